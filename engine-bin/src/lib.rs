@@ -1,0 +1,3 @@
+pub mod dice;
+pub mod output;
+pub mod stress;

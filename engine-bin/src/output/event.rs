@@ -1,0 +1,35 @@
+//! A tick's alerts and view batches as one flat list of events.
+
+use ninegrid::{AlertKind, Reason, Tick};
+
+/// Entities are given by their tags.
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub name: &'static str,
+    pub observer: u64,
+    pub subject: Option<u64>,
+    pub reason: Option<&'static str>,
+}
+
+/// All ends come before all begins, so that they do so for a name that is used again too.
+pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
+    [false, true].into_iter().flat_map(|begins| {
+        let is_begin = |kind| matches!(kind, AlertKind::Spotted | AlertKind::Engaged | AlertKind::Reached);
+        let alerts = tick.alerts().filter(move |alert| is_begin(alert.kind()) == begins).map(|alert| Event {
+            name: alert.kind().name(),
+            observer: alert.observer().tag(),
+            subject: alert.subject().map(|subject| subject.tag()),
+            reason: alert.reason().map(Reason::name),
+        });
+        alerts.chain(tick.views().flat_map(move |batch| {
+            let (name, changes) =
+                if begins { ("appear", batch.appeared()) } else { ("disappear", batch.disappeared()) };
+            changes.iter().map(move |change| Event {
+                name,
+                observer: batch.viewer().tag(),
+                subject: Some(change.subject().tag()),
+                reason: Some(change.reason().name()),
+            })
+        }))
+    })
+}

@@ -1,0 +1,5 @@
+//! Everything a run writes.
+
+mod event;
+
+pub use event::{Event, events};

@@ -1,0 +1,276 @@
+//! Checks that see only the public API. The engine's own all-pairs reference runs beside them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, EntityKind, Reason, Snapshot, Tick};
+
+use super::Finding;
+use super::model::{Member, Model};
+use crate::dice::Dice;
+
+type Pair = (EntityId, EntityId);
+
+macro_rules! require {
+    ($condition:expr, $($finding:tt)*) => {
+        if !$condition {
+            return Err(format!($($finding)*));
+        }
+    };
+}
+
+#[derive(Default)]
+pub struct Checkers {
+    /// What each client knows, built from its batches alone.
+    known: BTreeSet<Pair>,
+    spotted: BTreeSet<Pair>,
+    targets: BTreeMap<EntityId, EntityId>,
+}
+
+fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
+    (f64::from(a[0]) - f64::from(b[0])).hypot(f64::from(a[1]) - f64::from(b[1]))
+}
+
+fn sorted<I: Iterator<Item = Entity>>(answer: ninegrid::Result<I>) -> Result<Vec<EntityId>, Finding> {
+    let mut ids: Vec<_> =
+        answer.map_err(|error| format!("queries: {error}"))?.map(|entity| entity.id).collect();
+    ids.sort_unstable();
+    Ok(ids)
+}
+
+fn subjects_of(pairs: &BTreeSet<Pair>, observer: EntityId) -> Vec<EntityId> {
+    pairs.iter().filter(|pair| pair.0 == observer).map(|pair| pair.1).collect()
+}
+
+impl Checkers {
+    pub fn some_view_pair(&self, dice: &mut Dice) -> Option<Pair> {
+        self.known.iter().nth(dice.below(self.known.len())).copied()
+    }
+
+    pub fn some_sight_pair(&self, dice: &mut Dice) -> Option<Pair> {
+        self.spotted.iter().nth(dice.below(self.spotted.len())).copied()
+    }
+
+    pub fn check(
+        &mut self,
+        tick: &Tick,
+        engine: &Engine,
+        model: &Model,
+        dice: &mut Dice,
+    ) -> Result<(), Finding> {
+        self.follow_views(tick)?;
+        tick.alerts().try_for_each(|alert| self.follow_alert(alert, tick.snapshot(), engine))?;
+        for (&chaser, &target) in &self.targets {
+            require!(
+                self.spotted.contains(&(chaser, target)),
+                "behaviour: {chaser:?} fights {target:?}, whom it has not spotted"
+            );
+        }
+        let counted = [tick.counters().view_pairs, tick.counters().sight_pairs];
+        require!(
+            counted == [self.known.len(), self.spotted.len()].map(|pairs| pairs as u64),
+            "pairing: the counters say {counted:?} pairs"
+        );
+        require!(
+            tick.snapshot().entities().count() == model.entities.len(),
+            "snapshot: it holds the wrong number of entities"
+        );
+        model.entities.iter().try_for_each(|member| check_walk(member, tick, model))?;
+        for _ in 0..model.entities.len().min(3) {
+            let (one, other) = (dice.pick(&model.entities), dice.pick(&model.entities));
+            self.check_lists(one.id, tick.snapshot())?;
+            check_spatial(&one, dice.pick(&[0.0, 10.0, 75.0, 1e6]), tick.snapshot())?;
+            let just_changed = tick
+                .alerts()
+                .nth(dice.below(tick.alerts().len()))
+                .and_then(|alert| Some((alert.observer().id(), alert.subject()?.id())));
+            let pairs = [
+                Some((one.id, other.id)),
+                just_changed,
+                self.some_sight_pair(dice),
+                self.some_view_pair(dice),
+            ];
+            pairs
+                .into_iter()
+                .flatten()
+                .try_for_each(|pair| self.check_explanation(pair, tick.snapshot(), engine))?;
+        }
+        Ok(())
+    }
+
+    pub fn check_nothing_left(&self, counters: &Counters) -> Result<(), Finding> {
+        require!(
+            self.known.is_empty() && self.spotted.is_empty() && self.targets.is_empty(),
+            "pairing: a begin never got its end"
+        );
+        let Counters { groups, marks, stale_marks, forced_pairs, .. } = *counters;
+        require!(
+            groups + marks + stale_marks + forced_pairs == 0,
+            "reclaim: an empty world keeps {groups} groups, {marks} marks, {stale_marks} stale marks and {forced_pairs} forced pairs"
+        );
+        Ok(())
+    }
+
+    fn follow_views(&mut self, tick: &Tick) -> Result<(), Finding> {
+        let mut viewers = BTreeSet::new();
+        for batch in tick.views() {
+            let viewer = batch.viewer().id();
+            require!(viewers.insert(viewer), "client: {viewer:?} got two batches");
+            for subject in batch.disappeared().iter().map(|change| change.subject().id()) {
+                require!(
+                    self.known.remove(&(viewer, subject)),
+                    "client: {viewer:?} must delete {subject:?}, which it does not know"
+                );
+            }
+            for subject in batch.appeared().iter().map(|change| change.subject().id()) {
+                require!(
+                    self.known.insert((viewer, subject)),
+                    "client: {viewer:?} must create {subject:?} a second time"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_alert(&mut self, alert: &Alert, snapshot: &Snapshot, engine: &Engine) -> Result<(), Finding> {
+        let observer = alert.observer().id();
+        let Some(subject) = alert.subject().map(|subject| subject.id()) else {
+            require!(
+                alert.kind() != AlertKind::Home || !self.targets.contains_key(&observer),
+                "behaviour: {alert:?} in a fight"
+            );
+            return Ok(());
+        };
+        let in_order = match alert.kind() {
+            AlertKind::Spotted => self.spotted.insert((observer, subject)),
+            AlertKind::Lost => self.spotted.remove(&(observer, subject)),
+            AlertKind::Engaged => self.targets.insert(observer, subject).is_none(),
+            AlertKind::Disengaged => self.targets.remove(&observer) == Some(subject),
+            _ => self.targets.get(&observer) == Some(&subject),
+        };
+        require!(in_order, "pairing: {alert:?} does not follow from the events before it");
+        let (Some(here), Some(there)) = (snapshot.get(observer), snapshot.get(subject)) else {
+            return Ok(());
+        };
+        if alert.kind() == AlertKind::Reached {
+            require!(
+                engine.line_of_sight(here.map, here.position, there.position) == Ok(true),
+                "behaviour: {alert:?} through a wall"
+            );
+        }
+        if (alert.kind(), alert.reason()) == (AlertKind::Engaged, Some(Reason::Sight)) {
+            let apart =
+                |id| snapshot.get(id).map_or(f64::MAX, |entity| distance(here.position, entity.position));
+            let nearer = subjects_of(&self.spotted, observer)
+                .into_iter()
+                .find(|&other| apart(other) < apart(subject) * 0.9999);
+            require!(nearer.is_none(), "behaviour: {alert:?}, though {nearer:?} is nearer");
+        }
+        Ok(())
+    }
+
+    fn check_lists(&self, id: EntityId, snapshot: &Snapshot) -> Result<(), Finding> {
+        let viewers: Vec<_> = self.known.iter().filter(|pair| pair.1 == id).map(|pair| pair.0).collect();
+        let mut known = subjects_of(&self.known, id);
+        require!(
+            sorted(snapshot.viewers_of(id))? == viewers,
+            "queries: the viewers of {id:?} disagree with the events"
+        );
+        require!(
+            sorted(snapshot.view_of(id))? == known,
+            "queries: the view of {id:?} disagrees with the events"
+        );
+        require!(
+            sorted(snapshot.spotted_by(id))? == subjects_of(&self.spotted, id),
+            "queries: whom {id:?} has spotted disagrees with the events"
+        );
+        known.retain(|&subject| snapshot.moved().any(|entity| entity.id == subject));
+        require!(
+            sorted(snapshot.moved_in_view_of(id))? == known,
+            "queries: what moved in the view of {id:?} is wrong"
+        );
+        Ok(())
+    }
+
+    fn check_explanation(
+        &self,
+        pair @ (observer, subject): Pair,
+        snapshot: &Snapshot,
+        engine: &Engine,
+    ) -> Result<(), Finding> {
+        if snapshot
+            .get(subject)
+            .and(snapshot.get(observer))
+            .is_none_or(|observer| observer.kind == EntityKind::Object)
+        {
+            return Ok(());
+        }
+        let explanation = engine.explain(observer, subject).map_err(|error| format!("explain: {error}"))?;
+        let live = self.known.contains(&pair) || self.spotted.contains(&pair);
+        require!(
+            explanation.verdict == live,
+            "explain: for {pair:?} the events say {live}, against {explanation:?}"
+        );
+        Ok(())
+    }
+}
+
+/// Nobody walks into a wall, off the map or faster than its speed, or moves unannounced.
+fn check_walk(member: &Member, tick: &Tick, model: &Model) -> Result<(), Finding> {
+    let (Member { id, at: from, .. }, place) = (*member, model.place(member.map));
+    let to = tick
+        .snapshot()
+        .get(id)
+        .filter(|entity| entity.map == member.map)
+        .ok_or_else(|| format!("snapshot: {id:?} is missing"))?
+        .position;
+    let came_home =
+        || tick.alerts().any(|alert| alert.kind() == AlertKind::Home && alert.observer().id() == id);
+    if from == to || came_home() {
+        return Ok(());
+    }
+    require!(
+        tick.snapshot().moved().any(|entity| entity.id == id),
+        "snapshot: {id:?} moved and is not listed"
+    );
+    require!(crate::dice::clamp_to(place.bounds, to) == to, "walls: {id:?} walked off the map to {to:?}");
+    require!(
+        !place.in_wall(to) || place.in_wall(from),
+        "walls: {id:?} walked from {from:?} into a wall at {to:?}"
+    );
+    let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
+    require!(
+        distance(from, to) <= f64::from(member.speed) / 20.0 + rounding,
+        "speed: {id:?} jumped from {from:?} to {to:?}"
+    );
+    Ok(())
+}
+
+fn check_spatial(around: &Member, radius: f32, snapshot: &Snapshot) -> Result<(), Finding> {
+    let Member { map, at: [x, y], .. } = *around;
+    let squared = |entity: &Entity| {
+        (entity.position[0] - x) * (entity.position[0] - x)
+            + (entity.position[1] - y) * (entity.position[1] - y)
+    };
+    let on_map = || snapshot.entities().filter(|entity| entity.map == map);
+    let expected = sorted(Ok(on_map().filter(|entity| squared(entity) <= radius * radius)))?;
+    require!(
+        sorted(snapshot.within(map, [x, y], radius))? == expected,
+        "queries: within {radius} of {:?} is wrong",
+        around.at
+    );
+
+    let area = [x - radius, y, x + radius, y + radius].map(|edge| edge.clamp(-1_048_576.0, 1_048_576.0));
+    let expected = sorted(Ok(
+        on_map().filter(|entity| crate::dice::clamp_to(area, entity.position) == entity.position)
+    ))?;
+    require!(sorted(snapshot.inside(map, area))? == expected, "queries: inside {area:?} is wrong");
+
+    let wanted = |entity: &Entity| entity.kind != around.kind;
+    let expected = on_map().filter(wanted).min_by_key(|entity| (squared(entity).to_bits(), entity.id));
+    require!(
+        snapshot.nearest(map, [x, y], wanted) == Ok(expected),
+        "queries: the nearest to {:?} is wrong",
+        around.at
+    );
+    Ok(())
+}

@@ -1,0 +1,247 @@
+//! The commands of one round, good and bad.
+
+use ninegrid::{EntityDef, EntityKind, ErrorKind, Force, MapDef};
+
+use super::model::{Member, Place};
+use super::{Chaos, Finding};
+use crate::dice::clamp_to;
+
+fn accepted<T>(result: ninegrid::Result<T>) -> Result<T, Finding> {
+    result.map_err(|error| format!("commands: a good command was refused: {error}"))
+}
+
+fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Result<(), Finding> {
+    match result.err().map(|error| error.kind()) {
+        Some(kind) if kind == expected => Ok(()),
+        other => Err(format!("commands: a bad command gave {other:?}, not {expected:?}")),
+    }
+}
+
+impl Chaos {
+    pub(super) fn command(&mut self) -> Result<(), Finding> {
+        self.step_hosted()?;
+        let crowd = self.spec.players + self.spec.monsters;
+        let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
+        for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
+            let choice = storm.unwrap_or_else(|| self.dice.below(14));
+            let who = self.dice.below(self.model.entities.len());
+            match choice {
+                _ if self.model.entities.is_empty() => self.spawn(EntityKind::Player),
+                0 | 5 => self.top_up(),
+                1 => self.despawn(who),
+                2 => self.teleport(who, false),
+                3 => self.teleport(who, true),
+                4 | 6 => self.change(who),
+                7 | 8 => self.meddle_with_pair(who),
+                9 => self.walk(who),
+                10 | 11 => self.door(),
+                12 => self.churn_maps(),
+                _ => self.misbehave(who),
+            }?;
+        }
+        Ok(())
+    }
+
+    fn map_index(&self, member: &Member) -> usize {
+        self.model.maps.iter().position(|place| place.id == member.map).unwrap_or_default()
+    }
+
+    fn step_hosted(&mut self) -> Result<(), Finding> {
+        for index in 0..self.model.entities.len() {
+            let member = self.model.entities[index];
+            let Some(step) = member.step else { continue };
+            let (place, at) =
+                (self.model.place(member.map), accepted(self.engine.entity_info(member.id))?.position);
+            let to = [at[0] + step[0], at[1] + step[1]];
+            accepted(self.engine.move_to(member.id, clamp_to(place.bounds, to)))?;
+            if self.dice.chance(0.03) || clamp_to(place.bounds, to) != to {
+                let length = self.dice.pick(&[0.1, 0.35, 1.0, 4.0]) * place.scale;
+                self.model.entities[index].step = Some(self.dice.heading(length));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_map(&mut self) -> Result<(), Finding> {
+        let (def, scale) = self.random_map();
+        let id = accepted(self.engine.add_map(def))?;
+        let bounds = accepted(self.engine.map_info(id))?.bounds;
+        self.model.maps.push(Place {
+            id,
+            bounds,
+            scale,
+            takes_walls: self.dice.chance(0.5),
+            blocked: Default::default(),
+            doors: Vec::new(),
+        });
+        Ok(())
+    }
+
+    fn churn_maps(&mut self) -> Result<(), Finding> {
+        if !self.dice.chance(0.15) {
+            return Ok(());
+        }
+        if self.model.maps.len() < 3 {
+            return self.add_map();
+        }
+        let index = self.dice.below(self.model.maps.len());
+        let map = self.model.maps[index].id;
+        while let Some(player) = self
+            .model
+            .entities
+            .iter()
+            .position(|member| member.map == map && member.kind == EntityKind::Player)
+        {
+            refused(self.engine.remove_map(map), ErrorKind::NotNow)?;
+            self.teleport(player, true)?;
+        }
+        accepted(self.engine.remove_map(map))?;
+        self.model.maps.remove(index);
+        self.model.entities.retain(|member| member.map != map);
+        self.model.last_removed_map = Some(map);
+        Ok(())
+    }
+
+    fn top_up(&mut self) -> Result<(), Finding> {
+        let wanted = [
+            (EntityKind::Player, self.spec.players),
+            (EntityKind::Monster, self.spec.monsters),
+            (EntityKind::Object, self.spec.players / 4),
+        ];
+        wanted.into_iter().try_for_each(|(kind, count)| {
+            if self.model.count(kind) < count + count / 4 { self.spawn(kind) } else { Ok(()) }
+        })
+    }
+
+    pub(super) fn spawn(&mut self, kind: EntityKind) -> Result<(), Finding> {
+        let index = self.dice.below(self.model.maps.len());
+        let (map, at, (def, speed)) =
+            (self.model.maps[index].id, self.random_place(index), self.random_def(kind, index));
+        self.model.next_tag += 1;
+        let def = def.tag(self.model.next_tag);
+        let id = accepted(match kind {
+            EntityKind::Player => self.engine.spawn_player(map, at, def),
+            EntityKind::Monster => self.engine.spawn_monster(map, at, def),
+            _ => self.engine.spawn_object(map, at, def),
+        })?;
+        let step = self
+            .dice
+            .chance(if kind == EntityKind::Player { 0.5 } else { 0.15 })
+            .then(|| self.dice.heading(0.5));
+        self.model.entities.push(Member { id, kind, map, at, speed: speed.unwrap_or(5.0), step });
+        Ok(())
+    }
+
+    pub(super) fn despawn(&mut self, who: usize) -> Result<(), Finding> {
+        let id = self.model.entities.swap_remove(who).id;
+        self.model.last_removed = Some(id);
+        accepted(self.engine.despawn(id))
+    }
+
+    fn teleport(&mut self, who: usize, any_map: bool) -> Result<(), Finding> {
+        let index = if any_map {
+            self.dice.below(self.model.maps.len())
+        } else {
+            self.map_index(&self.model.entities[who])
+        };
+        let (map, to) = (self.model.maps[index].id, self.random_place(index));
+        let member = &mut self.model.entities[who];
+        (member.map, member.at) = (map, to);
+        accepted(if any_map {
+            self.engine.move_to_map(member.id, map, to)
+        } else {
+            self.engine.move_to(member.id, to)
+        })
+    }
+
+    fn change(&mut self, who: usize) -> Result<(), Finding> {
+        let member = self.model.entities[who];
+        let (def, speed) = self.random_def(member.kind, self.map_index(&member));
+        self.model.entities[who].speed = speed.unwrap_or(member.speed);
+        self.model.entities[who].step = member.step.filter(|_| self.dice.chance(0.7));
+        accepted(self.engine.set(member.id, def))
+    }
+
+    fn walk(&mut self, who: usize) -> Result<(), Finding> {
+        let to = self.random_place(self.map_index(&self.model.entities[who]));
+        accepted(self.engine.walk(self.model.entities[who].id, to))
+    }
+
+    fn meddle_with_pair(&mut self, who: usize) -> Result<(), Finding> {
+        let (observer, subject) = (self.model.entities[who], self.dice.pick(&self.model.entities));
+        match observer.kind {
+            _ if observer.id == subject.id || self.exoticism == 0.0 => Ok(()),
+            EntityKind::Player => {
+                let (viewer, subject) = self
+                    .checkers
+                    .some_view_pair(&mut self.dice)
+                    .filter(|_| self.dice.chance(0.5))
+                    .unwrap_or((observer.id, subject.id));
+                _ = self.engine.force(
+                    viewer,
+                    subject,
+                    self.dice.pick(&[Force::Show, Force::Hide, Force::Auto]),
+                );
+                Ok(())
+            }
+            EntityKind::Monster if subject.kind != EntityKind::Object => {
+                // Whether it is a chaser, and still there, is left to chance.
+                if let Some((chaser, subject)) = self.checkers.some_sight_pair(&mut self.dice) {
+                    _ = self.engine.target(chaser, subject);
+                }
+                accepted(self.engine.provoke(observer.id, subject.id))
+            }
+            _ => refused(self.engine.provoke(observer.id, subject.id), ErrorKind::WrongKind),
+        }
+    }
+
+    fn door(&mut self) -> Result<(), Finding> {
+        let (index, dice) = (self.dice.below(self.model.maps.len()), &mut self.dice);
+        let place = &mut self.model.maps[index];
+        if !place.takes_walls {
+            return Ok(());
+        }
+        // The last tiles stay open, as the far edge may cut them short.
+        let [columns, rows] =
+            [0, 1].map(|axis| ((place.bounds[axis + 2] - place.bounds[axis]) / place.scale - 0.5) as usize);
+        if place.doors.len() < columns {
+            let (x, y, [width, height]) = (
+                dice.below(columns),
+                dice.below(rows),
+                dice.pick(&[[1, 1], [1, 12], [14, 1], [3, 3], [1, 200]]),
+            );
+            place
+                .doors
+                .push([x, y, (x + width).min(columns), (y + height).min(rows)].map(|along| along as i32));
+        }
+        let (door @ [x0, y0, x1, y1], blocked) = (dice.pick(&place.doors), dice.chance(0.6));
+        for tile in (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])) {
+            _ = if blocked { place.blocked.insert(tile) } else { place.blocked.remove(&tile) };
+        }
+        let area = [0, 1, 2, 3].map(|index| place.bounds[index % 2] + door[index] as f32 * place.scale);
+        accepted(self.engine.set_wall(place.id, area, blocked))
+    }
+
+    /// The other checkers notice if one of these changes anything.
+    fn misbehave(&mut self, who: usize) -> Result<(), Finding> {
+        let (Member { id, map, at, .. }, engine) = (self.model.entities[who], &mut self.engine);
+        let outside = [
+            self.model.place(map).bounds[0].abs().max(1e6) * -self.model.place(map).bounds[0].signum(),
+            at[1],
+        ];
+        match (self.dice.below(8), self.model.last_removed, self.model.last_removed_map) {
+            (0, Some(gone), _) => refused(engine.move_to(gone, at), ErrorKind::UnknownEntity),
+            (1, Some(gone), _) => refused(engine.despawn(gone), ErrorKind::UnknownEntity),
+            (2, _, Some(gone)) => refused(engine.move_to_map(id, gone, at), ErrorKind::UnknownMap),
+            (3, ..) => refused(engine.move_to(id, [f32::NAN, at[1]]), ErrorKind::InvalidValue),
+            (4, ..) => {
+                refused(engine.set(id, EntityDef::new().speed(1e6).path([outside])), ErrorKind::OffMap)
+            }
+            (5, ..) => {
+                refused(engine.spawn_player(map, at, EntityDef::new().radius(1.0)), ErrorKind::WrongKind)
+            }
+            (6, ..) => refused(engine.add_map(MapDef::new([2e6, 1.0])), ErrorKind::Limit),
+            _ => refused(engine.move_to(id, outside), ErrorKind::OffMap),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A seeded simulator that throws every feature at an engine, while independent checkers watch.
+//!
+//! What it does depends on the seed and the events alone, so a seed reproduces any failure, and
+//! runs with other threads, kernels or piece sizes must give identical events.
+
+mod checkers;
+mod commands;
+mod model;
+mod settings;
+
+use ninegrid::{Config, Engine, EntityKind, Tick};
+
+use crate::dice::Dice;
+use checkers::Checkers;
+use model::Model;
+
+/// Why a run failed, starting with the name of the checker.
+pub type Finding = String;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ChaosSpec {
+    pub seed: u64,
+    /// The numbers that the population keeps returning to.
+    pub players: usize,
+    pub monsters: usize,
+    /// In place of the engine's choice.
+    pub piece_size: Option<f32>,
+}
+
+impl ChaosSpec {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, players: 20, monsters: 50, piece_size: None }
+    }
+}
+
+pub struct Chaos {
+    pub engine: Engine,
+    spec: ChaosSpec,
+    dice: Dice,
+    /// The checkers' own, so that what they sample changes nothing.
+    checker_dice: Dice,
+    model: Model,
+    checkers: Checkers,
+    /// How often each optional setting is used. Worlds with few show the engine's short cuts.
+    exoticism: f64,
+    /// Ticks left in which nothing is commanded.
+    lull: u32,
+}
+
+impl Chaos {
+    pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
+        let config = config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true);
+        let mut dice = Dice::new(spec.seed);
+        let mut chaos = Self {
+            engine: Engine::new(config).map_err(|error| error.to_string())?,
+            exoticism: dice.pick(&[0.0, 0.05, 0.2, 0.4]),
+            checker_dice: Dice::new(!spec.seed),
+            model: Model::default(),
+            checkers: Checkers::default(),
+            lull: 0,
+            spec,
+            dice,
+        };
+        (0..2).try_for_each(|_| chaos.add_map())?;
+        (0..spec.players).try_for_each(|_| chaos.spawn(EntityKind::Player))?;
+        (0..spec.monsters).try_for_each(|_| chaos.spawn(EntityKind::Monster))?;
+        Ok(chaos)
+    }
+
+    /// Gives a round of commands, and runs and checks one tick.
+    pub fn step(&mut self) -> Result<Tick, Finding> {
+        if self.lull > 0 {
+            self.lull -= 1;
+        } else if self.dice.chance(0.004) {
+            self.lull = self.dice.pick(&[5, 40, 140]);
+        } else {
+            self.command()?;
+        }
+        self.checked_tick()
+    }
+
+    /// Removes everything, and checks that every pair ends and all storage is given back.
+    pub fn finish(mut self) -> Result<(), Finding> {
+        while !self.model.entities.is_empty() {
+            self.despawn(0)?;
+        }
+        let mut last = self.checked_tick()?;
+        for _ in 0..64 {
+            last = self.checked_tick()?;
+        }
+        self.checkers.check_nothing_left(last.counters())
+    }
+
+    fn checked_tick(&mut self) -> Result<Tick, Finding> {
+        self.model.note_places(&self.engine)?;
+        let tick = self.engine.tick().map_err(|error| format!("reference: {error}"))?;
+        let checked = self.checkers.check(&tick, &self.engine, &self.model, &mut self.checker_dice);
+        checked.map_err(|finding| format!("{finding} (tick {})", tick.number()))?;
+        Ok(tick)
+    }
+}

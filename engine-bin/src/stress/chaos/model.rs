@@ -1,0 +1,67 @@
+//! What the simulator believes the world to be, kept apart from the engine.
+
+use std::collections::HashSet;
+
+use ninegrid::{Engine, EntityId, EntityKind, MapId};
+
+use super::Finding;
+
+pub struct Place {
+    pub id: MapId,
+    pub bounds: [f32; 4],
+    /// The length that plays the part of one unit on this map, and the side of its tiles.
+    pub scale: f32,
+    pub takes_walls: bool,
+    pub blocked: HashSet<[i32; 2]>,
+    /// Wall rectangles so far, in tiles, to open and shut again.
+    pub doors: Vec<[i32; 4]>,
+}
+
+impl Place {
+    /// Whether every tile of the map that touches the point is blocked.
+    pub fn in_wall(&self, at: [f32; 2]) -> bool {
+        let [x, y] = [0, 1].map(|axis| {
+            let along = (f64::from(at[axis]) - f64::from(self.bounds[axis])) / f64::from(self.scale);
+            [along.floor() as i32, (along.ceil() as i32 - 1).max(0)]
+        });
+        x.iter().all(|&x| y.iter().all(|&y| self.blocked.contains(&[x, y])))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub id: EntityId,
+    pub kind: EntityKind,
+    pub map: MapId,
+    /// Where it stood after the tick's commands, before anything walked.
+    pub at: [f32; 2],
+    pub speed: f32,
+    /// The step that the host gives it each tick, if the host moves it.
+    pub step: Option<[f32; 2]>,
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub maps: Vec<Place>,
+    pub entities: Vec<Member>,
+    pub next_tag: u64,
+    pub last_removed: Option<EntityId>,
+    pub last_removed_map: Option<MapId>,
+}
+
+impl Model {
+    pub fn place(&self, map: MapId) -> &Place {
+        self.maps.iter().find(|place| place.id == map).expect("a member's map is in the model")
+    }
+
+    pub fn count(&self, kind: EntityKind) -> usize {
+        self.entities.iter().filter(|member| member.kind == kind).count()
+    }
+
+    pub fn note_places(&mut self, engine: &Engine) -> Result<(), Finding> {
+        self.entities.iter_mut().try_for_each(|member| {
+            member.at = engine.entity_info(member.id).map_err(|error| format!("commands: {error}"))?.position;
+            Ok(())
+        })
+    }
+}

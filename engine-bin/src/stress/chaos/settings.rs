@@ -1,0 +1,115 @@
+//! Random maps, places and entity settings.
+
+use ninegrid::{EntityDef, EntityKind, MapDef, ViewMode};
+
+use super::Chaos;
+use crate::dice::clamp_to;
+
+const LIMIT: f32 = 1_048_576.0;
+
+impl Chaos {
+    fn sometimes(&mut self) -> bool {
+        self.dice.chance(self.exoticism)
+    }
+
+    /// A map and its scale: around zero, off any lattice, or against the coordinate limit.
+    pub(super) fn random_map(&mut self) -> (MapDef, f32) {
+        let (crowd, dice) = ((self.spec.players + self.spec.monsters) as f32, &mut self.dice);
+        let scale = dice.pick(&[1.0, 1.0, 1.0, 0.5, 1.3, 16.0]);
+        let side = (dice.pick(&[4.0, 8.0, 20.0]) * crowd.sqrt()).max(20.0).round() * scale;
+        let origin = dice.pick(&[0.0, -side / 2.0, -side / 3.0 + 0.013, (LIMIT - side).floor(), -LIMIT]);
+        let view =
+            dice.pick(&[ViewMode::Zones, ViewMode::Zones, ViewMode::Radius, ViewMode::Radius, ViewMode::Off]);
+        let def = MapDef::new([side, side * 0.75])
+            .origin([origin; 2])
+            .view(view)
+            .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)
+            .view_radius(dice.pick(&[0.0, 10.0, 17.7, 30.0]) * scale)
+            .view_margin(dice.pick(&[0.0, 0.0, 1.0, 2.4]) * scale)
+            .tile_size(scale);
+        (self.spec.piece_size.into_iter().fold(def, MapDef::piece_size), scale)
+    }
+
+    /// Often exactly on a tile corner, an edge of the map, or the rim of someone's radius.
+    pub(super) fn random_place(&mut self, map: usize) -> [f32; 2] {
+        let (place, dice) = (&self.model.maps[map], &mut self.dice);
+        let anywhere = dice.point_in(place.bounds);
+        let other = self
+            .model
+            .entities
+            .get(dice.below(self.model.entities.len()))
+            .filter(|other| other.map == place.id);
+        let point = match (dice.below(8), other) {
+            (0 | 1, _) => [0, 1].map(|axis| {
+                place.bounds[axis]
+                    + ((anywhere[axis] - place.bounds[axis]) / place.scale * 2.0).round() * place.scale / 2.0
+            }),
+            (2, _) => [dice.pick(&[place.bounds[0], place.bounds[2], 1e-7]), anywhere[1]],
+            (3 | 4, Some(other)) => {
+                let offset =
+                    dice.pick(&[[6.0, 8.0], [-10.0, 0.0], [0.0, 30.0], [5.0, 5.0], [0.0, 0.0], [-3.0, 4.0]]);
+                let [x, y] = [0, 1].map(|axis| other.at[axis] + offset[axis] * place.scale);
+                [dice.pick(&[x, x, x.next_up(), x.next_down()]), y]
+            }
+            _ => anywhere,
+        };
+        clamp_to(place.bounds, point)
+    }
+
+    fn numbers(&mut self) -> Vec<u8> {
+        self.dice.pick::<&[u8]>(&[&[0], &[0], &[1], &[0, 1], &[63], &[0, 63], &[]]).to_vec()
+    }
+
+    /// Some settings, and the speed if they name one.
+    pub(super) fn random_def(&mut self, kind: EntityKind, map: usize) -> (EntityDef, Option<f32>) {
+        let (mut def, scale) = (EntityDef::new(), self.model.maps[map].scale);
+        macro_rules! sometimes {
+            ($($setting:ident: $value:expr,)*) => {$(if self.sometimes() { def = def.$setting($value); })*};
+        }
+        sometimes! {
+            layers: self.numbers(),
+            hidden: self.dice.chance(0.4),
+            stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
+            faction: self.dice.pick(&[0, 1, 63]),
+            visible_from: self.dice.pick(&[0.0, 0.0, 0.0, 5.0, 30.0, 70.0]) * scale,
+        }
+        if kind != EntityKind::Object {
+            sometimes! { sees: self.numbers(), }
+        }
+        if kind == EntityKind::Player {
+            sometimes! { view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale, }
+        }
+        if kind == EntityKind::Monster {
+            def = def.radius(self.dice.pick(&[10.0, 10.0, 10.0, 5.0, 7.77, 0.0, 30.0, 90.0]) * scale);
+            if self.sometimes() || self.sometimes() {
+                def = def.chase(self.dice.chance(0.9)).leash(self.dice.pick(&[0.0, 6.0, 15.0, 40.0]) * scale);
+            }
+            sometimes! {
+                lose_radius: self.dice.pick(&[0.0, 12.0, 45.0]) * scale,
+                near_radius: self.dice.pick(&[0.0, 2.0, 50.0]) * scale,
+                fov: self.dice.pick(&[0.0, 60.0, 90.0, 180.0, 270.0, 360.0]),
+                facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
+                memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
+                grace: self.dice.pick(&[0.0, 0.1, 2.0]),
+                true_sight: self.dice.chance(0.5),
+                ignores: self.numbers(),
+                hunts: self.numbers(),
+                reach: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
+                help_radius: self.dice.pick(&[0.0, 10.0, 25.0]) * scale,
+                pack: self.dice.pick(&[1, 2]),
+            }
+        }
+        match self.dice.below(8) {
+            0 => def = def.wander(self.dice.pick(&[0.0, 3.0, 20.0]) * scale),
+            1 => {
+                def = def
+                    .path((0..self.dice.below(5)).map(|_| self.random_place(map)).collect::<Vec<_>>())
+                    .looped(self.dice.chance(0.7))
+            }
+            _ => {}
+        }
+        let speed =
+            self.dice.chance(0.7).then(|| self.dice.pick(&[0.0, 5.0, 12.0, 12.0, 40.0, 900.0]) * scale);
+        (speed.into_iter().fold(def, EntityDef::speed), speed)
+    }
+}

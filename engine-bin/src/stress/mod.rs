@@ -1,0 +1,6 @@
+//! Workloads and checks for sizing a server and for trusting the engine.
+
+pub mod chaos;
+pub mod digest;
+pub mod memory;
+pub mod workload;

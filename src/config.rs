@@ -1,0 +1,151 @@
+//! Settings of a whole engine.
+
+use crate::error::{Error, Result};
+use crate::fault::Planted;
+use crate::limits::PairLimit;
+
+/// Settings of an [`Engine`](crate::Engine), checked by [`Engine::new`](crate::Engine::new).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Config {
+    pub(crate) tick_rate: f64,
+    pub(crate) seed: u64,
+    pub(crate) threads: u8,
+    pub(crate) max_pairs: usize,
+    pub(crate) pair_queries: bool,
+    pub(crate) spatial_queries: bool,
+    pub(crate) verify: bool,
+    pub(crate) verify_one_in: u32,
+    pub(crate) vector_kernel: bool,
+    pub(crate) command_queue: usize,
+    pub(crate) tick_queue: usize,
+    pub(crate) planted: Planted,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            tick_rate: 20.0,
+            seed: 1,
+            threads: 2,
+            max_pairs: 20_000_000,
+            pair_queries: false,
+            spatial_queries: false,
+            verify: false,
+            verify_one_in: 1,
+            vector_kernel: true,
+            command_queue: 1024,
+            tick_queue: 4,
+            planted: Planted::from_environment(),
+        }
+    }
+}
+
+impl Config {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Ticks a second: above 0, at most 1,000. Default 20.
+    pub fn tick_rate(self, tick_rate: f64) -> Self {
+        Self { tick_rate, ..self }
+    }
+
+    /// Seeds wandering. Default 1.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// 2 (the default) gives the map manager a thread of its own; 1 runs the same steps on the
+    /// heartbeat thread. The events are identical.
+    pub fn threads(self, threads: u8) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// The most live sight and view pairs. A tick that would pass it fails the engine.
+    /// Default 20 million.
+    pub fn max_pairs(self, max_pairs: usize) -> Self {
+        Self { max_pairs, ..self }
+    }
+
+    /// Keeps the lists behind [`Snapshot::viewers_of`](crate::Snapshot::viewers_of),
+    /// [`view_of`](crate::Snapshot::view_of), [`moved_in_view_of`](crate::Snapshot::moved_in_view_of)
+    /// and [`spotted_by`](crate::Snapshot::spotted_by), at a cost per event. Default off.
+    pub fn pair_queries(self, pair_queries: bool) -> Self {
+        Self { pair_queries, ..self }
+    }
+
+    /// Keeps the index behind [`Snapshot::within`](crate::Snapshot::within),
+    /// [`inside`](crate::Snapshot::inside) and [`nearest`](crate::Snapshot::nearest), at a cost per
+    /// move. Default off.
+    pub fn spatial_queries(self, spatial_queries: bool) -> Self {
+        Self { spatial_queries, ..self }
+    }
+
+    /// Compares every tick with the all-pairs reference and audits the marks. A difference fails
+    /// the engine with [`ErrorKind::Mismatch`](crate::ErrorKind::Mismatch). Slow. Default off.
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// Makes [`verify`](Self::verify) follow about one observer in `n`, for worlds where all pairs
+    /// are too many. At least 1, the default.
+    pub fn verify_one_in(self, n: u32) -> Self {
+        Self { verify_one_in: n, ..self }
+    }
+
+    /// Uses the processor's vector instructions (the default), or their scalar twin. The events
+    /// are identical.
+    pub fn vector_kernel(self, vector_kernel: bool) -> Self {
+        Self { vector_kernel, ..self }
+    }
+
+    /// How many batches may wait for a [started](crate::Engine::start) engine before
+    /// [`Handle::send`](crate::Handle::send) answers "full": 1 to 2^20. Default 1,024.
+    pub fn command_queue(self, batches: usize) -> Self {
+        Self { command_queue: batches, ..self }
+    }
+
+    /// How many unread ticks a [started](crate::Engine::start) engine queues before it waits for
+    /// the reader: 1 to 2^20. Each holds a snapshot. Default 4.
+    pub fn tick_queue(self, ticks: usize) -> Self {
+        Self { tick_queue: ticks, ..self }
+    }
+
+    #[cfg(feature = "planted-faults")]
+    #[doc(hidden)]
+    pub fn plant(self, fault: &str) -> Self {
+        Self { planted: Planted::named(fault), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if !(self.tick_rate > 0.0 && self.tick_rate <= 1000.0) {
+            let rate = self.tick_rate;
+            return Err(Error::invalid(
+                "tick_rate",
+                format_args!("must be above 0 and at most 1000, not {rate}"),
+            ));
+        }
+        for (setting, value, most) in [
+            ("threads", usize::from(self.threads), 2),
+            ("verify_one_in", self.verify_one_in as usize, u32::MAX as usize),
+            ("command_queue", self.command_queue, 1 << 20),
+            ("tick_queue", self.tick_queue, 1 << 20),
+        ] {
+            if !(1..=most).contains(&value) {
+                return Err(Error::invalid(setting, format_args!("must be from 1 to {most}, not {value}")));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn pair_limit(&self) -> PairLimit {
+        PairLimit(self.max_pairs)
+    }
+
+    /// Seconds as ticks, halves rounded up.
+    pub(crate) fn ticks(&self, seconds: f64) -> u64 {
+        (seconds * self.tick_rate).round() as u64
+    }
+}

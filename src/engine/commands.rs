@@ -1,0 +1,211 @@
+//! The commands a host gives between ticks.
+
+use super::Engine;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::EntityKind;
+use crate::geometry::Point;
+use crate::ids::{EntityId, MapId, Slot};
+use crate::world::{Body, EntityDef, Force, MapDef};
+
+impl Engine {
+    /// Adds a map, at any time.
+    ///
+    /// # Errors
+    /// `InvalidValue` or `Limit` for a bad setting or wall; `Limit` past 65,535 maps.
+    pub fn add_map(&mut self, def: MapDef) -> Result<MapId> {
+        let id = self.ids.new_map()?;
+        self.add_map_as(id, def).map(|()| id)
+    }
+
+    /// Uses the reserved id, or frees it.
+    pub(crate) fn add_map_as(&mut self, id: MapId, def: MapDef) -> Result<()> {
+        self.check_sound().and_then(|()| self.world.add_map(id, def)).inspect_err(|_| self.ids.free_map(id))
+    }
+
+    /// Removes a map and despawns its monsters and objects, whose pairs end in the next tick.
+    ///
+    /// # Errors
+    /// `NotNow` while players remain; `UnknownMap`.
+    pub fn remove_map(&mut self, map: MapId) -> Result<()> {
+        self.check_sound()?;
+        let map = self.world.map_slot_of(map)?;
+        let players = self.world.map(map).census[EntityKind::Player as usize];
+        if players > 0 {
+            return Err(Error::new(
+                ErrorKind::NotNow,
+                format!("players remain on the map ({players}); move or despawn them first"),
+            ));
+        }
+        while let Some(&slot) = self.world.map(map).members.last() {
+            self.remove(slot);
+        }
+        self.world.remove_map(map);
+        Ok(())
+    }
+
+    /// Blocks or opens the tiles whose centres lie in `[x0, y0, x1, y1]`: a door.
+    ///
+    /// # Errors
+    /// `InvalidValue` if the area holds no tile centre; `Limit` for too large a wall; `UnknownMap`.
+    pub fn set_wall(&mut self, map: MapId, area: [f32; 4], blocked: bool) -> Result<()> {
+        self.check_sound()?;
+        self.world.set_wall(map, area, blocked)
+    }
+
+    /// Spawns a player.
+    ///
+    /// # Errors
+    /// Those of [`EntityDef::check`]; `OffMap` for the place or a waypoint; `UnknownMap`; `Limit`
+    /// past 16 million entities.
+    pub fn spawn_player(&mut self, map: MapId, at: impl Into<[f32; 2]>, def: EntityDef) -> Result<EntityId> {
+        self.spawn(EntityKind::Player, map, at.into(), &def)
+    }
+
+    /// Spawns a monster.
+    ///
+    /// # Errors
+    /// As for [`spawn_player`](Self::spawn_player).
+    pub fn spawn_monster(&mut self, map: MapId, at: impl Into<[f32; 2]>, def: EntityDef) -> Result<EntityId> {
+        self.spawn(EntityKind::Monster, map, at.into(), &def)
+    }
+
+    /// Spawns an object: something that is seen and never sees.
+    ///
+    /// # Errors
+    /// As for [`spawn_player`](Self::spawn_player).
+    pub fn spawn_object(&mut self, map: MapId, at: impl Into<[f32; 2]>, def: EntityDef) -> Result<EntityId> {
+        self.spawn(EntityKind::Object, map, at.into(), &def)
+    }
+
+    fn spawn(&mut self, kind: EntityKind, map: MapId, at: Point, def: &EntityDef) -> Result<EntityId> {
+        let id = self.ids.new_entity()?;
+        self.spawn_as(id, kind, map, at, def).map(|()| id)
+    }
+
+    /// Uses the reserved id, or frees it.
+    pub(crate) fn spawn_as(
+        &mut self,
+        id: EntityId,
+        kind: EntityKind,
+        map: MapId,
+        at: Point,
+        def: &EntityDef,
+    ) -> Result<()> {
+        self.check_sound()
+            .and_then(|()| self.world.check_spawn(kind, map, at, def))
+            .inspect_err(|_| self.ids.free_entity(id))?;
+        self.world.spawn(id, kind, map.slot, at, def);
+        self.take_up(id.slot, def);
+        Ok(())
+    }
+
+    /// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn despawn(&mut self, entity: EntityId) -> Result<()> {
+        self.remove(self.slot_of(entity)?);
+        Ok(())
+    }
+
+    /// Changes the settings that `def` names.
+    ///
+    /// # Errors
+    /// Those of [`EntityDef::check`]; `InvalidValue` for another tag; `OffMap` for a waypoint;
+    /// `UnknownEntity`.
+    pub fn set(&mut self, entity: EntityId, def: EntityDef) -> Result<()> {
+        let slot = self.slot_of(entity)?;
+        self.world.set(slot, &def)?;
+        self.take_up(slot, &def);
+        Ok(())
+    }
+
+    /// Puts an entity anywhere on its map at once, be it a step or a teleport. This drops its path,
+    /// wander or walk, ends its fight, and leaves its facing alone.
+    ///
+    /// # Errors
+    /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `UnknownEntity`.
+    #[inline]
+    pub fn move_to(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) -> Result<()> {
+        let to = to.into();
+        if self.world.try_step(entity, to) { Ok(()) } else { self.move_in_full(entity, None, to) }
+    }
+
+    /// Like [`move_to`](Self::move_to), onto any map.
+    ///
+    /// # Errors
+    /// As for [`move_to`](Self::move_to); `UnknownMap`.
+    pub fn move_to_map(&mut self, entity: EntityId, map: MapId, to: impl Into<[f32; 2]>) -> Result<()> {
+        self.move_in_full(entity, Some(map), to.into())
+    }
+
+    #[inline(never)]
+    fn move_in_full(&mut self, entity: EntityId, map: Option<MapId>, to: Point) -> Result<()> {
+        let slot = self.slot_of(entity)?;
+        let map = map.map_or(Ok(self.world.body(slot).map), |map| self.world.map_slot_of(map))?;
+        self.world.map(map).check_holds("to", to)?;
+        self.movement.stop(slot);
+        self.behaviour.release(&mut self.world, slot);
+        let chases = self.world.profile(slot).chase;
+        self.world.bodies[slot as usize].mark(Body::DRIVEN, chases);
+        self.world.warp(slot, map, to);
+        Ok(())
+    }
+
+    /// Has an entity walk to a place, around walls, in place of its path or wander. It ends in
+    /// [`Arrived`](crate::AlertKind::Arrived) or [`Blocked`](crate::AlertKind::Blocked), unless
+    /// another command replaces it. A chaser leaves its fight, and takes no target on the way.
+    ///
+    /// # Errors
+    /// As for [`move_to`](Self::move_to).
+    pub fn walk(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) -> Result<()> {
+        let (slot, to) = (self.slot_of(entity)?, to.into());
+        self.world.map_of(slot).check_holds("to", to)?;
+        self.behaviour.release(&mut self.world, slot);
+        self.movement.walk(&mut self.world, slot, to);
+        Ok(())
+    }
+
+    /// Overrides whether a player sees an entity, until set back to [`Force::Auto`] or either is removed.
+    ///
+    /// # Errors
+    /// `WrongKind` unless `viewer` is a player; `InvalidValue` if the two are one; `UnknownEntity`.
+    pub fn force(&mut self, viewer: EntityId, subject: EntityId, force: Force) -> Result<()> {
+        self.check_sound()?;
+        self.world.force(viewer, subject, force)
+    }
+
+    /// Has a monster spot `by` in the next tick, whatever the distance, cone, walls or grace. It does
+    /// nothing if `by` is then hidden, on a layer or map it does not see, or not watched for.
+    ///
+    /// # Errors
+    /// `WrongKind` unless a monster is provoked by a player or another monster; `UnknownEntity`.
+    pub fn provoke(&mut self, monster: EntityId, by: EntityId) -> Result<()> {
+        self.check_sound()?;
+        self.world.provoke(monster, by)
+    }
+
+    /// Has a chaser take someone it has spotted as its target: a taunt, or the top of a threat table.
+    ///
+    /// # Errors
+    /// `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`; `UnknownEntity`.
+    pub fn target(&mut self, chaser: EntityId, subject: EntityId) -> Result<()> {
+        let (chaser, subject) = (self.slot_of(chaser)?, self.slot_of(subject)?);
+        self.behaviour.order_target(&self.world, chaser, subject)
+    }
+
+    pub(super) fn slot_of(&self, entity: EntityId) -> Result<Slot> {
+        self.check_sound()?;
+        self.world.slot_of(entity)
+    }
+
+    fn take_up(&mut self, slot: Slot, def: &EntityDef) {
+        self.movement.assign(&mut self.world, slot, def);
+        self.behaviour.notice(&mut self.world, slot);
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        self.movement.stop(slot);
+        self.world.despawn(slot);
+    }
+}

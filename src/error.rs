@@ -1,0 +1,99 @@
+//! The one error type.
+
+use std::fmt;
+
+/// The result of every call that can be refused.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused, or why the engine failed.
+///
+/// A refused call changes nothing. The message names the value and the mend, and its wording may
+/// change between releases: match on [`kind`](Error::kind).
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    setting: Option<&'static str>,
+    message: String,
+}
+
+/// The sort of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A number or a combination of settings makes no sense.
+    InvalidValue,
+    /// The entity was despawned, or its id comes from another engine.
+    UnknownEntity,
+    /// The map was removed, or its id comes from another engine.
+    UnknownMap,
+    /// The call or setting is for another kind of entity.
+    WrongKind,
+    /// The place is outside the map.
+    OffMap,
+    /// The world is not in a state that allows the call, such as a map that still has players.
+    NotNow,
+    /// A limit would be passed. From a tick, this fails the engine for good.
+    Limit,
+    /// The query needs a [`Config`](crate::Config) setting that is off.
+    NotEnabled,
+    /// The command queue is full. Nothing was sent; try again.
+    Full,
+    /// The heartbeat has stopped.
+    Stopped,
+    /// A tick differed from the all-pairs reference. The engine has failed for good.
+    Mismatch,
+    /// A thread of the engine panicked or could not start. The engine has failed for good.
+    Thread,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, setting: None, message: message.into() }))
+    }
+
+    /// A bad value of one setting; the message is `setting` followed by `complaint`.
+    #[cold]
+    pub(crate) fn invalid(setting: &'static str, complaint: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::InvalidValue, format!("{setting} {complaint}")).about(setting)
+    }
+
+    #[cold]
+    pub(crate) fn panicked(thread: &str, payload: &(dyn std::any::Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Self::new(ErrorKind::Thread, format!("the {thread} thread panicked: {text}"))
+    }
+
+    pub(crate) fn about(mut self, setting: &'static str) -> Self {
+        self.0.setting = Some(setting);
+        self
+    }
+
+    /// The sort of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The setting at fault as scenario files spell it, such as `"radius"`, if there is one.
+    pub fn setting(&self) -> Option<&str> {
+        self.0.setting
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.0.kind, self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,279 @@
+//! What a tick reports.
+
+use std::fmt;
+
+use crate::ids::EntityId;
+
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// The lower-case name, as files and the manual spell it.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
+
+named_enum! {
+    /// What an entity is.
+    EntityKind {
+        /// Has a view, and is watched for by monsters.
+        Player = "player",
+        /// Spots players, and the monsters it hunts.
+        Monster = "monster",
+        /// Is seen and never sees: loot, a vendor, a portal.
+        Object = "object",
+    }
+}
+
+named_enum! {
+    /// What an [`Alert`] says.
+    AlertKind {
+        /// The monster no longer has the subject spotted.
+        Lost = "lost",
+        /// The chaser dropped its target.
+        Disengaged = "disengaged",
+        /// The chaser is back where its fight began.
+        Home = "home",
+        /// The walker came to the end of a [`walk`](crate::Engine::walk).
+        Arrived = "arrived",
+        /// The walker has no route to the goal of its walk, or to its next waypoint.
+        Blocked = "blocked",
+        /// The monster spotted the subject.
+        Spotted = "spotted",
+        /// The chaser took the subject as its target.
+        Engaged = "engaged",
+        /// The chaser came within `reach` of its target.
+        Reached = "reached",
+    }
+}
+
+named_enum! {
+    /// Why something began or ended.
+    Reason {
+        /// The monster saw the subject.
+        Sight = "sight",
+        /// The host called [`provoke`](crate::Engine::provoke).
+        Provoked = "provoked",
+        /// An ally called for help.
+        Help = "help",
+        /// The host named a target, or moved the chaser.
+        Ordered = "ordered",
+        /// The subject was spawned in this tick.
+        Spawn = "spawn",
+        /// The subject came into view.
+        View = "view",
+        /// One of the two was removed.
+        Despawn = "despawn",
+        /// One of the two changed map.
+        Map = "map",
+        /// The subject is hidden, on a layer the observer does not see, or no longer watched for.
+        Hidden = "hidden",
+        /// The chaser gave up.
+        Leash = "leash",
+        /// The two are too far apart.
+        Range = "range",
+        /// A wall is between the two.
+        Wall = "wall",
+        /// The chaser lost its target.
+        Lost = "lost",
+    }
+}
+
+/// An entity as an event names it. The tag stays good after the entity is gone.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C, packed(4))] // 20 bytes rather than 24, which leaves room for a reason beside it.
+pub struct EntityRef {
+    pub(crate) tag: u64,
+    pub(crate) id: EntityId,
+}
+
+impl EntityRef {
+    /// The entity's handle.
+    #[inline]
+    pub fn id(self) -> EntityId {
+        self.id
+    }
+
+    /// The [tag](crate::EntityDef::tag) it was spawned with.
+    #[inline]
+    pub fn tag(self) -> u64 {
+        self.tag
+    }
+}
+
+impl fmt::Debug for EntityRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} (tag {})", self.id(), self.tag())
+    }
+}
+
+/// Something that a monster noticed or did, or that befell a walker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Alert {
+    pub(crate) kind: AlertKind,
+    pub(crate) observer: EntityRef,
+    pub(crate) subject: Option<EntityRef>,
+    pub(crate) reason: Option<Reason>,
+}
+
+impl Alert {
+    /// What happened.
+    #[inline]
+    pub fn kind(&self) -> AlertKind {
+        self.kind
+    }
+
+    /// The monster, or the walker.
+    #[inline]
+    pub fn observer(&self) -> EntityRef {
+        self.observer
+    }
+
+    /// Whom it is about; `None` for `Home`, `Arrived` and `Blocked`.
+    #[inline]
+    pub fn subject(&self) -> Option<EntityRef> {
+        self.subject
+    }
+
+    /// Why; given for `Spotted`, `Lost`, `Engaged` and `Disengaged`.
+    #[inline]
+    pub fn reason(&self) -> Option<Reason> {
+        self.reason
+    }
+}
+
+/// One entity that a client must create or delete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ViewChange {
+    pub(crate) subject: EntityRef,
+    pub(crate) reason: Reason,
+}
+
+impl ViewChange {
+    /// The entity to create or delete.
+    #[inline]
+    pub fn subject(&self) -> EntityRef {
+        self.subject
+    }
+
+    /// `Spawn` or `View` when it appears; `Despawn`, `Map`, `Hidden` or `Range` when it disappears.
+    #[inline]
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+}
+
+/// Everything one player's client must delete and create in a tick. Delete first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ViewBatch<'a> {
+    viewer: EntityRef,
+    disappeared: &'a [ViewChange],
+    appeared: &'a [ViewChange],
+}
+
+impl<'a> ViewBatch<'a> {
+    /// The player.
+    #[inline]
+    pub fn viewer(&self) -> EntityRef {
+        self.viewer
+    }
+
+    /// What to delete.
+    #[inline]
+    pub fn disappeared(&self) -> &'a [ViewChange] {
+        self.disappeared
+    }
+
+    /// What to create.
+    #[inline]
+    pub fn appeared(&self) -> &'a [ViewChange] {
+        self.appeared
+    }
+}
+
+/// View batches laid end to end.
+#[derive(Default)]
+pub(crate) struct ViewBatches {
+    /// Each viewer, and where in `changes` its ends start, its begins start, and its begins stop.
+    pub viewers: Vec<(EntityRef, [u32; 3])>,
+    pub changes: Vec<ViewChange>,
+}
+
+impl ViewBatches {
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = ViewBatch<'_>> {
+        self.viewers.iter().map(|&(viewer, [start, middle, end])| ViewBatch {
+            viewer,
+            disappeared: &self.changes[start as usize..middle as usize],
+            appeared: &self.changes[middle as usize..end as usize],
+        })
+    }
+}
+
+/// Every event of one tick.
+#[derive(Default)]
+pub(crate) struct Events {
+    pub alerts: Vec<Alert>,
+    pub views: Vec<ViewBatches>,
+}
+
+impl Events {
+    #[inline]
+    pub fn views(&self) -> impl Iterator<Item = ViewBatch<'_>> {
+        self.views.iter().flat_map(ViewBatches::iter)
+    }
+}
+
+/// The begin or end of a pair, packed so that sorting orders by observer, ends first, then subject.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PairEvent(u64);
+
+impl PairEvent {
+    const REASONS: [Reason; 13] = {
+        use Reason::*;
+        [Sight, Provoked, Help, Ordered, Spawn, View, Despawn, Map, Hidden, Leash, Range, Wall, Lost]
+    };
+
+    #[inline]
+    pub fn new(observer: u32, begins: bool, subject: u32, reason: Reason) -> Self {
+        Self(u64::from(observer) << 33 | u64::from(begins) << 32 | u64::from(subject) << 8 | reason as u64)
+    }
+
+    #[inline]
+    pub fn observer(self) -> u32 {
+        (self.0 >> 33) as u32
+    }
+
+    #[inline]
+    pub fn begins(self) -> bool {
+        self.0 >> 32 & 1 == 1
+    }
+
+    #[inline]
+    pub fn subject(self) -> u32 {
+        self.0 as u32 >> 8
+    }
+
+    #[inline]
+    pub fn reason(self) -> Reason {
+        Self::REASONS[self.0 as u8 as usize]
+    }
+}

@@ -1,0 +1,52 @@
+//! Faults that the tests plant, to show that the checks can fail. Other builds hold none.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    /// The first mark the manager would write is left out of its cell.
+    DropMark,
+    /// A player who leaves a cell keeps a live mark there.
+    MissUnmark,
+    /// Entities drift twice as far as the slack allows before they are checked again.
+    ShortSlack,
+    /// Every seventh hand-off loses its list of changed cells.
+    SkipHandOff,
+    /// Stale marks are never pruned.
+    NeverPrune,
+    /// Two entities that change zone in one tick are treated as if they took turns.
+    ZonesTakeTurns,
+    /// Walkers do not notice a door closing.
+    IgnoreDoors,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Planted(#[cfg(feature = "planted-faults")] Option<Fault>);
+
+#[cfg(not(feature = "planted-faults"))]
+impl Planted {
+    pub fn from_environment() -> Self {
+        Self()
+    }
+
+    #[inline(always)]
+    pub fn is(self, _: Fault) -> bool {
+        false
+    }
+}
+
+#[cfg(feature = "planted-faults")]
+impl Planted {
+    pub fn from_environment() -> Self {
+        Self::named(&std::env::var("NINEGRID_PLANTED_FAULT").unwrap_or_default())
+    }
+
+    pub fn named(name: &str) -> Self {
+        use Fault::*;
+        let all = [DropMark, MissUnmark, ShortSlack, SkipHandOff, NeverPrune, ZonesTakeTurns, IgnoreDoors];
+        Self(all.into_iter().find(|fault| format!("{fault:?}") == name))
+    }
+
+    #[inline(always)]
+    pub fn is(self, fault: Fault) -> bool {
+        self.0 == Some(fault)
+    }
+}

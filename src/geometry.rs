@@ -1,0 +1,161 @@
+//! Points, rectangles and the one definition of "within".
+
+pub(crate) type Point = [f32; 2];
+/// The column and row of a piece, zone or tile.
+pub(crate) type Square = [i32; 2];
+
+/// Widens a bound by more than the rounding of any chain of `f32` steps that leads to it.
+pub(crate) const PAD: f32 = 1.0001;
+
+#[inline(always)]
+pub(crate) fn distance_squared(a: Point, b: Point) -> f32 {
+    let (dx, dy) = (a[0] - b[0], a[1] - b[1]);
+    dx * dx + dy * dy
+}
+
+#[inline(always)]
+pub(crate) fn within(a: Point, b: Point, radius: f32) -> bool {
+    distance_squared(a, b) <= radius * radius
+}
+
+#[inline(always)]
+pub(crate) fn widen(point: Point) -> [f64; 2] {
+    point.map(f64::from)
+}
+
+#[inline(always)]
+pub(crate) fn floor(value: f64) -> i32 {
+    // `f64::floor` is a library call on baseline x86-64.
+    let truncated = value as i32;
+    truncated.saturating_sub(i32::from(value < f64::from(truncated)))
+}
+
+/// The unit vector `degrees` from +x towards +y.
+pub(crate) fn direction(degrees: f32) -> [f64; 2] {
+    let (sin, cos) = libm::sincos((f64::from(degrees) % 360.0).to_radians());
+    [cos, sin]
+}
+
+/// The angle of a vector, from -180 to 180.
+pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
+    libm::atan2(y, x).to_degrees()
+}
+
+/// A closed rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rect {
+    pub min: Point,
+    pub max: Point,
+}
+
+impl Rect {
+    /// Holds nothing, and is the identity of [`union`](Self::union).
+    pub const NOTHING: Self = Self { min: [f32::INFINITY; 2], max: [f32::NEG_INFINITY; 2] };
+
+    #[inline]
+    pub fn around([x, y]: Point, reach: f32) -> Self {
+        Self { min: [x - reach, y - reach], max: [x + reach, y + reach] }
+    }
+
+    /// From `[x0, y0, x1, y1]`, two opposite corners in either order.
+    pub fn from_corners([x0, y0, x1, y1]: [f32; 4]) -> Self {
+        Self { min: [x0.min(x1), y0.min(y1)], max: [x0.max(x1), y0.max(y1)] }
+    }
+
+    pub fn corners(self) -> [f32; 4] {
+        [self.min[0], self.min[1], self.max[0], self.max[1]]
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, [x, y]: Point) -> bool {
+        (x >= self.min[0]) & (x <= self.max[0]) & (y >= self.min[1]) & (y <= self.max[1])
+    }
+
+    pub fn encloses(&self, other: &Self) -> bool {
+        self.contains(other.min) & self.contains(other.max)
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        let least = |a: f32, b: f32| if a < b { a } else { b };
+        let most = |a: f32, b: f32| if a > b { a } else { b };
+        Self {
+            min: [least(self.min[0], other.min[0]), least(self.min[1], other.min[1])],
+            max: [most(self.max[0], other.max[0]), most(self.max[1], other.max[1])],
+        }
+    }
+
+    #[inline]
+    pub fn widened(self, by: f32) -> Self {
+        Self { min: self.min.map(|low| low - by), max: self.max.map(|high| high + by) }
+    }
+
+    pub fn clamp(&self, point: Point) -> Point {
+        [0, 1].map(|axis| point[axis].clamp(self.min[axis], self.max[axis]))
+    }
+}
+
+/// A block of squares, both corners included.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Squares {
+    pub min: Square,
+    pub max: Square,
+}
+
+impl Squares {
+    /// A square and the eight around it.
+    #[inline]
+    pub fn nine([x, y]: Square) -> Self {
+        Self { min: [x - 1, y - 1], max: [x + 1, y + 1] }
+    }
+
+    pub fn spanning(a: Square, b: Square) -> Self {
+        Self { min: [a[0].min(b[0]), a[1].min(b[1])], max: [a[0].max(b[0]), a[1].max(b[1])] }
+    }
+
+    #[inline]
+    pub fn contains(&self, [x, y]: Square) -> bool {
+        (x >= self.min[0]) & (x <= self.max[0]) & (y >= self.min[1]) & (y <= self.max[1])
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: Self::spanning(self.min, other.min).min, max: Self::spanning(self.max, other.max).max }
+    }
+
+    /// Cuts off the side that `other` covers from edge to edge. What is left may still overlap it.
+    #[inline]
+    pub fn without(mut self, other: Self) -> Self {
+        for (axis, across) in [(0, 1), (1, 0)] {
+            if other.min[across] <= self.min[across] && other.max[across] >= self.max[across] {
+                if other.min[axis] <= self.min[axis] {
+                    self.min[axis] = self.min[axis].max(other.max[axis] + 1);
+                } else if other.max[axis] >= self.max[axis] {
+                    self.max[axis] = self.max[axis].min(other.min[axis] - 1);
+                }
+                break;
+            }
+        }
+        self
+    }
+
+    pub fn widened(self, by: i32) -> Self {
+        Self { min: self.min.map(|low| low - by), max: self.max.map(|high| high + by) }
+    }
+
+    /// The blocks of `1 << shift` squares a side that hold these squares.
+    #[inline]
+    pub fn coarser(self, shift: u32) -> Self {
+        Self { min: self.min.map(|low| low >> shift), max: self.max.map(|high| high >> shift) }
+    }
+
+    #[inline]
+    pub fn count(&self) -> u64 {
+        let along = |axis: usize| (i64::from(self.max[axis]) - i64::from(self.min[axis]) + 1).max(0);
+        (along(0) as u64).saturating_mul(along(1) as u64)
+    }
+
+    /// Row by row.
+    pub fn iter(self) -> impl Iterator<Item = Square> {
+        (self.min[1]..=self.max[1]).flat_map(move |y| (self.min[0]..=self.max[0]).map(move |x| [x, y]))
+    }
+}

@@ -1,0 +1,185 @@
+//! The engine on a heartbeat thread of its own.
+//!
+//! The thread waits in two places only, for the clock and for room in the tick queue, and a stop
+//! interrupts both. Senders never wait at all. So no way of sending, reading or stopping deadlocks.
+
+mod batch;
+mod handle;
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
+use parking_lot::Mutex;
+
+pub use batch::Batch;
+pub use handle::Handle;
+
+use crate::engine::Engine;
+use crate::error::{Error, ErrorKind, Result};
+use crate::manager::spawn_thread;
+use crate::snapshot::Tick;
+use handle::Gate;
+
+/// Keeps deadlines representable at absurdly low tick rates.
+const LONGEST_PERIOD: f64 = 1e9;
+
+/// An engine that ticks by itself, made by [`Engine::start`].
+///
+/// Ticks arrive in order, and none is ever dropped: when [too many](crate::Config::tick_queue) are
+/// unread, the engine waits. Dropping this stops the engine and discards the unread ticks.
+pub struct Heartbeat {
+    handle: Handle,
+    ticks: Receiver<Tick>,
+    /// Dropping it is the signal to stop.
+    running: Option<Sender<()>>,
+    thread: Option<JoinHandle<Vec<Tick>>>,
+}
+
+/// What [`Heartbeat::stop`] leaves.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Stopped {
+    /// The ticks not yet read, in order.
+    pub unread: Vec<Tick>,
+    /// Why the engine had failed, if it had.
+    pub failure: Option<Error>,
+}
+
+impl Engine {
+    /// Moves the engine to a heartbeat thread of its own, which ticks at
+    /// [`Config::tick_rate`](crate::Config::tick_rate), the first time at once.
+    ///
+    /// A beat that starts late is counted in [`Counters::overruns`](crate::Counters::overruns) and
+    /// logged. The lost time is not made up, so lateness never builds.
+    ///
+    /// # Errors
+    /// `Thread` if the thread cannot start, or the error of an engine that has failed.
+    pub fn start(self) -> Result<Heartbeat> {
+        self.check_sound()?;
+        let config = &self.world.config;
+        let ((queue, batches), (outbox, ticks), (running, stop)) =
+            (bounded(config.command_queue), bounded(config.tick_queue), bounded(0));
+        let gate = Arc::new(Mutex::new(Gate { queue: Ok(queue), sent: 0 }));
+        let handle =
+            Handle { ids: Arc::clone(&self.ids), gate: Arc::clone(&gate), snapshots: self.snapshots() };
+        let mut pulse = Pulse { engine: self, gate, batches, outbox, stop, undelivered: Vec::new() };
+        let thread = spawn_thread("heartbeat", move || {
+            let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
+            if let Err(failure) = outcome.unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic))) {
+                pulse.gate.lock().queue = Err(failure);
+            }
+            pulse.undelivered
+        })?;
+        Ok(Heartbeat { handle, ticks, running: Some(running), thread: Some(thread) })
+    }
+}
+
+/// The heartbeat thread's side.
+struct Pulse {
+    engine: Engine,
+    gate: Arc<Mutex<Gate>>,
+    batches: Receiver<(u64, Batch)>,
+    outbox: Sender<Tick>,
+    stop: Receiver<()>,
+    undelivered: Vec<Tick>,
+}
+
+impl Pulse {
+    fn run(&mut self) -> Result<()> {
+        let period = Duration::from_secs_f64((1.0 / self.engine.world.config.tick_rate).min(LONGEST_PERIOD));
+        let mut due = Instant::now();
+        while self.stop.recv_deadline(due) == Err(RecvTimeoutError::Timeout) {
+            let tick = self.beat()?;
+            select_biased! {
+                send(self.outbox, tick.clone()) -> _ => {}
+                recv(self.stop) -> _ => {
+                    self.undelivered.push(tick);
+                    break;
+                }
+            }
+            due += period;
+            if let Some(late) = Instant::now().checked_duration_since(due) {
+                self.engine.overruns += 1;
+                let overruns = self.engine.overruns;
+                let level = if overruns.is_power_of_two() { log::Level::Warn } else { log::Level::Debug };
+                log::log!(level, "tick {} starts {late:?} late (overrun {overruns})", tick.number() + 1);
+                due += late;
+            }
+        }
+        self.gate.lock().queue = Err(Error::new(ErrorKind::Stopped, "the heartbeat has stopped"));
+        if !self.batches.is_empty() {
+            let last = self.beat()?;
+            self.undelivered.push(last);
+        }
+        Ok(())
+    }
+
+    fn beat(&mut self) -> Result<Tick> {
+        // Only those already waiting, so that eager senders cannot hold the tick up.
+        for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
+            batch.apply(number, &mut self.engine);
+        }
+        self.engine.tick()
+    }
+}
+
+impl Heartbeat {
+    /// A handle for sending commands and loading snapshots.
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+
+    /// Waits for the next tick.
+    ///
+    /// # Errors
+    /// The engine's failure, once the ticks before it have been read.
+    pub fn recv(&self) -> Result<Tick> {
+        self.ticks.recv().map_err(|_| self.why_ended())
+    }
+
+    /// Waits at most `timeout` for the next tick; with zero, only looks.
+    ///
+    /// # Errors
+    /// As for [`recv`](Self::recv).
+    pub fn recv_timeout(&self, timeout: Duration) -> Result<Option<Tick>> {
+        match self.ticks.recv_timeout(timeout) {
+            Ok(tick) => Ok(Some(tick)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(self.why_ended()),
+        }
+    }
+
+    /// Stops the engine and joins both of its threads. If accepted batches are still waiting, one
+    /// last tick applies them.
+    pub fn stop(mut self) -> Stopped {
+        let undelivered = self.join();
+        let failure = Some(self.why_ended()).filter(|error| error.kind() != ErrorKind::Stopped);
+        Stopped { unread: self.ticks.try_iter().chain(undelivered).collect(), failure }
+    }
+
+    fn why_ended(&self) -> Error {
+        let reason = self.handle.gate.lock().queue.as_ref().err().cloned();
+        reason.unwrap_or_else(|| Error::new(ErrorKind::Thread, "the heartbeat thread is gone"))
+    }
+
+    fn join(&mut self) -> Vec<Tick> {
+        self.running.take();
+        self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
+    }
+}
+
+impl Drop for Heartbeat {
+    fn drop(&mut self) {
+        self.join();
+    }
+}
+
+impl fmt::Debug for Heartbeat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Heartbeat").field("unread", &self.ticks.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,77 @@
+//! The state and shapes of the engine as plain data, for tools that draw or check it.
+//!
+//! Rectangles are `[x0, y0, x1, y1]`.
+
+use crate::event::{EntityKind, EntityRef};
+use crate::ids::MapId;
+use crate::world::ViewMode;
+
+/// An entity's place and main settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EntityInfo {
+    /// Player, monster or object.
+    pub kind: EntityKind,
+    /// The tag it was spawned with.
+    pub tag: u64,
+    /// The map it is on.
+    pub map: MapId,
+    /// Where on that map.
+    pub position: [f32; 2],
+    /// Whether it is hidden.
+    pub hidden: bool,
+    /// On a map with zones, the column and row of the zone it had in the latest tick.
+    pub zone: Option<[u32; 2]>,
+    /// For a player, its own view radius or else the map's.
+    pub view_radius: Option<f32>,
+    /// For a monster, how far it spots.
+    pub radius: Option<f32>,
+    /// The width of its view cone, in degrees.
+    pub fov: f32,
+    /// Where a monster looks, from -180 to 180 degrees.
+    pub facing: f32,
+    /// For a chaser, its leash.
+    pub leash: Option<f32>,
+    /// For a chaser in a fight, its target.
+    pub target: Option<EntityRef>,
+}
+
+/// A map's settings, as [`MapDef`](crate::MapDef) describes them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MapInfo {
+    /// The rectangle it covers.
+    pub bounds: [f32; 4],
+    /// How view is decided.
+    pub view: ViewMode,
+    /// The side of a zone.
+    pub zone_size: f32,
+    /// The default view radius.
+    pub view_radius: f32,
+    /// The view margin.
+    pub view_margin: f32,
+    /// The side of a wall tile.
+    pub tile_size: f32,
+    /// The side of the finest pieces now in use. Pieces are counted from the point (0, 0).
+    pub piece_size: f32,
+}
+
+/// A monster group and its cell.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroupInfo {
+    /// The map it is on.
+    pub map: MapId,
+    /// Its monsters.
+    pub members: Vec<EntityRef>,
+    /// Their bounding rectangle.
+    pub bounds: [f32; 4],
+    /// The rectangle widened by their radius and the slack, in which a player is marked.
+    pub alert_area: [f32; 4],
+    /// The side of the pieces of the level it is registered on.
+    pub piece_size: f32,
+    /// Those with a live mark in its cell.
+    pub intruders: Vec<EntityRef>,
+    /// Marks of those who have left, not yet pruned.
+    pub stale_marks: usize,
+}

@@ -1,0 +1,79 @@
+//! Entities by anchor, in squares at least as wide as their reach.
+
+use super::block::{Lane, Placed, Probe};
+use crate::geometry::{PAD, Point, Rect};
+use crate::ids::{MapSlot, Slot};
+use crate::store::{Arena, Levels, Paged, Span, grown};
+
+/// Where a lane is filed: its map, and the side of that map's finest squares.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct GridKey {
+    pub map: MapSlot,
+    pub side: f32,
+}
+
+#[derive(Default)]
+pub(crate) struct Grid {
+    maps: Vec<Levels<Span>>,
+    pub arena: Arena<Placed>,
+    index_in_square: Paged<u32>,
+}
+
+impl Grid {
+    /// Files an entity anew. `old` must be exactly what was filed for it last.
+    #[inline]
+    pub fn refile(&mut self, old: Option<(GridKey, Lane)>, new: Option<(GridKey, Lane)>) {
+        if let Some((key, lane)) = old {
+            let levels = &mut self.maps[usize::from(key.map)];
+            let level = levels.entry(Levels::<Span>::side_for(key.side, lane.bound));
+            let (side, square) = (level.side, level.square(lane.at));
+            let stays = new
+                .filter(|(to, new)| *to == key && new.bound == lane.bound && level.square(new.at) == square);
+            let (span, index) = (level.squares.entry(square), self.index_in_square.value(lane.slot()));
+            if let Some((_, lane)) = stays {
+                return self.arena.set(*span, index, lane);
+            }
+            if let Some(moved) = self.arena.swap_remove(span, index) {
+                *self.index_in_square.entry(moved.slot()) = index;
+            }
+            if span.len == 0 {
+                levels.remove(side, square);
+            }
+        }
+        if let Some((key, lane)) = new {
+            let level =
+                grown(&mut self.maps, key.map.into()).entry(Levels::<Span>::side_for(key.side, lane.bound));
+            level.longest = level.longest.max(lane.bound);
+            let span = level.squares.entry(level.square(lane.at));
+            *self.index_in_square.entry(lane.slot()) = self.arena.push(span, lane);
+        }
+    }
+
+    /// Appends the lists that may hold a lane whose reach touches `area`, and starts loading them.
+    #[inline]
+    pub fn spans(&self, map: MapSlot, area: Rect, into: &mut Vec<Span>) {
+        for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+            level.squares.visit(level.range(area.widened(level.longest * PAD * PAD)), |_, span| {
+                self.arena.blocks[span.start as usize].prefetch();
+                into.push(*span);
+            });
+        }
+    }
+
+    /// Visits the entities filed inside `area`, and perhaps some more.
+    pub fn visit(&self, map: MapSlot, area: Rect, mut visit: impl FnMut(Slot, Point)) {
+        for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+            level.squares.visit(level.range(area), |_, span| {
+                self.arena.items(*span).for_each(|lane| visit(lane.slot(), lane.at));
+            });
+        }
+    }
+}
+
+impl Probe {
+    /// Holds every lane without reach of its own that the probe admits.
+    #[inline]
+    pub fn area(&self) -> Rect {
+        Rect::around(self.at, (self.reach + self.drift[1]) * PAD * PAD)
+    }
+}

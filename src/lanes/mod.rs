@@ -1,0 +1,15 @@
+//! The hot path that sight and radius view share: nearby entities, eight to a block.
+//!
+//! Every entity has an *anchor*: where it stood when it was last indexed. It stays within the map's
+//! *slack* of it, or is indexed again. So a list of everyone near an anchor serves for many ticks,
+//! and a tick only has to compare distances along that list.
+
+mod block;
+mod grid;
+mod kernel;
+mod watchlists;
+
+pub(crate) use block::{Lane, Placed, Probe};
+pub(crate) use grid::{Grid, GridKey};
+pub(crate) use kernel::{Kernel, LaneMath, with_kernel};
+pub(crate) use watchlists::{Hits, Renewal, Verdict, Watchlists};

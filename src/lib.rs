@@ -1,0 +1,82 @@
+//! Exact, deterministic sight and view for game servers.
+//!
+//! Every tick, an [`Engine`] answers two questions about a world of players and monsters: which
+//! monsters have spotted which players, and which entities must each player's client create or delete.
+//!
+//! - **Exact.** Events equal those of an all-pairs reference in the same tick, for standing players,
+//!   teleports and borders alike. Every begin gets exactly one end.
+//! - **Deterministic.** The same commands give the same events in the same order, whatever the
+//!   threads, the processor or the piece size.
+//! - **Fast.** A tick costs what moved and what is near it, and allocates nothing once warm.
+//!
+//! ```
+//! use ninegrid::{AlertKind, Config, Engine, EntityDef, MapDef};
+//!
+//! let mut engine = Engine::new(Config::default())?;
+//! let camp = engine.add_map(MapDef::new([200.0, 200.0]))?;
+//! let guard = engine.spawn_monster(camp, [100.0, 60.0], EntityDef::new().radius(10.0))?;
+//! let scout = engine.spawn_player(camp, [20.0, 60.0], EntityDef::new().tag(4711))?;
+//!
+//! engine.move_to(scout, [95.0, 60.0])?;
+//! let tick = engine.tick()?;
+//!
+//! let alert = tick.alerts().next().unwrap();
+//! assert_eq!((alert.kind(), alert.observer().id()), (AlertKind::Spotted, guard));
+//! let view = tick.views().next().unwrap();
+//! assert_eq!((view.viewer().tag(), view.appeared()[0].subject().id()), (4711, guard));
+//! # Ok::<(), ninegrid::Error>(())
+//! ```
+//!
+//! Call [`Engine::tick`] from your own loop, or let [`Engine::start`] run it on a thread. Ask a
+//! [`Snapshot`] who sees what, and [`Engine::explain`] why. Places are `[f32; 2]` or anything that
+//! converts into one, such as the vectors of `glam`, `nalgebra` and `mint`.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations, clippy::missing_errors_doc)]
+
+// Each group imports only from itself and the groups below it.
+
+// The two threads, their hand-off, and the steps of a tick.
+mod engine;
+mod heartbeat;
+mod manager;
+
+// What is decided in a tick, and what checks and explains it.
+mod behaviour;
+mod explain;
+mod movement;
+mod reference;
+mod sight;
+mod view;
+
+// What is published, and who is where.
+mod inspect;
+mod snapshot;
+mod world;
+
+// Walls, the vector kernel and containers.
+mod lanes;
+mod store;
+mod terrain;
+
+// Plain values.
+mod config;
+mod error;
+mod event;
+mod fault;
+mod geometry;
+mod ids;
+mod limits;
+mod stats;
+
+pub use config::Config;
+pub use engine::Engine;
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Alert, AlertKind, EntityKind, EntityRef, Reason, ViewBatch, ViewChange};
+pub use explain::{Explanation, Finding, Rule};
+pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
+pub use ids::{EntityId, MapId};
+pub use inspect::{EntityInfo, GroupInfo, MapInfo};
+pub use snapshot::{Entity, Refusal, Snapshot, SnapshotReader, Tick};
+pub use stats::{Counters, Timings};
+pub use world::{EntityDef, Force, MapDef, ViewMode};

@@ -1,0 +1,104 @@
+//! The engine's limits, and the checks that name them.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Point;
+
+pub(crate) const MAX_COORDINATE: f32 = 1_048_576.0;
+pub(crate) const MAX_ENTITIES: usize = 16_000_000;
+pub(crate) const MAX_MAPS: usize = 65_535;
+const MAX_SQUARES_ALONG_AXIS: f64 = (1 << 24) as f64;
+
+#[cold]
+pub(crate) fn past_limit(setting: &'static str, message: String) -> Error {
+    Error::new(ErrorKind::Limit, message).about(setting)
+}
+
+fn coordinate(setting: &'static str, value: f32) -> Result<()> {
+    if !value.is_finite() {
+        return Err(Error::invalid(setting, format_args!("must be a finite number, not {value}")));
+    }
+    if value.abs() > MAX_COORDINATE {
+        let message = format!("{setting} is {value:?}, past the limit of {MAX_COORDINATE}");
+        return Err(past_limit(setting, message));
+    }
+    Ok(())
+}
+
+pub(crate) fn point(setting: &'static str, [x, y]: Point) -> Result<()> {
+    coordinate(setting, x).and(coordinate(setting, y))
+}
+
+pub(crate) fn length(setting: &'static str, value: f32) -> Result<()> {
+    coordinate(setting, value)?;
+    if value < 0.0 {
+        return Err(Error::invalid(setting, format_args!("must not be negative, but is {value}")));
+    }
+    Ok(())
+}
+
+pub(crate) fn size(setting: &'static str, value: f32) -> Result<()> {
+    coordinate(setting, value)?;
+    if value <= 0.0 {
+        return Err(Error::invalid(setting, format_args!("must be above 0, but is {value}")));
+    }
+    Ok(())
+}
+
+pub(crate) fn up_to(setting: &'static str, value: f32, most: f32) -> Result<()> {
+    if (0.0..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(setting, format_args!("must be from 0 to {most}, not {value}")))
+}
+
+/// How many squares of `side` cover a map of `extent`, on each axis.
+pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result<[i32; 2]> {
+    size(setting, side)?;
+    let counts = extent.map(|length| (f64::from(length) / f64::from(side)).ceil());
+    if counts[0].max(counts[1]) > MAX_SQUARES_ALONG_AXIS {
+        return Err(past_limit(
+            setting,
+            format!(
+                "{setting} {side:?} cuts the map into more than the limit of \
+                 {MAX_SQUARES_ALONG_AXIS} along one axis; raise it"
+            ),
+        ));
+    }
+    Ok(counts.map(|count| count as i32))
+}
+
+/// The bound on live pairs, and on the candidates from which they are drawn.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PairLimit(pub usize);
+
+impl PairLimit {
+    pub fn check_live(self, pairs: usize) -> Result<()> {
+        if pairs <= self.0 {
+            return Ok(());
+        }
+        Err(past_limit(
+            "max_pairs",
+            format!(
+                "more than max_pairs ({}) sight and view pairs are live; \
+                 raise max_pairs or thin the crowd",
+                self.0
+            ),
+        ))
+    }
+
+    /// Candidates take memory even where none is live, as in a dense crowd of hidden players.
+    pub fn check_candidates(self, candidates: usize) -> Result<()> {
+        let most = self.0.saturating_mul(4).clamp(16_000_000, 1 << 31);
+        if candidates <= most {
+            return Ok(());
+        }
+        Err(past_limit(
+            "max_pairs",
+            format!(
+                "more than {most} pairs are close enough to need watching, which is too many \
+                 for max_pairs ({}); raise max_pairs or thin the crowd",
+                self.0
+            ),
+        ))
+    }
+}

@@ -1,0 +1,47 @@
+//! Line of sight, by trying each tile near the segment against the three ways it can block.
+
+use super::Actor;
+use crate::world::World;
+
+pub(super) fn wall_between(world: &World, one: &Actor, other: &Actor) -> bool {
+    let map = world.map(one.map.slot);
+    if map.walls.is_empty() || one.at == other.at {
+        return false;
+    }
+    let in_tiles = |at: [f32; 2]| {
+        [0, 1].map(|axis| {
+            (f64::from(at[axis]) - f64::from(map.def.origin[axis])) / f64::from(map.def.tile_size)
+        })
+    };
+    let (a, b) = (in_tiles(one.at), in_tiles(other.at));
+    let (a, b) = if a < b { (a, b) } else { (b, a) };
+    let (left, right, bottom, top) = (a[0], b[0], a[1].min(b[1]), a[1].max(b[1]));
+    let blocked = |x: f64, y: f64| map.walls.is_blocked([x as i32, y as i32]);
+    let side = |x: f64, y: f64| (b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0]);
+
+    let blocks = |x: f64, y: f64| {
+        let (overlaps_x, overlaps_y) = (left < x + 1.0 && right > x, bottom < y + 1.0 && top > y);
+        let corners = [side(x, y), side(x + 1.0, y), side(x, y + 1.0), side(x + 1.0, y + 1.0)];
+        let enters =
+            overlaps_x && overlaps_y && corners.iter().any(|&s| s > 0.0) && corners.iter().any(|&s| s < 0.0);
+        let on_left_seam = left == x && right == x && overlaps_y && blocked(x - 1.0, y);
+        let on_bottom_seam = bottom == y && top == y && overlaps_x && blocked(x, y - 1.0);
+        let passes = |x: f64, y: f64| side(x, y) == 0.0 && (left < x && x < right || bottom < y && y < top);
+        let slips =
+            passes(x, y) && blocked(x - 1.0, y - 1.0) || passes(x, y + 1.0) && blocked(x - 1.0, y + 1.0);
+        enters || on_left_seam || on_bottom_seam || slips
+    };
+    let height = |x: f64, if_upright: f64| {
+        if left == right {
+            if_upright
+        } else {
+            a[1] + (b[1] - a[1]) * (x.clamp(left, right) - left) / (right - left)
+        }
+    };
+    (left as i32..=right as i32).map(f64::from).any(|x| {
+        let (entry, exit) = (height(x, bottom), height(x + 1.0, top));
+        (entry.min(exit) as i32 - 1..=entry.max(exit) as i32 + 1)
+            .map(f64::from)
+            .any(|y| blocked(x, y) && blocks(x, y))
+    })
+}

@@ -1,0 +1,241 @@
+//! The map manager's job: marking intruders in group cells, through the nine pieces.
+//!
+//! Invariant: after the check of tick t, a cell holds one live mark for each player whose anchor
+//! its alert area covers, and no other. "Player" includes the monsters that others hunt.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::cell::{AlertArea, GroupId, Intruder, MonsterGroupCell};
+use crate::fault::{Fault, Planted};
+use crate::geometry::{Point, Rect, Squares};
+use crate::ids::{MapSlot, Slot};
+use crate::lanes::{Grid, GridKey, Lane};
+use crate::snapshot::Positions;
+use crate::store::{Levels, Paged, SlotSet, grown, recycle};
+
+/// How many ticks a stale mark is left, so that one pruning clears several.
+const PRUNE_AFTER: u64 = 32;
+
+/// The hand-off. It travels to the manager and back, and never names an intruder of a cell.
+#[derive(Default)]
+pub(crate) struct PositionCheck {
+    pub tick: u64,
+    /// In order of their ids.
+    pub new_cells: Vec<Arc<MonsterGroupCell>>,
+    /// Cells whose alert area the heartbeat changed.
+    pub reshaped: Vec<GroupId>,
+    /// Players that used up their slack or changed, and whether each is still to be watched for.
+    pub movers: Vec<(Slot, bool)>,
+
+    /// The answer: cells in which a mark was made or renewed.
+    pub changed_cells: SlotSet,
+    pub marks: u64,
+    pub stale_marks: u64,
+    /// The tick in which stale marks are next due for pruning.
+    pub next_prune: Option<u64>,
+    pub took: Duration,
+}
+
+impl PositionCheck {
+    pub fn is_needed(&self) -> bool {
+        !(self.reshaped.is_empty() && self.movers.is_empty())
+            || self.next_prune.is_some_and(|tick| tick <= self.tick)
+    }
+}
+
+/// One square of a map, and the group registered in it.
+#[derive(Clone, Copy, Default)]
+struct MapPiece {
+    group: GroupId,
+    alert_rect: Rect,
+}
+
+/// Where a player stood when last checked.
+#[derive(Clone, Copy)]
+struct Whereabouts {
+    key: GridKey,
+    anchor: Point,
+}
+
+impl Whereabouts {
+    fn filed(self, slot: Slot) -> (GridKey, Lane) {
+        (self.key, Lane::indexed(slot, self.anchor, 0.0, false))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct MapManager {
+    pieces: Vec<Levels<MapPiece>>,
+    /// Each cell and its area as registered, indexed by group id less one.
+    cells: Vec<(Arc<MonsterGroupCell>, Option<AlertArea>)>,
+    players: Grid,
+    whereabouts: Paged<Option<Whereabouts>>,
+    checked: SlotSet,
+    /// Cells that someone checked in this tick has left.
+    left: SlotSet,
+    to_prune: VecDeque<(u64, GroupId)>,
+    awaits_pruning: SlotSet,
+    marks: u64,
+    stale_marks: u64,
+    groups_before: Vec<GroupId>,
+    planted: Planted,
+}
+
+fn nine_pieces(
+    pieces: &[Levels<MapPiece>],
+    map: MapSlot,
+    anchor: Point,
+    mut intrudes_on: impl FnMut(GroupId),
+) {
+    for level in pieces.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+        level.squares.visit(Squares::nine(level.square(anchor)), |_, piece| {
+            if piece.alert_rect.contains(anchor) {
+                intrudes_on(piece.group);
+            }
+        });
+    }
+}
+
+impl MapManager {
+    pub fn new(planted: Planted) -> Self {
+        Self { planted, ..Self::default() }
+    }
+
+    pub fn run(&mut self, check: &mut PositionCheck, snapshot: &Positions) {
+        let started = Instant::now();
+        log::trace!("tick {}: checking {} positions", check.tick, check.movers.len());
+        assert_eq!(snapshot.tick, check.tick, "the hand-off and the snapshot are of one tick");
+        self.cells.extend(check.new_cells.drain(..).map(|cell| (cell, None)));
+        self.prune(check.tick);
+        for &group in &check.reshaped {
+            self.register(group, check.tick);
+            check.changed_cells.insert(group);
+        }
+        for &(slot, watched) in &check.movers {
+            self.game_object_position_check(slot, watched, snapshot, &mut check.changed_cells);
+        }
+        let left = std::mem::take(&mut self.left);
+        left.iter().for_each(|group| self.unmark(group, check.tick, false));
+        self.left = left;
+        self.left.clear();
+        self.checked.clear();
+        recycle(&mut check.reshaped);
+        recycle(&mut check.movers);
+        if self.planted.is(Fault::SkipHandOff) && check.tick.is_multiple_of(7) {
+            check.changed_cells.clear();
+        }
+        (check.marks, check.stale_marks) = (self.marks, self.stale_marks);
+        check.next_prune = self.to_prune.front().map(|&(tick, _)| tick);
+        check.took = started.elapsed();
+        log::trace!("tick {}: {} marks stand", check.tick, self.marks);
+    }
+
+    /// Tries one player against the groups in the nine pieces around it, and marks it in the cells
+    /// it has entered. The cells it has left are noted, to be cleared in one pass each.
+    fn game_object_position_check(
+        &mut self,
+        slot: Slot,
+        watched: bool,
+        snapshot: &Positions,
+        changed: &mut SlotSet,
+    ) {
+        let now = watched.then(|| {
+            let map = snapshot.identities[slot as usize].map;
+            let side = 2.0 * snapshot.maps[usize::from(map)].piece_size;
+            Whereabouts { key: GridKey { map, side }, anchor: snapshot.at[slot as usize] }
+        });
+        let before = std::mem::replace(self.whereabouts.entry(slot), now);
+        self.players.refile(before.map(|was| was.filed(slot)), now.map(|is| is.filed(slot)));
+        self.checked.insert(slot);
+
+        let mut groups_before = std::mem::take(&mut self.groups_before);
+        if let Some(was) = before {
+            nine_pieces(&self.pieces, was.key.map, was.anchor, |group| groups_before.push(group));
+        }
+        if let Some(is) = now {
+            nine_pieces(&self.pieces, is.key.map, is.anchor, |group| {
+                changed.insert(group);
+                if let Some(kept) = groups_before.iter().position(|&before| before == group) {
+                    groups_before.swap_remove(kept);
+                } else if self.planted.is(Fault::DropMark) {
+                    self.planted = Planted::default();
+                } else {
+                    self.cells[group as usize - 1].0.lock().intruders.push(Intruder::new(slot));
+                    self.marks += 1;
+                }
+            });
+        }
+        if !self.planted.is(Fault::MissUnmark) {
+            groups_before.iter().for_each(|&group| self.left.insert(group));
+        }
+        groups_before.clear();
+        self.groups_before = groups_before;
+    }
+
+    /// Takes up a cell's new alert area, for standing players too.
+    fn register(&mut self, group: GroupId, tick: u64) {
+        let (cell, registered) = &mut self.cells[group as usize - 1];
+        let mut contents = cell.lock();
+        let (before, now) = (std::mem::replace(registered, contents.area), contents.area);
+        match (before, now) {
+            (_, Some(area)) => {
+                let level = grown(&mut self.pieces, area.map.into()).entry(area.piece_size);
+                *level.squares.entry(area.piece) = MapPiece { group, alert_rect: area.rect };
+                self.players.visit(area.map, area.rect, |slot, anchor| {
+                    if area.covers(area.map, anchor)
+                        && !before.is_some_and(|was| was.covers(area.map, anchor))
+                    {
+                        contents.intruders.push(Intruder::new(slot));
+                        self.marks += 1;
+                    }
+                });
+            }
+            (Some(was), None) => self.pieces[usize::from(was.map)].remove(was.piece_size, was.piece),
+            (None, None) => {}
+        }
+        drop(contents);
+        if before.is_some_and(|was| now.is_none_or(|area| !area.rect.encloses(&was.rect))) {
+            self.unmark(group, tick, true);
+        }
+    }
+
+    /// Makes stale the marks that the cell's area no longer covers: of `everyone`, or only of those
+    /// checked in this tick.
+    fn unmark(&mut self, group: GroupId, tick: u64, everyone: bool) {
+        let (cell, area) = &self.cells[group as usize - 1];
+        let mut stale = 0;
+        for intruder in cell.lock().intruders.iter_mut() {
+            if !intruder.is_stale() && (everyone || self.checked.contains(intruder.slot())) {
+                let stays = area
+                    .zip(self.whereabouts.value(intruder.slot()))
+                    .is_some_and(|(area, is)| area.covers(is.key.map, is.anchor));
+                if !stays {
+                    intruder.make_stale();
+                    stale += 1;
+                }
+            }
+        }
+        self.marks -= stale;
+        self.stale_marks += stale;
+        if stale > 0 && !self.awaits_pruning.contains(group) && !self.planted.is(Fault::NeverPrune) {
+            self.awaits_pruning.insert(group);
+            self.to_prune.push_back((tick + PRUNE_AFTER, group));
+        }
+    }
+
+    /// Runs first in a check, because the heartbeat still needs the marks made stale in this one.
+    fn prune(&mut self, tick: u64) {
+        while let Some((_, group)) = self.to_prune.pop_front_if(|&mut (due, _)| due <= tick) {
+            self.awaits_pruning.remove(group);
+            let intruders = &mut self.cells[group as usize - 1].0.lock().intruders;
+            let before = intruders.len();
+            intruders.retain(|intruder| !intruder.is_stale());
+            self.stale_marks -= (before - intruders.len()) as u64;
+            if intruders.capacity() > 256 && intruders.len() < intruders.capacity() / 16 {
+                intruders.shrink_to_fit();
+            }
+        }
+    }
+}

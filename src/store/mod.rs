@@ -1,0 +1,49 @@
+//! Containers whose memory follows what they hold, and that stop allocating once warm.
+
+mod arena;
+mod paged;
+mod slot_set;
+mod sparse;
+
+pub(crate) use arena::{Arena, Block, Span};
+pub(crate) use paged::Paged;
+pub(crate) use slot_set::{SlotSet, bits};
+pub(crate) use sparse::{Levels, Sparse, square_at};
+
+/// Empties a per-tick buffer, and gives back memory that only a burst needed.
+#[inline]
+pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
+    if buffer.capacity() * size_of::<T>() > 1 << 18 && buffer.len() < buffer.capacity() / 16 {
+        *buffer = Vec::with_capacity(buffer.len() * 4);
+    }
+    buffer.clear();
+}
+
+/// The element at `index`, after growing the vector to hold it.
+#[inline]
+pub(crate) fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= items.len() {
+        items.resize_with(index + 1, T::default);
+    }
+    &mut items[index]
+}
+
+/// Asks the processor to start loading `value`.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(_token: Sse2, address: *const i8) {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(token) = fearless_simd::Level::baseline().as_sse2() {
+            hint(token, std::ptr::from_ref(value).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}

@@ -1,0 +1,214 @@
+//! A map's blocked tiles, as bits in memory that follows the walls.
+
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect, Square, Squares, floor, widen};
+use crate::limits;
+use crate::store::Sparse;
+
+/// A patch is eight by eight tiles, one bit each, row by row.
+const PATCH_SHIFT: u32 = 3;
+/// Counted in the 32 by 32 pages that walls touch: about 140 MB.
+const MAX_PAGES: u64 = 1 << 20;
+
+#[derive(Clone, Default)]
+pub(crate) struct Walls {
+    patches: Sparse<u64>,
+    origin: [f64; 2],
+    extent: Point,
+    pub tile_size: f64,
+    /// The tiles of the map.
+    pub tiles: Squares,
+    /// Holds every tile that has been blocked.
+    pub built_up: Option<Squares>,
+    /// Goes up whenever a tile changes.
+    pub version: u64,
+}
+
+/// The bits of `patch` that lie in `tiles`.
+#[inline]
+fn patch_mask(patch: Square, tiles: Squares) -> u64 {
+    let corner = patch.map(|along| along << PATCH_SHIFT);
+    let run = |axis: usize, step: i32| {
+        let (low, high) = ((tiles.min[axis] - corner[axis]).max(0), (tiles.max[axis] - corner[axis]).min(7));
+        (u64::MAX << (low * step)) & (u64::MAX >> (64 - (high + 1) * step))
+    };
+    (run(0, 1) * 0x0101_0101_0101_0101) & run(1, 8)
+}
+
+impl Walls {
+    pub fn new(origin: Point, size: Point, tile_size: f32) -> Result<Self> {
+        let counts = limits::squares("tile_size", tile_size, size)?;
+        let tiles = Squares { min: [0; 2], max: counts.map(|count| count - 1) };
+        Ok(Self {
+            origin: widen(origin),
+            extent: size,
+            tile_size: tile_size.into(),
+            tiles,
+            ..Self::default()
+        })
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.patches.is_empty()
+    }
+
+    /// A point in tiles from the origin.
+    #[inline]
+    pub fn in_tiles(&self, point: Point) -> [f64; 2] {
+        [0, 1].map(|axis| (f64::from(point[axis]) - self.origin[axis]) / self.tile_size)
+    }
+
+    fn on_map(&self, in_tiles: [f64; 2]) -> Point {
+        [0, 1].map(|axis| {
+            (self.origin[axis] + (in_tiles[axis] * self.tile_size).min(self.extent[axis].into())) as f32
+        })
+    }
+
+    /// Pulled onto the map, for a tile that the far edge cuts short.
+    pub fn centre(&self, tile: Square) -> Point {
+        self.on_map(tile.map(|along| f64::from(along) + 0.5))
+    }
+
+    pub fn outline(&self, tiles: Squares) -> Rect {
+        Rect {
+            min: self.on_map(tiles.min.map(f64::from)),
+            max: self.on_map(tiles.max.map(|along| f64::from(along + 1))),
+        }
+    }
+
+    #[inline]
+    pub fn is_blocked(&self, [x, y]: Square) -> bool {
+        let patch = self.patches.get([x >> PATCH_SHIFT, y >> PATCH_SHIFT]);
+        patch.is_some_and(|bits| bits >> ((y & 7) * 8 + (x & 7)) & 1 == 1)
+    }
+
+    #[inline]
+    pub fn is_open(&self, tile: Square) -> bool {
+        self.tiles.contains(tile) && !self.is_blocked(tile)
+    }
+
+    #[inline]
+    pub fn any_blocked(&self, tiles: Squares) -> bool {
+        self.patches.any(tiles.coarser(PATCH_SHIFT), |patch, bits| bits & patch_mask(patch, tiles) != 0)
+    }
+
+    /// An open tile that holds the point, if only on its edge. With none, the point is in a wall.
+    pub fn open_tile_at(&self, point: Point) -> Option<Square> {
+        let at = self.in_tiles(point);
+        let on_map = |tile: Square| [0, 1].map(|axis| tile[axis].clamp(0, self.tiles.max[axis]));
+        let (high, low) = (on_map(at.map(floor)), on_map(at.map(|along| -floor(-along) - 1)));
+        [high, [low[0], high[1]], [high[0], low[1]], low].into_iter().find(|&tile| !self.is_blocked(tile))
+    }
+
+    #[inline]
+    pub fn holds(&self, point: Point) -> bool {
+        !self.is_empty() && self.open_tile_at(point).is_none()
+    }
+
+    /// Blocks or opens the tiles whose centres lie in `area`.
+    pub fn set(&mut self, area: [f32; 4], blocked: bool) -> Result<()> {
+        let tiles = self.covered_by(area)?;
+        let mut changed = false;
+        if blocked {
+            self.check_room(area, tiles)?;
+            self.built_up = Some(self.built_up.map_or(tiles, |built_up| built_up.union(tiles)));
+            for patch in tiles.coarser(PATCH_SHIFT).iter() {
+                let (bits, mask) = (self.patches.entry(patch), patch_mask(patch, tiles));
+                changed |= *bits & mask != mask;
+                *bits |= mask;
+            }
+        } else {
+            let mut walled = Vec::new();
+            self.patches.visit(tiles.coarser(PATCH_SHIFT), |patch, &bits| walled.push((patch, bits)));
+            for (patch, bits) in walled {
+                let left = bits & !patch_mask(patch, tiles);
+                changed |= left != bits;
+                if left == 0 { self.patches.remove(patch) } else { *self.patches.entry(patch) = left }
+            }
+        }
+        self.version += u64::from(changed);
+        Ok(())
+    }
+
+    fn covered_by(&self, area: [f32; 4]) -> Result<Squares> {
+        limits::point("area", [area[0], area[1]]).and(limits::point("area", [area[2], area[3]]))?;
+        let Rect { min, max } = Rect::from_corners(area);
+        let (low, high) = (self.in_tiles(min), self.in_tiles(max));
+        let edge = widen(self.extent).map(|extent| extent / self.tile_size);
+        let tiles = Squares {
+            min: low.map(|along| -floor(0.5 - along.clamp(0.0, 1e9))),
+            max: [0, 1].map(|axis| floor(high[axis].clamp(0.0, edge[axis]) - 0.5)),
+        };
+        if tiles.count() == 0 {
+            let complaint = format!(
+                "{area:?} holds no tile centre of the map; widen it, or lower tile_size ({})",
+                self.tile_size as f32
+            );
+            return Err(Error::invalid("area", complaint));
+        }
+        Ok(tiles)
+    }
+
+    fn check_room(&self, area: [f32; 4], tiles: Squares) -> Result<()> {
+        let pages = tiles.coarser(PATCH_SHIFT + 2);
+        let is_new = |page: &Square| {
+            let patches = Squares { min: page.map(|along| along * 4), max: page.map(|along| along * 4 + 3) };
+            !self.patches.any(patches, |_, _| true)
+        };
+        if pages.count() <= MAX_PAGES
+            && (self.patches.pages() + pages.iter().filter(is_new).count()) as u64 <= MAX_PAGES
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "the wall {area:?} passes the limit on wall area: a map's walls may touch {MAX_PAGES} \
+             blocks of 32 by 32 tiles; raise tile_size or use smaller walls"
+        );
+        Err(limits::past_limit("area", message))
+    }
+
+    /// The blocked tiles as rectangles that do not overlap, in a repeatable order.
+    pub fn rectangles(&self) -> Vec<Squares> {
+        let mut patches = Vec::new();
+        self.patches.visit(self.tiles.coarser(PATCH_SHIFT), |[x, y], &bits| patches.push(([y, x], bits)));
+        patches.sort_unstable();
+        let mut finished = Vec::new();
+        let mut growing: Vec<Squares> = Vec::new();
+        for band in patches.chunk_by(|a, b| a.0[0] == b.0[0]) {
+            for row in 0..8 {
+                let mut runs = runs_in_row(band, row);
+                for above in growing {
+                    match runs.binary_search_by_key(&above.min[0], |run| run.min[0]) {
+                        Ok(at) if runs[at].max == [above.max[0], above.max[1] + 1] => {
+                            runs[at].min = above.min
+                        }
+                        _ => finished.push(above),
+                    }
+                }
+                growing = runs;
+            }
+        }
+        finished.extend(growing);
+        finished
+    }
+}
+
+/// The runs of blocked tiles in one row of a band of patches, which are keyed `[y, x]`.
+fn runs_in_row(band: &[(Square, u64)], row: i32) -> Vec<Squares> {
+    let mut runs: Vec<Squares> = Vec::new();
+    for &([y, x], bits) in band {
+        let mut rest = (bits >> (8 * row)) as u8 as u32;
+        while rest != 0 {
+            let (start, length) = (rest.trailing_zeros(), (rest >> rest.trailing_zeros()).trailing_ones());
+            rest &= u32::MAX << (start + length);
+            let (first, y) = (x * 8 + start as i32, y * 8 + row);
+            let max = [first + length as i32 - 1, y];
+            match runs.last_mut() {
+                Some(run) if run.max[0] + 1 == first => run.max = max,
+                _ => runs.push(Squares { min: [first, y], max }),
+            }
+        }
+    }
+    runs
+}

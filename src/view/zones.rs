@@ -1,0 +1,325 @@
+//! View by zones. No pair is stored: what a client knows follows from who is in which zone.
+//!
+//! Entities that shift are taken one at a time, and only the zones that drop out of or come into
+//! their nine are visited, in both directions. That is exact while the other entity stands. Where
+//! both shift, or either is edited, the pair is *contested*: it is set aside, and settled by
+//! comparing both old zones with both new ones.
+
+use rustc_hash::FxHashMap;
+
+use super::Inboxes;
+use super::rule;
+use super::shard::ZoneChange;
+use crate::error::Result;
+use crate::event::{EntityKind, EntityRef, Reason, ViewChange};
+use crate::fault::Fault;
+use crate::geometry::{Point, Rect, Square, Squares};
+use crate::ids::{EntityId, MapSlot, Slot};
+use crate::store::{Arena, Block, Paged, SlotSet, Span, Sparse, bits, grown, prefetch, recycle};
+use crate::world::{Force, Map, Pair, Placement, ProfileId, ViewMode, World};
+
+/// Carries what an event needs, so that a visit reads nothing else.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Occupant {
+    tag: u64,
+    slot: Slot,
+    version: u32,
+    profile: ProfileId,
+}
+
+impl Block for Occupant {
+    type Item = Self;
+    const LANES: u32 = 1;
+    const VACANT: Self = Self { tag: 0, slot: 0, version: 0, profile: 0 };
+
+    #[inline(always)]
+    fn get(&self, _: usize) -> Self {
+        *self
+    }
+
+    #[inline(always)]
+    fn set(&mut self, _: usize, item: Self) {
+        *self = item;
+    }
+}
+
+/// Its players, and everything else.
+type Zone = [Span; 2];
+
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    zone: Square,
+    /// Only while the entity is in `shifted`.
+    zone_before: Square,
+    index: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Zones {
+    maps: Vec<Sparse<Zone>>,
+    arena: Arena<Occupant>,
+    /// On a map with zones.
+    zoned: SlotSet,
+    standings: Paged<Standing>,
+    /// Where each keeps its zone.
+    keeps: Paged<Rect>,
+    /// Changed zone, or was edited, in this tick.
+    shifted: SlotSet,
+    contested: Vec<Pair>,
+    /// Occupants looked at in this tick.
+    visited: usize,
+}
+
+fn has_zones(entity: &Placement) -> bool {
+    entity.map.def.view == ViewMode::Zones
+}
+
+/// The closed `f32` rectangle that holds just the points within a zone's half-open margin.
+#[inline]
+fn keep_area(map: &Map, zone: Square) -> Rect {
+    let (side, margin) = (f64::from(map.def.zone_size), f64::from(map.def.view_margin));
+    let edge = |axis: usize, index: i32| f64::from(map.def.origin[axis]) + f64::from(index) * side;
+    let round_up =
+        |exact: f64| if f64::from(exact as f32) < exact { (exact as f32).next_up() } else { exact as f32 };
+    Rect {
+        min: [0, 1].map(|axis| round_up(edge(axis, zone[axis]) - margin)),
+        max: [0, 1].map(|axis| round_up(edge(axis, zone[axis] + 1) + margin).next_down()),
+    }
+}
+
+impl Zones {
+    pub fn zone_of(&self, slot: Slot) -> Option<Square> {
+        self.zoned.contains(slot).then(|| self.standings.value(slot).zone)
+    }
+
+    /// Whether the pair was visible by zone at the end of the previous tick, and whether it is now.
+    #[inline]
+    pub fn visible(&self, world: &World, pair @ (viewer, subject): Pair) -> (bool, bool) {
+        if !self.zoned.contains(viewer) && !self.shifted.contains(viewer) {
+            return (false, false);
+        }
+        let force = world.directives.force(pair);
+        let holds = |both: Option<(Placement, Placement)>, [here, there]: [Square; 2], force| {
+            let eligible = |(viewer, subject): (Placement, Placement)| {
+                viewer.map_slot == subject.map_slot
+                    && has_zones(&viewer)
+                    && viewer.profile.can_see(subject.profile)
+            };
+            viewer != subject
+                && force != Force::Hide
+                && Squares::nine(here).contains(there)
+                && both.is_some_and(eligible)
+        };
+        let standings =
+            [viewer, subject].map(|slot| (self.standings.value(slot), self.shifted.contains(slot)));
+        let before =
+            standings.map(|(standing, shifted)| if shifted { standing.zone_before } else { standing.zone });
+        (
+            holds(world.before(viewer).zip(world.before(subject)), before, force.before),
+            holds(
+                world.now(viewer).zip(world.now(subject)),
+                standings.map(|(standing, _)| standing.zone),
+                force.now,
+            ),
+        )
+    }
+
+    /// Posts this tick's changes to the viewers' shards. Returns how many pairs it looked at.
+    pub fn update(&mut self, world: &World, inboxes: &mut Inboxes) -> Result<u64> {
+        self.visited = 0;
+        self.find_shifts(world);
+        self.check_crowding(world)?;
+        let mut next = 0;
+        while let Some(slot) = self.shifted.first_from(next) {
+            next = slot + 1;
+            self.shift(world, slot, inboxes);
+            world.config.pair_limit().check_candidates(self.visited)?;
+        }
+        self.settle_contested(world, inboxes)?;
+        Ok(self.visited as u64)
+    }
+
+    fn find_shifts(&mut self, world: &World) {
+        self.shifted.clear();
+        for slot in world.edited.iter() {
+            let (before, now) = (world.before(slot).filter(has_zones), world.now(slot).filter(has_zones));
+            self.zoned.set(slot, now.is_some());
+            if before.is_some() || now.is_some() {
+                self.shifted.insert(slot);
+                let standing = self.standings.entry(slot);
+                standing.zone_before = standing.zone;
+            }
+            if let Some(now) = now
+                && !(before.is_some_and(|before| before.map_slot == now.map_slot)
+                    && self.keeps.value(slot).contains(now.anchor))
+            {
+                self.take_zone(slot, now.map, now.anchor);
+            }
+        }
+        world.moved.words().for_each(|(index, moved)| {
+            let Some(keeps) = self.keeps.page(index) else { return };
+            let positions = &world.positions[index as usize * 64..];
+            let mut left = 0;
+            for bit in bits(moved & self.zoned.word(index) & !world.edited.word(index)) {
+                left |= u64::from(!keeps[bit as usize % 64].contains(positions[bit as usize])) << bit;
+            }
+            for slot in bits(left).map(|bit| index * 64 + bit) {
+                if self.take_zone(slot, world.map_of(slot), world.position(slot)) {
+                    self.shifted.insert(slot);
+                }
+            }
+        });
+    }
+
+    /// Gives an entity the zone it stands in, and says whether that is another.
+    #[inline]
+    fn take_zone(&mut self, slot: Slot, map: &Map, at: Point) -> bool {
+        let (zone, standing) = (map.zone_at(at), self.standings.entry(slot));
+        *self.keeps.entry(slot) = keep_area(map, zone);
+        standing.zone_before = std::mem::replace(&mut standing.zone, zone);
+        standing.zone_before != zone
+    }
+
+    /// Refuses a vast crowd arriving in one zone before any memory is spent on its pairs.
+    fn check_crowding(&self, world: &World) -> Result<()> {
+        let (limit, shifted) = (world.config.pair_limit(), self.shifted.len());
+        if limit.check_candidates(shifted.saturating_mul(shifted)).is_ok() {
+            return Ok(());
+        }
+        let mut arrivals = FxHashMap::<(MapSlot, Square), [usize; 2]>::default();
+        for slot in self.shifted.iter().filter(|&slot| self.zoned.contains(slot)) {
+            let counts = arrivals.entry((world.body(slot).map, self.standings.value(slot).zone)).or_default();
+            counts[usize::from(world.profile(slot).kind != EntityKind::Player)] += 1;
+        }
+        limit.check_candidates(
+            arrivals.values().map(|[players, others]| players * (players + others - 1)).sum(),
+        )
+    }
+
+    fn shift(&mut self, world: &World, slot: Slot, inboxes: &mut Inboxes) {
+        let (body, standing) = (world.body(slot), self.standings.value(slot));
+        let mover = Occupant { tag: body.tag, slot, version: body.version, profile: body.profile };
+        let list = usize::from(world.profiles[body.profile].kind != EntityKind::Player);
+        let edited = world.edited.contains(slot);
+        let map_before = if edited {
+            world.before(slot).filter(has_zones).map(|was| was.map_slot)
+        } else {
+            Some(body.map)
+        };
+        let (old, new) = (Squares::nine(standing.zone_before), Squares::nine(standing.zone));
+
+        if let Some(map) = map_before {
+            let zones = &mut self.maps[usize::from(map)];
+            let zone = zones.entry(standing.zone_before);
+            if let Some(swapped) = self.arena.swap_remove(&mut zone[list], standing.index) {
+                self.standings.entry(swapped.slot).index = standing.index;
+            }
+            if zone[0].len + zone[1].len == 0 {
+                zones.remove(standing.zone_before);
+            }
+            self.visit(
+                world,
+                mover,
+                map,
+                if edited { old } else { old.without(new) },
+                (!edited).then_some((new, false)),
+                inboxes,
+            );
+        }
+        if self.zoned.contains(slot) {
+            grown(&mut self.maps, body.map.into());
+            self.visit(
+                world,
+                mover,
+                body.map,
+                if edited { new } else { new.without(old) },
+                (!edited).then_some((old, true)),
+                inboxes,
+            );
+            let zone = self.maps[usize::from(body.map)].entry(standing.zone);
+            self.standings.entry(slot).index = self.arena.push(&mut zone[list], mover);
+        }
+    }
+
+    /// Meets the occupants of `range`. For a plain step, `step` holds the nine to leave out and
+    /// whether the pairs begin; without it, every pair is contested.
+    #[inline]
+    fn visit(
+        &mut self,
+        world: &World,
+        mover: Occupant,
+        map: MapSlot,
+        range: Squares,
+        step: Option<(Squares, bool)>,
+        inboxes: &mut Inboxes,
+    ) {
+        let profile = &world.profiles[mover.profile];
+        let views = profile.kind == EntityKind::Player;
+        let (mut found, mut count) = ([Zone::default(); 9], 0);
+        self.maps[usize::from(map)].visit(range, |square, zone| {
+            prefetch(&self.arena.blocks[zone[usize::from(views)].start as usize]);
+            found[count] = *zone;
+            count += usize::from(!step.is_some_and(|(kept, _)| kept.contains(square)));
+        });
+
+        let begins = step.is_some_and(|(_, begins)| begins);
+        let change = |viewer: Occupant, Occupant { tag, slot, version, .. }: Occupant| {
+            let subject = EntityRef { tag, id: EntityId { slot, version, engine: world.engine } };
+            ZoneChange {
+                viewer: viewer.slot,
+                begins,
+                change: ViewChange { subject, reason: if begins { Reason::View } else { Reason::Range } },
+            }
+        };
+        let (forced, take_turns) = (&world.directives.forced, world.config.planted.is(Fault::ZonesTakeTurns));
+        let mut meet = |viewer: Occupant, subject: Occupant, other: Slot| {
+            let pair = (viewer.slot, subject.slot);
+            if step.is_none()
+                || self.shifted.contains(other) && !take_turns
+                || !forced.is_empty() && forced.contains_key(&pair)
+            {
+                self.contested.push(pair);
+            } else if world.profiles[viewer.profile].can_see(&world.profiles[subject.profile]) {
+                inboxes.of(viewer.slot).zone_changes.push(change(viewer, subject));
+            }
+        };
+        for &[players, others] in &found[..count] {
+            for &player in self.arena.of(players) {
+                meet(player, mover, player.slot);
+                if views {
+                    meet(mover, player, player.slot);
+                }
+            }
+            if views {
+                self.arena.of(others).iter().for_each(|&other| meet(mover, other, other.slot));
+            }
+            self.visited += (players.len + if views { players.len + others.len } else { 0 }) as usize;
+        }
+    }
+
+    fn settle_contested(&mut self, world: &World, inboxes: &mut Inboxes) -> Result<()> {
+        let forced_anew = world.directives.forced.iter().filter(|(_, forced)| forced.now != forced.before);
+        self.contested.extend(forced_anew.map(|(&pair, _)| pair));
+        self.contested.sort_unstable();
+        self.contested.dedup();
+        let limit = world.config.pair_limit();
+        if limit.check_live(self.contested.len()).is_err() {
+            limit.check_live(self.contested.iter().filter(|&&pair| self.visible(world, pair).1).count())?;
+        }
+        for &pair @ (viewer, subject) in &self.contested {
+            let (was, now) = self.visible(world, pair);
+            for (begins, happens) in [false, true].into_iter().zip(rule::transition(world, pair, was, now)) {
+                if happens {
+                    let change = ViewChange {
+                        subject: world.entity_ref(subject),
+                        reason: rule::reason(world, pair, begins),
+                    };
+                    inboxes.of(viewer).zone_changes.push(ZoneChange { viewer, begins, change });
+                }
+            }
+        }
+        recycle(&mut self.contested);
+        Ok(())
+    }
+}

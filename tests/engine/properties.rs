@@ -1,0 +1,53 @@
+//! Seeded random worlds against the all-pairs reference and the chaos checkers.
+//!
+//! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose how many worlds, and which.
+
+use ninegrid::Config;
+use ninegrid_cli::stress::chaos::{Chaos, ChaosSpec};
+use ninegrid_cli::stress::digest::EventHash;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn cases(cases: u32) -> ProptestConfig {
+    let defaults = ProptestConfig::default();
+    ProptestConfig {
+        cases: if std::env::var_os("PROPTEST_CASES").is_some() { defaults.cases } else { cases },
+        rng_seed: if defaults.rng_seed == RngSeed::Random { RngSeed::Fixed(9) } else { defaults.rng_seed },
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..defaults
+    }
+}
+
+fn run(spec: ChaosSpec, config: Config, ticks: u32) -> Result<EventHash, TestCaseError> {
+    let (mut chaos, mut hash) =
+        (Chaos::new(spec, config).map_err(TestCaseError::fail)?, EventHash::default());
+    for _ in 0..ticks {
+        hash.read(&chaos.step().map_err(TestCaseError::fail)?);
+    }
+    chaos.finish().map_err(TestCaseError::fail)?;
+    Ok(hash)
+}
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn random_worlds_pass_every_checker(seed: u64, players in 1usize..30, monsters in 0usize..90, piece_size in prop::option::of(0.5f32..120.0)) {
+        run(ChaosSpec { seed, players, monsters, piece_size }, Config::new().threads(1), 300)?;
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    #[test]
+    fn events_are_identical_for_any_threads_kernel_and_piece_size(seed: u64, piece_size in 0.5f32..60.0) {
+        let spec = ChaosSpec { players: 40, monsters: 100, ..ChaosSpec::new(seed) };
+        let expected = run(spec, Config::new().threads(1), 150)?;
+        prop_assert!(expected.events > 0);
+        prop_assert_eq!(run(spec, Config::new().threads(2), 150)?, expected);
+        prop_assert_eq!(run(ChaosSpec { piece_size: Some(piece_size), ..spec }, Config::new().vector_kernel(false), 150)?, expected);
+        prop_assert_eq!(run(ChaosSpec { piece_size: Some(5000.0), ..spec }, Config::new().threads(1), 150)?, expected);
+    }
+}
