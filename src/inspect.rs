@@ -20,6 +20,8 @@ pub struct EntityInfo {
     pub position: [f32; 2],
     /// Whether it is hidden.
     pub hidden: bool,
+    /// How far it is visible from, besides the map's view; 0 for none.
+    pub visible_from: f32,
     /// On a map with zones, the column and row of the zone it had in the latest tick.
     pub zone: Option<[u32; 2]>,
     /// For a player, its own view radius or else the map's.

@@ -85,6 +85,7 @@ impl Engine {
             map: world.map_id(world.body(slot).map),
             position: world.position(slot),
             hidden: profile.hidden,
+            visible_from: profile.visible_from,
             zone: self.stage.view.zone_of(slot).map(|zone| zone.map(|along| along as u32)),
             view_radius: (profile.kind == EntityKind::Player)
                 .then(|| profile.view_radius.unwrap_or(map.def.view_radius)),

@@ -1,6 +1,10 @@
 //! A tick's alerts and view batches as one flat list of events.
 
+use std::io::{self, Write};
+
 use ninegrid::{AlertKind, Reason, Tick};
+
+use crate::session::Names;
 
 /// Entities are given by their tags.
 #[derive(Clone, Copy)]
@@ -31,5 +35,21 @@ pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
                 reason: Some(change.reason().name()),
             })
         }))
+    })
+}
+
+/// One JSON object a line.
+pub fn write_events(out: &mut impl Write, tick: &Tick, names: &Names) -> io::Result<()> {
+    events(tick).try_for_each(|event| {
+        write!(out, r#"{{"tick":{},"event":"{}","observer":"#, tick.number(), event.name)?;
+        serde_json::to_writer(&mut *out, names.of(event.observer))?;
+        if let Some(subject) = event.subject {
+            out.write_all(br#","subject":"#)?;
+            serde_json::to_writer(&mut *out, names.of(subject))?;
+        }
+        match event.reason {
+            Some(reason) => writeln!(out, r#","reason":"{reason}"}}"#),
+            None => writeln!(out, "}}"),
+        }
     })
 }

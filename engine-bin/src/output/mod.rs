@@ -1,5 +1,13 @@
 //! Everything a run writes.
 
+mod account;
 mod event;
+mod positions;
+mod sink;
+mod times;
 
-pub use event::{Event, events};
+pub use account::Account;
+pub use event::{Event, events, write_events};
+pub use positions::PositionLog;
+pub use sink::{Sink, check_outputs};
+pub use times::Times;

@@ -3,4 +3,5 @@
 pub mod chaos;
 pub mod digest;
 pub mod memory;
+pub mod trial;
 pub mod workload;

@@ -1,0 +1,141 @@
+//! ninegrid beside the spatial libraries. The method is in `docs/performance.md`.
+//!
+//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [scaling] [SPAWNS.csv]`
+
+mod indexes;
+mod peer;
+mod race;
+mod real_world;
+mod scaling;
+mod zone_lists;
+
+use ninegrid::Config;
+use ninegrid_cli::stress::digest::Checksum;
+use ninegrid_cli::stress::workload::{Host, Job, SPECS, Workload};
+use serde_json::json;
+
+use indexes::{FlatSpatial, Kiddo, Rstar};
+use peer::{Peer, Tuning};
+use race::{Runner, percentile, race};
+use zone_lists::ZoneLists;
+
+const SEED: u64 = 1;
+const JOBS: [Job; 4] = [Job::Sight, Job::View, Job::Both, Job::Zones];
+
+/// Takes a tick's positions, and reads every event that follows.
+pub trait Contender {
+    fn tick(&mut self, workload: &Workload, checksum: &mut Checksum);
+}
+
+impl Contender for Host {
+    fn tick(&mut self, workload: &Workload, checksum: &mut Checksum) {
+        checksum.read(&Host::tick(self, workload).expect("the workload is valid"));
+    }
+}
+
+fn ninegrid(workload: &Workload, job: Job, threads: u8) -> Runner {
+    Runner::new(
+        "ninegrid",
+        workload,
+        Host::new(workload, job, Config::new().threads(threads)).expect("the workload is valid"),
+    )
+}
+
+/// The grid's best cell sizes, one after the other, by short trials.
+fn tune_grid(workload: &Workload, job: Job, trial_ticks: usize) -> Tuning {
+    let best = |options: Vec<Tuning>| {
+        let trial = |tuning| {
+            let mut runner = Runner::new("trial", workload, Peer::<FlatSpatial>::new(workload, job, tuning));
+            (percentile(runner.time(trial_ticks), 0.25), tuning)
+        };
+        options.into_iter().map(trial).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are options").1
+    };
+    let sizes = [10, 15, 20, 30, 45, 64, 100, 160];
+    let (standing, _) = best(sizes.map(|size| (size, Some(64))).to_vec());
+    let together = sizes
+        .into_iter()
+        .filter(|size| (standing / 2..=standing * 2).contains(size))
+        .map(|size| (size, None));
+    best(sizes.into_iter().map(|size| (standing, Some(size))).chain(together).collect())
+}
+
+fn peers(workload: &Workload, job: Job, trial_ticks: usize) -> Vec<Runner> {
+    if job == Job::Zones {
+        return vec![Runner::new("zone lists", workload, ZoneLists::new(workload))];
+    }
+    let apart = (0, Some(0));
+    vec![
+        Runner::new(
+            "flat_spatial",
+            workload,
+            Peer::<FlatSpatial>::new(workload, job, tune_grid(workload, job, trial_ticks)),
+        ),
+        Runner::new("kiddo", workload, Peer::<Kiddo>::new(workload, job, apart)),
+        Runner::new("rstar", workload, Peer::<Rstar>::new(workload, job, apart)),
+    ]
+}
+
+fn compare(workload: &Workload, job: Job, as_json: bool) {
+    let (ticks, trial_ticks) = if workload.start.len() > 500_000 { (50, 3) } else { (200, 16) };
+    let mut runners = vec![ninegrid(workload, job, 1), ninegrid(workload, job, 2)];
+    runners.extend(peers(workload, job, trial_ticks));
+    race(&mut runners, ticks);
+    let (ours, peers) = runners.split_at(2);
+    let best = peers.iter().min_by(|a, b| a.ms().total_cmp(&b.ms())).expect("there is a peer");
+    for (threads, runner) in (1..).zip(ours) {
+        let (name, job, peer) = (workload.spec.name, job.name(), &best.name);
+        let [ms, p50, p99, peer_ms, ratio] = [
+            runner.ms(),
+            runner.tick_percentile(0.5),
+            runner.tick_percentile(0.99),
+            best.ms(),
+            runner.ratio_to(best),
+        ];
+        if as_json {
+            let all: serde_json::Map<_, _> =
+                peers.iter().map(|peer| (peer.name.clone(), peer.ms().into())).collect();
+            let line = json!({
+                "workload": name, "job": job, "threads": threads, "ms": ms, "p50_ms": p50, "p99_ms": p99,
+                "peer": peer, "peer_ms": peer_ms, "ratio": ratio, "peers_ms": all,
+            });
+            println!("{line}");
+        } else {
+            println!(
+                "{name:<9}{job:<7}{threads:>7}{ms:>9.3}{p50:>9.3}{p99:>9.3}   {peer:<13}{peer_ms:>8.3}{ratio:>7.1}x"
+            );
+        }
+    }
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let has = |word: &str| arguments.iter().any(|argument| argument == word);
+    if has(scaling::MEMORY_CHILD) {
+        return scaling::print_peak_memory();
+    }
+    let words = [&["--json", "scaling"][..], &SPECS.map(|spec| spec.name), &JOBS.map(Job::name)].concat();
+    let (tables, others): (Vec<_>, Vec<_>) =
+        arguments.iter().partition(|argument| argument.ends_with(".csv"));
+    if let Some(unknown) = others.iter().find(|argument| !words.contains(&argument.as_str())) {
+        eprintln!("unknown argument {unknown:?}; give a spawn table (.csv), or any of {}", words.join(", "));
+        std::process::exit(2);
+    }
+    let everything = tables.is_empty() && !has("scaling") && !SPECS.iter().any(|spec| has(spec.name));
+    let every_job = !JOBS.iter().any(|job| has(job.name()));
+    let jobs = || JOBS.into_iter().filter(|job| every_job || has(job.name()));
+
+    if !has("--json") {
+        println!("workload job    threads       ms   p50 ms   p99 ms   fastest peer       ms   ratio");
+    }
+    for spec in SPECS.into_iter().filter(|spec| everything || has(spec.name)) {
+        let workload = Workload::new(spec, SEED);
+        jobs().for_each(|job| compare(&workload, job, has("--json")));
+    }
+    for table in tables {
+        let workload = real_world::workload(table.as_ref());
+        jobs().filter(|&job| job != Job::Zones).for_each(|job| compare(&workload, job, has("--json")));
+    }
+    if has("scaling") || everything && every_job && !has("--json") {
+        scaling::run(has("--json"));
+    }
+}

@@ -1,0 +1,78 @@
+//! `ninegrid explain`
+
+use std::fmt::Write;
+
+use clap::Args;
+use ninegrid::{Config, EntityKind};
+
+use super::world::{WorldArgs, run_to, unless_refused};
+use super::{Outcome, print};
+use crate::input::Problem;
+use crate::text::printable;
+
+/// Say why a monster has or has not spotted someone, or a player does or does not see something
+#[derive(Args)]
+#[command(after_help = "Example:\n  ninegrid explain camp.toml --tick 40 guard scout")]
+pub struct Explain {
+    /// The tick to explain
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    tick: u64,
+    #[command(flatten)]
+    world: WorldArgs,
+    /// A monster, for sight; or a player, for view
+    #[arg(help_heading = None::<&str>)]
+    observer: String,
+    /// Whom it might spot or see
+    #[arg(help_heading = None::<&str>)]
+    subject: String,
+}
+
+impl Explain {
+    pub fn execute(self) -> Outcome {
+        let (mut session, _) = self.world.open(Config::new(), &[])?;
+        let refused = run_to(&mut session, self.tick)?;
+        let unusable = |cause: String| Problem::general(format!("in tick {}, {cause}", self.tick));
+        let (engine, names) = (&session.engine, &session.names);
+        let ids =
+            [names.entity(&self.observer).map_err(unusable)?, names.entity(&self.subject).map_err(unusable)?];
+        let explanation = engine.explain(ids[0], ids[1]).map_err(|error| unusable(error.to_string()))?;
+
+        let (mut text, [observer, subject]) =
+            (format!("tick {}\n", self.tick), [&self.observer, &self.subject].map(|name| printable(name)));
+        let mut kinds = Vec::new();
+        for (role, name, id) in [("observer", &observer, ids[0]), ("subject", &subject, ids[1])] {
+            let entity = engine.entity_info(id).map_err(|error| error.to_string())?;
+            _ = writeln!(
+                text,
+                "{role:<10}{} {name} at {:?} on {}",
+                entity.kind,
+                entity.position,
+                printable(names.of_map(entity.map))
+            );
+            kinds.push(entity.kind);
+        }
+        let question = if explanation.was_live {
+            "The pair was live a tick earlier. Does it last?"
+        } else {
+            "The pair was not live a tick earlier. Does it begin?"
+        };
+        _ = writeln!(text, "\n{question}");
+        for finding in &explanation.findings {
+            _ = writeln!(
+                text,
+                "  {:<5}{:<14}{}",
+                if finding.holds { "yes" } else { "NO" },
+                finding.rule,
+                finding.detail
+            );
+        }
+        let verb = match (kinds[0] == EntityKind::Monster, explanation.verdict) {
+            (true, true) => "has spotted",
+            (true, false) => "has not spotted",
+            (false, true) => "sees",
+            (false, false) => "does not see",
+        };
+        print(&format!("{text}\nverdict: {observer} {verb} {subject}\n"))?;
+        unless_refused(refused)
+    }
+}

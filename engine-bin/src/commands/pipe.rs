@@ -1,0 +1,148 @@
+//! `ninegrid pipe`
+
+use std::io::{BufRead, Read, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
+use super::{Outcome, interrupt};
+use crate::input::{Line, MAX_LINE, Problems, Source};
+use crate::output::{Sink, write_events};
+use crate::session::Session;
+
+/// Drive the engine from any language, with JSON Lines on standard input and output
+#[derive(Args)]
+#[command(after_help = r#"Example:
+  printf '%s\n' '{"do":"move","name":"scout","to":[55,30]}' '{"do":"tick"}' | ninegrid pipe camp.toml"#)]
+pub struct Pipe {
+    /// Write a log that `run --commands` replays to the same events
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Refuse queries, and save the time that keeping their lists takes
+    #[arg(long)]
+    no_queries: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+/// Standard input by lines, from a thread so that Ctrl-C is noticed while it is silent. A line that
+/// is too long is cut just past the limit.
+fn input_lines() -> Receiver<std::io::Result<Vec<u8>>> {
+    let (sender, lines) = sync_channel(64);
+    std::thread::spawn(move || {
+        let mut input = std::io::stdin().lock();
+        loop {
+            let mut line = Vec::new();
+            let mut read = input.by_ref().take(MAX_LINE as u64 + 3).read_until(b'\n', &mut line);
+            if read.is_ok() && line.len() > MAX_LINE && !line.ends_with(b"\n") {
+                read = input.skip_until(b'\n');
+            }
+            let last = read.is_err() || line.is_empty();
+            if read.is_ok() && last || sender.send(read.map(|_| line)).is_err() || last {
+                return;
+            }
+        }
+    });
+    lines
+}
+
+struct Conversation {
+    session: Session,
+    out: Sink,
+    record: Option<Sink>,
+    refused: u64,
+}
+
+impl Pipe {
+    pub fn execute(self) -> Outcome {
+        let config = self.engine.config().pair_queries(!self.no_queries).spatial_queries(!self.no_queries);
+        let outputs: Vec<_> = [std::path::Path::new("-")].into_iter().chain(self.record.as_deref()).collect();
+        let (session, _) = self.world.open(config, &outputs)?;
+        let record = self.record.as_deref().map(Sink::create).transpose()?;
+        let mut conversation = Conversation { session, out: Sink::standard_output(), record, refused: 0 };
+        interrupt::catch();
+        let (lines, mut number) = (input_lines(), 0);
+        while !interrupt::requested() {
+            match lines.recv_timeout(interrupt::POLL) {
+                Ok(line) => {
+                    number += 1;
+                    conversation.take(
+                        number,
+                        line.map_err(|error| format!("cannot read standard input: {error}"))?,
+                    )?;
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        conversation.record.iter_mut().try_for_each(Sink::flush)?;
+        unless_refused(conversation.refused)
+    }
+}
+
+impl Conversation {
+    fn parse(&mut self, bytes: Vec<u8>) -> Result<Option<(Line, Value)>, String> {
+        let text = if bytes.len() > MAX_LINE + 2 {
+            String::from_utf8_lossy(&bytes).into()
+        } else {
+            String::from_utf8(bytes).map_err(|_| "the line is not UTF-8")?
+        };
+        let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']);
+        if text.trim().is_empty() && text.len() <= MAX_LINE {
+            return Ok(None);
+        }
+        let (mut problems, place) =
+            (Problems::default(), Source::new("standard input", String::new()).at(0..0));
+        match Line::from_json(text, &place, false, &mut self.session.catalog, &mut problems) {
+            Some((_, line, json)) => Ok(Some((line, json))),
+            None => Err(problems.drain().map(|problem| problem.message).collect::<Vec<_>>().join("; ")),
+        }
+    }
+
+    /// An error ends the stream; a bad line does not.
+    fn take(&mut self, number: u64, bytes: Vec<u8>) -> Result<(), String> {
+        let refusal = match self.parse(bytes) {
+            Ok(None) => return Ok(()),
+            Ok(Some((Line::Tick, json))) => return self.tick(json),
+            Ok(Some((Line::Command(command), json))) => match self.session.apply(&command) {
+                Ok(()) => return self.log(json),
+                Err(cause) => cause,
+            },
+            Ok(Some((Line::Query(query), _))) => match self.session.answer(&query) {
+                Ok((key, answer)) => {
+                    let tick = self.session.next_tick - 1;
+                    return self.out.say(&format!(
+                        "{}\n",
+                        json!({ "tick": tick, "event": "answer", "line": number, key: answer })
+                    ));
+                }
+                Err(cause) => cause,
+            },
+            Err(cause) => cause,
+        };
+        self.refused += 1;
+        self.out.say(&format!("{}\n", json!({ "event": "refused", "line": number, "reason": refusal })))
+    }
+
+    fn log(&mut self, mut command: Value) -> Result<(), String> {
+        let (Some(record), Some(keys)) = (&mut self.record, command.as_object_mut()) else { return Ok(()) };
+        keys.shift_insert(0, "tick".into(), self.session.next_tick.into());
+        record.write(|out| writeln!(out, "{command}"))
+    }
+
+    fn tick(&mut self, command: Value) -> Result<(), String> {
+        // Logged first, so that a tick which fails can be replayed.
+        self.log(command)?;
+        self.record.iter_mut().try_for_each(Sink::flush)?;
+        let tick = self.session.tick();
+        self.refused += show_refusals(&mut self.session);
+        let tick = tick?;
+        self.out.write(|out| write_events(out, &tick, &self.session.names))?;
+        self.out.say(&format!("{{\"tick\":{},\"event\":\"tick\"}}\n", tick.number()))
+    }
+}

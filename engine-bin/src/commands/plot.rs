@@ -1,0 +1,55 @@
+//! `ninegrid plot`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use ninegrid::Config;
+
+use super::world::{WorldArgs, run_to, unless_refused};
+use super::{Outcome, show};
+use crate::draw::still;
+use crate::input::Problem;
+use crate::output::Sink;
+use crate::text::quoted;
+
+/// Draw one map in one tick as SVG: pieces, walls and monster groups
+#[derive(Args)]
+#[command(after_help = "Example:\n  ninegrid plot camp.toml -o camp.svg --tick 40")]
+pub struct Plot {
+    /// The SVG file to write; - is standard output
+    #[arg(short, long, value_name = "MAP.svg")]
+    output: PathBuf,
+    /// The tick to draw
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    tick: u64,
+    /// The map to draw [default: the one with the most entities]
+    #[arg(long, value_name = "NAME")]
+    map: Option<String>,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+impl Plot {
+    pub fn execute(self) -> Outcome {
+        let (mut session, _) = self.world.open(Config::new().pair_queries(true), &[&self.output])?;
+        let refused = run_to(&mut session, self.tick)?;
+        let (snapshot, names) = (session.engine.snapshots().latest(), &session.names);
+        let mut census = std::collections::BTreeMap::from_iter(names.maps().map(|(_, map)| (map, 0)));
+        snapshot.entities().for_each(|entity| *census.entry(entity.map).or_default() += 1);
+        let fullest = census.iter().rev().max_by_key(|&(_, count)| count).map(|(&map, _)| names.of_map(map));
+        let map = names.map(self.map.as_deref().or(fullest)).map_err(Problem::general)?;
+        if self.map.is_none() && census.len() > 1 {
+            show(
+                &Problem::general(format!(
+                    "drawing {}, the fullest of {} maps; --map chooses another",
+                    quoted(names.of_map(map)),
+                    census.len()
+                ))
+                .note(),
+            );
+        }
+        let svg = still(&session, &snapshot, map).map_err(|error| error.to_string())?;
+        Sink::create(&self.output)?.say(&svg)?;
+        unless_refused(refused)
+    }
+}

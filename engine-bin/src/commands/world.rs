@@ -1,0 +1,124 @@
+//! The arguments that name a world, which most commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use encoding_rs::Encoding;
+use ninegrid::{Config, EntityId, EntityKind};
+
+use super::{Failure, show, show_all};
+use crate::input::{self, Options, Problem, Problems, Source, Spawn};
+use crate::output::check_outputs;
+use crate::session::Session;
+
+#[derive(Args)]
+pub struct WorldArgs {
+    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json) or grid (.map)
+    pub file: PathBuf,
+    /// More commands, as JSON Lines; may be given several times
+    #[arg(long, value_name = "FILE", help_heading = "World")]
+    commands: Vec<PathBuf>,
+    /// In place of the scenario's seed
+    #[arg(long, value_name = "N", help_heading = "World")]
+    seed: Option<u64>,
+    /// Add this many wandering players near the monsters
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, help_heading = "World")]
+    players: u64,
+    /// Without a scenario: the monsters' radius [default: 10]
+    #[arg(long, value_name = "R", value_parser = length, help_heading = "World")]
+    radius: Option<f32>,
+    /// Without a scenario: decide view by this radius rather than by zones
+    #[arg(long, value_name = "R", value_parser = length, help_heading = "World")]
+    view_radius: Option<f32>,
+    /// The encoding of files without a byte-order mark, such as gbk or windows-1252 [default: guessed]
+    #[arg(long, value_name = "NAME", value_parser = encoding, help_heading = "World")]
+    encoding: Option<&'static Encoding>,
+}
+
+#[derive(Args)]
+pub struct EngineArgs {
+    /// 2: heartbeat and map manager; 1: the same steps on one thread
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=2))]
+    pub threads: u8,
+    /// Compare every tick with the all-pairs reference
+    #[arg(long)]
+    pub verify: bool,
+}
+
+impl EngineArgs {
+    pub fn config(&self) -> Config {
+        Config::new().threads(self.threads).verify(self.verify)
+    }
+}
+
+fn length(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|length| (0.0..=1_048_576.0).contains(length))
+        .ok_or_else(|| "it must be a number from 0 to 1048576".into())
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, String> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| "try utf-8, utf-16le, windows-1252, gbk, big5 or shift_jis".into())
+}
+
+impl WorldArgs {
+    /// Builds as much of the world as can be built. Also returns the files that were read.
+    pub fn build(
+        &self,
+        config: Config,
+        problems: &mut Problems,
+        mut spawned: impl FnMut(&Spawn, EntityId),
+    ) -> (Option<Session>, Vec<PathBuf>) {
+        let options = Options {
+            encoding: self.encoding,
+            radius: self.radius,
+            view_radius: self.view_radius,
+            commands: self.commands.clone(),
+        };
+        let mut scenario = input::load(&self.file, &options, problems);
+        scenario.seed = self.seed.unwrap_or(scenario.seed);
+        let (files, mut monsters) = (std::mem::take(&mut scenario.files), Vec::new());
+        let mut session = Session::new(scenario, config, problems, |spawn, id| {
+            monsters.extend((self.players > 0 && spawn.kind == EntityKind::Monster).then_some(id));
+            spawned(spawn, id);
+        });
+        if let Some(session) = session.as_mut().filter(|_| problems.errors == 0) {
+            let place = Source::new("--players", String::new()).at(0..0);
+            let added = session.add_players(self.players, &monsters, self.radius.unwrap_or(10.0), &place);
+            problems.ok(added.map_err(|cause| Problem::general(format!("--players: {cause}"))));
+        }
+        (session, files)
+    }
+
+    /// The world, if it is sound and `outputs` are safe to write; and whether one is standard output.
+    pub fn open(&self, config: Config, outputs: &[&Path]) -> Result<(Session, bool), Failure> {
+        let mut problems = Problems::default();
+        let (session, inputs) = self.build(config, &mut problems, |_, _| {});
+        show_all(&mut problems)?;
+        Ok((session.ok_or(Failure::Unusable(None))?, check_outputs(outputs, &inputs)?))
+    }
+}
+
+/// Shows the commands that the latest tick refused, and returns how many.
+pub fn show_refusals(session: &mut Session) -> u64 {
+    session.refusals.drain(..).inspect(show).count() as u64
+}
+
+/// Runs up to and including `tick`, for commands that look at one moment. Returns how many commands
+/// were refused.
+pub fn run_to(session: &mut Session, tick: u64) -> Result<u64, Failure> {
+    let mut refused = 0;
+    while session.next_tick <= tick {
+        let ran = session.tick();
+        refused += show_refusals(session);
+        ran?;
+    }
+    Ok(refused)
+}
+
+/// Exit status 1 if commands were refused, which has been said already.
+pub fn unless_refused(refused: u64) -> Result<(), Failure> {
+    if refused == 0 { Ok(()) } else { Err(Failure::Failed(None)) }
+}

@@ -1,0 +1,7 @@
+//! Pictures of a world: a still as SVG, and a replay as one page.
+
+mod replay;
+mod still;
+
+pub use replay::Recorder;
+pub use still::still;

@@ -1,0 +1,235 @@
+//! One map in one tick, as SVG.
+
+use std::fmt::Write;
+
+use ninegrid::{EntityInfo, EntityKind, GroupInfo, MapId, Snapshot};
+
+use crate::session::Session;
+use crate::text::{counted, xml_escaped};
+
+type Point = [f32; 2];
+
+const WIDTH: f64 = 960.0;
+const TALLEST: f64 = 900.0;
+const MARGIN: f64 = 24.0;
+const HEADING: f64 = 56.0;
+const LEGEND: f64 = 72.0;
+/// With more entities than this, names and radii would hide the groups.
+const MOST_DETAILED: usize = 60;
+
+/// The colours are Okabe and Ito's, which stay apart in colour blindness; shapes differ too.
+const STYLE: &str = "text{font:13px system-ui,sans-serif;fill:#26303b}.title{font-size:18px;font-weight:600}\
+.name{font-size:11px;text-anchor:middle;paint-order:stroke;stroke:#fbfaf7;stroke-width:3px}\
+.ground{fill:#fbfaf7;stroke:#9aa3ad}.piece{fill:none;stroke:#c9ced4}.wall{fill:#4a5563;shape-rendering:crispEdges}\
+.alert{fill:none;stroke:#b9a371;stroke-dasharray:6 4}.lit{fill:#e69f00;fill-opacity:.09;stroke:#c98a00;stroke-width:1.5}\
+.bounds{fill:none;stroke:#009e73}.hull{fill:#009e73;fill-opacity:.2;stroke:#009e73;stroke-linejoin:round}\
+.radius{fill:#d55e00;fill-opacity:.08;stroke:#d55e00;stroke-opacity:.35}.spotted{stroke:#d55e00;stroke-width:2}\
+.monster{fill:#d55e00}.player{fill:#0072b2}.object{fill:#cc79a7}";
+
+/// From map units to pixels. Positions are scaled here, since SVG viewers round large coordinates.
+struct Frame {
+    origin: [f64; 2],
+    scale: f64,
+    size: [f64; 2],
+}
+
+impl Frame {
+    fn new([x0, y0, x1, y1]: [f32; 4]) -> Self {
+        let extent = [x1 - x0, y1 - y0].map(|side| f64::from(side).max(1e-9));
+        let scale = ((WIDTH - 2.0 * MARGIN) / extent[0]).min(TALLEST / extent[1]);
+        Self { origin: [x0.into(), y0.into()], scale, size: extent.map(|side| side * scale) }
+    }
+
+    fn at(&self, point: Point) -> [f64; 2] {
+        [0, 1].map(|axis| (f64::from(point[axis]) - self.origin[axis]) * self.scale)
+    }
+
+    fn rect(&self, class: &str, [x0, y0, x1, y1]: [f32; 4]) -> String {
+        let ([x, y], [right, bottom]) = (self.at([x0, y0]), self.at([x1, y1]));
+        format!(
+            r#"<rect class="{class}" x="{x:.2}" y="{y:.2}" width="{:.2}" height="{:.2}"/>"#,
+            right - x,
+            bottom - y
+        ) + "\n"
+    }
+}
+
+/// Andrew's monotone chain.
+fn convex_hull(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+    let half = |points: &mut dyn Iterator<Item = &[f64; 2]>| {
+        let mut chain: Vec<[f64; 2]> = Vec::new();
+        for &next in points {
+            while matches!(chain[..], [.., a, b] if (b[0] - a[0]) * (next[1] - a[1]) <= (b[1] - a[1]) * (next[0] - a[0]))
+            {
+                chain.pop();
+            }
+            chain.push(next);
+        }
+        chain.pop();
+        chain
+    };
+    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
+}
+
+fn marker(kind: EntityKind, [x, y]: [f64; 2], size: f64, title: &str) -> String {
+    let path = match kind {
+        EntityKind::Player => format!(
+            "M{:.2} {y:.2}a{size} {size} 0 1 0 {} 0a{size} {size} 0 1 0 -{} 0",
+            x - size,
+            2.0 * size,
+            2.0 * size
+        ),
+        EntityKind::Monster => {
+            format!("M{x:.2} {:.2}l{s} {s}l-{s} {s}l-{s} -{s}z", y - 1.25 * size, s = 1.25 * size)
+        }
+        _ => format!("M{:.2} {:.2}h{s}v{s}h-{s}z", x - size * 0.75, y - size * 0.75, s = 1.5 * size),
+    };
+    format!("<path class=\"{kind}\" d=\"{path}\"><title>{title}</title></path>\n")
+}
+
+fn senses(frame: &Frame, monster: &EntityInfo) -> Option<String> {
+    let ([x, y], radius) = (frame.at(monster.position), f64::from(monster.radius?) * frame.scale);
+    if monster.fov >= 360.0 {
+        return Some(format!("<circle class=\"radius\" cx=\"{x:.2}\" cy=\"{y:.2}\" r=\"{radius:.2}\"/>\n"));
+    }
+    let [from, to] = [-0.5, 0.5].map(|side| {
+        let (sin, cos) = libm::sincos(f64::from(monster.facing + side * monster.fov).to_radians());
+        format!("{:.2} {:.2}", x + radius * cos, y + radius * sin)
+    });
+    Some(format!(
+        "<path class=\"radius\" d=\"M{x:.2} {y:.2}L{from}A{radius:.2} {radius:.2} 0 {} 1 {to}z\"/>\n",
+        u8::from(monster.fov > 180.0)
+    ))
+}
+
+fn group(frame: &Frame, group: &GroupInfo, snapshot: &Snapshot) -> String {
+    let posts = group
+        .members
+        .iter()
+        .filter_map(|member| snapshot.get(member.id()))
+        .map(|monster| frame.at(monster.position));
+    let hull: Vec<_> = convex_hull(posts.collect()).iter().map(|[x, y]| format!("{x:.2},{y:.2}")).collect();
+    let alert = frame.rect(if group.intruders.is_empty() { "alert" } else { "lit" }, group.alert_area);
+    format!(
+        "{alert}{}<polygon class=\"hull\" points=\"{}\"/>\n",
+        frame.rect("bounds", group.bounds),
+        hull.join(" ")
+    )
+}
+
+/// The lines between pieces, and how many pieces lie between two lines.
+fn pieces(frame: &Frame, piece_size: f32) -> (String, u64) {
+    let mut every = 1;
+    while f64::from(piece_size) * every as f64 * frame.scale < 8.0 {
+        every *= 2;
+    }
+    let (step, mut path) = (f64::from(piece_size) * every as f64, String::new());
+    for axis in 0..2 {
+        let first = (frame.origin[axis] / step).ceil();
+        for at in (0..)
+            .map(|index| ((first + f64::from(index)) * step - frame.origin[axis]) * frame.scale)
+            .take_while(|&at| at <= frame.size[axis])
+        {
+            _ = if axis == 0 {
+                write!(path, "M{at:.2} 0V{:.2}", frame.size[1])
+            } else {
+                write!(path, "M0 {at:.2}H{:.2}", frame.size[0])
+            };
+        }
+    }
+    (format!("<path class=\"piece\" d=\"{path}\"/>\n"), every)
+}
+
+fn legend(top: f64) -> String {
+    let swatch = |class| format!(r#"<rect class="{class}" x="-9" y="-6" width="18" height="12"/>"#);
+    let entries = [
+        (marker(EntityKind::Monster, [0.0; 2], 4.0, "monster"), "monster post"),
+        (r#"<polygon class="hull" points="-9,5 -2,-6 9,-2 5,6"/>"#.into(), "convex hull"),
+        (swatch("bounds"), "bounding rectangle"),
+        (swatch("alert"), "alert rectangle"),
+        (swatch("lit"), "with an intruder"),
+        (swatch("piece"), "map piece"),
+        (marker(EntityKind::Player, [0.0; 2], 4.0, "player"), "player"),
+        (marker(EntityKind::Object, [0.0; 2], 4.0, "object"), "object"),
+        (r#"<circle class="radius" r="8"/>"#.into(), "radius or cone"),
+        (r#"<path class="spotted" d="M-9 0H9"/>"#.into(), "has spotted"),
+        (swatch("wall"), "wall"),
+    ];
+    let entry = |(index, (shape, label)): (usize, (String, &str))| {
+        let (x, y) = (MARGIN + 9.0 + (index % 6) as f64 * 154.0, top + 24.0 + (index / 6) as f64 * 24.0);
+        format!("<g transform=\"translate({x} {y:.0})\">{shape}<text x=\"16\" y=\"4.5\">{label}</text></g>\n")
+    };
+    format!("<g id=\"legend\">\n{}</g>\n", entries.into_iter().enumerate().map(entry).collect::<String>())
+}
+
+pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Result<String> {
+    let (engine, names) = (&session.engine, &session.names);
+    let info = engine.map_info(map)?;
+    let (frame, groups) = (
+        Frame::new(info.bounds),
+        Vec::from_iter(engine.groups()?.into_iter().filter(|group| group.map == map)),
+    );
+    let entities: Vec<_> = snapshot.entities().filter(|entity| entity.map == map).collect();
+    let (detailed, (piece_lines, every)) = (entities.len() <= MOST_DETAILED, pieces(&frame, info.piece_size));
+
+    let mut body = frame.rect("ground", info.bounds) + &piece_lines;
+    body.extend(groups.iter().map(|each| group(&frame, each, snapshot)));
+    for entity in entities.iter().filter(|_| detailed) {
+        body.extend(senses(&frame, &engine.entity_info(entity.id)?));
+    }
+    body.extend(engine.walls(map)?.into_iter().map(|wall| frame.rect("wall", wall)));
+    for entity in &entities {
+        for [[x, y], [to_x, to_y]] in snapshot
+            .spotted_by(entity.id)?
+            .map(|subject| [entity.position, subject.position].map(|at| frame.at(at)))
+        {
+            _ = writeln!(body, r#"<path class="spotted" d="M{x:.2} {y:.2}L{to_x:.2} {to_y:.2}"/>"#);
+        }
+    }
+    let size = if detailed {
+        4.0
+    } else if entities.len() < 2000 {
+        2.0
+    } else {
+        1.0
+    };
+    for entity in &entities {
+        let (at @ [x, y], name) = (frame.at(entity.position), xml_escaped(names.of(entity.tag)));
+        body += &marker(entity.kind, at, size, &name);
+        let below = if entity.kind == EntityKind::Player { 17.0 } else { -9.0 };
+        _ = detailed
+            .then(|| writeln!(body, r#"<text class="name" x="{x:.2}" y="{:.2}">{name}</text>"#, y + below));
+    }
+
+    let ([x0, y0, x1, y1], [width, height], title) =
+        (info.bounds, frame.size, xml_escaped(names.of_map(map)));
+    let count = |kind: EntityKind| {
+        counted(entities.iter().filter(|entity| entity.kind == kind).count() as u64, kind.name())
+    };
+    let coarse = if every > 1 { format!(", drawn {every} to a square") } else { String::new() };
+    let caption = format!(
+        "tick {}; {} x {}; {} in {}; {}; pieces of {}{coarse}",
+        snapshot.tick(),
+        x1 - x0,
+        y1 - y0,
+        count(EntityKind::Monster),
+        counted(groups.len() as u64, "group"),
+        count(EntityKind::Player),
+        info.piece_size
+    );
+    let (total, left) = ((HEADING + height + LEGEND).ceil(), (WIDTH - width) / 2.0);
+    Ok(format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{total}" viewBox="0 0 {WIDTH} {total}">
+<title>{title}</title>
+<style>{STYLE}</style>
+<rect width="100%" height="100%" fill="#fff"/>
+<text class="title" x="{MARGIN}" y="26">{title}</text>
+<text x="{MARGIN}" y="45">{caption}</text>
+<svg x="{left:.2}" y="{HEADING}" width="{width:.2}" height="{height:.2}">
+{body}</svg>
+{}</svg>
+"##,
+        legend(HEADING + height)
+    ))
+}

@@ -1,0 +1,205 @@
+//! Commands and queries, from scenario tables and from JSON Lines.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use ninegrid::{EntityDef, EntityKind, ErrorKind, Force};
+
+use super::entity::Catalog;
+use super::fields::Fields;
+use super::keys::{self, COMMANDS, QUERIES};
+use super::model::{Command, Name, Timed};
+use super::node::Node;
+use super::problem::{Place, Problems};
+use super::scenario::unknown_map;
+use super::{Loader, decode, map};
+use crate::text::{quoted, suggestion};
+
+/// The most bytes in one line of commands.
+pub const MAX_LINE: usize = 1 << 20;
+
+pub enum Line {
+    Command(Command),
+    Query(Query),
+    /// In a pipe, runs a tick. In a log, says that the recorded run got this far.
+    Tick,
+}
+
+/// A question in a pipe. Each uses the fields that its keys fill.
+pub struct Query {
+    pub what: &'static str,
+    pub name: Option<Name>,
+    pub map: Option<Name>,
+    pub from: [f32; 2],
+    pub to: [f32; 2],
+    pub radius: f32,
+    pub area: [f32; 4],
+    pub only: Option<Name>,
+}
+
+impl Line {
+    /// Reads one line of JSON. Returns it as parsed too, to be recorded.
+    pub fn from_json(
+        text: &str,
+        place: &Place,
+        timed: bool,
+        catalog: &mut Catalog,
+        problems: &mut Problems,
+    ) -> Option<(u64, Self, serde_json::Value)> {
+        let parsed = match text.len() {
+            ..=MAX_LINE => serde_json::from_str(text).map_err(|error| {
+                let cause = error.to_string();
+                format!(
+                    "not valid JSON: {} at column {}",
+                    cause.split(" at line ").next().unwrap_or_default(),
+                    error.column()
+                )
+            }),
+            _ => Err("the line passes the limit of 1 MiB".into()),
+        };
+        let json = problems.ok(parsed.map_err(|message| place.error(message)))?;
+        let (tick, line) = Self::read(&Node::from_json(place, &json), timed, catalog, problems)?;
+        Some((tick, line, json))
+    }
+
+    /// A `timed` line has a tick, and cannot be a query.
+    fn read(node: &Node, timed: bool, catalog: &mut Catalog, problems: &mut Problems) -> Option<(u64, Self)> {
+        let verbs = COMMANDS.iter().chain(&["tick"]).chain(if timed { &[] } else { QUERIES }).copied();
+        let verb = match node.get("do").and_then(|verb| Some((verb.text()?, &verb.place))) {
+            Some((verb, place)) => {
+                let unknown = || {
+                    place.error(format!(
+                        "unknown command {}{}",
+                        quoted(verb),
+                        suggestion(verb, verbs.clone())
+                    ))
+                };
+                verbs.clone().find(|&known| known == verb).ok_or_else(unknown)
+            }
+            None => Err(node.place.error("a command is a table of keys with `do`, such as \"move\"")),
+        };
+        let verb = problems.ok(verb)?;
+        let mut keys = keys::of_command(verb)?;
+        keys.extend([keys::DO].into_iter().chain(timed.then_some(keys::TICK)));
+        let fields = Fields::read(node, &keys, &format!("`{verb}`"), problems);
+        if fields.whole("tick") == Some(0) {
+            problems.push(fields.place_of("tick").error("ticks count from 1, so there is no tick 0"));
+            return None;
+        }
+        let line = match verb {
+            "tick" => Self::Tick,
+            _ if QUERIES.contains(&verb) => Self::Query(Query {
+                what: verb,
+                name: fields.name("name").or(fields.name("except")),
+                map: fields.name("map"),
+                from: fields.floats("from").or(fields.floats("at")).unwrap_or_default(),
+                to: fields.floats("to").unwrap_or_default(),
+                radius: fields.length("radius").unwrap_or_default(),
+                area: fields.floats("area").unwrap_or_default(),
+                only: fields.name("only"),
+            }),
+            _ => Self::Command(command(verb, &fields, catalog, problems)?),
+        };
+        fields.sound.then(|| (fields.whole("tick").unwrap_or_default(), line))
+    }
+}
+
+fn command(verb: &str, fields: &Fields, catalog: &mut Catalog, problems: &mut Problems) -> Option<Command> {
+    let kinds = [EntityKind::Player, EntityKind::Monster, EntityKind::Object];
+    let name = fields.name("name");
+    Some(match verb {
+        "despawn" => Command::Despawn { name: name? },
+        "move" => Command::Move { name: name?, map: fields.name("map"), to: fields.floats("to")? },
+        "set" => {
+            // Whether the keys suit the entity is only known when the command is applied.
+            let def = catalog.settings(EntityDef::new(), fields);
+            let bad_value = kinds
+                .into_iter()
+                .filter_map(|kind| def.check(kind).err())
+                .find(|error| error.kind() != ErrorKind::WrongKind);
+            problems.ok(bad_value.map_or(Ok(()), |error| Err(fields.blame(&error))))?;
+            Command::Set { name: name?, def: def.into() }
+        }
+        "force" => Command::Force {
+            observer: fields.name("observer")?,
+            subject: fields.name("subject")?,
+            force: [Force::Show, Force::Hide, Force::Auto]
+                .into_iter()
+                .find(|force| Some(force.name()) == fields.text("view"))?,
+        },
+        "provoke" => Command::Provoke { name: name?, by: fields.name("by")? },
+        "wall" => Command::Wall {
+            map: fields.name("map"),
+            area: fields.floats("area")?,
+            blocked: fields.get("blocked")?.flag()?,
+        },
+        "walk" => Command::Walk { name: name?, to: fields.floats("to")? },
+        "target" => Command::Target { name: name?, subject: fields.name("subject")? },
+        "add_map" => Command::AddMap(problems.ok(fields.sound.then(|| map::spec(fields, None))?)?.into()),
+        "remove_map" => Command::RemoveMap { name: name? },
+        _ => {
+            let kind = kinds.into_iter().find(|kind| verb.strip_prefix("spawn_") == Some(kind.name()))?;
+            Command::Spawn(catalog.spawn(kind, fields, problems)?.into())
+        }
+    })
+}
+
+impl Loader<'_> {
+    pub(super) fn read_command(&mut self, node: &Node) {
+        match Line::read(node, true, &mut self.scenario.catalog, self.problems) {
+            Some((tick, Line::Command(command))) => {
+                self.scenario.commands.push(Timed { tick, command, place: node.place.clone() })
+            }
+            Some(_) => self.problems.push(
+                node.place.error("`tick` is a command of pipes and their logs; a scenario sets `ticks`"),
+            ),
+            None => {}
+        }
+    }
+
+    pub(super) fn read_command_log(&mut self, path: &Path) {
+        let Some(source) = self.open(path, &decode::BULK, None) else { return };
+        let (mut start, mut recorded_ticks) = (0, None);
+        for text in source.text.split('\n') {
+            let place = source.at(start..start + text.len());
+            start += text.len() + 1;
+            // Logs that were joined keep their byte-order marks.
+            let text = text.trim_start_matches('\u{FEFF}');
+            if text.trim().is_empty() || self.problems.is_hopeless() {
+                continue;
+            }
+            match Line::from_json(text, &place, true, &mut self.scenario.catalog, self.problems) {
+                Some((tick, Line::Command(command), _)) => {
+                    self.scenario.commands.push(Timed { tick, command, place })
+                }
+                Some((tick, ..)) => recorded_ticks = recorded_ticks.max(Some(tick)),
+                None => {}
+            }
+        }
+        self.scenario.ticks = recorded_ticks.unwrap_or(self.scenario.ticks);
+    }
+
+    /// Sorts the commands, and refuses those that name a map which never exists.
+    pub(super) fn check_commands(&mut self) {
+        let scenario = &mut self.scenario;
+        scenario.commands.sort_by_key(|timed| timed.tick);
+        let added = scenario
+            .commands
+            .iter()
+            .filter_map(|timed| if let Command::AddMap(map) = &timed.command { Some(&**map) } else { None });
+        let known: BTreeSet<&str> = scenario.maps.iter().chain(added).map(|map| &*map.name).collect();
+        // A map that could not be read has been reported already.
+        let maps_are_whole = self.problems.errors == 0 || !scenario.maps.is_empty();
+        for Timed { command, place, .. } in scenario.commands.iter().filter(|_| maps_are_whole) {
+            let map = match command {
+                Command::Spawn(spawn) => spawn.map.as_ref(),
+                Command::Move { map, .. } | Command::Wall { map, .. } => map.as_ref(),
+                Command::RemoveMap { name } => Some(name),
+                _ => None,
+            };
+            if let Some(map) = map.filter(|map| !known.contains(&***map)) {
+                self.problems.push(place.error(unknown_map(map, known.iter().copied())));
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Worlds without a scenario: a table, trace, Tiled map or grid, on maps sized to fit.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use ninegrid::{EntityDef, MapDef, ViewMode};
+
+use super::model::{MapSpec, Name, Spot};
+use super::problem::{Place, Problem};
+use super::{Loader, extension};
+
+const MAX_COORDINATE: f32 = 1_048_576.0;
+
+impl Loader<'_> {
+    pub(super) fn read_direct(&mut self, path: &Path) {
+        self.scenario.catalog.undeclared =
+            Arc::new(self.options.radius.into_iter().fold(EntityDef::new(), EntityDef::radius));
+        if matches!(extension(path).as_str(), "csv" | "tsv" | "txt") {
+            self.fits_maps = true;
+            self.read_sheet(path, None, None);
+            self.fit_maps();
+        } else {
+            let name: Name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+            if let Some((def, place)) = self.read_map_file(path, &name, None) {
+                self.add_fitted(name, def, place);
+            }
+        }
+        if let Some(last) =
+            self.scenario.tracks.iter().filter_map(|track| track.rows.last()).map(|row| row.tick).max()
+        {
+            self.scenario.ticks = last;
+            self.problems.push(
+                Problem::of_file(path, "read as a trace, since it has times and repeated names").note(),
+            );
+        }
+        if self.scenario.maps.is_empty() && self.problems.errors == 0 {
+            self.problems.push(Problem::of_file(path, "the table has no rows"));
+        }
+    }
+
+    /// Makes a map around the rows that name it, with room to walk at its edges.
+    pub(super) fn fit_maps(&mut self) {
+        if !self.fits_maps {
+            return;
+        }
+        let spawns = self.scenario.spawns.iter().filter_map(|spawn| match spawn.spot {
+            Spot::At(at) => Some((spawn.map.as_ref()?, at, &spawn.place)),
+            Spot::Among { .. } => None,
+        });
+        let rows = self
+            .scenario
+            .tracks
+            .iter()
+            .flat_map(|track| &track.rows)
+            .map(|row| (&row.map, row.at, &row.place));
+        let (mut index, mut maps) = (HashMap::new(), Vec::new());
+        for (name, [x, y], place) in spawns.chain(rows) {
+            let index = *index.entry(name).or_insert(maps.len());
+            if index == maps.len() {
+                maps.push((name.clone(), [x, y, x, y], place.clone()));
+            }
+            let [x0, y0, x1, y1] = maps[index].1;
+            maps[index].1 = [x0.min(x), y0.min(y), x1.max(x), y1.max(y)];
+        }
+        let room = 5.0 * self.options.radius.unwrap_or(10.0).max(1.0);
+        for (name, bounds, place) in maps {
+            // What does not fit the limits is then refused row by row.
+            let room = |axis: usize| {
+                room.min((MAX_COORDINATE - 2.0 - (bounds[axis + 2] - bounds[axis])) / 2.0).max(0.0)
+            };
+            let origin = [0, 1]
+                .map(|axis| (bounds[axis] - room(axis)).floor().clamp(-MAX_COORDINATE, MAX_COORDINATE - 1.0));
+            let size = [0, 1].map(|axis| {
+                ((bounds[axis + 2] + room(axis)).ceil().min(MAX_COORDINATE) - origin[axis])
+                    .clamp(1.0, MAX_COORDINATE)
+            });
+            self.add_fitted(name, MapDef::new(size).origin(origin), place);
+        }
+    }
+
+    fn add_fitted(&mut self, name: Name, mut def: MapDef, place: Place) {
+        if let Some(radius) = self.options.radius.filter(|&radius| radius > 0.0) {
+            def = def.zone_size((2.0 * radius).clamp(0.125, MAX_COORDINATE));
+        }
+        if let Some(radius) = self.options.view_radius {
+            def = def.view(ViewMode::Radius).view_radius(radius);
+        }
+        self.scenario.maps.push(MapSpec { name, def, place, key_places: Vec::new() });
+    }
+}

@@ -1,0 +1,123 @@
+//! Entities and their settings, from tables of keys, columns or properties.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ninegrid::{EntityDef, EntityKind};
+
+use super::fields::Fields;
+use super::keys::{SETTINGS, Setter, Setting};
+use super::model::{Name, Spawn, Spot};
+use super::node::{Node, narrow};
+use super::problem::{Place, Problem, Problems};
+use crate::text::{grouped, quoted, suggestion};
+
+const MAX_ENTITIES: u64 = 16_000_000;
+
+/// What entities refer to by name.
+#[derive(Default)]
+pub struct Catalog {
+    pub(super) kinds: HashMap<Name, Arc<EntityDef>>,
+    /// What an imported monster of an undeclared kind starts from.
+    pub(super) undeclared: Arc<EntityDef>,
+    packs: HashMap<String, u64>,
+    /// How many imported monsters have been named after each kind.
+    named_after: HashMap<Name, u32>,
+}
+
+/// Refuses a number of entities that no engine takes, before anything is made for them.
+pub fn check_count(count: u64) -> Result<u32, String> {
+    if count <= MAX_ENTITIES {
+        return Ok(count as u32);
+    }
+    Err(format!("a count of {} passes the limit of {} entities", grouped(count), grouped(MAX_ENTITIES)))
+}
+
+impl Catalog {
+    /// `value` must have the setting's shape.
+    pub(super) fn set(&mut self, def: EntityDef, setting: &Setting, value: &Node) -> EntityDef {
+        let small = |node: &Node| node.whole().unwrap_or_default() as u8;
+        match setting.setter {
+            Setter::Number(set) => set(def, narrow(value.number().unwrap_or_default())),
+            Setter::Seconds(set) => set(def, value.number().unwrap_or_default()),
+            Setter::Flag(set) => set(def, value.flag().unwrap_or_default()),
+            Setter::Smalls(set) => set(def, value.items().iter().map(small).collect()),
+            Setter::Faction => def.faction(small(value)),
+            Setter::Path => def.path(value.items().iter().filter_map(Node::floats::<2>)),
+            Setter::Pack => {
+                let next = self.packs.len() as u64;
+                def.pack(*self.packs.entry(value.text().unwrap_or_default().into()).or_insert(next))
+            }
+        }
+    }
+
+    /// `def` with every setting in `fields`.
+    pub(super) fn settings(&mut self, def: EntityDef, fields: &Fields) -> EntityDef {
+        SETTINGS.iter().fold(def, |def, setting| match fields.get(setting.key.name) {
+            Some(value) => self.set(def, setting, value),
+            None => def,
+        })
+    }
+
+    pub(super) fn spawn(
+        &mut self,
+        kind: EntityKind,
+        fields: &Fields,
+        problems: &mut Problems,
+    ) -> Option<Spawn> {
+        let base = fields.text("kind").map_or(Ok(EntityDef::new()), |name| {
+            let hint = || suggestion(name, self.kinds.keys().map(|kind| &**kind));
+            let unknown =
+                || fields.place_of("kind").error(format!("unknown kind {}{}", quoted(name), hint()));
+            self.kinds.get(name).map(|def| EntityDef::clone(def)).ok_or_else(unknown)
+        });
+        let base = problems.ok(base);
+        let def = self.settings(base.clone().unwrap_or_default(), fields);
+        let checked = problems.ok(def.check(kind).map_err(|error| fields.blame(&error)));
+        let (spot, numbers) = problems.ok(fields.sound.then(|| placing(kind, fields))?)?;
+        let place = fields.get("at").or(fields.get("area")).map_or(fields.place, |node| &node.place).clone();
+        base.and(checked)?;
+        Some(Spawn {
+            kind,
+            name: fields.name("name")?,
+            numbers,
+            map: fields.name("map"),
+            spot,
+            def: def.into(),
+            place,
+        })
+    }
+
+    /// The def that an imported monster of this kind starts from.
+    pub(super) fn imported_kind(&self, kind: &str) -> Arc<EntityDef> {
+        Arc::clone(self.kinds.get(kind).unwrap_or(&self.undeclared))
+    }
+
+    /// The kind's name, and the next `count` numbers to go with it.
+    pub(super) fn number(
+        &mut self,
+        kind: &str,
+        count: u32,
+        place: &Place,
+    ) -> Result<(Name, Range<u32>), Problem> {
+        let (name, used) = self
+            .named_after
+            .get_key_value(kind)
+            .map_or_else(|| (kind.into(), 0), |(name, &used)| (name.clone(), used));
+        let last = check_count(u64::from(used) + u64::from(count)).map_err(|message| place.error(message))?;
+        self.named_after.insert(name.clone(), last);
+        Ok((name, used + 1..last + 1))
+    }
+}
+
+fn placing(kind: EntityKind, fields: &Fields) -> Result<(Spot, Option<Range<u32>>), Problem> {
+    match (fields.floats("at"), fields.whole("count"), fields.floats("area")) {
+        (Some(at), None, None) => Ok((Spot::At(at), None)),
+        (None, Some(count), Some(area)) => {
+            let count = check_count(count).map_err(|message| fields.place_of("count").error(message))?;
+            Ok((Spot::Among { areas: [area].into(), or_nearest: false }, Some(1..count + 1)))
+        }
+        _ => Err(fields.place.error(format!("give the {kind} either `at`, or both `count` and `area`"))),
+    }
+}

@@ -1,0 +1,119 @@
+//! A world as it was read, before any engine has seen it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ninegrid::{EntityDef, EntityKind, Force, MapDef};
+
+use super::entity::Catalog;
+use super::problem::Place;
+
+pub type Name = Arc<str>;
+
+pub struct Scenario {
+    pub tick_rate: f64,
+    pub ticks: u64,
+    pub seed: u64,
+    pub max_pairs: Option<u64>,
+    pub maps: Vec<MapSpec>,
+    pub catalog: Catalog,
+    pub spawns: Vec<Spawn>,
+    pub tracks: Vec<Track>,
+    /// Sorted by tick, and otherwise in the order they were read.
+    pub commands: Vec<Timed>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            tick_rate: 20.0,
+            ticks: 200,
+            seed: 1,
+            max_pairs: None,
+            maps: Vec::new(),
+            catalog: Catalog::default(),
+            spawns: Vec::new(),
+            tracks: Vec::new(),
+            commands: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+}
+
+pub struct MapSpec {
+    pub name: Name,
+    pub def: MapDef,
+    pub place: Place,
+    /// Where its keys stand.
+    pub key_places: Vec<(String, Place)>,
+}
+
+pub struct Spawn {
+    pub kind: EntityKind,
+    pub name: Name,
+    /// With a count, the numbers to put after the name. Without, one entity of just that name.
+    pub numbers: Option<std::ops::Range<u32>>,
+    /// `None` for the only map.
+    pub map: Option<Name>,
+    pub spot: Spot,
+    pub def: Arc<EntityDef>,
+    pub place: Place,
+}
+
+pub enum Spot {
+    At([f32; 2]),
+    /// Seeded places off the walls, in any of these rectangles. If all is wall, `or_nearest` takes
+    /// the nearest open tiles.
+    Among {
+        areas: Box<[[f32; 4]]>,
+        or_nearest: bool,
+    },
+}
+
+/// A recorded player.
+pub struct Track {
+    pub name: Name,
+    /// In order, one for each tick at most, and never empty.
+    pub rows: Vec<Waypoint>,
+}
+
+pub struct Waypoint {
+    pub tick: u64,
+    pub map: Name,
+    pub at: [f32; 2],
+    pub place: Place,
+}
+
+pub struct Timed {
+    pub tick: u64,
+    pub command: Command,
+    pub place: Place,
+}
+
+pub enum Command {
+    Spawn(Box<Spawn>),
+    Despawn { name: Name },
+    Move { name: Name, map: Option<Name>, to: [f32; 2] },
+    Set { name: Name, def: Box<EntityDef> },
+    Force { observer: Name, subject: Name, force: Force },
+    Provoke { name: Name, by: Name },
+    Wall { map: Option<Name>, area: [f32; 4], blocked: bool },
+    Walk { name: Name, to: [f32; 2] },
+    Target { name: Name, subject: Name },
+    AddMap(Box<MapSpec>),
+    RemoveMap { name: Name },
+}
+
+impl Spawn {
+    pub fn count(&self) -> usize {
+        self.numbers.as_ref().map_or(1, ExactSizeIterator::len)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        let numbered =
+            self.numbers.clone().into_iter().flatten().map(|number| format!("{}-{number}", self.name).into());
+        numbered.chain(self.numbers.is_none().then(|| self.name.clone()))
+    }
+}

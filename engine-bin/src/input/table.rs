@@ -1,0 +1,71 @@
+//! Spawn tables: one row for each monster, or for several alike.
+
+use std::sync::Arc;
+
+use ninegrid::{EntityDef, EntityKind};
+
+use super::Loader;
+use super::entity::check_count;
+use super::keys::{SETTINGS, Shape, monster_setting};
+use super::model::{Spawn, Spot};
+use super::problem::Problem;
+use super::sheet::{MapNames, Sheet};
+
+impl Loader<'_> {
+    pub(super) fn read_table(&mut self, sheet: &mut Sheet, maps: &mut MapNames) -> Result<(), Problem> {
+        let axes = [sheet.column(&["x"])?, sheet.column(&["y"])?];
+        let (map, kind, name, count) = (
+            sheet.column(&["map"])?,
+            sheet.column(&["kind", "type"])?,
+            sheet.column(&["name"])?,
+            sheet.column(&["count"])?,
+        );
+        let known = SETTINGS.iter().filter_map(|setting| monster_setting(setting.key.name));
+        let mut settings = Vec::new();
+        for setting in known.clone() {
+            settings.extend(sheet.column(&[setting.key.name])?.map(|column| (column, setting)));
+        }
+        sheet.note_unused(known.map(|setting| setting.key.name).chain(["count"]), self.problems);
+        let numeric = settings
+            .iter()
+            .filter(|(_, setting)| matches!(setting.key.shape, Shape::Number | Shape::Seconds));
+        sheet.learn_notation(
+            &numeric.map(|&(column, _)| column).chain(axes.into_iter().flatten()).collect::<Vec<_>>(),
+        );
+
+        let (catalog, spawns) = (&mut self.scenario.catalog, &mut self.scenario.spawns);
+        sheet.each_row(self.problems, |row| {
+            let (at, kind) = (row.position(axes)?, row.text(kind).unwrap_or("monster"));
+            let mut def = catalog.imported_kind(kind);
+            for &(column, setting) in &settings {
+                if let Some(value) = row.value(Some(column), &setting.key)? {
+                    def = Arc::new(catalog.set(EntityDef::clone(&def), setting, &value));
+                }
+            }
+            match spawns.last() {
+                Some(above) if above.def == def => def = Arc::clone(&above.def),
+                _ => def.check(EntityKind::Monster).map_err(|error| row.place.error(error.to_string()))?,
+            }
+            let count = check_count(row.number(count, "count", Shape::Whole)?.unwrap_or(1.0) as u64)
+                .map_err(|message| row.place.error(message))?;
+            let (name, numbers) = match row.text(name) {
+                Some(name) => (name.into(), (count != 1).then_some(1..count + 1)),
+                None => {
+                    catalog.number(kind, count, &row.place).map(|(name, numbers)| (name, Some(numbers)))?
+                }
+            };
+            let map = Some(maps.of(row, map)?);
+            spawns.push(Spawn {
+                kind: EntityKind::Monster,
+                name,
+                numbers,
+                map,
+                spot: Spot::At(at),
+                def,
+                place: row.place.clone(),
+            });
+            Ok(())
+        });
+        Ok(())
+    }
+}

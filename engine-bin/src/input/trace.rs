@@ -1,0 +1,80 @@
+//! Recorded traces: rows of when, who and where.
+
+use std::collections::BTreeMap;
+
+use super::Loader;
+use super::keys::Shape;
+use super::model::{Name, Track, Waypoint};
+use super::problem::{Place, Problem};
+use super::sheet::{MapNames, Sheet};
+
+/// A spawn table may have a respawn time and an id too, but it has kinds, or no id twice.
+pub fn looks_like_one(sheet: &Sheet) -> bool {
+    sheet.has(&["time", "tick"]) && !sheet.has(&["kind", "type"]) && sheet.repeats(&["name", "id"])
+}
+
+struct Sample {
+    when: f64,
+    map: Name,
+    at: [f32; 2],
+    place: Place,
+}
+
+impl Loader<'_> {
+    pub(super) fn read_trace(&mut self, sheet: &mut Sheet, maps: &mut MapNames) -> Result<(), Problem> {
+        let axes = [sheet.column(&["x"])?, sheet.column(&["y"])?];
+        let (when, who, map) =
+            (sheet.column(&["time", "tick"])?, sheet.column(&["name", "id"])?, sheet.column(&["map"])?);
+        if when.is_none() || who.is_none() {
+            return Err(sheet
+                .header()
+                .error("a trace needs a column `time` or `tick`, and a column `name` or `id`"));
+        }
+        let (clock, shape) =
+            if sheet.has(&["time"]) { ("time", Shape::Number) } else { ("tick", Shape::Whole) };
+        sheet.note_unused([].into_iter(), self.problems);
+        sheet.learn_notation(&[axes[0], axes[1], when].into_iter().flatten().collect::<Vec<_>>());
+
+        let mut players = BTreeMap::<String, Vec<Sample>>::new();
+        sheet.each_row(self.problems, |row| {
+            let when = row
+                .number(when, clock, shape)?
+                .ok_or_else(|| row.place.error(format!("`{clock}` is blank")))?;
+            let name = row.text(who).ok_or_else(|| row.place.error("the row names no player"))?;
+            let sample =
+                Sample { when, at: row.position(axes)?, map: maps.of(row, map)?, place: row.place.clone() };
+            players.entry(name.into()).or_default().push(sample);
+            Ok(())
+        });
+
+        let earliest = players.values().flatten().map(|sample| sample.when).fold(f64::INFINITY, f64::min);
+        if clock == "tick" && earliest == 0.0 {
+            self.problems.push(
+                sheet
+                    .header()
+                    .error("the trace counts ticks from 0, so each row is taken one tick later")
+                    .note(),
+            );
+        }
+        let tick_of = |when: f64| match clock {
+            // The hair keeps a half from being rounded down by the error of the subtraction.
+            "time" => (((when - earliest) * self.scenario.tick_rate + 1e-6).round() as u64).saturating_add(1),
+            _ => when as u64 + u64::from(earliest == 0.0),
+        };
+        let mut tracks = Vec::new();
+        for (name, mut samples) in players {
+            samples.sort_by(|a, b| a.when.total_cmp(&b.when));
+            let last_of_each_tick =
+                samples.chunk_by(|a, b| tick_of(a.when) == tick_of(b.when)).filter_map(<[Sample]>::last);
+            let rows = last_of_each_tick.map(|sample| Waypoint {
+                tick: tick_of(sample.when),
+                map: sample.map.clone(),
+                at: sample.at,
+                place: sample.place.clone(),
+            });
+            tracks.push(Track { name: name.into(), rows: rows.collect() });
+        }
+        self.scenario.tracks.extend(tracks);
+        Ok(())
+    }
+}

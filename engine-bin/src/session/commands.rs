@@ -1,0 +1,81 @@
+//! Commands by name, as calls on the engine.
+
+use ninegrid::{EntityDef, EntityId, EntityKind, MapId};
+
+use super::Session;
+use crate::input::{Command, MapSpec, Name, Problem, Spawn, check_count};
+use crate::text::quoted;
+
+impl Session {
+    pub(super) fn carry_out(&mut self, command: &Command) -> Result<(), String> {
+        let (engine, names) = (&mut self.engine, &mut self.names);
+        let outcome = match command {
+            Command::Spawn(spawn) => return self.spawn(spawn, drop),
+            Command::AddMap(map) => return self.add_map(map).map_err(|problem| problem.message),
+            Command::Despawn { name } => engine.despawn(names.entity(name)?).inspect(|()| names.remove(name)),
+            Command::Move { name, map: None, to } => engine.move_to(names.entity(name)?, *to),
+            Command::Move { name, map, to } => {
+                engine.move_to_map(names.entity(name)?, names.map(map.as_deref())?, *to)
+            }
+            Command::Set { name, def } => engine.set(names.entity(name)?, EntityDef::clone(def)),
+            Command::Force { observer, subject, force } => {
+                engine.force(names.entity(observer)?, names.entity(subject)?, *force)
+            }
+            Command::Provoke { name, by } => engine.provoke(names.entity(name)?, names.entity(by)?),
+            Command::Wall { map, area, blocked } => engine
+                .set_wall(names.map(map.as_deref())?, *area, *blocked)
+                .inspect(|()| self.wall_edits += 1),
+            Command::Walk { name, to } => engine.walk(names.entity(name)?, *to),
+            Command::Target { name, subject } => engine.target(names.entity(name)?, names.entity(subject)?),
+            Command::RemoveMap { name } => {
+                let map = names.map(Some(name))?;
+                engine
+                    .remove_map(map)
+                    .inspect(|()| names.remove_map(map, |id| engine.entity_info(id).is_err()))
+            }
+        };
+        outcome.map_err(|error| error.to_string())
+    }
+
+    pub(super) fn add_map(&mut self, spec: &MapSpec) -> Result<(), Problem> {
+        if self.names.has_map(&spec.name) {
+            return Err(spec.place.error(format!("the map name {} is taken", quoted(&spec.name))));
+        }
+        let map = self.engine.add_map(spec.def.clone()).map_err(|error| spec.blame(&error))?;
+        self.names.add_map(spec.name.clone(), map);
+        self.wall_edits += 1;
+        Ok(())
+    }
+
+    /// Spawns all of a declaration or none: the entities differ only in name and place, and those
+    /// are settled first.
+    pub(super) fn spawn(&mut self, spawn: &Spawn, mut spawned: impl FnMut(EntityId)) -> Result<(), String> {
+        let map = self.names.map(spawn.map.as_deref())?;
+        if spawn.count() > 1 {
+            check_count((self.names.living() + spawn.count()) as u64)?;
+            spawn.names().try_for_each(|name| self.names.check_free(&name))?;
+        }
+        for (name, at) in spawn.names().zip(self.places(spawn, map)?) {
+            spawned(self.spawn_one(spawn.kind, name, map, at, EntityDef::clone(&spawn.def))?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn spawn_one(
+        &mut self,
+        kind: EntityKind,
+        name: Name,
+        map: MapId,
+        at: [f32; 2],
+        def: EntityDef,
+    ) -> Result<EntityId, String> {
+        self.names.add(name, |tag| {
+            let spawned = match kind {
+                EntityKind::Player => self.engine.spawn_player(map, at, def.tag(tag)),
+                EntityKind::Monster => self.engine.spawn_monster(map, at, def.tag(tag)),
+                _ => self.engine.spawn_object(map, at, def.tag(tag)),
+            };
+            spawned.map_err(|error| error.to_string())
+        })
+    }
+}

@@ -1,0 +1,241 @@
+//! A scenario on an engine: names for its handles, and its commands and traces in their ticks.
+
+mod commands;
+mod names;
+mod places;
+mod queries;
+
+use std::collections::VecDeque;
+
+use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Tick};
+
+pub use names::Names;
+
+use crate::dice::{Dice, clamp_to};
+use crate::input::{Catalog, Command, Problem, Problems, Scenario, Spawn, Spot, Timed, Track, check_count};
+use crate::text::quoted;
+
+/// A recorded player on its way.
+struct Playback {
+    track: Track,
+    /// The first row whose tick has not passed.
+    next: usize,
+    player: Option<EntityId>,
+}
+
+pub struct Session {
+    pub engine: Engine,
+    pub names: Names,
+    pub catalog: Catalog,
+    pub tick_rate: f64,
+    /// How many ticks the scenario asks for.
+    pub ticks: u64,
+    /// The tick that commands are now for.
+    pub next_tick: u64,
+    /// Commands of the scenario and its logs that could not be carried out, until they are taken.
+    pub refusals: Vec<Problem>,
+    /// Goes up with every change of walls.
+    pub wall_edits: u64,
+    seed: u64,
+    commands: VecDeque<Timed>,
+    playbacks: Vec<Playback>,
+    tick_begun: bool,
+    /// The first spawn that had to go to the nearest open tiles, and how many did.
+    displaced: Option<(crate::input::Place, u64)>,
+}
+
+impl Session {
+    /// Makes the maps and spawns the declared entities. `spawned` is shown each with its declaration.
+    pub fn new(
+        scenario: Scenario,
+        config: Config,
+        problems: &mut Problems,
+        mut spawned: impl FnMut(&Spawn, EntityId),
+    ) -> Option<Self> {
+        let Scenario { tick_rate, ticks, seed, max_pairs, maps, catalog, spawns, tracks, commands, .. } =
+            scenario;
+        let config = max_pairs.into_iter().fold(config.tick_rate(tick_rate).seed(seed), |config, most| {
+            config.max_pairs(most.try_into().unwrap_or(usize::MAX))
+        });
+        let mut session = Self {
+            engine: problems.ok(Engine::new(config).map_err(|error| Problem::general(error.to_string())))?,
+            names: Names::default(),
+            next_tick: 1,
+            refusals: Vec::new(),
+            wall_edits: 0,
+            commands: commands.into(),
+            playbacks: tracks.into_iter().map(|track| Playback { track, next: 0, player: None }).collect(),
+            tick_begun: false,
+            displaced: None,
+            catalog,
+            tick_rate,
+            ticks,
+            seed,
+        };
+        let errors_before = problems.errors;
+        maps.iter().for_each(|map| _ = problems.ok(session.add_map(map)));
+        let mut total = 0;
+        problems.ok(spawns.iter().try_for_each(|spawn| {
+            total += spawn.count() as u64;
+            check_count(total)
+                .map(drop)
+                .map_err(|message| spawn.place.error(format!("with these, {message}")))
+        }))?;
+        let maps_failed = problems.errors > errors_before || errors_before > 0;
+        for spawn in spawns {
+            // A map that failed has been reported, and need not be again for all that is on it.
+            if problems.is_hopeless() || maps_failed && session.names.map(spawn.map.as_deref()).is_err() {
+                continue;
+            }
+            let outcome = session.spawn(&spawn, |id| spawned(&spawn, id));
+            problems.ok(outcome.map_err(|cause| {
+                spawn.place.error(format!("{} {}: {cause}", spawn.kind, quoted(&spawn.name)))
+            }));
+        }
+        session.check_tracks(problems);
+        if let Some((place, count)) = session.displaced.take() {
+            let areas = crate::text::counted(count, "spawn area");
+            problems.push(
+                place
+                    .error(format!("no open tile in {areas}, first here; using the nearest open ones"))
+                    .note(),
+            );
+        }
+        Some(session)
+    }
+
+    fn check_tracks(&self, problems: &mut Problems) {
+        for Playback { track, .. } in &self.playbacks {
+            if self.names.entity(&track.name).is_ok() {
+                problems
+                    .push(track.rows[0].place.error(format!("the name {} is taken", quoted(&track.name))));
+            }
+            for row in &track.rows {
+                let on_map = self.names.map(Some(&row.map)).ok().map(|map| self.engine.in_wall(map, row.at));
+                if let Some(Err(error)) = on_map.filter(|_| !problems.is_hopeless()) {
+                    problems.push(row.place.error(error.to_string()));
+                }
+            }
+        }
+    }
+
+    /// Adds wandering players `player-1` and on, each near one of `monsters`, or anywhere if there are none.
+    pub fn add_players(
+        &mut self,
+        count: u64,
+        monsters: &[EntityId],
+        radius: f32,
+        place: &crate::input::Place,
+    ) -> Result<(), String> {
+        check_count(count.saturating_add(self.names.living() as u64))?;
+        let (mut dice, maps) =
+            (Dice::new(!self.seed), self.names.maps().map(|(_, map)| map).collect::<Vec<_>>());
+        let radius = if radius > 0.0 { radius.min(1e5) } else { 10.0 };
+        let def = std::sync::Arc::new(EntityDef::new().speed(radius / 2.0).wander(3.0 * radius));
+        for number in 1..=count as u32 {
+            let monster =
+                monsters.get(dice.below(monsters.len())).and_then(|&id| self.engine.entity_info(id).ok());
+            let map = monster
+                .map(|monster| monster.map)
+                .or(maps.get(dice.below(maps.len())).copied())
+                .ok_or("there is no map")?;
+            let bounds = self.engine.map_info(map).map_err(|error| error.to_string())?.bounds;
+            let area = monster.map_or(bounds, |monster| {
+                let [low, high] = [-2.0, 2.0]
+                    .map(|side| clamp_to(bounds, monster.position.map(|along| along + side * radius)));
+                [low[0], low[1], high[0], high[1]]
+            });
+            let spawn = Spawn {
+                kind: EntityKind::Player,
+                name: "player".into(),
+                numbers: Some(number..number + 1),
+                map: Some(self.names.of_map(map).into()),
+                spot: Spot::Among { areas: [area].into(), or_nearest: true },
+                def: def.clone(),
+                place: place.clone(),
+            };
+            self.spawn(&spawn, drop)?;
+        }
+        Ok(())
+    }
+
+    /// The commands that have not been applied yet.
+    pub fn pending(&self) -> impl Iterator<Item = &Timed> {
+        self.commands.iter()
+    }
+
+    /// The names of recorded players, and the last tick in which one moves.
+    pub fn recorded(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.playbacks
+            .iter()
+            .filter_map(|playback| Some((&*playback.track.name, playback.track.rows.last()?.tick)))
+    }
+
+    /// Applies the traces and commands of the coming tick, once. Other commands come after them.
+    fn begin_tick(&mut self) {
+        if std::mem::replace(&mut self.tick_begun, true) {
+            return;
+        }
+        let mut playbacks = std::mem::take(&mut self.playbacks);
+        playbacks.retain_mut(|playback| {
+            let played = self.play(playback);
+            let row = &playback.track.rows[playback.next.min(playback.track.rows.len() - 1)];
+            self.refusals.extend(played.as_ref().err().map(|cause| {
+                row.place.error(format!("the trace stops in tick {}: {cause}", self.next_tick)).warning()
+            }));
+            played.is_ok() && playback.next < playback.track.rows.len()
+        });
+        self.playbacks = playbacks;
+        while let Some(Timed { tick, command, place }) =
+            self.commands.pop_front_if(|timed| timed.tick <= self.next_tick)
+        {
+            if let Err(cause) = self.carry_out(&command) {
+                self.refusals.push(place.error(format!("command refused in tick {tick}: {cause}")).warning());
+            }
+        }
+    }
+
+    fn play(&mut self, playback: &mut Playback) -> Result<(), String> {
+        let (Track { name, rows }, tick) = (&playback.track, self.next_tick);
+        let (ahead, behind) = (&rows[playback.next], playback.next.checked_sub(1).map(|index| &rows[index]));
+        let at = match behind {
+            _ if ahead.tick == tick => ahead.at,
+            Some(behind) if behind.map == ahead.map => {
+                let share = (tick - behind.tick) as f64 / (ahead.tick - behind.tick) as f64;
+                [0, 1].map(|axis| {
+                    (f64::from(behind.at[axis])
+                        + (f64::from(ahead.at[axis]) - f64::from(behind.at[axis])) * share)
+                        as f32
+                })
+            }
+            _ => return Ok(()),
+        };
+        let map = self.names.map(Some(&ahead.map))?;
+        match playback.player {
+            Some(player) => self.engine.move_to_map(player, map, at).map_err(|error| error.to_string())?,
+            None => {
+                playback.player =
+                    Some(self.spawn_one(EntityKind::Player, name.clone(), map, at, EntityDef::new())?)
+            }
+        }
+        playback.next += usize::from(ahead.tick == tick);
+        Ok(())
+    }
+
+    /// Carries out a command in the coming tick, or says why not and changes nothing.
+    pub fn apply(&mut self, command: &Command) -> Result<(), String> {
+        self.begin_tick();
+        self.carry_out(command)
+    }
+
+    /// Runs a tick. Its tags can be turned into names until the next one is run.
+    pub fn tick(&mut self) -> Result<Tick, String> {
+        self.begin_tick();
+        let tick = self.engine.tick().map_err(|error| {
+            format!("tick {}: {}", self.next_tick, self.names.spell_out_tags(&error.to_string()))
+        })?;
+        self.names.end_tick();
+        (self.next_tick, self.tick_begun) = (self.next_tick + 1, false);
+        Ok(tick)
+    }
+}

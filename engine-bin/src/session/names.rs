@@ -1,0 +1,143 @@
+//! Names of entities and maps. An entity's tag is its index here.
+
+use std::collections::HashMap;
+
+use ninegrid::{EntityId, MapId};
+
+use crate::input::{Name, unknown_map};
+use crate::text::{quoted, suggestion};
+
+#[derive(Default)]
+pub struct Names {
+    by_tag: Vec<Name>,
+    living: HashMap<Name, (EntityId, u32)>,
+    free_tags: Vec<u32>,
+    /// Tags of those removed for the coming tick, and in the latest, whose events still name them.
+    leaving: [Vec<u32>; 2],
+    /// In the order they were added.
+    maps: Vec<MapId>,
+    map_ids: HashMap<Name, MapId>,
+    map_names: HashMap<MapId, Name>,
+    leaving_maps: Vec<MapId>,
+}
+
+impl Names {
+    pub fn of(&self, tag: u64) -> &str {
+        &self.by_tag[tag as usize]
+    }
+
+    pub fn of_map(&self, map: MapId) -> &str {
+        &self.map_names[&map]
+    }
+
+    pub fn living(&self) -> usize {
+        self.living.len()
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = (&Name, EntityId)> {
+        self.living.iter().map(|(name, &(id, _))| (name, id))
+    }
+
+    pub fn maps(&self) -> impl Iterator<Item = (&str, MapId)> {
+        self.maps.iter().map(|&map| (self.of_map(map), map))
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.living.contains_key(name)
+    }
+
+    pub fn entity(&self, name: &str) -> Result<EntityId, String> {
+        // In a large world, searching for a likeness would cost more than a tick.
+        let hint = || {
+            suggestion(
+                name,
+                self.living.keys().filter(|_| self.living.len() <= 2000).take(2000).map(|name| &**name),
+            )
+        };
+        self.living
+            .get(name)
+            .map(|&(id, _)| id)
+            .ok_or_else(|| format!("there is no entity {} now{}", quoted(name), hint()))
+    }
+
+    /// The map of that name, or else the only one.
+    pub fn map(&self, name: Option<&str>) -> Result<MapId, String> {
+        match (name, &self.maps[..]) {
+            (Some(name), _) => self
+                .map_ids
+                .get(name)
+                .copied()
+                .ok_or_else(|| unknown_map(name, self.maps().map(|(name, _)| name))),
+            (None, &[only]) => Ok(only),
+            (None, []) => Err("there is no map; add a [[map]]".into()),
+            (None, _) => Err("`map` is needed, since there are several".into()),
+        }
+    }
+
+    /// Names the entity that `spawn` makes with the tag it is given.
+    pub(super) fn add(
+        &mut self,
+        name: Name,
+        spawn: impl FnOnce(u64) -> Result<EntityId, String>,
+    ) -> Result<EntityId, String> {
+        self.check_free(&name)?;
+        let tag = self.free_tags.last().copied().unwrap_or(self.by_tag.len() as u32);
+        let id = spawn(tag.into())?;
+        match self.free_tags.pop() {
+            Some(_) => self.by_tag[tag as usize] = name.clone(),
+            None => self.by_tag.push(name.clone()),
+        }
+        self.living.insert(name, (id, tag));
+        Ok(id)
+    }
+
+    pub(super) fn check_free(&self, name: &str) -> Result<(), String> {
+        if self.is_taken(name) { Err(format!("the name {} is taken", quoted(name))) } else { Ok(()) }
+    }
+
+    pub(super) fn remove(&mut self, name: &str) {
+        self.leaving[0].extend(self.living.remove(name).map(|(_, tag)| tag));
+    }
+
+    pub(super) fn add_map(&mut self, name: Name, map: MapId) {
+        self.maps.push(map);
+        self.map_ids.insert(name.clone(), map);
+        self.map_names.insert(map, name);
+    }
+
+    pub(super) fn has_map(&self, name: &str) -> bool {
+        self.map_ids.contains_key(name)
+    }
+
+    /// Forgets a map, and the entities for which `is_gone` holds.
+    pub(super) fn remove_map(&mut self, map: MapId, is_gone: impl Fn(EntityId) -> bool) {
+        self.maps.retain(|&other| other != map);
+        self.map_ids.remove(&self.map_names[&map]);
+        self.leaving_maps.push(map);
+        let start = self.leaving[0].len();
+        self.leaving[0]
+            .extend(self.living.extract_if(|_, &mut (id, _)| is_gone(id)).map(|(_, (_, tag))| tag));
+        self.leaving[0][start..].sort_unstable();
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.free_tags.append(&mut self.leaving[1]);
+        self.leaving.swap(0, 1);
+        self.leaving_maps.drain(..).for_each(|map| _ = self.map_names.remove(&map));
+    }
+
+    /// Puts names in place of the `(tag 7)` of the engine's messages.
+    pub(super) fn spell_out_tags(&self, message: &str) -> String {
+        let mut parts = message.split("(tag ");
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |spelt, part| {
+            let named = part
+                .split_once(')')
+                .and_then(|(tag, rest)| Some((self.by_tag.get(tag.parse::<usize>().ok()?)?, rest)));
+            named.map_or_else(
+                || format!("{spelt}(tag {part}"),
+                |(name, rest)| format!("{spelt}({}){rest}", quoted(name)),
+            )
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Queries by name, answered as JSON.
+
+use ninegrid::{Entity, ErrorKind};
+use serde_json::{Value, json};
+
+use super::Session;
+use crate::input::Query;
+
+/// Keeps an `f32` as short as it prints, rather than as long as its `f64` does.
+fn exact(number: f32) -> Value {
+    number.to_string().parse::<serde_json::Number>().map_or(Value::Null, Value::Number)
+}
+
+impl Session {
+    /// The key of the answer, and its value. Lists are of the latest tick, and sorted by name.
+    pub fn answer(&self, query: &Query) -> Result<(&'static str, Value), String> {
+        let (snapshot, names) = (self.engine.snapshots().latest(), &self.names);
+        let entity = || names.entity(query.name.as_deref().unwrap_or_default());
+        let map = || names.map(query.map.as_deref());
+        let wanted = |entity: &Entity| query.only.as_deref().is_none_or(|only| only == entity.kind.name());
+        let cause = |error: ninegrid::Error| match error.kind() {
+            ErrorKind::NotEnabled => "queries are off; start the pipe without --no-queries".to_owned(),
+            ErrorKind::UnknownMap => {
+                "the map has not had a tick yet, and queries answer for the latest tick".to_owned()
+            }
+            _ => error.to_string(),
+        };
+        let found: ninegrid::Result<Vec<Entity>> = match query.what {
+            "line_of_sight" => {
+                return Ok((
+                    "clear",
+                    self.engine.line_of_sight(map()?, query.from, query.to).map_err(cause)?.into(),
+                ));
+            }
+            "route" => {
+                let route = self.engine.route(map()?, query.from, query.to).map_err(cause)?;
+                return Ok((
+                    "route",
+                    route.map_or(Value::Null, |route| {
+                        route.iter().map(|point| json!(point.map(exact))).collect()
+                    }),
+                ));
+            }
+            "viewers_of" => snapshot.viewers_of(entity()?).map(Iterator::collect),
+            "view_of" => snapshot.view_of(entity()?).map(Iterator::collect),
+            "moved_in_view_of" => snapshot.moved_in_view_of(entity()?).map(Iterator::collect),
+            "spotted_by" => snapshot.spotted_by(entity()?).map(Iterator::collect),
+            "within" => {
+                snapshot.within(map()?, query.from, query.radius).map(|found| found.filter(wanted).collect())
+            }
+            "inside" => snapshot.inside(map()?, query.area).map(|found| found.filter(wanted).collect()),
+            _ => {
+                let except = query.name.is_some().then(entity).transpose()?;
+                snapshot
+                    .nearest(map()?, query.from, |entity| wanted(entity) && Some(entity.id) != except)
+                    .map(Vec::from_iter)
+            }
+        };
+        let mut found = found.map_err(cause)?;
+        found.sort_by_key(|entity| names.of(entity.tag));
+        let describe = |entity: &Entity| json!({ "name": names.of(entity.tag), "kind": entity.kind.name(), "map": names.of_map(entity.map), "at": entity.position.map(exact) });
+        Ok(("entities", found.iter().map(describe).collect()))
+    }
+}
