@@ -92,7 +92,9 @@ impl Engine {
         watch.lap(&mut timings.view);
 
         let Stage { world, view } = &*self.stage;
-        self.sight.scan_ahead(world);
+        if wakes_manager && !self.manager.has_replied() {
+            self.sight.scan_ahead(world);
+        }
         watch.lap(&mut timings.sight);
         if wakes_manager {
             while !self.manager.has_replied() && view.run_next_shard(world, &mut self.scratch) {}

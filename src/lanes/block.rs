@@ -58,14 +58,6 @@ pub(crate) struct Placed {
     pub rest: Roaming,
 }
 
-impl Placed {
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch(self);
-        prefetch(&self.rest);
-    }
-}
-
 impl Block for Roaming {
     type Item = Lane;
     const LANES: u32 = 8;
@@ -96,6 +88,12 @@ impl Block for Placed {
     fn set(&mut self, lane: usize, item: Lane) {
         [self.x[lane], self.y[lane]] = item.at;
         self.rest.set(lane, item);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        prefetch(self);
+        prefetch(&self.rest);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::block::{Lane, Placed, Probe};
 use crate::geometry::{PAD, Point, Rect};
 use crate::ids::{MapSlot, Slot};
-use crate::store::{Arena, Levels, Paged, Span, grown};
+use crate::store::{Arena, Block, Levels, Paged, Span, grown};
 
 /// Where a lane is filed: its map, and the side of that map's finest squares.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,12 +49,30 @@ impl Grid {
         }
     }
 
+    /// The first stage of loading what [`refile`](Self::refile) reads; with `deep`, the second.
+    #[inline]
+    pub fn prefetch(&self, map: MapSlot, slot: Slot, anchor: Point, deep: bool) {
+        let Some(levels) = self.maps.get(usize::from(map)) else { return };
+        if !deep {
+            self.index_in_square.prefetch(slot);
+            return levels.prefetch(anchor);
+        }
+        for span in levels.0.iter().filter_map(|level| level.squares.get(level.square(anchor))) {
+            let blocks = self.arena.of(*span);
+            blocks
+                .get(self.index_in_square.value(slot) as usize / 8)
+                .into_iter()
+                .chain(blocks.last())
+                .for_each(Placed::prefetch);
+        }
+    }
+
     /// Appends the lists that may hold a lane whose reach touches `area`, and starts loading them.
     #[inline]
     pub fn spans(&self, map: MapSlot, area: Rect, into: &mut Vec<Span>) {
         for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
             level.squares.visit(level.range(area.widened(level.longest * PAD * PAD)), |_, span| {
-                self.arena.blocks[span.start as usize].prefetch();
+                self.arena.prefetch(*span);
                 into.push(*span);
             });
         }

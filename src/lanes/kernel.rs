@@ -3,7 +3,7 @@
 //! Both give the same bits: no fused multiply-add, and the same order of operations.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x8, i32x8, mask32x8, u32x8};
+use fearless_simd::{Level, f32x8, i32x8, mask32x8, u32x8, u64x4};
 
 use super::block::{Candidates, Placed, Probe, Roaming, SLOT_BITS, TOP_BIT};
 use crate::geometry::{PAD, Point, distance_squared};
@@ -149,12 +149,14 @@ impl<S: Simd> LaneMath for (S,) {
 
     #[inline(always)]
     fn doubtful_roaming(self, block: &Roaming, from: Point, positions: &[Point]) -> u32 {
-        let mut points = [[0.0; 2]; 8];
-        for (point, who) in points.iter_mut().zip(&block.who) {
-            *point = positions[(who & SLOT_BITS) as usize];
-        }
-        let (low, high) = points.as_flattened().split_at(8);
-        let (x, y) = f32x8::from_slice(self.0, low).deinterleave(f32x8::from_slice(self.0, high));
+        // Whole points as integers, which are inserted into registers rather than stored and reloaded.
+        let point = |lane: usize| {
+            let [x, y] = positions[(block.who[lane] & SLOT_BITS) as usize];
+            u64::from(x.to_bits()) | u64::from(y.to_bits()) << 32
+        };
+        let low = u64x4::load_array(self.0, [point(0), point(1), point(2), point(3)]).bitcast::<f32x8<S>>();
+        let high = u64x4::load_array(self.0, [point(4), point(5), point(6), point(7)]).bitcast::<f32x8<S>>();
+        let (x, y) = low.deinterleave(high);
         doubtful(self.0, squared(x, y, from), block)
     }
 

@@ -7,9 +7,13 @@
 mod block;
 mod grid;
 mod kernel;
+mod renewal;
+mod scan;
 mod watchlists;
 
 pub(crate) use block::{Lane, Placed, Probe};
 pub(crate) use grid::{Grid, GridKey};
 pub(crate) use kernel::{Kernel, LaneMath, with_kernel};
-pub(crate) use watchlists::{Hits, Renewal, Verdict, Watchlists};
+pub(crate) use renewal::Renewal;
+pub(crate) use scan::{Hits, Verdict};
+pub(crate) use watchlists::{Patch, Watchlists};

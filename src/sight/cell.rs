@@ -57,15 +57,17 @@ impl Intruder {
 }
 
 #[derive(Default)]
+#[repr(C)] // The marks come first, beside the lock.
 pub(crate) struct CellContents {
-    /// Written by the heartbeat; `None` once the group has dissolved.
-    pub area: Option<AlertArea>,
     /// Written by the manager. Inline, so that marking an ordinary crowd does not allocate.
     pub intruders: SmallVec<[Intruder; 26]>,
+    /// Written by the heartbeat; `None` once the group has dissolved.
+    pub area: Option<AlertArea>,
 }
 
 /// The only way by which the manager's findings reach the heartbeat.
 #[derive(Default)]
+#[repr(align(64))]
 pub(crate) struct MonsterGroupCell(Mutex<CellContents>);
 
 impl MonsterGroupCell {

@@ -5,29 +5,28 @@ use super::cell::GroupId;
 use super::groups::Regrouped;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::ids::Slot;
-use crate::lanes::{Lane, LaneMath, Probe, with_kernel};
+use crate::lanes::{Lane, LaneMath, Patch, Probe, with_kernel};
 use crate::store::{SlotSet, prefetch, recycle};
 use crate::world::World;
 
 /// With more edits than this in one tick, rebuilding the intruders' lists beats patching them.
-const MOST_EDITS_PATCHED: u32 = 32;
+const MOST_EDITS_PATCHED: u16 = 32;
 
 impl Sight {
     /// Scans the lists as they stand. By the slack, their marks hold without waiting for the
     /// manager; a list that changes after all is scanned again.
     pub fn scan_ahead(&mut self, world: &World) {
-        self.lists.tested = 0;
-        self.lists.wake(world.moved.words());
-        self.scan(world, true);
+        self.lists.scan(self.kernel, true, &world.positions, &mut self.hits);
+        self.scanned_ahead = true;
     }
 
-    /// Follows [`scan_ahead`](Self::scan_ahead), once the manager has checked this tick's snapshot.
+    /// Call once the manager has checked this tick's snapshot.
     pub fn confirm(&mut self, world: &World, changed_cells: &mut SlotSet) -> Result<()> {
         log::trace!("tick {}: confirming", world.tick);
         recycle(&mut self.rule.events);
         self.renew_crowded_edits(world, changed_cells);
-        with_kernel!(self.kernel, math => self.patch_regrouped(math, world));
+        self.patch_regrouped(world);
+        with_kernel!(self.kernel, math => self.lists.apply(math, &mut self.patches, &self.renewing));
         self.read_marks(changed_cells);
         with_kernel!(self.kernel, math => self.renew(math, world))?;
         self.renewing.clear();
@@ -39,29 +38,22 @@ impl Sight {
         }
 
         self.lists.drop_outdated(&mut self.hits);
-        self.scan(world, false);
+        self.lists.scan(
+            self.kernel,
+            !std::mem::take(&mut self.scanned_ahead),
+            &world.positions,
+            &mut self.hits,
+        );
         self.rule.begin_tick(world);
-        let ahead = |monster: Slot| {
-            prefetch(world.body(monster));
-            prefetch(&world.positions[monster as usize]);
-        };
-        self.lists.settle(&mut self.hits, ahead, |subject, monster, was_live| {
-            self.rule.judge(world, (monster, subject), was_live)
-        });
+        self.lists.settle(
+            &mut self.hits,
+            |slot| world.prefetch(slot),
+            |subject, monster, was_live| self.rule.judge(world, (monster, subject), was_live),
+        );
         self.lists.sweep();
         world.config.pair_limit().check_live(self.rule.live)?;
         self.rule.events.sort_unstable();
         Ok(())
-    }
-
-    fn scan(&mut self, world: &World, all_moving: bool) {
-        with_kernel!(self.kernel, math => {
-            let mut next = 0;
-            while let Some(page) = self.lists.busy.first_from(next) {
-                self.lists.scan(math, page, all_moving, &world.positions, &mut self.hits);
-                next = page + 1;
-            }
-        });
     }
 
     fn renew_crowded_edits(&mut self, world: &World, changed_cells: &mut SlotSet) {
@@ -83,9 +75,13 @@ impl Sight {
     }
 
     /// Tells the intruders of each regrouped monster's old and new cell about it.
-    #[inline(always)]
-    fn patch_regrouped(&mut self, math: impl LaneMath, world: &World) {
-        for &Regrouped { group: old_group, lane: old_lane } in &self.groups.regrouped {
+    fn patch_regrouped(&mut self, world: &World) {
+        for (index, &Regrouped { group: old_group, lane: old_lane }) in
+            self.groups.regrouped.iter().enumerate()
+        {
+            if let Some(later) = self.groups.regrouped.get(index + 8).filter(|later| later.group != 0) {
+                prefetch(&*self.groups.get(later.group).cell);
+            }
             let monster = old_lane.slot();
             let listing = |(id, lane): (GroupId, Lane)| {
                 let group = self.groups.get(id);
@@ -113,7 +109,12 @@ impl Sight {
                     });
                     let outdated = if is_new { to_list && (rewrite || !listed) } else { listed && !to_list };
                     if outdated && self.quarry.contains(owner) && !self.renewing.contains(owner) {
-                        self.lists.patch(math, owner, monster, true, is_new.then_some(lane));
+                        self.patches.push(Patch {
+                            owner,
+                            other: monster,
+                            was_listed: listed,
+                            lane: is_new.then_some(lane),
+                        });
                     }
                 }
             }
@@ -122,11 +123,14 @@ impl Sight {
 
     fn read_marks(&mut self, changed_cells: &SlotSet) {
         recycle(&mut self.marks_read);
-        changed_cells.iter().for_each(|id| prefetch(&*self.groups.get(id).cell));
-        changed_cells.iter().for_each(|id| {
-            for intruder in &self.groups.get(id).cell.lock().intruders {
-                if self.renewing.contains(intruder.slot()) && !intruder.is_stale() {
-                    self.marks_read.push((intruder.slot(), id));
+        changed_cells.in_batches(|batch| {
+            batch.iter().for_each(|&id| prefetch(self.groups.get(id)));
+            batch.iter().for_each(|&id| prefetch(&*self.groups.get(id).cell));
+            for &id in batch {
+                for intruder in &self.groups.get(id).cell.lock().intruders {
+                    if self.renewing.contains(intruder.slot()) & !intruder.is_stale() {
+                        self.marks_read.push((intruder.slot(), id));
+                    }
                 }
             }
         });
@@ -150,17 +154,18 @@ impl Sight {
         let mut next = 0;
         for owner in self.renewing.iter() {
             let probe = probe(owner);
-            self.lists.prefetch(owner);
             while let Some(&(_, id)) = self.marks_read.get(next).filter(|&&(slot, _)| slot == owner) {
-                if let Some(&(_, later)) = self.marks_read.get(next + 6) {
-                    self.groups.blocks(later).iter().take(4).for_each(|block| block.prefetch());
+                self.marks_read.get(next + 16).inspect(|&&(later, _)| self.lists.prefetch_header(later));
+                if let Some(&(later, group)) = self.marks_read.get(next + 8) {
+                    self.groups.prefetch_members(group);
+                    self.lists.prefetch(later);
                 }
                 math.sift(self.groups.blocks(id), &probe, &mut self.renewal.candidates);
                 next += 1;
             }
             self.lists.renew(math, owner, &mut self.renewal, world.bodies.len(), 0.0, |_| None);
         }
-        limit.check_candidates(self.lists.lanes)
+        limit.check_candidates(self.lists.lanes())
     }
 }
 

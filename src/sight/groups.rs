@@ -10,15 +10,18 @@ use super::pieces::PositionCheck;
 use crate::geometry::{PAD, Point, Rect, Squares};
 use crate::ids::{MapSlot, Slot};
 use crate::lanes::{Lane, Placed};
-use crate::store::{Arena, Levels, Paged, SlotSet, Span, grown, recycle};
+use crate::store::{Arena, Levels, Paged, SlotSet, Span, grown, prefetch, recycle};
 use crate::world::{Placement, World};
 
+#[repr(align(64))]
 pub(super) struct Group {
     pub cell: Arc<MonsterGroupCell>,
     pub members: Span,
     pub area: AlertArea,
     /// Members that came, went or changed in this tick.
-    pub edits: u32,
+    pub edits: u16,
+    /// The alert area has to be fitted to the members again.
+    misfits: bool,
 }
 
 /// A monster's place among the groups. Group 0 is none.
@@ -93,6 +96,35 @@ impl Groups {
         }
     }
 
+    /// Starts loading what [`regroup`](Self::regroup) reads for each of a batch.
+    pub fn load(&self, world: &World, batch: &[Slot]) {
+        for &slot in batch {
+            world.prefetch(slot);
+            self.seats.prefetch(slot);
+        }
+        let seated =
+            || batch.iter().map(|&slot| (slot, self.seats.value(slot))).filter(|(_, seat)| seat.group != 0);
+        for (slot, seat) in seated() {
+            prefetch(self.get(seat.group));
+            self.by_piece
+                .get(usize::from(world.body(slot).map))
+                .inspect(|levels| levels.prefetch(world.position(slot)));
+        }
+        for (slot, seat) in seated() {
+            self.prefetch_members(seat.group);
+            for level in
+                self.by_piece.get(usize::from(world.body(slot).map)).map_or(&[][..], |levels| &levels.0)
+            {
+                level.squares.get(level.square(world.position(slot))).inspect(|&&id| prefetch(self.get(id)));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn prefetch_members(&self, id: GroupId) {
+        self.arena.prefetch(self.get(id).members);
+    }
+
     /// Moves a monster to the group where it now belongs, or out of all groups.
     pub fn regroup(&mut self, slot: Slot, now: Option<Placement>, check: &mut PositionCheck) {
         let Seat { group: old, index } = self.seats.value(slot);
@@ -111,18 +143,25 @@ impl Groups {
                     self.seats.take(slot);
                 }
             }
-            self.note_edit(old);
+            let rect = &self.get(old).area.rect;
+            let roams_on = |(monster, (group, lane)): (Placement, (GroupId, Lane))| {
+                group == old
+                    && lane.moves()
+                    && rect.encloses(&Rect::around(lane.at, lane.reach_with(monster.tuning.slack)))
+            };
+            self.note_edit(old, !now.zip(new).is_some_and(roams_on));
         }
         if let Some((group, lane)) = new.filter(|&(group, _)| group != old) {
             let index = self.arena.push(&mut self.all[group as usize - 1].members, lane);
             *self.seats.entry(slot) = Seat { group, index };
-            self.note_edit(group);
+            self.note_edit(group, true);
         }
         self.regrouped.push(was);
     }
 
-    fn note_edit(&mut self, id: GroupId) {
-        self.all[id as usize - 1].edits += 1;
+    fn note_edit(&mut self, id: GroupId, misfits: bool) {
+        let group = &mut self.all[id as usize - 1];
+        (group.edits, group.misfits) = (group.edits.saturating_add(1), group.misfits | misfits);
         self.edited.insert(id);
     }
 
@@ -140,7 +179,7 @@ impl Groups {
             *id = self.free.pop().unwrap_or_else(|| {
                 let cell = Arc::<MonsterGroupCell>::default();
                 check.new_cells.push(Arc::clone(&cell));
-                self.all.push(Group { cell, members: Span::default(), area, edits: 0 });
+                self.all.push(Group { cell, members: Span::default(), area, edits: 0, misfits: false });
                 self.all.len() as GroupId
             });
             self.all[*id as usize - 1].area = area;
@@ -154,6 +193,9 @@ impl Groups {
             let group = &mut self.all[id as usize - 1];
             let slack = world.map(group.area.map).tuning.slack;
             let (mut needed, mut restless) = (Rect::NOTHING, false);
+            if !std::mem::take(&mut group.misfits) {
+                continue;
+            }
             for lane in self.arena.items(group.members) {
                 needed = needed.union(Rect::around(lane.at, lane.reach_with(slack)));
                 restless |= lane.moves();
@@ -164,7 +206,8 @@ impl Groups {
             {
                 continue;
             }
-            group.area.rect = needed;
+            // And one that has to grow grows ahead of them.
+            group.area.rect = if restless { needed.widened(slack / 2.0) } else { needed };
             group.cell.lock().area = (group.members.len > 0).then_some(group.area);
             check.reshaped.push(id);
         }

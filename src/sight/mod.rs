@@ -24,7 +24,7 @@ pub(crate) use rule::{SightRule, in_cone, keen_radius};
 use crate::event::EntityKind;
 use crate::geometry::{PAD, Point, Rect};
 use crate::ids::{MapSlot, Slot};
-use crate::lanes::{Hits, Kernel, Renewal, Watchlists};
+use crate::lanes::{Hits, Kernel, Patch, Renewal, Watchlists};
 use crate::store::SlotSet;
 use crate::world::{Pair, Placement, World};
 
@@ -40,6 +40,9 @@ pub(crate) struct Sight {
     renewing: SlotSet,
     /// Their marks, as read from the cells.
     marks_read: Vec<(Slot, GroupId)>,
+    patches: Vec<Patch>,
+    /// The lists have been scanned in this tick, before the marks came.
+    scanned_ahead: bool,
     hits: Hits,
     renewal: Renewal,
     pub rule: SightRule,
@@ -63,6 +66,8 @@ impl Sight {
             lists: Watchlists::default(),
             renewing: SlotSet::default(),
             marks_read: Vec::new(),
+            patches: Vec::new(),
+            scanned_ahead: false,
             hits: Hits::default(),
             renewal: Renewal::default(),
             rule: SightRule::default(),
@@ -73,21 +78,26 @@ impl Sight {
     pub fn regroup(&mut self, world: &World, check: &mut PositionCheck) {
         check.tick = world.tick;
         check.changed_cells.clear();
+        self.lists.tested = 0;
+        self.lists.wake(world.moved.words());
         self.in_use =
             self.in_use || world.changed_maps.iter().any(|map| world.maps[map as usize].tuning.has_sight);
         if !self.in_use {
             return;
         }
-        world.reindexed.iter().for_each(|slot| {
-            let now = world.now(slot);
-            if world.profile(slot).kind == EntityKind::Monster {
-                self.groups.regroup(slot, now, check);
-            }
-            let watched = now.as_ref().is_some_and(is_quarry);
-            if watched || self.quarry.contains(slot) {
-                self.quarry.set(slot, watched);
-                self.renewing.insert(slot);
-                check.movers.push((slot, watched));
+        world.reindexed.in_batches(|batch| {
+            self.groups.load(world, batch);
+            for &slot in batch {
+                let now = world.now(slot);
+                if world.profile(slot).kind == EntityKind::Monster {
+                    self.groups.regroup(slot, now, check);
+                }
+                let watched = now.as_ref().is_some_and(is_quarry);
+                if watched || self.quarry.contains(slot) {
+                    self.quarry.set(slot, watched);
+                    self.renewing.insert(slot);
+                    check.movers.push((slot, watched));
+                }
             }
         });
         self.groups.reshape(world, check);

@@ -13,7 +13,7 @@ use crate::geometry::{Point, Rect, Squares};
 use crate::ids::{MapSlot, Slot};
 use crate::lanes::{Grid, GridKey, Lane};
 use crate::snapshot::Positions;
-use crate::store::{Levels, Paged, SlotSet, grown, recycle};
+use crate::store::{BATCH, Levels, Paged, SlotSet, grown, prefetch, recycle};
 
 /// How many ticks a stale mark is left, so that one pruning clears several.
 const PRUNE_AFTER: u64 = 32;
@@ -73,6 +73,7 @@ pub(crate) struct MapManager {
     players: Grid,
     whereabouts: Paged<Option<Whereabouts>>,
     checked: SlotSet,
+    entered: Vec<(GroupId, Slot)>,
     /// Cells that someone checked in this tick has left.
     left: SlotSet,
     to_prune: VecDeque<(u64, GroupId)>,
@@ -109,15 +110,23 @@ impl MapManager {
         assert_eq!(snapshot.tick, check.tick, "the hand-off and the snapshot are of one tick");
         self.cells.extend(check.new_cells.drain(..).map(|cell| (cell, None)));
         self.prune(check.tick);
-        for &group in &check.reshaped {
-            self.register(group, check.tick);
-            check.changed_cells.insert(group);
+        for batch in check.reshaped.chunks(BATCH) {
+            self.load_cells(batch);
+            batch.iter().for_each(|&group| self.register(group, check.tick));
+            batch.iter().for_each(|&group| check.changed_cells.insert(group));
         }
-        for &(slot, watched) in &check.movers {
-            self.game_object_position_check(slot, watched, snapshot, &mut check.changed_cells);
+        for batch in check.movers.chunks(BATCH) {
+            self.load_players(batch, snapshot);
+            for &(slot, watched) in batch {
+                self.game_object_position_check(slot, watched, snapshot, &mut check.changed_cells);
+            }
+            self.mark();
         }
         let left = std::mem::take(&mut self.left);
-        left.iter().for_each(|group| self.unmark(group, check.tick, false));
+        left.in_batches(|batch| {
+            self.load_cells(batch);
+            batch.iter().for_each(|&group| self.unmark(group, check.tick, false));
+        });
         self.left = left;
         self.left.clear();
         self.checked.clear();
@@ -132,8 +141,8 @@ impl MapManager {
         log::trace!("tick {}: {} marks stand", check.tick, self.marks);
     }
 
-    /// Tries one player against the groups in the nine pieces around it, and marks it in the cells
-    /// it has entered. The cells it has left are noted, to be cleared in one pass each.
+    /// Tries one player against the groups in the nine pieces around it, and notes the cells it has
+    /// entered and left. They are marked and cleared in batches.
     fn game_object_position_check(
         &mut self,
         slot: Slot,
@@ -162,8 +171,8 @@ impl MapManager {
                 } else if self.planted.is(Fault::DropMark) {
                     self.planted = Planted::default();
                 } else {
-                    self.cells[group as usize - 1].0.lock().intruders.push(Intruder::new(slot));
-                    self.marks += 1;
+                    prefetch(&self.cells[group as usize - 1]);
+                    self.entered.push((group, slot));
                 }
             });
         }
@@ -172,6 +181,38 @@ impl MapManager {
         }
         groups_before.clear();
         self.groups_before = groups_before;
+    }
+
+    fn mark(&mut self) {
+        self.entered.iter().for_each(|&(group, _)| prefetch(&*self.cells[group as usize - 1].0));
+        self.marks += self.entered.len() as u64;
+        for (group, slot) in self.entered.drain(..) {
+            self.cells[group as usize - 1].0.lock().intruders.push(Intruder::new(slot));
+        }
+    }
+
+    fn load_cells(&self, batch: &[GroupId]) {
+        batch.iter().for_each(|&group| prefetch(&self.cells[group as usize - 1]));
+        batch.iter().for_each(|&group| prefetch(&*self.cells[group as usize - 1].0));
+    }
+
+    fn load_players(&self, batch: &[(Slot, bool)], snapshot: &Positions) {
+        for &(slot, _) in batch {
+            self.whereabouts.prefetch(slot);
+            prefetch(&snapshot.identities[slot as usize]);
+            prefetch(&snapshot.at[slot as usize]);
+        }
+        for deep in [false, true] {
+            for &(slot, _) in batch {
+                let (map, at) = (snapshot.identities[slot as usize].map, snapshot.at[slot as usize]);
+                self.players.prefetch(map, slot, at, deep);
+                for level in
+                    self.pieces.get(usize::from(map)).filter(|_| !deep).map_or(&[][..], |levels| &levels.0)
+                {
+                    level.squares.visit(Squares::nine(level.square(at)), |_, piece| prefetch(piece));
+                }
+            }
+        }
     }
 
     /// Takes up a cell's new alert area, for standing players too.
@@ -228,6 +269,8 @@ impl MapManager {
     /// Runs first in a check, because the heartbeat still needs the marks made stale in this one.
     fn prune(&mut self, tick: u64) {
         while let Some((_, group)) = self.to_prune.pop_front_if(|&mut (due, _)| due <= tick) {
+            self.to_prune.get(8).inspect(|&&(_, later)| prefetch(&self.cells[later as usize - 1]));
+            self.to_prune.get(4).inspect(|&&(_, later)| prefetch(&*self.cells[later as usize - 1].0));
             self.awaits_pruning.remove(group);
             let intruders = &mut self.cells[group as usize - 1].0.lock().intruders;
             let before = intruders.len();

@@ -10,6 +10,11 @@ pub(crate) trait Block: Copy {
     const VACANT: Self;
     fn get(&self, lane: usize) -> Self::Item;
     fn set(&mut self, lane: usize, item: Self::Item);
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        super::prefetch(self);
+    }
 }
 
 /// One list of an [`Arena`]. The default is empty and owns nothing.
@@ -23,32 +28,40 @@ pub(crate) struct Span {
     capacity: u32,
 }
 
+impl Span {
+    /// The blocks in use, for blocks of `lanes` items.
+    #[inline(always)]
+    pub fn blocks(self, lanes: u32) -> std::ops::Range<usize> {
+        self.start as usize..(self.start + self.len.div_ceil(lanes)) as usize
+    }
+}
+
 pub(crate) struct Arena<B> {
     pub blocks: Vec<B>,
     /// For the first block of a free run: the next free run of its size.
     next_free: Vec<u32>,
-    first_free: [u32; 64],
+    first_free: [u32; 128],
 }
 
 const NONE: u32 = u32::MAX;
 
-/// Rounds up to 1, 2, 3, 4, 6, 8, 12, ... blocks, and numbers those sizes.
+/// Rounds up to 1, 2, ... 8, 10, 12, 14, 16, 20, ... blocks, and numbers those sizes.
 fn size_class(blocks: u32) -> (u32, usize) {
-    let power = blocks.next_power_of_two();
-    let class = 2 * power.trailing_zeros() as usize;
-    if power >= 4 && blocks <= power / 4 * 3 { (power / 4 * 3, class - 1) } else { (power, class) }
+    let shift = (blocks - 1).max(4).ilog2() - 2;
+    let steps = blocks.div_ceil(1 << shift);
+    (steps << shift, (4 * shift + steps) as usize)
 }
 
 impl<B> Default for Arena<B> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), next_free: Vec::new(), first_free: [NONE; 64] }
+        Self { blocks: Vec::new(), next_free: Vec::new(), first_free: [NONE; 128] }
     }
 }
 
 impl<B: Block> Arena<B> {
     #[inline(always)]
     pub fn of(&self, span: Span) -> &[B] {
-        &self.blocks[span.start as usize..][..span.len.div_ceil(B::LANES) as usize]
+        &self.blocks[span.blocks(B::LANES)]
     }
 
     #[inline(always)]
@@ -59,6 +72,14 @@ impl<B: Block> Arena<B> {
     #[inline(always)]
     pub fn set(&mut self, span: Span, index: u32, item: B::Item) {
         self.blocks[(span.start + index / B::LANES) as usize].set((index % B::LANES) as usize, item);
+    }
+
+    /// Starts loading the head of a list.
+    #[inline(always)]
+    pub fn prefetch(&self, span: Span) {
+        for block in self.of(span).iter().take(512 / size_of::<B>()).step_by((64 / size_of::<B>()).max(1)) {
+            block.prefetch();
+        }
     }
 
     #[inline]
@@ -100,7 +121,7 @@ impl<B: Block> Arena<B> {
     #[inline]
     pub fn overwrite(&mut self, span: &mut Span, len: u32) -> &mut [B] {
         let needed = len.div_ceil(B::LANES);
-        if needed > span.capacity || needed * 2 < span.capacity {
+        if needed > span.capacity || needed + needed / 4 + 1 < span.capacity || needed == 0 {
             span.len = 0;
             self.relocate(span, needed);
         }

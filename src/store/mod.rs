@@ -28,6 +28,10 @@ pub(crate) fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
     &mut items[index]
 }
 
+/// How many items a loop takes through each of its stages at a time. A stage only starts loading
+/// what the next will read, so the cache misses of a batch overlap instead of following each other.
+pub(crate) const BATCH: usize = 32;
+
 /// Asks the processor to start loading `value`.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {

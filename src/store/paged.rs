@@ -19,6 +19,11 @@ impl<T: Default> Paged<T> {
         Some(&self.page(slot / 64)?[slot as usize % 64])
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        self.get(slot).map(super::prefetch);
+    }
+
     /// The values of slots `64 * index` and on.
     #[inline(always)]
     pub fn page(&self, index: u32) -> Option<&[T; 64]> {

@@ -98,6 +98,23 @@ impl SlotSet {
         self.words().flat_map(|(index, word)| bits(word).map(move |bit| index * 64 + bit))
     }
 
+    /// Visits the members in order, [`BATCH`](super::BATCH) at a time.
+    #[inline]
+    pub fn in_batches(&self, mut visit: impl FnMut(&[u32])) {
+        let (mut batch, mut len) = ([0; super::BATCH], 0);
+        for (index, word) in self.words() {
+            for bit in bits(word) {
+                batch[len] = index * 64 + bit;
+                len += 1;
+                if len == super::BATCH {
+                    visit(&batch);
+                    len = 0;
+                }
+            }
+        }
+        visit(&batch[..len]);
+    }
+
     /// The lowest member from `start` on. Lets a loop change the set as it goes.
     pub fn first_from(&self, start: u32) -> Option<u32> {
         let rest = self.word(start / 64) >> (start % 64);

@@ -8,16 +8,17 @@ use crate::geometry::{Point, Rect, Square, Squares, floor};
 const SHIFT: u32 = 2;
 const SIDE: i32 = 1 << SHIFT;
 
-#[derive(Clone)]
-struct Page<T> {
+/// Kept apart from the values, so that a look-up can prefetch a value without waiting for it.
+#[derive(Clone, Copy)]
+struct Page {
+    number: u32,
     occupied: u16,
-    squares: [T; 16],
 }
 
 #[derive(Clone)]
 pub(crate) struct Sparse<T> {
-    index: FxHashMap<u64, u32>,
-    pages: Vec<Page<T>>,
+    index: FxHashMap<u64, Page>,
+    pages: Vec<[T; 16]>,
     free: Vec<u32>,
 }
 
@@ -41,35 +42,34 @@ impl<T: Copy + Default> Sparse<T> {
     #[inline]
     pub fn get(&self, square: Square) -> Option<&T> {
         let (key, at) = locate(square);
-        let page = &self.pages[*self.index.get(&key)? as usize];
-        (page.occupied >> at & 1 == 1).then(|| &page.squares[at])
+        let page = self.index.get(&key)?;
+        (page.occupied >> at & 1 == 1).then(|| &self.pages[page.number as usize][at])
     }
 
     /// The square's value, which starts as the default.
     #[inline]
     pub fn entry(&mut self, square: Square) -> &mut T {
         let (key, at) = locate(square);
-        let page = *self.index.entry(key).or_insert_with(|| {
-            self.free.pop().unwrap_or_else(|| {
-                self.pages.push(Page { occupied: 0, squares: [T::default(); 16] });
+        let page = self.index.entry(key).or_insert_with(|| {
+            let number = self.free.pop().unwrap_or_else(|| {
+                self.pages.push([T::default(); 16]);
                 self.free.reserve(self.pages.capacity());
                 self.pages.len() as u32 - 1
-            })
+            });
+            Page { number, occupied: 0 }
         });
-        let page = &mut self.pages[page as usize];
         page.occupied |= 1 << at;
-        &mut page.squares[at]
+        &mut self.pages[page.number as usize][at]
     }
 
     pub fn remove(&mut self, square: Square) {
         let (key, at) = locate(square);
-        let Some(&index) = self.index.get(&key) else { return };
-        let page = &mut self.pages[index as usize];
-        page.squares[at] = T::default();
+        let Some(page) = self.index.get_mut(&key) else { return };
+        self.pages[page.number as usize][at] = T::default();
         page.occupied &= !(1 << at);
         if page.occupied == 0 {
+            self.free.push(page.number);
             self.index.remove(&key);
-            self.free.push(index);
         }
     }
 
@@ -91,7 +91,7 @@ impl<T: Copy + Default> Sparse<T> {
     /// Whether `test` holds for an occupied square of `range`. Takes time by the smaller of the
     /// range and the grid; the order is repeatable but otherwise unspecified.
     #[inline(always)]
-    pub fn any(&self, range: Squares, mut test: impl FnMut(Square, &T) -> bool) -> bool {
+    pub fn any<'a>(&'a self, range: Squares, mut test: impl FnMut(Square, &'a T) -> bool) -> bool {
         let pages = range.coarser(SHIFT);
         if pages.count() > (self.index.len() as u64).max(16) {
             return self.any_by_scanning(range, &mut test);
@@ -99,7 +99,7 @@ impl<T: Copy + Default> Sparse<T> {
         for y in pages.min[1]..pages.max[1] + 1 {
             for x in pages.min[0]..pages.max[0] + 1 {
                 if let Some(&page) = self.index.get(&key([x, y]))
-                    && self.pages[page as usize].any([x, y], range, &mut test)
+                    && self.any_in_page(page, [x, y], range, &mut test)
                 {
                     return true;
                 }
@@ -109,33 +109,41 @@ impl<T: Copy + Default> Sparse<T> {
     }
 
     #[cold]
-    fn any_by_scanning(&self, range: Squares, test: &mut impl FnMut(Square, &T) -> bool) -> bool {
+    fn any_by_scanning<'a>(&'a self, range: Squares, test: &mut impl FnMut(Square, &'a T) -> bool) -> bool {
         self.index.iter().any(|(&key, &page)| {
             let at = [(key >> 32) as i32, key as i32];
-            range.coarser(SHIFT).contains(at) && self.pages[page as usize].any(at, range, test)
+            range.coarser(SHIFT).contains(at) && self.any_in_page(page, at, range, test)
         })
     }
 
     #[inline(always)]
-    pub fn visit(&self, range: Squares, mut visit: impl FnMut(Square, &T)) {
-        self.any(range, |square, value| {
-            visit(square, value);
-            false
-        });
+    pub fn visit<'a>(&'a self, range: Squares, mut visit: impl FnMut(Square, &'a T)) {
+        self.any(
+            range,
+            #[inline(always)]
+            |square, value| {
+                visit(square, value);
+                false
+            },
+        );
     }
-}
 
-impl<T> Page<T> {
     #[inline(always)]
-    fn any(&self, page: Square, range: Squares, test: &mut impl FnMut(Square, &T) -> bool) -> bool {
-        let corner = page.map(|along| along << SHIFT);
+    fn any_in_page<'a>(
+        &'a self,
+        page: Page,
+        at: Square,
+        range: Squares,
+        test: &mut impl FnMut(Square, &'a T) -> bool,
+    ) -> bool {
+        let corner = at.map(|along| along << SHIFT);
         let low = |axis: usize| (range.min[axis].max(corner[axis]) - corner[axis]) as u32;
         let high = |axis: usize| (range.max[axis].min(corner[axis] + SIDE - 1) - corner[axis]) as u32;
         let columns = ((2u64 << high(0)) - (1 << low(0))) * 0x1111;
         let rows = (16u64 << (4 * high(1))) - (1 << (4 * low(1)));
-        for at in super::bits(u64::from(self.occupied) & columns & rows) {
-            let square = [corner[0] + at as i32 % SIDE, corner[1] + at as i32 / SIDE];
-            if test(square, &self.squares[at as usize % 16]) {
+        let values = &self.pages[page.number as usize];
+        for at in super::bits(u64::from(page.occupied) & columns & rows) {
+            if test([corner[0] + (at % 4) as i32, corner[1] + (at / 4) as i32], &values[at as usize % 16]) {
                 return true;
             }
         }
@@ -196,6 +204,12 @@ impl<T: Copy + Default> Levels<T> {
             self.0.len() - 1
         });
         &mut self.0[index]
+    }
+
+    /// Starts loading the values of the square that holds a point.
+    #[inline]
+    pub fn prefetch(&self, point: Point) {
+        self.0.iter().filter_map(|level| level.squares.get(level.square(point))).for_each(super::prefetch);
     }
 
     /// Vacates a square, and drops its level with the last one.

@@ -103,7 +103,7 @@ impl View {
             std::mem::swap(&mut shard.output, batches);
             self.live += shard.live;
             self.tested += std::mem::take(&mut shard.lists.tested);
-            lanes += shard.lists.lanes;
+            lanes += shard.lists.lanes();
         }
         world.config.pair_limit().check_candidates(lanes)
     }

@@ -2,12 +2,11 @@
 
 use super::Inboxes;
 use super::rule::own_radius;
-use super::shard::Patch;
 use crate::error::Result;
 use crate::event::EntityKind;
 use crate::geometry::Rect;
 use crate::ids::{MapSlot, Slot};
-use crate::lanes::{Grid, GridKey, Kernel, Lane, LaneMath, Probe, with_kernel};
+use crate::lanes::{Grid, GridKey, Kernel, Lane, LaneMath, Patch, Probe, with_kernel};
 use crate::store::{Block, Paged, SlotSet, Span, bits, recycle};
 use crate::world::{Placement, ViewMode, World};
 
@@ -76,26 +75,40 @@ impl RadiusIndex {
         }
         self.renewing.clear();
         let (had_viewers, mut refiled) = (self.viewer_count > 0, 0);
-        world.reindexed.iter().for_each(|slot| {
-            let (before, now) = (world.before(slot), world.now(slot));
-            let (old, new) = (before.and_then(as_viewer), now.and_then(as_viewer));
-            if old.is_some() || new.is_some() {
-                self.viewers.refile(old, new);
-                self.viewer_count =
-                    self.viewer_count + usize::from(new.is_some()) - usize::from(old.is_some());
-                self.renewing.insert(slot);
-                refiled += 1;
-            }
-            let (old, new) = (before.and_then(as_subject), now.and_then(as_subject));
-            self.subjects.refile(old, new);
-            if had_viewers && (old.is_some() || new.is_some()) {
-                self.changes.push((old, new));
+        world.reindexed.in_batches(|batch| {
+            self.load(world, batch);
+            for &slot in batch {
+                let (before, now) = (world.before(slot), world.now(slot));
+                let (old, new) = (before.and_then(as_viewer), now.and_then(as_viewer));
+                if old.is_some() || new.is_some() {
+                    self.viewers.refile(old, new);
+                    self.viewer_count =
+                        self.viewer_count + usize::from(new.is_some()) - usize::from(old.is_some());
+                    self.renewing.insert(slot);
+                    refiled += 1;
+                }
+                let (old, new) = (before.and_then(as_subject), now.and_then(as_subject));
+                self.subjects.refile(old, new);
+                if had_viewers && (old.is_some() || new.is_some()) {
+                    self.changes.push((old, new));
+                }
             }
         });
         with_kernel!(kernel, math => {
             self.post_patches(math, world, inboxes)?;
             if refiled >= MASS_RENEWAL && refiled * 8 >= self.viewer_count { self.check_crowding(math, world) } else { Ok(()) }
         })
+    }
+
+    fn load(&self, world: &World, batch: &[Slot]) {
+        batch.iter().for_each(|&slot| world.prefetch(slot));
+        for deep in [false, true] {
+            for &slot in batch {
+                let body = world.body(slot);
+                self.subjects.prefetch(body.map, slot, body.anchor, deep);
+                self.viewers.prefetch(body.map, slot, body.anchor, deep);
+            }
+        }
     }
 
     /// Finds the viewers that gain or lose each reindexed subject as a candidate.
@@ -172,7 +185,8 @@ impl RadiusIndex {
                 };
                 for lane in bits((remove | add).into()) {
                     met += 1;
-                    let viewer = block.get(lane as usize % 8).slot();
+                    let (viewer, reach) =
+                        (block.get(lane as usize % 8).slot(), block.get(lane as usize % 8).bound);
                     if self.renewing.contains(viewer) {
                         continue;
                     }
@@ -185,11 +199,16 @@ impl RadiusIndex {
                         self.renewing.insert(viewer);
                         continue;
                     }
-                    let (was_listed, lane) =
-                        (listed >> lane & 1 == 1, change.lane.filter(|_| add >> lane & 1 == 1));
+                    let (was_listed, lane) = (
+                        listed >> lane & 1 == 1,
+                        change
+                            .lane
+                            .filter(|_| add >> lane & 1 == 1)
+                            .map(|lane| Lane { bound: lane.bound + reach, ..lane }),
+                    );
                     inboxes.of(viewer).patches.push(Patch {
-                        viewer,
-                        subject: change.subject,
+                        owner: viewer,
+                        other: change.subject,
                         was_listed,
                         lane,
                     });

@@ -1,5 +1,7 @@
 //! The exact rule for one viewer and one subject.
 
+use std::hint::select_unpredictable;
+
 use super::zones::Zones;
 use crate::event::{PairEvent, Reason};
 use crate::geometry::distance_squared;
@@ -49,6 +51,37 @@ pub(super) fn judge(
     was_live: bool,
     out: &mut Corrections,
 ) -> Verdict {
+    let (looker, seen) = (world.body(viewer), world.body(subject));
+    if looker.is_settled() & seen.is_settled() & world.directives.forced.is_empty() && !zones.concerns(viewer)
+    {
+        // The usual case, without a branch on which way the pair goes.
+        let verdict = by_distance(world, pair, was_live);
+        if verdict.live != was_live {
+            let end = if world.profile(viewer).can_see(world.profile(subject)) {
+                Reason::Range
+            } else {
+                Reason::Hidden
+            };
+            out.added.push(PairEvent::new(
+                viewer,
+                verdict.live,
+                subject,
+                select_unpredictable(verdict.live, Reason::View, end),
+            ));
+        }
+        return verdict;
+    }
+    judge_in_full(world, zones, pair, was_live, out)
+}
+
+#[inline(never)]
+fn judge_in_full(
+    world: &World,
+    zones: &Zones,
+    pair @ (viewer, subject): Pair,
+    was_live: bool,
+    out: &mut Corrections,
+) -> Verdict {
     let (zone_was, zone_now) = zones.visible(world, pair);
     let was = was_live || zone_was;
     let verdict = by_distance(world, pair, was && world.broken_by(pair).is_none());
@@ -88,8 +121,8 @@ fn by_distance(world: &World, pair @ (viewer, subject): Pair, has_margin: bool) 
     let outer = inner + map.def.view_margin;
     let (inner, outer) = (inner * inner, outer * outer);
     let squared = distance_squared(world.position(viewer), world.position(subject));
-    let live = squared <= if has_margin { outer } else { inner };
+    let live = (squared <= inner) | has_margin & (squared <= outer);
     // Among zones the margin can come to apply without this lane being judged.
-    let bound = if live || own.is_none() { outer } else { inner };
-    Verdict { live, bound, again: !live && squared <= bound }
+    let bound = f32::from_bits(select_unpredictable(live | own.is_none(), outer.to_bits(), inner.to_bits()));
+    Verdict { live, bound, again: !live & (squared <= bound) }
 }

@@ -8,19 +8,12 @@ use super::{SHARDS, View};
 use crate::error::{Error, Result};
 use crate::event::{PairEvent, Reason, ViewBatches, ViewChange};
 use crate::ids::Slot;
-use crate::lanes::{Hits, Lane, LaneMath, Renewal, Watchlists, with_kernel};
-use crate::store::{Paged, SlotSet, Span, bits, prefetch, recycle};
+use crate::lanes::{Hits, LaneMath, Patch, Probe, Renewal, Watchlists, with_kernel};
+use crate::store::{Paged, SlotSet, Span, bits, recycle};
 use crate::world::{Pair, World};
 
-/// Doubtful blocks are judged in batches of about this many, while they are still in cache.
-const HITS_PER_BATCH: usize = 32;
-
-pub(super) struct Patch {
-    pub viewer: Slot,
-    pub subject: Slot,
-    pub was_listed: bool,
-    pub lane: Option<Lane>,
-}
+/// How many lists are loaded ahead of their renewal.
+const RENEWALS_AT_ONCE: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct ZoneChange {
@@ -34,6 +27,8 @@ pub(super) struct ZoneChange {
 pub(crate) struct Scratch {
     hits: Hits,
     renewal: Renewal,
+    /// Viewers about to be renewed, with their probe and where their spans end.
+    renewing: Vec<(Slot, Option<Probe>, usize)>,
     spans: Vec<Span>,
     corrections: Corrections,
     /// Per viewer: first how many ends and begins it has, then where the next of each goes.
@@ -53,6 +48,11 @@ pub(super) struct Shard {
     pub failure: Option<Error>,
 }
 
+#[inline(always)]
+fn change_of(world: &World, event: &PairEvent) -> ViewChange {
+    ViewChange { subject: world.entity_ref(event.subject()), reason: event.reason() }
+}
+
 impl Shard {
     pub fn run(&mut self, index: usize, view: &View, world: &World, scratch: &mut Scratch) -> Result<()> {
         const EVERY_NTH_WORD: u64 = u64::MAX / ((1 << SHARDS) - 1);
@@ -61,13 +61,13 @@ impl Shard {
         scratch.corrections.cancelled.clear();
         self.lists.wake(world.moved.words_in(stripe));
         with_kernel!(view.kernel, math => {
-            self.apply_patches(math, view);
+            self.lists.apply(math, &mut self.patches, &view.radius.renewing);
             self.renew(math, stripe, view, world, scratch)
         })?;
         for (viewer, subject) in self.forced.drain(..) {
             self.lists.poke(view.kernel, viewer, subject, true);
         }
-        if self.lists.lanes > 0 {
+        if self.lists.lanes() > 0 {
             // What the zones report may be overruled by distance or force.
             for zone in &self.zone_changes {
                 self.lists.poke(view.kernel, zone.viewer, zone.change.subject.id.slot, false);
@@ -79,16 +79,6 @@ impl Shard {
     }
 
     #[inline(always)]
-    fn apply_patches(&mut self, math: impl LaneMath, view: &View) {
-        for patch in &self.patches {
-            if !view.radius.renewing.contains(patch.viewer) {
-                self.lists.patch(math, patch.viewer, patch.subject, patch.was_listed, patch.lane);
-            }
-        }
-        recycle(&mut self.patches);
-    }
-
-    #[inline(always)]
     fn renew(
         &mut self,
         math: impl LaneMath,
@@ -97,21 +87,31 @@ impl Shard {
         world: &World,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        for (index, word) in view.radius.renewing.words_in(stripe) {
-            for viewer in bits(word).map(|bit| index * 64 + bit) {
-                let map = world.map_of(viewer);
-                if let Some((map, probe)) = viewer_probe(world, viewer) {
-                    scratch.spans.clear();
-                    view.radius.subjects.spans(map, probe.area(), &mut scratch.spans);
-                    self.lists.prefetch(viewer);
-                    for &span in &scratch.spans {
-                        math.sift(
-                            view.radius.subjects.arena.of(span),
-                            &probe,
-                            &mut scratch.renewal.candidates,
-                        );
+        let Scratch { renewal, renewing, spans, .. } = scratch;
+        let viewers = || {
+            view.radius
+                .renewing
+                .words_in(stripe)
+                .flat_map(|(index, word)| bits(word).map(move |bit| index * 64 + bit))
+        };
+        let (mut viewers, subjects) = (viewers().peekable(), &view.radius.subjects);
+        while viewers.peek().is_some() {
+            spans.clear();
+            for viewer in viewers.by_ref().take(RENEWALS_AT_ONCE) {
+                self.lists.prefetch_header(viewer);
+                let probe = viewer_probe(world, viewer)
+                    .inspect(|(map, probe)| subjects.spans(*map, probe.area(), spans));
+                self.lists.prefetch(viewer);
+                renewing.push((viewer, probe.map(|(_, probe)| probe), spans.len()));
+            }
+            let mut start = 0;
+            for (viewer, probe, end) in renewing.drain(..) {
+                for &span in &spans[std::mem::replace(&mut start, end)..end] {
+                    if let Some(probe) = &probe {
+                        math.sift(subjects.arena.of(span), probe, &mut renewal.candidates);
                     }
                 }
+                let map = world.map_of(viewer);
                 let own = rule::own_radius(map, world.profile(viewer));
                 let outer =
                     own.filter(|_| !world.rejudged.contains(viewer)).map(|own| own + map.def.view_margin);
@@ -120,13 +120,13 @@ impl Shard {
                 self.lists.renew(
                     math,
                     viewer,
-                    &mut scratch.renewal,
+                    renewal,
                     world.bodies.len(),
                     own.unwrap_or(map.def.view_margin),
                     holds_within,
                 );
-                world.config.pair_limit().check_candidates(self.lists.lanes)?;
             }
+            world.config.pair_limit().check_candidates(self.lists.lanes())?;
         }
         Ok(())
     }
@@ -137,33 +137,36 @@ impl Shard {
         world: &World,
         Scratch { hits, corrections, .. }: &mut Scratch,
     ) -> Result<()> {
-        let mut next = self.lists.busy.first_from(0);
-        while next.is_some() {
-            with_kernel!(view.kernel, math => while let Some(page) = next.filter(|_| hits.len() < HITS_PER_BATCH) {
-                self.lists.scan(math, page, true, &world.positions, hits);
-                next = self.lists.busy.first_from(page + 1);
-            });
-            let start = corrections.added.len();
-            let ahead = |subject: Slot| {
-                prefetch(world.body(subject));
-                prefetch(&world.positions[subject as usize]);
-            };
-            self.lists.settle(hits, ahead, |viewer, subject, was_live| {
+        self.lists.scan(view.kernel, true, &world.positions, hits);
+        self.lists.settle(
+            hits,
+            |slot| world.prefetch(slot),
+            |viewer, subject, was_live| {
                 rule::judge(world, &view.zones, (viewer, subject), was_live, corrections)
-            });
-            // The order of lanes depends on the piece size; that of events must not.
-            let batch = &mut corrections.added[start..];
-            batch.sort_unstable();
-            let begun = batch.iter().filter(|event| event.begins()).count();
-            if begun > 1024 {
-                world
-                    .config
-                    .pair_limit()
-                    .check_live(view.begun.fetch_add(begun, Ordering::Relaxed) + begun)?;
-            }
-        }
+            },
+        );
         self.lists.sweep();
-        Ok(())
+        // The order of lanes depends on the piece size; that of events must not.
+        corrections.added.sort_unstable();
+        let begun = corrections.added.iter().filter(|event| event.begins()).count();
+        world.config.pair_limit().check_live(view.begun.fetch_add(begun, Ordering::Relaxed) + begun)
+    }
+
+    /// Without zones the events are in order already.
+    fn batch_sorted(&mut self, world: &World, events: &[PairEvent]) {
+        let ViewBatches { viewers, changes } = &mut self.output;
+        changes.extend(events.iter().map(|event| change_of(world, event)));
+        let mut end = 0;
+        for batch in events.chunk_by(|a, b| a.observer() == b.observer()) {
+            let begins = batch.iter().filter(|event| event.begins()).count();
+            let start = end;
+            end += batch.len();
+            viewers.push((
+                world.entity_ref(batch[0].observer()),
+                [start, end - begins, end].map(|at| at as u32),
+            ));
+            self.live = self.live + 2 * begins - batch.len();
+        }
     }
 
     /// Sorts the changes by viewer, ends first, by counting.
@@ -179,6 +182,10 @@ impl Shard {
         let output = &mut self.output;
         recycle(&mut output.viewers);
         recycle(&mut output.changes);
+        if self.zone_changes.is_empty() {
+            self.batch_sorted(world, added);
+            return recycle(added);
+        }
         let mut count = |viewer, begins: bool| {
             viewers.insert(viewer);
             cursors.entry(viewer)[usize::from(begins)] += 1;
@@ -204,11 +211,7 @@ impl Shard {
         };
         self.zone_changes.iter().for_each(|zone| place(zone.viewer, zone.begins, zone.change));
         for event in added.iter() {
-            place(
-                event.observer(),
-                event.begins(),
-                ViewChange { subject: world.entity_ref(event.subject()), reason: event.reason() },
-            );
+            place(event.observer(), event.begins(), change_of(world, event));
         }
         viewers.iter().for_each(|viewer| _ = cursors.take(viewer));
         viewers.clear();

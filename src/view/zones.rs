@@ -6,6 +6,7 @@
 //! comparing both old zones with both new ones.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Inboxes;
 use super::rule;
@@ -15,7 +16,7 @@ use crate::event::{EntityKind, EntityRef, Reason, ViewChange};
 use crate::fault::Fault;
 use crate::geometry::{Point, Rect, Square, Squares};
 use crate::ids::{EntityId, MapSlot, Slot};
-use crate::store::{Arena, Block, Paged, SlotSet, Span, Sparse, bits, grown, prefetch, recycle};
+use crate::store::{Arena, BATCH, Block, Paged, SlotSet, Span, Sparse, bits, grown, prefetch, recycle};
 use crate::world::{Force, Map, Pair, Placement, ProfileId, ViewMode, World};
 
 /// Carries what an event needs, so that a visit reads nothing else.
@@ -66,9 +67,17 @@ pub(super) struct Zones {
     keeps: Paged<Rect>,
     /// Changed zone, or was edited, in this tick.
     shifted: SlotSet,
+    /// Moved out of where they keep their zone.
+    leaving: Vec<Slot>,
     contested: Vec<Pair>,
     /// Occupants looked at in this tick.
     visited: usize,
+}
+
+/// A closure can take an `inline` attribute only as an argument.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 fn has_zones(entity: &Placement) -> bool {
@@ -93,10 +102,16 @@ impl Zones {
         self.zoned.contains(slot).then(|| self.standings.value(slot).zone)
     }
 
+    /// Whether the entity is on a map with zones, or has just left one.
+    #[inline(always)]
+    pub fn concerns(&self, slot: Slot) -> bool {
+        self.zoned.contains(slot) | self.shifted.contains(slot)
+    }
+
     /// Whether the pair was visible by zone at the end of the previous tick, and whether it is now.
     #[inline]
     pub fn visible(&self, world: &World, pair @ (viewer, subject): Pair) -> (bool, bool) {
-        if !self.zoned.contains(viewer) && !self.shifted.contains(viewer) {
+        if !self.concerns(viewer) {
             return (false, false);
         }
         let force = world.directives.force(pair);
@@ -130,10 +145,14 @@ impl Zones {
         self.visited = 0;
         self.find_shifts(world);
         self.check_crowding(world)?;
-        let mut next = 0;
-        while let Some(slot) = self.shifted.first_from(next) {
-            next = slot + 1;
-            self.shift(world, slot, inboxes);
+        let mut next = self.shifted.first_from(0);
+        while next.is_some() {
+            let (mut batch, mut len) = ([0; BATCH], 0);
+            while let Some(slot) = next.filter(|_| len < BATCH) {
+                (batch[len], len, next) = (slot, len + 1, self.shifted.first_from(slot + 1));
+            }
+            self.load(world, &batch[..len]);
+            batch[..len].iter().for_each(|&slot| self.shift(world, slot, inboxes));
             world.config.pair_limit().check_candidates(self.visited)?;
         }
         self.settle_contested(world, inboxes)?;
@@ -160,16 +179,24 @@ impl Zones {
         world.moved.words().for_each(|(index, moved)| {
             let Some(keeps) = self.keeps.page(index) else { return };
             let positions = &world.positions[index as usize * 64..];
+            self.keeps.page(index + 2).inspect(|later| later.iter().step_by(4).for_each(prefetch));
             let mut left = 0;
             for bit in bits(moved & self.zoned.word(index) & !world.edited.word(index)) {
                 left |= u64::from(!keeps[bit as usize % 64].contains(positions[bit as usize])) << bit;
             }
             for slot in bits(left).map(|bit| index * 64 + bit) {
-                if self.take_zone(slot, world.map_of(slot), world.position(slot)) {
-                    self.shifted.insert(slot);
-                }
+                prefetch(world.body(slot));
+                self.standings.prefetch(slot);
+                self.leaving.push(slot);
             }
         });
+        for index in 0..self.leaving.len() {
+            let slot = self.leaving[index];
+            if self.take_zone(slot, world.map_of(slot), world.position(slot)) {
+                self.shifted.insert(slot);
+            }
+        }
+        recycle(&mut self.leaving);
     }
 
     /// Gives an entity the zone it stands in, and says whether that is another.
@@ -195,6 +222,36 @@ impl Zones {
         limit.check_candidates(
             arrivals.values().map(|[players, others]| players * (players + others - 1)).sum(),
         )
+    }
+
+    /// Starts loading the zones that a batch is about to visit, and then their lists.
+    fn load(&self, world: &World, batch: &[Slot]) {
+        let mut found = SmallVec::<[(&Zone, bool); BATCH * 12]>::new();
+        for &slot in batch {
+            let (Standing { zone, zone_before, .. }, views) =
+                (self.standings.value(slot), world.profile(slot).kind == EntityKind::Player);
+            let Some(zones) = self.maps.get(usize::from(world.body(slot).map)) else { continue };
+            let (old, new) = (Squares::nine(zone_before), Squares::nine(zone));
+            let mut note = |zone, everyone| {
+                prefetch(zone);
+                if found.len() < found.inline_size() {
+                    found.push((zone, everyone));
+                }
+            };
+            [zone, zone_before]
+                .into_iter()
+                .filter_map(|square| zones.get(square))
+                .for_each(|zone| note(zone, true));
+            for range in if zone == zone_before { [old, old] } else { [old.without(new), new.without(old)] } {
+                zones.visit(range, |_, zone| note(zone, views));
+            }
+        }
+        for (&[players, others], everyone) in found {
+            prefetch(&self.arena.blocks[players.start as usize]);
+            if everyone {
+                self.arena.prefetch(others);
+            }
+        }
     }
 
     fn shift(&mut self, world: &World, slot: Slot, inboxes: &mut Inboxes) {
@@ -258,7 +315,6 @@ impl Zones {
         let views = profile.kind == EntityKind::Player;
         let (mut found, mut count) = ([Zone::default(); 9], 0);
         self.maps[usize::from(map)].visit(range, |square, zone| {
-            prefetch(&self.arena.blocks[zone[usize::from(views)].start as usize]);
             found[count] = *zone;
             count += usize::from(!step.is_some_and(|(kept, _)| kept.contains(square)));
         });
@@ -273,17 +329,20 @@ impl Zones {
             }
         };
         let (forced, take_turns) = (&world.directives.forced, world.config.planted.is(Fault::ZonesTakeTurns));
-        let mut meet = |viewer: Occupant, subject: Occupant, other: Slot| {
-            let pair = (viewer.slot, subject.slot);
-            if step.is_none()
-                || self.shifted.contains(other) && !take_turns
-                || !forced.is_empty() && forced.contains_key(&pair)
-            {
-                self.contested.push(pair);
-            } else if world.profiles[viewer.profile].can_see(&world.profiles[subject.profile]) {
-                inboxes.of(viewer.slot).zone_changes.push(change(viewer, subject));
-            }
-        };
+        let mut meet = inlined(
+            #[inline(always)]
+            |viewer: Occupant, subject: Occupant, other: Slot| {
+                let pair = (viewer.slot, subject.slot);
+                if step.is_none()
+                    || self.shifted.contains(other) && !take_turns
+                    || !forced.is_empty() && forced.contains_key(&pair)
+                {
+                    self.contested.push(pair);
+                } else if world.profiles[viewer.profile].can_see(&world.profiles[subject.profile]) {
+                    inboxes.of(viewer.slot).zone_changes.push(change(viewer, subject));
+                }
+            },
+        );
         for &[players, others] in &found[..count] {
             for &player in self.arena.of(players) {
                 meet(player, mover, player.slot);

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::{EntityKind, Reason};
 use crate::geometry::{Point, direction, distance_squared};
 use crate::ids::{EntityId, MapId, MapSlot, Slot};
-use crate::store::grown;
+use crate::store::{grown, prefetch};
 
 impl World {
     pub fn add_map(&mut self, id: MapId, def: MapDef) -> Result<()> {
@@ -101,6 +101,9 @@ impl World {
             & (body.flags & (Body::ALIVE | Body::DRIVEN) == Body::ALIVE);
         let steps = plain && self.map(body.map).bounds.contains(to);
         if steps {
+            // Hosts mostly move entities in the order they spawned them.
+            self.bodies.get(id.slot as usize + 80).map(prefetch);
+            self.positions.get(id.slot as usize + 160).map(prefetch);
             self.place(id.slot, to);
         }
         steps

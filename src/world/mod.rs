@@ -27,7 +27,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::{EntityKind, EntityRef};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Slot};
-use crate::store::{Paged, SlotSet};
+use crate::store::{Paged, SlotSet, prefetch};
 
 /// What every move and every event needs of an entity, in half a cache line.
 #[derive(Clone, Copy, Default)]
@@ -58,6 +58,12 @@ impl Body {
     #[inline(always)]
     pub fn is(&self, flag: u16) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Alive, and on the map it was on a tick ago.
+    #[inline(always)]
+    pub fn is_settled(&self) -> bool {
+        self.flags & (Self::ALIVE | Self::SPAWNED | Self::WARPED) == Self::ALIVE
     }
 
     #[inline(always)]
@@ -160,6 +166,13 @@ impl World {
     #[inline(always)]
     pub fn body(&self, slot: Slot) -> &Body {
         &self.bodies[slot as usize]
+    }
+
+    /// Starts loading what a rule reads of an entity.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: Slot) {
+        prefetch(self.body(slot));
+        prefetch(&self.positions[slot as usize]);
     }
 
     #[inline(always)]

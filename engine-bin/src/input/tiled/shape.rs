@@ -51,9 +51,10 @@ impl Shape {
             }
             None | Some(("text", _)) => Outline::Rectangle,
             Some((other, child)) => {
-                return Err(child
-                    .place
-                    .error(format!("objects of the shape {} are not supported", crate::text::quoted(other))));
+                return Err(child.place.error(format!(
+                    "objects of the shape {} are not supported",
+                    crate::text::quoted(other)
+                )));
             }
         };
         let pivot = [object.number("x")? + offset[0], object.number("y")? + offset[1]];
