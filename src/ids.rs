@@ -118,6 +118,13 @@ fn key(slot: u32, version: u32) -> DefaultKey {
 mod tests {
     use super::*;
 
+    #[test]
+    fn the_limit_on_entities_is_named() {
+        let ids = Ids::new();
+        let error = (0..=MAX_ENTITIES).find_map(|_| ids.new_entity().err()).unwrap();
+        assert_eq!((error.kind(), ids.entities.lock().len()), (ErrorKind::Limit, 16_000_000));
+    }
+
     /// The flat arrays rest on how `slotmap` packs its keys, which it does not document.
     #[test]
     fn slots_count_from_one_and_are_reused_with_a_new_version() {

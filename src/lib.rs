@@ -69,6 +69,10 @@ mod ids;
 mod limits;
 mod stats;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 pub use config::Config;
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};

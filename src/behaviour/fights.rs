@@ -114,7 +114,13 @@ impl Behaviour {
             .and_then(|(pursuit, _)| pursuit)
             .filter(|theirs| theirs.target == target)
             .map(|theirs| theirs.fight);
-        let fight = joined.unwrap_or_else(|| fights.insert(Fight { target, members: Vec::new() }));
+        let mut start = || fights.insert(Fight { target, members: Vec::new() });
+        let fight = match (joined, call.filter(|_| choice == called)) {
+            (Some(fight), _) => fight,
+            // Those who answer one call fight together, even if the caller is out of it by now.
+            (None, Some(call)) => *self.orphaned.entry(call.caller).or_insert_with(start),
+            (None, None) => start(),
+        };
         fights[fight].members.push(slot);
         chaser.pursuit = Some(Pursuit { target, fight, reached: false });
         chaser.abandoned = caller.is_some_and(|(_, homing)| homing);
@@ -135,15 +141,14 @@ impl Behaviour {
         let world = &mut *scene.world;
         let (here, there, profile) =
             (world.position(slot), world.position(pursuit.target), world.profile(slot));
-        let (reach, leash) = (profile.reach, profile.leash);
+        let reach = profile.reach;
+        scene.movement.pursue(world, slot, pursuit.target, home);
         if within(here, there, reach) && !world.map_of(slot).walls.between(here, there) {
-            scene.movement.hold(world, slot);
             if !std::mem::replace(&mut pursuit.reached, true) {
                 scene.alert(AlertKind::Reached, slot, Some(pursuit.target), None);
             }
         } else {
             pursuit.reached &= distance_squared(here, there) < 4.0 * reach * reach;
-            scene.movement.pursue(world, slot, there, (home, leash));
         }
     }
 }

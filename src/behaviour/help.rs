@@ -14,6 +14,7 @@ impl Behaviour {
     /// engaged, whose alerts start at `first_engagement`.
     pub(super) fn call_for_help(&mut self, scene: &mut Scene, sight: &Sight, first_engagement: usize) {
         self.calls.clear();
+        self.orphaned.clear();
         let (world, mut allies, mut packs_called) = (&mut *scene.world, Vec::new(), FxHashSet::default());
         for alert in &scene.alerts[first_engagement..] {
             let (Some(target), Some(Reason::Sight | Reason::Provoked)) = (alert.subject, alert.reason) else {

@@ -62,6 +62,8 @@ pub(crate) struct Behaviour {
     packs: BTreeSet<(MapSlot, u64, Slot)>,
     /// By the helper that is to answer in the next tick.
     calls: FxHashMap<Slot, Call>,
+    /// Fights begun in this tick for callers that are no longer in theirs.
+    orphaned: FxHashMap<Slot, FightId>,
     /// Gave up in the latest tick, so their pairs must end in the next.
     gave_up: Vec<Slot>,
     order: Vec<Slot>,

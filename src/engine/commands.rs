@@ -121,7 +121,8 @@ impl Engine {
     }
 
     /// Puts an entity anywhere on its map at once, be it a step or a teleport. This drops its path,
-    /// wander or walk, ends its fight, and leaves its facing alone.
+    /// wander or walk, and leaves its facing alone. A chaser disengages and takes the place as its
+    /// home; it engages anew if it still has someone spotted.
     ///
     /// # Errors
     /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `UnknownEntity`.
@@ -154,7 +155,8 @@ impl Engine {
 
     /// Has an entity walk to a place, around walls, in place of its path or wander. It ends in
     /// [`Arrived`](crate::AlertKind::Arrived) or [`Blocked`](crate::AlertKind::Blocked), unless
-    /// another command replaces it. A chaser leaves its fight, and takes no target on the way.
+    /// another command replaces it. A chaser in a fight leaves it, and takes no target until the walk
+    /// ends; an idle one can be drawn into a fight, and walks on afterwards.
     ///
     /// # Errors
     /// As for [`move_to`](Self::move_to).

@@ -33,7 +33,8 @@ pub(crate) struct Movement {
     /// On a path with no route to the next waypoint, until a wall changes.
     stuck: SlotSet,
     planner: Planner,
-    /// Of the latest tick, in slot order.
+    pursuers: Vec<Slot>,
+    /// Of the latest tick.
     pub outcomes: Vec<(Slot, Outcome)>,
 }
 
@@ -78,13 +79,9 @@ impl Movement {
         self.stuck.remove(slot);
     }
 
-    /// Sets the duty aside to follow a target, by routes that keep within `leash`.
-    pub fn pursue(&mut self, world: &mut World, slot: Slot, target: Point, leash: (Point, f32)) {
-        self.walker(world, slot).set_errand(Some(Errand::Pursue { target, leash }));
-    }
-
-    pub fn hold(&mut self, world: &mut World, slot: Slot) {
-        self.walker(world, slot).set_errand(Some(Errand::Hold));
+    /// Sets the duty aside to follow a target, by routes that keep within the leash of `home`.
+    pub fn pursue(&mut self, world: &mut World, slot: Slot, target: Slot, home: Point) {
+        self.walker(world, slot).set_errand(Some(Errand::Pursue { target, home }));
     }
 
     pub fn send_home(&mut self, world: &mut World, slot: Slot, home: Point) {
@@ -107,14 +104,25 @@ impl Movement {
         let mut next = 0;
         while let Some(slot) = self.active.first_from(next) {
             next = slot + 1;
-            let Some(walker) = self.walkers.entry(slot) else { continue };
-            let Stride { outcome, rests, stuck } = walker.stride(world, slot, &mut self.planner);
-            self.outcomes.extend(outcome.map(|outcome| (slot, outcome)));
-            if rests {
-                self.active.remove(slot);
-                self.stuck.set(slot, stuck);
+            if self.existing(slot).is_some_and(Walker::pursues) {
+                self.pursuers.push(slot)
+            } else {
+                self.stride(world, slot)
             }
         }
+        // Pursuers go last, so that they can catch a target that runs.
+        (0..self.pursuers.len()).for_each(|index| self.stride(world, self.pursuers[index]));
+        self.pursuers.clear();
         self.planner.steps
+    }
+
+    fn stride(&mut self, world: &mut World, slot: Slot) {
+        let Some(walker) = self.walkers.entry(slot) else { return };
+        let Stride { outcome, rests, stuck } = walker.stride(world, slot, &mut self.planner);
+        self.outcomes.extend(outcome.map(|outcome| (slot, outcome)));
+        if rests {
+            self.active.remove(slot);
+            self.stuck.set(slot, stuck);
+        }
     }
 }

@@ -5,19 +5,22 @@ use super::duty::{Duty, distance};
 use super::planner::{Planner, Ticket};
 use crate::event::{AlertKind, EntityKind};
 use crate::fault::Fault;
-use crate::geometry::{Point, distance_squared, widen};
+use crate::geometry::{Point, distance_squared, widen, within};
 use crate::ids::Slot;
 use crate::terrain::{Progress, RouteRequest, Walls};
 use crate::world::{Facing, Map, World};
 
-/// Bounds the work of one walker in one tick, whatever its speed.
-const MAX_TURNS_PER_TICK: usize = 64;
+/// Bounds the work of one walker in one tick, whatever its speed. A leg takes two turns.
+const MAX_TURNS_PER_TICK: usize = 256;
 
 /// What behaviour has a walker do in place of its duty.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Errand {
-    Pursue { target: Point, leash: (Point, f32) },
-    Hold,
+    /// Routes keep within `leash` of `home`.
+    Pursue {
+        target: Slot,
+        home: Point,
+    },
     Return(Point),
 }
 
@@ -41,10 +44,7 @@ enum Trip {
     Routed(u64),
     Going(Leg),
     /// No route under this version of the walls.
-    Blocked {
-        walls: u64,
-        told: bool,
-    },
+    Blocked(u64),
 }
 
 pub(super) struct Walker {
@@ -55,8 +55,10 @@ pub(super) struct Walker {
     trip: Trip,
     /// The waypoints after the current leg, last first.
     route: Vec<Point>,
-    /// The target of a pursuit has moved since the trip was planned.
-    target_moved: bool,
+    /// Where the target of a pursuit stands.
+    quarry_at: Point,
+    /// It has reported that its path is blocked, and has not moved since.
+    told_blocked: bool,
 }
 
 #[derive(Default)]
@@ -73,6 +75,7 @@ struct Ground<'a> {
     slot: Slot,
     map: &'a Map,
     looped: bool,
+    leash: f32,
     heeds_doors: bool,
 }
 
@@ -84,24 +87,26 @@ impl Walker {
             errand: None,
             trip: Trip::None,
             route: Vec::new(),
-            target_moved: false,
+            quarry_at: at,
+            told_blocked: false,
         }
     }
 
     pub fn set_duty(&mut self, duty: Duty) {
-        self.duty = duty;
+        (self.duty, self.told_blocked) = (duty, false);
         if self.errand.is_none() {
             self.trip = Trip::None;
         }
     }
 
     pub fn set_errand(&mut self, errand: Option<Errand>) {
-        match (self.errand, errand) {
-            (old, new) if old == new => {}
-            (Some(Errand::Pursue { .. }), Some(Errand::Pursue { .. })) => self.target_moved = true,
-            _ => self.trip = Trip::None,
+        if std::mem::replace(&mut self.errand, errand) != errand {
+            self.trip = Trip::None;
         }
-        self.errand = errand;
+    }
+
+    pub fn pursues(&self) -> bool {
+        matches!(self.errand, Some(Errand::Pursue { .. }))
     }
 
     pub fn awaits(&self, ticket: Ticket) -> bool {
@@ -112,7 +117,7 @@ impl Walker {
     pub fn receive(&mut self, result: Progress, walls: u64) {
         match result {
             Progress::Searching => {}
-            Progress::NoRoute => self.trip = Trip::Blocked { walls, told: false },
+            Progress::NoRoute => self.trip = Trip::Blocked(walls),
             Progress::Found(waypoints) => {
                 self.route = waypoints;
                 self.route.reverse();
@@ -125,17 +130,26 @@ impl Walker {
     pub fn stride(&mut self, world: &mut World, slot: Slot, planner: &mut Planner) -> Stride {
         let profile = world.profile(slot);
         let heeds_doors = !world.config.planted.is(Fault::IgnoreDoors);
-        let ground = Ground { slot, map: world.map_of(slot), looped: profile.looped, heeds_doors };
+        let ground = Ground {
+            slot,
+            map: world.map_of(slot),
+            looped: profile.looped,
+            leash: profile.leash,
+            heeds_doors,
+        };
         let (mut here, mut heading) = (world.position(slot), None);
         let mut step = f64::from(profile.speed) / world.config.tick_rate;
         let mut stride = None;
-        self.follow_target(here, &ground.map.walls);
+        if let Some(Errand::Pursue { target, .. }) = self.errand {
+            let Some(gap) = self.follow(world, slot, target) else { return Stride::default() };
+            step = step.min(gap);
+        }
         for _ in 0..MAX_TURNS_PER_TICK {
             stride = match &mut self.trip {
                 Trip::None => self.set_off(here, &ground, planner),
                 Trip::Waiting(_) => Some(Stride::default()),
                 &mut Trip::Routed(walls) => self.next_leg(here, &ground.map.walls, walls),
-                Trip::Blocked { .. } => self.give_up(&mut here, &ground.map.walls),
+                Trip::Blocked(_) => self.give_up(&mut here, &ground.map.walls),
                 Trip::Going(leg) if leg.checked != ground.map.walls.version && ground.heeds_doors => {
                     leg.checked = ground.map.walls.version;
                     if ground.map.walls.bars(here, leg.to) {
@@ -161,32 +175,41 @@ impl Walker {
         stride.unwrap_or_default()
     }
 
-    /// A pursuer in the clear turns at once. One on a route keeps it while the route's end is a
-    /// fair stand-in for the target, so that a running target does not cost a search each tick.
-    fn follow_target(&mut self, here: Point, walls: &Walls) {
-        let Some(Errand::Pursue { target, .. }) =
-            self.errand.filter(|_| std::mem::take(&mut self.target_moved))
-        else {
-            return;
+    /// Turns to where the target now stands. Returns how far there is to go at most, unless the
+    /// pursuer is within reach or the target is gone.
+    fn follow(&mut self, world: &World, slot: Slot, target: Slot) -> Option<f64> {
+        let (here, there, walls) = (world.position(slot), world.position(target), &world.map_of(slot).walls);
+        let reach = world.profile(slot).reach;
+        if !world.is_alive(target)
+            || world.body(target).map != world.body(slot).map
+            || within(here, there, reach) && !walls.between(here, there)
+        {
+            self.trip = Trip::None;
+            return None;
+        }
+        let in_the_clear = !walls.bars(here, there);
+        // A route is kept while its end is a fair stand-in for the target, so that a running target
+        // does not cost a search each tick.
+        let outdated = |leg: &Leg| {
+            16.0 * distance_squared(self.route.first().copied().unwrap_or(leg.to), there)
+                > distance_squared(here, there)
         };
-        let keeps_route = walls.bars(here, target)
-            && match self.trip {
-                Trip::Going(leg) => {
-                    let end = self.route.first().copied().unwrap_or(leg.to);
-                    16.0 * distance_squared(end, target) <= distance_squared(here, target)
-                }
-                _ => true,
-            };
-        if !keeps_route {
+        if in_the_clear || matches!(&self.trip, Trip::Going(leg) if outdated(leg)) {
             self.trip = Trip::None;
         }
+        self.quarry_at = there;
+        // Stopping a little inside reach leaves room for rounding.
+        Some(if in_the_clear {
+            distance(widen(here), widen(there)) - 0.95 * f64::from(reach)
+        } else {
+            f64::INFINITY
+        })
     }
 
     fn set_off(&mut self, here: Point, ground: &Ground, planner: &mut Planner) -> Option<Stride> {
         let (to, leash) = match self.errand {
-            Some(Errand::Pursue { target, leash }) => (Some(target), Some(leash)),
+            Some(Errand::Pursue { home, .. }) => (Some(self.quarry_at), Some((home, ground.leash))),
             Some(Errand::Return(home)) => (Some(home), None),
-            Some(Errand::Hold) => (None, None),
             None => (self.duty.goal(here, ground.map, ground.looped), None),
         };
         let Some(to) = to else {
@@ -207,6 +230,7 @@ impl Walker {
     }
 
     fn begin_leg(&mut self, to: Point, walls: &Walls) {
+        self.told_blocked = false;
         let length = distance(self.at, widen(to));
         let heading = [0, 1]
             .map(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
@@ -220,7 +244,7 @@ impl Walker {
         if !walls.bars(here, to) || current && walls.holds(here) {
             self.begin_leg(to, walls);
         } else {
-            self.trip = if current { Trip::Blocked { walls: routed_under, told: false } } else { Trip::None };
+            self.trip = if current { Trip::Blocked(routed_under) } else { Trip::None };
         }
         None
     }
@@ -244,8 +268,8 @@ impl Walker {
         }
         self.trip = Trip::None;
         let outcome = match (self.errand, &mut self.duty) {
-            (Some(Errand::Pursue { target, .. }), _) if target != *here => return None,
-            (Some(Errand::Pursue { .. } | Errand::Hold), _) => None,
+            (Some(Errand::Pursue { .. }), _) if self.quarry_at != *here => return None,
+            (Some(Errand::Pursue { .. }), _) => None,
             (Some(Errand::Return(_)), _) => Some(Outcome::ErrandDone),
             (None, Duty::Walk(_)) => {
                 self.duty = Duty::None;
@@ -265,7 +289,7 @@ impl Walker {
     }
 
     fn give_up(&mut self, here: &mut Point, walls: &Walls) -> Option<Stride> {
-        let Trip::Blocked { walls: blocked_under, told } = std::mem::take(&mut self.trip) else {
+        let Trip::Blocked(blocked_under) = std::mem::take(&mut self.trip) else {
             return None;
         };
         let blocked = Some(Outcome::Walk(AlertKind::Blocked));
@@ -277,7 +301,8 @@ impl Walker {
             (Some(_), _) => Some(Outcome::ErrandBlocked),
             (None, Duty::Path(_)) if blocked_under != walls.version => return None,
             (None, Duty::Path(_)) => {
-                self.trip = Trip::Blocked { walls: blocked_under, told: true };
+                self.trip = Trip::Blocked(blocked_under);
+                let told = std::mem::replace(&mut self.told_blocked, true);
                 return Some(Stride { outcome: blocked.filter(|_| !told), rests: true, stuck: true });
             }
             (None, Duty::Walk(_)) => {

@@ -10,11 +10,14 @@ pub(crate) use paged::Paged;
 pub(crate) use slot_set::{SlotSet, bits};
 pub(crate) use sparse::{Levels, Sparse, square_at};
 
-/// Empties a per-tick buffer, and gives back memory that only a burst needed.
+/// Empties a per-tick buffer. It keeps room for a tick twice as busy, so that a steady world stops
+/// allocating, and gives back memory that only a burst needed.
 #[inline]
 pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
-    if buffer.capacity() * size_of::<T>() > 1 << 18 && buffer.len() < buffer.capacity() / 16 {
-        *buffer = Vec::with_capacity(buffer.len() * 4);
+    let (len, capacity) = (buffer.len(), buffer.capacity());
+    let is_large = capacity * size_of::<T>() > 1 << 18;
+    if if is_large { len < capacity / 16 } else { len > capacity / 2 } {
+        *buffer = Vec::with_capacity(4 * len + 256);
     }
     buffer.clear();
 }

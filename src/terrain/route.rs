@@ -136,9 +136,15 @@ impl Search {
         Progress::Searching
     }
 
-    /// The open tile nearest to a start that is inside a wall; of equals, the one nearer the goal.
+    /// Where to start from inside a wall: the nearest open tile; of equals, the one nearer the goal.
     fn way_out(&mut self, walls: &Walls, request: &RouteRequest) -> Option<Square> {
         let here = walls.in_tiles(request.from).map(floor);
+        // From a shut door either side will do, so the search starts in the door itself.
+        if walls.tiles.contains(here)
+            && MOVES[..4].iter().any(|[dx, dy]| walls.is_open([here[0] + dx, here[1] + dy]))
+        {
+            return Some(here);
+        }
         let tile = std::iter::successors(Some(1), |depth| (*depth < MAX_DEPTH_IN_WALL).then_some(depth * 2))
             .find_map(|depth| {
                 let around = Squares::spanning(here, here).widened(depth);
@@ -190,7 +196,7 @@ impl Search {
         });
         let mut corners: Vec<Point> = corners.map(|(_, run)| walls.centre(run[1])).collect();
         if corners.is_empty() {
-            corners.extend(tiles.iter().map(|&tile| walls.centre(tile)));
+            corners.extend(tiles.iter().filter(|&&tile| walls.is_open(tile)).map(|&tile| walls.centre(tile)));
         }
         corners.push(request.to);
         self.steps += 4 * corners.len() as u32;

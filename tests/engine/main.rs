@@ -1,3 +1,10 @@
 //! The library, through its public API.
 
+mod api;
+mod behaviour;
+mod field;
+mod heartbeat;
+mod marks;
+mod movement;
 mod properties;
+mod terrain;

@@ -8,7 +8,7 @@ use ninegrid_cli::stress::digest::EventHash;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn cases(cases: u32) -> ProptestConfig {
+pub fn cases(cases: u32) -> ProptestConfig {
     let defaults = ProptestConfig::default();
     ProptestConfig {
         cases: if std::env::var_os("PROPTEST_CASES").is_some() { defaults.cases } else { cases },

@@ -108,7 +108,7 @@ impl Conversation {
     fn take(&mut self, number: u64, bytes: Vec<u8>) -> Result<(), String> {
         let refusal = match self.parse(bytes) {
             Ok(None) => return Ok(()),
-            Ok(Some((Line::Tick, json))) => return self.tick(json),
+            Ok(Some((Line::Tick { .. }, json))) => return self.tick(json),
             Ok(Some((Line::Command(command), json))) => match self.session.apply(&command) {
                 Ok(()) => return self.log(json),
                 Err(cause) => cause,
@@ -135,7 +135,10 @@ impl Conversation {
         record.write(|out| writeln!(out, "{command}"))
     }
 
-    fn tick(&mut self, command: Value) -> Result<(), String> {
+    fn tick(&mut self, mut command: Value) -> Result<(), String> {
+        if self.session.next_tick == 1 {
+            command["seed"] = self.session.seed.into();
+        }
         // Logged first, so that a tick which fails can be replayed.
         self.log(command)?;
         self.record.iter_mut().try_for_each(Sink::flush)?;

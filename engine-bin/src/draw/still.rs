@@ -13,7 +13,7 @@ const WIDTH: f64 = 960.0;
 const TALLEST: f64 = 900.0;
 const MARGIN: f64 = 24.0;
 const HEADING: f64 = 56.0;
-const LEGEND: f64 = 72.0;
+const LEGEND: f64 = 92.0;
 /// With more entities than this, names and radii would hide the groups.
 const MOST_DETAILED: usize = 60;
 
@@ -157,7 +157,7 @@ fn legend(top: f64) -> String {
         (swatch("wall"), "wall"),
     ];
     let entry = |(index, (shape, label)): (usize, (String, &str))| {
-        let (x, y) = (MARGIN + 9.0 + (index % 6) as f64 * 154.0, top + 24.0 + (index / 6) as f64 * 24.0);
+        let (x, y) = (MARGIN + 9.0 + (index % 4) as f64 * 200.0, top + 24.0 + (index / 4) as f64 * 24.0);
         format!("<g transform=\"translate({x} {y:.0})\">{shape}<text x=\"16\" y=\"4.5\">{label}</text></g>\n")
     };
     format!("<g id=\"legend\">\n{}</g>\n", entries.into_iter().enumerate().map(entry).collect::<String>())

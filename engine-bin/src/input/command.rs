@@ -21,8 +21,10 @@ pub const MAX_LINE: usize = 1 << 20;
 pub enum Line {
     Command(Command),
     Query(Query),
-    /// In a pipe, runs a tick. In a log, says that the recorded run got this far.
-    Tick,
+    /// In a pipe, runs a tick. In a log, says that the recorded run got this far, and perhaps its seed.
+    Tick {
+        seed: Option<u64>,
+    },
 }
 
 /// A question in a pipe. Each uses the fields that its keys fill.
@@ -81,13 +83,14 @@ impl Line {
         let verb = problems.ok(verb)?;
         let mut keys = keys::of_command(verb)?;
         keys.extend([keys::DO].into_iter().chain(timed.then_some(keys::TICK)));
+        keys.extend((timed && verb == "tick").then_some(keys::SEED));
         let fields = Fields::read(node, &keys, &format!("`{verb}`"), problems);
         if fields.whole("tick") == Some(0) {
             problems.push(fields.place_of("tick").error("ticks count from 1, so there is no tick 0"));
             return None;
         }
         let line = match verb {
-            "tick" => Self::Tick,
+            "tick" => Self::Tick { seed: fields.whole("seed") },
             _ if QUERIES.contains(&verb) => Self::Query(Query {
                 what: verb,
                 name: fields.name("name").or(fields.name("except")),
@@ -172,8 +175,11 @@ impl Loader<'_> {
                 Some((tick, Line::Command(command), _)) => {
                     self.scenario.commands.push(Timed { tick, command, place })
                 }
-                Some((tick, ..)) => recorded_ticks = recorded_ticks.max(Some(tick)),
-                None => {}
+                Some((tick, Line::Tick { seed }, _)) => {
+                    recorded_ticks = recorded_ticks.max(Some(tick));
+                    self.scenario.seed = seed.unwrap_or(self.scenario.seed);
+                }
+                _ => {}
             }
         }
         self.scenario.ticks = recorded_ticks.unwrap_or(self.scenario.ticks);

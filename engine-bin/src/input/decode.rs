@@ -1,7 +1,7 @@
 //! From bytes to text, however the file was saved.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -29,7 +29,13 @@ impl Loader<'_> {
         limit: &SizeLimit,
         named_at: Option<&Place>,
     ) -> Option<Arc<Source>> {
-        self.scenario.files.push(path.into());
+        // A path that was written on Windows.
+        let path = &if path.exists() {
+            path.into()
+        } else {
+            PathBuf::from(path.to_string_lossy().replace('\\', "/"))
+        };
+        self.scenario.files.push(path.clone());
         let failure = |cause: &dyn std::fmt::Display| match named_at {
             Some(place) => place.error(format!("{}: {cause}", path.display())),
             None => Problem::of_file(path, cause),
@@ -54,11 +60,16 @@ impl Loader<'_> {
             self.problems.push(at(source.text.find('\u{FFFD}').unwrap_or(0)).error(message));
             return None;
         }
+        if !guessed && encoding != UTF_8 && !bytes.is_ascii() && std::str::from_utf8(&bytes).is_ok() {
+            let message =
+                format!("read as {} because of --encoding, though it is valid UTF-8", encoding.name());
+            self.problems.push(Problem::of_file(path, message).warning());
+        }
         if guessed {
             self.problems.push(
                 Problem::of_file(
                     path,
-                    format_args!("not UTF-8; read as {}, a guess that --encoding overrides", encoding.name()),
+                    format_args!("read as {}, a guess that --encoding overrides", encoding.name()),
                 )
                 .note(),
             );
@@ -86,15 +97,33 @@ fn choose_encoding(
     let zeros =
         |parity: usize| bytes.iter().take(400).skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
     let is_utf8 = || zeros(0) + zeros(1) == 0 && std::str::from_utf8(bytes).is_ok();
+    let is_table = matches!(extension, "csv" | "tsv" | "txt");
     match (Encoding::for_bom(bytes), named) {
         (Some((marked, _)), _) => (marked, false),
         // The option is meant for tables, and must not garble the scenario that names them.
-        (None, Some(named)) if matches!(extension, "csv" | "tsv" | "txt") || !is_utf8() => (named, false),
+        (None, Some(named)) if is_table || !is_utf8() => (named, false),
+        _ if is_utf8() && is_table && is_chinese_by_chance(bytes) => (GBK, true),
         _ if is_utf8() => (UTF_8, false),
         _ if zeros(1) > 4 * zeros(0) => (UTF_16LE, true),
         _ if zeros(0) > 4 * zeros(1) => (UTF_16BE, true),
         _ => guess_legacy(bytes),
     }
+}
+
+/// Whether the bytes pair up as common Chinese characters do in GBK.
+fn is_hanzi(run: &[u8]) -> bool {
+    run.len().is_multiple_of(2)
+        && run.iter().all(|&byte| byte > 0xA0)
+        && run.iter().step_by(2).all(|byte| (0xB0..=0xF7).contains(byte))
+}
+
+/// A few short Chinese names in GBK can be valid UTF-8 too, where they spell no word: each is a
+/// whole cell of one or two odd letters.
+fn is_chinese_by_chance(bytes: &[u8]) -> bool {
+    let mut foreign =
+        bytes.split(|byte| b",;\t|\"\r\n".contains(byte)).filter(|cell| !cell.is_ascii()).peekable();
+    foreign.peek().is_some()
+        && foreign.all(|cell| cell.len() <= 4 && is_hanzi(cell) && cell.iter().all(|&byte| byte < 0xE0))
 }
 
 fn guess_legacy(bytes: &[u8]) -> (&'static Encoding, bool) {
@@ -108,14 +137,17 @@ fn guess_legacy(bytes: &[u8]) -> (&'static Encoding, bool) {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, true);
     let guess = detector.guess(None, Utf8Detection::Deny);
-    let trusted = guess == WINDOWS_1252
-        || guess == GBK
-        || high_runs().map(<[u8]>::len).sum::<usize>() >= ENOUGH_EVIDENCE && !guess.is_single_byte();
-    let common_hanzi = high_runs().all(|run| run.len() % 2 == 0 && run.iter().all(|&byte| byte > 0xA0));
+    let high_bytes: usize = high_runs().map(<[u8]>::len).sum();
+    let trusted =
+        guess == WINDOWS_1252 || guess == GBK || high_bytes >= ENOUGH_EVIDENCE && !guess.is_single_byte();
+    let common_hanzi = high_runs().all(is_hanzi);
+    let within_words =
+        sample.windows(2).any(|pair| pair.iter().any(u8::is_ascii_lowercase) && !pair.is_ascii());
     let accents_in_words = high_runs().all(|run| run.len() <= 3);
     match () {
+        () if common_hanzi && !within_words && high_bytes < ENOUGH_EVIDENCE => (GBK, true),
         () if trusted => (guess, true),
-        () if common_hanzi => (GBK, true),
+        () if common_hanzi && !guess.is_single_byte() => (GBK, true),
         () if accents_in_words => (WINDOWS_1252, true),
         () => (guess, true),
     }

@@ -38,11 +38,13 @@ const fn required(name: &'static str, shape: Shape, doc: &'static str) -> Key {
 
 use Shape::{Area, Flag, ListOf, Name, Number, OneOf, Point, Seconds, Small, Table, Whole};
 
+pub const SEED: Key = key("seed", Whole, "Seeds places and strolls. Default 1.");
+
 pub const TOP: &[Key] = &[
     key("version", Whole, "The version of this format. Default 1."),
     key("tick_rate", Number, "Ticks a second: above 0, at most 1000. Default 20."),
     key("ticks", Whole, "How many ticks to run. Default 200."),
-    key("seed", Whole, "Seeds places and strolls. Default 1."),
+    SEED,
     key("max_pairs", Whole, "The most live sight and view pairs. Default 20 million."),
     key("spawns", ListOf(&Name), "Spawn tables (CSV), relative to this file."),
     key("traces", ListOf(&Name), "Recorded player traces (CSV), relative to this file."),

@@ -104,8 +104,10 @@ impl Loader<'_> {
         let Some(name) = fields.name("name") else { return };
         let mut from_file = None;
         if let Some(file) = fields.text("file") {
-            for key in ["size", "origin", "tile_size"].into_iter().filter(|key| fields.get(key).is_some()) {
-                self.problems.push(
+            if let Some(key) =
+                ["size", "origin", "tile_size"].into_iter().find(|key| fields.get(key).is_some())
+            {
+                return self.problems.push(
                     fields.place_of(key).error(format!("`{key}` comes from the map's file; leave it out")),
                 );
             }

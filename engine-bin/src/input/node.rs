@@ -30,8 +30,8 @@ impl Node {
     pub fn from_toml(source: &Arc<Source>, problems: &mut Problems) -> Option<Self> {
         let (table, errors) = DeTable::parse_recoverable(&source.text);
         let mut last_line = 0;
-        for error in &errors {
-            // One slip makes several errors on its line.
+        // One slip makes several errors on its line, and can make one on every line after it.
+        for error in errors.iter().take(5) {
             let place = source.at(error.span().unwrap_or(0..0));
             if std::mem::replace(&mut last_line, place.line()) != place.line() {
                 problems.push(place.error(error.message().trim().replace('\n', "; ")));

@@ -10,6 +10,10 @@ use crate::text::quoted;
 pub struct Notation {
     comma: bool,
     point: bool,
+    /// Some number has no mark at all, as those below a thousand would where thousands are grouped.
+    bare: bool,
+    /// Some number has four digits in a row.
+    ungrouped: bool,
     /// Semicolons between cells are what spreadsheets write where the comma is the decimal mark.
     semicolons: bool,
 }
@@ -46,13 +50,17 @@ impl Notation {
         match evident_mark(text) {
             Some(',') => self.comma = true,
             Some(_) => self.point = true,
-            None => {}
+            None if text.trim_start_matches('-').len() > 3 && text.parse::<i64>().is_ok() => {
+                self.ungrouped = true
+            }
+            None => self.bare |= text.parse::<i64>().is_ok(),
         }
     }
 
     fn parse(self, text: &str) -> Result<f64, &'static str> {
-        const UNCLEAR: &str = "could have a decimal mark or a thousands separator; save the numbers without thousands separators, or with a decimal point";
-        if let (Ok(number), false) = (text.parse(), self.comma) {
+        const UNCLEAR: &str = "could have a decimal mark or a thousands separator; save the table with commas between cells, a decimal point and no thousands separators";
+        let may_group_by_point = self.comma || self.semicolons && self.bare && !self.point && !self.ungrouped;
+        if let (Ok(number), false) = (text.parse(), may_group_by_point) {
             return Ok(number);
         }
         let text = text.trim_start_matches('\'').replace('\u{2212}', "-");
@@ -60,7 +68,7 @@ impl Notation {
             Some(mark) => mark,
             None if text.contains(',') && self.comma != self.point => ['.', ','][usize::from(self.comma)],
             None if text.contains(',') && self.semicolons && !self.point => ',',
-            None if text.contains(',') || text.contains('.') && self.comma => return Err(UNCLEAR),
+            None if text.contains(',') || text.contains('.') && may_group_by_point => return Err(UNCLEAR),
             None => '.',
         };
         let (whole, fraction) = text.split_once(mark).unwrap_or((&text, ""));
@@ -126,6 +134,9 @@ mod tests {
         assert_eq!(read(&["2,5"], false, "1,234"), Some(1.234));
         assert_eq!(read(&["2.5"], false, "1,234"), Some(1234.0));
         assert_eq!(read(&["2,5"], true, "1.234"), None);
+        assert_eq!(read(&["900"], true, "1.200"), None);
+        assert_eq!(read(&["900", "0.5"], true, "1.200"), Some(1.2));
+        assert_eq!(read(&["3.000"], true, "1.200"), Some(1.2));
     }
 
     #[test]

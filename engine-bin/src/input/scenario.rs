@@ -71,6 +71,12 @@ impl Loader<'_> {
             }
         }
         self.fit_maps();
+        if root.entries().is_empty() {
+            self.problems.push(
+                Problem::of_file(path, "the scenario is empty; `ninegrid new` writes one to start from")
+                    .warning(),
+            );
+        }
         top.items("command").iter().for_each(|command| self.read_command(command));
     }
 

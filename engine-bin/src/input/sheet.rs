@@ -16,6 +16,8 @@ use crate::text::{quoted, suggestion};
 /// How far down the header may stand, below titles and empty rows.
 const HEADER_WITHIN: usize = 100;
 
+const TOTALS: [&str; 7] = ["total", "totals", "grand total", "sum", "summe", "合计", "总计"];
+
 pub struct Sheet {
     source: Arc<Source>,
     separator: u8,
@@ -46,7 +48,7 @@ fn unquoted(cell: &str) -> &str {
         .map_or(text, trimmed)
 }
 
-fn column_name(cell: &str) -> String {
+pub fn column_name(cell: &str) -> String {
     unquoted(cell)
         .trim_start_matches('#')
         .split(|c: char| c.is_whitespace() || c == '-')
@@ -188,9 +190,20 @@ impl Sheet {
             let repeats_header = || cells.iter().map(column_name).eq(self.columns.iter().cloned());
             let outcome = if raw.contains('\n') && raw.matches('"').count() % 2 == 1 {
                 Err(row.place.error("a quote opens in this row and never closes"))
+            } else if cells.iter().zip(&self.used).any(|(cell, &used)| used && trimmed(cell).contains('\n')) {
+                Err(row.place.error("a quoted cell runs on into the next rows; is a quote missing?"))
+            } else if raw.starts_with('#') {
+                Err(row.place.error("tables have no comments; delete this row, or put quotes around a first cell that starts with #"))
+            } else if cells
+                .iter()
+                .map(trimmed)
+                .find(|cell| !cell.is_empty())
+                .is_some_and(|cell| TOTALS.iter().any(|word| word.eq_ignore_ascii_case(cell)))
+            {
+                Err(row.place.error("this looks like a row of totals; delete it"))
             } else if cells.iter().skip(self.columns.len()).any(|cell| !trimmed(cell).is_empty()) {
                 let (cells, columns) = (cells.len(), self.columns.len());
-                Err(row.place.error(format!("this row has {cells} cells, but the header has {columns}; put quotes around a cell that holds the separator")))
+                Err(row.place.error(format!("this row has {cells} cells, but the header has {columns}; a cell that holds the separator needs quotes, with no space before them")))
             } else if cells.iter().all(|cell| trimmed(cell).is_empty()) {
                 Ok(())
             } else {
@@ -275,6 +288,14 @@ impl Loader<'_> {
         } else {
             Self::read_table
         };
+        if is_trace.is_none() && sheet.has(&["time", "tick"]) && !super::trace::looks_like_one(&sheet) {
+            self.problems.push(
+                sheet
+                    .header
+                    .error("read as a spawn table; if it is a trace, name it in a scenario's `traces`")
+                    .note(),
+            );
+        }
         let outcome = read(self, &mut sheet, &mut names);
         self.problems.ok(outcome);
     }

@@ -32,15 +32,26 @@ impl Loader<'_> {
         }
         let (clock, shape) =
             if sheet.has(&["time"]) { ("time", Shape::Number) } else { ("tick", Shape::Whole) };
+        let id = sheet.column(&["id"])?;
         sheet.note_unused([].into_iter(), self.problems);
         sheet.learn_notation(&[axes[0], axes[1], when].into_iter().flatten().collect::<Vec<_>>());
 
         let mut players = BTreeMap::<String, Vec<Sample>>::new();
+        let mut ids = BTreeMap::<String, String>::new();
         sheet.each_row(self.problems, |row| {
             let when = row
                 .number(when, clock, shape)?
                 .ok_or_else(|| row.place.error(format!("`{clock}` is blank")))?;
             let name = row.text(who).ok_or_else(|| row.place.error("the row names no player"))?;
+            if row
+                .text(id)
+                .filter(|_| id != who)
+                .is_some_and(|id| ids.entry(name.into()).or_insert_with(|| id.into()) != id)
+            {
+                return Err(row.place.error(
+                    "two ids share this name; remove the column that does not tell the players apart",
+                ));
+            }
             let sample =
                 Sample { when, at: row.position(axes)?, map: maps.of(row, map)?, place: row.place.clone() };
             players.entry(name.into()).or_default().push(sample);

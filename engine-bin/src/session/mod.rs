@@ -36,7 +36,7 @@ pub struct Session {
     pub refusals: Vec<Problem>,
     /// Goes up with every change of walls.
     pub wall_edits: u64,
-    seed: u64,
+    pub seed: u64,
     commands: VecDeque<Timed>,
     playbacks: Vec<Playback>,
     tick_begun: bool,

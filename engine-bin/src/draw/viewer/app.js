@@ -124,7 +124,7 @@ class App {
       const room = Math.max((high - low) * 0.12, 3 * figures[0]?.reach, 1);
       return [low - room, high + room];
     });
-    const mostlyEmpty = (x1 - x0) * (y1 - y0) * 6 < (bounds[2] - bounds[0]) * (bounds[3] - bounds[1]);
+    const mostlyEmpty = (x1 - x0) * (y1 - y0) * 2 < (bounds[2] - bounds[0]) * (bounds[3] - bounds[1]);
     this.camera.fit(mostlyEmpty ? [x0, y0, x1, y1] : bounds);
     this.follows = false;
     this.redraw();

@@ -47,7 +47,11 @@ class Painter {
     const alerted = new Set(monsters.filter((monster) => this.recording.subjectsOf(monster.index, this.state.tick).length > 0));
     if (layers.pieces) this.grid(0, 0, piece, INK.piece, []);
     if (layers.zones && this.map.view === "zones") this.grid(this.map.bounds[0], this.map.bounds[1], this.map.zoneSize, INK.zone, [2, 4]);
+    pen.save();
+    this.shape(() => this.rect(this.map.bounds), {});
+    pen.clip();
     if (layers.groups) this.groups();
+    pen.restore();
     if (layers.senses && monsters.length <= MOST_SENSES) this.senses(monsters, alerted);
     if (layers.walls) this.shape(() => this.current(this.map.walls).forEach(([rect]) => this.rect(rect)), { fill: INK.wall });
     if (this.selected?.kind === PLAYER) this.surroundings(this.selected, piece);

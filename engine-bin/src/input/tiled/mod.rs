@@ -19,7 +19,7 @@ use super::model::Name;
 use super::problem::{Problem, Source};
 use crate::text::{counted, quoted};
 use element::Element;
-use objects::{Library, is_spawn};
+use objects::{Library, is_spawn, unused_properties};
 use shape::Shape;
 
 /// A tile or object layer, with what its groups add to it.
@@ -95,7 +95,7 @@ impl Loader<'_> {
         }
         let mut layers = Vec::new();
         flatten(root, false, [0.0; 2], &mut layers)?;
-        let (bounds, folder) = (map_bounds(root, &layers)?, path.parent().unwrap_or(path));
+        let (bounds, folder) = (map_bounds(root, &layers, tile)?, path.parent().unwrap_or(path));
         let mut import = Import {
             root,
             folder,
@@ -130,7 +130,7 @@ impl Loader<'_> {
     }
 
     fn add_objects(&mut self, import: &mut Import, objects: &[(Shape, Element)]) -> Result<(), Problem> {
-        let mut bare = Vec::new();
+        let (mut bare, mut unused) = (Vec::new(), std::collections::BTreeSet::new());
         for (shape, object) in objects {
             let mut covered = Runs::default();
             shape.cover(import.bounds, &mut covered, &mut import.unpacked, object)?;
@@ -147,7 +147,19 @@ impl Loader<'_> {
                 covered.0.push([middle[0], middle[1], middle[0], middle[1]]);
             }
             let added = self.add_spawn(object, import.name, covered.0);
-            self.problems.ok(added);
+            // A JSON map gives no line, so the id has to lead to the object.
+            let id = object.attribute("id").map(|id| format!(" (object {})", quoted(id))).unwrap_or_default();
+            self.problems.ok(added.map_err(|mut problem| {
+                problem.message += &id;
+                problem
+            }));
+            unused.extend(unused_properties(object));
+        }
+        if !unused.is_empty() {
+            let names: Vec<_> = unused.iter().take(20).map(|name| quoted(name)).collect();
+            self.problems.push(
+                import.root.place.error(format!("ignoring the spawn properties {}", names.join(", "))).note(),
+            );
         }
         if let Some(first) = bare.first() {
             let objects = counted(bare.len() as u64, "collision object");
@@ -155,7 +167,7 @@ impl Loader<'_> {
                 first
                     .place
                     .error(format!(
-                        "no wall comes of {objects}: a point, a polyline or a sliver holds no tile centre"
+                        "no wall comes of {objects}: a point, a polyline, a sliver or a shape off the map holds no tile centre"
                     ))
                     .warning(),
             );
@@ -165,14 +177,23 @@ impl Loader<'_> {
 }
 
 /// An infinite map reaches as far as its chunks do.
-fn map_bounds(root: &Element, layers: &[Layer]) -> Result<[i64; 4], Problem> {
+fn map_bounds(root: &Element, layers: &[Layer], tile: [f64; 2]) -> Result<[i64; 4], Problem> {
     let (_, [width, height]) = extent(root)?;
-    let mut chunks =
-        layers.iter().filter_map(|layer| layer.element.child("data")).flat_map(|data| data.all("chunk"));
-    chunks.try_fold([0, 0, width, height], |[x0, y0, x1, y1], chunk| {
-        let ([x, y], [width, height]) = extent(chunk)?;
+    let mut chunks = layers.iter().flat_map(|layer| {
+        layer.element.all("data").flat_map(|data| data.all("chunk")).map(move |chunk| (layer, chunk))
+    });
+    chunks.try_fold([0, 0, width, height], |[x0, y0, x1, y1], (layer, chunk)| {
+        let (corner, [width, height]) = extent(chunk)?;
+        let [x, y] = layer.shifted(corner, tile);
         Ok([x0.min(x), y0.min(y), x1.max(x + width), y1.max(y + height)])
     })
+}
+
+impl Layer<'_> {
+    /// Where the layer's offset takes a tile.
+    fn shifted(&self, at: [i64; 2], tile: [f64; 2]) -> [i64; 2] {
+        [0, 1].map(|axis| at[axis] + (self.offset[axis] / tile[axis]).clamp(-1e9, 1e9).round() as i64)
+    }
 }
 
 impl Import<'_> {
@@ -185,20 +206,13 @@ impl Import<'_> {
 
     fn add_tiles(&mut self, layer: &Layer) -> Result<(), Problem> {
         let Some(data) = layer.element.child("data") else { return Ok(()) };
-        let shift = [0, 1].map(|axis| (layer.offset[axis] / self.tile[axis]).clamp(-1e9, 1e9).round() as i64);
         let whole = (!matches!(self.root.attribute("infinite"), Some("1" | "true")) || !data.text.is_empty())
             .then_some((data, layer.element));
         for (block, sized) in data.all("chunk").map(|chunk| (chunk, chunk)).chain(whole) {
             let (corner, size) = extent(sized)?;
             self.unpacked += (size[0] * size[1]) as u64;
             check_tiles(self.unpacked, &block.place)?;
-            tiles::add_filled(
-                data,
-                block,
-                [corner[0] + shift[0], corner[1] + shift[1]],
-                size,
-                &mut self.walls,
-            )?;
+            tiles::add_filled(data, block, layer.shifted(corner, self.tile), size, &mut self.walls)?;
         }
         Ok(())
     }

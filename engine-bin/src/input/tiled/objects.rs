@@ -14,10 +14,20 @@ use crate::input::keys::{Key, Shape, monster_setting};
 use crate::input::model::{Name, Spawn, Spot};
 use crate::input::numbers::Notation;
 use crate::input::problem::Problem;
+use crate::input::sheet::column_name;
 use crate::input::{Loader, decode};
 
 /// Templates and tilesets, each read once.
 pub type Library = HashMap<PathBuf, Option<Rc<Element>>>;
+
+const COUNTS: [&str; 2] = ["count", "max_beings"];
+
+/// The properties of a spawn object that mean nothing here.
+pub fn unused_properties(object: &Element) -> impl Iterator<Item = String> {
+    properties(object)
+        .map(|(name, ..)| name)
+        .filter(|name| monster_setting(name).is_none() && !COUNTS.contains(&name.as_str()))
+}
 
 pub fn is_spawn(object: &Element) -> bool {
     object
@@ -30,8 +40,7 @@ pub fn is_spawn(object: &Element) -> bool {
 fn properties(object: &Element) -> impl Iterator<Item = (String, &str, &Element)> {
     object.all("properties").flat_map(|list| list.all("property")).filter_map(|property| {
         let value = property.attribute("value").unwrap_or(&property.text).trim();
-        Some((property.attribute("name")?.trim().to_lowercase(), value, property))
-            .filter(|_| !value.is_empty())
+        Some((column_name(property.attribute("name")?), value, property)).filter(|_| !value.is_empty())
     })
 }
 
@@ -79,9 +88,16 @@ impl Loader<'_> {
         else {
             return Ok((whole, [0.0, 1.0]));
         };
-        let external = tileset
-            .attribute("source")
-            .and_then(|file| self.linked(library, tilesets_in.1.join(file), tileset));
+        let external = tileset.attribute("source").map(|file| tilesets_in.1.join(file)).and_then(|path| {
+            if !path.exists() && library.insert(path.clone(), None).is_none() {
+                let message = format!(
+                    "{} is missing, so its tiles give their objects no class or properties",
+                    path.display()
+                );
+                self.problems.push(tileset.place.error(message).warning());
+            }
+            self.linked(library, path, tileset)
+        });
         let tileset = external.as_deref().unwrap_or(tileset);
         if let Some(base) =
             tileset.all("tile").find(|base| base.parsed("id").ok().flatten() == Some(tile - first))
@@ -125,12 +141,11 @@ impl Loader<'_> {
             }
         }
         def.check(EntityKind::Monster).map_err(|error| object.place.error(error.to_string()))?;
-        let counts = ["count", "max_beings"]
-            .into_iter()
-            .find_map(|name| properties(object).find(|found| found.0 == name).map(|found| (name, found)));
-        let count = match counts {
-            Some((name, (_, text, property))) => {
-                value(&Key { name, shape: Shape::Whole, required: false, doc: "" }, text, property)?.whole()
+        // The object's own count comes before an inherited one, whichever name each goes by.
+        let count = match properties(object).find(|(name, ..)| COUNTS.contains(&name.as_str())) {
+            Some((_, text, property)) => {
+                value(&Key { name: "count", shape: Shape::Whole, required: false, doc: "" }, text, property)?
+                    .whole()
             }
             None => None,
         };

@@ -1,0 +1,13 @@
+//! The `ninegrid` binary, as a user runs it.
+
+mod compatibility;
+mod damaged;
+mod desk;
+mod docs;
+mod limits;
+mod pictures;
+mod pipe;
+mod run;
+mod tables;
+mod tiled_maps;
+mod tools;

@@ -1,0 +1,122 @@
+//! `ninegrid pipe`
+
+use serde_json::{Value, json};
+
+use crate::desk::{BINARY, Desk, FIELD, finish, in_package};
+
+fn lines(commands: &[Value]) -> Vec<u8> {
+    commands.iter().map(|command| format!("{command}\r\n")).collect::<String>().into()
+}
+
+#[test]
+fn bad_lines_are_refused_by_number_and_the_stream_goes_on() {
+    let long = format!("{{\"do\":\"despawn\",\"name\":\"{}\"}}", "x".repeat(1 << 20));
+    let input = [
+        &b"{oops\n\n\xFF\n{\"do\":\"despawn\",\"name\":\"nobody\"}\n{\"do\":\"tick\",\"tick\":1}\n"[..],
+        long.as_bytes(),
+        b"\n{\"do\":\"tick\"}",
+    ]
+    .concat();
+    let replies =
+        finish(&mut Desk::new().file("w.toml", FIELD).ninegrid("pipe w.toml"), &input).fails(1, &[]).json();
+    let expected = [
+        (1, "not valid JSON"),
+        (3, "not UTF-8"),
+        (4, "no entity `nobody`"),
+        (5, "unknown key `tick`"),
+        (6, "1 MiB"),
+    ];
+    for (reply, (line, reason)) in replies.iter().zip(expected) {
+        assert!(
+            reply["event"] == "refused"
+                && reply["line"] == line
+                && reply["reason"].as_str().unwrap().contains(reason),
+            "{reply}"
+        );
+    }
+    assert_eq!(replies[5..], [json!({ "tick": 1, "event": "tick" })]);
+}
+
+#[test]
+fn queries_answer_for_the_latest_tick() {
+    let desk = Desk::new();
+    desk.file("w.toml", format!("{FIELD}walls = [[50, 0, 51, 99]]\n[[monster]]\nname = \"guard\"\nat = [10, 10]\n[[player]]\nname = \"ada\"\nat = [15, 10]\npath = [[19, 10]]\n[[player]]\nname = \"bo\"\nat = [30, 10]\n"));
+    let input = lines(&[
+        json!({ "do": "tick" }),
+        json!({ "do": "move", "name": "ada", "to": [90, 90] }),
+        json!({ "do": "viewers_of", "name": "guard" }),
+        json!({ "do": "view_of", "name": "bo" }),
+        json!({ "do": "moved_in_view_of", "name": "bo" }),
+        json!({ "do": "spotted_by", "name": "guard" }),
+        json!({ "do": "within", "at": [10, 10], "radius": 20, "only": "player" }),
+        json!({ "do": "inside", "area": [0, 0, 20, 20] }),
+        json!({ "do": "nearest", "at": [30, 10], "except": "bo" }),
+        json!({ "do": "line_of_sight", "from": [1, 1], "to": [60, 1] }),
+        json!({ "do": "route", "from": [1, 1], "to": [9.1, 1] }),
+    ]);
+    let answers: Vec<_> = finish(&mut desk.ninegrid("pipe w.toml"), &input)
+        .ok()
+        .json()
+        .into_iter()
+        .filter(|reply| reply["event"] == "answer")
+        .collect();
+    let names = |answer: &Value| {
+        answer["entities"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entity| entity["name"].as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        answers[..7].iter().map(names).collect::<Vec<_>>(),
+        ["ada bo", "ada guard", "ada", "ada", "ada bo", "ada guard", "ada"]
+    );
+    assert_eq!(
+        answers[6]["entities"][0],
+        json!({ "name": "ada", "kind": "player", "map": "field", "at": [15.25, 10] })
+    );
+    assert_eq!((&answers[7]["clear"], &answers[8]["route"]), (&json!(false), &json!([[9.1, 1]])));
+}
+
+#[test]
+fn a_record_replays_to_the_same_events() {
+    let (desk, mut commands) = (Desk::new(), Vec::new());
+    for round in 0..450 {
+        commands.extend(match round {
+            3 => vec![json!({ "do": "add_map", "name": "cave", "size": [30, 30] }), json!({ "do": "spawn_monster", "name": "bat", "map": "cave", "count": 9, "area": [0, 0, 30, 30], "wander": 9 })],
+            5 => vec![json!({ "do": "move", "name": "trader", "map": "cave", "to": [15.1, 15] }), json!({ "do": "remove_map", "name": "cave" })],
+            430 => vec![json!({ "do": "despawn", "name": "trader" }), json!({ "do": "remove_map", "name": "cave" }), json!({ "do": "spawn_player", "name": "bat-1", "at": [120, 55] })],
+            _ => vec![],
+        });
+        commands.push(json!({ "do": "tick" }));
+    }
+    let mut live =
+        finish(&mut desk.ninegrid("pipe camp.toml --seed 7 --record log.jsonl"), &lines(&commands))
+            .fails(1, &[])
+            .json();
+    assert_eq!(live.iter().filter(|reply| reply["event"] == "refused").count(), 1);
+    live.retain(|reply| reply["event"] != "tick" && reply["event"] != "refused");
+    assert!(live.len() > 50 && live.last().unwrap()["tick"] == 431);
+    assert_eq!(desk.run("run camp.toml --commands log.jsonl --events -").ok().json(), live);
+}
+
+#[test]
+fn the_python_client_runs() {
+    let desk = Desk::new();
+    if desk.command("python3").arg("--version").output().is_err() && std::env::var_os("CI").is_none() {
+        return eprintln!("skipped: there is no python3");
+    }
+    let ran = finish(
+        desk.command("python3")
+            .arg(in_package("../docs/examples/pipe_client.py"))
+            .args([BINARY, "camp.toml"]),
+        b"",
+    )
+    .ok();
+    assert_eq!(
+        ran.out.lines().collect::<Vec<_>>(),
+        ["tick 15: rat spotted ada", "tick 26: rat lost ada", "ada sees ['rat']"]
+    );
+}

@@ -1,0 +1,188 @@
+//! Spawn tables, traces and grids, and text files as people save them.
+
+use encoding_rs::{GBK, WINDOWS_1252};
+
+use crate::desk::{Desk, FIELD};
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+/// The same text in the forms that any text file takes.
+fn as_saved(text: &str) -> Vec<Vec<u8>> {
+    let (marked, windows) = (format!("\u{FEFF}{text}"), text.replace('\n', "\r\n"));
+    let spaced = format!("\n\n{}", text.replace('\n', "\n\n"));
+    vec![
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(&windows, u16::to_le_bytes),
+        marked.into(),
+        windows.into(),
+        text.replace('\n', "\r").into(),
+        text.trim_end().into(),
+        spaced.into(),
+    ]
+}
+
+/// And in those that only a sheet takes.
+fn as_exported(text: &str) -> Vec<Vec<u8>> {
+    let (header, rows) = text.split_once('\n').unwrap();
+    let each_row = |change: &dyn Fn(Vec<&str>) -> String| {
+        text.lines().map(|row| change(row.split(',').collect()) + "\n").collect::<String>()
+    };
+    let sheets = [
+        text.replace(',', ";"),
+        text.replace(',', ";").replace('.', ","),
+        text.replace(',', "\t").replace('.', ","),
+        format!("sep=;\n{}", text.replace(',', ";")),
+        format!("Our world; draft 2,,\n,,\n{text},,,\n"),
+        format!("{}\n{rows}", header.to_uppercase().replace(',', " , ")),
+        each_row(&|cells| cells.iter().rev().copied().collect::<Vec<_>>().join(",")),
+        each_row(&|cells| format!("\"{}\",,", cells.join("\",\"").replace('.', ","))),
+    ];
+    sheets.into_iter().map(Vec::from).chain(as_saved(text)).collect()
+}
+
+#[test]
+fn a_spawn_table_reads_the_same_however_it_was_saved() {
+    let (desk, table) = (
+        Desk::new(),
+        "map,type,name,count,x,y,radius,notes\ncave,rat,,2,1.5,-2,,a\n,rat,,,3,4.25,2.5,\ncave,,Žofie,,1000,0.125,,\ncave,,,,7,7,,\n",
+    );
+    let expected = [
+        "rat-1,cave,1.5,-2",
+        "rat-2,cave,1.5,-2",
+        "rat-3,world,3,4.25",
+        "Žofie,cave,1000,0.125",
+        "monster-1,cave,7,7",
+    ];
+    for saved in as_exported(table) {
+        assert_eq!(
+            desk.file("t.csv", &saved).spawned("t.csv"),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&saved)
+        );
+        assert!(desk.run("explain t.csv --tick 1 rat-3 rat-1").ok().out.contains("different maps"));
+    }
+    assert_eq!(
+        desk.file("t.csv", table).run("check t.csv").ok().err.matches("ignoring the columns `notes`").count(),
+        1
+    );
+}
+
+#[test]
+fn a_trace_reads_the_same_however_it_was_saved() {
+    let desk = Desk::new();
+    desk.file("w.toml", "tick_rate = 2\nticks = 9\ntraces = [\"t.csv\"]\n");
+    let trace = "time,id,map,x,y\n11.5,7,a,9,9\n13,7,b,-5,0\n10.5,7,a,0,0\n11.5,7,a,3,1.5\n12,8,a,1,1\n";
+    let expected = "tick,name,map,x,y\n1,7,a,0,0\n2,7,a,1.5,0.75\n3,7,a,3,1.5\n4,8,a,1,1\n6,7,b,-5,0\n";
+    for saved in as_exported(trace) {
+        assert_eq!(desk.file("t.csv", &saved).run("run w.toml --positions - --verify").ok().out, expected);
+    }
+}
+
+#[test]
+fn scenarios_and_logs_read_the_same_however_they_were_saved() {
+    let desk = Desk::new();
+    let scenario = format!("spawns = [\"怪物/表.csv\"]\n{FIELD}[[player]]\nname = \"勇者\"\nat = [50, 50]\n");
+    let log = "{\"tick\":2,\"do\":\"despawn\",\"name\":\"勇者\"}\n{\"tick\":1,\"do\":\"move\",\"name\":\"勇者\",\"to\":[5,5]}\n";
+    desk.file("世界/怪物/表.csv", "x,y\n1,1\n");
+    for (scenario, log) in as_saved(&scenario).into_iter().zip(as_saved(log)) {
+        let ran =
+            desk.file("世界/w.toml", scenario).file("log", log).run("run 世界/w.toml --commands log").ok();
+        assert!(
+            ran.out.contains("monster-1 spotted 勇者") && ran.out.contains("monster-1 lost 勇者 (despawn)")
+        );
+    }
+}
+
+#[test]
+fn a_legacy_encoding_is_guessed_aloud_and_can_be_overridden() {
+    let desk = Desk::new();
+    for (encoding, names) in [
+        (GBK, &["狼", "野猪", "哥布林战士", "骷髅", "黑熊A", "猪", "蝙蝠", "石头", "猫"][..]),
+        (WINDOWS_1252, &["Bär", "Größe", "Araña", "Crâne d'œuf", "Élan"]),
+    ] {
+        for name in names {
+            desk.file("t.csv", encoding.encode(&format!("name,x,y\n{name},1,2\n")).0);
+            assert_eq!(desk.spawned("t.csv"), [format!("{name},world,1,2")]);
+            desk.run("check t.csv").fails(0, &[encoding.name(), "--encoding"]);
+        }
+    }
+    assert_eq!(
+        desk.file("t.csv", b"name,x,y\n\xC0\xC7,1,2\n").spawned("t.csv --encoding windows-1252"),
+        ["ÀÇ,world,1,2"]
+    );
+    desk.run("check t.csv --encoding utf-8").fails(2, &["t.csv:2", "not valid UTF-8"]);
+}
+
+#[test]
+fn what_is_unclear_is_refused_with_its_line() {
+    for (table, words) in [
+        ("x,y\n1,2\n1,5,2,5\n", ["t.csv:3", "4 cells"]),
+        ("x\ty\n\n1,234\t2\n", ["t.csv:3", "thousands separator"]),
+        ("x,y\n1,\n", ["t.csv:2", "`y` is blank"]),
+        ("x,y\n1,ten\n", ["t.csv:2", "not a number"]),
+        ("x,y,X\n1,2,3\n", ["t.csv:1", "two columns"]),
+        ("x,y,notes\n1,2,\"open\n3,4,\n", ["t.csv:2", "never closes"]),
+        ("x,y,name\n1,2,\"a\n3,4,b\"\n", ["t.csv:2", "runs on"]),
+        ("x;y\n900;1.200\n", ["t.csv:2", "thousands separator"]),
+        ("kind,x,y\nrat,1,2\nTotal,1,2\n", ["t.csv:3", "totals"]),
+        ("kind,x,y\n#rat,1,2\n", ["t.csv:2", "no comments"]),
+        ("time,id,name,x,y\n0,1,bo,0,0\n1,2,bo,5,5\n", ["t.csv:3", "two ids"]),
+        ("x,y,name\n1,2,a\n3,4,a\n", ["t.csv:3", "taken"]),
+        ("x,y,chase\n1,2,maybe\n", ["t.csv:2", "neither true nor false"]),
+        ("a,b\n1,2\n", ["t.csv:1", "`x` and `y`"]),
+    ] {
+        Desk::new().file("t.csv", table).run("run t.csv").fails(2, &words);
+    }
+}
+
+#[test]
+fn a_table_in_a_scenario_takes_its_kinds_and_overrides_them() {
+    let desk = Desk::new();
+    desk.file(
+        "w.toml",
+        format!(
+            "spawns = [\"t.csv\"]\n{FIELD}[kind.owl]\nradius = 40\n[[player]]\nname = \"ada\"\nat = [30, 0]\n"
+        ),
+    );
+    desk.file("t.csv", "Kind,X,Y,Radius,Lose Radius\nowl,0,0,,\nowl,0,0,5,\nmole,0,0,,\nmole,0,0,35,50\n");
+    let events = desk.run("run w.toml --events -").ok().json();
+    assert_eq!(
+        events
+            .iter()
+            .filter(|event| event["event"] == "spotted")
+            .map(|event| &event["observer"])
+            .collect::<Vec<_>>(),
+        ["owl-1", "mole-2"]
+    );
+}
+
+#[test]
+fn a_direct_run_adds_players_and_takes_its_scale() {
+    let desk = Desk::new();
+    let ran = desk
+        .file("t.csv", "x,y\n0,0\n90000,-70000\n")
+        .run("run t.csv --players 30 --radius 500 --view-radius 1500 --verify")
+        .ok();
+    assert!(ran.out.contains("2 monsters, 30 players") && ran.out.contains("spotted player-"), "{}", ran.out);
+    desk.run("run camp.toml --radius 5").fails(2, &["direct runs"]);
+}
+
+#[test]
+fn a_grid_gives_its_walls() {
+    let desk = Desk::new();
+    for grid in as_saved("type octile\nheight 2\nwidth 4\nmap\n.G@T\nSW..\n") {
+        let ran = desk.file("g.map", grid).run("check g.map --players 3").ok();
+        assert!(
+            ran.out.contains("4 x 2 from [0, 0]") && ran.out.contains("3 players, 0 objects, 3 wall tiles"),
+            "{}",
+            ran.out
+        );
+    }
+    desk.file("g.map", "type octile\nheight 2\nwidth 4\nmap\n....\n...\n")
+        .run("run g.map")
+        .fails(2, &["g.map:6", "3 tiles"]);
+}

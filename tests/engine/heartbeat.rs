@@ -1,0 +1,85 @@
+//! The engine on its own thread, one promise at a time. `tests/stress` adds the load.
+
+use std::time::Duration;
+
+use ninegrid::{
+    AlertKind, Batch, Config, Engine, ErrorKind, Handle, Heartbeat, MapDef, Snapshot, SnapshotReader, Tick,
+};
+
+use crate::field::def;
+
+/// Ticks once and then not for a long time, so that only stopping applies commands.
+fn dormant(config: Config) -> Heartbeat {
+    let heartbeat = Engine::new(config.tick_rate(1e-9)).unwrap().start().unwrap();
+    assert_eq!(heartbeat.recv().unwrap().number(), 1);
+    heartbeat
+}
+
+const _: fn() = || {
+    fn crosses_threads<T: Send + Sync + 'static>() {}
+    crosses_threads::<(Engine, Heartbeat, Handle, Batch, Tick, Snapshot, SnapshotReader)>();
+};
+
+#[test]
+fn new_ids_work_at_once_and_refusals_name_their_command() {
+    let heartbeat = dormant(Config::new());
+    let (handle, mut batch) = (heartbeat.handle(), heartbeat.handle().batch());
+    let map = batch.add_map(MapDef::new([50.0; 2])).unwrap();
+    let (guard, ada) = (
+        batch.spawn_monster(map, [0.0; 2], def()).unwrap(),
+        batch.spawn_player(map, [40.0; 2], def()).unwrap(),
+    );
+    handle.send(&mut batch).unwrap();
+    batch.move_to(ada, [99.0; 2]);
+    batch.move_to(ada, [5.0; 2]);
+    let second = handle.send(&mut batch).unwrap();
+
+    let stopped = heartbeat.stop();
+    let ([tick], None) = (&stopped.unread[..], &stopped.failure) else { panic!("{stopped:?}") };
+    assert_eq!(
+        tick.alerts().map(|alert| (alert.kind(), alert.observer().id())).collect::<Vec<_>>(),
+        [(AlertKind::Spotted, guard)]
+    );
+    assert_eq!(
+        tick.refusals()
+            .map(|refusal| (refusal.batch, refusal.index, refusal.error.kind()))
+            .collect::<Vec<_>>(),
+        [(second, 0, ErrorKind::OffMap)]
+    );
+    assert_eq!(handle.send(&mut batch).unwrap_err().kind(), ErrorKind::Stopped);
+    assert_eq!(handle.snapshot().tick(), 2);
+}
+
+#[test]
+fn a_full_queue_says_so_and_leaves_the_batch_whole() {
+    let heartbeat = dormant(Config::new().command_queue(2));
+    let (handle, mut batch) = (heartbeat.handle(), heartbeat.handle().batch());
+    let outcomes = [(); 3].map(|()| {
+        batch
+            .add_map(MapDef::new([1.0; 2]))
+            .and_then(|_| handle.send(&mut batch))
+            .map_err(|error| error.kind())
+    });
+    assert_eq!((outcomes, batch.len()), ([Ok(1), Ok(2), Err(ErrorKind::Full)], 1));
+    assert!(heartbeat.recv_timeout(Duration::ZERO).unwrap().is_none());
+}
+
+#[test]
+fn ids_of_an_unsent_batch_are_given_back() {
+    let heartbeat = dormant(Config::new());
+    let handle = heartbeat.handle();
+    let accepted = (0..70_000).filter(|_| handle.batch().add_map(MapDef::new([1.0; 2])).is_ok()).count();
+    assert_eq!(accepted, 70_000);
+}
+
+#[test]
+fn a_failed_tick_reaches_the_reader_and_the_senders() {
+    let mut engine = Engine::new(Config::new().max_pairs(1)).unwrap();
+    let map = engine.add_map(MapDef::new([9.0; 2])).unwrap();
+    (0..2).for_each(|_| _ = engine.spawn_player(map, [1.0; 2], def()).unwrap());
+    let heartbeat = engine.start().unwrap();
+    let error = heartbeat.recv().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+    assert_eq!(heartbeat.handle().send(&mut heartbeat.handle().batch()).unwrap_err(), error);
+    assert_eq!(heartbeat.stop().failure, Some(error));
+}

@@ -1,0 +1,125 @@
+//! Paths, strolls, walks and doors.
+
+use ninegrid::{AlertKind, Config, Engine, MapDef};
+
+use crate::field::{Field, chaser, def};
+
+const WALL_WITH_TWO_DOORS: [[f32; 4]; 3] =
+    [[10.0, -200.0, 11.0, -1.0], [10.0, 1.0, 11.0, 20.0], [10.0, 22.0, 11.0, 200.0]];
+const NEAR_DOOR: [f32; 4] = [10.0, -1.0, 11.0, 1.0];
+const FAR_DOOR: [f32; 4] = [10.0, 20.0, 11.0, 22.0];
+
+#[test]
+fn a_door_that_closes_across_a_walk_gives_a_new_route_or_blocked() {
+    for (doors, outcome) in [(&[NEAR_DOOR][..], "ada arrived"), (&[NEAR_DOOR, FAR_DOOR], "ada blocked")] {
+        let mut field = Field::new(&WALL_WITH_TWO_DOORS);
+        let ada = field.player("ada", [0.0, 0.0], def());
+        field.engine.walk(ada, [20.0, 0.0]).unwrap();
+        field.run(30);
+        doors.iter().for_each(|&door| field.engine.set_wall(field.map, door, true).unwrap());
+        assert_eq!(field.run(300), [outcome]);
+        assert_eq!(field.at(ada), if doors.len() == 1 { [20.0, 0.0] } else { [7.5, 0.0] });
+    }
+}
+
+#[test]
+fn a_patrol_that_is_shut_in_waits_and_goes_on_when_a_door_opens() {
+    let mut field = Field::new(&[[10.0, -200.0, 11.0, 200.0]]);
+    let guard = field.monster("guard", [0.0, 0.0], def().path([[20.0, 0.0]]));
+    assert_eq!(field.run(300), ["guard blocked"]);
+    field.engine.set_wall(field.map, [50.0, 50.0, 51.0, 51.0], true).unwrap();
+    assert!(field.run(300).is_empty());
+    field.engine.set_wall(field.map, FAR_DOOR, false).unwrap();
+    assert!(field.run(300).is_empty());
+    assert_eq!(field.at(guard), [20.0, 0.0]);
+}
+
+#[test]
+fn a_walker_leaves_the_wall_it_stands_in() {
+    let mut field = Field::new(&[[-1.0, -1.0, 2.0, 2.0]]);
+    let ada = field.player("ada", [0.2, 0.5], def());
+    field.engine.walk(ada, [9.0, 0.5]).unwrap();
+    assert_eq!(field.run(100), ["ada arrived"]);
+}
+
+#[test]
+fn a_walker_in_a_shut_door_leaves_it_on_the_side_of_its_goal() {
+    for goal in [[11.5, 0.5], [30.0, 9.0], [0.0, 0.0]] {
+        let mut field = Field::new(&[[10.0, -200.0, 11.0, 200.0]]);
+        let ada = field.player("ada", [10.2, 0.5], def());
+        field.engine.walk(ada, goal).unwrap();
+        assert_eq!(field.run(200), ["ada arrived"]);
+    }
+}
+
+#[test]
+fn a_wall_that_meets_the_edge_of_the_map_shuts_the_way_along_it() {
+    let mut field = Field::new(&[[10.0, -200.0, 11.0, 200.0]]);
+    let ada = field.player("ada", [0.0, -200.0], def());
+    field.engine.walk(ada, [20.0, -200.0]).unwrap();
+    assert_eq!(field.run(300), ["ada blocked"]);
+}
+
+#[test]
+fn what_is_left_of_a_step_carries_round_the_corner_at_any_speed() {
+    let square = [[10.0, 0.0], [10.0, 10.0], [0.0, 10.0], [0.0, 0.0]];
+    let mut field = Field::new(&[]);
+    let walkers = [(260.0, true), (1_000_260.0 - 200.0, true), (1e6, false)]
+        .map(|(speed, looped)| field.monster("m", [0.0; 2], def().speed(speed).path(square).looped(looped)));
+    field.tick();
+    assert_eq!(walkers.map(|walker| field.at(walker)), [[10.0, 3.0], [3.0, 0.0], [0.0, 0.0]]);
+    assert_eq!(field.engine.entity_info(walkers[0]).unwrap().facing, 90.0);
+}
+
+#[test]
+fn a_slow_walker_gets_somewhere_on_a_far_map() {
+    let mut engine = Engine::new(Config::new().threads(1)).unwrap();
+    let map = engine.add_map(MapDef::new([100.0; 2]).origin([1e6; 2])).unwrap();
+    let snail = engine.spawn_object(map, [1e6; 2], def().speed(0.02).path([[1e6 + 50.0, 1e6]])).unwrap();
+    (0..1000).for_each(|_| drop(engine.tick().unwrap()));
+    assert_eq!(engine.entity_info(snail).unwrap().position, [1e6 + 1.0, 1e6]);
+}
+
+#[test]
+fn a_stroll_keeps_near_its_start_and_does_not_depend_on_the_others() {
+    let stroll = |company: usize| {
+        let mut field = Field::new(&[[2.0, -9.0, 3.0, 2.0]]);
+        let cat = field.monster("cat", [0.0, 0.0], def().wander(6.0));
+        (0..company).for_each(|_| _ = field.monster("dog", [0.0, 0.0], def().wander(6.0)));
+        (0..400).map(|_| (field.tick(), field.at(cat)).1).collect::<Vec<_>>()
+    };
+    let alone = stroll(0);
+    assert!(alone.iter().all(|[x, y]| x.hypot(*y) <= 6.001) && alone.iter().any(|[x, y]| x.hypot(*y) > 4.0));
+    assert_eq!(alone, stroll(3));
+}
+
+#[test]
+fn route_searches_keep_to_their_budget_and_a_hopeless_one_holds_up_nobody() {
+    let mut field = Field::with(
+        Config::new().threads(1),
+        &[
+            [10.0, -12.0, 11.0, 12.0],
+            [100.0, -200.0, 101.0, 200.0],
+            [-200.0, -200.0, -199.0, -199.0],
+            [199.0, 0.0, 200.0, 1.0],
+        ],
+    );
+    let (ada, lost) = (field.player("ada", [14.0, 0.0], def()), field.player("lost", [0.0, 100.0], def()));
+    field.engine.walk(lost, [150.0, 0.0]).unwrap();
+    for index in 0..100 {
+        let wolf = field.monster("wolf", [(index % 10) as f32 - 3.0, (index / 10) as f32 - 5.0], chaser());
+        field.engine.provoke(wolf, ada).unwrap();
+    }
+    let ticks: Vec<_> = (0..200).map(|_| field.engine.tick().unwrap()).collect();
+    let last = |kind| ticks.iter().rposition(|tick| tick.alerts().any(|alert| alert.kind() == kind)).unwrap();
+    assert_eq!(ticks.iter().map(|tick| tick.counters().route_steps).max(), Some(5120));
+    assert_eq!(
+        ticks
+            .iter()
+            .flat_map(|tick| tick.alerts())
+            .filter(|alert| alert.kind() == AlertKind::Reached)
+            .count(),
+        100
+    );
+    assert!(last(AlertKind::Reached) < 80 && last(AlertKind::Reached) < last(AlertKind::Blocked));
+}
