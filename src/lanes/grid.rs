@@ -49,6 +49,17 @@ impl Grid {
         }
     }
 
+    pub fn tidy(&mut self, edits: usize) {
+        if self.arena.is_fragmented(edits) {
+            self.arena.repack(
+                self.maps
+                    .iter_mut()
+                    .flat_map(|levels| &mut levels.0)
+                    .flat_map(|level| level.squares.values_mut()),
+            );
+        }
+    }
+
     /// The first stage of loading what [`refile`](Self::refile) reads; with `deep`, the second.
     #[inline]
     pub fn prefetch(&self, map: MapSlot, slot: Slot, anchor: Point, deep: bool) {

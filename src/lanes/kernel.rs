@@ -170,23 +170,32 @@ impl<S: Simd> LaneMath for (S,) {
         let Candidates { still, moving } = into;
         still.make_room(blocks.len());
         moving.make_room(blocks.len());
+        let (xs, ys, reaches, whos, mut len) =
+            (&mut still.x[..], &mut still.y[..], &mut still.reach[..], &mut still.who[..], still.len);
+        let (moving_reaches, moving_whos, mut moving_len) =
+            (&mut moving.reach[..], &mut moving.who[..], moving.len);
         for block in blocks {
             let (admitted, moves) = (admitted(self.0, block, probe), top_bits(self.0, &block.rest));
+            let (x, y) = (f32x8::load_array_ref(self.0, &block.x), f32x8::load_array_ref(self.0, &block.y));
             let reach = f32x8::load_array_ref(self.0, &block.rest.bound);
             let who = u32x8::load_array_ref(self.0, &block.rest.who);
+            let (stands, roams) = (admitted & !moves, admitted & moves);
+            let (x, y) = (x.compress(stands), y.compress(stands));
+            let [(still_reach, still_who), (moving_reach, moving_who)] = [
+                (reach.compress(stands), who.compress(stands)),
+                (reach.compress(roams), who.compress(roams)),
+            ];
 
-            let (keep, at) = (admitted & !moves, still.len..still.len + 8);
-            f32x8::load_array_ref(self.0, &block.x).compress(keep).store_slice(&mut still.x[at.clone()]);
-            f32x8::load_array_ref(self.0, &block.y).compress(keep).store_slice(&mut still.y[at.clone()]);
-            reach.compress(keep).store_slice(&mut still.reach[at.clone()]);
-            who.compress(keep).store_slice(&mut still.who[at]);
-            still.len += keep.to_bitmask().count_ones() as usize;
-
-            let (keep, at) = (admitted & moves, moving.len..moving.len + 8);
-            reach.compress(keep).store_slice(&mut moving.reach[at.clone()]);
-            who.compress(keep).store_slice(&mut moving.who[at]);
-            moving.len += keep.to_bitmask().count_ones() as usize;
+            x.store_slice(&mut xs[len..len + 8]);
+            y.store_slice(&mut ys[len..len + 8]);
+            still_reach.store_slice(&mut reaches[len..len + 8]);
+            still_who.store_slice(&mut whos[len..len + 8]);
+            moving_reach.store_slice(&mut moving_reaches[moving_len..moving_len + 8]);
+            moving_who.store_slice(&mut moving_whos[moving_len..moving_len + 8]);
+            len += stands.to_bitmask().count_ones() as usize;
+            moving_len += roams.to_bitmask().count_ones() as usize;
         }
+        (still.len, moving.len) = (len, moving_len);
     }
 
     #[inline(always)]

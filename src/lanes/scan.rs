@@ -1,13 +1,11 @@
 //! Finding the watchlist lanes that are in doubt, and having them judged.
 
-use std::ops::Range;
-
 use super::block::{Roaming, SLOT_BITS, TOP_BIT};
 use super::kernel::{Kernel, LaneMath, with_kernel};
 use super::watchlists::{LIVE, NEVER, Page, STRAY, Shelf, Watchlists};
 use crate::geometry::Point;
 use crate::ids::Slot;
-use crate::store::{BATCH, Block, bits, prefetch};
+use crate::store::{BATCH, Block, bits, prefetch, recycle};
 
 /// How many blocks ahead of itself an end-to-end scan loads.
 const BLOCKS_AHEAD: usize = 24;
@@ -30,7 +28,7 @@ impl Verdict {
 }
 
 /// Doubtful lanes of one block.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Hit {
     /// With the mask of lanes in the top byte.
     owner: u32,
@@ -39,41 +37,35 @@ struct Hit {
 }
 
 #[derive(Default)]
-pub(crate) struct Hits {
-    found: Vec<Hit>,
-    len: usize,
-}
+pub(crate) struct Hits(Vec<Hit>);
 
 impl Hits {
-    /// Scans some blocks of a shelf. A hit is written whether or not there is one, and then kept or
-    /// not, since a branch on that would mostly be mispredicted.
+    /// Scans up to 64 blocks of a shelf. The masks go to fixed places and are looked at afterwards:
+    /// a branch on each would be mispredicted, and a store to a place that depends on the one before
+    /// would hold up the loads behind it.
     #[inline(always)]
-    fn scan<B: Block>(
+    fn scan<B>(
         &mut self,
         shelf: &Shelf<B>,
-        range: Range<usize>,
+        indexes: impl Iterator<Item = usize>,
+        index_of: impl Fn(usize) -> usize,
         mark: u32,
-        ahead: usize,
-        doubtful: impl Fn(&B, Slot) -> u32,
+        doubtful: impl Fn(usize, Slot) -> u32,
     ) {
-        if self.found.len() < self.len + range.len() {
-            self.grow(range.len());
+        let (mut masks, mut any) = ([0u8; 64], 0u64);
+        for (at, index) in indexes.enumerate() {
+            let owner = shelf.owners[index];
+            let mask = doubtful(index, owner);
+            masks[at % 64] = mask as u8;
+            any |= u64::from((mask != 0) & (owner != 0)) << (at % 64);
         }
-        let (found, mut len, blocks) = (&mut self.found[..], self.len, &shelf.arena.blocks[..]);
-        for ((index, block), &owner) in range.clone().zip(&blocks[range.clone()]).zip(&shelf.owners[range]) {
-            if ahead > 0 {
-                blocks.get(index + ahead).map(B::prefetch);
-            }
-            let mask = doubtful(block, owner) & if owner == 0 { 0 } else { 0xFF };
-            found[len] = Hit { owner: owner | mask << 24, block: index as u32 | mark };
-            len += usize::from(mask != 0);
+        for at in bits(any) {
+            let index = index_of(at as usize);
+            self.0.push(Hit {
+                owner: shelf.owners[index] | u32::from(masks[at as usize % 64]) << 24,
+                block: index as u32 | mark,
+            });
         }
-        self.len = len;
-    }
-
-    #[cold]
-    fn grow(&mut self, more: usize) {
-        self.found.resize(2 * (self.len + more) + 4096, Hit::default());
     }
 }
 
@@ -130,41 +122,62 @@ impl Watchlists {
     ) -> u64 {
         let pages = || self.busy.iter().filter_map(|index| self.pages[index as usize].as_deref());
         let owners: usize = pages().map(|page| wanted(page).count_ones() as usize).sum();
+        let blocks = &shelf.arena.blocks[..];
         if may_take_all && 3 * owners >= self.owners && 8 * shelf.owners.len() < 3 * shelf.lanes + 8 * owners
         {
-            for start in (0..shelf.owners.len()).step_by(1024) {
-                hits.scan(shelf, start..shelf.owners.len().min(start + 1024), mark, BLOCKS_AHEAD, doubtful);
+            for start in (0..shelf.owners.len()).step_by(64) {
+                hits.scan(
+                    shelf,
+                    start..shelf.owners.len().min(start + 64),
+                    |at| start + at,
+                    mark,
+                    #[inline(always)]
+                    |index, owner| {
+                        blocks.get(index + BLOCKS_AHEAD).map(B::prefetch);
+                        doubtful(&blocks[index], owner)
+                    },
+                );
             }
             return shelf.lanes as u64;
         }
-        let (mut lanes, mut spans, mut count) = (0, [Default::default(); 64 + BATCH], 0);
-        let mut pages = pages().peekable();
-        while let Some(page) = pages.next() {
+        let (mut lanes, mut batch, mut len) = (0, [0; 64], 0);
+        for page in pages() {
             for list in bits(wanted(page)).map(|bit| &page.lists[bit as usize % 64]) {
-                spans[count] = if mark == 0 { list.still } else { list.moving };
-                shelf.arena.prefetch(spans[count]);
-                count += 1;
-            }
-            if count >= BATCH || pages.peek().is_none() {
-                for span in &spans[..std::mem::take(&mut count)] {
-                    hits.scan(shelf, span.blocks(8), mark, 0, doubtful);
-                    lanes += u64::from(span.len);
+                let span = if mark == 0 { list.still } else { list.moving };
+                lanes += u64::from(span.len);
+                for index in span.blocks(8) {
+                    blocks[index].prefetch();
+                    batch[len] = index;
+                    len += 1;
+                    if len == 64 {
+                        hits.scan(
+                            shelf,
+                            batch.iter().copied(),
+                            |at| batch[at],
+                            mark,
+                            #[inline(always)]
+                            |index, owner| doubtful(&blocks[index], owner),
+                        );
+                        len = 0;
+                    }
                 }
             }
         }
+        hits.scan(
+            shelf,
+            batch[..len].iter().copied(),
+            |at| batch[at],
+            mark,
+            #[inline(always)]
+            |index, owner| doubtful(&blocks[index], owner),
+        );
         lanes
     }
 
     /// Forgets the hits of lists that were edited after their scan.
     pub fn drop_outdated(&self, hits: &mut Hits) {
-        let mut kept = 0;
-        for index in 0..hits.len {
-            let hit = hits.found[index];
-            hits.found[kept] = hit;
-            let owner = hit.owner & SLOT_BITS;
-            kept += usize::from(self.page(owner).is_some_and(|page| page.due >> (owner % 64) & 1 == 0));
-        }
-        hits.len = kept;
+        let is_current = |owner: Slot| self.page(owner).is_some_and(|page| page.due >> (owner % 64) & 1 == 0);
+        hits.0.retain(|hit| is_current(hit.owner & SLOT_BITS));
     }
 
     /// Has `judge(owner, other, was_live)` decide every hit, and empties `hits`. `ahead` is shown
@@ -176,7 +189,7 @@ impl Watchlists {
         ahead: impl Fn(Slot),
         mut judge: impl FnMut(Slot, Slot, bool) -> Verdict,
     ) {
-        let found = &hits.found[..std::mem::take(&mut hits.len)];
+        let found = &hits.0;
         // Three stages run down the hits, a step apart: load the block, load the entities, judge.
         const STEP: usize = BATCH / 2;
         for index in 0..found.len() + 2 * STEP {
@@ -211,9 +224,7 @@ impl Watchlists {
                 }
             }
         }
-        if hits.found.len() > 1 << 16 && found.len() < hits.found.len() / 16 {
-            hits.found = Vec::new();
-        }
+        recycle(&mut hits.0);
     }
 
     #[inline(always)]

@@ -135,7 +135,7 @@ impl Watchlists {
     /// The first stage of loading a list that is about to be edited.
     #[inline(always)]
     pub fn prefetch_header(&self, owner: Slot) {
-        self.page(owner).map(|page| prefetch(&page.lists[owner as usize % 64]));
+        self.page(owner).inspect(|page| prefetch(&page.lists[owner as usize % 64]));
     }
 
     /// The second stage.

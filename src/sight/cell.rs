@@ -67,7 +67,6 @@ pub(crate) struct CellContents {
 
 /// The only way by which the manager's findings reach the heartbeat.
 #[derive(Default)]
-#[repr(align(64))]
 pub(crate) struct MonsterGroupCell(Mutex<CellContents>);
 
 impl MonsterGroupCell {

@@ -189,6 +189,9 @@ impl Groups {
 
     /// Fits the cells of edited groups to their members, and lists for the manager those that changed.
     pub fn reshape(&mut self, world: &World, check: &mut PositionCheck) {
+        if self.arena.is_fragmented(world.edited.len()) {
+            self.arena.repack(self.all.iter_mut().map(|group| &mut group.members));
+        }
         for id in self.edited.iter() {
             let group = &mut self.all[id as usize - 1];
             let slack = world.map(group.area.map).tuning.slack;
@@ -224,6 +227,10 @@ impl Groups {
             }
         }
         self.edited.clear();
+        if self.regrouped.len() > 1 << 16 {
+            // Filling a world: give this back before the next snapshot is made.
+            self.regrouped = Vec::new();
+        }
         recycle(&mut self.regrouped);
     }
 }

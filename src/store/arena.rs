@@ -41,6 +41,7 @@ pub(crate) struct Arena<B> {
     /// For the first block of a free run: the next free run of its size.
     next_free: Vec<u32>,
     first_free: [u32; 128],
+    free_blocks: usize,
 }
 
 const NONE: u32 = u32::MAX;
@@ -54,7 +55,7 @@ fn size_class(blocks: u32) -> (u32, usize) {
 
 impl<B> Default for Arena<B> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), next_free: Vec::new(), first_free: [NONE; 128] }
+        Self { blocks: Vec::new(), next_free: Vec::new(), first_free: [NONE; 128], free_blocks: 0 }
     }
 }
 
@@ -129,12 +130,29 @@ impl<B: Block> Arena<B> {
         &mut self.blocks[span.start as usize..][..needed as usize]
     }
 
+    /// Lists that all grow at once, as when a world is filled, leave their smaller runs behind unused.
+    /// Only a tick of that many `edits` is worth a repack; in others it would be a spike.
+    pub fn is_fragmented(&self, edits: usize) -> bool {
+        self.free_blocks > 64 && 16 * self.free_blocks > self.blocks.len() && 4 * edits > self.blocks.len()
+    }
+
+    /// Moves the lists into a new array without gaps. `spans` must be all of them.
+    pub fn repack<'a>(&mut self, spans: impl Iterator<Item = &'a mut Span>) {
+        let old = std::mem::take(self);
+        self.blocks.reserve(old.blocks.len());
+        for span in spans.filter(|span| span.capacity > 0) {
+            let (blocks, len) = (old.of(*span), std::mem::take(span).len);
+            self.overwrite(span, len).copy_from_slice(blocks);
+        }
+    }
+
     fn relocate(&mut self, span: &mut Span, blocks: u32) {
         let old = *span;
         (span.start, span.capacity) = if blocks == 0 { (0, 0) } else { self.allocate(blocks) };
         let used = old.len.div_ceil(B::LANES) as usize;
         self.blocks.copy_within(old.start as usize..old.start as usize + used, span.start as usize);
         if old.capacity > 0 {
+            self.free_blocks += old.capacity as usize;
             let head = &mut self.first_free[size_class(old.capacity).1];
             self.next_free[old.start as usize] = std::mem::replace(head, old.start);
         }
@@ -145,6 +163,7 @@ impl<B: Block> Arena<B> {
         let start = self.first_free[class];
         if start != NONE {
             self.first_free[class] = self.next_free[start as usize];
+            self.free_blocks -= capacity as usize;
             return (start, capacity);
         }
         let start = self.blocks.len();

@@ -16,7 +16,8 @@ pub(crate) use sparse::{Levels, Sparse, square_at};
 pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
     let (len, capacity) = (buffer.len(), buffer.capacity());
     let is_large = capacity * size_of::<T>() > 1 << 18;
-    if if is_large { len < capacity / 16 } else { len > capacity / 2 } {
+    let misfits = if is_large { len < capacity / 16 } else { len > capacity / 2 };
+    if misfits {
         *buffer = Vec::with_capacity(4 * len + 256);
     }
     buffer.clear();

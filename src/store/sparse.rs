@@ -73,6 +73,11 @@ impl<T: Copy + Default> Sparse<T> {
         }
     }
 
+    /// Vacant squares too, which hold the default.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.pages.iter_mut().flatten()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.index.is_empty()
     }

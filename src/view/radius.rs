@@ -94,6 +94,7 @@ impl RadiusIndex {
                 }
             }
         });
+        self.subjects.tidy(world.edited.len());
         with_kernel!(kernel, math => {
             self.post_patches(math, world, inboxes)?;
             if refiled >= MASS_RENEWAL && refiled * 8 >= self.viewer_count { self.check_crowding(math, world) } else { Ok(()) }

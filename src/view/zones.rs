@@ -155,6 +155,9 @@ impl Zones {
             batch[..len].iter().for_each(|&slot| self.shift(world, slot, inboxes));
             world.config.pair_limit().check_candidates(self.visited)?;
         }
+        if self.arena.is_fragmented(world.edited.len()) {
+            self.arena.repack(self.maps.iter_mut().flat_map(Sparse::values_mut).flatten());
+        }
         self.settle_contested(world, inboxes)?;
         Ok(self.visited as u64)
     }

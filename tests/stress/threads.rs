@@ -174,8 +174,8 @@ fn a_late_beat_is_counted_and_not_made_up() {
         times.lock().unwrap().extend(message.ends_with(": beat").then(std::time::Instant::now));
     });
     let heartbeat = lively(Config::new().tick_queue(100)).0.start().unwrap();
-    let last = (0..40).map(|_| heartbeat.recv().unwrap()).last().unwrap();
-    assert!(last.counters().overruns >= 1);
+    let overruns = (0..40).map(|_| heartbeat.recv().unwrap().counters().overruns).max();
+    assert!(overruns >= Some(1));
     // Only a lower bound: catching up would run these beats in a burst.
     let beats = beats.lock().unwrap();
     assert!(beats[39] - beats[1] >= Duration::from_millis(37));

@@ -42,8 +42,11 @@ fn input_lines() -> Receiver<std::io::Result<Vec<u8>>> {
             if read.is_ok() && line.len() > MAX_LINE && !line.ends_with(b"\n") {
                 read = input.skip_until(b'\n');
             }
-            let last = read.is_err() || line.is_empty();
-            if read.is_ok() && last || sender.send(read.map(|_| line)).is_err() || last {
+            let failed = read.is_err();
+            if !failed && line.is_empty() {
+                return;
+            }
+            if sender.send(read.map(|_| line)).is_err() || failed {
                 return;
             }
         }

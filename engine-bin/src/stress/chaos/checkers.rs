@@ -12,7 +12,8 @@ type Pair = (EntityId, EntityId);
 
 macro_rules! require {
     ($condition:expr, $($finding:tt)*) => {
-        if !$condition {
+        let holds: bool = $condition;
+        if !holds {
             return Err(format!($($finding)*));
         }
     };
