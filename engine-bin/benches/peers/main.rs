@@ -79,7 +79,7 @@ fn compare(workload: &Workload, job: Job, as_json: bool) {
     let (ticks, trial_ticks) = if workload.start.len() > 500_000 { (50, 3) } else { (200, 16) };
     let mut runners = vec![ninegrid(workload, job, 1), ninegrid(workload, job, 2)];
     runners.extend(peers(workload, job, trial_ticks));
-    race(&mut runners, ticks);
+    let runners = race(runners, 2, ticks);
     let (ours, peers) = runners.split_at(2);
     let best = peers.iter().min_by(|a, b| a.ms().total_cmp(&b.ms())).expect("there is a peer");
     for (threads, runner) in (1..).zip(ours) {

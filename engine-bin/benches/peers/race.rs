@@ -7,8 +7,9 @@ use ninegrid_cli::stress::workload::Workload;
 
 use crate::Contender;
 
-pub const ROUNDS: usize = 5;
-const WARM_UP_TICKS: usize = 40;
+const ROUNDS: usize = 5;
+/// A peer that takes this many times as long as the best one to warm up cannot be the fastest.
+const OUTCLASSED: f64 = 1.5;
 
 /// A contender with its own copy of the workload.
 pub struct Runner {
@@ -71,15 +72,7 @@ impl Runner {
     }
 }
 
-/// Exits unless all runners produce the same events.
-pub fn race(runners: &mut [Runner], ticks: usize) {
-    runners.iter_mut().for_each(|runner| drop(runner.time(WARM_UP_TICKS)));
-    for _ in 0..ROUNDS {
-        for runner in runners.iter_mut() {
-            let round = runner.time(ticks);
-            runner.rounds.push(round);
-        }
-    }
+fn check_agreement(runners: &[Runner]) {
     for pair in runners.windows(2) {
         assert_eq!(
             pair[0].checksum, pair[1].checksum,
@@ -87,4 +80,24 @@ pub fn race(runners: &mut [Runner], ticks: usize) {
             pair[0].name, pair[1].name
         );
     }
+}
+
+/// Panics unless all produce the same events. Those from `first_peer` on drop out after the warm-up
+/// if they are far behind the best of them.
+pub fn race(mut runners: Vec<Runner>, first_peer: usize, ticks: usize) -> Vec<Runner> {
+    let warm_ups: Vec<f64> =
+        runners.iter_mut().map(|runner| percentile(runner.time(ticks / 5), 0.5)).collect();
+    check_agreement(&runners);
+    let best = warm_ups[first_peer..].iter().copied().fold(f64::INFINITY, f64::min);
+    let mut stays =
+        warm_ups.iter().enumerate().map(|(index, &ms)| index < first_peer || ms < OUTCLASSED * best);
+    runners.retain(|_| stays.next().unwrap_or(true));
+    for _ in 0..ROUNDS {
+        for runner in &mut runners {
+            let round = runner.time(ticks);
+            runner.rounds.push(round);
+        }
+    }
+    check_agreement(&runners);
+    runners
 }

@@ -1,4 +1,4 @@
-//! What must not cost anything: distant monsters, empty maps, new instances, allocation, memory.
+//! What must not cost anything: distant monsters, empty maps and new instances; and peak memory.
 
 use std::time::Instant;
 
@@ -36,9 +36,9 @@ pub fn run(as_json: bool) {
     for _ in 0..10_000 {
         maps.engine.add_map(MapDef::new([200.0; 2])).expect("it is a valid map");
     }
-    let mut runners =
+    let runners =
         [("open", host()), ("far", far), ("maps", maps)].map(|(name, host)| Runner::new(name, &open, host));
-    race(&mut runners, 200);
+    let runners = race(runners.into(), 3, 200);
     report(
         "a tick of open with a million standing monsters far away",
         runners[0].ratio_to(&runners[1]),
