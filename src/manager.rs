@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::sight::{MapManager, PositionCheck};
 use crate::snapshot::Positions;
-use crate::view::{Scratch, View};
+use crate::view::{View, Worker};
 use crate::world::World;
 
 /// Within a tick the other thread usually answers sooner than a parked thread wakes.
@@ -63,7 +63,7 @@ fn serve(
     jobs: &Receiver<Job>,
     replies: &Sender<Reply>,
 ) {
-    let (mut scratch, mut expects_job) = (Scratch::default(), false);
+    let mut expects_job = false;
     while let Some(job) = if expects_job { receive_soon(jobs) } else { jobs.recv().ok() } {
         expects_job = matches!(job, Job::Check { view_follows: true, .. });
         let reply = match job {
@@ -72,7 +72,7 @@ fn serve(
                 Reply::Checked(check)
             }
             Job::View(stage) => {
-                while stage.view.run_next_shard(&stage.world, &mut scratch) {}
+                while stage.view.run_next(&stage.world, Worker::Manager) {}
                 Reply::Viewed
             }
         };

@@ -10,6 +10,7 @@ use crate::manager::{Job, Reply, Stage};
 use crate::snapshot::Tick;
 use crate::stats::{Counters, Timings};
 use crate::store::recycle;
+use crate::view::Worker;
 use crate::world::Force;
 
 /// View work of this many lanes is worth waking the manager for, even with nothing to mark.
@@ -69,7 +70,7 @@ impl Engine {
     }
 
     /// Step 3. The manager marks intruders while the heartbeat prepares view. Then the heartbeat
-    /// confirms, and whichever thread is free takes view shards.
+    /// confirms, and whichever thread is free takes view work.
     fn decide_sight_and_view(&mut self, watch: &mut Stopwatch, timings: &mut Timings) -> Result<()> {
         let mut check = self.check.take().unwrap_or_default();
         self.sight.regroup(&self.world, &mut check);
@@ -97,7 +98,7 @@ impl Engine {
         }
         watch.lap(&mut timings.sight);
         if wakes_manager {
-            while !self.manager.has_replied() && view.run_next_shard(world, &mut self.scratch) {}
+            while !self.manager.has_replied() && view.run_next(world, Worker::Heartbeat) {}
             watch.lap(&mut timings.view);
             if let Reply::Checked(check) = self.manager.reply()? {
                 timings.marking = check.took;
@@ -115,13 +116,13 @@ impl Engine {
         }));
         watch.lap(&mut timings.sight);
 
-        while view.run_next_shard(world, &mut self.scratch) {}
+        while view.run_next(world, Worker::Heartbeat) {}
         if shares_view {
             self.manager.reply()?;
         }
         let stage = exclusive(&mut self.stage);
         std::mem::swap(&mut stage.world, &mut self.world);
-        stage.view.collect(&self.world, &mut self.report.events.views)?;
+        stage.view.collect(&mut self.report.events.views)?;
         watch.lap(&mut timings.view);
         self.world.config.pair_limit().check_live(stage.view.live + self.sight.rule.live)
     }

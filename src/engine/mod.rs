@@ -17,7 +17,7 @@ use crate::movement::Movement;
 use crate::reference::Reference;
 use crate::sight::{PositionCheck, Sight};
 use crate::snapshot::{Publisher, Report, SnapshotReader, Tick};
-use crate::view::{Scratch, View};
+use crate::view::View;
 use crate::world::World;
 
 /// A world of maps and entities, and the means to advance it.
@@ -40,7 +40,6 @@ pub struct Engine {
     behaviour: Behaviour,
     sight: Sight,
     stage: Arc<Stage>,
-    scratch: Scratch,
     manager: Manager,
     /// The hand-off, while the manager does not have it.
     check: Option<Box<PositionCheck>>,
@@ -78,7 +77,6 @@ impl Engine {
             failure: None,
             movement: Movement::default(),
             behaviour: Behaviour::default(),
-            scratch: Scratch::default(),
             check: None,
             world,
             ids,

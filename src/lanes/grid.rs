@@ -1,7 +1,7 @@
 //! Entities by anchor, in squares at least as wide as their reach.
 
-use super::block::{Lane, Placed, Probe};
-use crate::geometry::{PAD, Point, Rect};
+use super::block::{Lane, Placed};
+use crate::geometry::{Point, Rect};
 use crate::ids::{MapSlot, Slot};
 use crate::store::{Arena, Block, Levels, Paged, Span, grown};
 
@@ -49,17 +49,6 @@ impl Grid {
         }
     }
 
-    pub fn tidy(&mut self, edits: usize) {
-        if self.arena.is_fragmented(edits) {
-            self.arena.repack(
-                self.maps
-                    .iter_mut()
-                    .flat_map(|levels| &mut levels.0)
-                    .flat_map(|level| level.squares.values_mut()),
-            );
-        }
-    }
-
     /// The first stage of loading what [`refile`](Self::refile) reads; with `deep`, the second.
     #[inline]
     pub fn prefetch(&self, map: MapSlot, slot: Slot, anchor: Point, deep: bool) {
@@ -78,17 +67,6 @@ impl Grid {
         }
     }
 
-    /// Appends the lists that may hold a lane whose reach touches `area`, and starts loading them.
-    #[inline]
-    pub fn spans(&self, map: MapSlot, area: Rect, into: &mut Vec<Span>) {
-        for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
-            level.squares.visit(level.range(area.widened(level.longest * PAD * PAD)), |_, span| {
-                self.arena.prefetch(*span);
-                into.push(*span);
-            });
-        }
-    }
-
     /// Visits the entities filed inside `area`, and perhaps some more.
     pub fn visit(&self, map: MapSlot, area: Rect, mut visit: impl FnMut(Slot, Point)) {
         for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
@@ -96,13 +74,5 @@ impl Grid {
                 self.arena.items(*span).for_each(|lane| visit(lane.slot(), lane.at));
             });
         }
-    }
-}
-
-impl Probe {
-    /// Holds every lane without reach of its own that the probe admits.
-    #[inline]
-    pub fn area(&self) -> Rect {
-        Rect::around(self.at, (self.reach + self.drift[1]) * PAD * PAD)
     }
 }

@@ -1,28 +1,28 @@
 //! Which entities each player's client must know.
 //!
-//! A pair is visible by zone ([`zones`]) or by distance and force ([`radius`]). Both first work out,
-//! on the heartbeat, what each viewer has to look at. Viewers are split into [`SHARDS`] that share
-//! nothing, so both threads can then take shards in any order with the same result.
+//! A pair is visible by zone ([`zones`]), by distance ([`strips`]) or by force. The heartbeat brings
+//! both indexes up to date. Then both threads sweep the strips, and take the viewers' [`SHARDS`].
+//! Those share nothing, so the result is the same whichever thread takes which.
 
-mod radius;
 mod rule;
 mod shard;
+mod strips;
 mod zones;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
-pub(crate) use shard::Scratch;
-
 use crate::error::Result;
 use crate::event::ViewBatches;
 use crate::geometry::Square;
 use crate::ids::Slot;
 use crate::lanes::Kernel;
+use crate::store::recycle;
 use crate::world::{Force, Pair, World};
-use radius::RadiusIndex;
+use rule::Crossing;
 use shard::Shard;
+use strips::{Finds, Strips, Sweep};
 use zones::Zones;
 
 const SHARDS: usize = 16;
@@ -33,10 +33,20 @@ fn shard_of(viewer: Slot) -> usize {
     viewer as usize / 64 % SHARDS
 }
 
+/// A thread that takes view work.
+#[derive(Clone, Copy)]
+pub(crate) enum Worker {
+    Heartbeat,
+    Manager,
+}
+
 pub(crate) struct View {
     kernel: Kernel,
     zones: Zones,
-    radius: RadiusIndex,
+    strips: Strips,
+    sweep: Sweep,
+    /// By [`Worker`].
+    finds: Box<[Mutex<Finds>; 2]>,
     shards: Box<[Mutex<Shard>; SHARDS]>,
     next_shard: AtomicUsize,
     /// Pairs that began in this tick so far, to stop early at the limit.
@@ -53,6 +63,11 @@ impl Inboxes<'_> {
     fn of(&mut self, viewer: Slot) -> &mut Shard {
         self.0[shard_of(viewer)].get_mut()
     }
+
+    #[inline(always)]
+    fn ask(&mut self, pair: Pair) {
+        self.of(pair.0).to_judge.push(Crossing::asked(pair));
+    }
 }
 
 impl View {
@@ -60,7 +75,9 @@ impl View {
         Self {
             kernel,
             zones: Zones::default(),
-            radius: RadiusIndex::default(),
+            strips: Strips::default(),
+            sweep: Sweep::default(),
+            finds: Box::default(),
             shards: Box::default(),
             next_shard: AtomicUsize::new(0),
             begun: AtomicUsize::new(0),
@@ -69,48 +86,64 @@ impl View {
         }
     }
 
-    /// Updates the indexes and fills the shards' inboxes.
+    /// Updates the indexes, and lays out the work that the threads share.
     pub fn prepare(&mut self, world: &World) -> Result<()> {
         (*self.next_shard.get_mut(), *self.begun.get_mut()) = (0, 0);
         let inboxes = &mut Inboxes(&mut self.shards);
         self.tested = self.zones.update(world, inboxes)?;
-        self.radius.update(self.kernel, world, inboxes)?;
+        self.strips.update(world);
+        self.sweep.plan(&self.strips);
         for (&pair, forced) in &world.directives.forced {
-            if forced.now == Force::Show || forced.now != forced.before {
-                inboxes.of(pair.0).forced.push(pair);
+            let edited = world.edited.contains(pair.0) || world.edited.contains(pair.1);
+            if forced.now != forced.before || edited && forced.now == Force::Show {
+                inboxes.ask(pair);
             }
         }
         Ok(())
     }
 
-    /// Runs one shard that no thread has taken yet, if there is one.
-    pub fn run_next_shard(&self, world: &World, scratch: &mut Scratch) -> bool {
+    /// Does one piece of work that no thread has taken yet, if there is one.
+    pub fn run_next(&self, world: &World, worker: Worker) -> bool {
+        if self.sweep.run_next(self.kernel, &self.strips, world, &mut self.finds[worker as usize].lock()) {
+            return true;
+        }
         let index = self.next_shard.fetch_add(1, Ordering::Relaxed);
         let Some(shard) = self.shards.get(index) else { return false };
         log::trace!("tick {}: view shard {index}", world.tick);
         let mut shard = shard.lock();
-        shard.failure = shard.run(index, self, world, scratch).err();
+        // A part of the sweep is taken and done under that lock, so this waits for the last one.
+        for finds in self.finds.iter() {
+            let mut finds = finds.lock();
+            if finds.failure.is_some() {
+                shard.failure.clone_from(&finds.failure);
+                return true;
+            }
+            shard.to_judge.extend(&finds.by_shard[index]);
+            recycle(&mut finds.by_shard[index]);
+        }
+        shard.failure = shard.run(self, world).err();
         true
     }
 
     /// Hands over the batches, and takes the old buffers for reuse.
-    pub fn collect(&mut self, world: &World, batches: &mut Vec<ViewBatches>) -> Result<()> {
+    pub fn collect(&mut self, batches: &mut Vec<ViewBatches>) -> Result<()> {
         batches.resize_with(SHARDS, ViewBatches::default);
-        let mut lanes = 0;
         self.live = 0;
         for (shard, batches) in self.shards.iter_mut().map(Mutex::get_mut).zip(batches) {
             shard.failure.take().map_or(Ok(()), Err)?;
             std::mem::swap(&mut shard.output, batches);
             self.live += shard.live;
-            self.tested += std::mem::take(&mut shard.lists.tested);
-            lanes += shard.lists.lanes();
         }
-        world.config.pair_limit().check_candidates(lanes)
+        for finds in self.finds.iter_mut().map(Mutex::get_mut) {
+            self.tested += std::mem::take(&mut finds.tested);
+            finds.count = 0;
+        }
+        self.strips.end_tick();
+        Ok(())
     }
 
-    pub fn is_visible(&self, world: &World, pair @ (viewer, subject): Pair) -> bool {
-        self.zones.visible(world, pair).1
-            || self.shards[shard_of(viewer)].lock().lists.is_live(viewer, subject)
+    pub fn is_visible(&self, world: &World, pair: Pair) -> bool {
+        self.shards[shard_of(pair.0)].lock().lingering.is_visible(world, &self.zones, pair)
     }
 
     pub fn zone_of(&self, slot: Slot) -> Option<Square> {

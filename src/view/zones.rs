@@ -2,22 +2,20 @@
 //!
 //! Entities that shift are taken one at a time, and only the zones that drop out of or come into
 //! their nine are visited, in both directions. That is exact while the other entity stands. Where
-//! both shift, or either is edited, the pair is *contested*: it is set aside, and settled by
-//! comparing both old zones with both new ones.
+//! both shift, or either is edited, or force or distance has a say, the pair is *contested*: it is
+//! left to the exact rule, which compares both old zones with both new ones.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Inboxes;
-use super::rule;
-use super::shard::ZoneChange;
 use crate::error::Result;
 use crate::event::{EntityKind, EntityRef, Reason, ViewChange};
 use crate::fault::Fault;
 use crate::geometry::{Point, Rect, Square, Squares};
 use crate::ids::{EntityId, MapSlot, Slot};
 use crate::store::{Arena, BATCH, Block, Paged, SlotSet, Span, Sparse, bits, grown, prefetch, recycle};
-use crate::world::{Force, Map, Pair, Placement, ProfileId, ViewMode, World};
+use crate::world::{Map, Pair, Placement, ProfileId, ViewMode, World};
 
 /// Carries what an event needs, so that a visit reads nothing else.
 #[derive(Clone, Copy)]
@@ -67,9 +65,10 @@ pub(super) struct Zones {
     keeps: Paged<Rect>,
     /// Changed zone, or was edited, in this tick.
     shifted: SlotSet,
+    /// Zoned now, but not a tick ago.
+    newly_zoned: SlotSet,
     /// Moved out of where they keep their zone.
     leaving: Vec<Slot>,
-    contested: Vec<Pair>,
     /// Occupants looked at in this tick.
     visited: usize,
 }
@@ -108,36 +107,19 @@ impl Zones {
         self.zoned.contains(slot) | self.shifted.contains(slot)
     }
 
-    /// Whether the pair was visible by zone at the end of the previous tick, and whether it is now.
+    /// Whether each was in the other's nine at the end of the previous tick, and whether it is now,
+    /// supposing that they are on one map.
     #[inline]
-    pub fn visible(&self, world: &World, pair @ (viewer, subject): Pair) -> (bool, bool) {
+    pub fn are_neighbours(&self, (viewer, subject): Pair) -> [bool; 2] {
         if !self.concerns(viewer) {
-            return (false, false);
+            return [false; 2];
         }
-        let force = world.directives.force(pair);
-        let holds = |both: Option<(Placement, Placement)>, [here, there]: [Square; 2], force| {
-            let eligible = |(viewer, subject): (Placement, Placement)| {
-                viewer.map_slot == subject.map_slot
-                    && has_zones(&viewer)
-                    && viewer.profile.can_see(subject.profile)
-            };
-            viewer != subject
-                && force != Force::Hide
-                && Squares::nine(here).contains(there)
-                && both.is_some_and(eligible)
-        };
-        let standings =
-            [viewer, subject].map(|slot| (self.standings.value(slot), self.shifted.contains(slot)));
-        let before =
-            standings.map(|(standing, shifted)| if shifted { standing.zone_before } else { standing.zone });
-        (
-            holds(world.before(viewer).zip(world.before(subject)), before, force.before),
-            holds(
-                world.now(viewer).zip(world.now(subject)),
-                standings.map(|(standing, _)| standing.zone),
-                force.now,
-            ),
-        )
+        let [here, there] = [viewer, subject].map(|slot| {
+            let Standing { zone, zone_before, .. } = self.standings.value(slot);
+            [if self.shifted.contains(slot) { zone_before } else { zone }, zone]
+        });
+        let zoned = [!self.newly_zoned.contains(viewer), self.zoned.contains(viewer)];
+        [0, 1].map(|when| zoned[when] && Squares::nine(here[when]).contains(there[when]))
     }
 
     /// Posts this tick's changes to the viewers' shards. Returns how many pairs it looked at.
@@ -158,15 +140,16 @@ impl Zones {
         if self.arena.is_fragmented(world.edited.len()) {
             self.arena.repack(self.maps.iter_mut().flat_map(Sparse::values_mut).flatten());
         }
-        self.settle_contested(world, inboxes)?;
         Ok(self.visited as u64)
     }
 
     fn find_shifts(&mut self, world: &World) {
         self.shifted.clear();
+        self.newly_zoned.clear();
         for slot in world.edited.iter() {
             let (before, now) = (world.before(slot).filter(has_zones), world.now(slot).filter(has_zones));
             self.zoned.set(slot, now.is_some());
+            self.newly_zoned.set(slot, before.is_none() && now.is_some());
             if before.is_some() || now.is_some() {
                 self.shifted.insert(slot);
                 let standing = self.standings.entry(slot);
@@ -323,26 +306,23 @@ impl Zones {
         });
 
         let begins = step.is_some_and(|(_, begins)| begins);
-        let change = |viewer: Occupant, Occupant { tag, slot, version, .. }: Occupant| {
-            let subject = EntityRef { tag, id: EntityId { slot, version, engine: world.engine } };
-            ZoneChange {
-                viewer: viewer.slot,
-                begins,
-                change: ViewChange { subject, reason: if begins { Reason::View } else { Reason::Range } },
-            }
-        };
+        let reason = if begins { Reason::View } else { Reason::Range };
         let (forced, take_turns) = (&world.directives.forced, world.config.planted.is(Fault::ZonesTakeTurns));
         let mut meet = inlined(
             #[inline(always)]
             |viewer: Occupant, subject: Occupant, other: Slot| {
                 let pair = (viewer.slot, subject.slot);
+                let traits = &world.profiles[subject.profile];
                 if step.is_none()
                     || self.shifted.contains(other) && !take_turns
+                    || traits.visible_from > 0.0
                     || !forced.is_empty() && forced.contains_key(&pair)
                 {
-                    self.contested.push(pair);
-                } else if world.profiles[viewer.profile].can_see(&world.profiles[subject.profile]) {
-                    inboxes.of(viewer.slot).zone_changes.push(change(viewer, subject));
+                    inboxes.ask(pair);
+                } else if world.profiles[viewer.profile].can_see(traits) {
+                    let Occupant { tag, slot, version, .. } = subject;
+                    let subject = EntityRef { tag, id: EntityId { slot, version, engine: world.engine } };
+                    inboxes.of(viewer.slot).outbox.post(viewer.slot, begins, ViewChange { subject, reason });
                 }
             },
         );
@@ -358,30 +338,5 @@ impl Zones {
             }
             self.visited += (players.len + if views { players.len + others.len } else { 0 }) as usize;
         }
-    }
-
-    fn settle_contested(&mut self, world: &World, inboxes: &mut Inboxes) -> Result<()> {
-        let forced_anew = world.directives.forced.iter().filter(|(_, forced)| forced.now != forced.before);
-        self.contested.extend(forced_anew.map(|(&pair, _)| pair));
-        self.contested.sort_unstable();
-        self.contested.dedup();
-        let limit = world.config.pair_limit();
-        if limit.check_live(self.contested.len()).is_err() {
-            limit.check_live(self.contested.iter().filter(|&&pair| self.visible(world, pair).1).count())?;
-        }
-        for &pair @ (viewer, subject) in &self.contested {
-            let (was, now) = self.visible(world, pair);
-            for (begins, happens) in [false, true].into_iter().zip(rule::transition(world, pair, was, now)) {
-                if happens {
-                    let change = ViewChange {
-                        subject: world.entity_ref(subject),
-                        reason: rule::reason(world, pair, begins),
-                    };
-                    inboxes.of(viewer).zone_changes.push(ZoneChange { viewer, begins, change });
-                }
-            }
-        }
-        recycle(&mut self.contested);
-        Ok(())
     }
 }

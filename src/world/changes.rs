@@ -72,6 +72,17 @@ impl World {
         if self.reindexed.contains(slot) { self.position(slot) } else { self.body(slot).anchor }
     }
 
+    #[inline]
+    pub fn roams(&self, slot: Slot) -> bool {
+        self.roaming.contains(slot)
+    }
+
+    /// Whether the entity starts or stops roaming in this tick.
+    #[inline]
+    pub fn sets_off_or_rests(&self, slot: Slot) -> bool {
+        self.roams(slot) != self.body(slot).is(Body::ROAMS)
+    }
+
     /// Why a pair that was live cannot last, whatever the senses say.
     #[inline(always)]
     pub fn broken_by(&self, (observer, subject): Pair) -> Option<Reason> {
@@ -129,9 +140,9 @@ impl World {
             let slack =
                 if self.config.planted.is(Fault::ShortSlack) { 2.0 * tuning.slack } else { tuning.slack };
             body.anchor = self.positions[slot as usize];
-            body.leeway = match (tuning.has_sight | tuning.has_distance_view, roams) {
-                (false, _) => f32::INFINITY,
-                (true, false) => -1.0,
+            body.leeway = match (tuning.has_sight, roams) {
+                (_, false) if tuning.has_sight | tuning.has_distance_view => -1.0,
+                (false, _) | (_, false) => f32::INFINITY,
                 (true, true) if body.is(Body::ROAMS) && !self.rejudged.contains(slot) => slack * slack,
                 // A crowd that sets off together must not use up its slack together.
                 (true, true) => (slack * stagger(slot)) * (slack * stagger(slot)),

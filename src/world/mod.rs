@@ -60,12 +60,6 @@ impl Body {
         self.flags & flag != 0
     }
 
-    /// Alive, and on the map it was on a tick ago.
-    #[inline(always)]
-    pub fn is_settled(&self) -> bool {
-        self.flags & (Self::ALIVE | Self::SPAWNED | Self::WARPED) == Self::ALIVE
-    }
-
     #[inline(always)]
     pub fn mark(&mut self, flag: u16, on: bool) {
         self.flags = if on { self.flags | flag } else { self.flags & !flag };
