@@ -14,7 +14,7 @@ use crate::view::Worker;
 use crate::world::Force;
 
 /// View work of this many lanes is worth waking the manager for, even with nothing to mark.
-const VIEW_WORTH_SHARING: u64 = 40_000;
+const VIEW_WORTH_SHARING: u64 = 80_000;
 
 /// Charges the time since the last lap to one phase.
 struct Stopwatch(Instant);

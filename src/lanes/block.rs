@@ -112,8 +112,8 @@ pub(crate) struct Probe {
 impl Probe {
     /// From the owner of a watchlist, towards those it may have to list.
     #[inline]
-    pub fn from_owner(anchor: Point, reach: f32, slack: f32) -> Self {
-        Self { at: anchor, reach, drift: [slack, 2.0 * slack] }
+    pub fn from_owner(anchor: Point, slack: f32) -> Self {
+        Self { at: anchor, reach: 0.0, drift: [slack, 2.0 * slack] }
     }
 
     /// From an indexed entity, towards the owners that list it.

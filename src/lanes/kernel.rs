@@ -250,7 +250,7 @@ mod tests {
             lanes in prop::collection::vec((-20f32..20.0, -20f32..20.0, -1i32..=1, any::<bool>(), any::<bool>()), 0..=8),
             base in prop::sample::select(vec![0.0f32, 1e6]),
         ) {
-            let probe = Probe::from_owner([base + 0.1, base - 0.3], 3.0, 2.0);
+            let probe = Probe::from_owner([base + 0.1, base - 0.3], 3.5);
             let (mut block, mut positions) = (Placed::VACANT, vec![[0.0; 2]]);
             for (i, (x, y, ulps, top, on_border)) in lanes.into_iter().enumerate() {
                 let at = [base + x, base + y];

@@ -16,20 +16,10 @@ pub(crate) struct Renewal {
 }
 
 impl Watchlists {
-    /// Replaces a list with `scratch.candidates`, which it empties. Live pairs stay live.
-    ///
-    /// A pair begins no further away than the other's reach plus `own_reach`. A live one is judged,
-    /// unless `holds_within` gives the squared distance within which it is sure to last.
+    /// Replaces a list with `scratch.candidates`, which it empties. Live pairs stay live, and are
+    /// judged again.
     #[inline(always)]
-    pub fn renew(
-        &mut self,
-        math: impl LaneMath,
-        owner: Slot,
-        scratch: &mut Renewal,
-        slots: usize,
-        own_reach: f32,
-        holds_within: impl Fn(Slot) -> Option<f32>,
-    ) {
+    pub fn renew(&mut self, math: impl LaneMath, owner: Slot, scratch: &mut Renewal, slots: usize) {
         let Renewal { candidates: Candidates { still, moving }, was_live, live_bits } = scratch;
         let mut list = self.list(owner);
         if list.still.len + list.moving.len == 0 && still.len + moving.len == 0 {
@@ -47,8 +37,7 @@ impl Watchlists {
             }
         }
 
-        let carried = carry_over(still, live_bits, own_reach, &holds_within)
-            + carry_over(moving, live_bits, own_reach, &holds_within);
+        let carried = carry_over(still, live_bits) + carry_over(moving, live_bits);
         for (index, block) in
             self.still.arena.overwrite(&mut list.still, still.len as u32).iter_mut().enumerate()
         {
@@ -85,12 +74,7 @@ fn take_bit(words: &mut [u64], slot: Slot) -> bool {
 /// Turns indexed lanes into watchlist lanes, taking their live bits out of `live_bits`, and pads
 /// the last block. Returns how many were live.
 #[inline(always)]
-fn carry_over(
-    lanes: &mut Columns,
-    live_bits: &mut [u64],
-    own_reach: f32,
-    holds_within: &impl Fn(Slot) -> Option<f32>,
-) -> usize {
+fn carry_over(lanes: &mut Columns, live_bits: &mut [u64]) -> usize {
     lanes.make_room(0);
     let mut carried = 0;
     for (who, bound) in lanes.who[..lanes.len].iter_mut().zip(&mut lanes.reach) {
@@ -98,12 +82,9 @@ fn carry_over(
         let live = take_bit(live_bits, slot);
         carried += usize::from(live);
         *who = slot | u32::from(live) << 31;
-        let begins_within = (*bound + own_reach) * (*bound + own_reach);
-        *bound = f32::from_bits(std::hint::select_unpredictable(
-            live,
-            holds_within(slot).unwrap_or(NEVER).to_bits(),
-            begins_within.to_bits(),
-        ));
+        let begins_within = *bound * *bound;
+        *bound =
+            f32::from_bits(std::hint::select_unpredictable(live, NEVER.to_bits(), begins_within.to_bits()));
     }
     lanes.reach[lanes.len..][..8].fill(NEVER);
     lanes.who[lanes.len..][..8].fill(0);

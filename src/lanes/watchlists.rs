@@ -1,7 +1,7 @@
 //! For each owner, everyone it could form a pair with before either is indexed again.
 //!
 //! Invariant: an owner's list holds exactly the entities its probe admits, and *strays*: live pairs
-//! that have outlasted that, through memory, provocation or force.
+//! that have outlasted that, through memory, provocation or help.
 //!
 //! A lane never decides an event. It carries the pair's live bit and a squared distance, chosen so
 //! that while "within it" equals the live bit the pair cannot have changed. A [scan](super::scan)
@@ -29,7 +29,7 @@ pub(crate) struct Patch {
     pub other: Slot,
     /// Whether the owner's probe admitted it before.
     pub was_listed: bool,
-    /// If it does now, its indexed lane, with the owner's reach added to its own.
+    /// If it does now, its indexed lane.
     pub lane: Option<Lane>,
 }
 
@@ -233,8 +233,8 @@ impl Watchlists {
             .push(&mut list.moving, Lane { at: [0.0; 2], bound: contradicting(who), who: who | STRAY });
     }
 
-    /// Has the pair judged in this tick. If it is not listed, `or_stray` lists it.
-    pub fn poke(&mut self, kernel: Kernel, owner: Slot, other: Slot, or_stray: bool) {
+    /// Has the pair judged in this tick. If it is not listed, it becomes a stray.
+    pub fn poke(&mut self, kernel: Kernel, owner: Slot, other: Slot) {
         let mut list = self.list(owner);
         match with_kernel!(kernel, math => self.find(math, list, other)) {
             Some(found @ (roaming, index)) => {
@@ -247,11 +247,10 @@ impl Watchlists {
                 }
                 self.store(owner, list, None);
             }
-            None if or_stray => {
+            None => {
                 self.push_stray(&mut list, other);
                 self.store(owner, list, Some(true));
             }
-            None => {}
         }
     }
 

@@ -5,8 +5,9 @@ use super::cell::GroupId;
 use super::groups::Regrouped;
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::ids::MapSlot;
 use crate::lanes::{Lane, LaneMath, Patch, Probe, with_kernel};
-use crate::store::{SlotSet, prefetch, recycle};
+use crate::store::{BATCH, SlotSet, prefetch, recycle};
 use crate::world::World;
 
 /// With more edits than this in one tick, rebuilding the intruders' lists beats patching them.
@@ -34,7 +35,7 @@ impl Sight {
         for &(monster, subject) in
             world.directives.nudged.keys().filter(|&&(_, subject)| self.quarry.contains(subject))
         {
-            self.lists.poke(self.kernel, subject, monster, true);
+            self.lists.poke(self.kernel, subject, monster);
         }
 
         self.lists.drop_outdated(&mut self.hits);
@@ -76,46 +77,57 @@ impl Sight {
 
     /// Tells the intruders of each regrouped monster's old and new cell about it.
     fn patch_regrouped(&mut self, world: &World) {
-        for (index, &Regrouped { group: old_group, lane: old_lane }) in
-            self.groups.regrouped.iter().enumerate()
-        {
-            if let Some(later) = self.groups.regrouped.get(index + 8).filter(|later| later.group != 0) {
-                prefetch(&*self.groups.get(later.group).cell);
+        let mut patches = std::mem::take(&mut self.patches);
+        for batch in self.groups.regrouped.chunks(BATCH / 2) {
+            let mut homes = [None; BATCH / 2];
+            for (home, was) in homes.iter_mut().zip(batch) {
+                *home = self.groups.find(was.lane.slot());
+                for id in [was.group, home.map_or(0, |(id, _)| id)].into_iter().filter(|&id| id != 0) {
+                    prefetch(&*self.groups.get(id).cell);
+                }
             }
-            let monster = old_lane.slot();
-            let listing = |(id, lane): (GroupId, Lane)| {
-                let group = self.groups.get(id);
-                (group, lane, Probe::from_listed(lane, world.map(group.area.map).tuning.slack))
-            };
-            let old = (old_group != 0).then(|| listing((old_group, old_lane)));
-            let new = self.groups.find(monster).map(listing);
-            let rewrite = world.rejudged.contains(monster)
-                || new.is_some_and(|(_, lane, _)| lane.moves() != old_lane.moves());
-            for (is_new, side) in [(false, old), (true, new)] {
-                let Some((group, lane, _)) = side.filter(|(group, ..)| group.edits <= MOST_EDITS_PATCHED)
-                else {
-                    continue;
+            for (&was, home) in batch.iter().zip(homes) {
+                self.patch_monster(world, was, home, &mut patches);
+            }
+        }
+        self.patches = patches;
+    }
+
+    #[inline]
+    fn patch_monster(
+        &self,
+        world: &World,
+        was: Regrouped,
+        home: Option<(GroupId, Lane)>,
+        patches: &mut Vec<Patch>,
+    ) {
+        let monster = was.lane.slot();
+        let listing = |(id, lane): (GroupId, Lane)| {
+            let map = self.groups.get(id).area.map;
+            (map, Probe::from_listed(lane, world.map(map).tuning.slack))
+        };
+        let (old, new) = ((was.group != 0).then(|| listing((was.group, was.lane))), home.map(listing));
+        let rewrite = world.rejudged.contains(monster)
+            || home.is_some_and(|(_, lane)| lane.moves() != was.lane.moves());
+        let new_group = home.map_or(0, |(id, _)| id);
+        for id in [was.group, if new_group == was.group { 0 } else { new_group }] {
+            if id == 0 || self.groups.get(id).edits > MOST_EDITS_PATCHED {
+                continue;
+            }
+            let cell = self.groups.get(id).cell.lock();
+            cell.intruders.iter().for_each(|intruder| prefetch(world.body(intruder.slot())));
+            for intruder in &cell.intruders {
+                let (owner, body) = (intruder.slot(), world.body(intruder.slot()));
+                let admits = |side: Option<(MapSlot, Probe)>| {
+                    side.is_some_and(|(map, probe)| (map == body.map) & probe.admits(owner_lane(body.anchor)))
                 };
+                let (listed, to_list) = (admits(old), admits(new));
                 // A mark made stale in this tick still leads to a list that holds the monster.
-                for intruder in
-                    group.cell.lock().intruders.iter().filter(|intruder| !(is_new && intruder.is_stale()))
-                {
-                    let owner = intruder.slot();
-                    let body = world.body(owner);
-                    let [listed, to_list] = [old, new].map(|side| {
-                        side.is_some_and(|(group, _, probe)| {
-                            group.area.map == body.map && probe.admits(owner_lane(body.anchor))
-                        })
-                    });
-                    let outdated = if is_new { to_list && (rewrite || !listed) } else { listed && !to_list };
-                    if outdated && self.quarry.contains(owner) && !self.renewing.contains(owner) {
-                        self.patches.push(Patch {
-                            owner,
-                            other: monster,
-                            was_listed: listed,
-                            lane: is_new.then_some(lane),
-                        });
-                    }
+                let removes = (id == was.group) & listed & !to_list;
+                let writes = (id == new_group) & !intruder.is_stale() & to_list & (rewrite | !listed);
+                if removes | writes && self.quarry.contains(owner) && !self.renewing.contains(owner) {
+                    let lane = home.filter(|_| writes).map(|(_, lane)| lane);
+                    patches.push(Patch { owner, other: monster, was_listed: listed, lane });
                 }
             }
         }
@@ -140,7 +152,7 @@ impl Sight {
     #[inline(always)]
     fn renew(&mut self, math: impl LaneMath, world: &World) -> Result<()> {
         let limit = world.config.pair_limit();
-        let probe = |slot| Probe::from_owner(world.anchor(slot), 0.0, world.map_of(slot).tuning.slack);
+        let probe = |slot| Probe::from_owner(world.anchor(slot), world.map_of(slot).tuning.slack);
         let members: usize =
             self.marks_read.iter().map(|&(_, id)| self.groups.get(id).members.len as usize).sum();
         if limit.check_candidates(members).is_err() {
@@ -163,7 +175,7 @@ impl Sight {
                 math.sift(self.groups.blocks(id), &probe, &mut self.renewal.candidates);
                 next += 1;
             }
-            self.lists.renew(math, owner, &mut self.renewal, world.bodies.len(), 0.0, |_| None);
+            self.lists.renew(math, owner, &mut self.renewal, world.bodies.len());
         }
         limit.check_candidates(self.lists.lanes())
     }

@@ -10,7 +10,7 @@ use super::pieces::PositionCheck;
 use crate::geometry::{PAD, Point, Rect, Squares};
 use crate::ids::{MapSlot, Slot};
 use crate::lanes::{Lane, Placed};
-use crate::store::{Arena, Levels, Paged, SlotSet, Span, grown, prefetch, recycle};
+use crate::store::{Arena, Levels, Paged, SlotSet, Span, grown, prefetch, recycle_unless_huge};
 use crate::world::{Placement, World};
 
 #[repr(align(64))]
@@ -227,10 +227,6 @@ impl Groups {
             }
         }
         self.edited.clear();
-        if self.regrouped.len() > 1 << 16 {
-            // Filling a world: give this back before the next snapshot is made.
-            self.regrouped = Vec::new();
-        }
-        recycle(&mut self.regrouped);
+        recycle_unless_huge(&mut self.regrouped);
     }
 }

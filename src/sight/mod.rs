@@ -14,6 +14,7 @@ mod cell;
 mod confirm;
 mod groups;
 mod pieces;
+mod roster;
 mod rule;
 
 use cell::GroupId;

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::cell::{AlertArea, GroupId, Intruder, MonsterGroupCell};
+use super::roster::{Roster, Whereabouts};
 use crate::fault::{Fault, Planted};
-use crate::geometry::{Point, Rect, Squares};
+use crate::geometry::{Point, Rect, Squares, within};
 use crate::ids::{MapSlot, Slot};
-use crate::lanes::{Grid, GridKey, Lane};
 use crate::snapshot::Positions;
-use crate::store::{BATCH, Levels, Paged, SlotSet, grown, prefetch, recycle};
+use crate::store::{BATCH, Levels, SlotSet, grown, prefetch, recycle};
 
 /// How many ticks a stale mark is left, so that one pruning clears several.
 const PRUNE_AFTER: u64 = 32;
@@ -52,26 +52,12 @@ struct MapPiece {
     alert_rect: Rect,
 }
 
-/// Where a player stood when last checked.
-#[derive(Clone, Copy)]
-struct Whereabouts {
-    key: GridKey,
-    anchor: Point,
-}
-
-impl Whereabouts {
-    fn filed(self, slot: Slot) -> (GridKey, Lane) {
-        (self.key, Lane::indexed(slot, self.anchor, 0.0, false))
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct MapManager {
     pieces: Vec<Levels<MapPiece>>,
     /// Each cell and its area as registered, indexed by group id less one.
     cells: Vec<(Arc<MonsterGroupCell>, Option<AlertArea>)>,
-    players: Grid,
-    whereabouts: Paged<Option<Whereabouts>>,
+    players: Roster,
     checked: SlotSet,
     entered: Vec<(GroupId, Slot)>,
     /// Cells that someone checked in this tick has left.
@@ -153,18 +139,17 @@ impl MapManager {
         let now = watched.then(|| {
             let map = snapshot.identities[slot as usize].map;
             let side = 2.0 * snapshot.maps[usize::from(map)].piece_size;
-            Whereabouts { key: GridKey { map, side }, anchor: snapshot.at[slot as usize] }
+            Whereabouts { map, side, anchor: snapshot.at[slot as usize] }
         });
-        let before = std::mem::replace(self.whereabouts.entry(slot), now);
-        self.players.refile(before.map(|was| was.filed(slot)), now.map(|is| is.filed(slot)));
+        let before = self.players.refile(slot, now);
         self.checked.insert(slot);
 
         let mut groups_before = std::mem::take(&mut self.groups_before);
         if let Some(was) = before {
-            nine_pieces(&self.pieces, was.key.map, was.anchor, |group| groups_before.push(group));
+            nine_pieces(&self.pieces, was.map, was.anchor, |group| groups_before.push(group));
         }
         if let Some(is) = now {
-            nine_pieces(&self.pieces, is.key.map, is.anchor, |group| {
+            nine_pieces(&self.pieces, is.map, is.anchor, |group| {
                 changed.insert(group);
                 if let Some(kept) = groups_before.iter().position(|&before| before == group) {
                     groups_before.swap_remove(kept);
@@ -198,18 +183,27 @@ impl MapManager {
 
     fn load_players(&self, batch: &[(Slot, bool)], snapshot: &Positions) {
         for &(slot, _) in batch {
-            self.whereabouts.prefetch(slot);
+            self.players.prefetch(slot);
             prefetch(&snapshot.identities[slot as usize]);
             prefetch(&snapshot.at[slot as usize]);
         }
         for deep in [false, true] {
             for &(slot, _) in batch {
                 let (map, at) = (snapshot.identities[slot as usize].map, snapshot.at[slot as usize]);
-                self.players.prefetch(map, slot, at, deep);
-                for level in
-                    self.pieces.get(usize::from(map)).filter(|_| !deep).map_or(&[][..], |levels| &levels.0)
-                {
-                    level.squares.visit(Squares::nine(level.square(at)), |_, piece| prefetch(piece));
+                // The old place is next to the new one, and loaded with it, except after a jump.
+                let is_far = |was: &Whereabouts| was.map != map || !within(was.anchor, at, was.side / 4.0);
+                let jumped_from =
+                    self.players.whereabouts(slot).filter(is_far).map(|was| (was.map, was.anchor));
+                for (map, at) in [(map, at)].into_iter().chain(jumped_from) {
+                    self.players.prefetch_square(map, at, deep);
+                    for level in self
+                        .pieces
+                        .get(usize::from(map))
+                        .filter(|_| !deep)
+                        .map_or(&[][..], |levels| &levels.0)
+                    {
+                        level.squares.visit(Squares::nine(level.square(at)), |_, piece| prefetch(piece));
+                    }
                 }
             }
         }
@@ -250,8 +244,8 @@ impl MapManager {
         for intruder in cell.lock().intruders.iter_mut() {
             if !intruder.is_stale() && (everyone || self.checked.contains(intruder.slot())) {
                 let stays = area
-                    .zip(self.whereabouts.value(intruder.slot()))
-                    .is_some_and(|(area, is)| area.covers(is.key.map, is.anchor));
+                    .zip(self.players.whereabouts(intruder.slot()))
+                    .is_some_and(|(area, is)| area.covers(is.map, is.anchor));
                 if !stays {
                     intruder.make_stale();
                     stale += 1;

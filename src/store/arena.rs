@@ -81,6 +81,10 @@ impl<B: Block> Arena<B> {
         for block in self.of(span).iter().take(512 / size_of::<B>()).step_by((64 / size_of::<B>()).max(1)) {
             block.prefetch();
         }
+        if size_of::<B>() < 64 {
+            // Small blocks straddle cache lines, so the list may end in one more.
+            self.blocks.get(span.blocks(B::LANES).end).map(B::prefetch);
+        }
     }
 
     #[inline]

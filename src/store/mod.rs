@@ -23,6 +23,14 @@ pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
     buffer.clear();
 }
 
+/// For buffers that filling a world makes huge: those are given back before the tick goes on.
+pub(crate) fn recycle_unless_huge<T>(buffer: &mut Vec<T>) {
+    if buffer.len() > 1 << 16 {
+        *buffer = Vec::new();
+    }
+    recycle(buffer);
+}
+
 /// The element at `index`, after growing the vector to hold it.
 #[inline]
 pub(crate) fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {

@@ -80,17 +80,12 @@ impl SlotSet {
         self.words.get(index as usize).copied().unwrap_or(0)
     }
 
-    /// The words that have members, among those whose index modulo 64 is a bit of `stripe`.
-    #[inline]
-    pub fn words_in(&self, stripe: u64) -> impl Iterator<Item = (u32, u64)> + '_ {
-        (0u32..).zip(&self.summary).flat_map(move |(high, &summary)| {
-            bits(summary & stripe).map(move |low| (high * 64 + low, self.word(high * 64 + low)))
-        })
-    }
-
+    /// The words that have members, and their indexes.
     #[inline]
     pub fn words(&self) -> impl Iterator<Item = (u32, u64)> + '_ {
-        self.words_in(u64::MAX)
+        (0u32..).zip(&self.summary).flat_map(move |(high, &summary)| {
+            bits(summary).map(move |low| (high * 64 + low, self.word(high * 64 + low)))
+        })
     }
 
     #[inline]

@@ -161,8 +161,6 @@ pub(crate) struct Levels<T>(pub Vec<Level<T>>);
 
 pub(crate) struct Level<T> {
     pub side: f32,
-    /// The longest reach the level has held, for users that track it.
-    pub longest: f32,
     pub squares: Sparse<T>,
     pub per_unit: f64,
 }
@@ -205,7 +203,7 @@ impl<T: Copy + Default> Levels<T> {
     pub fn entry(&mut self, side: f32) -> &mut Level<T> {
         let index = self.0.iter().position(|level| level.side == side).unwrap_or_else(|| {
             let per_unit = 1.0 / f64::from(side);
-            self.0.push(Level { side, longest: 0.0, squares: Sparse::default(), per_unit });
+            self.0.push(Level { side, squares: Sparse::default(), per_unit });
             self.0.len() - 1
         });
         &mut self.0[index]

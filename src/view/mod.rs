@@ -4,6 +4,7 @@
 //! both indexes up to date. Then both threads sweep the strips, and take the viewers' [`SHARDS`].
 //! Those share nothing, so the result is the same whichever thread takes which.
 
+mod outbox;
 mod rule;
 mod shard;
 mod strips;
@@ -18,7 +19,7 @@ use crate::event::ViewBatches;
 use crate::geometry::Square;
 use crate::ids::Slot;
 use crate::lanes::Kernel;
-use crate::store::recycle;
+use crate::store::recycle_unless_huge;
 use crate::world::{Force, Pair, World};
 use rule::Crossing;
 use shard::Shard;
@@ -119,7 +120,7 @@ impl View {
                 return true;
             }
             shard.to_judge.extend(&finds.by_shard[index]);
-            recycle(&mut finds.by_shard[index]);
+            recycle_unless_huge(&mut finds.by_shard[index]);
         }
         shard.failure = shard.run(self, world).err();
         true

@@ -4,31 +4,16 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering;
 
 use super::View;
+use super::outbox::Outbox;
 use super::rule::{Crossing, Lingering};
 use crate::error::{Error, Result};
-use crate::event::{Reason, ViewBatches, ViewChange};
+use crate::event::{ViewBatches, ViewChange};
 use crate::ids::Slot;
-use crate::store::{BATCH, Paged, SlotSet, prefetch, recycle};
+use crate::store::{BATCH, prefetch, recycle};
 use crate::world::World;
 
 /// How many pairs may begin between checks of the limit.
 const BEGUN_AT_ONCE: usize = 1 << 14;
-
-#[derive(Clone, Copy)]
-struct Posted {
-    viewer: Slot,
-    begins: bool,
-    change: ViewChange,
-}
-
-/// Changes in any order, to be sorted into batches by counting.
-#[derive(Default)]
-pub(super) struct Outbox {
-    posted: Vec<Posted>,
-    /// Per viewer: first how many ends and begins it has, then where the next of each goes.
-    cursors: Paged<[u32; 2]>,
-    viewers: SlotSet,
-}
 
 #[derive(Default)]
 pub(super) struct Shard {
@@ -46,9 +31,11 @@ impl Shard {
         self.to_judge.sort_unstable();
         self.to_judge.dedup_by(|later, kept| kept.absorb(*later));
         recycle(&mut self.output.viewers);
-        recycle(&mut self.output.changes);
         // Without zones the changes come in order of viewer, and need no sorting.
-        let in_order = self.outbox.posted.is_empty();
+        let in_order = self.outbox.is_empty();
+        if in_order {
+            recycle(&mut self.output.changes);
+        }
         let load =
             |crossing: &Crossing| <[Slot; 2]>::from(crossing.pair()).map(|slot| prefetch(world.body(slot)));
         let (mut judged, mut loaded, mut begun) = (0, 0, 0);
@@ -92,43 +79,5 @@ impl Shard {
             self.output.viewers.iter().map(|(_, [_, middle, end])| (end - middle) as usize).sum();
         self.live = self.live + 2 * begins - self.output.changes.len();
         Ok(())
-    }
-}
-
-impl Outbox {
-    #[inline(always)]
-    pub fn post(&mut self, viewer: Slot, begins: bool, change: ViewChange) {
-        self.posted.push(Posted { viewer, begins, change });
-    }
-
-    /// Sorts the changes by viewer, ends first.
-    fn deliver(&mut self, world: &World, output: &mut ViewBatches) {
-        let Self { posted, cursors, viewers } = self;
-        if posted.is_empty() {
-            return recycle(posted);
-        }
-        for posted in posted.iter() {
-            viewers.insert(posted.viewer);
-            cursors.entry(posted.viewer)[usize::from(posted.begins)] += 1;
-        }
-        let mut end = 0;
-        viewers.iter().for_each(|viewer| {
-            let cursor = cursors.entry(viewer);
-            let (start, [ends, begins]) = (end, *cursor);
-            end += ends + begins;
-            *cursor = [start, start + ends];
-            output.viewers.push((world.entity_ref(viewer), [start, start + ends, end]));
-        });
-        if let Some(&(subject, _)) = output.viewers.first() {
-            output.changes.resize(end as usize, ViewChange { subject, reason: Reason::View });
-        }
-        for posted in posted.iter() {
-            let cursor = &mut cursors.entry(posted.viewer)[usize::from(posted.begins)];
-            output.changes[*cursor as usize] = posted.change;
-            *cursor += 1;
-        }
-        viewers.iter().for_each(|viewer| _ = cursors.take(viewer));
-        viewers.clear();
-        recycle(posted);
     }
 }

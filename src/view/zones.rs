@@ -212,7 +212,7 @@ impl Zones {
 
     /// Starts loading the zones that a batch is about to visit, and then their lists.
     fn load(&self, world: &World, batch: &[Slot]) {
-        let mut found = SmallVec::<[(&Zone, bool); BATCH * 12]>::new();
+        let mut found = SmallVec::<[(&Zone, bool); BATCH * 20]>::new();
         for &slot in batch {
             let (Standing { zone, zone_before, .. }, views) =
                 (self.standings.value(slot), world.profile(slot).kind == EntityKind::Player);
@@ -233,7 +233,7 @@ impl Zones {
             }
         }
         for (&[players, others], everyone) in found {
-            prefetch(&self.arena.blocks[players.start as usize]);
+            self.arena.prefetch(players);
             if everyone {
                 self.arena.prefetch(others);
             }

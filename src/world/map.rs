@@ -10,7 +10,7 @@ use crate::limits;
 use crate::terrain::Walls;
 
 /// A piece of this side suits radius 10 and a step of about a third of a unit.
-const PIECE_FOR_RADIUS_TEN: f32 = 48.0;
+const PIECE_FOR_RADIUS_TEN: f32 = 64.0;
 /// Leaves room in a piece for a radius of half its side, and two slacks.
 const SLACK_PER_PIECE: f32 = 0.24;
 /// Keeps piece numbers within an `i32` anywhere in range.

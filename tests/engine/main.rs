@@ -2,6 +2,7 @@
 
 mod api;
 mod behaviour;
+mod crowds;
 mod field;
 mod heartbeat;
 mod marks;

@@ -17,7 +17,7 @@ pub(super) use sweep::{Finds, Sweep};
 use super::rule::{reach_as_subject, reach_as_viewer};
 use crate::geometry::floor;
 use crate::ids::{MapSlot, Slot};
-use crate::store::{Levels, SlotSet, grown, recycle};
+use crate::store::{Levels, SlotSet, grown, recycle, recycle_unless_huge};
 use crate::world::{Placement, ViewMode, World};
 use list::{AWAY, Entry, List, SPENT};
 
@@ -143,7 +143,7 @@ impl Strips {
             self.active.insert(id);
             self.touched.insert(id);
         }
-        recycle(&mut self.incoming);
+        recycle_unless_huge(&mut self.incoming);
     }
 
     fn refile_changed(&mut self, world: &World) {

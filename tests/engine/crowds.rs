@@ -1,0 +1,67 @@
+//! Seeded dense crowds against the all-pairs reference. Their lists are long enough for the wide
+//! kernel, bisection and merging, which small worlds never reach.
+
+use ninegrid::{Config, Engine, EntityDef, EntityId, MapDef, Result, ViewMode};
+use ninegrid_cli::dice::{Dice, clamp_to};
+use ninegrid_cli::stress::digest::EventHash;
+use proptest::prelude::*;
+
+use crate::properties::cases;
+
+const CROWD: usize = 700;
+/// Long enough for those that stop to be filed as still again.
+const TICKS: usize = 180;
+
+fn run(seed: u64, config: Config) -> Result<EventHash> {
+    let (mut dice, mut engine, mut hash) = (Dice::new(seed), Engine::new(config)?, EventHash::default());
+    let (corner, size) = (dice.pick(&[-77.7, 0.0, 1e6]), [dice.pick(&[20.0, 300.0, 3000.0]), 70.0]);
+    let bounds = [corner, corner, corner + size[0], corner + size[1]];
+    let view = dice.pick(&[ViewMode::Radius, ViewMode::Radius, ViewMode::Zones]);
+    let def = MapDef::new(size).origin([corner; 2]).view(view).view_radius(12.0);
+    let map = engine.add_map(def.view_margin(dice.pick(&[0.0, 0.0, 2.5])))?;
+    // A coarse lattice makes ties in x, and distances exactly on the border.
+    let lattice = dice.pick(&[1.0 / 64.0, 4.0]);
+    let snap = |at: [f32; 2]| clamp_to(bounds, at.map(|along| (along / lattice).round() * lattice));
+    let (unusual, players) = (dice.pick(&[0.0, 0.2]), dice.pick(&[0.02, 0.15]));
+    let spawn = |engine: &mut Engine, dice: &mut Dice| -> Result<(EntityId, [f32; 2])> {
+        let (at, mut def) = (snap(dice.point_in(bounds)), EntityDef::new().hidden(dice.chance(0.1)));
+        if dice.chance(unusual) {
+            def = def.visible_from(dice.between(1.0, 40.0));
+        }
+        let id = match (dice.chance(players), dice.chance(unusual)) {
+            (true, true) => engine.spawn_player(map, at, def.view_radius(dice.between(0.0, 40.0))),
+            (true, false) => engine.spawn_player(map, at, def),
+            (false, _) => engine.spawn_monster(map, at, def.radius(4.0)),
+        };
+        Ok((id?, at))
+    };
+    let mut crowd = (0..CROWD).map(|_| spawn(&mut engine, &mut dice)).collect::<Result<Vec<_>>>()?;
+    let (mut moving, step) = (dice.pick(&[5, 100, CROWD]), dice.pick(&[0.5, 3.0, 9.0]));
+    for tick in 0..TICKS {
+        if tick == 30 {
+            moving = moving / 4 + 1;
+        }
+        for (id, at) in &mut crowd[..moving] {
+            *at = snap(if dice.chance(0.01) { dice.point_in(bounds) } else { dice.near(*at, step) });
+            engine.move_to(*id, *at)?;
+        }
+        for _ in 0..if tick % 50 == 49 { CROWD / 3 } else { 2 } {
+            let index = dice.below(CROWD);
+            engine.despawn(crowd[index].0)?;
+            crowd[index] = spawn(&mut engine, &mut dice)?;
+        }
+        hash.read(&engine.tick()?);
+    }
+    Ok(hash)
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn crowds_equal_the_reference_on_either_kernel(seed: u64) {
+        let verified = run(seed, Config::new().verify(true))?;
+        prop_assert!(verified.events > 0);
+        prop_assert_eq!(run(seed, Config::new().threads(1).vector_kernel(false))?, verified);
+    }
+}
