@@ -40,7 +40,7 @@ pub struct Counters {
     pub sight_pairs: u64,
     /// Pairs of a player and something its client knows.
     pub view_pairs: u64,
-    /// Sight and view pairs looked at in this tick.
+    /// Sight and view pairs looked at in this tick, at most `pairs_possible`.
     pub pairs_tested: u64,
     /// Monster and player pairs, and viewer and entity pairs, that share a map.
     pub pairs_possible: u64,

@@ -153,7 +153,8 @@ impl Engine {
             objects,
             sight_pairs: self.sight.rule.live as u64,
             view_pairs: view.live as u64,
-            pairs_tested: self.sight.tested() + view.tested,
+            // A vector also covers a viewer's own entry and vacant ones, which shows in a tiny world.
+            pairs_tested: (self.sight.tested() + view.tested).min(self.world.pairs_possible),
             pairs_possible: self.world.pairs_possible,
             groups: self.sight.group_count() as u64,
             marks,

@@ -87,7 +87,7 @@ fn a_record_replays_to_the_same_events() {
         commands.extend(match round {
             3 => vec![json!({ "do": "add_map", "name": "cave", "size": [30, 30] }), json!({ "do": "spawn_monster", "name": "bat", "map": "cave", "count": 9, "area": [0, 0, 30, 30], "wander": 9 })],
             5 => vec![json!({ "do": "move", "name": "trader", "map": "cave", "to": [15.1, 15] }), json!({ "do": "remove_map", "name": "cave" })],
-            430 => vec![json!({ "do": "despawn", "name": "trader" }), json!({ "do": "remove_map", "name": "cave" }), json!({ "do": "spawn_player", "name": "bat-1", "at": [120, 55] })],
+            430 => vec![json!({ "do": "despawn", "name": "trader" }), json!({ "do": "remove_map", "name": "cave" }), json!({ "do": "spawn_player", "name": "bat-1", "at": [96, 79] })],
             _ => vec![],
         });
         commands.push(json!({ "do": "tick" }));

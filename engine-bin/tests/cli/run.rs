@@ -77,7 +77,7 @@ fn errors_show_the_line_the_cause_and_the_nearest_name() {
 #[test]
 fn a_refused_command_is_named_and_the_run_goes_on() {
     let log = [
-        r#"{"tick":3,"do":"move","name":"trader","to":[120,55]}"#,
+        r#"{"tick":3,"do":"move","name":"trader","to":[96,79]}"#,
         r#"{"tick":2,"do":"move","name":"scuot","to":[1,1]}"#,
         r#"{"tick":2,"do":"move","name":"scout","to":[-1,1]}"#,
         r#"{"tick":2,"do":"spawn_object","name":"well","at":[1,1]}"#,
