@@ -68,7 +68,10 @@ impl Join<'_> {
         let common_reach = self.reach.unwrap_or(0.0);
         let (mut starts, mut masks) = ([0; AT_ONCE], [0; AT_ONCE]);
         let (mut waiting, mut count) = ([Changed::default(); AT_ONCE], 0);
-        let (mut cursors, mut tested) = ([xs.partition_point(|&x| x < self.outer.at[0][0] - window); 2], 0);
+        let (mut cursors, mut tested) = ([0; 2], 0);
+        if self.outer.who.len() < self.outer_len {
+            cursors.fill(xs.partition_point(|&x| x < self.outer.at[0][0] - window));
+        }
         let lags = 3 * self.inner_len < STEP * self.outer_len;
         for first in (0..self.outer.who.len()).step_by(AT_ONCE) {
             let outer = self.outer.slice(first, (self.outer.who.len() - first).min(AT_ONCE));
@@ -80,7 +83,7 @@ impl Join<'_> {
             // Rounding is monotonic, so it takes no entry out of the window.
             let lefts = outer.at[0].iter().map(|x| x - window);
             if self.inner_len > STEP * self.outer_len {
-                bisect_together(&xs[..self.inner_len + 1], lefts, &mut starts[..outer.who.len()]);
+                bisect_together(math, xs, self.inner_len, lefts, &mut starts[..outer.who.len()]);
             } else {
                 for (left, start) in lefts.zip(&mut starts) {
                     let found = skip_below::<STEP>(math, xs, cursors[0], left);
@@ -139,17 +142,26 @@ impl Join<'_> {
     }
 }
 
-/// For each limit, the first index whose x is not below it. The last x must be below none.
+/// For each limit, the first index whose x is not below it. `xs` is padded after `len`.
 #[inline(always)]
-fn bisect_together(xs: &[f32], limits: impl Iterator<Item = f32> + Clone, found: &mut [u32]) {
+fn bisect_together(
+    math: impl SweepMath,
+    xs: &[f32],
+    len: usize,
+    limits: impl Iterator<Item = f32> + Clone,
+    found: &mut [u32],
+) {
     found.fill(0);
-    let mut candidates = xs.len();
-    while candidates > 1 {
+    let mut candidates = len + 1;
+    while candidates > LANES {
         let half = candidates / 2;
         for (limit, first) in limits.clone().zip(&mut *found) {
             *first += std::hint::select_unpredictable(xs[*first as usize + half - 1] < limit, half as u32, 0);
         }
         candidates -= half;
+    }
+    for (limit, first) in limits.zip(found) {
+        *first += math.count_below(&xs[*first as usize..][..LANES], limit) as u32;
     }
 }
 

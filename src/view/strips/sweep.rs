@@ -10,6 +10,7 @@ use super::{HEIGHT_PER_REACH, LONGEST_STRIDE, Role, Strip, StripId, Strips};
 use crate::error::{Error, Result};
 use crate::geometry::PAD;
 use crate::lanes::Kernel;
+use crate::store::prefetch;
 use crate::view::rule::Crossing;
 use crate::view::{SHARDS, shard_of};
 use crate::world::World;
@@ -18,6 +19,8 @@ use crate::world::World;
 const TASK_SIZE: usize = 256;
 /// A thread that has found this many pairs in a tick counts the rest before it stores more.
 const SUSPICIOUSLY_MANY: usize = 1 << 20;
+/// The subjects of this many pairs are loaded as they are found, and are still there when judged.
+const FIT_IN_CACHE: usize = 2048;
 /// Squares of distances below this round to nothing, and count as within any reach.
 const NEGLIGIBLE: f32 = 1e-9;
 
@@ -58,6 +61,9 @@ impl Sweep {
                 join.crossings(changed, |crossing| {
                     finds.by_shard[shard_of(crossing.pair().0)].push(crossing);
                     finds.count += 1;
+                    if finds.count < FIT_IN_CACHE {
+                        prefetch(world.body(crossing.pair().1));
+                    }
                 });
                 if finds.count < SUSPICIOUSLY_MANY {
                     return Ok(());
@@ -79,8 +85,7 @@ impl Sweep {
         let mut pairs = 0;
         let mut count = |changed: &[Changed]| {
             pairs += changed.iter().map(|changed| changed.lanes.count_ones() as usize).sum::<usize>();
-            // A pair that is judged again is found twice, at its ghost and at its arrival.
-            world.config.pair_limit().check_candidates(pairs / 2)
+            world.config.pair_limit().check_candidates(pairs)
         };
         (self.tasks.iter())
             .try_for_each(|task| strips.joins(world, task, |join| join.run(kernel, &mut count).map(drop)))
