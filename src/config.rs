@@ -63,7 +63,8 @@ impl Config {
         Self { threads, ..self }
     }
 
-    /// The most live sight and view pairs. A tick that would pass it fails the engine.
+    /// The most live sight and view pairs. A tick that would pass it fails the engine. So does one
+    /// with over four times as many, and over 16 million, pairs close enough to need watching.
     /// Default 20 million.
     pub fn max_pairs(self, max_pairs: usize) -> Self {
         Self { max_pairs, ..self }
@@ -113,7 +114,7 @@ impl Config {
         Self { tick_queue: ticks, ..self }
     }
 
-    #[cfg(feature = "planted-faults")]
+    #[cfg(feature = "_planted-faults")]
     #[doc(hidden)]
     pub fn plant(self, fault: &str) -> Self {
         Self { planted: Planted::named(fault), ..self }

@@ -35,7 +35,7 @@ pub enum ErrorKind {
     OffMap,
     /// The world is not in a state that allows the call, such as a map that still has players.
     NotNow,
-    /// A limit would be passed. From a tick, this fails the engine for good.
+    /// A number or a count would pass its limit.
     Limit,
     /// The query needs a [`Config`](crate::Config) setting that is off.
     NotEnabled,
@@ -43,6 +43,8 @@ pub enum ErrorKind {
     Full,
     /// The heartbeat has stopped.
     Stopped,
+    /// A tick passed [`Config::max_pairs`](crate::Config::max_pairs). The engine has failed for good.
+    TooManyPairs,
     /// A tick differed from the all-pairs reference. The engine has failed for good.
     Mismatch,
     /// A thread of the engine panicked or could not start. The engine has failed for good.

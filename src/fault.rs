@@ -19,9 +19,9 @@ pub(crate) enum Fault {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Planted(#[cfg(feature = "planted-faults")] Option<Fault>);
+pub(crate) struct Planted(#[cfg(feature = "_planted-faults")] Option<Fault>);
 
-#[cfg(not(feature = "planted-faults"))]
+#[cfg(not(feature = "_planted-faults"))]
 impl Planted {
     pub fn from_environment() -> Self {
         Self()
@@ -33,7 +33,7 @@ impl Planted {
     }
 }
 
-#[cfg(feature = "planted-faults")]
+#[cfg(feature = "_planted-faults")]
 impl Planted {
     pub fn from_environment() -> Self {
         Self::named(&std::env::var("NINEGRID_PLANTED_FAULT").unwrap_or_default())

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{MAX_ENTITIES, MAX_MAPS, past_limit};
+use crate::limits::{MAX_ENTITIES, MAX_MAPS};
 
 /// An entity's index in every per-entity array: above 0, and below 2^24.
 ///
@@ -104,7 +104,10 @@ impl Ids {
 fn reserve(keys: &Mutex<SlotMap<DefaultKey, ()>>, most: usize, what: &'static str) -> Result<(u32, u32)> {
     let mut keys = keys.lock();
     if keys.len() >= most {
-        return Err(past_limit(what, format!("the world has reached the limit of {most} {what}")));
+        return Err(Error::new(
+            ErrorKind::Limit,
+            format!("the world has reached the limit of {most} {what}"),
+        ));
     }
     let bits = keys.insert(()).data().as_ffi();
     Ok((bits as u32, (bits >> 32) as u32))

@@ -28,7 +28,7 @@ pub struct EntityInfo {
     pub view_radius: Option<f32>,
     /// For a monster, how far it spots.
     pub radius: Option<f32>,
-    /// The width of its view cone, in degrees.
+    /// The width of a monster's view cone, in degrees; 360 for others.
     pub fov: f32,
     /// Where a monster looks, from -180 to 180 degrees.
     pub facing: f32,

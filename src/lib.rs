@@ -7,7 +7,8 @@
 //!   teleports and borders alike. Every begin gets exactly one end.
 //! - **Deterministic.** The same commands give the same events in the same order, whatever the
 //!   threads, the processor or the piece size.
-//! - **Fast.** A tick costs what moved and what is near it, and allocates nothing once warm.
+//! - **Fast.** A tick costs what moved and what is near it, and once warm it allocates only
+//!   when a buffer sets a new record.
 //!
 //! ```
 //! use ninegrid::{AlertKind, Config, Engine, EntityDef, MapDef};

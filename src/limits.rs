@@ -67,6 +67,11 @@ pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result
     Ok(counts.map(|count| count as i32))
 }
 
+#[cold]
+fn too_many_pairs(message: String) -> Error {
+    Error::new(ErrorKind::TooManyPairs, message).about("max_pairs")
+}
+
 /// The bound on live pairs, and on the candidates from which they are drawn.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PairLimit(pub usize);
@@ -76,14 +81,11 @@ impl PairLimit {
         if pairs <= self.0 {
             return Ok(());
         }
-        Err(past_limit(
-            "max_pairs",
-            format!(
-                "more than max_pairs ({}) sight and view pairs are live; \
+        Err(too_many_pairs(format!(
+            "more than max_pairs ({}) sight and view pairs are live; \
                  raise max_pairs or thin the crowd",
-                self.0
-            ),
-        ))
+            self.0
+        )))
     }
 
     /// Candidates take memory even where none is live, as in a dense crowd of hidden players.
@@ -92,13 +94,10 @@ impl PairLimit {
         if candidates <= most {
             return Ok(());
         }
-        Err(past_limit(
-            "max_pairs",
-            format!(
-                "more than {most} pairs are close enough to need watching, which is too many \
-                 for max_pairs ({}); raise max_pairs or thin the crowd",
-                self.0
-            ),
-        ))
+        Err(too_many_pairs(format!(
+            "more than {most} pairs are close enough to need watching, which is too many \
+                 for max_pairs ({}); raise max_pairs, thin the crowd, or shorten the radii and view_margin",
+            self.0
+        )))
     }
 }

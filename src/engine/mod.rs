@@ -88,7 +88,7 @@ impl Engine {
     /// Advances everything that walks, decides sight and view, and lets chasers decide.
     ///
     /// # Errors
-    /// `Limit` past [`Config::max_pairs`], `Mismatch` from [`Config::verify`], and `Thread` if
+    /// `TooManyPairs` past [`Config::max_pairs`], `Mismatch` from [`Config::verify`], and `Thread` if
     /// either thread panicked. Each fails the engine for good.
     pub fn tick(&mut self) -> Result<Tick> {
         self.check_sound()?;

@@ -19,7 +19,7 @@ use crate::event::ViewBatches;
 use crate::geometry::Square;
 use crate::ids::Slot;
 use crate::lanes::Kernel;
-use crate::store::recycle_unless_huge;
+use crate::store::{SlotSet, recycle_unless_huge};
 use crate::world::{Force, Pair, World};
 use rule::Crossing;
 use shard::Shard;
@@ -43,6 +43,8 @@ pub(crate) enum Worker {
 
 pub(crate) struct View {
     kernel: Kernel,
+    /// Edited in this tick in a way that matters to view.
+    altered: SlotSet,
     zones: Zones,
     strips: Strips,
     sweep: Sweep,
@@ -75,6 +77,7 @@ impl View {
     pub fn new(kernel: Kernel) -> Self {
         Self {
             kernel,
+            altered: SlotSet::default(),
             zones: Zones::default(),
             strips: Strips::default(),
             sweep: Sweep::default(),
@@ -90,13 +93,19 @@ impl View {
     /// Updates the indexes, and lays out the work that the threads share.
     pub fn prepare(&mut self, world: &World) -> Result<()> {
         (*self.next_shard.get_mut(), *self.begun.get_mut()) = (0, 0);
+        self.altered.clear();
+        world
+            .edited
+            .iter()
+            .filter(|&slot| rule::is_altered(world, slot))
+            .for_each(|slot| self.altered.insert(slot));
         let inboxes = &mut Inboxes(&mut self.shards);
-        self.tested = self.zones.update(world, inboxes)?;
-        self.strips.update(world);
+        self.tested = self.zones.update(world, &self.altered, inboxes)?;
+        self.strips.update(world, &self.altered);
         self.sweep.plan(&self.strips);
         for (&pair, forced) in &world.directives.forced {
-            let edited = world.edited.contains(pair.0) || world.edited.contains(pair.1);
-            if forced.now != forced.before || edited && forced.now == Force::Show {
+            let altered = self.altered.contains(pair.0) || self.altered.contains(pair.1);
+            if forced.now != forced.before || altered && forced.now == Force::Show {
                 inboxes.ask(pair);
             }
         }

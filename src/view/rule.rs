@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::zones::Zones;
 use crate::event::{EntityKind, Reason};
 use crate::geometry::within;
+use crate::ids::Slot;
 use crate::world::{Body, Force, Pair, Placement, ViewMode, World};
 
 /// How far a viewer sees by distance, if it does.
@@ -22,6 +23,14 @@ pub(super) fn reach_as_viewer(entity: &Placement) -> Option<f32> {
 pub(super) fn reach_as_subject(entity: &Placement) -> Option<f32> {
     let (view, far) = (entity.map.def.view, entity.profile.visible_from);
     (view == ViewMode::Radius || view == ViewMode::Zones && far > 0.0).then_some(far)
+}
+
+/// Whether an edit can change what the entity sees or who sees it. A new speed, say, cannot.
+pub(super) fn is_altered(world: &World, slot: Slot) -> bool {
+    let traits = |Placement { map_slot, profile, .. }| {
+        (map_slot, profile.looks_at, profile.shows_on, profile.view_radius, profile.visible_from)
+    };
+    world.before(slot).map(traits) != world.now(slot).map(traits)
 }
 
 /// A pair to be judged, and what is known of its distance. Sorts by viewer, then subject.
@@ -117,7 +126,7 @@ impl Lingering {
         let (inside, in_margin) = crossing.nearness(world);
         let lingered = in_margin[0] & !inside[0] && self.0.remove(&pair);
         let edited = world.edited.contains(viewer) | world.edited.contains(subject);
-        let now = if edited | zones.concerns(viewer) | !world.directives.forced.is_empty() {
+        let now = if edited | zones.concerns(viewer) | world.directives.is_forced(pair) {
             judge_in_full(world, zones, pair, [inside[0] | lingered, inside[1]], in_margin[1], &mut emit)
         } else {
             // The usual case, with one branch on the distances rather than one for each way.

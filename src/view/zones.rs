@@ -2,7 +2,7 @@
 //!
 //! Entities that shift are taken one at a time, and only the zones that drop out of or come into
 //! their nine are visited, in both directions. That is exact while the other entity stands. Where
-//! both shift, or either is edited, or force or distance has a say, the pair is *contested*: it is
+//! both shift, or either is altered, or force or distance has a say, the pair is *contested*: it is
 //! left to the exact rule, which compares both old zones with both new ones.
 
 use rustc_hash::FxHashMap;
@@ -25,6 +25,16 @@ struct Occupant {
     slot: Slot,
     version: u32,
     profile: ProfileId,
+}
+
+impl Occupant {
+    /// With the list of a [`Zone`] that it belongs in.
+    #[inline]
+    fn of(world: &World, slot: Slot) -> (Self, usize) {
+        let body = world.body(slot);
+        let list = usize::from(world.profile(slot).kind != EntityKind::Player);
+        (Self { tag: body.tag, slot, version: body.version, profile: body.profile }, list)
+    }
 }
 
 impl Block for Occupant {
@@ -63,7 +73,7 @@ pub(super) struct Zones {
     standings: Paged<Standing>,
     /// Where each keeps its zone.
     keeps: Paged<Rect>,
-    /// Changed zone, or was edited, in this tick.
+    /// Changed zone, or was altered, in this tick.
     shifted: SlotSet,
     /// Zoned now, but not a tick ago.
     newly_zoned: SlotSet,
@@ -123,9 +133,9 @@ impl Zones {
     }
 
     /// Posts this tick's changes to the viewers' shards. Returns how many pairs it looked at.
-    pub fn update(&mut self, world: &World, inboxes: &mut Inboxes) -> Result<u64> {
+    pub fn update(&mut self, world: &World, altered: &SlotSet, inboxes: &mut Inboxes) -> Result<u64> {
         self.visited = 0;
-        self.find_shifts(world);
+        self.find_shifts(world, altered);
         self.check_crowding(world)?;
         let mut next = self.shifted.first_from(0);
         while next.is_some() {
@@ -134,7 +144,7 @@ impl Zones {
                 (batch[len], len, next) = (slot, len + 1, self.shifted.first_from(slot + 1));
             }
             self.load(world, &batch[..len]);
-            batch[..len].iter().for_each(|&slot| self.shift(world, slot, inboxes));
+            batch[..len].iter().for_each(|&slot| self.shift(world, slot, altered.contains(slot), inboxes));
             world.config.pair_limit().check_candidates(self.visited)?;
         }
         if self.arena.is_fragmented(world.edited.len()) {
@@ -143,10 +153,14 @@ impl Zones {
         Ok(self.visited as u64)
     }
 
-    fn find_shifts(&mut self, world: &World) {
+    fn find_shifts(&mut self, world: &World, altered: &SlotSet) {
         self.shifted.clear();
         self.newly_zoned.clear();
         for slot in world.edited.iter() {
+            if !altered.contains(slot) {
+                self.renew_profile(world, slot);
+                continue;
+            }
             let (before, now) = (world.before(slot).filter(has_zones), world.now(slot).filter(has_zones));
             self.zoned.set(slot, now.is_some());
             self.newly_zoned.set(slot, before.is_none() && now.is_some());
@@ -167,7 +181,7 @@ impl Zones {
             let positions = &world.positions[index as usize * 64..];
             self.keeps.page(index + 2).inspect(|later| later.iter().step_by(4).for_each(prefetch));
             let mut left = 0;
-            for bit in bits(moved & self.zoned.word(index) & !world.edited.word(index)) {
+            for bit in bits(moved & self.zoned.word(index) & !altered.word(index)) {
                 left |= u64::from(!keeps[bit as usize % 64].contains(positions[bit as usize])) << bit;
             }
             for slot in bits(left).map(|bit| index * 64 + bit) {
@@ -183,6 +197,14 @@ impl Zones {
             }
         }
         recycle(&mut self.leaving);
+    }
+
+    fn renew_profile(&mut self, world: &World, slot: Slot) {
+        if let Some(zone) = self.zone_of(slot) {
+            let (mover, list) = Occupant::of(world, slot);
+            let span = self.maps[usize::from(world.body(slot).map)].entry(zone)[list];
+            self.arena.set(span, self.standings.value(slot).index, mover);
+        }
     }
 
     /// Gives an entity the zone it stands in, and says whether that is another.
@@ -240,12 +262,10 @@ impl Zones {
         }
     }
 
-    fn shift(&mut self, world: &World, slot: Slot, inboxes: &mut Inboxes) {
+    fn shift(&mut self, world: &World, slot: Slot, altered: bool, inboxes: &mut Inboxes) {
         let (body, standing) = (world.body(slot), self.standings.value(slot));
-        let mover = Occupant { tag: body.tag, slot, version: body.version, profile: body.profile };
-        let list = usize::from(world.profiles[body.profile].kind != EntityKind::Player);
-        let edited = world.edited.contains(slot);
-        let map_before = if edited {
+        let (mover, list) = Occupant::of(world, slot);
+        let map_before = if altered {
             world.before(slot).filter(has_zones).map(|was| was.map_slot)
         } else {
             Some(body.map)
@@ -265,8 +285,8 @@ impl Zones {
                 world,
                 mover,
                 map,
-                if edited { old } else { old.without(new) },
-                (!edited).then_some((new, false)),
+                if altered { old } else { old.without(new) },
+                (!altered).then_some((new, false)),
                 inboxes,
             );
         }
@@ -276,8 +296,8 @@ impl Zones {
                 world,
                 mover,
                 body.map,
-                if edited { new } else { new.without(old) },
-                (!edited).then_some((old, true)),
+                if altered { new } else { new.without(old) },
+                (!altered).then_some((old, true)),
                 inboxes,
             );
             let zone = self.maps[usize::from(body.map)].entry(standing.zone);
@@ -307,7 +327,7 @@ impl Zones {
 
         let begins = step.is_some_and(|(_, begins)| begins);
         let reason = if begins { Reason::View } else { Reason::Range };
-        let (forced, take_turns) = (&world.directives.forced, world.config.planted.is(Fault::ZonesTakeTurns));
+        let take_turns = world.config.planted.is(Fault::ZonesTakeTurns);
         let mut meet = inlined(
             #[inline(always)]
             |viewer: Occupant, subject: Occupant, other: Slot| {
@@ -316,7 +336,7 @@ impl Zones {
                 if step.is_none()
                     || self.shifted.contains(other) && !take_turns
                     || traits.visible_from > 0.0
-                    || !forced.is_empty() && forced.contains_key(&pair)
+                    || world.directives.is_forced(pair)
                 {
                     inboxes.ask(pair);
                 } else if world.profiles[viewer.profile].can_see(traits) {

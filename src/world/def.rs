@@ -12,7 +12,8 @@ use crate::limits;
 ///
 /// A def holds only what was named on it. Spawning takes the defaults for the rest, and
 /// [`Engine::set`](crate::Engine::set) leaves the rest alone. Those calls check the values, and
-/// refuse a setting that is not for the entity's kind.
+/// refuse a setting that is not for the entity's kind. Once named, `sees`, `view_radius`, `memory`
+/// and `pack` keep a value of their own; to leave a pack, take a number that no other has.
 ///
 /// Lengths are in map units, from 0 to 1,048,576. Layers and factions are numbers from 0 to 63.
 ///

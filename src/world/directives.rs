@@ -64,6 +64,12 @@ impl Directives {
         }
     }
 
+    /// Now, or at the end of the previous tick.
+    #[inline]
+    pub fn is_forced(&self, pair: Pair) -> bool {
+        !self.forced.is_empty() && self.forced.contains_key(&pair)
+    }
+
     #[inline]
     pub fn is_blind(&self, monster: Slot, tick: u64) -> bool {
         !self.blind.is_empty() && self.blind.get(&monster).is_some_and(|ticks| ticks.contains(&tick))

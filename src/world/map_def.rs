@@ -58,7 +58,7 @@ impl MapDef {
         Self { origin: origin.into(), ..self }
     }
 
-    /// The side of the finest map pieces. It changes the cost of a tick and nothing else.
+    /// The side of the finest map pieces. It changes the cost of a tick, and no event.
     /// By default the engine fits it to the monsters' radii.
     pub fn piece_size(self, piece_size: f32) -> Self {
         Self { piece_size: Some(piece_size), ..self }
@@ -75,6 +75,7 @@ impl MapDef {
     }
 
     /// How far a player without its own view radius sees, in radius view. Default 30.
+    /// The index is scaled to it, so a tick is fastest when most players see about this far.
     pub fn view_radius(self, view_radius: f32) -> Self {
         Self { view_radius, ..self }
     }

@@ -132,7 +132,7 @@ fn max_pairs_is_exact() {
         (0..2).for_each(|_| _ = engine.spawn_player(map, [1.0; 2], def()).unwrap());
         assert_eq!(
             engine.tick().err().map(|error| (error.kind(), error.to_string().contains("max_pairs"))),
-            fails.then_some((ErrorKind::Limit, true))
+            fails.then_some((ErrorKind::TooManyPairs, true))
         );
     }
 }

@@ -65,3 +65,22 @@ proptest! {
         prop_assert_eq!(run(seed, Config::new().threads(1).vector_kernel(false))?, verified);
     }
 }
+
+#[test]
+fn edits_that_view_ignores_look_at_no_pair() -> Result<()> {
+    for view in [ViewMode::Radius, ViewMode::Zones] {
+        let (mut dice, mut engine) = (Dice::new(1), Engine::new(Config::new().verify(true))?);
+        let map = engine.add_map(MapDef::new([900.0; 2]).view(view))?;
+        let spawn = |_| engine.spawn_player(map, dice.point_in([0.0, 0.0, 15.0, 15.0]), EntityDef::new());
+        let players = (0..20).map(spawn).collect::<Result<Vec<_>>>()?;
+        assert_eq!(engine.tick()?.counters().view_pairs, 380);
+
+        players.iter().try_for_each(|&player| engine.set(player, EntityDef::new().speed(6.0)))?;
+        engine.set_wall(map, [800.0, 800.0, 810.0, 810.0], true)?;
+        assert_eq!(engine.tick()?.counters().pairs_tested, 0);
+
+        engine.set(players[0], EntityDef::new().hidden(true))?;
+        assert_eq!(engine.tick()?.counters().view_pairs, 361);
+    }
+    Ok(())
+}

@@ -79,7 +79,7 @@ fn a_failed_tick_reaches_the_reader_and_the_senders() {
     (0..2).for_each(|_| _ = engine.spawn_player(map, [1.0; 2], def()).unwrap());
     let heartbeat = engine.start().unwrap();
     let error = heartbeat.recv().unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Limit);
+    assert_eq!(error.kind(), ErrorKind::TooManyPairs);
     assert_eq!(heartbeat.handle().send(&mut heartbeat.handle().batch()).unwrap_err(), error);
     assert_eq!(heartbeat.stop().failure, Some(error));
 }

@@ -15,7 +15,7 @@ use crate::text::printable;
 #[command(after_help = "Example:\n  ninegrid explain camp.toml --tick 40 guard scout")]
 pub struct Explain {
     /// The tick to explain
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = super::from_one)]
     tick: u64,
     #[command(flatten)]
     world: WorldArgs,

@@ -120,3 +120,8 @@ pub fn main() -> ExitCode {
     problem.iter().for_each(show);
     ExitCode::from(status)
 }
+
+/// Clap's own range check names the largest `u64` in its complaint.
+fn from_one(text: &str) -> Result<u64, &'static str> {
+    text.parse().ok().filter(|&number| number > 0).ok_or("it must be a whole number from 1")
+}

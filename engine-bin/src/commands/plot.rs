@@ -20,7 +20,7 @@ pub struct Plot {
     #[arg(short, long, value_name = "MAP.svg")]
     output: PathBuf,
     /// The tick to draw
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = super::from_one)]
     tick: u64,
     /// The map to draw [default: the one with the most entities]
     #[arg(long, value_name = "NAME")]

@@ -35,7 +35,7 @@ pub struct Stress {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// How many ticks to run [default: 200, or 2000 of chaos]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = super::from_one)]
     ticks: Option<u64>,
     /// Run for this long instead, and check for as long again
     #[arg(long, value_name = "S", conflicts_with = "ticks", value_parser = positive)]

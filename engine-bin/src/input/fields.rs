@@ -33,7 +33,7 @@ impl Shape {
             Self::Seconds => "a number of seconds".into(),
             Self::Whole => "a whole number, 0 or more".into(),
             Self::Small => "a whole number from 0 to 63".into(),
-            Self::Name => "text in quotes, not empty".into(),
+            Self::Name => "a name of one character or more, in quotes".into(),
             Self::Point => "two finite numbers, [x, y]".into(),
             Self::Area => "four finite numbers, [x0, y0, x1, y1]".into(),
             Self::OneOf(words) => format!(

@@ -4,7 +4,7 @@
 //! its entities in order of x, the moving apart from the still, and the moving with their previous
 //! position too. Only strips in which something moves are looked at.
 //!
-//! An entity that jumps or is edited is listed twice for that tick: as a *ghost* that vanishes from
+//! An entity that jumps or is altered is listed twice for that tick: as a *ghost* that vanishes from
 //! its old place, and as an *arrival* at its new one. So every pair near either place is found.
 
 mod join;
@@ -112,7 +112,9 @@ pub(super) struct Strips {
     active: SlotSet,
     /// Strips that gained or lost an entry in this tick.
     touched: SlotSet,
-    /// Entities that are rejudged, set off or come to rest in this tick.
+    /// Entities that are listed afresh in this tick.
+    relisted: SlotSet,
+    /// Those, and entities that set off or come to rest.
     refiled: SlotSet,
     /// Taken out of a strip in this tick, with where they are now.
     departed: Vec<(StripId, Entry)>,
@@ -123,13 +125,13 @@ pub(super) struct Strips {
 
 impl Strips {
     /// Brings every strip up to this tick's positions.
-    pub fn update(&mut self, world: &World) {
+    pub fn update(&mut self, world: &World, altered: &SlotSet) {
         self.in_use = self.in_use
             || world.changed_maps.iter().any(|map| world.maps[map as usize].tuning.has_distance_view);
         if !self.in_use {
             return;
         }
-        self.refile_changed(world);
+        self.refile_changed(world, altered);
         self.advance_moving(world);
         for index in 0..self.departed.len() {
             self.reroute(world, self.departed[index]);
@@ -146,12 +148,19 @@ impl Strips {
         recycle_unless_huge(&mut self.incoming);
     }
 
-    fn refile_changed(&mut self, world: &World) {
+    fn refile_changed(&mut self, world: &World, altered: &SlotSet) {
         self.refiled.clear();
+        self.relisted.clear();
         world.reindexed.in_batches(|batch| {
             batch.iter().for_each(|&slot| world.prefetch(slot));
             for &slot in batch {
-                if world.rejudged.contains(slot) || world.sets_off_or_rests(slot) {
+                let map = world.map_of(slot);
+                if altered.contains(slot)
+                    || map.tuning.has_distance_view != map.tuning_before.has_distance_view
+                {
+                    self.relisted.insert(slot);
+                }
+                if self.relisted.contains(slot) || world.sets_off_or_rests(slot) {
                     self.refile(world, slot);
                 }
             }
@@ -161,7 +170,7 @@ impl Strips {
     fn refile(&mut self, world: &World, slot: Slot) {
         self.refiled.insert(slot);
         let stood = world.before(slot).filter(|was| !was.roams);
-        let arrives = world.now(slot).filter(|_| world.rejudged.contains(slot));
+        let arrives = world.now(slot).filter(|_| self.relisted.contains(slot));
         for role in Role::BOTH {
             if let Some(was) = stood
                 && let Some(reach) = role.reach(&was)
@@ -210,14 +219,14 @@ impl Strips {
     fn reroute(&mut self, world: &World, (from, entry): (StripId, Entry)) {
         let (cut, slot) = (self.all[from as usize].cut, entry.slot());
         self.touched.insert(from);
-        let (rejudged, roams) = (world.rejudged.contains(slot), world.roams(slot));
-        if !rejudged && entry.stride() <= LONGEST_STRIDE * cut.height {
+        let (relisted, roams) = (self.relisted.contains(slot), world.roams(slot));
+        if !relisted && entry.stride() <= LONGEST_STRIDE * cut.height {
             let strip = self.send(cut, entry, roams);
             strip.stride = strip.stride.max(entry.stride());
             return;
         }
         self.incoming.push((from, Entry { who: slot | SPENT, at: [entry.was[0], AWAY], ..entry }));
-        if !rejudged {
+        if !relisted {
             self.send(cut, Entry { was: [entry.at[0], AWAY], ..entry }, roams);
         }
     }
