@@ -84,3 +84,20 @@ fn edits_that_view_ignores_look_at_no_pair() -> Result<()> {
     }
     Ok(())
 }
+
+/// Enough movers in one strip to be split into tasks, and to shuffle its order in one tick.
+#[test]
+fn a_scrum_equals_the_reference() -> Result<()> {
+    let (mut dice, mut engine) = (Dice::new(1), Engine::new(Config::new().verify(true))?);
+    let map = engine.add_map(MapDef::new([100.0; 2]).view(ViewMode::Radius).view_radius(8.0))?;
+    let home = |index: usize| [10.0 + index as f32 / 30.0, 4.0];
+    let spawn = |index| engine.spawn_player(map, home(index), EntityDef::new());
+    let players = (0..600).map(spawn).collect::<Result<Vec<_>>>()?;
+    for _ in 0..5 {
+        for (index, &player) in players.iter().enumerate() {
+            engine.move_to(player, dice.near(home(index), 2.0))?;
+        }
+        assert_eq!(engine.tick()?.views().count(), 600);
+    }
+    Ok(())
+}
