@@ -17,6 +17,7 @@ mod sheet;
 mod table;
 mod tiled;
 mod trace;
+mod twins;
 
 use std::path::{Path, PathBuf};
 
@@ -62,5 +63,6 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
     }
     options.commands.iter().for_each(|log| loader.read_command_log(log));
     loader.check_commands();
+    twins::warn_of_twins(&loader.scenario, loader.problems);
     loader.scenario
 }

@@ -186,3 +186,14 @@ fn a_grid_gives_its_walls() {
         .run("run g.map")
         .fails(2, &["g.map:6", "3 tiles"]);
 }
+
+#[test]
+fn names_that_differ_by_a_slip_get_a_warning() {
+    let desk = Desk::new();
+    desk.file("t.csv", "map,x,y\ncave,1,2\nCave,3,4\n")
+        .run("run t.csv")
+        .fails(0, &["t.csv:3", "are two maps"]);
+    desk.file("t.csv", "time,name,x,y\n0,ada,1,2\n1,ada,2,2\n2,ada.,3,4\n")
+        .run("run t.csv")
+        .fails(0, &["t.csv:4", "`ada` and `ada.` are two players"]);
+}
