@@ -83,7 +83,7 @@ impl PairLimit {
         }
         Err(too_many_pairs(format!(
             "more than max_pairs ({}) sight and view pairs are live; \
-                 raise max_pairs or thin the crowd",
+             raise max_pairs or thin the crowd",
             self.0
         )))
     }
@@ -96,7 +96,7 @@ impl PairLimit {
         }
         Err(too_many_pairs(format!(
             "more than {most} pairs are close enough to need watching, which is too many \
-                 for max_pairs ({}); raise max_pairs, thin the crowd, or shorten the radii and view_margin",
+             for max_pairs ({}); raise max_pairs, thin the crowd, or shorten the radii and view_margin",
             self.0
         )))
     }

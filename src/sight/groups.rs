@@ -10,7 +10,9 @@ use super::pieces::PositionCheck;
 use crate::geometry::{PAD, Point, Rect, Squares};
 use crate::ids::{MapSlot, Slot};
 use crate::lanes::{Lane, Placed};
-use crate::store::{Arena, Levels, Paged, SlotSet, Span, grown, prefetch, recycle_unless_huge};
+use crate::store::{
+    Arena, Levels, Paged, SlotSet, Span, grown, levels_of, prefetch, recycle_unless_huge, side_for,
+};
 use crate::world::{Placement, World};
 
 #[repr(align(64))]
@@ -82,14 +84,14 @@ impl Groups {
 
     /// Visits the groups registered in the nine pieces around a point, on every level.
     pub fn around(&self, map: MapSlot, point: Point, mut visit: impl FnMut(GroupId)) {
-        for level in self.by_piece.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+        for level in levels_of(&self.by_piece, map) {
             level.squares.visit(Squares::nine(level.square(point)), |_, &id| visit(id));
         }
     }
 
     /// Visits the monsters anchored in `area`, and perhaps some more.
     pub fn monsters_in(&self, map: MapSlot, area: Rect, mut visit: impl FnMut(Slot)) {
-        for level in self.by_piece.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+        for level in levels_of(&self.by_piece, map) {
             level.squares.visit(level.range(area), |_, &id| {
                 self.members(self.get(id)).for_each(|lane| visit(lane.slot()))
             });
@@ -112,9 +114,7 @@ impl Groups {
         }
         for (slot, seat) in seated() {
             self.prefetch_members(seat.group);
-            for level in
-                self.by_piece.get(usize::from(world.body(slot).map)).map_or(&[][..], |levels| &levels.0)
-            {
+            for level in levels_of(&self.by_piece, world.body(slot).map) {
                 level.squares.get(level.square(world.position(slot))).inspect(|&&id| prefetch(self.get(id)));
             }
         }
@@ -169,7 +169,7 @@ impl Groups {
         // As if it roamed, so that setting off does not change a monster's level.
         let reach = Lane::indexed(0, monster.anchor, monster.profile.outer_radius, true)
             .reach_with(monster.tuning.slack);
-        let piece_size = Levels::<GroupId>::side_for(monster.tuning.piece, reach * PAD);
+        let piece_size = side_for(monster.tuning.piece, reach * PAD);
         let level = grown(&mut self.by_piece, monster.map_slot.into()).entry(piece_size);
         let (piece, pieces_per_unit) = (level.square(monster.anchor), level.per_unit);
         let id = level.squares.entry(piece);

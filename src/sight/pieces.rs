@@ -13,7 +13,7 @@ use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect, Squares, within};
 use crate::ids::{MapSlot, Slot};
 use crate::snapshot::Positions;
-use crate::store::{BATCH, Levels, SlotSet, grown, prefetch, recycle};
+use crate::store::{BATCH, Levels, SlotSet, grown, levels_of, prefetch, recycle};
 
 /// How many ticks a stale mark is left, so that one pruning clears several.
 const PRUNE_AFTER: u64 = 32;
@@ -76,7 +76,7 @@ fn nine_pieces(
     anchor: Point,
     mut intrudes_on: impl FnMut(GroupId),
 ) {
-    for level in pieces.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+    for level in levels_of(pieces, map) {
         level.squares.visit(Squares::nine(level.square(anchor)), |_, piece| {
             if piece.alert_rect.contains(anchor) {
                 intrudes_on(piece.group);
@@ -196,12 +196,10 @@ impl MapManager {
                     self.players.whereabouts(slot).filter(is_far).map(|was| (was.map, was.anchor));
                 for (map, at) in [(map, at)].into_iter().chain(jumped_from) {
                     self.players.prefetch_square(map, at, deep);
-                    for level in self
-                        .pieces
-                        .get(usize::from(map))
-                        .filter(|_| !deep)
-                        .map_or(&[][..], |levels| &levels.0)
-                    {
+                    if deep {
+                        continue;
+                    }
+                    for level in levels_of(&self.pieces, map) {
                         level.squares.visit(Squares::nine(level.square(at)), |_, piece| prefetch(piece));
                     }
                 }

@@ -2,7 +2,7 @@
 
 use crate::geometry::{Point, Rect};
 use crate::ids::{MapSlot, Slot};
-use crate::store::{Arena, Block, Levels, Paged, Span, grown, prefetch};
+use crate::store::{Arena, Levels, Paged, Single, Span, grown, levels_of, prefetch};
 
 #[derive(Clone, Copy)]
 pub(super) struct Whereabouts {
@@ -18,20 +18,8 @@ struct Listed {
     anchor: Point,
 }
 
-impl Block for Listed {
-    type Item = Self;
-    const LANES: u32 = 1;
+impl Single for Listed {
     const VACANT: Self = Self { slot: 0, anchor: [0.0; 2] };
-
-    #[inline(always)]
-    fn get(&self, _: usize) -> Self {
-        *self
-    }
-
-    #[inline(always)]
-    fn set(&mut self, _: usize, item: Self) {
-        *self = item;
-    }
 }
 
 #[derive(Default)]
@@ -88,7 +76,7 @@ impl Roster {
     /// The second stage; with `deep`, the third.
     #[inline]
     pub fn prefetch_square(&self, map: MapSlot, anchor: Point, deep: bool) {
-        for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+        for level in levels_of(&self.maps, map) {
             match level.squares.get(level.square(anchor)) {
                 Some(span) if deep => self.arena.prefetch(*span),
                 Some(span) => prefetch(span),
@@ -99,7 +87,7 @@ impl Roster {
 
     /// Visits the players anchored inside `area`, and perhaps some more.
     pub fn visit(&self, map: MapSlot, area: Rect, mut visit: impl FnMut(Slot, Point)) {
-        for level in self.maps.get(usize::from(map)).map_or(&[][..], |levels| &levels.0) {
+        for level in levels_of(&self.maps, map) {
             level.squares.visit(level.range(area), |_, span| {
                 self.arena.of(*span).iter().for_each(|listed| visit(listed.slot, listed.anchor));
             });

@@ -17,6 +17,27 @@ pub(crate) trait Block: Copy {
     }
 }
 
+/// An item that no kernel reads, and so is a block by itself.
+pub(crate) trait Single: Copy {
+    const VACANT: Self;
+}
+
+impl<T: Single> Block for T {
+    type Item = Self;
+    const LANES: u32 = 1;
+    const VACANT: Self = <T as Single>::VACANT;
+
+    #[inline(always)]
+    fn get(&self, _: usize) -> Self {
+        *self
+    }
+
+    #[inline(always)]
+    fn set(&mut self, _: usize, item: Self) {
+        *self = item;
+    }
+}
+
 /// One list of an [`Arena`]. The default is empty and owns nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Span {

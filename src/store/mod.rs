@@ -5,10 +5,10 @@ mod paged;
 mod slot_set;
 mod sparse;
 
-pub(crate) use arena::{Arena, Block, Span};
+pub(crate) use arena::{Arena, Block, Single, Span};
 pub(crate) use paged::Paged;
 pub(crate) use slot_set::{SlotSet, bits};
-pub(crate) use sparse::{Levels, Sparse, square_at};
+pub(crate) use sparse::{Levels, Sparse, levels_of, side_for, square_at};
 
 /// Empties a per-tick buffer. It keeps room for a tick twice as busy, so that a steady world stops
 /// allocating, and gives back memory that only a burst needed.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::geometry::{Point, Rect, Square, Squares, floor};
+use crate::ids::MapSlot;
 
 /// Squares are kept four by four, so that a neighbourhood takes few hash look-ups.
 const SHIFT: u32 = 2;
@@ -176,6 +177,22 @@ pub(crate) fn square_at(point: Point, per_unit: f64) -> Square {
     point.map(|along| floor(f64::from(along) * per_unit))
 }
 
+/// The first of `base`, twice `base` and so on that is at least `reach`.
+#[inline]
+pub(crate) fn side_for(base: f32, reach: f32) -> f32 {
+    let mut side = base;
+    while side < reach {
+        side *= 2.0;
+    }
+    side
+}
+
+/// One map's levels, out of those of all maps; none if it has had nothing filed.
+#[inline(always)]
+pub(crate) fn levels_of<T>(maps: &[Levels<T>], map: MapSlot) -> &[Level<T>] {
+    maps.get(usize::from(map)).map_or(&[], |levels| &levels.0)
+}
+
 impl<T> Level<T> {
     #[inline(always)]
     pub fn square(&self, point: Point) -> Square {
@@ -189,16 +206,6 @@ impl<T> Level<T> {
 }
 
 impl<T: Copy + Default> Levels<T> {
-    /// The first of `base`, twice `base` and so on that is at least `reach`.
-    #[inline]
-    pub fn side_for(base: f32, reach: f32) -> f32 {
-        let mut side = base;
-        while side < reach {
-            side *= 2.0;
-        }
-        side
-    }
-
     #[inline]
     pub fn entry(&mut self, side: f32) -> &mut Level<T> {
         let index = self.0.iter().position(|level| level.side == side).unwrap_or_else(|| {

@@ -121,7 +121,7 @@ impl View {
         let Some(shard) = self.shards.get(index) else { return false };
         log::trace!("tick {}: view shard {index}", world.tick);
         let mut shard = shard.lock();
-        // A part of the sweep is taken and done under that lock, so this waits for the last one.
+        // A thread holds its finds while it takes and does a task, so this waits for the last task.
         for finds in self.finds.iter() {
             let mut finds = finds.lock();
             if finds.failure.is_some() {

@@ -14,7 +14,7 @@ use crate::event::{EntityKind, EntityRef, Reason, ViewChange};
 use crate::fault::Fault;
 use crate::geometry::{Point, Rect, Square, Squares};
 use crate::ids::{EntityId, MapSlot, Slot};
-use crate::store::{Arena, BATCH, Block, Paged, SlotSet, Span, Sparse, bits, grown, prefetch, recycle};
+use crate::store::{Arena, BATCH, Paged, Single, SlotSet, Span, Sparse, bits, grown, prefetch, recycle};
 use crate::world::{Map, Pair, Placement, ProfileId, ViewMode, World};
 
 /// Carries what an event needs, so that a visit reads nothing else.
@@ -37,20 +37,8 @@ impl Occupant {
     }
 }
 
-impl Block for Occupant {
-    type Item = Self;
-    const LANES: u32 = 1;
+impl Single for Occupant {
     const VACANT: Self = Self { tag: 0, slot: 0, version: 0, profile: 0 };
-
-    #[inline(always)]
-    fn get(&self, _: usize) -> Self {
-        *self
-    }
-
-    #[inline(always)]
-    fn set(&mut self, _: usize, item: Self) {
-        *self = item;
-    }
 }
 
 /// Its players, and everything else.

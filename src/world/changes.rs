@@ -141,8 +141,10 @@ impl World {
                 if self.config.planted.is(Fault::ShortSlack) { 2.0 * tuning.slack } else { tuning.slack };
             body.anchor = self.positions[slot as usize];
             body.leeway = match (tuning.has_sight, roams) {
-                (_, false) if tuning.has_sight | tuning.has_distance_view => -1.0,
-                (false, _) | (_, false) => f32::INFINITY,
+                // Both indexes must hear of a first step; only sight's of the slack being used up.
+                (true, false) => -1.0,
+                (false, false) if tuning.has_distance_view => -1.0,
+                (false, _) => f32::INFINITY,
                 (true, true) if body.is(Body::ROAMS) && !self.rejudged.contains(slot) => slack * slack,
                 // A crowd that sets off together must not use up its slack together.
                 (true, true) => (slack * stagger(slot)) * (slack * stagger(slot)),

@@ -17,7 +17,7 @@ pub(super) use sweep::{Finds, Sweep};
 use super::rule::{reach_as_subject, reach_as_viewer};
 use crate::geometry::floor;
 use crate::ids::{MapSlot, Slot};
-use crate::store::{Levels, SlotSet, grown, recycle, recycle_unless_huge};
+use crate::store::{SlotSet, grown, recycle, recycle_unless_huge, side_for};
 use crate::world::{Placement, ViewMode, World};
 use list::{AWAY, Entry, List, SPENT};
 
@@ -63,7 +63,7 @@ impl Cut {
         let height = |reach: f32| HEIGHT_PER_REACH * (reach + def.view_margin);
         let base =
             height(usual).max(def.size[1] / MOST_ROWS).max((def.origin[1].abs() + 1.0) * LEAST_HEIGHT_PER_Y);
-        Self { map: entity.map_slot, role, height: Levels::<()>::side_for(base, height(reach)) }
+        Self { map: entity.map_slot, role, height: side_for(base, height(reach)) }
     }
 
     fn offset(&self) -> f64 {
