@@ -68,6 +68,7 @@ mod fault;
 mod geometry;
 mod ids;
 mod limits;
+mod settings;
 mod stats;
 
 #[cfg(doctest)]
@@ -82,6 +83,7 @@ pub use explain::{Explanation, Finding, Rule};
 pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
 pub use inspect::{EntityInfo, GroupInfo, MapInfo};
+pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{Entity, Refusal, Snapshot, SnapshotReader, Tick};
 pub use stats::{Counters, Timings};
-pub use world::{EntityDef, Force, MapDef, ViewMode};
+pub use world::Force;

@@ -13,7 +13,7 @@ pub(crate) fn past_limit(setting: &'static str, message: String) -> Error {
     Error::new(ErrorKind::Limit, message).about(setting)
 }
 
-fn coordinate(setting: &'static str, value: f32) -> Result<()> {
+pub(crate) fn coordinate(setting: &'static str, value: f32) -> Result<()> {
     if !value.is_finite() {
         return Err(Error::invalid(setting, format_args!("must be a finite number, not {value}")));
     }
@@ -49,6 +49,13 @@ pub(crate) fn up_to(setting: &'static str, value: f32, most: f32) -> Result<()> 
         return Ok(());
     }
     Err(Error::invalid(setting, format_args!("must be from 0 to {most}, not {value}")))
+}
+
+pub(crate) fn seconds(setting: &'static str, value: f64) -> Result<()> {
+    if value >= 0.0 {
+        return Ok(());
+    }
+    Err(Error::invalid(setting, format_args!("must be 0 or more seconds, not {value}")))
 }
 
 /// How many squares of `side` cover a map of `extent`, on each axis.

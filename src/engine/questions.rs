@@ -97,6 +97,15 @@ impl Engine {
         })
     }
 
+    /// A def that names every setting the entity has, but for its path or wander.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn entity_def(&self, entity: EntityId) -> Result<crate::EntityDef> {
+        let (slot, world) = (self.slot_of(entity)?, &self.world);
+        Ok(world.profile(slot).def(world.profile(slot).kind).tag(world.body(slot).tag))
+    }
+
     /// A map's settings, and the piece size in use.
     ///
     /// # Errors

@@ -117,9 +117,9 @@ impl Evidence<'_> {
         let detail = format!(
             "the observer sees layers {}, and the subject is on {}",
             list(observer.looks_at),
-            list(subject.layers)
+            list(subject.layers.0)
         );
-        out.note(Rule::Layers, observer.looks_at & subject.layers != 0, detail)
+        out.note(Rule::Layers, observer.looks_at & subject.layers.0 != 0, detail)
             & out.note(
                 Rule::Hidden,
                 !subject.hidden,

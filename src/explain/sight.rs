@@ -39,12 +39,12 @@ impl Evidence<'_> {
             EntityKind::Player => format!(
                 "the player is of faction {}, and the monster ignores {}",
                 subject.faction,
-                list(monster.ignores)
+                list(monster.ignores.0)
             ),
             EntityKind::Monster => format!(
                 "the subject is of faction {}, and the monster hunts {}",
                 subject.faction,
-                list(monster.hunts)
+                list(monster.hunts.0)
             ),
             EntityKind::Object => "monsters do not watch for objects".into(),
         };

@@ -15,7 +15,7 @@ use crate::event::AlertKind;
 use crate::geometry::Point;
 use crate::ids::Slot;
 use crate::store::{Paged, SlotSet};
-use crate::world::{Body, EntityDef, World};
+use crate::world::{Body, EntityDef, Settings, World};
 
 /// How a trip ended, for those who are told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,8 @@ impl Movement {
 
     /// Applies the path or wander that a def names, and takes up a change of `looped`.
     pub fn assign(&mut self, world: &mut World, slot: Slot, def: &EntityDef) {
-        let duty = match (&def.path, def.wander) {
+        let named = def.over(Settings::default());
+        let duty = match (&named.path.0, named.wander.0) {
             (Some(waypoints), _) if !waypoints.is_empty() => Duty::path(waypoints.clone()),
             (_, Some(radius)) if radius > 0.0 => Duty::wander(world, slot, radius),
             (None, None) if self.existing(slot).is_some() => return self.active.insert(slot),

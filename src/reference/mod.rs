@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::event::{EntityKind, EntityRef, Events, Reason};
 use crate::ids::{EntityId, MapId, Slot};
-use crate::world::{Settings, World};
+use crate::world::{Profile, World};
 
 /// An entity at the end of a tick.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ struct Actor<'a> {
     map: MapId,
     at: [f32; 2],
     zone: [f64; 2],
-    settings: &'a Settings,
+    settings: &'a Profile,
 }
 
 impl Actor<'_> {
@@ -35,7 +35,7 @@ impl Actor<'_> {
         let seen_layers = observer.settings.sees.unwrap_or(observer.settings.layers);
         self.id != observer.id
             && self.map == observer.map
-            && self.settings.layers & seen_layers != 0
+            && self.settings.layers.0 & seen_layers.0 != 0
             && !self.settings.hidden
     }
 }
@@ -65,7 +65,7 @@ fn actor(world: &World, slot: Slot) -> Option<Actor<'_>> {
         map: world.map_id(world.body(slot).map),
         at: world.position(slot),
         zone: [0.0; 2],
-        settings: &world.profile(slot).settings,
+        settings: world.profile(slot),
     })
 }
 

@@ -19,7 +19,7 @@ pub(super) fn advance(
         end.is_none()
     });
     for (monster, actors) in scene.observers(EntityKind::Monster) {
-        let hunts = monster.settings.hunts != 0;
+        let hunts = monster.settings.hunts.0 != 0;
         for subject in
             actors.iter().take_while(|subject| hunts || subject.settings.kind == EntityKind::Player)
         {
@@ -37,8 +37,8 @@ fn watches(monster: &Actor, subject: &Actor) -> bool {
     let faction = 1 << subject.settings.faction;
     subject.is_eligible_for(monster)
         && match subject.settings.kind {
-            EntityKind::Player => monster.settings.ignores & faction == 0,
-            EntityKind::Monster => monster.settings.hunts & faction != 0,
+            EntityKind::Player => monster.settings.ignores.0 & faction == 0,
+            EntityKind::Monster => monster.settings.hunts.0 & faction != 0,
             EntityKind::Object => false,
         }
 }

@@ -34,8 +34,9 @@ impl World {
 
     fn check_def(&self, def: &EntityDef, kind: EntityKind, map: MapSlot) -> Result<()> {
         def.check(kind)?;
-        def.path
-            .as_deref()
+        def.over(Settings::default())
+            .path
+            .0
             .unwrap_or_default()
             .iter()
             .try_for_each(|&waypoint| self.map(map).check_holds("path", waypoint))
@@ -48,13 +49,13 @@ impl World {
     }
 
     pub fn spawn(&mut self, id: EntityId, kind: EntityKind, map: MapSlot, at: Point, def: &EntityDef) {
-        let index = id.slot as usize;
+        let (index, settings) = (id.slot as usize, def.over(Settings::default()));
         *grown(&mut self.bodies, index) = Body {
-            tag: def.tag.unwrap_or(0),
+            tag: settings.tag.0.unwrap_or(0),
             anchor: at,
             leeway: 0.0,
             version: id.version,
-            profile: self.profiles.acquire(def.over(Settings::defaults(kind)), &self.config),
+            profile: self.profiles.acquire(kind, settings, &self.config),
             map,
             flags: Body::ALIVE | Body::SPAWNED,
         };
@@ -74,9 +75,10 @@ impl World {
     }
 
     pub fn set(&mut self, slot: Slot, def: &EntityDef) -> Result<()> {
-        let (body, settings) = (*self.body(slot), self.profile(slot).settings);
-        self.check_def(def, settings.kind, body.map)?;
-        if def.tag.is_some_and(|tag| tag != body.tag) {
+        let (body, kind) = (*self.body(slot), self.profile(slot).kind);
+        self.check_def(def, kind, body.map)?;
+        let settings = def.over(self.profile(slot).settings.clone());
+        if settings.tag.0.is_some_and(|tag| tag != body.tag) {
             return Err(Error::invalid(
                 "tag",
                 "is fixed at spawn, so that ends carry the same tag as their begins",
@@ -84,7 +86,7 @@ impl World {
         }
         self.edit(slot);
         self.count(slot, -1);
-        self.bodies[slot as usize].profile = self.profiles.acquire(def.over(settings), &self.config);
+        self.bodies[slot as usize].profile = self.profiles.acquire(kind, settings, &self.config);
         self.profiles.release(body.profile);
         self.count(slot, 1);
         self.face(slot, def);
@@ -160,7 +162,7 @@ impl World {
     }
 
     fn face(&mut self, slot: Slot, def: &EntityDef) {
-        if let Some(degrees) = def.facing {
+        if let Some(degrees) = def.over(Settings::default()).facing.0 {
             *self.facings.entry(slot) = Facing(direction(degrees));
         }
     }

@@ -1,12 +1,12 @@
 //! One map: its settings, walls and members, and how its indexes are scaled.
 
-use super::map_def::{MapDef, ViewMode};
 use super::profile::Profile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::geometry::{Point, Rect, Square, floor};
 use crate::ids::Slot;
 use crate::limits;
+use crate::settings::{MapDef, MapSettings, ViewMode};
 use crate::terrain::Walls;
 
 /// A piece of this side suits radius 10 and a step of about a third of a unit.
@@ -34,7 +34,7 @@ pub(crate) struct Map {
     pub bounds: Rect,
     /// 0 once removed.
     pub version: u32,
-    pub def: MapDef,
+    pub def: MapSettings,
     pub zones: [i32; 2],
     pub walls: Walls,
     pub tuning: Tuning,
@@ -51,12 +51,12 @@ pub(crate) struct Map {
 
 impl Default for Map {
     fn default() -> Self {
-        Self::unchecked(MapDef::new([1.0; 2]), 0, [0; 2], Walls::default())
+        Self::unchecked(MapSettings::default(), 0, [0; 2], Walls::default())
     }
 }
 
 impl Map {
-    pub fn new(mut def: MapDef, version: u32) -> Result<Self> {
+    pub fn new(MapDef(mut def): MapDef, version: u32) -> Result<Self> {
         def.check()?;
         let mut walls = Walls::new(def.origin, def.size, def.tile_size)?;
         for area in std::mem::take(&mut def.walls) {
@@ -66,7 +66,7 @@ impl Map {
         Ok(Self::unchecked(def, version, zones, walls))
     }
 
-    fn unchecked(def: MapDef, version: u32, zones: [i32; 2], walls: Walls) -> Self {
+    fn unchecked(def: MapSettings, version: u32, zones: [i32; 2], walls: Walls) -> Self {
         let has_distance_view = def.view == ViewMode::Radius;
         let mut tuning = Tuning { has_distance_view, has_walls: !walls.is_empty(), ..Tuning::default() };
         tuning.scale_to(def.piece_size.unwrap_or(fitting_piece(&def, None)));
@@ -123,7 +123,7 @@ impl Map {
         self.tuning.has_distance_view |= profile.visible_from > 0.0 && self.def.view != ViewMode::Off;
         if profile.kind == EntityKind::Monster {
             self.tuning.has_sight = true;
-            self.tuning.hunted |= profile.hunts;
+            self.tuning.hunted |= profile.hunts.0;
             if profile.outer_radius > 0.0 {
                 self.sighted = self.sighted.wrapping_add_signed(change);
                 self.radius_exponents += i64::from(change * libm::ilogbf(profile.outer_radius));
@@ -150,7 +150,7 @@ impl Tuning {
 }
 
 /// View distance tells the map's scale too, being about three sight radii.
-fn fitting_piece(def: &MapDef, radius_exponent: Option<i32>) -> f32 {
+fn fitting_piece(def: &MapSettings, radius_exponent: Option<i32>) -> f32 {
     let of_view = match def.view {
         ViewMode::Radius => Some(def.view_radius / 3.0),
         ViewMode::Zones => Some(def.zone_size / 2.0),

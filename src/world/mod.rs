@@ -4,23 +4,20 @@
 //! once a tick, by comparing [`World::before`] with [`World::now`].
 
 mod changes;
-mod def;
 mod directives;
 mod edits;
 mod map;
-mod map_def;
 mod profile;
 
 use rustc_hash::FxHashMap;
 
-pub use def::EntityDef;
+pub(crate) use crate::settings::{EntityDef, MapDef, Settings, ViewMode};
 pub use directives::Force;
-pub use map_def::{MapDef, ViewMode};
 
 pub(crate) use changes::Placement;
 pub(crate) use directives::{Directives, Fight, FightId, Pair};
 pub(crate) use map::Map;
-pub(crate) use profile::{Profile, ProfileId, Profiles, Settings};
+pub(crate) use profile::{Profile, ProfileId, Profiles};
 
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};

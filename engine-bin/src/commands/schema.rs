@@ -12,7 +12,7 @@ fn of_shape(shape: Shape) -> Value {
         Shape::Number => json!({ "type": "number" }),
         Shape::Seconds => json!({ "type": "number", "minimum": 0 }),
         Shape::Whole => json!({ "type": "integer", "minimum": 0 }),
-        Shape::Small => json!({ "type": "integer", "minimum": 0, "maximum": 63 }),
+        Shape::UpTo(most) => json!({ "type": "integer", "minimum": 0, "maximum": most }),
         Shape::Name => json!({ "type": "string", "minLength": 1 }),
         Shape::Point => numbers(2),
         Shape::Area => numbers(4),
@@ -43,7 +43,7 @@ pub fn schema() -> Value {
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "ninegrid scenario".into();
     let top = &mut schema["properties"];
-    top["map"]["items"] = of_table(&[keys::MAP, &[keys::MAP_FILE]].concat());
+    top["map"]["items"] = of_table(&[keys::of_map(), vec![keys::MAP_FILE]].concat());
     top["kind"]["additionalProperties"] = of_table(&keys::of_kind_table());
     top["command"]["items"] =
         json!({ "oneOf": keys::COMMANDS.iter().filter_map(command).collect::<Vec<_>>() });

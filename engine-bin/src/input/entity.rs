@@ -7,9 +7,9 @@ use std::sync::Arc;
 use ninegrid::{EntityDef, EntityKind};
 
 use super::fields::Fields;
-use super::keys::{SETTINGS, Setter, Setting};
+use super::keys::{Key, entity_settings};
 use super::model::{Name, Spawn, Spot};
-use super::node::{Node, narrow};
+use super::node::Node;
 use super::problem::{Place, Problem, Problems};
 use crate::text::{grouped, quoted, suggestion};
 
@@ -35,27 +35,19 @@ pub fn check_count(count: u64) -> Result<u32, String> {
 }
 
 impl Catalog {
-    /// `value` must have the setting's shape.
-    pub(super) fn set(&mut self, def: EntityDef, setting: &Setting, value: &Node) -> EntityDef {
-        let small = |node: &Node| node.whole().unwrap_or_default() as u8;
-        match setting.setter {
-            Setter::Number(set) => set(def, narrow(value.number().unwrap_or_default())),
-            Setter::Seconds(set) => set(def, value.number().unwrap_or_default()),
-            Setter::Flag(set) => set(def, value.flag().unwrap_or_default()),
-            Setter::Smalls(set) => set(def, value.items().iter().map(small).collect()),
-            Setter::Faction => def.faction(small(value)),
-            Setter::Path => def.path(value.items().iter().filter_map(Node::floats::<2>)),
-            Setter::Pack => {
-                let next = self.packs.len() as u64;
-                def.pack(*self.packs.entry(value.text().unwrap_or_default().into()).or_insert(next))
-            }
+    /// `key` must be a setting, and `value` of its shape.
+    pub(super) fn set(&mut self, def: EntityDef, key: &Key, value: &Node) -> EntityDef {
+        if key.name == "pack" {
+            let next = self.packs.len() as u64;
+            return def.pack(*self.packs.entry(value.text().unwrap_or_default().into()).or_insert(next));
         }
+        def.with(key.name, key.shape.value(value)).expect("the keys are the engine's own")
     }
 
     /// `def` with every setting in `fields`.
     pub(super) fn settings(&mut self, def: EntityDef, fields: &Fields) -> EntityDef {
-        SETTINGS.iter().fold(def, |def, setting| match fields.get(setting.key.name) {
-            Some(value) => self.set(def, setting, value),
+        entity_settings().fold(def, |def, setting| match fields.get(setting.key()) {
+            Some(value) => self.set(def, &setting.into(), value),
             None => def,
         })
     }

@@ -14,7 +14,7 @@ impl Shape {
             Self::Number => node.number().is_some_and(f64::is_finite),
             Self::Seconds => node.number().is_some_and(|seconds| !seconds.is_nan()),
             Self::Whole => node.whole().is_some(),
-            Self::Small => node.whole().is_some_and(|small| small < 64),
+            Self::UpTo(most) => node.whole().is_some_and(|whole| whole <= most),
             Self::Name => node.text().is_some_and(|name| !name.is_empty()),
             Self::Point => node.floats::<2>().is_some(),
             Self::Area => node.floats::<4>().is_some(),
@@ -26,13 +26,30 @@ impl Shape {
         }
     }
 
+    /// The node, which must fit, as the engine takes it.
+    pub(super) fn value(self, node: &Node) -> ninegrid::Value {
+        use ninegrid::Value::{Areas, Point, Points, Set, Word};
+        let items = node.items().iter();
+        match self {
+            Self::Flag => node.flag().unwrap_or_default().into(),
+            Self::Seconds => node.number().unwrap_or_default().into(),
+            Self::Whole | Self::UpTo(_) => node.whole().unwrap_or_default().into(),
+            Self::Point => Point(node.floats().unwrap_or_default()),
+            Self::OneOf(_) => Word(node.text().unwrap_or_default().into()),
+            Self::ListOf(Self::Point) => Points(items.filter_map(Node::floats).collect()),
+            Self::ListOf(Self::Area) => Areas(items.filter_map(Node::floats).collect()),
+            Self::ListOf(_) => Set(items.filter_map(|item| Some(item.whole()? as u8)).collect()),
+            _ => narrow(node.number().unwrap_or_default()).into(),
+        }
+    }
+
     fn describe(self, name: &str) -> String {
         match self {
             Self::Flag => "true or false".into(),
             Self::Number => "a finite number".into(),
             Self::Seconds => "a number of seconds".into(),
             Self::Whole => "a whole number, 0 or more".into(),
-            Self::Small => "a whole number from 0 to 63".into(),
+            Self::UpTo(most) => format!("a whole number from 0 to {most}"),
             Self::Name => "a name of one character or more, in quotes".into(),
             Self::Point => "two finite numbers, [x, y]".into(),
             Self::Area => "four finite numbers, [x0, y0, x1, y1]".into(),

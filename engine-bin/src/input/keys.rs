@@ -1,6 +1,6 @@
 //! Every key of scenarios and commands. Reading, suggestions and the JSON Schema all follow this.
 
-use ninegrid::{EntityDef, EntityKind};
+use ninegrid::{Domain, EntityDef, EntityKind, MapDef, Setting};
 
 /// What a key takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -9,8 +9,8 @@ pub enum Shape {
     Number,
     Seconds,
     Whole,
-    /// A layer or faction.
-    Small,
+    /// A whole number from 0 to this.
+    UpTo(u64),
     Name,
     Point,
     Area,
@@ -36,7 +36,7 @@ const fn required(name: &'static str, shape: Shape, doc: &'static str) -> Key {
     Key { name, shape, required: true, doc }
 }
 
-use Shape::{Area, Flag, ListOf, Name, Number, OneOf, Point, Seconds, Small, Table, Whole};
+use Shape::{Area, Flag, ListOf, Name, Number, OneOf, Point, Seconds, Table, UpTo, Whole};
 
 pub const SEED: Key = key("seed", Whole, "Seeds places and strolls. Default 1.");
 
@@ -56,22 +56,6 @@ pub const TOP: &[Key] = &[
     key("command", ListOf(&Table), "Commands, each for one tick."),
 ];
 
-pub const MAP: &[Key] = &[
-    required("name", Name, "The map's name."),
-    key("size", Point, "Width and height."),
-    key("origin", Point, "The low corner. Default [0, 0]."),
-    key(
-        "piece_size",
-        Number,
-        "The side of a map piece; changes only the cost. Default: fitted to the radii.",
-    ),
-    key("view", OneOf(&["zones", "radius", "off"]), "How view is decided. Default zones."),
-    key("zone_size", Number, "The side of a zone. Default 20."),
-    key("view_radius", Number, "How far players see in radius view. Default 30."),
-    key("view_margin", Number, "How far past a border an entity goes before that counts. Default 0."),
-    key("tile_size", Number, "The side of a wall tile. Default 1."),
-    key("walls", ListOf(&Area), "Rectangles [x0, y0, x1, y1] that block the tiles whose centres they hold."),
-];
 pub const MAP_FILE: Key =
     key("file", Name, "A Tiled map or Moving AI grid that gives the size, walls and spawns.");
 
@@ -88,95 +72,69 @@ const PLACING: &[Key] = &[
     key("area", Area, "With count: the rectangle [x0, y0, x1, y1] to scatter them over, off the walls."),
 ];
 
-/// How a value reaches an [`EntityDef`].
-#[derive(Clone, Copy)]
-pub enum Setter {
-    Number(fn(EntityDef, f32) -> EntityDef),
-    Seconds(fn(EntityDef, f64) -> EntityDef),
-    Flag(fn(EntityDef, bool) -> EntityDef),
-    Smalls(fn(EntityDef, Vec<u8>) -> EntityDef),
-    Faction,
-    Path,
-    Pack,
-}
+/// Settings of one monster's place in the world, which a kind does not take.
+const NOT_OF_KINDS: &[&str] =
+    &["path", "loop", "wander", "layers", "hidden", "visible_from", "stealth", "sees", "facing", "pack"];
 
-pub struct Setting {
-    pub key: Key,
-    pub setter: Setter,
-    scope: u8,
-}
-
-const PLAYERS: u8 = 1 << EntityKind::Player as u8;
-const MONSTERS: u8 = 1 << EntityKind::Monster as u8;
-const ALL: u8 = PLAYERS | MONSTERS | 1 << EntityKind::Object as u8;
-/// Monsters, and the kinds they start from.
-const KINDS: u8 = MONSTERS | 0x80;
-
-const fn setting(name: &'static str, scope: u8, setter: Setter, doc: &'static str) -> Setting {
-    let shape = match setter {
-        Setter::Number(_) => Number,
-        Setter::Seconds(_) => Seconds,
-        Setter::Flag(_) => Flag,
-        Setter::Smalls(_) => ListOf(&Small),
-        Setter::Faction => Small,
-        Setter::Path => ListOf(&Point),
-        Setter::Pack => Name,
-    };
-    Setting { key: key(name, shape, doc), setter, scope }
-}
-
+/// The settings that a column or a property gives by its name alone. Files in use may have columns
+/// named like later settings, so this list cannot grow.
 #[rustfmt::skip]
-pub const SETTINGS: &[Setting] = &[
-    setting("speed", ALL | KINDS, Setter::Number(EntityDef::speed), "Units a second. Default 5."),
-    setting("path", ALL, Setter::Path, "Waypoints to walk."),
-    setting("loop", ALL, Setter::Flag(EntityDef::looped), "Go on from the last waypoint to the first. Default false."),
-    setting("wander", ALL, Setter::Number(EntityDef::wander), "Stroll within this distance of the start."),
-    setting("layers", ALL, Setter::Smalls(EntityDef::layers), "The layers it is on, from 0 to 63. Default [0]."),
-    setting("hidden", ALL, Setter::Flag(EntityDef::hidden), "Nobody sees or spots it. Default false."),
-    setting("visible_from", ALL, Setter::Number(EntityDef::visible_from), "Above 0, it is visible within this distance too."),
-    setting("stealth", ALL, Setter::Number(EntityDef::stealth), "From 0 to 1: the share of a monster's radius that it evades."),
-    setting("faction", ALL | KINDS, Setter::Faction, "From 0 to 63. Default 0."),
-    setting("sees", PLAYERS | MONSTERS, Setter::Smalls(EntityDef::sees), "The layers it sees. Default: those it is on."),
-    setting("view_radius", PLAYERS, Setter::Number(EntityDef::view_radius), "In place of the map's."),
-    setting("facing", MONSTERS, Setter::Number(EntityDef::facing), "Degrees: 0 is +x, 90 is +y. Default 0."),
-    setting("pack", MONSTERS, Setter::Pack, "Chasers of one pack on one map fight together."),
-    setting("radius", KINDS, Setter::Number(EntityDef::radius), "How far it spots. Default 10."),
-    setting("lose_radius", KINDS, Setter::Number(EntityDef::lose_radius), "How far it keeps what it has spotted, if more than radius."),
-    setting("fov", KINDS, Setter::Number(EntityDef::fov), "The width of its view cone in degrees. Default 360."),
-    setting("near_radius", KINDS, Setter::Number(EntityDef::near_radius), "Within this, neither cone nor stealth helps. Default 0."),
-    setting("memory", KINDS, Setter::Seconds(EntityDef::memory), "Seconds it keeps whom it no longer senses. Default 0; unlimited for a chaser."),
-    setting("grace", KINDS, Setter::Seconds(EntityDef::grace), "Seconds after its spawn before it spots. Default 0."),
-    setting("true_sight", KINDS, Setter::Flag(EntityDef::true_sight), "It sees through stealth. Default false."),
-    setting("ignores", KINDS, Setter::Smalls(EntityDef::ignores), "Factions of players it does not watch for."),
-    setting("hunts", KINDS, Setter::Smalls(EntityDef::hunts), "Factions of monsters it watches for."),
-    setting("chase", KINDS, Setter::Flag(EntityDef::chase), "It chases what it spots. Default false."),
-    setting("leash", KINDS, Setter::Number(EntityDef::leash), "How far from where a fight began it gives up. Default 40."),
-    setting("reach", KINDS, Setter::Number(EntityDef::reach), "How near its target it stops. Default 1."),
-    setting("help_radius", KINDS, Setter::Number(EntityDef::help_radius), "How far it calls chasers of its faction. Default 0."),
+const READ_BY_NAME: &[&str] = &[
+    "speed", "loop", "wander", "layers", "hidden", "visible_from", "stealth", "faction", "sees", "facing",
+    "pack", "radius", "lose_radius", "fov", "near_radius", "memory", "grace", "true_sight", "ignores", "hunts",
+    "chase", "leash", "reach", "help_radius",
 ];
 
-fn settings_in(scope: u8) -> impl Iterator<Item = Key> {
-    SETTINGS.iter().filter(move |setting| setting.scope & scope != 0).map(|setting| setting.key)
+impl From<&Setting> for Key {
+    fn from(setting: &Setting) -> Self {
+        let shape = match setting.domain() {
+            _ if setting.key() == "pack" => Name,
+            Domain::Flag => Flag,
+            Domain::Seconds => Seconds,
+            Domain::Whole(most) => UpTo(most),
+            Domain::Set => ListOf(&UpTo(63)),
+            Domain::Point => Point,
+            Domain::Points => ListOf(&Point),
+            Domain::Areas => ListOf(&Area),
+            Domain::Word(words) => OneOf(words),
+            _ => Number,
+        };
+        key(setting.key(), shape, setting.doc())
+    }
 }
 
-pub fn of_kind_table() -> Vec<Key> {
-    settings_in(KINDS & !MONSTERS).collect()
+/// Tags are how the session knows entities, so they are not the user's to set.
+pub fn entity_settings() -> impl Iterator<Item = &'static Setting> + Clone {
+    EntityDef::SETTINGS.iter().filter(|setting| setting.key() != "tag")
 }
 
-pub fn of_entity(kind: EntityKind) -> Vec<Key> {
-    PLACING
-        .iter()
-        .copied()
-        .chain((kind == EntityKind::Monster).then_some(KIND))
-        .chain(settings_in(1 << kind as u8))
+fn settings_of(kind: EntityKind) -> impl Iterator<Item = Key> {
+    entity_settings().filter(move |setting| setting.is_for(kind)).map(Key::from)
+}
+
+pub fn of_map() -> Vec<Key> {
+    [required("name", Name, "The map's name.")]
+        .into_iter()
+        .chain(MapDef::SETTINGS.iter().map(Key::from))
         .collect()
 }
 
-/// The setting that a column or property of this name gives a monster, if any.
-pub fn monster_setting(name: &str) -> Option<&'static Setting> {
-    SETTINGS
-        .iter()
-        .find(|setting| setting.key.name == name && setting.scope & MONSTERS != 0 && name != "path")
+pub fn of_kind_table() -> Vec<Key> {
+    settings_of(EntityKind::Monster).filter(|key| !NOT_OF_KINDS.contains(&key.name)).collect()
+}
+
+pub fn of_entity(kind: EntityKind) -> Vec<Key> {
+    let of_kind = (kind == EntityKind::Monster).then_some(KIND);
+    PLACING.iter().copied().chain(of_kind).chain(settings_of(kind)).collect()
+}
+
+/// The keys that columns and properties give a monster.
+pub fn read_by_name() -> impl Iterator<Item = Key> + Clone {
+    entity_settings().filter(|setting| READ_BY_NAME.contains(&setting.key())).map(Key::from)
+}
+
+pub fn monster_setting(name: &str) -> Option<Key> {
+    read_by_name().find(|key| key.name == name)
 }
 
 pub const TICK: Key = required("tick", Whole, "The tick in which it is applied, from 1.");
@@ -220,7 +178,7 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
         "spawn_object" => of_entity(EntityKind::Object),
         "despawn" | "viewers_of" | "view_of" | "moved_in_view_of" | "spotted_by" => vec![NAME],
         "move" => vec![NAME, TO, key("map", Name, "Another map to put it on.")],
-        "set" => [NAME].into_iter().chain(settings_in(ALL)).collect(),
+        "set" => [NAME].into_iter().chain(entity_settings().map(Key::from)).collect(),
         "force" => vec![
             other("observer", "The player."),
             other("subject", "What it sees."),
@@ -230,7 +188,7 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
         "wall" => vec![ON_MAP, area, required("blocked", Flag, "True shuts it, false opens it.")],
         "walk" => vec![NAME, TO],
         "target" => vec![NAME, other("subject", "Someone the chaser has spotted.")],
-        "add_map" => MAP.to_vec(),
+        "add_map" => of_map(),
         "remove_map" => vec![other("name", "The map's name.")],
         "tick" => vec![],
         "within" => vec![ON_MAP, AT, required("radius", Number, "How far to look."), only],

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use ninegrid::{MapDef, ViewMode};
+use ninegrid::MapDef;
 
 use super::fields::Fields;
-use super::keys::{MAP, MAP_FILE};
+use super::keys::{self, Key, MAP_FILE};
 use super::model::{MapSpec, Name};
 use super::node::Node;
 use super::problem::{Place, Problem};
@@ -49,23 +49,11 @@ pub fn spec(fields: &Fields, from_file: Option<MapDef>) -> Result<MapSpec, Probl
     let mut def = from_file
         .or(fields.floats("size").map(MapDef::new))
         .ok_or_else(|| fields.place.error("a map needs `size`"))?;
-    type Setter = fn(MapDef, f32) -> MapDef;
-    let lengths: [(&str, Setter); 5] = [
-        ("piece_size", MapDef::piece_size),
-        ("zone_size", MapDef::zone_size),
-        ("view_radius", MapDef::view_radius),
-        ("view_margin", MapDef::view_margin),
-        ("tile_size", MapDef::tile_size),
-    ];
-    for (key, set) in lengths {
-        def = fields.length(key).into_iter().fold(def, set);
+    for key in MapDef::SETTINGS.iter().map(Key::from) {
+        if let Some(node) = fields.get(key.name) {
+            def = def.with(key.name, key.shape.value(node)).map_err(|error| fields.blame(&error))?;
+        }
     }
-    def = fields.floats::<2>("origin").into_iter().fold(def, MapDef::origin);
-    def = [ViewMode::Zones, ViewMode::Radius, ViewMode::Off]
-        .into_iter()
-        .filter(|mode| Some(mode.name()) == fields.text("view"))
-        .fold(def, MapDef::view);
-    def = def.walls(fields.items("walls").iter().filter_map(Node::floats));
     let mut key_places = fields.places();
     // The engine names a bad wall by its numbers.
     key_places.extend(
@@ -100,7 +88,7 @@ impl MapSpec {
 
 impl Loader<'_> {
     pub(super) fn read_map(&mut self, node: &Node, folder: &Path) {
-        let fields = Fields::read(node, &[MAP, &[MAP_FILE]].concat(), "a map", self.problems);
+        let fields = Fields::read(node, &[keys::of_map(), vec![MAP_FILE]].concat(), "a map", self.problems);
         let Some(name) = fields.name("name") else { return };
         let mut from_file = None;
         if let Some(file) = fields.text("file") {

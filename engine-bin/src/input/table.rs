@@ -6,7 +6,7 @@ use ninegrid::{EntityDef, EntityKind};
 
 use super::Loader;
 use super::entity::check_count;
-use super::keys::{SETTINGS, Shape, monster_setting};
+use super::keys::{Shape, read_by_name};
 use super::model::{Spawn, Spot};
 use super::problem::Problem;
 use super::sheet::{MapNames, Sheet};
@@ -20,15 +20,14 @@ impl Loader<'_> {
             sheet.column(&["name"])?,
             sheet.column(&["count"])?,
         );
-        let known = SETTINGS.iter().filter_map(|setting| monster_setting(setting.key.name));
+        let known = read_by_name();
         let mut settings = Vec::new();
         for setting in known.clone() {
-            settings.extend(sheet.column(&[setting.key.name])?.map(|column| (column, setting)));
+            settings.extend(sheet.column(&[setting.name])?.map(|column| (column, setting)));
         }
-        sheet.note_unused(known.map(|setting| setting.key.name).chain(["count"]), self.problems);
-        let numeric = settings
-            .iter()
-            .filter(|(_, setting)| matches!(setting.key.shape, Shape::Number | Shape::Seconds));
+        sheet.note_unused(known.map(|setting| setting.name).chain(["count"]), self.problems);
+        let numeric =
+            settings.iter().filter(|(_, setting)| matches!(setting.shape, Shape::Number | Shape::Seconds));
         sheet.learn_notation(
             &numeric.map(|&(column, _)| column).chain(axes.into_iter().flatten()).collect::<Vec<_>>(),
         );
@@ -38,8 +37,8 @@ impl Loader<'_> {
             let (at, kind) = (row.position(axes)?, row.text(kind).unwrap_or("monster"));
             let mut def = catalog.imported_kind(kind);
             for &(column, setting) in &settings {
-                if let Some(value) = row.value(Some(column), &setting.key)? {
-                    def = Arc::new(catalog.set(EntityDef::clone(&def), setting, &value));
+                if let Some(value) = row.value(Some(column), &setting)? {
+                    def = Arc::new(catalog.set(EntityDef::clone(&def), &setting, &value));
                 }
             }
             match spawns.last() {

@@ -137,7 +137,7 @@ impl Loader<'_> {
         let mut def = EntityDef::clone(&catalog.imported_kind(kind));
         for (name, text, property) in properties(object).collect::<Vec<_>>().into_iter().rev() {
             if let Some(setting) = monster_setting(&name) {
-                def = catalog.set(def, setting, &value(&setting.key, text, property)?);
+                def = catalog.set(def, &setting, &value(&setting, text, property)?);
             }
         }
         def.check(EntityKind::Monster).map_err(|error| object.place.error(error.to_string()))?;

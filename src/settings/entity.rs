@@ -1,0 +1,190 @@
+//! The settings of an entity.
+
+use std::fmt;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Domain::{Coordinate, Flag, Length, Points, Seconds, UpTo, Whole};
+use super::value::{Own, Set, Stored};
+use super::{Domain, Setting, Value, index_of, settings};
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::EntityKind::{self, Monster, Object, Player};
+use crate::geometry::Point;
+
+/// Settings for a player, monster or object.
+///
+/// A def holds only what was named on it. Spawning takes the defaults for the rest, and
+/// [`Engine::set`](crate::Engine::set) leaves the rest alone. Those calls check the values, and
+/// refuse a setting that is not for the entity's kind.
+///
+/// Lengths are in map units, from 0 to 1,048,576. Layers and factions are numbers from 0 to 63.
+///
+/// ```
+/// use ninegrid::{EntityDef, Value};
+///
+/// let guard = EntityDef::new().radius(12.0).fov(90.0).chase(true);
+/// let north_guard = guard.clone().facing(90.0).tag(7);
+/// assert_eq!(north_guard.get("radius"), Some(&Value::Number(12.0)));
+///
+/// let leaves_its_pack = EntityDef::new().with("pack", Value::Unset)?;
+/// # Ok::<(), ninegrid::Error>(())
+/// ```
+#[derive(Clone, Default, PartialEq)]
+#[must_use]
+pub struct EntityDef {
+    /// In order of their index in the table.
+    named: SmallVec<[(usize, Value); 3]>,
+}
+
+const ANY: &[EntityKind] = &[Player, Monster, Object];
+const PLAYERS: &[EntityKind] = &[Player];
+const MONSTERS: &[EntityKind] = &[Monster];
+
+settings! {
+    EntityDef, Settings;
+
+    /// The host's own number for the entity, carried by its events. Fixed at spawn. Default 0.
+    tag(u64): Own<u64> = Own(None), Whole(u64::MAX), ANY;
+    /// Walking speed in units a second. Default 5.
+    speed(f32): f32 = 5.0, Length, ANY;
+    /// Waypoints to walk, in place of any wander. An empty path stops it.
+    path: Own<Arc<[Point]>> = Own(None), Points, ANY;
+    /// Whether a path goes on from its last waypoint to its first. Default off.
+    looped as "loop"(bool): bool = false, Flag, ANY;
+    /// Strolls between points within this distance of where the entity now stands, and drops
+    /// any path. 0 stops it.
+    wander(f32): Own<f32> = Own(None), Length, ANY;
+    /// The layers it is on. Default: layer 0.
+    layers(impl IntoIterator<Item = u8> => Value::set): Set = Set(1), Domain::Set, ANY;
+    /// Whether nobody can see or spot it. Default off.
+    hidden(bool): bool = false, Flag, ANY;
+    /// Above 0, makes it visible to players within this distance too. Default 0.
+    visible_from(f32): f32 = 0.0, Length, ANY;
+    /// From 0 to 1: the share of a monster's radius that it evades. Default 0.
+    stealth(f32): f32 = 0.0, UpTo(1.0), ANY;
+    /// Its faction, for `ignores`, `hunts` and calls for help. Default 0.
+    faction(u8): u8 = 0, Whole(63), ANY;
+    /// Players and monsters: the layers it sees. Default: those it is on.
+    sees(impl IntoIterator<Item = u8> => Value::set): Option<Set> = None, Domain::Set, &[Player, Monster];
+    /// Players: how far it sees on a map with radius view. Default: the map's.
+    view_radius(f32): Option<f32> = None, Length, PLAYERS;
+    /// Monsters: how far it spots. Default 10.
+    radius(f32): f32 = 10.0, Length, MONSTERS;
+    /// Monsters: how far it keeps what it has spotted, if that is more than `radius`. Default 0.
+    lose_radius(f32): f32 = 0.0, Length, MONSTERS;
+    /// Monsters: within this, neither cone nor stealth helps the subject. Default 0.
+    near_radius(f32): f32 = 0.0, Length, MONSTERS;
+    /// Monsters: the width of its view cone, from 0 to 360 degrees. Default 360.
+    fov(f32): f32 = 360.0, UpTo(360.0), MONSTERS;
+    /// Monsters: where it looks, in degrees; 0 is +x and 90 is +y. Walking sets it. Default 0.
+    facing(f32): Own<f32> = Own(None), Coordinate, MONSTERS;
+    /// Monsters: seconds for which it keeps a subject it no longer senses; may be infinite.
+    /// Default 0, or unlimited for a chaser.
+    memory(f64): Option<f64> = None, Seconds, MONSTERS;
+    /// Monsters: seconds after its spawn in which it spots nobody by sight. Default 0.
+    grace(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Monsters: whether it sees through stealth. Default off.
+    true_sight(bool): bool = false, Flag, MONSTERS;
+    /// Monsters: factions of players that it does not watch for. Default none.
+    ignores(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, MONSTERS;
+    /// Monsters: factions of other monsters that it watches for. Default none.
+    hunts(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, MONSTERS;
+    /// Monsters: whether the engine has it chase what it spots. Default off: it only reports.
+    chase(bool): bool = false, Flag, MONSTERS;
+    /// Chasers: how far from where a fight began it gives up. Default 40.
+    leash(f32): f32 = 40.0, Length, MONSTERS;
+    /// Chasers: how near its target it stops. Default 1.
+    reach(f32): f32 = 1.0, Length, MONSTERS;
+    /// Chasers: how far it calls idle chasers of its faction. Default 0: it calls none.
+    help_radius(f32): f32 = 0.0, Length, MONSTERS;
+    /// Chasers: those of one pack on one map fight together. Default none.
+    pack(u64): Option<u64> = None, Whole(u64::MAX), MONSTERS;
+}
+
+impl EntityDef {
+    /// A def that names nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Walks these waypoints, starting now, and drops any wander. An empty path stops it.
+    pub fn path<P: Into<[f32; 2]>>(self, waypoints: impl IntoIterator<Item = P>) -> Self {
+        self.name(Index::path as usize, Value::points(waypoints))
+    }
+
+    /// Names any [setting](Self::SETTINGS) by its key. As with the builders, the value is checked
+    /// when the def is used.
+    ///
+    /// # Errors
+    /// `InvalidValue` if there is no such setting.
+    pub fn with(self, key: &str, value: impl Into<Value>) -> Result<Self> {
+        Ok(self.name(index_of(Self::SETTINGS, key)?, value.into()))
+    }
+
+    /// The value of a setting, if the def names it.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.settings().find(|(setting, _)| setting.key == key).map(|(_, value)| value)
+    }
+
+    /// The settings that the def names, with their values.
+    pub fn settings(&self) -> impl Iterator<Item = (&'static Setting, &Value)> {
+        self.named.iter().map(|(index, value)| (&Self::SETTINGS[*index], value))
+    }
+
+    /// Checks every value, and that each setting is one for this kind of entity. Waypoints are
+    /// checked against their map only when the def is used.
+    ///
+    /// # Errors
+    /// `InvalidValue`, `Limit` or `WrongKind`, with the [setting](Error::setting) at fault.
+    pub fn check(&self, kind: EntityKind) -> Result<()> {
+        for (setting @ Setting { key, .. }, value) in self.settings() {
+            if !setting.is_for(kind) {
+                let message = format!("{key} is not a setting of {kind}s");
+                return Err(Error::new(ErrorKind::WrongKind, message).about(key));
+            }
+            setting.check(value)?;
+        }
+        if let (Some(Value::Points(path)), Some(Value::Number(wander))) =
+            (self.get("path"), self.get("wander"))
+            && !path.is_empty()
+            && *wander > 0.0
+        {
+            return Err(Error::invalid("wander", "cannot be combined with a path; keep one of the two"));
+        }
+        Ok(())
+    }
+
+    /// `settings` with everything named here. The def must have been checked.
+    pub(crate) fn over(&self, mut settings: Settings) -> Settings {
+        self.named.iter().for_each(|(index, value)| settings.set(*index, value));
+        settings
+    }
+
+    fn name(mut self, index: usize, value: Value) -> Self {
+        match self.named.binary_search_by_key(&index, |&(index, _)| index) {
+            Ok(found) => self.named[found].1 = value,
+            Err(place) => self.named.insert(place, (index, value)),
+        }
+        self
+    }
+}
+
+impl fmt::Debug for EntityDef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("EntityDef");
+        self.settings().for_each(|(setting, value)| _ = fields.field(setting.key, value));
+        fields.finish()
+    }
+}
+
+impl Settings {
+    /// A def that names every setting of this kind of entity.
+    pub fn def(&self, kind: EntityKind) -> EntityDef {
+        let is_named = |(index, value): &(usize, Value)| {
+            let setting = &EntityDef::SETTINGS[*index];
+            setting.is_for(kind) && (setting.may_be_unset || *value != Value::Unset)
+        };
+        EntityDef { named: self.values().enumerate().filter(is_named).collect() }
+    }
+}

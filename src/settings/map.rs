@@ -1,0 +1,147 @@
+//! The settings of a map.
+
+use std::hash::{Hash, Hasher};
+
+use super::Domain::{Areas, Length, Size, Word};
+use super::value::Stored;
+use super::{Domain, Setting, Value, index_of, settings};
+use crate::error::{Error, Result};
+use crate::event::named_enum;
+use crate::geometry::{Point, Rect};
+use crate::limits;
+
+named_enum! {
+    /// How a map decides what each player's client knows.
+    #[derive(Default)]
+    ViewMode {
+        /// A player sees its own zone and the eight around it. The cheapest.
+        #[default]
+        Zones = "zones",
+        /// A player sees what is within its view radius.
+        Radius = "radius",
+        /// No view events at all.
+        Off = "off",
+    }
+}
+
+/// Settings for a map, checked by [`Engine::add_map`](crate::Engine::add_map).
+///
+/// No coordinate or length may be larger than 1,048,576, and no axis may have more than 2^24
+/// pieces, zones or tiles.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct MapDef(pub(crate) MapSettings);
+
+settings! {
+    MapDef, MapSettings;
+
+    /// Width and height, both above 0.
+    size: Point = [1.0; 2], Domain::Point, &[];
+    /// The low corner. Default: the point 0, 0.
+    origin(impl Into<[f32; 2]> => Value::point): Point = [0.0; 2], Domain::Point, &[];
+    /// The side of the finest map pieces. It changes the cost of a tick, and no event.
+    /// By default the engine fits it to the monsters' radii.
+    piece_size(f32): Option<f32> = None, Size, &[];
+    /// How view is decided. Default: by zones.
+    view(ViewMode): ViewMode = ViewMode::Zones, Word(&["zones", "radius", "off"]), &[];
+    /// The side of a zone. Default 20.
+    zone_size(f32): f32 = 20.0, Size, &[];
+    /// How far a player without its own view radius sees, in radius view. Default 30.
+    view_radius(f32): f32 = 30.0, Length, &[];
+    /// How far past a zone border or a view radius an entity goes before that counts, which stops
+    /// flicker. With zones it must be less than half of `zone_size`. Default 0.
+    view_margin(f32): f32 = 0.0, Length, &[];
+    /// The side of a wall tile. Default 1.
+    tile_size(f32): f32 = 1.0, Size, &[];
+    /// Rectangles that block the tiles whose centres they hold.
+    walls: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+}
+
+impl MapDef {
+    /// A map that covers `origin` to `origin + size`, edges included. Both sizes must be above 0.
+    pub fn new(size: impl Into<[f32; 2]>) -> Self {
+        Self(MapSettings { size: size.into(), ..MapSettings::default() })
+    }
+
+    /// Adds walls: each `[x0, y0, x1, y1]` blocks the tiles whose centres it holds, and must hold one.
+    pub fn walls(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
+        self.0.walls.extend(areas);
+        self
+    }
+
+    /// Names any [setting](Self::SETTINGS) by its key. As with the builders, a number is checked
+    /// when the def is used, and rectangles are added to those it has.
+    ///
+    /// # Errors
+    /// `InvalidValue` if there is no such setting, or it takes another sort of value.
+    pub fn with(self, key: &str, value: impl Into<Value>) -> Result<Self> {
+        let (index, value) = (index_of(Self::SETTINGS, key)?, value.into());
+        let setting = &Self::SETTINGS[index];
+        // These are narrowed when stored, so their range is checked here.
+        if matches!(value, Value::Unset | Value::Whole(_)) {
+            setting.check(&value)?;
+        } else {
+            setting.domain.check_sort(setting.key, &value)?;
+        }
+        let value = match (self.0.values().nth(index), value) {
+            (Some(Value::Areas(had)), Value::Areas(more)) => Value::Areas([had, more].concat()),
+            (_, value) => value,
+        };
+        Ok(self.name(index, value))
+    }
+
+    /// Every setting, with its value.
+    pub fn settings(&self) -> impl Iterator<Item = (&'static Setting, Value)> {
+        Self::SETTINGS.iter().zip(self.0.values())
+    }
+
+    fn name(mut self, index: usize, value: Value) -> Self {
+        self.0.set(index, &value);
+        self
+    }
+}
+
+impl MapSettings {
+    pub fn bounds(&self) -> Rect {
+        Rect { min: self.origin, max: [self.origin[0] + self.size[0], self.origin[1] + self.size[1]] }
+    }
+
+    /// Checks everything but the rectangles, which depend on the tiles.
+    pub fn check(&self) -> Result<()> {
+        self.size.iter().try_for_each(|&side| limits::size("size", side))?;
+        MapDef::SETTINGS.iter().zip(self.values()).try_for_each(|(setting, value)| setting.check(&value))?;
+        limits::point("origin + size", self.bounds().max).map_err(|error| error.about("size"))?;
+        limits::squares("zone_size", self.zone_size, self.size)?;
+        if let Some(piece_size) = self.piece_size {
+            limits::squares("piece_size", piece_size, self.size)?;
+        }
+        if self.view == ViewMode::Zones && self.view_margin >= self.zone_size / 2.0 {
+            let (margin, zone) = (self.view_margin, self.zone_size);
+            return Err(Error::invalid(
+                "view_margin",
+                format_args!("must be less than half of zone_size ({zone}), but is {margin}"),
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl From<ViewMode> for Value {
+    fn from(mode: ViewMode) -> Self {
+        Self::Word(mode.name().into())
+    }
+}
+
+impl Stored for ViewMode {
+    fn from_value(value: &Value) -> Self {
+        Self::ALL.iter().copied().find(|&mode| Value::from(mode) == *value).unwrap_or_default()
+    }
+
+    fn to_value(&self) -> Value {
+        (*self).into()
+    }
+
+    fn digest(&self, hasher: &mut impl Hasher) {
+        self.hash(hasher);
+    }
+}
