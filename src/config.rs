@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::fault::Planted;
-use crate::limits::PairLimit;
+use crate::ids::Time;
 
 /// Settings of an [`Engine`](crate::Engine), checked by [`Engine::new`](crate::Engine::new).
 #[derive(Clone, Debug)]
@@ -11,7 +11,8 @@ pub struct Config {
     pub(crate) tick_rate: f64,
     pub(crate) seed: u64,
     pub(crate) threads: u8,
-    pub(crate) max_pairs: usize,
+    pub(crate) max_pairs: Option<usize>,
+    pub(crate) updates: bool,
     pub(crate) pair_queries: bool,
     pub(crate) spatial_queries: bool,
     pub(crate) verify: bool,
@@ -28,7 +29,8 @@ impl Default for Config {
             tick_rate: 20.0,
             seed: 1,
             threads: 2,
-            max_pairs: 20_000_000,
+            max_pairs: None,
+            updates: false,
             pair_queries: false,
             spatial_queries: false,
             verify: false,
@@ -63,11 +65,17 @@ impl Config {
         Self { threads, ..self }
     }
 
-    /// The most live sight and view pairs. A tick that would pass it fails the engine. So does one
-    /// with over four times as many, and over 16 million, pairs close enough to need watching.
-    /// Default 20 million.
+    /// The most live sight and view pairs on all maps together. A tick that would pass it fails the
+    /// engine, and only maps that name their own [`shed_above`](crate::MapDef::shed_above) shed.
+    /// By default there is none: a crowded map sheds, and the engine goes on.
     pub fn max_pairs(self, max_pairs: usize) -> Self {
-        Self { max_pairs, ..self }
+        Self { max_pairs: Some(max_pairs), ..self }
+    }
+
+    /// Has each tick list, for each viewer, whose new place it must be sent:
+    /// [`Tick::updates`](crate::Tick::updates). Default off.
+    pub fn updates(self, updates: bool) -> Self {
+        Self { updates, ..self }
     }
 
     /// Keeps the lists behind [`Snapshot::viewers_of`](crate::Snapshot::viewers_of),
@@ -140,13 +148,9 @@ impl Config {
         }
         Ok(())
     }
+}
 
-    pub(crate) fn pair_limit(&self) -> PairLimit {
-        PairLimit(self.max_pairs)
-    }
-
-    /// Seconds as ticks, halves rounded up.
-    pub(crate) fn ticks(&self, seconds: f64) -> u64 {
-        (seconds * self.tick_rate).round() as u64
-    }
+/// Seconds as ticks, halves rounded up.
+pub(crate) fn ticks(seconds: f64, tick_rate: f64) -> Time {
+    (seconds * tick_rate).round() as Time
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ids::EntityId;
+use crate::ids::{EntityId, MapId, Row};
 
 macro_rules! named_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
@@ -97,6 +97,8 @@ named_enum! {
         Wall = "wall",
         /// The chaser lost its target.
         Lost = "lost",
+        /// Others took its place under a view limit, or on an overloaded map.
+        Crowd = "crowd",
     }
 }
 
@@ -177,7 +179,7 @@ impl ViewChange {
         self.subject
     }
 
-    /// `Spawn` or `View` when it appears; `Despawn`, `Map`, `Hidden` or `Range` when it disappears.
+    /// `Spawn` or `View` when it appears; `Despawn`, `Map`, `Hidden`, `Range` or `Crowd` when it disappears.
     #[inline]
     pub fn reason(&self) -> Reason {
         self.reason
@@ -187,9 +189,9 @@ impl ViewChange {
 /// Everything one player's client must delete and create in a tick. Delete first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ViewBatch<'a> {
-    viewer: EntityRef,
-    disappeared: &'a [ViewChange],
-    appeared: &'a [ViewChange],
+    pub(crate) viewer: EntityRef,
+    pub(crate) disappeared: &'a [ViewChange],
+    pub(crate) appeared: &'a [ViewChange],
 }
 
 impl<'a> ViewBatch<'a> {
@@ -212,71 +214,49 @@ impl<'a> ViewBatch<'a> {
     }
 }
 
-/// View batches laid end to end.
-#[derive(Default)]
-pub(crate) struct ViewBatches {
-    /// Each viewer, and where in `changes` its ends start, its begins start, and its begins stop.
-    pub viewers: Vec<(EntityRef, [u32; 3])>,
-    pub changes: Vec<ViewChange>,
+/// A map that became overloaded, or recovered. See [`MapDef::shed_above`](crate::MapDef::shed_above).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadChange {
+    /// The map.
+    pub map: MapId,
+    /// Whether it sheds from this tick on, or is exact again.
+    pub overloaded: bool,
 }
 
-impl ViewBatches {
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = ViewBatch<'_>> {
-        self.viewers.iter().map(|&(viewer, [start, middle, end])| ViewBatch {
-            viewer,
-            disappeared: &self.changes[start as usize..middle as usize],
-            appeared: &self.changes[middle as usize..end as usize],
-        })
-    }
-}
-
-/// Every event of one tick.
-#[derive(Default)]
-pub(crate) struct Events {
-    pub alerts: Vec<Alert>,
-    pub views: Vec<ViewBatches>,
-}
-
-impl Events {
-    #[inline]
-    pub fn views(&self) -> impl Iterator<Item = ViewBatch<'_>> {
-        self.views.iter().flat_map(ViewBatches::iter)
-    }
-}
-
-/// The begin or end of a pair, packed so that sorting orders by observer, ends first, then subject.
+/// An [`Alert`] by rows, packed so that sorting orders by observer, ends first, then subject.
+///
+/// ```text
+/// | observer: 24 bits | kind: 7 | subject + 1: 25 | reason + 1: 8 |
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct PairEvent(u64);
+pub(crate) struct Happening(u64);
 
-impl PairEvent {
-    const REASONS: [Reason; 13] = {
-        use Reason::*;
-        [Sight, Provoked, Help, Ordered, Spawn, View, Despawn, Map, Hidden, Leash, Range, Wall, Lost]
-    };
-
+impl Happening {
     #[inline]
-    pub fn new(observer: u32, begins: bool, subject: u32, reason: Reason) -> Self {
-        Self(u64::from(observer) << 33 | u64::from(begins) << 32 | u64::from(subject) << 8 | reason as u64)
+    pub fn new(observer: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) -> Self {
+        let (subject, reason) =
+            (subject.map_or(0, |row| row + 1), reason.map_or(0, |reason| reason as u64 + 1));
+        Self(u64::from(observer) << 40 | (kind as u64) << 33 | u64::from(subject) << 8 | reason)
     }
 
     #[inline]
-    pub fn observer(self) -> u32 {
-        (self.0 >> 33) as u32
+    pub fn observer(self) -> Row {
+        (self.0 >> 40) as Row
     }
 
     #[inline]
-    pub fn begins(self) -> bool {
-        self.0 >> 32 & 1 == 1
+    pub fn kind(self) -> AlertKind {
+        AlertKind::ALL[(self.0 >> 33 & 0x7F) as usize]
     }
 
     #[inline]
-    pub fn subject(self) -> u32 {
-        self.0 as u32 >> 8
+    pub fn subject(self) -> Option<Row> {
+        ((self.0 >> 8) as Row & 0x1FF_FFFF).checked_sub(1)
     }
 
     #[inline]
-    pub fn reason(self) -> Reason {
-        Self::REASONS[self.0 as u8 as usize]
+    pub fn reason(self) -> Option<Reason> {
+        Some(Reason::ALL[(self.0 as u8).checked_sub(1)? as usize])
     }
 }

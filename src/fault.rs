@@ -6,14 +6,14 @@ pub(crate) enum Fault {
     DropMark,
     /// A player who leaves a cell keeps a live mark there.
     MissUnmark,
-    /// Entities drift twice as far as the slack allows before they are checked again.
+    /// Players drift further than their slack allows before they are checked again.
     ShortSlack,
-    /// Every seventh hand-off loses its list of changed cells.
+    /// Every seventh hand-off loses its list of cells to read.
     SkipHandOff,
     /// Stale marks are never pruned.
     NeverPrune,
-    /// Two entities that change zone in one tick are treated as if they took turns.
-    ZonesTakeTurns,
+    /// View forgets, in the tick in which a player leaves a cell, that it was there.
+    ForgetLeavers,
     /// Walkers do not notice a door closing.
     IgnoreDoors,
 }
@@ -41,7 +41,7 @@ impl Planted {
 
     pub fn named(name: &str) -> Self {
         use Fault::*;
-        let all = [DropMark, MissUnmark, ShortSlack, SkipHandOff, NeverPrune, ZonesTakeTurns, IgnoreDoors];
+        let all = [DropMark, MissUnmark, ShortSlack, SkipHandOff, NeverPrune, ForgetLeavers, IgnoreDoors];
         Self(all.into_iter().find(|fault| format!("{fault:?}") == name))
     }
 

@@ -71,10 +71,6 @@ impl Rect {
         (x >= self.min[0]) & (x <= self.max[0]) & (y >= self.min[1]) & (y <= self.max[1])
     }
 
-    pub fn encloses(&self, other: &Self) -> bool {
-        self.contains(other.min) & self.contains(other.max)
-    }
-
     #[inline]
     pub fn union(self, other: Self) -> Self {
         let least = |a: f32, b: f32| if a < b { a } else { b };
@@ -90,8 +86,9 @@ impl Rect {
         Self { min: self.min.map(|low| low - by), max: self.max.map(|high| high + by) }
     }
 
+    #[inline]
     pub fn clamp(&self, point: Point) -> Point {
-        [0, 1].map(|axis| point[axis].clamp(self.min[axis], self.max[axis]))
+        [0, 1].map(|axis| point[axis].max(self.min[axis]).min(self.max[axis]))
     }
 }
 
@@ -103,12 +100,6 @@ pub(crate) struct Squares {
 }
 
 impl Squares {
-    /// A square and the eight around it.
-    #[inline]
-    pub fn nine([x, y]: Square) -> Self {
-        Self { min: [x - 1, y - 1], max: [x + 1, y + 1] }
-    }
-
     pub fn spanning(a: Square, b: Square) -> Self {
         Self { min: [a[0].min(b[0]), a[1].min(b[1])], max: [a[0].max(b[0]), a[1].max(b[1])] }
     }
@@ -120,22 +111,6 @@ impl Squares {
 
     pub fn union(self, other: Self) -> Self {
         Self { min: Self::spanning(self.min, other.min).min, max: Self::spanning(self.max, other.max).max }
-    }
-
-    /// Cuts off the side that `other` covers from edge to edge. What is left may still overlap it.
-    #[inline]
-    pub fn without(mut self, other: Self) -> Self {
-        for (axis, across) in [(0, 1), (1, 0)] {
-            if other.min[across] <= self.min[across] && other.max[across] >= self.max[across] {
-                if other.min[axis] <= self.min[axis] {
-                    self.min[axis] = self.min[axis].max(other.max[axis] + 1);
-                } else if other.max[axis] >= self.max[axis] {
-                    self.max[axis] = self.max[axis].min(other.min[axis] - 1);
-                }
-                break;
-            }
-        }
-        self
     }
 
     pub fn widened(self, by: i32) -> Self {
@@ -152,6 +127,13 @@ impl Squares {
     pub fn count(&self) -> u64 {
         let along = |axis: usize| (i64::from(self.max[axis]) - i64::from(self.min[axis]) + 1).max(0);
         (along(0) as u64).saturating_mul(along(1) as u64)
+    }
+
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(Square)) {
+        for y in self.min[1]..self.max[1] + 1 {
+            (self.min[0]..self.max[0] + 1).for_each(|x| visit([x, y]));
+        }
     }
 
     /// Row by row.

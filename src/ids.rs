@@ -4,18 +4,24 @@ use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
-use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{MAX_ENTITIES, MAX_MAPS};
 
-/// An entity's index in every per-entity array: above 0, and below 2^24.
-///
-/// A slot is freed only when the tick that removed its entity is over, so within a tick it names
-/// one entity.
+/// An entity's index in the engine's directory. Slots are reserved on any thread, so they never
+/// decide an event or its order.
 pub(crate) type Slot = u32;
 /// A map's index, under the same rule.
 pub(crate) type MapSlot = u16;
+/// An entity's index in the arrays of its map: below 2^24, and decided by that map's history alone.
+///
+/// A row is freed only when the tick that took its entity away is over, so within a tick it names
+/// one entity.
+pub(crate) type Row = u32;
+/// An observer and a subject on one map.
+pub(crate) type Pair = (Row, Row);
+/// A tick by one map's clock, which goes with the map to another engine.
+pub(crate) type Time = i64;
 
 /// Names one player, monster or object of one engine.
 ///
@@ -68,11 +74,37 @@ fn unknown(id: &dyn fmt::Debug, ours: bool) -> String {
     }
 }
 
+/// Dense slots, each with a version that is odd while it is in use.
+#[derive(Clone, Default)]
+pub(crate) struct Register {
+    versions: Vec<u32>,
+    free: Vec<u32>,
+}
+
+impl Register {
+    fn reserve(&mut self, most: usize, what: &str) -> Result<(u32, u32)> {
+        let slot = self.free.pop().unwrap_or(self.versions.len() as u32);
+        if slot as usize == most {
+            let message = format!("the world has reached the limit of {most} {what}");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        let version = crate::store::grown(&mut self.versions, slot as usize);
+        *version += 1;
+        Ok((slot, *version))
+    }
+
+    fn release(&mut self, slot: u32) {
+        let version = &mut self.versions[slot as usize];
+        *version = version.wrapping_add(1);
+        self.free.push(slot);
+    }
+}
+
 /// Hands out ids ahead of the tick that gives them an entity or a map.
 pub(crate) struct Ids {
     pub engine: u32,
-    entities: Mutex<SlotMap<DefaultKey, ()>>,
-    maps: Mutex<SlotMap<DefaultKey, ()>>,
+    entities: Mutex<Register>,
+    maps: Mutex<Register>,
 }
 
 impl Ids {
@@ -83,38 +115,22 @@ impl Ids {
     }
 
     pub fn new_entity(&self) -> Result<EntityId> {
-        let (slot, version) = reserve(&self.entities, MAX_ENTITIES, "entities")?;
+        let (slot, version) = self.entities.lock().reserve(MAX_ENTITIES, "entities")?;
         Ok(EntityId { slot, version, engine: self.engine })
     }
 
     pub fn new_map(&self) -> Result<MapId> {
-        let (slot, version) = reserve(&self.maps, MAX_MAPS, "maps")?;
+        let (slot, version) = self.maps.lock().reserve(MAX_MAPS, "maps")?;
         Ok(MapId { slot: slot as MapSlot, version, engine: self.engine })
     }
 
-    pub fn free_entity(&self, id: EntityId) {
-        self.entities.lock().remove(key(id.slot, id.version));
+    pub fn free_entity(&self, slot: Slot) {
+        self.entities.lock().release(slot);
     }
 
-    pub fn free_map(&self, id: MapId) {
-        self.maps.lock().remove(key(id.slot.into(), id.version));
+    pub fn free_map(&self, slot: MapSlot) {
+        self.maps.lock().release(slot.into());
     }
-}
-
-fn reserve(keys: &Mutex<SlotMap<DefaultKey, ()>>, most: usize, what: &'static str) -> Result<(u32, u32)> {
-    let mut keys = keys.lock();
-    if keys.len() >= most {
-        return Err(Error::new(
-            ErrorKind::Limit,
-            format!("the world has reached the limit of {most} {what}"),
-        ));
-    }
-    let bits = keys.insert(()).data().as_ffi();
-    Ok((bits as u32, (bits >> 32) as u32))
-}
-
-fn key(slot: u32, version: u32) -> DefaultKey {
-    KeyData::from_ffi(u64::from(version) << 32 | u64::from(slot)).into()
 }
 
 #[cfg(test)]
@@ -125,18 +141,6 @@ mod tests {
     fn the_limit_on_entities_is_named() {
         let ids = Ids::new();
         let error = (0..=MAX_ENTITIES).find_map(|_| ids.new_entity().err()).unwrap();
-        assert_eq!((error.kind(), ids.entities.lock().len()), (ErrorKind::Limit, 16_000_000));
-    }
-
-    /// The flat arrays rest on how `slotmap` packs its keys, which it does not document.
-    #[test]
-    fn slots_count_from_one_and_are_reused_with_a_new_version() {
-        let ids = Ids::new();
-        let (first, second) = (ids.new_entity().unwrap(), ids.new_entity().unwrap());
-        assert_eq!((first.slot, second.slot), (1, 2));
-        ids.free_entity(first);
-        let third = ids.new_entity().unwrap();
-        assert_eq!(third.slot, 1);
-        assert!(first.version > 0 && third.version > first.version);
+        assert_eq!((error.kind(), ids.entities.lock().versions.len()), (ErrorKind::Limit, 16_000_000));
     }
 }

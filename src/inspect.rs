@@ -4,7 +4,7 @@
 
 use crate::event::{EntityKind, EntityRef};
 use crate::ids::MapId;
-use crate::world::ViewMode;
+use crate::settings::ViewMode;
 
 /// An entity's place and main settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +68,7 @@ pub struct GroupInfo {
     pub members: Vec<EntityRef>,
     /// Their bounding rectangle.
     pub bounds: [f32; 4],
-    /// The rectangle widened by their radius and the slack, in which a player is marked.
+    /// Its piece, widened by their radius: the area in which a player is marked.
     pub alert_area: [f32; 4],
     /// The side of the pieces of the level it is registered on.
     pub piece_size: f32,

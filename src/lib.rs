@@ -37,26 +37,26 @@
 
 // Each group imports only from itself and the groups below it.
 
-// The two threads, their hand-off, and the steps of a tick.
+// What a host holds.
 mod engine;
 mod heartbeat;
-mod manager;
 
-// What is decided in a tick, and what checks and explains it.
-mod behaviour;
+// The phases of a tick, and the two threads that share them.
+mod tick;
+
+// What checks and explains a tick, and what is published of it.
 mod explain;
-mod movement;
 mod reference;
-mod sight;
-mod view;
-
-// What is published, and who is where.
-mod inspect;
 mod snapshot;
-mod world;
 
-// Walls, the vector kernel and containers.
-mod lanes;
+// Whom to ask; what to answer; all that is remembered.
+mod index;
+mod rules;
+mod state;
+
+// Settings, walls and containers.
+mod inspect;
+mod settings;
 mod store;
 mod terrain;
 
@@ -68,7 +68,6 @@ mod fault;
 mod geometry;
 mod ids;
 mod limits;
-mod settings;
 mod stats;
 
 #[cfg(doctest)]
@@ -78,12 +77,12 @@ struct Readme;
 pub use config::Config;
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
-pub use event::{Alert, AlertKind, EntityKind, EntityRef, Reason, ViewBatch, ViewChange};
+pub use event::{Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, ViewBatch, ViewChange};
 pub use explain::{Explanation, Finding, Rule};
 pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
 pub use inspect::{EntityInfo, GroupInfo, MapInfo};
 pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
-pub use snapshot::{Entity, Refusal, Snapshot, SnapshotReader, Tick};
+pub use snapshot::{Entity, Refusal, Snapshot, SnapshotReader, Tick, Update, UpdateBatch};
+pub use state::Force;
 pub use stats::{Counters, Timings};
-pub use world::Force;

@@ -75,36 +75,9 @@ pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result
 }
 
 #[cold]
-fn too_many_pairs(message: String) -> Error {
+pub(crate) fn too_many_pairs(most: usize) -> Error {
+    let message = format!(
+        "more than max_pairs ({most}) sight and view pairs are live; raise max_pairs or thin the crowd"
+    );
     Error::new(ErrorKind::TooManyPairs, message).about("max_pairs")
-}
-
-/// The bound on live pairs, and on the candidates from which they are drawn.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct PairLimit(pub usize);
-
-impl PairLimit {
-    pub fn check_live(self, pairs: usize) -> Result<()> {
-        if pairs <= self.0 {
-            return Ok(());
-        }
-        Err(too_many_pairs(format!(
-            "more than max_pairs ({}) sight and view pairs are live; \
-             raise max_pairs or thin the crowd",
-            self.0
-        )))
-    }
-
-    /// Candidates take memory even where none is live, as in a dense crowd of hidden players.
-    pub fn check_candidates(self, candidates: usize) -> Result<()> {
-        let most = self.0.saturating_mul(4).clamp(16_000_000, 1 << 31);
-        if candidates <= most {
-            return Ok(());
-        }
-        Err(too_many_pairs(format!(
-            "more than {most} pairs are close enough to need watching, which is too many \
-             for max_pairs ({}); raise max_pairs, thin the crowd, or shorten the radii and view_margin",
-            self.0
-        )))
-    }
 }

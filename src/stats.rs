@@ -58,4 +58,16 @@ pub struct Counters {
     pub route_steps: u64,
     /// Beats that a [started](crate::Engine::start) engine has so far begun late.
     pub overruns: u64,
+    /// Maps that are [shedding](crate::MapDef::shed_above).
+    pub overloaded_maps: u64,
+}
+
+impl Counters {
+    /// For the counters that are sums over the maps: takes one map's `new` share in place of its `old`.
+    pub(crate) fn replace_share(&mut self, old: &Self, new: &Self) {
+        macro_rules! replace {
+            ($($field:ident)*) => { $(self.$field = self.$field - old.$field + new.$field;)* };
+        }
+        replace!(players monsters objects sight_pairs view_pairs pairs_possible groups marks stale_marks overloaded_maps);
+    }
 }

@@ -1,11 +1,12 @@
 //! The commands a host gives between ticks.
 
 use super::Engine;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::event::EntityKind;
 use crate::geometry::Point;
-use crate::ids::{EntityId, MapId, Slot};
-use crate::world::{Body, EntityDef, Force, MapDef};
+use crate::ids::{EntityId, MapId};
+use crate::settings::{EntityDef, MapDef};
+use crate::state::Force;
 
 impl Engine {
     /// Adds a map, at any time.
@@ -19,7 +20,7 @@ impl Engine {
 
     /// Uses the reserved id, or frees it.
     pub(crate) fn add_map_as(&mut self, id: MapId, def: MapDef) -> Result<()> {
-        self.check_sound().and_then(|()| self.world.add_map(id, def)).inspect_err(|_| self.ids.free_map(id))
+        self.sound().and_then(|world| world.add_map(id, def)).inspect_err(|_| self.ids.free_map(id.slot))
     }
 
     /// Removes a map and despawns its monsters and objects, whose pairs end in the next tick.
@@ -27,20 +28,7 @@ impl Engine {
     /// # Errors
     /// `NotNow` while players remain; `UnknownMap`.
     pub fn remove_map(&mut self, map: MapId) -> Result<()> {
-        self.check_sound()?;
-        let map = self.world.map_slot_of(map)?;
-        let players = self.world.map(map).census[EntityKind::Player as usize];
-        if players > 0 {
-            return Err(Error::new(
-                ErrorKind::NotNow,
-                format!("players remain on the map ({players}); move or despawn them first"),
-            ));
-        }
-        while let Some(&slot) = self.world.map(map).members.last() {
-            self.remove(slot);
-        }
-        self.world.remove_map(map);
-        Ok(())
+        self.sound()?.remove_map(map)
     }
 
     /// Blocks or opens the tiles whose centres lie in `[x0, y0, x1, y1]`: a door.
@@ -48,8 +36,7 @@ impl Engine {
     /// # Errors
     /// `InvalidValue` if the area holds no tile centre; `Limit` for too large a wall; `UnknownMap`.
     pub fn set_wall(&mut self, map: MapId, area: [f32; 4], blocked: bool) -> Result<()> {
-        self.check_sound()?;
-        self.world.set_wall(map, area, blocked)
+        self.sound()?.set_wall(map, area, blocked)
     }
 
     /// Spawns a player.
@@ -91,12 +78,9 @@ impl Engine {
         at: Point,
         def: &EntityDef,
     ) -> Result<()> {
-        self.check_sound()
-            .and_then(|()| self.world.check_spawn(kind, map, at, def))
-            .inspect_err(|_| self.ids.free_entity(id))?;
-        self.world.spawn(id, kind, map.slot, at, def);
-        self.take_up(id.slot, def);
-        Ok(())
+        self.sound()
+            .and_then(|world| world.spawn(id, kind, map, at, def))
+            .inspect_err(|_| self.ids.free_entity(id.slot))
     }
 
     /// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
@@ -104,8 +88,7 @@ impl Engine {
     /// # Errors
     /// `UnknownEntity`.
     pub fn despawn(&mut self, entity: EntityId) -> Result<()> {
-        self.remove(self.slot_of(entity)?);
-        Ok(())
+        self.sound()?.despawn(entity)
     }
 
     /// Changes the settings that `def` names.
@@ -114,10 +97,7 @@ impl Engine {
     /// Those of [`EntityDef::check`]; `InvalidValue` for another tag; `OffMap` for a waypoint;
     /// `UnknownEntity`.
     pub fn set(&mut self, entity: EntityId, def: EntityDef) -> Result<()> {
-        let slot = self.slot_of(entity)?;
-        self.world.set(slot, &def)?;
-        self.take_up(slot, &def);
-        Ok(())
+        self.sound()?.set(entity, &def)
     }
 
     /// Puts an entity anywhere on its map at once, be it a step or a teleport. This drops its path,
@@ -142,15 +122,7 @@ impl Engine {
 
     #[inline(never)]
     fn move_in_full(&mut self, entity: EntityId, map: Option<MapId>, to: Point) -> Result<()> {
-        let slot = self.slot_of(entity)?;
-        let map = map.map_or(Ok(self.world.body(slot).map), |map| self.world.map_slot_of(map))?;
-        self.world.map(map).check_holds("to", to)?;
-        self.movement.stop(slot);
-        self.behaviour.release(&mut self.world, slot);
-        let chases = self.world.profile(slot).chase;
-        self.world.bodies[slot as usize].mark(Body::DRIVEN, chases);
-        self.world.warp(slot, map, to);
-        Ok(())
+        self.sound()?.move_to(entity, map, to)
     }
 
     /// Has an entity walk to a place, around walls, in place of its path or wander. It ends in
@@ -161,11 +133,7 @@ impl Engine {
     /// # Errors
     /// As for [`move_to`](Self::move_to).
     pub fn walk(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) -> Result<()> {
-        let (slot, to) = (self.slot_of(entity)?, to.into());
-        self.world.map_of(slot).check_holds("to", to)?;
-        self.behaviour.release(&mut self.world, slot);
-        self.movement.walk(&mut self.world, slot, to);
-        Ok(())
+        self.sound()?.walk(entity, to.into())
     }
 
     /// Overrides whether a player sees an entity, until set back to [`Force::Auto`] or either is removed.
@@ -173,8 +141,7 @@ impl Engine {
     /// # Errors
     /// `WrongKind` unless `viewer` is a player; `InvalidValue` if the two are one; `UnknownEntity`.
     pub fn force(&mut self, viewer: EntityId, subject: EntityId, force: Force) -> Result<()> {
-        self.check_sound()?;
-        self.world.force(viewer, subject, force)
+        self.sound()?.force(viewer, subject, force)
     }
 
     /// Has a monster spot `by` in the next tick, whatever the distance, cone, walls or grace. It does
@@ -183,8 +150,7 @@ impl Engine {
     /// # Errors
     /// `WrongKind` unless a monster is provoked by a player or another monster; `UnknownEntity`.
     pub fn provoke(&mut self, monster: EntityId, by: EntityId) -> Result<()> {
-        self.check_sound()?;
-        self.world.provoke(monster, by)
+        self.sound()?.provoke(monster, by)
     }
 
     /// Has a chaser take someone it has spotted as its target: a taunt, or the top of a threat table.
@@ -192,22 +158,6 @@ impl Engine {
     /// # Errors
     /// `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`; `UnknownEntity`.
     pub fn target(&mut self, chaser: EntityId, subject: EntityId) -> Result<()> {
-        let (chaser, subject) = (self.slot_of(chaser)?, self.slot_of(subject)?);
-        self.behaviour.order_target(&self.world, chaser, subject)
-    }
-
-    pub(super) fn slot_of(&self, entity: EntityId) -> Result<Slot> {
-        self.check_sound()?;
-        self.world.slot_of(entity)
-    }
-
-    fn take_up(&mut self, slot: Slot, def: &EntityDef) {
-        self.movement.assign(&mut self.world, slot, def);
-        self.behaviour.notice(&mut self.world, slot);
-    }
-
-    fn remove(&mut self, slot: Slot) {
-        self.movement.stop(slot);
-        self.world.despawn(slot);
+        self.sound()?.order_target(chaser, subject)
     }
 }

@@ -1,24 +1,17 @@
 //! The engine: what a host owns, commands and ticks.
 
-mod beat;
 mod commands;
 mod questions;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use crate::behaviour::Behaviour;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::ids::Ids;
-use crate::lanes::Kernel;
-use crate::manager::{Manager, Stage};
-use crate::movement::Movement;
-use crate::reference::Reference;
-use crate::sight::{PositionCheck, Sight};
-use crate::snapshot::{Publisher, Report, SnapshotReader, Tick};
-use crate::view::View;
-use crate::world::World;
+use crate::snapshot::{SnapshotReader, Tick};
+use crate::state::World;
+use crate::tick::Ticker;
 
 /// A world of maps and entities, and the means to advance it.
 ///
@@ -31,20 +24,8 @@ use crate::world::World;
 pub struct Engine {
     pub(crate) world: World,
     pub(crate) ids: Arc<Ids>,
-    /// Being filled for the next tick.
-    pub(crate) report: Report,
-    pub(crate) overruns: u64,
+    pub(crate) ticker: Ticker,
     failure: Option<Error>,
-    kernel: Kernel,
-    movement: Movement,
-    behaviour: Behaviour,
-    sight: Sight,
-    stage: Arc<Stage>,
-    manager: Manager,
-    /// The hand-off, while the manager does not have it.
-    check: Option<Box<PositionCheck>>,
-    publisher: Publisher,
-    reference: Option<Reference>,
 }
 
 impl std::fmt::Debug for Engine {
@@ -63,26 +44,12 @@ impl Engine {
     /// `InvalidValue` for a bad setting; `Thread` if the map-manager thread cannot start.
     pub fn new(config: Config) -> Result<Self> {
         config.check()?;
-        let (ids, kernel) = (Arc::new(Ids::new()), Kernel::new(config.vector_kernel));
-        log::debug!("new engine: {} threads, {} kernel", config.threads, kernel.name());
-        let world = World::new(config, ids.engine);
-        let publisher = Publisher::new(&world);
-        Ok(Self {
-            manager: Manager::new(&world.config, Arc::clone(&publisher.positions))?,
-            reference: world.config.verify.then(Reference::default),
-            stage: Arc::new(Stage { world: World::default(), view: View::new(kernel) }),
-            sight: Sight::new(kernel),
-            report: Report::default(),
-            overruns: 0,
-            failure: None,
-            movement: Movement::default(),
-            behaviour: Behaviour::default(),
-            check: None,
-            world,
-            ids,
-            kernel,
-            publisher,
-        })
+        let ids = Ids::new();
+        Self::around(World::new(config, ids.engine), ids)
+    }
+
+    fn around(world: World, ids: Ids) -> Result<Self> {
+        Ok(Self { ticker: Ticker::new(&world)?, ids: Arc::new(ids), failure: None, world })
     }
 
     /// Advances everything that walks, decides sight and view, and lets chasers decide.
@@ -92,7 +59,7 @@ impl Engine {
     /// either thread panicked. Each fails the engine for good.
     pub fn tick(&mut self) -> Result<Tick> {
         self.check_sound()?;
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.beat()))
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids)))
             .unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic)));
         outcome.inspect_err(|error| {
             self.failure = Some(error.clone());
@@ -103,13 +70,27 @@ impl Engine {
 
     /// A way for other threads to load the latest snapshot.
     pub fn snapshots(&self) -> SnapshotReader {
-        self.publisher.reader.clone()
+        self.ticker.publisher.reader.clone()
     }
 
     /// The instructions in use: `"avx512"`, `"avx2"`, `"simd128"` or `"scalar"`; later releases
     /// may add more.
     pub fn kernel(&self) -> &'static str {
-        self.kernel.name()
+        self.ticker.kernel().name()
+    }
+
+    /// Throws every index away, for the next tick to build again. No event changes.
+    #[doc(hidden)]
+    pub fn rebuild_indexes(&mut self) {
+        for slot in self.world.maps().map(|(slot, _)| slot).collect::<Vec<_>>() {
+            self.ticker.forget_map(slot);
+            self.world.map_mut(slot);
+        }
+    }
+
+    /// The world, unless the engine has failed.
+    fn sound(&mut self) -> Result<&mut World> {
+        self.check_sound().map(|()| &mut self.world)
     }
 
     pub(crate) fn check_sound(&self) -> Result<()> {

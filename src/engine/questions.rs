@@ -3,17 +3,25 @@
 use super::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::explain::{Evidence, Explanation};
+use crate::explain::Explanation;
 use crate::geometry::{Point, degrees};
 use crate::ids::{EntityId, MapId};
+use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
+use crate::rules::view_radius;
+use crate::settings::EntityDef;
+use crate::state::{Address, Map};
 use crate::terrain::{Progress, RouteRequest, Search, Walls};
-use crate::world::Map;
 
 impl Engine {
     fn map(&self, map: MapId) -> Result<&Map> {
         self.check_sound()?;
-        Ok(self.world.map(self.world.map_slot_of(map)?))
+        Ok(self.world.map(self.world.map_slot(map)?))
+    }
+
+    pub(super) fn address(&self, entity: EntityId) -> Result<Address> {
+        self.check_sound()?;
+        self.world.address(entity)
     }
 
     fn walls_for(&self, map: MapId, from: Point, to: Point) -> Result<&Walls> {
@@ -76,34 +84,34 @@ impl Engine {
     /// # Errors
     /// `UnknownEntity`.
     pub fn entity_info(&self, entity: EntityId) -> Result<EntityInfo> {
-        let (slot, world) = (self.slot_of(entity)?, &self.world);
-        let (profile, map) = (world.profile(slot), world.map_of(slot));
-        let monster = profile.kind == EntityKind::Monster;
+        let Address { map: slot, row, .. } = self.address(entity)?;
+        let map = self.world.map(slot);
+        let (entities, profile) = (&map.entities, map.entities.profile(row));
         Ok(EntityInfo {
             kind: profile.kind,
-            tag: world.body(slot).tag,
-            map: world.map_id(world.body(slot).map),
-            position: world.position(slot),
+            tag: entities.body(row).tag,
+            map: self.world.map_id(slot),
+            position: entities.at(row),
             hidden: profile.hidden,
             visible_from: profile.visible_from,
-            zone: self.stage.view.zone_of(slot).map(|zone| zone.map(|along| along as u32)),
+            zone: map.zone_of(row),
             view_radius: (profile.kind == EntityKind::Player)
-                .then(|| profile.view_radius.unwrap_or(map.def.view_radius)),
-            radius: monster.then_some(profile.radius),
+                .then(|| view_radius(&map.def, &profile.appearance)),
+            radius: (profile.kind == EntityKind::Monster).then_some(profile.radius),
             fov: profile.fov,
-            facing: degrees(world.facings.value(slot).0) as f32,
+            facing: degrees(entities.facing(row)) as f32,
             leash: profile.chase.then_some(profile.leash),
-            target: self.behaviour.target_of(slot).map(|target| world.entity_ref(target)),
+            target: map.fights.target_of(row).map(|target| entities.entity_ref(target, self.world.engine)),
         })
     }
 
-    /// A def that names every setting the entity has, but for its path or wander.
+    /// A def that names every setting that the entity has.
     ///
     /// # Errors
     /// `UnknownEntity`.
-    pub fn entity_def(&self, entity: EntityId) -> Result<crate::EntityDef> {
-        let (slot, world) = (self.slot_of(entity)?, &self.world);
-        Ok(world.profile(slot).def(world.profile(slot).kind).tag(world.body(slot).tag))
+    pub fn entity_def(&self, entity: EntityId) -> Result<EntityDef> {
+        let Address { map, row, .. } = self.address(entity)?;
+        Ok(self.world.map(map).def_of(row))
     }
 
     /// A map's settings, and the piece size in use.
@@ -111,7 +119,7 @@ impl Engine {
     /// # Errors
     /// `UnknownMap`.
     pub fn map_info(&self, map: MapId) -> Result<MapInfo> {
-        let Map { def, tuning, bounds, .. } = self.map(map)?;
+        let found @ Map { def, bounds, .. } = self.map(map)?;
         Ok(MapInfo {
             bounds: bounds.corners(),
             view: def.view,
@@ -119,7 +127,7 @@ impl Engine {
             view_radius: def.view_radius,
             view_margin: def.view_margin,
             tile_size: def.tile_size,
-            piece_size: tuning.piece,
+            piece_size: SightIndex::piece_size(self.ticker.sight_index(map.slot), found),
         })
     }
 
@@ -139,7 +147,11 @@ impl Engine {
     /// Only that of an engine that has failed.
     pub fn groups(&self) -> Result<Vec<GroupInfo>> {
         self.check_sound()?;
-        Ok(self.sight.describe_groups(&self.world))
+        let indexed =
+            self.world.maps().filter_map(|(slot, map)| Some((slot, map, self.ticker.sight_index(slot)?)));
+        Ok(indexed
+            .flat_map(|(slot, map, index)| index.describe_groups(self.world.map_id(slot), &map.entities))
+            .collect())
     }
 
     /// Why, in the latest tick, a monster had or had not spotted the subject, or a player's client
@@ -149,27 +161,28 @@ impl Engine {
     /// `NotNow` if a command has changed the world since that tick; `WrongKind` if the observer is
     /// an object; `UnknownEntity`.
     pub fn explain(&self, observer: EntityId, subject: EntityId) -> Result<Explanation> {
-        let pair = (self.slot_of(observer)?, self.slot_of(subject)?);
-        if self.world.has_changes() {
+        let (ours, theirs) = (self.address(observer)?, self.address(subject)?);
+        let pair = (ours.row, theirs.row);
+        let latest =
+            self.ticker.latest_sight(&self.world, ours.map, pair).filter(|_| !self.world.has_changes());
+        let Some((sight, before)) = latest else {
             return Err(Error::new(
                 ErrorKind::NotNow,
                 "the world has changed since the last tick; explain right after a tick",
             ));
-        }
-        let tick = self.publisher.reader.latest_tick();
-        let evidence = Evidence {
-            world: &self.world,
-            sight: &self.sight,
-            view: &self.stage.view,
-            events: tick.events(),
-            pair,
         };
-        match self.world.profile(pair.0).kind {
-            EntityKind::Monster => Ok(evidence.of_sight()),
-            EntityKind::Player => Ok(evidence.of_view()),
+        match self.world.body(ours).kind {
             EntityKind::Object => Err(Error::new(
                 ErrorKind::WrongKind,
                 "an object sees nothing; name a monster or a player first",
+            )),
+            _ if ours.map != theirs.map || ours == theirs => Ok(Explanation::of_strangers(ours == theirs)),
+            EntityKind::Monster => Ok(Explanation::of_sight(sight, pair, before)),
+            EntityKind::Player => Ok(Explanation::of_view(
+                &self.world,
+                ours.map,
+                pair,
+                &self.ticker.publisher.reader.latest_tick(),
             )),
         }
     }

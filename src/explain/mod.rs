@@ -1,17 +1,13 @@
-//! Why a pair is live or not: each rule, with its numbers.
-//!
-//! The verdict is worked out from the findings. Of the engine's own result it takes only history:
-//! whether the pair was live a tick earlier, and for how long it has not been sensed.
+//! Why a pair is live or not: the engine's own rule, asked again with a trace that listens.
 
-mod sight;
-mod view;
+mod sentences;
 
-use crate::event::{Events, named_enum};
-use crate::geometry::distance_squared;
-use crate::sight::Sight;
-use crate::store::bits;
-use crate::view::View;
-use crate::world::{Pair, World};
+use crate::event::{Reason, ViewChange, named_enum};
+use crate::ids::{MapSlot, Pair};
+use crate::rules::{Sight, Viewer, view_limit};
+use crate::snapshot::Tick;
+use crate::state::{Sighting, World};
+use sentences::Listener;
 
 named_enum! {
     /// One rule of sight or view.
@@ -46,6 +42,8 @@ named_enum! {
         Zones = "zones",
         /// The subject is visible from afar.
         VisibleFrom = "visible_from",
+        /// The subject has a place under a view limit, or on an overloaded map.
+        Crowd = "crowd",
     }
 }
 
@@ -78,61 +76,78 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    fn note(&mut self, rule: Rule, holds: bool, detail: impl Into<String>) -> bool {
-        self.findings.push(Finding { rule, holds, numbers: None, tile: None, detail: detail.into() });
-        holds
+    fn starting(holds: bool, detail: &str) -> Self {
+        let mut explanation = Self::default();
+        explanation.note(Rule::Map, holds, None, detail.into());
+        explanation
     }
 
-    fn measure(&mut self, rule: Rule, holds: bool, numbers: [f64; 2], detail: String) -> bool {
-        self.findings.push(Finding { rule, holds, numbers: Some(numbers), tile: None, detail });
-        holds
+    fn note(&mut self, rule: Rule, holds: bool, numbers: Option<[f64; 2]>, detail: String) {
+        self.findings.push(Finding { rule, holds, numbers, tile: None, detail });
     }
-}
 
-pub(crate) struct Evidence<'a> {
-    pub world: &'a World,
-    pub sight: &'a Sight,
-    pub view: &'a View,
-    /// Of the latest tick.
-    pub events: &'a Events,
-    pub pair: Pair,
-}
+    /// For two that are no pair at all.
+    pub(crate) fn of_strangers(are_one: bool) -> Self {
+        Self::starting(false, if are_one { "nobody observes itself" } else { "they are on different maps" })
+    }
 
-fn list(set: u64) -> String {
-    format!("{:?}", bits(set).collect::<Vec<_>>())
-}
-
-impl Evidence<'_> {
-    fn same_map(&self, out: &mut Explanation) -> bool {
-        let (observer, subject) = self.pair;
-        match self.world.body(observer).map == self.world.body(subject).map {
-            _ if observer == subject => out.note(Rule::Map, false, "nobody observes itself"),
-            true => out.note(Rule::Map, true, "both are on one map"),
-            false => out.note(Rule::Map, false, "they are on different maps"),
+    /// `before` is the pair's record a tick earlier.
+    pub(crate) fn of_sight(sight: Sight, pair: Pair, before: Option<Sighting>) -> Self {
+        let mut listener = Listener::new(sight.map, pair, before.is_some());
+        let verdict = sight.judge(pair, before, &mut listener).record.is_some();
+        let mut explanation = Self { verdict, ..listener.explanation };
+        if verdict && sight.map.overloaded {
+            explanation.note_crowd(
+                sight.map.sightings.contains_key(&pair),
+                sight.map.def.shed_to,
+                "the map is overloaded",
+            );
         }
+        explanation
     }
 
-    fn layers_and_hiding(&self, out: &mut Explanation) -> bool {
-        let (observer, subject) = (self.world.profile(self.pair.0), self.world.profile(self.pair.1));
-        let detail = format!(
-            "the observer sees layers {}, and the subject is on {}",
-            list(observer.looks_at),
-            list(subject.layers.0)
+    pub(crate) fn of_view(
+        world: &World,
+        slot: MapSlot,
+        pair @ (viewer, subject): Pair,
+        latest: &Tick,
+    ) -> Self {
+        let map = world.map(slot);
+        let [viewer_ref, subject_ref] =
+            [viewer, subject].map(|row| map.entities.entity_ref(row, world.engine));
+        let find =
+            |changes: &[ViewChange]| changes.iter().find(|it| it.subject == subject_ref).map(|it| it.reason);
+        let batch = latest.views().find(|batch| batch.viewer == viewer_ref);
+        let is_known = map.known.read(viewer, |view| view.find(subject).is_known);
+        let was_live =
+            match batch.map_or((None, None), |batch| (find(batch.disappeared), find(batch.appeared))) {
+                (Some(reason), _) => reason != Reason::Map,
+                (None, began) => is_known && began.is_none(),
+            };
+        let (mut listener, mut forced) = (Listener::new(map, pair, was_live), Vec::new());
+        let viewer = Viewer::new(world, slot, map, viewer, &mut forced);
+        let grounds = viewer.sees(subject, was_live, &mut listener);
+        let mut explanation = Self { verdict: grounds.is_ok(), ..listener.explanation };
+        let shed_to = map.overloaded.then_some((map.def.shed_to, "the map is overloaded"));
+        let limit =
+            view_limit(&map.def, viewer.appearance).map(|limit| (limit, "the player has a view limit"));
+        if let (Ok(crate::rules::Grounds::Near), Some((places, cause))) =
+            (grounds, limit.into_iter().chain(shed_to).min())
+        {
+            explanation.note_crowd(is_known, places, cause);
+        }
+        explanation
+    }
+
+    /// Ranks depend on every other candidate, so this one finding is the tick's own result.
+    fn note_crowd(&mut self, is_kept: bool, places: u32, cause: &str) {
+        let among = if is_kept { "is" } else { "is not" };
+        self.note(
+            Rule::Crowd,
+            is_kept,
+            None,
+            format!("{cause}, and the subject {among} among the first {places}"),
         );
-        out.note(Rule::Layers, observer.looks_at & subject.layers.0 != 0, detail)
-            & out.note(
-                Rule::Hidden,
-                !subject.hidden,
-                if subject.hidden { "the subject is hidden" } else { "the subject is not hidden" },
-            )
-    }
-
-    /// Compares the distance between the two with `radius`, which `name` describes.
-    fn distance(&self, out: &mut Explanation, rule: Rule, radius: f32, name: &str) -> bool {
-        let squared = distance_squared(self.world.position(self.pair.0), self.world.position(self.pair.1));
-        let (distance, holds) = (squared.sqrt(), squared <= radius * radius);
-        let detail =
-            format!("{distance} apart, {} {radius} ({name})", if holds { "within" } else { "beyond" });
-        out.measure(rule, holds, [distance.into(), radius.into()], detail)
+        self.verdict = is_kept;
     }
 }

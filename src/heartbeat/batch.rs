@@ -8,8 +8,9 @@ use crate::error::Result;
 use crate::event::EntityKind;
 use crate::geometry::Point;
 use crate::ids::{EntityId, Ids, MapId};
+use crate::settings::{EntityDef, MapDef};
 use crate::snapshot::Refusal;
-use crate::world::{EntityDef, Force, MapDef};
+use crate::state::Force;
 
 type Call = Box<dyn FnOnce(&mut Engine) -> Result<()> + Send + Sync>;
 
@@ -155,7 +156,11 @@ impl Batch {
                 Command::AddMap(id, def) => engine.add_map_as(id, *def),
                 Command::Other(call) => call(engine),
             };
-            engine.report.refusals.extend(outcome.err().map(|error| Refusal { batch: number, index, error }));
+            engine.ticker.report.refusals.extend(outcome.err().map(|error| Refusal {
+                batch: number,
+                index,
+                error,
+            }));
         }
     }
 }
@@ -164,8 +169,8 @@ impl Drop for Batch {
     fn drop(&mut self) {
         for command in &self.commands {
             match *command {
-                Command::Spawn(id, _) => self.ids.free_entity(id),
-                Command::AddMap(id, _) => self.ids.free_map(id),
+                Command::Spawn(id, _) => self.ids.free_entity(id.slot),
+                Command::AddMap(id, _) => self.ids.free_map(id.slot),
                 _ => {}
             }
         }

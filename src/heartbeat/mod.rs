@@ -20,8 +20,8 @@ pub use handle::Handle;
 
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
-use crate::manager::spawn_thread;
 use crate::snapshot::Tick;
+use crate::tick::spawn_thread;
 use handle::Gate;
 
 /// Keeps deadlines representable at absurdly low tick rates.
@@ -103,8 +103,8 @@ impl Pulse {
             }
             due += period;
             if let Some(late) = Instant::now().checked_duration_since(due) {
-                self.engine.overruns += 1;
-                let overruns = self.engine.overruns;
+                self.engine.ticker.overruns += 1;
+                let overruns = self.engine.ticker.overruns;
                 let level = if overruns.is_power_of_two() { log::Level::Warn } else { log::Level::Debug };
                 log::log!(level, "tick {} starts {late:?} late (overrun {overruns})", tick.number() + 1);
                 due += late;

@@ -1,10 +1,9 @@
 //! Line of sight, by trying each tile near the segment against the three ways it can block.
 
 use super::Actor;
-use crate::world::World;
+use crate::state::Map;
 
-pub(super) fn wall_between(world: &World, one: &Actor, other: &Actor) -> bool {
-    let map = world.map(one.map.slot);
+pub(super) fn wall_between(map: &Map, one: &Actor, other: &Actor) -> bool {
     if map.walls.is_empty() || one.at == other.at {
         return false;
     }

@@ -1,7 +1,7 @@
 //! The all-pairs reference: the rules as the manual states them, tried on every pair in every tick.
 //!
 //! It is written to be obviously right. It reads positions, settings and directives from the world,
-//! keeps its own record of pairs and zones, and shares no index or kernel with what it checks.
+//! keeps its own record of pairs and zones, and shares no index, rule or kernel with what it checks.
 
 mod line_of_sight;
 mod sight;
@@ -11,32 +11,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::event::{EntityKind, EntityRef, Events, Reason};
-use crate::ids::{EntityId, MapId, Slot};
-use crate::world::{Profile, World};
+use crate::event::{EntityKind, Reason};
+use crate::ids::{EntityId, MapId, MapSlot, Row, Time};
+use crate::settings::Settings;
+use crate::snapshot::Report;
+use crate::state::{Map, Presence, World};
 
 /// An entity at the end of a tick.
 #[derive(Clone, Copy)]
 struct Actor<'a> {
     id: EntityId,
-    map: MapId,
+    row: Row,
+    kind: EntityKind,
+    serial: u64,
     at: [f32; 2],
-    zone: [f64; 2],
-    settings: &'a Profile,
+    settings: &'a Settings,
+    record: Record,
 }
 
 impl Actor<'_> {
+    fn ground_squared(&self, other: &Self) -> f32 {
+        let (dx, dy) = (self.at[0] - other.at[0], self.at[1] - other.at[1]);
+        dx * dx + dy * dy
+    }
+
     fn is_within(&self, radius: f32, of: &Self) -> bool {
-        let (dx, dy) = (self.at[0] - of.at[0], self.at[1] - of.at[1]);
-        dx * dx + dy * dy <= radius * radius
+        self.ground_squared(of) <= radius * radius
     }
 
     fn is_eligible_for(&self, observer: &Self) -> bool {
         let seen_layers = observer.settings.sees.unwrap_or(observer.settings.layers);
-        self.id != observer.id
-            && self.map == observer.map
-            && self.settings.layers.0 & seen_layers.0 != 0
-            && !self.settings.hidden
+        self.id != observer.id && self.settings.layers.0 & seen_layers.0 != 0 && !self.settings.hidden
     }
 }
 
@@ -44,29 +49,24 @@ impl Actor<'_> {
 #[derive(Clone, Copy)]
 struct Record {
     map: MapId,
+    tag: u64,
     zone: [f64; 2],
-    spawned: u64,
-    changed_map: bool,
+    /// Ticks since the one in which it was spawned.
+    age: Time,
 }
 
-/// Observer, subject, the event's name, and its reason.
-type Event = (EntityId, EntityId, &'static str, Reason);
+/// An observer and a subject.
+type Two = (EntityId, EntityId);
+/// The two, the event's name, and its reason.
+type Event = (Two, &'static str, Reason);
 
-/// The world in one tick.
+/// One map in one tick.
 struct Scene<'a> {
     world: &'a World,
-    records: &'a FxHashMap<EntityId, Record>,
-    by_map: BTreeMap<MapId, Vec<Actor<'a>>>,
-}
-
-fn actor(world: &World, slot: Slot) -> Option<Actor<'_>> {
-    world.is_alive(slot).then(|| Actor {
-        id: world.entity_ref(slot).id,
-        map: world.map_id(world.body(slot).map),
-        at: world.position(slot),
-        zone: [0.0; 2],
-        settings: world.profile(slot),
-    })
+    map: &'a Map,
+    now: Time,
+    /// Players first, so that a monster that hunts nothing can stop after them.
+    actors: Vec<Actor<'a>>,
 }
 
 fn is_followed(world: &World, observer: EntityId) -> bool {
@@ -74,24 +74,22 @@ fn is_followed(world: &World, observer: EntityId) -> bool {
 }
 
 impl<'a> Scene<'a> {
-    /// The two of a live pair, or the reason that ends it before anything else is asked.
-    fn both(&self, (observer, subject): (EntityId, EntityId)) -> Result<(Actor<'a>, Actor<'a>), Reason> {
-        let find =
-            |id: EntityId| actor(self.world, id.slot).filter(|actor| actor.id == id).ok_or(Reason::Despawn);
-        let find = |id| find(id).map(|actor| Actor { zone: self.records[&id].zone, ..actor });
-        let both = (find(observer)?, find(subject)?);
-        if self.records[&observer].changed_map || self.records[&subject].changed_map {
-            Err(Reason::Map)
-        } else {
-            Ok(both)
-        }
+    fn observers(&self, kind: EntityKind) -> impl Iterator<Item = &Actor<'a>> {
+        self.actors.iter().filter(move |actor| actor.kind == kind && is_followed(self.world, actor.id))
     }
 
-    /// Each followed observer of one kind, with everything on its map.
-    fn observers(&self, kind: EntityKind) -> impl Iterator<Item = (&Actor<'a>, &[Actor<'a>])> {
-        let all =
-            self.by_map.values().flat_map(|actors| actors.iter().map(move |actor| (actor, &actors[..])));
-        all.filter(move |(actor, _)| actor.settings.kind == kind && is_followed(self.world, actor.id))
+    fn ticks(&self, seconds: f64) -> f64 {
+        (seconds * self.world.config.tick_rate).round()
+    }
+
+    /// Given how many pairs would be live. A sample of the observers cannot tell, and believes the engine.
+    fn is_overloaded(&self, was: bool, pairs: usize) -> bool {
+        match self.map.def.shed_above.or(self.world.config.max_pairs.is_none().then_some(20_000_000)) {
+            _ if self.world.config.verify_one_in > 1 => self.map.overloaded,
+            Some(most) if was => 2 * pairs as u64 >= most,
+            Some(most) => pairs as u64 > most,
+            None => false,
+        }
     }
 }
 
@@ -99,61 +97,116 @@ impl<'a> Scene<'a> {
 pub(crate) struct Reference {
     records: FxHashMap<EntityId, Record>,
     /// With how many ticks in a row each has not been sensed.
-    spotted: BTreeMap<(EntityId, EntityId), u64>,
-    visible: BTreeSet<(EntityId, EntityId)>,
+    spotted: BTreeMap<Two, u64>,
+    visible: BTreeSet<Two>,
+    overloaded: BTreeSet<MapId>,
 }
 
 impl Reference {
-    /// Works out the tick's sight and view events, and describes the first that `events` gets wrong.
-    pub fn compare(&mut self, world: &World, events: &Events) -> Option<String> {
-        let mut by_map = BTreeMap::<MapId, Vec<Actor>>::new();
-        let mut records = FxHashMap::with_capacity_and_hasher(self.records.len(), Default::default());
-        for actor in (0..world.bodies.len() as Slot).filter_map(|slot| actor(world, slot)) {
-            let before = self.records.get(&actor.id);
-            let stayed = before.filter(|record| record.map == actor.map);
-            let zone = view::zone(world, &actor, stayed.map(|record| record.zone));
-            let spawned = before.map_or(world.tick, |record| record.spawned);
-            records.insert(
-                actor.id,
-                Record { map: actor.map, zone, spawned, changed_map: before.is_some() && stayed.is_none() },
-            );
-            by_map.entry(actor.map).or_default().push(Actor { zone, ..actor });
-        }
-        self.records = records;
-        // Players first, so that a monster that hunts nothing can stop after them.
-        by_map.values_mut().for_each(|actors| actors.sort_by_key(|actor| actor.settings.kind));
+    /// Works out the tick's sight and view events, and describes the first that `report` gets wrong.
+    pub fn compare(&mut self, world: &World, report: &Report) -> Option<String> {
+        let scenes: Vec<Scene> = world.maps().map(|(slot, map)| self.scene(world, slot, map)).collect();
+        let records: FxHashMap<_, _> =
+            scenes.iter().flat_map(|it| &it.actors).map(|it| (it.id, it.record)).collect();
+        let before = std::mem::replace(&mut self.records, records);
+        let mut expected = Vec::new();
+        let mut lasts = |(observer, subject): Two, name| {
+            let moves =
+                [observer, subject].map(|id| self.records.get(&id).map(|now| now.map != before[&id].map));
+            let taken = |id: EntityId| {
+                let entities = &world.map(before[&id].map.slot).entities;
+                let bodies = entities.edited().iter().map(|row| entities.body(row));
+                bodies.filter(|body| body.slot == id.slot).any(|body| body.presence == Presence::Departed)
+            };
+            let is_gone =
+                [observer, subject].into_iter().zip(moves).any(|(id, moved)| moved.is_none() && !taken(id));
+            let reason = if is_gone {
+                Some(Reason::Despawn)
+            } else {
+                (moves != [Some(false); 2]).then_some(Reason::Map)
+            };
+            expected.extend(reason.map(|reason| ((observer, subject), name, reason)));
+            reason.is_none()
+        };
+        self.spotted.retain(|&two, _| lasts(two, "lost"));
+        self.visible.retain(|&two| lasts(two, "disappear"));
 
-        let (scene, mut expected) = (Scene { world, records: &self.records, by_map }, Vec::new());
-        sight::advance(&scene, &mut self.spotted, &mut expected);
-        view::advance(&scene, &mut self.visible, &mut expected);
-        first_difference(world, expected, reported(world, events))
+        for ((slot, _), scene) in world.maps().zip(&scenes) {
+            let (mut sight, mut view) =
+                (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
+            let pairs = sight.iter().flatten().filter(|it| it.is_live()).count()
+                + view.iter().map(|it| it.count()).sum::<usize>();
+            let is_overloaded = scene.is_overloaded(self.overloaded.remove(&world.map_id(slot)), pairs);
+            if is_overloaded != scene.map.overloaded {
+                return Some(format!(
+                    "the engine is wrong on whether {pairs} pairs overload {:?}",
+                    world.map_id(slot)
+                ));
+            }
+            if is_overloaded {
+                self.overloaded.insert(world.map_id(slot));
+                sight.iter_mut().for_each(|outcomes| sight::shed(outcomes, scene.map.def.shed_to));
+                view.iter_mut().for_each(|outcome| outcome.keep(scene.map.def.shed_to));
+            }
+            sight.into_iter().flatten().for_each(|outcome| outcome.apply(&mut self.spotted, &mut expected));
+            view.into_iter().for_each(|outcome| outcome.apply(&mut self.visible, &mut expected));
+        }
+        let (what, ((observer, subject), name, reason)) =
+            first_difference(expected, reported(world, report))?;
+        let [observer, subject] = [observer, subject].map(|id| {
+            format!(
+                "{id:?} (tag {})",
+                self.records.get(&id).or(before.get(&id)).map_or(0, |record| record.tag)
+            )
+        });
+        Some(format!("the engine {what} `{name}` ({reason}) with observer {observer} and subject {subject}"))
+    }
+
+    fn scene<'a>(&self, world: &'a World, slot: MapSlot, map: &'a Map) -> Scene<'a> {
+        let actor = |row| {
+            let (body, at) = (map.entities.body(row), map.entities.at(row));
+            let (id, on) = (map.entities.entity_ref(row, world.engine).id, world.map_id(slot));
+            let before = self.records.get(&id);
+            let zone =
+                view::zone(map, at, before.filter(|record| record.map == on).map(|record| record.zone));
+            let record =
+                Record { map: on, tag: body.tag, zone, age: before.map_or(0, |record| record.age + 1) };
+            Actor {
+                id,
+                row,
+                kind: body.kind,
+                serial: body.serial,
+                at,
+                settings: &map.entities.profile(row).settings,
+                record,
+            }
+        };
+        let mut actors: Vec<Actor> = map.entities.present().map(actor).collect();
+        actors.sort_by_key(|actor| actor.kind);
+        Scene { world, map, now: map.time(world.tick), actors }
     }
 }
 
-fn reported(world: &World, events: &Events) -> Vec<Event> {
-    let alerts = events
-        .alerts
-        .iter()
-        .filter_map(|alert| Some((alert.observer.id, alert.subject?.id, alert.kind.name(), alert.reason?)));
-    let views = events.views().flat_map(|batch| {
+fn reported(world: &World, report: &Report) -> Vec<Event> {
+    let alerts = report.alerts.iter();
+    let alerts = alerts
+        .filter_map(|alert| Some(((alert.observer.id, alert.subject?.id), alert.kind.name(), alert.reason?)));
+    let views = report.views.batches().flat_map(|batch| {
         let sides = [("disappear", batch.disappeared()), ("appear", batch.appeared())].into_iter();
         sides.flat_map(move |(name, changes)| {
-            changes.iter().map(move |change| (batch.viewer().id, change.subject.id, name, change.reason))
+            changes.iter().map(move |change| ((batch.viewer().id, change.subject.id), name, change.reason))
         })
     });
-    alerts.chain(views).filter(|event| is_followed(world, event.0)).collect()
+    alerts.chain(views).filter(|((observer, _), ..)| is_followed(world, *observer)).collect()
 }
 
-fn first_difference(world: &World, mut expected: Vec<Event>, mut reported: Vec<Event>) -> Option<String> {
+fn first_difference(mut expected: Vec<Event>, mut reported: Vec<Event>) -> Option<(&'static str, Event)> {
     expected.sort_unstable();
     reported.sort_unstable();
     let same = expected.iter().zip(&reported).take_while(|(right, ours)| right == ours).count();
-    let (what, (observer, subject, name, reason)) = match (expected.get(same), reported.get(same)) {
-        (Some(right), Some(ours)) if ours < right => ("wrongly reported", ours),
-        (Some(right), _) => ("missed", right),
-        (None, Some(ours)) => ("wrongly reported", ours),
-        (None, None) => return None,
-    };
-    let [observer, subject] = [*observer, *subject].map(|id| EntityRef { id, tag: world.body(id.slot).tag });
-    Some(format!("the engine {what} `{name}` ({reason}) with observer {observer:?} and subject {subject:?}"))
+    match (expected.get(same), reported.get(same)) {
+        (Some(right), Some(ours)) if ours < right => Some(("wrongly reported", *ours)),
+        (Some(right), _) => Some(("missed", *right)),
+        (None, ours) => ours.map(|ours| ("wrongly reported", *ours)),
+    }
 }

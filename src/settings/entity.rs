@@ -69,6 +69,10 @@ settings! {
     sees(impl IntoIterator<Item = u8> => Value::set): Option<Set> = None, Domain::Set, &[Player, Monster];
     /// Players: how far it sees on a map with radius view. Default: the map's.
     view_radius(f32): Option<f32> = None, Length, PLAYERS;
+    /// Players: the most entities its client knows, in place of the map's; 0 for no limit.
+    view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
+    /// From 0 to 255. Under a view limit, a higher one is kept before any lower. Default 0.
+    priority(u8): u8 = 0, Whole(255), ANY;
     /// Monsters: how far it spots. Default 10.
     radius(f32): f32 = 10.0, Length, MONSTERS;
     /// Monsters: how far it keeps what it has spotted, if that is more than `radius`. Default 0.
@@ -179,6 +183,11 @@ impl fmt::Debug for EntityDef {
 }
 
 impl Settings {
+    /// Without what is one entity's own.
+    pub fn shared(&self) -> Self {
+        Self { tag: Own(None), path: Own(None), wander: Own(None), facing: Own(None), ..self.clone() }
+    }
+
     /// A def that names every setting of this kind of entity.
     pub fn def(&self, kind: EntityKind) -> EntityDef {
         let is_named = |(index, value): &(usize, Value)| {

@@ -1,8 +1,9 @@
 //! The settings of a map.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
-use super::Domain::{Areas, Length, Size, Word};
+use super::Domain::{Areas, Length, Points, Size, Whole, Word};
 use super::value::Stored;
 use super::{Domain, Setting, Value, index_of, settings};
 use crate::error::{Error, Result};
@@ -51,10 +52,25 @@ settings! {
     /// How far past a zone border or a view radius an entity goes before that counts, which stops
     /// flicker. With zones it must be less than half of `zone_size`. Default 0.
     view_margin(f32): f32 = 0.0, Length, &[];
+    /// The most entities that a client knows: chasers of its player, then by priority, then the
+    /// nearest. Default 0: no limit.
+    view_limit(u32): u32 = 0, Whole(u32::MAX as u64), &[];
+    /// Rising distances, each with the period in ticks at which what is within it gets updates: a
+    /// power of two up to 64. The last holds beyond. Default: none, so every move is an update.
+    update_rings(impl IntoIterator<Item = (f32, u8)> => rings): Arc<[Point]> = Arc::default(), Points, &[];
+    /// With more live pairs than this the map is overloaded and sheds, until they would be under
+    /// half as many. Default 20 million; or never, if the engine has `max_pairs`.
+    shed_above(u64): Option<u64> = None, Whole(u64::MAX), &[];
+    /// While the map is overloaded, the most that a player or a monster keeps. Default 256.
+    shed_to(u32): u32 = 256, Whole(u32::MAX as u64), &[];
     /// The side of a wall tile. Default 1.
     tile_size(f32): f32 = 1.0, Size, &[];
     /// Rectangles that block the tiles whose centres they hold.
     walls: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+}
+
+fn rings(rings: impl IntoIterator<Item = (f32, u8)>) -> Value {
+    Value::points(rings.into_iter().map(|(distance, period)| [distance, period.into()]))
 }
 
 impl MapDef {
@@ -114,6 +130,20 @@ impl MapSettings {
         limits::squares("zone_size", self.zone_size, self.size)?;
         if let Some(piece_size) = self.piece_size {
             limits::squares("piece_size", piece_size, self.size)?;
+        }
+        let mut nearer = -1.0;
+        for &[distance, period] in &*self.update_rings {
+            limits::length("update_rings", distance)?;
+            if distance <= std::mem::replace(&mut nearer, distance) {
+                return Err(Error::invalid(
+                    "update_rings",
+                    format_args!("must rise, which {distance} does not"),
+                ));
+            }
+            if !(0..=6).any(|power| period == f32::from(1u8 << power)) {
+                let complaint = format_args!("takes periods of 1, 2, 4, 8, 16, 32 or 64 ticks, not {period}");
+                return Err(Error::invalid("update_rings", complaint));
+            }
         }
         if self.view == ViewMode::Zones && self.view_margin >= self.zone_size / 2.0 {
             let (margin, zone) = (self.view_margin, self.zone_size);

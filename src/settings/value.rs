@@ -153,6 +153,7 @@ stored! {
     f32: Number(number) => narrow(*number), |number| (*number).into(), number.to_bits();
     f64: Number(number) => *number, |number| *number, number.to_bits();
     u8: Whole(whole) => *whole as u8, |whole| (*whole).into(), whole;
+    u32: Whole(whole) => *whole as u32, |whole| (*whole).into(), whole;
     u64: Whole(whole) => *whole, |whole| *whole, whole;
     Point: Point(point) => *point, |point| *point, point.map(f32::to_bits);
     Arc<[Point]>: Points(points) => points.clone(), |points| points.clone(), points.len();
@@ -176,7 +177,7 @@ macro_rules! into_value {
     )*};
 }
 
-into_value! { bool => Flag, f32 => Number, f64 => Number, u8 => Whole, u64 => Whole, }
+into_value! { bool => Flag, f32 => Number, f64 => Number, u8 => Whole, u32 => Whole, u64 => Whole, }
 
 /// Layers or factions, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

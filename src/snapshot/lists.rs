@@ -1,128 +1,206 @@
 //! The lists behind a snapshot's queries, kept up from the events for hosts that ask for them.
 
-use crate::event::{AlertKind, Events};
-use crate::geometry::{Point, Square};
-use crate::ids::{MapSlot, Slot};
-use crate::store::{Paged, SlotSet, square_at};
-use crate::world::World;
+use smallvec::SmallVec;
 
-/// Sorted lists of slots, by key.
+use crate::event::{AlertKind, EntityKind, Happening};
+use crate::geometry::{Point, Square, floor};
+use crate::ids::{Pair, Row};
+use crate::state::Map;
+use crate::store::{BitSet, Paged, recycle};
+
+/// Lists of rows in any order, by key.
 #[derive(Clone, Default)]
-pub(super) struct Lists(Paged<Vec<Slot>>);
+pub(super) struct Lists(Paged<SmallVec<[Row; 4]>>);
 
 impl Lists {
-    pub fn get(&self, key: u32) -> &[Slot] {
-        self.0.get(key).map_or(&[], Vec::as_slice)
+    #[inline(always)]
+    pub fn get(&self, key: u32) -> &[Row] {
+        self.0.get(key).map_or(&[], |list| list)
     }
 
-    pub fn copy_from(&mut self, source: &Self, stale: Option<&SlotSet>) {
-        let Some(stale) = stale else { return self.clone_from(source) };
-        for key in stale.iter() {
-            let list = self.0.entry(key);
-            list.clear();
-            list.extend_from_slice(source.get(key));
-            trim(list);
+    /// Empties a list to be written again, and gives back what a crowd made it take.
+    #[inline]
+    fn rewrite(&mut self, key: u32, len: usize) -> &mut SmallVec<[Row; 4]> {
+        let list = self.0.entry(key);
+        if list.capacity() > 8 * len + 64 {
+            *list = SmallVec::new();
         }
-    }
-}
-
-fn trim(list: &mut Vec<Slot>) {
-    if list.capacity() > 64 && list.len() < list.capacity() / 8 {
-        list.shrink_to(64);
+        list.clear();
+        list
     }
 }
 
 /// Lists, and which of them changed in this tick.
 #[derive(Default)]
-pub(super) struct Tracked {
-    pub lists: Lists,
-    pub changed: SlotSet,
+struct Tracked {
+    lists: Lists,
+    changed: BitSet,
+    /// Keys in the high half, rows in the low. Taken out together, so that a long list is gone through once.
+    leaving: Vec<u64>,
 }
 
 impl Tracked {
-    fn set(&mut self, key: u32, slot: Slot, member: bool) {
-        let list = self.lists.0.entry(key);
-        match (list.binary_search(&slot), member) {
-            (Err(at), true) => list.insert(at, slot),
-            (Ok(at), false) => _ = list.remove(at),
-            _ => {}
-        }
-        trim(list);
+    #[inline]
+    fn set(&mut self, key: u32, row: Row, is_in: bool) {
         self.changed.insert(key);
+        if is_in {
+            self.lists.0.entry(key).push(row)
+        } else {
+            self.leaving.push(u64::from(key) << 32 | u64::from(row))
+        }
     }
+
+    fn settle(&mut self) {
+        self.leaving.sort_unstable();
+        for leaving in self.leaving.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let list = self.lists.0.entry((leaving[0] >> 32) as u32);
+            if leaving.len() > 8 {
+                list.retain(|&mut row| leaving.binary_search_by_key(&row, |&it| it as Row).is_err());
+            } else {
+                leaving.iter().for_each(|&gone| _ = list.swap_remove(position(list, gone as Row)));
+            }
+            if list.capacity() > 8 * list.len() + 64 {
+                list.shrink_to_fit();
+            }
+        }
+        recycle(&mut self.leaving);
+    }
+}
+
+/// Where a row is that the list holds once. Without a branch, the compiler makes this vector code.
+#[inline]
+fn position(list: &[Row], row: Row) -> usize {
+    (0u32..).zip(list).map(|(index, &other)| if other == row { index } else { 0 }).fold(0, u32::wrapping_add)
+        as usize
 }
 
 /// Which of a snapshot's lists is which.
-pub(super) const VIEW_OF: usize = 0;
-pub(super) const VIEWERS_OF: usize = 1;
-pub(super) const SPOTTED_BY: usize = 2;
-/// Entities by a hash of their map and square.
-pub(super) const BUCKETS: usize = 3;
+pub(super) const VIEWERS_OF: usize = 0;
+pub(super) const SPOTTED_BY: usize = 1;
+/// Entities by a hash of their square.
+pub(super) const BUCKETS: usize = 2;
+/// Copied from what the clients know.
+pub(super) const VIEW_OF: usize = 3;
 
-/// Squares for spatial queries are half a piece wide.
-pub(super) fn query_square(piece_size: f32, point: Point) -> Square {
-    square_at(point, 2.0 / f64::from(piece_size))
+/// How entities are dealt into buckets.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Buckets {
+    pub side: f32,
+    /// A power of two.
+    count: u32,
 }
 
-pub(super) fn bucket(buckets: u32, map: MapSlot, [x, y]: Square) -> u32 {
-    let row = (u64::from(y as u32) << 16 | u64::from(map)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    ((row >> 32) as u32).wrapping_add(x as u32) & (buckets - 1)
+impl Buckets {
+    #[inline]
+    pub fn square(&self, point: Point) -> Square {
+        point.map(|along| floor(f64::from(along) / f64::from(self.side)))
+    }
+
+    #[inline]
+    pub fn of(&self, [x, y]: Square) -> u32 {
+        ((u64::from(y as u32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32).wrapping_add(x as u32)
+            & (self.count - 1)
+    }
 }
 
+/// One map's lists, as a snapshot holds them.
 #[derive(Default)]
-pub(super) struct QueryLists {
-    pub tracked: [Tracked; 4],
-    /// A power of two, or 0 while spatial queries are off.
-    pub buckets: u32,
+pub(super) struct MapLists {
+    pub lists: [Lists; 4],
+    pub buckets: Buckets,
+}
+
+/// One map's lists, as the heartbeat keeps them up.
+#[derive(Default)]
+pub(super) struct Ledger {
+    tracked: [Tracked; 4],
+    buckets: Buckets,
     bucket_of: Paged<Option<u32>>,
 }
 
-impl QueryLists {
-    pub fn update(&mut self, world: &World, events: &Events) {
+impl Ledger {
+    pub fn begin_tick(&mut self) {
         self.tracked.iter_mut().for_each(|tracked| tracked.changed.clear());
-        if world.config.pair_queries {
-            self.update_pairs(events);
+    }
+
+    pub fn changes(&self) -> [&BitSet; 4] {
+        self.tracked.each_ref().map(|tracked| &tracked.changed)
+    }
+
+    /// Takes in every live pair, in place of following the events.
+    pub fn read_pairs(&mut self, map: &Map) {
+        for viewer in map.entities.present().filter(|&row| map.entities.body(row).kind == EntityKind::Player)
+        {
+            map.known.read(viewer, |view| self.follow_views(view.subjects().map(|it| ((viewer, it), true))));
         }
-        if world.config.spatial_queries {
-            let wanted = (world.bodies.len() as u32 / 2).max(64).next_power_of_two();
-            if wanted > self.buckets {
-                self.buckets = wanted;
-                (0..world.bodies.len() as Slot).for_each(|slot| self.refile(world, slot));
-            }
-            world.moved.iter().chain(world.rejudged.iter()).for_each(|slot| self.refile(world, slot));
+        map.sightings
+            .keys()
+            .for_each(|&(monster, subject)| self.tracked[SPOTTED_BY].set(monster, subject, true));
+    }
+
+    pub fn follow_views(&mut self, changes: impl Iterator<Item = (Pair, bool)>) {
+        for ((viewer, subject), begins) in changes {
+            self.tracked[VIEWERS_OF].set(subject, viewer, begins);
+            self.tracked[VIEW_OF].changed.insert(viewer);
         }
     }
 
-    fn update_pairs(&mut self, events: &Events) {
-        for batch in events.views() {
-            let viewer = batch.viewer().id.slot;
-            for (changes, member) in [(batch.disappeared(), false), (batch.appeared(), true)] {
-                for subject in changes.iter().map(|change| change.subject.id.slot) {
-                    self.tracked[VIEW_OF].set(viewer, subject, member);
-                    self.tracked[VIEWERS_OF].set(subject, viewer, member);
-                }
-            }
-        }
-        for alert in &events.alerts {
-            if let (AlertKind::Spotted | AlertKind::Lost, Some(subject)) = (alert.kind, alert.subject) {
-                self.tracked[SPOTTED_BY].set(
-                    alert.observer.id.slot,
-                    subject.id.slot,
-                    alert.kind == AlertKind::Spotted,
-                );
+    pub fn follow_sight(&mut self, happenings: &[Happening]) {
+        for happening in happenings {
+            if let (kind @ (AlertKind::Spotted | AlertKind::Lost), Some(subject)) =
+                (happening.kind(), happening.subject())
+            {
+                self.tracked[SPOTTED_BY].set(happening.observer(), subject, kind == AlertKind::Spotted);
             }
         }
     }
 
-    fn refile(&mut self, world: &World, slot: Slot) {
-        let map = world.body(slot).map;
-        let new = world.is_alive(slot).then(|| {
-            bucket(self.buckets, map, query_square(world.map(map).tuning.piece, world.position(slot)))
-        });
-        let old = std::mem::replace(self.bucket_of.entry(slot), new);
+    /// Squares are half a piece wide. They are fitted to the map anew whenever it has doubled.
+    pub fn follow_moves(&mut self, map: &Map, piece_size: impl FnOnce() -> f32) {
+        let (entities, count) = (&map.entities, (map.entities.rows() / 2).next_power_of_two());
+        if count > self.buckets.count {
+            self.buckets = Buckets { side: piece_size() / 2.0, count };
+            return (0..entities.rows()).for_each(|row| self.refile(map, row));
+        }
+        entities.places.moved().iter().chain(entities.edited().iter()).for_each(|row| self.refile(map, row));
+    }
+
+    #[inline]
+    fn refile(&mut self, Map { entities, .. }: &Map, row: Row) {
+        let new = entities.is_here(row).then(|| self.buckets.of(self.buckets.square(entities.at(row))));
+        let old = std::mem::replace(self.bucket_of.entry(row), new);
         if old != new {
-            old.inspect(|&key| self.tracked[BUCKETS].set(key, slot, false));
-            new.inspect(|&key| self.tracked[BUCKETS].set(key, slot, true));
+            old.inspect(|&key| self.tracked[BUCKETS].set(key, row, false));
+            new.inspect(|&key| self.tracked[BUCKETS].set(key, row, true));
+        }
+    }
+
+    pub fn settle(&mut self) {
+        self.tracked.iter_mut().for_each(Tracked::settle);
+    }
+
+    /// Brings a snapshot's copy up to date: the lists that are `stale` in it, or else all.
+    pub fn write(&self, map: &Map, copy: &mut MapLists, stale: Option<&[BitSet; 4]>) {
+        copy.buckets = self.buckets;
+        for index in [VIEWERS_OF, SPOTTED_BY, BUCKETS] {
+            let (from, to) = (&self.tracked[index].lists, &mut copy.lists[index]);
+            let Some(stale) = stale else {
+                to.clone_from(from);
+                continue;
+            };
+            stale[index]
+                .iter()
+                .for_each(|key| to.rewrite(key, from.get(key).len()).extend_from_slice(from.get(key)));
+        }
+        let is_player = |row: &Row| map.entities.body(*row).kind == EntityKind::Player;
+        let mut copy_view = |viewer| {
+            let lists = &mut copy.lists[VIEW_OF];
+            map.known
+                .read(viewer, |view| lists.rewrite(viewer, view.entries().len()).extend(view.subjects()));
+        };
+        match stale {
+            Some(stale) => stale[VIEW_OF].iter().for_each(copy_view),
+            None => map.entities.present().filter(is_player).for_each(&mut copy_view),
         }
     }
 }

@@ -2,23 +2,26 @@
 
 use std::sync::Arc;
 
-use crate::store::SlotSet;
+use crate::store::BitSet;
 
-/// A buffer that has not been needed for this many ticks is left to its readers, or freed.
+/// A buffer that has not been needed in this many publishings is left to its readers, or freed.
 const KEPT_FOR: u64 = 256;
 
 struct Entry<T, const N: usize> {
     buffer: Arc<T>,
     /// What has changed since the buffer was written.
-    stale: [SlotSet; N],
+    stale: [BitSet; N],
     written: u64,
 }
 
-pub(super) struct Pool<T, const N: usize>(Vec<Entry<T, N>>);
+pub(super) struct Pool<T, const N: usize> {
+    entries: Vec<Entry<T, N>>,
+    published: u64,
+}
 
 impl<T, const N: usize> Default for Pool<T, N> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { entries: Vec::new(), published: 0 }
     }
 }
 
@@ -27,34 +30,35 @@ impl<T: Default, const N: usize> Pool<T, N> {
     /// `None` if the buffer is new because readers hold all the others.
     pub fn publish(
         &mut self,
-        tick: u64,
-        changes: [&SlotSet; N],
-        write: impl FnOnce(&mut T, Option<&[SlotSet; N]>),
+        changes: [&BitSet; N],
+        write: impl FnOnce(&mut T, Option<&[BitSet; N]>),
     ) -> Arc<T> {
-        self.0.retain(|entry| entry.written + KEPT_FOR > tick);
-        for entry in &mut self.0 {
+        self.published += 1;
+        let turn = self.published;
+        self.entries.retain(|entry| entry.written + KEPT_FOR > turn);
+        for entry in &mut self.entries {
             entry.stale.iter_mut().zip(changes).for_each(|(stale, changed)| stale.extend(changed));
         }
-        for entry in &mut self.0 {
+        for entry in &mut self.entries {
             if let Some(buffer) = Arc::get_mut(&mut entry.buffer) {
                 write(buffer, Some(&entry.stale));
-                entry.stale.iter_mut().for_each(SlotSet::clear);
-                entry.written = tick;
+                entry.stale.iter_mut().for_each(BitSet::clear);
+                entry.written = turn;
                 return Arc::clone(&entry.buffer);
             }
         }
         let mut buffer = T::default();
         write(&mut buffer, None);
         let buffer = Arc::new(buffer);
-        self.0.push(Entry {
+        self.entries.push(Entry {
             buffer: Arc::clone(&buffer),
-            stale: std::array::from_fn(|_| SlotSet::default()),
-            written: tick,
+            stale: std::array::from_fn(|_| BitSet::default()),
+            written: turn,
         });
         buffer
     }
 
     pub fn unheld(&mut self) -> impl Iterator<Item = &mut T> {
-        self.0.iter_mut().filter_map(|entry| Arc::get_mut(&mut entry.buffer))
+        self.entries.iter_mut().filter_map(|entry| Arc::get_mut(&mut entry.buffer))
     }
 }

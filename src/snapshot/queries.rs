@@ -4,12 +4,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Frame;
-use super::lists::{BUCKETS, SPOTTED_BY, VIEW_OF, VIEWERS_OF, bucket, query_square};
+use super::lists::{BUCKETS, MapLists, SPOTTED_BY, VIEW_OF, VIEWERS_OF};
+use super::places::MapPlaces;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::geometry::{PAD, Point, Rect, Squares, distance_squared, within};
-use crate::ids::{EntityId, MapId, Slot};
+use crate::ids::{EntityId, MapId, MapSlot, Row};
 use crate::limits::{self, MAX_COORDINATE};
+use crate::state::Address;
+use crate::store::BitSet;
 
 /// An entity as a [`Snapshot`] holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,58 +43,67 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-fn not_enabled(setting: &str) -> Error {
+pub(super) fn not_enabled(setting: &str) -> Error {
     Error::new(ErrorKind::NotEnabled, format!("this query needs Config::{setting}(true)"))
 }
+
+static NOWHERE: MapPlaces = MapPlaces::EMPTY;
 
 impl Snapshot {
     /// The tick at whose end it was taken.
     pub fn tick(&self) -> u64 {
-        self.0.positions.tick
+        self.0.places.tick
     }
 
     #[inline]
-    fn at_slot(&self, slot: Slot) -> Option<Entity> {
-        let positions = &*self.0.positions;
-        let (identity, engine) = (positions.identities.get(slot as usize)?, positions.engine);
-        Some(Entity {
-            kind: identity.kind?,
-            id: EntityId { slot, version: identity.version, engine },
-            tag: identity.tag,
-            map: MapId {
-                slot: identity.map,
-                version: positions.maps[usize::from(identity.map)].version,
-                engine,
-            },
-            position: positions.at[slot as usize],
-        })
+    fn find(&self, id: EntityId) -> Option<(&MapPlaces, Address)> {
+        let places = &*self.0.places;
+        let address = Address::find(&places.directory, places.engine, id)?;
+        Some((places.map(address.map)?, address))
+    }
+
+    #[inline]
+    fn lists(&self, map: MapSlot) -> Option<&MapLists> {
+        self.0.lists.get(usize::from(map))?.as_deref()
     }
 
     /// The entity, if it was alive at the end of this tick.
     #[inline]
     pub fn get(&self, id: EntityId) -> Option<Entity> {
-        self.at_slot(id.slot).filter(|entity| entity.id == id)
+        self.find(id).and_then(|(map, address)| map.entity(address.row))
     }
 
     /// Every entity.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        (0..self.0.positions.identities.len() as Slot).filter_map(|slot| self.at_slot(slot))
+        let places = &*self.0.places;
+        places.directory.iter().filter_map(|address| places.map(address.map)?.entity(address.row))
     }
 
     /// The entities that walked or were moved in this tick.
     pub fn moved(&self) -> impl Iterator<Item = Entity> {
-        self.0.positions.moved.iter().filter_map(|slot| self.at_slot(slot))
+        let maps = self.0.places.maps.iter().flatten();
+        maps.flat_map(|map| self.moved_on(map).iter().filter_map(|row| map.entity(row)))
     }
 
-    fn pair_list(&self, list: usize, id: EntityId) -> Result<&[Slot]> {
-        if !self.0.has_pairs {
+    #[inline]
+    fn moved_on<'a>(&self, map: &'a MapPlaces) -> &'a BitSet {
+        if map.tick == self.tick() { &map.moved } else { &NOWHERE.moved }
+    }
+
+    #[inline]
+    fn pair_list(&self, list: usize, id: EntityId) -> Result<(&MapPlaces, &[Row])> {
+        if !self.0.enabled.pair_queries {
             return Err(not_enabled("pair_queries"));
         }
-        Ok(if self.get(id).is_some() { self.0.lists[list].get(id.slot) } else { &[] })
+        let found =
+            self.find(id).and_then(|(map, at)| Some((map, self.lists(at.map)?.lists[list].get(at.row))));
+        Ok(found.unwrap_or((&NOWHERE, &[])))
     }
 
+    #[inline]
     fn pair_entities(&self, list: usize, id: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        Ok(self.pair_list(list, id)?.iter().filter_map(|&slot| self.at_slot(slot)))
+        let (map, rows) = self.pair_list(list, id)?;
+        Ok(rows.iter().filter_map(|&row| map.entity(row)))
     }
 
     /// The players whose clients know this entity: its broadcast list.
@@ -114,10 +126,11 @@ impl Snapshot {
     ///
     /// # Errors
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
+    #[inline]
     pub fn moved_in_view_of(&self, player: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        let moved =
-            self.pair_list(VIEW_OF, player)?.iter().filter(|&&slot| self.0.positions.moved.contains(slot));
-        Ok(moved.filter_map(|&slot| self.at_slot(slot)))
+        let (map, rows) = self.pair_list(VIEW_OF, player)?;
+        let moved = self.moved_on(map);
+        Ok(rows.iter().filter(|&&row| moved.contains(row)).filter_map(|&row| map.entity(row)))
     }
 
     /// Whom this monster has spotted.
@@ -128,48 +141,19 @@ impl Snapshot {
         self.pair_entities(SPOTTED_BY, monster)
     }
 
-    /// The piece size of a map that can be searched.
-    fn searchable(&self, map: MapId) -> Result<f32> {
-        if self.0.buckets == 0 {
+    fn searchable(&self, map: MapId) -> Result<Ground<'_>> {
+        if !self.0.enabled.spatial_queries {
             return Err(not_enabled("spatial_queries"));
         }
-        let positions = &self.0.positions;
-        let facts = positions
-            .maps
-            .get(usize::from(map.slot))
-            .filter(|facts| facts.version == map.version && map.engine == positions.engine);
-        facts.map(|facts| facts.piece_size).ok_or_else(|| map.unknown_to(positions.engine))
-    }
-
-    /// The entities in the squares that `area` touches; or of the whole map, when that is less work.
-    fn candidates(&self, map: MapId, piece_size: f32, area: Rect) -> impl Iterator<Item = Entity> {
-        let range =
-            Squares { min: query_square(piece_size, area.min), max: query_square(piece_size, area.max) };
-        let slots = self.0.positions.identities.len() as Slot;
-        let by_square = range.count() <= u64::from(slots);
-        let squares = by_square.then(|| range.iter()).into_iter().flatten().flat_map(move |square| {
-            let shared = self.0.lists[BUCKETS].get(bucket(self.0.buckets, map.slot, square));
-            shared
-                .iter()
-                .copied()
-                .filter(move |&slot| query_square(piece_size, self.0.positions.at[slot as usize]) == square)
-        });
-        squares
-            .chain(0..if by_square { 0 } else { slots })
-            .filter_map(|slot| self.at_slot(slot))
-            .filter(move |entity| entity.map == map)
-    }
-
-    fn in_circle(
-        &self,
-        map: MapId,
-        piece_size: f32,
-        centre: Point,
-        radius: f32,
-    ) -> impl Iterator<Item = Entity> {
-        // The constant covers distances so small that their squares round to zero.
-        let area = Rect::around(centre, radius * PAD + 1e-18);
-        self.candidates(map, piece_size, area).filter(move |entity| within(entity.position, centre, radius))
+        let found = self
+            .0
+            .places
+            .map(map.slot)
+            .filter(|places| places.id == map && !places.is_removed)
+            .zip(self.lists(map.slot));
+        found
+            .map(|(places, lists)| Ground { places, lists })
+            .ok_or_else(|| map.unknown_to(self.0.places.engine))
     }
 
     /// Every entity within `radius` of a point, the border included. Walls, layers and hiding play
@@ -186,7 +170,7 @@ impl Snapshot {
     ) -> Result<impl Iterator<Item = Entity>> {
         let centre = centre.into();
         limits::point("at", centre).and(limits::length("radius", radius))?;
-        Ok(self.in_circle(map, self.searchable(map)?, centre, radius))
+        Ok(self.searchable(map)?.in_circle(centre, radius))
     }
 
     /// Every entity in the closed rectangle `[x0, y0, x1, y1]`.
@@ -196,9 +180,7 @@ impl Snapshot {
     pub fn inside(&self, map: MapId, area: [f32; 4]) -> Result<impl Iterator<Item = Entity>> {
         limits::point("area", [area[0], area[1]]).and(limits::point("area", [area[2], area[3]]))?;
         let area = Rect::from_corners(area);
-        Ok(self
-            .candidates(map, self.searchable(map)?, area)
-            .filter(move |entity| area.contains(entity.position)))
+        Ok(self.searchable(map)?.candidates(area).filter(move |entity| area.contains(entity.position)))
     }
 
     /// The nearest entity on the map that `accept` takes; of equals, the one with the lowest id.
@@ -212,17 +194,47 @@ impl Snapshot {
         to: impl Into<[f32; 2]>,
         mut accept: impl FnMut(&Entity) -> bool,
     ) -> Result<Option<Entity>> {
-        let (to, piece_size) = (to.into(), self.searchable(map)?);
+        let (to, ground) = (to.into(), self.searchable(map)?);
         limits::point("at", to)?;
         let everything = 4.0 * MAX_COORDINATE;
         let wider = |&radius: &f32| {
-            let squares_across = 12.0 * radius / piece_size;
-            let exhausts = squares_across * squares_across > self.0.positions.identities.len() as f32;
+            let squares_across = 6.0 * radius / ground.lists.buckets.side;
+            let exhausts = squares_across * squares_across > ground.places.at.len() as f32;
             (radius < everything).then_some(if exhausts { everything } else { 3.0 * radius })
         };
-        Ok(std::iter::successors(Some(piece_size / 4.0), wider).find_map(|radius| {
-            let accepted = self.in_circle(map, piece_size, to, radius).filter(&mut accept);
+        Ok(std::iter::successors(Some(ground.lists.buckets.side / 2.0), wider).find_map(|radius| {
+            let accepted = ground.in_circle(to, radius).filter(&mut accept);
             accepted.min_by_key(|entity| (distance_squared(entity.position, to).to_bits(), entity.id))
         }))
+    }
+}
+
+/// One map that can be searched.
+#[derive(Clone, Copy)]
+struct Ground<'a> {
+    places: &'a MapPlaces,
+    lists: &'a MapLists,
+}
+
+impl<'a> Ground<'a> {
+    /// The entities in the squares that `area` touches; or of the whole map, when that is less work.
+    fn candidates(self, area: Rect) -> impl Iterator<Item = Entity> + 'a {
+        let (Self { places, lists }, buckets) = (self, self.lists.buckets);
+        let (range, rows) = (
+            Squares { min: buckets.square(area.min), max: buckets.square(area.max) },
+            places.at.len() as Row,
+        );
+        let by_square = range.count() <= u64::from(rows);
+        let squares = by_square.then(|| range.iter()).into_iter().flatten().flat_map(move |square| {
+            let shared = lists.lists[BUCKETS].get(buckets.of(square)).iter().copied();
+            shared.filter(move |&row| buckets.square(places.at[row as usize]) == square)
+        });
+        squares.chain(0..if by_square { 0 } else { rows }).filter_map(|row| places.entity(row))
+    }
+
+    fn in_circle(self, centre: Point, radius: f32) -> impl Iterator<Item = Entity> + 'a {
+        // The constant covers distances so small that their squares round to zero.
+        let area = Rect::around(centre, radius * PAD + 1e-18);
+        self.candidates(area).filter(move |entity| within(entity.position, centre, radius))
     }
 }

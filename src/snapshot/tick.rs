@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::Snapshot;
-use crate::error::Error;
-use crate::event::{Alert, Events, ViewBatch};
+use super::queries::not_enabled;
+use super::{Report, Snapshot, UpdateBatch};
+use crate::error::{Error, Result};
+use crate::event::{Alert, LoadChange, ViewBatch};
 use crate::stats::{Counters, Timings};
 
 /// The events of one tick, and the world at its end.
@@ -24,18 +25,41 @@ impl Tick {
     /// its ends before its begins.
     #[inline]
     pub fn alerts(&self) -> impl ExactSizeIterator<Item = &Alert> {
-        self.events().alerts.iter()
+        self.report().alerts.iter()
     }
 
     /// One batch for each player whose client has something to delete or create.
     #[inline]
     pub fn views(&self) -> impl Iterator<Item = ViewBatch<'_>> {
-        self.events().views()
+        self.report().views.batches()
+    }
+
+    /// One batch for each player whose client must be sent a new place: that of an entity which it
+    /// knew before the tick, still knows, and which moved. A map's
+    /// [`update_rings`](crate::MapDef::update_rings) put some off to a later tick.
+    ///
+    /// # Errors
+    /// `NotEnabled` without [`Config::updates`](crate::Config::updates).
+    #[inline]
+    pub fn updates(&self) -> Result<impl Iterator<Item = UpdateBatch<'_>>> {
+        let (frame, views) = (&*self.0.0, &self.report().views);
+        if !frame.enabled.updates {
+            return Err(not_enabled("updates"));
+        }
+        let parts = views.parts().iter().filter_map(|part| Some((frame.places.map(part.map)?, part)));
+        Ok(parts.flat_map(|(places, part)| {
+            views.updates_in(part).map(move |(viewer, subjects)| UpdateBatch { places, viewer, subjects })
+        }))
+    }
+
+    /// The maps that became overloaded in this tick, or recovered.
+    pub fn load_changes(&self) -> impl ExactSizeIterator<Item = &LoadChange> {
+        self.report().loads.iter()
     }
 
     /// Commands sent through a [`Handle`](crate::Handle) that this tick refused.
     pub fn refusals(&self) -> impl ExactSizeIterator<Item = &Refusal> {
-        self.0.0.report.refusals.iter()
+        self.report().refusals.iter()
     }
 
     /// The world at the end of this tick, however far the engine has gone on since.
@@ -45,17 +69,17 @@ impl Tick {
 
     /// How long its phases took.
     pub fn timings(&self) -> &Timings {
-        &self.0.0.report.timings
+        &self.report().timings
     }
 
     /// How large the world and the work were.
     pub fn counters(&self) -> &Counters {
-        &self.0.0.report.counters
+        &self.report().counters
     }
 
     #[inline]
-    pub(crate) fn events(&self) -> &Events {
-        &self.0.0.report.events
+    fn report(&self) -> &Report {
+        &self.0.0.report
     }
 }
 
@@ -64,7 +88,7 @@ impl fmt::Debug for Tick {
         let views: Vec<_> = self.views().collect();
         f.debug_struct("Tick")
             .field("number", &self.number())
-            .field("alerts", &self.events().alerts)
+            .field("alerts", &self.report().alerts)
             .field("views", &views)
             .finish_non_exhaustive()
     }

@@ -1,34 +1,32 @@
 //! Containers whose memory follows what they hold, and that stop allocating once warm.
 
 mod arena;
+mod bit_set;
 mod paged;
-mod slot_set;
 mod sparse;
 
-pub(crate) use arena::{Arena, Block, Single, Span};
+pub(crate) use arena::{Arena, Span};
+pub(crate) use bit_set::{BitSet, bits};
 pub(crate) use paged::Paged;
-pub(crate) use slot_set::{SlotSet, bits};
-pub(crate) use sparse::{Levels, Sparse, levels_of, side_for, square_at};
+pub(crate) use sparse::Sparse;
 
 /// Empties a per-tick buffer. It keeps room for a tick twice as busy, so that a steady world stops
 /// allocating, and gives back memory that only a burst needed.
 #[inline]
 pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
-    let (len, capacity) = (buffer.len(), buffer.capacity());
-    let is_large = capacity * size_of::<T>() > 1 << 18;
-    let misfits = if is_large { len < capacity / 16 } else { len > capacity / 2 };
-    if misfits {
-        *buffer = Vec::with_capacity(4 * len + 256);
-    }
-    buffer.clear();
+    recycle_for(buffer, buffer.len());
 }
 
-/// For buffers that filling a world makes huge: those are given back before the tick goes on.
-pub(crate) fn recycle_unless_huge<T>(buffer: &mut Vec<T>) {
-    if buffer.len() > 1 << 16 {
-        *buffer = Vec::new();
+/// The same, for a buffer that might have had to hold `len` items.
+#[inline]
+pub(crate) fn recycle_for<T>(buffer: &mut Vec<T>, len: usize) {
+    let capacity = buffer.capacity();
+    let is_large = capacity * size_of::<T>() > 1 << 18;
+    let misfits = if is_large { len < capacity / 16 || len > capacity } else { len > capacity / 2 };
+    if misfits {
+        *buffer = Vec::with_capacity(if len > 1 << 16 { len + len / 2 } else { 4 * len + 64 });
     }
-    recycle(buffer);
+    buffer.clear();
 }
 
 /// The element at `index`, after growing the vector to hold it.
@@ -40,9 +38,24 @@ pub(crate) fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
     &mut items[index]
 }
 
-/// How many items a loop takes through each of its stages at a time. A stage only starts loading
-/// what the next will read, so the cache misses of a batch overlap instead of following each other.
-pub(crate) const BATCH: usize = 32;
+/// Writes the element at `index`, which may be one past the last.
+#[inline]
+pub(crate) fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
+    if index == items.len() { items.push(item) } else { items[index] = item }
+}
+
+/// Copies the elements at these indexes, and perhaps others.
+pub(crate) fn copy_members<T: Copy>(to: &mut [T], from: &[T], members: &BitSet) {
+    for (index, word) in members.words() {
+        let start = index as usize * 64;
+        if word.count_ones() > 4 {
+            let end = from.len().min(start + 64);
+            to[start..end].copy_from_slice(&from[start..end]);
+        } else {
+            bits(word).for_each(|bit| to[start + bit as usize] = from[start + bit as usize]);
+        }
+    }
+}
 
 /// Asks the processor to start loading `value`.
 #[inline(always)]

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::geometry::{Point, Rect, Square, Squares, floor};
-use crate::ids::MapSlot;
+use crate::geometry::{Square, Squares};
 
 /// Squares are kept four by four, so that a neighbourhood takes few hash look-ups.
 const SHIFT: u32 = 2;
@@ -72,11 +71,6 @@ impl<T: Copy + Default> Sparse<T> {
             self.free.push(page.number);
             self.index.remove(&key);
         }
-    }
-
-    /// Vacant squares too, which hold the default.
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.pages.iter_mut().flatten()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -154,77 +148,5 @@ impl<T: Copy + Default> Sparse<T> {
             }
         }
         false
-    }
-}
-
-/// One map's grids of different square sizes. What reaches far goes to a coarse one.
-pub(crate) struct Levels<T>(pub Vec<Level<T>>);
-
-pub(crate) struct Level<T> {
-    pub side: f32,
-    pub squares: Sparse<T>,
-    pub per_unit: f64,
-}
-
-impl<T> Default for Levels<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-#[inline(always)]
-pub(crate) fn square_at(point: Point, per_unit: f64) -> Square {
-    point.map(|along| floor(f64::from(along) * per_unit))
-}
-
-/// The first of `base`, twice `base` and so on that is at least `reach`.
-#[inline]
-pub(crate) fn side_for(base: f32, reach: f32) -> f32 {
-    let mut side = base;
-    while side < reach {
-        side *= 2.0;
-    }
-    side
-}
-
-/// One map's levels, out of those of all maps; none if it has had nothing filed.
-#[inline(always)]
-pub(crate) fn levels_of<T>(maps: &[Levels<T>], map: MapSlot) -> &[Level<T>] {
-    maps.get(usize::from(map)).map_or(&[], |levels| &levels.0)
-}
-
-impl<T> Level<T> {
-    #[inline(always)]
-    pub fn square(&self, point: Point) -> Square {
-        square_at(point, self.per_unit)
-    }
-
-    #[inline(always)]
-    pub fn range(&self, area: Rect) -> Squares {
-        Squares { min: self.square(area.min), max: self.square(area.max) }
-    }
-}
-
-impl<T: Copy + Default> Levels<T> {
-    #[inline]
-    pub fn entry(&mut self, side: f32) -> &mut Level<T> {
-        let index = self.0.iter().position(|level| level.side == side).unwrap_or_else(|| {
-            let per_unit = 1.0 / f64::from(side);
-            self.0.push(Level { side, squares: Sparse::default(), per_unit });
-            self.0.len() - 1
-        });
-        &mut self.0[index]
-    }
-
-    /// Starts loading the values of the square that holds a point.
-    #[inline]
-    pub fn prefetch(&self, point: Point) {
-        self.0.iter().filter_map(|level| level.squares.get(level.square(point))).for_each(super::prefetch);
-    }
-
-    /// Vacates a square, and drops its level with the last one.
-    pub fn remove(&mut self, side: f32, square: Square) {
-        self.entry(side).squares.remove(square);
-        self.0.retain(|level| !level.squares.is_empty());
     }
 }

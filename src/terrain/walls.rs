@@ -93,6 +93,13 @@ impl Walls {
         self.patches.any(tiles.coarser(PATCH_SHIFT), |patch, bits| bits & patch_mask(patch, tiles) != 0)
     }
 
+    /// Whether a blocked tile touches the area, or nearly does.
+    pub fn any_near(&self, area: Rect) -> bool {
+        let [min, max] =
+            [area.min, area.max].map(|at| self.in_tiles(at).map(|along| floor(along.clamp(0.0, 1e8))));
+        !self.is_empty() && self.any_blocked(Squares { min, max }.widened(1))
+    }
+
     /// An open tile that holds the point, if only on its edge. With none, the point is in a wall.
     pub fn open_tile_at(&self, point: Point) -> Option<Square> {
         let at = self.in_tiles(point);

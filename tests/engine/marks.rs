@@ -91,12 +91,12 @@ fn first_finding(fault: &str) -> String {
 #[test]
 fn chaos_catches_every_planted_fault() {
     for (fault, check, words) in [
-        ("DropMark", "reference", "missed `spotted`"),
+        ("DropMark", "reference", "miss"),
         ("MissUnmark", "reference", "live mark in a cell that it has left"),
-        ("ShortSlack", "reference", "missed"),
-        ("SkipHandOff", "reference", "missed `spotted`"),
+        ("ShortSlack", "reference", "cell"),
+        ("SkipHandOff", "reference", "missed"),
         ("NeverPrune", "reclaim", "stale marks"),
-        ("ZonesTakeTurns", "reference", "appear"),
+        ("ForgetLeavers", "reference", "missed `disappear`"),
         ("IgnoreDoors", "speed", "jumped"),
     ] {
         let finding = first_finding(fault);

@@ -30,7 +30,7 @@ fn hash_of_crowd(threads: u8, ticks: u64) -> ninegrid::Result<EventHash> {
 /// Keeps both threads busy in every tick.
 fn lively(config: Config) -> (Engine, MapId) {
     let mut engine = Engine::new(config.tick_rate(1000.0)).unwrap();
-    let map = engine.add_map(MapDef::new([300.0; 2]).view(ViewMode::Radius).piece_size(48.0)).unwrap();
+    let map = engine.add_map(MapDef::new([300.0; 2]).view(ViewMode::Radius).piece_size(10.0)).unwrap();
     engine.spawn_monster(map, [20.0; 2], EntityDef::new()).unwrap();
     engine
         .spawn_player(

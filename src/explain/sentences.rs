@@ -1,0 +1,175 @@
+//! The questions that a rule asks, as findings.
+
+use super::{Explanation, Rule};
+use crate::event::{EntityKind, Reason};
+use crate::geometry::{Squares, degrees};
+use crate::ids::{Pair, Time};
+use crate::rules::{Question, Reach, Trace};
+use crate::state::{Force, Map, Profile};
+use crate::store::bits;
+
+pub(super) struct Listener<'a> {
+    map: &'a Map,
+    pair: Pair,
+    observer: &'a Profile,
+    subject: &'a Profile,
+    pub explanation: Explanation,
+}
+
+/// The rule, its numbers and its sentence.
+type Said = (Rule, Option<[f64; 2]>, String);
+
+fn list(set: u64) -> String {
+    format!("{:?}", bits(set).collect::<Vec<_>>())
+}
+
+impl<'a> Listener<'a> {
+    pub fn new(map: &'a Map, pair: Pair, was_live: bool) -> Self {
+        let explanation = Explanation { was_live, ..Explanation::starting(true, "both are on one map") };
+        Self {
+            map,
+            pair,
+            observer: map.entities.profile(pair.0),
+            subject: map.entities.profile(pair.1),
+            explanation,
+        }
+    }
+
+    fn say(&self, question: Question, holds: bool) -> Said {
+        let (observer, subject) = (self.observer, self.subject);
+        let plain = |rule, detail: &str| (rule, None, detail.to_owned());
+        match question {
+            Question::Layers => {
+                let [sees, on] = [observer.appearance.looks_at, subject.appearance.layers].map(list);
+                plain(Rule::Layers, &format!("the observer sees layers {sees}, and the subject is on {on}"))
+            }
+            Question::Unhidden if holds => plain(Rule::Hidden, "the subject is not hidden"),
+            Question::Unhidden => plain(Rule::Hidden, "the subject is hidden"),
+            Question::WatchedFor => plain(Rule::Faction, &self.watched_for()),
+            Question::Heeds => plain(
+                Rule::Leash,
+                "the monster gave up, and spots nobody on its way home or for a second after",
+            ),
+            Question::Unshunned => plain(
+                Rule::Leash,
+                "the monster found no route to the subject, and leaves it alone until it or a wall changes",
+            ),
+            Question::Nudged(Reason::Help) => {
+                plain(Rule::Provoked, "an ally called for help, which overrides the senses")
+            }
+            Question::Nudged(_) => plain(
+                Rule::Provoked,
+                "the subject provoked the monster in this tick, which overrides the senses",
+            ),
+            Question::Within { reach, squared, radius } => {
+                let ((rule, name), distance) = (self.name(reach), squared.sqrt());
+                let within = if holds { "within" } else { "beyond" };
+                (
+                    rule,
+                    Some([distance.into(), radius.into()]),
+                    format!("{distance} apart, {within} {radius} ({name})"),
+                )
+            }
+            Question::InCone => self.cone(),
+            Question::Clear => match self.blocker() {
+                Some([x0, y0, x1, y1]) => plain(
+                    Rule::Wall,
+                    &format!("the wall tile from {:?} to {:?} is between them", [x0, y0], [x1, y1]),
+                ),
+                None => plain(Rule::Wall, "no wall is between them"),
+            },
+            Question::PastGrace { age } => {
+                let grace = observer.grace_ticks;
+                let detail = format!("spawned {age} ticks ago, with {grace} ticks of grace");
+                (Rule::Grace, Some([age as f64, grace as f64]), detail)
+            }
+            Question::AllySenses => {
+                plain(Rule::Memory, "another monster in the same fight senses the subject")
+            }
+            Question::Remembers { unsensed } => {
+                let memory = if observer.memory_ticks == Time::MAX {
+                    f64::INFINITY
+                } else {
+                    observer.memory_ticks as f64
+                };
+                let detail =
+                    format!("not sensed for {unsensed} ticks in a row, with a memory of {memory} ticks");
+                (Rule::Memory, Some([unsensed as f64, memory]), detail)
+            }
+            Question::HasView => plain(Rule::Force, "view is off on this map"),
+            Question::Forced(Force::Hide) => plain(Rule::Force, "the pair is forced to hide"),
+            Question::Forced(_) => plain(Rule::Force, "the pair is forced to show, which overrides the rest"),
+            Question::Neighbours => self.zones(),
+        }
+    }
+
+    fn watched_for(&self) -> String {
+        let (faction, [ignores, hunts]) =
+            (self.subject.faction, [self.observer.ignores.0, self.observer.hunts.0].map(list));
+        match self.subject.kind {
+            EntityKind::Player => {
+                format!("the player is of faction {faction}, and the monster ignores {ignores}")
+            }
+            EntityKind::Monster => {
+                format!("the subject is of faction {faction}, and the monster hunts {hunts}")
+            }
+            EntityKind::Object => "monsters do not watch for objects".into(),
+        }
+    }
+
+    fn name(&self, reach: Reach) -> (Rule, String) {
+        let plus = if self.explanation.was_live { " plus view_margin" } else { "" };
+        match reach {
+            Reach::Radius => (Rule::Distance, "radius".into()),
+            Reach::NearRadius => {
+                (Rule::Distance, "near_radius, where neither cone nor stealth matters".into())
+            }
+            Reach::AfterStealth => {
+                let ignored = if self.observer.true_sight { ", which true sight ignores" } else { "" };
+                (Rule::Stealth, format!("the radius after stealth {}{ignored}", self.subject.stealth))
+            }
+            Reach::OuterRadius => (Rule::Distance, "the larger of radius and lose_radius".into()),
+            Reach::ViewRadius => (Rule::Distance, format!("view_radius{plus}")),
+            Reach::VisibleFrom => (Rule::VisibleFrom, format!("visible_from{plus}")),
+        }
+    }
+
+    fn cone(&self) -> Said {
+        let [from, to] = [self.pair.0, self.pair.1].map(|row| self.map.entities.at(row).map(f64::from));
+        let facing = degrees(self.map.entities.facing(self.pair.0));
+        let turn = (degrees([to[0] - from[0], to[1] - from[1]]) - facing).abs();
+        let (off, half) = (turn.min(360.0 - turn), f64::from(self.observer.fov) / 2.0);
+        let detail =
+            format!("{off:.1} degrees off its facing of {facing:.1}; the cone takes {half} to each side");
+        (Rule::Cone, Some([off, half]), detail)
+    }
+
+    fn blocker(&self) -> Option<[f32; 4]> {
+        let (walls, entities) = (&self.map.walls, &self.map.entities);
+        let tile = walls.blocker(entities.at(self.pair.0), entities.at(self.pair.1))?;
+        Some(walls.outline(Squares::spanning(tile, tile)).corners())
+    }
+
+    fn zones(&self) -> Said {
+        let [here, there] =
+            [self.pair.0, self.pair.1].map(|row| self.map.zones.at()[row as usize].map(|at| at as i64));
+        let across = i64::from(self.map.zones_across()[0]);
+        let [ours, theirs] =
+            [here, there].map(|[x, y]| format!("zone {} (column {x}, row {y})", y * across + x));
+        let apart = here[0].abs_diff(there[0]).max(here[1].abs_diff(there[1]));
+        let detail =
+            format!("the player is in {ours}, the subject in {theirs}: {apart} apart, and a player sees 1");
+        (Rule::Zones, Some([apart as f64, 1.0]), detail)
+    }
+}
+
+impl Trace for Listener<'_> {
+    const THOROUGH: bool = true;
+
+    fn note(&mut self, question: Question, holds: bool) -> bool {
+        let (rule, numbers, detail) = self.say(question, holds);
+        let tile = matches!(question, Question::Clear).then(|| self.blocker()).flatten();
+        self.explanation.findings.push(super::Finding { rule, holds, numbers, tile, detail });
+        holds
+    }
+}

@@ -1,0 +1,308 @@
+//! Members, filed in groups by the piece they stand in and the layers they are on.
+//!
+//! Invariant: a member is in the group of its piece. One that leaves joins the next group, so a
+//! chaser stretches nothing. A still member has not moved since its position was copied.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::group::{Group, GroupId, Lists, Member, Stay};
+use super::shape::{Levels, PieceKey, Shape};
+use crate::geometry::{Point, Rect, Squares};
+use crate::ids::Row;
+use crate::rules::Bounds;
+use crate::state::Trail;
+use crate::store::{BitSet, Paged, bits, grown};
+
+/// Past this many sets of layers in one piece, the rest share a group that everyone visits.
+const MOST_GROUPS_IN_PIECE: usize = 128;
+/// Layers that meet any others, even none.
+pub(super) const ANY_LAYERS: u64 = u64::MAX;
+
+#[inline]
+pub(super) fn meets(looks_at: u64, layers: u64) -> bool {
+    looks_at & layers != 0 || looks_at == ANY_LAYERS
+}
+
+/// How an entity is to be filed.
+#[derive(Clone, Copy)]
+pub(super) struct Listing {
+    pub layers: u64,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seat {
+    /// While it stands in here, it is in its group's piece.
+    pub interior: Rect,
+    pub group: GroupId,
+    /// Among the group's movers, or its stills.
+    pub index: u32,
+}
+
+pub(super) struct Grid {
+    pub shape: Shape,
+    pub levels: Levels,
+    pub groups: Vec<Group>,
+    pub lists: Lists,
+    pieces: FxHashMap<PieceKey, SmallVec<[GroupId; 2]>>,
+    free: Vec<GroupId>,
+    /// Groups with a member.
+    pub populated: u64,
+    /// The sum of the squares of their populations.
+    squares: u64,
+    pub seated: BitSet,
+    pub seats: Paged<Seat>,
+    /// Members that are among the movers.
+    pub roaming: BitSet,
+    /// Moved since their word of `roaming` was last reviewed.
+    stirred: BitSet,
+
+    /// Groups in which a member came, went or moved in this tick.
+    pub dirty: BitSet,
+    /// Those of them with a listing for one end of the tick only.
+    pub untidy: BitSet,
+    pub founded: Vec<GroupId>,
+    pub dissolved: Vec<(GroupId, PieceKey)>,
+}
+
+impl Grid {
+    /// Files everyone as standing. No scan finds their pairs in this tick.
+    pub fn build(
+        shape: Shape,
+        places: &Trail<Point>,
+        members: impl Iterator<Item = (Row, Listing)> + Clone,
+    ) -> Self {
+        let mut grid = Self {
+            shape,
+            levels: 0,
+            groups: Vec::new(),
+            lists: Lists::default(),
+            pieces: FxHashMap::default(),
+            free: Vec::new(),
+            populated: 0,
+            squares: 0,
+            seated: BitSet::default(),
+            seats: Paged::default(),
+            roaming: BitSet::default(),
+            stirred: BitSet::default(),
+            dirty: BitSet::default(),
+            untidy: BitSet::default(),
+
+            founded: Vec::new(),
+            dissolved: Vec::new(),
+        };
+        let key =
+            |row: Row, bounds: Bounds| shape.key(shape.level_for(bounds.outer), places.at()[row as usize]);
+        members
+            .clone()
+            .for_each(|(row, Listing { layers, bounds })| _ = grid.join(row, key(row, bounds), layers));
+        // In order of id, which is the order in which a scan reads them.
+        grid.groups.iter_mut().for_each(|group| grid.lists.reserve_stills(group, group.population));
+        for (row, Listing { bounds, .. }) in members {
+            let (seat, at) = (grid.seats.entry(row), places.at()[row as usize]);
+            seat.index =
+                grid.lists.push_still(&mut grid.groups[seat.group as usize], Member::new(row, bounds), at);
+        }
+        grid
+    }
+
+    /// Those that are not dissolved.
+    pub fn ids(&self) -> impl Iterator<Item = GroupId> {
+        self.pieces.values().flatten().copied()
+    }
+
+    #[inline]
+    pub fn rows(&self, id: GroupId) -> (u32, impl Iterator<Item = Row>) {
+        let group = &self.groups[id as usize];
+        (group.population, self.lists.rows(group))
+    }
+
+    pub fn suits(&self, best: &Shape) -> bool {
+        self.shape.is_near(best) && !self.lists.is_wasteful()
+    }
+
+    /// How many members there are to a unit of area, where they are.
+    pub fn density(&self) -> f32 {
+        self.squares as f32 / self.seated.len().max(1) as f32 / (self.shape.side * self.shape.side)
+    }
+
+    pub fn each_level(&self) -> impl Iterator<Item = u8> + use<> {
+        bits(self.levels).map(|level| level as u8)
+    }
+
+    /// Visits the groups of some pieces, in time that follows the smaller of the range and the grid.
+    #[inline]
+    pub fn groups_in(&self, level: u8, range: Squares, mut visit: impl FnMut(GroupId)) {
+        if range.count() > self.pieces.len() as u64 + 8 {
+            let wanted =
+                self.pieces.iter().filter(|(key, _)| key.level == level && range.contains(key.square));
+            return wanted.flat_map(|(_, groups)| groups).for_each(|&id| visit(id));
+        }
+        for y in range.min[1]..range.max[1] + 1 {
+            for x in range.min[0]..range.max[0] + 1 {
+                if let Some(groups) = self.pieces.get(&PieceKey { square: [x, y], level }) {
+                    groups.iter().for_each(|&id| visit(id));
+                }
+            }
+        }
+    }
+
+    /// Brings the grid up to a tick. Those in `relisted` are filed afresh, as `listing` says.
+    pub fn update(
+        &mut self,
+        tick: u64,
+        places: &Trail<Point>,
+        relisted: &BitSet,
+        listing: impl Fn(Row) -> Option<Listing>,
+    ) {
+        self.tidy();
+        for row in relisted.iter() {
+            if self.seated.contains(row) {
+                self.leave(row);
+            }
+            if let Some(Listing { layers, bounds }) = listing(row) {
+                let key = self.shape.key(self.shape.level_for(bounds.outer), places.at()[row as usize]);
+                self.arrive(Member::new(row, bounds), key, layers);
+            }
+        }
+        for (index, moved) in places.moved().words() {
+            self.step(index, moved & self.seated.word(index) & !relisted.word(index), places.at());
+        }
+        self.review_roaming(tick, places.at());
+    }
+
+    /// Follows the moves of one word of rows.
+    #[inline]
+    fn step(&mut self, index: u32, moved: u64, at: &[Point]) {
+        let Some(seats) = self.seats.page(index).filter(|_| moved != 0) else { return };
+        let (nearby, mut left) = (&at[index as usize * 64..], 0);
+        for bit in bits(moved) {
+            let seat = &seats[bit as usize % 64];
+            left |= u64::from(!seat.interior.contains(nearby[bit as usize])) << bit;
+            self.dirty.insert(seat.group);
+        }
+        self.stirred.insert_word(index, moved);
+        for row in bits(left | moved & !self.roaming.word(index)).map(|bit| index * 64 + bit) {
+            let id = self.seats.value(row).group;
+            let Group { key, layers, .. } = self.groups[id as usize];
+            let now = self.shape.key(key.level, at[row as usize]);
+            if now != key {
+                let member = self.leave(row);
+                self.arrive(member, now, layers);
+            } else if !self.roaming.contains(row) {
+                let member = self.unlist(row);
+                self.list_as_mover(id, member);
+            }
+        }
+    }
+
+    /// Those that stood for a whole round of 64 ticks are filed as still. A tick reviews one word in 64.
+    fn review_roaming(&mut self, tick: u64, at: &[Point]) {
+        for index in (tick as u32 % 64..at.len().div_ceil(64) as u32).step_by(64) {
+            for row in bits(self.roaming.word(index) & !self.stirred.word(index)).map(|bit| index * 64 + bit)
+            {
+                let (member, seat) = (self.unlist(row), self.seats.entry(row));
+
+                seat.index =
+                    self.lists.push_still(&mut self.groups[seat.group as usize], member, at[row as usize]);
+            }
+            self.stirred.remove_word(index, u64::MAX);
+        }
+    }
+
+    /// Takes a member out of its group's lists.
+    fn unlist(&mut self, row: Row) -> Member {
+        let Seat { group, index, .. } = self.seats.value(row);
+        let group = &mut self.groups[group as usize];
+        let (member, swapped) = if self.roaming.contains(row) {
+            self.lists.remove_mover(group, index)
+        } else {
+            self.lists.remove_still(group, index)
+        };
+        swapped.inspect(|&other| self.seats.entry(other).index = index);
+        self.roaming.remove(row);
+        member
+    }
+
+    fn list_as_mover(&mut self, id: GroupId, member: Member) {
+        self.seats.entry(member.row).index = self.lists.push_mover(&mut self.groups[id as usize], member);
+        self.roaming.insert(member.row);
+        self.stirred.insert(member.row);
+    }
+
+    fn leave(&mut self, row: Row) -> Member {
+        let (member, id) = (self.unlist(row), self.seats.value(row).group);
+        let group = &mut self.groups[id as usize];
+        self.lists.push_mover(group, Member { stay: Stay::Leaving, ..member });
+        group.population -= 1;
+        self.squares -= 2 * u64::from(group.population) + 1;
+        self.populated -= u64::from(group.population == 0);
+        self.seated.remove(row);
+        self.dirty.insert(id);
+        self.untidy.insert(id);
+        member
+    }
+
+    fn arrive(&mut self, member: Member, key: PieceKey, layers: u64) {
+        let id = self.join(member.row, key, layers);
+        self.list_as_mover(id, Member { stay: Stay::Arriving, ..member });
+        self.dirty.insert(id);
+        self.untidy.insert(id);
+    }
+
+    /// Seats an entity in its group, which is founded if need be.
+    fn join(&mut self, row: Row, key: PieceKey, layers: u64) -> GroupId {
+        let piece = self.pieces.entry(key).or_default();
+        let find = |layers| piece.iter().copied().find(|&id| self.groups[id as usize].layers == layers);
+        let layers =
+            if piece.len() < MOST_GROUPS_IN_PIECE || find(layers).is_some() { layers } else { ANY_LAYERS };
+        let id = find(layers).unwrap_or_else(|| {
+            let id = self.free.pop().unwrap_or(self.groups.len() as GroupId);
+            let group = grown(&mut self.groups, id as usize);
+            (group.key, group.layers) = (key, layers);
+            self.free.reserve(self.groups.capacity() - self.free.len());
+            self.levels |= 1 << key.level;
+            self.founded.push(id);
+            piece.push(id);
+            id
+        });
+        let group = &mut self.groups[id as usize];
+        self.populated += u64::from(group.population == 0);
+        self.squares += 2 * u64::from(group.population) + 1;
+        group.population += 1;
+        self.seated.insert(row);
+        *self.seats.entry(row) = Seat { interior: self.shape.interior(key), group: id, index: 0 };
+        id
+    }
+
+    /// Forgets the previous tick, and dissolves the groups that it emptied.
+    fn tidy(&mut self) {
+        self.founded.clear();
+        self.dissolved.clear();
+        for id in self.untidy.iter() {
+            let group = &mut self.groups[id as usize];
+            for index in (0..group.movers.len).rev() {
+                let stay = &mut self.lists.movers.of_mut(group.movers)[index as usize].stay;
+                if std::mem::replace(stay, Stay::Whole) == Stay::Leaving {
+                    self.lists
+                        .remove_mover(group, index)
+                        .1
+                        .inspect(|&other| self.seats.entry(other).index = index);
+                }
+            }
+            if group.population == 0 {
+                let piece = self.pieces.entry(group.key).or_default();
+                piece.retain(|other| *other != id);
+                if piece.is_empty() {
+                    self.pieces.remove(&group.key);
+                }
+                self.free.push(id);
+                self.dissolved.push((id, group.key));
+            }
+        }
+        self.untidy.clear();
+
+        self.dirty.clear();
+    }
+}

@@ -1,0 +1,110 @@
+//! The lanes that a scan finds in doubt, and their turning into pairs.
+
+use super::group::{Details, Member};
+use super::kernel::{LANES, Probe};
+use crate::ids::{Pair, Row};
+use crate::store::{bits, prefetch, recycle_for};
+
+/// In place of a member: the visitor is in too large a group to be told of each pair.
+pub(crate) const CROWDED: Row = Row::MAX;
+/// How many hits are gathered before their lanes are turned into rows.
+pub(super) const HITS: usize = 128;
+
+/// The pairs that one thread has found on one map: a visitor, and a member.
+#[derive(Default)]
+pub(crate) struct Finds {
+    pub pairs: Vec<Pair>,
+    /// There were too many to keep, so every pair of the map has to be judged.
+    pub swamped: bool,
+    pub tested: u64,
+    most: usize,
+}
+
+impl Finds {
+    pub(super) fn allow_for(&mut self, rows: usize) {
+        self.most = (1 << 20) + 4 * rows;
+    }
+
+    /// Keeps room for all that was `found`, since either thread may get any share of the next tick.
+    pub fn clear(&mut self, found: usize) {
+        recycle_for(&mut self.pairs, found);
+        (self.swamped, self.tested) = (false, 0);
+    }
+}
+
+/// A list of which a hit names sixteen members.
+pub(super) trait Rows {
+    fn row(list: &[Self], first: u32, lane: usize) -> &Row
+    where
+        Self: Sized;
+}
+
+impl Rows for Details {
+    #[inline(always)]
+    fn row(list: &[Self], first: u32, lane: usize) -> &Row {
+        &list[first as usize].rows[lane % LANES]
+    }
+}
+
+impl Rows for Member {
+    #[inline(always)]
+    fn row(list: &[Self], first: u32, lane: usize) -> &Row {
+        &list[first as usize + lane].row
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Hit {
+    visitor: Row,
+    first: u32,
+    lanes: u32,
+}
+
+/// Noting a hit takes no branch, since one that depends on a distance would be mispredicted.
+pub(super) struct Hits<'a, T> {
+    hits: [Hit; 2 * HITS],
+    count: usize,
+    list: &'a [T],
+}
+
+impl<'a, T: Rows> Hits<'a, T> {
+    pub fn new(list: &'a [T]) -> Self {
+        Self { hits: [Hit::default(); 2 * HITS], count: 0, list }
+    }
+
+    /// Notes the lanes of one block that are in doubt, for at most [`HITS`] probes.
+    #[inline(always)]
+    pub fn note(&mut self, first: u32, probes: &[Probe], finds: &mut Finds, test: impl Fn(&Probe) -> u16) {
+        let mut count = self.count;
+        for probe in probes {
+            let lanes = test(probe);
+            self.hits[count % (2 * HITS)] = Hit { visitor: probe.row, first, lanes: lanes.into() };
+            count += usize::from(lanes != 0);
+        }
+        self.count = count;
+        if count >= HITS {
+            self.name_pairs(finds);
+        }
+    }
+
+    #[inline(never)]
+    pub fn name_pairs(&mut self, finds: &mut Finds) {
+        let hits = &mut self.hits[..std::mem::take(&mut self.count)];
+        finds.swamped |= finds.pairs.len() > finds.most;
+        if finds.swamped {
+            return;
+        }
+        hits.iter().for_each(|hit| prefetch(T::row(self.list, hit.first, 0)));
+        let pair = |hit: &Hit, lane: u32| (hit.visitor, *T::row(self.list, hit.first, lane as usize));
+        // Nearly all have just one lane.
+        finds.pairs.extend(hits.iter().map(|hit| pair(hit, hit.lanes.trailing_zeros())));
+        let mut left = 0;
+        for index in 0..hits.len() {
+            hits[left] = Hit { lanes: hits[index].lanes & (hits[index].lanes - 1), ..hits[index] };
+            left += usize::from(hits[left].lanes != 0);
+        }
+        hits[..left]
+            .iter()
+            .for_each(|hit| finds.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane))));
+    }
+}

@@ -1,0 +1,37 @@
+//! For each map, the means to find the pairs whose verdict may have changed.
+//!
+//! Nothing here is state. An index may name too many pairs but never too few, so it can be thrown
+//! away and built again between any two ticks, and how it is cut changes only the cost.
+//!
+//! All of them are one structure. A [`Grid`] files *members* in groups, by square *pieces*. Its
+//! [`Visitors`] are *marked* in the cell of every group that they could reach, and a [scan](scan)
+//! tries the visitors of a group against its members, sixteen at once, before and after the tick.
+//!
+//! | index | members | visitors | whose reach |
+//! |---|---|---|---|
+//! | sight | monsters | players; apart from them, monsters that hunt | the members'; the hunters' |
+//! | view | all that can be seen | players | the visitors' |
+//! | view from afar | those with `visible_from` | players | the members' |
+
+mod cell;
+mod grid;
+mod group;
+mod hits;
+mod kernel;
+
+mod pieces;
+mod scan;
+mod shape;
+mod sight;
+mod tree;
+mod validate;
+mod view;
+mod visitors;
+
+pub(crate) use hits::{CROWDED, Finds};
+pub(crate) use kernel::Kernel;
+pub(crate) use pieces::PositionCheck;
+pub(crate) use scan::Scratch;
+pub(crate) use sight::SightIndex;
+pub(crate) use tree::{Forest, Seeker};
+pub(crate) use view::ViewIndex;

@@ -1,0 +1,284 @@
+//! Trying the visitors of a group against its members, where they were and where they are.
+//!
+//! A pair is named if it has crossed a bound. That holds for a step of any length, since marks that
+//! went stale in this tick still count. A fuzzy pair is named whenever it is near and either moved.
+//!
+//! Members that stand are tried only against the visitors that changed.
+
+use super::cell::{Cells, Mark};
+use super::grid::Grid;
+use super::group::{Details, Group, GroupId, Member, Stay, Stills};
+use super::hits::{CROWDED, Finds, HITS, Hits};
+use super::kernel::{AWAY, Column, Kernel, LANES, LaneMath, Lanes, Probe, with_kernel};
+use super::visitors::{Lens, Visitors};
+use crate::geometry::Point;
+use crate::ids::Row;
+use crate::state::Trail;
+use crate::store::{BitSet, prefetch};
+
+/// One thread's room to work in. It only ever grows.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    rows: Vec<Row>,
+    probes: Vec<Probe>,
+}
+
+/// What was gathered from one cell: the first `changed` probes moved or were edited.
+#[derive(Clone, Copy, Default)]
+struct Gathering {
+    changed: usize,
+    all: usize,
+    /// Every member and probe has a single bound, and none is fuzzy.
+    is_plain: bool,
+}
+
+/// Sixteen movers, looked up.
+#[repr(align(64))]
+struct Movers {
+    was: [Column; 2],
+    at: [Column; 2],
+    bounds: [Column; 2],
+}
+
+pub(super) struct Scan<'a> {
+    pub grid: &'a Grid,
+    pub visitors: &'a Visitors,
+    pub places: &'a Trail<Point>,
+    /// Groups near a wall that changed: all their near pairs are named.
+    pub shaken: &'a BitSet,
+    pub tick: u64,
+    pub kernel: Kernel,
+}
+
+impl Scan<'_> {
+    /// Does one of so many parts. The bounds are the members' `OWN`, or else the visitors'.
+    pub fn run<const OWN: bool>(&self, [part, parts]: [usize; 2], scratch: &mut Scratch, finds: &mut Finds) {
+        let (due, lists, cells) = (&self.visitors.due, &self.grid.lists, &*self.visitors.cells.read());
+        let groups = &due[part * due.len() / parts..(part + 1) * due.len() / parts];
+        let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
+        let plain_lens =
+            self.visitors.only_lens().filter(|lens| lens.is_plain() && self.visitors.wide.is_empty());
+        finds.allow_for(self.places.at().len());
+        with_kernel!(self.kernel, math => {
+                    for (index, &id) in groups.iter().enumerate() {
+                        self.prefetch(cells, &groups[index..]);
+                        let group = &self.grid.groups[id as usize];
+                        let Gathering { changed, all, is_plain } = match plain_lens {
+                            Some(lens) if !(group.walled | self.shaken.contains(id)) && lens.tolerates >= group.population => {
+                                self.gather_plain(id, cells.of(id), lens, scratch)
+                            }
+                            _ => self.gather(id, cells.of(id), &mut scratch.probes, finds),
+                        };
+                        if all == 0 { continue; }
+        let (changed, all) = (&scratch.probes[..changed], &scratch.probes[..all]);
+                        finds.tested += (changed.len() * group.still_count as usize + all.len() * group.movers.len as usize) as u64;
+                        if is_plain {
+                            self.try_stills::<OWN, true>(math, group, changed, &mut stills, finds);
+                            self.try_movers::<OWN, true>(math, group, all, &mut movers, finds);
+                        } else {
+                            self.try_stills::<OWN, false>(math, group, changed, &mut stills, finds);
+                            self.try_movers::<OWN, false>(math, group, all, &mut movers, finds);
+                        }
+                    }
+                });
+        stills.name_pairs(finds);
+        movers.name_pairs(finds);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, cells: &Cells, groups: &[GroupId]) {
+        let (grid, lists) = (self.grid, &self.grid.lists);
+        if let Some(&id) = groups.get(4) {
+            prefetch(&grid.groups[id as usize]);
+            cells.prefetch_head(id);
+        }
+        if let Some(&id) = groups.get(2) {
+            cells.prefetch_marks(id);
+            lists.movers.prefetch(grid.groups[id as usize].movers, 4);
+        }
+        if let Some(group) = groups.get(1).map(|&id| &grid.groups[id as usize]) {
+            lists.stills.of(group.stills).iter().take(12).for_each(|Stills(at)| at.iter().for_each(prefetch));
+            for mover in lists.movers.of(group.movers) {
+                prefetch(&self.places.at()[mover.row as usize]);
+                prefetch(&self.places.was()[mover.row as usize]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn trail(&self, row: Row) -> [Point; 2] {
+        [self.places.was()[row as usize], self.places.at()[row as usize]]
+    }
+
+    /// Makes probes of those in a cell who could have a pair in doubt.
+    #[inline(always)]
+    fn gather_plain(
+        &self,
+        id: GroupId,
+        marks: &[Mark],
+        lens: Lens,
+        Scratch { rows, probes }: &mut Scratch,
+    ) -> Gathering {
+        if rows.len() <= marks.len() {
+            rows.resize(4 * marks.len() + 64, 0);
+        }
+        let (visitors, tick) = (self.visitors, self.tick);
+        let (changed, all) = if visitors.have_all_changed {
+            let all = pick(marks, rows, |mark| mark.counts_in(tick));
+            (all, all)
+        } else {
+            let has_changed = |mark: Mark| visitors.changed.contains(mark.row());
+            let changed = pick(marks, rows, |mark| mark.counts_in(tick) & has_changed(mark));
+            let others = if self.grid.dirty.contains(id) { marks } else { &[] };
+            (
+                changed,
+                changed
+                    + pick(others, &mut rows[changed..], |mark| mark.counts_in(tick) & !has_changed(mark)),
+            )
+        };
+        probes.clear();
+        probes.extend(
+            (0..)
+                .zip(&rows[..all])
+                .map(|(index, &row)| Probe::new(row, self.trail(row), lens.bounds, false, index < changed)),
+        );
+        Gathering { changed, all, is_plain: self.grid.groups[id as usize].irregular == 0 }
+    }
+
+    /// The same for any visitors.
+    #[inline(never)]
+    fn gather(&self, id: GroupId, marks: &[Mark], probes: &mut Vec<Probe>, finds: &mut Finds) -> Gathering {
+        let (group, visitors, shaken) =
+            (&self.grid.groups[id as usize], self.visitors, self.shaken.contains(id));
+        let mut found = Gathering { is_plain: group.irregular == 0, ..Gathering::default() };
+        let marked = marks.iter().filter(|mark| mark.counts_in(self.tick)).map(|mark| mark.row());
+        for row in marked.chain(visitors.wide.iter()) {
+            let changed = shaken | visitors.changed.contains(row);
+            if !(changed | self.grid.dirty.contains(id)) {
+                continue;
+            }
+            let lens = visitors.lenses.value(row);
+            if lens.tolerates < group.population {
+                finds.pairs.push((row, CROWDED));
+                continue;
+            }
+            let fuzzy = lens.fuzzy | shaken | group.walled;
+            crate::store::put(
+                probes,
+                found.all,
+                Probe::new(row, self.trail(row), lens.bounds, fuzzy, changed),
+            );
+            if changed {
+                probes.swap(found.changed, found.all);
+                found.changed += 1;
+            }
+            found.all += 1;
+            found.is_plain &= lens.is_plain() & !fuzzy;
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn try_stills<const OWN: bool, const PLAIN: bool>(
+        &self,
+        math: impl LaneMath,
+        group: &Group,
+        probes: &[Probe],
+        hits: &mut Hits<Details>,
+        finds: &mut Finds,
+    ) {
+        let (lists, common) = (&self.grid.lists, [group.bound; LANES]);
+        if probes.is_empty() {
+            return;
+        }
+        for (first, Stills(at)) in (group.details.start..).zip(lists.stills.of(group.stills)) {
+            let (at, details) = (at.each_ref(), &lists.details.items()[first as usize]);
+            let (bounds, fuzzy) = if PLAIN || group.irregular == 0 {
+                ([&common; 2], 0)
+            } else {
+                (details.bounds.each_ref(), details.fuzzy)
+            };
+            try_block::<OWN, PLAIN, _>(
+                math,
+                (first, Lanes { was: at, at, bounds, fuzzy, moved: 0 }),
+                probes,
+                hits,
+                finds,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn try_movers<const OWN: bool, const PLAIN: bool>(
+        &self,
+        math: impl LaneMath,
+        group: &Group,
+        probes: &[Probe],
+        hits: &mut Hits<Member>,
+        finds: &mut Finds,
+    ) {
+        let (movers, common) = (self.grid.lists.movers.of(group.movers), [group.bound; LANES]);
+        for (first, movers) in (group.movers.start..).step_by(LANES).zip(movers.chunks(LANES)) {
+            let (block, [fuzzy, moved]) = self.look_up::<PLAIN>(movers);
+            let bounds = if PLAIN { [&common; 2] } else { block.bounds.each_ref() };
+            let lanes = Lanes { was: block.was.each_ref(), at: block.at.each_ref(), bounds, fuzzy, moved };
+            try_block::<OWN, PLAIN, _>(math, (first, lanes), probes, hits, finds);
+        }
+    }
+
+    /// With the masks of those that are fuzzy, and that moved.
+    #[inline(always)]
+    fn look_up<const PLAIN: bool>(&self, movers: &[Member]) -> (Movers, [u16; 2]) {
+        let (vacant, mut masks) = ([[AWAY; LANES]; 2], [0; 2]);
+        let mut block = Movers { was: vacant, at: vacant, bounds: [[0.0; LANES]; 2] };
+        for (lane, mover) in (0..LANES).zip(movers) {
+            let (was, at) = (self.places.was()[mover.row as usize], self.places.at()[mover.row as usize]);
+            [block.was[0][lane], block.was[1][lane], block.at[0][lane], block.at[1][lane]] =
+                [was[0], was[1], at[0], at[1]];
+            match mover.stay {
+                Stay::Whole => {}
+                Stay::Arriving => block.was[0][lane] = AWAY,
+                Stay::Leaving => block.at[0][lane] = AWAY,
+            }
+            if !PLAIN {
+                [block.bounds[0][lane], block.bounds[1][lane]] = mover.bounds;
+                masks[0] |= u16::from(mover.fuzzy) << lane;
+                masks[1] |= u16::from(self.places.moved().contains(mover.row)) << lane;
+            }
+        }
+        (block, masks)
+    }
+}
+
+#[inline(always)]
+fn try_block<const OWN: bool, const PLAIN: bool, T: super::hits::Rows>(
+    math: impl LaneMath,
+    (first, lanes): (u32, Lanes),
+    probes: &[Probe],
+    hits: &mut Hits<T>,
+    finds: &mut Finds,
+) {
+    for probes in probes.chunks(HITS) {
+        if finds.swamped {
+            return;
+        }
+        hits.note(
+            first,
+            probes,
+            finds,
+            #[inline(always)]
+            |probe| math.in_doubt::<OWN, PLAIN>(&lanes, probe),
+        );
+    }
+}
+
+/// Writes the rows of the wanted marks without a branch, and returns how many there are.
+#[inline(always)]
+fn pick(marks: &[Mark], rows: &mut [Row], is_wanted: impl Fn(Mark) -> bool) -> usize {
+    let mut count = 0;
+    for &mark in marks {
+        rows[count] = mark.row();
+        count += usize::from(is_wanted(mark));
+    }
+    count
+}

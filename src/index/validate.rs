@@ -1,0 +1,128 @@
+//! Each index, held against the state it was made from.
+//!
+//! A wrong entry may change no event for a long time, or ever, so the reference cannot stand in for this.
+
+use std::collections::BTreeSet;
+
+use super::grid::{ANY_LAYERS, Grid, Listing, meets};
+use super::group::{Member, Stay};
+use super::sight::{SightIndex, hunter_gaze, listing, player_gaze};
+use super::view::{ViewIndex, Watch};
+use super::visitors::{Gaze, Visitors};
+use crate::geometry::Point;
+use crate::ids::Row;
+use crate::state::Map;
+
+macro_rules! require {
+    ($condition:expr, $($complaint:tt)*) => {
+        if !$condition {
+            return Err(format!($($complaint)*));
+        }
+    };
+}
+
+impl Grid {
+    fn validate(&self, at: &[Point], listing: impl Fn(Row) -> Option<Listing>) -> Result<(), String> {
+        for (row, &place) in (0..).zip(at) {
+            let listing = listing(row);
+            require!(
+                listing.is_some() == self.seated.contains(row),
+                "row {row} is wrongly in or out of the grid"
+            );
+            let Some(Listing { layers, bounds }) = listing else { continue };
+            let (seat, key) =
+                (self.seats.value(row), self.shape.key(self.shape.level_for(bounds.outer), place));
+            let group = &self.groups[seat.group as usize];
+            require!(
+                group.key == key && [layers, ANY_LAYERS].contains(&group.layers),
+                "row {row} is in the wrong group"
+            );
+            let listed = match self.roaming.contains(row) {
+                true => (
+                    Member { stay: Stay::Whole, ..self.lists.movers.of(group.movers)[seat.index as usize] },
+                    place,
+                ),
+                false => self.lists.still(group, seat.index),
+            };
+            require!(listed == (Member::new(row, bounds), place), "row {row} is listed as {listed:?}");
+        }
+        let mut members = 0;
+        for group in self.ids().map(|id| &self.groups[id as usize]) {
+            let listings = (0..group.still_count)
+                .map(|index| self.lists.still(group, index).0)
+                .chain(self.lists.movers.of(group.movers).iter().copied());
+            let counted =
+                [self.lists.rows(group).count(), listings.filter(|member| !group.is_regular(member)).count()];
+            require!(
+                counted == [group.population, group.irregular].map(|it| it as usize),
+                "a group has miscounted"
+            );
+            members += counted[0];
+        }
+        require!(members == self.seated.len(), "the groups hold {members} of {} members", self.seated.len());
+        Ok(())
+    }
+}
+
+impl Visitors {
+    fn validate(&self, grid: &Grid, at: &[Point], gaze: impl Fn(Row) -> Option<Gaze>) -> Result<(), String> {
+        let mut expected = BTreeSet::new();
+        for (row, &place) in (0..).zip(at) {
+            let gaze = gaze(row);
+            require!(
+                gaze == self.gazes.value(row) && gaze.is_some() == self.all.contains(row),
+                "row {row} visits wrongly"
+            );
+            if let Some(gaze) = gaze.filter(|gaze| !gaze.is_wide(grid)) {
+                for level in grid.each_level() {
+                    grid.groups_in(level, grid.shape.footprint(level, place, gaze.reach), |id| {
+                        expected.extend(
+                            meets(gaze.looks_at, grid.groups[id as usize].layers).then_some((id, row)),
+                        );
+                    });
+                }
+            }
+        }
+        require!(self.check().marks >= expected.len() as u64, "a visitor is missing from a cell");
+        let cells = self.cells.read();
+        for id in 0..cells.count() {
+            for row in cells.intruders(id) {
+                require!(expected.remove(&(id, row)), "row {row} has a live mark in a cell that it has left");
+                require!(self.check().occupied.contains(id), "a cell with a mark counts as empty");
+            }
+        }
+        require!(expected.is_empty(), "a visitor is missing from a cell");
+        Ok(())
+    }
+}
+
+impl SightIndex {
+    pub fn validate(&self, map: &Map) -> Result<(), String> {
+        let (entities, at) = (&map.entities, map.entities.places.at());
+        self.grid.validate(at, |row| listing(entities, row))?;
+        self.players.validate(&self.grid, at, |row| player_gaze(entities, row))?;
+        match &self.hunters {
+            Some(hunters) => hunters.validate(&self.grid, at, |row| hunter_gaze(entities, row))?,
+            None => require!(
+                entities.present().all(|row| hunter_gaze(entities, row).is_none()),
+                "a hunter visits nothing"
+            ),
+        }
+        let unaware = self.grid.ids().map(|id| &self.grid.groups[id as usize]).find(|group| {
+            !group.walled
+                && map.walls.any_near(self.grid.shape.alert_area(group.key).widened(-2.0 * map.def.tile_size))
+                && 4.0 * map.def.tile_size < self.grid.shape.side
+        });
+        require!(unaware.is_none(), "a group does not know of a wall within its reach");
+        Ok(())
+    }
+}
+
+impl ViewIndex {
+    pub fn validate(&self, map: &Map) -> Result<(), String> {
+        self.watches.iter().try_for_each(|Watch { sort, grid, viewers }| {
+            grid.validate(sort.places(map).at(), |row| sort.listing(map, row))?;
+            viewers.validate(grid, sort.places(map).at(), |row| sort.gaze(map, row))
+        })
+    }
+}

@@ -1,0 +1,277 @@
+//! Those who visit the groups of a grid, and the cells in which they are marked.
+//!
+//! A visitor has *slack*: a rectangle in which its marks stay right. It is checked again in the tick
+//! in which it leaves that, or changes, so marks outlast many steps.
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+
+use super::cell::Cells;
+use super::grid::{Grid, meets};
+use super::group::GroupId;
+use super::pieces::{Outlook, PositionCheck};
+use super::shape::Levels;
+
+use crate::fault::{Fault, Planted};
+use crate::geometry::{Point, Rect};
+use crate::ids::Row;
+use crate::rules::Bounds;
+use crate::state::Trail;
+use crate::store::{BitSet, Paged, bits};
+
+/// One that reaches over more pieces than this is not marked, and visits every group instead.
+const WIDEST_REACH_IN_PIECES: f32 = 16.0;
+
+/// How an entity visits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Gaze {
+    pub looks_at: u64,
+    /// How far it reaches along either axis.
+    pub reach: f32,
+    pub bounds: Bounds,
+    /// In a group of more than this many, it is named as crowded and its pairs are not.
+    pub tolerates: u32,
+}
+
+impl Gaze {
+    pub fn is_wide(&self, grid: &Grid) -> bool {
+        self.reach > WIDEST_REACH_IN_PIECES * grid.shape.side
+    }
+}
+
+/// What a scan reads of a visitor.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Lens {
+    /// Squared.
+    pub bounds: [f32; 2],
+    pub fuzzy: bool,
+    pub tolerates: u32,
+}
+
+impl Lens {
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        !self.fuzzy & (self.bounds[0] == self.bounds[1])
+    }
+}
+
+impl From<Gaze> for Lens {
+    fn from(Gaze { bounds: Bounds { inner, outer, fuzzy }, tolerates, .. }: Gaze) -> Self {
+        Self { bounds: [inner * inner, outer * outer], fuzzy, tolerates }
+    }
+}
+
+pub(super) struct Visitors {
+    pub all: BitSet,
+    pub gazes: Paged<Option<Gaze>>,
+    pub lenses: Paged<Lens>,
+    /// The one lens that all have, unless some have another.
+    usual: (Lens, u64),
+    pub slacks: Paged<Rect>,
+    /// Those who visit every group.
+    pub wide: BitSet,
+    levels: Levels,
+    pub cells: Arc<RwLock<Cells>>,
+    /// Away while the manager has it.
+    pub check: Option<Box<PositionCheck>>,
+    planted: Planted,
+
+    /// Moved, came, went or was edited in this tick.
+    pub changed: BitSet,
+    pub have_all_changed: bool,
+    /// Those of them that have, for this tick, a lens that finds all their old and new pairs.
+    refocused: BitSet,
+    /// The groups to scan in this tick.
+    pub due: Vec<GroupId>,
+    wanted: BitSet,
+}
+
+impl Visitors {
+    pub fn build(
+        grid: &Grid,
+        at: &[Point],
+        planted: Planted,
+        visitors: impl Iterator<Item = (Row, Gaze)>,
+    ) -> Self {
+        let check = Box::new(PositionCheck::new(grid.shape, planted));
+        let mut built = Self {
+            all: BitSet::default(),
+            gazes: Paged::default(),
+            lenses: Paged::default(),
+            usual: (Lens::default(), 0),
+            slacks: Paged::default(),
+            wide: BitSet::default(),
+            levels: grid.levels,
+            cells: Arc::clone(&check.cells),
+            check: Some(check),
+            planted,
+            changed: BitSet::default(),
+            have_all_changed: false,
+            refocused: BitSet::default(),
+            due: Vec::new(),
+            wanted: BitSet::default(),
+        };
+        built.take_up(grid, grid.ids());
+        for (row, gaze) in visitors {
+            built.recast(grid, row, Some(gaze), at);
+        }
+        built
+    }
+
+    pub fn check(&self) -> &PositionCheck {
+        self.check.as_deref().expect("the manager has handed the check back")
+    }
+
+    fn check_mut(&mut self) -> &mut PositionCheck {
+        self.check.as_deref_mut().expect("the manager has handed the check back")
+    }
+
+    /// The lens of every visitor, if they all have the same.
+    pub fn only_lens(&self) -> Option<Lens> {
+        (self.usual.1 == 0 && self.refocused.is_empty()).then_some(self.usual.0)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.check().has_stale_marks() || !self.refocused.is_empty()
+    }
+
+    /// Writes down what has to be checked after the grid's update. Those in `recast` visit afresh,
+    /// as `gaze` says.
+    pub fn update(
+        &mut self,
+        grid: &Grid,
+        places: &Trail<Point>,
+        recast: &BitSet,
+        gaze: impl Fn(Row) -> Option<Gaze>,
+    ) {
+        self.changed.clear();
+        for row in self.refocused.iter() {
+            let gaze = self.gazes.value(row);
+            *self.lenses.entry(row) = gaze.map(Lens::from).unwrap_or_default();
+            self.wide.set(row, gaze.is_some_and(|gaze| gaze.is_wide(grid)));
+        }
+        self.refocused.clear();
+        let check = self.check_mut();
+        check.left.clear();
+        check.dissolved.extend(&grid.dissolved);
+        self.take_up(grid, grid.founded.iter().copied());
+
+        let has_new_level = std::mem::replace(&mut self.levels, grid.levels) != grid.levels;
+        for row in recast.iter() {
+            let gaze = gaze(row);
+            if gaze.is_some() || self.all.contains(row) {
+                self.recast(grid, row, gaze, places.at());
+            }
+        }
+        if has_new_level {
+            let others: Vec<Row> = self.all.iter().filter(|&row| !recast.contains(row)).collect();
+            others.into_iter().for_each(|row| self.recheck(grid, row, places.at()));
+        }
+        for (index, moved) in places.moved().words().filter(|_| grid.levels != 0) {
+            let moved = moved & self.all.word(index);
+            let Some(slacks) = self.slacks.page(index).filter(|_| moved != 0) else { continue };
+            let (nearby, mut left) = (&places.at()[index as usize * 64..], 0);
+            for bit in bits(moved) {
+                left |= u64::from(!slacks[bit as usize % 64].contains(nearby[bit as usize])) << bit;
+            }
+            self.changed.insert_word(index, moved);
+
+            bits(left).for_each(|bit| self.recheck(grid, index * 64 + bit, places.at()));
+        }
+    }
+
+    fn take_up(&mut self, grid: &Grid, groups: impl Iterator<Item = GroupId>) {
+        let home = |id: GroupId| (id, grid.groups[id as usize].key, grid.groups[id as usize].layers);
+        self.check_mut().founded.extend(groups.map(home));
+    }
+
+    fn recast(&mut self, grid: &Grid, row: Row, gaze: Option<Gaze>, at: &[Point]) {
+        let [old, new] =
+            [std::mem::replace(self.gazes.entry(row), gaze), gaze].map(|gaze| gaze.map(Lens::from));
+        if self.all.is_empty() {
+            self.usual.0 = new.unwrap_or_default();
+        }
+        let is_unusual = |lens: Option<Lens>| u64::from(lens.is_some_and(|lens| lens != self.usual.0));
+        self.usual.1 = self.usual.1 + is_unusual(new) - is_unusual(old);
+
+        let widest = old.unwrap_or_default().bounds[1].max(new.unwrap_or_default().bounds[1]);
+        *self.lenses.entry(row) =
+            Lens { bounds: [widest; 2], fuzzy: true, ..new.or(old).unwrap_or_default() };
+        self.refocused.insert(row);
+        self.changed.insert(row);
+        self.all.set(row, gaze.is_some());
+        self.recheck(grid, row, at);
+    }
+
+    fn recheck(&mut self, grid: &Grid, row: Row, at: &[Point]) {
+        let gaze = self.gazes.value(row);
+        let marked = gaze.filter(|gaze| !gaze.is_wide(grid));
+        if gaze.is_some() && marked.is_none() {
+            self.wide.insert(row);
+        }
+        let outlook = marked.map_or_else(Outlook::default, |gaze| Outlook {
+            reach: gaze.reach,
+            looks_at: gaze.looks_at,
+            levels: grid.levels,
+        });
+        let slack = grid.shape.slack(outlook.levels, at[row as usize], outlook.reach);
+        let short = self.planted.is(Fault::ShortSlack);
+        *self.slacks.entry(row) = if short { slack.widened(grid.shape.side / 4.0) } else { slack };
+        self.check_mut().movers.push((row, outlook));
+    }
+
+    /// The check, if there is anything for it to do.
+    pub fn lend(&mut self, tick: u64) -> Option<Box<PositionCheck>> {
+        self.check.take_if(|check| check.is_needed(tick))
+    }
+
+    pub fn check_in_place(&mut self, tick: u64, at: &[Point]) {
+        if let Some(mut check) = self.lend(tick) {
+            check.run(tick, at);
+            self.check = Some(check);
+        }
+    }
+
+    /// After the check: chooses the groups that have a visitor, where it or a member has changed.
+    pub fn plan_scan(&mut self, grid: &Grid, at: &[Point], shaken: &BitSet) {
+        self.due.clear();
+        self.have_all_changed = self.all.words().all(|(index, word)| word & !self.changed.word(index) == 0);
+        let mut wanted = std::mem::take(&mut self.wanted);
+        let check = self.check();
+        if !self.wide.is_empty() {
+            [&grid.dirty, shaken].into_iter().for_each(|groups| wanted.extend(groups));
+        }
+        if self.wide.iter().any(|row| self.changed.contains(row)) {
+            grid.ids().for_each(|id| wanted.insert(id));
+        } else if 2 * self.changed.len() > check.occupied.len() {
+            wanted.extend(&check.occupied);
+        } else {
+            for (index, word) in grid.dirty.words().chain(shaken.words()) {
+                wanted.insert_word(index, word & check.occupied.word(index));
+            }
+            wanted.extend(&check.left);
+            for (row, gaze) in self.changed.iter().filter_map(|row| Some((row, self.gazes.value(row)?))) {
+                self.groups_around(grid, at[row as usize], &gaze, |id| wanted.insert(id));
+            }
+        }
+        self.due.extend(wanted.iter());
+        wanted.clear();
+        self.wanted = wanted;
+    }
+
+    pub fn is_wasteful(&self) -> bool {
+        self.cells.read().is_wasteful()
+    }
+
+    #[inline]
+    pub fn groups_around(&self, grid: &Grid, at: Point, gaze: &Gaze, mut visit: impl FnMut(GroupId)) {
+        for level in grid.each_level() {
+            grid.groups_in(level, grid.shape.footprint(level, at, gaze.reach), |id| {
+                if meets(gaze.looks_at, grid.groups[id as usize].layers) {
+                    visit(id);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What is decided of one pair: plain functions of two entities and the pair's record.
+//!
+//! Each rule stands here once. The indexes only choose whom to ask, and `explain` asks with a
+//! [`Trace`] that listens.
+
+mod rank;
+mod rings;
+mod sight;
+mod view;
+
+pub(crate) use rank::{Rank, Selection};
+pub(crate) use rings::Rings;
+pub(crate) use sight::{Sight, Verdict, hides_in_range, sight_bounds};
+pub(crate) use view::{Grounds, Viewer, far_bounds, view_limit, view_radius};
+
+use crate::event::Reason;
+use crate::ids::Time;
+use crate::state::Force;
+
+/// What an index must know of a rule: the distances at which its answer can change.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bounds {
+    /// A pair begins within this.
+    pub inner: f32,
+    /// And lasts within this.
+    pub outer: f32,
+    /// Distance alone does not decide, so any move within `outer` can change the answer.
+    pub fuzzy: bool,
+}
+
+/// A distance that a rule compares, by the setting it comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach {
+    Radius,
+    NearRadius,
+    AfterStealth,
+    OuterRadius,
+    ViewRadius,
+    VisibleFrom,
+}
+
+/// One question that a rule asks, with the numbers it works out.
+#[derive(Clone, Copy)]
+pub(crate) enum Question {
+    Layers,
+    Unhidden,
+    WatchedFor,
+    Heeds,
+    Unshunned,
+    Nudged(Reason),
+    Within { reach: Reach, squared: f32, radius: f32 },
+    InCone,
+    Clear,
+    PastGrace { age: Time },
+    AllySenses,
+    Remembers { unsensed: Time },
+    HasView,
+    Forced(Force),
+    Neighbours,
+}
+
+pub(crate) trait Trace {
+    /// Whether to go on asking once the answer is settled.
+    const THOROUGH: bool;
+
+    /// Returns `holds`.
+    fn note(&mut self, question: Question, holds: bool) -> bool;
+
+    #[inline(always)]
+    fn within(&mut self, reach: Reach, squared: f32, radius: f32) -> bool {
+        self.note(Question::Within { reach, squared, radius }, squared <= radius * radius)
+    }
+}
+
+impl Trace for () {
+    const THOROUGH: bool = false;
+
+    #[inline(always)]
+    fn note(&mut self, _: Question, holds: bool) -> bool {
+        holds
+    }
+}
+
+/// Whether all hold. Only a thorough trace hears of those after the first that does not.
+macro_rules! all {
+    ($trace:ty: $($condition:expr),+ $(,)?) => {
+        if <$trace>::THOROUGH { $($condition)&+ } else { $($condition)&&+ }
+    };
+}
+use all;
+
+#[inline(always)]
+fn is_eligible<T: Trace>(
+    observer: &crate::state::Appearance,
+    subject: &crate::state::Appearance,
+    trace: &mut T,
+) -> bool {
+    trace.note(Question::Layers, observer.looks_at & subject.layers != 0)
+        & trace.note(Question::Unhidden, !subject.hidden)
+}

@@ -1,0 +1,104 @@
+//! Whether a player's client may know an entity, before any limit.
+
+use super::{Bounds, Question, Reach, Trace, all, is_eligible};
+use crate::event::Reason;
+use crate::geometry::{Point, distance_squared};
+use crate::ids::{MapSlot, Row};
+use crate::settings::{MapSettings, ViewMode};
+use crate::state::{Appearance, Force, Map, World};
+
+/// Why a pair is visible.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Grounds {
+    /// It is near enough, and needs a place under a limit.
+    Near,
+    /// It takes no place.
+    Exempt,
+}
+
+pub(crate) fn view_radius(def: &MapSettings, viewer: &Appearance) -> f32 {
+    viewer.view_radius.unwrap_or(def.view_radius)
+}
+
+#[inline]
+pub(crate) fn view_limit(def: &MapSettings, viewer: &Appearance) -> Option<u32> {
+    Some(viewer.view_limit.unwrap_or(def.view_limit)).filter(|&limit| limit > 0)
+}
+
+/// Where a subject's own settings can change who sees it, if anywhere.
+pub(crate) fn far_bounds(def: &MapSettings, subject: &Appearance) -> Option<Bounds> {
+    let inner = subject.visible_from;
+    (inner > 0.0).then_some(Bounds { inner, outer: inner + def.view_margin, fuzzy: false })
+}
+
+/// One player in one tick, as view reads it.
+pub(crate) struct Viewer<'a> {
+    pub map: &'a Map,
+    pub row: Row,
+    pub at: Point,
+    pub appearance: &'a Appearance,
+    /// In order of row.
+    pub forced: &'a [(Row, Force)],
+}
+
+impl<'a> Viewer<'a> {
+    /// `forced` is scratch space.
+    #[inline(always)]
+    pub fn new(
+        world: &'a World,
+        slot: MapSlot,
+        map: &'a Map,
+        row: Row,
+        forced: &'a mut Vec<(Row, Force)>,
+    ) -> Self {
+        let entities = &map.entities;
+        forced.clear();
+        if !world.forced.is_empty() {
+            let ties = world.forced.subjects_of(entities.body(row).slot);
+            forced.extend(ties.filter_map(|(subject, force)| Some((world.row_on(slot, subject)?, force))));
+            forced.sort_unstable();
+        }
+        Self { map, row, at: entities.at(row), appearance: &entities.profile(row).appearance, forced }
+    }
+
+    /// `known` is whether the client knew the subject a tick ago.
+    #[inline(always)]
+    pub fn sees<T: Trace>(&self, subject: Row, known: bool, trace: &mut T) -> Result<Grounds, Reason> {
+        let (entities, def) = (&self.map.entities, &self.map.def);
+        if let Some(reason) = entities.parted((self.row, subject)) {
+            return Err(reason);
+        }
+        if def.view == ViewMode::Off && !trace.note(Question::HasView, false) || subject == self.row {
+            return Err(Reason::Range);
+        }
+        if let Ok(found) = self.forced.binary_search_by_key(&subject, |&(subject, _)| subject) {
+            let force = self.forced[found].1;
+            let shows = trace.note(Question::Forced(force), force == Force::Show);
+            return if shows { Ok(Grounds::Exempt) } else { Err(Reason::Hidden) };
+        }
+        let traits = &entities.profile(subject).appearance;
+        let eligible = is_eligible(self.appearance, traits, trace);
+        match all!(T: eligible, self.is_near(subject, traits, if known { def.view_margin } else { 0.0 }, trace))
+        {
+            true => Ok(Grounds::Near),
+            false => Err(if eligible { Reason::Range } else { Reason::Hidden }),
+        }
+    }
+
+    #[inline(always)]
+    fn is_near<T: Trace>(&self, subject: Row, traits: &Appearance, margin: f32, trace: &mut T) -> bool {
+        let squared = distance_squared(self.at, self.map.entities.at(subject));
+        let by_map = if self.map.def.view == ViewMode::Zones {
+            let [here, there] = [self.row, subject].map(|row| self.map.zones.at()[row as usize]);
+            trace.note(
+                Question::Neighbours,
+                ((here[0] - there[0]).abs() <= 1.0) & ((here[1] - there[1]).abs() <= 1.0),
+            )
+        } else {
+            trace.within(Reach::ViewRadius, squared, view_radius(&self.map.def, self.appearance) + margin)
+        };
+        by_map
+            | (traits.visible_from > 0.0
+                && trace.within(Reach::VisibleFrom, squared, traits.visible_from + margin))
+    }
+}

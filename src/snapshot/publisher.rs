@@ -1,0 +1,177 @@
+//! Bringing buffers up to date, and swapping them in.
+
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+
+use super::lists::{Ledger, MapLists};
+use super::places::{MapPlaces, Places};
+use super::pool::Pool;
+use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
+use crate::config::Config;
+use crate::event::Happening;
+use crate::ids::MapSlot;
+use crate::state::World;
+use crate::stats::Timings;
+use crate::store::{BitSet, copy_members, grown, recycle_for};
+
+/// The latest buffer of each map, and the maps for which that is a new one in this tick.
+struct Latest<T> {
+    by_map: Vec<Option<Arc<T>>>,
+    changed: BitSet,
+}
+
+impl<T> Latest<T> {
+    fn new() -> Self {
+        Self { by_map: Vec::new(), changed: BitSet::default() }
+    }
+
+    fn set(&mut self, slot: MapSlot, buffer: Option<Arc<T>>) {
+        *grown(&mut self.by_map, slot.into()) = buffer;
+        self.changed.insert(slot.into());
+    }
+
+    fn write(&self, copy: &mut Vec<Option<Arc<T>>>, stale: Option<&BitSet>) {
+        let Some(stale) = stale else { return copy.clone_from(&self.by_map) };
+        copy.resize(self.by_map.len(), None);
+        stale.iter().for_each(|slot| copy[slot as usize].clone_from(&self.by_map[slot as usize]));
+    }
+}
+
+/// One map's buffers.
+#[derive(Default)]
+struct Press {
+    places: Pool<MapPlaces, 2>,
+    lists: Pool<MapLists, 4>,
+    ledger: Option<Box<Ledger>>,
+}
+
+pub(crate) struct Publisher {
+    /// Read by the manager in the middle of a tick.
+    pub places: Arc<ArcSwap<Places>>,
+    pub reader: SnapshotReader,
+    place_pool: Pool<Places, 2>,
+    frame_pool: Pool<Frame, 1>,
+    nothing: Arc<Places>,
+    presses: Vec<Option<Box<Press>>>,
+    latest_places: Latest<MapPlaces>,
+    latest_lists: Latest<MapLists>,
+    /// The first of this tick's parts of view that no ledger has taken in.
+    next_part: usize,
+}
+
+fn enabled(&Config { pair_queries, spatial_queries, updates, .. }: &Config) -> Enabled {
+    Enabled { pair_queries, spatial_queries, updates }
+}
+
+impl Publisher {
+    pub fn new(world: &World) -> Self {
+        let nothing = Arc::new(Places { engine: world.engine, ..Places::default() });
+        let first =
+            Frame { places: Arc::clone(&nothing), enabled: enabled(&world.config), ..Frame::default() };
+        Self {
+            places: Arc::new(ArcSwap::new(Arc::clone(&nothing))),
+            reader: SnapshotReader(Arc::new(ArcSwap::from_pointee(first))),
+            place_pool: Pool::default(),
+            frame_pool: Pool::default(),
+            nothing,
+            presses: Vec::new(),
+            latest_places: Latest::new(),
+            latest_lists: Latest::new(),
+            next_part: 0,
+        }
+    }
+
+    pub fn forget_map(&mut self, slot: MapSlot) {
+        self.presses.get_mut(usize::from(slot)).map(Option::take);
+        self.latest_places.set(slot, None);
+        self.latest_lists.set(slot, None);
+    }
+
+    pub fn publish_places(&mut self, world: &World) {
+        // What nobody holds must not keep the buffers inside it from being reused.
+        self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
+        for &slot in world.awake() {
+            let (map, press) = (world.map(slot), grown(&mut self.presses, slot.into()));
+            let changes = MapPlaces::changes(&map.entities);
+            if map.removed || press.is_none() || changes.iter().any(|rows| !rows.is_empty()) {
+                self.place_pool
+                    .unheld()
+                    .for_each(|places| _ = places.maps.get_mut(usize::from(slot)).map(Option::take));
+                let pool = &mut press.get_or_insert_default().places;
+                self.latest_places
+                    .set(slot, Some(pool.publish(changes, |copy, stale| copy.write(world, slot, stale))));
+            }
+        }
+        let places =
+            self.place_pool.publish([&self.latest_places.changed, world.readdressed()], |places, stale| {
+                (places.tick, places.engine) = (world.tick, world.engine);
+                self.latest_places.write(&mut places.maps, stale.map(|[maps, _]| maps));
+                let Some([_, slots]) = stale else { return places.directory = world.directory().to_vec() };
+                places.directory.resize(world.directory().len(), Default::default());
+                copy_members(&mut places.directory, world.directory(), slots);
+            });
+        self.latest_places.changed.clear();
+        self.places.store(places);
+        self.next_part = 0;
+    }
+
+    /// Call for each awake map in order, once the tick's events are complete and while the world
+    /// still knows what changed.
+    pub fn update_lists(
+        &mut self,
+        world: &World,
+        slot: MapSlot,
+        views: &Views,
+        happenings: &[Happening],
+        piece_size: impl FnOnce() -> f32,
+    ) {
+        let (map, press) = (world.map(slot), grown(&mut self.presses, slot.into()).get_or_insert_default());
+        let parts = &views.parts()[self.next_part..];
+        let parts = &parts[..parts.iter().take_while(|part| part.map == slot).count()];
+        self.next_part += parts.len();
+        let (is_new, ledger) = (press.ledger.is_none(), press.ledger.get_or_insert_default());
+        ledger.begin_tick();
+        if world.config.pair_queries && is_new {
+            ledger.read_pairs(map);
+        } else if world.config.pair_queries {
+            parts.iter().for_each(|part| ledger.follow_views(views.pairs_in(part).iter().copied()));
+            ledger.follow_sight(happenings);
+        }
+        if world.config.spatial_queries {
+            ledger.follow_moves(map, piece_size);
+        }
+        ledger.settle();
+        if is_new || ledger.changes().iter().any(|keys| !keys.is_empty()) {
+            self.frame_pool
+                .unheld()
+                .for_each(|frame| _ = frame.lists.get_mut(usize::from(slot)).map(Option::take));
+            let lists = press.lists.publish(ledger.changes(), |copy, stale| ledger.write(map, copy, stale));
+            self.latest_lists.set(slot, Some(lists));
+        }
+    }
+
+    /// Publishes the tick. `report` is exchanged for an empty one, after `finish` has had the last
+    /// word on its timings.
+    pub fn publish_tick(
+        &mut self,
+        config: &Config,
+        report: &mut Report,
+        finish: impl FnOnce(&mut Timings),
+    ) -> Tick {
+        let (places, alerts) = (self.places.load_full(), report.alerts.len());
+        let frame = self.frame_pool.publish([&self.latest_lists.changed], |frame, stale| {
+            self.latest_lists.write(&mut frame.lists, stale.map(|[maps]| maps));
+            (frame.places, frame.enabled) = (places, enabled(config));
+            finish(&mut report.timings);
+            std::mem::swap(&mut frame.report, report);
+        });
+        self.latest_lists.changed.clear();
+        recycle_for(&mut report.alerts, alerts);
+        report.loads.clear();
+        report.refusals.clear();
+        (report.timings, report.counters) = Default::default();
+        self.reader.0.store(Arc::clone(&frame));
+        Tick(Snapshot(frame))
+    }
+}

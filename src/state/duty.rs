@@ -1,0 +1,105 @@
+//! What a walker does when left to itself: the source of its next goal.
+
+use std::sync::Arc;
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use crate::geometry::{Point, Rect, widen, within};
+use crate::terrain::Walls;
+
+/// Tries at a stroll in the clear before a wanderer waits for the next tick.
+const STROLL_TRIES: usize = 6;
+
+#[derive(Default)]
+pub(crate) enum Duty {
+    #[default]
+    None,
+    Path(Path),
+    Wander {
+        centre: Point,
+        radius: f32,
+        stream: Pcg32,
+    },
+    Walk(Point),
+}
+
+pub(crate) struct Path {
+    pub waypoints: Arc<[Point]>,
+    /// From the first waypoint to each, and then round to the first again.
+    distances: Vec<f64>,
+    next: usize,
+}
+
+pub(crate) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
+    ((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1])).sqrt()
+}
+
+impl Duty {
+    pub fn path(waypoints: Arc<[Point]>) -> Self {
+        let mut distances = vec![0.0];
+        for (index, &from) in waypoints.iter().enumerate() {
+            let to = waypoints[(index + 1) % waypoints.len()];
+            distances.push(distances[index] + distance(widen(from), widen(to)));
+        }
+        Self::Path(Path { waypoints, distances, next: 0 })
+    }
+
+    pub fn wander(centre: Point, radius: f32, (seed, stream): (u64, u64)) -> Self {
+        // Streams of one generator that start alike are correlated, so mix the number into the state too.
+        let own = stream.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Self::Wander { centre, radius, stream: Pcg32::new(seed ^ own.rotate_left(29), own) }
+    }
+
+    /// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
+    pub fn goal(&mut self, here: Point, walls: &Walls, bounds: Rect, looped: bool) -> Option<Point> {
+        match self {
+            Self::None => None,
+            Self::Walk(to) => Some(*to),
+            Self::Path(path) => {
+                if path.next == path.waypoints.len() && looped && path.lap() > 0.0 {
+                    path.next = 0;
+                }
+                path.waypoints.get(path.next).copied()
+            }
+            Self::Wander { centre, radius, stream } => {
+                let in_wall = walls.holds(here);
+                (0..STROLL_TRIES).find_map(|attempt| {
+                    let mut offset = || (stream.next_u32() as i32 as f32) / 2_147_483_648.0 * *radius;
+                    let far = bounds.clamp([centre[0] + offset(), centre[1] + offset()]);
+                    // Later tries stay nearer, so that a wanderer in a narrow place still moves.
+                    let share = 1.0 / (1 << attempt.saturating_sub(2)) as f32;
+                    let goal = bounds.clamp([0, 1].map(|axis| here[axis] + (far[axis] - here[axis]) * share));
+                    let clear = !walls.holds(goal) && (in_wall || !walls.bars(here, goal));
+                    (clear && goal != here && within(goal, *centre, *radius)).then_some(goal)
+                })
+            }
+        }
+    }
+}
+
+impl Path {
+    fn lap(&self) -> f64 {
+        self.distances[self.waypoints.len()]
+    }
+
+    /// Standing on the waypoint just reached, moves on to the one after.
+    pub fn pass(&mut self) {
+        self.next += 1;
+    }
+
+    /// Standing on the waypoint just passed, jumps to the last one that `step` still reaches, and
+    /// takes the distance out of `step`. This keeps any speed cheap where no wall can interfere.
+    pub fn skip(&mut self, step: &mut f64, looped: bool) -> Point {
+        let (count, start) = (self.waypoints.len(), self.distances[self.next - 1]);
+        let mut along = start + *step;
+        if along >= self.distances[self.next] {
+            if looped && self.lap() > 0.0 {
+                along %= self.lap();
+            }
+            self.next = self.distances[..count].partition_point(|&distance| distance <= along);
+            *step = along - self.distances[self.next - 1];
+        }
+        self.waypoints[self.next - 1]
+    }
+}

@@ -1,0 +1,236 @@
+//! The entities of one map, row by row, and what has happened to them in this tick.
+
+use std::collections::BTreeSet;
+
+use super::profile::{Profile, ProfileId, Profiles};
+use super::trail::Trail;
+use crate::event::{EntityKind, EntityRef, Reason};
+use crate::geometry::Point;
+use crate::ids::{EntityId, Pair, Row, Slot, Time};
+use crate::settings::Settings;
+use crate::store::{BitSet, Paged, put};
+
+/// A row that is left stays until the tick has ended its pairs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Presence {
+    Here,
+    /// To another map.
+    Departed,
+    Despawned,
+    Vacant,
+}
+
+/// What every event needs of an entity, in half a cache line.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(crate) struct Body {
+    pub tag: u64,
+    /// Lower for the earlier spawned.
+    pub serial: u64,
+    pub slot: Slot,
+    pub version: u32,
+    pub profile: ProfileId,
+    pub kind: EntityKind,
+    pub presence: Presence,
+    /// Spawned in this tick.
+    pub is_new: bool,
+}
+
+/// A unit vector.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Facing(pub [f64; 2]);
+
+impl Default for Facing {
+    fn default() -> Self {
+        Self([1.0, 0.0])
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Entities {
+    bodies: Vec<Body>,
+    born: Vec<Time>,
+    pub places: Trail<Point>,
+    facings: Paged<Facing>,
+    pub profiles: Profiles,
+    free: Vec<Row>,
+    /// Came, went or was given settings in this tick.
+    edited: BitSet,
+    /// Those of them that view has to look at again.
+    recast: BitSet,
+    /// Those that sight has to look at again: the edited, and monsters that turned or gave up.
+    stirred: BitSet,
+    /// By [`EntityKind`].
+    census: [u32; 3],
+    packs: BTreeSet<(u64, Row)>,
+}
+
+impl Entities {
+    /// One more than the highest row.
+    pub fn rows(&self) -> Row {
+        self.bodies.len() as Row
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = Row> {
+        (0..self.rows()).filter(|&row| self.is_here(row))
+    }
+
+    #[inline(always)]
+    pub fn body(&self, row: Row) -> &Body {
+        &self.bodies[row as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_here(&self, row: Row) -> bool {
+        self.body(row).presence == Presence::Here
+    }
+
+    #[inline(always)]
+    pub fn profile(&self, row: Row) -> &Profile {
+        &self.profiles[self.body(row).profile]
+    }
+
+    #[inline(always)]
+    pub fn at(&self, row: Row) -> Point {
+        self.places.at()[row as usize]
+    }
+
+    pub fn facing(&self, row: Row) -> [f64; 2] {
+        self.facings.value(row).0
+    }
+
+    pub fn born(&self, row: Row) -> Time {
+        self.born[row as usize]
+    }
+
+    #[inline(always)]
+    pub fn entity_ref(&self, row: Row, engine: u32) -> EntityRef {
+        let &Body { tag, slot, version, .. } = self.body(row);
+        EntityRef { tag, id: EntityId { slot, version, engine } }
+    }
+
+    /// Starts loading what a rule reads of an entity.
+    #[inline(always)]
+    pub fn prefetch(&self, row: Row) {
+        crate::store::prefetch(self.body(row));
+        crate::store::prefetch(&self.places.at()[row as usize]);
+    }
+
+    /// Why a pair that was live cannot last, whatever the senses say.
+    #[inline(always)]
+    pub fn parted(&self, (observer, subject): Pair) -> Option<Reason> {
+        match self.body(observer).presence.max(self.body(subject).presence) {
+            Presence::Here => None,
+            Presence::Departed => Some(Reason::Map),
+            _ => Some(Reason::Despawn),
+        }
+    }
+
+    pub fn count(&self, kind: EntityKind) -> u64 {
+        self.census[kind as usize].into()
+    }
+
+    pub fn population(&self) -> u64 {
+        self.census.iter().copied().map(u64::from).sum()
+    }
+
+    /// The chasers of a pack.
+    pub fn pack(&self, pack: u64) -> impl Iterator<Item = Row> {
+        self.packs.range((pack, 0)..=(pack, Row::MAX)).map(|&(_, row)| row)
+    }
+
+    pub fn edited(&self) -> &BitSet {
+        &self.edited
+    }
+
+    pub fn recast(&self) -> &BitSet {
+        &self.recast
+    }
+
+    pub fn stirred(&self) -> &BitSet {
+        &self.stirred
+    }
+
+    /// Has sight judge every pair of a monster again.
+    pub fn stir(&mut self, row: Row) {
+        self.stirred.insert(row);
+    }
+
+    /// Puts an entity at a point of the map.
+    #[inline(always)]
+    pub fn place(&mut self, row: Row, to: Point) {
+        self.places.set(row, to);
+    }
+
+    pub fn face(&mut self, row: Row, facing: Facing) {
+        if self.facings.value(row) != facing {
+            *self.facings.entry(row) = facing;
+            if self.profile(row).half_cone.is_some() && self.at(row) == self.places.was()[row as usize] {
+                self.stir(row);
+            }
+        }
+    }
+
+    /// The body's profile must have been acquired.
+    pub(super) fn add(&mut self, body: Body, born: Time, at: Point) -> Row {
+        let row = self.free.pop().unwrap_or(self.rows());
+        put(&mut self.bodies, row as usize, body);
+        put(&mut self.born, row as usize, born);
+        self.places.start(row, at);
+        self.enrol(row, true);
+        self.note_edit(row, true);
+        row
+    }
+
+    pub(super) fn set_presence(&mut self, row: Row, presence: Presence) {
+        if self.is_here(row) != (presence == Presence::Here) {
+            self.enrol(row, presence == Presence::Here);
+        }
+        self.bodies[row as usize].presence = presence;
+        self.note_edit(row, true);
+    }
+
+    pub(super) fn set(&mut self, row: Row, settings: Settings, tick_rate: f64) {
+        let Body { profile: old, kind, .. } = *self.body(row);
+        let new = self.profiles.acquire(kind, settings, tick_rate);
+        self.note_edit(row, self.profiles[old].appearance != self.profiles[new].appearance);
+        self.enrol(row, false);
+        self.bodies[row as usize].profile = new;
+        self.enrol(row, true);
+        self.profiles.release(old);
+    }
+
+    fn note_edit(&mut self, row: Row, matters_to_view: bool) {
+        self.edited.insert(row);
+        self.stirred.insert(row);
+        if matters_to_view {
+            self.recast.insert(row);
+        }
+    }
+
+    /// Adds an entity to the census and its pack, or takes it out of them.
+    fn enrol(&mut self, row: Row, joins: bool) {
+        let profile = &self.profiles[self.bodies[row as usize].profile];
+        let count = &mut self.census[profile.kind as usize];
+        *count = if joins { *count + 1 } else { *count - 1 };
+        if let Some(pack) = profile.pack.filter(|_| profile.chase) {
+            _ = if joins { self.packs.insert((pack, row)) } else { self.packs.remove(&(pack, row)) };
+        }
+    }
+
+    /// Makes now the new before, and frees the rows that were left.
+    pub(super) fn end_tick(&mut self) {
+        for row in self.edited.iter() {
+            let body = &mut self.bodies[row as usize];
+            body.is_new = false;
+            if body.presence != Presence::Here {
+                body.presence = Presence::Vacant;
+                self.profiles.release(body.profile);
+                self.facings.take(row);
+                self.free.push(row);
+            }
+        }
+        self.places.end_tick();
+        [&mut self.edited, &mut self.recast, &mut self.stirred].into_iter().for_each(BitSet::clear);
+    }
+}

@@ -1,0 +1,266 @@
+//! One map, with everything on it. Nothing here refers to another map.
+
+use rustc_hash::FxHashMap;
+
+use super::directives::Directives;
+use super::duty::Duty;
+use super::entities::{Body, Entities, Facing, Presence};
+use super::fights::Fights;
+use super::known::Known;
+use super::trail::Trail;
+use super::walkers::Walkers;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::EntityKind;
+use crate::geometry::{Point, Rect, degrees, direction, floor};
+use crate::ids::{Pair, Row, Time};
+use crate::limits;
+use crate::settings::{EntityDef, MapDef, MapSettings, Settings, ViewMode};
+use crate::store::BitSet;
+use crate::terrain::Walls;
+
+/// The record of a monster and someone it has spotted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sighting {
+    /// The first of the ticks in a row in which the subject has not been sensed.
+    pub unsensed_since: Option<Time>,
+}
+
+#[repr(C)] // What every move reads comes first.
+pub(crate) struct Map {
+    pub bounds: Rect,
+    /// Is in the world's list of maps that the coming tick visits.
+    pub(super) awake: bool,
+    /// Entities that may be walking or fighting, which a `move` has to stop.
+    driven: BitSet,
+    pub entities: Entities,
+    pub version: u32,
+    /// Its pairs end in the coming tick, and then it goes.
+    pub removed: bool,
+    /// Lower for the earlier added.
+    pub serial: u64,
+    /// How far its clock is ahead of the engine's.
+    pub(super) clock: Time,
+    pub def: MapSettings,
+    pub walls: Walls,
+    /// Where walls changed in this tick.
+    rewalled: Vec<Rect>,
+    /// On a map with zones, the column and row of each entity's zone.
+    pub zones: Trail<Point>,
+    /// Those of them that came to the map in this tick.
+    newcomers: BitSet,
+    pub known: Known,
+    pub sightings: FxHashMap<Pair, Sighting>,
+    pub overloaded: bool,
+    pub directives: Directives,
+    pub walkers: Walkers,
+    pub fights: Fights,
+}
+
+impl Map {
+    pub(super) fn new(MapDef(mut def): MapDef, seed: u64) -> Result<Self> {
+        def.check()?;
+        let mut walls = Walls::new(def.origin, def.size, def.tile_size)?;
+        for area in std::mem::take(&mut def.walls) {
+            walls.set(area, true).map_err(|error| error.about("walls"))?;
+        }
+        Ok(Self {
+            bounds: def.bounds(),
+            awake: false,
+            driven: BitSet::default(),
+            entities: Entities::default(),
+            version: 0,
+            removed: false,
+            serial: 0,
+            clock: 0,
+            rewalled: Vec::new(),
+            zones: Trail::default(),
+            newcomers: BitSet::default(),
+            known: Known::default(),
+            sightings: FxHashMap::default(),
+            overloaded: false,
+            directives: Directives::default(),
+            walkers: Walkers { streams: (seed, 0), ..Walkers::default() },
+            fights: Fights::default(),
+            def,
+            walls,
+        })
+    }
+
+    /// The map's own time in a tick of the engine.
+    #[inline]
+    pub fn time(&self, tick: u64) -> Time {
+        tick as Time + self.clock
+    }
+
+    pub fn rewalled(&self) -> &[Rect] {
+        &self.rewalled
+    }
+
+    #[inline(always)]
+    pub fn check_holds(&self, setting: &'static str, point: Point) -> Result<()> {
+        if self.bounds.contains(point) { Ok(()) } else { Err(self.off_map(setting, point)) }
+    }
+
+    #[cold]
+    fn off_map(&self, setting: &'static str, point: Point) -> Error {
+        let Rect { min, max } = self.bounds;
+        let message = format!("{point:?} is off the map, which covers {min:?} to {max:?}");
+        limits::point(setting, point)
+            .err()
+            .unwrap_or_else(|| Error::new(ErrorKind::OffMap, message).about(setting))
+    }
+
+    /// Monster and player pairs, and viewer and entity pairs.
+    pub fn pairs_possible(&self) -> u64 {
+        let seen =
+            if self.def.view == ViewMode::Off { 0 } else { self.entities.population().saturating_sub(1) };
+        self.entities.count(EntityKind::Player) * (self.entities.count(EntityKind::Monster) + seen)
+    }
+
+    /// Entities to a unit of area, were they spread evenly.
+    pub fn density(&self) -> f32 {
+        self.entities.population() as f32 / self.def.size[0] / self.def.size[1]
+    }
+
+    /// How many zones there are along each axis.
+    pub fn zones_across(&self) -> [i32; 2] {
+        self.def.size.map(|size| -floor(-f64::from(size) / f64::from(self.def.zone_size)))
+    }
+
+    /// The column and row of the zone that an entity had in the latest tick.
+    pub fn zone_of(&self, row: Row) -> Option<[u32; 2]> {
+        Some(
+            self.zones
+                .at()
+                .get(row as usize)
+                .filter(|_| !self.newcomers.contains(row))?
+                .map(|along| along as u32),
+        )
+    }
+
+    /// A def that names every setting of an entity.
+    pub fn def_of(&self, row: Row) -> EntityDef {
+        let profile = self.entities.profile(row);
+        let mut settings = profile.settings.clone();
+        settings.tag.0 = Some(self.entities.body(row).tag);
+        settings.facing.0 = Some(degrees(self.entities.facing(row)) as f32);
+        match self.walkers.get(row).map(|walker| &walker.duty) {
+            Some(Duty::Path(path)) => settings.path.0 = Some(path.waypoints.clone()),
+            Some(&Duty::Wander { radius, .. }) => settings.wander.0 = Some(radius),
+            _ => {}
+        }
+        settings.def(profile.kind)
+    }
+
+    fn zone_at(&self, point: Point) -> Point {
+        let across = self.zones_across();
+        [0, 1].map(|axis| {
+            let offset = f64::from(point[axis]) - f64::from(self.def.origin[axis]);
+            floor(offset / f64::from(self.def.zone_size)).clamp(0, across[axis] - 1) as f32
+        })
+    }
+
+    /// Gives those that moved out of their zone, and its margin, the zone they stand in.
+    pub fn settle_zones(&mut self) {
+        if self.def.view != ViewMode::Zones {
+            return;
+        }
+        let (side, margin) = (f64::from(self.def.zone_size), f64::from(self.def.view_margin));
+        let origin = self.def.origin.map(f64::from);
+        for (index, word) in self.entities.places.moved().words() {
+            let (places, zones) = (self.entities.places.at(), self.zones.at());
+            let mut left = 0;
+            for bit in crate::store::bits(word) {
+                let row = (index * 64 + bit) as usize;
+                let keeps = |axis: usize| {
+                    let (zone, at) = (f64::from(zones[row][axis]), f64::from(places[row][axis]));
+                    (origin[axis] + zone * side - margin <= at)
+                        & (at < origin[axis] + (zone + 1.0) * side + margin)
+                };
+                left |= u64::from(!(keeps(0) & keeps(1))) << bit;
+            }
+            // One that came in this tick has no zone to keep.
+            for row in
+                crate::store::bits(left | word & self.newcomers.word(index)).map(|bit| index * 64 + bit)
+            {
+                self.zones.set(row, self.zone_at(self.entities.at(row)));
+            }
+        }
+    }
+
+    /// Makes the common move, that of an entity which only the host moves, unless it is off the map.
+    #[inline(always)]
+    pub(super) fn try_step(&mut self, row: Row, to: Point) -> bool {
+        let steps = self.awake & self.bounds.contains(to) & !self.driven.contains(row);
+        if steps {
+            self.entities.place(row, to);
+        }
+        steps
+    }
+
+    pub(super) fn admit(&mut self, body: Body, born: Time, at: Point) -> Row {
+        let row = self.entities.add(body, born, at);
+        if self.def.view == ViewMode::Zones {
+            self.zones.start(row, self.zone_at(at));
+            self.newcomers.insert(row);
+        }
+        if body.kind == EntityKind::Player {
+            self.known.make_room(row);
+        }
+        self.review_driven(row);
+        row
+    }
+
+    pub(super) fn dismiss(&mut self, row: Row, presence: Presence) {
+        self.walkers.stop(row);
+        self.driven.remove(row);
+        self.entities.set_presence(row, presence);
+    }
+
+    /// Applies the settings that are an entity's own, and leaves those that it can share.
+    pub(super) fn take_own(&mut self, row: Row, own: Settings) {
+        if let Some(degrees) = own.facing.0 {
+            self.entities.face(row, Facing(direction(degrees)));
+        }
+        self.walkers.assign(row, self.entities.at(row), own.path.0, own.wander.0);
+        self.review_driven(row);
+    }
+
+    pub(super) fn review_driven(&mut self, row: Row) {
+        let fights = self.entities.profile(row).chase || self.fights.chasers.contains_key(&row);
+        self.driven.set(row, fights || self.walkers.get(row).is_some());
+    }
+
+    /// The host has taken the entity over, with a move or a walk.
+    pub(super) fn release(&mut self, row: Row) {
+        if let Some(chaser) = self.fights.chasers.get_mut(&row) {
+            (chaser.released, chaser.ordered_target) = (true, None);
+            if chaser.homing {
+                self.directives.blind.remove(&row);
+            }
+            self.fights.awake.insert(row);
+        }
+    }
+
+    pub(super) fn set_wall(&mut self, area: [f32; 4], blocked: bool) -> Result<()> {
+        let version = self.walls.version;
+        self.walls.set(area, blocked)?;
+        if self.walls.version != version {
+            self.rewalled.push(Rect::from_corners(area).widened(self.def.tile_size));
+            self.walkers.active.extend(&self.walkers.stuck);
+            self.walkers.stuck.clear();
+        }
+        Ok(())
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.entities.end_tick();
+        self.zones.end_tick();
+        self.newcomers.clear();
+        self.rewalled.clear();
+        self.directives.reforced.clear();
+        if self.sightings.capacity() > 16 * self.sightings.len() + 1024 {
+            self.sightings.shrink_to(4 * self.sightings.len());
+        }
+    }
+}

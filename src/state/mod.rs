@@ -1,0 +1,221 @@
+//! The world: all that a save holds, and nothing else.
+//!
+//! Each [`Map`] owns its entities, their pairs, walkers and fights. Only the directory from ids to
+//! rows, and what is said of two entities wherever they go, belong to the [`World`]. Commands write
+//! here and note what they touched; the indexes catch up once a tick.
+
+mod directives;
+mod duty;
+mod edits;
+mod entities;
+mod fights;
+mod known;
+mod map;
+mod profile;
+mod trail;
+mod walkers;
+
+use rustc_hash::FxHashMap;
+
+pub use directives::Force;
+
+pub(crate) use directives::{Directives, Ties};
+pub(crate) use duty::{Duty, distance};
+pub(crate) use entities::{Body, Entities, Facing, Presence};
+pub(crate) use fights::{Call, Chaser, Fight, FightId, Fights, Pursuit};
+pub(crate) use known::{Acquaintance, Lookup, SHARDS, Shard, View, shard_of};
+pub(crate) use map::{Map, Sighting};
+pub(crate) use profile::{Appearance, Profile};
+pub(crate) use trail::Trail;
+pub(crate) use walkers::{Errand, Leg, Planner, RouteJob, RouteQueue, Ticket, Trip, Walker, Walkers};
+
+use crate::config::Config;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::{EntityKind, Reason};
+use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Row, Slot};
+use crate::store::BitSet;
+
+/// Where an entity is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Address {
+    pub version: u32,
+    pub row: Row,
+    pub map: MapSlot,
+}
+
+impl Default for Address {
+    /// Of nobody: there is no such map.
+    fn default() -> Self {
+        Self { version: 0, row: 0, map: MapSlot::MAX }
+    }
+}
+
+impl Address {
+    #[inline(always)]
+    pub fn find(directory: &[Self], engine: u32, id: EntityId) -> Option<Self> {
+        let address = *directory.get(id.slot as usize)?;
+        ((address.version == id.version) & (id.engine == engine) & (address.map != MapSlot::MAX))
+            .then_some(address)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct World {
+    pub config: Config,
+    pub engine: u32,
+    /// The tick being prepared or run.
+    pub tick: u64,
+    maps: Vec<Option<Box<Map>>>,
+    directory: Vec<Address>,
+    /// How many entities and maps there have been.
+    serials: u64,
+    pub forced: Ties<Force>,
+    /// Monsters, and who provoked them, in this tick.
+    provoked: Vec<(Slot, Slot)>,
+    /// Entities that changed map in this tick, with the row in which they began it.
+    travellers: FxHashMap<Slot, Address>,
+    /// Their slots are freed when the tick is over.
+    removed: Vec<Slot>,
+
+    /// The maps that the coming tick visits.
+    awake: Vec<MapSlot>,
+    /// Slots whose address changed in this tick.
+    readdressed: BitSet,
+    /// A command has changed something since the last tick.
+    commanded: bool,
+}
+
+impl World {
+    pub fn new(config: Config, engine: u32) -> Self {
+        Self { config, engine, tick: 1, ..Self::default() }
+    }
+
+    pub fn directory(&self) -> &[Address] {
+        &self.directory
+    }
+
+    pub fn readdressed(&self) -> &BitSet {
+        &self.readdressed
+    }
+
+    pub fn address(&self, id: EntityId) -> Result<Address> {
+        Address::find(&self.directory, self.engine, id).ok_or_else(|| id.unknown_to(self.engine))
+    }
+
+    /// `role` says what the entity has to be able to do, such as "be provoked".
+    pub fn address_of_kind(&self, id: EntityId, kind: EntityKind, role: &str) -> Result<Address> {
+        let address = self.address(id)?;
+        match self.body(address).kind {
+            actual if actual == kind => Ok(address),
+            actual => {
+                Err(Error::new(ErrorKind::WrongKind, format!("only {kind}s can {role}, not {actual}s")))
+            }
+        }
+    }
+
+    /// The entity's row, if it is on that map.
+    #[inline]
+    pub fn row_on(&self, map: MapSlot, slot: Slot) -> Option<Row> {
+        let address = self.directory[slot as usize];
+        (address.map == map).then_some(address.row)
+    }
+
+    pub fn body(&self, address: Address) -> &Body {
+        self.map(address.map).entities.body(address.row)
+    }
+
+    pub fn map_slot(&self, id: MapId) -> Result<MapSlot> {
+        match self.find_map(id.slot) {
+            Some(map) if map.version == id.version && id.engine == self.engine && !map.removed => Ok(id.slot),
+            _ => Err(id.unknown_to(self.engine)),
+        }
+    }
+
+    pub fn map_id(&self, slot: MapSlot) -> MapId {
+        MapId { slot, version: self.map(slot).version, engine: self.engine }
+    }
+
+    pub fn find_map(&self, slot: MapSlot) -> Option<&Map> {
+        self.maps.get(usize::from(slot))?.as_deref()
+    }
+
+    #[inline(always)]
+    pub fn map(&self, slot: MapSlot) -> &Map {
+        self.maps[usize::from(slot)].as_deref().expect("the slot is in use")
+    }
+
+    pub fn maps(&self) -> impl Iterator<Item = (MapSlot, &Map)> {
+        (0..=MapSlot::MAX).zip(&self.maps).filter_map(|(slot, map)| Some((slot, map.as_deref()?)))
+    }
+
+    /// Also has the coming tick visit the map.
+    pub fn map_mut(&mut self, slot: MapSlot) -> &mut Map {
+        let map = self.maps[usize::from(slot)].as_deref_mut().expect("the slot is in use");
+        if !std::mem::replace(&mut map.awake, true) {
+            self.awake.push(slot);
+        }
+        map
+    }
+
+    /// During a tick, in the order the maps were added.
+    pub fn awake(&self) -> &[MapSlot] {
+        &self.awake
+    }
+
+    pub fn is_travelling(&self, slot: Slot) -> bool {
+        self.travellers.contains_key(&slot)
+    }
+
+    pub fn has_travellers(&self) -> bool {
+        !self.travellers.is_empty()
+    }
+
+    /// Whether a command has changed anything since the last tick ended.
+    pub fn has_changes(&self) -> bool {
+        self.commanded || self.awake.iter().any(|&map| !self.map(map).entities.places.moved().is_empty())
+    }
+
+    /// The map and rows of two entities, if they are on one map.
+    fn pair_of(&self, (observer, subject): (Slot, Slot)) -> Option<(MapSlot, Pair)> {
+        let Address { map, row, .. } = self.directory[observer as usize];
+        Some((map, (row, self.row_on(map, subject)?))).filter(|_| map != MapSlot::MAX)
+    }
+
+    /// Hands each map what was commanded of pairs that have ended up on it.
+    pub fn begin_tick(&mut self) {
+        for index in 0..self.provoked.len() {
+            self.pair_of(self.provoked[index]).inspect(|&(map, _)| _ = self.map_mut(map));
+        }
+        let Self { awake, maps, .. } = self;
+        awake.sort_unstable_by_key(|&slot| maps[usize::from(slot)].as_ref().map(|map| map.serial));
+        for index in 0..self.awake.len() {
+            self.map_mut(self.awake[index]).directives.nudged.clear();
+        }
+        for index in 0..self.provoked.len() {
+            if let Some((map, pair)) = self.pair_of(self.provoked[index]) {
+                self.map_mut(map).directives.nudged.insert(pair, Reason::Provoked);
+            }
+        }
+        self.provoked.clear();
+    }
+
+    /// Makes now the new before. Maps for which `is_busy` does not hold are left alone from now on,
+    /// until a command concerns them.
+    pub fn end_tick(&mut self, ids: &Ids, mut is_busy: impl FnMut(MapSlot, &Map) -> bool) {
+        self.awake.retain(|&slot| {
+            let entry = &mut self.maps[usize::from(slot)];
+            if entry.take_if(|map| map.removed).is_some() {
+                ids.free_map(slot);
+            }
+            entry.as_deref_mut().is_some_and(|map| {
+                map.awake = is_busy(slot, map);
+                map.end_tick();
+                map.awake
+            })
+        });
+        self.removed.drain(..).for_each(|slot| ids.free_entity(slot));
+        self.travellers.clear();
+        self.readdressed.clear();
+        (self.commanded, self.tick) = (false, self.tick + 1);
+    }
+}

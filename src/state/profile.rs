@@ -1,0 +1,141 @@
+//! Settings, stored once for all the entities of a map that share them.
+
+use std::hash::BuildHasher;
+use std::ops::{Deref, Index};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::config::ticks;
+use crate::event::EntityKind;
+use crate::ids::Time;
+use crate::settings::Settings;
+
+/// All that view reads of an entity's settings. An edit that leaves it alone costs view nothing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Appearance {
+    /// The layers it sees.
+    pub looks_at: u64,
+    pub layers: u64,
+    pub hidden: bool,
+    pub priority: u8,
+    pub visible_from: f32,
+    pub view_radius: Option<f32>,
+    pub view_limit: Option<u32>,
+}
+
+impl Appearance {
+    /// The layers it can be seen on.
+    #[inline(always)]
+    pub fn shows_on(&self) -> u64 {
+        if self.hidden { 0 } else { self.layers }
+    }
+}
+
+/// Settings, and what the rules derive from them.
+#[repr(C)] // What every pair reads comes first.
+pub(crate) struct Profile {
+    pub appearance: Appearance,
+    pub kind: EntityKind,
+    /// How far a spotted subject stays sensed.
+    pub outer_radius: f32,
+    pub memory_ticks: Time,
+    pub grace_ticks: Time,
+    /// Sine and cosine of half the cone, unless it is a full circle.
+    pub half_cone: Option<(f64, f64)>,
+    pub settings: Settings,
+    pub users: u32,
+}
+
+impl Deref for Profile {
+    type Target = Settings;
+
+    #[inline(always)]
+    fn deref(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+impl Profile {
+    fn new(kind: EntityKind, settings: Settings, tick_rate: f64) -> Self {
+        let unset_memory = if settings.chase { f64::INFINITY } else { 0.0 };
+        Self {
+            appearance: Appearance {
+                looks_at: settings.sees.unwrap_or(settings.layers).0,
+                layers: settings.layers.0,
+                hidden: settings.hidden,
+                priority: settings.priority,
+                visible_from: settings.visible_from,
+                view_radius: settings.view_radius,
+                view_limit: settings.view_limit,
+            },
+            outer_radius: settings.radius.max(settings.lose_radius),
+            memory_ticks: ticks(settings.memory.unwrap_or(unset_memory), tick_rate),
+            grace_ticks: ticks(settings.grace, tick_rate),
+            half_cone: (settings.fov < 360.0)
+                .then(|| libm::sincos((f64::from(settings.fov) / 2.0).to_radians())),
+            users: 0,
+            kind,
+            settings,
+        }
+    }
+
+    /// Whether it has sight pairs as an observer.
+    #[inline(always)]
+    pub fn watches(&self) -> bool {
+        self.kind == EntityKind::Monster
+    }
+}
+
+pub(crate) type ProfileId = u32;
+
+#[derive(Default)]
+pub(crate) struct Profiles {
+    all: Vec<Profile>,
+    /// Of two that share a hash, only the first is shared.
+    by_hash: FxHashMap<u64, ProfileId>,
+    free: Vec<ProfileId>,
+}
+
+impl Index<ProfileId> for Profiles {
+    type Output = Profile;
+
+    #[inline(always)]
+    fn index(&self, id: ProfileId) -> &Profile {
+        &self.all[id as usize]
+    }
+}
+
+impl Profiles {
+    pub fn in_use(&self) -> impl Iterator<Item = &Profile> + Clone {
+        self.all.iter().filter(|profile| profile.users > 0)
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn acquire(&mut self, kind: EntityKind, settings: Settings, tick_rate: f64) -> ProfileId {
+        let hash = FxBuildHasher.hash_one((kind, &settings));
+        let same = |&id: &ProfileId| self[id].kind == kind && self[id].settings == settings;
+        let id = self.by_hash.get(&hash).copied().filter(same).unwrap_or_else(|| {
+            let id = self.free.pop().unwrap_or(self.all.len() as ProfileId);
+            crate::store::put(&mut self.all, id as usize, Profile::new(kind, settings, tick_rate));
+            self.by_hash.entry(hash).or_insert(id);
+            id
+        });
+        self.all[id as usize].users += 1;
+        id
+    }
+
+    pub(super) fn release(&mut self, id: ProfileId) {
+        let profile = &mut self.all[id as usize];
+        profile.users -= 1;
+        if profile.users == 0 {
+            let hash = FxBuildHasher.hash_one((profile.kind, &profile.settings));
+            if self.by_hash.get(&hash) == Some(&id) {
+                self.by_hash.remove(&hash);
+            }
+            self.free.push(id);
+        }
+    }
+}

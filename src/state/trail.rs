@@ -1,0 +1,51 @@
+//! A value for each row, now and at the end of the previous tick.
+
+use crate::ids::Row;
+use crate::store::{BitSet, copy_members, grown};
+
+#[derive(Default)]
+pub(crate) struct Trail<T> {
+    at: Vec<T>,
+    /// Equal to `at`, except in the rows that moved.
+    was: Vec<T>,
+    moved: BitSet,
+}
+
+impl<T: Copy + Default + PartialEq> Trail<T> {
+    #[inline(always)]
+    pub fn at(&self) -> &[T] {
+        &self.at
+    }
+
+    #[inline(always)]
+    pub fn was(&self) -> &[T] {
+        &self.was
+    }
+
+    #[inline(always)]
+    pub fn moved(&self) -> &BitSet {
+        &self.moved
+    }
+
+    /// Gives a new row its first value.
+    pub(super) fn start(&mut self, row: Row, value: T) {
+        (*grown(&mut self.at, row as usize), *grown(&mut self.was, row as usize)) = (value, value);
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, row: Row, value: T) {
+        if std::mem::replace(&mut self.at[row as usize], value) != value {
+            self.moved.insert(row);
+        }
+    }
+
+    /// Counts a row as having moved, whatever its value.
+    pub(super) fn touch(&mut self, row: Row) {
+        self.moved.insert(row);
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        copy_members(&mut self.was, &self.at, &self.moved);
+        self.moved.clear();
+    }
+}

@@ -1,0 +1,162 @@
+//! Everything that the engine walks on one map, and how far each has got.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::duty::Duty;
+use crate::geometry::{Point, widen};
+use crate::ids::Row;
+use crate::store::{BitSet, Paged};
+use crate::terrain::{RouteRequest, Search};
+
+/// What a fight has a walker do in place of its duty.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Errand {
+    /// Routes keep within `leash` of `home`.
+    Pursue {
+        target: Row,
+        home: Point,
+    },
+    Return(Point),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Leg {
+    pub from: [f64; 2],
+    pub to: Point,
+    pub heading: [f64; 2],
+    pub length: f64,
+    pub done: f64,
+    /// The version of the walls under which it is known to be clear.
+    pub checked: u64,
+}
+
+pub(crate) type Ticket = u64;
+
+#[derive(Default)]
+pub(crate) enum Trip {
+    #[default]
+    None,
+    Waiting(Ticket),
+    /// Between legs, on a route that was found under this version of the walls.
+    Routed(u64),
+    Going(Leg),
+    /// No route under this version of the walls.
+    Blocked(u64),
+}
+
+#[derive(Default)]
+pub(crate) struct Walker {
+    /// Finer than the published position, so that slow walkers get somewhere on far maps.
+    pub at: [f64; 2],
+    pub duty: Duty,
+    pub errand: Option<Errand>,
+    pub trip: Trip,
+    /// The waypoints after the current leg, last first.
+    pub route: Vec<Point>,
+    /// Where the target of a pursuit stands.
+    pub target_at: Point,
+    /// It has reported that its path is blocked, and has not moved since.
+    pub told_blocked: bool,
+}
+
+impl Walker {
+    fn set_duty(&mut self, duty: Duty) {
+        (self.duty, self.told_blocked) = (duty, false);
+        if self.errand.is_none() {
+            self.trip = Trip::None;
+        }
+    }
+
+    fn set_errand(&mut self, errand: Option<Errand>) {
+        if std::mem::replace(&mut self.errand, errand) != errand {
+            self.trip = Trip::None;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RouteJob {
+    pub row: Row,
+    pub ticket: Ticket,
+    pub request: RouteRequest,
+    pub retries: u8,
+}
+
+#[derive(Default)]
+pub(crate) struct RouteQueue {
+    pub jobs: VecDeque<RouteJob>,
+    pub search: Search,
+    /// The job that `search` is for, and the version of the walls when it began.
+    pub started: Option<(Ticket, u64)>,
+    pub budget: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Planner {
+    pub quick: RouteQueue,
+    pub slow: RouteQueue,
+    pub tickets: Ticket,
+}
+
+#[derive(Default)]
+pub(crate) struct Walkers {
+    pub all: Paged<Option<Box<Walker>>>,
+    /// Have somewhere to go. Only these are visited in a tick.
+    pub active: BitSet,
+    /// On a path with no route to the next waypoint, until a wall changes.
+    pub stuck: BitSet,
+    pub planner: Option<Box<Planner>>,
+    /// The engine's seed when the map was made, and how many wander streams the map has begun.
+    pub streams: (u64, u64),
+}
+
+impl Walkers {
+    pub fn get(&self, row: Row) -> Option<&Walker> {
+        self.all.get(row)?.as_deref()
+    }
+
+    /// Sets an entity that stands at `at` going.
+    fn rouse(&mut self, row: Row, at: Point) -> &mut Walker {
+        self.active.insert(row);
+        self.stuck.remove(row);
+        self.all.entry(row).get_or_insert_with(|| Box::new(Walker { at: widen(at), ..Walker::default() }))
+    }
+
+    /// Applies the path or wander that a def names, and takes up a change of `looped`.
+    pub(super) fn assign(&mut self, row: Row, at: Point, path: Option<Arc<[Point]>>, wander: Option<f32>) {
+        let duty = match (path, wander) {
+            (Some(waypoints), _) if !waypoints.is_empty() => Duty::path(waypoints),
+            (_, Some(radius)) if radius > 0.0 => {
+                self.streams.1 += 1;
+                Duty::wander(at, radius, self.streams)
+            }
+            _ if self.get(row).is_none() => return,
+            (None, None) => return self.active.insert(row),
+            _ => Duty::None,
+        };
+        self.rouse(row, at).set_duty(duty);
+    }
+
+    pub(super) fn walk(&mut self, row: Row, at: Point, to: Point) {
+        let walker = self.rouse(row, at);
+        walker.set_errand(None);
+        walker.set_duty(Duty::Walk(to));
+    }
+
+    /// Sets the duty aside for an errand; or, with none, goes on with it.
+    pub fn send(&mut self, row: Row, at: Point, errand: Option<Errand>) {
+        self.rouse(row, at).set_errand(errand);
+    }
+
+    pub fn is_on_ordered_walk(&self, row: Row) -> bool {
+        self.get(row).is_some_and(|walker| matches!(walker.duty, Duty::Walk(_)))
+    }
+
+    /// Forgets everything the entity was doing.
+    pub(super) fn stop(&mut self, row: Row) {
+        self.all.take(row);
+        self.active.remove(row);
+        self.stuck.remove(row);
+    }
+}

@@ -1,0 +1,156 @@
+//! A set of small integers that iterates in order, in time that follows its members.
+
+/// The positions of the ones in `word`, lowest first.
+#[inline(always)]
+pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = word.trailing_zeros();
+        (word != 0).then(|| {
+            word &= word - 1;
+            lowest
+        })
+    })
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct BitSet {
+    words: Vec<u64>,
+    /// One bit for each word that is not zero.
+    summary: Vec<u64>,
+}
+
+impl BitSet {
+    pub const EMPTY: Self = Self { words: Vec::new(), summary: Vec::new() };
+
+    #[inline(always)]
+    pub fn insert(&mut self, member: u32) {
+        self.insert_word(member / 64, 1 << (member % 64));
+    }
+
+    /// Adds members to word `index`.
+    #[inline(always)]
+    pub fn insert_word(&mut self, index: u32, members: u64) {
+        match self.words.get_mut(index as usize) {
+            Some(word) if *word != 0 => *word |= members,
+            _ if members == 0 => {}
+            _ => self.start_word(index as usize, members),
+        }
+    }
+
+    #[inline]
+    fn start_word(&mut self, index: usize, members: u64) {
+        if index >= self.words.len() {
+            self.grow(index);
+        }
+        self.words[index] = members;
+        self.summary[index / 64] |= 1 << (index % 64);
+    }
+
+    #[cold]
+    fn grow(&mut self, index: usize) {
+        self.summary.resize(index / 64 + 1, 0);
+        self.words.resize(index + 1, 0);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, member: u32) {
+        self.remove_word(member / 64, 1 << (member % 64));
+    }
+
+    #[inline]
+    pub fn remove_word(&mut self, index: u32, members: u64) {
+        if let Some(word) = self.words.get_mut(index as usize) {
+            *word &= !members;
+            if *word == 0 {
+                self.summary[index as usize / 64] &= !(1 << (index % 64));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, member: u32, is_in: bool) {
+        if is_in { self.insert(member) } else { self.remove(member) }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, member: u32) -> bool {
+        self.word(member / 64) >> (member % 64) & 1 == 1
+    }
+
+    /// Members `64 * index` to `64 * index + 63`, one bit each.
+    #[inline(always)]
+    pub fn word(&self, index: u32) -> u64 {
+        self.words.get(index as usize).copied().unwrap_or(0)
+    }
+
+    /// The words that have members, and their indexes.
+    #[inline]
+    pub fn words(&self) -> impl Iterator<Item = (u32, u64)> + '_ {
+        (0u32..).zip(&self.summary).flat_map(move |(high, &summary)| {
+            bits(summary).map(move |low| (high * 64 + low, self.word(high * 64 + low)))
+        })
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+        self.words().flat_map(|(index, word)| bits(word).map(move |bit| index * 64 + bit))
+    }
+
+    /// The lowest member from `start` on. Lets a loop change the set as it goes.
+    pub fn first_from(&self, start: u32) -> Option<u32> {
+        let rest = self.word(start / 64) >> (start % 64);
+        if rest != 0 {
+            return Some(start + rest.trailing_zeros());
+        }
+        let next = start / 64 + 1;
+        let mut mask = u64::MAX << (next % 64);
+        for high in next / 64..self.summary.len() as u32 {
+            if let Some(low) = bits(self.summary[high as usize] & mask).next() {
+                let index = high * 64 + low;
+                return Some(index * 64 + self.word(index).trailing_zeros());
+            }
+            mask = u64::MAX;
+        }
+        None
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        other.words().for_each(|(index, word)| self.insert_word(index, word));
+    }
+
+    pub fn len(&self) -> usize {
+        self.words().map(|(_, word)| word.count_ones() as usize).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.summary.iter().all(|&summary| summary == 0)
+    }
+
+    pub fn clear(&mut self) {
+        for (high, summary) in self.summary.iter_mut().enumerate() {
+            bits(std::mem::take(summary)).for_each(|low| self.words[high * 64 + low as usize] = 0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use std::collections::BTreeSet;
+
+    proptest! {
+        #[test]
+        fn behaves_as_an_ordered_set(edits in prop::collection::vec((0u32..20_000, any::<bool>()), 0..200), start in 0u32..21_000) {
+            let (mut set, mut model) = (BitSet::default(), BTreeSet::new());
+            for (member, is_in) in edits {
+                let member = member / 50 * 50;
+                set.set(member, is_in);
+                if is_in { model.insert(member) } else { model.remove(&member) };
+            }
+            prop_assert!(set.iter().eq(model.iter().copied()));
+            prop_assert_eq!(set.first_from(start), model.range(start..).next().copied());
+            prop_assert_eq!((set.len(), set.is_empty()), (model.len(), model.is_empty()));
+        }
+    }
+}
