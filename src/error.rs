@@ -49,6 +49,10 @@ pub enum ErrorKind {
     Mismatch,
     /// A thread of the engine panicked or could not start. The engine has failed for good.
     Thread,
+/// A save is cut short, damaged, of another sort, or from a newer release.
+BadSave,
+/// The reader or writer of a save gave an error.
+Io,
 }
 
 impl Error {
@@ -70,7 +74,13 @@ impl Error {
         Self::new(ErrorKind::Thread, format!("the {thread} thread panicked: {text}"))
     }
 
-    pub(crate) fn about(mut self, setting: &'static str) -> Self {
+    #[cold]
+pub(crate) fn bad_save(complaint: impl fmt::Display) -> Self { Self::new(ErrorKind::BadSave, format!("the save {complaint}")) }
+
+#[cold]
+pub(crate) fn after(mut self, place: impl fmt::Display) -> Self { self.0.message = format!("{place}: {}", self.0.message); self }
+
+pub(crate) fn about(mut self, setting: &'static str) -> Self {
         self.0.setting = Some(setting);
         self
     }
@@ -99,3 +109,8 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Refuses a save whose checksum is right, but whose contents no engine could have written.
+pub(crate) fn ensure(holds: bool, what: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::bad_save(format_args!("is damaged: {what} make no sense"))) }
+}

@@ -1,5 +1,7 @@
 //! Points, rectangles and the one definition of "within".
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) type Point = [f32; 2];
 /// The column and row of a piece, zone or tile.
 pub(crate) type Square = [i32; 2];
@@ -42,7 +44,7 @@ pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
 }
 
 /// A closed rectangle.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rect {
     pub min: Point,
     pub max: Point,
@@ -93,7 +95,7 @@ impl Rect {
 }
 
 /// A block of squares, both corners included.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Squares {
     pub min: Square,
     pub max: Square,

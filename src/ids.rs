@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use serde::{Deserialize, Serialize};
+
 use parking_lot::Mutex;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::limits::{MAX_ENTITIES, MAX_MAPS};
 
 /// An entity's index in the engine's directory. Slots are reserved on any thread, so they never
@@ -22,6 +24,9 @@ pub(crate) type Row = u32;
 pub(crate) type Pair = (Row, Row);
 /// A tick by one map's clock, which goes with the map to another engine.
 pub(crate) type Time = i64;
+
+/// Whether a time from a save leaves room for arithmetic.
+pub(crate) fn is_time(time: Time) -> bool { time.unsigned_abs() < 1 << 58 }
 
 /// Names one player, monster or object of one engine.
 ///
@@ -54,6 +59,14 @@ impl fmt::Debug for MapId {
 }
 
 impl EntityId {
+/// A plain number, never 0, that [`Engine::entity_id`](crate::Engine::entity_id) turns back. It stays good
+/// across a [restore](crate::Engine::restore).
+#[inline]
+pub fn to_bits(self) -> u64 { u64::from(self.version) << 32 | u64::from(self.slot) }
+
+#[inline]
+pub(crate) fn from_bits(bits: u64, engine: u32) -> Self { Self { slot: bits as Slot, version: (bits >> 32) as u32, engine } }
+
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
         Error::new(ErrorKind::UnknownEntity, unknown(&self, self.engine == engine))
@@ -61,6 +74,14 @@ impl EntityId {
 }
 
 impl MapId {
+/// A plain number, never 0, that [`Engine::map_id`](crate::Engine::map_id) turns back. It stays good across a
+/// [restore](crate::Engine::restore).
+pub fn to_bits(self) -> u64 { u64::from(self.version) << 32 | u64::from(self.slot) }
+
+pub(crate) fn from_bits(bits: u64, engine: u32) -> Self {
+    Self { slot: MapSlot::try_from(bits as u32).unwrap_or(MapSlot::MAX), version: (bits >> 32) as u32, engine }
+}
+
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
         Error::new(ErrorKind::UnknownMap, unknown(&self, self.engine == engine))
@@ -75,7 +96,7 @@ fn unknown(id: &dyn fmt::Debug, ours: bool) -> String {
 }
 
 /// Dense slots, each with a version that is odd while it is in use.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Register {
     versions: Vec<u32>,
     free: Vec<u32>,
@@ -93,7 +114,26 @@ impl Register {
         Ok((slot, *version))
     }
 
-    fn release(&mut self, slot: u32) {
+    /// Keeps the slots of a save that are `in_use`, each with its version unless that is on its way out. The
+/// rest were reserved for batches that it does not hold, and are freed.
+pub fn revive(&mut self, most: usize, in_use: impl Iterator<Item = (u32, Option<u32>)>) -> Result<()> {
+    let mut seen = vec![false; self.versions.len()];
+    let mut is_once = |slot: u32| seen.get_mut(slot as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+    let version = |slot: u32| self.versions[slot as usize];
+    ensure(self.versions.len() <= most && self.free.iter().all(|&slot| is_once(slot) && version(slot) % 2 == 0), "the free ids")?;
+    for (slot, held) in in_use {
+        ensure(is_once(slot) && version(slot) % 2 == 1 && held.is_none_or(|held| held == version(slot)), "the ids")?;
+    }
+    for slot in (0..self.versions.len() as u32).filter(|&slot| !seen[slot as usize]) {
+        ensure(self.versions[slot as usize] % 2 == 1, "the free ids")?;
+        self.release(slot);
+    }
+    Ok(())
+}
+
+pub fn len(&self) -> usize { self.versions.len() }
+
+fn release(&mut self, slot: u32) {
         let version = &mut self.versions[slot as usize];
         *version = version.wrapping_add(1);
         self.free.push(slot);
@@ -108,18 +148,26 @@ pub(crate) struct Ids {
 }
 
 impl Ids {
-    pub fn new() -> Self {
-        static ENGINES: AtomicU32 = AtomicU32::new(1);
-        let engine = ENGINES.fetch_add(1, Ordering::Relaxed);
-        Self { engine, entities: Mutex::default(), maps: Mutex::default() }
-    }
+    pub fn new([entities, maps]: [Register; 2]) -> Self {
+    static ENGINES: AtomicU32 = AtomicU32::new(1);
+    Self { engine: ENGINES.fetch_add(1, Ordering::Relaxed), entities: entities.into(), maps: maps.into() }
+}
 
-    pub fn new_entity(&self) -> Result<EntityId> {
+pub fn registers(&self) -> [Register; 2] { [&self.entities, &self.maps].map(|register| register.lock().clone()) }
+
+pub fn new_entity(&self) -> Result<EntityId> {
         let (slot, version) = self.entities.lock().reserve(MAX_ENTITIES, "entities")?;
         Ok(EntityId { slot, version, engine: self.engine })
     }
 
-    pub fn new_map(&self) -> Result<MapId> {
+    /// All, or none.
+pub fn new_entities(&self, count: usize) -> Result<Vec<EntityId>> {
+    let mut ids = Vec::with_capacity(count);
+    let outcome = (0..count).try_for_each(|_| self.new_entity().map(|id| ids.push(id)));
+    outcome.inspect_err(|_| ids.iter().rev().for_each(|id| self.free_entity(id.slot))).map(|()| ids)
+}
+
+pub fn new_map(&self) -> Result<MapId> {
         let (slot, version) = self.maps.lock().reserve(MAX_MAPS, "maps")?;
         Ok(MapId { slot: slot as MapSlot, version, engine: self.engine })
     }
@@ -139,7 +187,7 @@ mod tests {
 
     #[test]
     fn the_limit_on_entities_is_named() {
-        let ids = Ids::new();
+        let ids = Ids::new(Default::default());
         let error = (0..=MAX_ENTITIES).find_map(|_| ids.new_entity().err()).unwrap();
         assert_eq!((error.kind(), ids.entities.lock().versions.len()), (ErrorKind::Limit, 16_000_000));
     }

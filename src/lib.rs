@@ -62,6 +62,7 @@ mod terrain;
 
 // Plain values.
 mod config;
+mod envelope;
 mod error;
 mod event;
 mod fault;
@@ -75,7 +76,7 @@ mod stats;
 struct Readme;
 
 pub use config::Config;
-pub use engine::Engine;
+pub use engine::{Arrival, Engine};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, ViewBatch, ViewChange};
 pub use explain::{Explanation, Finding, Rule};

@@ -5,6 +5,8 @@ use crate::geometry::Point;
 
 pub(crate) const MAX_COORDINATE: f32 = 1_048_576.0;
 pub(crate) const MAX_ENTITIES: usize = 16_000_000;
+/// Above [`MAX_ENTITIES`], since a row that was left is taken until its tick is over.
+pub(crate) const MAX_ROWS: usize = (1 << 24) - 64;
 pub(crate) const MAX_MAPS: usize = 65_535;
 const MAX_SQUARES_ALONG_AXIS: f64 = (1 << 24) as f64;
 

@@ -112,7 +112,16 @@ impl Engine {
         if self.world.try_step(entity, to) { Ok(()) } else { self.move_in_full(entity, None, to) }
     }
 
-    /// Like [`move_to`](Self::move_to), onto any map.
+    /// Makes many [moves](Self::move_to), in order.
+///
+/// # Errors
+/// That of the first move which is refused, whose message says which it is. Then none is made.
+pub fn move_many(&mut self, moves: &[(EntityId, [f32; 2])]) -> Result<()> {
+    self.sound()?.check_moves(moves)?;
+    moves.iter().try_for_each(|&(entity, to)| self.move_to(entity, to))
+}
+
+/// Like [`move_to`](Self::move_to), onto any map.
     ///
     /// # Errors
     /// As for [`move_to`](Self::move_to); `UnknownMap`.

@@ -2,9 +2,12 @@
 
 mod commands;
 mod questions;
+mod saving;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+
+pub use saving::Arrival;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -44,7 +47,7 @@ impl Engine {
     /// `InvalidValue` for a bad setting; `Thread` if the map-manager thread cannot start.
     pub fn new(config: Config) -> Result<Self> {
         config.check()?;
-        let ids = Ids::new();
+        let ids = Ids::new(Default::default());
         Self::around(World::new(config, ids.engine), ids)
     }
 

@@ -1,7 +1,7 @@
 //! The engine on a heartbeat thread of its own.
 //!
 //! The thread waits in two places only, for the clock and for room in the tick queue, and a stop
-//! interrupts both. Senders never wait at all. So no way of sending, reading or stopping deadlocks.
+//! interrupts both. It answers questions in both. Senders never wait at all. So no way of sending, reading or stopping deadlocks.
 
 mod batch;
 mod handle;
@@ -22,7 +22,7 @@ use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::snapshot::Tick;
 use crate::tick::spawn_thread;
-use handle::Gate;
+use handle::{Gate, Question};
 
 /// Keeps deadlines representable at absurdly low tick rates.
 const LONGEST_PERIOD: f64 = 1e9;
@@ -63,12 +63,15 @@ impl Engine {
         let config = &self.world.config;
         let ((queue, batches), (outbox, ticks), (running, stop)) =
             (bounded(config.command_queue), bounded(config.tick_queue), bounded(0));
-        let gate = Arc::new(Mutex::new(Gate { queue: Ok(queue), sent: 0 }));
+        let gate = Arc::new(Mutex::new(Gate { queue: Ok(queue), sent: 0, heartbeat: None }));
+// With no room, a question is either answered or never handed over.
+let (asking, questions) = bounded(0);
         let handle =
-            Handle { ids: Arc::clone(&self.ids), gate: Arc::clone(&gate), snapshots: self.snapshots() };
-        let mut pulse = Pulse { engine: self, gate, batches, outbox, stop, undelivered: Vec::new() };
+            Handle { ids: Arc::clone(&self.ids), gate: Arc::clone(&gate), snapshots: self.snapshots(), questions: asking };
+        let mut pulse = Pulse { engine: self, gate, batches, outbox, stop, questions, undelivered: Vec::new() };
         let thread = spawn_thread("heartbeat", move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
+            pulse.gate.lock().heartbeat = Some(std::thread::current().id());
+let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
             if let Err(failure) = outcome.unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic))) {
                 pulse.gate.lock().queue = Err(failure);
             }
@@ -85,23 +88,18 @@ struct Pulse {
     batches: Receiver<(u64, Batch)>,
     outbox: Sender<Tick>,
     stop: Receiver<()>,
-    undelivered: Vec<Tick>,
+questions: Receiver<Question>,
+undelivered: Vec<Tick>,
 }
 
 impl Pulse {
     fn run(&mut self) -> Result<()> {
         let period = Duration::from_secs_f64((1.0 / self.engine.world.config.tick_rate).min(LONGEST_PERIOD));
         let mut due = Instant::now();
-        while self.stop.recv_deadline(due) == Err(RecvTimeoutError::Timeout) {
-            let tick = self.beat()?;
-            select_biased! {
-                send(self.outbox, tick.clone()) -> _ => {}
-                recv(self.stop) -> _ => {
-                    self.undelivered.push(tick);
-                    break;
-                }
-            }
-            due += period;
+        while self.wait_until(due) {
+let tick = self.beat()?;
+if !self.deliver(&tick) { self.undelivered.push(tick); break; }
+due += period;
             if let Some(late) = Instant::now().checked_duration_since(due) {
                 self.engine.ticker.overruns += 1;
                 let overruns = self.engine.ticker.overruns;
@@ -118,7 +116,30 @@ impl Pulse {
         Ok(())
     }
 
-    fn beat(&mut self) -> Result<Tick> {
+    /// Returns false on a stop. Even when it is late, one question is answered, so none waits for ever.
+fn wait_until(&self, due: Instant) -> bool {
+    loop {
+        select_biased! {
+            recv(self.stop) -> _ => return false,
+            recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+            default(due.saturating_duration_since(Instant::now())) => {}
+        }
+        if Instant::now() >= due { return true; }
+    }
+}
+
+/// Returns false on a stop.
+fn deliver(&self, tick: &Tick) -> bool {
+    loop {
+        select_biased! {
+            send(self.outbox, tick.clone()) -> _ => return true,
+            recv(self.stop) -> _ => return false,
+            recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+        }
+    }
+}
+
+fn beat(&mut self) -> Result<Tick> {
         // Only those already waiting, so that eager senders cannot hold the tick up.
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
             batch.apply(number, &mut self.engine);
@@ -162,11 +183,10 @@ impl Heartbeat {
     }
 
     fn why_ended(&self) -> Error {
-        let reason = self.handle.gate.lock().queue.as_ref().err().cloned();
-        reason.unwrap_or_else(|| Error::new(ErrorKind::Thread, "the heartbeat thread is gone"))
-    }
+        self.handle.gate.lock().why_ended()
+}
 
-    fn join(&mut self) -> Vec<Tick> {
+fn join(&mut self) -> Vec<Tick> {
         self.running.take();
         self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
     }

@@ -3,6 +3,7 @@
 //! It is written to be obviously right. It reads positions, settings and directives from the world,
 //! keeps its own record of pairs and zones, and shares no index, rule or kernel with what it checks.
 
+mod adoption;
 mod line_of_sight;
 mod sight;
 mod view;
@@ -50,8 +51,8 @@ impl Actor<'_> {
 struct Record {
     map: MapId,
     tag: u64,
-    zone: [f64; 2],
-    /// Ticks since the one in which it was spawned.
+    zone: Option<[f64; 2]>,
+/// Ticks since the one in which it was spawned.
     age: Time,
 }
 
@@ -168,9 +169,9 @@ impl Reference {
             let (id, on) = (map.entities.entity_ref(row, world.engine).id, world.map_id(slot));
             let before = self.records.get(&id);
             let zone =
-                view::zone(map, at, before.filter(|record| record.map == on).map(|record| record.zone));
+                view::zone(map, at, before.filter(|record| record.map == on).and_then(|record| record.zone));
             let record =
-                Record { map: on, tag: body.tag, zone, age: before.map_or(0, |record| record.age + 1) };
+                Record { map: on, tag: body.tag, zone: Some(zone), age: before.map_or(0, |record| record.age + 1) };
             Actor {
                 id,
                 row,

@@ -11,7 +11,7 @@ use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
 use crate::config::Config;
 use crate::event::Happening;
 use crate::ids::MapSlot;
-use crate::state::World;
+use crate::state::{Map, World};
 use crate::stats::Timings;
 use crate::store::{BitSet, copy_members, grown, recycle_for};
 
@@ -88,7 +88,18 @@ impl Publisher {
         self.latest_lists.set(slot, None);
     }
 
-    pub fn publish_places(&mut self, world: &World) {
+    /// Publishes a world that has had no tick here.
+pub fn publish_afresh(&mut self, world: &World, piece_size: impl Fn(&Map) -> f32) {
+    self.publish_places(world);
+    for (slot, map) in world.maps().filter(|_| world.config.pair_queries || world.config.spatial_queries) {
+        self.update_lists(world, slot, &Views::default(), &[], || piece_size(map));
+    }
+    self.publish_tick(&world.config, &mut Report::default(), |_| {});
+    // The lists hold only those who are here, so they cannot follow the ends of those who have left.
+    self.presses.clear();
+}
+
+pub fn publish_places(&mut self, world: &World) {
         // What nobody holds must not keep the buffers inside it from being reused.
         self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
         for &slot in world.awake() {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use rustc_hash::FxHashMap;
 
 use crate::event::{Reason, named_enum};
@@ -48,7 +50,9 @@ impl<T: Copy> Ties<T> {
         self.by_observer.get(&pair).copied()
     }
 
-    pub fn subjects_of(&self, observer: Slot) -> impl Iterator<Item = (Slot, T)> {
+    pub fn iter(&self) -> impl Iterator<Item = ((Slot, Slot), T)> { self.by_observer.iter().map(|(&pair, &tie)| (pair, tie)) }
+
+pub fn subjects_of(&self, observer: Slot) -> impl Iterator<Item = (Slot, T)> {
         self.by_observer.range((observer, 0)..=(observer, Slot::MAX)).map(|(pair, &tie)| (pair.1, tie))
     }
 
@@ -79,7 +83,7 @@ impl<T: Copy> Ties<T> {
 }
 
 /// Those of one map.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Directives {
     /// Pairs that begin in this tick if eligible, with `Provoked` or `Help`. They are kept until the
     /// map's next tick, to explain this one.

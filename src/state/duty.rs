@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
@@ -11,7 +13,7 @@ use crate::terrain::Walls;
 /// Tries at a stroll in the clear before a wanderer waits for the next tick.
 const STROLL_TRIES: usize = 6;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) enum Duty {
     #[default]
     None,
@@ -24,6 +26,7 @@ pub(crate) enum Duty {
     Walk(Point),
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Path {
     pub waypoints: Arc<[Point]>,
     /// From the first waypoint to each, and then round to the first again.
@@ -51,7 +54,20 @@ impl Duty {
         Self::Wander { centre, radius, stream: Pcg32::new(seed ^ own.rotate_left(29), own) }
     }
 
-    /// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
+    /// For one that comes from a save.
+pub(super) fn is_sound(&self, bounds: Rect) -> bool {
+    match self {
+        Self::None => true,
+        Self::Path(Path { waypoints, distances, next }) => {
+            !waypoints.is_empty() && *next <= waypoints.len() && waypoints.iter().all(|&at| bounds.contains(at))
+                && matches!(Self::path(waypoints.clone()), Self::Path(fresh) if fresh.distances == *distances)
+        }
+        Self::Wander { centre, radius, .. } => bounds.contains(*centre) && crate::limits::length("wander", *radius).is_ok(),
+        Self::Walk(to) => bounds.contains(*to),
+    }
+}
+
+/// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
     pub fn goal(&mut self, here: Point, walls: &Walls, bounds: Rect, looped: bool) -> Option<Point> {
         match self {
             Self::None => None,

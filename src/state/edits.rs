@@ -18,17 +18,17 @@ fn checked(def: &EntityDef, base: Settings, kind: EntityKind, map: &Map) -> Resu
 
 impl World {
     /// The map, for a command that has passed its checks.
-    fn edit(&mut self, map: MapSlot) -> &mut Map {
+    pub(super) fn edit(&mut self, map: MapSlot) -> &mut Map {
         self.commanded = true;
         self.map_mut(map)
     }
 
-    fn next_serial(&mut self) -> u64 {
+    pub(super) fn next_serial(&mut self) -> u64 {
         self.serials += 1;
         self.serials
     }
 
-    fn readdress(&mut self, slot: Slot, address: Address) {
+    pub(super) fn readdress(&mut self, slot: Slot, address: Address) {
         *grown(&mut self.directory, slot as usize) = address;
         self.readdressed.insert(slot);
     }
@@ -70,7 +70,7 @@ impl World {
         def: &EntityDef,
     ) -> Result<()> {
         let slot = self.map_slot(map)?;
-        self.map(slot).check_holds("at", at)?;
+        self.map(slot).check_holds("at", at).and(self.map(slot).check_room())?;
         let (shared, own) = checked(def, Settings::default(), kind, self.map(slot))?;
         let (serial, tick, tick_rate) = (self.next_serial(), self.tick, self.config.tick_rate);
         let map = self.edit(slot);
@@ -86,7 +86,7 @@ impl World {
         };
         let row = map.admit(body, map.time(tick), at);
         map.take_own(row, own);
-        self.readdress(id.slot, Address { version: id.version, row, map: slot });
+        self.register(Address { version: id.version, row, map: slot });
         Ok(())
     }
 
@@ -95,17 +95,31 @@ impl World {
     }
 
     /// Takes an entity out of the engine. Its pairs end for the reason that `presence` gives.
-    pub(super) fn remove(&mut self, slot: Slot, presence: Presence) {
+    pub fn remove(&mut self, slot: Slot, presence: Presence) {
         self.reforce(slot);
         let Address { map, row, .. } = self.directory[slot as usize];
-        self.edit(map).dismiss(row, presence);
+        if presence == Presence::Departed { self.edit(map).release(row); }
+self.edit(map).dismiss(row, presence);
         if let Some(&origin) = self.travellers.get(&slot) {
             self.edit(origin.map).dismiss(origin.row, presence);
         }
-        self.forced.remove_all_of(slot);
-        self.readdress(slot, Address::default());
-        self.removed.push(slot);
-    }
+        self.deregister(slot);
+}
+
+/// Makes an entity that has a row known by its id and tag.
+pub(super) fn register(&mut self, address: Address) {
+    let Body { slot, tag, serial, .. } = *self.body(address);
+    self.readdress(slot, address);
+    self.by_tag.get_mut().map(|by_tag| by_tag.insert((tag, serial), slot));
+}
+
+pub(super) fn deregister(&mut self, slot: Slot) {
+    let Body { tag, serial, .. } = *self.body(self.directory[slot as usize]);
+    self.by_tag.get_mut().map(|by_tag| by_tag.remove(&(tag, serial)));
+    self.forced.remove_all_of(slot);
+    self.readdress(slot, Address::default());
+    self.removed.push(slot);
+}
 
     pub fn set(&mut self, id: EntityId, def: &EntityDef) -> Result<()> {
         let address @ Address { map, row, .. } = self.address(id)?;
@@ -133,10 +147,18 @@ impl World {
         (version == id.version) & (id.engine == self.engine) && map.try_step(row, to)
     }
 
-    pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Point) -> Result<()> {
+    pub fn check_moves(&self, moves: &[(EntityId, Point)]) -> Result<()> {
+    moves.iter().enumerate().try_for_each(|(index, &(id, to))| {
+        let checked = self.address(id).and_then(|address| self.map(address.map).check_holds("to", to));
+        checked.map_err(|error| error.after(format_args!("move {index}")))
+    })
+}
+
+pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Point) -> Result<()> {
         let Address { map: from, row, .. } = self.address(id)?;
         let onto = onto.map_or(Ok(from), |map| self.map_slot(map))?;
         self.map(onto).check_holds("to", to)?;
+if onto != from { self.map(onto).check_room()?; }
         self.commanded |= self.map(from).fights.chasers.contains_key(&row);
         let map = self.map_mut(from);
         map.walkers.stop(row);
@@ -216,7 +238,7 @@ impl World {
         }
     }
 
-    fn reforce(&mut self, slot: Slot) {
+    pub(super) fn reforce(&mut self, slot: Slot) {
         if !self.forced.is_empty() {
             self.forced.pairs_of(slot).collect::<Vec<_>>().into_iter().for_each(|pair| self.note_force(pair));
         }

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
+use crate::error::{Result, ensure};
 use crate::event::{EntityKind, EntityRef, Reason};
 use crate::geometry::Point;
-use crate::ids::{EntityId, Pair, Row, Slot, Time};
+use crate::ids::{EntityId, Pair, Row, Slot, Time, is_time};
+use crate::limits::MAX_ROWS;
 use crate::settings::Settings;
 use crate::store::{BitSet, Paged, put};
 
 /// A row that is left stays until the tick has ended its pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Presence {
     Here,
     /// To another map.
@@ -21,7 +25,7 @@ pub(crate) enum Presence {
 }
 
 /// What every event needs of an entity, in half a cache line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[repr(align(32))]
 pub(crate) struct Body {
     pub tag: u64,
@@ -37,7 +41,7 @@ pub(crate) struct Body {
 }
 
 /// A unit vector.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Facing(pub [f64; 2]);
 
 impl Default for Facing {
@@ -46,7 +50,7 @@ impl Default for Facing {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Entities {
     bodies: Vec<Body>,
     born: Vec<Time>,
@@ -61,8 +65,10 @@ pub(crate) struct Entities {
     /// Those that sight has to look at again: the edited, and monsters that turned or gave up.
     stirred: BitSet,
     /// By [`EntityKind`].
-    census: [u32; 3],
-    packs: BTreeSet<(u64, Row)>,
+    #[serde(skip)]
+census: [u32; 3],
+    #[serde(skip)]
+packs: BTreeSet<(u64, Row)>,
 }
 
 impl Entities {
@@ -218,7 +224,47 @@ impl Entities {
         }
     }
 
-    /// Makes now the new before, and frees the rows that were left.
+    /// The rows that have a body, if only until the end of this tick.
+pub fn taken(&self) -> impl Iterator<Item = Row> + Clone {
+    (0..self.rows()).filter(|&row| self.body(row).presence != Presence::Vacant)
+}
+
+pub fn is_taken(&self, row: Row) -> bool { row < self.rows() && self.body(row).presence != Presence::Vacant }
+
+/// Gives an entity its id and seniority in another engine.
+pub(super) fn rename(&mut self, row: Row, id: EntityId, serial: u64) {
+    let body = &mut self.bodies[row as usize];
+    (body.slot, body.version, body.serial) = (id.slot, id.version, serial);
+}
+
+/// Checks what a save held, and works out the rest.
+pub(super) fn revive(&mut self, tick_rate: f64) -> Result<()> {
+    let rows = self.bodies.len();
+    ensure([self.born.len(), self.places.at().len()] == [rows; 2] && rows <= MAX_ROWS, "the counts of entities")?;
+    let is_sound = |row| {
+        let Body { profile, kind, serial, .. } = *self.body(row);
+        (profile as usize) < self.profiles.len() && self.profiles[profile].kind == kind && serial < 1 << 60
+            && is_time(self.born(row)) && (self.is_here(row) || self.recast.contains(row))
+    };
+    ensure(self.taken().all(is_sound), "the entities")?;
+    let noted = [&self.recast, &self.edited, &self.stirred, self.places.moved()];
+    let is_nested = noted[..3].windows(2).all(|sets| sets[0].iter().all(|row| sets[1].contains(row)));
+    ensure(is_nested && noted.iter().flat_map(|set| set.iter()).all(|row| self.is_taken(row)), "the latest changes")?;
+    let mut free = self.free.clone();
+    free.sort_unstable();
+    ensure(free.into_iter().eq((0..self.rows()).filter(|&row| !self.is_taken(row))), "the free rows")?;
+    let is_unit = |&Facing([x, y]): &Facing| (x * x + y * y - 1.0).abs() < 1e-3;
+    ensure(self.facings.iter().all(|(_, facing)| is_unit(facing)), "the facings")?;
+    let users = self.bodies.iter().filter(|body| body.presence != Presence::Vacant);
+    self.profiles.revive(users.map(|body| body.profile), tick_rate);
+    for row in 0..self.rows() { if self.is_here(row) { self.enrol(row, true); } }
+    Ok(())
+}
+
+/// Whether one more entity can be given a row in this tick.
+pub(super) fn has_room(&self) -> bool { !self.free.is_empty() || self.bodies.len() < MAX_ROWS }
+
+/// Makes now the new before, and frees the rows that were left.
     pub(super) fn end_tick(&mut self) {
         for row in self.edited.iter() {
             let body = &mut self.bodies[row as usize];

@@ -1,5 +1,7 @@
 //! Whom the chasers of one map are after, and with whom.
 
+use serde::{Deserialize, Serialize};
+
 use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
@@ -11,12 +13,13 @@ use crate::store::BitSet;
 new_key_type! { pub(crate) struct FightId; }
 
 /// Chasers that share one target, and sense it for one another.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Fight {
     pub target: Row,
     pub members: Vec<Row>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Pursuit {
     pub target: Row,
     pub fight: FightId,
@@ -24,7 +27,7 @@ pub(crate) struct Pursuit {
     pub reached: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Chaser {
     /// Whom it has spotted, and how each pair began.
     pub spotted: Vec<(Row, Reason)>,
@@ -49,13 +52,13 @@ impl Chaser {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub target: Row,
     pub caller: Row,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Fights {
     /// Only those that have spotted someone, or are on their way home.
     pub chasers: FxHashMap<Row, Chaser>,

@@ -1,5 +1,7 @@
 //! What each player's client knows.
 
+use serde::{Deserialize, Serialize};
+
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::ids::Row;
@@ -23,7 +25,7 @@ fn index_in_shard(viewer: Row) -> u32 {
 /// ```text
 /// | subject's row: 24 bits | 0, or in how many ticks its place is due: 8 bits |
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Acquaintance(u32);
 
 impl Acquaintance {
@@ -44,7 +46,7 @@ impl Acquaintance {
 }
 
 /// One client's entities, in order of row.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct View(Vec<Acquaintance>);
 
 impl View {
@@ -120,10 +122,11 @@ pub(crate) struct Lookup {
     pub is_known: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Shard {
     views: Paged<View>,
-    pub pairs: u64,
+    #[serde(skip)]
+pub pairs: u64,
 }
 
 impl Shard {
@@ -145,7 +148,7 @@ impl Shard {
 }
 
 /// Has the shards that the map's rows reach.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Known(Vec<Mutex<Shard>>);
 
 impl Known {
@@ -162,7 +165,19 @@ impl Known {
         read(self.shard(shard_of(viewer)).get(viewer))
     }
 
-    pub fn pairs(&self) -> u64 {
+    /// Counts the pairs of a save. Returns whether they are in order, and of a viewer and a subject.
+pub(super) fn revive(&mut self, is_viewer: impl Fn(Row) -> bool, is_subject: impl Fn(Row) -> bool) -> bool {
+    self.0.len() <= SHARDS && (0..).zip(&mut self.0).all(|(number, shard)| {
+        let Shard { views, pairs } = shard.get_mut();
+        views.iter().filter(|(_, view)| !view.0.is_empty()).all(|(index, view)| {
+            *pairs += view.0.len() as u64;
+            index < 1 << 20 && is_viewer((index / 64 * SHARDS as u32 + number) * 64 + index % 64)
+                && view.subjects().is_sorted_by(|a, b| a < b) && view.subjects().all(&is_subject)
+        })
+    })
+}
+
+pub fn pairs(&self) -> u64 {
         self.0.iter().map(|shard| shard.lock().pairs).sum()
     }
 }

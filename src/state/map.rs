@@ -1,5 +1,7 @@
 //! One map, with everything on it. Nothing here refers to another map.
 
+use serde::{Deserialize, Serialize};
+
 use rustc_hash::FxHashMap;
 
 use super::directives::Directives;
@@ -19,20 +21,23 @@ use crate::store::BitSet;
 use crate::terrain::Walls;
 
 /// The record of a monster and someone it has spotted.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sighting {
     /// The first of the ticks in a row in which the subject has not been sensed.
     pub unsensed_since: Option<Time>,
 }
 
+#[derive(Serialize, Deserialize)]
 #[repr(C)] // What every move reads comes first.
 pub(crate) struct Map {
-    pub bounds: Rect,
+    #[serde(skip)]
+pub bounds: Rect,
     /// Is in the world's list of maps that the coming tick visits.
-    pub(super) awake: bool,
+    #[serde(skip)]
+pub(super) awake: bool,
     /// Entities that may be walking or fighting, which a `move` has to stop.
-    driven: BitSet,
-    pub entities: Entities,
+    #[serde(skip)]
+pub(super) driven: BitSet, pub entities: Entities,
     pub version: u32,
     /// Its pairs end in the coming tick, and then it goes.
     pub removed: bool,
@@ -43,12 +48,12 @@ pub(crate) struct Map {
     pub def: MapSettings,
     pub walls: Walls,
     /// Where walls changed in this tick.
-    rewalled: Vec<Rect>,
+    #[serde(skip)]
+rewalled: Vec<Rect>,
     /// On a map with zones, the column and row of each entity's zone.
     pub zones: Trail<Point>,
     /// Those of them that came to the map in this tick.
-    newcomers: BitSet,
-    pub known: Known,
+    pub(super) newcomers: BitSet, pub known: Known,
     pub sightings: FxHashMap<Pair, Sighting>,
     pub overloaded: bool,
     pub directives: Directives,
@@ -110,7 +115,12 @@ impl Map {
             .unwrap_or_else(|| Error::new(ErrorKind::OffMap, message).about(setting))
     }
 
-    /// Monster and player pairs, and viewer and entity pairs.
+    pub(super) fn check_room(&self) -> Result<()> {
+    let message = "the map has no room for more entities until a tick has cleared those that left";
+    if self.entities.has_room() { Ok(()) } else { Err(Error::new(ErrorKind::Limit, message)) }
+}
+
+/// Monster and player pairs, and viewer and entity pairs.
     pub fn pairs_possible(&self) -> u64 {
         let seen =
             if self.def.view == ViewMode::Off { 0 } else { self.entities.population().saturating_sub(1) };

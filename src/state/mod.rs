@@ -12,8 +12,15 @@ mod fights;
 mod known;
 mod map;
 mod profile;
+mod revive;
+mod saving;
 mod trail;
 mod walkers;
+
+use serde::{Deserialize, Serialize};
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -36,7 +43,7 @@ use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Row, Slot};
 use crate::store::BitSet;
 
 /// Where an entity is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Address {
     pub version: u32,
     pub row: Row,
@@ -67,7 +74,9 @@ pub(crate) struct World {
     pub tick: u64,
     maps: Vec<Option<Box<Map>>>,
     directory: Vec<Address>,
-    /// How many entities and maps there have been.
+    /// By tag and serial, once a host has asked.
+by_tag: OnceLock<BTreeMap<(u64, u64), Slot>>,
+/// How many entities and maps there have been.
     serials: u64,
     pub forced: Ties<Force>,
     /// Monsters, and who provoked them, in this tick.
@@ -102,7 +111,17 @@ impl World {
         Address::find(&self.directory, self.engine, id).ok_or_else(|| id.unknown_to(self.engine))
     }
 
-    /// `role` says what the entity has to be able to do, such as "be provoked".
+    /// The earliest spawned of those with this tag.
+pub fn find_by_tag(&self, tag: u64) -> Option<EntityId> {
+    let by_tag = self.by_tag.get_or_init(|| {
+        let bodies = self.maps().flat_map(|(_, map)| map.entities.present().map(|row| map.entities.body(row)));
+        bodies.map(|body| ((body.tag, body.serial), body.slot)).collect()
+    });
+    let (_, &slot) = by_tag.range((tag, 0)..=(tag, u64::MAX)).next()?;
+    Some(EntityId { slot, version: self.directory[slot as usize].version, engine: self.engine })
+}
+
+/// `role` says what the entity has to be able to do, such as "be provoked".
     pub fn address_of_kind(&self, id: EntityId, kind: EntityKind, role: &str) -> Result<Address> {
         let address = self.address(id)?;
         match self.body(address).kind {
@@ -166,7 +185,10 @@ impl World {
         self.travellers.contains_key(&slot)
     }
 
-    pub fn has_travellers(&self) -> bool {
+    /// Where an entity that has changed map in this tick began it.
+pub fn origin(&self, slot: Slot) -> Option<Address> { self.travellers.get(&slot).copied() }
+
+pub fn has_travellers(&self) -> bool {
         !self.travellers.is_empty()
     }
 

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::{Deref, Index};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::config::ticks;
 use crate::event::EntityKind;
@@ -127,7 +128,19 @@ impl Profiles {
         id
     }
 
-    pub(super) fn release(&mut self, id: ProfileId) {
+    /// Counts the `users`, which must name profiles.
+pub(super) fn revive(&mut self, users: impl Iterator<Item = ProfileId>, tick_rate: f64) {
+    for profile in &mut self.all { *profile = Profile::new(profile.kind, profile.settings.clone(), tick_rate); }
+    users.for_each(|id| self.all[id as usize].users += 1);
+    for (id, profile) in (0..).zip(&self.all) {
+        match profile.users {
+            0 => self.free.push(id),
+            _ => _ = self.by_hash.entry(FxBuildHasher.hash_one((profile.kind, &profile.settings))).or_insert(id),
+        }
+    }
+}
+
+pub(super) fn release(&mut self, id: ProfileId) {
         let profile = &mut self.all[id as usize];
         profile.users -= 1;
         if profile.users == 0 {
@@ -137,5 +150,19 @@ impl Profiles {
             }
             self.free.push(id);
         }
+    }
+}
+
+/// A save holds the settings alone. The rest follows from [`revive`](Profiles::revive).
+impl Serialize for Profiles {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.all.iter().map(|profile| (profile.kind, &profile.settings)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Profiles {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let all = Vec::deserialize(from)?.into_iter().map(|(kind, settings)| Profile::new(kind, settings, 1.0));
+        Ok(Self { all: all.collect(), ..Self::default() })
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::duty::Duty;
 use crate::geometry::{Point, widen};
 use crate::ids::Row;
@@ -10,7 +12,7 @@ use crate::store::{BitSet, Paged};
 use crate::terrain::{RouteRequest, Search};
 
 /// What a fight has a walker do in place of its duty.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Errand {
     /// Routes keep within `leash` of `home`.
     Pursue {
@@ -20,7 +22,7 @@ pub(crate) enum Errand {
     Return(Point),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Leg {
     pub from: [f64; 2],
     pub to: Point,
@@ -33,7 +35,7 @@ pub(crate) struct Leg {
 
 pub(crate) type Ticket = u64;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) enum Trip {
     #[default]
     None,
@@ -45,7 +47,7 @@ pub(crate) enum Trip {
     Blocked(u64),
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Walker {
     /// Finer than the published position, so that slow walkers get somewhere on far maps.
     pub at: [f64; 2],
@@ -75,7 +77,7 @@ impl Walker {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct RouteJob {
     pub row: Row,
     pub ticket: Ticket,
@@ -83,7 +85,7 @@ pub(crate) struct RouteJob {
     pub retries: u8,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct RouteQueue {
     pub jobs: VecDeque<RouteJob>,
     pub search: Search,
@@ -92,14 +94,14 @@ pub(crate) struct RouteQueue {
     pub budget: u32,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Planner {
     pub quick: RouteQueue,
     pub slow: RouteQueue,
     pub tickets: Ticket,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Walkers {
     pub all: Paged<Option<Box<Walker>>>,
     /// Have somewhere to go. Only these are visited in a tick.
@@ -109,6 +111,15 @@ pub(crate) struct Walkers {
     pub planner: Option<Box<Planner>>,
     /// The engine's seed when the map was made, and how many wander streams the map has begun.
     pub streams: (u64, u64),
+}
+
+impl Planner {
+    /// For one that comes from a save.
+    pub(super) fn is_sound(&self, bounds: crate::geometry::Rect, walls: &crate::terrain::Walls) -> bool {
+        self.tickets < 1 << 60 && [&self.quick, &self.slow].iter().all(|queue| {
+            queue.search.is_sound(walls) && queue.jobs.iter().all(|job| bounds.contains(job.request.from) && bounds.contains(job.request.to))
+        })
+    }
 }
 
 impl Walkers {

@@ -1,5 +1,7 @@
 //! A per-row array that takes memory only near the rows in use.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::grown;
 
 #[derive(Clone)]
@@ -39,7 +41,13 @@ impl<T: Default> Paged<T> {
         &mut page.get_or_insert_with(Self::new_page)[row as usize % 64]
     }
 
-    /// Resets a value without making its page.
+    /// Every row that has a page.
+pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+    let pages = (0..).zip(&self.pages).filter_map(|(index, page)| Some((index, page.as_deref()?)));
+    pages.flat_map(|(index, page)| (index * 64..).zip(page))
+}
+
+/// Resets a value without making its page.
     #[inline]
     pub fn take(&mut self, row: u32) -> T {
         match self.pages.get_mut(row as usize / 64) {
@@ -51,5 +59,18 @@ impl<T: Default> Paged<T> {
     #[cold]
     fn new_page() -> Box<[T; 64]> {
         Box::new(std::array::from_fn(|_| T::default()))
+    }
+}
+
+impl<T: Serialize> Serialize for Paged<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.pages.iter().map(|page| page.as_deref().map(|page| &page[..])))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Paged<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let pages = Vec::<Option<Vec<T>>>::deserialize(from)?.into_iter().map(|page| page.map(TryInto::try_into).transpose());
+        Ok(Self { pages: pages.collect::<Result<_, _>>().map_err(|_| serde::de::Error::custom("a short page"))? })
     }
 }

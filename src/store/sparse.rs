@@ -1,6 +1,7 @@
 //! Unbounded grids that store only the neighbourhoods in use.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::geometry::{Square, Squares};
 
@@ -148,5 +149,45 @@ impl<T: Copy + Default> Sparse<T> {
             }
         }
         false
+    }
+}
+
+impl<T: Copy + Default + Serialize> Serialize for Sparse<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut squares = Vec::new();
+        self.visit(Squares { min: [-1 << 30; 2], max: [1 << 30; 2] }, |square, value| squares.push((square, value)));
+        squares.serialize(to)
+    }
+}
+
+impl<'de, T: Copy + Default + Deserialize<'de>> Deserialize<'de> for Sparse<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let mut grid = Self::default();
+        Vec::<(Square, T)>::deserialize(from)?.into_iter().for_each(|(square, value)| *grid.entry(square) = value);
+        Ok(grid)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn behaves_as_a_map_of_squares(edits in prop::collection::vec((prop::array::uniform2(-9..9), any::<bool>()), 0..200), reach in 0..40) {
+            let (mut grid, mut model) = (Sparse::<usize>::default(), BTreeMap::new());
+            for (number, (square, is_in)) in edits.into_iter().enumerate() {
+                if is_in { *grid.entry(square) = number; model.insert(square, number); } else { grid.remove(square); model.remove(&square); }
+            }
+            let (range, mut found) = (Squares { min: [-reach, -3], max: [2, reach] }, BTreeMap::new());
+            grid.visit(range, |square, &number| _ = found.insert(square, number));
+            prop_assert_eq!(grid.is_empty(), model.is_empty());
+            model.retain(|&square, _| range.contains(square));
+            prop_assert_eq!(found, model);
+        }
     }
 }

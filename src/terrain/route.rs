@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+
 use super::Walls;
 use crate::geometry::{Point, Square, Squares, distance_squared, floor, within};
 use crate::store::Sparse;
@@ -20,7 +22,7 @@ const STRAIGHT: u64 = 1 << 20;
 const DIAGONAL: u64 = 1_482_910;
 const MOVES: [Square; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct RouteRequest {
     pub from: Point,
     pub to: Point,
@@ -35,7 +37,7 @@ pub(crate) enum Progress {
     NoRoute,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Node {
     /// One more than the cost, so that the default means unseen.
     cost: u64,
@@ -43,7 +45,7 @@ struct Node {
     closed: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Front {
     nodes: Sparse<Node>,
     /// By estimated total, then by estimated rest.
@@ -52,7 +54,7 @@ struct Front {
     target: Square,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Search {
     forward: Front,
     backward: Front,
@@ -113,12 +115,22 @@ impl Front {
             let [dx, dy] = MOVES[usize::from(self.nodes.get(tile)?.arrived_by)];
             (tile != self.source).then_some([tile[0] - dx, tile[1] - dy])
         };
-        std::iter::successors(Some(self.target), previous).collect()
+        std::iter::successors(Some(self.target), previous).take(MAX_STEPS as usize).collect()
     }
 }
 
 impl Search {
-    /// Begins a search, or settles it at once.
+    /// For one that comes from a save.
+pub fn is_sound(&self, walls: &Walls) -> bool {
+    let near = walls.tiles.widened(2);
+    self.steps < 1 << 30 && [&self.forward, &self.backward].iter().all(|front| {
+        near.contains(front.source) && near.contains(front.target)
+            && front.open.iter().all(|Reverse((_, _, tile))| near.contains(*tile))
+            && !front.nodes.any(near, |_, node| node.arrived_by >= 8 || node.cost >= 1 << 60)
+    })
+}
+
+/// Begins a search, or settles it at once.
     pub fn start(&mut self, walls: &Walls, request: &RouteRequest) -> Progress {
         (self.steps, self.exit) = (1, None);
         let Some(built_up) = walls.built_up else { return Progress::Found(vec![request.to]) };

@@ -1,5 +1,7 @@
 //! A map's blocked tiles, as bits in memory that follows the walls.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Square, Squares, floor, widen};
 use crate::limits;
@@ -10,14 +12,18 @@ const PATCH_SHIFT: u32 = 3;
 /// Counted in the 32 by 32 pages that walls touch: about 140 MB.
 const MAX_PAGES: u64 = 1 << 20;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Walls {
     patches: Sparse<u64>,
-    origin: [f64; 2],
-    extent: Point,
-    pub tile_size: f64,
+    #[serde(skip)]
+origin: [f64; 2],
+    #[serde(skip)]
+extent: Point,
+    #[serde(skip)]
+pub tile_size: f64,
     /// The tiles of the map.
-    pub tiles: Squares,
+    #[serde(skip)]
+pub tiles: Squares,
     /// Holds every tile that has been blocked.
     pub built_up: Option<Squares>,
     /// Goes up whenever a tile changes.
@@ -48,7 +54,13 @@ impl Walls {
         })
     }
 
-    #[inline]
+    /// Takes the tiles of a save. Returns whether they make sense.
+pub fn revive(&mut self, saved: Self) -> bool {
+    (self.patches, self.built_up, self.version) = (saved.patches, saved.built_up, saved.version);
+    self.version < 1 << 60 && self.built_up.map_or(self.is_empty(), |it| self.tiles.contains(it.min) && self.tiles.contains(it.max))
+}
+
+#[inline]
     pub fn is_empty(&self) -> bool {
         self.patches.is_empty()
     }

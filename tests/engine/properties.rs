@@ -34,7 +34,7 @@ proptest! {
 
     #[test]
     fn random_worlds_pass_every_checker(seed: u64, players in 1usize..30, monsters in 0usize..90, piece_size in prop::option::of(0.5f32..120.0)) {
-        run(ChaosSpec { seed, players, monsters, piece_size }, Config::new().threads(1), 300)?;
+        run(ChaosSpec { players, monsters, piece_size, ..ChaosSpec::new(seed) }, Config::new().threads(1), 300)?;
     }
 }
 
@@ -42,9 +42,9 @@ proptest! {
     #![proptest_config(cases(12))]
 
     #[test]
-    fn events_are_identical_for_any_threads_kernel_and_piece_size(seed: u64, piece_size in 0.5f32..60.0) {
+    fn events_are_identical_for_any_threads_kernel_piece_size_and_upheavals(seed: u64, piece_size in 0.5f32..60.0) {
         let spec = ChaosSpec { players: 40, monsters: 100, ..ChaosSpec::new(seed) };
-        let expected = run(spec, Config::new().threads(1), 150)?;
+        let expected = run(ChaosSpec { upheavals: false, ..spec }, Config::new().threads(1), 150)?;
         prop_assert!(expected.events > 0);
         prop_assert_eq!(run(spec, Config::new().threads(2), 150)?, expected);
         prop_assert_eq!(run(ChaosSpec { piece_size: Some(piece_size), ..spec }, Config::new().vector_kernel(false), 150)?, expected);

@@ -5,25 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, EntityKind, Reason, Snapshot, Tick};
 
 use super::Finding;
+use super::client::Clients;
 use super::model::{Member, Model};
 use crate::dice::Dice;
 
-type Pair = (EntityId, EntityId);
-
-macro_rules! require {
-    ($condition:expr, $($finding:tt)*) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err(format!($($finding)*));
-        }
-    };
-}
+pub type Pair = (EntityId, EntityId);
 
 #[derive(Default)]
 pub struct Checkers {
-    /// What each client knows, built from its batches alone.
-    known: BTreeSet<Pair>,
-    spotted: BTreeSet<Pair>,
+    clients: Clients,
+spotted: BTreeSet<Pair>,
     targets: BTreeMap<EntityId, EntityId>,
 }
 
@@ -38,13 +29,20 @@ fn sorted<I: Iterator<Item = Entity>>(answer: ninegrid::Result<I>) -> Result<Vec
     Ok(ids)
 }
 
-fn subjects_of(pairs: &BTreeSet<Pair>, observer: EntityId) -> Vec<EntityId> {
-    pairs.iter().filter(|pair| pair.0 == observer).map(|pair| pair.1).collect()
+fn subjects_of<'a>(pairs: impl IntoIterator<Item = &'a Pair>, observer: EntityId) -> Vec<EntityId> {
+    pairs.into_iter().filter(|pair| pair.0 == observer).map(|pair| pair.1).collect()
 }
 
 impl Checkers {
+pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
+    let both = |&(observer, subject): &Pair| (name(observer), name(subject));
+    self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
+    self.spotted = self.spotted.iter().map(both).collect();
+    self.targets = self.targets.iter().map(|(&chaser, &target)| both(&(chaser, target))).collect();
+}
+
     pub fn some_view_pair(&self, dice: &mut Dice) -> Option<Pair> {
-        self.known.iter().nth(dice.below(self.known.len())).copied()
+        self.clients.known.keys().nth(dice.below(self.clients.known.len())).copied()
     }
 
     pub fn some_sight_pair(&self, dice: &mut Dice) -> Option<Pair> {
@@ -58,7 +56,7 @@ impl Checkers {
         model: &Model,
         dice: &mut Dice,
     ) -> Result<(), Finding> {
-        self.follow_views(tick)?;
+        self.clients.follow(tick, model)?;
         tick.alerts().try_for_each(|alert| self.follow_alert(alert, tick.snapshot(), engine))?;
         for (&chaser, &target) in &self.targets {
             require!(
@@ -68,7 +66,7 @@ impl Checkers {
         }
         let counted = [tick.counters().view_pairs, tick.counters().sight_pairs];
         require!(
-            counted == [self.known.len(), self.spotted.len()].map(|pairs| pairs as u64),
+            counted == [self.clients.known.len(), self.spotted.len()].map(|pairs| pairs as u64),
             "pairing: the counters say {counted:?} pairs"
         );
         require!(
@@ -100,7 +98,7 @@ impl Checkers {
 
     pub fn check_nothing_left(&self, counters: &Counters) -> Result<(), Finding> {
         require!(
-            self.known.is_empty() && self.spotted.is_empty() && self.targets.is_empty(),
+            self.clients.known.is_empty() && self.spotted.is_empty() && self.targets.is_empty(),
             "pairing: a begin never got its end"
         );
         let Counters { groups, marks, stale_marks, forced_pairs, .. } = *counters;
@@ -108,27 +106,6 @@ impl Checkers {
             groups + marks + stale_marks + forced_pairs == 0,
             "reclaim: an empty world keeps {groups} groups, {marks} marks, {stale_marks} stale marks and {forced_pairs} forced pairs"
         );
-        Ok(())
-    }
-
-    fn follow_views(&mut self, tick: &Tick) -> Result<(), Finding> {
-        let mut viewers = BTreeSet::new();
-        for batch in tick.views() {
-            let viewer = batch.viewer().id();
-            require!(viewers.insert(viewer), "client: {viewer:?} got two batches");
-            for subject in batch.disappeared().iter().map(|change| change.subject().id()) {
-                require!(
-                    self.known.remove(&(viewer, subject)),
-                    "client: {viewer:?} must delete {subject:?}, which it does not know"
-                );
-            }
-            for subject in batch.appeared().iter().map(|change| change.subject().id()) {
-                require!(
-                    self.known.insert((viewer, subject)),
-                    "client: {viewer:?} must create {subject:?} a second time"
-                );
-            }
-        }
         Ok(())
     }
 
@@ -170,8 +147,8 @@ impl Checkers {
     }
 
     fn check_lists(&self, id: EntityId, snapshot: &Snapshot) -> Result<(), Finding> {
-        let viewers: Vec<_> = self.known.iter().filter(|pair| pair.1 == id).map(|pair| pair.0).collect();
-        let mut known = subjects_of(&self.known, id);
+        let viewers: Vec<_> = self.clients.known.keys().filter(|pair| pair.1 == id).map(|pair| pair.0).collect();
+        let mut known = subjects_of(self.clients.known.keys(), id);
         require!(
             sorted(snapshot.viewers_of(id))? == viewers,
             "queries: the viewers of {id:?} disagree with the events"
@@ -206,7 +183,7 @@ impl Checkers {
             return Ok(());
         }
         let explanation = engine.explain(observer, subject).map_err(|error| format!("explain: {error}"))?;
-        let live = self.known.contains(&pair) || self.spotted.contains(&pair);
+        let live = self.clients.known.contains_key(&pair) || self.spotted.contains(&pair);
         require!(
             explanation.verdict == live,
             "explain: for {pair:?} the events say {live}, against {explanation:?}"

@@ -6,7 +6,7 @@ use super::model::{Member, Place};
 use super::{Chaos, Finding};
 use crate::dice::clamp_to;
 
-fn accepted<T>(result: ninegrid::Result<T>) -> Result<T, Finding> {
+pub(super) fn accepted<T>(result: ninegrid::Result<T>) -> Result<T, Finding> {
     result.map_err(|error| format!("commands: a good command was refused: {error}"))
 }
 
@@ -19,11 +19,12 @@ fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Result<(), Fi
 
 impl Chaos {
     pub(super) fn command(&mut self) -> Result<(), Finding> {
-        self.step_hosted()?;
+        if self.dice.chance(0.01) { self.carry_map()?; }
+self.step_hosted()?;
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
-            let choice = storm.unwrap_or_else(|| self.dice.below(14));
+            let choice = storm.unwrap_or_else(|| self.dice.below(15));
             let who = self.dice.below(self.model.entities.len());
             match choice {
                 _ if self.model.entities.is_empty() => self.spawn(EntityKind::Player),
@@ -36,6 +37,7 @@ impl Chaos {
                 9 => self.walk(who),
                 10 | 11 => self.door(),
                 12 => self.churn_maps(),
+13 => self.carry_entity(who),
                 _ => self.misbehave(who),
             }?;
         }
@@ -63,14 +65,12 @@ impl Chaos {
     }
 
     pub(super) fn add_map(&mut self) -> Result<(), Finding> {
-        let (def, scale) = self.random_map();
+        let (def, scale, rings) = self.random_map();
         let id = accepted(self.engine.add_map(def))?;
         let bounds = accepted(self.engine.map_info(id))?.bounds;
         self.model.maps.push(Place {
             id,
-            bounds,
-            scale,
-            takes_walls: self.dice.chance(0.5),
+            bounds, scale, rings, takes_walls: self.dice.chance(0.5),
             blocked: Default::default(),
             doors: Vec::new(),
         });

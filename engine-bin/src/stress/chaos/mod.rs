@@ -3,10 +3,21 @@
 //! What it does depends on the seed and the events alone, so a seed reproduces any failure, and
 //! runs with other threads, kernels or piece sizes must give identical events.
 
+macro_rules! require {
+    ($condition:expr, $($finding:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($finding)*));
+        }
+    };
+}
+
 mod checkers;
+mod client;
 mod commands;
 mod model;
 mod settings;
+mod upheavals;
 
 use ninegrid::{Config, Engine, EntityKind, Tick};
 
@@ -25,18 +36,21 @@ pub struct ChaosSpec {
     pub monsters: usize,
     /// In place of the engine's choice.
     pub piece_size: Option<f32>,
+/// Now and then every index is rebuilt, or the engine is saved and restored. No event may change.
+pub upheavals: bool,
 }
 
 impl ChaosSpec {
     pub fn new(seed: u64) -> Self {
-        Self { seed, players: 20, monsters: 50, piece_size: None }
+        Self { seed, players: 20, monsters: 50, piece_size: None, upheavals: true }
     }
 }
 
 pub struct Chaos {
     pub engine: Engine,
     spec: ChaosSpec,
-    dice: Dice,
+config: Config,
+dice: Dice,
     /// The checkers' own, so that what they sample changes nothing.
     checker_dice: Dice,
     model: Model,
@@ -49,16 +63,15 @@ pub struct Chaos {
 
 impl Chaos {
     pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
-        let config = config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true);
+        let config = config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true).updates(true);
         let mut dice = Dice::new(spec.seed);
         let mut chaos = Self {
-            engine: Engine::new(config).map_err(|error| error.to_string())?,
+            engine: Engine::new(config.clone()).map_err(|error| error.to_string())?,
             exoticism: dice.pick(&[0.0, 0.05, 0.2, 0.4]),
             checker_dice: Dice::new(!spec.seed),
             model: Model::default(),
             checkers: Checkers::default(),
-            lull: 0,
-            spec,
+            lull: 0, config, spec,
             dice,
         };
         (0..2).try_for_each(|_| chaos.add_map())?;
@@ -92,7 +105,8 @@ impl Chaos {
     }
 
     fn checked_tick(&mut self) -> Result<Tick, Finding> {
-        self.model.note_places(&self.engine)?;
+        self.upheave()?;
+self.model.note_places(&self.engine)?;
         let tick = self.engine.tick().map_err(|error| format!("reference: {error}"))?;
         let checked = self.checkers.check(&tick, &self.engine, &self.model, &mut self.checker_dice);
         checked.map_err(|finding| format!("{finding} (tick {})", tick.number()))?;

@@ -6,12 +6,15 @@ use ninegrid::{Engine, EntityId, EntityKind, MapId};
 
 use super::Finding;
 
+pub type Rings = &'static [(f32, u8)];
+
 pub struct Place {
     pub id: MapId,
     pub bounds: [f32; 4],
     /// The length that plays the part of one unit on this map, and the side of its tiles.
     pub scale: f32,
-    pub takes_walls: bool,
+    pub rings: Rings,
+pub takes_walls: bool,
     pub blocked: HashSet<[i32; 2]>,
     /// Wall rectangles so far, in tiles, to open and shut again.
     pub doors: Vec<[i32; 4]>,

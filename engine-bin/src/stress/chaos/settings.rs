@@ -3,6 +3,7 @@
 use ninegrid::{EntityDef, EntityKind, MapDef, ViewMode};
 
 use super::Chaos;
+use super::model::Rings;
 use crate::dice::clamp_to;
 
 const LIMIT: f32 = 1_048_576.0;
@@ -13,21 +14,22 @@ impl Chaos {
     }
 
     /// A map and its scale: around zero, off any lattice, or against the coordinate limit.
-    pub(super) fn random_map(&mut self) -> (MapDef, f32) {
-        let (crowd, dice) = ((self.spec.players + self.spec.monsters) as f32, &mut self.dice);
+    pub(super) fn random_map(&mut self) -> (MapDef, f32, Rings) { let (crowd, dice) = ((self.spec.players + self.spec.monsters) as f32, &mut self.dice);
         let scale = dice.pick(&[1.0, 1.0, 1.0, 0.5, 1.3, 16.0]);
         let side = (dice.pick(&[4.0, 8.0, 20.0]) * crowd.sqrt()).max(20.0).round() * scale;
         let origin = dice.pick(&[0.0, -side / 2.0, -side / 3.0 + 0.013, (LIMIT - side).floor(), -LIMIT]);
         let view =
             dice.pick(&[ViewMode::Zones, ViewMode::Zones, ViewMode::Radius, ViewMode::Radius, ViewMode::Off]);
-        let def = MapDef::new([side, side * 0.75])
+        let rings = dice.pick::<Rings>(&[&[], &[], &[(3.0, 4)], &[(5.0, 1), (10.0, 2), (20.0, 8)], &[(0.0, 64), (12.0, 2), (13.0, 16)]]);
+let mut def = MapDef::new([side, side * 0.75])
             .origin([origin; 2])
             .view(view)
             .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)
             .view_radius(dice.pick(&[0.0, 10.0, 17.7, 30.0]) * scale)
             .view_margin(dice.pick(&[0.0, 0.0, 1.0, 2.4]) * scale)
-            .tile_size(scale);
-        (self.spec.piece_size.into_iter().fold(def, MapDef::piece_size), scale)
+            .view_limit(dice.pick(&[0, 0, 0, 1, 4])).update_rings(rings.iter().copied()).tile_size(scale);
+if dice.chance(0.25) { def = def.shed_above(dice.pick(&[0.0, 0.3, 1.0, 3.0].map(|share| (share * crowd) as u64))).shed_to(dice.pick(&[0, 1, 3])); }
+        (self.spec.piece_size.into_iter().fold(def, MapDef::piece_size), scale, rings)
     }
 
     /// Often exactly on a tile corner, an edge of the map, or the rim of someone's radius.
@@ -71,13 +73,17 @@ impl Chaos {
             hidden: self.dice.chance(0.4),
             stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
             faction: self.dice.pick(&[0, 1, 63]),
+            priority: self.dice.pick(&[0, 1, 255]),
             visible_from: self.dice.pick(&[0.0, 0.0, 0.0, 5.0, 30.0, 70.0]) * scale,
         }
         if kind != EntityKind::Object {
             sometimes! { sees: self.numbers(), }
         }
         if kind == EntityKind::Player {
-            sometimes! { view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale, }
+            sometimes! { 
+                view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale,
+                view_limit: self.dice.pick(&[0, 1, 3, 9]),
+            }
         }
         if kind == EntityKind::Monster {
             def = def.radius(self.dice.pick(&[10.0, 10.0, 10.0, 5.0, 7.77, 0.0, 30.0, 90.0]) * scale);

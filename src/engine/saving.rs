@@ -1,0 +1,102 @@
+//! Saving the world, and taking maps and entities to another engine.
+
+use std::io::{Read, Write};
+
+use super::Engine;
+use crate::config::Config;
+use crate::envelope;
+use crate::error::Result;
+use crate::ids::{EntityId, MapId};
+use crate::state::World;
+
+/// What [`Engine::put_map`] or [`Engine::put_entity`] brought.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// The map it is all on.
+    pub map: MapId,
+    /// Each entity's [number](EntityId::to_bits) in the engine it came from, and its id in this one.
+    pub entities: Vec<(u64, EntityId)>,
+}
+
+impl Engine {
+    /// Writes the whole world, with the commands given since the last tick.
+    ///
+    /// # Errors
+    /// `Io`.
+    pub fn save(&self, to: impl Write) -> Result<()> {
+        self.check_sound()?;
+        envelope::write(&self.world.save(&self.ids), to)
+    }
+
+    /// An engine that goes on exactly as the saved one would, with no fresh `appear`. It reads no byte past
+    /// the end of the save.
+    ///
+    /// `tick_rate`, `seed` and `max_pairs` come from the save, and the rest from `config`. The saved engine's
+    /// ids are refused by this one, but their [numbers](EntityId::to_bits) hold.
+    ///
+    /// # Errors
+    /// `BadSave`; `Io`; those of [`new`](Self::new).
+    pub fn restore(from: impl Read, config: Config) -> Result<Self> {
+        config.check()?;
+        let (world, ids) = World::restore(from, config)?;
+        let mut engine = Self::around(world, ids)?;
+        engine.ticker.resume(&mut engine.world);
+        Ok(engine)
+    }
+
+    /// Writes one map with everything on it, for [`put_map`](Self::put_map), and leaves it in place. A force
+    /// on a pair goes along if both are on the map.
+    ///
+    /// # Errors
+    /// `UnknownMap`; `Io`.
+    pub fn save_map(&self, map: MapId, to: impl Write) -> Result<()> {
+        self.check_sound()?;
+        envelope::write(&self.world.save_map(self.world.map_slot(map)?), to)
+    }
+
+    /// Like [`save_map`](Self::save_map), and then takes the map out. No event comes of that: its pairs and
+    /// fights go on in the engine that it is put into.
+    ///
+    /// # Errors
+    /// As for [`save_map`](Self::save_map), and then the map stays.
+    pub fn take_map(&mut self, map: MapId, to: impl Write) -> Result<()> {
+        self.save_map(map, to)?;
+        self.world.drop_map(map.slot, &self.ids);
+        self.ticker.forget_map(map.slot);
+        self.ticker.reference.iter_mut().for_each(|reference| reference.forget(map));
+        Ok(())
+    }
+
+    /// Adds a saved map. From the next tick on it gives the events that it would have given where it was.
+    ///
+    /// # Errors
+    /// `BadSave`; `Io`; `InvalidValue` if it ran at another `tick_rate`; `Limit`.
+    pub fn put_map(&mut self, from: impl Read) -> Result<Arrival> {
+        self.check_sound()?;
+        let (map, entities) = self.world.put_map(from, &self.ids)?;
+        self.ticker.reference.iter_mut().for_each(|reference| reference.adopt(&self.world, map.slot));
+        Ok(Arrival { map, entities })
+    }
+
+    /// Takes an entity out with its settings and tag, for [`put_entity`](Self::put_entity). As with any change
+    /// of map, its pairs end for the reason `Map`, and it drops its path or wander.
+    ///
+    /// # Errors
+    /// `UnknownEntity`; `Io`, and then the entity stays.
+    pub fn take_entity(&mut self, entity: EntityId, to: impl Write) -> Result<()> {
+        let world = self.sound()?;
+        envelope::write(&world.save_entity(entity)?, to)?;
+        world.remove(entity.slot, crate::state::Presence::Departed);
+        Ok(())
+    }
+
+    /// Spawns an entity that was taken out of any engine.
+    ///
+    /// # Errors
+    /// `BadSave`; `Io`; those of [`spawn_player`](Self::spawn_player).
+    pub fn put_entity(&mut self, from: impl Read, map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
+        self.check_sound()?;
+        Ok(Arrival { map, entities: self.world.put_entity(from, map, at.into(), &self.ids)? })
+    }
+}

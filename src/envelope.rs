@@ -1,0 +1,68 @@
+//! The frame around everything that is saved.
+//!
+//! ```text
+//! | "ninegrid" | sort: 1 byte | version: 4 | length: 8 | postcard: `length` bytes | CRC-32 of all before: 4 |
+//! ```
+//!
+//! Numbers are little-endian. A reader takes no byte past the end, so a host may append its own.
+
+use std::io::{self, Read, Write};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, ErrorKind, Result};
+
+const MAGIC: &[u8; 8] = b"ninegrid";
+const VERSION: u32 = 1;
+const HEADER: usize = 21;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Sort { World, Map, Entity }
+
+const SORTS: [&str; 3] = ["a whole world", "one map", "one entity"];
+
+fn io_error(verb: &str, error: &io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("the save cannot be {verb}: {error}"))
+}
+
+pub(crate) fn seal(sort: Sort, contents: &impl Serialize) -> Vec<u8> {
+    let header = [&MAGIC[..], &[sort as u8], &VERSION.to_le_bytes(), &[0; 8]].concat();
+    let mut bytes = postcard::to_extend(contents, header).expect("every list that is saved knows its length");
+    let length = (bytes.len() - HEADER) as u64;
+    bytes[HEADER - 8..HEADER].copy_from_slice(&length.to_le_bytes());
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+pub(crate) fn write(bytes: &[u8], mut to: impl Write) -> Result<()> {
+    to.write_all(bytes).and_then(|()| to.flush()).map_err(|error| io_error("written", &error))
+}
+
+pub(crate) fn open<T: DeserializeOwned>(sort: Sort, mut from: impl Read) -> Result<T> {
+    let mut bytes = Vec::new();
+    // Memory grows with what arrives, whatever the header claims.
+    let mut read = |count: u64, bytes: &mut Vec<u8>| {
+        let got = from.by_ref().take(count).read_to_end(bytes).map_err(|error| io_error("read", &error))?;
+        if !bytes.iter().zip(MAGIC).all(|(byte, right)| byte == right) {
+            return Err(Error::new(ErrorKind::BadSave, "this is not a ninegrid save"));
+        }
+        if got as u64 == count { Ok(()) } else { Err(Error::bad_save(format_args!("is cut short, at {} bytes", bytes.len()))) }
+    };
+    read(HEADER as u64, &mut bytes)?;
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    let (version, length) = (number(&bytes[9..13]), number(&bytes[13..]));
+    if version > VERSION.into() {
+        return Err(Error::bad_save(format_args!("is of the newer format {version}, and this release reads up to {VERSION}; upgrade")));
+    }
+    read(length.saturating_add(4), &mut bytes)?;
+    let (sealed, checksum) = bytes.split_at(bytes.len() - 4);
+    if number(checksum) != crc32fast::hash(sealed).into() {
+        return Err(Error::bad_save("is damaged: its checksum is wrong"));
+    }
+    if bytes[8] != sort as u8 {
+        let held = SORTS.get(usize::from(bytes[8])).unwrap_or(&"something else");
+        return Err(Error::bad_save(format_args!("holds {held}, not {}", SORTS[sort as usize])));
+    }
+    postcard::from_bytes(&sealed[HEADER..]).map_err(|error| Error::bad_save(format_args!("is damaged: {error}")))
+}

@@ -1,0 +1,36 @@
+//! Maps that come from a save, or go to one. The reference has to believe what the save says of the past.
+
+use super::{Record, Reference};
+use crate::event::EntityKind;
+use crate::ids::{MapId, MapSlot};
+use crate::state::World;
+
+impl Reference {
+    pub fn adopt(&mut self, world: &World, slot: MapSlot) {
+        let (map, on) = (world.map(slot), world.map_id(slot));
+        let (entities, now) = (&map.entities, map.time(world.tick));
+        let id = |row| entities.entity_ref(row, world.engine).id;
+        let is_followed = |row| super::is_followed(world, id(row));
+        for row in entities.taken().filter(|&row| !entities.body(row).is_new) {
+            let body = entities.body(row);
+            if world.origin(body.slot).is_none_or(|origin| (origin.map, origin.row) == (slot, row)) {
+                let (zone, age) = (map.zone_of(row).map(|zone| zone.map(f64::from)), now - 1 - entities.born(row));
+                self.records.insert(id(row), Record { map: on, tag: body.tag, zone, age });
+            }
+            if body.kind == EntityKind::Player && is_followed(row) {
+                map.known.read(row, |view| self.visible.extend(view.subjects().map(|it| (id(row), id(it)))));
+            }
+        }
+        for (&(monster, subject), record) in map.sightings.iter().filter(|(pair, _)| is_followed(pair.0)) {
+            let unsensed = record.unsensed_since.map_or(0, |since| now - since);
+            self.spotted.insert((id(monster), id(subject)), unsensed as u64);
+        }
+        self.overloaded.extend(map.overloaded.then_some(on));
+    }
+
+    pub fn forget(&mut self, map: MapId) {
+        self.spotted.retain(|(observer, _), _| self.records[observer].map != map);
+        self.visible.retain(|(observer, _)| self.records[observer].map != map);
+        self.overloaded.remove(&map);
+    }
+}
