@@ -33,8 +33,6 @@ pub(super) struct Listing {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Seat {
-    /// While it stands in here, it is in its group's piece.
-    pub interior: Rect,
     pub group: GroupId,
     /// Among the group's movers, or its stills.
     pub index: u32,
@@ -53,6 +51,8 @@ pub(super) struct Grid {
     squares: u64,
     pub seated: BitSet,
     pub seats: Paged<Seat>,
+    /// Of movers: while one stands in this, it is in its group's piece.
+    interiors: Paged<Rect>,
     /// Members that are among the movers.
     pub roaming: BitSet,
     /// Moved since their word of `roaming` was last reviewed.
@@ -84,6 +84,7 @@ impl Grid {
             squares: 0,
             seated: BitSet::default(),
             seats: Paged::default(),
+            interiors: Paged::default(),
             roaming: BitSet::default(),
             stirred: BitSet::default(),
             dirty: BitSet::default(),
@@ -177,10 +178,10 @@ impl Grid {
     fn step(&mut self, index: u32, moved: u64, at: &[Point]) {
         let Some(seats) = self.seats.page(index).filter(|_| moved != 0) else { return };
         let (nearby, mut left) = (&at[index as usize * 64..], 0);
+        let interiors = self.interiors.page(index).unwrap_or(&[Rect::NOTHING; 64]);
         for bit in bits(moved) {
-            let seat = &seats[bit as usize % 64];
-            left |= u64::from(!seat.interior.contains(nearby[bit as usize])) << bit;
-            self.dirty.insert(seat.group);
+            left |= u64::from(!interiors[bit as usize % 64].contains(nearby[bit as usize])) << bit;
+            self.dirty.insert(seats[bit as usize % 64].group);
         }
         self.stirred.insert_word(index, moved);
         for row in bits(left | moved & !self.roaming.word(index)).map(|bit| index * 64 + bit) {
@@ -227,6 +228,7 @@ impl Grid {
 
     fn list_as_mover(&mut self, id: GroupId, member: Member) {
         self.seats.entry(member.row).index = self.lists.push_mover(&mut self.groups[id as usize], member);
+        *self.interiors.entry(member.row) = self.shape.interior(self.groups[id as usize].key);
         self.roaming.insert(member.row);
         self.stirred.insert(member.row);
     }
@@ -272,7 +274,7 @@ impl Grid {
         self.squares += 2 * u64::from(group.population) + 1;
         group.population += 1;
         self.seated.insert(row);
-        *self.seats.entry(row) = Seat { interior: self.shape.interior(key), group: id, index: 0 };
+        *self.seats.entry(row) = Seat { group: id, index: 0 };
         id
     }
 

@@ -53,7 +53,6 @@ impl Default for Stills {
 }
 
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
 pub(super) struct Details {
     pub rows: [Row; LANES],
     pub bounds: [Column; 2],

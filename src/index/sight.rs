@@ -34,7 +34,7 @@ pub(crate) struct SightIndex {
     pub(super) players: Visitors,
     pub(super) hunters: Option<Box<Visitors>>,
     shaken: BitSet,
-    /// Built in this tick, so a scan finds nothing and every pair has to be judged.
+    /// Built in this tick, so a scan names every pair that is near, and none that was.
     pub is_new: bool,
     review: Review,
     planted: Planted,
@@ -160,7 +160,7 @@ impl SightIndex {
     /// Once the manager has checked this tick: finds the pairs in doubt, as monster and subject.
     pub fn scan(&mut self, map: &Map, tick: u64, kernel: Kernel, scratch: &mut Scratch, finds: &mut Finds) {
         let (grid, places, shaken) = (&self.grid, &map.entities.places, &self.shaken);
-        if self.is_new || map.overloaded {
+        if map.overloaded {
             return;
         }
         self.players.plan_scan(grid, places.at(), shaken);

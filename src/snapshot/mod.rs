@@ -56,6 +56,8 @@ struct Frame {
     /// By map.
     lists: Vec<Option<Arc<MapLists>>>,
     enabled: Enabled,
+    /// Stands in for the map of an entity that is not there.
+    nowhere: places::MapPlaces,
 }
 
 /// Loads the latest [`Snapshot`] from any thread, without a lock.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 
 use super::lists::{Ledger, MapLists};
-use super::places::{MapPlaces, Places};
+use super::places::{MapPlaces, Places, Roster};
 use super::pool::Pool;
 use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
 use crate::config::Config;
 use crate::event::Happening;
 use crate::ids::MapSlot;
-use crate::state::{Map, World};
+use crate::state::{Address, Map, World};
 use crate::stats::Timings;
 use crate::store::{BitSet, copy_members, grown, recycle_for};
 
@@ -42,6 +42,8 @@ impl<T> Latest<T> {
 #[derive(Default)]
 struct Press {
     places: Pool<MapPlaces, 2>,
+    rosters: Pool<Roster, 1>,
+    roster: Arc<Roster>,
     lists: Pool<MapLists, 4>,
     ledger: Option<Box<Ledger>>,
 }
@@ -50,7 +52,9 @@ pub(crate) struct Publisher {
     /// Read by the manager in the middle of a tick.
     pub places: Arc<ArcSwap<Places>>,
     pub reader: SnapshotReader,
-    place_pool: Pool<Places, 2>,
+    place_pool: Pool<Places, 1>,
+    directories: Pool<Vec<Address>, 1>,
+    directory: Arc<Vec<Address>>,
     frame_pool: Pool<Frame, 1>,
     nothing: Arc<Places>,
     presses: Vec<Option<Box<Press>>>,
@@ -73,6 +77,8 @@ impl Publisher {
             places: Arc::new(ArcSwap::new(Arc::clone(&nothing))),
             reader: SnapshotReader(Arc::new(ArcSwap::from_pointee(first))),
             place_pool: Pool::default(),
+            directories: Pool::default(),
+            directory: Arc::default(),
             frame_pool: Pool::default(),
             nothing,
             presses: Vec::new(),
@@ -89,17 +95,18 @@ impl Publisher {
     }
 
     /// Publishes a world that has had no tick here.
-pub fn publish_afresh(&mut self, world: &World, piece_size: impl Fn(&Map) -> f32) {
-    self.publish_places(world);
-    for (slot, map) in world.maps().filter(|_| world.config.pair_queries || world.config.spatial_queries) {
-        self.update_lists(world, slot, &Views::default(), &[], || piece_size(map));
+    pub fn publish_afresh(&mut self, world: &World, piece_size: impl Fn(&Map) -> f32) {
+        self.publish_places(world);
+        for (slot, map) in world.maps().filter(|_| world.config.pair_queries || world.config.spatial_queries)
+        {
+            self.update_lists(world, slot, &Views::default(), &[], || piece_size(map));
+        }
+        self.publish_tick(&world.config, &mut Report::default(), |_| {});
+        // The lists hold only those who are here, so they cannot follow the ends of those who have left.
+        self.presses.clear();
     }
-    self.publish_tick(&world.config, &mut Report::default(), |_| {});
-    // The lists hold only those who are here, so they cannot follow the ends of those who have left.
-    self.presses.clear();
-}
 
-pub fn publish_places(&mut self, world: &World) {
+    pub fn publish_places(&mut self, world: &World) {
         // What nobody holds must not keep the buffers inside it from being reused.
         self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
         for &slot in world.awake() {
@@ -109,19 +116,32 @@ pub fn publish_places(&mut self, world: &World) {
                 self.place_pool
                     .unheld()
                     .for_each(|places| _ = places.maps.get_mut(usize::from(slot)).map(Option::take));
-                let pool = &mut press.get_or_insert_default().places;
-                self.latest_places
-                    .set(slot, Some(pool.publish(changes, |copy, stale| copy.write(world, slot, stale))));
+                let (is_new, Press { places, rosters, roster, .. }) =
+                    (press.is_none(), &mut **press.get_or_insert_default());
+                if is_new || !map.entities.edited().is_empty() {
+                    places.unheld().for_each(|copy| copy.roster = Arc::clone(roster));
+                    *roster = rosters
+                        .publish([map.entities.edited()], |copy, stale| copy.write(&map.entities, stale));
+                }
+                self.latest_places.set(
+                    slot,
+                    Some(places.publish(changes, |copy, stale| copy.write(world, slot, roster, stale))),
+                );
             }
         }
-        let places =
-            self.place_pool.publish([&self.latest_places.changed, world.readdressed()], |places, stale| {
-                (places.tick, places.engine) = (world.tick, world.engine);
-                self.latest_places.write(&mut places.maps, stale.map(|[maps, _]| maps));
-                let Some([_, slots]) = stale else { return places.directory = world.directory().to_vec() };
-                places.directory.resize(world.directory().len(), Default::default());
-                copy_members(&mut places.directory, world.directory(), slots);
+        if !world.readdressed().is_empty() || self.directory.len() != world.directory().len() {
+            self.place_pool.unheld().for_each(|places| places.directory = Arc::clone(&self.directory));
+            self.directory = self.directories.publish([world.readdressed()], |copy, stale| {
+                let Some([slots]) = stale else { return *copy = world.directory().to_vec() };
+                copy.resize(world.directory().len(), Address::default());
+                copy_members(copy, world.directory(), slots);
             });
+        }
+        let places = self.place_pool.publish([&self.latest_places.changed], |places, stale| {
+            (places.tick, places.engine, places.directory) =
+                (world.tick, world.engine, Arc::clone(&self.directory));
+            self.latest_places.write(&mut places.maps, stale.map(|[maps]| maps));
+        });
         self.latest_places.changed.clear();
         self.places.store(places);
         self.next_part = 0;

@@ -47,7 +47,7 @@ pub(super) fn not_enabled(setting: &str) -> Error {
     Error::new(ErrorKind::NotEnabled, format!("this query needs Config::{setting}(true)"))
 }
 
-static NOWHERE: MapPlaces = MapPlaces::EMPTY;
+static NOBODY: BitSet = BitSet::EMPTY;
 
 impl Snapshot {
     /// The tick at whose end it was taken.
@@ -87,7 +87,7 @@ impl Snapshot {
 
     #[inline]
     fn moved_on<'a>(&self, map: &'a MapPlaces) -> &'a BitSet {
-        if map.tick == self.tick() { &map.moved } else { &NOWHERE.moved }
+        if map.tick == self.tick() { &map.moved } else { &NOBODY }
     }
 
     #[inline]
@@ -97,7 +97,7 @@ impl Snapshot {
         }
         let found =
             self.find(id).and_then(|(map, at)| Some((map, self.lists(at.map)?.lists[list].get(at.row))));
-        Ok(found.unwrap_or((&NOWHERE, &[])))
+        Ok(found.unwrap_or((&self.0.nowhere, &[])))
     }
 
     #[inline]

@@ -34,10 +34,8 @@ impl<'a> UpdateBatch<'a> {
     /// At least one. The client knew each before the tick, and still does.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Update> + use<'a> {
-        let places = self.places;
-        self.subjects
-            .iter()
-            .map(|&row| Update { subject: places.entity_ref(row), position: places.at[row as usize] })
+        let (name, at) = (self.places.namer(), &self.places.at[..]);
+        self.subjects.iter().map(move |&row| Update { subject: name(row), position: at[row as usize] })
     }
 }
 

@@ -50,9 +50,11 @@ impl<T: Copy> Ties<T> {
         self.by_observer.get(&pair).copied()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = ((Slot, Slot), T)> { self.by_observer.iter().map(|(&pair, &tie)| (pair, tie)) }
+    pub fn iter(&self) -> impl Iterator<Item = ((Slot, Slot), T)> {
+        self.by_observer.iter().map(|(&pair, &tie)| (pair, tie))
+    }
 
-pub fn subjects_of(&self, observer: Slot) -> impl Iterator<Item = (Slot, T)> {
+    pub fn subjects_of(&self, observer: Slot) -> impl Iterator<Item = (Slot, T)> {
         self.by_observer.range((observer, 0)..=(observer, Slot::MAX)).map(|(pair, &tie)| (pair.1, tie))
     }
 

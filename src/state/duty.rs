@@ -55,19 +55,23 @@ impl Duty {
     }
 
     /// For one that comes from a save.
-pub(super) fn is_sound(&self, bounds: Rect) -> bool {
-    match self {
-        Self::None => true,
-        Self::Path(Path { waypoints, distances, next }) => {
-            !waypoints.is_empty() && *next <= waypoints.len() && waypoints.iter().all(|&at| bounds.contains(at))
-                && matches!(Self::path(waypoints.clone()), Self::Path(fresh) if fresh.distances == *distances)
+    pub(super) fn is_sound(&self, bounds: Rect) -> bool {
+        match self {
+            Self::None => true,
+            Self::Path(Path { waypoints, distances, next }) => {
+                !waypoints.is_empty()
+                    && *next <= waypoints.len()
+                    && waypoints.iter().all(|&at| bounds.contains(at))
+                    && matches!(Self::path(waypoints.clone()), Self::Path(fresh) if fresh.distances == *distances)
+            }
+            Self::Wander { centre, radius, .. } => {
+                bounds.contains(*centre) && crate::limits::length("wander", *radius).is_ok()
+            }
+            Self::Walk(to) => bounds.contains(*to),
         }
-        Self::Wander { centre, radius, .. } => bounds.contains(*centre) && crate::limits::length("wander", *radius).is_ok(),
-        Self::Walk(to) => bounds.contains(*to),
     }
-}
 
-/// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
+    /// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
     pub fn goal(&mut self, here: Point, walls: &Walls, bounds: Rect, looped: bool) -> Option<Point> {
         match self {
             Self::None => None,

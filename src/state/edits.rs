@@ -98,28 +98,30 @@ impl World {
     pub fn remove(&mut self, slot: Slot, presence: Presence) {
         self.reforce(slot);
         let Address { map, row, .. } = self.directory[slot as usize];
-        if presence == Presence::Departed { self.edit(map).release(row); }
-self.edit(map).dismiss(row, presence);
+        if presence == Presence::Departed {
+            self.edit(map).release(row);
+        }
+        self.edit(map).dismiss(row, presence);
         if let Some(&origin) = self.travellers.get(&slot) {
             self.edit(origin.map).dismiss(origin.row, presence);
         }
         self.deregister(slot);
-}
+    }
 
-/// Makes an entity that has a row known by its id and tag.
-pub(super) fn register(&mut self, address: Address) {
-    let Body { slot, tag, serial, .. } = *self.body(address);
-    self.readdress(slot, address);
-    self.by_tag.get_mut().map(|by_tag| by_tag.insert((tag, serial), slot));
-}
+    /// Makes an entity that has a row known by its id and tag.
+    pub(super) fn register(&mut self, address: Address) {
+        let Body { slot, tag, serial, .. } = *self.body(address);
+        self.readdress(slot, address);
+        self.by_tag.get_mut().map(|by_tag| by_tag.insert((tag, serial), slot));
+    }
 
-pub(super) fn deregister(&mut self, slot: Slot) {
-    let Body { tag, serial, .. } = *self.body(self.directory[slot as usize]);
-    self.by_tag.get_mut().map(|by_tag| by_tag.remove(&(tag, serial)));
-    self.forced.remove_all_of(slot);
-    self.readdress(slot, Address::default());
-    self.removed.push(slot);
-}
+    pub(super) fn deregister(&mut self, slot: Slot) {
+        let Body { tag, serial, .. } = *self.body(self.directory[slot as usize]);
+        self.by_tag.get_mut().map(|by_tag| by_tag.remove(&(tag, serial)));
+        self.forced.remove_all_of(slot);
+        self.readdress(slot, Address::default());
+        self.removed.push(slot);
+    }
 
     pub fn set(&mut self, id: EntityId, def: &EntityDef) -> Result<()> {
         let address @ Address { map, row, .. } = self.address(id)?;
@@ -148,17 +150,19 @@ pub(super) fn deregister(&mut self, slot: Slot) {
     }
 
     pub fn check_moves(&self, moves: &[(EntityId, Point)]) -> Result<()> {
-    moves.iter().enumerate().try_for_each(|(index, &(id, to))| {
-        let checked = self.address(id).and_then(|address| self.map(address.map).check_holds("to", to));
-        checked.map_err(|error| error.after(format_args!("move {index}")))
-    })
-}
+        moves.iter().enumerate().try_for_each(|(index, &(id, to))| {
+            let checked = self.address(id).and_then(|address| self.map(address.map).check_holds("to", to));
+            checked.map_err(|error| error.after(format_args!("move {index}")))
+        })
+    }
 
-pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Point) -> Result<()> {
+    pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Point) -> Result<()> {
         let Address { map: from, row, .. } = self.address(id)?;
         let onto = onto.map_or(Ok(from), |map| self.map_slot(map))?;
         self.map(onto).check_holds("to", to)?;
-if onto != from { self.map(onto).check_room()?; }
+        if onto != from {
+            self.map(onto).check_room()?;
+        }
         self.commanded |= self.map(from).fights.chasers.contains_key(&row);
         let map = self.map_mut(from);
         map.walkers.stop(row);

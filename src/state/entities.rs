@@ -26,7 +26,7 @@ pub(crate) enum Presence {
 
 /// What every event needs of an entity, in half a cache line.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-#[repr(align(32))]
+#[repr(C)]
 pub(crate) struct Body {
     pub tag: u64,
     /// Lower for the earlier spawned.
@@ -66,9 +66,9 @@ pub(crate) struct Entities {
     stirred: BitSet,
     /// By [`EntityKind`].
     #[serde(skip)]
-census: [u32; 3],
+    census: [u32; 3],
     #[serde(skip)]
-packs: BTreeSet<(u64, Row)>,
+    packs: BTreeSet<(u64, Row)>,
 }
 
 impl Entities {
@@ -118,7 +118,9 @@ impl Entities {
     /// Starts loading what a rule reads of an entity.
     #[inline(always)]
     pub fn prefetch(&self, row: Row) {
-        crate::store::prefetch(self.body(row));
+        // A body may lie across two cache lines.
+        crate::store::prefetch(&self.body(row).tag);
+        crate::store::prefetch(&self.body(row).is_new);
         crate::store::prefetch(&self.places.at()[row as usize]);
     }
 
@@ -225,46 +227,63 @@ impl Entities {
     }
 
     /// The rows that have a body, if only until the end of this tick.
-pub fn taken(&self) -> impl Iterator<Item = Row> + Clone {
-    (0..self.rows()).filter(|&row| self.body(row).presence != Presence::Vacant)
-}
+    pub fn taken(&self) -> impl Iterator<Item = Row> + Clone {
+        (0..self.rows()).filter(|&row| self.body(row).presence != Presence::Vacant)
+    }
 
-pub fn is_taken(&self, row: Row) -> bool { row < self.rows() && self.body(row).presence != Presence::Vacant }
+    pub fn is_taken(&self, row: Row) -> bool {
+        row < self.rows() && self.body(row).presence != Presence::Vacant
+    }
 
-/// Gives an entity its id and seniority in another engine.
-pub(super) fn rename(&mut self, row: Row, id: EntityId, serial: u64) {
-    let body = &mut self.bodies[row as usize];
-    (body.slot, body.version, body.serial) = (id.slot, id.version, serial);
-}
+    /// Gives an entity its id and seniority in another engine.
+    pub(super) fn rename(&mut self, row: Row, id: EntityId, serial: u64) {
+        let body = &mut self.bodies[row as usize];
+        (body.slot, body.version, body.serial) = (id.slot, id.version, serial);
+    }
 
-/// Checks what a save held, and works out the rest.
-pub(super) fn revive(&mut self, tick_rate: f64) -> Result<()> {
-    let rows = self.bodies.len();
-    ensure([self.born.len(), self.places.at().len()] == [rows; 2] && rows <= MAX_ROWS, "the counts of entities")?;
-    let is_sound = |row| {
-        let Body { profile, kind, serial, .. } = *self.body(row);
-        (profile as usize) < self.profiles.len() && self.profiles[profile].kind == kind && serial < 1 << 60
-            && is_time(self.born(row)) && (self.is_here(row) || self.recast.contains(row))
-    };
-    ensure(self.taken().all(is_sound), "the entities")?;
-    let noted = [&self.recast, &self.edited, &self.stirred, self.places.moved()];
-    let is_nested = noted[..3].windows(2).all(|sets| sets[0].iter().all(|row| sets[1].contains(row)));
-    ensure(is_nested && noted.iter().flat_map(|set| set.iter()).all(|row| self.is_taken(row)), "the latest changes")?;
-    let mut free = self.free.clone();
-    free.sort_unstable();
-    ensure(free.into_iter().eq((0..self.rows()).filter(|&row| !self.is_taken(row))), "the free rows")?;
-    let is_unit = |&Facing([x, y]): &Facing| (x * x + y * y - 1.0).abs() < 1e-3;
-    ensure(self.facings.iter().all(|(_, facing)| is_unit(facing)), "the facings")?;
-    let users = self.bodies.iter().filter(|body| body.presence != Presence::Vacant);
-    self.profiles.revive(users.map(|body| body.profile), tick_rate);
-    for row in 0..self.rows() { if self.is_here(row) { self.enrol(row, true); } }
-    Ok(())
-}
+    /// Checks what a save held, and works out the rest.
+    pub(super) fn revive(&mut self, tick_rate: f64) -> Result<()> {
+        let rows = self.bodies.len();
+        ensure(
+            [self.born.len(), self.places.at().len()] == [rows; 2] && rows <= MAX_ROWS,
+            "the counts of entities",
+        )?;
+        let is_sound = |row| {
+            let Body { profile, kind, serial, .. } = *self.body(row);
+            (profile as usize) < self.profiles.len()
+                && self.profiles[profile].kind == kind
+                && serial < 1 << 60
+                && is_time(self.born(row))
+                && (self.is_here(row) || self.recast.contains(row))
+        };
+        ensure(self.taken().all(is_sound), "the entities")?;
+        let noted = [&self.recast, &self.edited, &self.stirred, self.places.moved()];
+        let is_nested = noted[..3].windows(2).all(|sets| sets[0].iter().all(|row| sets[1].contains(row)));
+        ensure(
+            is_nested && noted.iter().flat_map(|set| set.iter()).all(|row| self.is_taken(row)),
+            "the latest changes",
+        )?;
+        let mut free = self.free.clone();
+        free.sort_unstable();
+        ensure(free.into_iter().eq((0..self.rows()).filter(|&row| !self.is_taken(row))), "the free rows")?;
+        let is_unit = |&Facing([x, y]): &Facing| (x * x + y * y - 1.0).abs() < 1e-3;
+        ensure(self.facings.iter().all(|(_, facing)| is_unit(facing)), "the facings")?;
+        let users = self.bodies.iter().filter(|body| body.presence != Presence::Vacant);
+        self.profiles.revive(users.map(|body| body.profile), tick_rate);
+        for row in 0..self.rows() {
+            if self.is_here(row) {
+                self.enrol(row, true);
+            }
+        }
+        Ok(())
+    }
 
-/// Whether one more entity can be given a row in this tick.
-pub(super) fn has_room(&self) -> bool { !self.free.is_empty() || self.bodies.len() < MAX_ROWS }
+    /// Whether one more entity can be given a row in this tick.
+    pub(super) fn has_room(&self) -> bool {
+        !self.free.is_empty() || self.bodies.len() < MAX_ROWS
+    }
 
-/// Makes now the new before, and frees the rows that were left.
+    /// Makes now the new before, and frees the rows that were left.
     pub(super) fn end_tick(&mut self) {
         for row in self.edited.iter() {
             let body = &mut self.bodies[row as usize];

@@ -126,7 +126,7 @@ pub(crate) struct Lookup {
 pub(crate) struct Shard {
     views: Paged<View>,
     #[serde(skip)]
-pub pairs: u64,
+    pub pairs: u64,
 }
 
 impl Shard {
@@ -166,18 +166,25 @@ impl Known {
     }
 
     /// Counts the pairs of a save. Returns whether they are in order, and of a viewer and a subject.
-pub(super) fn revive(&mut self, is_viewer: impl Fn(Row) -> bool, is_subject: impl Fn(Row) -> bool) -> bool {
-    self.0.len() <= SHARDS && (0..).zip(&mut self.0).all(|(number, shard)| {
-        let Shard { views, pairs } = shard.get_mut();
-        views.iter().filter(|(_, view)| !view.0.is_empty()).all(|(index, view)| {
-            *pairs += view.0.len() as u64;
-            index < 1 << 20 && is_viewer((index / 64 * SHARDS as u32 + number) * 64 + index % 64)
-                && view.subjects().is_sorted_by(|a, b| a < b) && view.subjects().all(&is_subject)
-        })
-    })
-}
+    pub(super) fn revive(
+        &mut self,
+        is_viewer: impl Fn(Row) -> bool,
+        is_subject: impl Fn(Row) -> bool,
+    ) -> bool {
+        self.0.len() <= SHARDS
+            && (0..).zip(&mut self.0).all(|(number, shard)| {
+                let Shard { views, pairs } = shard.get_mut();
+                views.iter().filter(|(_, view)| !view.0.is_empty()).all(|(index, view)| {
+                    *pairs += view.0.len() as u64;
+                    index < 1 << 20
+                        && is_viewer((index / 64 * SHARDS as u32 + number) * 64 + index % 64)
+                        && view.subjects().is_sorted_by(|a, b| a < b)
+                        && view.subjects().all(&is_subject)
+                })
+            })
+    }
 
-pub fn pairs(&self) -> u64 {
+    pub fn pairs(&self) -> u64 {
         self.0.iter().map(|shard| shard.lock().pairs).sum()
     }
 }

@@ -31,13 +31,14 @@ pub(crate) struct Sighting {
 #[repr(C)] // What every move reads comes first.
 pub(crate) struct Map {
     #[serde(skip)]
-pub bounds: Rect,
+    pub bounds: Rect,
     /// Is in the world's list of maps that the coming tick visits.
     #[serde(skip)]
-pub(super) awake: bool,
+    pub(super) awake: bool,
     /// Entities that may be walking or fighting, which a `move` has to stop.
     #[serde(skip)]
-pub(super) driven: BitSet, pub entities: Entities,
+    pub(super) driven: BitSet,
+    pub entities: Entities,
     pub version: u32,
     /// Its pairs end in the coming tick, and then it goes.
     pub removed: bool,
@@ -49,11 +50,12 @@ pub(super) driven: BitSet, pub entities: Entities,
     pub walls: Walls,
     /// Where walls changed in this tick.
     #[serde(skip)]
-rewalled: Vec<Rect>,
+    rewalled: Vec<Rect>,
     /// On a map with zones, the column and row of each entity's zone.
     pub zones: Trail<Point>,
     /// Those of them that came to the map in this tick.
-    pub(super) newcomers: BitSet, pub known: Known,
+    pub(super) newcomers: BitSet,
+    pub known: Known,
     pub sightings: FxHashMap<Pair, Sighting>,
     pub overloaded: bool,
     pub directives: Directives,
@@ -116,11 +118,11 @@ impl Map {
     }
 
     pub(super) fn check_room(&self) -> Result<()> {
-    let message = "the map has no room for more entities until a tick has cleared those that left";
-    if self.entities.has_room() { Ok(()) } else { Err(Error::new(ErrorKind::Limit, message)) }
-}
+        let message = "the map has no room for more entities until a tick has cleared those that left";
+        if self.entities.has_room() { Ok(()) } else { Err(Error::new(ErrorKind::Limit, message)) }
+    }
 
-/// Monster and player pairs, and viewer and entity pairs.
+    /// Monster and player pairs, and viewer and entity pairs.
     pub fn pairs_possible(&self) -> u64 {
         let seen =
             if self.def.view == ViewMode::Off { 0 } else { self.entities.population().saturating_sub(1) };

@@ -75,8 +75,8 @@ pub(crate) struct World {
     maps: Vec<Option<Box<Map>>>,
     directory: Vec<Address>,
     /// By tag and serial, once a host has asked.
-by_tag: OnceLock<BTreeMap<(u64, u64), Slot>>,
-/// How many entities and maps there have been.
+    by_tag: OnceLock<BTreeMap<(u64, u64), Slot>>,
+    /// How many entities and maps there have been.
     serials: u64,
     pub forced: Ties<Force>,
     /// Monsters, and who provoked them, in this tick.
@@ -112,16 +112,17 @@ impl World {
     }
 
     /// The earliest spawned of those with this tag.
-pub fn find_by_tag(&self, tag: u64) -> Option<EntityId> {
-    let by_tag = self.by_tag.get_or_init(|| {
-        let bodies = self.maps().flat_map(|(_, map)| map.entities.present().map(|row| map.entities.body(row)));
-        bodies.map(|body| ((body.tag, body.serial), body.slot)).collect()
-    });
-    let (_, &slot) = by_tag.range((tag, 0)..=(tag, u64::MAX)).next()?;
-    Some(EntityId { slot, version: self.directory[slot as usize].version, engine: self.engine })
-}
+    pub fn find_by_tag(&self, tag: u64) -> Option<EntityId> {
+        let by_tag = self.by_tag.get_or_init(|| {
+            let bodies =
+                self.maps().flat_map(|(_, map)| map.entities.present().map(|row| map.entities.body(row)));
+            bodies.map(|body| ((body.tag, body.serial), body.slot)).collect()
+        });
+        let (_, &slot) = by_tag.range((tag, 0)..=(tag, u64::MAX)).next()?;
+        Some(EntityId { slot, version: self.directory[slot as usize].version, engine: self.engine })
+    }
 
-/// `role` says what the entity has to be able to do, such as "be provoked".
+    /// `role` says what the entity has to be able to do, such as "be provoked".
     pub fn address_of_kind(&self, id: EntityId, kind: EntityKind, role: &str) -> Result<Address> {
         let address = self.address(id)?;
         match self.body(address).kind {
@@ -186,9 +187,11 @@ pub fn find_by_tag(&self, tag: u64) -> Option<EntityId> {
     }
 
     /// Where an entity that has changed map in this tick began it.
-pub fn origin(&self, slot: Slot) -> Option<Address> { self.travellers.get(&slot).copied() }
+    pub fn origin(&self, slot: Slot) -> Option<Address> {
+        self.travellers.get(&slot).copied()
+    }
 
-pub fn has_travellers(&self) -> bool {
+    pub fn has_travellers(&self) -> bool {
         !self.travellers.is_empty()
     }
 

@@ -129,18 +129,25 @@ impl Profiles {
     }
 
     /// Counts the `users`, which must name profiles.
-pub(super) fn revive(&mut self, users: impl Iterator<Item = ProfileId>, tick_rate: f64) {
-    for profile in &mut self.all { *profile = Profile::new(profile.kind, profile.settings.clone(), tick_rate); }
-    users.for_each(|id| self.all[id as usize].users += 1);
-    for (id, profile) in (0..).zip(&self.all) {
-        match profile.users {
-            0 => self.free.push(id),
-            _ => _ = self.by_hash.entry(FxBuildHasher.hash_one((profile.kind, &profile.settings))).or_insert(id),
+    pub(super) fn revive(&mut self, users: impl Iterator<Item = ProfileId>, tick_rate: f64) {
+        for profile in &mut self.all {
+            *profile = Profile::new(profile.kind, profile.settings.clone(), tick_rate);
+        }
+        users.for_each(|id| self.all[id as usize].users += 1);
+        for (id, profile) in (0..).zip(&self.all) {
+            match profile.users {
+                0 => self.free.push(id),
+                _ => {
+                    _ = self
+                        .by_hash
+                        .entry(FxBuildHasher.hash_one((profile.kind, &profile.settings)))
+                        .or_insert(id)
+                }
+            }
         }
     }
-}
 
-pub(super) fn release(&mut self, id: ProfileId) {
+    pub(super) fn release(&mut self, id: ProfileId) {
         let profile = &mut self.all[id as usize];
         profile.users -= 1;
         if profile.users == 0 {
@@ -162,7 +169,8 @@ impl Serialize for Profiles {
 
 impl<'de> Deserialize<'de> for Profiles {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let all = Vec::deserialize(from)?.into_iter().map(|(kind, settings)| Profile::new(kind, settings, 1.0));
+        let all =
+            Vec::deserialize(from)?.into_iter().map(|(kind, settings)| Profile::new(kind, settings, 1.0));
         Ok(Self { all: all.collect(), ..Self::default() })
     }
 }

@@ -23,14 +23,19 @@ impl Map {
 
         let (entities, has_view) = (&self.entities, self.def.view != ViewMode::Off);
         let is_player = |row| entities.is_taken(row) && entities.body(row).kind == EntityKind::Player;
-        ensure(self.known.revive(|row| has_view && is_player(row), |row| entities.is_taken(row)), "the views")?;
+        ensure(
+            self.known.revive(|row| has_view && is_player(row), |row| entities.is_taken(row)),
+            "the views",
+        )?;
         (0..entities.rows()).filter(|&row| is_player(row)).for_each(|row| self.known.make_room(row));
         ensure(self.directives.reforced.iter().all(|&(viewer, _)| is_player(viewer)), "the forced pairs")?;
         ensure(self.has_sound_pairs(), "the pairs")?;
         ensure(self.has_sound_walkers(), "the walkers")?;
         ensure(self.has_sound_fights(), "the fights")?;
         for row in 0..self.entities.rows() {
-            if self.entities.is_here(row) { self.review_driven(row); }
+            if self.entities.is_here(row) {
+                self.review_driven(row);
+            }
         }
         Ok(())
     }
@@ -43,9 +48,13 @@ impl Map {
             && zones.at().iter().chain(zones.was()).all(is_zone)
     }
 
-    fn is_row(&self, row: Row) -> bool { row < self.entities.rows() }
+    fn is_row(&self, row: Row) -> bool {
+        row < self.entities.rows()
+    }
 
-    fn is_here(&self, row: Row) -> bool { self.is_row(row) && self.entities.is_here(row) }
+    fn is_here(&self, row: Row) -> bool {
+        self.is_row(row) && self.entities.is_here(row)
+    }
 
     fn has_sound_pairs(&self) -> bool {
         let (entities, directives) = (&self.entities, &self.directives);
@@ -68,16 +77,24 @@ impl Map {
             };
             let trip = match walker.trip {
                 Trip::Going(leg) => {
-                    is_near(leg.from) && self.bounds.contains(leg.to) && (0.0..=leg.length).contains(&leg.done)
+                    is_near(leg.from)
+                        && self.bounds.contains(leg.to)
+                        && (0.0..=leg.length).contains(&leg.done)
                         && leg.heading.iter().all(|along| along.abs() < 1.001)
                 }
                 Trip::Routed(_) => !walker.route.is_empty(),
                 _ => true,
             };
-            errand && trip && is_near(walker.at) && walker.duty.is_sound(self.bounds)
+            errand
+                && trip
+                && is_near(walker.at)
+                && walker.duty.is_sound(self.bounds)
                 && walker.route.iter().all(|&at| self.bounds.contains(at))
         };
-        walkers.all.iter().all(|(row, walker)| walker.as_deref().is_none_or(|it| self.is_here(row) && is_sound(it)))
+        walkers
+            .all
+            .iter()
+            .all(|(row, walker)| walker.as_deref().is_none_or(|it| self.is_here(row) && is_sound(it)))
             && walkers.active.iter().chain(walkers.stuck.iter()).all(|row| walkers.get(row).is_some())
             && walkers.streams.1 < 1 << 60
             && walkers.planner.as_deref().is_none_or(|planner| planner.is_sound(self.bounds, &self.walls))
@@ -92,8 +109,12 @@ impl Map {
                 && chaser.spotted.iter().all(|&(subject, _)| self.sightings.contains_key(&(row, subject)))
                 && chaser.pursuit.is_none_or(|it| is_taken(it.target) && is_member(it.fight))
                 && chaser.home.is_none_or(|home| self.bounds.contains(home))
-        }) && fights.all.iter().all(|(id, fight)| is_taken(fight.target) && fight.members.iter().all(|row| fight_of(row) == Some(id)))
-            && fights.calls.iter().all(|(&helper, call)| [helper, call.target, call.caller].into_iter().all(|row| self.is_row(row)))
+        }) && fights.all.iter().all(|(id, fight)| {
+            is_taken(fight.target) && fight.members.iter().all(|row| fight_of(row) == Some(id))
+        }) && fights
+            .calls
+            .iter()
+            .all(|(&helper, call)| [helper, call.target, call.caller].into_iter().all(|row| self.is_row(row)))
             && fights.awake.iter().chain(fights.gave_up.iter().copied()).all(|row| self.is_row(row))
     }
 }

@@ -97,11 +97,24 @@ impl World {
     }
 
     pub fn restore(from: impl std::io::Read, config: Config) -> Result<(Self, Ids)> {
-        let SavedWorld { tick_rate, seed, max_pairs, tick, serials, ids: [mut entity_ids, mut map_ids], maps, ties, travellers, removed } =
-            envelope::open::<SavedWorld<Box<Map>>>(Sort::World, from)?;
+        let SavedWorld {
+            tick_rate,
+            seed,
+            max_pairs,
+            tick,
+            serials,
+            ids: [mut entity_ids, mut map_ids],
+            maps,
+            ties,
+            travellers,
+            removed,
+        } = envelope::open::<SavedWorld<Box<Map>>>(Sort::World, from)?;
         let max_pairs = max_pairs.map(|most| most.try_into().unwrap_or(usize::MAX));
         let config = Config { tick_rate, seed, max_pairs, ..config };
-        ensure(config.check().is_ok() && (1..1 << 58).contains(&tick) && serials < 1 << 60, "the engine's settings")?;
+        ensure(
+            config.check().is_ok() && (1..1 << 58).contains(&tick) && serials < 1 << 60,
+            "the engine's settings",
+        )?;
         map_ids.revive(MAX_MAPS, maps.iter().map(|(slot, map)| ((*slot).into(), Some(map.version))))?;
         let mut world = Self { config, tick, serials, commanded: true, ..Self::default() };
         for (slot, mut map) in maps {
@@ -110,17 +123,31 @@ impl World {
             *grown(&mut world.maps, slot.into()) = Some(map);
             world.map_mut(slot);
         }
-        let living = || world.maps().flat_map(|(slot, map)| map.entities.present().map(move |row| (slot, row, map.entities.body(row))));
+        let living = || {
+            world.maps().flat_map(|(slot, map)| {
+                map.entities.present().map(move |row| (slot, row, map.entities.body(row)))
+            })
+        };
         let in_use = living().map(|(_, _, body)| (body.slot, Some(body.version)));
         entity_ids.revive(MAX_ENTITIES, in_use.chain(removed.iter().map(|&slot| (slot, None))))?;
         let mut directory = vec![Address::default(); entity_ids.len()];
-        living().for_each(|(map, row, body)| directory[body.slot as usize] = Address { version: body.version, row, map });
+        living().for_each(|(map, row, body)| {
+            directory[body.slot as usize] = Address { version: body.version, row, map }
+        });
         let is_origin = |&(slot, Address { map, row, .. }): &(Slot, Address)| {
-            world.find_map(map).is_some_and(|map| map.entities.is_taken(row) && map.entities.body(row).slot == slot)
+            world
+                .find_map(map)
+                .is_some_and(|map| map.entities.is_taken(row) && map.entities.body(row).slot == slot)
         };
-        let has_slots = |map: &Map| map.entities.taken().all(|row| (map.entities.body(row).slot as usize) < directory.len());
-        ensure(travellers.iter().all(is_origin) && world.maps().all(|(_, map)| has_slots(map)), "those who left a map")?;
-        (world.directory, world.removed, world.travellers) = (directory, removed, travellers.into_iter().collect());
+        let has_slots = |map: &Map| {
+            map.entities.taken().all(|row| (map.entities.body(row).slot as usize) < directory.len())
+        };
+        ensure(
+            travellers.iter().all(is_origin) && world.maps().all(|(_, map)| has_slots(map)),
+            "those who left a map",
+        )?;
+        (world.directory, world.removed, world.travellers) =
+            (directory, removed, travellers.into_iter().collect());
         let alive: Vec<bool> = (0..world.directory.len() as Slot).map(|slot| world.is_alive(slot)).collect();
         world.put_ties(ties, |slot| alive.get(slot as usize)?.then_some(slot));
         let ids = Ids::new([entity_ids, map_ids]);
@@ -129,7 +156,10 @@ impl World {
 
     pub fn save_map(&self, slot: MapSlot) -> Vec<u8> {
         let (map, ties) = (self.map(slot), self.ties_among(|entity| self.row_on(slot, entity).is_some()));
-        envelope::seal(Sort::Map, &SavedMap { tick_rate: self.config.tick_rate, now: map.time(self.tick), map, ties })
+        envelope::seal(
+            Sort::Map,
+            &SavedMap { tick_rate: self.config.tick_rate, now: map.time(self.tick), map, ties },
+        )
     }
 
     /// Takes a map out at once. Its pairs do not end here, since they go on elsewhere.
@@ -145,10 +175,14 @@ impl World {
     }
 
     pub fn put_map(&mut self, from: impl std::io::Read, ids: &Ids) -> Result<(MapId, Renaming)> {
-        let SavedMap { tick_rate, now, mut map, ties } = envelope::open::<SavedMap<Box<Map>>>(Sort::Map, from)?;
+        let SavedMap { tick_rate, now, mut map, ties } =
+            envelope::open::<SavedMap<Box<Map>>>(Sort::Map, from)?;
         if tick_rate != self.config.tick_rate {
             let ours = self.config.tick_rate;
-            return Err(Error::invalid("tick_rate", format_args!("must be {tick_rate} for this map's timers, but is {ours}")));
+            return Err(Error::invalid(
+                "tick_rate",
+                format_args!("must be {tick_rate} for this map's timers, but is {ours}"),
+            ));
         }
         map.revive(tick_rate)?;
         ensure(is_time(now) && !map.removed, "the map's timers")?;
@@ -182,11 +216,17 @@ impl World {
         let address @ Address { map, row, .. } = self.address(id)?;
         let Body { kind, .. } = *self.body(address);
         let settings = self.map(map).def_of(row).path::<Point>([]).wander(0.0).over(Settings::default());
-        
+
         Ok(envelope::seal(Sort::Entity, &SavedEntity { id: id.to_bits(), kind, settings }))
     }
 
-    pub fn put_entity(&mut self, from: impl std::io::Read, map: MapId, at: Point, ids: &Ids) -> Result<Renaming> {
+    pub fn put_entity(
+        &mut self,
+        from: impl std::io::Read,
+        map: MapId,
+        at: Point,
+        ids: &Ids,
+    ) -> Result<Renaming> {
         let SavedEntity { id: old, kind, settings } = envelope::open(Sort::Entity, from)?;
         let (id, def): (_, EntityDef) = (ids.new_entity()?, settings.def(kind));
         self.spawn(id, kind, map, at, &def).inspect_err(|_| ids.free_entity(id.slot))?;

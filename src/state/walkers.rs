@@ -116,9 +116,14 @@ pub(crate) struct Walkers {
 impl Planner {
     /// For one that comes from a save.
     pub(super) fn is_sound(&self, bounds: crate::geometry::Rect, walls: &crate::terrain::Walls) -> bool {
-        self.tickets < 1 << 60 && [&self.quick, &self.slow].iter().all(|queue| {
-            queue.search.is_sound(walls) && queue.jobs.iter().all(|job| bounds.contains(job.request.from) && bounds.contains(job.request.to))
-        })
+        self.tickets < 1 << 60
+            && [&self.quick, &self.slow].iter().all(|queue| {
+                queue.search.is_sound(walls)
+                    && queue
+                        .jobs
+                        .iter()
+                        .all(|job| bounds.contains(job.request.from) && bounds.contains(job.request.to))
+            })
     }
 }
 

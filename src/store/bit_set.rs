@@ -125,9 +125,11 @@ impl BitSet {
     }
 
     /// One more than the highest member.
-pub fn end(&self) -> u32 { self.words().last().map_or(0, |(index, word)| index * 64 + word.ilog2() + 1) }
+    pub fn end(&self) -> u32 {
+        self.words().last().map_or(0, |(index, word)| index * 64 + word.ilog2() + 1)
+    }
 
-pub fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.summary.iter().all(|&summary| summary == 0)
     }
 

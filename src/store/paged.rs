@@ -42,12 +42,12 @@ impl<T: Default> Paged<T> {
     }
 
     /// Every row that has a page.
-pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-    let pages = (0..).zip(&self.pages).filter_map(|(index, page)| Some((index, page.as_deref()?)));
-    pages.flat_map(|(index, page)| (index * 64..).zip(page))
-}
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        let pages = (0..).zip(&self.pages).filter_map(|(index, page)| Some((index, page.as_deref()?)));
+        pages.flat_map(|(index, page)| (index * 64..).zip(page))
+    }
 
-/// Resets a value without making its page.
+    /// Resets a value without making its page.
     #[inline]
     pub fn take(&mut self, row: u32) -> T {
         match self.pages.get_mut(row as usize / 64) {
@@ -70,7 +70,11 @@ impl<T: Serialize> Serialize for Paged<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Paged<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let pages = Vec::<Option<Vec<T>>>::deserialize(from)?.into_iter().map(|page| page.map(TryInto::try_into).transpose());
-        Ok(Self { pages: pages.collect::<Result<_, _>>().map_err(|_| serde::de::Error::custom("a short page"))? })
+        let pages = Vec::<Option<Vec<T>>>::deserialize(from)?
+            .into_iter()
+            .map(|page| page.map(TryInto::try_into).transpose());
+        Ok(Self {
+            pages: pages.collect::<Result<_, _>>().map_err(|_| serde::de::Error::custom("a short page"))?,
+        })
     }
 }

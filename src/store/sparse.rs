@@ -155,7 +155,9 @@ impl<T: Copy + Default> Sparse<T> {
 impl<T: Copy + Default + Serialize> Serialize for Sparse<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let mut squares = Vec::new();
-        self.visit(Squares { min: [-1 << 30; 2], max: [1 << 30; 2] }, |square, value| squares.push((square, value)));
+        self.visit(Squares { min: [-1 << 30; 2], max: [1 << 30; 2] }, |square, value| {
+            squares.push((square, value))
+        });
         squares.serialize(to)
     }
 }
@@ -163,7 +165,9 @@ impl<T: Copy + Default + Serialize> Serialize for Sparse<T> {
 impl<'de, T: Copy + Default + Deserialize<'de>> Deserialize<'de> for Sparse<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let mut grid = Self::default();
-        Vec::<(Square, T)>::deserialize(from)?.into_iter().for_each(|(square, value)| *grid.entry(square) = value);
+        Vec::<(Square, T)>::deserialize(from)?
+            .into_iter()
+            .for_each(|(square, value)| *grid.entry(square) = value);
         Ok(grid)
     }
 }
@@ -178,7 +182,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn behaves_as_a_map_of_squares(edits in prop::collection::vec((prop::array::uniform2(-9..9), any::<bool>()), 0..200), reach in 0..40) {
+        fn behaves_as_a_map_of_squares(edits in prop::collection::vec((prop::array::uniform2(-9i32..9), any::<bool>()), 0..200), reach in 0i32..40) {
             let (mut grid, mut model) = (Sparse::<usize>::default(), BTreeMap::new());
             for (number, (square, is_in)) in edits.into_iter().enumerate() {
                 if is_in { *grid.entry(square) = number; model.insert(square, number); } else { grid.remove(square); model.remove(&square); }

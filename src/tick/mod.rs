@@ -288,14 +288,16 @@ impl Ticker {
     }
 
     /// Takes up a world that was restored, and publishes it as of its latest tick.
-pub fn resume(&mut self, world: &mut World) {
-    if let Some(reference) = &mut self.reference { world.maps().for_each(|(slot, _)| reference.adopt(world, slot)); }
-    world.tick -= 1;
-    self.publisher.publish_afresh(world, |map| SightIndex::piece_size(None, map));
-    world.tick += 1;
-}
+    pub fn resume(&mut self, world: &mut World) {
+        if let Some(reference) = &mut self.reference {
+            world.maps().for_each(|(slot, _)| reference.adopt(world, slot));
+        }
+        world.tick -= 1;
+        self.publisher.publish_afresh(world, |map| SightIndex::piece_size(None, map));
+        world.tick += 1;
+    }
 
-/// Throws a map's indexes away. If the map is still there, the next tick builds them again.
+    /// Throws a map's indexes away. If the map is still there, the next tick builds them again.
     pub fn forget_map(&mut self, slot: MapSlot) {
         if let Some(post) = self.posts.get_mut(usize::from(slot)).and_then(Option::take) {
             self.totals.replace_share(&post.counters, &Counters::default());

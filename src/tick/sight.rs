@@ -1,7 +1,7 @@
 //! The monsters of one map confirming their own radius, on the heartbeat.
 //!
 //! Usually only the pairs that the index names are judged, and those that are restless. On a map
-//! that is new to its index or overloaded, every monster is *surveyed* instead: it tries everyone
+//! that is overloaded, or has too many to name, every monster is *surveyed* instead: it tries everyone
 //! in its cell. The result is the same.
 
 use rustc_hash::FxHashSet;
@@ -47,10 +47,13 @@ impl MapSight {
     pub fn scan(&mut self, map: &Map, tick: u64, kernel: Kernel, scratch: &mut Scratch) {
         let Some(index) = &mut self.index else { return };
         index.check_hunters(map, tick);
-        self.surveys_all = index.is_new || map.overloaded;
+        self.surveys_all = map.overloaded;
         index.scan(map, tick, kernel, scratch, &mut self.finds);
         (self.tested, self.surveys_all) = (self.finds.tested, self.surveys_all || self.finds.swamped);
         self.finds.pairs.append(&mut self.restless);
+        if index.is_new {
+            self.finds.pairs.extend(map.sightings.keys());
+        }
         self.finds.pairs.extend(map.directives.nudged.keys());
 
         let mut shared = std::mem::take(&mut self.shared);

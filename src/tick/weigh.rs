@@ -31,9 +31,9 @@ impl Ticker {
             if possible > room && !is_over {
                 let desk = stage.desks[Worker::Heartbeat as usize].get_mut();
                 let seen = view.as_ref().map_or(0, |view| view.count(world, slot, room, desk));
-                is_over = seen > room
-                    || seen + sight.count(slot, map, map.time(world.tick), room - seen, &mut desk.forest)
-                        > room;
+                let mut spotted = |most| sight.count(slot, map, map.time(world.tick), most, &mut desk.forest);
+                is_over =
+                    seen > room || seen + sight.most_pairs(map) > room && seen + spotted(room - seen) > room;
             }
             if is_over && shed_above.is_none() {
                 return Err(too_many_pairs(max_pairs));

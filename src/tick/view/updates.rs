@@ -13,7 +13,7 @@ impl MapView {
         let (map, Some(index)) = (world.map(slot), &self.index) else { return };
         let moved = map.entities.places.moved();
         // A new index knows nothing of who is owed an update.
-if index.is_new || 4 * moved.len() > index.viewers().len() {
+        if index.is_new || 4 * moved.len() > index.viewers().len() {
             return self.listening.extend(index.viewers());
         }
         index.add_viewers_near(map, moved, &mut self.groups_seen, &mut self.listening);
