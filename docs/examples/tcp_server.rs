@@ -18,6 +18,8 @@ use ninegrid::{
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 const FIRST_PLAYER_TAG: u64 = 1000;
+/// However many crowd into one place, a client is told of no more than this.
+const VIEW_LIMIT: u32 = 6;
 /// A client that is this many ticks behind is dropped, rather than holding the world up.
 const BACKLOG: usize = 4096;
 
@@ -39,8 +41,10 @@ struct Gate {
 }
 
 fn start(tick_rate: f64) -> Result<(Server, Gate)> {
-    let mut engine = Engine::new(Config::new().tick_rate(tick_rate).pair_queries(true))?;
-    let map = engine.add_map(MapDef::new([100.0, 100.0]).view(ViewMode::Radius).view_radius(25.0))?;
+    let mut engine = Engine::new(Config::new().tick_rate(tick_rate).updates(true).pair_queries(cfg!(test)))?;
+    let map = engine.add_map(
+        MapDef::new([100.0, 100.0]).view(ViewMode::Radius).view_radius(25.0).view_limit(VIEW_LIMIT),
+    )?;
     for tag in 0..25 {
         let post = [10.0 + 20.0 * (tag % 5) as f32, 10.0 + 20.0 * (tag / 5) as f32];
         engine.spawn_monster(
@@ -73,10 +77,16 @@ impl Server {
                 )?;
             }
         }
-        for &player in self.clients.keys().filter(|&&player| snapshot.get(player).is_some()) {
-            let message = messages.entry(player).or_default();
-            for entity in snapshot.moved_in_view_of(player)? {
-                writeln!(message, "move {} {} {}", entity.tag, entity.position[0], entity.position[1])?;
+        for updates in tick.updates()? {
+            let message = messages.entry(updates.viewer().id()).or_default();
+            for update in updates.moves() {
+                writeln!(
+                    message,
+                    "move {} {} {}",
+                    update.subject.tag(),
+                    update.position[0],
+                    update.position[1]
+                )?;
             }
         }
         self.clients.retain(|player, outbox| {
@@ -200,7 +210,7 @@ mod tests {
                 .unwrap()
                 .map(|entity| (entity.tag, entity.position))
                 .collect();
-            assert!(expected.len() >= CLIENTS - 1 && deletes > 20);
+            assert!((CLIENTS - 1..=VIEW_LIMIT as usize).contains(&expected.len()) && deletes > 20);
             assert_eq!(world, expected);
         }
     }

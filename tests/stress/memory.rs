@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 
 use ninegrid::{Config, Engine, EntityDef, Force, MapDef, ViewMode};
 use ninegrid_cli::dice::Dice;
-use ninegrid_cli::stress::workload::{Host, Job, Spec, Workload};
+use ninegrid_cli::stress::host::{Host, Job};
+use ninegrid_cli::stress::workload::{Spec, Workload};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::{scaled, take_turn};
@@ -25,7 +26,7 @@ fn bytes_in_use() -> usize {
 fn a_steady_tick_allocates_nothing() {
     let _turn = take_turn();
     let spec = Spec { side: 1300.0, players: 1000, monsters: 10_000, ..Spec::named("patrol").unwrap() };
-    for (job, threads) in [(Job::Both, 1), (Job::Both, 2), (Job::Zones, 2)] {
+    for (job, threads) in [(Job::Both, 1), (Job::Serve, 2), (Job::Zones, 2)] {
         let mut workload = Workload::new(spec, 1);
         let mut host = Host::new(&workload, job, Config::new().threads(threads)).unwrap();
         let mut allocates = |_: &u32| {

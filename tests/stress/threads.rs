@@ -8,18 +8,18 @@ use std::time::Duration;
 use ninegrid::{AlertKind, Config, Engine, EntityDef, ErrorKind, Handle, MapDef, MapId, Tick, ViewMode};
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::stress::digest::EventHash;
-use ninegrid_cli::stress::workload::{Host, Job, Spec, Workload};
+use ninegrid_cli::stress::host::{Host, Job};
+use ninegrid_cli::stress::workload::{OPEN, Spec, Workload};
 
 use crate::saboteur::Saboteur;
 use crate::{scaled, take_turn};
 
 /// Enough players for every view shard to have some.
-const CROWD: Spec =
-    Spec { name: "crowd", side: 900.0, players: 1100, monsters: 2000, moving: [10, 0], churns: true };
+const CROWD: Spec = Spec { name: "crowd", side: 900.0, players: 1100, monsters: 2000, churns: true, ..OPEN };
 
 fn hash_of_crowd(threads: u8, ticks: u64) -> ninegrid::Result<EventHash> {
     let (mut workload, mut hash) = (Workload::new(CROWD, 5), EventHash::default());
-    let mut host = Host::new(&workload, Job::Both, Config::new().threads(threads))?;
+    let mut host = Host::new(&workload, Job::Serve, Config::new().threads(threads))?;
     for _ in 0..ticks {
         hash.read(&host.tick(&workload)?);
         workload.advance();

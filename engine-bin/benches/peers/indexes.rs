@@ -1,4 +1,4 @@
-//! The spatial libraries behind one interface, each used in the way that suits it.
+//! A hand-written grid and the spatial libraries behind one interface, each used in the way that suits it.
 
 use flat_spatial::Grid;
 use flat_spatial::grid::GridHandle;
@@ -9,9 +9,12 @@ use rstar::primitives::GeomWithData;
 pub type Entry = (u32, [f32; 2]);
 
 pub trait Index {
-    /// `ids` is one more than the highest id there will be. Only the grid has a cell size.
+    /// Whether it has to be given every entry that can move, and not only those that did.
+    const IS_REBUILT: bool = false;
+
+    /// `ids` is one more than the highest id there will be. Only the grids have a cell size.
     fn new(entries: &[Entry], ids: usize, cell_size: i32) -> Self;
-    /// Gives a new place to entries that move; a tree is given all of its entries.
+    /// Gives a new place to entries.
     fn move_all(&mut self, moves: impl Iterator<Item = Entry>);
     fn replace(&mut self, old: Entry, new: Entry);
     /// Visits everything within the radius, with its squared distance.
@@ -92,6 +95,8 @@ impl Kiddo {
 }
 
 impl Index for Kiddo {
+    const IS_REBUILT: bool = true;
+
     fn new(entries: &[Entry], ids: usize, _: i32) -> Self {
         let mut index =
             Self { entries: entries.to_vec(), tree: None, recent: RTree::new(), removed: vec![false; ids] };
@@ -133,8 +138,6 @@ impl Index for Kiddo {
     }
 }
 
-pub struct Rstar(RTree<GeomWithData<[f32; 2], u32>>);
-
 #[inline]
 fn rtree_around(
     tree: &RTree<GeomWithData<[f32; 2], u32>>,
@@ -152,24 +155,78 @@ fn rtree_around(
     });
 }
 
-impl Index for Rstar {
-    fn new(entries: &[Entry], _: usize, _: i32) -> Self {
-        let mut index = Self(RTree::new());
-        index.move_all(entries.iter().copied());
-        index
+/// What a server author writes in an afternoon: a dense array of lists, kept up in place.
+pub struct HandGrid {
+    per_unit: f32,
+    across: usize,
+    cells: Vec<Vec<Entry>>,
+    /// By id: its cell, and where in that.
+    seats: Vec<(u32, u32)>,
+}
+
+impl HandGrid {
+    #[inline(always)]
+    fn along(&self, at: f32) -> usize {
+        ((at * self.per_unit) as usize).min(self.across - 1)
+    }
+
+    #[inline(always)]
+    fn cell(&self, [x, y]: [f32; 2]) -> usize {
+        self.along(y) * self.across + self.along(x)
+    }
+
+    fn insert(&mut self, entry @ (id, at): Entry) {
+        let cell = self.cell(at);
+        self.seats[id as usize] = (cell as u32, self.cells[cell].len() as u32);
+        self.cells[cell].push(entry);
+    }
+
+    fn remove(&mut self, id: u32) {
+        let (cell, index) = self.seats[id as usize];
+        let list = &mut self.cells[cell as usize];
+        list.swap_remove(index as usize);
+        list.get(index as usize).inspect(|&&(other, _)| self.seats[other as usize].1 = index);
+    }
+}
+
+impl Index for HandGrid {
+    fn new(entries: &[Entry], ids: usize, cell_size: i32) -> Self {
+        let per_unit = 1.0 / cell_size as f32;
+        let across = (entries.iter().flat_map(|entry| entry.1).fold(0.0, f32::max) * per_unit) as usize + 1;
+        let mut grid =
+            Self { per_unit, across, cells: vec![Vec::new(); across * across], seats: vec![(0, 0); ids] };
+        entries.iter().for_each(|&entry| grid.insert(entry));
+        // Copied in order, so that neighbours are near one another in memory.
+        Self { cells: grid.cells.clone(), ..grid }
     }
 
     fn move_all(&mut self, moves: impl Iterator<Item = Entry>) {
-        self.0 = RTree::bulk_load(moves.map(|(id, at)| GeomWithData::new(at, id)).collect());
+        for entry @ (id, to) in moves {
+            let (cell, index) = self.seats[id as usize];
+            if self.cell(to) == cell as usize {
+                self.cells[cell as usize][index as usize] = entry
+            } else {
+                self.replace(entry, entry)
+            }
+        }
     }
 
-    fn replace(&mut self, (old, was_at): Entry, (new, at): Entry) {
-        self.0.remove(&GeomWithData::new(was_at, old));
-        self.0.insert(GeomWithData::new(at, new));
+    fn replace(&mut self, (old, _): Entry, new: Entry) {
+        self.remove(old);
+        self.insert(new);
     }
 
     #[inline]
-    fn around(&self, centre: [f32; 2], radius: f32, visit: impl FnMut(u32, f32)) {
-        rtree_around(&self.0, centre, radius, visit);
+    fn around(&self, centre @ [x, y]: [f32; 2], radius: f32, mut visit: impl FnMut(u32, f32)) {
+        for row in (self.along(y - radius)..self.along(y + radius) + 1).map(|row| row * self.across) {
+            for cell in &self.cells[row + self.along(x - radius)..row + self.along(x + radius) + 1] {
+                for &(id, at) in cell {
+                    let squared = distance_squared(at, centre);
+                    if squared <= radius * radius {
+                        visit(id, squared);
+                    }
+                }
+            }
+        }
     }
 }

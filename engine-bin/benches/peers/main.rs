@@ -1,26 +1,31 @@
-//! ninegrid beside the spatial libraries. The method is in `docs/performance.md`.
+//! ninegrid beside a hand-written grid and the spatial libraries. The method is in `docs/performance.md`.
 //!
-//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [scaling] [SPAWNS.csv]`
+//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [scaling] [SPAWNS.csv]`
 
 mod indexes;
 mod peer;
 mod race;
 mod real_world;
 mod scaling;
+mod town;
 mod zone_lists;
 
 use ninegrid::Config;
 use ninegrid_cli::stress::digest::Checksum;
-use ninegrid_cli::stress::workload::{Host, Job, SPECS, Workload};
+use ninegrid_cli::stress::host::{Host, Job};
+use ninegrid_cli::stress::workload::{SPECS, Workload};
 use serde_json::json;
 
-use indexes::{FlatSpatial, Kiddo, Rstar};
+use indexes::{FlatSpatial, HandGrid, Index, Kiddo};
 use peer::{Peer, Tuning};
 use race::{Runner, percentile, race};
 use zone_lists::ZoneLists;
 
 const SEED: u64 = 1;
-const JOBS: [Job; 4] = [Job::Sight, Job::View, Job::Both, Job::Zones];
+const JOBS: [Job; 3] = [Job::Serve, Job::Both, Job::Zones];
+
+/// Prints a figure, with its value and unit.
+type Report<'a> = &'a dyn Fn(&str, f64, &str);
 
 /// Takes a tick's positions, and reads every event that follows.
 pub trait Contender {
@@ -41,42 +46,38 @@ fn ninegrid(workload: &Workload, job: Job, threads: u8) -> Runner {
     )
 }
 
-/// The grid's best cell sizes, one after the other, by short trials.
-fn tune_grid(workload: &Workload, job: Job, trial_ticks: usize) -> Tuning {
+/// A grid with its best cell sizes, which are found one after the other by short trials.
+fn tuned<I: Index + 'static>(name: &str, workload: &Workload, job: Job, trial_ticks: usize) -> Runner {
     let best = |options: Vec<Tuning>| {
         let trial = |tuning| {
-            let mut runner = Runner::new("trial", workload, Peer::<FlatSpatial>::new(workload, job, tuning));
+            let mut runner = Runner::new("trial", workload, Peer::<I>::new(workload, job, tuning));
             (percentile(runner.time(trial_ticks), 0.25), tuning)
         };
         options.into_iter().map(trial).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are options").1
     };
-    let sizes = [10, 15, 20, 30, 45, 64, 100, 160];
+    let sizes = [15, 20, 30, 45, 64, 100];
     let (standing, _) = best(sizes.map(|size| (size, Some(64))).to_vec());
     let together = sizes
         .into_iter()
         .filter(|size| (standing / 2..=standing * 2).contains(size))
         .map(|size| (size, None));
-    best(sizes.into_iter().map(|size| (standing, Some(size))).chain(together).collect())
+    let tuning = best(sizes.into_iter().map(|size| (standing, Some(size))).chain(together).collect());
+    Runner::new(name, workload, Peer::<I>::new(workload, job, tuning))
 }
 
 fn peers(workload: &Workload, job: Job, trial_ticks: usize) -> Vec<Runner> {
     if job == Job::Zones {
         return vec![Runner::new("zone lists", workload, ZoneLists::new(workload))];
     }
-    let apart = (0, Some(0));
     vec![
-        Runner::new(
-            "flat_spatial",
-            workload,
-            Peer::<FlatSpatial>::new(workload, job, tune_grid(workload, job, trial_ticks)),
-        ),
-        Runner::new("kiddo", workload, Peer::<Kiddo>::new(workload, job, apart)),
-        Runner::new("rstar", workload, Peer::<Rstar>::new(workload, job, apart)),
+        tuned::<HandGrid>("hand-written", workload, job, trial_ticks),
+        tuned::<FlatSpatial>("flat_spatial", workload, job, trial_ticks),
+        Runner::new("kiddo", workload, Peer::<Kiddo>::new(workload, job, (0, Some(0)))),
     ]
 }
 
 fn compare(workload: &Workload, job: Job, as_json: bool) {
-    let (ticks, trial_ticks) = if workload.start.len() > 500_000 { (50, 3) } else { (200, 16) };
+    let (ticks, trial_ticks) = if workload.start.len() > 500_000 { (25, 3) } else { (100, 12) };
     let mut runners = vec![ninegrid(workload, job, 1), ninegrid(workload, job, 2)];
     runners.extend(peers(workload, job, trial_ticks));
     let runners = race(runners, 2, ticks);
@@ -113,14 +114,16 @@ fn main() {
     if has(scaling::MEMORY_CHILD) {
         return scaling::print_peak_memory();
     }
-    let words = [&["--json", "scaling"][..], &SPECS.map(|spec| spec.name), &JOBS.map(Job::name)].concat();
+    let words =
+        [&["--json", "scaling", "town"][..], &SPECS.map(|spec| spec.name), &JOBS.map(Job::name)].concat();
     let (tables, others): (Vec<_>, Vec<_>) =
         arguments.iter().partition(|argument| argument.ends_with(".csv"));
     if let Some(unknown) = others.iter().find(|argument| !words.contains(&argument.as_str())) {
         eprintln!("unknown argument {unknown:?}; give a spawn table (.csv), or any of {}", words.join(", "));
         std::process::exit(2);
     }
-    let everything = tables.is_empty() && !has("scaling") && !SPECS.iter().any(|spec| has(spec.name));
+    let everything =
+        tables.is_empty() && !has("scaling") && !has("town") && !SPECS.iter().any(|spec| has(spec.name));
     let every_job = !JOBS.iter().any(|job| has(job.name()));
     let jobs = || JOBS.into_iter().filter(|job| every_job || has(job.name()));
 
@@ -135,7 +138,13 @@ fn main() {
         let workload = real_world::workload(table.as_ref());
         jobs().filter(|&job| job != Job::Zones).for_each(|job| compare(&workload, job, has("--json")));
     }
-    if has("scaling") || everything && every_job && !has("--json") {
-        scaling::run(has("--json"));
+    let report = |figure: &str, value: f64, unit: &str| match has("--json") {
+        true => println!("{}", json!({ "figure": figure, "value": value, "unit": unit })),
+        false => println!("{figure:<72}{value:>8.2} {unit}"),
+    };
+    for (word, run) in [("town", town::run as fn(Report)), ("scaling", scaling::run)] {
+        if has(word) || everything && every_job {
+            run(&report);
+        }
     }
 }

@@ -92,12 +92,24 @@ pub fn race(mut runners: Vec<Runner>, first_peer: usize, ticks: usize) -> Vec<Ru
     let mut stays =
         warm_ups.iter().enumerate().map(|(index, &ms)| index < first_peer || ms < OUTCLASSED * best);
     runners.retain(|_| stays.next().unwrap_or(true));
+    take_turns(&mut runners, ticks);
+    check_agreement(&runners);
+    runners
+}
+
+pub fn take_turns(runners: &mut [Runner], ticks: usize) {
     for _ in 0..ROUNDS {
-        for runner in &mut runners {
+        for runner in &mut *runners {
             let round = runner.time(ticks);
             runner.rounds.push(round);
         }
     }
-    check_agreement(&runners);
-    runners
+}
+
+/// How many times as long as `usual` the other takes, for two that need not give the same events.
+pub fn cost(usual: Runner, other: Runner, ticks: usize) -> f64 {
+    let mut runners = [usual, other];
+    runners.iter_mut().for_each(|runner| _ = runner.time(ticks));
+    take_turns(&mut runners, ticks);
+    runners[0].ratio_to(&runners[1])
 }

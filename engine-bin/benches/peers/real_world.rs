@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ninegrid_cli::dice::{Dice, clamp_to};
 use ninegrid_cli::input::{Options, Problems, Spot, load};
-use ninegrid_cli::stress::workload::{Spec, VIEW_RADIUS, Workload};
+use ninegrid_cli::stress::workload::{OPEN, Spec, VIEW_RADIUS, Workload};
 
 const PLAYERS: usize = 2000;
 
@@ -34,14 +34,7 @@ pub fn workload(table: &Path) -> Workload {
         (monsters.collect::<Vec<_>>(), pitch * across as f32, Dice::new(crate::SEED));
     let mut start: Vec<_> = (0..PLAYERS).map(|_| dice.pick(&monsters)).collect();
     start.iter_mut().for_each(|at| *at = clamp_to([0.0, 0.0, side, side], dice.near(*at, VIEW_RADIUS)));
-    let spec = Spec {
-        name: "table",
-        side,
-        players: PLAYERS,
-        monsters: monsters.len(),
-        moving: [10, 0],
-        churns: false,
-    };
+    let spec = Spec { name: "table", side, players: PLAYERS, monsters: monsters.len(), ..OPEN };
     start.extend(monsters);
     Workload::starting_at(spec, start, dice)
 }

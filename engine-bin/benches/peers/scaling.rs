@@ -1,15 +1,16 @@
-//! What must not cost anything: distant monsters, empty maps and new instances; and peak memory.
+//! What must cost little or nothing, each beside the same world without it; saving; and peak memory.
 
+use std::collections::VecDeque;
 use std::time::Instant;
 
-use ninegrid::{Config, EntityDef, MapDef, ViewMode};
+use ninegrid::{Config, Engine, EntityDef, MapDef, Tick, ViewMode};
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::stress::digest::Checksum;
-use ninegrid_cli::stress::workload::{Host, Job, Spec, Workload};
-use serde_json::json;
+use ninegrid_cli::stress::host::{Host, Job};
+use ninegrid_cli::stress::workload::{OPEN, Spec, VIEW_RADIUS, Workload};
 
-use crate::SEED;
-use crate::race::{Runner, percentile, race};
+use crate::race::{Runner, cost, percentile};
+use crate::{Contender, Report, SEED};
 
 /// Memory is measured in a process of its own, which this argument starts.
 pub const MEMORY_CHILD: &str = "--peak-memory-of-large";
@@ -18,48 +19,134 @@ fn workload(name: &str) -> Workload {
     Workload::new(Spec::named(name).expect("it is a workload"), SEED)
 }
 
-fn one_thread() -> Config {
-    Config::new().threads(1)
+fn roomy() -> MapDef {
+    Job::Serve.map([20_000.0; 2])
 }
 
-pub fn run(as_json: bool) {
-    let report = |figure: &str, value: f64, unit: &str| match as_json {
-        true => println!("{}", json!({ "figure": figure, "value": value, "unit": unit })),
-        false => println!("{figure:<62}{value:>8.2} {unit}"),
+fn host(workload: &Workload, maps: &[MapDef], dress: impl Fn(u32, EntityDef) -> EntityDef) -> Host {
+    Host::with(workload, Job::Serve, Config::new().threads(1), maps, dress).expect("the workload is valid")
+}
+
+fn plain(workload: &Workload) -> Host {
+    host(workload, &[roomy()], |_, def| def)
+}
+
+/// A host that keeps its last ten ticks.
+struct Hoarder(Host, VecDeque<Tick>);
+
+impl Contender for Hoarder {
+    fn tick(&mut self, workload: &Workload, checksum: &mut Checksum) {
+        self.1.truncate(9);
+        checksum.read(self.1.push_front_mut(self.0.tick(workload).expect("the workload is valid")));
+    }
+}
+
+/// A host that lays its square world out as a strip 64 wide, along one axis.
+struct Strip(Host, usize, Workload);
+
+impl Strip {
+    fn place(axis: usize, [x, y]: [f32; 2]) -> [f32; 2] {
+        let (across, along) = (x % 64.0, (x / 64.0).floor() * 2048.0 + y);
+        [[along, across], [across, along]][axis]
+    }
+
+    fn new(square: &Workload, axis: usize) -> Self {
+        let mut strip = square.clone();
+        strip.start.iter_mut().for_each(|at| *at = Self::place(axis, *at));
+        let size = [[67_584.0, 64.0], [64.0, 67_584.0]][axis];
+        Self(host(&strip, &[Job::Serve.map(size)], |_, def| def), axis, strip)
+    }
+}
+
+impl Contender for Strip {
+    fn tick(&mut self, workload: &Workload, checksum: &mut Checksum) {
+        self.2.moves.clear();
+        self.2.moves.extend(workload.moves.iter().map(|&(id, at)| (id, Self::place(self.1, at))));
+        Contender::tick(&mut self.0, &self.2, checksum);
+    }
+}
+
+fn beside(workload: &Workload, usual: impl Contender + 'static, other: impl Contender + 'static) -> f64 {
+    cost(Runner::new("usual", workload, usual), Runner::new("other", workload, other), 60)
+}
+
+pub fn run(report: Report) {
+    let (open, idle, mut dice) = (workload("open"), workload("idle"), Dice::new(SEED));
+    let on_open = |figure: &str, change: &mut dyn FnMut(&mut Host)| {
+        let mut other = plain(&open);
+        change(&mut other);
+        report(figure, beside(&open, plain(&open), other), "x");
     };
-    let open = workload("open");
-    let host = || Host::on_map(&open, Job::Both, one_thread(), 20_000.0).expect("the workload is valid");
-    let (mut far, mut maps, mut dice) = (host(), host(), Dice::new(SEED));
-    for _ in 0..1_000_000 {
-        far.spawn_monster(0, dice.point_in([7000.0, 7000.0, 20_000.0, 20_000.0])).expect("it is on the map");
+    on_open("open with a million standing monsters far away", &mut |host| {
+        let mut spawn =
+            || host.spawn_monster(0, dice.point_in([7000.0, 7000.0, 20_000.0, 20_000.0]), EntityDef::new());
+        (0..1_000_000).for_each(|_| _ = spawn().expect("it is on the map"));
+    });
+    on_open("open with 10,000 empty maps", &mut |host| {
+        (0..10_000)
+            .for_each(|_| _ = host.engine.add_map(MapDef::new([200.0; 2])).expect("it is a valid map"));
+    });
+    on_open("open with one monster that hunts the rest", &mut |host| {
+        host.spawn_monster(0, [2000.0; 2], EntityDef::new().faction(1).hunts([0])).expect("it is on the map");
+    });
+    for radius in [1000.0, 3.0] {
+        let own = |id, def: EntityDef| if id < 10_000 { def.view_radius(VIEW_RADIUS) } else { def };
+        let other = host(&open, &[roomy().view_radius(radius)], own);
+        report(
+            &format!("open with a map's view radius of {radius}, which no player uses"),
+            beside(&open, plain(&open), other),
+            "x",
+        );
     }
-    for _ in 0..10_000 {
-        maps.engine.add_map(MapDef::new([200.0; 2])).expect("it is a valid map");
-    }
-    let runners =
-        [("open", host()), ("far", far), ("maps", maps)].map(|(name, host)| Runner::new(name, &open, host));
-    let runners = race(runners.into(), 3, 200);
     report(
-        "a tick of open with a million standing monsters far away",
-        runners[0].ratio_to(&runners[1]),
-        "x open",
+        "open with ten ticks held",
+        beside(&open, plain(&open), Hoarder(plain(&open), VecDeque::new())),
+        "x",
     );
-    report("a tick of open with 10,000 empty maps", runners[0].ratio_to(&runners[2]), "x open");
     report(
         "a tick of open that creates an instance of 200 monsters",
-        instance_cost(open.clone(), host()),
-        "x open",
+        instance_cost(open.clone(), plain(&open)),
+        "x",
+    );
+    let walled = host(&idle, &[roomy().walls([[9.0, 9.0, 10.0, 10.0]])], |_, def| def);
+    report("idle with one wall tile", beside(&idle, plain(&idle), walled), "x");
+
+    let phased = Workload::new(Spec { side: 300.0, players: 10_000, monsters: 20_000, ..OPEN }, SEED);
+    let layers = host(&phased, &[Job::Serve.map([300.0; 2])], |id, def| def.layers([(id % 50) as u8]));
+    let maps = host(&phased, &vec![Job::Serve.map([300.0; 2]); 50], |_, def| def);
+    report("50 layers, beside 50 maps", beside(&phased, maps, layers), "x");
+    let square = Workload::new(Spec { side: 2048.0, players: 2500, monsters: 25_000, ..OPEN }, SEED);
+    report(
+        "a tall map, beside its transpose",
+        beside(&square, Strip::new(&square, 0), Strip::new(&square, 1)),
+        "x",
     );
 
+    save_large(report);
     let child = std::process::Command::new(std::env::current_exe().expect("the benchmark has a path"))
         .arg(MEMORY_CHILD)
         .output();
     match child.ok().and_then(|child| String::from_utf8_lossy(&child.stdout).trim().parse().ok()) {
         Some(megabytes) => {
-            report("peak memory of large, both jobs, the workload's own included", megabytes, "MB")
+            report("peak memory of large without updates, the workload's own included", megabytes, "MB")
         }
         None => eprintln!("peak memory cannot be measured here"),
     }
+}
+
+fn save_large(report: Report) {
+    let (large, mut save) = (workload("large"), Vec::new());
+    let mut host = plain(&large);
+    host.tick(&large).expect("the workload is valid");
+    let started = Instant::now();
+    host.engine.save(&mut save).expect("memory can be written");
+    report("saving large", started.elapsed().as_secs_f64(), "s");
+    report("  for each entity", save.len() as f64 / large.ids() as f64, "bytes");
+    let started = Instant::now();
+    Engine::restore(&save[..], Config::new())
+        .and_then(|mut engine| engine.tick())
+        .expect("it was just saved");
+    report("restoring it, with the tick that builds its indexes", started.elapsed().as_secs_f64(), "s");
 }
 
 fn instance_cost(mut open: Workload, mut host: Host) -> f64 {

@@ -1,4 +1,4 @@
-//! Zone view the plain way: a dense array of per-zone lists, and one batch per viewer.
+//! Zone view the plain way: a dense array of per-zone lists, and one batch per viewer, with its updates.
 
 use ninegrid_cli::stress::digest::{Change, Checksum};
 use ninegrid_cli::stress::workload::{Replacement, Workload, ZONE_SIZE};
@@ -56,6 +56,23 @@ impl ZoneLists {
         }
     }
 
+    /// Tells the players around a mover, but for those who are about to create it.
+    fn tell_of_move(&self, id: u32, at: [f32; 2], checksum: &mut Checksum) {
+        let centre = self.zones[id as usize];
+        let around = |axis: usize| (centre[axis] - 1).max(0)..(centre[axis] + 2).min(self.across);
+        for y in around(1) {
+            for x in around(0) {
+                for &viewer in &self.lists[(y * self.across + x) as usize][0] {
+                    let has_shifted =
+                        [id, viewer].iter().any(|&it| self.shifted_in[it as usize] == self.tick);
+                    if viewer != id && !(has_shifted && self.batches[viewer as usize][1].contains(&id)) {
+                        checksum.add_update(viewer.into(), id.into(), at);
+                    }
+                }
+            }
+        }
+    }
+
     /// Meets everyone in the nine around `centre` but not in the nine around `kept`.
     fn visit(&mut self, id: u32, centre: Zone, kept: Option<Zone>, begins: bool) {
         let around = |axis: usize| (centre[axis] - 1).max(0)..(centre[axis] + 2).min(self.across);
@@ -103,6 +120,7 @@ impl Contender for ZoneLists {
             self.shift(old, Some(self.zones[old as usize]), None);
             self.shift(new, None, Some(self.zone_at(at)));
         }
+        workload.moves.iter().for_each(|&(id, at)| self.tell_of_move(id, at, checksum));
         for viewer in self.viewers.drain(..) {
             let [deletes, creates] = &mut self.batches[viewer as usize];
             deletes

@@ -13,7 +13,8 @@ use crate::stress::trial::{Findings, PHASES, Trial, World};
 use crate::stress::workload::Spec;
 use crate::text::{counted, grouped};
 
-const WORKLOADS: [&str; 7] = ["open", "patrol", "idle", "churn", "siege", "large", "chaos"];
+const WORKLOADS: [&str; 9] =
+    ["open", "patrol", "idle", "errands", "mounted", "churn", "siege", "large", "chaos"];
 const TOUR: [(&str, u64); 6] =
     [("open", 60), ("patrol", 60), ("idle", 60), ("churn", 60), ("siege", 60), ("chaos", 2000)];
 /// The chaos checkers try all pairs in every tick.
@@ -187,24 +188,19 @@ impl Stress {
                 .into());
             };
             let mut findings = Findings::default();
-            let refusal = trial.time_workload(spec, &mut findings, interrupt::requested).err();
+            trial.time_workload(spec, &mut findings, interrupt::requested)?;
             let [_, p99, _] = findings.times[0].percentiles();
             if interrupt::requested() {
                 break;
             }
             if !self.json {
-                print(&format!(
-                    "  {:>10} players: {}\n",
-                    grouped(players as u64),
-                    refusal.clone().unwrap_or(format!("p99 {p99:.2} ms"))
-                ))?;
+                print(&format!("  {:>10} players: p99 {p99:.2} ms\n", grouped(players as u64)))?;
             }
-            match refusal {
-                None if p99 <= self.budget => holds = players,
-                _ => {
-                    (fails, limit) =
-                        (Some(players), if refusal.is_some() { "max_pairs" } else { "the tick budget" })
-                }
+            if p99 <= self.budget && !findings.overloaded {
+                holds = players
+            } else {
+                (fails, limit) =
+                    (Some(players), if findings.overloaded { "overload" } else { "the tick budget" });
             }
         }
         let (budget, threads) = (self.budget, self.threads);

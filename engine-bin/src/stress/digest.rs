@@ -30,6 +30,13 @@ impl Checksum {
         self.sum = self.sum.wrapping_add(mix(observer << 32 | subject << 2 | change as u64));
     }
 
+    #[inline]
+    pub fn add_update(&mut self, viewer: u64, subject: u64, [x, y]: [f32; 2]) {
+        self.sum = self.sum.wrapping_add(mix(
+            (viewer << 32 | subject) ^ u64::from(x.to_bits() ^ y.to_bits().rotate_left(9))
+        ));
+    }
+
     pub fn end_tick(&mut self) {
         self.sum = mix(self.sum);
     }
@@ -49,6 +56,10 @@ impl Checksum {
                 .appeared()
                 .iter()
                 .for_each(|change| self.add(Change::Appear, viewer, change.subject().tag()));
+        });
+        tick.updates().into_iter().flatten().for_each(|batch| {
+            let viewer = batch.viewer().tag();
+            batch.moves().for_each(|update| self.add_update(viewer, update.subject.tag(), update.position));
         });
         self.end_tick();
     }

@@ -2,6 +2,7 @@
 
 pub mod chaos;
 pub mod digest;
+pub mod host;
 pub mod memory;
 pub mod trial;
 pub mod workload;

@@ -6,7 +6,8 @@ use ninegrid::{Config, Tick};
 
 use super::chaos::{Chaos, ChaosSpec};
 use super::digest::EventHash;
-use super::workload::{Host, Job, Spec, Workload};
+use super::host::{Host, Job};
+use super::workload::{Spec, Workload};
 use crate::output::Times;
 
 /// About how many pairs the reference may try in a tick.
@@ -42,6 +43,7 @@ pub struct Findings {
     /// The reference followed one observer in this many.
     pub one_in: u32,
     pub checked_ticks: u64,
+    pub overloaded: bool,
     pub failure: Option<String>,
 }
 
@@ -50,6 +52,7 @@ impl Findings {
         let (timings, events_before) = (tick.timings(), self.events.events);
         self.events.read(tick);
         self.ticks = tick.number();
+        self.overloaded |= tick.counters().overloaded_maps > 0;
         if self.ticks > 2 {
             let phases = [
                 timings.total + commands,
@@ -100,7 +103,7 @@ impl Trial {
         stop: impl Fn() -> bool,
     ) -> Result<Vec<u32>, String> {
         let (mut workload, mut hashes) = (Workload::new(spec, self.seed), Vec::new());
-        let mut host = Host::new(&workload, Job::Both, self.config()).map_err(|error| error.to_string())?;
+        let mut host = Host::new(&workload, Job::Serve, self.config()).map_err(|error| error.to_string())?;
         let started = Instant::now();
         while findings.ticks < self.ticks && started.elapsed() < self.time && !stop() {
             let handed_over = Instant::now();
@@ -128,7 +131,7 @@ impl Trial {
         let (mut workload, mut events, started) =
             (Workload::new(spec, self.seed), EventHash::default(), Instant::now());
         let config = self.config().verify(true).verify_one_in(findings.one_in);
-        let mut host = Host::new(&workload, Job::Both, config).map_err(|error| error.to_string())?;
+        let mut host = Host::new(&workload, Job::Serve, config).map_err(|error| error.to_string())?;
         for (number, &hash) in (1..).zip(hashes) {
             if started.elapsed() >= self.time || stop() {
                 break;

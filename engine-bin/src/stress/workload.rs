@@ -5,8 +5,6 @@
 
 use std::collections::VecDeque;
 
-use ninegrid::{Config, Engine, EntityDef, EntityId, MapDef, MapId, Tick, ViewMode};
-
 use crate::dice::{Dice, clamp_to};
 
 pub const SIGHT_RADIUS: f32 = 10.0;
@@ -14,7 +12,8 @@ pub const VIEW_RADIUS: f32 = 30.0;
 pub const ZONE_SIZE: f32 = 20.0;
 const CAMP_SIZE: usize = 5;
 const CAMP_RADIUS: f32 = 15.0;
-const STEP: f32 = 0.35;
+/// Players who stop and go change between the two with this chance in a tick.
+const PAUSE_CHANCE: f64 = 0.02;
 const TURN_CHANCE: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,15 +26,28 @@ pub struct Spec {
     pub moving: [usize; 2],
     /// Each tick, 1% of the players teleport and 0.1% of the monsters are replaced.
     pub churns: bool,
+    /// How far a mover goes in a tick.
+    pub step: f32,
+    pub pauses: bool,
 }
 
-const OPEN: Spec =
-    Spec { name: "open", side: 4096.0, players: 10_000, monsters: 100_000, moving: [10, 0], churns: false };
+pub const OPEN: Spec = Spec {
+    name: "open",
+    side: 4096.0,
+    players: 10_000,
+    monsters: 100_000,
+    moving: [10, 0],
+    churns: false,
+    step: 0.35,
+    pauses: false,
+};
 
-pub const SPECS: [Spec; 6] = [
+pub const SPECS: [Spec; 8] = [
     OPEN,
     Spec { name: "patrol", moving: [10, 3], ..OPEN },
     Spec { name: "idle", moving: [1, 0], ..OPEN },
+    Spec { name: "errands", pauses: true, ..OPEN },
+    Spec { name: "mounted", step: 1.5, ..OPEN },
     Spec { name: "churn", churns: true, ..OPEN },
     Spec { name: "siege", side: 200.0, players: 2_000, monsters: 2_000, ..OPEN },
     Spec { name: "large", side: 12_953.0, players: 100_000, monsters: 1_000_000, ..OPEN },
@@ -52,6 +64,7 @@ struct Mover {
     id: u32,
     at: [f32; 2],
     step: [f32; 2],
+    rests: bool,
 }
 
 /// A monster that is removed, and the one that is spawned for it.
@@ -102,7 +115,14 @@ impl Workload {
         let moving = (0..)
             .zip(&start)
             .filter(|&(id, _)| id as usize % 10 < spec.moving[usize::from(id as usize >= spec.players)]);
-        let movers = moving.map(|(id, &at)| Mover { id, at, step: dice.heading(STEP) }).collect();
+        let movers = moving
+            .map(|(id, &at)| Mover {
+                id,
+                at,
+                step: dice.heading(spec.step),
+                rests: spec.pauses && dice.chance(0.5),
+            })
+            .collect();
         let (first_monster, count) = (spec.players as u32, start.len() as u32);
         let (living_monsters, spare_ids) = match spec.churns {
             true => {
@@ -133,12 +153,16 @@ impl Workload {
 
     /// Fills `moves` and `replacements` for the next tick.
     pub fn advance(&mut self) {
-        let (Spec { side, churns, .. }, dice) = (self.spec, &mut self.dice);
+        let (Spec { side, churns, step, pauses, .. }, dice) = (self.spec, &mut self.dice);
         let bounds = [0.0, 0.0, side, side];
         self.moves.clear();
         for mover in &mut self.movers {
+            mover.rests ^= pauses && dice.chance(PAUSE_CHANCE);
+            if mover.rests {
+                continue;
+            }
             if dice.chance(TURN_CHANCE) {
-                mover.step = dice.heading(STEP);
+                mover.step = dice.heading(step);
             }
             for axis in 0..2 {
                 if !(0.0..=side).contains(&(mover.at[axis] + mover.step[axis])) {
@@ -159,75 +183,5 @@ impl Workload {
             self.replacements.push(Replacement { old: self.living_monsters[seat], new: *spare, at });
             std::mem::swap(spare, &mut self.living_monsters[seat]);
         }
-    }
-}
-
-/// What is asked of a workload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Job {
-    Sight,
-    /// View by radius. The monsters are spawned as objects, which is how a host turns sight off.
-    View,
-    Both,
-    /// View by zones, likewise without sight.
-    Zones,
-}
-
-impl Job {
-    pub fn name(self) -> &'static str {
-        ["sight", "view", "both", "zones"][self as usize]
-    }
-}
-
-/// An engine that is fed a workload through the public API. Tags are the workload's numbers.
-pub struct Host {
-    pub engine: Engine,
-    pub map: MapId,
-    job: Job,
-    ids: Vec<EntityId>,
-}
-
-impl Host {
-    pub fn new(workload: &Workload, job: Job, config: Config) -> ninegrid::Result<Self> {
-        Self::on_map(workload, job, config, workload.spec.side)
-    }
-
-    /// With room to spare around the workload.
-    pub fn on_map(workload: &Workload, job: Job, config: Config, side: f32) -> ninegrid::Result<Self> {
-        let view = [ViewMode::Off, ViewMode::Radius, ViewMode::Radius, ViewMode::Zones][job as usize];
-        let mut engine = Engine::new(config)?;
-        let map = engine
-            .add_map(MapDef::new([side; 2]).view(view).view_radius(VIEW_RADIUS).zone_size(ZONE_SIZE))?;
-        let mut host = Self { engine, map, job, ids: Vec::with_capacity(workload.ids()) };
-        for (id, &at) in (0..).zip(&workload.start) {
-            let entity = match (id as usize) < workload.spec.players {
-                true => host.engine.spawn_player(map, at, EntityDef::new().tag(id.into()))?,
-                false => host.spawn_monster(id, at)?,
-            };
-            host.ids.push(entity);
-        }
-        // Spare numbers get their real handle when they are spawned.
-        host.ids.extend_from_within(..workload.ids() - workload.start.len());
-        Ok(host)
-    }
-
-    pub fn spawn_monster(&mut self, id: u32, at: [f32; 2]) -> ninegrid::Result<EntityId> {
-        let def = EntityDef::new().tag(id.into());
-        match self.job {
-            Job::Sight | Job::Both => self.engine.spawn_monster(self.map, at, def.radius(SIGHT_RADIUS)),
-            Job::View | Job::Zones => self.engine.spawn_object(self.map, at, def),
-        }
-    }
-
-    /// Hands over the workload's current tick, and runs it.
-    pub fn tick(&mut self, workload: &Workload) -> ninegrid::Result<Tick> {
-        for &(id, to) in &workload.moves {
-            self.engine.move_to(self.ids[id as usize], to)?;
-        }
-        for &Replacement { old, new, at } in &workload.replacements {
-            self.engine.despawn(self.ids[old as usize])?;
-            self.ids[new as usize] = self.spawn_monster(new, at)?;
-        }
-        self.engine.tick()
     }
 }

@@ -14,7 +14,7 @@ pub type Pair = (EntityId, EntityId);
 #[derive(Default)]
 pub struct Checkers {
     clients: Clients,
-spotted: BTreeSet<Pair>,
+    spotted: BTreeSet<Pair>,
     targets: BTreeMap<EntityId, EntityId>,
 }
 
@@ -34,12 +34,12 @@ fn subjects_of<'a>(pairs: impl IntoIterator<Item = &'a Pair>, observer: EntityId
 }
 
 impl Checkers {
-pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
-    let both = |&(observer, subject): &Pair| (name(observer), name(subject));
-    self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
-    self.spotted = self.spotted.iter().map(both).collect();
-    self.targets = self.targets.iter().map(|(&chaser, &target)| both(&(chaser, target))).collect();
-}
+    pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
+        let both = |&(observer, subject): &Pair| (name(observer), name(subject));
+        self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
+        self.spotted = self.spotted.iter().map(both).collect();
+        self.targets = self.targets.iter().map(|(&chaser, &target)| both(&(chaser, target))).collect();
+    }
 
     pub fn some_view_pair(&self, dice: &mut Dice) -> Option<Pair> {
         self.clients.known.keys().nth(dice.below(self.clients.known.len())).copied()
@@ -147,7 +147,8 @@ pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
     }
 
     fn check_lists(&self, id: EntityId, snapshot: &Snapshot) -> Result<(), Finding> {
-        let viewers: Vec<_> = self.clients.known.keys().filter(|pair| pair.1 == id).map(|pair| pair.0).collect();
+        let viewers: Vec<_> =
+            self.clients.known.keys().filter(|pair| pair.1 == id).map(|pair| pair.0).collect();
         let mut known = subjects_of(self.clients.known.keys(), id);
         require!(
             sorted(snapshot.viewers_of(id))? == viewers,

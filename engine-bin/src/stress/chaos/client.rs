@@ -38,7 +38,10 @@ impl Clients {
             let viewer = batch.viewer().id();
             require!(viewers.insert(viewer), "client: {viewer:?} got two batches");
             for subject in batch.disappeared().iter().map(|change| change.subject().id()) {
-                require!(self.known.remove(&(viewer, subject)).is_some(), "client: {viewer:?} must delete {subject:?}, which it does not know");
+                require!(
+                    self.known.remove(&(viewer, subject)).is_some(),
+                    "client: {viewer:?} must delete {subject:?}, which it does not know"
+                );
             }
         }
         self.follow_updates(tick, model)?;
@@ -46,7 +49,10 @@ impl Clients {
             for subject in batch.appeared().iter().map(|change| change.subject().id()) {
                 let (viewer, at) = (batch.viewer().id(), place_of(subject, tick)?);
                 let belief = Belief { at, deadline: None, timed_in: None, periods: [u64::MAX; 2] };
-                require!(self.known.insert((viewer, subject), belief).is_none(), "client: {viewer:?} must create {subject:?} a second time");
+                require!(
+                    self.known.insert((viewer, subject), belief).is_none(),
+                    "client: {viewer:?} must create {subject:?} a second time"
+                );
             }
         }
         self.places = tick.snapshot().entities().map(|entity| (entity.tag, entity.position)).collect();
@@ -63,10 +69,15 @@ impl Clients {
         }
         let moved: HashSet<EntityId> = tick.snapshot().moved().map(|entity| entity.id).collect();
         for (pair, belief) in &mut self.known {
-            let subject = tick.snapshot().get(pair.1).ok_or_else(|| format!("client: {pair:?} outlives its subject"))?;
-            let (rings, here, there) = (model.place(subject.map).rings, place_of(pair.0, tick)?, subject.position);
+            let subject = tick
+                .snapshot()
+                .get(pair.1)
+                .ok_or_else(|| format!("client: {pair:?} outlives its subject"))?;
+            let (rings, here, there) =
+                (model.place(subject.map).rings, place_of(pair.0, tick)?, subject.position);
             let ring = rings.iter().find(|ring| is_within(here, there, ring.0)).or(rings.last());
-            let jumped = rings.first().is_some_and(|ring| !is_within(self.places[&subject.tag], there, ring.0));
+            let jumped =
+                rings.first().is_some_and(|ring| !is_within(self.places[&subject.tag], there, ring.0));
             let period = ring.map_or(1, |ring| u64::from(ring.1));
             belief.periods = belief.periods.map(|shortest| shortest.min(period));
             if moved.contains(&pair.1) || belief.deadline.is_some() {
@@ -77,9 +88,18 @@ impl Clients {
                 require!(belief.deadline.is_some(), "updates: {pair:?} got one for a subject that stands");
                 let is_early = belief.timed_in.is_some_and(|last| now - last < belief.periods[1]);
                 require!(jumped || !is_early, "updates: {pair:?} got two in one period");
-                *belief = Belief { at, deadline: None, timed_in: (!jumped).then_some(now), periods: [u64::MAX, belief.periods[0]] };
+                *belief = Belief {
+                    at,
+                    deadline: None,
+                    timed_in: (!jumped).then_some(now),
+                    periods: [u64::MAX, belief.periods[0]],
+                };
             }
-            require!(belief.deadline.map_or(belief.at == there, |due| due > now), "updates: {pair:?} is left at {:?}, not {there:?}", belief.at);
+            require!(
+                belief.deadline.map_or(belief.at == there, |due| due > now),
+                "updates: {pair:?} is left at {:?}, not {there:?}",
+                belief.at
+            );
         }
         require!(sent.is_empty(), "updates: {sent:?} are for pairs that did not last");
         Ok(())
@@ -87,5 +107,8 @@ impl Clients {
 }
 
 fn place_of(id: EntityId, tick: &Tick) -> Result<[f32; 2], Finding> {
-    tick.snapshot().get(id).map(|entity| entity.position).ok_or_else(|| format!("client: {id:?} is not in the world"))
+    tick.snapshot()
+        .get(id)
+        .map(|entity| entity.position)
+        .ok_or_else(|| format!("client: {id:?} is not in the world"))
 }

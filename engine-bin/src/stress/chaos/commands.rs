@@ -19,8 +19,10 @@ fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Result<(), Fi
 
 impl Chaos {
     pub(super) fn command(&mut self) -> Result<(), Finding> {
-        if self.dice.chance(0.01) { self.carry_map()?; }
-self.step_hosted()?;
+        if self.dice.chance(0.01) {
+            self.carry_map()?;
+        }
+        self.step_hosted()?;
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
@@ -37,7 +39,7 @@ self.step_hosted()?;
                 9 => self.walk(who),
                 10 | 11 => self.door(),
                 12 => self.churn_maps(),
-13 => self.carry_entity(who),
+                13 => self.carry_entity(who),
                 _ => self.misbehave(who),
             }?;
         }
@@ -70,7 +72,10 @@ self.step_hosted()?;
         let bounds = accepted(self.engine.map_info(id))?.bounds;
         self.model.maps.push(Place {
             id,
-            bounds, scale, rings, takes_walls: self.dice.chance(0.5),
+            bounds,
+            scale,
+            rings,
+            takes_walls: self.dice.chance(0.5),
             blocked: Default::default(),
             doors: Vec::new(),
         });

@@ -36,8 +36,8 @@ pub struct ChaosSpec {
     pub monsters: usize,
     /// In place of the engine's choice.
     pub piece_size: Option<f32>,
-/// Now and then every index is rebuilt, or the engine is saved and restored. No event may change.
-pub upheavals: bool,
+    /// Now and then every index is rebuilt, or the engine is saved and restored. No event may change.
+    pub upheavals: bool,
 }
 
 impl ChaosSpec {
@@ -49,8 +49,8 @@ impl ChaosSpec {
 pub struct Chaos {
     pub engine: Engine,
     spec: ChaosSpec,
-config: Config,
-dice: Dice,
+    config: Config,
+    dice: Dice,
     /// The checkers' own, so that what they sample changes nothing.
     checker_dice: Dice,
     model: Model,
@@ -63,7 +63,8 @@ dice: Dice,
 
 impl Chaos {
     pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
-        let config = config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true).updates(true);
+        let config =
+            config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true).updates(true);
         let mut dice = Dice::new(spec.seed);
         let mut chaos = Self {
             engine: Engine::new(config.clone()).map_err(|error| error.to_string())?,
@@ -71,7 +72,9 @@ impl Chaos {
             checker_dice: Dice::new(!spec.seed),
             model: Model::default(),
             checkers: Checkers::default(),
-            lull: 0, config, spec,
+            lull: 0,
+            config,
+            spec,
             dice,
         };
         (0..2).try_for_each(|_| chaos.add_map())?;
@@ -106,7 +109,7 @@ impl Chaos {
 
     fn checked_tick(&mut self) -> Result<Tick, Finding> {
         self.upheave()?;
-self.model.note_places(&self.engine)?;
+        self.model.note_places(&self.engine)?;
         let tick = self.engine.tick().map_err(|error| format!("reference: {error}"))?;
         let checked = self.checkers.check(&tick, &self.engine, &self.model, &mut self.checker_dice);
         checked.map_err(|finding| format!("{finding} (tick {})", tick.number()))?;

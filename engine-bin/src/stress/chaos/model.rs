@@ -14,7 +14,7 @@ pub struct Place {
     /// The length that plays the part of one unit on this map, and the side of its tiles.
     pub scale: f32,
     pub rings: Rings,
-pub takes_walls: bool,
+    pub takes_walls: bool,
     pub blocked: HashSet<[i32; 2]>,
     /// Wall rectangles so far, in tiles, to open and shut again.
     pub doors: Vec<[i32; 4]>,

@@ -14,21 +14,34 @@ impl Chaos {
     }
 
     /// A map and its scale: around zero, off any lattice, or against the coordinate limit.
-    pub(super) fn random_map(&mut self) -> (MapDef, f32, Rings) { let (crowd, dice) = ((self.spec.players + self.spec.monsters) as f32, &mut self.dice);
+    pub(super) fn random_map(&mut self) -> (MapDef, f32, Rings) {
+        let (crowd, dice) = ((self.spec.players + self.spec.monsters) as f32, &mut self.dice);
         let scale = dice.pick(&[1.0, 1.0, 1.0, 0.5, 1.3, 16.0]);
         let side = (dice.pick(&[4.0, 8.0, 20.0]) * crowd.sqrt()).max(20.0).round() * scale;
         let origin = dice.pick(&[0.0, -side / 2.0, -side / 3.0 + 0.013, (LIMIT - side).floor(), -LIMIT]);
         let view =
             dice.pick(&[ViewMode::Zones, ViewMode::Zones, ViewMode::Radius, ViewMode::Radius, ViewMode::Off]);
-        let rings = dice.pick::<Rings>(&[&[], &[], &[(3.0, 4)], &[(5.0, 1), (10.0, 2), (20.0, 8)], &[(0.0, 64), (12.0, 2), (13.0, 16)]]);
-let mut def = MapDef::new([side, side * 0.75])
+        let rings = dice.pick::<Rings>(&[
+            &[],
+            &[],
+            &[(3.0, 4)],
+            &[(5.0, 1), (10.0, 2), (20.0, 8)],
+            &[(0.0, 64), (12.0, 2), (13.0, 16)],
+        ]);
+        let mut def = MapDef::new([side, side * 0.75])
             .origin([origin; 2])
             .view(view)
             .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)
             .view_radius(dice.pick(&[0.0, 10.0, 17.7, 30.0]) * scale)
             .view_margin(dice.pick(&[0.0, 0.0, 1.0, 2.4]) * scale)
-            .view_limit(dice.pick(&[0, 0, 0, 1, 4])).update_rings(rings.iter().copied()).tile_size(scale);
-if dice.chance(0.25) { def = def.shed_above(dice.pick(&[0.0, 0.3, 1.0, 3.0].map(|share| (share * crowd) as u64))).shed_to(dice.pick(&[0, 1, 3])); }
+            .view_limit(dice.pick(&[0, 0, 0, 1, 4]))
+            .update_rings(rings.iter().copied())
+            .tile_size(scale);
+        if dice.chance(0.25) {
+            def = def
+                .shed_above(dice.pick(&[0.0, 0.3, 1.0, 3.0].map(|share| (share * crowd) as u64)))
+                .shed_to(dice.pick(&[0, 1, 3]));
+        }
         (self.spec.piece_size.into_iter().fold(def, MapDef::piece_size), scale, rings)
     }
 
@@ -80,7 +93,7 @@ if dice.chance(0.25) { def = def.shed_above(dice.pick(&[0.0, 0.3, 1.0, 3.0].map(
             sometimes! { sees: self.numbers(), }
         }
         if kind == EntityKind::Player {
-            sometimes! { 
+            sometimes! {
                 view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale,
                 view_limit: self.dice.pick(&[0, 1, 3, 9]),
             }

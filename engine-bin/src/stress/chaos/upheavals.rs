@@ -14,7 +14,8 @@ impl Chaos {
             1 if self.spec.upheavals => {
                 let mut save = Vec::new();
                 accepted(self.engine.save(&mut save))?;
-                let engine = Engine::restore(&save[..], self.config.clone()).map_err(|error| format!("saving: {error}"))?;
+                let engine = Engine::restore(&save[..], self.config.clone())
+                    .map_err(|error| format!("saving: {error}"))?;
                 self.rename(|id| engine.entity_id(id.to_bits()), |map| engine.map_id(map.to_bits()));
                 self.engine = engine;
             }
@@ -29,20 +30,27 @@ impl Chaos {
         accepted(self.engine.take_map(old, &mut save))?;
         let arrival = self.engine.put_map(&save[..]).map_err(|error| format!("saving: {error}"))?;
         let ids: HashMap<_, _> = arrival.entities.into_iter().collect();
-        self.rename(|id| *ids.get(&id.to_bits()).unwrap_or(&id), |map| if map == old { arrival.map } else { map });
+        self.rename(
+            |id| *ids.get(&id.to_bits()).unwrap_or(&id),
+            |map| if map == old { arrival.map } else { map },
+        );
         self.model.last_removed_map = Some(old);
         Ok(())
     }
 
     pub(super) fn carry_entity(&mut self, who: usize) -> Result<(), Finding> {
-        let (index, old, mut save) = (self.dice.below(self.model.maps.len()), self.model.entities[who].id, Vec::new());
+        let (index, old, mut save) =
+            (self.dice.below(self.model.maps.len()), self.model.entities[who].id, Vec::new());
         let (map, at) = (self.model.maps[index].id, self.random_place(index));
         let def = accepted(self.engine.entity_def(old))?;
         accepted(self.engine.take_entity(old, &mut save))?;
         let id = accepted(self.engine.put_entity(&save[..], map, at))?.entities[0].1;
         let kept = accepted(self.engine.entity_def(id))?;
         let is_kept = |key| ["path", "wander", "facing"].contains(&key) || def.get(key) == kept.get(key);
-        require!(def.settings().all(|(setting, _)| is_kept(setting.key())), "saving: {def:?} came back as {kept:?}");
+        require!(
+            def.settings().all(|(setting, _)| is_kept(setting.key())),
+            "saving: {def:?} came back as {kept:?}"
+        );
         let tag = accepted(self.engine.entity_info(id))?.tag;
         require!(self.engine.find(tag) == Some(id), "saving: {id:?} is not found by its tag");
         let member = &mut self.model.entities[who];
@@ -52,7 +60,10 @@ impl Chaos {
 
     fn rename(&mut self, entity: impl Fn(EntityId) -> EntityId, map: impl Fn(MapId) -> MapId) {
         self.model.maps.iter_mut().for_each(|place| place.id = map(place.id));
-        self.model.entities.iter_mut().for_each(|member| (member.id, member.map) = (entity(member.id), map(member.map)));
+        self.model
+            .entities
+            .iter_mut()
+            .for_each(|member| (member.id, member.map) = (entity(member.id), map(member.map)));
         self.model.last_removed = self.model.last_removed.map(&entity);
         self.checkers.rename(entity);
     }
