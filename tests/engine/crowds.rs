@@ -101,3 +101,47 @@ fn a_scrum_equals_the_reference() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_overloaded_map_sheds_and_is_exact_again_under_half() -> Result<()> {
+    let mut engine = Engine::new(Config::new().verify(true))?;
+    let town = engine.add_map(MapDef::new([99.0; 2]).shed_above(90).shed_to(2))?;
+    let mut players =
+        (0..10).map(|_| engine.spawn_player(town, [5.0; 2], EntityDef::new())).collect::<Result<Vec<_>>>()?;
+    let tick = |engine: &mut Engine| {
+        engine.tick().map(|it| (it.counters().view_pairs, it.load_changes().next().map(|it| it.overloaded)))
+    };
+    assert_eq!(tick(&mut engine)?, (90, None));
+    players.push(engine.spawn_player(town, [5.0; 2], EntityDef::new())?);
+    assert_eq!(tick(&mut engine)?, (22, Some(true)));
+    players.drain(8..).try_for_each(|player| engine.despawn(player))?;
+    assert_eq!(tick(&mut engine)?, (16, None));
+    engine.despawn(players[7])?;
+    assert_eq!(tick(&mut engine)?, (42, Some(false)));
+    Ok(())
+}
+
+#[test]
+fn steady_movers_get_one_update_a_period_spread_evenly() -> Result<()> {
+    let mut engine = Engine::new(Config::new().updates(true))?;
+    let map = engine.add_map(MapDef::new([99.0; 2]).update_rings([(1.0, 1), (2.0, 8)]))?;
+    engine.spawn_player(map, [0.0; 2], EntityDef::new())?;
+    let herd =
+        (0..800).map(|_| engine.spawn_object(map, [9.0; 2], EntityDef::new())).collect::<Result<Vec<_>>>()?;
+    engine.tick()?;
+    let mut counts = Vec::new();
+    for step in 1..=8 {
+        engine.move_many(&Vec::from_iter(herd.iter().map(|&id| (id, [9.0, 9.0 + step as f32 / 8.0]))))?;
+        counts.push(engine.tick()?.updates()?.map(|batch| batch.moves().len()).sum::<usize>());
+    }
+    assert!(
+        counts.iter().sum::<usize>() == 800 && counts.iter().all(|count| (80..=120).contains(count)),
+        "{counts:?}"
+    );
+
+    let refused = engine.move_many(&[(herd[0], [1.0; 2]), (herd[1], [100.0; 2])]).unwrap_err();
+    assert!(
+        refused.to_string().starts_with("move 1: ") && engine.entity_info(herd[0])?.position == [9.0, 10.0]
+    );
+    Ok(())
+}
