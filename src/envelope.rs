@@ -18,7 +18,11 @@ const VERSION: u32 = 1;
 const HEADER: usize = 21;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Sort { World, Map, Entity }
+pub(crate) enum Sort {
+    World,
+    Map,
+    Entity,
+}
 
 const SORTS: [&str; 3] = ["a whole world", "one map", "one entity"];
 
@@ -47,13 +51,19 @@ pub(crate) fn open<T: DeserializeOwned>(sort: Sort, mut from: impl Read) -> Resu
         if !bytes.iter().zip(MAGIC).all(|(byte, right)| byte == right) {
             return Err(Error::new(ErrorKind::BadSave, "this is not a ninegrid save"));
         }
-        if got as u64 == count { Ok(()) } else { Err(Error::bad_save(format_args!("is cut short, at {} bytes", bytes.len()))) }
+        if got as u64 == count {
+            Ok(())
+        } else {
+            Err(Error::bad_save(format_args!("is cut short, at {} bytes", bytes.len())))
+        }
     };
     read(HEADER as u64, &mut bytes)?;
     let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
     let (version, length) = (number(&bytes[9..13]), number(&bytes[13..]));
     if version > VERSION.into() {
-        return Err(Error::bad_save(format_args!("is of the newer format {version}, and this release reads up to {VERSION}; upgrade")));
+        return Err(Error::bad_save(format_args!(
+            "is of the newer format {version}, and this release reads up to {VERSION}; upgrade"
+        )));
     }
     read(length.saturating_add(4), &mut bytes)?;
     let (sealed, checksum) = bytes.split_at(bytes.len() - 4);
@@ -64,5 +74,6 @@ pub(crate) fn open<T: DeserializeOwned>(sort: Sort, mut from: impl Read) -> Resu
         let held = SORTS.get(usize::from(bytes[8])).unwrap_or(&"something else");
         return Err(Error::bad_save(format_args!("holds {held}, not {}", SORTS[sort as usize])));
     }
-    postcard::from_bytes(&sealed[HEADER..]).map_err(|error| Error::bad_save(format_args!("is damaged: {error}")))
+    postcard::from_bytes(&sealed[HEADER..])
+        .map_err(|error| Error::bad_save(format_args!("is damaged: {error}")))
 }

@@ -49,10 +49,10 @@ pub enum ErrorKind {
     Mismatch,
     /// A thread of the engine panicked or could not start. The engine has failed for good.
     Thread,
-/// A save is cut short, damaged, of another sort, or from a newer release.
-BadSave,
-/// The reader or writer of a save gave an error.
-Io,
+    /// A save is cut short, damaged, of another sort, or from a newer release.
+    BadSave,
+    /// The reader or writer of a save gave an error.
+    Io,
 }
 
 impl Error {
@@ -75,12 +75,17 @@ impl Error {
     }
 
     #[cold]
-pub(crate) fn bad_save(complaint: impl fmt::Display) -> Self { Self::new(ErrorKind::BadSave, format!("the save {complaint}")) }
+    pub(crate) fn bad_save(complaint: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::BadSave, format!("the save {complaint}"))
+    }
 
-#[cold]
-pub(crate) fn after(mut self, place: impl fmt::Display) -> Self { self.0.message = format!("{place}: {}", self.0.message); self }
+    #[cold]
+    pub(crate) fn after(mut self, place: impl fmt::Display) -> Self {
+        self.0.message = format!("{place}: {}", self.0.message);
+        self
+    }
 
-pub(crate) fn about(mut self, setting: &'static str) -> Self {
+    pub(crate) fn about(mut self, setting: &'static str) -> Self {
         self.0.setting = Some(setting);
         self
     }

@@ -26,7 +26,9 @@ pub(crate) type Pair = (Row, Row);
 pub(crate) type Time = i64;
 
 /// Whether a time from a save leaves room for arithmetic.
-pub(crate) fn is_time(time: Time) -> bool { time.unsigned_abs() < 1 << 58 }
+pub(crate) fn is_time(time: Time) -> bool {
+    time.unsigned_abs() < 1 << 58
+}
 
 /// Names one player, monster or object of one engine.
 ///
@@ -59,13 +61,17 @@ impl fmt::Debug for MapId {
 }
 
 impl EntityId {
-/// A plain number, never 0, that [`Engine::entity_id`](crate::Engine::entity_id) turns back. It stays good
-/// across a [restore](crate::Engine::restore).
-#[inline]
-pub fn to_bits(self) -> u64 { u64::from(self.version) << 32 | u64::from(self.slot) }
+    /// A plain number, never 0, that [`Engine::entity_id`](crate::Engine::entity_id) turns back. It stays good
+    /// across a [restore](crate::Engine::restore).
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.version) << 32 | u64::from(self.slot)
+    }
 
-#[inline]
-pub(crate) fn from_bits(bits: u64, engine: u32) -> Self { Self { slot: bits as Slot, version: (bits >> 32) as u32, engine } }
+    #[inline]
+    pub(crate) fn from_bits(bits: u64, engine: u32) -> Self {
+        Self { slot: bits as Slot, version: (bits >> 32) as u32, engine }
+    }
 
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
@@ -74,13 +80,19 @@ pub(crate) fn from_bits(bits: u64, engine: u32) -> Self { Self { slot: bits as S
 }
 
 impl MapId {
-/// A plain number, never 0, that [`Engine::map_id`](crate::Engine::map_id) turns back. It stays good across a
-/// [restore](crate::Engine::restore).
-pub fn to_bits(self) -> u64 { u64::from(self.version) << 32 | u64::from(self.slot) }
+    /// A plain number, never 0, that [`Engine::map_id`](crate::Engine::map_id) turns back. It stays good across a
+    /// [restore](crate::Engine::restore).
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.version) << 32 | u64::from(self.slot)
+    }
 
-pub(crate) fn from_bits(bits: u64, engine: u32) -> Self {
-    Self { slot: MapSlot::try_from(bits as u32).unwrap_or(MapSlot::MAX), version: (bits >> 32) as u32, engine }
-}
+    pub(crate) fn from_bits(bits: u64, engine: u32) -> Self {
+        Self {
+            slot: MapSlot::try_from(bits as u32).unwrap_or(MapSlot::MAX),
+            version: (bits >> 32) as u32,
+            engine,
+        }
+    }
 
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
@@ -115,25 +127,35 @@ impl Register {
     }
 
     /// Keeps the slots of a save that are `in_use`, each with its version unless that is on its way out. The
-/// rest were reserved for batches that it does not hold, and are freed.
-pub fn revive(&mut self, most: usize, in_use: impl Iterator<Item = (u32, Option<u32>)>) -> Result<()> {
-    let mut seen = vec![false; self.versions.len()];
-    let mut is_once = |slot: u32| seen.get_mut(slot as usize).is_some_and(|seen| !std::mem::replace(seen, true));
-    let version = |slot: u32| self.versions[slot as usize];
-    ensure(self.versions.len() <= most && self.free.iter().all(|&slot| is_once(slot) && version(slot) % 2 == 0), "the free ids")?;
-    for (slot, held) in in_use {
-        ensure(is_once(slot) && version(slot) % 2 == 1 && held.is_none_or(|held| held == version(slot)), "the ids")?;
+    /// rest were reserved for batches that it does not hold, and are freed.
+    pub fn revive(&mut self, most: usize, in_use: impl Iterator<Item = (u32, Option<u32>)>) -> Result<()> {
+        let mut seen = vec![false; self.versions.len()];
+        let mut is_once =
+            |slot: u32| seen.get_mut(slot as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        let version = |slot: u32| self.versions[slot as usize];
+        ensure(
+            self.versions.len() <= most
+                && self.free.iter().all(|&slot| is_once(slot) && version(slot) % 2 == 0),
+            "the free ids",
+        )?;
+        for (slot, held) in in_use {
+            ensure(
+                is_once(slot) && version(slot) % 2 == 1 && held.is_none_or(|held| held == version(slot)),
+                "the ids",
+            )?;
+        }
+        for slot in (0..self.versions.len() as u32).filter(|&slot| !seen[slot as usize]) {
+            ensure(self.versions[slot as usize] % 2 == 1, "the free ids")?;
+            self.release(slot);
+        }
+        Ok(())
     }
-    for slot in (0..self.versions.len() as u32).filter(|&slot| !seen[slot as usize]) {
-        ensure(self.versions[slot as usize] % 2 == 1, "the free ids")?;
-        self.release(slot);
+
+    pub fn len(&self) -> usize {
+        self.versions.len()
     }
-    Ok(())
-}
 
-pub fn len(&self) -> usize { self.versions.len() }
-
-fn release(&mut self, slot: u32) {
+    fn release(&mut self, slot: u32) {
         let version = &mut self.versions[slot as usize];
         *version = version.wrapping_add(1);
         self.free.push(slot);
@@ -149,25 +171,27 @@ pub(crate) struct Ids {
 
 impl Ids {
     pub fn new([entities, maps]: [Register; 2]) -> Self {
-    static ENGINES: AtomicU32 = AtomicU32::new(1);
-    Self { engine: ENGINES.fetch_add(1, Ordering::Relaxed), entities: entities.into(), maps: maps.into() }
-}
+        static ENGINES: AtomicU32 = AtomicU32::new(1);
+        Self { engine: ENGINES.fetch_add(1, Ordering::Relaxed), entities: entities.into(), maps: maps.into() }
+    }
 
-pub fn registers(&self) -> [Register; 2] { [&self.entities, &self.maps].map(|register| register.lock().clone()) }
+    pub fn registers(&self) -> [Register; 2] {
+        [&self.entities, &self.maps].map(|register| register.lock().clone())
+    }
 
-pub fn new_entity(&self) -> Result<EntityId> {
+    pub fn new_entity(&self) -> Result<EntityId> {
         let (slot, version) = self.entities.lock().reserve(MAX_ENTITIES, "entities")?;
         Ok(EntityId { slot, version, engine: self.engine })
     }
 
     /// All, or none.
-pub fn new_entities(&self, count: usize) -> Result<Vec<EntityId>> {
-    let mut ids = Vec::with_capacity(count);
-    let outcome = (0..count).try_for_each(|_| self.new_entity().map(|id| ids.push(id)));
-    outcome.inspect_err(|_| ids.iter().rev().for_each(|id| self.free_entity(id.slot))).map(|()| ids)
-}
+    pub fn new_entities(&self, count: usize) -> Result<Vec<EntityId>> {
+        let mut ids = Vec::with_capacity(count);
+        let outcome = (0..count).try_for_each(|_| self.new_entity().map(|id| ids.push(id)));
+        outcome.inspect_err(|_| ids.iter().rev().for_each(|id| self.free_entity(id.slot))).map(|()| ids)
+    }
 
-pub fn new_map(&self) -> Result<MapId> {
+    pub fn new_map(&self) -> Result<MapId> {
         let (slot, version) = self.maps.lock().reserve(MAX_MAPS, "maps")?;
         Ok(MapId { slot: slot as MapSlot, version, engine: self.engine })
     }

@@ -113,15 +113,15 @@ impl Engine {
     }
 
     /// Makes many [moves](Self::move_to), in order.
-///
-/// # Errors
-/// That of the first move which is refused, whose message says which it is. Then none is made.
-pub fn move_many(&mut self, moves: &[(EntityId, [f32; 2])]) -> Result<()> {
-    self.sound()?.check_moves(moves)?;
-    moves.iter().try_for_each(|&(entity, to)| self.move_to(entity, to))
-}
+    ///
+    /// # Errors
+    /// That of the first move which is refused, whose message says which it is. Then none is made.
+    pub fn move_many(&mut self, moves: &[(EntityId, [f32; 2])]) -> Result<()> {
+        self.sound()?.check_moves(moves)?;
+        moves.iter().try_for_each(|&(entity, to)| self.move_to(entity, to))
+    }
 
-/// Like [`move_to`](Self::move_to), onto any map.
+    /// Like [`move_to`](Self::move_to), onto any map.
     ///
     /// # Errors
     /// As for [`move_to`](Self::move_to); `UnknownMap`.

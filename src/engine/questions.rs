@@ -106,22 +106,28 @@ impl Engine {
     }
 
     /// The id that [`EntityId::to_bits`] made a number of. One that names no entity is refused when it is used.
-#[inline]
-pub fn entity_id(&self, bits: u64) -> EntityId { EntityId::from_bits(bits, self.ids.engine) }
+    #[inline]
+    pub fn entity_id(&self, bits: u64) -> EntityId {
+        EntityId::from_bits(bits, self.ids.engine)
+    }
 
-/// The id that [`MapId::to_bits`] made a number of. One that names no map is refused when it is used.
-pub fn map_id(&self, bits: u64) -> MapId { MapId::from_bits(bits, self.ids.engine) }
+    /// The id that [`MapId::to_bits`] made a number of. One that names no map is refused when it is used.
+    pub fn map_id(&self, bits: u64) -> MapId {
+        MapId::from_bits(bits, self.ids.engine)
+    }
 
-/// The entity with this [tag](EntityDef::tag); of several, the earliest spawned. The first call makes an
-/// index, which spawning and despawning then keep up.
-pub fn find(&self, tag: u64) -> Option<EntityId> { self.world.find_by_tag(tag) }
+    /// The entity with this [tag](EntityDef::tag); of several, the earliest spawned. The first call makes an
+    /// index, which spawning and despawning then keep up.
+    pub fn find(&self, tag: u64) -> Option<EntityId> {
+        self.world.find_by_tag(tag)
+    }
 
-/// Every map, in no promised order.
-pub fn maps(&self) -> impl Iterator<Item = MapId> {
-    self.world.maps().filter(|(_, map)| !map.removed).map(|(slot, _)| self.world.map_id(slot))
-}
+    /// Every map, in no promised order.
+    pub fn maps(&self) -> impl Iterator<Item = MapId> {
+        self.world.maps().filter(|(_, map)| !map.removed).map(|(slot, _)| self.world.map_id(slot))
+    }
 
-/// A def that names every setting that the entity has.
+    /// A def that names every setting that the entity has.
     ///
     /// # Errors
     /// `UnknownEntity`.

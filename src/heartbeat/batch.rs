@@ -112,9 +112,12 @@ impl Batch {
     }
 
     /// Queues [`Engine::move_many`], as one command.
-pub fn move_many(&mut self, moves: &[(EntityId, [f32; 2])]) { let moves = moves.to_vec(); self.call(move |engine| engine.move_many(&moves)); }
+    pub fn move_many(&mut self, moves: &[(EntityId, [f32; 2])]) {
+        let moves = moves.to_vec();
+        self.call(move |engine| engine.move_many(&moves));
+    }
 
-/// Queues [`Engine::move_to_map`].
+    /// Queues [`Engine::move_to_map`].
     pub fn move_to_map(&mut self, entity: EntityId, map: MapId, to: impl Into<[f32; 2]>) {
         let to = to.into();
         self.call(move |engine| engine.move_to_map(entity, map, to));

@@ -19,13 +19,17 @@ pub(super) struct Gate {
     /// Or why no more batches are taken.
     pub queue: Result<Sender<(u64, Batch)>>,
     pub sent: u64,
-pub heartbeat: Option<ThreadId>,
+    pub heartbeat: Option<ThreadId>,
 }
 
 impl Gate {
-pub fn why_ended(&self) -> Error {
-    self.queue.as_ref().err().cloned().unwrap_or_else(|| Error::new(ErrorKind::Thread, "the heartbeat thread is gone"))
-}
+    pub fn why_ended(&self) -> Error {
+        self.queue
+            .as_ref()
+            .err()
+            .cloned()
+            .unwrap_or_else(|| Error::new(ErrorKind::Thread, "the heartbeat thread is gone"))
+    }
 }
 
 pub(super) type Question = Box<dyn FnOnce(&Engine) + Send>;
@@ -37,7 +41,7 @@ pub struct Handle {
     pub(super) ids: Arc<Ids>,
     pub(super) gate: Arc<Mutex<Gate>>,
     pub(super) snapshots: SnapshotReader,
-pub(super) questions: Sender<Question>,
+    pub(super) questions: Sender<Question>,
 }
 
 impl fmt::Debug for Handle {
@@ -81,38 +85,47 @@ impl Handle {
     }
 
     /// Has the heartbeat thread ask the engine something between two ticks, such as [`Engine::explain`] or
-/// [`Engine::route`], and waits for the answer: at most for the tick that is running, however many are
-/// unread. Batches that wait for the next tick do not show. The time it takes can make that tick late.
-///
-/// # Errors
-/// `Stopped`, or the engine's failure; `Thread` if `question` panics, which the engine survives; `NotNow`
-/// on the heartbeat thread itself.
-pub fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Engine) -> T + Send + 'static) -> Result<T> {
-    if self.gate.lock().heartbeat == Some(std::thread::current().id()) {
-        return Err(Error::new(ErrorKind::NotNow, "the heartbeat thread cannot wait for itself"));
+    /// [`Engine::route`], and waits for the answer: at most for the tick that is running, however many are
+    /// unread. Batches that wait for the next tick do not show. The time it takes can make that tick late.
+    ///
+    /// # Errors
+    /// `Stopped`, or the engine's failure; `Thread` if `question` panics, which the engine survives; `NotNow`
+    /// on the heartbeat thread itself.
+    pub fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Engine) -> T + Send + 'static) -> Result<T> {
+        if self.gate.lock().heartbeat == Some(std::thread::current().id()) {
+            return Err(Error::new(ErrorKind::NotNow, "the heartbeat thread cannot wait for itself"));
+        }
+        let (reply, answer) = bounded(1);
+        _ = self.questions.send(Box::new(move |engine| {
+            _ = reply.send(catch_unwind(AssertUnwindSafe(|| question(engine))))
+        }));
+        answer
+            .recv()
+            .map_err(|_| self.gate.lock().why_ended())?
+            .map_err(|panic| Error::panicked("heartbeat", &*panic))
     }
-    let (reply, answer) = bounded(1);
-    _ = self.questions.send(Box::new(move |engine| _ = reply.send(catch_unwind(AssertUnwindSafe(|| question(engine))))));
-    answer.recv().map_err(|_| self.gate.lock().why_ended())?.map_err(|panic| Error::panicked("heartbeat", &*panic))
-}
 
-/// [Saves](Engine::save) the world between two ticks, and returns the number of the earlier. The engine
-/// waits only while the save is made in memory; this thread does the writing.
-///
-/// # Errors
-/// Those of [`ask`](Self::ask); `Io`.
-pub fn save(&self, to: impl std::io::Write) -> Result<u64> {
-    let (bytes, tick) = self.ask(|engine| (engine.world.save(&engine.ids), engine.world.tick - 1))?;
-    crate::envelope::write(&bytes, to).map(|()| tick)
-}
+    /// [Saves](Engine::save) the world between two ticks, and returns the number of the earlier. The engine
+    /// waits only while the save is made in memory; this thread does the writing.
+    ///
+    /// # Errors
+    /// Those of [`ask`](Self::ask); `Io`.
+    pub fn save(&self, to: impl std::io::Write) -> Result<u64> {
+        let (bytes, tick) = self.ask(|engine| (engine.world.save(&engine.ids), engine.world.tick - 1))?;
+        crate::envelope::write(&bytes, to).map(|()| tick)
+    }
 
-/// As [`Engine::entity_id`].
-pub fn entity_id(&self, bits: u64) -> EntityId { EntityId::from_bits(bits, self.ids.engine) }
+    /// As [`Engine::entity_id`].
+    pub fn entity_id(&self, bits: u64) -> EntityId {
+        EntityId::from_bits(bits, self.ids.engine)
+    }
 
-/// As [`Engine::map_id`].
-pub fn map_id(&self, bits: u64) -> MapId { MapId::from_bits(bits, self.ids.engine) }
+    /// As [`Engine::map_id`].
+    pub fn map_id(&self, bits: u64) -> MapId {
+        MapId::from_bits(bits, self.ids.engine)
+    }
 
-/// The world at the end of the latest tick, loaded without a lock.
+    /// The world at the end of the latest tick, loaded without a lock.
     pub fn snapshot(&self) -> Snapshot {
         self.snapshots.latest()
     }

@@ -64,14 +64,19 @@ impl Engine {
         let ((queue, batches), (outbox, ticks), (running, stop)) =
             (bounded(config.command_queue), bounded(config.tick_queue), bounded(0));
         let gate = Arc::new(Mutex::new(Gate { queue: Ok(queue), sent: 0, heartbeat: None }));
-// With no room, a question is either answered or never handed over.
-let (asking, questions) = bounded(0);
-        let handle =
-            Handle { ids: Arc::clone(&self.ids), gate: Arc::clone(&gate), snapshots: self.snapshots(), questions: asking };
-        let mut pulse = Pulse { engine: self, gate, batches, outbox, stop, questions, undelivered: Vec::new() };
+        // With no room, a question is either answered or never handed over.
+        let (asking, questions) = bounded(0);
+        let handle = Handle {
+            ids: Arc::clone(&self.ids),
+            gate: Arc::clone(&gate),
+            snapshots: self.snapshots(),
+            questions: asking,
+        };
+        let mut pulse =
+            Pulse { engine: self, gate, batches, outbox, stop, questions, undelivered: Vec::new() };
         let thread = spawn_thread("heartbeat", move || {
             pulse.gate.lock().heartbeat = Some(std::thread::current().id());
-let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
+            let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
             if let Err(failure) = outcome.unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic))) {
                 pulse.gate.lock().queue = Err(failure);
             }
@@ -88,8 +93,8 @@ struct Pulse {
     batches: Receiver<(u64, Batch)>,
     outbox: Sender<Tick>,
     stop: Receiver<()>,
-questions: Receiver<Question>,
-undelivered: Vec<Tick>,
+    questions: Receiver<Question>,
+    undelivered: Vec<Tick>,
 }
 
 impl Pulse {
@@ -97,9 +102,12 @@ impl Pulse {
         let period = Duration::from_secs_f64((1.0 / self.engine.world.config.tick_rate).min(LONGEST_PERIOD));
         let mut due = Instant::now();
         while self.wait_until(due) {
-let tick = self.beat()?;
-if !self.deliver(&tick) { self.undelivered.push(tick); break; }
-due += period;
+            let tick = self.beat()?;
+            if !self.deliver(&tick) {
+                self.undelivered.push(tick);
+                break;
+            }
+            due += period;
             if let Some(late) = Instant::now().checked_duration_since(due) {
                 self.engine.ticker.overruns += 1;
                 let overruns = self.engine.ticker.overruns;
@@ -117,29 +125,31 @@ due += period;
     }
 
     /// Returns false on a stop. Even when it is late, one question is answered, so none waits for ever.
-fn wait_until(&self, due: Instant) -> bool {
-    loop {
-        select_biased! {
-            recv(self.stop) -> _ => return false,
-            recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
-            default(due.saturating_duration_since(Instant::now())) => {}
-        }
-        if Instant::now() >= due { return true; }
-    }
-}
-
-/// Returns false on a stop.
-fn deliver(&self, tick: &Tick) -> bool {
-    loop {
-        select_biased! {
-            send(self.outbox, tick.clone()) -> _ => return true,
-            recv(self.stop) -> _ => return false,
-            recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+    fn wait_until(&self, due: Instant) -> bool {
+        loop {
+            select_biased! {
+                recv(self.stop) -> _ => return false,
+                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+                default(due.saturating_duration_since(Instant::now())) => {}
+            }
+            if Instant::now() >= due {
+                return true;
+            }
         }
     }
-}
 
-fn beat(&mut self) -> Result<Tick> {
+    /// Returns false on a stop.
+    fn deliver(&self, tick: &Tick) -> bool {
+        loop {
+            select_biased! {
+                send(self.outbox, tick.clone()) -> _ => return true,
+                recv(self.stop) -> _ => return false,
+                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+            }
+        }
+    }
+
+    fn beat(&mut self) -> Result<Tick> {
         // Only those already waiting, so that eager senders cannot hold the tick up.
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
             batch.apply(number, &mut self.engine);
@@ -184,9 +194,9 @@ impl Heartbeat {
 
     fn why_ended(&self) -> Error {
         self.handle.gate.lock().why_ended()
-}
+    }
 
-fn join(&mut self) -> Vec<Tick> {
+    fn join(&mut self) -> Vec<Tick> {
         self.running.take();
         self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
     }

@@ -14,7 +14,8 @@ impl Reference {
         for row in entities.taken().filter(|&row| !entities.body(row).is_new) {
             let body = entities.body(row);
             if world.origin(body.slot).is_none_or(|origin| (origin.map, origin.row) == (slot, row)) {
-                let (zone, age) = (map.zone_of(row).map(|zone| zone.map(f64::from)), now - 1 - entities.born(row));
+                let (zone, age) =
+                    (map.zone_of(row).map(|zone| zone.map(f64::from)), now - 1 - entities.born(row));
                 self.records.insert(id(row), Record { map: on, tag: body.tag, zone, age });
             }
             if body.kind == EntityKind::Player && is_followed(row) {

@@ -52,7 +52,7 @@ struct Record {
     map: MapId,
     tag: u64,
     zone: Option<[f64; 2]>,
-/// Ticks since the one in which it was spawned.
+    /// Ticks since the one in which it was spawned.
     age: Time,
 }
 
@@ -170,8 +170,12 @@ impl Reference {
             let before = self.records.get(&id);
             let zone =
                 view::zone(map, at, before.filter(|record| record.map == on).and_then(|record| record.zone));
-            let record =
-                Record { map: on, tag: body.tag, zone: Some(zone), age: before.map_or(0, |record| record.age + 1) };
+            let record = Record {
+                map: on,
+                tag: body.tag,
+                zone: Some(zone),
+                age: before.map_or(0, |record| record.age + 1),
+            };
             Actor {
                 id,
                 row,

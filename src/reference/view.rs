@@ -105,7 +105,11 @@ fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result
         ViewMode::Radius => {
             subject.is_within(viewer.settings.view_radius.unwrap_or(def.view_radius) + margin, viewer)
         }
-        _ => viewer.record.zone.zip(subject.record.zone).is_some_and(|(ours, theirs)| (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0)),
+        _ => viewer
+            .record
+            .zone
+            .zip(subject.record.zone)
+            .is_some_and(|(ours, theirs)| (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0)),
     };
     let far_visible = subject.settings.visible_from > 0.0
         && subject.is_within(subject.settings.visible_from + margin, viewer);

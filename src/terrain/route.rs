@@ -121,16 +121,18 @@ impl Front {
 
 impl Search {
     /// For one that comes from a save.
-pub fn is_sound(&self, walls: &Walls) -> bool {
-    let near = walls.tiles.widened(2);
-    self.steps < 1 << 30 && [&self.forward, &self.backward].iter().all(|front| {
-        near.contains(front.source) && near.contains(front.target)
-            && front.open.iter().all(|Reverse((_, _, tile))| near.contains(*tile))
-            && !front.nodes.any(near, |_, node| node.arrived_by >= 8 || node.cost >= 1 << 60)
-    })
-}
+    pub fn is_sound(&self, walls: &Walls) -> bool {
+        let near = walls.tiles.widened(2);
+        self.steps < 1 << 30
+            && [&self.forward, &self.backward].iter().all(|front| {
+                near.contains(front.source)
+                    && near.contains(front.target)
+                    && front.open.iter().all(|Reverse((_, _, tile))| near.contains(*tile))
+                    && !front.nodes.any(near, |_, node| node.arrived_by >= 8 || node.cost >= 1 << 60)
+            })
+    }
 
-/// Begins a search, or settles it at once.
+    /// Begins a search, or settles it at once.
     pub fn start(&mut self, walls: &Walls, request: &RouteRequest) -> Progress {
         (self.steps, self.exit) = (1, None);
         let Some(built_up) = walls.built_up else { return Progress::Found(vec![request.to]) };

@@ -16,14 +16,14 @@ const MAX_PAGES: u64 = 1 << 20;
 pub(crate) struct Walls {
     patches: Sparse<u64>,
     #[serde(skip)]
-origin: [f64; 2],
+    origin: [f64; 2],
     #[serde(skip)]
-extent: Point,
+    extent: Point,
     #[serde(skip)]
-pub tile_size: f64,
+    pub tile_size: f64,
     /// The tiles of the map.
     #[serde(skip)]
-pub tiles: Squares,
+    pub tiles: Squares,
     /// Holds every tile that has been blocked.
     pub built_up: Option<Squares>,
     /// Goes up whenever a tile changes.
@@ -55,12 +55,15 @@ impl Walls {
     }
 
     /// Takes the tiles of a save. Returns whether they make sense.
-pub fn revive(&mut self, saved: Self) -> bool {
-    (self.patches, self.built_up, self.version) = (saved.patches, saved.built_up, saved.version);
-    self.version < 1 << 60 && self.built_up.map_or(self.is_empty(), |it| self.tiles.contains(it.min) && self.tiles.contains(it.max))
-}
+    pub fn revive(&mut self, saved: Self) -> bool {
+        (self.patches, self.built_up, self.version) = (saved.patches, saved.built_up, saved.version);
+        self.version < 1 << 60
+            && self
+                .built_up
+                .map_or(self.is_empty(), |it| self.tiles.contains(it.min) && self.tiles.contains(it.max))
+    }
 
-#[inline]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.patches.is_empty()
     }

@@ -54,20 +54,21 @@ impl Lint<'_> {
 impl Check {
     pub fn execute(self) -> Outcome {
         let (mut problems, mut declared) = (Problems::default(), Vec::new());
-        let (session, _) = self.world.build(Config::new().threads(1), &mut problems, |spawn, id| {
+        let (mut session, _) = self.world.build(Config::new().threads(1), &mut problems, |spawn, id| {
             declared.push((id, spawn.place.clone()))
         });
-        if let Some(session) = &session {
+        let mut commands = 0;
+        if let Some(session) = &mut session {
             let mut lint = Lint { problems: &mut problems, counts: BTreeMap::new() };
             let linted = lint_entities(session, &declared, &mut lint);
-            lint_commands(session, &mut lint);
+            commands = lint_commands(session, &mut lint);
             lint.finish();
             linted.map_err(|error| error.to_string())?;
         }
         let verdict = show_all(&mut problems);
         let summary = session
             .filter(|_| verdict.is_ok())
-            .map(|session| summary(&session))
+            .map(|session| summary(&session, commands))
             .transpose()
             .map_err(|error| error.to_string())?;
         print(&format!(
@@ -142,9 +143,12 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
     Ok(())
 }
 
-fn lint_commands(session: &Session, lint: &mut Lint) {
+/// Returns how many there are.
+fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
+    let mut count = 0;
     let mut spawned: HashSet<Name> = session.recorded().map(|(name, _)| name.into()).collect();
-    for Timed { tick, command, place } in session.pending() {
+    while let Some(Timed { tick, command, place }) = &session.take_pending() {
+        count += 1;
         let named: &[&Name] = match command {
             Command::Spawn(spawn) => {
                 spawned.extend(spawn.names());
@@ -171,9 +175,10 @@ fn lint_commands(session: &Session, lint: &mut Lint) {
             });
         }
     }
+    count
 }
 
-fn summary(session: &Session) -> ninegrid::Result<String> {
+fn summary(session: &Session, commands: u64) -> ninegrid::Result<String> {
     let (engine, mut census) = (&session.engine, BTreeMap::<MapId, [u64; 3]>::new());
     for (_, id) in session.names.entities() {
         let entity = engine.entity_info(id)?;
@@ -206,10 +211,8 @@ fn summary(session: &Session) -> ninegrid::Result<String> {
     }
     let totals = [0, 1, 2].map(|kind| census.values().map(|counts| counts[kind]).sum());
     _ = writeln!(text, "world: {}, {}", counted(maps as u64, "map"), describe(totals, all_tiles));
-    let (commands, recorded) = (
-        counted(session.pending().count() as u64, "command"),
-        counted(session.recorded().count() as u64, "recorded player"),
-    );
+    let (commands, recorded) =
+        (counted(commands, "command"), counted(session.recorded().count() as u64, "recorded player"));
     _ = writeln!(
         text,
         "run: {} at {} a second, {commands}, {recorded}",

@@ -29,7 +29,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self) -> Outcome {
-        let (mut session, _) = self.world.open(Config::new(), &[])?;
+        let (mut session, _) = self.world.open(Config::new(), None, &[])?;
         let refused = run_to(&mut session, self.tick)?;
         let unusable = |cause: String| Problem::general(format!("in tick {}, {cause}", self.tick));
         let (engine, names) = (&session.engine, &session.names);

@@ -1,7 +1,7 @@
 //! `ninegrid pipe`
 
-use std::io::{BufRead, Read, Write};
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 
 use clap::Args;
@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt};
-use crate::input::{Line, MAX_LINE, Problems, Source};
-use crate::output::{Sink, write_events};
+use crate::input::{Line, MAX_LINE, Problems, Source, read_line};
+use crate::output::{Sink, check_outputs, write_events};
 use crate::session::Session;
 
 /// Drive the engine from any language, with JSON Lines on standard input and output
@@ -18,7 +18,7 @@ use crate::session::Session;
 #[command(after_help = r#"Example:
   printf '%s\n' '{"do":"move","name":"scout","to":[55,30]}' '{"do":"tick"}' | ninegrid pipe camp.toml"#)]
 pub struct Pipe {
-    /// Write a log that `run --commands` replays to the same events
+    /// Write a log that `run --commands` replays to the same events; an older one becomes FILE.prev
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Refuse queries, and save the time that keeping their lists takes
@@ -30,23 +30,15 @@ pub struct Pipe {
     world: WorldArgs,
 }
 
-/// Standard input by lines, from a thread so that Ctrl-C is noticed while it is silent. A line that
-/// is too long is cut just past the limit.
+/// Standard input by lines, from a thread so that Ctrl-C is noticed while it is silent.
 fn input_lines() -> Receiver<std::io::Result<Vec<u8>>> {
     let (sender, lines) = sync_channel(64);
     std::thread::spawn(move || {
         let mut input = std::io::stdin().lock();
         loop {
-            let mut line = Vec::new();
-            let mut read = input.by_ref().take(MAX_LINE as u64 + 3).read_until(b'\n', &mut line);
-            if read.is_ok() && line.len() > MAX_LINE && !line.ends_with(b"\n") {
-                read = input.skip_until(b'\n');
-            }
-            let failed = read.is_err();
-            if !failed && line.is_empty() {
-                return;
-            }
-            if sender.send(read.map(|_| line)).is_err() || failed {
+            let line = read_line(&mut input);
+            let failed = line.is_err();
+            if line.as_ref().is_ok_and(Vec::is_empty) || sender.send(line).is_err() || failed {
                 return;
             }
         }
@@ -58,16 +50,38 @@ struct Conversation {
     session: Session,
     out: Sink,
     record: Option<Sink>,
+    /// What a save must not overwrite.
+    files: Vec<PathBuf>,
     refused: u64,
+}
+
+/// Keeps the log of a run that crashed from the restart that follows.
+fn begin_log(path: &Path, earlier: &Path, given: &[String]) -> Result<Sink, String> {
+    if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
+        std::fs::rename(path, earlier)
+            .map_err(|error| format!("cannot write {}: {error}", earlier.display()))?;
+    }
+    let mut log = Sink::create(path)?;
+    // A resumed run skips as many as its save had been given, from the old log or from this.
+    given.iter().try_for_each(|line| log.write(|out| writeln!(out, "{line}")))?;
+    Ok(log)
 }
 
 impl Pipe {
     pub fn execute(self) -> Outcome {
         let config = self.engine.config().pair_queries(!self.no_queries).spatial_queries(!self.no_queries);
-        let outputs: Vec<_> = [std::path::Path::new("-")].into_iter().chain(self.record.as_deref()).collect();
-        let (session, _) = self.world.open(config, &outputs)?;
-        let record = self.record.as_deref().map(Sink::create).transpose()?;
-        let mut conversation = Conversation { session, out: Sink::standard_output(), record, refused: 0 };
+        let logs: Vec<PathBuf> =
+            self.record.iter().flat_map(|log| [log.clone(), log.with_added_extension("prev")]).collect();
+        let outputs: Vec<_> = [Path::new("-")].into_iter().chain(logs.iter().map(PathBuf::as_path)).collect();
+        let (session, inputs) = self.world.open(config, self.engine.resume.as_deref(), &outputs)?;
+        let record = self.record.as_ref().map(|log| begin_log(log, &logs[1], &session.given)).transpose()?;
+        let mut conversation = Conversation {
+            session,
+            out: Sink::standard_output(),
+            record,
+            files: [inputs, logs].concat(),
+            refused: 0,
+        };
         interrupt::catch();
         let (lines, mut number) = (input_lines(), 0);
         while !interrupt::requested() {
@@ -101,7 +115,7 @@ impl Conversation {
         }
         let (mut problems, place) =
             (Problems::default(), Source::new("standard input", String::new()).at(0..0));
-        match Line::from_json(text, &place, false, &mut self.session.catalog, &mut problems) {
+        match Line::from_json(text, &place, false, &self.session.catalog, &mut problems) {
             Some((_, line, json)) => Ok(Some((line, json))),
             None => Err(problems.drain().map(|problem| problem.message).collect::<Vec<_>>().join("; ")),
         }
@@ -114,6 +128,15 @@ impl Conversation {
             Ok(Some((Line::Tick { .. }, json))) => return self.tick(json),
             Ok(Some((Line::Command(command), json))) => match self.session.apply(&command) {
                 Ok(()) => return self.log(json),
+                Err(cause) => cause,
+            },
+            Ok(Some((Line::Save(file), _))) => match self.save(Path::new(&*file)) {
+                Ok(()) => {
+                    let tick = self.session.next_tick - 1;
+                    return self
+                        .out
+                        .say(&format!("{}\n", json!({ "tick": tick, "event": "saved", "line": number })));
+                }
                 Err(cause) => cause,
             },
             Ok(Some((Line::Query(query), _))) => match self.session.answer(&query) {
@@ -132,10 +155,18 @@ impl Conversation {
         self.out.say(&format!("{}\n", json!({ "event": "refused", "line": number, "reason": refusal })))
     }
 
+    fn save(&mut self, path: &Path) -> Result<(), String> {
+        check_outputs(&[path], &self.files).map_err(|problem| problem.message)?;
+        self.record.iter_mut().try_for_each(Sink::flush)?;
+        self.session.save(path)
+    }
+
     fn log(&mut self, mut command: Value) -> Result<(), String> {
-        let (Some(record), Some(keys)) = (&mut self.record, command.as_object_mut()) else { return Ok(()) };
-        keys.shift_insert(0, "tick".into(), self.session.next_tick.into());
-        record.write(|out| writeln!(out, "{command}"))
+        command
+            .as_object_mut()
+            .map(|keys| keys.shift_insert(0, "tick".into(), self.session.next_tick.into()));
+        let line = self.session.given.push_mut(command.to_string());
+        self.record.iter_mut().try_for_each(|record| record.write(|out| writeln!(out, "{line}")))
     }
 
     fn tick(&mut self, mut command: Value) -> Result<(), String> {

@@ -31,7 +31,7 @@ pub struct Plot {
 
 impl Plot {
     pub fn execute(self) -> Outcome {
-        let (mut session, _) = self.world.open(Config::new().pair_queries(true), &[&self.output])?;
+        let (mut session, _) = self.world.open(Config::new().pair_queries(true), None, &[&self.output])?;
         let refused = run_to(&mut session, self.tick)?;
         let (snapshot, names) = (session.engine.snapshots().latest(), &session.names);
         let mut census = std::collections::BTreeMap::from_iter(names.maps().map(|(_, map)| (map, 0)));

@@ -11,9 +11,9 @@ use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt, show};
 use crate::draw::Recorder;
 use crate::input::Problem;
-use crate::output::{Account, PositionLog, Sink, write_events};
-use crate::session::Session;
-use crate::text::{counted, grouped};
+use crate::output::{Account, PositionLog, Sink, check_outputs, is_standard_output, write_events};
+use crate::session::{Session, begin_save};
+use crate::text::{counted, grouped, quoted};
 
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
@@ -39,6 +39,9 @@ pub struct Run {
     /// Write each change of place as CSV
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     positions: Option<PathBuf>,
+    /// Save the world after the last tick, for --resume
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    save: Option<PathBuf>,
     /// Write a page that plays the run in a browser
     #[arg(long, value_name = "FILE.html", help_heading = "Output")]
     replay: Option<PathBuf>,
@@ -130,12 +133,19 @@ impl Run {
             .into_iter()
             .filter_map(|path| path.as_deref())
             .collect();
-        let (mut session, account_gives_way) = self.world.open(self.engine.config(), &paths)?;
+        let (mut session, inputs) =
+            self.world.open(self.engine.config(), self.engine.resume.as_deref(), &paths)?;
+        if let Some(save) = &self.save {
+            // It may replace the save that this run resumes.
+            check_outputs(&[&paths[..], &[save]].concat(), &inputs)?;
+            begin_save(save)?;
+        }
+        let account_gives_way = paths.into_iter().any(is_standard_output);
         let ticks = self.ticks.unwrap_or(session.ticks);
         if let Some(Err(cause)) = self
             .replay_map
             .as_deref()
-            .filter(|_| session.pending().next().is_none())
+            .filter(|_| !session.has_commands())
             .map(|map| session.names.map(Some(map)))
         {
             return Err(Problem::general(format!("--replay-map: {cause}")).into());
@@ -172,8 +182,10 @@ impl Run {
         progress.finish_and_clear();
 
         let finished = outputs.finish();
-        if ran.is_ok() && !interrupt::requested() {
-            note_what_is_left(&session, ticks);
+        match &self.save {
+            Some(save) => ran = ran.and_then(|()| session.save(save)),
+            None if ran.is_ok() && !interrupt::requested() => note_what_is_left(&mut session, ticks),
+            None => {}
         }
         let threads = counted(self.engine.threads.into(), "thread");
         let rows = [
@@ -188,6 +200,13 @@ impl Run {
         let said =
             outputs.account.say(&account.summary(&session, &rows.into_iter().flatten().collect::<Vec<_>>()));
         ran.and(finished).and(said)?;
+        if let Some(map) = account.first_overloaded {
+            return Err(format!(
+                "map {} was overloaded, and shed pairs; set a view_limit, or raise shed_above",
+                quoted(&map)
+            )
+            .into());
+        }
         unless_refused(refused)
     }
 }
@@ -202,9 +221,9 @@ fn reveal(progress: &ProgressBar, ticks: u64) {
     progress.set_draw_target(indicatif::ProgressDrawTarget::stderr());
 }
 
-fn note_what_is_left(session: &Session, ticks: u64) {
-    if let Some(first) = session.pending().next() {
-        let commands = counted(session.pending().count() as u64, "command");
+fn note_what_is_left(session: &mut Session, ticks: u64) {
+    if let Some(first) = session.take_pending() {
+        let commands = counted(1 + std::iter::from_fn(|| session.take_pending()).count() as u64, "command");
         show(
             &first
                 .place

@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use ninegrid::{Config, EntityId, EntityKind};
 
 use super::{Failure, show, show_all};
-use crate::input::{self, Options, Problem, Problems, Source, Spawn};
+use crate::input::{self, Options, Problem, Problems, Scenario, Source, Spawn};
 use crate::output::check_outputs;
 use crate::session::Session;
 
@@ -43,11 +43,17 @@ pub struct EngineArgs {
     /// Compare every tick with the all-pairs reference
     #[arg(long)]
     pub verify: bool,
+    /// Also write a `moved` event for each new place that a client must be sent
+    #[arg(long)]
+    moves: bool,
+    /// Go on from a save; the scenario gives only the commands and traces that are still to come
+    #[arg(long, value_name = "FILE")]
+    pub resume: Option<PathBuf>,
 }
 
 impl EngineArgs {
     pub fn config(&self) -> Config {
-        Config::new().threads(self.threads).verify(self.verify)
+        Config::new().threads(self.threads).verify(self.verify).updates(self.moves)
     }
 }
 
@@ -64,6 +70,15 @@ fn encoding(label: &str) -> Result<&'static Encoding, String> {
 }
 
 impl WorldArgs {
+    fn load(&self, resumes: bool, problems: &mut Problems) -> Scenario {
+        let Self { encoding, radius, view_radius, .. } = *self;
+        input::load(
+            &self.file,
+            &Options { encoding, radius, view_radius, commands: self.commands.clone(), resumes },
+            problems,
+        )
+    }
+
     /// Builds as much of the world as can be built. Also returns the files that were read.
     pub fn build(
         &self,
@@ -71,13 +86,7 @@ impl WorldArgs {
         problems: &mut Problems,
         mut spawned: impl FnMut(&Spawn, EntityId),
     ) -> (Option<Session>, Vec<PathBuf>) {
-        let options = Options {
-            encoding: self.encoding,
-            radius: self.radius,
-            view_radius: self.view_radius,
-            commands: self.commands.clone(),
-        };
-        let mut scenario = input::load(&self.file, &options, problems);
+        let mut scenario = self.load(false, problems);
         scenario.seed = self.seed.unwrap_or(scenario.seed);
         let (files, mut monsters) = (std::mem::take(&mut scenario.files), Vec::new());
         let mut session = Session::new(scenario, config, problems, |spawn, id| {
@@ -92,12 +101,26 @@ impl WorldArgs {
         (session, files)
     }
 
-    /// The world, if it is sound and `outputs` are safe to write; and whether one is standard output.
-    pub fn open(&self, config: Config, outputs: &[&Path]) -> Result<(Session, bool), Failure> {
+    /// The world, from `save` if there is one, provided that it is sound and `outputs` are safe to write. Also
+    /// returns the files that were read, but for the save.
+    pub fn open(
+        &self,
+        config: Config,
+        save: Option<&Path>,
+        outputs: &[&Path],
+    ) -> Result<(Session, Vec<PathBuf>), Failure> {
         let mut problems = Problems::default();
-        let (session, inputs) = self.build(config, &mut problems, |_, _| {});
+        let (session, inputs) = match save {
+            None => self.build(config, &mut problems, |_, _| {}),
+            Some(save) => {
+                let mut scenario = self.load(true, &mut problems);
+                let files = std::mem::take(&mut scenario.files);
+                (problems.ok(Session::resume(scenario, config, save)), files)
+            }
+        };
         show_all(&mut problems)?;
-        Ok((session.ok_or(Failure::Unusable(None))?, check_outputs(outputs, &inputs)?))
+        check_outputs(outputs, &[&inputs[..], save.map(PathBuf::from).as_slice()].concat())?;
+        Ok((session.ok_or(Failure::Unusable(None))?, inputs))
     }
 }
 

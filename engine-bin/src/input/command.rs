@@ -1,7 +1,6 @@
 //! Commands and queries, from scenario tables and from JSON Lines.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use ninegrid::{EntityDef, EntityKind, ErrorKind, Force};
 
@@ -12,7 +11,7 @@ use super::model::{Command, Name, Timed};
 use super::node::Node;
 use super::problem::{Place, Problems};
 use super::scenario::unknown_map;
-use super::{Loader, decode, map};
+use super::{Loader, map};
 use crate::text::{quoted, suggestion};
 
 /// The most bytes in one line of commands.
@@ -21,6 +20,8 @@ pub const MAX_LINE: usize = 1 << 20;
 pub enum Line {
     Command(Command),
     Query(Query),
+    /// In a pipe, saves the world to this file.
+    Save(Name),
     /// In a pipe, runs a tick. In a log, says that the recorded run got this far, and perhaps its seed.
     Tick {
         seed: Option<u64>,
@@ -45,7 +46,7 @@ impl Line {
         text: &str,
         place: &Place,
         timed: bool,
-        catalog: &mut Catalog,
+        catalog: &Catalog,
         problems: &mut Problems,
     ) -> Option<(u64, Self, serde_json::Value)> {
         let parsed = match text.len() {
@@ -65,8 +66,12 @@ impl Line {
     }
 
     /// A `timed` line has a tick, and cannot be a query.
-    fn read(node: &Node, timed: bool, catalog: &mut Catalog, problems: &mut Problems) -> Option<(u64, Self)> {
-        let verbs = COMMANDS.iter().chain(&["tick"]).chain(if timed { &[] } else { QUERIES }).copied();
+    fn read(node: &Node, timed: bool, catalog: &Catalog, problems: &mut Problems) -> Option<(u64, Self)> {
+        let verbs = COMMANDS
+            .iter()
+            .chain(&["tick"])
+            .chain(QUERIES.iter().chain(&["save"]).filter(|_| !timed))
+            .copied();
         let verb = match node.get("do").and_then(|verb| Some((verb.text()?, &verb.place))) {
             Some((verb, place)) => {
                 let unknown = || {
@@ -91,6 +96,7 @@ impl Line {
         }
         let line = match verb {
             "tick" => Self::Tick { seed: fields.whole("seed") },
+            "save" => Self::Save(fields.name("file")?),
             _ if QUERIES.contains(&verb) => Self::Query(Query {
                 what: verb,
                 name: fields.name("name").or(fields.name("except")),
@@ -107,7 +113,7 @@ impl Line {
     }
 }
 
-fn command(verb: &str, fields: &Fields, catalog: &mut Catalog, problems: &mut Problems) -> Option<Command> {
+fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
     let kinds = [EntityKind::Player, EntityKind::Monster, EntityKind::Object];
     let name = fields.name("name");
     Some(match verb {
@@ -148,62 +154,40 @@ fn command(verb: &str, fields: &Fields, catalog: &mut Catalog, problems: &mut Pr
 }
 
 impl Loader<'_> {
-    pub(super) fn read_command(&mut self, node: &Node) {
-        match Line::read(node, true, &mut self.scenario.catalog, self.problems) {
+    pub(super) fn read_command(&mut self, node: &Node) -> Option<Timed> {
+        match Line::read(node, true, &self.scenario.catalog, self.problems) {
             Some((tick, Line::Command(command))) => {
-                self.scenario.commands.push(Timed { tick, command, place: node.place.clone() })
+                let timed = Timed { tick, command, place: node.place.clone() };
+                self.note_map(&timed);
+                return Some(timed);
             }
             Some(_) => self.problems.push(
                 node.place.error("`tick` is a command of pipes and their logs; a scenario sets `ticks`"),
             ),
             None => {}
         }
+        None
     }
 
-    pub(super) fn read_command_log(&mut self, path: &Path) {
-        let Some(source) = self.open(path, &decode::BULK, None) else { return };
-        let (mut start, mut recorded_ticks) = (0, None);
-        for text in source.text.split('\n') {
-            let place = source.at(start..start + text.len());
-            start += text.len() + 1;
-            // Logs that were joined keep their byte-order marks.
-            let text = text.trim_start_matches('\u{FEFF}');
-            if text.trim().is_empty() || self.problems.is_hopeless() {
-                continue;
-            }
-            match Line::from_json(text, &place, true, &mut self.scenario.catalog, self.problems) {
-                Some((tick, Line::Command(command), _)) => {
-                    self.scenario.commands.push(Timed { tick, command, place })
-                }
-                Some((tick, Line::Tick { seed }, _)) => {
-                    recorded_ticks = recorded_ticks.max(Some(tick));
-                    self.scenario.seed = seed.unwrap_or(self.scenario.seed);
-                }
-                _ => {}
-            }
-        }
-        self.scenario.ticks = recorded_ticks.unwrap_or(self.scenario.ticks);
+    /// Takes note of the map that a command adds or names.
+    pub(super) fn note_map(&mut self, Timed { command, place, .. }: &Timed) {
+        let named = match command {
+            Command::AddMap(map) => return self.maps_added.extend([map.name.clone()]),
+            Command::Spawn(spawn) => spawn.map.as_ref(),
+            Command::RemoveMap { name } => Some(name),
+            Command::Move { map, .. } | Command::Wall { map, .. } => map.as_ref(),
+            _ => None,
+        };
+        named.inspect(|&name| _ = self.maps_named.entry(name.clone()).or_insert_with(|| place.clone()));
     }
 
-    /// Sorts the commands, and refuses those that name a map which never exists.
+    /// Refuses the first command that names each map which never exists.
     pub(super) fn check_commands(&mut self) {
-        let scenario = &mut self.scenario;
-        scenario.commands.sort_by_key(|timed| timed.tick);
-        let added = scenario
-            .commands
-            .iter()
-            .filter_map(|timed| if let Command::AddMap(map) = &timed.command { Some(&**map) } else { None });
-        let known: BTreeSet<&str> = scenario.maps.iter().chain(added).map(|map| &*map.name).collect();
-        // A map that could not be read has been reported already.
-        let maps_are_whole = self.problems.errors == 0 || !scenario.maps.is_empty();
-        for Timed { command, place, .. } in scenario.commands.iter().filter(|_| maps_are_whole) {
-            let map = match command {
-                Command::Spawn(spawn) => spawn.map.as_ref(),
-                Command::Move { map, .. } | Command::Wall { map, .. } => map.as_ref(),
-                Command::RemoveMap { name } => Some(name),
-                _ => None,
-            };
-            if let Some(map) = map.filter(|map| !known.contains(&***map)) {
+        let declared = self.scenario.maps.iter().map(|map| &map.name);
+        let known: BTreeSet<&str> = declared.chain(&self.maps_added).map(|name| &**name).collect();
+        // A map that could not be read has been reported already, and a save has maps of its own.
+        if (self.problems.errors == 0 || !self.scenario.maps.is_empty()) && !self.options.resumes {
+            for (map, place) in self.maps_named.iter().filter(|(map, _)| !known.contains(&***map)) {
                 self.problems.push(place.error(unknown_map(map, known.iter().copied())));
             }
         }

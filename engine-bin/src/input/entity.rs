@@ -21,7 +21,7 @@ pub struct Catalog {
     pub(super) kinds: HashMap<Name, Arc<EntityDef>>,
     /// What an imported monster of an undeclared kind starts from.
     pub(super) undeclared: Arc<EntityDef>,
-    packs: HashMap<String, u64>,
+
     /// How many imported monsters have been named after each kind.
     named_after: HashMap<Name, u32>,
 }
@@ -36,28 +36,24 @@ pub fn check_count(count: u64) -> Result<u32, String> {
 
 impl Catalog {
     /// `key` must be a setting, and `value` of its shape.
-    pub(super) fn set(&mut self, def: EntityDef, key: &Key, value: &Node) -> EntityDef {
+    pub(super) fn set(&self, def: EntityDef, key: &Key, value: &Node) -> EntityDef {
         if key.name == "pack" {
-            let next = self.packs.len() as u64;
-            return def.pack(*self.packs.entry(value.text().unwrap_or_default().into()).or_insert(next));
+            // FNV-1a, so that a name means the same pack in a resumed run and in another process.
+            let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
+            return def.pack(value.text().unwrap_or_default().bytes().fold(0xCBF2_9CE4_8422_2325, mix));
         }
         def.with(key.name, key.shape.value(value)).expect("the keys are the engine's own")
     }
 
     /// `def` with every setting in `fields`.
-    pub(super) fn settings(&mut self, def: EntityDef, fields: &Fields) -> EntityDef {
+    pub(super) fn settings(&self, def: EntityDef, fields: &Fields) -> EntityDef {
         entity_settings().fold(def, |def, setting| match fields.get(setting.key()) {
             Some(value) => self.set(def, &setting.into(), value),
             None => def,
         })
     }
 
-    pub(super) fn spawn(
-        &mut self,
-        kind: EntityKind,
-        fields: &Fields,
-        problems: &mut Problems,
-    ) -> Option<Spawn> {
+    pub(super) fn spawn(&self, kind: EntityKind, fields: &Fields, problems: &mut Problems) -> Option<Spawn> {
         let base = fields.text("kind").map_or(Ok(EntityDef::new()), |name| {
             let hint = || suggestion(name, self.kinds.keys().map(|kind| &**kind));
             let unknown =

@@ -7,6 +7,7 @@ use ninegrid::{EntityDef, EntityKind, Force, MapDef};
 
 use super::entity::Catalog;
 use super::problem::Place;
+use super::timeline::Timeline;
 
 pub type Name = Arc<str>;
 
@@ -19,8 +20,7 @@ pub struct Scenario {
     pub catalog: Catalog,
     pub spawns: Vec<Spawn>,
     pub tracks: Vec<Track>,
-    /// Sorted by tick, and otherwise in the order they were read.
-    pub commands: Vec<Timed>,
+    pub commands: Timeline,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
 }
@@ -36,7 +36,7 @@ impl Default for Scenario {
             catalog: Catalog::default(),
             spawns: Vec::new(),
             tracks: Vec::new(),
-            commands: Vec::new(),
+            commands: Timeline::default(),
             files: Vec::new(),
         }
     }

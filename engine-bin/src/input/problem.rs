@@ -17,12 +17,24 @@ const LONGEST_LINE_SHOWN: usize = 400;
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Those that come before the text.
+    lines_before: usize,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl Source {
     pub fn new(name: impl fmt::Display, text: String) -> Arc<Self> {
-        Arc::new(Self { name: printable(&name.to_string()).into(), text, line_starts: OnceLock::new() })
+        Self::from_line(name, 1, text)
+    }
+
+    /// A part of an input.
+    pub fn from_line(name: impl fmt::Display, line: usize, text: String) -> Arc<Self> {
+        Arc::new(Self {
+            name: printable(&name.to_string()).into(),
+            text,
+            lines_before: line - 1,
+            line_starts: OnceLock::new(),
+        })
     }
 
     pub fn at(self: &Arc<Self>, span: Range<usize>) -> Place {
@@ -55,7 +67,7 @@ pub struct Place {
 
 impl Place {
     pub fn line(&self) -> usize {
-        self.source.line_starts().partition_point(|&start| start <= self.start)
+        self.source.lines_before + self.source.line_starts().partition_point(|&start| start <= self.start)
     }
 
     pub fn error(&self, message: impl Into<String>) -> Problem {
@@ -105,7 +117,7 @@ impl Problem {
         let (label, message) =
             (["error", "warning", "note"][self.severity as usize], printable(&self.message));
         let Some(place) = &self.place else { return format!("{label}: {message}") };
-        let line_start = place.source.line_starts()[place.line() - 1] as usize;
+        let line_start = place.source.line_starts()[place.line() - place.source.lines_before - 1] as usize;
         let line = place.source.text[line_start..].split('\n').next().unwrap_or_default();
         if self.severity != Severity::Error
             || line.len() > LONGEST_LINE_SHOWN

@@ -77,7 +77,8 @@ impl Loader<'_> {
                     .warning(),
             );
         }
-        top.items("command").iter().for_each(|command| self.read_command(command));
+        let commands = top.items("command").iter().filter_map(|command| self.read_command(command)).collect();
+        self.scenario.commands.hold(commands);
     }
 
     fn read_settings(&mut self, top: &Fields) {

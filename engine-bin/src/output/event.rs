@@ -19,10 +19,15 @@ pub struct Event {
 /// last, if the engine lists them.
 pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
     let moves = tick.updates().into_iter().flatten().flat_map(|batch| {
-let observer = batch.viewer().tag();
-batch.moves().map(move |update| Event { name: "moved", observer, subject: Some(update.subject.tag()), reason: None })
-});
-let changes = [false, true].into_iter().flat_map(|begins| {
+        let observer = batch.viewer().tag();
+        batch.moves().map(move |update| Event {
+            name: "moved",
+            observer,
+            subject: Some(update.subject.tag()),
+            reason: None,
+        })
+    });
+    let changes = [false, true].into_iter().flat_map(|begins| {
         let is_begin = |kind| matches!(kind, AlertKind::Spotted | AlertKind::Engaged | AlertKind::Reached);
         let alerts = tick.alerts().filter(move |alert| is_begin(alert.kind()) == begins).map(|alert| Event {
             name: alert.kind().name(),
@@ -39,19 +44,23 @@ let changes = [false, true].into_iter().flat_map(|begins| {
                 subject: Some(change.subject().tag()),
                 reason: Some(change.reason().name()),
             })
-        })) });
-changes.chain(moves) }
+        }))
+    });
+    changes.chain(moves)
+}
 
-pub fn load_word(change: &LoadChange) -> &'static str { if change.overloaded { "overloaded" } else { "recovered" } }
+pub fn load_word(change: &LoadChange) -> &'static str {
+    if change.overloaded { "overloaded" } else { "recovered" }
+}
 
 /// One JSON object a line.
 pub fn write_events(out: &mut impl Write, tick: &Tick, names: &Names) -> io::Result<()> {
     for change in tick.load_changes() {
-write!(out, r#"{{"tick":{},"event":"{}","map":"#, tick.number(), load_word(change))?;
-serde_json::to_writer(&mut *out, names.of_map(change.map))?;
-writeln!(out, "}}")?;
-}
-events(tick).try_for_each(|event| {
+        write!(out, r#"{{"tick":{},"event":"{}","map":"#, tick.number(), load_word(change))?;
+        serde_json::to_writer(&mut *out, names.of_map(change.map))?;
+        writeln!(out, "}}")?;
+    }
+    events(tick).try_for_each(|event| {
         write!(out, r#"{{"tick":{},"event":"{}","observer":"#, tick.number(), event.name)?;
         serde_json::to_writer(&mut *out, names.of(event.observer))?;
         if let Some(subject) = event.subject {

@@ -9,5 +9,5 @@ mod times;
 pub use account::Account;
 pub use event::{Event, events, write_events};
 pub use positions::PositionLog;
-pub use sink::{Sink, check_outputs};
+pub use sink::{Sink, check_outputs, is_standard_output};
 pub use times::Times;

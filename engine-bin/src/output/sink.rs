@@ -13,7 +13,7 @@ pub struct Sink {
     stream: Stream,
 }
 
-fn is_standard_output(path: &Path) -> bool {
+pub fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-")
 }
 
@@ -55,9 +55,8 @@ impl Sink {
     }
 }
 
-/// Refuses outputs that would overwrite an input or one another. Returns whether one of them is
-/// standard output.
-pub fn check_outputs(outputs: &[&Path], inputs: &[PathBuf]) -> Result<bool, Problem> {
+/// Refuses outputs that would overwrite an input or one another.
+pub fn check_outputs(outputs: &[&Path], inputs: &[PathBuf]) -> Result<(), Problem> {
     let settled = |path: &Path| {
         Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
@@ -83,5 +82,5 @@ pub fn check_outputs(outputs: &[&Path], inputs: &[PathBuf]) -> Result<bool, Prob
             ));
         }
     }
-    Ok(outputs.iter().any(|output| is_standard_output(output)))
+    Ok(())
 }

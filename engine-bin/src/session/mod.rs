@@ -4,15 +4,17 @@ mod commands;
 mod names;
 mod places;
 mod queries;
-
-use std::collections::VecDeque;
+mod saving;
 
 use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Tick};
 
 pub use names::Names;
+pub use saving::begin_save;
 
 use crate::dice::{Dice, clamp_to};
-use crate::input::{Catalog, Command, Problem, Problems, Scenario, Spawn, Spot, Timed, Track, check_count};
+use crate::input::{
+    Catalog, Command, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track, check_count,
+};
 use crate::text::quoted;
 
 /// A recorded player on its way.
@@ -37,7 +39,11 @@ pub struct Session {
     /// Goes up with every change of walls.
     pub wall_edits: u64,
     pub seed: u64,
-    commands: VecDeque<Timed>,
+    /// What a pipe has commanded for the coming tick, as the lines of its log.
+    pub given: Vec<String>,
+    commands: Timeline,
+    /// How many of those the coming tick has had.
+    commands_done: usize,
     playbacks: Vec<Playback>,
     tick_begun: bool,
     /// The first spawn that had to go to the nearest open tiles, and how many did.
@@ -47,31 +53,20 @@ pub struct Session {
 impl Session {
     /// Makes the maps and spawns the declared entities. `spawned` is shown each with its declaration.
     pub fn new(
-        scenario: Scenario,
+        mut scenario: Scenario,
         config: Config,
         problems: &mut Problems,
         mut spawned: impl FnMut(&Spawn, EntityId),
     ) -> Option<Self> {
-        let Scenario { tick_rate, ticks, seed, max_pairs, maps, catalog, spawns, tracks, commands, .. } =
-            scenario;
-        let config = max_pairs.into_iter().fold(config.tick_rate(tick_rate).seed(seed), |config, most| {
-            config.max_pairs(most.try_into().unwrap_or(usize::MAX))
-        });
-        let mut session = Self {
-            engine: problems.ok(Engine::new(config).map_err(|error| Problem::general(error.to_string())))?,
-            names: Names::default(),
-            next_tick: 1,
-            refusals: Vec::new(),
-            wall_edits: 0,
-            commands: commands.into(),
-            playbacks: tracks.into_iter().map(|track| Playback { track, next: 0, player: None }).collect(),
-            tick_begun: false,
-            displaced: None,
-            catalog,
-            tick_rate,
-            ticks,
-            seed,
-        };
+        let config = scenario
+            .max_pairs
+            .into_iter()
+            .fold(config.tick_rate(scenario.tick_rate).seed(scenario.seed), |config, most| {
+                config.max_pairs(most.try_into().unwrap_or(usize::MAX))
+            });
+        let engine = problems.ok(Engine::new(config).map_err(|error| Problem::general(error.to_string())))?;
+        let (maps, spawns) = (std::mem::take(&mut scenario.maps), std::mem::take(&mut scenario.spawns));
+        let mut session = Self::on(engine, scenario);
         let errors_before = problems.errors;
         maps.iter().for_each(|map| _ = problems.ok(session.add_map(map)));
         let mut total = 0;
@@ -102,6 +97,29 @@ impl Session {
             );
         }
         Some(session)
+    }
+
+    fn on(
+        engine: Engine,
+        Scenario { tick_rate, ticks, seed, catalog, tracks, commands, .. }: Scenario,
+    ) -> Self {
+        Self {
+            names: Names::default(),
+            next_tick: 1,
+            refusals: Vec::new(),
+            wall_edits: 0,
+            given: Vec::new(),
+            commands_done: 0,
+            playbacks: tracks.into_iter().map(|track| Playback { track, next: 0, player: None }).collect(),
+            tick_begun: false,
+            displaced: None,
+            engine,
+            commands,
+            catalog,
+            tick_rate,
+            ticks,
+            seed,
+        }
     }
 
     fn check_tracks(&self, problems: &mut Problems) {
@@ -159,9 +177,13 @@ impl Session {
         Ok(())
     }
 
-    /// The commands that have not been applied yet.
-    pub fn pending(&self) -> impl Iterator<Item = &Timed> {
-        self.commands.iter()
+    pub fn has_commands(&self) -> bool {
+        !self.commands.is_empty()
+    }
+
+    /// Takes out the next command that has not been applied.
+    pub fn take_pending(&mut self) -> Option<Timed> {
+        self.commands.next_until(u64::MAX, &self.catalog)?.ok()
     }
 
     /// The names of recorded players, and the last tick in which one moves.
@@ -173,9 +195,21 @@ impl Session {
 
     /// Applies the traces and commands of the coming tick, once. Other commands come after them.
     fn begin_tick(&mut self) {
-        if std::mem::replace(&mut self.tick_begun, true) {
-            return;
+        if !std::mem::replace(&mut self.tick_begun, true) {
+            self.play_traces();
         }
+        while let Some(next) = self.commands.next_until(self.next_tick, &self.catalog) {
+            self.commands_done += 1;
+            let outcome = next.and_then(|Timed { tick, command, place }| {
+                self.carry_out(&command).map_err(|cause| {
+                    place.error(format!("command refused in tick {tick}: {cause}")).warning()
+                })
+            });
+            self.refusals.extend(outcome.err());
+        }
+    }
+
+    fn play_traces(&mut self) {
         let mut playbacks = std::mem::take(&mut self.playbacks);
         playbacks.retain_mut(|playback| {
             let played = self.play(playback);
@@ -186,13 +220,6 @@ impl Session {
             played.is_ok() && playback.next < playback.track.rows.len()
         });
         self.playbacks = playbacks;
-        while let Some(Timed { tick, command, place }) =
-            self.commands.pop_front_if(|timed| timed.tick <= self.next_tick)
-        {
-            if let Err(cause) = self.carry_out(&command) {
-                self.refusals.push(place.error(format!("command refused in tick {tick}: {cause}")).warning());
-            }
-        }
     }
 
     fn play(&mut self, playback: &mut Playback) -> Result<(), String> {
@@ -235,7 +262,8 @@ impl Session {
             format!("tick {}: {}", self.next_tick, self.names.spell_out_tags(&error.to_string()))
         })?;
         self.names.end_tick();
-        (self.next_tick, self.tick_begun) = (self.next_tick + 1, false);
+        self.given.clear();
+        (self.next_tick, self.tick_begun, self.commands_done) = (self.next_tick + 1, false, 0);
         Ok(tick)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use ninegrid::{EntityId, MapId};
+use ninegrid::{Engine, EntityId, MapId};
+use serde::{Deserialize, Serialize};
 
 use crate::input::{Name, unknown_map};
 use crate::text::{quoted, suggestion};
@@ -19,6 +20,16 @@ pub struct Names {
     map_ids: HashMap<Name, MapId>,
     map_names: HashMap<MapId, Name>,
     leaving_maps: Vec<MapId>,
+}
+
+/// The engine knows the rest.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedNames {
+    by_tag: Vec<Name>,
+    free_tags: Vec<u32>,
+    leaving: [Vec<u32>; 2],
+    maps: Vec<(u64, Name)>,
+    leaving_maps: Vec<(u64, Name)>,
 }
 
 impl Names {
@@ -124,6 +135,43 @@ impl Names {
         self.free_tags.append(&mut self.leaving[1]);
         self.leaving.swap(0, 1);
         self.leaving_maps.drain(..).for_each(|map| _ = self.map_names.remove(&map));
+    }
+
+    pub(super) fn saved(&self) -> SavedNames {
+        let named =
+            |maps: &[MapId]| maps.iter().map(|map| (map.to_bits(), self.map_names[map].clone())).collect();
+        let Self { by_tag, free_tags, leaving, .. } = self;
+        SavedNames {
+            by_tag: by_tag.clone(),
+            free_tags: free_tags.clone(),
+            leaving: leaving.clone(),
+            maps: named(&self.maps),
+            leaving_maps: named(&self.leaving_maps),
+        }
+    }
+
+    /// None, unless they name just what the engine holds.
+    pub(super) fn restored(
+        SavedNames { by_tag, free_tags, leaving, maps, leaving_maps }: SavedNames,
+        engine: &Engine,
+    ) -> Option<Self> {
+        let mut names = Self { by_tag, free_tags, leaving, ..Self::default() };
+        maps.into_iter().for_each(|(bits, name)| names.add_map(name, engine.map_id(bits)));
+        for (bits, name) in leaving_maps {
+            names.leaving_maps.push(engine.map_id(bits));
+            names.map_names.insert(engine.map_id(bits), name);
+        }
+        for entity in engine.snapshots().latest().entities() {
+            let name = names.by_tag.get(usize::try_from(entity.tag).ok()?)?;
+            names.living.insert(name.clone(), (entity.id, entity.tag as u32));
+        }
+        let tags_fit = names
+            .leaving
+            .iter()
+            .flatten()
+            .chain(&names.free_tags)
+            .all(|&tag| (tag as usize) < names.by_tag.len());
+        (tags_fit && engine.maps().all(|map| names.map_names.contains_key(&map))).then_some(names)
     }
 
     /// Puts names in place of the `(tag 7)` of the engine's messages.

@@ -24,21 +24,25 @@ fn is_promised(event: &Value) -> bool {
 }
 
 /// Later releases may add events and keys.
-fn as_sets(events: &[Value]) -> Vec<String> {
+fn as_sets(events: &[Value], counts: fn(&Value) -> bool) -> Vec<String> {
     let fields = |event: &Value| {
         ["tick", "event", "observer", "subject", "reason"].map(|key| event[key].to_string()).join(" ")
     };
-    let mut events: Vec<_> = events.iter().filter(|event| is_promised(event)).map(fields).collect();
+    let mut events: Vec<_> = events.iter().filter(|event| counts(event)).map(fields).collect();
     events.sort();
     events
 }
 
 #[test]
 fn every_version_1_case_gives_its_events() {
-    let scenarios = std::fs::read_dir(in_package("tests/v1")).unwrap().map(|entry| entry.unwrap().path());
+    check_folder("tests/v1", 23, is_promised);
+}
+
+pub fn check_folder(folder: &str, cases: usize, counts: fn(&Value) -> bool) {
+    let scenarios = std::fs::read_dir(in_package(folder)).unwrap().map(|entry| entry.unwrap().path());
     let scenarios: Vec<_> =
         scenarios.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
-    assert_eq!(scenarios.len(), 23);
+    assert_eq!(scenarios.len(), cases);
     for (scenario, threads) in scenarios.iter().flat_map(|scenario| [(scenario, 1), (scenario, 2)]) {
         let (desk, log) = (Desk::new(), scenario.with_extension("commands"));
         let mut command = desk.ninegrid(&format!("run --verify --events - --threads {threads}"));
@@ -48,7 +52,7 @@ fn every_version_1_case_gives_its_events() {
         let events = finish(&mut command, b"").ok().json();
         let expected = std::fs::read_to_string(scenario.with_extension("jsonl")).unwrap();
         let expected: Vec<Value> = expected.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        assert_eq!(as_sets(&events), as_sets(&expected), "{}", scenario.display());
+        assert_eq!(as_sets(&events, counts), as_sets(&expected, counts), "{}", scenario.display());
 
         let mut begun = HashSet::new();
         for event in &events {

@@ -53,12 +53,16 @@ fn every_limit_is_refused_by_name() {
 }
 
 #[test]
-fn a_vast_crowd_on_one_spot_is_refused_before_the_memory_is_taken() {
-    let players = crowd("player", 100_000);
+fn a_vast_crowd_on_one_spot_sheds_before_the_memory_is_taken() {
+    let (players, sheds) = (crowd("player", 100_000), "shed_above = 1000000\nshed_to = 8\n");
     for rest in
         ["".into(), "view = \"radius\"\n".into(), format!("view = \"off\"\n{}", crowd("monster", 1000))]
     {
-        run(format!("{FIELD}{rest}{players}"), "").fails(1, &["max_pairs"]);
+        let ran = capped(
+            Desk::new().file("w.toml", format!("{FIELD}{sheds}{rest}{players}")),
+            "run w.toml --ticks 2",
+        );
+        assert!(ran.fails(1, &["was overloaded", "shed_above"]).out.contains("map field overloaded"));
     }
     run(format!("max_pairs = 1000\n{FIELD}{}", crowd("player", 40)), "").fails(1, &["max_pairs (1000)"]);
     assert!(
@@ -105,4 +109,16 @@ fn extremes_within_the_limits_work() {
                 .contains("4 monsters")
         );
     }
+}
+
+#[test]
+fn a_log_larger_than_the_memory_is_streamed() {
+    let (desk, name) = (Desk::new(), "n".repeat(500_000));
+    let mut log = std::fs::File::create(desk.path("log")).unwrap();
+    for tick in 1..=250 {
+        let spawn = format!(r#"{{"tick":{tick},"do":"spawn_object","name":"{name}","at":[1,1]}}"#);
+        let despawn = format!(r#"{{"tick":{tick},"do":"despawn","name":"{name}"}}"#);
+        std::io::Write::write_all(&mut log, format!("{spawn}\n{despawn}\n").as_bytes()).unwrap();
+    }
+    capped(&desk, "run camp.toml --commands log --ticks 250 --threads 1").ok();
 }

@@ -1,5 +1,6 @@
 //! The `ninegrid` binary, as a user runs it.
 
+mod cases;
 mod compatibility;
 mod damaged;
 mod desk;
@@ -8,6 +9,7 @@ mod limits;
 mod pictures;
 mod pipe;
 mod run;
+mod saving;
 mod tables;
 mod tiled_maps;
 mod tools;

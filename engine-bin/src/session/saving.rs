@@ -1,0 +1,113 @@
+//! A saved run: the engine's own save, and after it what the session knows besides.
+//!
+//! ```text
+//! | the engine's save | version: 1 byte | postcard | CRC-32 of those two: 4 |
+//! ```
+
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use ninegrid::{Config, Engine};
+use serde::{Deserialize, Serialize};
+
+use super::names::SavedNames;
+use super::{Names, Session};
+use crate::input::{Name, Problem, Scenario};
+
+const VERSION: u8 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct SavedSession {
+    tick_rate: f64,
+    seed: u64,
+    names: SavedNames,
+    /// The traces that go on, each with its player if that has been spawned.
+    traces: Vec<(Name, Option<u64>)>,
+    tick_begun: bool,
+    commands_done: usize,
+    given: Vec<String>,
+}
+
+/// A file that takes the place of `path` only once it is whole and on the disk.
+pub fn begin_save(path: &Path) -> Result<AtomicWriteFile, String> {
+    if path == Path::new("-") || path.exists() && !path.is_file() {
+        return Err(format!("cannot write {}: a save needs a file of its own", path.display()));
+    }
+    AtomicWriteFile::open(path).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}
+
+fn read(path: &Path, config: Config) -> Result<(Engine, SavedSession), Box<dyn std::error::Error>> {
+    let (mut file, mut rest) = (BufReader::new(File::open(path)?), Vec::new());
+    let engine = Engine::restore(&mut file, config)?;
+    file.read_to_end(&mut rest)?;
+    let (sealed, checksum) = rest
+        .split_last_chunk()
+        .ok_or("the save has no names: it is cut short, or another program wrote it")?;
+    match sealed.split_first().filter(|_| crc32fast::hash(sealed).to_le_bytes() == *checksum) {
+        Some((&VERSION, saved)) => Ok((engine, postcard::from_bytes(saved)?)),
+        Some(_) => Err("the save is from a newer release; upgrade".into()),
+        None => Err("the save is cut short or damaged: the checksum of its names is wrong".into()),
+    }
+}
+
+impl Session {
+    pub fn save(&self, path: &Path) -> Result<(), String> {
+        let saved = SavedSession {
+            tick_rate: self.tick_rate,
+            seed: self.seed,
+            names: self.names.saved(),
+            traces: self
+                .playbacks
+                .iter()
+                .map(|it| (it.track.name.clone(), it.player.map(|id| id.to_bits())))
+                .collect(),
+            tick_begun: self.tick_begun,
+            commands_done: self.commands_done,
+            given: self.given.clone(),
+        };
+        let mut file = begin_save(path)?;
+        let write = || -> Result<(), Box<dyn std::error::Error>> {
+            self.engine.save(&mut file)?;
+            let mut rest = postcard::to_extend(&saved, vec![VERSION])?;
+            rest.extend(crc32fast::hash(&rest).to_le_bytes());
+            file.write_all(&rest)?;
+            Ok(file.commit()?)
+        };
+        write().map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+
+    /// The world comes from the save. The scenario gives the kinds, and the commands and traces still to come.
+    pub fn resume(scenario: Scenario, config: Config, path: &Path) -> Result<Self, Problem> {
+        let (engine, saved) = read(path, config).map_err(|error| Problem::of_file(path, error))?;
+        if saved.tick_rate != scenario.tick_rate {
+            let (theirs, ours) = (saved.tick_rate, scenario.tick_rate);
+            return Err(Problem::of_file(
+                path,
+                format!("the save is of a run at {theirs} ticks a second, and the scenario has {ours}"),
+            ));
+        }
+        let names = Names::restored(saved.names, &engine)
+            .ok_or_else(|| Problem::of_file(path, "the save is damaged: its names do not fit its world"))?;
+        let SavedSession { seed, tick_begun, commands_done, given, traces, .. } = saved;
+        let next_tick = engine.snapshots().latest().tick() + 1;
+        let mut session =
+            Self { names, next_tick, seed, tick_begun, commands_done, given, ..Self::on(engine, scenario) };
+        let traces: std::collections::HashMap<_, _> = traces.into_iter().collect();
+        session.playbacks.retain_mut(|playback| {
+            let Some(player) = traces.get(&playback.track.name) else { return false };
+            playback.player = player.map(|bits| session.engine.entity_id(bits));
+            playback.next =
+                playback.track.rows.partition_point(|row| row.tick < next_tick + u64::from(tick_begun));
+            playback.next < playback.track.rows.len()
+        });
+        while session.commands.next_until(next_tick - 1, &session.catalog).transpose()?.is_some() {}
+        for _ in 0..commands_done.saturating_add(session.given.len()) {
+            if session.commands.next_until(next_tick, &session.catalog).transpose()?.is_none() {
+                break;
+            }
+        }
+        Ok(session)
+    }
+}
