@@ -43,7 +43,7 @@ named_enum! {
         Player = "player",
         /// Spots players, and the monsters it hunts.
         Monster = "monster",
-        /// Is seen and never sees: loot, a vendor, a portal.
+        /// Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
         Object = "object",
     }
 }
@@ -67,6 +67,21 @@ named_enum! {
         Engaged = "engaged",
         /// The chaser came within `reach` of its target.
         Reached = "reached",
+        /// The monster sees the subject, and spots it if that lasts for its `notice_time`.
+        Suspects = "suspects",
+        /// The monster no longer suspects the subject, and has not spotted it.
+        Dismissed = "dismissed",
+        /// The subject came into the trigger's area.
+        Entered = "entered",
+        /// The subject is no longer in the trigger's area.
+        Exited = "exited",
+    }
+}
+
+impl AlertKind {
+    /// Whether it begins something. An observer's other alerts come before these.
+    pub fn is_begin(self) -> bool {
+        matches!(self, Self::Spotted | Self::Engaged | Self::Reached | Self::Suspects | Self::Entered)
     }
 }
 
@@ -101,6 +116,10 @@ named_enum! {
         Lost = "lost",
         /// Others took its place under a view limit, or on an overloaded map.
         Crowd = "crowd",
+        /// The monster did not see the subject for long enough.
+        Unseen = "unseen",
+        /// What the subject is attached to is not in view.
+        Parent = "parent",
     }
 }
 
@@ -148,7 +167,7 @@ impl Alert {
         self.kind
     }
 
-    /// The monster, or the walker.
+    /// The monster, the trigger or the walker.
     #[inline]
     pub fn observer(&self) -> EntityRef {
         self.observer
@@ -160,7 +179,7 @@ impl Alert {
         self.subject
     }
 
-    /// Why; given for `Spotted`, `Lost`, `Engaged` and `Disengaged`.
+    /// Why; given for `Spotted`, `Lost`, `Engaged`, `Disengaged`, `Suspects`, `Dismissed` and `Exited`.
     #[inline]
     pub fn reason(&self) -> Option<Reason> {
         self.reason
@@ -181,7 +200,8 @@ impl ViewChange {
         self.subject
     }
 
-    /// `Spawn` or `View` when it appears; `Despawn`, `Map`, `Hidden`, `Range` or `Crowd` when it disappears.
+    /// `Spawn` or `View` when it appears; `Despawn`, `Map`, `Hidden`, `Range`, `Crowd` or `Parent` when
+    /// it disappears.
     #[inline]
     pub fn reason(&self) -> Reason {
         self.reason
@@ -226,10 +246,26 @@ pub struct LoadChange {
     pub overloaded: bool,
 }
 
+/// What the host is asked by [`Engine::tick_with`](crate::Engine::tick_with): is this line clear?
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sightline {
+    /// The monster.
+    pub observer: EntityRef,
+    /// Whom it would see.
+    pub subject: EntityRef,
+    /// The map that both are on.
+    pub map: MapId,
+    /// Where the monster stands in this tick: x, y and z.
+    pub from: [f32; 3],
+    /// Where the subject does.
+    pub to: [f32; 3],
+}
+
 /// An [`Alert`] by rows, packed so that sorting orders by observer, ends first, then subject.
 ///
 /// ```text
-/// | observer: 24 bits | kind: 7 | subject + 1: 25 | reason + 1: 8 |
+/// | observer: 24 bits | begins: 1 | kind: 6 | subject + 1: 25 | reason + 1: 8 |
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Happening(u64);
@@ -239,7 +275,13 @@ impl Happening {
     pub fn new(observer: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) -> Self {
         let (subject, reason) =
             (subject.map_or(0, |row| row + 1), reason.map_or(0, |reason| reason as u64 + 1));
-        Self(u64::from(observer) << 40 | (kind as u64) << 33 | u64::from(subject) << 8 | reason)
+        Self(
+            u64::from(observer) << 40
+                | u64::from(kind.is_begin()) << 39
+                | (kind as u64) << 33
+                | u64::from(subject) << 8
+                | reason,
+        )
     }
 
     #[inline]
@@ -249,7 +291,7 @@ impl Happening {
 
     #[inline]
     pub fn kind(self) -> AlertKind {
-        AlertKind::ALL[(self.0 >> 33 & 0x7F) as usize]
+        AlertKind::ALL[(self.0 >> 33 & 0x3F) as usize]
     }
 
     #[inline]

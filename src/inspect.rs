@@ -18,6 +18,10 @@ pub struct EntityInfo {
     pub map: MapId,
     /// Where on that map.
     pub position: [f32; 2],
+    /// Its height.
+    pub z: f32,
+    /// What it is attached to.
+    pub parent: Option<EntityRef>,
     /// Whether it is hidden.
     pub hidden: bool,
     /// How far it is visible from, besides the map's view; 0 for none.
@@ -52,6 +56,10 @@ pub struct MapInfo {
     pub view_radius: f32,
     /// The view margin.
     pub view_margin: f32,
+    /// How far up and down view reaches, if that is bounded.
+    pub view_vertical: Option<f32>,
+    /// The default view limit; 0 for none.
+    pub view_limit: u32,
     /// The side of a wall tile.
     pub tile_size: f32,
     /// The side of the finest pieces now in use. Pieces are counted from the point (0, 0).
@@ -64,7 +72,7 @@ pub struct MapInfo {
 pub struct GroupInfo {
     /// The map it is on.
     pub map: MapId,
-    /// Its monsters.
+    /// Its monsters and triggers.
     pub members: Vec<EntityRef>,
     /// Their bounding rectangle.
     pub bounds: [f32; 4],

@@ -69,6 +69,7 @@ mod fault;
 mod geometry;
 mod ids;
 mod limits;
+mod polygon;
 mod stats;
 
 #[cfg(doctest)]
@@ -78,7 +79,9 @@ struct Readme;
 pub use config::Config;
 pub use engine::{Arrival, Engine};
 pub use error::{Error, ErrorKind, Result};
-pub use event::{Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, ViewBatch, ViewChange};
+pub use event::{
+    Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, Sightline, ViewBatch, ViewChange,
+};
 pub use explain::{Explanation, Finding, Rule};
 pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
@@ -87,3 +90,4 @@ pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{Entity, Refusal, Snapshot, SnapshotReader, Tick, Update, UpdateBatch};
 pub use state::Force;
 pub use stats::{Counters, Timings};
+pub use terrain::Aspect;

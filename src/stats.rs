@@ -36,13 +36,13 @@ pub struct Counters {
     pub monsters: u64,
     /// Living objects.
     pub objects: u64,
-    /// Pairs of a monster and someone it has spotted.
+    /// Pairs of a monster and someone it has spotted or suspects, or of a trigger and someone inside.
     pub sight_pairs: u64,
     /// Pairs of a player and something its client knows.
     pub view_pairs: u64,
     /// Sight and view pairs looked at in this tick, at most `pairs_possible`.
     pub pairs_tested: u64,
-    /// Monster and player pairs, and viewer and entity pairs, that share a map.
+    /// Pairs of a monster or trigger and a player, and viewer and entity pairs, that share a map.
     pub pairs_possible: u64,
     /// Monster groups, each with one cell.
     pub groups: u64,

@@ -7,6 +7,7 @@ use crate::geometry::Point;
 use crate::ids::{EntityId, MapId};
 use crate::settings::{EntityDef, MapDef};
 use crate::state::Force;
+use crate::terrain::Aspect;
 
 impl Engine {
     /// Adds a map, at any time.
@@ -36,7 +37,15 @@ impl Engine {
     /// # Errors
     /// `InvalidValue` if the area holds no tile centre; `Limit` for too large a wall; `UnknownMap`.
     pub fn set_wall(&mut self, map: MapId, area: [f32; 4], blocked: bool) -> Result<()> {
-        self.sound()?.set_wall(map, area, blocked)
+        self.sound()?.set_wall(map, area, None, blocked)
+    }
+
+    /// Like [`set_wall`](Self::set_wall) for walking or for sight alone, and leaves the other as it is.
+    ///
+    /// # Errors
+    /// As for [`set_wall`](Self::set_wall).
+    pub fn set_obstacle(&mut self, map: MapId, area: [f32; 4], only: Aspect, blocked: bool) -> Result<()> {
+        self.sound()?.set_wall(map, area, Some(only), blocked)
     }
 
     /// Spawns a player.
@@ -105,11 +114,25 @@ impl Engine {
     /// home; it engages anew if it still has someone spotted.
     ///
     /// # Errors
-    /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `UnknownEntity`.
+    /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `NotNow` if it is attached; `UnknownEntity`.
     #[inline]
     pub fn move_to(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) -> Result<()> {
         let to = to.into();
-        if self.world.try_step(entity, to) { Ok(()) } else { self.move_in_full(entity, None, to) }
+        if self.world.try_step(entity, to, None) { Ok(()) } else { self.move_in_full(entity, None, to, None) }
+    }
+
+    /// Like [`move_to`](Self::move_to), with a height: x, y and z.
+    ///
+    /// # Errors
+    /// As for [`move_to`](Self::move_to).
+    #[inline]
+    pub fn move_to_3d(&mut self, entity: EntityId, to: impl Into<[f32; 3]>) -> Result<()> {
+        let [x, y, z] = to.into();
+        if self.world.try_step(entity, [x, y], Some(z)) {
+            Ok(())
+        } else {
+            self.move_in_full(entity, None, [x, y], Some(z))
+        }
     }
 
     /// Makes many [moves](Self::move_to), in order.
@@ -117,8 +140,27 @@ impl Engine {
     /// # Errors
     /// That of the first move which is refused, whose message says which it is. Then none is made.
     pub fn move_many(&mut self, moves: &[(EntityId, [f32; 2])]) -> Result<()> {
-        self.sound()?.check_moves(moves)?;
+        self.check_moves(moves.iter().map(|&(entity, to)| (entity, to, None)))?;
         moves.iter().try_for_each(|&(entity, to)| self.move_to(entity, to))
+    }
+
+    /// Like [`move_many`](Self::move_many), with heights.
+    ///
+    /// # Errors
+    /// As for [`move_many`](Self::move_many).
+    pub fn move_many_3d(&mut self, moves: &[(EntityId, [f32; 3])]) -> Result<()> {
+        self.check_moves(moves.iter().map(|&(entity, [x, y, z])| (entity, [x, y], Some(z))))?;
+        moves.iter().try_for_each(|&(entity, to)| self.move_to_3d(entity, to))
+    }
+
+    fn check_moves(&self, moves: impl Iterator<Item = (EntityId, Point, Option<f32>)>) -> Result<()> {
+        self.check_sound()?;
+        moves.enumerate().try_for_each(|(index, (entity, to, z))| {
+            self.world
+                .check_move(entity, None, to, z)
+                .map(drop)
+                .map_err(|error| error.after(format_args!("move {index}")))
+        })
     }
 
     /// Like [`move_to`](Self::move_to), onto any map.
@@ -126,12 +168,18 @@ impl Engine {
     /// # Errors
     /// As for [`move_to`](Self::move_to); `UnknownMap`.
     pub fn move_to_map(&mut self, entity: EntityId, map: MapId, to: impl Into<[f32; 2]>) -> Result<()> {
-        self.move_in_full(entity, Some(map), to.into())
+        self.move_in_full(entity, Some(map), to.into(), None)
     }
 
     #[inline(never)]
-    fn move_in_full(&mut self, entity: EntityId, map: Option<MapId>, to: Point) -> Result<()> {
-        self.sound()?.move_to(entity, map, to)
+    fn move_in_full(
+        &mut self,
+        entity: EntityId,
+        map: Option<MapId>,
+        to: Point,
+        z: Option<f32>,
+    ) -> Result<()> {
+        self.sound()?.move_to(entity, map, to, z)
     }
 
     /// Has an entity walk to a place, around walls, in place of its path or wander. It ends in
@@ -143,6 +191,24 @@ impl Engine {
     /// As for [`move_to`](Self::move_to).
     pub fn walk(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) -> Result<()> {
         self.sound()?.walk(entity, to.into())
+    }
+
+    /// Has `child` carried by `parent`, in place of its own walking or of another parent: a rider, a flag. In
+    /// each tick it is put at the parent's place plus `offset` (x, y and z), and it is in view when the parent is.
+    ///
+    /// # Errors
+    /// `NotNow` if the parent is attached or the child carries others; `WrongKind` if the child is a chaser;
+    /// `InvalidValue` or `Limit` for a bad number, or if the two are one; `UnknownEntity`.
+    pub fn attach(&mut self, child: EntityId, parent: EntityId, offset: impl Into<[f32; 3]>) -> Result<()> {
+        self.sound()?.attach(child, parent, offset.into())
+    }
+
+    /// Leaves an entity where it stands, if it is attached.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn detach(&mut self, child: EntityId) -> Result<()> {
+        self.sound()?.detach(child)
     }
 
     /// Overrides whether a player sees an entity, until set back to [`Force::Auto`] or either is removed.
@@ -160,6 +226,15 @@ impl Engine {
     /// `WrongKind` unless a monster is provoked by a player or another monster; `UnknownEntity`.
     pub fn provoke(&mut self, monster: EntityId, by: EntityId) -> Result<()> {
         self.sound()?.provoke(monster, by)
+    }
+
+    /// Has a monster not watch for `subject` in the next tick, nor for `seconds` after, which may be infinite:
+    /// feigned death, vanishing. It beats provocation and help, and replaces an earlier one for the pair.
+    ///
+    /// # Errors
+    /// `WrongKind` unless a monster forgets a player or another monster; `InvalidValue`; `UnknownEntity`.
+    pub fn forget(&mut self, monster: EntityId, subject: EntityId, seconds: f64) -> Result<()> {
+        self.sound()?.forget(monster, subject, seconds)
     }
 
     /// Has a chaser take someone it has spotted as its target: a taunt, or the top of a threat table.

@@ -11,10 +11,11 @@ pub use saving::Arrival;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::event::Sightline;
 use crate::ids::Ids;
 use crate::snapshot::{SnapshotReader, Tick};
 use crate::state::World;
-use crate::tick::Ticker;
+use crate::tick::{Ticker, Veto};
 
 /// A world of maps and entities, and the means to advance it.
 ///
@@ -61,8 +62,24 @@ impl Engine {
     /// `TooManyPairs` past [`Config::max_pairs`], `Mismatch` from [`Config::verify`], and `Thread` if
     /// either thread panicked. Each fails the engine for good.
     pub fn tick(&mut self) -> Result<Tick> {
+        self.tick_asking(None)
+    }
+
+    /// Like [`tick`](Self::tick), for a host with a collision mesh of its own. `is_clear` is asked about each pair
+    /// of a monster with [`ask_host`](crate::EntityDef::ask_host), live or not, that passes every other rule.
+    /// For sight, `false` counts as a screen between the two.
+    ///
+    /// It is asked on this thread, at most once a tick for a pair, in an order that the commands alone decide.
+    ///
+    /// # Errors
+    /// As for [`tick`](Self::tick). A panic in `is_clear` fails the engine too.
+    pub fn tick_with(&mut self, mut is_clear: impl FnMut(&Sightline) -> bool) -> Result<Tick> {
+        self.tick_asking(Some(&mut is_clear))
+    }
+
+    pub(crate) fn tick_asking(&mut self, veto: Option<&mut Veto>) -> Result<Tick> {
         self.check_sound()?;
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids)))
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids, veto)))
             .unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic)));
         outcome.inspect_err(|error| {
             self.failure = Some(error.clone());

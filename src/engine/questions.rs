@@ -11,7 +11,7 @@ use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
 use crate::rules::view_radius;
 use crate::settings::EntityDef;
 use crate::state::{Address, Map};
-use crate::terrain::{Progress, RouteRequest, Search, Walls};
+use crate::terrain::{Aspect, Obstacles, Progress, RouteRequest, Search};
 
 impl Engine {
     fn map(&self, map: MapId) -> Result<&Map> {
@@ -24,13 +24,13 @@ impl Engine {
         self.world.address(entity)
     }
 
-    fn walls_for(&self, map: MapId, from: Point, to: Point) -> Result<&Walls> {
+    fn obstacles_for(&self, map: MapId, from: Point, to: Point) -> Result<&Obstacles> {
         let map = self.map(map)?;
         map.check_holds("from", from).and(map.check_holds("to", to))?;
-        Ok(&map.walls)
+        Ok(&map.obstacles)
     }
 
-    /// Whether no wall is between two points.
+    /// Whether no wall or screen is between two points.
     ///
     /// # Errors
     /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `UnknownMap`.
@@ -41,20 +41,21 @@ impl Engine {
         to: impl Into<[f32; 2]>,
     ) -> Result<bool> {
         let (from, to) = (from.into(), to.into());
-        Ok(!self.walls_for(map, from, to)?.between(from, to))
+        Ok(!self.obstacles_for(map, from, to)?.sight().between(from, to))
     }
 
-    /// Whether a point is inside a wall. One on a wall's face is not.
+    /// Whether a point is inside a wall or barrier. One on its face is not.
     ///
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight).
     pub fn in_wall(&self, map: MapId, at: impl Into<[f32; 2]>) -> Result<bool> {
         let (map, at) = (self.map(map)?, at.into());
         map.check_holds("at", at)?;
-        Ok(map.walls.holds(at))
+        Ok(map.obstacles.walking().holds(at))
     }
 
-    /// The waypoints after `from` that lead to `to` around the walls, or `None` if there is no route.
+    /// The waypoints after `from` that lead to `to` around walls and barriers, or `None` if there is no
+    /// route.
     ///
     /// The route is no longer than the shortest eight-way tile route that cuts no corner. The search
     /// runs to its end in this call, outside the budget of any tick, and gives up after 2^20 tiles.
@@ -68,7 +69,8 @@ impl Engine {
         to: impl Into<[f32; 2]>,
     ) -> Result<Option<Vec<[f32; 2]>>> {
         let request = RouteRequest { from: from.into(), to: to.into(), leash: None };
-        let (walls, mut search) = (self.walls_for(map, request.from, request.to)?, Search::default());
+        let (walls, mut search) =
+            (self.obstacles_for(map, request.from, request.to)?.walking(), Search::default());
         let mut progress = search.start(walls, &request);
         loop {
             match progress {
@@ -92,6 +94,8 @@ impl Engine {
             tag: entities.body(row).tag,
             map: self.world.map_id(slot),
             position: entities.at(row),
+            z: entities.z(row),
+            parent: map.families.parent_of(row).map(|parent| entities.entity_ref(parent, self.world.engine)),
             hidden: profile.hidden,
             visible_from: profile.visible_from,
             zone: map.zone_of(row),
@@ -148,6 +152,8 @@ impl Engine {
             zone_size: def.zone_size,
             view_radius: def.view_radius,
             view_margin: def.view_margin,
+            view_vertical: def.view_vertical,
+            view_limit: def.view_limit,
             tile_size: def.tile_size,
             piece_size: SightIndex::piece_size(self.ticker.sight_index(map.slot), found),
         })
@@ -158,7 +164,19 @@ impl Engine {
     /// # Errors
     /// `UnknownMap`.
     pub fn walls(&self, map: MapId) -> Result<Vec<[f32; 4]>> {
-        let walls = &self.map(map)?.walls;
+        self.rectangles(map, None)
+    }
+
+    /// Like [`walls`](Self::walls), with the barriers or the screens too: all that bars one aspect.
+    ///
+    /// # Errors
+    /// `UnknownMap`.
+    pub fn obstacles(&self, map: MapId, barring: Aspect) -> Result<Vec<[f32; 4]>> {
+        self.rectangles(map, Some(barring))
+    }
+
+    fn rectangles(&self, map: MapId, only: Option<Aspect>) -> Result<Vec<[f32; 4]>> {
+        let walls = self.map(map)?.obstacles.barring(only);
         Ok(walls.rectangles().into_iter().map(|tiles| walls.outline(tiles).corners()).collect())
     }
 
@@ -176,12 +194,12 @@ impl Engine {
             .collect())
     }
 
-    /// Why, in the latest tick, a monster had or had not spotted the subject, or a player's client
-    /// did or did not know it.
+    /// Why, in the latest tick, a monster had or had not spotted the subject, a trigger did or did not hold
+    /// it, or a player's client did or did not know it.
     ///
     /// # Errors
     /// `NotNow` if a command has changed the world since that tick; `WrongKind` if the observer is
-    /// an object; `UnknownEntity`.
+    /// an object that is no trigger; `UnknownEntity`.
     pub fn explain(&self, observer: EntityId, subject: EntityId) -> Result<Explanation> {
         let (ours, theirs) = (self.address(observer)?, self.address(subject)?);
         let pair = (ours.row, theirs.row);
@@ -194,12 +212,12 @@ impl Engine {
             ));
         };
         match self.world.body(ours).kind {
-            EntityKind::Object => Err(Error::new(
+            EntityKind::Object if !sight.map.entities.profile(ours.row).is_trigger => Err(Error::new(
                 ErrorKind::WrongKind,
-                "an object sees nothing; name a monster or a player first",
+                "an object sees nothing; name a monster, a trigger or a player first",
             )),
             _ if ours.map != theirs.map || ours == theirs => Ok(Explanation::of_strangers(ours == theirs)),
-            EntityKind::Monster => Ok(Explanation::of_sight(sight, pair, before)),
+            EntityKind::Monster | EntityKind::Object => Ok(Explanation::of_sight(sight, pair, before)),
             EntityKind::Player => Ok(Explanation::of_view(
                 &self.world,
                 ours.map,

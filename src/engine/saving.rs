@@ -79,24 +79,25 @@ impl Engine {
         Ok(Arrival { map, entities })
     }
 
-    /// Takes an entity out with its settings and tag, for [`put_entity`](Self::put_entity). As with any change
-    /// of map, its pairs end for the reason `Map`, and it drops its path or wander.
+    /// Takes an entity out with its settings, its tag and whatever is attached to it, for
+    /// [`put_entity`](Self::put_entity). As with any change of map, its pairs end for the reason `Map`, and it drops its path or wander.
     ///
     /// # Errors
     /// `UnknownEntity`; `Io`, and then the entity stays.
     pub fn take_entity(&mut self, entity: EntityId, to: impl Write) -> Result<()> {
         let world = self.sound()?;
-        envelope::write(&world.save_entity(entity)?, to)?;
-        world.remove(entity.slot, crate::state::Presence::Departed);
+        let family = world.family_of(entity)?;
+        envelope::write(&world.save_family(&family), to)?;
+        family.into_iter().for_each(|slot| world.remove(slot, crate::state::Presence::Departed));
         Ok(())
     }
 
-    /// Spawns an entity that was taken out of any engine.
+    /// Spawns an entity that was taken out of any engine, at the height it had. It is the first of the arrival.
     ///
     /// # Errors
     /// `BadSave`; `Io`; those of [`spawn_player`](Self::spawn_player).
     pub fn put_entity(&mut self, from: impl Read, map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
         self.check_sound()?;
-        Ok(Arrival { map, entities: self.world.put_entity(from, map, at.into(), &self.ids)? })
+        Ok(Arrival { map, entities: self.world.put_family(from, map, at.into(), &self.ids)? })
     }
 }

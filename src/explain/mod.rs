@@ -4,7 +4,7 @@ mod sentences;
 
 use crate::event::{Reason, ViewChange, named_enum};
 use crate::ids::{MapSlot, Pair};
-use crate::rules::{Sight, Viewer, view_limit};
+use crate::rules::{Grounds, Sight, Viewer, view_limit};
 use crate::snapshot::Tick;
 use crate::state::{Sighting, World};
 use sentences::Listener;
@@ -44,6 +44,24 @@ named_enum! {
         VisibleFrom = "visible_from",
         /// The subject has a place under a view limit, or on an overloaded map.
         Crowd = "crowd",
+        /// The two are near enough in height.
+        Height = "height",
+        /// The radius that their levels give.
+        Level = "level",
+        /// The monster has seen the subject for its `notice_time`.
+        Notice = "notice",
+        /// The monster has not been told to forget the subject.
+        Forget = "forget",
+        /// The host says that the line is clear.
+        Host = "host",
+        /// The observer sees every layer that the subject requires.
+        Requires = "requires",
+        /// The subject is within its `visible_within`.
+        VisibleWithin = "visible_within",
+        /// The subject is attached to something in view, or one of the two to the other.
+        Parent = "parent",
+        /// The subject is in the trigger's shape.
+        Area = "area",
     }
 }
 
@@ -67,7 +85,7 @@ pub struct Finding {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// Whether the monster has the subject spotted, or the player's client knows it.
+    /// Whether the monster has the subject spotted, the trigger holds it, or the player's client knows it.
     pub verdict: bool,
     /// Whether that was so a tick earlier, on this map. Lasting takes less than beginning.
     pub was_live: bool,
@@ -93,8 +111,11 @@ impl Explanation {
 
     /// `before` is the pair's record a tick earlier.
     pub(crate) fn of_sight(sight: Sight, pair: Pair, before: Option<Sighting>) -> Self {
-        let mut listener = Listener::new(sight.map, pair, before.is_some());
-        let verdict = sight.judge(pair, before, &mut listener).record.is_some();
+        let is_live =
+            |record: Option<Sighting>| record.is_some_and(|record| !matches!(record, Sighting::Suspected(_)));
+        let mut listener = Listener::new(sight.map, pair, is_live(before));
+        listener.now = sight.now;
+        let verdict = is_live(sight.judge(pair, before, &mut listener).record);
         let mut explanation = Self { verdict, ..listener.explanation };
         if verdict && sight.map.overloaded {
             explanation.note_crowd(
@@ -131,11 +152,22 @@ impl Explanation {
         let shed_to = map.overloaded.then_some((map.def.shed_to, "the map is overloaded"));
         let limit =
             view_limit(&map.def, viewer.appearance).map(|limit| (limit, "the player has a view limit"));
-        if let (Ok(crate::rules::Grounds::Near), Some((places, cause))) =
-            (grounds, limit.into_iter().chain(shed_to).min())
-        {
-            explanation.note_crowd(is_known, places, cause);
-        }
+        let places = match grounds {
+            Ok(Grounds::Near) => limit.into_iter().chain(shed_to).min(),
+            Ok(Grounds::CarriedBy(parent)) => {
+                explanation.verdict = map.known.read(viewer.row, |view| view.find(parent).is_known);
+                let knows = if explanation.verdict { "knows" } else { "does not know" };
+                explanation.note(
+                    Rule::Parent,
+                    explanation.verdict,
+                    None,
+                    format!("the subject is attached, and the client {knows} its parent"),
+                );
+                shed_to.filter(|_| explanation.verdict)
+            }
+            _ => None,
+        };
+        places.inspect(|&(places, cause)| explanation.note_crowd(is_known, places, cause));
         explanation
     }
 

@@ -13,6 +13,7 @@ pub(super) struct Listener<'a> {
     pair: Pair,
     observer: &'a Profile,
     subject: &'a Profile,
+    pub now: Time,
     pub explanation: Explanation,
 }
 
@@ -29,6 +30,7 @@ impl<'a> Listener<'a> {
         Self {
             map,
             pair,
+            now: 0,
             observer: map.entities.profile(pair.0),
             subject: map.entities.profile(pair.1),
             explanation,
@@ -98,8 +100,67 @@ impl<'a> Listener<'a> {
             }
             Question::HasView => plain(Rule::Force, "view is off on this map"),
             Question::Forced(Force::Hide) => plain(Rule::Force, "the pair is forced to hide"),
+            Question::Forced(Force::Far) => {
+                plain(Rule::Force, "the pair is forced to show at any distance, if it is eligible")
+            }
             Question::Forced(_) => plain(Rule::Force, "the pair is forced to show, which overrides the rest"),
             Question::Neighbours => self.zones(),
+            Question::Requires => plain(
+                Rule::Requires,
+                &format!("the observer must see all of the layers {}", list(subject.requires.0)),
+            ),
+            Question::Unforgotten => {
+                plain(Rule::Forget, "the monster was told to forget the subject, and that still holds")
+            }
+            Question::Levels { radius } => {
+                let (ours, theirs) = (observer.level, subject.level);
+                let detail = format!(
+                    "level {ours} against {theirs} makes the radius of {} one of {radius}",
+                    observer.radius
+                );
+                (Rule::Level, Some([radius.into(), observer.radius.into()]), detail)
+            }
+            Question::Vertical { apart, most } => {
+                let (within, name) = (
+                    if holds { "within" } else { "beyond" },
+                    if observer.watches() { "vertical" } else { "view_vertical" },
+                );
+                let plus =
+                    if self.explanation.was_live && !observer.watches() { " plus view_margin" } else { "" };
+                (
+                    Rule::Height,
+                    Some([apart.into(), most.into()]),
+                    format!("{apart} apart in height, {within} {most} ({name}{plus})"),
+                )
+            }
+            Question::HostAllows if holds => {
+                plain(Rule::Host, "the host has not said that the line is blocked")
+            }
+            Question::HostAllows => plain(Rule::Host, "the host says that the line is blocked"),
+            Question::Noticed { .. } if holds => {
+                plain(Rule::Notice, "the monster has seen the subject for its notice_time")
+            }
+            Question::Noticed { due } => {
+                let left = due - self.now;
+                (
+                    Rule::Notice,
+                    Some([left as f64, 0.0]),
+                    format!("the monster suspects the subject, and spots it in {left} more ticks"),
+                )
+            }
+            Question::InPolygon => {
+                let margin = if self.explanation.was_live { " plus trigger_margin" } else { "" };
+                plain(
+                    Rule::Area,
+                    &format!(
+                        "the subject is {} trigger_polygon{margin}",
+                        if holds { "inside" } else { "outside" }
+                    ),
+                )
+            }
+            Question::Family => {
+                plain(Rule::Parent, "one is attached to the other, so distance does not count")
+            }
         }
     }
 
@@ -108,12 +169,12 @@ impl<'a> Listener<'a> {
             (self.subject.faction, [self.observer.ignores.0, self.observer.hunts.0].map(list));
         match self.subject.kind {
             EntityKind::Player => {
-                format!("the player is of faction {faction}, and the monster ignores {ignores}")
+                format!("the player is of faction {faction}, and the observer ignores {ignores}")
             }
             EntityKind::Monster => {
-                format!("the subject is of faction {faction}, and the monster hunts {hunts}")
+                format!("the subject is of faction {faction}, and the observer hunts {hunts}")
             }
-            EntityKind::Object => "monsters do not watch for objects".into(),
+            EntityKind::Object => "nobody watches for objects".into(),
         }
     }
 
@@ -130,6 +191,11 @@ impl<'a> Listener<'a> {
             }
             Reach::OuterRadius => (Rule::Distance, "the larger of radius and lose_radius".into()),
             Reach::ViewRadius => (Rule::Distance, format!("view_radius{plus}")),
+            Reach::VisibleWithin => (Rule::VisibleWithin, format!("visible_within{plus}")),
+            Reach::TriggerRadius if self.explanation.was_live => {
+                (Rule::Area, "trigger_radius plus trigger_margin".into())
+            }
+            Reach::TriggerRadius => (Rule::Area, "trigger_radius".into()),
             Reach::VisibleFrom => (Rule::VisibleFrom, format!("visible_from{plus}")),
         }
     }
@@ -145,7 +211,7 @@ impl<'a> Listener<'a> {
     }
 
     fn blocker(&self) -> Option<[f32; 4]> {
-        let (walls, entities) = (&self.map.walls, &self.map.entities);
+        let (walls, entities) = (self.map.obstacles.sight(), &self.map.entities);
         let tile = walls.blocker(entities.at(self.pair.0), entities.at(self.pair.1))?;
         Some(walls.outline(Squares::spanning(tile, tile)).corners())
     }

@@ -11,12 +11,14 @@ use crate::ids::{EntityId, Ids, MapId};
 use crate::settings::{EntityDef, MapDef};
 use crate::snapshot::Refusal;
 use crate::state::Force;
+use crate::terrain::Aspect;
 
 type Call = Box<dyn FnOnce(&mut Engine) -> Result<()> + Send + Sync>;
 
 enum Command {
-    /// By far the most frequent, so it takes no box.
+    /// Moves are by far the most frequent, so they take no box.
     Move(EntityId, Point),
+    Move3d(EntityId, [f32; 3]),
     Spawn(EntityId, Box<(EntityKind, MapId, Point, EntityDef)>),
     AddMap(MapId, Box<MapDef>),
     Other(Call),
@@ -96,6 +98,11 @@ impl Batch {
         self.call(move |engine| engine.set_wall(map, area, blocked));
     }
 
+    /// Queues [`Engine::set_obstacle`].
+    pub fn set_obstacle(&mut self, map: MapId, area: [f32; 4], only: Aspect, blocked: bool) {
+        self.call(move |engine| engine.set_obstacle(map, area, only, blocked));
+    }
+
     /// Queues [`Engine::despawn`].
     pub fn despawn(&mut self, entity: EntityId) {
         self.call(move |engine| engine.despawn(entity));
@@ -117,6 +124,17 @@ impl Batch {
         self.call(move |engine| engine.move_many(&moves));
     }
 
+    /// Queues [`Engine::move_to_3d`].
+    pub fn move_to_3d(&mut self, entity: EntityId, to: impl Into<[f32; 3]>) {
+        self.commands.push(Command::Move3d(entity, to.into()));
+    }
+
+    /// Queues [`Engine::move_many_3d`], as one command.
+    pub fn move_many_3d(&mut self, moves: &[(EntityId, [f32; 3])]) {
+        let moves = moves.to_vec();
+        self.call(move |engine| engine.move_many_3d(&moves));
+    }
+
     /// Queues [`Engine::move_to_map`].
     pub fn move_to_map(&mut self, entity: EntityId, map: MapId, to: impl Into<[f32; 2]>) {
         let to = to.into();
@@ -127,6 +145,22 @@ impl Batch {
     pub fn walk(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) {
         let to = to.into();
         self.call(move |engine| engine.walk(entity, to));
+    }
+
+    /// Queues [`Engine::attach`].
+    pub fn attach(&mut self, child: EntityId, parent: EntityId, offset: impl Into<[f32; 3]>) {
+        let offset = offset.into();
+        self.call(move |engine| engine.attach(child, parent, offset));
+    }
+
+    /// Queues [`Engine::detach`].
+    pub fn detach(&mut self, child: EntityId) {
+        self.call(move |engine| engine.detach(child));
+    }
+
+    /// Queues [`Engine::forget`].
+    pub fn forget(&mut self, monster: EntityId, subject: EntityId, seconds: f64) {
+        self.call(move |engine| engine.forget(monster, subject, seconds));
     }
 
     /// Queues [`Engine::force`].
@@ -158,6 +192,7 @@ impl Batch {
         for (index, command) in self.commands.drain(..).enumerate() {
             let outcome = match command {
                 Command::Move(entity, to) => engine.move_to(entity, to),
+                Command::Move3d(entity, to) => engine.move_to_3d(entity, to),
                 Command::Spawn(id, spawn) => engine.spawn_as(id, spawn.0, spawn.1, spawn.2, &spawn.3),
                 Command::AddMap(id, def) => engine.add_map_as(id, *def),
                 Command::Other(call) => call(engine),

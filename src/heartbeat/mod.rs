@@ -20,9 +20,12 @@ pub use handle::Handle;
 
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
+use crate::event::Sightline;
 use crate::snapshot::Tick;
-use crate::tick::spawn_thread;
+use crate::tick::{Veto, spawn_thread};
 use handle::{Gate, Question};
+
+type SentVeto = Box<dyn FnMut(&Sightline) -> bool + Send>;
 
 /// Keeps deadlines representable at absurdly low tick rates.
 const LONGEST_PERIOD: f64 = 1e9;
@@ -59,6 +62,18 @@ impl Engine {
     /// # Errors
     /// `Thread` if the thread cannot start, or the error of an engine that has failed.
     pub fn start(self) -> Result<Heartbeat> {
+        self.start_asking(None)
+    }
+
+    /// Like [`start`](Self::start), with each tick run by [`tick_with`](Self::tick_with).
+    ///
+    /// # Errors
+    /// As for [`start`](Self::start).
+    pub fn start_with(self, is_clear: impl FnMut(&Sightline) -> bool + Send + 'static) -> Result<Heartbeat> {
+        self.start_asking(Some(Box::new(is_clear)))
+    }
+
+    fn start_asking(self, veto: Option<SentVeto>) -> Result<Heartbeat> {
         self.check_sound()?;
         let config = &self.world.config;
         let ((queue, batches), (outbox, ticks), (running, stop)) =
@@ -73,7 +88,7 @@ impl Engine {
             questions: asking,
         };
         let mut pulse =
-            Pulse { engine: self, gate, batches, outbox, stop, questions, undelivered: Vec::new() };
+            Pulse { engine: self, veto, gate, batches, outbox, stop, questions, undelivered: Vec::new() };
         let thread = spawn_thread("heartbeat", move || {
             pulse.gate.lock().heartbeat = Some(std::thread::current().id());
             let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
@@ -89,6 +104,7 @@ impl Engine {
 /// The heartbeat thread's side.
 struct Pulse {
     engine: Engine,
+    veto: Option<SentVeto>,
     gate: Arc<Mutex<Gate>>,
     batches: Receiver<(u64, Batch)>,
     outbox: Sender<Tick>,
@@ -154,7 +170,7 @@ impl Pulse {
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
             batch.apply(number, &mut self.engine);
         }
-        self.engine.tick()
+        self.engine.tick_asking(self.veto.as_deref_mut().map(|veto| veto as &mut Veto))
     }
 }
 

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::group::{Group, GroupId, Lists, Member, Stay};
 use super::shape::{Levels, PieceKey, Shape};
+use super::strata::Strata;
 use crate::geometry::{Point, Rect, Squares};
 use crate::ids::Row;
 use crate::rules::Bounds;
@@ -16,18 +17,25 @@ use crate::store::{BitSet, Paged, bits, grown};
 
 /// Past this many sets of layers in one piece, the rest share a group that everyone visits.
 const MOST_GROUPS_IN_PIECE: usize = 128;
-/// Layers that meet any others, even none.
-pub(super) const ANY_LAYERS: u64 = u64::MAX;
 
-#[inline]
-pub(super) fn meets(looks_at: u64, layers: u64) -> bool {
-    looks_at & layers != 0 || looks_at == ANY_LAYERS
+/// Where everyone is and was. Heights are given only to a grid whose rule reads them.
+#[derive(Clone, Copy)]
+pub(super) struct Space<'a> {
+    pub places: &'a Trail<Point>,
+    pub heights: Option<&'a Trail<f32>>,
+}
+
+impl Space<'_> {
+    pub fn point(&self, row: Row) -> [f32; 3] {
+        let [x, y] = self.places.at()[row as usize];
+        [x, y, self.heights.map_or(0.0, |heights| heights.at()[row as usize])]
+    }
 }
 
 /// How an entity is to be filed.
 #[derive(Clone, Copy)]
 pub(super) struct Listing {
-    pub layers: u64,
+    pub strata: Strata,
     pub bounds: Bounds,
 }
 
@@ -40,6 +48,7 @@ pub(super) struct Seat {
 
 pub(super) struct Grid {
     pub shape: Shape,
+    pub is_tall: bool,
     pub levels: Levels,
     pub groups: Vec<Group>,
     pub lists: Lists,
@@ -70,11 +79,12 @@ impl Grid {
     /// Files everyone as standing. No scan finds their pairs in this tick.
     pub fn build(
         shape: Shape,
-        places: &Trail<Point>,
+        space @ Space { places, .. }: Space,
         members: impl Iterator<Item = (Row, Listing)> + Clone,
     ) -> Self {
         let mut grid = Self {
             shape,
+            is_tall: space.heights.is_some(),
             levels: 0,
             groups: Vec::new(),
             lists: Lists::default(),
@@ -97,11 +107,11 @@ impl Grid {
             |row: Row, bounds: Bounds| shape.key(shape.level_for(bounds.outer), places.at()[row as usize]);
         members
             .clone()
-            .for_each(|(row, Listing { layers, bounds })| _ = grid.join(row, key(row, bounds), layers));
+            .for_each(|(row, Listing { strata, bounds })| _ = grid.join(row, key(row, bounds), strata));
         // In order of id, which is the order in which a scan reads them.
         grid.groups.iter_mut().for_each(|group| grid.lists.reserve_stills(group, group.population));
         for (row, Listing { bounds, .. }) in members {
-            let (seat, at) = (grid.seats.entry(row), places.at()[row as usize]);
+            let (seat, at) = (grid.seats.entry(row), space.point(row));
             seat.index =
                 grid.lists.push_still(&mut grid.groups[seat.group as usize], Member::new(row, bounds), at);
         }
@@ -111,6 +121,11 @@ impl Grid {
     /// Those that are not dissolved.
     pub fn ids(&self) -> impl Iterator<Item = GroupId> {
         self.pieces.values().flatten().copied()
+    }
+
+    /// The groups of each piece.
+    pub fn pieces(&self) -> impl Iterator<Item = &[GroupId]> {
+        self.pieces.values().map(|groups| &groups[..])
     }
 
     #[inline]
@@ -153,7 +168,7 @@ impl Grid {
     pub fn update(
         &mut self,
         tick: u64,
-        places: &Trail<Point>,
+        space @ Space { places, .. }: Space,
         relisted: &BitSet,
         listing: impl Fn(Row) -> Option<Listing>,
     ) {
@@ -162,15 +177,15 @@ impl Grid {
             if self.seated.contains(row) {
                 self.leave(row);
             }
-            if let Some(Listing { layers, bounds }) = listing(row) {
+            if let Some(Listing { strata, bounds }) = listing(row) {
                 let key = self.shape.key(self.shape.level_for(bounds.outer), places.at()[row as usize]);
-                self.arrive(Member::new(row, bounds), key, layers);
+                self.arrive(Member::new(row, bounds), key, strata);
             }
         }
         for (index, moved) in places.moved().words() {
             self.step(index, moved & self.seated.word(index) & !relisted.word(index), places.at());
         }
-        self.review_roaming(tick, places.at());
+        self.review_roaming(tick, space);
     }
 
     /// Follows the moves of one word of rows.
@@ -186,11 +201,11 @@ impl Grid {
         self.stirred.insert_word(index, moved);
         for row in bits(left | moved & !self.roaming.word(index)).map(|bit| index * 64 + bit) {
             let id = self.seats.value(row).group;
-            let Group { key, layers, .. } = self.groups[id as usize];
+            let Group { key, strata, .. } = self.groups[id as usize];
             let now = self.shape.key(key.level, at[row as usize]);
             if now != key {
                 let member = self.leave(row);
-                self.arrive(member, now, layers);
+                self.arrive(member, now, strata);
             } else if !self.roaming.contains(row) {
                 let member = self.unlist(row);
                 self.list_as_mover(id, member);
@@ -199,14 +214,14 @@ impl Grid {
     }
 
     /// Those that stood for a whole round of 64 ticks are filed as still. A tick reviews one word in 64.
-    fn review_roaming(&mut self, tick: u64, at: &[Point]) {
-        for index in (tick as u32 % 64..at.len().div_ceil(64) as u32).step_by(64) {
+    fn review_roaming(&mut self, tick: u64, space: Space) {
+        for index in (tick as u32 % 64..space.places.at().len().div_ceil(64) as u32).step_by(64) {
             for row in bits(self.roaming.word(index) & !self.stirred.word(index)).map(|bit| index * 64 + bit)
             {
                 let (member, seat) = (self.unlist(row), self.seats.entry(row));
 
                 seat.index =
-                    self.lists.push_still(&mut self.groups[seat.group as usize], member, at[row as usize]);
+                    self.lists.push_still(&mut self.groups[seat.group as usize], member, space.point(row));
             }
             self.stirred.remove_word(index, u64::MAX);
         }
@@ -246,23 +261,23 @@ impl Grid {
         member
     }
 
-    fn arrive(&mut self, member: Member, key: PieceKey, layers: u64) {
-        let id = self.join(member.row, key, layers);
+    fn arrive(&mut self, member: Member, key: PieceKey, strata: Strata) {
+        let id = self.join(member.row, key, strata);
         self.list_as_mover(id, Member { stay: Stay::Arriving, ..member });
         self.dirty.insert(id);
         self.untidy.insert(id);
     }
 
     /// Seats an entity in its group, which is founded if need be.
-    fn join(&mut self, row: Row, key: PieceKey, layers: u64) -> GroupId {
+    fn join(&mut self, row: Row, key: PieceKey, strata: Strata) -> GroupId {
         let piece = self.pieces.entry(key).or_default();
-        let find = |layers| piece.iter().copied().find(|&id| self.groups[id as usize].layers == layers);
-        let layers =
-            if piece.len() < MOST_GROUPS_IN_PIECE || find(layers).is_some() { layers } else { ANY_LAYERS };
-        let id = find(layers).unwrap_or_else(|| {
+        let find = |strata| piece.iter().copied().find(|&id| self.groups[id as usize].strata == strata);
+        let strata =
+            if piece.len() < MOST_GROUPS_IN_PIECE || find(strata).is_some() { strata } else { Strata::ANY };
+        let id = find(strata).unwrap_or_else(|| {
             let id = self.free.pop().unwrap_or(self.groups.len() as GroupId);
             let group = grown(&mut self.groups, id as usize);
-            (group.key, group.layers) = (key, layers);
+            (group.key, group.strata) = (key, strata);
             self.free.reserve(self.groups.capacity() - self.free.len());
             self.levels |= 1 << key.level;
             self.founded.push(id);

@@ -2,13 +2,13 @@
 //!
 //! ```text
 //! stills    | x: 16 lanes | y: 16 lanes | ...      positions copied; all that a plain scan reads
-//! details   | rows | inner | outer | fuzzy | ...    a block for each block of stills
+//! details   | rows | inner | outer | z | fuzzy | ...    a block for each block of stills
 //! movers    | row, bounds, ... | ...                positions looked up in each scan
 //! ```
 
 use super::kernel::{AWAY, Column, LANES};
 use super::shape::PieceKey;
-use crate::geometry::Point;
+use super::strata::Strata;
 use crate::ids::Row;
 use crate::rules::Bounds;
 use crate::store::{Arena, Span};
@@ -56,6 +56,7 @@ impl Default for Stills {
 pub(super) struct Details {
     pub rows: [Row; LANES],
     pub bounds: [Column; 2],
+    pub z: Column,
     pub fuzzy: u16,
 }
 
@@ -73,7 +74,7 @@ pub(super) struct Group {
     /// A wall is within reach of its piece.
     pub walled: bool,
     pub key: PieceKey,
-    pub layers: u64,
+    pub strata: Strata,
 }
 
 impl Group {
@@ -114,20 +115,23 @@ impl Lists {
             .chain(self.movers.of(group.movers).iter().filter(|it| it.stay != Stay::Leaving).map(|it| it.row))
     }
 
-    pub fn still(&self, group: &Group, index: u32) -> (Member, Point) {
+    pub fn still(&self, group: &Group, index: u32) -> (Member, [f32; 3]) {
         let (block, lane) = (index as usize / LANES, index as usize % LANES);
         let (Stills(at), details) =
             (&self.stills.of(group.stills)[block], &self.details.of(group.details)[block]);
         let (bounds, fuzzy) =
             ([details.bounds[0][lane], details.bounds[1][lane]], details.fuzzy >> lane & 1 == 1);
-        (Member { row: details.rows[lane], bounds, fuzzy, stay: Stay::Whole }, [at[0][lane], at[1][lane]])
+        (
+            Member { row: details.rows[lane], bounds, fuzzy, stay: Stay::Whole },
+            [at[0][lane], at[1][lane], details.z[lane]],
+        )
     }
 
-    fn write_still(&mut self, group: &Group, index: u32, (member, place): (Member, Point)) {
+    fn write_still(&mut self, group: &Group, index: u32, (member, place): (Member, [f32; 3])) {
         let (block, lane) = (index as usize / LANES, index as usize % LANES);
         let (Stills(at), details) =
             (&mut self.stills.of_mut(group.stills)[block], &mut self.details.of_mut(group.details)[block]);
-        [at[0][lane], at[1][lane]] = place;
+        [at[0][lane], at[1][lane], details.z[lane]] = place;
         [details.bounds[0][lane], details.bounds[1][lane]] = member.bounds;
         details.rows[lane] = member.row;
         details.fuzzy = details.fuzzy & !(1 << lane) | u16::from(member.fuzzy) << lane;
@@ -139,7 +143,7 @@ impl Lists {
     }
 
     /// Returns its index.
-    pub fn push_still(&mut self, group: &mut Group, member: Member, at: Point) -> u32 {
+    pub fn push_still(&mut self, group: &mut Group, member: Member, at: [f32; 3]) -> u32 {
         group.count_in(&member);
         if group.still_count.is_multiple_of(LANES as u32) {
             self.stills.push(&mut group.stills, Stills::default());
@@ -155,7 +159,7 @@ impl Lists {
         group.still_count -= 1;
         let (member, last) = (self.still(group, index).0, self.still(group, group.still_count));
         self.write_still(group, index, last);
-        self.write_still(group, group.still_count, (last.0, [AWAY; 2]));
+        self.write_still(group, group.still_count, (last.0, [AWAY, AWAY, 0.0]));
         self.stills.truncate(&mut group.stills, group.still_count.div_ceil(LANES as u32));
         self.details.truncate(&mut group.details, group.stills.len);
         group.irregular -= u32::from(!group.is_regular(&member));

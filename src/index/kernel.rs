@@ -60,6 +60,8 @@ pub(super) use with_kernel;
 pub(super) struct Lanes<'a> {
     pub was: [&'a Column; 2],
     pub at: [&'a Column; 2],
+    /// Before and now, in a tall grid.
+    pub z: [&'a Column; 2],
     /// Squared, as a [`Probe`]'s are.
     pub bounds: [&'a Column; 2],
     pub fuzzy: u16,
@@ -74,6 +76,7 @@ pub(super) struct Probe {
     pub was_y: f32,
     pub x: f32,
     pub y: f32,
+    pub z: [f32; 2],
     /// The squares of the inner and outer bound.
     pub bounds: [f32; 2],
     pub fuzzy: u16,
@@ -86,63 +89,145 @@ impl Probe {
     pub fn new(
         row: u32,
         [[was_x, was_y], [x, y]]: [Point; 2],
+        z: [f32; 2],
         bounds: [f32; 2],
         fuzzy: bool,
         moved: bool,
     ) -> Self {
         let [fuzzy, moved] = [fuzzy, moved].map(|flag| u16::from(flag).wrapping_neg());
-        Self { was_x, was_y, x, y, bounds, fuzzy, moved, row }
+        Self { was_x, was_y, x, y, z, bounds, fuzzy, moved, row }
+    }
+}
+
+/// What a grid's bounds mean.
+pub(super) trait Measure: Copy {
+    /// The bounds are the members' own, and not the visitors'.
+    const OWN: bool;
+    /// Height is part of the distance.
+    const SPHERE: bool = false;
+    const IS_TALL: bool = Self::SPHERE;
+
+    /// The most that two may differ in height, for the inner or the outer bound.
+    #[inline(always)]
+    fn vertical(self, _bound: usize) -> Option<f32> {
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Circles<const OWN: bool>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Spheres;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cylinders(pub [f32; 2]);
+
+impl<const OWN: bool> Measure for Circles<OWN> {
+    const OWN: bool = OWN;
+}
+
+impl Measure for Spheres {
+    const OWN: bool = true;
+    const SPHERE: bool = true;
+}
+
+impl Measure for Cylinders {
+    const OWN: bool = false;
+    const IS_TALL: bool = true;
+
+    #[inline(always)]
+    fn vertical(self, bound: usize) -> Option<f32> {
+        Some(self.0[bound])
     }
 }
 
 /// `(simd,)` is the vector form and `()` the scalar twin.
 pub(super) trait LaneMath: Copy {
-    /// The lanes that were within a bound, and those that are: the lanes' `OWN`, or the probe's.
-    fn within<const OWN: bool>(self, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2];
+    /// The lanes that were within the inner (0) or outer (1) bound, and those that are.
+    fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2];
 
     /// The lanes whose verdict may have changed. `PLAIN` says that both bounds are one, and that
     /// nothing is fuzzy.
     #[inline(always)]
-    fn in_doubt<const OWN: bool, const PLAIN: bool>(self, lanes: &Lanes, probe: &Probe) -> u16 {
-        let [was, is] = self.within::<OWN>(lanes, probe, 1);
+    fn in_doubt<M: Measure, const PLAIN: bool>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
+        let [was, is] = self.within(measure, lanes, probe, 1);
         if PLAIN {
             return was ^ is;
         }
-        let [was_inner, is_inner] = self.within::<OWN>(lanes, probe, 0);
+        let [was_inner, is_inner] = self.within(measure, lanes, probe, 0);
+        let [was_near, is_near] =
+            if M::SPHERE { self.within(Circles::<true>, lanes, probe, 1) } else { [was, is] };
         let stirred = (lanes.fuzzy | probe.fuzzy) & (lanes.moved | probe.moved);
-        (was ^ is) | (was_inner ^ is_inner) | (was | is) & stirred
+        // One that arrives or leaves is near at one end of the tick only, whatever its height.
+        (was ^ is)
+            | (was_inner ^ is_inner)
+            | (was_near | is_near) & stirred
+            | (was_near ^ is_near) & lanes.fuzzy
     }
 }
 
 impl LaneMath for () {
-    fn within<const OWN: bool>(self, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
-        [(lanes.was, [probe.was_x, probe.was_y]), (lanes.at, [probe.x, probe.y])].map(|([xs, ys], from)| {
-            let most = |lane: usize| if OWN { lanes.bounds[bound][lane] } else { probe.bounds[bound] };
-            (0..LANES)
-                .map(|lane| u16::from(distance_squared([xs[lane], ys[lane]], from) <= most(lane)) << lane)
-                .sum()
-        })
+    fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
+        [(0, lanes.was, [probe.was_x, probe.was_y]), (1, lanes.at, [probe.x, probe.y])].map(
+            |(when, [xs, ys], from)| {
+                let is_within = |lane: usize| {
+                    let (ground, dz) =
+                        (distance_squared([xs[lane], ys[lane]], from), lanes.z[when][lane] - probe.z[when]);
+                    let most = if M::OWN { lanes.bounds[bound][lane] } else { probe.bounds[bound] };
+                    (if M::SPHERE { ground + dz * dz } else { ground }) <= most
+                        && measure.vertical(bound).is_none_or(|most| dz.abs() <= most)
+                };
+                (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
+            },
+        )
     }
 }
 
 #[inline(always)]
-fn squared<S: Simd>(simd: S, [xs, ys]: [&Column; 2], x: f32, y: f32) -> f32x16<S> {
-    let (dx, dy) = (f32x16::load_array_ref(simd, xs) - x, f32x16::load_array_ref(simd, ys) - y);
-    dx * dx + dy * dy
+fn lanes_within<S: Simd, M: Measure>(
+    simd: S,
+    [xs, ys, zs]: [&Column; 3],
+    [x, y, z]: [f32; 3],
+    most: f32x16<S>,
+    vertical: Option<f32>,
+) -> u16 {
+    let (dx, dy, dz) = (
+        f32x16::load_array_ref(simd, xs) - x,
+        f32x16::load_array_ref(simd, ys) - y,
+        f32x16::load_array_ref(simd, zs) - z,
+    );
+    let within = (if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }).simd_le(most);
+    match vertical {
+        Some(most) => (within & dz.abs().simd_le(f32x16::splat(simd, most))).to_bitmask() as u16,
+        None => within.to_bitmask() as u16,
+    }
 }
 
 impl<S: Simd> LaneMath for (S,) {
     #[inline(always)]
-    fn within<const OWN: bool>(self, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
-        let most = match OWN {
+    fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
+        let most = match M::OWN {
             true => f32x16::load_array_ref(self.0, lanes.bounds[bound]),
             false => f32x16::splat(self.0, probe.bounds[bound]),
         };
-        let (was, is) = (
-            squared(self.0, lanes.was, probe.was_x, probe.was_y),
-            squared(self.0, lanes.at, probe.x, probe.y),
-        );
-        [was.simd_le(most).to_bitmask() as u16, is.simd_le(most).to_bitmask() as u16]
+        let (&Lanes { was, at, z, .. }, vertical) = (lanes, measure.vertical(bound));
+        [
+            lanes_within::<S, M>(
+                self.0,
+                [was[0], was[1], z[0]],
+                [probe.was_x, probe.was_y, probe.z[0]],
+                most,
+                vertical,
+            ),
+            lanes_within::<S, M>(
+                self.0,
+                [at[0], at[1], z[1]],
+                [probe.x, probe.y, probe.z[1]],
+                most,
+                vertical,
+            ),
+        ]
     }
 }
 
@@ -159,15 +244,21 @@ mod tests {
             base in prop::sample::select(vec![0.0f32, 1e6]),
         ) {
             let (was, at) = ([base + 0.4, base], [base + 0.1, base - 0.3]);
-            let probe = Probe::new(0, [was, at], [100.0, 144.0], false, true);
+            let probe = Probe::new(0, [was, at], [0.5, -1.0], [100.0, 144.0], false, true);
             let (xs, ys) = (members.map(|it| base + it.0), members.map(|it| base + it.1));
             let old_xs = members.map(|it| if it.3 == 0 { AWAY } else { base + it.0 + 0.2 });
+            let zs = members.map(|it| (it.3 - 2) as f32 * 1.5);
             let border = members.map(|(x, y, ulps, _)| {
                 f32::from_bits(distance_squared([base + x, base + y], at).to_bits().saturating_add_signed(ulps))
             });
-            let lanes = Lanes { was: [&old_xs, &ys], at: [&xs, &ys], bounds: [&border; 2], fuzzy: 0, moved: 0 };
+            let lanes = Lanes { was: [&old_xs, &ys], at: [&xs, &ys], z: [&zs; 2], bounds: [&border; 2], fuzzy: 0, moved: 0 };
             let answers = |kernel| with_kernel!(kernel, math => {
-                [math.within::<true>(&lanes, &probe, 0), math.within::<false>(&lanes, &probe, 1)]
+                [
+                    math.within(Circles::<true>, &lanes, &probe, 0),
+                    math.within(Circles::<false>, &lanes, &probe, 1),
+                    math.within(Spheres, &lanes, &probe, 1),
+                    math.within(Cylinders([0.5, 2.0]), &lanes, &probe, 1),
+                ]
             });
             for level in [Level::new(), Level::baseline()] {
                 prop_assert_eq!(answers(Kernel::Vector(level)), answers(Kernel::Scalar));

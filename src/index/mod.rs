@@ -9,9 +9,9 @@
 //!
 //! | index | members | visitors | whose reach |
 //! |---|---|---|---|
-//! | sight | monsters | players; apart from them, monsters that hunt | the members'; the hunters' |
+//! | sight | monsters and triggers | players; apart from them, those that hunt | the members'; the hunters' |
 //! | view | all that can be seen | players | the visitors' |
-//! | view from afar | those with `visible_from` | players | the members' |
+//! | view from afar | those with `visible_from` or `visible_within` | players | the members' |
 
 mod cell;
 mod grid;
@@ -23,6 +23,7 @@ mod pieces;
 mod scan;
 mod shape;
 mod sight;
+mod strata;
 mod tree;
 mod validate;
 mod view;

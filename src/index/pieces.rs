@@ -2,7 +2,7 @@
 //! map manager's job.
 //!
 //! Invariant: after the check of tick t, a cell holds one live mark for each visitor whose footprint
-//! covers its piece and who meets its layers, and no other.
+//! covers its piece and who meets its strata, and no other.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,9 +12,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cell::Cells;
-use super::grid::meets;
+
 use super::group::GroupId;
 use super::shape::{Levels, PieceKey, Shape};
+use super::strata::Strata;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Squares};
 use crate::ids::Row;
@@ -30,7 +31,7 @@ const SHORT: u32 = 64;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Outlook {
     pub reach: f32,
-    pub looks_at: u64,
+    pub looks_at: Strata,
     pub levels: Levels,
 }
 
@@ -67,7 +68,7 @@ pub(crate) struct PositionCheck {
     pub(super) planted: Planted,
     pub(super) cells: Arc<RwLock<Cells>>,
     pub(super) dissolved: Vec<(GroupId, PieceKey)>,
-    pub(super) founded: Vec<(GroupId, PieceKey, u64)>,
+    pub(super) founded: Vec<(GroupId, PieceKey, Strata)>,
     /// Visitors that used up their slack, or changed.
     pub(super) movers: Vec<(Row, Outlook)>,
 
@@ -79,8 +80,8 @@ pub(crate) struct PositionCheck {
 
     pieces: FxHashMap<PieceKey, MapPiece>,
     piece_visitors: Arena<Row>,
-    /// By group: its piece and layers.
-    homes: Vec<(PieceKey, u64)>,
+    /// By group: its piece and strata.
+    homes: Vec<(PieceKey, Strata)>,
     visitors: Paged<Whereabouts>,
     checked: BitSet,
     pieces_left: Vec<PieceKey>,
@@ -170,8 +171,8 @@ impl PositionCheck {
                     _ => {}
                 }
                 for group in piece.groups.clone() {
-                    let layers = self.homes[group as usize].1;
-                    match (was_in && meets(looked_at, layers), is_in && meets(looks_at, layers)) {
+                    let strata = self.homes[group as usize].1;
+                    match (was_in && looked_at.meets(strata), is_in && looks_at.meets(strata)) {
                         (false, true) => self.mark(cells, group, row),
                         (true, false) if !self.planted.is(Fault::MissUnmark) => self.left.insert(group),
                         _ => {}
@@ -209,12 +210,12 @@ impl PositionCheck {
 
     fn unmark(&mut self, cells: &mut Cells, tick: u64) {
         for group in self.left.iter() {
-            let (key, layers) = self.homes[group as usize];
+            let (key, strata) = self.homes[group as usize];
             for mark in cells.of_mut(group) {
                 if self.checked.contains(mark.row()) & !mark.is_stale() {
                     let now = self.visitors.value(mark.row());
                     if !(now.footprint(&self.shape, key.level).contains(key.square)
-                        && meets(now.outlook.looks_at, layers))
+                        && now.outlook.looks_at.meets(strata))
                     {
                         mark.make_stale(tick);
                         (self.marks, self.stale_marks) = (self.marks - 1, self.stale_marks + 1);
@@ -229,15 +230,15 @@ impl PositionCheck {
     }
 
     /// Takes up a new group, for standing visitors too.
-    fn register(&mut self, cells: &mut Cells, (group, key, layers): (GroupId, PieceKey, u64)) {
-        *grown(&mut self.homes, group as usize) = (key, layers);
+    fn register(&mut self, cells: &mut Cells, (group, key, strata): (GroupId, PieceKey, Strata)) {
+        *grown(&mut self.homes, group as usize) = (key, strata);
         let piece = self.pieces.entry(key).or_default();
         piece.groups.push(group);
         let visitors = piece.visitors;
         cells.open(group);
         for index in 0..visitors.len as usize {
             let row = self.piece_visitors.of(visitors)[index];
-            if meets(self.visitors.value(row).outlook.looks_at, layers) {
+            if self.visitors.value(row).outlook.looks_at.meets(strata) {
                 self.mark(cells, group, row);
             }
         }

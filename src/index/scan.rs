@@ -6,14 +6,14 @@
 //! Members that stand are tried only against the visitors that changed.
 
 use super::cell::{Cells, Mark};
-use super::grid::Grid;
+use super::grid::{Grid, Space};
 use super::group::{Details, Group, GroupId, Member, Stay, Stills};
 use super::hits::{CROWDED, Finds, HITS, Hits};
-use super::kernel::{AWAY, Column, Kernel, LANES, LaneMath, Lanes, Probe, with_kernel};
+use super::kernel::{AWAY, Column, Kernel, LANES, LaneMath, Lanes, Measure, Probe, with_kernel};
 use super::visitors::{Lens, Visitors};
-use crate::geometry::Point;
+
 use crate::ids::Row;
-use crate::state::Trail;
+
 use crate::store::{BitSet, prefetch};
 
 /// One thread's room to work in. It only ever grows.
@@ -37,28 +37,30 @@ struct Gathering {
 struct Movers {
     was: [Column; 2],
     at: [Column; 2],
+    z: [Column; 2],
     bounds: [Column; 2],
 }
 
-pub(super) struct Scan<'a> {
+pub(super) struct Scan<'a, M> {
+    pub measure: M,
     pub grid: &'a Grid,
     pub visitors: &'a Visitors,
-    pub places: &'a Trail<Point>,
+    pub space: Space<'a>,
     /// Groups near a wall that changed: all their near pairs are named.
     pub shaken: &'a BitSet,
     pub tick: u64,
     pub kernel: Kernel,
 }
 
-impl Scan<'_> {
-    /// Does one of so many parts. The bounds are the members' `OWN`, or else the visitors'.
-    pub fn run<const OWN: bool>(&self, [part, parts]: [usize; 2], scratch: &mut Scratch, finds: &mut Finds) {
+impl<M: Measure> Scan<'_, M> {
+    /// Does one of so many parts.
+    pub fn run(&self, [part, parts]: [usize; 2], scratch: &mut Scratch, finds: &mut Finds) {
         let (due, lists, cells) = (&self.visitors.due, &self.grid.lists, &*self.visitors.cells.read());
         let groups = &due[part * due.len() / parts..(part + 1) * due.len() / parts];
         let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
         let plain_lens =
             self.visitors.only_lens().filter(|lens| lens.is_plain() && self.visitors.wide.is_empty());
-        finds.allow_for(self.places.at().len());
+        finds.allow_for(self.space.places.at().len());
         with_kernel!(self.kernel, math => {
                     for (index, &id) in groups.iter().enumerate() {
                         self.prefetch(cells, &groups[index..]);
@@ -72,12 +74,12 @@ impl Scan<'_> {
                         if all == 0 { continue; }
         let (changed, all) = (&scratch.probes[..changed], &scratch.probes[..all]);
                         finds.tested += (changed.len() * group.still_count as usize + all.len() * group.movers.len as usize) as u64;
-                        if is_plain {
-                            self.try_stills::<OWN, true>(math, group, changed, &mut stills, finds);
-                            self.try_movers::<OWN, true>(math, group, all, &mut movers, finds);
+                        if is_plain && self.measure.vertical(0) == self.measure.vertical(1) {
+                            self.try_stills::<true>(math, group, changed, &mut stills, finds);
+                            self.try_movers::<true>(math, group, all, &mut movers, finds);
                         } else {
-                            self.try_stills::<OWN, false>(math, group, changed, &mut stills, finds);
-                            self.try_movers::<OWN, false>(math, group, all, &mut movers, finds);
+                            self.try_stills::<false>(math, group, changed, &mut stills, finds);
+                            self.try_movers::<false>(math, group, all, &mut movers, finds);
                         }
                     }
                 });
@@ -98,16 +100,36 @@ impl Scan<'_> {
         }
         if let Some(group) = groups.get(1).map(|&id| &grid.groups[id as usize]) {
             lists.stills.of(group.stills).iter().take(12).for_each(|Stills(at)| at.iter().for_each(prefetch));
+            if let Some(heights) = self.space.heights.filter(|_| M::IS_TALL) {
+                lists
+                    .details
+                    .of(group.details)
+                    .iter()
+                    .take(12)
+                    .for_each(|it| [&it.z[0], &it.z[LANES - 1]].into_iter().for_each(prefetch));
+                lists.movers.of(group.movers).iter().for_each(|it| {
+                    [heights.at(), heights.was()].iter().for_each(|z| prefetch(&z[it.row as usize]))
+                });
+            }
             for mover in lists.movers.of(group.movers) {
-                prefetch(&self.places.at()[mover.row as usize]);
-                prefetch(&self.places.was()[mover.row as usize]);
+                prefetch(&self.space.places.at()[mover.row as usize]);
+                prefetch(&self.space.places.was()[mover.row as usize]);
             }
         }
     }
 
     #[inline(always)]
-    fn trail(&self, row: Row) -> [Point; 2] {
-        [self.places.was()[row as usize], self.places.at()[row as usize]]
+    fn heights(&self, row: Row) -> [f32; 2] {
+        self.space
+            .heights
+            .filter(|_| M::IS_TALL)
+            .map_or([0.0; 2], |z| [z.was()[row as usize], z.at()[row as usize]])
+    }
+
+    #[inline(always)]
+    fn probe(&self, row: Row, bounds: [f32; 2], fuzzy: bool, changed: bool) -> Probe {
+        let trail = [self.space.places.was()[row as usize], self.space.places.at()[row as usize]];
+        Probe::new(row, trail, self.heights(row), bounds, fuzzy, changed)
     }
 
     /// Makes probes of those in a cell who could have a pair in doubt.
@@ -138,9 +160,7 @@ impl Scan<'_> {
         };
         probes.clear();
         probes.extend(
-            (0..)
-                .zip(&rows[..all])
-                .map(|(index, &row)| Probe::new(row, self.trail(row), lens.bounds, false, index < changed)),
+            (0..).zip(&rows[..all]).map(|(index, &row)| self.probe(row, lens.bounds, false, index < changed)),
         );
         Gathering { changed, all, is_plain: self.grid.groups[id as usize].irregular == 0 }
     }
@@ -163,11 +183,7 @@ impl Scan<'_> {
                 continue;
             }
             let fuzzy = lens.fuzzy | shaken | group.walled;
-            crate::store::put(
-                probes,
-                found.all,
-                Probe::new(row, self.trail(row), lens.bounds, fuzzy, changed),
-            );
+            crate::store::put(probes, found.all, self.probe(row, lens.bounds, fuzzy, changed));
             if changed {
                 probes.swap(found.changed, found.all);
                 found.changed += 1;
@@ -179,7 +195,7 @@ impl Scan<'_> {
     }
 
     #[inline(always)]
-    fn try_stills<const OWN: bool, const PLAIN: bool>(
+    fn try_stills<const PLAIN: bool>(
         &self,
         math: impl LaneMath,
         group: &Group,
@@ -198,9 +214,9 @@ impl Scan<'_> {
             } else {
                 (details.bounds.each_ref(), details.fuzzy)
             };
-            try_block::<OWN, PLAIN, _>(
+            self.try_block::<PLAIN, _>(
                 math,
-                (first, Lanes { was: at, at, bounds, fuzzy, moved: 0 }),
+                (first, Lanes { was: at, at, z: [&details.z; 2], bounds, fuzzy, moved: 0 }),
                 probes,
                 hits,
                 finds,
@@ -209,7 +225,7 @@ impl Scan<'_> {
     }
 
     #[inline(always)]
-    fn try_movers<const OWN: bool, const PLAIN: bool>(
+    fn try_movers<const PLAIN: bool>(
         &self,
         math: impl LaneMath,
         group: &Group,
@@ -221,8 +237,15 @@ impl Scan<'_> {
         for (first, movers) in (group.movers.start..).step_by(LANES).zip(movers.chunks(LANES)) {
             let (block, [fuzzy, moved]) = self.look_up::<PLAIN>(movers);
             let bounds = if PLAIN { [&common; 2] } else { block.bounds.each_ref() };
-            let lanes = Lanes { was: block.was.each_ref(), at: block.at.each_ref(), bounds, fuzzy, moved };
-            try_block::<OWN, PLAIN, _>(math, (first, lanes), probes, hits, finds);
+            let lanes = Lanes {
+                was: block.was.each_ref(),
+                at: block.at.each_ref(),
+                z: block.z.each_ref(),
+                bounds,
+                fuzzy,
+                moved,
+            };
+            self.try_block::<PLAIN, _>(math, (first, lanes), probes, hits, finds);
         }
     }
 
@@ -230,11 +253,15 @@ impl Scan<'_> {
     #[inline(always)]
     fn look_up<const PLAIN: bool>(&self, movers: &[Member]) -> (Movers, [u16; 2]) {
         let (vacant, mut masks) = ([[AWAY; LANES]; 2], [0; 2]);
-        let mut block = Movers { was: vacant, at: vacant, bounds: [[0.0; LANES]; 2] };
+        let mut block = Movers { was: vacant, at: vacant, z: [[0.0; LANES]; 2], bounds: [[0.0; LANES]; 2] };
         for (lane, mover) in (0..LANES).zip(movers) {
-            let (was, at) = (self.places.was()[mover.row as usize], self.places.at()[mover.row as usize]);
+            let (was, at) =
+                (self.space.places.was()[mover.row as usize], self.space.places.at()[mover.row as usize]);
             [block.was[0][lane], block.was[1][lane], block.at[0][lane], block.at[1][lane]] =
                 [was[0], was[1], at[0], at[1]];
+            if M::IS_TALL {
+                [block.z[0][lane], block.z[1][lane]] = self.heights(mover.row);
+            }
             match mover.stay {
                 Stay::Whole => {}
                 Stay::Arriving => block.was[0][lane] = AWAY,
@@ -243,32 +270,33 @@ impl Scan<'_> {
             if !PLAIN {
                 [block.bounds[0][lane], block.bounds[1][lane]] = mover.bounds;
                 masks[0] |= u16::from(mover.fuzzy) << lane;
-                masks[1] |= u16::from(self.places.moved().contains(mover.row)) << lane;
+                masks[1] |= u16::from(self.space.places.moved().contains(mover.row)) << lane;
             }
         }
         (block, masks)
     }
-}
 
-#[inline(always)]
-fn try_block<const OWN: bool, const PLAIN: bool, T: super::hits::Rows>(
-    math: impl LaneMath,
-    (first, lanes): (u32, Lanes),
-    probes: &[Probe],
-    hits: &mut Hits<T>,
-    finds: &mut Finds,
-) {
-    for probes in probes.chunks(HITS) {
-        if finds.swamped {
-            return;
+    #[inline(always)]
+    fn try_block<const PLAIN: bool, T: super::hits::Rows>(
+        &self,
+        math: impl LaneMath,
+        (first, lanes): (u32, Lanes),
+        probes: &[Probe],
+        hits: &mut Hits<T>,
+        finds: &mut Finds,
+    ) {
+        for probes in probes.chunks(HITS) {
+            if finds.swamped {
+                return;
+            }
+            hits.note(
+                first,
+                probes,
+                finds,
+                #[inline(always)]
+                |probe| math.in_doubt::<M, PLAIN>(self.measure, &lanes, probe),
+            );
         }
-        hits.note(
-            first,
-            probes,
-            finds,
-            #[inline(always)]
-            |probe| math.in_doubt::<OWN, PLAIN>(&lanes, probe),
-        );
     }
 }
 

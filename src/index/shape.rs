@@ -26,6 +26,7 @@ pub(super) struct Shape {
     pub side: f32,
     /// The most that a member of level 0 reaches. At most `side`, so nine pieces cover it.
     reach: f32,
+    pub storey: Option<f32>,
     per_unit: f64,
     /// Moves the borders off the whole numbers, for a grid whose points are those.
     shift: f64,
@@ -42,12 +43,12 @@ pub(super) fn typical(lengths: impl Iterator<Item = (f32, u32)>) -> Option<f32> 
 
 impl Shape {
     /// For the columns and rows of zones.
-    pub const ZONES: Self = Self { side: 4.0, reach: 0.0, per_unit: 0.25, shift: 0.5 };
+    pub const ZONES: Self = Self { side: 4.0, reach: 0.0, storey: None, per_unit: 0.25, shift: 0.5 };
 
     /// For members with no reach of their own.
     pub fn plain(side: f32) -> Self {
         let side = side.max(FINEST_SIDE);
-        Self { side, reach: 0.0, per_unit: 1.0 / f64::from(side), shift: 0.0 }
+        Self { side, reach: 0.0, storey: None, per_unit: 1.0 / f64::from(side), shift: 0.0 }
     }
 
     /// For members with these reaches. Level 0 takes those that are not much longer than `usual`.
@@ -62,9 +63,16 @@ impl Shape {
         (GOOD_GROUP / density).sqrt().clamp(least * usual, most * usual)
     }
 
+    pub fn with_storey(self, storey: Option<f32>) -> Self {
+        Self { storey, ..self }
+    }
+
     pub fn is_near(&self, best: &Self) -> bool {
         (best.side / TOLERANCE..=best.side * TOLERANCE).contains(&self.side)
             && (best.reach / 1.001..=best.reach * TOLERANCE).contains(&self.reach)
+            && self.storey.zip(best.storey).map_or(self.storey == best.storey, |(ours, best)| {
+                (best / TOLERANCE..=best * TOLERANCE).contains(&ours)
+            })
     }
 
     fn scale(level: u8) -> f64 {

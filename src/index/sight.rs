@@ -7,12 +7,13 @@
 //! [check](SightIndex::lend), and the heartbeat [reads the cells](SightIndex::scan). Monsters that
 //! hunt visit the same groups, so they cost what is near them.
 
-use super::grid::{ANY_LAYERS, Grid, Listing};
+use super::grid::{Grid, Listing, Space};
 use super::hits::Finds;
-use super::kernel::Kernel;
+use super::kernel::{Circles, Kernel, Spheres};
 use super::pieces::PositionCheck;
 use super::scan::{Scan, Scratch};
 use super::shape::{Review, Shape, typical};
+use super::strata::{Strata, find_restacked, storey_for};
 use super::tree::{Forest, Seeker};
 use super::visitors::{Gaze, Visitors};
 use crate::event::EntityKind;
@@ -20,7 +21,7 @@ use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
 use crate::ids::{MapId, MapSlot, Row};
 use crate::inspect::GroupInfo;
-use crate::rules::{Bounds, hides_in_range, sight_bounds};
+use crate::rules::{Bounds, hides_in_range, sight_bounds, vertical_reach};
 use crate::state::{Entities, Map};
 use crate::store::BitSet;
 
@@ -34,57 +35,79 @@ pub(crate) struct SightIndex {
     pub(super) players: Visitors,
     pub(super) hunters: Option<Box<Visitors>>,
     shaken: BitSet,
+    /// Changed floors in this tick; and those together with the stirred.
+    restacked: [BitSet; 2],
     /// Built in this tick, so a scan names every pair that is near, and none that was.
     pub is_new: bool,
     review: Review,
     planted: Planted,
 }
 
-pub(super) fn listing(entities: &Entities, row: Row) -> Option<Listing> {
-    let profile = entities.is_here(row).then(|| entities.profile(row)).filter(|profile| profile.watches())?;
-    Some(Listing { layers: profile.appearance.looks_at, bounds: sight_bounds(profile) })
+pub(super) fn space(entities: &Entities) -> Space<'_> {
+    Space { places: &entities.places, heights: entities.is_tall().then_some(&entities.heights) }
 }
 
-pub(super) fn player_gaze(entities: &Entities, row: Row) -> Option<Gaze> {
+pub(super) fn listing(entities: &Entities, shape: &Shape, row: Row) -> Option<Listing> {
+    let profile = entities.is_here(row).then(|| entities.profile(row)).filter(|profile| profile.watches())?;
+    let reach = shape.storey.map_or(0.0, |_| vertical_reach(profile));
+    let strata = Strata::new(profile.appearance.looks_at, shape.storey, entities.z(row), reach);
+    Some(Listing { strata, bounds: sight_bounds(profile, entities.is_tall()) })
+}
+
+pub(super) fn player_gaze(entities: &Entities, shape: &Shape, row: Row) -> Option<Gaze> {
     let profile =
         entities.is_here(row).then(|| entities.profile(row)).filter(|it| it.kind == EntityKind::Player)?;
     let bounds = Bounds { fuzzy: hides_in_range(profile), ..Bounds::default() };
-    Some(Gaze { looks_at: profile.appearance.shows_on(), reach: 0.0, bounds, tolerates: u32::MAX })
+    let looks_at = Strata::new(profile.appearance.shows_on(), shape.storey, entities.z(row), 0.0);
+    Some(Gaze { looks_at, reach: 0.0, bounds, tolerates: u32::MAX })
 }
 
 pub(super) fn hunter_gaze(entities: &Entities, row: Row) -> Option<Gaze> {
-    let profile =
-        entities.is_here(row).then(|| entities.profile(row)).filter(|profile| profile.hunts.0 != 0)?;
-    let bounds = Bounds { fuzzy: true, ..sight_bounds(profile) };
+    let profile = entities
+        .is_here(row)
+        .then(|| entities.profile(row))
+        .filter(|profile| profile.hunts.0 != 0 && profile.watches())?;
+    let bounds = Bounds { fuzzy: true, ..sight_bounds(profile, true) };
     // The groups are by the layers that their members see, not those they are on.
-    Some(Gaze { looks_at: ANY_LAYERS, reach: bounds.outer, bounds, tolerates: u32::MAX })
+    Some(Gaze { looks_at: Strata::ANY, reach: bounds.outer, bounds, tolerates: u32::MAX })
 }
 
 fn best_shape(map: &Map, density: f32) -> Shape {
     let watchers = map.entities.profiles.in_use().filter(|profile| profile.watches());
-    let radii = watchers.map(|profile| (sight_bounds(profile).outer, profile.users));
+    let radii = watchers.map(|profile| (sight_bounds(profile, true).outer, profile.users));
     let usual = typical(radii.clone()).unwrap_or(USUAL_RADIUS);
-    let most = RADII_IN_PIECE[usize::from(map.entities.count(EntityKind::Monster) >= MANY_MONSTERS)];
+    let most = RADII_IN_PIECE[usize::from(map.entities.watchers() >= MANY_MONSTERS)];
     let side = map.def.piece_size.unwrap_or(Shape::side_for(usual, density, [RADII_IN_PIECE[0], most]));
     Shape::reaching(side, usual, radii.map(|(radius, _)| radius))
 }
 
+fn best_storey(grid: &Grid, entities: &Entities) -> Option<f32> {
+    let watchers = entities.profiles.in_use().filter(|profile| grid.is_tall && profile.watches());
+    let reaches = watchers
+        .map(|profile| (vertical_reach(profile).max(f32::EPSILON), profile.users))
+        .filter(|(reach, _)| reach.is_finite());
+    storey_for(grid, entities.heights.at(), typical(reaches))
+}
+
 impl SightIndex {
     pub fn build(map: &Map, planted: Planted) -> Self {
-        Self::fitted(map, best_shape(map, map.density()), planted)
+        let flat = Self::fitted(map, best_shape(map, map.density()), planted);
+        let storey = best_storey(&flat.grid, &map.entities);
+        if storey.is_some() { Self::fitted(map, flat.grid.shape.with_storey(storey), planted) } else { flat }
     }
 
     fn fitted(map: &Map, shape: Shape, planted: Planted) -> Self {
         let entities = &map.entities;
-        let members = (0..entities.rows()).filter_map(|row| Some((row, listing(entities, row)?)));
-        let grid = Grid::build(shape, &entities.places, members);
-        let players = (0..entities.rows()).filter_map(|row| Some((row, player_gaze(entities, row)?)));
+        let members = (0..entities.rows()).filter_map(|row| Some((row, listing(entities, &shape, row)?)));
+        let grid = Grid::build(shape, space(entities), members);
+        let players = (0..entities.rows()).filter_map(|row| Some((row, player_gaze(entities, &shape, row)?)));
         let players = Visitors::build(&grid, entities.places.at(), planted, players);
         let mut index = Self {
             grid,
             players,
             hunters: None,
             shaken: BitSet::default(),
+            restacked: Default::default(),
             is_new: true,
             review: Review::default(),
             planted,
@@ -110,19 +133,30 @@ impl SightIndex {
     /// Brings the groups up to a tick, and writes down what the manager must check.
     pub fn update(&mut self, map: &Map, tick: u64) {
         let entities = &map.entities;
+        if entities.is_tall() != self.grid.is_tall {
+            return *self = Self::build(map, self.planted);
+        }
         if self.review.is_due(entities, entities.edited()) {
-            let (best, is_wasteful) = (best_shape(map, self.grid.density()), self.players.is_wasteful());
+            let best = best_shape(map, self.grid.density()).with_storey(best_storey(&self.grid, entities));
+            let is_wasteful = self.players.is_wasteful();
             if Review::is_flooded(entities, entities.edited()) || is_wasteful || !self.grid.suits(&best) {
                 return *self = Self::fitted(map, best, self.planted);
             }
         }
         self.is_new = false;
         let (places, stirred) = (&entities.places, entities.stirred());
-        self.grid.update(tick, places, stirred, |row| listing(entities, row));
-        self.players.update(&self.grid, places, stirred, |row| player_gaze(entities, row));
+        let (shape, [restacked, relisted]) = (self.grid.shape, &mut self.restacked);
+        let reach = |row| Some(entities.profile(row)).filter(|it| it.watches()).map_or(0.0, vertical_reach);
+        find_restacked(shape.storey, &entities.heights, reach, restacked);
+        relisted.clear();
+        [stirred, restacked].into_iter().for_each(|rows| relisted.extend(rows));
+        self.grid.update(tick, space(entities), relisted, |row| listing(entities, &shape, row));
+        self.players
+            .update(&self.grid, places, [stirred, restacked], |row| player_gaze(entities, &shape, row));
         self.hunters.take_if(|hunters| hunters.all.is_empty());
         match &mut self.hunters {
-            Some(hunters) => hunters.update(&self.grid, places, stirred, |row| hunter_gaze(entities, row)),
+            Some(hunters) => hunters
+                .update(&self.grid, places, [stirred, &BitSet::EMPTY], |row| hunter_gaze(entities, row)),
             None => self.start_hunting(entities, stirred.iter()),
         }
         self.mind_walls(map);
@@ -140,7 +174,7 @@ impl SightIndex {
         }
         for id in self.shaken.iter().chain(grid.founded.iter().copied()) {
             let group = &mut grid.groups[id as usize];
-            group.walled = map.walls.any_near(grid.shape.alert_area(group.key));
+            group.walled = map.obstacles.sight().any_near(grid.shape.alert_area(group.key));
         }
     }
 
@@ -159,22 +193,30 @@ impl SightIndex {
 
     /// Once the manager has checked this tick: finds the pairs in doubt, as monster and subject.
     pub fn scan(&mut self, map: &Map, tick: u64, kernel: Kernel, scratch: &mut Scratch, finds: &mut Finds) {
-        let (grid, places, shaken) = (&self.grid, &map.entities.places, &self.shaken);
+        let (grid, space @ Space { places, .. }, shaken) = (&self.grid, space(&map.entities), &self.shaken);
         if map.overloaded {
             return;
         }
         self.players.plan_scan(grid, places.at(), shaken);
         if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) {
-            Scan { grid, visitors: &self.players, places, shaken, tick, kernel }.run::<true>(
-                [0, 1],
-                scratch,
-                finds,
-            );
+            let visitors = &self.players;
+            match grid.is_tall {
+                true => Scan { measure: Spheres, grid, visitors, space, shaken, tick, kernel }.run(
+                    [0, 1],
+                    scratch,
+                    finds,
+                ),
+                false => Scan { measure: Circles::<true>, grid, visitors, space, shaken, tick, kernel }.run(
+                    [0, 1],
+                    scratch,
+                    finds,
+                ),
+            }
         }
         finds.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
         if let Some(hunters) = &mut self.hunters {
             hunters.plan_scan(grid, places.at(), shaken);
-            Scan { grid, visitors: hunters, places, shaken, tick, kernel }.run::<false>(
+            Scan { measure: Circles::<false>, grid, visitors: hunters, space, shaken, tick, kernel }.run(
                 [0, 1],
                 scratch,
                 finds,
@@ -199,7 +241,7 @@ impl SightIndex {
         seeker: &mut impl Seeker,
     ) {
         let (entities, id) = (&map.entities, self.grid.seats.value(watcher).group);
-        let reach = sight_bounds(entities.profile(watcher)).outer;
+        let reach = sight_bounds(entities.profile(watcher), true).outer;
         let (range, cells) = ((entities.at(watcher), reach * reach), self.players.cells.read());
         forest.search(
             (slot, 0, id),

@@ -4,9 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use super::grid::{ANY_LAYERS, Grid, Listing, meets};
+use super::grid::{Grid, Listing, Space};
 use super::group::{Member, Stay};
-use super::sight::{SightIndex, hunter_gaze, listing, player_gaze};
+use super::sight::{SightIndex, hunter_gaze, listing, player_gaze, space};
+use super::strata::Strata;
 use super::view::{ViewIndex, Watch};
 use super::visitors::{Gaze, Visitors};
 use crate::geometry::Point;
@@ -22,29 +23,32 @@ macro_rules! require {
 }
 
 impl Grid {
-    fn validate(&self, at: &[Point], listing: impl Fn(Row) -> Option<Listing>) -> Result<(), String> {
-        for (row, &place) in (0..).zip(at) {
+    fn validate(&self, space: Space, listing: impl Fn(Row) -> Option<Listing>) -> Result<(), String> {
+        for (row, &place) in (0..).zip(space.places.at()) {
             let listing = listing(row);
             require!(
                 listing.is_some() == self.seated.contains(row),
                 "row {row} is wrongly in or out of the grid"
             );
-            let Some(Listing { layers, bounds }) = listing else { continue };
+            let Some(Listing { strata, bounds }) = listing else { continue };
             let (seat, key) =
                 (self.seats.value(row), self.shape.key(self.shape.level_for(bounds.outer), place));
             let group = &self.groups[seat.group as usize];
             require!(
-                group.key == key && [layers, ANY_LAYERS].contains(&group.layers),
+                group.key == key && [strata, Strata::ANY].contains(&group.strata),
                 "row {row} is in the wrong group"
             );
             let listed = match self.roaming.contains(row) {
                 true => (
                     Member { stay: Stay::Whole, ..self.lists.movers.of(group.movers)[seat.index as usize] },
-                    place,
+                    space.point(row),
                 ),
                 false => self.lists.still(group, seat.index),
             };
-            require!(listed == (Member::new(row, bounds), place), "row {row} is listed as {listed:?}");
+            require!(
+                listed == (Member::new(row, bounds), space.point(row)),
+                "row {row} is listed as {listed:?}"
+            );
         }
         let mut members = 0;
         for group in self.ids().map(|id| &self.groups[id as usize]) {
@@ -77,7 +81,7 @@ impl Visitors {
                 for level in grid.each_level() {
                     grid.groups_in(level, grid.shape.footprint(level, place, gaze.reach), |id| {
                         expected.extend(
-                            meets(gaze.looks_at, grid.groups[id as usize].layers).then_some((id, row)),
+                            gaze.looks_at.meets(grid.groups[id as usize].strata).then_some((id, row)),
                         );
                     });
                 }
@@ -99,8 +103,8 @@ impl Visitors {
 impl SightIndex {
     pub fn validate(&self, map: &Map) -> Result<(), String> {
         let (entities, at) = (&map.entities, map.entities.places.at());
-        self.grid.validate(at, |row| listing(entities, row))?;
-        self.players.validate(&self.grid, at, |row| player_gaze(entities, row))?;
+        self.grid.validate(space(entities), |row| listing(entities, &self.grid.shape, row))?;
+        self.players.validate(&self.grid, at, |row| player_gaze(entities, &self.grid.shape, row))?;
         match &self.hunters {
             Some(hunters) => hunters.validate(&self.grid, at, |row| hunter_gaze(entities, row))?,
             None => require!(
@@ -110,7 +114,10 @@ impl SightIndex {
         }
         let unaware = self.grid.ids().map(|id| &self.grid.groups[id as usize]).find(|group| {
             !group.walled
-                && map.walls.any_near(self.grid.shape.alert_area(group.key).widened(-2.0 * map.def.tile_size))
+                && map
+                    .obstacles
+                    .sight()
+                    .any_near(self.grid.shape.alert_area(group.key).widened(-2.0 * map.def.tile_size))
                 && 4.0 * map.def.tile_size < self.grid.shape.side
         });
         require!(unaware.is_none(), "a group does not know of a wall within its reach");
@@ -120,9 +127,9 @@ impl SightIndex {
 
 impl ViewIndex {
     pub fn validate(&self, map: &Map) -> Result<(), String> {
-        self.watches.iter().try_for_each(|Watch { sort, grid, viewers }| {
-            grid.validate(sort.places(map).at(), |row| sort.listing(map, row))?;
-            viewers.validate(grid, sort.places(map).at(), |row| sort.gaze(map, row))
+        self.watches.iter().try_for_each(|Watch { sort, grid, viewers, .. }| {
+            grid.validate(sort.space(map), |row| sort.listing(map, &grid.shape, row))?;
+            viewers.validate(grid, sort.places(map).at(), |row| sort.gaze(map, &grid.shape, row))
         })
     }
 }

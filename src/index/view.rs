@@ -3,11 +3,12 @@
 //! Zones and radii share it: on a map with zones an entity's point is its zone's column and row,
 //! where "within one and a half" means "in neighbouring zones".
 
-use super::grid::{Grid, Listing};
+use super::grid::{Grid, Listing, Space};
 use super::hits::Finds;
-use super::kernel::Kernel;
+use super::kernel::{Circles, Cylinders, Kernel};
 use super::scan::{Scan, Scratch};
 use super::shape::{Review, Shape, typical};
+use super::strata::{Strata, find_restacked, storey_for};
 use super::tree::{Forest, Seeker};
 use super::visitors::{Gaze, Visitors};
 use crate::event::EntityKind;
@@ -35,15 +36,39 @@ impl Sort {
         if self == Self::Near && map.def.view == ViewMode::Zones { &map.zones } else { &map.entities.places }
     }
 
-    pub fn listing(self, map: &Map, row: Row) -> Option<Listing> {
-        let subject = map.entities.is_here(row).then(|| &map.entities.profile(row).appearance)?;
-        let bounds = if self == Self::Near { Bounds::default() } else { far_bounds(&map.def, subject)? };
-        Some(Listing { layers: subject.shows_on(), bounds }).filter(|listing| listing.layers != 0)
+    /// How far up and down a pair begins and lasts, where that matters.
+    fn vertical(self, map: &Map) -> Option<[f32; 2]> {
+        let most = map.def.view_vertical.filter(|_| self == Self::Near && map.entities.is_tall())?;
+        Some([most, most + map.def.view_margin])
     }
 
-    pub fn gaze(self, map: &Map, row: Row) -> Option<Gaze> {
+    pub fn space(self, map: &Map) -> Space<'_> {
+        Space { places: self.places(map), heights: self.vertical(map).map(|_| &map.entities.heights) }
+    }
+
+    /// How far away a child is does not count, but for its `visible_within`.
+    pub fn listing(self, map: &Map, shape: &Shape, row: Row) -> Option<Listing> {
+        let subject = map.entities.is_here(row).then(|| &map.entities.profile(row).appearance)?;
+        let bounds = match self {
+            Self::Near => (!map.families.is_child(row)).then(Bounds::default),
+            Self::Far => far_bounds(&map.def, subject),
+        }?;
+        let strata = Strata::new(subject.shows_on(), shape.storey, map.entities.z(row), 0.0);
+        (strata.layers != 0).then_some(Listing { strata, bounds })
+    }
+
+    pub fn gaze(self, map: &Map, shape: &Shape, row: Row) -> Option<Gaze> {
         let is_player = map.entities.is_here(row) && map.entities.body(row).kind == EntityKind::Player;
-        is_player.then(|| self.gaze_of(map, &map.entities.profile(row).appearance))
+        let gaze = is_player.then(|| self.gaze_of(map, &map.entities.profile(row).appearance))?;
+        let reach = self.vertical(map).map_or(0.0, |[_, outer]| outer);
+        Some(Gaze {
+            looks_at: Strata::new(gaze.looks_at.layers, shape.storey, map.entities.z(row), reach),
+            ..gaze
+        })
+    }
+
+    fn best_storey(self, map: &Map, grid: &Grid) -> Option<f32> {
+        storey_for(grid, map.entities.heights.at(), self.vertical(map).map(|[_, outer]| outer))
     }
 
     fn gaze_of(self, map: &Map, viewer: &Appearance) -> Gaze {
@@ -56,7 +81,12 @@ impl Sort {
         // Ranking a viewer afresh beats trying it against a group far larger than its limit.
         let tolerates =
             view_limit(&map.def, viewer).map_or(u32::MAX, |limit| limit.saturating_mul(4).saturating_add(64));
-        Gaze { looks_at: viewer.looks_at, reach, bounds: Bounds { inner, outer, fuzzy: false }, tolerates }
+        Gaze {
+            looks_at: Strata { layers: viewer.looks_at, ..Strata::ANY },
+            reach,
+            bounds: Bounds { inner, outer, fuzzy: false },
+            tolerates,
+        }
     }
 
     /// None, if any shape will do.
@@ -82,6 +112,8 @@ pub(super) struct Watch {
     pub sort: Sort,
     pub grid: Grid,
     pub viewers: Visitors,
+    /// Changed floors in this tick; and those together with the recast.
+    restacked: [BitSet; 2],
 }
 
 impl Watch {
@@ -90,17 +122,34 @@ impl Watch {
         let shape = sort
             .best_shape(map, density)
             .unwrap_or(Shape::plain(RADII_IN_PIECE[1] * map.def.view_radius.max(1.0)));
-        let grid = Grid::build(shape, places, rows().filter_map(|row| Some((row, sort.listing(map, row)?))));
-        let viewers = rows().filter_map(|row| Some((row, sort.gaze(map, row)?)));
+        let filed = |shape| {
+            Grid::build(
+                shape,
+                sort.space(map),
+                rows().filter_map(move |row| Some((row, sort.listing(map, &shape, row)?))),
+            )
+        };
+        let flat = filed(shape);
+        let grid = sort.best_storey(map, &flat).map_or(flat, |storey| filed(shape.with_storey(Some(storey))));
+        let viewers = rows().filter_map(|row| Some((row, sort.gaze(map, &grid.shape, row)?)));
         let mut viewers = Visitors::build(&grid, places.at(), Planted::default(), viewers);
         viewers.check_in_place(tick, places.at());
-        Self { sort, grid, viewers }
+        Self { sort, grid, viewers, restacked: Default::default() }
     }
 
     fn update(&mut self, map: &Map, tick: u64) {
         let (sort, places, recast) = (self.sort, self.sort.places(map), map.entities.recast());
-        self.grid.update(tick, places, recast, |row| sort.listing(map, row));
-        self.viewers.update(&self.grid, places, recast, |row| sort.gaze(map, row));
+        let (shape, [restacked, relisted]) = (self.grid.shape, &mut self.restacked);
+        find_restacked(
+            shape.storey,
+            &map.entities.heights,
+            |_| sort.vertical(map).map_or(0.0, |[_, outer]| outer),
+            restacked,
+        );
+        relisted.clear();
+        [recast, restacked].into_iter().for_each(|rows| relisted.extend(rows));
+        self.grid.update(tick, sort.space(map), relisted, |row| sort.listing(map, &shape, row));
+        self.viewers.update(&self.grid, places, [recast, restacked], |row| sort.gaze(map, &shape, row));
         self.viewers.check_in_place(tick, places.at());
         self.viewers.plan_scan(&self.grid, places.at(), &BitSet::EMPTY);
     }
@@ -136,10 +185,14 @@ impl ViewIndex {
     /// Brings groups and marks up to a tick.
     pub fn update(&mut self, map: &Map, tick: u64) {
         let entities = &map.entities;
+        if Sort::Near.vertical(map).is_some() != self.watches[0].grid.is_tall {
+            return *self = Self::build(map, tick, self.planted);
+        }
         if self.review.is_due(entities, entities.recast()) {
             let density = self.watches[0].grid.density();
-            let misfits = |Watch { sort, grid, viewers }: &Watch| {
-                viewers.is_wasteful() || !grid.suits(&sort.best_shape(map, density).unwrap_or(grid.shape))
+            let misfits = |Watch { sort, grid, viewers, .. }: &Watch| {
+                let best = sort.best_shape(map, density).unwrap_or(grid.shape);
+                viewers.is_wasteful() || !grid.suits(&best.with_storey(sort.best_storey(map, grid)))
             };
             if Review::is_flooded(entities, entities.recast()) || self.watches.iter().any(misfits) {
                 return *self = Self::fitted(map, density, tick, self.planted);
@@ -147,9 +200,8 @@ impl ViewIndex {
         }
         self.is_new = false;
         self.watches.retain(|watch| watch.sort == Sort::Near || !watch.grid.seated.is_empty());
-        if self.watches.len() == 1
-            && entities.recast().iter().any(|row| Sort::Far.listing(map, row).is_some())
-        {
+        let is_far = |row| Sort::Far.listing(map, &self.watches[0].grid.shape, row).is_some();
+        if self.watches.len() == 1 && entities.recast().iter().any(is_far) {
             // Its members are all among those that the update files afresh.
             self.watches.push(Watch::build(Sort::Far, map, map.density(), tick));
         }
@@ -172,18 +224,18 @@ impl ViewIndex {
         finds: &mut Finds,
     ) {
         let tick = tick + u64::from(self.planted.is(Fault::ForgetLeavers));
-        for Watch { sort, grid, viewers } in &self.watches {
-            let scan = Scan {
-                grid,
-                visitors: viewers,
-                places: sort.places(map),
-                shaken: &BitSet::EMPTY,
-                tick,
-                kernel,
-            };
-            match sort {
-                Sort::Near => scan.run::<false>(part, scratch, finds),
-                Sort::Far => scan.run::<true>(part, scratch, finds),
+        for Watch { sort, grid, viewers, .. } in &self.watches {
+            let (space, shaken) = (sort.space(map), &BitSet::EMPTY);
+            macro_rules! run {
+                ($measure:expr) => {
+                    Scan { measure: $measure, grid, visitors: viewers, space, shaken, tick, kernel }
+                        .run(part, scratch, finds)
+                };
+            }
+            match (sort, sort.vertical(map)) {
+                (Sort::Far, _) => run!(Circles::<true>),
+                (_, None) => run!(Circles::<false>),
+                (_, Some(vertical)) => run!(Cylinders(vertical)),
             }
         }
     }
@@ -201,7 +253,7 @@ impl ViewIndex {
         forest: &mut Forest,
         seeker: &mut impl Seeker,
     ) {
-        for watch @ Watch { sort, grid, viewers } in &self.watches {
+        for watch @ Watch { sort, grid, viewers, .. } in &self.watches {
             let Some(gaze) = viewers.gazes.value(viewer) else { continue };
             viewers.groups_around(grid, sort.places(map).at()[viewer as usize], &gaze, |id| {
                 let group = &grid.groups[id as usize];
@@ -213,7 +265,7 @@ impl ViewIndex {
 
     /// Adds the viewers who may know one of the `subjects` for being near it. `seen` is scratch space.
     pub fn add_viewers_near(&self, map: &Map, subjects: &BitSet, seen: &mut BitSet, into: &mut BitSet) {
-        for Watch { sort, grid, viewers } in &self.watches {
+        for Watch { sort, grid, viewers, .. } in &self.watches {
             let (at, cells) = (sort.places(map).at(), viewers.cells.read());
             into.extend(&viewers.wide);
             for subject in subjects.iter().filter(|&subject| grid.seated.contains(subject)) {

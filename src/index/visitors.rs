@@ -8,11 +8,12 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 use super::cell::Cells;
-use super::grid::{Grid, meets};
+use super::grid::Grid;
 use super::group::GroupId;
 use super::pieces::{Outlook, PositionCheck};
 use super::shape::Levels;
 
+use super::strata::Strata;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;
@@ -26,7 +27,7 @@ const WIDEST_REACH_IN_PIECES: f32 = 16.0;
 /// How an entity visits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Gaze {
-    pub looks_at: u64,
+    pub looks_at: Strata,
     /// How far it reaches along either axis.
     pub reach: f32,
     pub bounds: Bounds,
@@ -137,12 +138,12 @@ impl Visitors {
     }
 
     /// Writes down what has to be checked after the grid's update. Those in `recast` visit afresh,
-    /// as `gaze` says.
+    /// as `gaze` says; the `restacked` only visit other floors.
     pub fn update(
         &mut self,
         grid: &Grid,
         places: &Trail<Point>,
-        recast: &BitSet,
+        [recast, restacked]: [&BitSet; 2],
         gaze: impl Fn(Row) -> Option<Gaze>,
     ) {
         self.changed.clear();
@@ -164,6 +165,12 @@ impl Visitors {
                 self.recast(grid, row, gaze, places.at());
             }
         }
+        for row in restacked.iter().filter(|&row| !recast.contains(row)) {
+            if self.all.contains(row) {
+                *self.gazes.entry(row) = gaze(row);
+                self.recheck(grid, row, places.at());
+            }
+        }
         if has_new_level {
             let others: Vec<Row> = self.all.iter().filter(|&row| !recast.contains(row)).collect();
             others.into_iter().for_each(|row| self.recheck(grid, row, places.at()));
@@ -182,7 +189,7 @@ impl Visitors {
     }
 
     fn take_up(&mut self, grid: &Grid, groups: impl Iterator<Item = GroupId>) {
-        let home = |id: GroupId| (id, grid.groups[id as usize].key, grid.groups[id as usize].layers);
+        let home = |id: GroupId| (id, grid.groups[id as usize].key, grid.groups[id as usize].strata);
         self.check_mut().founded.extend(groups.map(home));
     }
 
@@ -268,7 +275,7 @@ impl Visitors {
     pub fn groups_around(&self, grid: &Grid, at: Point, gaze: &Gaze, mut visit: impl FnMut(GroupId)) {
         for level in grid.each_level() {
             grid.groups_in(level, grid.shape.footprint(level, at, gaze.reach), |id| {
-                if meets(gaze.looks_at, grid.groups[id as usize].layers) {
+                if gaze.looks_at.meets(grid.groups[id as usize].strata) {
                     visit(id);
                 }
             });

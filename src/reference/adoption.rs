@@ -1,9 +1,10 @@
 //! Maps that come from a save, or go to one. The reference has to believe what the save says of the past.
 
+use super::sight::Live;
 use super::{Record, Reference};
 use crate::event::EntityKind;
 use crate::ids::{MapId, MapSlot};
-use crate::state::World;
+use crate::state::{Sighting, World};
 
 impl Reference {
     pub fn adopt(&mut self, world: &World, slot: MapSlot) {
@@ -23,8 +24,14 @@ impl Reference {
             }
         }
         for (&(monster, subject), record) in map.sightings.iter().filter(|(pair, _)| is_followed(pair.0)) {
-            let unsensed = record.unsensed_since.map_or(0, |since| now - since);
-            self.spotted.insert((id(monster), id(subject)), unsensed as u64);
+            let live = match *record {
+                Sighting::Spotted(since) => {
+                    Live::Spotted { unsensed: since.map_or(0, |since| now - since) as u64 }
+                }
+                Sighting::Suspected(due) => Live::Suspected { ticks_left: (due - now + 1) as f64 },
+                Sighting::Inside => Live::Inside,
+            };
+            self.spotted.insert((id(monster), id(subject)), live);
         }
         self.overloaded.extend(map.overloaded.then_some(on));
     }

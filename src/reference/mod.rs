@@ -6,6 +6,7 @@
 mod adoption;
 mod line_of_sight;
 mod sight;
+mod trigger;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +27,7 @@ struct Actor<'a> {
     kind: EntityKind,
     serial: u64,
     at: [f32; 2],
+    z: f32,
     settings: &'a Settings,
     record: Record,
 }
@@ -40,9 +42,16 @@ impl Actor<'_> {
         self.ground_squared(of) <= radius * radius
     }
 
+    fn is_level_with(&self, other: &Self, most: Option<f32>) -> bool {
+        most.is_none_or(|most| (self.z - other.z).abs() <= most)
+    }
+
     fn is_eligible_for(&self, observer: &Self) -> bool {
         let seen_layers = observer.settings.sees.unwrap_or(observer.settings.layers);
-        self.id != observer.id && self.settings.layers.0 & seen_layers.0 != 0 && !self.settings.hidden
+        self.id != observer.id
+            && self.settings.layers.0 & seen_layers.0 != 0
+            && self.settings.requires.0 & seen_layers.0 == self.settings.requires.0
+            && !self.settings.hidden
     }
 }
 
@@ -59,7 +68,7 @@ struct Record {
 /// An observer and a subject.
 type Two = (EntityId, EntityId);
 /// The two, the event's name, and its reason.
-type Event = (Two, &'static str, Reason);
+type Event = (Two, &'static str, Option<Reason>);
 
 /// One map in one tick.
 struct Scene<'a> {
@@ -75,8 +84,11 @@ fn is_followed(world: &World, observer: EntityId) -> bool {
 }
 
 impl<'a> Scene<'a> {
-    fn observers(&self, kind: EntityKind) -> impl Iterator<Item = &Actor<'a>> {
-        self.actors.iter().filter(move |actor| actor.kind == kind && is_followed(self.world, actor.id))
+    /// The players, or else all the others.
+    fn observers(&self, players: bool) -> impl Iterator<Item = &Actor<'a>> {
+        self.actors.iter().filter(move |actor| {
+            (actor.kind == EntityKind::Player) == players && is_followed(self.world, actor.id)
+        })
     }
 
     fn ticks(&self, seconds: f64) -> f64 {
@@ -97,15 +109,14 @@ impl<'a> Scene<'a> {
 #[derive(Default)]
 pub(crate) struct Reference {
     records: FxHashMap<EntityId, Record>,
-    /// With how many ticks in a row each has not been sensed.
-    spotted: BTreeMap<Two, u64>,
+    spotted: BTreeMap<Two, sight::Live>,
     visible: BTreeSet<Two>,
     overloaded: BTreeSet<MapId>,
 }
 
 impl Reference {
     /// Works out the tick's sight and view events, and describes the first that `report` gets wrong.
-    pub fn compare(&mut self, world: &World, report: &Report) -> Option<String> {
+    pub fn compare(&mut self, world: &World, report: &Report, has_veto: bool) -> Option<String> {
         let scenes: Vec<Scene> = world.maps().map(|(slot, map)| self.scene(world, slot, map)).collect();
         let records: FxHashMap<_, _> =
             scenes.iter().flat_map(|it| &it.actors).map(|it| (it.id, it.record)).collect();
@@ -126,15 +137,18 @@ impl Reference {
             } else {
                 (moves != [Some(false); 2]).then_some(Reason::Map)
             };
-            expected.extend(reason.map(|reason| ((observer, subject), name, reason)));
+            expected.extend(reason.map(|reason| ((observer, subject), name, Some(reason))));
             reason.is_none()
         };
-        self.spotted.retain(|&two, _| lasts(two, "lost"));
+        self.spotted.retain(|&two, live| lasts(two, live.end()));
         self.visible.retain(|&two| lasts(two, "disappear"));
 
         for ((slot, _), scene) in world.maps().zip(&scenes) {
             let (mut sight, mut view) =
                 (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
+            if let Some(two) = sight::wrongly_asked(scene, &self.spotted).filter(|_| has_veto) {
+                return Some(format!("the engine is wrong on whether to ask the host about {two:?}"));
+            }
             let pairs = sight.iter().flatten().filter(|it| it.is_live()).count()
                 + view.iter().map(|it| it.count()).sum::<usize>();
             let is_overloaded = scene.is_overloaded(self.overloaded.remove(&world.map_id(slot)), pairs);
@@ -147,20 +161,26 @@ impl Reference {
             if is_overloaded {
                 self.overloaded.insert(world.map_id(slot));
                 sight.iter_mut().for_each(|outcomes| sight::shed(outcomes, scene.map.def.shed_to));
-                view.iter_mut().for_each(|outcome| outcome.keep(scene.map.def.shed_to));
+                view.iter_mut().for_each(|outcome| outcome.shed(scene.map.def.shed_to));
             }
             sight.into_iter().flatten().for_each(|outcome| outcome.apply(&mut self.spotted, &mut expected));
             view.into_iter().for_each(|outcome| outcome.apply(&mut self.visible, &mut expected));
         }
-        let (what, ((observer, subject), name, reason)) =
-            first_difference(expected, reported(world, report))?;
+        let reported = reported(world, report);
+        let (what, ((observer, subject), name, reason)) = first_difference(expected, reported.clone())?;
+        let of_pair = Vec::from_iter(
+            reported.iter().filter(|it| it.0 == (observer, subject)).map(|it| (it.1, it.2.map(Reason::name))),
+        );
         let [observer, subject] = [observer, subject].map(|id| {
             format!(
                 "{id:?} (tag {})",
                 self.records.get(&id).or(before.get(&id)).map_or(0, |record| record.tag)
             )
         });
-        Some(format!("the engine {what} `{name}` ({reason}) with observer {observer} and subject {subject}"))
+        let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+        Some(format!(
+            "the engine {what} `{name}`{reason} with observer {observer} and subject {subject}; it reported {of_pair:?}"
+        ))
     }
 
     fn scene<'a>(&self, world: &'a World, slot: MapSlot, map: &'a Map) -> Scene<'a> {
@@ -182,6 +202,7 @@ impl Reference {
                 kind: body.kind,
                 serial: body.serial,
                 at,
+                z: map.entities.z(row),
                 settings: &map.entities.profile(row).settings,
                 record,
             }
@@ -195,11 +216,13 @@ impl Reference {
 fn reported(world: &World, report: &Report) -> Vec<Event> {
     let alerts = report.alerts.iter();
     let alerts = alerts
-        .filter_map(|alert| Some(((alert.observer.id, alert.subject?.id), alert.kind.name(), alert.reason?)));
+        .filter_map(|alert| Some(((alert.observer.id, alert.subject?.id), alert.kind.name(), alert.reason)));
     let views = report.views.batches().flat_map(|batch| {
         let sides = [("disappear", batch.disappeared()), ("appear", batch.appeared())].into_iter();
         sides.flat_map(move |(name, changes)| {
-            changes.iter().map(move |change| ((batch.viewer().id, change.subject.id), name, change.reason))
+            changes
+                .iter()
+                .map(move |change| ((batch.viewer().id, change.subject.id), name, Some(change.reason)))
         })
     });
     alerts.chain(views).filter(|((observer, _), ..)| is_followed(world, *observer)).collect()

@@ -3,9 +3,31 @@
 use std::collections::BTreeMap;
 
 use super::line_of_sight::wall_between;
-use super::{Actor, Event, Scene, Two};
+use super::{Actor, Event, Scene, Two, trigger};
 use crate::event::{EntityKind, Reason};
 use crate::ids::EntityId;
+
+#[derive(Clone, Copy)]
+pub(super) enum Live {
+    /// With how many ticks in a row it has not been sensed.
+    Spotted {
+        unsensed: u64,
+    },
+    Suspected {
+        ticks_left: f64,
+    },
+    Inside,
+}
+
+impl Live {
+    pub fn end(self) -> &'static str {
+        match self {
+            Self::Spotted { .. } => "lost",
+            Self::Suspected { .. } => "dismissed",
+            Self::Inside => "exited",
+        }
+    }
+}
 
 /// What becomes of a pair that was live, or would be.
 pub(super) struct Outcome {
@@ -16,9 +38,8 @@ pub(super) struct Outcome {
 }
 
 enum Fate {
-    Begins(Reason),
-    /// With how many ticks in a row it has not been sensed.
-    Lasts(u64),
+    Begins(Live, &'static str, Option<Reason>),
+    Lasts(Live),
     Ends(Reason),
 }
 
@@ -27,15 +48,15 @@ impl Outcome {
         !matches!(self.fate, Fate::Ends(_))
     }
 
-    pub fn apply(self, spotted: &mut BTreeMap<Two, u64>, events: &mut Vec<Event>) {
+    pub fn apply(self, spotted: &mut BTreeMap<Two, Live>, events: &mut Vec<Event>) {
         match self.fate {
-            Fate::Begins(reason) => {
-                spotted.insert(self.two, 0);
-                events.push((self.two, "spotted", reason));
+            Fate::Begins(live, name, reason) => {
+                spotted.insert(self.two, live);
+                events.push((self.two, name, reason));
             }
-            Fate::Lasts(unsensed) => _ = spotted.insert(self.two, unsensed),
+            Fate::Lasts(live) => _ = spotted.insert(self.two, live),
             Fate::Ends(reason) => {
-                events.extend(spotted.remove(&self.two).map(|_| (self.two, "lost", reason)))
+                events.extend(spotted.remove(&self.two).map(|live| (self.two, live.end(), Some(reason))))
             }
         }
     }
@@ -51,94 +72,205 @@ pub(super) fn shed(outcomes: &mut [Outcome], kept: u32) {
         .for_each(|it| it.fate = Fate::Ends(Reason::Crowd));
 }
 
-/// Monster by monster.
-pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, u64>) -> Vec<Vec<Outcome>> {
-    let of_monster = |monster: &Actor| {
-        let from_monster = spotted.range((monster.id, EntityId { slot: 0, version: 0, engine: 0 })..);
-        let live: BTreeMap<_, _> = from_monster.take_while(|(two, _)| two.0 == monster.id).collect();
-        let tries_all = monster.settings.hunts.0 != 0 || !live.is_empty();
-        let subjects =
-            scene.actors.iter().take_while(|subject| tries_all || subject.kind == EntityKind::Player);
+/// Observer by observer.
+pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Vec<Vec<Outcome>> {
+    let of_observer = |observer: &Actor| {
+        let from_observer = spotted.range((observer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
+        let live: BTreeMap<_, _> = from_observer.take_while(|(two, _)| two.0 == observer.id).collect();
+        let watches = observer.kind == EntityKind::Monster || trigger::is_trigger(observer);
+        let tries_all = observer.settings.hunts.0 != 0 || !live.is_empty();
+        let subjects = scene
+            .actors
+            .iter()
+            .take_while(|subject| tries_all || watches && subject.kind == EntityKind::Player);
         let outcome = |subject: &Actor| {
-            let two = (monster.id, subject.id);
+            let (two, pair) = ((observer.id, subject.id), Meeting { scene, monster: observer, subject });
             let fate = match live.get(&two) {
-                Some(&&unsensed) => lasts(scene, monster, subject, unsensed),
-                None => Fate::Begins(begins(scene, monster, subject)?),
-            };
-            Some(Outcome { two, rank: (subject.ground_squared(monster).to_bits(), subject.serial), fate })
+                was_inside if observer.kind == EntityKind::Object => pair.in_trigger(was_inside.is_some()),
+                Some(&&Live::Spotted { unsensed }) => Some(pair.lasts(unsensed)),
+                Some(&&Live::Suspected { ticks_left }) => pair.begins(Some(ticks_left - 1.0)),
+                _ => pair.begins(None),
+            }?;
+            Some(Outcome { two, rank: (subject.ground_squared(observer).to_bits(), subject.serial), fate })
         };
         subjects.filter_map(outcome).collect()
     };
-    scene.observers(EntityKind::Monster).map(of_monster).collect()
+    scene.observers(false).map(of_observer).collect()
 }
 
-fn watches(monster: &Actor, subject: &Actor) -> bool {
-    let faction = 1 << subject.settings.faction;
-    subject.is_eligible_for(monster)
-        && match subject.kind {
-            EntityKind::Player => monster.settings.ignores.0 & faction == 0,
-            EntityKind::Monster => monster.settings.hunts.0 & faction != 0,
-            EntityKind::Object => false,
+/// A pair that hinges on the host and has no answer, or that was asked about and does not.
+pub(super) fn wrongly_asked(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Option<Two> {
+    let askers = scene.observers(false).filter(|monster| monster.settings.ask_host);
+    let mut pairs = askers
+        .flat_map(|monster| scene.actors.iter().map(move |subject| Meeting { scene, monster, subject }));
+    let is_wrong = |pair: &Meeting| {
+        let hinges = pair.is_watched()
+            && !pair.is_blind()
+            && match spotted.get(&pair.two()) {
+                Some(Live::Spotted { .. }) => {
+                    pair.in_range() && !wall_between(scene.map, pair.monster, pair.subject)
+                }
+                _ => pair.nudge().is_none() && !pair.is_shunned() && pair.in_sight(),
+            };
+        let age =
+            scene.map.directives.answers.get(&pair.rows()).map(|answer| (scene.now - answer.given) as f64);
+        if hinges {
+            age.is_none_or(|age| age >= scene.ticks(pair.monster.settings.ask_every).max(1.0))
+        } else {
+            age == Some(0.0)
         }
-}
-
-fn nudge(scene: &Scene, monster: &Actor, subject: &Actor) -> Option<Reason> {
-    scene.map.directives.nudge((monster.row, subject.row))
-}
-
-fn begins(scene: &Scene, monster: &Actor, subject: &Actor) -> Option<Reason> {
-    let reason =
-        nudge(scene, monster, subject).or_else(|| sees(scene, monster, subject).then_some(Reason::Sight))?;
-    let directives = &scene.map.directives;
-    let heeds = !directives.is_blind(monster.row, scene.now) && !directives.shuns((monster.row, subject.row));
-    (heeds && watches(monster, subject)).then_some(reason)
-}
-
-fn sees(scene: &Scene, monster: &Actor, subject: &Actor) -> bool {
-    let senses = monster.settings;
-    if !subject.is_within(senses.radius, monster) {
-        return false;
-    }
-    let stealth = if senses.true_sight { 0.0 } else { subject.settings.stealth };
-    let [facing_x, facing_y] = scene.map.entities.facing(monster.row);
-    let bearing = (f64::from(subject.at[1]) - f64::from(monster.at[1]))
-        .atan2(f64::from(subject.at[0]) - f64::from(monster.at[0]));
-    let turn = (bearing - facing_y.atan2(facing_x)).to_degrees().abs();
-    let in_cone = turn.min(360.0 - turn) <= f64::from(senses.fov) / 2.0 + 1e-9;
-    let noticed = subject.is_within(senses.near_radius, monster)
-        || subject.is_within(senses.radius * (1.0 - stealth), monster) && in_cone;
-    noticed
-        && monster.record.age as f64 >= scene.ticks(senses.grace)
-        && !wall_between(scene.map, monster, subject)
-}
-
-fn in_range(monster: &Actor, subject: &Actor) -> bool {
-    subject.is_within(monster.settings.radius.max(monster.settings.lose_radius), monster)
-}
-
-fn senses(scene: &Scene, monster: &Actor, subject: &Actor) -> bool {
-    watches(monster, subject)
-        && (nudge(scene, monster, subject).is_some()
-            || in_range(monster, subject) && !wall_between(scene.map, monster, subject))
-}
-
-fn lasts(scene: &Scene, monster: &Actor, subject: &Actor, unsensed: u64) -> Fate {
-    if !watches(monster, subject) {
-        return Fate::Ends(Reason::Hidden);
-    }
-    if scene.map.directives.is_blind(monster.row, scene.now) {
-        return Fate::Ends(Reason::Leash);
-    }
-    let fights = scene.map.fights.all.values();
-    let mut fights =
-        fights.filter(|fight| fight.target == subject.row && fight.members.contains(&monster.row));
-    let allies = |fight: &crate::state::Fight| {
-        scene.actors.iter().any(|ally| fight.members.contains(&ally.row) && senses(scene, ally, subject))
     };
-    let unsensed = if senses(scene, monster, subject) || fights.any(allies) { 0 } else { unsensed + 1 };
-    let memory = monster.settings.memory.unwrap_or(if monster.settings.chase { f64::INFINITY } else { 0.0 });
-    if unsensed as f64 > scene.ticks(memory) {
-        return Fate::Ends(if in_range(monster, subject) { Reason::Wall } else { Reason::Range });
+    pairs.find(is_wrong).map(|pair| pair.two())
+}
+
+#[derive(Clone, Copy)]
+struct Meeting<'a> {
+    scene: &'a Scene<'a>,
+    monster: &'a Actor<'a>,
+    subject: &'a Actor<'a>,
+}
+
+impl Meeting<'_> {
+    fn two(&self) -> Two {
+        (self.monster.id, self.subject.id)
     }
-    Fate::Lasts(unsensed)
+
+    fn rows(&self) -> crate::ids::Pair {
+        (self.monster.row, self.subject.row)
+    }
+
+    fn is_watched(&self) -> bool {
+        let (Self { scene, monster, subject }, faction) = (self, 1 << self.subject.settings.faction);
+        subject.is_eligible_for(monster)
+            && scene
+                .world
+                .forgotten
+                .until
+                .get((monster.id.slot, subject.id.slot))
+                .is_none_or(|until| until < scene.world.tick)
+            && match subject.kind {
+                EntityKind::Player => monster.settings.ignores.0 & faction == 0,
+                EntityKind::Monster => monster.settings.hunts.0 & faction != 0,
+                EntityKind::Object => false,
+            }
+    }
+
+    fn nudge(&self) -> Option<Reason> {
+        self.scene.map.directives.nudge(self.rows())
+    }
+
+    fn is_blind(&self) -> bool {
+        self.scene.map.directives.is_blind(self.monster.row, self.scene.now)
+    }
+
+    fn is_shunned(&self) -> bool {
+        self.scene.map.directives.shuns(self.rows())
+    }
+
+    fn is_vetoed(&self) -> bool {
+        self.monster.settings.ask_host
+            && self.scene.map.directives.answers.get(&self.rows()).is_some_and(|answer| !answer.is_clear)
+    }
+
+    fn in_trigger(&self, was_inside: bool) -> Option<Fate> {
+        let is_watched = self.is_watched() && trigger::is_trigger(self.monster);
+        let margin = if was_inside { self.monster.settings.trigger_margin } else { 0.0 };
+        match (was_inside, is_watched && trigger::holds(self.monster, self.subject, margin)) {
+            (false, is_inside) => is_inside.then_some(Fate::Begins(Live::Inside, "entered", None)),
+            (true, true) => Some(Fate::Lasts(Live::Inside)),
+            (true, false) => Some(Fate::Ends(if is_watched { Reason::Range } else { Reason::Hidden })),
+        }
+    }
+
+    fn radius(&self) -> f32 {
+        let senses = self.monster.settings;
+        if senses.radius_per_level <= 0.0 {
+            return senses.radius;
+        }
+        let levels = i32::from(senses.level) - i32::from(self.subject.settings.level);
+        let raised = senses.min_radius.max(senses.radius + senses.radius_per_level * levels as f32);
+        raised.min(senses.max_radius.unwrap_or(senses.radius * 2.0))
+    }
+
+    fn is_within(&self, radius: f32) -> bool {
+        let Self { monster, subject, .. } = self;
+        let dz = if monster.settings.column { 0.0 } else { monster.z - subject.z };
+        subject.ground_squared(monster) + dz * dz <= radius * radius
+            && subject.is_level_with(monster, monster.settings.vertical)
+    }
+
+    /// `suspicion` is how many more ticks the subject has to be seen for.
+    fn begins(&self, suspicion: Option<f64>) -> Option<Fate> {
+        let reason = self.nudge().or_else(|| (self.in_sight() && !self.is_vetoed()).then_some(Reason::Sight));
+        let Some(reason) = reason.filter(|_| self.is_watched() && !self.is_blind() && !self.is_shunned())
+        else {
+            return suspicion
+                .map(|_| Fate::Ends(if self.is_watched() { Reason::Unseen } else { Reason::Hidden }));
+        };
+        let ticks_left = suspicion.unwrap_or(self.scene.ticks(self.monster.settings.notice_time));
+        Some(match suspicion {
+            _ if reason != Reason::Sight || ticks_left <= 0.0 => {
+                Fate::Begins(Live::Spotted { unsensed: 0 }, "spotted", Some(reason))
+            }
+            Some(_) => Fate::Lasts(Live::Suspected { ticks_left }),
+            None => Fate::Begins(Live::Suspected { ticks_left }, "suspects", Some(reason)),
+        })
+    }
+
+    fn in_sight(&self) -> bool {
+        let (Self { scene, monster, subject }, senses) = (self, self.monster.settings);
+        if !self.is_within(self.radius()) {
+            return false;
+        }
+        let stealth = if senses.true_sight { 0.0 } else { subject.settings.stealth };
+        let [facing_x, facing_y] = scene.map.entities.facing(monster.row);
+        let bearing = (f64::from(subject.at[1]) - f64::from(monster.at[1]))
+            .atan2(f64::from(subject.at[0]) - f64::from(monster.at[0]));
+        let turn = (bearing - facing_y.atan2(facing_x)).to_degrees().abs();
+        let in_cone =
+            subject.at == monster.at || turn.min(360.0 - turn) <= f64::from(senses.fov) / 2.0 + 1e-9;
+        let noticed =
+            self.is_within(senses.near_radius) || self.is_within(self.radius() * (1.0 - stealth)) && in_cone;
+        noticed
+            && monster.record.age as f64 >= scene.ticks(senses.grace)
+            && !wall_between(scene.map, monster, subject)
+    }
+
+    fn in_range(&self) -> bool {
+        self.is_within(self.radius().max(self.monster.settings.lose_radius))
+    }
+
+    fn senses(&self) -> bool {
+        let is_clear = || !wall_between(self.scene.map, self.monster, self.subject) && !self.is_vetoed();
+        self.is_watched() && (self.nudge().is_some() || self.in_range() && is_clear())
+    }
+
+    fn lasts(&self, unsensed: u64) -> Fate {
+        let Self { scene, monster, subject } = *self;
+        if !self.is_watched() {
+            return Fate::Ends(Reason::Hidden);
+        }
+        if self.is_blind() {
+            return Fate::Ends(Reason::Leash);
+        }
+        let mut fights = scene
+            .map
+            .fights
+            .all
+            .values()
+            .filter(|fight| fight.target == subject.row && fight.members.contains(&monster.row));
+        let allies = |fight: &crate::state::Fight| {
+            scene
+                .actors
+                .iter()
+                .any(|ally| fight.members.contains(&ally.row) && Meeting { monster: ally, ..*self }.senses())
+        };
+        let unsensed = if self.senses() || fights.any(allies) { 0 } else { unsensed + 1 };
+        let memory =
+            monster.settings.memory.unwrap_or(if monster.settings.chase { f64::INFINITY } else { 0.0 });
+        if unsensed as f64 > scene.ticks(memory) {
+            return Fate::Ends(if self.in_range() { Reason::Wall } else { Reason::Range });
+        }
+        Fate::Lasts(Live::Spotted { unsensed })
+    }
 }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::{Actor, Event, Scene, Two};
-use crate::event::{EntityKind, Reason};
-use crate::ids::EntityId;
+use crate::event::Reason;
+use crate::ids::{EntityId, Row};
 use crate::settings::ViewMode;
 use crate::state::{Force, Map};
 
@@ -23,95 +23,124 @@ pub(super) fn zone(Map { def, .. }: &Map, at: [f32; 2], had: Option<[f64; 2]>) -
     had.filter(keeps).unwrap_or([0, 1].map(|axis| ((at[axis] - origin[axis]) / side).floor().min(last[axis])))
 }
 
+/// Lower is kept first.
+type Rank = (bool, Reverse<u8>, u32, u64);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    Place,
+    NoPlace,
+    ChildOf(Row),
+}
+
 /// What one client is to know.
 pub(super) struct Outcome<'a> {
     viewer: EntityId,
-    /// Those that need a place, the first first.
-    ranked: Vec<&'a Actor<'a>>,
-    exempt: Vec<&'a Actor<'a>>,
+    /// The first first.
+    seen: Vec<(&'a Actor<'a>, Claim)>,
     /// Those that it must not know, and why.
     unseen: Vec<(EntityId, Reason)>,
 }
 
 impl Outcome<'_> {
     pub fn count(&self) -> usize {
-        self.ranked.len() + self.exempt.len()
+        self.seen.len()
     }
 
-    pub fn keep(&mut self, places: u32) {
-        let kept = self.ranked.len().min(places as usize);
-        self.unseen.extend(self.ranked.drain(kept..).map(|subject| (subject.id, Reason::Crowd)));
+    pub fn shed(&mut self, places: u32) {
+        self.keep(places, |claim| claim == Claim::Place);
+        self.keep(places, |claim| claim != Claim::NoPlace);
+    }
+
+    /// Leaves so many of those that `count`, and then only the children of those that are left.
+    fn keep(&mut self, places: u32, counts: impl Fn(Claim) -> bool) {
+        let counted = self.seen.iter().filter(|(_, claim)| counts(*claim));
+        let crowded: BTreeSet<Row> = counted.skip(places as usize).map(|(subject, _)| subject.row).collect();
+        let left: BTreeSet<Row> =
+            self.seen.iter().map(|(subject, _)| subject.row).filter(|row| !crowded.contains(row)).collect();
+        self.seen.retain(|&(subject, claim)| {
+            let is_orphan = matches!(claim, Claim::ChildOf(parent) if !left.contains(&parent));
+            let reason = is_orphan
+                .then_some(Reason::Parent)
+                .or(crowded.contains(&subject.row).then_some(Reason::Crowd));
+            self.unseen.extend(reason.map(|reason| (subject.id, reason)));
+            reason.is_none()
+        });
     }
 
     pub fn apply(self, visible: &mut BTreeSet<Two>, events: &mut Vec<Event>) {
-        for (subject, reason) in self.unseen {
-            events.extend(visible.remove(&(self.viewer, subject)).then_some((
-                (self.viewer, subject),
-                "disappear",
-                reason,
-            )));
+        for (two, reason) in self.unseen.into_iter().map(|(subject, reason)| ((self.viewer, subject), reason))
+        {
+            events.extend(visible.remove(&two).then_some((two, "disappear", Some(reason))));
         }
-        for subject in self.ranked.into_iter().chain(self.exempt) {
-            let reason = if subject.record.age == 0 { Reason::Spawn } else { Reason::View };
-            events.extend(visible.insert((self.viewer, subject.id)).then_some((
+        for (subject, _) in self.seen {
+            let (two, reason) = (
                 (self.viewer, subject.id),
-                "appear",
-                reason,
-            )));
+                if subject.record.age == 0 { Reason::Spawn } else { Reason::View },
+            );
+            events.extend(visible.insert(two).then_some((two, "appear", Some(reason))));
         }
     }
 }
 
 pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Outcome<'a>> {
     let outcome = |viewer: &'a Actor| {
-        let mut outcome =
-            Outcome { viewer: viewer.id, ranked: Vec::new(), exempt: Vec::new(), unseen: Vec::new() };
+        let mut outcome = Outcome { viewer: viewer.id, seen: Vec::new(), unseen: Vec::new() };
         let from_viewer = visible.range((viewer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
         let known: Vec<EntityId> =
             from_viewer.take_while(|two| two.0 == viewer.id).map(|two| two.1).collect();
         let knows = |subject: &Actor| known.binary_search(&subject.id).is_ok();
         for subject in scene.actors.iter().filter(|_| scene.map.def.view != ViewMode::Off) {
             match sees(scene, viewer, subject, knows(subject)) {
-                Ok(true) => outcome.ranked.push(subject),
-                Ok(false) => outcome.exempt.push(subject),
+                Ok(claim) => outcome.seen.push((subject, claim)),
                 Err(reason) => outcome.unseen.extend(knows(subject).then_some((subject.id, reason))),
             }
         }
-        outcome.ranked.sort_by_cached_key(|subject| {
+        outcome.seen.sort_by_cached_key(|(subject, _)| -> Rank {
             let chases = scene.map.fights.target_of(subject.row) == Some(viewer.row);
             let squared = subject.ground_squared(viewer) * if knows(subject) { 0.5 } else { 1.0 };
             (!chases, Reverse(subject.settings.priority), squared.to_bits(), subject.serial)
         });
-        match viewer.settings.view_limit.unwrap_or(scene.map.def.view_limit) {
-            0 => {}
-            limit => outcome.keep(limit),
-        }
+        let limit = viewer.settings.view_limit.unwrap_or(scene.map.def.view_limit);
+        outcome.keep(if limit == 0 { u32::MAX } else { limit }, |claim| claim == Claim::Place);
         outcome
     };
-    scene.observers(EntityKind::Player).map(outcome).collect()
+    scene.observers(true).map(outcome).collect()
 }
 
-/// If the subject is visible, whether it needs a place.
 #[inline]
-fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result<bool, Reason> {
-    let def = &scene.map.def;
+fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result<Claim, Reason> {
+    let (Map { def, families, .. }, traits) = (scene.map, subject.settings);
+    let are_family = families.parent_of(subject.row) == Some(viewer.row)
+        || families.parent_of(viewer.row) == Some(subject.row);
     match scene.world.forced.get((viewer.id.slot, subject.id.slot)) {
-        Some(Force::Show) => return Ok(false),
-        None if subject.is_eligible_for(viewer) => {}
-        _ => return Err(Reason::Hidden),
+        Some(Force::Show) => return Ok(Claim::NoPlace),
+        force if force == Some(Force::Hide) || !subject.is_eligible_for(viewer) => {
+            return Err(Reason::Hidden);
+        }
+        force if force == Some(Force::Far) || are_family => return Ok(Claim::NoPlace),
+        _ => {}
     }
     let margin = if already { def.view_margin } else { 0.0 };
-    let near = match def.view {
-        ViewMode::Radius => {
-            subject.is_within(viewer.settings.view_radius.unwrap_or(def.view_radius) + margin, viewer)
+    if traits.visible_within > 0.0
+        && !viewer.settings.true_sight
+        && !subject.is_within(traits.visible_within + margin, viewer)
+    {
+        return Err(Reason::Hidden);
+    }
+    if let Some(parent) = families.parent_of(subject.row) {
+        return Ok(Claim::ChildOf(parent));
+    }
+    let near = match (def.view, viewer.record.zone.zip(subject.record.zone)) {
+        (ViewMode::Zones, Some((ours, theirs))) => {
+            (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0)
         }
-        _ => viewer
-            .record
-            .zone
-            .zip(subject.record.zone)
-            .is_some_and(|(ours, theirs)| (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0)),
+        _ => subject.is_within(viewer.settings.view_radius.unwrap_or(def.view_radius) + margin, viewer),
     };
-    let far_visible = subject.settings.visible_from > 0.0
-        && subject.is_within(subject.settings.visible_from + margin, viewer);
-    if near || far_visible { Ok(true) } else { Err(Reason::Range) }
+    let far_visible = traits.visible_from > 0.0 && subject.is_within(traits.visible_from + margin, viewer);
+    if near && subject.is_level_with(viewer, def.view_vertical.map(|most| most + margin)) || far_visible {
+        Ok(Claim::Place)
+    } else {
+        Err(Reason::Range)
+    }
 }

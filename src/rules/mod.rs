@@ -3,30 +3,22 @@
 //! Each rule stands here once. The indexes only choose whom to ask, and `explain` asks with a
 //! [`Trace`] that listens.
 
+mod bounds;
 mod rank;
 mod rings;
 mod sight;
+mod trigger;
 mod view;
 
+pub(crate) use bounds::{Bounds, far_bounds, hides_in_range, sight_bounds, vertical_reach};
 pub(crate) use rank::{Rank, Selection};
 pub(crate) use rings::Rings;
-pub(crate) use sight::{Sight, Verdict, hides_in_range, sight_bounds};
-pub(crate) use view::{Grounds, Viewer, far_bounds, view_limit, view_radius};
+pub(crate) use sight::{Gap, Sight, Verdict};
+pub(crate) use view::{Grounds, Viewer, view_limit, view_radius};
 
 use crate::event::Reason;
 use crate::ids::Time;
 use crate::state::Force;
-
-/// What an index must know of a rule: the distances at which its answer can change.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Bounds {
-    /// A pair begins within this.
-    pub inner: f32,
-    /// And lasts within this.
-    pub outer: f32,
-    /// Distance alone does not decide, so any move within `outer` can change the answer.
-    pub fuzzy: bool,
-}
 
 /// A distance that a rule compares, by the setting it comes from.
 #[derive(Clone, Copy)]
@@ -37,6 +29,8 @@ pub(crate) enum Reach {
     OuterRadius,
     ViewRadius,
     VisibleFrom,
+    VisibleWithin,
+    TriggerRadius,
 }
 
 /// One question that a rule asks, with the numbers it works out.
@@ -57,6 +51,14 @@ pub(crate) enum Question {
     HasView,
     Forced(Force),
     Neighbours,
+    Requires,
+    Unforgotten,
+    Levels { radius: f32 },
+    Vertical { apart: f32, most: f32 },
+    HostAllows,
+    Noticed { due: Time },
+    InPolygon,
+    Family,
 }
 
 pub(crate) trait Trace {
@@ -69,6 +71,11 @@ pub(crate) trait Trace {
     #[inline(always)]
     fn within(&mut self, reach: Reach, squared: f32, radius: f32) -> bool {
         self.note(Question::Within { reach, squared, radius }, squared <= radius * radius)
+    }
+
+    #[inline(always)]
+    fn vertical(&mut self, dz: f32, most: Option<f32>) -> bool {
+        most.is_none_or(|most| self.note(Question::Vertical { apart: dz.abs(), most }, dz.abs() <= most))
     }
 }
 
@@ -96,5 +103,7 @@ fn is_eligible<T: Trace>(
     trace: &mut T,
 ) -> bool {
     trace.note(Question::Layers, observer.looks_at & subject.layers != 0)
+        & (subject.requires == 0
+            || trace.note(Question::Requires, subject.requires & !observer.looks_at == 0))
         & trace.note(Question::Unhidden, !subject.hidden)
 }

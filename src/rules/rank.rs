@@ -74,6 +74,13 @@ impl Selection {
         }
     }
 
+    /// After a cut.
+    pub fn retain(&mut self, keeps: impl Fn(Rank) -> bool) {
+        self.pushed_out.extend(
+            self.ranks.extract_if(.., |rank| !keeps(*rank)).filter(|it| it.is_known()).map(Rank::row),
+        );
+    }
+
     /// Drops all but the first, and returns those in any order.
     pub fn cut(&mut self) -> &[Rank] {
         if self.ranks.len() > self.places {

@@ -1,12 +1,12 @@
-//! Whether a monster has spotted a subject.
+//! Whether a monster suspects or has spotted a subject.
 
 use rustc_hash::FxHashSet;
 
-use super::{Bounds, Question, Reach, Trace, all, is_eligible};
+use super::{Question, Reach, Trace, all, is_eligible};
 use crate::event::{AlertKind, EntityKind, Reason};
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{Pair, Row, Time};
-use crate::state::{Map, Profile, Sighting};
+use crate::state::{Entities, Forgotten, Map, Sighting};
 
 /// Lets a subject exactly on the edge of a cone count as inside, whatever the rounding.
 const CONE_TOLERANCE: f64 = 1e-9 * std::f64::consts::PI / 180.0;
@@ -15,29 +15,44 @@ const CONE_TOLERANCE: f64 = 1e-9 * std::f64::consts::PI / 180.0;
 pub(crate) struct Verdict {
     /// The pair's record from now on, if it is live.
     pub record: Option<Sighting>,
-    pub event: Option<(AlertKind, Reason)>,
+    pub event: Option<(AlertKind, Option<Reason>)>,
     /// The verdict can change although neither moves, is edited, or has a wall change nearby.
     pub restless: bool,
 }
 
 impl Verdict {
-    fn ends(reason: Reason) -> Self {
-        Self { event: Some((AlertKind::Lost, reason)), ..Self::default() }
+    pub(super) fn ends(record: Sighting, reason: Reason) -> Self {
+        let kind = match record {
+            Sighting::Spotted(_) => AlertKind::Lost,
+            Sighting::Suspected(_) => AlertKind::Dismissed,
+            Sighting::Inside => AlertKind::Exited,
+        };
+        Self { event: Some((kind, Some(reason))), ..Self::default() }
     }
 
     /// For a pair that would be live, on a map that has no room for it.
     pub fn shed(record: Option<Sighting>) -> Self {
-        record.map_or_else(Self::default, |_| Self::ends(Reason::Crowd))
+        record.map_or_else(Self::default, |record| Self::ends(record, Reason::Crowd))
     }
 }
 
-/// Where a watcher's pairs can change, given no wall and a subject that does not [hide](hides_in_range).
-pub(crate) fn sight_bounds(watcher: &Profile) -> Bounds {
-    Bounds { inner: watcher.radius, outer: watcher.outer_radius, fuzzy: watcher.half_cone.is_some() }
+/// How far a subject is from a monster, as that monster's radii measure.
+#[derive(Clone, Copy)]
+pub(crate) struct Gap {
+    pub squared: f32,
+    pub dz: f32,
 }
 
-pub(crate) fn hides_in_range(subject: &Profile) -> bool {
-    subject.stealth > 0.0
+impl Gap {
+    #[inline(always)]
+    pub fn of(entities: &Entities, (monster, subject): Pair) -> Self {
+        let ground = distance_squared(entities.at(monster), entities.at(subject));
+        if !entities.is_tall() {
+            return Self { squared: ground, dz: 0.0 };
+        }
+        let dz = entities.z(subject) - entities.z(monster);
+        Self { squared: if entities.profile(monster).column { ground } else { ground + dz * dz }, dz }
+    }
 }
 
 /// One map in one tick, as sight reads it.
@@ -45,6 +60,7 @@ pub(crate) fn hides_in_range(subject: &Profile) -> bool {
 pub(crate) struct Sight<'a> {
     pub map: &'a Map,
     pub now: Time,
+    pub forgotten: &'a Forgotten,
     /// Pairs that an ally in the same fight senses in this tick.
     pub shared: &'a FxHashSet<Pair>,
 }
@@ -57,27 +73,53 @@ impl Sight<'_> {
             && (self.map.directives.nudge(pair).is_some() || self.senses(pair, &mut ()).is_ok())
     }
 
+    /// Whether the pair passes every rule but the host's.
+    pub fn needs_answer(&self, pair: Pair) -> bool {
+        struct Asked(bool);
+        impl Trace for Asked {
+            const THOROUGH: bool = false;
+
+            fn note(&mut self, question: Question, holds: bool) -> bool {
+                self.0 |= matches!(question, Question::HostAllows);
+                holds
+            }
+        }
+        let mut asked = Asked(false);
+        self.judge(pair, self.map.sightings.get(&pair).copied(), &mut asked);
+        asked.0
+    }
+
     #[inline(always)]
     pub fn judge<T: Trace>(&self, pair: Pair, record: Option<Sighting>, trace: &mut T) -> Verdict {
+        let observer = self.map.entities.profile(pair.0);
         match (record, self.map.entities.parted(pair)) {
-            (Some(_), Some(reason)) => Verdict::ends(reason),
-            (Some(record), None) => self.lasts(pair, record, trace),
-            (None, None) if pair.0 != pair.1 && self.map.entities.profile(pair.0).watches() => {
-                self.begins(pair, trace)
-            }
-            (None, _) => Verdict::default(),
+            (Some(record), Some(reason)) => Verdict::ends(record, reason),
+            (Some(Sighting::Spotted(since)), None) => self.lasts(pair, since, trace),
+            (Some(Sighting::Inside), None) => self.judge_trigger(pair, true, trace),
+            (None, None) if observer.is_trigger => self.judge_trigger(pair, false, trace),
+            (_, None) if pair.0 != pair.1 && observer.watches() => self.begins(pair, record, trace),
+            _ => Verdict::default(),
         }
     }
 
     #[inline(always)]
-    fn watches_for<T: Trace>(&self, (monster, subject): Pair, trace: &mut T) -> bool {
-        let (senses, traits) = (self.map.entities.profile(monster), self.map.entities.profile(subject));
+    pub(super) fn watches_for<T: Trace>(&self, (observer, subject): Pair, trace: &mut T) -> bool {
+        let entities = &self.map.entities;
+        let (senses, traits) = (entities.profile(observer), entities.profile(subject));
         let wanted = match traits.kind {
             EntityKind::Player => !senses.ignores.has(traits.faction),
             EntityKind::Monster => senses.hunts.has(traits.faction),
             EntityKind::Object => false,
         };
-        is_eligible(&senses.appearance, &traits.appearance, trace) & trace.note(Question::WatchedFor, wanted)
+        let is_forgotten = !self.forgotten.until.is_empty()
+            && self
+                .forgotten
+                .until
+                .get((entities.body(observer).slot, entities.body(subject).slot))
+                .is_some();
+        is_eligible(&senses.appearance, &traits.appearance, trace)
+            & trace.note(Question::WatchedFor, wanted)
+            & (!is_forgotten || trace.note(Question::Unforgotten, false))
     }
 
     #[inline(always)]
@@ -90,79 +132,142 @@ impl Sight<'_> {
         self.map.directives.nudge(pair).inspect(|&reason| _ = trace.note(Question::Nudged(reason), true))
     }
 
+    /// Ask it last, so that the host hears only of pairs that hinge on it.
     #[inline(always)]
-    fn begins<T: Trace>(&self, pair @ (monster, subject): Pair, trace: &mut T) -> Verdict {
-        let (entities, watched) = (&self.map.entities, self.watches_for(pair, trace));
-        if !watched && !T::THOROUGH {
-            return Verdict::default();
+    fn host_allows<T: Trace>(&self, pair: Pair, trace: &mut T) -> bool {
+        !self.map.entities.profile(pair.0).ask_host
+            || trace.note(
+                Question::HostAllows,
+                self.map.directives.answers.get(&pair).is_none_or(|answer| answer.is_clear),
+            )
+    }
+
+    #[inline(always)]
+    fn radius<T: Trace>(&self, (monster, subject): Pair, trace: &mut T) -> f32 {
+        let senses = self.map.entities.profile(monster);
+        if senses.radius_per_level == 0.0 {
+            return senses.radius;
         }
-        let heeds = self.heeds(monster, trace)
-            && (!self.map.directives.shuns(pair) || trace.note(Question::Unshunned, false));
+        let lead = f32::from(senses.level) - f32::from(self.map.entities.profile(subject).level);
+        let radius = (senses.radius + senses.radius_per_level * lead)
+            .max(senses.min_radius)
+            .min(senses.max_radius.unwrap_or(2.0 * senses.radius));
+        trace.note(Question::Levels { radius }, true);
+        radius
+    }
+
+    #[inline(always)]
+    fn in_sight<T: Trace>(&self, pair @ (monster, subject): Pair, trace: &mut T) -> bool {
+        let (entities, radius) = (&self.map.entities, self.radius(pair, trace));
         let (senses, from, to) = (entities.profile(monster), entities.at(monster), entities.at(subject));
-        let squared = distance_squared(from, to);
+        let Gap { squared, dz } = Gap::of(entities, pair);
         let stealth = if senses.true_sight { 0.0 } else { entities.profile(subject).stealth };
-        let in_sight = all!(T:
-            trace.within(Reach::Radius, squared, senses.radius),
+        all!(T:
+            trace.within(Reach::Radius, squared, radius),
+            trace.vertical(dz, senses.vertical),
             if squared <= senses.near_radius * senses.near_radius {
                 trace.within(Reach::NearRadius, squared, senses.near_radius)
             } else {
                 all!(T:
-                    trace.within(Reach::AfterStealth, squared, senses.radius * (1.0 - stealth)),
+                    trace.within(Reach::AfterStealth, squared, radius * (1.0 - stealth)),
                     trace.note(Question::InCone, self.in_cone(monster, from, to)),
                 )
             },
-            trace.note(Question::Clear, !self.map.walls.between(from, to)),
-        );
+            trace.note(Question::Clear, !self.map.obstacles.sight().between(from, to)),
+        )
+    }
+
+    /// `suspicion` is the pair's record, if it has one.
+    #[inline(always)]
+    fn begins<T: Trace>(
+        &self,
+        pair @ (monster, _): Pair,
+        suspicion: Option<Sighting>,
+        trace: &mut T,
+    ) -> Verdict {
+        let (senses, watched) = (self.map.entities.profile(monster), self.watches_for(pair, trace));
+        let dismissed =
+            |reason| suspicion.map_or_else(Verdict::default, |record| Verdict::ends(record, reason));
+        if !watched && !T::THOROUGH {
+            return dismissed(Reason::Hidden);
+        }
+        let heeds = self.heeds(monster, trace)
+            && (!self.map.directives.shuns(pair) || trace.note(Question::Unshunned, false));
+        let in_sight = self.in_sight(pair, trace);
         let past_grace = senses.grace_ticks == 0 && !T::THOROUGH || {
-            let age = self.now - entities.born(monster);
+            let age = self.now - self.map.entities.born(monster);
             trace.note(Question::PastGrace { age }, age >= senses.grace_ticks)
         };
-        let nudge = self.nudge(pair, trace);
-        match nudge.or((in_sight & past_grace).then_some(Reason::Sight)).filter(|_| watched & heeds) {
-            Some(reason) => Verdict {
-                record: Some(Sighting { unsensed_since: None }),
-                event: Some((AlertKind::Spotted, reason)),
-                restless: nudge.is_some(),
-            },
-            None => Verdict { restless: in_sight, ..Verdict::default() },
+        let spots = |reason, restless| Verdict {
+            record: Some(Sighting::Spotted(None)),
+            event: Some((AlertKind::Spotted, Some(reason))),
+            restless,
+        };
+        if let Some(reason) = self.nudge(pair, trace).filter(|_| watched & heeds) {
+            return spots(reason, true);
         }
+        if !(watched & heeds & in_sight & past_grace && self.host_allows(pair, trace)) {
+            return Verdict {
+                restless: in_sight,
+                ..dismissed(if watched { Reason::Unseen } else { Reason::Hidden })
+            };
+        }
+        let due = if let Some(Sighting::Suspected(due)) = suspicion {
+            due
+        } else {
+            self.now.saturating_add(senses.notice_ticks)
+        };
+        if suspicion.is_none() && senses.notice_ticks == 0
+            || trace.note(Question::Noticed { due }, due <= self.now)
+        {
+            return spots(Reason::Sight, senses.ask_host);
+        }
+        let event = suspicion.is_none().then_some((AlertKind::Suspects, Some(Reason::Sight)));
+        Verdict { record: Some(Sighting::Suspected(due)), event, restless: true }
     }
 
     #[inline(always)]
-    fn lasts<T: Trace>(&self, pair @ (monster, _): Pair, record: Sighting, trace: &mut T) -> Verdict {
-        let (watched, heeds) = (self.watches_for(pair, trace), self.heeds(monster, trace));
-        let (senses, nudged) = (self.senses(pair, trace), self.nudge(pair, trace).is_some());
+    fn lasts<T: Trace>(
+        &self,
+        pair @ (monster, _): Pair,
+        unsensed_since: Option<Time>,
+        trace: &mut T,
+    ) -> Verdict {
+        let (profile, watched, heeds) =
+            (self.map.entities.profile(monster), self.watches_for(pair, trace), self.heeds(monster, trace));
+        let ends = |reason, restless| Verdict { restless, ..Verdict::ends(Sighting::Spotted(None), reason) };
+        let senses = if watched & heeds || T::THOROUGH { self.senses(pair, trace) } else { Ok(()) };
+        let nudged = self.nudge(pair, trace).is_some();
         if !(watched & heeds) {
-            return Verdict {
-                restless: watched,
-                ..Verdict::ends(if watched { Reason::Leash } else { Reason::Hidden })
-            };
+            return ends(if watched { Reason::Leash } else { Reason::Hidden }, watched);
         }
-        let lasts = |unsensed_since| Verdict {
-            record: Some(Sighting { unsensed_since }),
+        let lasts = |since| Verdict {
+            record: Some(Sighting::Spotted(since)),
             event: None,
-            restless: senses.is_err(),
+            restless: senses.is_err() | profile.ask_host,
         };
         let shared = || !self.shared.is_empty() && self.shared.contains(&pair);
         match senses {
             Err(reason) if !(nudged || shared() && trace.note(Question::AllySenses, true)) => {
-                let since = record.unsensed_since.unwrap_or(self.now);
-                let (unsensed, memory) =
-                    (self.now - since + 1, self.map.entities.profile(monster).memory_ticks);
-                let remembers = trace.note(Question::Remembers { unsensed }, unsensed <= memory);
-                if remembers { lasts(Some(since)) } else { Verdict::ends(reason) }
+                let since = unsensed_since.unwrap_or(self.now);
+                let unsensed = self.now - since + 1;
+                let remembers =
+                    trace.note(Question::Remembers { unsensed }, unsensed <= profile.memory_ticks);
+                if remembers { lasts(Some(since)) } else { ends(reason, profile.ask_host) }
             }
             _ => lasts(None),
         }
     }
 
     #[inline(always)]
-    fn senses<T: Trace>(&self, (monster, subject): Pair, trace: &mut T) -> Result<(), Reason> {
-        let (entities, walls) = (&self.map.entities, &self.map.walls);
-        let (from, to) = (entities.at(monster), entities.at(subject));
-        let radius = entities.profile(monster).outer_radius;
-        let in_range = trace.within(Reach::OuterRadius, distance_squared(from, to), radius);
-        match all!(T: in_range, trace.note(Question::Clear, !walls.between(from, to))) {
+    fn senses<T: Trace>(&self, pair @ (monster, subject): Pair, trace: &mut T) -> Result<(), Reason> {
+        let (entities, senses) = (&self.map.entities, self.map.entities.profile(monster));
+        let (radius, Gap { squared, dz }) =
+            (self.radius(pair, trace).max(senses.lose_radius), Gap::of(entities, pair));
+        let in_range =
+            trace.within(Reach::OuterRadius, squared, radius) & trace.vertical(dz, senses.vertical);
+        let is_clear = || !self.map.obstacles.sight().between(entities.at(monster), entities.at(subject));
+        match all!(T: in_range, trace.note(Question::Clear, is_clear())) && self.host_allows(pair, trace) {
             true => Ok(()),
             false => Err(if in_range { Reason::Wall } else { Reason::Range }),
         }

@@ -1,6 +1,6 @@
 //! Whether a player's client may know an entity, before any limit.
 
-use super::{Bounds, Question, Reach, Trace, all, is_eligible};
+use super::{Question, Reach, Trace, all, is_eligible};
 use crate::event::Reason;
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{MapSlot, Row};
@@ -14,6 +14,8 @@ pub(crate) enum Grounds {
     Near,
     /// It takes no place.
     Exempt,
+    /// It is attached to this one, and visible if that is.
+    CarriedBy(Row),
 }
 
 pub(crate) fn view_radius(def: &MapSettings, viewer: &Appearance) -> f32 {
@@ -23,12 +25,6 @@ pub(crate) fn view_radius(def: &MapSettings, viewer: &Appearance) -> f32 {
 #[inline]
 pub(crate) fn view_limit(def: &MapSettings, viewer: &Appearance) -> Option<u32> {
     Some(viewer.view_limit.unwrap_or(def.view_limit)).filter(|&limit| limit > 0)
-}
-
-/// Where a subject's own settings can change who sees it, if anywhere.
-pub(crate) fn far_bounds(def: &MapSettings, subject: &Appearance) -> Option<Bounds> {
-    let inner = subject.visible_from;
-    (inner > 0.0).then_some(Bounds { inner, outer: inner + def.view_margin, fuzzy: false })
 }
 
 /// One player in one tick, as view reads it.
@@ -71,23 +67,52 @@ impl<'a> Viewer<'a> {
         if def.view == ViewMode::Off && !trace.note(Question::HasView, false) || subject == self.row {
             return Err(Reason::Range);
         }
+        let traits = &entities.profile(subject).appearance;
+        let from_afar = |trace: &mut T| {
+            if is_eligible(self.appearance, traits, trace) {
+                Ok(Grounds::Exempt)
+            } else {
+                Err(Reason::Hidden)
+            }
+        };
         if let Ok(found) = self.forced.binary_search_by_key(&subject, |&(subject, _)| subject) {
             let force = self.forced[found].1;
-            let shows = trace.note(Question::Forced(force), force == Force::Show);
-            return if shows { Ok(Grounds::Exempt) } else { Err(Reason::Hidden) };
+            trace.note(Question::Forced(force), force != Force::Hide);
+            return match force {
+                Force::Show => Ok(Grounds::Exempt),
+                Force::Far => from_afar(trace),
+                _ => Err(Reason::Hidden),
+            };
         }
-        let traits = &entities.profile(subject).appearance;
-        let eligible = is_eligible(self.appearance, traits, trace);
-        match all!(T: eligible, self.is_near(subject, traits, if known { def.view_margin } else { 0.0 }, trace))
+        let families = Some(&self.map.families).filter(|families| !families.is_empty());
+        let parent = families.and_then(|families| families.parent_of(subject));
+        if families
+            .is_some_and(|families| parent == Some(self.row) || families.parent_of(self.row) == Some(subject))
         {
-            true => Ok(Grounds::Near),
-            false => Err(if eligible { Reason::Range } else { Reason::Hidden }),
+            trace.note(Question::Family, true);
+            return from_afar(trace);
+        }
+        let (squared, margin) =
+            (distance_squared(self.at, entities.at(subject)), if known { def.view_margin } else { 0.0 });
+        let shows = is_eligible(self.appearance, traits, trace)
+            & (traits.visible_within == 0.0
+                || self.appearance.true_sight
+                || trace.within(Reach::VisibleWithin, squared, traits.visible_within + margin));
+        match all!(T: shows, parent.is_some() || self.is_near(subject, traits, squared, margin, trace)) {
+            true => Ok(parent.map_or(Grounds::Near, Grounds::CarriedBy)),
+            false => Err(if shows { Reason::Range } else { Reason::Hidden }),
         }
     }
 
     #[inline(always)]
-    fn is_near<T: Trace>(&self, subject: Row, traits: &Appearance, margin: f32, trace: &mut T) -> bool {
-        let squared = distance_squared(self.at, self.map.entities.at(subject));
+    fn is_near<T: Trace>(
+        &self,
+        subject: Row,
+        traits: &Appearance,
+        squared: f32,
+        margin: f32,
+        trace: &mut T,
+    ) -> bool {
         let by_map = if self.map.def.view == ViewMode::Zones {
             let [here, there] = [self.row, subject].map(|row| self.map.zones.at()[row as usize]);
             trace.note(
@@ -97,7 +122,10 @@ impl<'a> Viewer<'a> {
         } else {
             trace.within(Reach::ViewRadius, squared, view_radius(&self.map.def, self.appearance) + margin)
         };
-        by_map
+        let is_level = self.map.def.view_vertical.is_none_or(|most| {
+            trace.vertical(self.map.entities.z(subject) - self.map.entities.z(self.row), Some(most + margin))
+        });
+        by_map & is_level
             | (traits.visible_from > 0.0
                 && trace.within(Reach::VisibleFrom, squared, traits.visible_from + margin))
     }

@@ -40,12 +40,16 @@ pub struct EntityDef {
 const ANY: &[EntityKind] = &[Player, Monster, Object];
 const PLAYERS: &[EntityKind] = &[Player];
 const MONSTERS: &[EntityKind] = &[Monster];
+const OBJECTS: &[EntityKind] = &[Object];
+const WATCHERS: &[EntityKind] = &[Monster, Object];
 
 settings! {
     EntityDef, Settings;
 
     /// The host's own number for the entity, carried by its events. Fixed at spawn. Default 0.
     tag(u64): Own<u64> = Own(None), Whole(u64::MAX), ANY;
+    /// Its height. The engine's own walking leaves it alone. Default 0.
+    z(f32): Own<f32> = Own(None), Coordinate, ANY;
     /// Walking speed in units a second. Default 5.
     speed(f32): f32 = 5.0, Length, ANY;
     /// Waypoints to walk, in place of any wander. An empty path stops it.
@@ -57,16 +61,22 @@ settings! {
     wander(f32): Own<f32> = Own(None), Length, ANY;
     /// The layers it is on. Default: layer 0.
     layers(impl IntoIterator<Item = u8> => Value::set): Set = Set(1), Domain::Set, ANY;
+    /// Layers that an observer must all see, besides one of those it is on. Default none.
+    requires(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, ANY;
     /// Whether nobody can see or spot it. Default off.
     hidden(bool): bool = false, Flag, ANY;
     /// Above 0, makes it visible to players within this distance too. Default 0.
     visible_from(f32): f32 = 0.0, Length, ANY;
+    /// Above 0, players without true sight see it only within this distance. Default 0.
+    visible_within(f32): f32 = 0.0, Length, ANY;
+    /// From 0 to 65,535, for `radius_per_level`. Default 0.
+    level(u16): u16 = 0, Whole(65_535), ANY;
     /// From 0 to 1: the share of a monster's radius that it evades. Default 0.
     stealth(f32): f32 = 0.0, UpTo(1.0), ANY;
     /// Its faction, for `ignores`, `hunts` and calls for help. Default 0.
     faction(u8): u8 = 0, Whole(63), ANY;
-    /// Players and monsters: the layers it sees. Default: those it is on.
-    sees(impl IntoIterator<Item = u8> => Value::set): Option<Set> = None, Domain::Set, &[Player, Monster];
+    /// The layers that it, or its trigger, sees. Default: those it is on.
+    sees(impl IntoIterator<Item = u8> => Value::set): Option<Set> = None, Domain::Set, ANY;
     /// Players: how far it sees on a map with radius view. Default: the map's.
     view_radius(f32): Option<f32> = None, Length, PLAYERS;
     /// Players: the most entities its client knows, in place of the map's; 0 for no limit.
@@ -75,6 +85,17 @@ settings! {
     priority(u8): u8 = 0, Whole(255), ANY;
     /// Monsters: how far it spots. Default 10.
     radius(f32): f32 = 10.0, Length, MONSTERS;
+    /// Monsters: above 0, what its radius gains for each level that a subject is below it, and loses
+    /// for each above. Default 0.
+    radius_per_level(f32): f32 = 0.0, Length, MONSTERS;
+    /// Monsters: the least radius that levels leave. Default 0.
+    min_radius(f32): f32 = 0.0, Length, MONSTERS;
+    /// Monsters: the most radius that levels give. Default: twice its `radius`.
+    max_radius(f32): Option<f32> = None, Length, MONSTERS;
+    /// Monsters and triggers: how far above or below it a subject may be. Default: any height.
+    vertical(f32): Option<f32> = None, Length, WATCHERS;
+    /// Monsters: whether its radii leave height out, so that only `vertical` bounds that. Default off.
+    column(bool): bool = false, Flag, MONSTERS;
     /// Monsters: how far it keeps what it has spotted, if that is more than `radius`. Default 0.
     lose_radius(f32): f32 = 0.0, Length, MONSTERS;
     /// Monsters: within this, neither cone nor stealth helps the subject. Default 0.
@@ -88,12 +109,24 @@ settings! {
     memory(f64): Option<f64> = None, Seconds, MONSTERS;
     /// Monsters: seconds after its spawn in which it spots nobody by sight. Default 0.
     grace(f64): f64 = 0.0, Seconds, MONSTERS;
-    /// Monsters: whether it sees through stealth. Default off.
-    true_sight(bool): bool = false, Flag, MONSTERS;
-    /// Monsters: factions of players that it does not watch for. Default none.
-    ignores(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, MONSTERS;
-    /// Monsters: factions of other monsters that it watches for. Default none.
-    hunts(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, MONSTERS;
+    /// Monsters: seconds for which it only suspects what it sees, before it spots it. Default 0.
+    notice_time(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Monsters: whether a host that embeds the engine is asked if its line of sight is clear. Default off.
+    ask_host(bool): bool = false, Flag, MONSTERS;
+    /// Monsters: seconds for which the host's answer is kept. Default 0: it is asked in every tick.
+    ask_every(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Whether a monster sees through `stealth`, and a player through `visible_within`. Default off.
+    true_sight(bool): bool = false, Flag, &[Player, Monster];
+    /// Monsters and triggers: factions of players that it does not watch for. Default none.
+    ignores(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, WATCHERS;
+    /// Monsters and triggers: factions of other monsters that it watches for. Default none.
+    hunts(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, WATCHERS;
+    /// Objects: above 0, makes it a trigger that reports who is within this distance. Default 0.
+    trigger_radius(f32): f32 = 0.0, Length, OBJECTS;
+    /// Objects: three or more corners, relative to its place, make it a trigger of that shape. Default none.
+    trigger_polygon(impl IntoIterator<Item = [f32; 2]> => Value::points): Arc<[Point]> = Arc::default(), Points, OBJECTS;
+    /// Triggers: how far outside its shape a subject goes before it has left. Default 0.
+    trigger_margin(f32): f32 = 0.0, Length, OBJECTS;
     /// Monsters: whether the engine has it chase what it spots. Default off: it only reports.
     chase(bool): bool = false, Flag, MONSTERS;
     /// Chasers: how far from where a fight began it gives up. Default 40.
@@ -156,6 +189,14 @@ impl EntityDef {
         {
             return Err(Error::invalid("wander", "cannot be combined with a path; keep one of the two"));
         }
+        if let Some(Value::Points(corners)) = self.get("trigger_polygon")
+            && matches!(corners.len(), 1 | 2)
+        {
+            return Err(Error::invalid(
+                "trigger_polygon",
+                format_args!("needs three corners or more, not {}", corners.len()),
+            ));
+        }
         Ok(())
     }
 
@@ -185,7 +226,14 @@ impl fmt::Debug for EntityDef {
 impl Settings {
     /// Without what is one entity's own.
     pub fn shared(&self) -> Self {
-        Self { tag: Own(None), path: Own(None), wander: Own(None), facing: Own(None), ..self.clone() }
+        Self {
+            tag: Own(None),
+            z: Own(None),
+            path: Own(None),
+            wander: Own(None),
+            facing: Own(None),
+            ..self.clone()
+        }
     }
 
     /// A def that names every setting of this kind of entity.

@@ -52,6 +52,8 @@ settings! {
     /// How far past a zone border or a view radius an entity goes before that counts, which stops
     /// flicker. With zones it must be less than half of `zone_size`. Default 0.
     view_margin(f32): f32 = 0.0, Length, &[];
+    /// How far above or below a player an entity may be and still be in view. Default: any height.
+    view_vertical(f32): Option<f32> = None, Length, &[];
     /// The most entities that a client knows: chasers of its player, then by priority, then the
     /// nearest. Default 0: no limit.
     view_limit(u32): u32 = 0, Whole(u32::MAX as u64), &[];
@@ -67,6 +69,10 @@ settings! {
     tile_size(f32): f32 = 1.0, Size, &[];
     /// Rectangles that block the tiles whose centres they hold.
     walls: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+    /// Like walls, but they bar only walking: water, a cliff.
+    barriers: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+    /// Like walls, but they bar only sight: smoke, a hedge.
+    screens: Vec<[f32; 4]> = Vec::new(), Areas, &[];
 }
 
 fn rings(rings: impl IntoIterator<Item = (f32, u8)>) -> Value {
@@ -82,6 +88,18 @@ impl MapDef {
     /// Adds walls: each `[x0, y0, x1, y1]` blocks the tiles whose centres it holds, and must hold one.
     pub fn walls(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
         self.0.walls.extend(areas);
+        self
+    }
+
+    /// Adds rectangles like [walls](Self::walls) that bar only walking: water, a cliff.
+    pub fn barriers(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
+        self.0.barriers.extend(areas);
+        self
+    }
+
+    /// Adds rectangles like [walls](Self::walls) that bar only sight: smoke, a hedge.
+    pub fn screens(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
+        self.0.screens.extend(areas);
         self
     }
 

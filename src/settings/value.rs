@@ -155,10 +155,11 @@ stored! {
     f32: Number(number) => narrow(*number), |number| (*number).into(), number.to_bits();
     f64: Number(number) => *number, |number| *number, number.to_bits();
     u8: Whole(whole) => *whole as u8, |whole| (*whole).into(), whole;
+    u16: Whole(whole) => *whole as u16, |whole| (*whole).into(), whole;
     u32: Whole(whole) => *whole as u32, |whole| (*whole).into(), whole;
     u64: Whole(whole) => *whole, |whole| *whole, whole;
     Point: Point(point) => *point, |point| *point, point.map(f32::to_bits);
-    Arc<[Point]>: Points(points) => points.clone(), |points| points.clone(), points.len();
+    Arc<[Point]>: Points(points) => points.clone(), |points| points.clone(), Vec::from_iter(points.iter().map(|at| at.map(f32::to_bits)));
     Vec<[f32; 4]>: Areas(areas) => areas.clone(), |areas| areas.clone(), areas.len();
     Set: Set(members) => Set(members.iter().fold(0, |set, member| set | 1 << (member % 64))),
         |set| bits(set.0).map(|bit| bit as u8).collect(), set.0;
@@ -179,7 +180,8 @@ macro_rules! into_value {
     )*};
 }
 
-into_value! { bool => Flag, f32 => Number, f64 => Number, u8 => Whole, u32 => Whole, u64 => Whole, }
+into_value! { bool => Flag, f32 => Number, f64 => Number, u8 => Whole, u16 => Whole,
+u32 => Whole, u64 => Whole, }
 
 /// Layers or factions, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::event::{AlertKind, EntityKind, Happening};
 use crate::geometry::{Point, Square, floor};
 use crate::ids::{Pair, Row};
-use crate::state::Map;
+use crate::state::{Map, Sighting};
 use crate::store::{BitSet, Paged, recycle};
 
 /// Lists of rows in any order, by key.
@@ -134,8 +134,9 @@ impl Ledger {
             map.known.read(viewer, |view| self.follow_views(view.subjects().map(|it| ((viewer, it), true))));
         }
         map.sightings
-            .keys()
-            .for_each(|&(monster, subject)| self.tracked[SPOTTED_BY].set(monster, subject, true));
+            .iter()
+            .filter(|(_, record)| !matches!(record, Sighting::Suspected(_)))
+            .for_each(|(&(monster, subject), _)| self.tracked[SPOTTED_BY].set(monster, subject, true));
     }
 
     pub fn follow_views(&mut self, changes: impl Iterator<Item = (Pair, bool)>) {
@@ -147,10 +148,12 @@ impl Ledger {
 
     pub fn follow_sight(&mut self, happenings: &[Happening]) {
         for happening in happenings {
-            if let (kind @ (AlertKind::Spotted | AlertKind::Lost), Some(subject)) =
-                (happening.kind(), happening.subject())
+            if let (
+                kind @ (AlertKind::Spotted | AlertKind::Lost | AlertKind::Entered | AlertKind::Exited),
+                Some(subject),
+            ) = (happening.kind(), happening.subject())
             {
-                self.tracked[SPOTTED_BY].set(happening.observer(), subject, kind == AlertKind::Spotted);
+                self.tracked[SPOTTED_BY].set(happening.observer(), subject, kind.is_begin());
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::event::{EntityKind, EntityRef};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
 use crate::state::{Address, Entities, World};
-use crate::store::{BitSet, copy_members};
+use crate::store::{BitSet, Paged, copy_members};
 
 #[derive(Clone, Copy, Default)]
 struct Identity {
@@ -22,6 +22,8 @@ pub(super) struct Roster {
     identities: Vec<Identity>,
     /// None for a row without an entity.
     kinds: Vec<Option<EntityKind>>,
+    /// None for layer 0 alone.
+    layers: Paged<Option<u64>>,
 }
 
 impl Roster {
@@ -33,6 +35,10 @@ impl Roster {
             self.identities[row as usize] =
                 Identity { tag: body.tag, slot: body.slot, version: body.version };
             self.kinds[row as usize] = entities.is_here(row).then_some(body.kind);
+            match entities.is_here(row).then(|| entities.profile(row).appearance.layers) {
+                None | Some(1) => _ = self.layers.take(row),
+                layers => *self.layers.entry(row) = layers,
+            }
         };
         match stale {
             Some([edited]) => edited.iter().for_each(write),
@@ -49,6 +55,8 @@ pub(super) struct MapPlaces {
     pub tick: u64,
     pub moved: BitSet,
     pub at: Vec<Point>,
+    /// Empty on a flat map.
+    pub z: Vec<f32>,
     pub roster: Arc<Roster>,
 }
 
@@ -60,9 +68,15 @@ impl Default for MapPlaces {
             tick: 0,
             moved: BitSet::EMPTY,
             at: Vec::new(),
+            z: Vec::new(),
             roster: Arc::default(),
         }
     }
+}
+
+fn refresh<T: Copy>(copy: &mut Vec<T>, from: &[T], stale: &[BitSet]) {
+    copy.extend_from_slice(&from[copy.len()..]);
+    stale.iter().filter(|_| !from.is_empty()).for_each(|rows| copy_members(copy, from, rows));
 }
 
 impl MapPlaces {
@@ -77,9 +91,14 @@ impl MapPlaces {
         self.roster = Arc::clone(roster);
         self.moved.clear();
         self.moved.extend(entities.places.moved());
-        let Some(stale) = stale else { return self.at = entities.places.at().to_vec() };
-        self.at.resize(entities.rows() as usize, [0.0; 2]);
-        stale.iter().for_each(|rows| copy_members(&mut self.at, entities.places.at(), rows));
+        let stale = stale.map_or(&[][..], |stale| stale);
+        refresh(&mut self.at, entities.places.at(), stale);
+        refresh(&mut self.z, entities.heights.at(), stale);
+    }
+
+    #[inline(always)]
+    pub fn z(&self, row: Row) -> f32 {
+        self.z.get(row as usize).copied().unwrap_or(0.0)
     }
 
     #[inline(always)]
@@ -100,7 +119,8 @@ impl MapPlaces {
     #[inline(always)]
     pub fn entity(&self, row: Row) -> Option<Entity> {
         let (kind, EntityRef { tag, id }) = (self.roster.kinds[row as usize]?, self.entity_ref(row));
-        Some(Entity { id, tag, kind, map: self.id, position: self.at[row as usize] })
+        let layers = self.roster.layers.value(row).unwrap_or(1);
+        Some(Entity { id, tag, kind, map: self.id, position: self.at[row as usize], z: self.z(row), layers })
     }
 }
 

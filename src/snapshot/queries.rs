@@ -28,6 +28,17 @@ pub struct Entity {
     pub map: MapId,
     /// Where on that map.
     pub position: [f32; 2],
+    /// Its height.
+    pub z: f32,
+    pub(super) layers: u64,
+}
+
+impl Entity {
+    /// Whether it is on this layer: a filter for any query.
+    #[inline]
+    pub fn is_on(&self, layer: u8) -> bool {
+        self.layers.checked_shr(layer.into()).is_some_and(|layers| layers & 1 == 1)
+    }
 }
 
 /// The world at the end of one tick. It never changes, and holding it stalls nothing.
@@ -133,7 +144,7 @@ impl Snapshot {
         Ok(rows.iter().filter(|&&row| moved.contains(row)).filter_map(|&row| map.entity(row)))
     }
 
-    /// Whom this monster has spotted.
+    /// Whom this monster has spotted, or who is inside this trigger.
     ///
     /// # Errors
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
@@ -171,6 +182,23 @@ impl Snapshot {
         let centre = centre.into();
         limits::point("at", centre).and(limits::length("radius", radius))?;
         Ok(self.searchable(map)?.in_circle(centre, radius))
+    }
+
+    /// Like [`within`](Self::within), around a point with a height.
+    ///
+    /// # Errors
+    /// As for [`within`](Self::within).
+    pub fn within_sphere(
+        &self,
+        map: MapId,
+        centre: impl Into<[f32; 3]>,
+        radius: f32,
+    ) -> Result<impl Iterator<Item = Entity>> {
+        let [x, y, z] = centre.into();
+        limits::coordinate("z", z)?;
+        Ok(self.within(map, [x, y], radius)?.filter(move |it| {
+            distance_squared(it.position, [x, y]) + (it.z - z) * (it.z - z) <= radius * radius
+        }))
     }
 
     /// Every entity in the closed rectangle `[x0, y0, x1, y1]`.

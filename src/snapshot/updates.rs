@@ -14,6 +14,8 @@ pub struct Update {
     pub subject: EntityRef,
     /// Where it stands at the end of the tick.
     pub position: [f32; 2],
+    /// Its height then.
+    pub z: f32,
 }
 
 /// Every new place that one player's client must be sent in a tick.
@@ -34,8 +36,12 @@ impl<'a> UpdateBatch<'a> {
     /// At least one. The client knew each before the tick, and still does.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Update> + use<'a> {
-        let (name, at) = (self.places.namer(), &self.places.at[..]);
-        self.subjects.iter().map(move |&row| Update { subject: name(row), position: at[row as usize] })
+        let (name, at, z) = (self.places.namer(), &self.places.at[..], &self.places.z[..]);
+        self.subjects.iter().map(move |&row| Update {
+            subject: name(row),
+            position: at[row as usize],
+            z: z.get(row as usize).copied().unwrap_or(0.0),
+        })
     }
 }
 

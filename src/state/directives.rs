@@ -21,6 +21,8 @@ named_enum! {
         Show = "show",
         /// Never visible.
         Hide = "hide",
+        /// Visible at any distance whenever the pair is eligible: a party member.
+        Far = "far",
     }
 }
 
@@ -84,6 +86,40 @@ impl<T: Copy> Ties<T> {
     }
 }
 
+/// Whom monsters do not watch for, each with the last tick of the engine in which that holds.
+#[derive(Default)]
+pub(crate) struct Forgotten {
+    pub until: Ties<u64>,
+    by_end: BTreeSet<(u64, (Slot, Slot))>,
+}
+
+impl Forgotten {
+    pub(super) fn set(&mut self, pair: (Slot, Slot), until: Option<u64>) {
+        self.until.get(pair).inspect(|&old| _ = self.by_end.remove(&(old, pair)));
+        self.until.set(pair, until);
+        self.by_end.extend(until.map(|until| (until, pair)));
+    }
+
+    /// Takes out one pair whose time is over in this tick.
+    pub(super) fn pop_over(&mut self, tick: u64) -> Option<(Slot, Slot)> {
+        let &(_, pair) = self.by_end.first().filter(|(until, _)| *until < tick)?;
+        self.set(pair, None);
+        Some(pair)
+    }
+
+    pub(super) fn remove_all_of(&mut self, slot: Slot) {
+        if !self.until.is_empty() {
+            Vec::from_iter(self.until.pairs_of(slot)).into_iter().for_each(|pair| self.set(pair, None));
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub is_clear: bool,
+    pub given: Time,
+}
+
 /// Those of one map.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Directives {
@@ -96,6 +132,8 @@ pub(crate) struct Directives {
     pub shunned: FxHashMap<Pair, u64>,
     /// Pairs whose force was changed in this tick, or that are forced and had an edit.
     pub reforced: Vec<Pair>,
+    /// What the host said of lines of sight, while that holds.
+    pub answers: FxHashMap<Pair, Answer>,
 }
 
 impl Directives {

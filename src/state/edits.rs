@@ -1,12 +1,13 @@
-//! The ways in which commands change the world. Each checks first and then cannot fail.
+//! Commands that add, change and remove maps and entities. Like all, each checks first and then cannot fail.
 
-use super::{Address, Body, Facing, Force, Map, Presence, World};
+use super::{Address, Body, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::geometry::Point;
-use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
+use crate::ids::{EntityId, MapId, MapSlot, Slot};
 use crate::settings::{EntityDef, MapDef, Settings};
 use crate::store::grown;
+use crate::terrain::Aspect;
 
 /// `base` with what the def names: as the settings that entities share, and those that are one's own.
 fn checked(def: &EntityDef, base: Settings, kind: EntityKind, map: &Map) -> Result<(Settings, Settings)> {
@@ -55,8 +56,8 @@ impl World {
         Ok(())
     }
 
-    pub fn set_wall(&mut self, id: MapId, area: [f32; 4], blocked: bool) -> Result<()> {
-        self.map_mut(self.map_slot(id)?).set_wall(area, blocked)?;
+    pub fn set_wall(&mut self, id: MapId, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
+        self.map_mut(self.map_slot(id)?).set_wall(area, only, blocked)?;
         self.commanded = true;
         Ok(())
     }
@@ -70,7 +71,7 @@ impl World {
         def: &EntityDef,
     ) -> Result<()> {
         let slot = self.map_slot(map)?;
-        self.map(slot).check_holds("at", at).and(self.map(slot).check_room())?;
+        self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
         let (shared, own) = checked(def, Settings::default(), kind, self.map(slot))?;
         let (serial, tick, tick_rate) = (self.next_serial(), self.tick, self.config.tick_rate);
         let map = self.edit(slot);
@@ -84,7 +85,7 @@ impl World {
             serial,
             kind,
         };
-        let row = map.admit(body, map.time(tick), at);
+        let row = map.admit(body, map.time(tick), [at[0], at[1], own.z.0.unwrap_or(0.0)]);
         map.take_own(row, own);
         self.register(Address { version: id.version, row, map: slot });
         Ok(())
@@ -119,6 +120,7 @@ impl World {
         let Body { tag, serial, .. } = *self.body(self.directory[slot as usize]);
         self.by_tag.get_mut().map(|by_tag| by_tag.remove(&(tag, serial)));
         self.forced.remove_all_of(slot);
+        self.forgotten.remove_all_of(slot);
         self.readdress(slot, Address::default());
         self.removed.push(slot);
     }
@@ -133,151 +135,14 @@ impl World {
                 "is fixed at spawn, so that ends carry the same tag as their begins",
             ));
         }
+        let walks = own.path.0.as_ref().is_some_and(|path| !path.is_empty()) || own.wander.0 > Some(0.0);
+        if walks || own.chase || own.z.0.is_some() {
+            self.map(map).check_unattached(row)?;
+        }
         let map = self.edit(map);
         map.entities.set(row, shared, tick_rate);
         map.take_own(row, own);
         self.reforce(id.slot);
         Ok(())
-    }
-
-    /// Makes the common move, that of a living entity which only the host moves, within its map.
-    /// Anything else is left undone.
-    #[inline(always)]
-    pub fn try_step(&mut self, id: EntityId, to: Point) -> bool {
-        let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
-        let Some(Some(map)) = self.maps.get_mut(usize::from(map)) else { return false };
-        (version == id.version) & (id.engine == self.engine) && map.try_step(row, to)
-    }
-
-    pub fn check_moves(&self, moves: &[(EntityId, Point)]) -> Result<()> {
-        moves.iter().enumerate().try_for_each(|(index, &(id, to))| {
-            let checked = self.address(id).and_then(|address| self.map(address.map).check_holds("to", to));
-            checked.map_err(|error| error.after(format_args!("move {index}")))
-        })
-    }
-
-    pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Point) -> Result<()> {
-        let Address { map: from, row, .. } = self.address(id)?;
-        let onto = onto.map_or(Ok(from), |map| self.map_slot(map))?;
-        self.map(onto).check_holds("to", to)?;
-        if onto != from {
-            self.map(onto).check_room()?;
-        }
-        self.commanded |= self.map(from).fights.chasers.contains_key(&row);
-        let map = self.map_mut(from);
-        map.walkers.stop(row);
-        map.release(row);
-        map.review_driven(row);
-        let row = if onto == from { row } else { self.travel(id.slot, onto, to) };
-        self.map_mut(onto).entities.place(row, to);
-        Ok(())
-    }
-
-    /// Gives an entity a row on another map: the one it had, if it began the tick there.
-    fn travel(&mut self, slot: Slot, onto: MapSlot, to: Point) -> Row {
-        self.reforce(slot);
-        let (from, tick, tick_rate) = (self.directory[slot as usize], self.tick, self.config.tick_rate);
-        let origin = *self.travellers.entry(slot).or_insert(from);
-        let old = self.edit(from.map);
-        let (body, facing) = (*old.entities.body(from.row), Facing(old.entities.facing(from.row)));
-        let (settings, born) = (old.entities.profile(from.row).settings.clone(), old.entities.born(from.row));
-        let (blind, old_time) = (old.directives.blind.remove(&from.row), old.time(tick));
-        old.dismiss(from.row, Presence::Departed);
-
-        let new = self.edit(onto);
-        let ahead = new.time(tick) - old_time;
-        let row = if origin.map == onto {
-            new.entities.set_presence(origin.row, Presence::Here);
-            new.entities.set(origin.row, settings, tick_rate);
-            origin.row
-        } else {
-            let profile = new.entities.profiles.acquire(body.kind, settings, tick_rate);
-            new.admit(Body { profile, ..body }, born + ahead, to)
-        };
-        new.review_driven(row);
-        new.entities.face(row, facing);
-        new.entities.places.touch(row);
-        new.directives
-            .blind
-            .extend(blind.map(|ticks| (row, ticks.start + ahead..ticks.end.saturating_add(ahead))));
-        self.readdress(slot, Address { row, map: onto, ..from });
-        self.reforce(slot);
-        row
-    }
-
-    pub fn walk(&mut self, id: EntityId, to: Point) -> Result<()> {
-        let Address { map, row, .. } = self.address(id)?;
-        self.map(map).check_holds("to", to)?;
-        self.commanded |= self.map(map).fights.chasers.contains_key(&row);
-        let map = self.map_mut(map);
-        map.release(row);
-        map.walkers.walk(row, map.entities.at(row), to);
-        map.review_driven(row);
-        Ok(())
-    }
-
-    pub fn force(&mut self, viewer: EntityId, subject: EntityId, force: Force) -> Result<()> {
-        self.address_of_kind(viewer, EntityKind::Player, "have a view").and(self.address(subject))?;
-        if viewer == subject {
-            return Err(Error::new(
-                ErrorKind::InvalidValue,
-                "a player never sees itself; name another subject",
-            ));
-        }
-        self.forced.set((viewer.slot, subject.slot), Some(force).filter(|&force| force != Force::Auto));
-        self.note_force((viewer.slot, subject.slot));
-        Ok(())
-    }
-
-    /// No index finds a forced pair that is far apart, so view is told of it. One of the two may be
-    /// on its way back to the other's map, so the rows they began the tick in count too.
-    fn note_force(&mut self, slots: (Slot, Slot)) {
-        self.commanded = true;
-        let rows = |slot: Slot| [Some(self.directory[slot as usize]), self.travellers.get(&slot).copied()];
-        let (viewers, subjects) = (rows(slots.0), rows(slots.1));
-        for viewer in viewers.into_iter().flatten() {
-            for subject in subjects.into_iter().flatten().filter(|subject| subject.map == viewer.map) {
-                self.edit(viewer.map).directives.reforced.push((viewer.row, subject.row));
-            }
-        }
-    }
-
-    pub(super) fn reforce(&mut self, slot: Slot) {
-        if !self.forced.is_empty() {
-            self.forced.pairs_of(slot).collect::<Vec<_>>().into_iter().for_each(|pair| self.note_force(pair));
-        }
-    }
-
-    pub fn provoke(&mut self, monster: EntityId, by: EntityId) -> Result<()> {
-        self.address_of_kind(monster, EntityKind::Monster, "be provoked")?;
-        if self.body(self.address(by)?).kind == EntityKind::Object || monster == by {
-            return Err(Error::new(
-                ErrorKind::WrongKind,
-                "only a player or another monster can provoke a monster",
-            ));
-        }
-        self.provoked.push((monster.slot, by.slot));
-        self.commanded = true;
-        Ok(())
-    }
-
-    pub fn order_target(&mut self, chaser: EntityId, subject: EntityId) -> Result<()> {
-        let (Address { map, row, .. }, _) = (self.address(chaser)?, self.address(subject)?);
-        if !self.map(map).entities.profile(row).chase {
-            return Err(Error::new(ErrorKind::WrongKind, "only a chaser has a target; set chase first"));
-        }
-        let subject = self.row_on(map, subject.slot);
-        let fights = &mut self.map_mut(map).fights;
-        match (fights.chasers.get_mut(&row), subject) {
-            (Some(chaser), Some(subject)) if !chaser.homing && chaser.has_spotted(subject) => {
-                chaser.ordered_target = Some(subject);
-                fights.awake.insert(row);
-                Ok(())
-            }
-            _ => Err(Error::new(
-                ErrorKind::NotNow,
-                "a chaser can only target someone it has spotted; provoke it first",
-            )),
-        }
     }
 }

@@ -10,7 +10,7 @@ use crate::error::{Result, ensure};
 use crate::event::{EntityKind, EntityRef, Reason};
 use crate::geometry::Point;
 use crate::ids::{EntityId, Pair, Row, Slot, Time, is_time};
-use crate::limits::MAX_ROWS;
+use crate::limits::{MAX_COORDINATE, MAX_ROWS};
 use crate::settings::Settings;
 use crate::store::{BitSet, Paged, put};
 
@@ -55,6 +55,8 @@ pub(crate) struct Entities {
     bodies: Vec<Body>,
     born: Vec<Time>,
     pub places: Trail<Point>,
+    /// Empty until something on the map leaves the ground.
+    pub heights: Trail<f32>,
     facings: Paged<Facing>,
     pub profiles: Profiles,
     free: Vec<Row>,
@@ -69,6 +71,11 @@ pub(crate) struct Entities {
     census: [u32; 3],
     #[serde(skip)]
     packs: BTreeSet<(u64, Row)>,
+    #[serde(skip)]
+    triggers: u32,
+    /// Monsters with `ask_host`.
+    #[serde(skip)]
+    pub askers: BitSet,
 }
 
 impl Entities {
@@ -99,6 +106,21 @@ impl Entities {
     #[inline(always)]
     pub fn at(&self, row: Row) -> Point {
         self.places.at()[row as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_tall(&self) -> bool {
+        !self.heights.at().is_empty()
+    }
+
+    #[inline(always)]
+    pub fn z(&self, row: Row) -> f32 {
+        self.heights.at().get(row as usize).copied().unwrap_or(0.0)
+    }
+
+    pub fn point(&self, row: Row) -> [f32; 3] {
+        let [x, y] = self.at(row);
+        [x, y, self.z(row)]
     }
 
     pub fn facing(&self, row: Row) -> [f64; 2] {
@@ -138,6 +160,11 @@ impl Entities {
         self.census[kind as usize].into()
     }
 
+    /// Monsters and triggers.
+    pub fn watchers(&self) -> u64 {
+        self.count(EntityKind::Monster) + u64::from(self.triggers)
+    }
+
     pub fn population(&self) -> u64 {
         self.census.iter().copied().map(u64::from).sum()
     }
@@ -170,6 +197,22 @@ impl Entities {
         self.places.set(row, to);
     }
 
+    #[inline(always)]
+    pub(super) fn raise(&mut self, row: Row, z: f32) {
+        if self.z(row) != z {
+            self.leave_the_ground();
+            self.heights.set(row, z);
+            self.places.touch(row);
+        }
+    }
+
+    #[inline(always)]
+    fn leave_the_ground(&mut self) {
+        if !self.is_tall() {
+            self.heights = Trail::of_defaults(self.bodies.len());
+        }
+    }
+
     pub fn face(&mut self, row: Row, facing: Facing) {
         if self.facings.value(row) != facing {
             *self.facings.entry(row) = facing;
@@ -180,11 +223,15 @@ impl Entities {
     }
 
     /// The body's profile must have been acquired.
-    pub(super) fn add(&mut self, body: Body, born: Time, at: Point) -> Row {
+    pub(super) fn add(&mut self, body: Body, born: Time, [x, y, z]: [f32; 3]) -> Row {
         let row = self.free.pop().unwrap_or(self.rows());
         put(&mut self.bodies, row as usize, body);
         put(&mut self.born, row as usize, born);
-        self.places.start(row, at);
+        self.places.start(row, [x, y]);
+        if self.is_tall() || z != 0.0 {
+            self.leave_the_ground();
+            self.heights.start(row, z);
+        }
         self.enrol(row, true);
         self.note_edit(row, true);
         row
@@ -208,7 +255,7 @@ impl Entities {
         self.profiles.release(old);
     }
 
-    fn note_edit(&mut self, row: Row, matters_to_view: bool) {
+    pub(super) fn note_edit(&mut self, row: Row, matters_to_view: bool) {
         self.edited.insert(row);
         self.stirred.insert(row);
         if matters_to_view {
@@ -221,6 +268,10 @@ impl Entities {
         let profile = &self.profiles[self.bodies[row as usize].profile];
         let count = &mut self.census[profile.kind as usize];
         *count = if joins { *count + 1 } else { *count - 1 };
+        if profile.is_trigger {
+            self.triggers = if joins { self.triggers + 1 } else { self.triggers - 1 };
+        }
+        self.askers.set(row, joins && profile.ask_host);
         if let Some(pack) = profile.pack.filter(|_| profile.chase) {
             _ = if joins { self.packs.insert((pack, row)) } else { self.packs.remove(&(pack, row)) };
         }
@@ -247,6 +298,12 @@ impl Entities {
         ensure(
             [self.born.len(), self.places.at().len()] == [rows; 2] && rows <= MAX_ROWS,
             "the counts of entities",
+        )?;
+        let (heights, is_height) = (&self.heights, |z: &f32| z.abs() <= MAX_COORDINATE);
+        ensure(
+            [0, rows].contains(&heights.at().len())
+                && heights.at().iter().chain(heights.was()).all(is_height),
+            "the heights",
         )?;
         let is_sound = |row| {
             let Body { profile, kind, serial, .. } = *self.body(row);
@@ -278,9 +335,9 @@ impl Entities {
         Ok(())
     }
 
-    /// Whether one more entity can be given a row in this tick.
-    pub(super) fn has_room(&self) -> bool {
-        !self.free.is_empty() || self.bodies.len() < MAX_ROWS
+    /// Whether so many more can be given a row in this tick.
+    pub(super) fn has_room(&self, more: usize) -> bool {
+        self.bodies.len() - self.free.len() + more <= MAX_ROWS
     }
 
     /// Makes now the new before, and frees the rows that were left.
@@ -296,6 +353,7 @@ impl Entities {
             }
         }
         self.places.end_tick();
+        self.heights.end_tick();
         [&mut self.edited, &mut self.recast, &mut self.stirred].into_iter().for_each(BitSet::clear);
     }
 }

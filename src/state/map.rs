@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::directives::Directives;
 use super::duty::Duty;
 use super::entities::{Body, Entities, Facing, Presence};
+use super::families::Families;
 use super::fights::Fights;
 use super::known::Known;
 use super::trail::Trail;
@@ -18,13 +19,16 @@ use crate::ids::{Pair, Row, Time};
 use crate::limits;
 use crate::settings::{EntityDef, MapDef, MapSettings, Settings, ViewMode};
 use crate::store::BitSet;
-use crate::terrain::Walls;
+use crate::terrain::{Aspect, Obstacles, Walls};
 
-/// The record of a monster and someone it has spotted.
+/// The record of a monster or trigger, and one subject.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Sighting {
-    /// The first of the ticks in a row in which the subject has not been sensed.
-    pub unsensed_since: Option<Time>,
+pub(crate) enum Sighting {
+    /// With the first of the ticks in a row in which the subject has not been sensed.
+    Spotted(Option<Time>),
+    /// With the tick in which it is spotted, if it is seen until then.
+    Suspected(Time),
+    Inside,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +39,7 @@ pub(crate) struct Map {
     /// Is in the world's list of maps that the coming tick visits.
     #[serde(skip)]
     pub(super) awake: bool,
-    /// Entities that may be walking or fighting, which a `move` has to stop.
+    /// Entities that may be walking, fighting or attached, so that a `move` takes more than a new place.
     #[serde(skip)]
     pub(super) driven: BitSet,
     pub entities: Entities,
@@ -47,8 +51,8 @@ pub(crate) struct Map {
     /// How far its clock is ahead of the engine's.
     pub(super) clock: Time,
     pub def: MapSettings,
-    pub walls: Walls,
-    /// Where walls changed in this tick.
+    pub obstacles: Obstacles,
+    /// Where what bars sight changed in this tick.
     #[serde(skip)]
     rewalled: Vec<Rect>,
     /// On a map with zones, the column and row of each entity's zone.
@@ -59,6 +63,7 @@ pub(crate) struct Map {
     pub sightings: FxHashMap<Pair, Sighting>,
     pub overloaded: bool,
     pub directives: Directives,
+    pub families: Families,
     pub walkers: Walkers,
     pub fights: Fights,
 }
@@ -66,9 +71,15 @@ pub(crate) struct Map {
 impl Map {
     pub(super) fn new(MapDef(mut def): MapDef, seed: u64) -> Result<Self> {
         def.check()?;
-        let mut walls = Walls::new(def.origin, def.size, def.tile_size)?;
-        for area in std::mem::take(&mut def.walls) {
-            walls.set(area, true).map_err(|error| error.about("walls"))?;
+        let mut obstacles = Obstacles::new(Walls::new(def.origin, def.size, def.tile_size)?);
+        for (key, areas, only) in [
+            ("walls", &mut def.walls, None),
+            ("barriers", &mut def.barriers, Some(Aspect::Walking)),
+            ("screens", &mut def.screens, Some(Aspect::Sight)),
+        ] {
+            std::mem::take(areas)
+                .into_iter()
+                .try_for_each(|area| obstacles.set(area, only, true).map_err(|error| error.about(key)))?;
         }
         Ok(Self {
             bounds: def.bounds(),
@@ -88,8 +99,9 @@ impl Map {
             directives: Directives::default(),
             walkers: Walkers { streams: (seed, 0), ..Walkers::default() },
             fights: Fights::default(),
+            families: Families::default(),
             def,
-            walls,
+            obstacles,
         })
     }
 
@@ -117,16 +129,16 @@ impl Map {
             .unwrap_or_else(|| Error::new(ErrorKind::OffMap, message).about(setting))
     }
 
-    pub(super) fn check_room(&self) -> Result<()> {
+    pub(super) fn check_room(&self, more: usize) -> Result<()> {
         let message = "the map has no room for more entities until a tick has cleared those that left";
-        if self.entities.has_room() { Ok(()) } else { Err(Error::new(ErrorKind::Limit, message)) }
+        if self.entities.has_room(more) { Ok(()) } else { Err(Error::new(ErrorKind::Limit, message)) }
     }
 
     /// Monster and player pairs, and viewer and entity pairs.
     pub fn pairs_possible(&self) -> u64 {
         let seen =
             if self.def.view == ViewMode::Off { 0 } else { self.entities.population().saturating_sub(1) };
-        self.entities.count(EntityKind::Player) * (self.entities.count(EntityKind::Monster) + seen)
+        self.entities.count(EntityKind::Player) * (self.entities.watchers() + seen)
     }
 
     /// Entities to a unit of area, were they spread evenly.
@@ -155,6 +167,7 @@ impl Map {
         let profile = self.entities.profile(row);
         let mut settings = profile.settings.clone();
         settings.tag.0 = Some(self.entities.body(row).tag);
+        settings.z.0 = Some(self.entities.z(row));
         settings.facing.0 = Some(degrees(self.entities.facing(row)) as f32);
         match self.walkers.get(row).map(|walker| &walker.duty) {
             Some(Duty::Path(path)) => settings.path.0 = Some(path.waypoints.clone()),
@@ -176,6 +189,9 @@ impl Map {
     pub fn settle_zones(&mut self) {
         if self.def.view != ViewMode::Zones {
             return;
+        }
+        if self.def.view_vertical.is_some() {
+            self.entities.heights.moved().iter().for_each(|row| self.zones.touch(row));
         }
         let (side, margin) = (f64::from(self.def.zone_size), f64::from(self.def.view_margin));
         let origin = self.def.origin.map(f64::from);
@@ -202,18 +218,19 @@ impl Map {
 
     /// Makes the common move, that of an entity which only the host moves, unless it is off the map.
     #[inline(always)]
-    pub(super) fn try_step(&mut self, row: Row, to: Point) -> bool {
+    pub(super) fn try_step(&mut self, row: Row, to: Point, z: Option<f32>) -> bool {
         let steps = self.awake & self.bounds.contains(to) & !self.driven.contains(row);
         if steps {
             self.entities.place(row, to);
+            z.inspect(|&z| self.entities.raise(row, z));
         }
         steps
     }
 
-    pub(super) fn admit(&mut self, body: Body, born: Time, at: Point) -> Row {
+    pub(super) fn admit(&mut self, body: Body, born: Time, at: [f32; 3]) -> Row {
         let row = self.entities.add(body, born, at);
         if self.def.view == ViewMode::Zones {
-            self.zones.start(row, self.zone_at(at));
+            self.zones.start(row, self.zone_at([at[0], at[1]]));
             self.newcomers.insert(row);
         }
         if body.kind == EntityKind::Player {
@@ -224,6 +241,11 @@ impl Map {
     }
 
     pub(super) fn dismiss(&mut self, row: Row, presence: Presence) {
+        if !self.families.is_empty() {
+            Vec::from_iter(self.families.children_of(row).chain([row]))
+                .into_iter()
+                .for_each(|child| self.detach(child));
+        }
         self.walkers.stop(row);
         self.driven.remove(row);
         self.entities.set_presence(row, presence);
@@ -234,13 +256,14 @@ impl Map {
         if let Some(degrees) = own.facing.0 {
             self.entities.face(row, Facing(direction(degrees)));
         }
+        own.z.0.inspect(|&z| self.entities.raise(row, z));
         self.walkers.assign(row, self.entities.at(row), own.path.0, own.wander.0);
         self.review_driven(row);
     }
 
     pub(super) fn review_driven(&mut self, row: Row) {
         let fights = self.entities.profile(row).chase || self.fights.chasers.contains_key(&row);
-        self.driven.set(row, fights || self.walkers.get(row).is_some());
+        self.driven.set(row, fights || self.walkers.get(row).is_some() || self.families.is_child(row));
     }
 
     /// The host has taken the entity over, with a move or a walk.
@@ -254,11 +277,13 @@ impl Map {
         }
     }
 
-    pub(super) fn set_wall(&mut self, area: [f32; 4], blocked: bool) -> Result<()> {
-        let version = self.walls.version;
-        self.walls.set(area, blocked)?;
-        if self.walls.version != version {
+    pub(super) fn set_wall(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
+        let [sight, walking] = [self.obstacles.sight().version, self.obstacles.walking().version];
+        self.obstacles.set(area, only, blocked)?;
+        if self.obstacles.sight().version != sight {
             self.rewalled.push(Rect::from_corners(area).widened(self.def.tile_size));
+        }
+        if self.obstacles.walking().version != walking {
             self.walkers.active.extend(&self.walkers.stuck);
             self.walkers.stuck.clear();
         }
@@ -269,6 +294,7 @@ impl Map {
         self.entities.end_tick();
         self.zones.end_tick();
         self.newcomers.clear();
+        self.families.end_tick();
         self.rewalled.clear();
         self.directives.reforced.clear();
         if self.sightings.capacity() > 16 * self.sightings.len() + 1024 {

@@ -8,9 +8,12 @@ mod directives;
 mod duty;
 mod edits;
 mod entities;
+mod families;
 mod fights;
 mod known;
 mod map;
+mod moves;
+mod orders;
 mod profile;
 mod revive;
 mod saving;
@@ -26,7 +29,7 @@ use rustc_hash::FxHashMap;
 
 pub use directives::Force;
 
-pub(crate) use directives::{Directives, Ties};
+pub(crate) use directives::{Answer, Directives, Forgotten, Ties};
 pub(crate) use duty::{Duty, distance};
 pub(crate) use entities::{Body, Entities, Facing, Presence};
 pub(crate) use fights::{Call, Chaser, Fight, FightId, Fights, Pursuit};
@@ -79,6 +82,7 @@ pub(crate) struct World {
     /// How many entities and maps there have been.
     serials: u64,
     pub forced: Ties<Force>,
+    pub forgotten: Forgotten,
     /// Monsters, and who provoked them, in this tick.
     provoked: Vec<(Slot, Slot)>,
     /// Entities that changed map in this tick, with the row in which they began it.
@@ -208,6 +212,10 @@ impl World {
 
     /// Hands each map what was commanded of pairs that have ended up on it.
     pub fn begin_tick(&mut self) {
+        while let Some((monster, _)) = self.forgotten.pop_over(self.tick) {
+            let Address { map, row, .. } = self.directory[monster as usize];
+            self.map_mut(map).entities.stir(row);
+        }
         for index in 0..self.provoked.len() {
             self.pair_of(self.provoked[index]).inspect(|&(map, _)| _ = self.map_mut(map));
         }

@@ -17,9 +17,12 @@ pub(crate) struct Appearance {
     /// The layers it sees.
     pub looks_at: u64,
     pub layers: u64,
+    pub requires: u64,
     pub hidden: bool,
+    pub true_sight: bool,
     pub priority: u8,
     pub visible_from: f32,
+    pub visible_within: f32,
     pub view_radius: Option<f32>,
     pub view_limit: Option<u32>,
 }
@@ -37,10 +40,11 @@ impl Appearance {
 pub(crate) struct Profile {
     pub appearance: Appearance,
     pub kind: EntityKind,
-    /// How far a spotted subject stays sensed.
-    pub outer_radius: f32,
+    pub is_trigger: bool,
     pub memory_ticks: Time,
     pub grace_ticks: Time,
+    pub notice_ticks: Time,
+    pub answer_ticks: Time,
     /// Sine and cosine of half the cone, unless it is a full circle.
     pub half_cone: Option<(f64, f64)>,
     pub settings: Settings,
@@ -63,13 +67,19 @@ impl Profile {
             appearance: Appearance {
                 looks_at: settings.sees.unwrap_or(settings.layers).0,
                 layers: settings.layers.0,
+                requires: settings.requires.0,
                 hidden: settings.hidden,
+                true_sight: settings.true_sight && kind == EntityKind::Player,
+                visible_within: settings.visible_within,
                 priority: settings.priority,
                 visible_from: settings.visible_from,
                 view_radius: settings.view_radius,
                 view_limit: settings.view_limit,
             },
-            outer_radius: settings.radius.max(settings.lose_radius),
+            is_trigger: kind == EntityKind::Object
+                && (settings.trigger_radius > 0.0 || !settings.trigger_polygon.is_empty()),
+            notice_ticks: ticks(settings.notice_time, tick_rate),
+            answer_ticks: ticks(settings.ask_every, tick_rate).max(1),
             memory_ticks: ticks(settings.memory.unwrap_or(unset_memory), tick_rate),
             grace_ticks: ticks(settings.grace, tick_rate),
             half_cone: (settings.fov < 360.0)
@@ -83,7 +93,7 @@ impl Profile {
     /// Whether it has sight pairs as an observer.
     #[inline(always)]
     pub fn watches(&self) -> bool {
-        self.kind == EntityKind::Monster
+        (self.kind == EntityKind::Monster) | self.is_trigger
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The checksum catches accidents. This catches whatever could make the engine panic or hang.
 
-use super::{Errand, Map, Trip, Walker};
+use super::{Errand, Map, Sighting, Trip, Walker};
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::Point;
@@ -15,9 +15,8 @@ impl Map {
         let damaged = |error| Error::bad_save(format_args!("is damaged: {error}"));
         self.def.check().map_err(damaged)?;
         self.bounds = self.def.bounds();
-        let fresh = Walls::new(self.def.origin, self.def.size, self.def.tile_size).map_err(damaged)?;
-        let saved = std::mem::replace(&mut self.walls, fresh);
-        ensure(self.walls.revive(saved), "the walls")?;
+        let open = Walls::new(self.def.origin, self.def.size, self.def.tile_size).map_err(damaged)?;
+        ensure(self.obstacles.revive(&open), "the walls")?;
         self.entities.revive(tick_rate)?;
         ensure(self.has_sound_places() && is_time(self.clock), "the places")?;
 
@@ -29,6 +28,7 @@ impl Map {
         )?;
         (0..entities.rows()).filter(|&row| is_player(row)).for_each(|row| self.known.make_room(row));
         ensure(self.directives.reforced.iter().all(|&(viewer, _)| is_player(viewer)), "the forced pairs")?;
+        ensure(self.families.revive(entities), "the attachments")?;
         ensure(self.has_sound_pairs(), "the pairs")?;
         ensure(self.has_sound_walkers(), "the walkers")?;
         ensure(self.has_sound_fights(), "the fights")?;
@@ -60,7 +60,15 @@ impl Map {
         let (entities, directives) = (&self.entities, &self.directives);
         let is_pair = |&(observer, subject): &Pair| self.is_row(observer) && self.is_row(subject);
         let is_live = |&(observer, subject): &Pair| entities.is_taken(observer) && entities.is_taken(subject);
-        self.sightings.iter().all(|(pair, record)| is_live(pair) && record.unsensed_since.is_none_or(is_time))
+        self.sightings.iter().all(|(pair, record)| {
+            is_live(pair)
+                && match (entities.body(pair.0).kind, *record) {
+                    (EntityKind::Monster, Sighting::Spotted(since)) => since.is_none_or(is_time),
+                    (EntityKind::Monster, Sighting::Suspected(_))
+                    | (EntityKind::Object, Sighting::Inside) => true,
+                    _ => false,
+                }
+        }) && directives.answers.iter().all(|(pair, answer)| is_live(pair) && is_time(answer.given))
             && directives.reforced.iter().all(is_live)
             && directives.nudged.keys().chain(directives.shunned.keys()).all(is_pair)
             && directives.blind.iter().all(|(&row, ticks)| self.is_row(row) && is_time(ticks.start))
@@ -91,13 +99,16 @@ impl Map {
                 && walker.duty.is_sound(self.bounds)
                 && walker.route.iter().all(|&at| self.bounds.contains(at))
         };
-        walkers
-            .all
-            .iter()
-            .all(|(row, walker)| walker.as_deref().is_none_or(|it| self.is_here(row) && is_sound(it)))
-            && walkers.active.iter().chain(walkers.stuck.iter()).all(|row| walkers.get(row).is_some())
+        walkers.all.iter().all(|(row, walker)| {
+            walker
+                .as_deref()
+                .is_none_or(|it| self.is_here(row) && !self.families.is_child(row) && is_sound(it))
+        }) && walkers.active.iter().chain(walkers.stuck.iter()).all(|row| walkers.get(row).is_some())
             && walkers.streams.1 < 1 << 60
-            && walkers.planner.as_deref().is_none_or(|planner| planner.is_sound(self.bounds, &self.walls))
+            && walkers
+                .planner
+                .as_deref()
+                .is_none_or(|planner| planner.is_sound(self.bounds, self.obstacles.walking()))
     }
 
     fn has_sound_fights(&self) -> bool {

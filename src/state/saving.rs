@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Body, Force, Map, World};
+use super::{Address, Force, Map, World};
 use crate::config::Config;
 use crate::envelope::{self, Sort};
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::Point;
 use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Register, Row, Slot, Time, is_time};
-use crate::limits::{MAX_ENTITIES, MAX_MAPS};
+use crate::limits::{MAX_COORDINATE, MAX_ENTITIES, MAX_MAPS};
 use crate::settings::{EntityDef, Settings};
 use crate::store::grown;
 
@@ -35,6 +35,8 @@ struct SavedWorld<M> {
 struct SavedTies {
     forced: Vec<(Pair, Force)>,
     provoked: Vec<Pair>,
+    /// With how many ticks that lasts from the coming one on.
+    forgotten: Vec<(Pair, u64)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,11 +48,19 @@ struct SavedMap<M> {
     ties: SavedTies,
 }
 
+/// An entity and then its children, with what is said of any two of them.
+#[derive(Serialize, Deserialize)]
+struct SavedFamily {
+    members: Vec<SavedEntity>,
+    ties: SavedTies,
+}
+
 #[derive(Serialize, Deserialize)]
 struct SavedEntity {
     id: u64,
     kind: EntityKind,
     settings: Settings,
+    offset: [f32; 3],
 }
 
 /// The number that each entity had, and the id that it has now.
@@ -62,6 +72,13 @@ impl World {
         SavedTies {
             forced: self.forced.iter().filter(|(pair, _)| both(pair)).collect(),
             provoked: self.provoked.iter().copied().filter(both).collect(),
+            forgotten: self
+                .forgotten
+                .until
+                .iter()
+                .filter(|(pair, _)| both(pair))
+                .map(|(pair, until)| (pair, until + 1 - self.tick))
+                .collect(),
         }
     }
 
@@ -74,6 +91,10 @@ impl World {
             }
         }
         self.provoked.extend(ties.provoked.into_iter().filter_map(now));
+        for (pair, ticks) in ties.forgotten.into_iter().filter_map(|(pair, ticks)| Some((now(pair)?, ticks)))
+        {
+            self.forgotten.set(pair, Some(self.tick - 1 + ticks.min(1 << 63)));
+        }
     }
 
     fn is_alive(&self, slot: Slot) -> bool {
@@ -212,24 +233,55 @@ impl World {
         Ok((id, renaming))
     }
 
-    pub fn save_entity(&self, id: EntityId) -> Result<Vec<u8>> {
-        let address @ Address { map, row, .. } = self.address(id)?;
-        let Body { kind, .. } = *self.body(address);
-        let settings = self.map(map).def_of(row).path::<Point>([]).wander(0.0).over(Settings::default());
-
-        Ok(envelope::seal(Sort::Entity, &SavedEntity { id: id.to_bits(), kind, settings }))
+    /// The entity, and those attached to it.
+    pub fn family_of(&self, id: EntityId) -> Result<Vec<Slot>> {
+        let Address { map, row, .. } = self.address(id)?;
+        let Map { entities, families, .. } = self.map(map);
+        Ok([row].into_iter().chain(families.children_of(row)).map(|row| entities.body(row).slot).collect())
     }
 
-    pub fn put_entity(
+    pub fn save_family(&self, family: &[Slot]) -> Vec<u8> {
+        let saved = |&slot: &Slot| {
+            let Address { map, row, version } = self.directory[slot as usize];
+            let (map, id) = (self.map(map), EntityId { slot, version, engine: self.engine }.to_bits());
+            let settings = map.def_of(row).path::<Point>([]).wander(0.0).over(Settings::default());
+            let offset = map.families.mount(row).map_or([0.0; 3], |mount| mount.offset);
+            SavedEntity { id, kind: map.entities.body(row).kind, settings, offset }
+        };
+        let ties = self.ties_among(|slot| family.len() > 1 && family.contains(&slot));
+        envelope::seal(Sort::Entity, &SavedFamily { members: family.iter().map(saved).collect(), ties })
+    }
+
+    pub fn put_family(
         &mut self,
         from: impl std::io::Read,
         map: MapId,
         at: Point,
         ids: &Ids,
     ) -> Result<Renaming> {
-        let SavedEntity { id: old, kind, settings } = envelope::open(Sort::Entity, from)?;
-        let (id, def): (_, EntityDef) = (ids.new_entity()?, settings.def(kind));
-        self.spawn(id, kind, map, at, &def).inspect_err(|_| ids.free_entity(id.slot))?;
-        Ok(vec![(old, id)])
+        let SavedFamily { members, ties } = envelope::open(Sort::Entity, from)?;
+        let slot = self.map_slot(map)?;
+        self.map(slot).check_holds("at", at).and(self.map(slot).check_room(members.len()))?;
+        let defs: Vec<EntityDef> =
+            members.iter().map(|it| it.settings.def(it.kind).path::<Point>([]).wander(0.0)).collect();
+        let can_ride = |it: &SavedEntity| {
+            !it.settings.chase && it.offset.iter().all(|along| along.abs() <= MAX_COORDINATE)
+        };
+        let is_sound = members.iter().zip(&defs).all(|(member, def)| def.check(member.kind).is_ok());
+        ensure(
+            is_sound && members.split_first().is_some_and(|(_, children)| children.iter().all(can_ride)),
+            "the entities",
+        )?;
+        let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
+        for ((member, def), &id) in members.iter().zip(&defs).zip(&fresh) {
+            self.spawn(id, member.kind, map, at, def)?;
+            slots.insert(member.id as Slot, id.slot);
+            if id != fresh[0] {
+                self.attach(id, fresh[0], member.offset)?;
+            }
+        }
+        self.put_ties(ties, |slot| slots.get(&slot).copied());
+        fresh.iter().for_each(|id| self.reforce(id.slot));
+        Ok(members.iter().map(|member| member.id).zip(fresh).collect())
     }
 }

@@ -29,6 +29,10 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
         &self.moved
     }
 
+    pub(super) fn of_defaults(rows: usize) -> Self {
+        Self { at: vec![T::default(); rows], was: vec![T::default(); rows], moved: BitSet::default() }
+    }
+
     /// Gives a new row its first value.
     pub(super) fn start(&mut self, row: Row, value: T) {
         (*grown(&mut self.at, row as usize), *grown(&mut self.was, row as usize)) = (value, value);

@@ -54,9 +54,9 @@ impl Walls {
         })
     }
 
-    /// Takes the tiles of a save. Returns whether they make sense.
-    pub fn revive(&mut self, saved: Self) -> bool {
-        (self.patches, self.built_up, self.version) = (saved.patches, saved.built_up, saved.version);
+    pub(super) fn revive(&mut self, open: &Self) -> bool {
+        (self.origin, self.extent, self.tile_size, self.tiles) =
+            (open.origin, open.extent, open.tile_size, open.tiles);
         self.version < 1 << 60
             && self
                 .built_up
@@ -128,12 +128,18 @@ impl Walls {
         !self.is_empty() && self.open_tile_at(point).is_none()
     }
 
-    /// Blocks or opens the tiles whose centres lie in `area`.
-    pub fn set(&mut self, area: [f32; 4], blocked: bool) -> Result<()> {
-        let tiles = self.covered_by(area)?;
+    /// The tiles that both block.
+    pub(super) fn shared_with(&self, other: &Self) -> Self {
+        let mut shared = Self { patches: Sparse::default(), ..*self };
+        self.patches.visit(self.tiles.coarser(PATCH_SHIFT), |patch, bits| {
+            *shared.patches.entry(patch) = bits & other.patches.get(patch).unwrap_or(&0)
+        });
+        shared
+    }
+
+    pub(super) fn set(&mut self, tiles: Squares, blocked: bool) {
         let mut changed = false;
         if blocked {
-            self.check_room(area, tiles)?;
             self.built_up = Some(self.built_up.map_or(tiles, |built_up| built_up.union(tiles)));
             for patch in tiles.coarser(PATCH_SHIFT).iter() {
                 let (bits, mask) = (self.patches.entry(patch), patch_mask(patch, tiles));
@@ -150,10 +156,9 @@ impl Walls {
             }
         }
         self.version += u64::from(changed);
-        Ok(())
     }
 
-    fn covered_by(&self, area: [f32; 4]) -> Result<Squares> {
+    pub(super) fn covered_by(&self, area: [f32; 4]) -> Result<Squares> {
         limits::point("area", [area[0], area[1]]).and(limits::point("area", [area[2], area[3]]))?;
         let Rect { min, max } = Rect::from_corners(area);
         let (low, high) = (self.in_tiles(min), self.in_tiles(max));
@@ -172,7 +177,7 @@ impl Walls {
         Ok(tiles)
     }
 
-    fn check_room(&self, area: [f32; 4], tiles: Squares) -> Result<()> {
+    pub(super) fn check_room(&self, area: [f32; 4], tiles: Squares) -> Result<()> {
         let pages = tiles.coarser(PATCH_SHIFT + 2);
         let is_new = |page: &Square| {
             let patches = Squares { min: page.map(|along| along * 4), max: page.map(|along| along * 4 + 3) };

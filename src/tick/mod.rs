@@ -2,10 +2,11 @@
 //!
 //! ```text
 //! phase   heartbeat                                  map manager
-//! walk    walkers advance
+//! walk    walkers advance, and carry their children
 //! index   publish positions; regroup the monsters    bring view's groups and marks up to date
 //! find    hand over the position check         -->   mark intruders in the monsters' cells
 //!         read those cells                     <--   scan view's groups
+//! ask     the host vetoes lines of sight
 //! weigh   is a map overloaded?
 //! judge   monsters confirm                           judge the viewers
 //! chase   chasers decide
@@ -14,6 +15,7 @@
 //! The heartbeat takes view's tasks too whenever it is free. Only maps on which something is going
 //! on are visited.
 
+mod ask;
 mod chasing;
 mod manager;
 mod report;
@@ -26,6 +28,7 @@ mod weigh;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use ask::Veto;
 pub(crate) use manager::spawn_thread;
 
 use crate::config::ticks;
@@ -105,15 +108,17 @@ impl Ticker {
         })
     }
 
-    pub fn run(&mut self, world: &mut World, ids: &Ids) -> Result<Tick> {
+    pub fn run(&mut self, world: &mut World, ids: &Ids, veto: Option<&mut Veto>) -> Result<Tick> {
+        let has_veto = veto.is_some();
         log::trace!("tick {}: beat", world.tick);
         self.begin(world);
         self.walk(world);
         self.index(world)?;
         self.find(world)?;
+        self.ask(world, veto);
         self.weigh(world)?;
         self.judge(world)?;
-        self.verify(world)?;
+        self.verify(world, has_veto)?;
         self.chase(world);
         Ok(self.publish(world, ids))
     }
@@ -142,6 +147,7 @@ impl Ticker {
             let (map, Post { news, .. }) = (world.map_mut(slot), post(&mut self.posts, slot));
             self.report.counters.route_steps += u64::from(walking::advance(map, &config, &mut news.outcomes));
             chasing::before_sight(map, map.time(tick));
+            map.carry_children();
             map.settle_zones();
             changes += map.entities.places.moved().len() + map.entities.edited().len();
         }
@@ -241,8 +247,8 @@ impl Ticker {
         self.share(world, false, |ticker, stage @ Stage { world, .. }| {
             let forest = &mut stage.desks[Worker::Heartbeat as usize].lock().forest;
             for &slot in &ticker.maps {
-                let (map, Post { sight, news, .. }) = (world.map(slot), post(&mut ticker.posts, slot));
-                sight.confirm(slot, map, map.time(world.tick), forest, news);
+                let Post { sight, news, .. } = post(&mut ticker.posts, slot);
+                sight.confirm(world, slot, forest, news);
             }
             ticker.lap_sight();
             Ok(())
@@ -256,12 +262,13 @@ impl Ticker {
         self.count(world)
     }
 
-    fn verify(&mut self, world: &World) -> Result<()> {
+    fn verify(&mut self, world: &World, has_veto: bool) -> Result<()> {
         if self.reference.is_none() {
             return Ok(());
         }
         self.list_alerts(world);
-        let difference = self.reference.as_mut().and_then(|reference| reference.compare(world, &self.report));
+        let difference =
+            self.reference.as_mut().and_then(|reference| reference.compare(world, &self.report, has_veto));
         self.report.alerts.clear();
         let mut checked = difference.map_or(Ok(()), Err);
         for &slot in self.maps.iter().filter(|_| world.tick.is_multiple_of(world.config.verify_one_in.into()))
@@ -329,6 +336,6 @@ impl Ticker {
         let (map, sight) = (world.map(slot), self.sight(slot)?);
         let changed = sight.journal.iter().find(|entry| entry.0 == pair).map(|&(_, before, _)| before);
         let before = changed.unwrap_or_else(|| map.sightings.get(&pair).copied());
-        Some((Sight { map, now: map.time(world.tick - 1), shared: &sight.shared }, before))
+        Some((sight.rule(world, slot, world.tick - 1), before))
     }
 }

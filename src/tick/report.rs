@@ -63,7 +63,7 @@ impl Ticker {
                 }
             }
         }
-        of_travellers.sort_by_key(|(serial, alert)| (*serial, alert.kind));
+        of_travellers.sort_by_key(|(serial, alert)| (*serial, alert.kind.is_begin(), alert.kind));
         self.report.alerts.extend(of_travellers.into_iter().map(|(_, alert)| alert));
     }
 

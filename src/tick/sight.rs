@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::chasing::News;
 use crate::event::{EntityKind, Happening};
 use crate::geometry::distance_squared;
-use crate::ids::{MapSlot, Pair, Row, Time};
+use crate::ids::{MapSlot, Pair, Row};
 use crate::index::{Finds, Forest, Kernel, Scratch, Seeker, SightIndex};
 use crate::rules::{Rank, Selection, Sight, Verdict};
 use crate::state::{Map, Sighting, World};
@@ -35,10 +35,10 @@ impl MapSight {
     pub fn update(&mut self, world: &World, map: &Map) {
         recycle(&mut self.journal);
         let entities = &map.entities;
-        let has_watcher = || entities.profiles.in_use().any(|profile| profile.watches());
+
         match &mut self.index {
             Some(index) => index.update(map, world.tick),
-            None if !has_watcher() => {}
+            None if entities.watchers() == 0 && map.sightings.is_empty() => {}
             None => self.index = Some(SightIndex::build(map, world.config.planted)),
         }
     }
@@ -55,11 +55,43 @@ impl MapSight {
             self.finds.pairs.extend(map.sightings.keys());
         }
         self.finds.pairs.extend(map.directives.nudged.keys());
+    }
 
+    pub fn rule<'a>(&'a self, world: &'a World, slot: MapSlot, tick: u64) -> Sight<'a> {
+        let map = world.map(slot);
+        Sight { map, now: map.time(tick), forgotten: &world.forgotten, shared: &self.shared }
+    }
+
+    /// The pairs of monsters with `ask_host` that pass every other rule, in order.
+    pub fn questions(&self, world: &World, slot: MapSlot, forest: &mut Forest) -> Vec<Pair> {
+        let sight = self.rule(world, slot, world.tick);
+        let (askers, mut pairs) = (&sight.map.entities.askers, Vec::new());
+        if self.surveys_all {
+            self.survey(slot, sight, (None, askers), forest, |monster, verdicts| {
+                pairs.extend(
+                    verdicts
+                        .iter()
+                        .map(|&(subject, _)| (monster, subject))
+                        .filter(|&pair| sight.needs_answer(pair)),
+                );
+                true
+            });
+        } else {
+            pairs.extend(
+                self.finds.pairs.iter().filter(|&&pair| askers.contains(pair.0) && sight.needs_answer(pair)),
+            );
+            pairs.sort_unstable();
+            pairs.dedup();
+        }
+        pairs
+    }
+
+    /// Call once the host has answered.
+    pub fn share_senses(&mut self, world: &World, slot: MapSlot) {
         let mut shared = std::mem::take(&mut self.shared);
         shared.clear();
-        let alone = Sight { map, now: map.time(tick), shared: &self.shared };
-        for fight in map.fights.all.values().filter(|fight| fight.members.len() > 1) {
+        let alone = self.rule(world, slot, world.tick);
+        for fight in alone.map.fights.all.values().filter(|fight| fight.members.len() > 1) {
             if fight.members.iter().any(|&member| alone.senses_for_allies((member, fight.target))) {
                 shared.extend(fight.members.iter().map(|&member| (member, fight.target)));
             }
@@ -80,28 +112,38 @@ impl MapSight {
     }
 
     /// How many pairs would be live if nothing were shed, or any number above `most` if more would.
-    pub fn count(&self, slot: MapSlot, map: &Map, now: Time, most: u64, forest: &mut Forest) -> u64 {
+    pub fn count(&self, world: &World, slot: MapSlot, most: u64, forest: &mut Forest) -> u64 {
         let mut pairs = 0;
-        self.survey(slot, Sight { map, now, shared: &self.shared }, None, forest, |_, verdicts| {
-            pairs += verdicts.iter().filter(|(_, verdict)| verdict.record.is_some()).count() as u64;
-            pairs <= most
-        });
+        self.survey(
+            slot,
+            self.rule(world, slot, world.tick),
+            (None, &self.observers(world.map(slot))),
+            forest,
+            |_, verdicts| {
+                pairs += verdicts.iter().filter(|(_, verdict)| verdict.record.is_some()).count() as u64;
+                pairs <= most
+            },
+        );
         pairs
     }
 
     /// Judges, and writes the journal. The records are left as they are until [`apply`](Self::apply).
-    pub fn confirm(&mut self, slot: MapSlot, map: &Map, now: Time, forest: &mut Forest, news: &mut News) {
+    pub fn confirm(&mut self, world: &World, slot: MapSlot, forest: &mut Forest, news: &mut News) {
         let (mut journal, mut restless) =
             (std::mem::take(&mut self.journal), std::mem::take(&mut self.restless));
-        let (sight, entities) = (Sight { map, now, shared: &self.shared }, &map.entities);
+        let mut pairs = std::mem::take(&mut self.finds.pairs);
+        pairs.sort_unstable_by_key(|&(monster, subject)| u64::from(monster) << 32 | u64::from(subject));
+        pairs.dedup();
+        let (sight @ Sight { map, .. }, entities) =
+            (self.rule(world, slot, world.tick), &world.map(slot).entities);
         let mut take = |pair @ (monster, subject): Pair, before: Option<Sighting>, verdict: Verdict| {
             journal.extend((verdict.record != before).then_some((pair, before, verdict.record)));
             restless.extend(verdict.restless.then_some(pair));
             match verdict.event {
                 Some((kind, reason)) => {
-                    news.happenings.push(Happening::new(monster, kind, Some(subject), Some(reason)))
+                    news.happenings.push(Happening::new(monster, kind, Some(subject), reason))
                 }
-                None if before.is_some()
+                None if matches!(before, Some(Sighting::Spotted(_)))
                     && entities.edited().contains(monster)
                     && entities.profile(monster).chase =>
                 {
@@ -112,7 +154,7 @@ impl MapSight {
         };
         if self.surveys_all {
             let shed_to = map.overloaded.then_some(map.def.shed_to);
-            self.survey(slot, sight, shed_to, forest, |monster, verdicts| {
+            self.survey(slot, sight, (shed_to, &self.observers(map)), forest, |monster, verdicts| {
                 for &(subject, verdict) in verdicts {
                     take((monster, subject), map.sightings.get(&(monster, subject)).copied(), verdict);
                 }
@@ -120,9 +162,6 @@ impl MapSight {
             });
             self.tested += journal.len() as u64;
         } else {
-            let pairs = &mut self.finds.pairs;
-            pairs.sort_unstable_by_key(|&(monster, subject)| u64::from(monster) << 32 | u64::from(subject));
-            pairs.dedup();
             // In stages, so that the cache misses of a batch overlap.
             for pairs in pairs.chunks(64) {
                 pairs
@@ -139,6 +178,7 @@ impl MapSight {
                     .for_each(|(&pair, before)| take(pair, before, sight.judge(pair, before, &mut ())));
             }
         }
+        self.finds.pairs = pairs;
         self.finds.clear(self.finds.pairs.len());
         (self.journal, self.restless) = (journal, restless);
     }
@@ -152,12 +192,19 @@ impl MapSight {
         }
     }
 
+    /// Those that watch, and those that have pairs to end.
+    fn observers(&self, map: &Map) -> BitSet {
+        let mut observers = self.index.as_ref().map(|index| index.watchers().clone()).unwrap_or_default();
+        map.sightings.keys().for_each(|&(observer, _)| observers.insert(observer));
+        observers
+    }
+
     /// Hands each monster's verdicts, in order of subject, to `take` for as long as that wants more.
     fn survey(
         &self,
         slot: MapSlot,
         sight: Sight,
-        shed_to: Option<u32>,
+        (shed_to, monsters): (Option<u32>, &BitSet),
         forest: &mut Forest,
         mut take: impl FnMut(Row, &[(Row, Verdict)]) -> bool,
     ) {
@@ -165,8 +212,7 @@ impl MapSight {
         let mut listed: Vec<Pair> =
             map.sightings.keys().chain(map.directives.nudged.keys()).copied().collect();
         listed.sort_unstable();
-        let mut monsters = index.watchers().clone();
-        listed.iter().for_each(|&(monster, _)| monsters.insert(monster));
+        listed.retain(|&(monster, _)| monsters.contains(monster));
         let mut rest = &listed[..];
         let mut survey = Survey {
             sight,
@@ -182,7 +228,7 @@ impl MapSight {
             let own = rest.split_off(..rest.iter().take_while(|pair| pair.0 == monster).count());
             own.into_iter().flatten().for_each(|&(_, subject)| survey.consider(subject));
             survey.selection.cut();
-            if map.entities.is_here(monster) {
+            if index.watchers().contains(monster) {
                 index.search((slot, map), monster, forest, &mut survey);
             }
             if !take(monster, survey.finish()) {

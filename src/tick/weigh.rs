@@ -19,7 +19,7 @@ impl Ticker {
             let (map, sight) = (world.map(slot), &mut post(&mut self.posts, slot).sight);
             let mut view =
                 stage.views.get_mut(usize::from(slot)).and_then(|view| Some(view.as_mut()?.get_mut()));
-            let possible = sight.most_pairs(map) + view.as_mut().map_or(0, |view| view.lay_out(map));
+            let possible = sight.most_pairs(map) + view.as_mut().map_or(0, |view| view.lay_out(world, map));
             let shed_above =
                 map.def.shed_above.or(world.config.max_pairs.is_none().then_some(USUAL_SHED_ABOVE));
             let max_pairs = world.config.max_pairs.unwrap_or(usize::MAX);
@@ -31,7 +31,7 @@ impl Ticker {
             if possible > room && !is_over {
                 let desk = stage.desks[Worker::Heartbeat as usize].get_mut();
                 let seen = view.as_ref().map_or(0, |view| view.count(world, slot, room, desk));
-                let mut spotted = |most| sight.count(slot, map, map.time(world.tick), most, &mut desk.forest);
+                let mut spotted = |most| sight.count(world, slot, most, &mut desk.forest);
                 is_over =
                     seen > room || seen + sight.most_pairs(map) > room && seen + spotted(room - seen) > room;
             }

@@ -81,7 +81,9 @@ impl Field {
             let excused =
                 self.engine.in_wall(self.map, from).unwrap() || alerts.contains(&format!("{name} home"));
             assert!(
-                excused || self.engine.line_of_sight(self.map, from, to).unwrap(),
+                excused
+                    || self.engine.route(self.map, from, to).unwrap() == Some(vec![to])
+                    || self.engine.line_of_sight(self.map, from, to).unwrap(),
                 "{name} went through a wall, from {from:?} to {to:?}"
             );
         }

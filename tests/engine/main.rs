@@ -8,6 +8,7 @@ mod heartbeat;
 mod maps;
 mod marks;
 mod movement;
+mod pairs;
 mod properties;
 mod saving;
 mod terrain;

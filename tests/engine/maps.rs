@@ -149,8 +149,8 @@ fn a_hunter_costs_what_is_near_it_and_layers_cost_nothing_of_one_another() -> Re
         engine.spawn_monster(map, dice.point_in([0.0, 0.0, 4096.0, 4096.0]), def().wander(8.0))?;
     }
     engine.spawn_player(map, [0.0; 2], def())?;
-engine.tick()?;
-engine.spawn_monster(map, [2000.0; 2], def().faction(1).hunts([0]))?;
+    engine.tick()?;
+    engine.spawn_monster(map, [2000.0; 2], def().faction(1).hunts([0]))?;
     assert!((1..2000).contains(&engine.tick()?.counters().pairs_tested));
 
     let (phased, mut tested) = (engine.add_map(MapDef::new([99.0; 2]).view(ViewMode::Radius))?, 0);

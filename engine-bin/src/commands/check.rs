@@ -102,6 +102,11 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
     for (id, place) in declared {
         let monster = engine.entity_info(*id)?;
         let (Some(radius), map) = (monster.radius, engine.map_info(monster.map)?) else { continue };
+        if engine.entity_def(*id)?.get("ask_host") == Some(&true.into()) {
+            lint.warn("with ask_host", place, || {
+                format!("{} has ask_host, which only a host that embeds the engine answers", name(&monster))
+            });
+        }
         if let Some(leash) = monster.leash.filter(|&leash| leash < radius) {
             let message = || {
                 format!(
@@ -128,9 +133,9 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
         for (player, place, warned) in
             players[first..].iter_mut().take_while(|player| player.0.position[0] <= x + radius)
         {
-            let (dx, dy) = (player.position[0] - x, player.position[1] - y);
+            let (dx, dy, dz) = (player.position[0] - x, player.position[1] - y, player.z - monster.z);
             if !*warned
-                && dx * dx + dy * dy <= radius * radius
+                && dx * dx + dy * dy + dz * dz <= radius * radius
                 && engine.line_of_sight(monster.map, monster.position, player.position)?
             {
                 *warned = true;
@@ -155,11 +160,14 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
                 &[]
             }
             Command::Despawn { name }
+            | Command::Detach { name }
             | Command::Move { name, .. }
             | Command::Set { name, .. }
             | Command::Walk { name, .. } => &[name],
             Command::Force { observer: name, subject, .. }
             | Command::Provoke { name, by: subject }
+            | Command::Attach { name, to: subject, .. }
+            | Command::Forget { name, subject, .. }
             | Command::Target { name, subject } => &[name, subject],
             Command::Wall { .. } | Command::AddMap(_) | Command::RemoveMap { .. } => &[],
         };

@@ -19,7 +19,7 @@ pub struct Explain {
     tick: u64,
     #[command(flatten)]
     world: WorldArgs,
-    /// A monster, for sight; or a player, for view
+    /// A monster or a trigger, for sight; or a player, for view
     #[arg(help_heading = None::<&str>)]
     observer: String,
     /// Whom it might spot or see
@@ -44,9 +44,10 @@ impl Explain {
             let entity = engine.entity_info(id).map_err(|error| error.to_string())?;
             _ = writeln!(
                 text,
-                "{role:<10}{} {name} at {:?} on {}",
+                "{role:<10}{} {name} at {:?}{} on {}",
                 entity.kind,
                 entity.position,
+                if entity.z == 0.0 { String::new() } else { format!(", z {},", entity.z) },
                 printable(names.of_map(entity.map))
             );
             kinds.push(entity.kind);
@@ -66,12 +67,12 @@ impl Explain {
                 finding.detail
             );
         }
-        let verb = match (kinds[0] == EntityKind::Monster, explanation.verdict) {
-            (true, true) => "has spotted",
-            (true, false) => "has not spotted",
-            (false, true) => "sees",
-            (false, false) => "does not see",
+        let [yes, no] = match kinds[0] {
+            EntityKind::Monster => ["has spotted", "has not spotted"],
+            EntityKind::Player => ["sees", "does not see"],
+            _ => ["holds", "does not hold"],
         };
+        let verb = if explanation.verdict { yes } else { no };
         print(&format!("{text}\nverdict: {observer} {verb} {subject}\n"))?;
         unless_refused(refused)
     }

@@ -39,6 +39,9 @@ pub struct Run {
     /// Write each change of place as CSV
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     positions: Option<PathBuf>,
+    /// Add a column for the height to that
+    #[arg(long, requires = "positions", help_heading = "Output")]
+    with_z: bool,
     /// Save the world after the last tick, for --resume
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     save: Option<PathBuf>,
@@ -116,12 +119,12 @@ impl Run {
     fn create_outputs(&self, account_gives_way: bool, session: &Session) -> Result<Outputs, String> {
         let create = |path: &Option<PathBuf>| path.as_deref().map(Sink::create).transpose();
         let title = self.world.file.file_name().unwrap_or_default().to_string_lossy();
-        let mut positions = create(&self.positions)?;
-        positions.iter_mut().try_for_each(|sink| sink.say(PositionLog::HEADER))?;
+        let mut positions = create(&self.positions)?.map(|sink| (sink, PositionLog::new(self.with_z)));
+        positions.iter_mut().try_for_each(|(sink, log)| sink.say(log.header()))?;
         Ok(Outputs {
             account: if account_gives_way { Sink::standard_error() } else { Sink::standard_output() },
             events: create(&self.events)?,
-            positions: positions.map(|sink| (sink, PositionLog::default())),
+            positions,
             replay: create(&self.replay)?.map(|sink| {
                 (sink, Recorder::new(&title, session.tick_rate, self.replay_from, self.replay_map.clone()))
             }),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ninegrid::{EntityDef, EntityKind, ErrorKind, Force};
+use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force};
 
 use super::entity::Catalog;
 use super::fields::Fields;
@@ -38,6 +38,8 @@ pub struct Query {
     pub radius: f32,
     pub area: [f32; 4],
     pub only: Option<Name>,
+    pub z: Option<f32>,
+    pub layer: Option<u8>,
 }
 
 impl Line {
@@ -106,6 +108,8 @@ impl Line {
                 radius: fields.length("radius").unwrap_or_default(),
                 area: fields.floats("area").unwrap_or_default(),
                 only: fields.name("only"),
+                z: fields.length("z"),
+                layer: fields.whole("layer").map(|layer| layer as u8),
             }),
             _ => Self::Command(command(verb, &fields, catalog, problems)?),
         };
@@ -118,7 +122,23 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
     let name = fields.name("name");
     Some(match verb {
         "despawn" => Command::Despawn { name: name? },
-        "move" => Command::Move { name: name?, map: fields.name("map"), to: fields.floats("to")? },
+        "move" => Command::Move {
+            name: name?,
+            map: fields.name("map"),
+            to: fields.floats("to")?,
+            z: fields.length("z"),
+        },
+        "attach" => {
+            let ([x, y], z) =
+                (fields.floats("offset").unwrap_or_default(), fields.length("offset_z").unwrap_or_default());
+            Command::Attach { name: name?, to: fields.name("to")?, offset: [x, y, z] }
+        }
+        "detach" => Command::Detach { name: name? },
+        "forget" => Command::Forget {
+            name: name?,
+            subject: fields.name("subject")?,
+            seconds: fields.get("seconds").and_then(Node::number).unwrap_or_default(),
+        },
         "set" => {
             // Whether the keys suit the entity is only known when the command is applied.
             let def = catalog.settings(EntityDef::new(), fields);
@@ -132,7 +152,7 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
         "force" => Command::Force {
             observer: fields.name("observer")?,
             subject: fields.name("subject")?,
-            force: [Force::Show, Force::Hide, Force::Auto]
+            force: [Force::Show, Force::Hide, Force::Auto, Force::Far]
                 .into_iter()
                 .find(|force| Some(force.name()) == fields.text("view"))?,
         },
@@ -140,6 +160,9 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
         "wall" => Command::Wall {
             map: fields.name("map"),
             area: fields.floats("area")?,
+            only: [Aspect::Walking, Aspect::Sight]
+                .into_iter()
+                .find(|only| Some(only.name()) == fields.text("only")),
             blocked: fields.get("blocked")?.flag()?,
         },
         "walk" => Command::Walk { name: name?, to: fields.floats("to")? },

@@ -62,6 +62,7 @@ pub const MAP_FILE: Key =
 const NAME: Key = required("name", Name, "The entity's name.");
 const ON_MAP: Key = key("map", Name, "The map; may be left out if there is only one.");
 const TO: Key = required("to", Point, "The place.");
+const Z: Key = key("z", Number, "The height; without it, that stays.");
 const AT: Key = required("at", Point, "The place.");
 const KIND: Key = key("kind", Name, "The kind whose settings it starts from.");
 const PLACING: &[Key] = &[
@@ -154,6 +155,9 @@ pub const COMMANDS: &[&str] = &[
     "target",
     "add_map",
     "remove_map",
+    "forget",
+    "attach",
+    "detach",
 ];
 pub const QUERIES: &[&str] = &[
     "viewers_of",
@@ -172,29 +176,53 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
     let other = |name, doc| required(name, Name, doc);
     let area = required("area", Area, "The rectangle [x0, y0, x1, y1].");
     let only = key("only", OneOf(&["player", "monster", "object"]), "Leave out the other kinds of entity.");
+    let layer = key("layer", UpTo(63), "Leave out those that are not on this layer.");
     Some(match command {
         "spawn_player" => of_entity(EntityKind::Player),
         "spawn_monster" => of_entity(EntityKind::Monster),
         "spawn_object" => of_entity(EntityKind::Object),
-        "despawn" | "viewers_of" | "view_of" | "moved_in_view_of" | "spotted_by" => vec![NAME],
-        "move" => vec![NAME, TO, key("map", Name, "Another map to put it on.")],
+        "despawn" | "detach" | "viewers_of" | "view_of" | "moved_in_view_of" | "spotted_by" => vec![NAME],
+        "move" => vec![NAME, TO, Z, key("map", Name, "Another map to put it on.")],
+        "forget" => vec![
+            NAME,
+            other("subject", "Whom the monster does not watch for."),
+            key("seconds", Seconds, "For how long after this tick; may be infinite. Default 0."),
+        ],
+        "attach" => vec![
+            NAME,
+            other("to", "What carries it."),
+            key("offset", Point, "From the parent's place. Default [0, 0]."),
+            key("offset_z", Number, "From the parent's height. Default 0."),
+        ],
         "set" => [NAME].into_iter().chain(entity_settings().map(Key::from)).collect(),
         "force" => vec![
             other("observer", "The player."),
             other("subject", "What it sees."),
-            required("view", OneOf(&["show", "hide", "auto"]), "The override."),
+            required("view", OneOf(&["show", "hide", "auto", "far"]), "The override."),
         ],
         "provoke" => vec![NAME, other("by", "Who provokes the monster.")],
-        "wall" => vec![ON_MAP, area, required("blocked", Flag, "True shuts it, false opens it.")],
+        "wall" => vec![
+            ON_MAP,
+            area,
+            required("blocked", Flag, "True shuts it, false opens it."),
+            key("only", OneOf(&["walking", "sight"]), "Leaves the other aspect as it is."),
+        ],
         "walk" => vec![NAME, TO],
         "target" => vec![NAME, other("subject", "Someone the chaser has spotted.")],
         "add_map" => of_map(),
         "remove_map" => vec![other("name", "The map's name.")],
         "tick" => vec![],
         "save" => vec![other("file", "Where to save the world.")],
-        "within" => vec![ON_MAP, AT, required("radius", Number, "How far to look."), only],
-        "inside" => vec![ON_MAP, area, only],
-        "nearest" => vec![ON_MAP, AT, only, key("except", Name, "An entity to leave out.")],
+        "within" => vec![
+            ON_MAP,
+            AT,
+            required("radius", Number, "How far to look."),
+            key("z", Number, "Makes it a sphere around this height."),
+            only,
+            layer,
+        ],
+        "inside" => vec![ON_MAP, area, only, layer],
+        "nearest" => vec![ON_MAP, AT, only, layer, key("except", Name, "An entity to leave out.")],
         "line_of_sight" | "route" => vec![ON_MAP, required("from", Point, "The start."), TO],
         _ => return None,
     })

@@ -16,6 +16,8 @@ pub const MAX_TILES: u64 = 1 << 28;
 /// Each costs memory before the engine packs them into bits.
 const MAX_WALL_RUNS: usize = 1 << 24;
 
+const AREAS: [&str; 3] = ["walls", "barriers", "screens"];
+
 pub fn check_tiles(tiles: u64, place: &Place) -> Result<(), Problem> {
     if tiles <= MAX_TILES {
         Ok(())
@@ -57,9 +59,9 @@ pub fn spec(fields: &Fields, from_file: Option<MapDef>) -> Result<MapSpec, Probl
     let mut key_places = fields.places();
     // The engine names a bad wall by its numbers.
     key_places.extend(
-        fields
-            .items("walls")
+        AREAS
             .iter()
+            .flat_map(|key| fields.items(key))
             .filter_map(|wall| Some((format!("{:?}", wall.floats::<4>()?), wall.place.clone()))),
     );
     Ok(MapSpec {
@@ -76,7 +78,9 @@ impl MapSpec {
         let message = error.to_string();
         let about = |key: &str| {
             Some(key) == error.setting()
-                || key.starts_with('[') && error.setting() == Some("walls") && message.contains(key)
+                || key.starts_with('[')
+                    && error.setting().is_some_and(|key| AREAS.contains(&key))
+                    && message.contains(key)
         };
         self.key_places
             .iter()

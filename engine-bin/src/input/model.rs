@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ninegrid::{EntityDef, EntityKind, Force, MapDef};
+use ninegrid::{Aspect, EntityDef, EntityKind, Force, MapDef};
 
 use super::entity::Catalog;
 use super::problem::Place;
@@ -95,11 +95,14 @@ pub struct Timed {
 pub enum Command {
     Spawn(Box<Spawn>),
     Despawn { name: Name },
-    Move { name: Name, map: Option<Name>, to: [f32; 2] },
+    Move { name: Name, map: Option<Name>, to: [f32; 2], z: Option<f32> },
+    Attach { name: Name, to: Name, offset: [f32; 3] },
+    Detach { name: Name },
+    Forget { name: Name, subject: Name, seconds: f64 },
     Set { name: Name, def: Box<EntityDef> },
     Force { observer: Name, subject: Name, force: Force },
     Provoke { name: Name, by: Name },
-    Wall { map: Option<Name>, area: [f32; 4], blocked: bool },
+    Wall { map: Option<Name>, area: [f32; 4], only: Option<Aspect>, blocked: bool },
     Walk { name: Name, to: [f32; 2] },
     Target { name: Name, subject: Name },
     AddMap(Box<MapSpec>),

@@ -9,7 +9,7 @@ use crate::session::{Names, Session};
 use crate::text::{counted, grouped, printable};
 
 const ALERTS_SHOWN: u64 = 16;
-const EVENT_ORDER: [&str; 11] = [
+const EVENT_ORDER: [&str; 15] = [
     "spotted",
     "lost",
     "appear",
@@ -21,6 +21,10 @@ const EVENT_ORDER: [&str; 11] = [
     "home",
     "arrived",
     "blocked",
+    "suspects",
+    "dismissed",
+    "entered",
+    "exited",
 ];
 
 #[derive(Default)]
@@ -44,6 +48,7 @@ fn sentence(alert: &Alert, names: &Names) -> String {
         AlertKind::Blocked => format!("{observer} is blocked"),
         AlertKind::Arrived => format!("{observer} arrived"),
         AlertKind::Disengaged => format!("{observer} disengaged from {subject}{reason}"),
+        kind @ (AlertKind::Entered | AlertKind::Exited) => format!("{subject} {kind} {observer}{reason}"),
         kind => format!("{observer} {kind} {subject}{reason}"),
     }
 }

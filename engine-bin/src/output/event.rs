@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ninegrid::{AlertKind, LoadChange, Reason, Tick};
+use ninegrid::{LoadChange, Reason, Tick};
 
 use crate::session::Names;
 
@@ -28,13 +28,13 @@ pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
         })
     });
     let changes = [false, true].into_iter().flat_map(|begins| {
-        let is_begin = |kind| matches!(kind, AlertKind::Spotted | AlertKind::Engaged | AlertKind::Reached);
-        let alerts = tick.alerts().filter(move |alert| is_begin(alert.kind()) == begins).map(|alert| Event {
-            name: alert.kind().name(),
-            observer: alert.observer().tag(),
-            subject: alert.subject().map(|subject| subject.tag()),
-            reason: alert.reason().map(Reason::name),
-        });
+        let alerts =
+            tick.alerts().filter(move |alert| alert.kind().is_begin() == begins).map(|alert| Event {
+                name: alert.kind().name(),
+                observer: alert.observer().tag(),
+                subject: alert.subject().map(|subject| subject.tag()),
+                reason: alert.reason().map(Reason::name),
+            });
         alerts.chain(tick.views().flat_map(move |batch| {
             let (name, changes) =
                 if begins { ("appear", batch.appeared()) } else { ("disappear", batch.disappeared()) };

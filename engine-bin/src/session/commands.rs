@@ -13,18 +13,42 @@ impl Session {
             Command::Spawn(spawn) => return self.spawn(spawn, drop),
             Command::AddMap(map) => return self.add_map(map).map_err(|problem| problem.message),
             Command::Despawn { name } => engine.despawn(names.entity(name)?).inspect(|()| names.remove(name)),
-            Command::Move { name, map: None, to } => engine.move_to(names.entity(name)?, *to),
-            Command::Move { name, map, to } => {
-                engine.move_to_map(names.entity(name)?, names.map(map.as_deref())?, *to)
+            Command::Move { name, map: None, to, z: None } => engine.move_to(names.entity(name)?, *to),
+            &Command::Move { ref name, map: None, to: [x, y], z: Some(z) } => {
+                engine.move_to_3d(names.entity(name)?, [x, y, z])
+            }
+            Command::Move { name, map, to, z } => {
+                let (id, map, height) = (
+                    names.entity(name)?,
+                    names.map(map.as_deref())?,
+                    z.iter().copied().fold(EntityDef::new(), EntityDef::z),
+                );
+                // The height is checked first, so that a bad one changes nothing.
+                height
+                    .check(EntityKind::Object)
+                    .and_then(|()| engine.move_to_map(id, map, *to))
+                    .and_then(|()| z.map_or(Ok(()), |_| engine.set(id, height)))
+            }
+            Command::Attach { name, to, offset } => {
+                engine.attach(names.entity(name)?, names.entity(to)?, *offset)
+            }
+            Command::Detach { name } => engine.detach(names.entity(name)?),
+            Command::Forget { name, subject, seconds } => {
+                engine.forget(names.entity(name)?, names.entity(subject)?, *seconds)
             }
             Command::Set { name, def } => engine.set(names.entity(name)?, EntityDef::clone(def)),
             Command::Force { observer, subject, force } => {
                 engine.force(names.entity(observer)?, names.entity(subject)?, *force)
             }
             Command::Provoke { name, by } => engine.provoke(names.entity(name)?, names.entity(by)?),
-            Command::Wall { map, area, blocked } => engine
-                .set_wall(names.map(map.as_deref())?, *area, *blocked)
-                .inspect(|()| self.wall_edits += 1),
+            &Command::Wall { ref map, area, only, blocked } => {
+                let map = names.map(map.as_deref())?;
+                self.wall_edits += 1;
+                match only {
+                    Some(only) => engine.set_obstacle(map, area, only, blocked),
+                    None => engine.set_wall(map, area, blocked),
+                }
+            }
             Command::Walk { name, to } => engine.walk(names.entity(name)?, *to),
             Command::Target { name, subject } => engine.target(names.entity(name)?, names.entity(subject)?),
             Command::RemoveMap { name } => {

@@ -1,6 +1,6 @@
 //! Seeded places off the walls.
 
-use ninegrid::{Engine, MapId, MapInfo};
+use ninegrid::{Aspect, Engine, MapId, MapInfo};
 
 use super::Session;
 use crate::dice::{Dice, clamp_to};
@@ -27,7 +27,7 @@ fn distance_squared(area: Area, point: [f32; 2]) -> f32 {
 /// all wall, its open tiles are among them.
 fn open_beside_walls(engine: &Engine, map: MapId, info: &MapInfo) -> ninegrid::Result<Vec<[f32; 2]>> {
     let (tile, mut open) = (info.tile_size, Vec::new());
-    for [x0, y0, x1, y1] in engine.walls(map)? {
+    for [x0, y0, x1, y1] in engine.obstacles(map, Aspect::Walking)? {
         let along = |low: f32, high: f32| {
             (0..((high - low) / tile).round() as u32).map(move |index| low + (index as f32 + 0.5) * tile)
         };

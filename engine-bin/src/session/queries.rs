@@ -17,7 +17,10 @@ impl Session {
         let (snapshot, names) = (self.engine.snapshots().latest(), &self.names);
         let entity = || names.entity(query.name.as_deref().unwrap_or_default());
         let map = || names.map(query.map.as_deref());
-        let wanted = |entity: &Entity| query.only.as_deref().is_none_or(|only| only == entity.kind.name());
+        let wanted = |entity: &Entity| {
+            query.only.as_deref().is_none_or(|only| only == entity.kind.name())
+                && query.layer.is_none_or(|layer| entity.is_on(layer))
+        };
         let cause = |error: ninegrid::Error| match error.kind() {
             ErrorKind::NotEnabled => "queries are off; start the pipe without --no-queries".to_owned(),
             ErrorKind::UnknownMap => {
@@ -45,6 +48,9 @@ impl Session {
             "view_of" => snapshot.view_of(entity()?).map(Iterator::collect),
             "moved_in_view_of" => snapshot.moved_in_view_of(entity()?).map(Iterator::collect),
             "spotted_by" => snapshot.spotted_by(entity()?).map(Iterator::collect),
+            "within" if let Some(z) = query.z => snapshot
+                .within_sphere(map()?, [query.from[0], query.from[1], z], query.radius)
+                .map(|found| found.filter(wanted).collect()),
             "within" => {
                 snapshot.within(map()?, query.from, query.radius).map(|found| found.filter(wanted).collect())
             }
@@ -58,7 +64,15 @@ impl Session {
         };
         let mut found = found.map_err(cause)?;
         found.sort_by_key(|entity| names.of(entity.tag));
-        let describe = |entity: &Entity| json!({ "name": names.of(entity.tag), "kind": entity.kind.name(), "map": names.of_map(entity.map), "at": entity.position.map(exact) });
+        let describe = |entity: &Entity| {
+            let (name, map, at) =
+                (names.of(entity.tag), names.of_map(entity.map), entity.position.map(exact));
+            let mut described = json!({ "name": name, "kind": entity.kind.name(), "map": map, "at": at });
+            if entity.z != 0.0 {
+                described["z"] = exact(entity.z);
+            }
+            described
+        };
         Ok(("entities", found.iter().map(describe).collect()))
     }
 }

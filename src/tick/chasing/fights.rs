@@ -4,6 +4,7 @@ use super::Scene;
 use crate::event::{AlertKind, Happening, Reason};
 use crate::geometry::{distance_squared, within};
 use crate::ids::{Row, Time};
+use crate::rules::Gap;
 use crate::state::{Chaser, Entities, Errand, Fight, Presence, Pursuit};
 
 fn is_past_leash(chaser: &Chaser, entities: &Entities, row: Row) -> bool {
@@ -13,7 +14,7 @@ fn is_past_leash(chaser: &Chaser, entities: &Entities, row: Row) -> bool {
 /// The nearest it has spotted; of equals, the earliest spawned.
 fn nearest(chaser: &Chaser, entities: &Entities, row: Row) -> Option<(Row, Reason)> {
     chaser.spotted.iter().copied().min_by_key(|&(subject, _)| {
-        (distance_squared(entities.at(row), entities.at(subject)).to_bits(), entities.body(subject).serial)
+        (Gap::of(entities, (row, subject)).squared.to_bits(), entities.body(subject).serial)
     })
 }
 
@@ -63,7 +64,7 @@ impl Scene<'_> {
         }
         for member in self.fights.all.remove(fight).into_iter().flat_map(|fight| fight.members) {
             if self.fights.chasers.get(&member).is_some_and(|chaser| chaser.no_route) {
-                self.directives.shunned.insert((member, target), self.walls.version);
+                self.directives.shunned.insert((member, target), self.obstacles.walking().version);
             }
             self.disengage(member, Reason::Leash);
             self.go_home(member);
@@ -125,8 +126,11 @@ impl Scene<'_> {
         let (here, there) = (self.entities.at(row), self.entities.at(pursuit.target));
         let reach = self.entities.profile(row).reach;
         self.walkers.send(row, here, Some(Errand::Pursue { target: pursuit.target, home }));
-        if within(here, there, reach) && !self.walls.between(here, there) {
-            if !std::mem::replace(&mut pursuit.reached, true) {
+        let dz = Gap::of(self.entities, (row, pursuit.target)).dz;
+        if within(here, there, reach) && !self.obstacles.between(here, there) {
+            if self.entities.profile(row).vertical.is_some_and(|most| dz.abs() > most) {
+                chaser.no_route = true;
+            } else if !std::mem::replace(&mut pursuit.reached, true) {
                 self.happenings.push(Happening::new(row, AlertKind::Reached, Some(pursuit.target), None));
             }
         } else {

@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::Scene;
 use crate::event::Reason;
-use crate::geometry::within;
+
 use crate::ids::Row;
 use crate::index::SightIndex;
+use crate::rules::Gap;
 use crate::state::Call;
 
 impl Scene<'_> {
@@ -30,10 +31,12 @@ impl Scene<'_> {
             if let Some(index) = index.filter(|_| profile.help_radius > 0.0) {
                 index.watchers_near(here, profile.help_radius, |ally| {
                     let (theirs, there) = (entities.profile(ally), entities.at(ally));
+                    let Gap { squared, dz } = Gap::of(entities, (call.caller, ally));
                     if theirs.chase
                         && theirs.faction == profile.faction
-                        && within(here, there, profile.help_radius)
-                        && !self.walls.between(here, there)
+                        && squared <= profile.help_radius * profile.help_radius
+                        && profile.vertical.is_none_or(|most| dz.abs() <= most)
+                        && !self.obstacles.sight().between(here, there)
                     {
                         allies.push(ally);
                     }

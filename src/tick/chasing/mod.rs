@@ -13,12 +13,12 @@ use crate::event::{AlertKind, Happening, Reason};
 use crate::ids::{Pair, Row, Time};
 use crate::index::SightIndex;
 use crate::state::{Directives, Entities, FightId, Fights, Map, Walkers};
-use crate::terrain::Walls;
+use crate::terrain::Obstacles;
 
 /// One map, as a round of decisions acts on it.
 struct Scene<'a> {
     entities: &'a Entities,
-    walls: &'a Walls,
+    obstacles: &'a Obstacles,
     directives: &'a mut Directives,
     walkers: &'a mut Walkers,
     fights: &'a mut Fights,
@@ -30,7 +30,7 @@ struct Scene<'a> {
 
 /// Has what was decided in the previous tick bear on sight in this one.
 pub(super) fn before_sight(map: &mut Map, now: Time) {
-    let Map { entities, directives, fights, walls, .. } = map;
+    let Map { entities, directives, fights, obstacles, .. } = map;
     fights.gave_up.drain(..).for_each(|row| entities.stir(row));
     for (&helper, call) in &fights.calls {
         if entities.profile(helper).chase {
@@ -39,7 +39,7 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
     }
     directives.shunned.retain(|&(monster, subject), &mut version| {
         let unchanged = !entities.places.moved().contains(subject) && !entities.edited().contains(subject);
-        unchanged && entities.is_here(monster) && walls.version == version
+        unchanged && entities.is_here(monster) && obstacles.walking().version == version
     });
     directives.blind.retain(|&row, ticks| ticks.end > now && entities.is_here(row));
 }
@@ -62,9 +62,9 @@ pub(super) fn decide(
     [now, rest]: [Time; 2],
     order: &mut Vec<Row>,
 ) {
-    let Map { entities, walls, directives, walkers, fights, .. } = map;
+    let Map { entities, obstacles, directives, walkers, fights, .. } = map;
     let (happenings, orphaned) = (&mut news.happenings, FxHashMap::default());
-    let scene = &mut Scene { entities, walls, directives, walkers, fights, now, happenings, orphaned };
+    let scene = &mut Scene { entities, obstacles, directives, walkers, fights, now, happenings, orphaned };
     scene.read_sight(&news.lasting);
     news.outcomes.iter().for_each(|&(row, outcome)| scene.read_outcome(row, outcome, rest));
 
@@ -94,7 +94,10 @@ impl Scene<'_> {
                 .filter(|row| chasers.contains_key(row))
                 .for_each(|row| awake.insert(row));
         }
-        for happening in self.happenings.iter().filter(|it| self.entities.profile(it.observer()).chase) {
+        for happening in self.happenings.iter().filter(|it| {
+            matches!(it.kind(), AlertKind::Spotted | AlertKind::Lost)
+                && self.entities.profile(it.observer()).chase
+        }) {
             let (Some(subject), Some(reason)) = (happening.subject(), happening.reason()) else { continue };
             let chaser = chasers.entry(happening.observer()).or_default();
             if happening.kind() == AlertKind::Spotted {

@@ -17,8 +17,11 @@ pub(super) struct Decision {
     pub reasons: Vec<Reason>,
     pub ends: usize,
     /// A survey's, in any order. Those that begin have any reason.
-    unsorted: Vec<(Row, Reason)>,
-    selection: Selection,
+    pub unsorted: Vec<(Row, Reason)>,
+    pub selection: Selection,
+    /// On a map with families: those that are visible without a place, and the known children.
+    pub unranked: Vec<Row>,
+    pub carried: Vec<Row>,
     considered: BitSet,
 }
 
@@ -31,12 +34,15 @@ impl Decision {
 
     /// Judges only these subjects.
     #[inline(always)]
-    pub fn review(&mut self, viewer: &Viewer, asked: &[Lookup]) {
+    pub fn review(&mut self, viewer: &Viewer, view: &View, asked: &[Lookup]) {
         self.changes.clear();
         self.reasons.clear();
         self.ends = 0;
         for &lookup in asked {
-            let verdict = viewer.sees(lookup.subject, lookup.is_known, &mut ());
+            let mut verdict = viewer.sees(lookup.subject, lookup.is_known, &mut ());
+            if let Ok(Grounds::CarriedBy(parent)) = verdict {
+                verdict = sees_parent(viewer, view, parent);
+            }
             if verdict.is_ok() != lookup.is_known {
                 self.changes.push(lookup);
                 self.reasons.push(verdict.err().unwrap_or(Reason::View));
@@ -64,10 +70,21 @@ impl Decision {
         view.subjects().for_each(|subject| survey.judge(subject, true));
         viewer.forced.iter().for_each(|&(subject, _)| survey.consider(subject));
         pursuers.iter().for_each(|&(_, subject)| survey.consider(subject));
+        let families = Some(&viewer.map.families).filter(|families| !families.is_empty());
+        families.inspect(|it| {
+            it.children_of(viewer.row)
+                .chain(it.parent_of(viewer.row))
+                .for_each(|subject| survey.consider(subject))
+        });
         survey.decision.selection.cut();
         of_map.index().search((slot, viewer.map), viewer.row, forest, &mut survey);
 
+        if families.is_some() {
+            survey.settle_children(view, shed_to);
+        }
         self.considered.clear();
+        self.unranked.clear();
+        self.carried.clear();
         let newcomers = self.selection.cut().iter().filter(|rank| !rank.is_known());
         self.unsorted.extend(newcomers.map(|rank| (rank.row(), Reason::View)));
         self.unsorted.extend(self.selection.pushed_out.iter().map(|&subject| (subject, Reason::Crowd)));
@@ -80,9 +97,14 @@ impl Decision {
     }
 }
 
-struct Survey<'a> {
-    decision: &'a mut Decision,
-    viewer: &'a Viewer<'a>,
+#[cold]
+fn sees_parent(viewer: &Viewer, view: &View, parent: Row) -> Result<Grounds, Reason> {
+    viewer.sees(parent, view.find(parent).is_known, &mut ()).map_err(|_| Reason::Parent)
+}
+
+pub(super) struct Survey<'a> {
+    pub decision: &'a mut Decision,
+    pub viewer: &'a Viewer<'a>,
     pursuers: &'a [Pair],
     is_limited: bool,
 }
@@ -90,21 +112,25 @@ struct Survey<'a> {
 impl Survey<'_> {
     #[inline(always)]
     fn judge(&mut self, subject: Row, known: bool) {
-        let (decision, viewer) = (&mut *self.decision, self.viewer);
-        let entities = &viewer.map.entities;
-        decision.considered.insert(subject);
-        match viewer.sees(subject, known, &mut ()) {
-            Ok(Grounds::Near) if self.is_limited => {
-                let chases = self.pursuers.binary_search(&(viewer.row, subject)).is_ok();
-                let (priority, serial) =
-                    (entities.profile(subject).appearance.priority, entities.body(subject).serial);
-                let squared = distance_squared(viewer.at, entities.at(subject));
-                decision.selection.offer(Rank::new(subject, chases, priority, squared, known, serial));
+        self.decision.considered.insert(subject);
+        match self.viewer.sees(subject, known, &mut ()) {
+            Ok(Grounds::Near) if self.is_limited => self.decision.selection.offer(self.rank(subject, known)),
+            Ok(Grounds::CarriedBy(_)) => self.decision.carried.extend(known.then_some(subject)),
+            Ok(_) => {
+                self.decision.unsorted.extend((!known).then_some((subject, Reason::View)));
+                self.decision.unranked.extend((!self.viewer.map.families.is_empty()).then_some(subject));
             }
-            Ok(_) if !known => decision.unsorted.push((subject, Reason::View)),
-            Err(reason) if known => decision.unsorted.push((subject, reason)),
-            _ => {}
+            Err(reason) => self.decision.unsorted.extend(known.then_some((subject, reason))),
         }
+    }
+
+    #[inline(always)]
+    pub fn rank(&self, subject: Row, known: bool) -> Rank {
+        let (viewer, entities) = (self.viewer, &self.viewer.map.entities);
+        let chases = self.pursuers.binary_search(&(viewer.row, subject)).is_ok();
+        let (priority, serial) =
+            (entities.profile(subject).appearance.priority, entities.body(subject).serial);
+        Rank::new(subject, chases, priority, distance_squared(viewer.at, entities.at(subject)), known, serial)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Row};
 use crate::rules::{Viewer, view_limit};
 use crate::snapshot::{Outbox, Traveller};
-use crate::state::{Entities, Lookup, SHARDS, Shard, World};
+use crate::state::{Entities, Lookup, Map, SHARDS, Shard, World};
 use crate::store::{bits, recycle};
 
 /// How far ahead a loop starts loading.
@@ -67,7 +67,7 @@ impl MapView {
                     view_limit(&map.def, viewer.appearance).map_or(usize::MAX, |limit| limit as usize);
                 let is_reviewed = surveyed >> bit & 1 == 0 && entities.is_here(row);
                 if is_reviewed {
-                    decision.review(&viewer, &desk.lookups[first..next]);
+                    decision.review(&viewer, view, &desk.lookups[first..next]);
                 }
                 if !is_reviewed || decision.count(view) > limit {
                     decision.survey(&viewer, view, shed_to, (slot, self), &mut desk.forest);
@@ -80,7 +80,7 @@ impl MapView {
                 view.toggle(&decision.changes, &mut desk.spare);
                 docket.full.extend((view.entries().len() >= limit).then_some(row));
                 known.pairs = known.pairs + decision.changes.len() as u64 - 2 * decision.ends as u64;
-                post(world, entities, row, decision, &mut desk.outbox);
+                post(world, map, row, decision, &mut desk.outbox);
             }
         }
         desk.outbox.close_part(order, slot, start);
@@ -90,7 +90,13 @@ impl MapView {
 }
 
 #[inline(always)]
-fn post(world: &World, entities: &Entities, viewer: Row, decision: &Decision, outbox: &mut Outbox) {
+fn post(
+    world: &World,
+    map @ Map { entities, .. }: &Map,
+    viewer: Row,
+    decision: &Decision,
+    outbox: &mut Outbox,
+) {
     if decision.changes.is_empty() {
         return;
     }
@@ -104,6 +110,9 @@ fn post(world: &World, entities: &Entities, viewer: Row, decision: &Decision, ou
         outbox.changes[next[usize::from(is_known)]] =
             ViewChange { subject: entities.entity_ref(subject, world.engine), reason };
         next[usize::from(is_known)] += 1;
+    }
+    if !map.families.is_empty() {
+        super::family::put_in_order(map, &decision.changes, &mut outbox.changes[start..]);
     }
     let (batch, body) = ((viewer_ref, bounds.map(|at| at as u32)), entities.body(viewer));
     if world.has_travellers() && world.is_travelling(body.slot) {

@@ -5,6 +5,7 @@
 //! overloaded, is *surveyed*: all its candidates are ranked afresh.
 
 mod decide;
+mod family;
 mod judge;
 mod updates;
 
@@ -95,7 +96,7 @@ impl MapView {
     }
 
     /// Deals what was found to the shards. Returns the most pairs that can be live after this tick.
-    pub fn lay_out(&mut self, map: &Map) -> u64 {
+    pub fn lay_out(&mut self, world: &World, map: &Map) -> u64 {
         let Self { index: Some(index), finds, dockets, listening, surveyed, .. } = self else { return 0 };
         dockets.resize_with(SHARDS.min(map.entities.rows().div_ceil(64) as usize), Default::default);
         let (mut surveys_all, mut asked) = (index.is_new || map.overloaded, 0);
@@ -103,14 +104,25 @@ impl MapView {
             docket.full.drain(..).for_each(|viewer| surveyed.insert(viewer));
             docket.owed.drain(..).for_each(|viewer| listening.insert(viewer));
         }
+        let has_families = !map.families.is_empty();
         let mut ask = |&(viewer, subject): &Pair| {
             if subject == CROWDED {
                 return surveyed.insert(viewer);
             }
-            dockets[shard_of(viewer)].get_mut().asked.push(u64::from(viewer) << 32 | u64::from(subject));
-            asked += 1;
+            let docket = &mut dockets[shard_of(viewer)].get_mut().asked;
+            let mut add = |subject| {
+                docket.push(u64::from(viewer) << 32 | u64::from(subject));
+                asked += 1;
+            };
+            add(subject);
+            if has_families {
+                map.families.dependants_of(subject).for_each(add);
+            }
         };
         map.directives.reforced.iter().for_each(&mut ask);
+        if has_families {
+            family::pairs_in_doubt(world, map, |pair| ask(&pair));
+        }
         self.tested = 0;
         let found: usize = finds.iter_mut().map(|finds| finds.get_mut().pairs.len()).sum();
         for finds in finds.iter_mut().map(Mutex::get_mut) {
@@ -124,8 +136,10 @@ impl MapView {
         }
         self.note_pursuers(map);
         let (population, entities) = (map.entities.population(), &map.entities);
-        let most =
-            |viewer| view_limit(&map.def, &entities.profile(viewer).appearance).map_or(population, u64::from);
+        let most = |viewer| {
+            view_limit(&map.def, &entities.profile(viewer).appearance)
+                .map_or(population, |limit| u64::from(limit) + map.families.len() as u64 + 1)
+        };
         map.known.pairs() + asked + self.surveyed.iter().map(most).sum::<u64>()
     }
 

@@ -23,12 +23,12 @@ pub(crate) enum Outcome {
 
 /// Returns how many tiles the map's route searches expanded.
 pub(super) fn advance(map: &mut Map, config: &Config, outcomes: &mut Vec<(Row, Outcome)>) -> u32 {
-    let Map { walkers, entities, walls, bounds, .. } = map;
+    let Map { walkers, entities, obstacles, bounds, .. } = map;
     if walkers.active.is_empty() {
         return 0;
     }
     let planner: &mut Planner = walkers.planner.get_or_insert_default();
-    planner.serve_waiting(walls, &mut walkers.all);
+    planner.serve_waiting(obstacles.walking(), &mut walkers.all);
     // Pursuers go last, so that they can catch a target that runs.
     for pursuers in [false, true] {
         let (mut next, mut any_left) = (0, false);
@@ -40,7 +40,7 @@ pub(super) fn advance(map: &mut Map, config: &Config, outcomes: &mut Vec<(Row, O
                 continue;
             }
             let Stride { outcome, rests, stuck } =
-                walker.stride(row, entities, walls, *bounds, config, planner);
+                walker.stride(row, entities, obstacles, *bounds, config, planner);
             outcomes.extend(outcome.map(|outcome| (row, outcome)));
             if rests {
                 walkers.active.remove(row);

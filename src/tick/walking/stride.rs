@@ -7,7 +7,7 @@ use crate::fault::Fault;
 use crate::geometry::{Point, Rect, distance_squared, widen, within};
 use crate::ids::Row;
 use crate::state::{Duty, Entities, Errand, Facing, Leg, Planner, Ticket, Trip, Walker, distance};
-use crate::terrain::{Progress, RouteRequest, Walls};
+use crate::terrain::{Obstacles, Progress, RouteRequest, Walls};
 
 /// Bounds the work of one walker in one tick, whatever its speed. A leg takes two turns.
 const MAX_TURNS_PER_TICK: usize = 256;
@@ -54,18 +54,25 @@ impl Walker {
         &mut self,
         row: Row,
         entities: &mut Entities,
-        walls: &Walls,
+        obstacles: &Obstacles,
         bounds: Rect,
         config: &Config,
         planner: &mut Planner,
     ) -> Stride {
         let (profile, heeds_doors) = (entities.profile(row), !config.planted.is(Fault::IgnoreDoors));
-        let ground = Ground { row, walls, bounds, looped: profile.looped, leash: profile.leash, heeds_doors };
+        let ground = Ground {
+            row,
+            walls: obstacles.walking(),
+            bounds,
+            looped: profile.looped,
+            leash: profile.leash,
+            heeds_doors,
+        };
         let (mut here, mut heading) = (entities.at(row), None);
         let mut step = f64::from(profile.speed) / config.tick_rate;
         let mut stride = None;
         if let Some(Errand::Pursue { target, .. }) = self.errand {
-            let Some(gap) = self.follow(entities, walls, row, target) else { return Stride::default() };
+            let Some(gap) = self.follow(entities, obstacles, row, target) else { return Stride::default() };
             step = step.min(gap);
         }
         for _ in 0..MAX_TURNS_PER_TICK {
@@ -100,13 +107,13 @@ impl Walker {
 
     /// Turns to where the target now stands. Returns how far there is to go at most, unless the
     /// pursuer is within reach or the target is gone.
-    fn follow(&mut self, entities: &Entities, walls: &Walls, row: Row, target: Row) -> Option<f64> {
+    fn follow(&mut self, entities: &Entities, obstacles: &Obstacles, row: Row, target: Row) -> Option<f64> {
         let (here, there, reach) = (entities.at(row), entities.at(target), entities.profile(row).reach);
-        if !entities.is_here(target) || within(here, there, reach) && !walls.between(here, there) {
+        if !entities.is_here(target) || within(here, there, reach) && !obstacles.between(here, there) {
             self.trip = Trip::None;
             return None;
         }
-        let in_the_clear = !walls.bars(here, there);
+        let in_the_clear = !obstacles.walking().bars(here, there);
         // A route is kept while its end is a fair stand-in for the target, so that a running target
         // does not cost a search each tick.
         let outdated = |leg: &Leg| {
@@ -118,7 +125,7 @@ impl Walker {
         }
         self.target_at = there;
         // Stopping a little inside reach leaves room for rounding.
-        Some(if in_the_clear {
+        Some(if in_the_clear && !obstacles.sight().between(here, there) {
             distance(widen(here), widen(there)) - 0.95 * f64::from(reach)
         } else {
             f64::INFINITY

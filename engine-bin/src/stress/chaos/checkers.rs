@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, EntityKind, Reason, Snapshot, Tick};
+use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, Reason, Snapshot, Tick};
 
 use super::Finding;
 use super::client::Clients;
@@ -14,7 +14,9 @@ pub type Pair = (EntityId, EntityId);
 #[derive(Default)]
 pub struct Checkers {
     clients: Clients,
+    /// And those inside triggers.
     spotted: BTreeSet<Pair>,
+    suspected: BTreeSet<Pair>,
     targets: BTreeMap<EntityId, EntityId>,
 }
 
@@ -38,6 +40,7 @@ impl Checkers {
         let both = |&(observer, subject): &Pair| (name(observer), name(subject));
         self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
         self.spotted = self.spotted.iter().map(both).collect();
+        self.suspected = self.suspected.iter().map(both).collect();
         self.targets = self.targets.iter().map(|(&chaser, &target)| both(&(chaser, target))).collect();
     }
 
@@ -66,14 +69,21 @@ impl Checkers {
         }
         let counted = [tick.counters().view_pairs, tick.counters().sight_pairs];
         require!(
-            counted == [self.clients.known.len(), self.spotted.len()].map(|pairs| pairs as u64),
+            counted
+                == [self.clients.known.len(), self.spotted.len() + self.suspected.len()]
+                    .map(|pairs| pairs as u64),
             "pairing: the counters say {counted:?} pairs"
         );
         require!(
             tick.snapshot().entities().count() == model.entities.len(),
             "snapshot: it holds the wrong number of entities"
         );
-        model.entities.iter().try_for_each(|member| check_walk(member, tick, model))?;
+        model
+            .entities
+            .iter()
+            .filter(|member| member.mount.is_none())
+            .try_for_each(|member| check_walk(member, tick, model))?;
+        super::families::check_families(tick, model)?;
         for _ in 0..model.entities.len().min(3) {
             let (one, other) = (dice.pick(&model.entities), dice.pick(&model.entities));
             self.check_lists(one.id, tick.snapshot())?;
@@ -98,7 +108,10 @@ impl Checkers {
 
     pub fn check_nothing_left(&self, counters: &Counters) -> Result<(), Finding> {
         require!(
-            self.clients.known.is_empty() && self.spotted.is_empty() && self.targets.is_empty(),
+            self.clients.known.is_empty()
+                && self.spotted.is_empty()
+                && self.suspected.is_empty()
+                && self.targets.is_empty(),
             "pairing: a begin never got its end"
         );
         let Counters { groups, marks, stale_marks, forced_pairs, .. } = *counters;
@@ -119,8 +132,15 @@ impl Checkers {
             return Ok(());
         };
         let in_order = match alert.kind() {
-            AlertKind::Spotted => self.spotted.insert((observer, subject)),
-            AlertKind::Lost => self.spotted.remove(&(observer, subject)),
+            AlertKind::Spotted | AlertKind::Entered => {
+                self.suspected.remove(&(observer, subject));
+                self.spotted.insert((observer, subject))
+            }
+            AlertKind::Suspects => {
+                !self.spotted.contains(&(observer, subject)) && self.suspected.insert((observer, subject))
+            }
+            AlertKind::Dismissed => self.suspected.remove(&(observer, subject)),
+            AlertKind::Lost | AlertKind::Exited => self.spotted.remove(&(observer, subject)),
             AlertKind::Engaged => self.targets.insert(observer, subject).is_none(),
             AlertKind::Disengaged => self.targets.remove(&observer) == Some(subject),
             _ => self.targets.get(&observer) == Some(&subject),
@@ -136,8 +156,14 @@ impl Checkers {
             );
         }
         if (alert.kind(), alert.reason()) == (AlertKind::Engaged, Some(Reason::Sight)) {
-            let apart =
-                |id| snapshot.get(id).map_or(f64::MAX, |entity| distance(here.position, entity.position));
+            let is_column =
+                engine.entity_def(observer).is_ok_and(|def| def.get("column") == Some(&true.into()));
+            let up = |entity: &Entity| if is_column { 0.0 } else { f64::from(entity.z - here.z) };
+            let apart = |id| {
+                snapshot
+                    .get(id)
+                    .map_or(f64::MAX, |entity| distance(here.position, entity.position).hypot(up(&entity)))
+            };
             let nearer = subjects_of(&self.spotted, observer)
                 .into_iter()
                 .find(|&other| apart(other) < apart(subject) * 0.9999);
@@ -176,14 +202,13 @@ impl Checkers {
         snapshot: &Snapshot,
         engine: &Engine,
     ) -> Result<(), Finding> {
-        if snapshot
-            .get(subject)
-            .and(snapshot.get(observer))
-            .is_none_or(|observer| observer.kind == EntityKind::Object)
-        {
-            return Ok(());
-        }
-        let explanation = engine.explain(observer, subject).map_err(|error| format!("explain: {error}"))?;
+        let explanation = match engine.explain(observer, subject) {
+            _ if snapshot.get(subject).and(snapshot.get(observer)).is_none() => return Ok(()),
+            Err(error) if error.kind() == ErrorKind::WrongKind && !self.spotted.contains(&pair) => {
+                return Ok(());
+            }
+            explained => explained.map_err(|error| format!("explain: {error}"))?,
+        };
         let live = self.clients.known.contains_key(&pair) || self.spotted.contains(&pair);
         require!(
             explanation.verdict == live,
@@ -202,6 +227,10 @@ fn check_walk(member: &Member, tick: &Tick, model: &Model) -> Result<(), Finding
         .filter(|entity| entity.map == member.map)
         .ok_or_else(|| format!("snapshot: {id:?} is missing"))?
         .position;
+    require!(
+        tick.snapshot().get(id).is_some_and(|entity| entity.z == member.z),
+        "walls: {id:?} changed its height"
+    );
     let came_home =
         || tick.alerts().any(|alert| alert.kind() == AlertKind::Home && alert.observer().id() == id);
     if from == to || came_home() {
@@ -238,6 +267,14 @@ fn check_spatial(around: &Member, radius: f32, snapshot: &Snapshot) -> Result<()
         around.at
     );
 
+    let in_sphere =
+        |entity: &Entity| squared(entity) + (entity.z - around.z) * (entity.z - around.z) <= radius * radius;
+    require!(
+        sorted(snapshot.within_sphere(map, [x, y, around.z], radius))?
+            == sorted(Ok(on_map().filter(in_sphere)))?,
+        "queries: the sphere around {:?} is wrong",
+        around.at
+    );
     let area = [x - radius, y, x + radius, y + radius].map(|edge| edge.clamp(-1_048_576.0, 1_048_576.0));
     let expected = sorted(Ok(
         on_map().filter(|entity| crate::dice::clamp_to(area, entity.position) == entity.position)

@@ -11,7 +11,7 @@ use super::model::Model;
 /// A client's idea of one entity.
 #[derive(Clone, Copy)]
 pub struct Belief {
-    at: [f32; 2],
+    at: ([f32; 2], f32),
     /// The last tick in which a move that it has not been told of may be.
     deadline: Option<u64>,
     /// The latest update that a ring timed.
@@ -64,7 +64,10 @@ impl Clients {
         for batch in tick.updates().map_err(|error| format!("updates: {error}"))? {
             for update in batch.moves() {
                 let pair = (batch.viewer().id(), update.subject.id());
-                require!(sent.insert(pair, update.position).is_none(), "updates: {pair:?} got two");
+                require!(
+                    sent.insert(pair, (update.position, update.z)).is_none(),
+                    "updates: {pair:?} got two"
+                );
             }
         }
         let moved: HashSet<EntityId> = tick.snapshot().moved().map(|entity| entity.id).collect();
@@ -74,7 +77,7 @@ impl Clients {
                 .get(pair.1)
                 .ok_or_else(|| format!("client: {pair:?} outlives its subject"))?;
             let (rings, here, there) =
-                (model.place(subject.map).rings, place_of(pair.0, tick)?, subject.position);
+                (model.place(subject.map).rings, place_of(pair.0, tick)?.0, subject.position);
             let ring = rings.iter().find(|ring| is_within(here, there, ring.0)).or(rings.last());
             let jumped =
                 rings.first().is_some_and(|ring| !is_within(self.places[&subject.tag], there, ring.0));
@@ -96,7 +99,7 @@ impl Clients {
                 };
             }
             require!(
-                belief.deadline.map_or(belief.at == there, |due| due > now),
+                belief.deadline.map_or(belief.at == (there, subject.z), |due| due > now),
                 "updates: {pair:?} is left at {:?}, not {there:?}",
                 belief.at
             );
@@ -106,9 +109,9 @@ impl Clients {
     }
 }
 
-fn place_of(id: EntityId, tick: &Tick) -> Result<[f32; 2], Finding> {
+fn place_of(id: EntityId, tick: &Tick) -> Result<([f32; 2], f32), Finding> {
     tick.snapshot()
         .get(id)
-        .map(|entity| entity.position)
+        .map(|entity| (entity.position, entity.z))
         .ok_or_else(|| format!("client: {id:?} is not in the world"))
 }

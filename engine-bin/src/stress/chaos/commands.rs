@@ -1,8 +1,9 @@
 //! The commands of one round, good and bad.
 
-use ninegrid::{EntityDef, EntityKind, ErrorKind, Force, MapDef};
+use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, MapDef};
 
 use super::model::{Member, Place};
+use super::settings::{HEIGHTS, LIMIT};
 use super::{Chaos, Finding};
 use crate::dice::clamp_to;
 
@@ -10,7 +11,7 @@ pub(super) fn accepted<T>(result: ninegrid::Result<T>) -> Result<T, Finding> {
     result.map_err(|error| format!("commands: a good command was refused: {error}"))
 }
 
-fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Result<(), Finding> {
+pub(super) fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Result<(), Finding> {
     match result.err().map(|error| error.kind()) {
         Some(kind) if kind == expected => Ok(()),
         other => Err(format!("commands: a bad command gave {other:?}, not {expected:?}")),
@@ -26,10 +27,11 @@ impl Chaos {
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
-            let choice = storm.unwrap_or_else(|| self.dice.below(15));
+            let choice = storm.unwrap_or_else(|| self.dice.below(16));
             let who = self.dice.below(self.model.entities.len());
             match choice {
                 _ if self.model.entities.is_empty() => self.spawn(EntityKind::Player),
+                2 | 3 | 9 if self.model.entities[who].mount.is_some() => self.move_child(who),
                 0 | 5 => self.top_up(),
                 1 => self.despawn(who),
                 2 => self.teleport(who, false),
@@ -40,8 +42,10 @@ impl Chaos {
                 10 | 11 => self.door(),
                 12 => self.churn_maps(),
                 13 => self.carry_entity(who),
+                14 => self.attach_or_detach(who),
                 _ => self.misbehave(who),
             }?;
+            self.model.settle_families();
         }
         Ok(())
     }
@@ -53,11 +57,17 @@ impl Chaos {
     fn step_hosted(&mut self) -> Result<(), Finding> {
         for index in 0..self.model.entities.len() {
             let member = self.model.entities[index];
-            let Some(step) = member.step else { continue };
+            let (Some(step), None) = (member.step, member.mount) else { continue };
             let (place, at) =
                 (self.model.place(member.map), accepted(self.engine.entity_info(member.id))?.position);
             let to = [at[0] + step[0], at[1] + step[1]];
-            accepted(self.engine.move_to(member.id, clamp_to(place.bounds, to)))?;
+            let ([x, y], climb) =
+                (clamp_to(place.bounds, to), if place.heights.len() > 1 { step[1] } else { 0.0 });
+            accepted(if climb == 0.0 || index % 2 == 0 {
+                self.engine.move_to(member.id, [x, y])
+            } else {
+                self.engine.move_to_3d(member.id, [x, y, (member.z + climb).clamp(-LIMIT, LIMIT)])
+            })?;
             if self.dice.chance(0.03) || clamp_to(place.bounds, to) != to {
                 let length = self.dice.pick(&[0.1, 0.35, 1.0, 4.0]) * place.scale;
                 self.model.entities[index].step = Some(self.dice.heading(length));
@@ -75,6 +85,11 @@ impl Chaos {
             bounds,
             scale,
             rings,
+            heights: if self.exoticism > 0.0 || self.dice.chance(0.5) {
+                self.dice.pick(HEIGHTS)
+            } else {
+                &[0.0]
+            },
             takes_walls: self.dice.chance(0.5),
             blocked: Default::default(),
             doors: Vec::new(),
@@ -98,7 +113,9 @@ impl Chaos {
             .position(|member| member.map == map && member.kind == EntityKind::Player)
         {
             refused(self.engine.remove_map(map), ErrorKind::NotNow)?;
+            self.detach(player)?;
             self.teleport(player, true)?;
+            self.model.settle_families();
         }
         accepted(self.engine.remove_map(map))?;
         self.model.maps.remove(index);
@@ -133,7 +150,16 @@ impl Chaos {
             .dice
             .chance(if kind == EntityKind::Player { 0.5 } else { 0.15 })
             .then(|| self.dice.heading(0.5));
-        self.model.entities.push(Member { id, kind, map, at, speed: speed.unwrap_or(5.0), step });
+        self.model.entities.push(Member {
+            id,
+            kind,
+            map,
+            at,
+            z: 0.0,
+            mount: None,
+            speed: speed.unwrap_or(5.0),
+            step,
+        });
         Ok(())
     }
 
@@ -162,6 +188,10 @@ impl Chaos {
     fn change(&mut self, who: usize) -> Result<(), Finding> {
         let member = self.model.entities[who];
         let (def, speed) = self.random_def(member.kind, self.map_index(&member));
+        let moves = ["z", "path", "wander", "chase"].iter().any(|key| def.get(key).is_some());
+        if moves {
+            self.detach(who)?;
+        }
         self.model.entities[who].speed = speed.unwrap_or(member.speed);
         self.model.entities[who].step = member.step.filter(|_| self.dice.chance(0.7));
         accepted(self.engine.set(member.id, def))
@@ -185,14 +215,19 @@ impl Chaos {
                 _ = self.engine.force(
                     viewer,
                     subject,
-                    self.dice.pick(&[Force::Show, Force::Hide, Force::Auto]),
+                    self.dice.pick(&[Force::Show, Force::Hide, Force::Far, Force::Auto]),
                 );
                 Ok(())
             }
             EntityKind::Monster if subject.kind != EntityKind::Object => {
                 // Whether it is a chaser, and still there, is left to chance.
                 if let Some((chaser, subject)) = self.checkers.some_sight_pair(&mut self.dice) {
-                    _ = self.engine.target(chaser, subject);
+                    let seconds = self.dice.pick(&[0.0, 0.1, 1.0, f64::INFINITY]);
+                    _ = if self.dice.chance(0.7) {
+                        self.engine.target(chaser, subject)
+                    } else {
+                        self.engine.forget(chaser, subject, seconds)
+                    };
                 }
                 accepted(self.engine.provoke(observer.id, subject.id))
             }
@@ -220,11 +255,17 @@ impl Chaos {
                 .push([x, y, (x + width).min(columns), (y + height).min(rows)].map(|along| along as i32));
         }
         let (door @ [x0, y0, x1, y1], blocked) = (dice.pick(&place.doors), dice.chance(0.6));
-        for tile in (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])) {
+        let only = dice.chance(self.exoticism).then(|| dice.pick(&[Aspect::Walking, Aspect::Sight]));
+        for tile in
+            (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])).filter(|_| only != Some(Aspect::Sight))
+        {
             _ = if blocked { place.blocked.insert(tile) } else { place.blocked.remove(&tile) };
         }
         let area = [0, 1, 2, 3].map(|index| place.bounds[index % 2] + door[index] as f32 * place.scale);
-        accepted(self.engine.set_wall(place.id, area, blocked))
+        accepted(match only {
+            Some(only) => self.engine.set_obstacle(place.id, area, only, blocked),
+            None => self.engine.set_wall(place.id, area, blocked),
+        })
     }
 
     /// The other checkers notice if one of these changes anything.

@@ -15,11 +15,12 @@ macro_rules! require {
 mod checkers;
 mod client;
 mod commands;
+mod families;
 mod model;
 mod settings;
 mod upheavals;
 
-use ninegrid::{Config, Engine, EntityKind, Tick};
+use ninegrid::{Config, Engine, EntityKind, Sightline, Tick};
 
 use crate::dice::Dice;
 use checkers::Checkers;
@@ -110,7 +111,23 @@ impl Chaos {
     fn checked_tick(&mut self) -> Result<Tick, Finding> {
         self.upheave()?;
         self.model.note_places(&self.engine)?;
-        let tick = self.engine.tick().map_err(|error| format!("reference: {error}"))?;
+        // A host whose mesh comes and goes, and whose answers depend on the order of the questions.
+        let mut asked = Vec::new();
+        let is_clear = |line: &Sightline| {
+            asked.push((line.observer.id(), line.subject.id()));
+            !(line.observer.tag()
+                + line.subject.tag()
+                + (line.from[0] + line.to[2]).abs() as u64 / 4
+                + asked.len() as u64 / 8)
+                .is_multiple_of(3)
+        };
+        let tick = self.engine.tick_with(is_clear).map_err(|error| format!("reference: {error}"))?;
+        asked.sort_unstable();
+        require!(
+            asked.is_sorted_by(|a, b| a < b),
+            "veto: a pair was asked about twice in tick {}",
+            tick.number()
+        );
         let checked = self.checkers.check(&tick, &self.engine, &self.model, &mut self.checker_dice);
         checked.map_err(|finding| format!("{finding} (tick {})", tick.number()))?;
         Ok(tick)

@@ -1,6 +1,6 @@
 //! What the simulator believes the world to be, kept apart from the engine.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use ninegrid::{Engine, EntityId, EntityKind, MapId};
 
@@ -14,7 +14,10 @@ pub struct Place {
     /// The length that plays the part of one unit on this map, and the side of its tiles.
     pub scale: f32,
     pub rings: Rings,
+    /// What an entity's height is drawn from.
+    pub heights: &'static [f32],
     pub takes_walls: bool,
+    /// For walking.
     pub blocked: HashSet<[i32; 2]>,
     /// Wall rectangles so far, in tiles, to open and shut again.
     pub doors: Vec<[i32; 4]>,
@@ -38,9 +41,12 @@ pub struct Member {
     pub map: MapId,
     /// Where it stood after the tick's commands, before anything walked.
     pub at: [f32; 2],
+    pub z: f32,
     pub speed: f32,
     /// The step that the host gives it each tick, if the host moves it.
     pub step: Option<[f32; 2]>,
+    /// Its parent, and its offset from that.
+    pub mount: Option<(EntityId, [f32; 3])>,
 }
 
 #[derive(Default)]
@@ -61,9 +67,26 @@ impl Model {
         self.entities.iter().filter(|member| member.kind == kind).count()
     }
 
+    pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
+        for member in &mut self.entities {
+            (member.id, member.mount) =
+                (name(member.id), member.mount.map(|(parent, offset)| (name(parent), offset)));
+        }
+    }
+
+    /// After the commands: children are on their parents' maps, and those of a parent that is gone are free.
+    pub fn settle_families(&mut self) {
+        let maps: HashMap<_, _> = self.entities.iter().map(|member| (member.id, member.map)).collect();
+        for member in &mut self.entities {
+            member.mount = member.mount.filter(|(parent, _)| maps.contains_key(parent));
+            member.map = member.mount.map_or(member.map, |(parent, _)| maps[&parent]);
+        }
+    }
+
     pub fn note_places(&mut self, engine: &Engine) -> Result<(), Finding> {
         self.entities.iter_mut().try_for_each(|member| {
-            member.at = engine.entity_info(member.id).map_err(|error| format!("commands: {error}"))?.position;
+            let info = engine.entity_info(member.id).map_err(|error| format!("commands: {error}"))?;
+            (member.at, member.z) = (info.position, info.z);
             Ok(())
         })
     }

@@ -6,7 +6,19 @@ use super::Chaos;
 use super::model::Rings;
 use crate::dice::clamp_to;
 
-const LIMIT: f32 = 1_048_576.0;
+pub const LIMIT: f32 = 1_048_576.0;
+/// Flat, hills, and two towers.
+pub const HEIGHTS: &[&[f32]] = &[
+    &[0.0],
+    &[0.0, 3.0, -4.0, 6.0, 8.0],
+    &[0.0, 5.0, 100.0, 104.0, 640.0, -320.0],
+    &[0.0, 1.0, LIMIT, -LIMIT],
+];
+const POLYGONS: &[&[[f32; 2]]] = &[
+    &[],
+    &[[0.0, 0.0], [10.0, 0.0], [10.0, 4.0], [4.0, 4.0], [4.0, 10.0], [0.0, 10.0]],
+    &[[-10.0, -10.0], [10.0, 10.0], [10.0, -10.0], [-10.0, 10.0], [-10.0, 10.0]],
+];
 
 impl Chaos {
     fn sometimes(&mut self) -> bool {
@@ -37,6 +49,9 @@ impl Chaos {
             .view_limit(dice.pick(&[0, 0, 0, 1, 4]))
             .update_rings(rings.iter().copied())
             .tile_size(scale);
+        if dice.chance(0.4) {
+            def = def.view_vertical(dice.pick(&[0.0, 3.0, 5.0]));
+        }
         if dice.chance(0.25) {
             def = def
                 .shed_above(dice.pick(&[0.0, 0.3, 1.0, 3.0].map(|share| (share * crowd) as u64)))
@@ -82,15 +97,37 @@ impl Chaos {
             ($($setting:ident: $value:expr,)*) => {$(if self.sometimes() { def = def.$setting($value); })*};
         }
         sometimes! {
-            layers: self.numbers(),
-            hidden: self.dice.chance(0.4),
-            stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
-            faction: self.dice.pick(&[0, 1, 63]),
-            priority: self.dice.pick(&[0, 1, 255]),
-            visible_from: self.dice.pick(&[0.0, 0.0, 0.0, 5.0, 30.0, 70.0]) * scale,
+                layers: self.numbers(),
+                hidden: self.dice.chance(0.4),
+                stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
+                faction: self.dice.pick(&[0, 1, 63]),
+        level: self.dice.pick(&[0, 3, 10, 65_535]),
+                requires: self.numbers(),
+                visible_within: self.dice.pick(&[0.0, 0.0, 5.0, 10.0, 50.0]) * scale,
+                priority: self.dice.pick(&[0, 1, 255]),
+                visible_from: self.dice.pick(&[0.0, 0.0, 0.0, 5.0, 30.0, 70.0]) * scale,
+            }
+        if self.dice.chance(0.5) && self.model.maps[map].heights.len() > 1 {
+            def = def.z(self.dice.pick(self.model.maps[map].heights));
         }
-        if kind != EntityKind::Object {
-            sometimes! { sees: self.numbers(), }
+        sometimes! { sees: self.numbers(), }
+        if kind != EntityKind::Player {
+            sometimes! {
+                ignores: self.numbers(),
+                hunts: self.numbers(),
+                vertical: self.dice.pick(&[0.0, 3.0, 6.0, 200.0]),
+            }
+        }
+        if kind == EntityKind::Object {
+            if self.dice.chance(0.5) {
+                def = def.trigger_radius(self.dice.pick(&[0.0, 5.0, 10.0, 40.0]) * scale);
+            }
+            sometimes! {
+                trigger_polygon: self.dice.pick(POLYGONS).iter().map(|corner| corner.map(|along| along * scale)),
+                trigger_margin: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
+            }
+        } else {
+            sometimes! { true_sight: self.dice.chance(0.5), }
         }
         if kind == EntityKind::Player {
             sometimes! {
@@ -110,9 +147,13 @@ impl Chaos {
                 facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
                 memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
                 grace: self.dice.pick(&[0.0, 0.1, 2.0]),
-                true_sight: self.dice.chance(0.5),
-                ignores: self.numbers(),
-                hunts: self.numbers(),
+                column: self.dice.chance(0.5),
+                radius_per_level: self.dice.pick(&[0.0, 0.5, 2.0]) * scale,
+                min_radius: self.dice.pick(&[0.0, 5.0, 50.0]) * scale,
+                max_radius: self.dice.pick(&[0.0, 10.0, 30.0]) * scale,
+                notice_time: self.dice.pick(&[0.0, 0.05, 0.3, f64::INFINITY]),
+                ask_host: self.dice.chance(0.8),
+                ask_every: self.dice.pick(&[0.0, 0.1, 1.0]),
                 reach: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
                 help_radius: self.dice.pick(&[0.0, 10.0, 25.0]) * scale,
                 pack: self.dice.pick(&[1, 2]),

@@ -44,7 +44,8 @@ impl Chaos {
         let (map, at) = (self.model.maps[index].id, self.random_place(index));
         let def = accepted(self.engine.entity_def(old))?;
         accepted(self.engine.take_entity(old, &mut save))?;
-        let id = accepted(self.engine.put_entity(&save[..], map, at))?.entities[0].1;
+        let arrival = accepted(self.engine.put_entity(&save[..], map, at))?;
+        let id = arrival.entities[0].1;
         let kept = accepted(self.engine.entity_def(id))?;
         let is_kept = |key| ["path", "wander", "facing"].contains(&key) || def.get(key) == kept.get(key);
         require!(
@@ -53,17 +54,16 @@ impl Chaos {
         );
         let tag = accepted(self.engine.entity_info(id))?.tag;
         require!(self.engine.find(tag) == Some(id), "saving: {id:?} is not found by its tag");
-        let member = &mut self.model.entities[who];
-        (member.id, member.map, member.at) = (id, map, at);
+        let (ids, member) = (HashMap::<_, _>::from_iter(arrival.entities), &mut self.model.entities[who]);
+        (member.map, member.at, member.mount) = (map, at, None);
+        self.model.rename(|id| *ids.get(&id.to_bits()).unwrap_or(&id));
         Ok(())
     }
 
     fn rename(&mut self, entity: impl Fn(EntityId) -> EntityId, map: impl Fn(MapId) -> MapId) {
         self.model.maps.iter_mut().for_each(|place| place.id = map(place.id));
-        self.model
-            .entities
-            .iter_mut()
-            .for_each(|member| (member.id, member.map) = (entity(member.id), map(member.map)));
+        self.model.entities.iter_mut().for_each(|member| member.map = map(member.map));
+        self.model.rename(&entity);
         self.model.last_removed = self.model.last_removed.map(&entity);
         self.checkers.rename(entity);
     }

@@ -1,0 +1,83 @@
+//! What bars sight and what bars walking: one set of tiles, until a map has a barrier or a screen.
+
+use serde::{Deserialize, Serialize};
+
+use super::Walls;
+use crate::error::Result;
+use crate::event::named_enum;
+use crate::geometry::Point;
+
+named_enum! {
+    /// One of the two things that a wall bars.
+    Aspect {
+        /// A tile that bars only this is a barrier.
+        Walking = "walking",
+        /// A tile that bars only this is a screen.
+        Sight = "sight",
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Obstacles {
+    sight: Walls,
+    /// None while it is the same.
+    walking: Option<Box<Walls>>,
+}
+
+impl Obstacles {
+    pub fn new(open: Walls) -> Self {
+        Self { sight: open, walking: None }
+    }
+
+    #[inline(always)]
+    pub fn sight(&self) -> &Walls {
+        &self.sight
+    }
+
+    #[inline(always)]
+    pub fn walking(&self) -> &Walls {
+        self.walking.as_deref().unwrap_or(&self.sight)
+    }
+
+    /// The tiles that bar an aspect, or else both.
+    pub fn barring(&self, only: Option<Aspect>) -> std::borrow::Cow<'_, Walls> {
+        use std::borrow::Cow::{Borrowed, Owned};
+        match (only, &self.walking) {
+            (Some(Aspect::Walking), _) => Borrowed(self.walking()),
+            (None, Some(walking)) => Owned(self.sight.shared_with(walking)),
+            _ => Borrowed(&self.sight),
+        }
+    }
+
+    /// Whether an obstacle of any sort is between two points.
+    #[inline]
+    pub fn between(&self, a: Point, b: Point) -> bool {
+        self.sight.between(a, b) || self.walking.as_ref().is_some_and(|walking| walking.between(a, b))
+    }
+
+    /// Blocks or opens the tiles whose centres lie in `area`: for one aspect, or else for both.
+    pub fn set(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
+        let tiles = self.sight.covered_by(area)?;
+        let [walking, sight] =
+            [Aspect::Walking, Aspect::Sight].map(|aspect| only.is_none_or(|only| only == aspect));
+        if blocked && sight {
+            self.sight.check_room(area, tiles)?;
+        }
+        if blocked && walking {
+            self.walking().check_room(area, tiles)?;
+        }
+        if only.is_some() {
+            self.walking.get_or_insert_with(|| Box::new(self.sight.clone()));
+        }
+        self.walking.iter_mut().filter(|_| walking).for_each(|walls| walls.set(tiles, blocked));
+        if sight {
+            self.sight.set(tiles, blocked);
+        }
+        Ok(())
+    }
+
+    /// Checks the tiles of a save, given those of the same map with no wall.
+    pub fn revive(&mut self, open: &Walls) -> bool {
+        self.sight.revive(open) && self.walking.as_mut().is_none_or(|walking| walking.revive(open))
+    }
+}

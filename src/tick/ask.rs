@@ -1,0 +1,44 @@
+//! Asking the host about lines of sight, before any pair is counted or judged.
+
+use super::stage::Worker;
+use super::{Ticker, exclusive, post};
+use crate::event::Sightline;
+use crate::state::{Answer, Map, World};
+
+/// Says whether a line is clear.
+pub(crate) type Veto<'a> = dyn FnMut(&Sightline) -> bool + 'a;
+
+impl Ticker {
+    pub(super) fn ask(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
+        let (tick, engine) = (world.tick, world.engine);
+        let forest = &mut exclusive(&mut self.stage).desks[Worker::Heartbeat as usize].get_mut().forest;
+        for &slot in &self.maps {
+            let (sight, now, id) =
+                (&mut post(&mut self.posts, slot).sight, world.map(slot).time(tick), world.map_id(slot));
+            let Map { entities, directives, .. } = world.map_mut(slot);
+            directives.answers.retain(|&pair, answer| {
+                entities.parted(pair).is_none() && now - answer.given < entities.profile(pair.0).answer_ticks
+            });
+            if let Some(is_clear) = veto.as_mut().filter(|_| !entities.askers.is_empty()) {
+                let questions = sight.questions(world, slot, forest);
+                let Map { entities, directives, .. } = world.map_mut(slot);
+                for pair in questions {
+                    let [observer, subject] = [pair.0, pair.1].map(|row| entities.entity_ref(row, engine));
+                    let line = Sightline {
+                        observer,
+                        subject,
+                        map: id,
+                        from: entities.point(pair.0),
+                        to: entities.point(pair.1),
+                    };
+                    directives
+                        .answers
+                        .entry(pair)
+                        .or_insert_with(|| Answer { is_clear: is_clear(&line), given: now });
+                }
+            }
+            sight.share_senses(world, slot);
+        }
+        self.lap_sight();
+    }
+}
