@@ -218,15 +218,21 @@ impl Index for HandGrid {
 
     #[inline]
     fn around(&self, centre @ [x, y]: [f32; 2], radius: f32, mut visit: impl FnMut(u32, f32)) {
+        // Candidates are written down first and kept by arithmetic, since a branch on each would be mispredicted.
+        let (mut near, mut count) = ([(0, 0.0); 64], 0);
         for row in (self.along(y - radius)..self.along(y + radius) + 1).map(|row| row * self.across) {
             for cell in &self.cells[row + self.along(x - radius)..row + self.along(x + radius) + 1] {
                 for &(id, at) in cell {
                     let squared = distance_squared(at, centre);
-                    if squared <= radius * radius {
-                        visit(id, squared);
+                    near[count % 64] = (id, squared);
+                    count += usize::from(squared <= radius * radius);
+                    if count == 64 {
+                        near.iter().for_each(|&(id, squared)| visit(id, squared));
+                        count = 0;
                     }
                 }
             }
         }
+        near[..count].iter().for_each(|&(id, squared)| visit(id, squared));
     }
 }

@@ -106,9 +106,9 @@ impl<I: Index> Peer<I> {
         for index in [Some(&self.standing), self.moving.as_ref()].into_iter().flatten() {
             index.around(at, VIEW_RADIUS, |id, squared| {
                 self.view.found.push(id);
-                if squared <= SIGHT_RADIUS * SIGHT_RADIUS && id >= players {
-                    self.sight.found.push(id);
-                }
+                self.sight.found.push(id);
+                let is_spotter = (squared <= SIGHT_RADIUS * SIGHT_RADIUS) & (id >= players);
+                self.sight.found.truncate(self.sight.found.len() - usize::from(!is_spotter));
             });
         }
         self.sight.finish(player, |fate, monster| match fate {

@@ -122,6 +122,7 @@ pub fn run(report: Report) {
         "x",
     );
 
+    heights_and_triggers(&open, report);
     save_large(report);
     let child = std::process::Command::new(std::env::current_exe().expect("the benchmark has a path"))
         .arg(MEMORY_CHILD)
@@ -132,6 +133,62 @@ pub fn run(report: Report) {
         }
         None => eprintln!("peak memory cannot be measured here"),
     }
+}
+
+/// A host whose entities stand on rolling hills.
+struct Hilly(Host);
+
+impl Hilly {
+    fn ground([x, y]: [f32; 2]) -> f32 {
+        ((x + 2.0 * y) * 0.1 - ((x + 2.0 * y) * 0.005) as i32 as f32 * 20.0 - 10.0).abs()
+    }
+}
+
+impl Contender for Hilly {
+    fn tick(&mut self, workload: &Workload, checksum: &mut Checksum) {
+        let Host { engine, ids, .. } = &mut self.0;
+        let climbed = workload
+            .moves
+            .iter()
+            .try_for_each(|&(id, at @ [x, y])| engine.move_to_3d(ids[id as usize], [x, y, Self::ground(at)]));
+        checksum.read(&climbed.and_then(|()| engine.tick()).expect("the workload is valid"));
+    }
+}
+
+fn heights_and_triggers(open: &Workload, report: Report) {
+    for world in ["open", "patrol", "siege"].map(workload) {
+        let hilly = Hilly(host(&world, &[roomy()], |id, def| def.z(Hilly::ground(world.start[id as usize]))));
+        report(
+            &format!("{} with a height on every entity", world.spec.name),
+            beside(&world, plain(&world), hilly),
+            "x",
+        );
+    }
+    let (floors, map) = (
+        Workload::new(Spec { side: 300.0, players: 5000, monsters: 20_000, ..OPEN }, SEED),
+        Job::Serve.map([300.0; 2]),
+    );
+    let tower = host(&floors, &[map.clone().view_vertical(4.0)], |id, def| def.z((id % 20) as f32 * 12.0));
+    report(
+        "a tower of 20 floors, beside 20 maps",
+        beside(&floors, host(&floors, &vec![map; 20], |_, def| def), tower),
+        "x",
+    );
+    let players = Workload::new(Spec { monsters: 0, ..open.spec }, SEED);
+    let [sentries, triggers] = [false, true].map(|are_triggers| {
+        let mut host = plain(&players);
+        for &at in open.start[10_000..].iter().step_by(10) {
+            let Host { engine, maps, .. } = &mut host;
+            let spawned = if are_triggers {
+                engine.spawn_object(maps[0], at, EntityDef::new().trigger_radius(10.0))
+            } else {
+                engine.spawn_monster(maps[0], at, EntityDef::new())
+            };
+            spawned.expect("it is on the map");
+        }
+        host
+    });
+    report("10,000 triggers, beside 10,000 sentries", beside(&players, sentries, triggers), "x");
 }
 
 fn save_large(report: Report) {

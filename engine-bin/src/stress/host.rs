@@ -30,7 +30,7 @@ pub struct Host {
     pub engine: Engine,
     pub maps: Vec<MapId>,
     job: Job,
-    ids: Vec<EntityId>,
+    pub ids: Vec<EntityId>,
 }
 
 impl Host {
