@@ -75,13 +75,18 @@ named_enum! {
         Entered = "entered",
         /// The subject is no longer in the trigger's area.
         Exited = "exited",
+        /// The monster heard a [noise](crate::Engine::noise). The subject is who made it, if that was named.
+        Heard = "heard",
     }
 }
 
 impl AlertKind {
     /// Whether it begins something. An observer's other alerts come before these.
     pub fn is_begin(self) -> bool {
-        matches!(self, Self::Spotted | Self::Engaged | Self::Reached | Self::Suspects | Self::Entered)
+        matches!(
+            self,
+            Self::Spotted | Self::Engaged | Self::Reached | Self::Suspects | Self::Entered | Self::Heard
+        )
     }
 }
 
@@ -173,7 +178,7 @@ impl Alert {
         self.observer
     }
 
-    /// Whom it is about; `None` for `Home`, `Arrived` and `Blocked`.
+    /// Whom it is about; `None` for `Home`, `Arrived`, `Blocked` and a noise by nobody.
     #[inline]
     pub fn subject(&self) -> Option<EntityRef> {
         self.subject

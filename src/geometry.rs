@@ -102,6 +102,8 @@ pub(crate) struct Squares {
 }
 
 impl Squares {
+    pub const ALL: Self = Self { min: [i32::MIN; 2], max: [i32::MAX; 2] };
+
     pub fn spanning(a: Square, b: Square) -> Self {
         Self { min: [a[0].min(b[0]), a[1].min(b[1])], max: [a[0].max(b[0]), a[1].max(b[1])] }
     }
@@ -116,7 +118,10 @@ impl Squares {
     }
 
     pub fn widened(self, by: i32) -> Self {
-        Self { min: self.min.map(|low| low - by), max: self.max.map(|high| high + by) }
+        Self {
+            min: self.min.map(|low| low.saturating_sub(by)),
+            max: self.max.map(|high| high.saturating_add(by)),
+        }
     }
 
     /// The blocks of `1 << shift` squares a side that hold these squares.

@@ -56,6 +56,8 @@ pub struct Counters {
     pub slots: u64,
     /// Tiles that route searches expanded in this tick.
     pub route_steps: u64,
+    /// Walkers that stand and wait for a route.
+    pub route_backlog: u64,
     /// Beats that a [started](crate::Engine::start) engine has so far begun late.
     pub overruns: u64,
     /// Maps that are [shedding](crate::MapDef::shed_above).

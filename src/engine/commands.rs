@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::event::EntityKind;
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId};
+use crate::rules::Sight;
 use crate::settings::{EntityDef, MapDef};
 use crate::state::Force;
 use crate::terrain::Aspect;
@@ -182,6 +183,15 @@ impl Engine {
         self.sound()?.move_to(entity, map, to, z)
     }
 
+    /// Like [`move_to`](Self::move_to), perhaps to another height, but its home, fight, path and wander go on:
+    /// a knockback.
+    ///
+    /// # Errors
+    /// As for [`move_to`](Self::move_to).
+    pub fn push(&mut self, entity: EntityId, to: impl Into<[f32; 2]>, z: Option<f32>) -> Result<()> {
+        self.sound()?.push(entity, to.into(), z)
+    }
+
     /// Has an entity walk to a place, around walls, in place of its path or wander. It ends in
     /// [`Arrived`](crate::AlertKind::Arrived) or [`Blocked`](crate::AlertKind::Blocked), unless
     /// another command replaces it. A chaser in a fight leaves it, and takes no target until the walk
@@ -228,6 +238,22 @@ impl Engine {
         self.sound()?.provoke(monster, by)
     }
 
+    /// Makes a noise at x, y and z. In the next tick each monster with [`hears`](EntityDef::hears) within `radius`
+    /// gets [`Heard`](crate::AlertKind::Heard), walls or not, unless it is going home. If it is `by` someone,
+    /// only those that watch for that one do.
+    ///
+    /// # Errors
+    /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `UnknownMap`; `UnknownEntity`.
+    pub fn noise(
+        &mut self,
+        map: MapId,
+        at: impl Into<[f32; 3]>,
+        radius: f32,
+        by: Option<EntityId>,
+    ) -> Result<()> {
+        self.sound()?.noise(map, at.into(), radius, by)
+    }
+
     /// Has a monster not watch for `subject` in the next tick, nor for `seconds` after, which may be infinite:
     /// feigned death, vanishing. It beats provocation and help, and replaces an earlier one for the pair.
     ///
@@ -240,8 +266,13 @@ impl Engine {
     /// Has a chaser take someone it has spotted as its target: a taunt, or the top of a threat table.
     ///
     /// # Errors
-    /// `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`; `UnknownEntity`.
+    /// `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`, or has just been
+    /// [provoked](Self::provoke) into that; `UnknownEntity`.
     pub fn target(&mut self, chaser: EntityId, subject: EntityId) -> Result<()> {
-        self.sound()?.order_target(chaser, subject)
+        self.sound()?.order_target(chaser, subject, |world, map, pair| {
+            let (map, fighting) = (world.map(map), &Default::default());
+            Sight { map, now: map.time(world.tick), forgotten: &world.forgotten, fighting }
+                .can_be_provoked(pair)
+        })
     }
 }

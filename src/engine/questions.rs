@@ -69,12 +69,11 @@ impl Engine {
         to: impl Into<[f32; 2]>,
     ) -> Result<Option<Vec<[f32; 2]>>> {
         let request = RouteRequest { from: from.into(), to: to.into(), leash: None };
-        let (walls, mut search) =
-            (self.obstacles_for(map, request.from, request.to)?.walking(), Search::default());
-        let mut progress = search.start(walls, &request);
+        let (obstacles, mut search) = (self.obstacles_for(map, request.from, request.to)?, Search::default());
+        let mut progress = search.start(obstacles, &request);
         loop {
             match progress {
-                Progress::Searching => progress = search.resume(walls, &request, u32::MAX),
+                Progress::Searching => progress = search.resume(obstacles.walking(), &request, u32::MAX),
                 Progress::Found(waypoints) => return Ok(Some(waypoints)),
                 Progress::NoRoute => return Ok(None),
             }

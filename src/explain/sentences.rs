@@ -98,6 +98,14 @@ impl<'a> Listener<'a> {
                     format!("not sensed for {unsensed} ticks in a row, with a memory of {memory} ticks");
                 (Rule::Memory, Some([unsensed as f64, memory]), detail)
             }
+            Question::Searches { searched: None } => {
+                plain(Rule::Memory, "the chaser is on its way to where it last sensed its target")
+            }
+            Question::Searches { searched: Some(searched) } => {
+                let detail =
+                    format!("the chaser has searched for {searched} of {} ticks", observer.memory_ticks);
+                (Rule::Memory, Some([searched as f64, observer.memory_ticks as f64]), detail)
+            }
             Question::HasView => plain(Rule::Force, "view is off on this map"),
             Question::Forced(Force::Hide) => plain(Rule::Force, "the pair is forced to hide"),
             Question::Forced(Force::Far) => {

@@ -141,6 +141,18 @@ impl Batch {
         self.call(move |engine| engine.move_to_map(entity, map, to));
     }
 
+    /// Queues [`Engine::push`].
+    pub fn push(&mut self, entity: EntityId, to: impl Into<[f32; 2]>, z: Option<f32>) {
+        let to = to.into();
+        self.call(move |engine| engine.push(entity, to, z));
+    }
+
+    /// Queues [`Engine::noise`].
+    pub fn noise(&mut self, map: MapId, at: impl Into<[f32; 3]>, radius: f32, by: Option<EntityId>) {
+        let at = at.into();
+        self.call(move |engine| engine.noise(map, at, radius, by));
+    }
+
     /// Queues [`Engine::walk`].
     pub fn walk(&mut self, entity: EntityId, to: impl Into<[f32; 2]>) {
         let to = to.into();

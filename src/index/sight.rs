@@ -257,11 +257,16 @@ impl SightIndex {
         }
     }
 
-    /// Visits the watchers within `radius` of a point, and perhaps some more.
-    pub fn watchers_near(&self, at: Point, radius: f32, mut visit: impl FnMut(Row)) {
+    /// Visits groups, by number, that hold every watcher within `radius` of a point.
+    pub fn groups_near(
+        &self,
+        at: Point,
+        radius: f32,
+        mut visit: impl FnMut(u32, &mut dyn Iterator<Item = Row>),
+    ) {
         for level in self.grid.each_level() {
             let range = self.grid.shape.around(level, Rect::around(at, 0.0), radius);
-            self.grid.groups_in(level, range, |id| self.grid.rows(id).1.for_each(&mut visit));
+            self.grid.groups_in(level, range, |id| visit(id, &mut self.grid.rows(id).1));
         }
     }
 

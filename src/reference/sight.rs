@@ -268,7 +268,14 @@ impl Meeting<'_> {
         let unsensed = if self.senses() || fights.any(allies) { 0 } else { unsensed + 1 };
         let memory =
             monster.settings.memory.unwrap_or(if monster.settings.chase { f64::INFINITY } else { 0.0 });
-        if unsensed as f64 > scene.ticks(memory) {
+        let searches = monster.settings.chase && monster.settings.search > 0.0;
+        let waited = match scene.map.fights.pursuit_of(monster.row) {
+            Some(pursuit) if searches && unsensed > 0 && pursuit.target == subject.row => {
+                pursuit.searches_since.map_or(0, |since| scene.now - since) as f64
+            }
+            _ => unsensed as f64,
+        };
+        if waited > scene.ticks(if searches { monster.settings.search } else { memory }) {
             return Fate::Ends(if self.in_range() { Reason::Wall } else { Reason::Range });
         }
         Fate::Lasts(Live::Spotted { unsensed })

@@ -13,7 +13,7 @@ mod view;
 pub(crate) use bounds::{Bounds, far_bounds, hides_in_range, sight_bounds, vertical_reach};
 pub(crate) use rank::{Rank, Selection};
 pub(crate) use rings::Rings;
-pub(crate) use sight::{Gap, Sight, Verdict};
+pub(crate) use sight::{Fighting, Gap, Sight, Verdict};
 pub(crate) use view::{Grounds, Viewer, view_limit, view_radius};
 
 use crate::event::Reason;
@@ -57,6 +57,7 @@ pub(crate) enum Question {
     Vertical { apart: f32, most: f32 },
     HostAllows,
     Noticed { due: Time },
+    Searches { searched: Option<Time> },
     InPolygon,
     Family,
 }

@@ -1,6 +1,6 @@
 //! Whether a monster suspects or has spotted a subject.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Question, Reach, Trace, all, is_eligible};
 use crate::event::{AlertKind, EntityKind, Reason};
@@ -55,14 +55,22 @@ impl Gap {
     }
 }
 
+/// What sight reads of the fights. It is a copy, since chasers decide before a tick can be explained.
+#[derive(Default)]
+pub(crate) struct Fighting {
+    /// Pairs that an ally in the same fight senses in this tick.
+    pub shared: FxHashSet<Pair>,
+    /// Chasers with `search` and their targets, and since when each has been searching.
+    pub searches: FxHashMap<Pair, Option<Time>>,
+}
+
 /// One map in one tick, as sight reads it.
 #[derive(Clone, Copy)]
 pub(crate) struct Sight<'a> {
     pub map: &'a Map,
     pub now: Time,
     pub forgotten: &'a Forgotten,
-    /// Pairs that an ally in the same fight senses in this tick.
-    pub shared: &'a FxHashSet<Pair>,
+    pub fighting: &'a Fighting,
 }
 
 impl Sight<'_> {
@@ -71,6 +79,11 @@ impl Sight<'_> {
         self.map.entities.parted(pair).is_none()
             && self.watches_for(pair, &mut ())
             && (self.map.directives.nudge(pair).is_some() || self.senses(pair, &mut ()).is_ok())
+    }
+
+    /// Whether a provocation would make the pair begin.
+    pub fn can_be_provoked(&self, pair: Pair) -> bool {
+        self.watches_for(pair, &mut ()) && self.heeds(pair.0, &mut ())
     }
 
     /// Whether the pair passes every rule but the host's.
@@ -103,7 +116,7 @@ impl Sight<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn watches_for<T: Trace>(&self, (observer, subject): Pair, trace: &mut T) -> bool {
+    pub fn watches_for<T: Trace>(&self, (observer, subject): Pair, trace: &mut T) -> bool {
         let entities = &self.map.entities;
         let (senses, traits) = (entities.profile(observer), entities.profile(subject));
         let wanted = match traits.kind {
@@ -246,13 +259,18 @@ impl Sight<'_> {
             event: None,
             restless: senses.is_err() | profile.ask_host,
         };
-        let shared = || !self.shared.is_empty() && self.shared.contains(&pair);
+        let shared = || self.fighting.shared.contains(&pair);
         match senses {
             Err(reason) if !(nudged || shared() && trace.note(Question::AllySenses, true)) => {
                 let since = unsensed_since.unwrap_or(self.now);
                 let unsensed = self.now - since + 1;
-                let remembers =
-                    trace.note(Question::Remembers { unsensed }, unsensed <= profile.memory_ticks);
+                let search = profile.search_ticks.and_then(|_| self.fighting.searches.get(&pair));
+                let remembers = match search.map(|since| since.map(|since| self.now - since)) {
+                    Some(searched) => {
+                        trace.note(Question::Searches { searched }, searched <= Some(profile.memory_ticks))
+                    }
+                    None => trace.note(Question::Remembers { unsensed }, unsensed <= profile.memory_ticks),
+                };
                 if remembers { lasts(Some(since)) } else { ends(reason, profile.ask_host) }
             }
             _ => lasts(None),

@@ -52,6 +52,8 @@ settings! {
     z(f32): Own<f32> = Own(None), Coordinate, ANY;
     /// Walking speed in units a second. Default 5.
     speed(f32): f32 = 5.0, Length, ANY;
+    /// Seconds for which it stands at each waypoint, and between strolls. Default 0.
+    pause(f64): f64 = 0.0, Seconds, ANY;
     /// Waypoints to walk, in place of any wander. An empty path stops it.
     path: Own<Arc<[Point]>> = Own(None), Points, ANY;
     /// Whether a path goes on from its last waypoint to its first. Default off.
@@ -135,6 +137,22 @@ settings! {
     reach(f32): f32 = 1.0, Length, MONSTERS;
     /// Chasers: how far it calls idle chasers of its faction. Default 0: it calls none.
     help_radius(f32): f32 = 0.0, Length, MONSTERS;
+    /// Chasers: above 0, seconds after which it calls for help again while it fights. Default 0.
+    help_every(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Chasers: its speed for chasing and going home. Default: its `speed`.
+    chase_speed(f32): Option<f32> = None, Length, MONSTERS;
+    /// Chasers: how far apart those of one target come to rest. Default 0.
+    spacing(f32): f32 = 0.0, Length, MONSTERS;
+    /// Chasers: above 0, one with no route takes another target, or else waits this many seconds for
+    /// a route; and it follows one that leaves its leash. Default 0.
+    patience(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Chasers: whether each provocation in a fight centres its leash where it stands. Default off.
+    leash_renews(bool): bool = false, Flag, MONSTERS;
+    /// Chasers: above 0, seconds for which it searches where it last sensed its target, in place of
+    /// `memory`, or where it heard a noise. Default 0.
+    search(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Monsters: whether it hears noises. Default off.
+    hears(bool): bool = false, Flag, MONSTERS;
     /// Chasers: those of one pack on one map fight together. Default none.
     pack(u64): Option<u64> = None, Whole(u64::MAX), MONSTERS;
 }

@@ -65,6 +65,8 @@ settings! {
     shed_above(u64): Option<u64> = None, Whole(u64::MAX), &[];
     /// While the map is overloaded, the most that a player or a monster keeps. Default 256.
     shed_to(u32): u32 = 256, Whole(u32::MAX as u64), &[];
+    /// How many tiles its route searches may expand in a tick, at least 64. Default 16,384.
+    route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[];
     /// The side of a wall tile. Default 1.
     tile_size(f32): f32 = 1.0, Size, &[];
     /// Rectangles that block the tiles whose centres they hold.
@@ -148,6 +150,12 @@ impl MapSettings {
         limits::squares("zone_size", self.zone_size, self.size)?;
         if let Some(piece_size) = self.piece_size {
             limits::squares("piece_size", piece_size, self.size)?;
+        }
+        if self.route_budget < 64 {
+            return Err(Error::invalid(
+                "route_budget",
+                format_args!("must be at least 64, not {}", self.route_budget),
+            ));
         }
         let mut nearer = -1.0;
         for &[distance, period] in &*self.update_rings {

@@ -44,6 +44,12 @@ pub(crate) struct Body {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Facing(pub [f64; 2]);
 
+impl Facing {
+    pub(super) fn is_unit(self) -> bool {
+        (self.0[0] * self.0[0] + self.0[1] * self.0[1] - 1.0).abs() < 1e-3
+    }
+}
+
 impl Default for Facing {
     fn default() -> Self {
         Self([1.0, 0.0])
@@ -323,8 +329,7 @@ impl Entities {
         let mut free = self.free.clone();
         free.sort_unstable();
         ensure(free.into_iter().eq((0..self.rows()).filter(|&row| !self.is_taken(row))), "the free rows")?;
-        let is_unit = |&Facing([x, y]): &Facing| (x * x + y * y - 1.0).abs() < 1e-3;
-        ensure(self.facings.iter().all(|(_, facing)| is_unit(facing)), "the facings")?;
+        ensure(self.facings.iter().all(|(_, facing)| facing.is_unit()), "the facings")?;
         let users = self.bodies.iter().filter(|body| body.presence != Presence::Vacant);
         self.profiles.revive(users.map(|body| body.profile), tick_rate);
         for row in 0..self.rows() {

@@ -269,7 +269,7 @@ impl Map {
     /// The host has taken the entity over, with a move or a walk.
     pub(super) fn release(&mut self, row: Row) {
         if let Some(chaser) = self.fights.chasers.get_mut(&row) {
-            (chaser.released, chaser.ordered_target) = (true, None);
+            (chaser.released, chaser.ordered_target, chaser.curiosity) = (true, None, None);
             if chaser.homing {
                 self.directives.blind.remove(&row);
             }

@@ -74,6 +74,15 @@ impl World {
         Ok(())
     }
 
+    pub fn push(&mut self, id: EntityId, to: Point, z: Option<f32>) -> Result<()> {
+        let (Address { map, row, .. }, _) = self.check_move(id, None, to, z)?;
+        let map = self.edit(map);
+        map.entities.place(row, to);
+        z.inspect(|&z| map.entities.raise(row, z));
+        map.walkers.displace(row, to);
+        Ok(())
+    }
+
     /// Stops whatever the engine had an entity do.
     fn take_over(&mut self, Address { map, row, .. }: Address) {
         self.commanded |= self.map(map).fights.chasers.contains_key(&row);

@@ -1,10 +1,11 @@
-//! Commands about two entities.
+//! Commands about what one entity makes of another.
 
-use super::{Address, Force, World};
+use super::{Address, Force, Noise, World};
 use crate::config::ticks;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::ids::{EntityId, Slot};
+use crate::ids::{EntityId, MapId, MapSlot, Pair, Row, Slot};
+use crate::limits;
 
 impl World {
     pub fn force(&mut self, viewer: EntityId, subject: EntityId, force: Force) -> Result<()> {
@@ -60,7 +61,7 @@ impl World {
                 "a monster can only forget a player or another monster",
             ));
         }
-        crate::limits::seconds("seconds", seconds)?;
+        limits::seconds("seconds", seconds)?;
         self.forgotten.set(
             (monster.slot, subject.slot),
             Some(self.tick + ticks(seconds, self.config.tick_rate) as u64),
@@ -69,23 +70,47 @@ impl World {
         Ok(())
     }
 
-    pub fn order_target(&mut self, chaser: EntityId, subject: EntityId) -> Result<()> {
+    pub fn noise(&mut self, map: MapId, at: [f32; 3], radius: f32, by: Option<EntityId>) -> Result<()> {
+        let slot = self.map_slot(map)?;
+        self.map(slot)
+            .check_holds("at", [at[0], at[1]])
+            .and(limits::coordinate("z", at[2]))
+            .and(limits::length("radius", radius))?;
+        let by = by.map(|by| self.address(by)).transpose()?;
+        // Nobody watches for one who is on another map.
+        if by.is_none_or(|by| by.map == slot) {
+            self.edit(slot).fights.noises.push(Noise { at, radius, by: by.map(|by| by.row) });
+        }
+        Ok(())
+    }
+
+    /// `would_spot` says whether a provocation makes a pair of that map begin.
+    pub fn order_target(
+        &mut self,
+        chaser: EntityId,
+        subject: EntityId,
+        would_spot: impl Fn(&Self, MapSlot, Pair) -> bool,
+    ) -> Result<()> {
         let (Address { map, row, .. }, _) = (self.address(chaser)?, self.address(subject)?);
         if !self.map(map).entities.profile(row).chase {
             return Err(Error::new(ErrorKind::WrongKind, "only a chaser has a target; set chase first"));
         }
-        let subject = self.row_on(map, subject.slot);
+        let is_known = |&target: &Row| {
+            self.map(map)
+                .fights
+                .chasers
+                .get(&row)
+                .is_some_and(|chaser| !chaser.homing && chaser.has_spotted(target))
+                || self.provoked.iter().rev().any(|&pair| pair == (chaser.slot, subject.slot))
+                    && would_spot(self, map, (row, target))
+        };
+        let unknown = || {
+            Error::new(ErrorKind::NotNow, "a chaser can only target someone it has spotted; provoke it first")
+        };
+        let target = self.row_on(map, subject.slot).filter(is_known).ok_or_else(unknown)?;
         let fights = &mut self.map_mut(map).fights;
-        match (fights.chasers.get_mut(&row), subject) {
-            (Some(chaser), Some(subject)) if !chaser.homing && chaser.has_spotted(subject) => {
-                chaser.ordered_target = Some(subject);
-                fights.awake.insert(row);
-                Ok(())
-            }
-            _ => Err(Error::new(
-                ErrorKind::NotNow,
-                "a chaser can only target someone it has spotted; provoke it first",
-            )),
-        }
+        fights.chasers.entry(row).or_default().ordered_target = Some(target);
+        fights.awake.insert(row);
+        Ok(())
     }
 }

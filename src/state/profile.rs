@@ -45,6 +45,11 @@ pub(crate) struct Profile {
     pub grace_ticks: Time,
     pub notice_ticks: Time,
     pub answer_ticks: Time,
+    pub pause_ticks: Time,
+    /// Each None if the setting is off, or the monster is no chaser.
+    pub search_ticks: Option<Time>,
+    pub patience_ticks: Option<Time>,
+    pub help_ticks: Option<Time>,
     /// Sine and cosine of half the cone, unless it is a full circle.
     pub half_cone: Option<(f64, f64)>,
     pub settings: Settings,
@@ -63,6 +68,7 @@ impl Deref for Profile {
 impl Profile {
     fn new(kind: EntityKind, settings: Settings, tick_rate: f64) -> Self {
         let unset_memory = if settings.chase { f64::INFINITY } else { 0.0 };
+        let of_chaser = |seconds: f64| (settings.chase && seconds > 0.0).then(|| ticks(seconds, tick_rate));
         Self {
             appearance: Appearance {
                 looks_at: settings.sees.unwrap_or(settings.layers).0,
@@ -80,7 +86,12 @@ impl Profile {
                 && (settings.trigger_radius > 0.0 || !settings.trigger_polygon.is_empty()),
             notice_ticks: ticks(settings.notice_time, tick_rate),
             answer_ticks: ticks(settings.ask_every, tick_rate).max(1),
-            memory_ticks: ticks(settings.memory.unwrap_or(unset_memory), tick_rate),
+            memory_ticks: of_chaser(settings.search)
+                .unwrap_or(ticks(settings.memory.unwrap_or(unset_memory), tick_rate)),
+            pause_ticks: ticks(settings.pause, tick_rate),
+            search_ticks: of_chaser(settings.search),
+            patience_ticks: of_chaser(settings.patience),
+            help_ticks: of_chaser(settings.help_every),
             grace_ticks: ticks(settings.grace, tick_rate),
             half_cone: (settings.fov < 360.0)
                 .then(|| libm::sincos((f64::from(settings.fov) / 2.0).to_radians())),

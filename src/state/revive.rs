@@ -2,11 +2,12 @@
 //!
 //! The checksum catches accidents. This catches whatever could make the engine panic or hang.
 
-use super::{Errand, Map, Sighting, Trip, Walker};
+use super::{Curiosity, Errand, Map, Sighting, Trip, Walker};
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::Point;
 use crate::ids::{Pair, Row, is_time};
+use crate::limits;
 use crate::settings::ViewMode;
 use crate::terrain::Walls;
 
@@ -79,9 +80,12 @@ impl Map {
         let is_near = |at: [f64; 2]| self.bounds.widened(1.0).contains(at.map(|along| along as f32));
         let is_sound = |walker: &Walker| {
             let errand = match walker.errand {
-                Some(Errand::Pursue { target, home }) => self.is_row(target) && self.bounds.contains(home),
-                Some(Errand::Return(home)) => self.bounds.contains(home),
-                None => true,
+                Some(Errand::Pursue { target, spot, .. }) => {
+                    self.is_row(target) && spot.into_iter().flatten().all(f32::is_finite)
+                }
+                Some(Errand::Look { at, .. }) => self.bounds.contains(at),
+                Some(Errand::Return(home, facing)) => self.bounds.contains(home) && facing.is_unit(),
+                Some(Errand::Wait) | None => true,
             };
             let trip = match walker.trip {
                 Trip::Going(leg) => {
@@ -118,14 +122,30 @@ impl Map {
             let is_member = |fight| fights.all.get(fight).is_some_and(|it| it.members.contains(&row));
             is_taken(row)
                 && chaser.spotted.iter().all(|&(subject, _)| self.sightings.contains_key(&(row, subject)))
-                && chaser.pursuit.is_none_or(|it| is_taken(it.target) && is_member(it.fight))
-                && chaser.home.is_none_or(|home| self.bounds.contains(home))
+                && chaser.pursuit.is_none_or(|it| {
+                    is_taken(it.target)
+                        && is_member(it.fight)
+                        && self.bounds.contains(it.last_seen)
+                        && it.spot.into_iter().flatten().all(f32::is_finite)
+                        && [it.searches_since, it.waits_since, it.called].into_iter().flatten().all(is_time)
+                })
+                && chaser.home.is_none_or(|(home, facing)| self.bounds.contains(home) && facing.is_unit())
+                && match chaser.curiosity {
+                    Some(Curiosity::Going(at)) => self.bounds.contains(at),
+                    Some(Curiosity::Staying(since)) => is_time(since),
+                    _ => true,
+                }
         }) && fights.all.iter().all(|(id, fight)| {
             is_taken(fight.target) && fight.members.iter().all(|row| fight_of(row) == Some(id))
         }) && fights
             .calls
             .iter()
             .all(|(&helper, call)| [helper, call.target, call.caller].into_iter().all(|row| self.is_row(row)))
+            && fights.noises.iter().all(|noise| {
+                self.bounds.contains([noise.at[0], noise.at[1]])
+                    && noise.by.is_none_or(is_taken)
+                    && limits::length("radius", noise.radius).is_ok()
+            })
             && fights.awake.iter().chain(fights.gave_up.iter().copied()).all(|row| self.is_row(row))
     }
 }

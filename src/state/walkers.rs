@@ -1,25 +1,27 @@
 //! Everything that the engine walks on one map, and how far each has got.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::duty::Duty;
+use super::entities::Facing;
+use super::planner::{Planner, Ticket};
 use crate::geometry::{Point, widen};
-use crate::ids::Row;
+use crate::ids::{Row, Time};
 use crate::store::{BitSet, Paged};
-use crate::terrain::{RouteRequest, Search};
 
 /// What a fight has a walker do in place of its duty.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Errand {
-    /// Routes keep within `leash` of `home`.
-    Pursue {
-        target: Row,
-        home: Point,
-    },
-    Return(Point),
+    /// Routes keep within its leash of `centre`. With `spot`, it makes for that offset from the target.
+    Pursue { target: Row, centre: Point, spot: Option<Point> },
+    /// To where it last sensed its target, within its leash of a centre; or to a noise.
+    Look { at: Point, centre: Option<Point> },
+    /// To its home, where at a post it faces as it did.
+    Return(Point, Facing),
+    /// It stands.
+    Wait,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -33,8 +35,6 @@ pub(crate) struct Leg {
     pub checked: u64,
 }
 
-pub(crate) type Ticket = u64;
-
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) enum Trip {
     #[default]
@@ -45,6 +45,8 @@ pub(crate) enum Trip {
     Going(Leg),
     /// No route under this version of the walls.
     Blocked(u64),
+    /// Stands for so many more ticks.
+    Pausing(Time),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -56,7 +58,7 @@ pub(crate) struct Walker {
     pub trip: Trip,
     /// The waypoints after the current leg, last first.
     pub route: Vec<Point>,
-    /// Where the target of a pursuit stands.
+    /// Where a pursuit leads.
     pub target_at: Point,
     /// It has reported that its path is blocked, and has not moved since.
     pub told_blocked: bool,
@@ -71,34 +73,18 @@ impl Walker {
     }
 
     fn set_errand(&mut self, errand: Option<Errand>) {
-        if std::mem::replace(&mut self.errand, errand) != errand {
+        let old = std::mem::replace(&mut self.errand, errand);
+        // A new spot by the same target is no reason to drop a route to it.
+        let without_spot = |errand| match errand {
+            Some(Errand::Pursue { target, centre, .. }) => {
+                Some(Errand::Pursue { target, centre, spot: None })
+            }
+            other => other,
+        };
+        if without_spot(old) != without_spot(errand) {
             self.trip = Trip::None;
         }
     }
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct RouteJob {
-    pub row: Row,
-    pub ticket: Ticket,
-    pub request: RouteRequest,
-    pub retries: u8,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct RouteQueue {
-    pub jobs: VecDeque<RouteJob>,
-    pub search: Search,
-    /// The job that `search` is for, and the version of the walls when it began.
-    pub started: Option<(Ticket, u64)>,
-    pub budget: u32,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Planner {
-    pub quick: RouteQueue,
-    pub slow: RouteQueue,
-    pub tickets: Ticket,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -111,20 +97,6 @@ pub(crate) struct Walkers {
     pub planner: Option<Box<Planner>>,
     /// The engine's seed when the map was made, and how many wander streams the map has begun.
     pub streams: (u64, u64),
-}
-
-impl Planner {
-    /// For one that comes from a save.
-    pub(super) fn is_sound(&self, bounds: crate::geometry::Rect, walls: &crate::terrain::Walls) -> bool {
-        self.tickets < 1 << 60
-            && [&self.quick, &self.slow].iter().all(|queue| {
-                queue.search.is_sound(walls)
-                    && queue
-                        .jobs
-                        .iter()
-                        .all(|job| bounds.contains(job.request.from) && bounds.contains(job.request.to))
-            })
-    }
 }
 
 impl Walkers {
@@ -163,6 +135,17 @@ impl Walkers {
     /// Sets the duty aside for an errand; or, with none, goes on with it.
     pub fn send(&mut self, row: Row, at: Point, errand: Option<Errand>) {
         self.rouse(row, at).set_errand(errand);
+    }
+
+    /// Has a walker that was put elsewhere find its way from there.
+    pub(super) fn displace(&mut self, row: Row, to: Point) {
+        if self.get(row).is_some() {
+            let walker = self.rouse(row, to);
+            walker.at = widen(to);
+            if !matches!(walker.trip, Trip::Pausing(_)) {
+                walker.trip = Trip::None;
+            }
+        }
     }
 
     pub fn is_on_ordered_walk(&self, row: Row) -> bool {

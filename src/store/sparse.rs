@@ -155,9 +155,7 @@ impl<T: Copy + Default> Sparse<T> {
 impl<T: Copy + Default + Serialize> Serialize for Sparse<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let mut squares = Vec::new();
-        self.visit(Squares { min: [-1 << 30; 2], max: [1 << 30; 2] }, |square, value| {
-            squares.push((square, value))
-        });
+        self.visit(Squares::ALL, |square, value| squares.push((square, value)));
         squares.serialize(to)
     }
 }

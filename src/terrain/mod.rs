@@ -1,11 +1,13 @@
 //! Walls, and the questions they raise: is the line clear, and which way round?
 
+mod front;
 mod line_of_sight;
 mod obstacles;
+mod regions;
 mod route;
 mod walls;
 
 pub use obstacles::Aspect;
 pub(crate) use obstacles::Obstacles;
-pub(crate) use route::{Progress, RouteRequest, Search};
+pub(crate) use route::{Field, Progress, RouteRequest, Search};
 pub(crate) use walls::Walls;

@@ -1,11 +1,13 @@
 //! What bars sight and what bars walking: one set of tiles, until a map has a barrier or a screen.
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::Walls;
+use super::regions::Regions;
 use crate::error::Result;
 use crate::event::named_enum;
-use crate::geometry::Point;
+use crate::geometry::{Point, Square};
 
 named_enum! {
     /// One of the two things that a wall bars.
@@ -22,11 +24,13 @@ pub(crate) struct Obstacles {
     sight: Walls,
     /// None while it is the same.
     walking: Option<Box<Walls>>,
+    #[serde(skip)]
+    regions: Mutex<Regions>,
 }
 
 impl Obstacles {
     pub fn new(open: Walls) -> Self {
-        Self { sight: open, walking: None }
+        Self { sight: open, walking: None, regions: Mutex::default() }
     }
 
     #[inline(always)]
@@ -55,6 +59,11 @@ impl Obstacles {
         self.sight.between(a, b) || self.walking.as_ref().is_some_and(|walking| walking.between(a, b))
     }
 
+    /// Whether a walker can get from one open tile to another, however far round.
+    pub(super) fn joins(&self, one: Square, other: Square) -> bool {
+        self.regions.lock().are_joined(self.walking(), one, other)
+    }
+
     /// Blocks or opens the tiles whose centres lie in `area`: for one aspect, or else for both.
     pub fn set(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
         let tiles = self.sight.covered_by(area)?;
@@ -69,9 +78,13 @@ impl Obstacles {
         if only.is_some() {
             self.walking.get_or_insert_with(|| Box::new(self.sight.clone()));
         }
+        let version = self.walking().version;
         self.walking.iter_mut().filter(|_| walking).for_each(|walls| walls.set(tiles, blocked));
         if sight {
             self.sight.set(tiles, blocked);
+        }
+        if self.walking().version != version {
+            self.regions.get_mut().note_change(tiles);
         }
         Ok(())
     }

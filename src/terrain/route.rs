@@ -1,26 +1,13 @@
-//! Routes around walls: A* over tiles that can be paused, so that it fits a budget per tick.
-//!
-//! A second, slower search runs back from the goal. It ends the matter early when the goal is
-//! walled in, where the forward search would flood the whole map.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! Routes around walls, by searches that can be paused so that they fit a budget per tick.
 
 use serde::{Deserialize, Serialize};
 
-use super::Walls;
-use crate::geometry::{Point, Square, Squares, distance_squared, floor, within};
-use crate::store::Sparse;
+use super::front::{Front, MAX_STEPS, MOVES};
+use super::{Obstacles, Walls};
+use crate::geometry::{Point, Square, Squares, floor, within};
 
-/// A search that expands more tiles than this counts as having found no route.
-const MAX_STEPS: u32 = 1 << 20;
-/// How many tiles deep in a wall a walker can be and still find its way out.
-const MAX_DEPTH_IN_WALL: i32 = 32;
 /// Shortcuts keep this share of a tile clear on both sides, so walkers do not scrape corners.
 const CLEARANCE: f64 = 0.3;
-const STRAIGHT: u64 = 1 << 20;
-const DIAGONAL: u64 = 1_482_910;
-const MOVES: [Square; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct RouteRequest {
@@ -37,195 +24,177 @@ pub(crate) enum Progress {
     NoRoute,
 }
 
+/// The two ends of a route that exists, leash aside.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Node {
-    /// One more than the cost, so that the default means unseen.
-    cost: u64,
-    arrived_by: u8,
-    closed: bool,
+pub(crate) struct Ends {
+    start: Square,
+    goal: Square,
+    /// Where a start deep inside a wall comes out.
+    exit: Option<Point>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Front {
-    nodes: Sparse<Node>,
-    /// By estimated total, then by estimated rest.
-    open: BinaryHeap<Reverse<(u64, u64, Square)>>,
-    source: Square,
-    target: Square,
+impl RouteRequest {
+    pub fn allows(&self, walls: &Walls, point: Point) -> bool {
+        self.leash.is_none_or(|(centre, leash)| within(point, centre, leash + walls.tile_size as f32))
+    }
+
+    /// None if the two are not joined. This takes no search.
+    pub fn ends(&self, obstacles: &Obstacles) -> Option<Ends> {
+        let (walls, goal) = (obstacles.walking(), obstacles.walking().open_tile_at(self.to)?);
+        let is_joined = |tile| walls.is_open(tile) && obstacles.joins(tile, goal);
+        if let Some(start) = walls.open_tile_at(self.from) {
+            return is_joined(start).then_some(Ends { start, goal, exit: None });
+        }
+        // From a shut door either side will do, so the search starts in the door itself.
+        let start = walls.in_tiles(self.from).map(floor);
+        let sides = || MOVES[..4].iter().map(|[dx, dy]| [start[0] + dx, start[1] + dy]);
+        if walls.tiles.contains(start) && sides().any(|tile| walls.is_open(tile)) {
+            return sides().any(is_joined).then_some(Ends { start, goal, exit: None });
+        }
+        let start = walls.nearest_open(self.from, self.to).filter(|&tile| is_joined(tile))?;
+        Some(Ends { start, goal, exit: Some(walls.centre(start)) })
+    }
 }
 
+/// One walker's. A second, slower search runs back from the goal, and ends the matter early when a leash
+/// shuts the goal in.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Search {
     forward: Front,
     backward: Front,
-    /// Where a start inside a wall comes out.
-    exit: Option<Point>,
-    region: Squares,
+    ends: Ends,
     pub steps: u32,
-}
-
-fn octile(a: Square, b: Square) -> u64 {
-    let (dx, dy) = (u64::from(a[0].abs_diff(b[0])), u64::from(a[1].abs_diff(b[1])));
-    dx.min(dy) * DIAGONAL + dx.abs_diff(dy) * STRAIGHT
-}
-
-impl Front {
-    fn start(&mut self, source: Square, target: Square) {
-        if self.nodes.pages() > 4096 {
-            *self = Self::default();
-        }
-        self.nodes.clear();
-        self.open.clear();
-        (self.source, self.target) = (source, target);
-        self.nodes.entry(source).cost = 1;
-        self.open.push(Reverse((0, 0, source)));
-    }
-
-    /// Expands one tile. When it is over, says whether the target was reached.
-    fn step(&mut self, passable: impl Fn(Square) -> bool) -> Option<bool> {
-        let Some(Reverse((_, _, tile))) = self.open.pop() else { return Some(false) };
-        let node = self.nodes.entry(tile);
-        if std::mem::replace(&mut node.closed, true) {
-            return None;
-        }
-        if tile == self.target {
-            return Some(true);
-        }
-        let cost = node.cost;
-        let mut open = [false; 8];
-        for (way, [dx, dy]) in MOVES.into_iter().enumerate() {
-            let next = [tile[0] + dx, tile[1] + dy];
-            let cuts_no_corner = way < 4 || open[way - 4] && open[(way - 3) % 4];
-            open[way] = cuts_no_corner && passable(next);
-            if open[way] {
-                let (node, cost) = (self.nodes.entry(next), cost + if way < 4 { STRAIGHT } else { DIAGONAL });
-                if node.cost == 0 || cost < node.cost {
-                    (node.cost, node.arrived_by) = (cost, way as u8);
-                    let rest = octile(next, self.target);
-                    self.open.push(Reverse((cost + rest, rest, next)));
-                }
-            }
-        }
-        None
-    }
-
-    /// From the target back to the source.
-    fn trace(&self) -> Vec<Square> {
-        let previous = |&tile: &Square| {
-            let [dx, dy] = MOVES[usize::from(self.nodes.get(tile)?.arrived_by)];
-            (tile != self.source).then_some([tile[0] - dx, tile[1] - dy])
-        };
-        std::iter::successors(Some(self.target), previous).take(MAX_STEPS as usize).collect()
-    }
 }
 
 impl Search {
     /// For one that comes from a save.
     pub fn is_sound(&self, walls: &Walls) -> bool {
-        let near = walls.tiles.widened(2);
+        let Ends { start, goal, .. } = self.ends;
         self.steps < 1 << 30
-            && [&self.forward, &self.backward].iter().all(|front| {
-                near.contains(front.source)
-                    && near.contains(front.target)
-                    && front.open.iter().all(|Reverse((_, _, tile))| near.contains(*tile))
-                    && !front.nodes.any(near, |_, node| node.arrived_by >= 8 || node.cost >= 1 << 60)
-            })
+            && self.forward.is_sound(walls)
+            && self.backward.is_sound(walls)
+            && walls.tiles.contains(start)
+            && walls.tiles.contains(goal)
     }
 
     /// Begins a search, or settles it at once.
-    pub fn start(&mut self, walls: &Walls, request: &RouteRequest) -> Progress {
-        (self.steps, self.exit) = (1, None);
-        let Some(built_up) = walls.built_up else { return Progress::Found(vec![request.to]) };
-        let Some(goal) = walls.open_tile_at(request.to) else { return Progress::NoRoute };
-        let Some(start) = walls.open_tile_at(request.from).or_else(|| self.way_out(walls, request)) else {
+    pub fn start(&mut self, obstacles: &Obstacles, request: &RouteRequest) -> Progress {
+        self.steps = 1;
+        let Some(ends @ Ends { start, goal, exit }) = request.ends(obstacles) else {
             return Progress::NoRoute;
         };
-        if !walls.bars(self.exit.unwrap_or(request.from), request.to) {
-            return Progress::Found(self.exit.into_iter().chain([request.to]).collect());
+        if !obstacles.walking().bars(exit.unwrap_or(request.from), request.to) {
+            return Progress::Found(exit.into_iter().chain([request.to]).collect());
         }
-        // A shortest route gains nothing by leaving the ring around everything that matters.
-        self.region = built_up.widened(1).union(Squares::spanning(start, goal));
+        if !request.allows(obstacles.walking(), obstacles.walking().centre(goal)) {
+            return Progress::NoRoute;
+        }
+        self.ends = ends;
         self.forward.start(start, goal);
         self.backward.start(goal, start);
         Progress::Searching
     }
 
-    /// Where to start from inside a wall: the nearest open tile; of equals, the one nearer the goal.
-    fn way_out(&mut self, walls: &Walls, request: &RouteRequest) -> Option<Square> {
-        let here = walls.in_tiles(request.from).map(floor);
-        // From a shut door either side will do, so the search starts in the door itself.
-        if walls.tiles.contains(here)
-            && MOVES[..4].iter().any(|[dx, dy]| walls.is_open([here[0] + dx, here[1] + dy]))
-        {
-            return Some(here);
-        }
-        let tile = std::iter::successors(Some(1), |depth| (*depth < MAX_DEPTH_IN_WALL).then_some(depth * 2))
-            .find_map(|depth| {
-                let around = Squares::spanning(here, here).widened(depth);
-                self.steps += around.count() as u32 / 8;
-                let distances = |&tile: &Square| {
-                    [request.from, request.to].map(|to| distance_squared(walls.centre(tile), to).to_bits())
-                };
-                around.iter().filter(|&tile| walls.is_open(tile)).min_by_key(distances)
-            })?;
-        self.exit = Some(walls.centre(tile));
-        Some(tile)
-    }
-
-    /// Goes on for at most `budget` more steps.
+    /// Goes on for at most `budget` more steps, and those that straighten a route which is found.
     pub fn resume(&mut self, walls: &Walls, request: &RouteRequest, budget: u32) -> Progress {
-        let region = self.region;
-        let leashed = |tile| {
-            request
-                .leash
-                .is_none_or(|(home, leash)| within(walls.centre(tile), home, leash + walls.tile_size as f32))
+        // A shortest route gains nothing by leaving the ring around everything that matters.
+        let Ends { start, goal, exit } = self.ends;
+        let region = walls.built_up.unwrap_or_default().widened(1).union(Squares::spanning(start, goal));
+        let passable = |tile| {
+            tile == start
+                || region.contains(tile) && walls.is_open(tile) && request.allows(walls, walls.centre(tile))
         };
-        let passable = |tile| region.contains(tile) && walls.is_open(tile) && leashed(tile);
         for _ in 0..budget.min(MAX_STEPS) {
             self.steps += 1;
             let backwards = self.steps.is_multiple_of(5);
             let front = if backwards { &mut self.backward } else { &mut self.forward };
-            let start = if backwards { front.target } else { front.source };
-            match front.step(|tile| tile == start || passable(tile)) {
+            match front.step(passable) {
                 None if self.steps < MAX_STEPS => {}
                 Some(true) => {
-                    let mut tiles = front.trace();
+                    let mut tiles = front.trace(front.target);
                     if !backwards {
                         tiles.reverse();
                     }
-                    return Progress::Found(self.waypoints(walls, request, &tiles));
+                    return Progress::Found(straightened(walls, request, exit, &tiles, &mut self.steps));
                 }
                 _ => return Progress::NoRoute,
             }
         }
         Progress::Searching
     }
+}
 
-    /// Keeps the corners of a tile route, and then only those that cannot be cut in the clear.
-    fn waypoints(&mut self, walls: &Walls, request: &RouteRequest, tiles: &[Square]) -> Vec<Point> {
-        // Any point of a tile sees the centre of the next, so the first and last centres can go.
-        let corners = tiles.windows(3).enumerate().filter(|&(index, run)| {
-            let straight = [0, 1].iter().all(|&axis| run[0][axis] + run[2][axis] == 2 * run[1][axis]);
-            !straight || index == 0 || index + 3 == tiles.len()
-        });
-        let mut corners: Vec<Point> = corners.map(|(_, run)| walls.centre(run[1])).collect();
-        if corners.is_empty() {
-            corners.extend(tiles.iter().filter(|&&tile| walls.is_open(tile)).map(|&tile| walls.centre(tile)));
-        }
-        corners.push(request.to);
-        self.steps += 4 * corners.len() as u32;
+/// A search that runs back from one goal, and that everyone who wants to get there goes on with.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Field {
+    front: Front,
+    pub goal: Point,
+    /// Of the walls, when it began. It holds only while they stay.
+    pub version: u64,
+    pub steps: u32,
+}
 
-        let mut waypoints = Vec::from_iter(self.exit);
-        let mut from = self.exit.unwrap_or(request.from);
-        for pair in corners.windows(2) {
-            if !is_roomy(walls, from, pair[1]) {
-                from = pair[0];
-                waypoints.push(from);
+impl Field {
+    pub fn new(walls: &Walls, goal: Point, ends: Ends) -> Self {
+        let mut front = Front::default();
+        front.start(ends.goal, ends.start);
+        Self { front, goal, version: walls.version, steps: 0 }
+    }
+
+    /// For one that comes from a save.
+    pub fn is_sound(&self, walls: &Walls) -> bool {
+        self.steps < 1 << 30 && self.front.is_sound(walls)
+    }
+
+    /// The shortest route from an open point to the goal, if `budget` more steps find it.
+    pub fn route(&mut self, walls: &Walls, from: Point, budget: u32) -> Progress {
+        let Some(start) = walls.open_tile_at(from) else { return Progress::NoRoute };
+        let most = self.steps.saturating_add(budget);
+        self.steps += if self.front.has_closed(start) { 0 } else { self.front.aim(start) };
+        while !self.front.has_closed(start) {
+            if self.steps >= most {
+                return Progress::Searching;
+            }
+            self.steps += 1;
+            if self.front.step(|tile| walls.is_open(tile)) == Some(false) {
+                return Progress::NoRoute;
             }
         }
-        waypoints.push(request.to);
-        waypoints
+        let request = RouteRequest { from, to: self.goal, leash: None };
+        Progress::Found(straightened(walls, &request, None, &self.front.trace(start), &mut self.steps))
     }
+}
+
+/// Keeps the corners of a tile route, and then only those that cannot be cut in the clear.
+fn straightened(
+    walls: &Walls,
+    request: &RouteRequest,
+    exit: Option<Point>,
+    tiles: &[Square],
+    steps: &mut u32,
+) -> Vec<Point> {
+    // Any point of a tile sees the centre of the next, so the first and last centres can go.
+    let corners = tiles.windows(3).enumerate().filter(|&(index, run)| {
+        let straight = [0, 1].iter().all(|&axis| run[0][axis] + run[2][axis] == 2 * run[1][axis]);
+        !straight || index == 0 || index + 3 == tiles.len()
+    });
+    let mut corners: Vec<Point> = corners.map(|(_, run)| walls.centre(run[1])).collect();
+    if corners.is_empty() {
+        corners.extend(tiles.iter().filter(|&&tile| walls.is_open(tile)).map(|&tile| walls.centre(tile)));
+    }
+    corners.push(request.to);
+    *steps += 4 * corners.len() as u32;
+
+    let mut waypoints = Vec::from_iter(exit);
+    let mut from = exit.unwrap_or(request.from);
+    for pair in corners.windows(2) {
+        if !is_roomy(walls, from, pair[1]) {
+            from = pair[0];
+            waypoints.push(from);
+        }
+    }
+    waypoints.push(request.to);
+    waypoints
 }
 
 fn is_roomy(walls: &Walls, from: Point, to: Point) -> bool {

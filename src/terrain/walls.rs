@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect, Square, Squares, floor, widen};
+use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor, widen};
 use crate::limits;
 use crate::store::Sparse;
 
 /// A patch is eight by eight tiles, one bit each, row by row.
-const PATCH_SHIFT: u32 = 3;
+pub(super) const PATCH_SHIFT: u32 = 3;
+/// How many tiles deep in a wall a walker can be and still find its way out.
+const MAX_DEPTH_IN_WALL: i32 = 32;
 /// Counted in the 32 by 32 pages that walls touch: about 140 MB.
 const MAX_PAGES: u64 = 1 << 20;
 
@@ -57,7 +59,11 @@ impl Walls {
     pub(super) fn revive(&mut self, open: &Self) -> bool {
         (self.origin, self.extent, self.tile_size, self.tiles) =
             (open.origin, open.extent, open.tile_size, open.tiles);
-        self.version < 1 << 60
+        let is_on_map = |patch, bits: &u64| {
+            self.tiles.coarser(PATCH_SHIFT).contains(patch) && bits & !patch_mask(patch, self.tiles) == 0
+        };
+        !self.patches.any(Squares::ALL, |patch, bits| !is_on_map(patch, bits))
+            && self.version < 1 << 60
             && self
                 .built_up
                 .map_or(self.is_empty(), |it| self.tiles.contains(it.min) && self.tiles.contains(it.max))
@@ -195,11 +201,36 @@ impl Walls {
         Err(limits::past_limit("area", message))
     }
 
+    /// In order, and keyed `[y, x]`.
+    pub(super) fn patches_in(&self, tiles: Squares) -> Vec<(Square, u64)> {
+        let mut patches = Vec::new();
+        self.patches.visit(tiles.coarser(PATCH_SHIFT), |[x, y], &bits| patches.push(([y, x], bits)));
+        patches.sort_unstable();
+        patches
+    }
+
+    pub(super) fn blocked_in_row(patches: &[(Square, u64)], y: i32) -> Vec<Squares> {
+        let [start, end] =
+            [0, 1].map(|past| patches.partition_point(|(key, _)| key[0] < (y >> PATCH_SHIFT) + past));
+        runs_in_row(&patches[start..end], y & 7)
+    }
+
+    /// The open tile nearest to a point in a wall, if one is near; of equals, the one nearer `towards`.
+    pub fn nearest_open(&self, point: Point, towards: Point) -> Option<Square> {
+        let here = self.in_tiles(point).map(floor);
+        let distances =
+            |&tile: &Square| [point, towards].map(|to| distance_squared(self.centre(tile), to).to_bits());
+        let around =
+            |depth| Squares::spanning(here, here).widened(depth).iter().filter(|&tile| self.is_open(tile));
+        let depth = std::iter::successors(Some(1), |depth| (*depth < MAX_DEPTH_IN_WALL).then_some(depth * 2))
+            .find(|&depth| around(depth).next().is_some())?;
+        // A corner of one square is further than the side of a larger.
+        around(depth + depth / 2 + 1).min_by_key(distances)
+    }
+
     /// The blocked tiles as rectangles that do not overlap, in a repeatable order.
     pub fn rectangles(&self) -> Vec<Squares> {
-        let mut patches = Vec::new();
-        self.patches.visit(self.tiles.coarser(PATCH_SHIFT), |[x, y], &bits| patches.push(([y, x], bits)));
-        patches.sort_unstable();
+        let patches = self.patches_in(self.tiles);
         let mut finished = Vec::new();
         let mut growing: Vec<Squares> = Vec::new();
         for band in patches.chunk_by(|a, b| a.0[0] == b.0[0]) {

@@ -37,7 +37,7 @@ impl Ticker {
                         .or_insert_with(|| Answer { is_clear: is_clear(&line), given: now });
                 }
             }
-            sight.share_senses(world, slot);
+            sight.read_fights(world, slot);
         }
         self.lap_sight();
     }

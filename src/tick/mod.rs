@@ -145,7 +145,7 @@ impl Ticker {
         let (config, tick, mut changes) = (world.config.clone(), world.tick, 0);
         for &slot in &self.maps {
             let (map, Post { news, .. }) = (world.map_mut(slot), post(&mut self.posts, slot));
-            self.report.counters.route_steps += u64::from(walking::advance(map, &config, &mut news.outcomes));
+            walking::advance(map, &config, &mut news.outcomes, &mut self.report.counters);
             chasing::before_sight(map, map.time(tick));
             map.carry_children();
             map.settle_zones();
@@ -288,7 +288,9 @@ impl Ticker {
     fn chase(&mut self, world: &mut World) {
         let (tick, rest) = (world.tick, ticks(1.0, world.config.tick_rate));
         for &slot in &self.maps {
-            let (map, Post { sight, news, .. }) = (world.map_mut(slot), post(&mut self.posts, slot));
+            let Post { sight, news, .. } = post(&mut self.posts, slot);
+            chasing::listen(sight.rule(world, slot, tick), sight.index.as_ref(), news);
+            let map = world.map_mut(slot);
             chasing::decide(map, sight.index.as_ref(), news, [map.time(tick), rest], &mut self.order);
         }
         self.report.timings.behaviour = self.lap();

@@ -73,6 +73,7 @@ impl Ticker {
             forced_pairs: world.forced.len() as u64,
             slots: world.directory().len() as u64,
             route_steps: self.report.counters.route_steps,
+            route_backlog: self.report.counters.route_backlog,
             overruns: self.overruns,
             ..self.totals
         };
@@ -91,7 +92,9 @@ impl Ticker {
             recycle(&mut news.happenings);
             news.outcomes.clear();
             news.lasting.clear();
-            let is_moving = !map.walkers.active.is_empty() || map.fights.is_busy();
+            news.heard.clear();
+            let is_moving =
+                !map.walkers.active.is_empty() || map.walkers.planner.is_some() || map.fights.is_busy();
             has_news
                 || is_moving
                 || sight.is_busy()

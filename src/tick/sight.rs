@@ -4,14 +4,12 @@
 //! that is overloaded, or has too many to name, every monster is *surveyed* instead: it tries everyone
 //! in its cell. The result is the same.
 
-use rustc_hash::FxHashSet;
-
 use super::chasing::News;
 use crate::event::{EntityKind, Happening};
 use crate::geometry::distance_squared;
 use crate::ids::{MapSlot, Pair, Row};
 use crate::index::{Finds, Forest, Kernel, Scratch, Seeker, SightIndex};
-use crate::rules::{Rank, Selection, Sight, Verdict};
+use crate::rules::{Fighting, Rank, Selection, Sight, Verdict};
 use crate::state::{Map, Sighting, World};
 use crate::store::{BitSet, recycle};
 
@@ -25,8 +23,7 @@ pub(super) struct MapSight {
     finds: Finds,
     surveys_all: bool,
     restless: Vec<Pair>,
-    /// Pairs that an ally in the same fight senses in this tick.
-    pub shared: FxHashSet<Pair>,
+    fighting: Fighting,
     pub journal: Vec<Entry>,
     pub tested: u64,
 }
@@ -59,7 +56,7 @@ impl MapSight {
 
     pub fn rule<'a>(&'a self, world: &'a World, slot: MapSlot, tick: u64) -> Sight<'a> {
         let map = world.map(slot);
-        Sight { map, now: map.time(tick), forgotten: &world.forgotten, shared: &self.shared }
+        Sight { map, now: map.time(tick), forgotten: &world.forgotten, fighting: &self.fighting }
     }
 
     /// The pairs of monsters with `ask_host` that pass every other rule, in order.
@@ -87,16 +84,22 @@ impl MapSight {
     }
 
     /// Call once the host has answered.
-    pub fn share_senses(&mut self, world: &World, slot: MapSlot) {
-        let mut shared = std::mem::take(&mut self.shared);
-        shared.clear();
-        let alone = self.rule(world, slot, world.tick);
-        for fight in alone.map.fights.all.values().filter(|fight| fight.members.len() > 1) {
-            if fight.members.iter().any(|&member| alone.senses_for_allies((member, fight.target))) {
-                shared.extend(fight.members.iter().map(|&member| (member, fight.target)));
+    pub fn read_fights(&mut self, world: &World, slot: MapSlot) {
+        let mut fighting = std::mem::take(&mut self.fighting);
+        fighting.shared.clear();
+        fighting.searches.clear();
+        let alone @ Sight { map, .. } = self.rule(world, slot, world.tick);
+        for fight in map.fights.all.values() {
+            let pairs = fight.members.iter().map(|&member| (member, fight.target));
+            if fight.members.len() > 1 && pairs.clone().any(|pair| alone.senses_for_allies(pair)) {
+                fighting.shared.extend(pairs.clone());
             }
+            let searchers = pairs.filter(|pair| map.entities.profile(pair.0).search_ticks.is_some());
+            fighting.searches.extend(
+                searchers.filter_map(|pair| Some((pair, map.fights.pursuit_of(pair.0)?.searches_since))),
+            );
         }
-        self.shared = shared;
+        self.fighting = fighting;
     }
 
     /// The most pairs that can be live after this tick.
@@ -240,7 +243,7 @@ impl MapSight {
 
     /// Whether it has something to do in the next tick, even if nothing changes.
     pub fn is_busy(&self) -> bool {
-        !(self.restless.is_empty() && self.journal.is_empty() && self.shared.is_empty())
+        !(self.restless.is_empty() && self.journal.is_empty() && self.fighting.shared.is_empty())
             || self.index.as_ref().is_some_and(SightIndex::is_busy)
     }
 }

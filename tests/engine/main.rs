@@ -4,6 +4,7 @@ mod api;
 mod behaviour;
 mod crowds;
 mod field;
+mod fights;
 mod heartbeat;
 mod maps;
 mod marks;

@@ -1,8 +1,8 @@
 //! Paths, strolls, walks and doors.
 
-use ninegrid::{AlertKind, Config, Engine, MapDef};
+use ninegrid::{Config, Engine, MapDef};
 
-use crate::field::{Field, chaser, def};
+use crate::field::{Field, def};
 
 const WALL_WITH_TWO_DOORS: [[f32; 4]; 3] =
     [[10.0, -200.0, 11.0, -1.0], [10.0, 1.0, 11.0, 20.0], [10.0, 22.0, 11.0, 200.0]];
@@ -91,35 +91,4 @@ fn a_stroll_keeps_near_its_start_and_does_not_depend_on_the_others() {
     let alone = stroll(0);
     assert!(alone.iter().all(|[x, y]| x.hypot(*y) <= 6.001) && alone.iter().any(|[x, y]| x.hypot(*y) > 4.0));
     assert_eq!(alone, stroll(3));
-}
-
-#[test]
-fn route_searches_keep_to_their_budget_and_a_hopeless_one_holds_up_nobody() {
-    let mut field = Field::with(
-        Config::new().threads(1),
-        &[
-            [10.0, -12.0, 11.0, 12.0],
-            [100.0, -200.0, 101.0, 200.0],
-            [-200.0, -200.0, -199.0, -199.0],
-            [199.0, 0.0, 200.0, 1.0],
-        ],
-    );
-    let (ada, lost) = (field.player("ada", [14.0, 0.0], def()), field.player("lost", [0.0, 100.0], def()));
-    field.engine.walk(lost, [150.0, 0.0]).unwrap();
-    for index in 0..100 {
-        let wolf = field.monster("wolf", [(index % 10) as f32 - 3.0, (index / 10) as f32 - 5.0], chaser());
-        field.engine.provoke(wolf, ada).unwrap();
-    }
-    let ticks: Vec<_> = (0..200).map(|_| field.engine.tick().unwrap()).collect();
-    let last = |kind| ticks.iter().rposition(|tick| tick.alerts().any(|alert| alert.kind() == kind)).unwrap();
-    assert_eq!(ticks.iter().map(|tick| tick.counters().route_steps).max(), Some(5120));
-    assert_eq!(
-        ticks
-            .iter()
-            .flat_map(|tick| tick.alerts())
-            .filter(|alert| alert.kind() == AlertKind::Reached)
-            .count(),
-        100
-    );
-    assert!(last(AlertKind::Reached) < 80 && last(AlertKind::Reached) < last(AlertKind::Blocked));
 }

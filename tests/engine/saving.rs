@@ -40,13 +40,14 @@ fn events(engine: &mut Engine, ticks: u32) -> Vec<String> {
 
 #[test]
 fn a_restored_engine_goes_on_as_the_unbroken_one() -> Result<()> {
+    let mut compared = 0;
     for seed in 0..12 {
         let mut unbroken = busy_world(seed, 20);
         let mut restored =
             Engine::restore(&saved(&unbroken)[..], config().threads(2).seed(99).tick_rate(7.0))?;
         assert_eq!(restored.snapshots().latest().tick(), 120);
         let expected = events(&mut unbroken, 100);
-        assert!(!expected.is_empty());
+        compared += expected.len();
         assert_eq!(events(&mut restored, 100), expected);
         let map = unbroken.maps().next().unwrap();
         let [x, y, ..] = unbroken.map_info(map)?.bounds;
@@ -54,6 +55,7 @@ fn a_restored_engine_goes_on_as_the_unbroken_one() -> Result<()> {
         assert_eq!(next.to_bits(), unbroken.spawn_object(map, [x, y], def())?.to_bits());
         assert_eq!(unbroken.despawn(next).unwrap_err().kind(), ErrorKind::UnknownEntity);
     }
+    assert!(compared > 1000, "{compared}");
     Ok(())
 }
 

@@ -1,7 +1,8 @@
 //! ninegrid beside a hand-written grid and the spatial libraries. The method is in `docs/performance.md`.
 //!
-//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [scaling] [SPAWNS.csv]`
+//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [fights] [scaling] [SPAWNS.csv] [MAP.tmx]`
 
+mod fights;
 mod indexes;
 mod peer;
 mod race;
@@ -115,15 +116,23 @@ fn main() {
         return scaling::print_peak_memory();
     }
     let words =
-        [&["--json", "scaling", "town"][..], &SPECS.map(|spec| spec.name), &JOBS.map(Job::name)].concat();
+        [&["--json", "scaling", "town", "fights"][..], &SPECS.map(|spec| spec.name), &JOBS.map(Job::name)]
+            .concat();
     let (tables, others): (Vec<_>, Vec<_>) =
         arguments.iter().partition(|argument| argument.ends_with(".csv"));
+    let (maps, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|argument| argument.ends_with(".tmx"));
     if let Some(unknown) = others.iter().find(|argument| !words.contains(&argument.as_str())) {
-        eprintln!("unknown argument {unknown:?}; give a spawn table (.csv), or any of {}", words.join(", "));
+        eprintln!(
+            "unknown argument {unknown:?}; give a spawn table (.csv), a map (.tmx), or any of {}",
+            words.join(", ")
+        );
         std::process::exit(2);
     }
-    let everything =
-        tables.is_empty() && !has("scaling") && !has("town") && !SPECS.iter().any(|spec| has(spec.name));
+    let everything = tables.is_empty()
+        && maps.is_empty()
+        && !["scaling", "town", "fights"].into_iter().any(has)
+        && !SPECS.iter().any(|spec| has(spec.name));
     let every_job = !JOBS.iter().any(|job| has(job.name()));
     let jobs = || JOBS.into_iter().filter(|job| every_job || has(job.name()));
 
@@ -142,7 +151,9 @@ fn main() {
         true => println!("{}", json!({ "figure": figure, "value": value, "unit": unit })),
         false => println!("{figure:<72}{value:>8.2} {unit}"),
     };
-    for (word, run) in [("town", town::run as fn(Report)), ("scaling", scaling::run)] {
+    maps.iter().for_each(|map| fights::run_on(map.as_ref(), &report));
+    for (word, run) in [("town", town::run as fn(Report)), ("fights", fights::run), ("scaling", scaling::run)]
+    {
         if has(word) || everything && every_job {
             run(&report);
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use clap::Args;
-use ninegrid::{Config, EntityId, EntityInfo, EntityKind, MapId, ViewMode};
+use ninegrid::{Config, EntityId, EntityInfo, EntityKind, MapId, Value, ViewMode};
 
 use super::world::WorldArgs;
 use super::{Outcome, print, show_all};
@@ -60,7 +60,8 @@ impl Check {
         let mut commands = 0;
         if let Some(session) = &mut session {
             let mut lint = Lint { problems: &mut problems, counts: BTreeMap::new() };
-            let linted = lint_entities(session, &declared, &mut lint);
+            let linted = lint_entities(session, &declared, &mut lint)
+                .and_then(|()| lint_chasers(session, &declared, &mut lint));
             commands = lint_commands(session, &mut lint);
             lint.finish();
             linted.map_err(|error| error.to_string())?;
@@ -148,6 +149,60 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
     Ok(())
 }
 
+fn lint_chasers(session: &Session, declared: &[(EntityId, Place)], lint: &mut Lint) -> ninegrid::Result<()> {
+    let (engine, mut packs) = (&session.engine, BTreeMap::<_, Vec<(EntityInfo, &Place)>>::new());
+    let name = |entity: &EntityInfo| quoted(session.names.of(entity.tag));
+    for (id, place) in declared {
+        let Some(chaser) = Some(engine.entity_info(*id)?).filter(|entity| entity.leash.is_some()) else {
+            continue;
+        };
+        let def = engine.entity_def(*id)?;
+        let number = |key| if let Some(&Value::Number(number)) = def.get(key) { Some(number) } else { None };
+        let never_forgets =
+            number("memory").is_none_or(|memory| memory > 1e9) && number("search") == Some(0.0);
+        if number("chase_speed").or(number("speed")) == Some(0.0) && never_forgets {
+            lint.warn("that can never let go", place, || {
+                format!(
+                    "{} cannot move and never forgets, so it can never let go; give it a memory",
+                    name(&chaser)
+                )
+            });
+        }
+        if let Some(&Value::Whole(pack)) = def.get("pack") {
+            packs.entry((chaser.map, pack)).or_default().push((chaser, place));
+        }
+    }
+    for pack in packs.values() {
+        let apart = |a: &EntityInfo, b: &EntityInfo| {
+            (a.position[0] - b.position[0]).hypot(a.position[1] - b.position[1])
+        };
+        // Whoever is furthest from a member is at the rim of the pack, in one of these directions or near it.
+        let towards = |[x, y]: [f32; 2]| {
+            pack.iter().map(|it| &it.0).max_by(|a, b| {
+                (x * a.position[0] + y * a.position[1]).total_cmp(&(x * b.position[0] + y * b.position[1]))
+            })
+        };
+        let rim: Vec<_> = (0..32u8)
+            .map(|step| (f32::from(step) * std::f32::consts::TAU / 32.0).sin_cos())
+            .filter_map(|(y, x)| towards([x, y]))
+            .collect();
+        let too_far = pack.iter().find_map(|(one, place)| {
+            Some((one, rim.iter().find(|other| Some(apart(one, other)) > one.leash)?, place))
+        });
+        if let Some((one, other, place)) = too_far {
+            lint.warn("packs spread wider than their leash", place, || {
+                format!(
+                    "{} is {:.1} from {} of its pack, further than its leash, so it cannot come to help",
+                    name(one),
+                    apart(one, other),
+                    name(other)
+                )
+            });
+        }
+    }
+    Ok(())
+}
+
 /// Returns how many there are.
 fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
     let mut count = 0;
@@ -161,6 +216,8 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
             }
             Command::Despawn { name }
             | Command::Detach { name }
+            | Command::Push { name, .. }
+            | Command::Noise { by: Some(name), .. }
             | Command::Move { name, .. }
             | Command::Set { name, .. }
             | Command::Walk { name, .. } => &[name],
@@ -169,7 +226,9 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
             | Command::Attach { name, to: subject, .. }
             | Command::Forget { name, subject, .. }
             | Command::Target { name, subject } => &[name, subject],
-            Command::Wall { .. } | Command::AddMap(_) | Command::RemoveMap { .. } => &[],
+            Command::Wall { .. } | Command::Noise { .. } | Command::AddMap(_) | Command::RemoveMap { .. } => {
+                &[]
+            }
         };
         for name in named.iter().filter(|&&name| !spawned.contains(name) && !session.names.is_taken(name)) {
             let cause = || session.names.entity(name).err().unwrap_or_default();

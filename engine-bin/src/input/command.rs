@@ -133,6 +133,16 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
                 (fields.floats("offset").unwrap_or_default(), fields.length("offset_z").unwrap_or_default());
             Command::Attach { name: name?, to: fields.name("to")?, offset: [x, y, z] }
         }
+        "push" => Command::Push { name: name?, to: fields.floats("to")?, z: fields.length("z") },
+        "noise" => {
+            let ([x, y], z) = (fields.floats("at")?, fields.length("z").unwrap_or_default());
+            Command::Noise {
+                map: fields.name("map"),
+                at: [x, y, z],
+                radius: fields.length("radius")?,
+                by: fields.name("by"),
+            }
+        }
         "detach" => Command::Detach { name: name? },
         "forget" => Command::Forget {
             name: name?,
@@ -198,7 +208,9 @@ impl Loader<'_> {
             Command::AddMap(map) => return self.maps_added.extend([map.name.clone()]),
             Command::Spawn(spawn) => spawn.map.as_ref(),
             Command::RemoveMap { name } => Some(name),
-            Command::Move { map, .. } | Command::Wall { map, .. } => map.as_ref(),
+            Command::Move { map, .. } | Command::Wall { map, .. } | Command::Noise { map, .. } => {
+                map.as_ref()
+            }
             _ => None,
         };
         named.inspect(|&name| _ = self.maps_named.entry(name.clone()).or_insert_with(|| place.clone()));

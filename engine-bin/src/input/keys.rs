@@ -158,6 +158,8 @@ pub const COMMANDS: &[&str] = &[
     "forget",
     "attach",
     "detach",
+    "push",
+    "noise",
 ];
 pub const QUERIES: &[&str] = &[
     "viewers_of",
@@ -208,6 +210,14 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             key("only", OneOf(&["walking", "sight"]), "Leaves the other aspect as it is."),
         ],
         "walk" => vec![NAME, TO],
+        "push" => vec![NAME, TO, Z],
+        "noise" => vec![
+            ON_MAP,
+            AT,
+            key("z", Number, "Its height. Default 0."),
+            required("radius", Number, "How far it is heard."),
+            key("by", Name, "Who made it."),
+        ],
         "target" => vec![NAME, other("subject", "Someone the chaser has spotted.")],
         "add_map" => of_map(),
         "remove_map" => vec![other("name", "The map's name.")],

@@ -98,6 +98,8 @@ pub enum Command {
     Move { name: Name, map: Option<Name>, to: [f32; 2], z: Option<f32> },
     Attach { name: Name, to: Name, offset: [f32; 3] },
     Detach { name: Name },
+    Push { name: Name, to: [f32; 2], z: Option<f32> },
+    Noise { map: Option<Name>, at: [f32; 3], radius: f32, by: Option<Name> },
     Forget { name: Name, subject: Name, seconds: f64 },
     Set { name: Name, def: Box<EntityDef> },
     Force { observer: Name, subject: Name, force: Force },

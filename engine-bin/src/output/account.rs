@@ -9,7 +9,7 @@ use crate::session::{Names, Session};
 use crate::text::{counted, grouped, printable};
 
 const ALERTS_SHOWN: u64 = 16;
-const EVENT_ORDER: [&str; 15] = [
+const EVENT_ORDER: [&str; 16] = [
     "spotted",
     "lost",
     "appear",
@@ -25,6 +25,7 @@ const EVENT_ORDER: [&str; 15] = [
     "dismissed",
     "entered",
     "exited",
+    "heard",
 ];
 
 #[derive(Default)]
@@ -46,6 +47,7 @@ fn sentence(alert: &Alert, names: &Names) -> String {
     match alert.kind() {
         AlertKind::Home => format!("{observer} is home"),
         AlertKind::Blocked => format!("{observer} is blocked"),
+        AlertKind::Heard if subject.is_empty() => format!("{observer} heard a noise"),
         AlertKind::Arrived => format!("{observer} arrived"),
         AlertKind::Disengaged => format!("{observer} disengaged from {subject}{reason}"),
         kind @ (AlertKind::Entered | AlertKind::Exited) => format!("{subject} {kind} {observer}{reason}"),

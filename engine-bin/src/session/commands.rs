@@ -32,6 +32,13 @@ impl Session {
             Command::Attach { name, to, offset } => {
                 engine.attach(names.entity(name)?, names.entity(to)?, *offset)
             }
+            Command::Push { name, to, z } => engine.push(names.entity(name)?, *to, *z),
+            Command::Noise { map, at, radius, by } => engine.noise(
+                names.map(map.as_deref())?,
+                *at,
+                *radius,
+                by.as_deref().map(|by| names.entity(by)).transpose()?,
+            ),
             Command::Detach { name } => engine.detach(names.entity(name)?),
             Command::Forget { name, subject, seconds } => {
                 engine.forget(names.entity(name)?, names.entity(subject)?, *seconds)

@@ -5,6 +5,7 @@ mod compatibility;
 mod damaged;
 mod desk;
 mod docs;
+mod fights;
 mod limits;
 mod pictures;
 mod pipe;

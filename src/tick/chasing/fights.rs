@@ -1,19 +1,30 @@
 //! One chaser's fight, from taking a target to going home.
 
+use std::collections::BTreeSet;
+
 use super::Scene;
 use crate::event::{AlertKind, Happening, Reason};
 use crate::geometry::{distance_squared, within};
 use crate::ids::{Row, Time};
 use crate::rules::Gap;
-use crate::state::{Chaser, Entities, Errand, Fight, Presence, Pursuit};
+use crate::state::{Chaser, Entities, Errand, Facing, Fight, Presence, Pursuit, Sighting};
+use crate::terrain::RouteRequest;
 
 fn is_past_leash(chaser: &Chaser, entities: &Entities, row: Row) -> bool {
-    chaser.home.is_some_and(|home| !within(entities.at(row), home, entities.profile(row).leash))
+    chaser.centre.is_some_and(|centre| !within(entities.at(row), centre, entities.profile(row).leash))
 }
 
-/// The nearest it has spotted; of equals, the earliest spawned.
-fn nearest(chaser: &Chaser, entities: &Entities, row: Row) -> Option<(Row, Reason)> {
-    chaser.spotted.iter().copied().min_by_key(|&(subject, _)| {
+fn is_level(entities: &Entities, row: Row, target: Row) -> bool {
+    entities.profile(row).vertical.is_none_or(|most| Gap::of(entities, (row, target)).dz.abs() <= most)
+}
+
+/// Of equals, the earliest spawned.
+fn nearest(
+    spotted: impl Iterator<Item = (Row, Reason)>,
+    entities: &Entities,
+    row: Row,
+) -> Option<(Row, Reason)> {
+    spotted.min_by_key(|&(subject, _)| {
         (Gap::of(entities, (row, subject)).squared.to_bits(), entities.body(subject).serial)
     })
 }
@@ -24,7 +35,7 @@ impl Scene<'_> {
         let Some(Pursuit { target, fight, .. }) = chaser.pursuit.take() else { return };
         (chaser.no_route, chaser.abandoned) = (false, false);
         if let Some(members) = self.fights.all.get_mut(fight).map(|fight| &mut fight.members) {
-            members.retain(|&member| member != row);
+            members.remove(&row);
             if members.is_empty() {
                 self.fights.all.remove(fight);
             }
@@ -45,7 +56,7 @@ impl Scene<'_> {
         chaser.ordered_target = chaser.ordered_target.filter(|&subject| chaser.has_spotted(subject));
         let retargeted = chaser.ordered_target.is_some() && chaser.ordered_target != target;
         if released || !alive {
-            (chaser.home, chaser.homing) = (None, false);
+            (chaser.home, chaser.centre, chaser.homing, chaser.curiosity) = (None, None, false, None);
         }
         chaser.obeying =
             (chaser.obeying || released && target.is_some()) && self.walkers.is_on_ordered_walk(row);
@@ -56,27 +67,57 @@ impl Scene<'_> {
         }
     }
 
-    pub(super) fn check_leash(&mut self, row: Row) {
-        let Some(chaser) = self.fights.chasers.get(&row) else { return };
-        let Some(Pursuit { target, fight, .. }) = chaser.pursuit else { return };
-        if !(chaser.no_route || chaser.abandoned || is_past_leash(chaser, self.entities, row)) {
-            return;
-        }
-        for member in self.fights.all.remove(fight).into_iter().flat_map(|fight| fight.members) {
-            if self.fights.chasers.get(&member).is_some_and(|chaser| chaser.no_route) {
-                self.directives.shunned.insert((member, target), self.obstacles.walking().version);
-            }
-            self.disengage(member, Reason::Leash);
-            self.go_home(member);
+    pub(super) fn renew_leashes(&mut self) {
+        for (&(row, by), _) in
+            self.directives.nudged.iter().filter(|(_, reason)| **reason == Reason::Provoked)
+        {
+            let chaser =
+                self.fights.chasers.get_mut(&row).filter(|it| it.pursuit.is_some() && it.has_spotted(by));
+            chaser
+                .into_iter()
+                .filter(|_| self.entities.profile(row).leash_renews)
+                .for_each(|it| it.centre = Some(self.entities.at(row)));
         }
     }
 
-    fn go_home(&mut self, row: Row) {
+    pub(super) fn check_leash(&mut self, row: Row) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
-        let Some(home) = chaser.home else { return };
-        chaser.homing = true;
+        let (is_over, no_route) = (
+            chaser.abandoned || is_past_leash(chaser, self.entities, row),
+            std::mem::take(&mut chaser.no_route),
+        );
+        let Some(pursuit @ &mut Pursuit { target, fight, .. }) = chaser.pursuit.as_mut() else { return };
+        pursuit.waits_since = no_route.then(|| pursuit.waits_since.unwrap_or(self.now));
+        if is_over {
+            for member in self.fights.all.remove(fight).into_iter().flat_map(|fight| fight.members) {
+                self.disengage(member, Reason::Leash);
+                self.go_home(member, false);
+            }
+        } else if let Some(since) = pursuit.waits_since {
+            let (entities, patience) = (self.entities, self.entities.profile(row).patience_ticks);
+            let others =
+                chaser.spotted.iter().copied().filter(|&(other, _)| patience.is_some() && other != target);
+            let can_get_to = |&(other, _): &(Row, Reason)| {
+                let request = RouteRequest { from: entities.at(row), to: entities.at(other), leash: None };
+                is_level(entities, row, other) && request.ends(self.obstacles).is_some()
+            };
+            chaser.next_target = nearest(others.filter(can_get_to), entities, row).map(|(other, _)| other);
+            if chaser.next_target.is_some() {
+                self.disengage(row, Reason::Leash);
+            } else if self.now - since >= patience.unwrap_or(0) {
+                self.directives.shunned.insert((row, target), self.obstacles.walking().version);
+                self.disengage(row, Reason::Leash);
+                self.go_home(row, true);
+            }
+        }
+    }
+
+    fn go_home(&mut self, row: Row, drops_out: bool) {
+        let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
+        let Some((home, facing)) = chaser.home.filter(|_| chaser.curiosity.is_none()) else { return };
+        (chaser.homing, chaser.dropped_out, chaser.centre) = (true, drops_out, None);
         self.directives.blind.insert(row, self.now + 1..Time::MAX);
-        self.walkers.send(row, self.entities.at(row), Some(Errand::Return(home)));
+        self.walkers.send(row, self.entities.at(row), Some(Errand::Return(home, facing)));
         self.fights.gave_up.push(row);
     }
 
@@ -84,7 +125,7 @@ impl Scene<'_> {
     pub(super) fn take_target(&mut self, row: Row) {
         let call = self.fights.calls.get(&row).copied();
         let caller = call.and_then(|call| self.fights.chasers.get(&call.caller));
-        let caller = caller.map(|caller| (caller.pursuit, caller.homing));
+        let caller = caller.map(|caller| (caller.pursuit, caller.homing && !caller.dropped_out));
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
         let ordered = chaser.ordered_target.take().map(|subject| (subject, Reason::Ordered));
         if chaser.pursuit.is_some() || chaser.homing || chaser.obeying && ordered.is_none() {
@@ -92,48 +133,90 @@ impl Scene<'_> {
         }
         let called =
             call.map(|call| (call.target, Reason::Help)).filter(|entry| chaser.spotted.contains(entry));
-        let choice = ordered.or(called).or_else(|| nearest(chaser, self.entities, row));
+        let next = chaser.next_target.take();
+        let choice = ordered.or(called).or_else(|| {
+            nearest(
+                chaser.spotted.iter().copied().filter(|it| next.is_none_or(|next| next == it.0)),
+                self.entities,
+                row,
+            )
+        });
         let Some((target, reason)) = choice.filter(|_| !is_past_leash(chaser, self.entities, row)) else {
-            return self.go_home(row);
+            return self.go_home(row, false);
         };
 
         let caller = caller.filter(|_| choice == called);
         let joined = caller.and_then(|(pursuit, _)| pursuit).filter(|theirs| theirs.target == target);
-        let mut start = || self.fights.all.insert(Fight { target, members: Vec::new() });
+        let mut start = || self.fights.all.insert(Fight { target, members: BTreeSet::new() });
         let fight = match (joined, call.filter(|_| choice == called)) {
             (Some(theirs), _) => theirs.fight,
             // Those who answer one call fight together, even if the caller is out of it by now.
             (None, Some(call)) => *self.orphaned.entry(call.caller).or_insert_with(start),
             (None, None) => start(),
         };
-        self.fights.all[fight].members.push(row);
-        chaser.pursuit = Some(Pursuit { target, fight, reached: false });
+        self.fights.all[fight].members.insert(row);
+        // One that was ordered calls only when its turn comes round.
+        let called = match reason {
+            Reason::Help => None,
+            Reason::Ordered => Some(self.now - 1),
+            _ => Some(self.now),
+        };
+        let last_seen = self.entities.at(target);
+        chaser.pursuit = Some(Pursuit {
+            target,
+            fight,
+            reached: false,
+            spot: None,
+            last_seen,
+            searches_since: None,
+            waits_since: None,
+            called,
+        });
         chaser.abandoned = caller.is_some_and(|(_, homing)| homing);
-        chaser.obeying = false;
-        chaser.home.get_or_insert(self.entities.at(row));
+        (chaser.obeying, chaser.curiosity) = (false, None);
+        chaser.home.get_or_insert((self.entities.at(row), Facing(self.entities.facing(row))));
+        chaser.centre.get_or_insert(self.entities.at(row));
         self.happenings.push(Happening::new(row, AlertKind::Engaged, Some(target), Some(reason)));
     }
 
     /// Steers a chaser for the next tick, or lets it sleep.
     pub(super) fn pursue(&mut self, row: Row) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return self.fights.awake.remove(row) };
-        let (Some(pursuit), Some(home)) = (&mut chaser.pursuit, chaser.home) else {
+        if chaser.curiosity.is_some() {
+            return self.be_curious(row);
+        }
+        let (Some(pursuit), Some(centre)) = (&mut chaser.pursuit, chaser.centre) else {
             if chaser.spotted.is_empty() && !chaser.homing && !chaser.obeying {
                 self.fights.chasers.remove(&row);
             }
             return self.fights.awake.remove(row);
         };
-        let (here, there) = (self.entities.at(row), self.entities.at(pursuit.target));
-        let reach = self.entities.profile(row).reach;
-        self.walkers.send(row, here, Some(Errand::Pursue { target: pursuit.target, home }));
-        let dz = Gap::of(self.entities, (row, pursuit.target)).dz;
-        if within(here, there, reach) && !self.obstacles.between(here, there) {
-            if self.entities.profile(row).vertical.is_some_and(|most| dz.abs() > most) {
-                chaser.no_route = true;
-            } else if !std::mem::replace(&mut pursuit.reached, true) {
-                self.happenings.push(Happening::new(row, AlertKind::Reached, Some(pursuit.target), None));
-            }
+        let (target, profile) = (pursuit.target, self.entities.profile(row));
+        let (here, there, reach) = (self.entities.at(row), self.entities.at(target), profile.reach);
+        if profile.search_ticks.is_some()
+            && self.sightings.get(&(row, target)) != Some(&Sighting::Spotted(None))
+        {
+            let errand = pursuit
+                .searches_since
+                .map_or(Errand::Look { at: pursuit.last_seen, centre: Some(centre) }, |_| Errand::Wait);
+            pursuit.reached &= distance_squared(here, there) < 4.0 * reach * reach;
+            return self.walkers.send(row, here, Some(errand));
+        }
+        (pursuit.last_seen, pursuit.searches_since) = (there, None);
+        // Its own rider keeps its distance, however far it walks.
+        let carries_target = self.families.parent_of(target) == Some(row);
+        let errand = if carries_target {
+            Errand::Wait
         } else {
+            Errand::Pursue { target, centre, spot: pursuit.spot.filter(|_| profile.spacing > 0.0) }
+        };
+        self.walkers.send(row, here, Some(errand));
+        let is_near = within(here, there, reach) && !self.obstacles.between(here, there);
+        if is_near && !is_level(self.entities, row, target) || carries_target && !is_near {
+            chaser.no_route = true;
+        } else if is_near && !std::mem::replace(&mut pursuit.reached, true) {
+            self.happenings.push(Happening::new(row, AlertKind::Reached, Some(target), None));
+        } else if !is_near {
             pursuit.reached &= distance_squared(here, there) < 4.0 * reach * reach;
         }
     }

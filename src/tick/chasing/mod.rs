@@ -1,24 +1,33 @@
 //! Step 4 of a tick: chasing, leashes and calls for help, built on the sight events as a host's own
 //! AI would be.
 //!
-//! Ends come before begins: fights that end, leashes, new targets, calls for help, then pursuit.
+//! Ends come before begins: fights that end, leashes, new targets, calls for help, noises, then
+//! pursuit.
 
 mod fights;
 mod help;
+mod noises;
+mod spacing;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use noises::listen;
+
 use super::walking::Outcome;
 use crate::event::{AlertKind, Happening, Reason};
+use crate::geometry::{Point, Rect};
 use crate::ids::{Pair, Row, Time};
 use crate::index::SightIndex;
-use crate::state::{Directives, Entities, FightId, Fights, Map, Walkers};
+use crate::state::{Curiosity, Directives, Entities, Families, FightId, Fights, Map, Sighting, Walkers};
 use crate::terrain::Obstacles;
 
 /// One map, as a round of decisions acts on it.
 struct Scene<'a> {
     entities: &'a Entities,
     obstacles: &'a Obstacles,
+    families: &'a Families,
+    bounds: Rect,
+    sightings: &'a FxHashMap<Pair, Sighting>,
     directives: &'a mut Directives,
     walkers: &'a mut Walkers,
     fights: &'a mut Fights,
@@ -50,6 +59,8 @@ pub(super) struct News {
     pub outcomes: Vec<(Row, Outcome)>,
     /// Pairs that last, of chasers that were given settings.
     pub lasting: Vec<Pair>,
+    /// Chasers that would look at a noise, and where it was.
+    pub heard: Vec<(Row, Point)>,
     /// Those of sight, to which the rest are added.
     pub happenings: Vec<Happening>,
 }
@@ -62,19 +73,38 @@ pub(super) fn decide(
     [now, rest]: [Time; 2],
     order: &mut Vec<Row>,
 ) {
-    let Map { entities, obstacles, directives, walkers, fights, .. } = map;
+    let Map { entities, obstacles, families, directives, walkers, fights, sightings, bounds, .. } = map;
+    fights.noises.clear();
     let (happenings, orphaned) = (&mut news.happenings, FxHashMap::default());
-    let scene = &mut Scene { entities, obstacles, directives, walkers, fights, now, happenings, orphaned };
+    let scene = &mut Scene {
+        entities,
+        obstacles,
+        families,
+        bounds: *bounds,
+        sightings,
+        directives,
+        walkers,
+        fights,
+        now,
+        happenings,
+        orphaned,
+    };
     scene.read_sight(&news.lasting);
     news.outcomes.iter().for_each(|&(row, outcome)| scene.read_outcome(row, outcome, rest));
 
+    news.heard.iter().for_each(|&(row, _)| {
+        scene.fights.chasers.entry(row).or_default();
+        scene.fights.awake.insert(row);
+    });
     order.clear();
     order.extend(scene.fights.awake.iter());
     order.iter().for_each(|&row| scene.end_pursuit(row));
+    scene.renew_leashes();
     order.iter().for_each(|&row| scene.check_leash(row));
-    let first_engagement = scene.happenings.len();
     order.iter().for_each(|&row| scene.take_target(row));
-    scene.call_for_help(index, first_engagement);
+    scene.call_for_help(index, order);
+    news.heard.iter().for_each(|&(row, at)| scene.go_and_look(row, at));
+    scene.find_spots(order);
     order.iter().for_each(|&row| scene.pursue(row));
 }
 
@@ -117,11 +147,20 @@ impl Scene<'_> {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
         self.fights.awake.insert(row);
         chaser.no_route = outcome == Outcome::ErrandBlocked;
-        if outcome == Outcome::ErrandDone {
-            (chaser.homing, chaser.home) = (false, None);
-            self.directives.blind.insert(row, self.now..self.now + 1 + rest);
-            self.walkers.send(row, self.entities.at(row), None);
-            self.happenings.push(Happening::new(row, AlertKind::Home, None, None));
+        match (outcome, &mut chaser.pursuit, chaser.curiosity) {
+            (Outcome::ErrandDone, Some(pursuit), _) => _ = pursuit.searches_since.get_or_insert(self.now),
+            (Outcome::ErrandDone, None, Some(Curiosity::Going(_))) => {
+                chaser.curiosity = Some(Curiosity::Staying(self.now))
+            }
+            (Outcome::ErrandDone, None, _) => {
+                if std::mem::take(&mut chaser.homing) {
+                    self.directives.blind.insert(row, self.now..rest.saturating_add(self.now + 1));
+                }
+                (chaser.home, chaser.curiosity) = (None, None);
+                self.walkers.send(row, self.entities.at(row), None);
+                self.happenings.push(Happening::new(row, AlertKind::Home, None, None));
+            }
+            _ => {}
         }
     }
 }

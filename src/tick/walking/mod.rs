@@ -3,6 +3,7 @@
 //! Invariant: a walker only follows legs that were clear under the walls as they are now.
 
 mod planner;
+mod pursuit;
 mod stride;
 
 use stride::Stride;
@@ -11,6 +12,7 @@ use crate::config::Config;
 use crate::event::AlertKind;
 use crate::ids::Row;
 use crate::state::{Errand, Map, Planner};
+use crate::stats::Counters;
 
 /// How a trip ended, for those who are told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,14 +23,19 @@ pub(crate) enum Outcome {
     ErrandBlocked,
 }
 
-/// Returns how many tiles the map's route searches expanded.
-pub(super) fn advance(map: &mut Map, config: &Config, outcomes: &mut Vec<(Row, Outcome)>) -> u32 {
-    let Map { walkers, entities, obstacles, bounds, .. } = map;
+pub(super) fn advance(
+    map: &mut Map,
+    config: &Config,
+    outcomes: &mut Vec<(Row, Outcome)>,
+    counters: &mut Counters,
+) {
+    let Map { walkers, entities, obstacles, bounds, def, .. } = map;
     if walkers.active.is_empty() {
-        return 0;
+        // Nobody waits for a route, and the room that searches took goes with them.
+        return walkers.planner = None;
     }
     let planner: &mut Planner = walkers.planner.get_or_insert_default();
-    planner.serve_waiting(obstacles.walking(), &mut walkers.all);
+    planner.begin_tick(def.route_budget, obstacles, &mut walkers.all);
     // Pursuers go last, so that they can catch a target that runs.
     for pursuers in [false, true] {
         let (mut next, mut any_left) = (0, false);
@@ -51,5 +58,6 @@ pub(super) fn advance(map: &mut Map, config: &Config, outcomes: &mut Vec<(Row, O
             break;
         }
     }
-    planner.steps()
+    counters.route_backlog += planner.end_tick(obstacles, &mut walkers.all);
+    counters.route_steps += planner.spent;
 }

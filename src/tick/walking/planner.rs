@@ -1,96 +1,180 @@
 //! Route searches under each map's own budget of steps per tick.
 //!
-//! A search starts in the quick queue. One that outgrows it starts over in the slow queue, which
-//! has a budget of its own, so that a hopeless search never holds up a chase round a corner.
+//! A search starts in the first queue. One that outgrows a queue starts over in the next, and the later
+//! queues get only a share of the budget while the earlier need it, so a long search holds up no short one.
+//! Chasers of one target first try its *fields*, where each goes on with the work of the others.
 
+use crate::geometry::{Point, distance_squared};
 use crate::ids::Row;
-use crate::state::{Planner, RouteJob as Job, RouteQueue as Queue, Ticket, Walker};
+use crate::state::{Planner, RouteJob as Job, Ticket, Walker};
 use crate::store::Paged;
-use crate::terrain::{Progress, RouteRequest, Walls};
+use crate::terrain::{Field, Obstacles, Progress, RouteRequest};
 
-const QUICK_STEPS_PER_TICK: u32 = 3072;
-const SLOW_STEPS_PER_TICK: u32 = 2048;
-const LONGEST_QUICK_SEARCH: u32 = 1024;
+/// The most steps of one search in each queue.
+const LONGEST: [u32; 3] = [1024, 32_768, u32::MAX];
+/// Each later queue is sure of one part in this many of the budget.
+const SHARE: u32 = 16;
+/// A field that has grown past this is of no use to anyone further out.
+const LARGEST_FIELD: u32 = 65_536;
+const FIELDS_OF_TARGET: usize = 4;
+const FIELD_KEPT_FOR: u8 = 40;
 /// How often "no route" is distrusted because a wall changed during the search.
 const RETRIES: u8 = 2;
 
-impl Queue {
-    /// Works on `job` as far as the budget and `most` steps in all allow.
-    fn work(&mut self, job: &Job, walls: &Walls, most: u32) -> (Progress, u64) {
-        let (mut progress, mut steps_before) = (Progress::Searching, self.search.steps);
-        let began_under = match self.started {
-            Some((ticket, version)) if ticket == job.ticket => version,
-            _ => {
-                (progress, steps_before) = (self.search.start(walls, &job.request), 0);
-                walls.version
-            }
-        };
-        if matches!(progress, Progress::Searching) {
-            progress = self.search.resume(
-                walls,
-                &job.request,
-                self.budget.min(most.saturating_sub(self.search.steps)),
-            );
-        }
-        self.started = matches!(progress, Progress::Searching).then_some((job.ticket, began_under));
-        self.budget = self.budget.saturating_sub(self.search.steps - steps_before);
-        (progress, began_under)
-    }
+type Walkers = Paged<Option<Box<Walker>>>;
+
+/// Whether a route that ends at `end` still does for a walker whose target has gone on to `target`.
+pub(super) fn stands_in(end: Point, target: Point, walker: Point) -> bool {
+    16.0 * distance_squared(end, target) <= distance_squared(walker, target)
 }
 
 impl Planner {
-    /// Searches at once if the budget allows; otherwise the walker gets its answer in a later tick.
-    pub fn request(&mut self, row: Row, walls: &Walls, request: RouteRequest) -> (Ticket, Progress) {
-        self.tickets += 1;
-        let job = Job { row, ticket: self.tickets, request, retries: 0 };
-        let mut progress = Progress::Searching;
-        if self.quick.budget > 0 && self.quick.jobs.is_empty() {
-            progress = self.quick.work(&job, walls, LONGEST_QUICK_SEARCH).0;
+    fn spend(&mut self, steps: u32) {
+        (self.budget, self.spent) = (self.budget.saturating_sub(steps), self.spent + u64::from(steps));
+    }
+
+    /// From the target's fields, in at most `most` steps. None if they are of no use for this request.
+    fn share(
+        &mut self,
+        target: Row,
+        obstacles: &Obstacles,
+        request: &RouteRequest,
+        most: u32,
+    ) -> Option<Progress> {
+        let walls = obstacles.walking();
+        let Some(ends) = request.ends(obstacles) else { return Some(Progress::NoRoute) };
+        let fields = self.fields.entry(target).or_default();
+        let fits = |field: &Field| {
+            field.version == walls.version
+                && stands_in(field.goal, request.to, request.from)
+                && !walls.bars(field.goal, request.to)
+        };
+        let found = fields.iter().position(|(field, _)| fits(field)).unwrap_or_else(|| {
+            // The oldest is the largest, and serves those furthest away.
+            fields.truncate(FIELDS_OF_TARGET - 1);
+            fields.push((Field::new(walls, request.to, ends), 0));
+            fields.len() - 1
+        });
+        let (field, unused_for) = &mut fields[found];
+        let (before, most) = (field.steps, most.min(self.budget));
+        let progress = field.route(walls, request.from, most.min(LARGEST_FIELD.saturating_sub(before)));
+        let after = field.steps;
+        (field.steps, *unused_for) = (after.min(LARGEST_FIELD), 0);
+        self.spend(after - before);
+        match &progress {
+            Progress::Found(route) if route.iter().all(|&point| request.allows(walls, point)) => {
+                Some(progress)
+            }
+            Progress::Searching if after < LARGEST_FIELD => Some(progress),
+            _ => None,
         }
+    }
+
+    /// A newer route for one that still has a route to walk, if that is to be had cheaply.
+    pub fn refresh(
+        &mut self,
+        target: Row,
+        obstacles: &Obstacles,
+        request: &RouteRequest,
+    ) -> Option<Progress> {
+        if self.budget == 0 || !self.queues[0].jobs.is_empty() {
+            return Some(Progress::Searching);
+        }
+        self.share(target, obstacles, request, LONGEST[0])
+    }
+
+    /// Works on a job until it is settled, it has outgrown the queue, or the budget is spent. Returns the
+    /// version of the walls that the answer is for, and whether the job may stay in this queue.
+    fn work(&mut self, level: usize, job: &mut Job, obstacles: &Obstacles) -> (Progress, u64, bool) {
+        let walls = obstacles.walking();
+        if let Some(target) = job.shares {
+            match self.share(target, obstacles, &job.request, 4 * LONGEST[0]) {
+                Some(progress) => return (progress, walls.version, level > 0 || self.budget == 0),
+                None => job.shares = None,
+            }
+        }
+        let queue = &mut self.queues[level];
+        let (mut progress, steps_before, began_under) = match queue.started {
+            Some((ticket, version)) if ticket == job.ticket => {
+                (Progress::Searching, queue.search.steps, version)
+            }
+            _ => (queue.search.start(obstacles, &job.request), 0, walls.version),
+        };
         if matches!(progress, Progress::Searching) {
-            let outgrown = self.quick.started.is_some_and(|(ticket, _)| ticket == job.ticket)
-                && self.quick.search.steps >= LONGEST_QUICK_SEARCH;
-            if outgrown { &mut self.slow } else { &mut self.quick }.jobs.push_back(job);
+            progress = queue.search.resume(
+                walls,
+                &job.request,
+                self.budget.min(LONGEST[level].saturating_sub(queue.search.steps)),
+            );
+        }
+        let (steps, stays) = (queue.search.steps, queue.search.steps < LONGEST[level]);
+        queue.started =
+            (stays && matches!(progress, Progress::Searching)).then_some((job.ticket, began_under));
+        self.spend(steps - steps_before);
+        match progress {
+            Progress::NoRoute if began_under != walls.version && job.retries < RETRIES => job.retries += 1,
+            Progress::NoRoute if job.is_patient && job.request.leash.is_some() => job.request.leash = None,
+            Progress::NoRoute => return (progress, walls.version, true),
+            _ => return (progress, began_under, stays),
+        }
+        self.work(level, job, obstacles)
+    }
+
+    /// Answers at once if the budget allows, or if there is no way at all; otherwise the walker gets its
+    /// answer in a later tick.
+    pub fn request(&mut self, mut job: Job, obstacles: &Obstacles) -> (Ticket, Progress) {
+        self.tickets += 1;
+        job.ticket = self.tickets;
+        let (progress, _, stays) = if self.budget > 0 && self.queues[0].jobs.is_empty() {
+            self.work(0, &mut job, obstacles)
+        } else {
+            (job.request.ends(obstacles).map_or(Progress::NoRoute, |_| Progress::Searching), 0, true)
+        };
+        if matches!(progress, Progress::Searching) {
+            self.queues[usize::from(!stays)].jobs.push_back(job);
         }
         (job.ticket, progress)
     }
 
-    /// Renews the budgets, and spends them on the walkers that are waiting.
-    pub fn serve_waiting(&mut self, walls: &Walls, walkers: &mut Paged<Option<Box<Walker>>>) {
-        (self.quick.budget, self.slow.budget) = (QUICK_STEPS_PER_TICK, SLOW_STEPS_PER_TICK);
-        while let Some(outgrown) = serve(&mut self.quick, LONGEST_QUICK_SEARCH, walls, walkers) {
-            self.slow.jobs.push_back(outgrown);
+    /// Before anyone walks: renews the budget, and spends it on the short searches that are waiting.
+    pub fn begin_tick(&mut self, budget: u32, obstacles: &Obstacles, walkers: &mut Walkers) {
+        self.fields.retain(|_, fields| {
+            fields.retain_mut(|(field, unused_for)| {
+                *unused_for = unused_for.saturating_add(1);
+                *unused_for < FIELD_KEPT_FOR && field.version == obstacles.walking().version
+            });
+            !fields.is_empty()
+        });
+        self.spent = 0;
+        for level in [2, 1] {
+            self.budget = budget / SHARE;
+            self.serve(level, obstacles, walkers);
         }
-        serve(&mut self.slow, u32::MAX, walls, walkers);
+        self.budget = budget.saturating_sub(self.spent as u32);
+        self.serve(0, obstacles, walkers);
     }
 
-    /// Spent in this tick.
-    pub fn steps(&self) -> u32 {
-        QUICK_STEPS_PER_TICK - self.quick.budget + SLOW_STEPS_PER_TICK - self.slow.budget
+    /// After everyone has walked: what is left goes to the longer searches. Returns how many still wait.
+    pub fn end_tick(&mut self, obstacles: &Obstacles, walkers: &mut Walkers) -> u64 {
+        [1, 2].into_iter().for_each(|level| self.serve(level, obstacles, walkers));
+        self.queues.iter().map(|queue| queue.jobs.len() as u64).sum()
     }
-}
 
-/// Serves a queue in order until its budget is spent, or a job needs more than `most` steps.
-fn serve(
-    queue: &mut Queue,
-    most: u32,
-    walls: &Walls,
-    walkers: &mut Paged<Option<Box<Walker>>>,
-) -> Option<Job> {
-    let awaited = |walkers: &Paged<Option<Box<Walker>>>, job: &Job| {
-        walkers.get(job.row).and_then(Option::as_deref).is_some_and(|walker| walker.awaits(job.ticket))
-    };
-    queue.jobs.retain(|job| awaited(walkers, job));
-    while queue.budget > 0 {
-        let job = queue.jobs.pop_front()?;
-        match queue.work(&job, walls, most) {
-            (Progress::Searching, _) if queue.search.steps >= most => return Some(job),
-            (Progress::Searching, _) => queue.jobs.push_front(job),
-            (Progress::NoRoute, version) if version != walls.version && job.retries < RETRIES => {
-                queue.jobs.push_back(Job { retries: job.retries + 1, ..job });
+    fn serve(&mut self, level: usize, obstacles: &Obstacles, walkers: &mut Walkers) {
+        let is_awaited = |job: &Job| {
+            walkers.get(job.row).and_then(Option::as_deref).is_some_and(|walker| walker.awaits(job.ticket))
+        };
+        self.queues[level].jobs.retain(is_awaited);
+        while self.budget > 0
+            && let Some(mut job) = self.queues[level].jobs.pop_front()
+        {
+            match self.work(level, &mut job, obstacles) {
+                (Progress::Searching, _, true) => self.queues[level].jobs.push_front(job),
+                (Progress::Searching, _, false) => self.queues[level + 1].jobs.push_back(job),
+                (result, version, _) => {
+                    walkers.entry(job.row).iter_mut().for_each(|walker| walker.receive(&result, version))
+                }
             }
-            (result, version) => walkers.entry(job.row).iter_mut().next()?.receive(result, version),
         }
     }
-    None
 }

@@ -4,13 +4,17 @@ use super::Outcome;
 use crate::config::Config;
 use crate::event::{AlertKind, EntityKind};
 use crate::fault::Fault;
-use crate::geometry::{Point, Rect, distance_squared, widen, within};
+use crate::geometry::{Point, Rect, widen};
 use crate::ids::Row;
-use crate::state::{Duty, Entities, Errand, Facing, Leg, Planner, Ticket, Trip, Walker, distance};
+use crate::state::{
+    Duty, Entities, Errand, Facing, Leg, Planner, Profile, RouteJob, Ticket, Trip, Walker, distance,
+};
 use crate::terrain::{Obstacles, Progress, RouteRequest, Walls};
 
 /// Bounds the work of one walker in one tick, whatever its speed. A leg takes two turns.
 const MAX_TURNS_PER_TICK: usize = 256;
+/// Keeps the arithmetic finite at absurdly low tick rates.
+const LONGEST_STEP: f64 = 1e18;
 
 #[derive(Default)]
 pub(super) struct Stride {
@@ -22,12 +26,12 @@ pub(super) struct Stride {
 }
 
 /// What a walker needs to know of the world during one stride.
-struct Ground<'a> {
-    row: Row,
+pub(super) struct Ground<'a> {
+    pub row: Row,
+    pub obstacles: &'a Obstacles,
     walls: &'a Walls,
-    bounds: Rect,
-    looped: bool,
-    leash: f32,
+    pub bounds: Rect,
+    pub profile: &'a Profile,
     heeds_doors: bool,
 }
 
@@ -37,13 +41,13 @@ impl Walker {
     }
 
     /// Takes the result of a search that began under version `walls`.
-    pub fn receive(&mut self, result: Progress, walls: u64) {
+    pub fn receive(&mut self, result: &Progress, walls: u64) {
         match result {
             Progress::Searching => {}
             Progress::NoRoute => self.trip = Trip::Blocked(walls),
             Progress::Found(waypoints) => {
-                self.route = waypoints;
-                self.route.reverse();
+                self.route.clear();
+                self.route.extend(waypoints.iter().rev());
                 self.trip = Trip::Routed(walls);
             }
         }
@@ -60,25 +64,29 @@ impl Walker {
         planner: &mut Planner,
     ) -> Stride {
         let (profile, heeds_doors) = (entities.profile(row), !config.planted.is(Fault::IgnoreDoors));
-        let ground = Ground {
-            row,
-            walls: obstacles.walking(),
-            bounds,
-            looped: profile.looped,
-            leash: profile.leash,
-            heeds_doors,
+        let ground = Ground { row, obstacles, walls: obstacles.walking(), bounds, profile, heeds_doors };
+        let (mut here, mut heading, mut stride) = (entities.at(row), None, None);
+        let speed = match self.errand {
+            None | Some(Errand::Look { centre: None, .. }) => profile.speed,
+            _ => profile.chase_speed.unwrap_or(profile.speed),
         };
-        let (mut here, mut heading) = (entities.at(row), None);
-        let mut step = f64::from(profile.speed) / config.tick_rate;
-        let mut stride = None;
-        if let Some(Errand::Pursue { target, .. }) = self.errand {
-            let Some(gap) = self.follow(entities, obstacles, row, target) else { return Stride::default() };
-            step = step.min(gap);
+        let Some(gap) = self.follow(entities, &ground, planner) else { return Stride::default() };
+        let mut step = (f64::from(speed) / config.tick_rate).min(LONGEST_STEP).min(gap);
+        if speed == 0.0 && matches!(self.errand, Some(Errand::Return(..) | Errand::Look { .. })) {
+            self.trip = Trip::Blocked(0);
         }
         for _ in 0..MAX_TURNS_PER_TICK {
             stride = match &mut self.trip {
                 Trip::None => self.set_off(here, &ground, planner),
                 Trip::Waiting(_) => Some(Stride::default()),
+                Trip::Pausing(..=0) => {
+                    self.trip = Trip::None;
+                    None
+                }
+                Trip::Pausing(left) => {
+                    *left -= 1;
+                    Some(Stride::default())
+                }
                 &mut Trip::Routed(walls) => self.next_leg(here, ground.walls, walls),
                 Trip::Blocked(_) => self.give_up(&mut here, ground.walls),
                 Trip::Going(leg) if leg.checked != ground.walls.version && ground.heeds_doors => {
@@ -99,44 +107,24 @@ impl Walker {
                 break;
             }
         }
+        if let (Some(Errand::Return(_, facing)), Duty::None, Some(Stride { outcome: Some(_), .. })) =
+            (self.errand, &self.duty, &stride)
+        {
+            heading = Some(facing.0);
+        }
         let heading = heading.filter(|_| profile.kind == EntityKind::Monster);
         entities.place(row, here);
         heading.inspect(|&heading| entities.face(row, Facing(heading)));
         stride.unwrap_or_default()
     }
 
-    /// Turns to where the target now stands. Returns how far there is to go at most, unless the
-    /// pursuer is within reach or the target is gone.
-    fn follow(&mut self, entities: &Entities, obstacles: &Obstacles, row: Row, target: Row) -> Option<f64> {
-        let (here, there, reach) = (entities.at(row), entities.at(target), entities.profile(row).reach);
-        if !entities.is_here(target) || within(here, there, reach) && !obstacles.between(here, there) {
-            self.trip = Trip::None;
-            return None;
-        }
-        let in_the_clear = !obstacles.walking().bars(here, there);
-        // A route is kept while its end is a fair stand-in for the target, so that a running target
-        // does not cost a search each tick.
-        let outdated = |leg: &Leg| {
-            16.0 * distance_squared(self.route.first().copied().unwrap_or(leg.to), there)
-                > distance_squared(here, there)
-        };
-        if in_the_clear || matches!(&self.trip, Trip::Going(leg) if outdated(leg)) {
-            self.trip = Trip::None;
-        }
-        self.target_at = there;
-        // Stopping a little inside reach leaves room for rounding.
-        Some(if in_the_clear && !obstacles.sight().between(here, there) {
-            distance(widen(here), widen(there)) - 0.95 * f64::from(reach)
-        } else {
-            f64::INFINITY
-        })
-    }
-
     fn set_off(&mut self, here: Point, ground: &Ground, planner: &mut Planner) -> Option<Stride> {
-        let (to, leash) = match self.errand {
-            Some(Errand::Pursue { home, .. }) => (Some(self.target_at), Some((home, ground.leash))),
-            Some(Errand::Return(home)) => (Some(home), None),
-            None => (self.duty.goal(here, ground.walls, ground.bounds, ground.looped), None),
+        let (to, centre, shares) = match self.errand {
+            Some(Errand::Pursue { target, centre, .. }) => (Some(self.target_at), Some(centre), Some(target)),
+            Some(Errand::Look { at, centre }) => (Some(at), centre, None),
+            Some(Errand::Return(home, _)) => (Some(open_place(home, here, ground.walls)), None, None),
+            Some(Errand::Wait) => (None, None, None),
+            None => (self.duty.goal(here, ground.walls, ground.bounds, ground.profile.looped), None, None),
         };
         let Some(to) = to else {
             let keeps_trying = self.errand.is_none() && matches!(self.duty, Duty::Wander { .. });
@@ -145,9 +133,15 @@ impl Walker {
         let walls = ground.walls;
         self.route.clear();
         if walls.bars(here, to) {
-            let (ticket, result) = planner.request(ground.row, walls, RouteRequest { from: here, to, leash });
+            let request =
+                RouteRequest { from: here, to, leash: centre.map(|centre| (centre, ground.profile.leash)) };
+            let is_patient = ground.profile.patience_ticks.is_some();
+            let (ticket, result) = planner.request(
+                RouteJob { row: ground.row, ticket: 0, request, shares, is_patient, retries: 0 },
+                ground.obstacles,
+            );
             self.trip = Trip::Waiting(ticket);
-            self.receive(result, walls.version);
+            self.receive(&result, walls.version);
         } else {
             self.begin_leg(to, walls);
         }
@@ -195,22 +189,30 @@ impl Walker {
         let outcome = match (self.errand, &mut self.duty) {
             (Some(Errand::Pursue { .. }), _) if self.target_at != *here => return None,
             (Some(Errand::Pursue { .. }), _) => None,
-            (Some(Errand::Return(_)), _) => Some(Outcome::ErrandDone),
+            (Some(_), _) => Some(Outcome::ErrandDone),
             (None, Duty::Walk(_)) => {
                 self.duty = Duty::None;
                 Some(Outcome::Walk(AlertKind::Arrived))
             }
             (None, Duty::Path(path)) => {
                 path.pass();
-                if walls.is_empty() {
-                    *here = path.skip(step, ground.looped);
+                if walls.is_empty() && ground.profile.pause_ticks == 0 {
+                    *here = path.skip(step, ground.profile.looped);
                     self.at = widen(*here);
                 }
-                return None;
+                return self.pause(ground);
             }
-            (None, _) => return None,
+            (None, _) => return self.pause(ground),
         };
         Some(Stride { outcome, rests: true, stuck: false })
+    }
+
+    /// The rest of this tick's step goes unused, and then it stands.
+    fn pause(&mut self, Ground { profile, .. }: &Ground) -> Option<Stride> {
+        (profile.pause_ticks > 0).then(|| {
+            self.trip = Trip::Pausing(profile.pause_ticks);
+            Stride::default()
+        })
     }
 
     fn give_up(&mut self, here: &mut Point, walls: &Walls) -> Option<Stride> {
@@ -219,16 +221,22 @@ impl Walker {
         };
         let blocked = Some(Outcome::Walk(AlertKind::Blocked));
         let outcome = match (self.errand, &self.duty) {
-            (Some(Errand::Return(home)), _) => {
-                (*here, self.at) = (home, widen(home));
+            (Some(Errand::Return(home, _)), _) => {
+                *here = open_place(home, *here, walls);
+                self.at = widen(*here);
                 Some(Outcome::ErrandDone)
             }
+            (Some(Errand::Look { .. }), _) => Some(Outcome::ErrandDone),
             (Some(_), _) => Some(Outcome::ErrandBlocked),
-            (None, Duty::Path(_)) if blocked_under != walls.version => return None,
+            (None, Duty::Path(_)) if blocked_under != walls.version && self.told_blocked => return None,
             (None, Duty::Path(_)) => {
                 self.trip = Trip::Blocked(blocked_under);
                 let told = std::mem::replace(&mut self.told_blocked, true);
-                return Some(Stride { outcome: blocked.filter(|_| !told), rests: true, stuck: true });
+                return Some(Stride {
+                    outcome: blocked.filter(|_| !told),
+                    rests: blocked_under == walls.version,
+                    stuck: true,
+                });
             }
             (None, Duty::Walk(_)) => {
                 self.duty = Duty::None;
@@ -237,6 +245,15 @@ impl Walker {
             (None, _) => return Some(Stride::default()),
         };
         Some(Stride { outcome, rests: true, stuck: false })
+    }
+}
+
+/// `home`, or the nearest open place if it has been walled in. With none near, it is where the walker is.
+fn open_place(home: Point, walker: Point, walls: &Walls) -> Point {
+    if walls.holds(home) {
+        walls.nearest_open(home, walker).map_or(walker, |tile| walls.centre(tile))
+    } else {
+        home
     }
 }
 

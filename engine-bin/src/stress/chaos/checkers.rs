@@ -17,10 +17,12 @@ pub struct Checkers {
     /// And those inside triggers.
     spotted: BTreeSet<Pair>,
     suspected: BTreeSet<Pair>,
-    targets: BTreeMap<EntityId, EntityId>,
+    pub targets: BTreeMap<EntityId, EntityId>,
+    /// Chasers that have left a fight and are not yet known to be home, or in the next.
+    returning: BTreeSet<EntityId>,
 }
 
-fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
+pub fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
     (f64::from(a[0]) - f64::from(b[0])).hypot(f64::from(a[1]) - f64::from(b[1]))
 }
 
@@ -40,6 +42,7 @@ impl Checkers {
         let both = |&(observer, subject): &Pair| (name(observer), name(subject));
         self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
         self.spotted = self.spotted.iter().map(both).collect();
+        self.returning = self.returning.iter().map(|&id| name(id)).collect();
         self.suspected = self.suspected.iter().map(both).collect();
         self.targets = self.targets.iter().map(|(&chaser, &target)| both(&(chaser, target))).collect();
     }
@@ -60,6 +63,15 @@ impl Checkers {
         dice: &mut Dice,
     ) -> Result<(), Finding> {
         self.clients.follow(tick, model)?;
+        for member in model.entities.iter().filter(|member| member.mount.is_none()) {
+            let is_roused = self.targets.contains_key(&member.id) || self.returning.contains(&member.id);
+            check_walk(
+                member,
+                member.speed.max(member.chase_speed.filter(|_| is_roused).unwrap_or(0.0)),
+                tick,
+                model,
+            )?;
+        }
         tick.alerts().try_for_each(|alert| self.follow_alert(alert, tick.snapshot(), engine))?;
         for (&chaser, &target) in &self.targets {
             require!(
@@ -78,11 +90,6 @@ impl Checkers {
             tick.snapshot().entities().count() == model.entities.len(),
             "snapshot: it holds the wrong number of entities"
         );
-        model
-            .entities
-            .iter()
-            .filter(|member| member.mount.is_none())
-            .try_for_each(|member| check_walk(member, tick, model))?;
         super::families::check_families(tick, model)?;
         for _ in 0..model.entities.len().min(3) {
             let (one, other) = (dice.pick(&model.entities), dice.pick(&model.entities));
@@ -124,6 +131,14 @@ impl Checkers {
 
     fn follow_alert(&mut self, alert: &Alert, snapshot: &Snapshot, engine: &Engine) -> Result<(), Finding> {
         let observer = alert.observer().id();
+        match alert.kind() {
+            AlertKind::Disengaged | AlertKind::Heard => _ = self.returning.insert(observer),
+            AlertKind::Home => _ = self.returning.remove(&observer),
+            _ => {}
+        }
+        if alert.kind() == AlertKind::Heard {
+            return Ok(());
+        }
         let Some(subject) = alert.subject().map(|subject| subject.id()) else {
             require!(
                 alert.kind() != AlertKind::Home || !self.targets.contains_key(&observer),
@@ -155,7 +170,9 @@ impl Checkers {
                 "behaviour: {alert:?} through a wall"
             );
         }
-        if (alert.kind(), alert.reason()) == (AlertKind::Engaged, Some(Reason::Sight)) {
+        let is_patient =
+            || engine.entity_def(observer).is_ok_and(|def| def.get("patience") != Some(&0.0.into()));
+        if (alert.kind(), alert.reason()) == (AlertKind::Engaged, Some(Reason::Sight)) && !is_patient() {
             let is_column =
                 engine.entity_def(observer).is_ok_and(|def| def.get("column") == Some(&true.into()));
             let up = |entity: &Entity| if is_column { 0.0 } else { f64::from(entity.z - here.z) };
@@ -219,7 +236,7 @@ impl Checkers {
 }
 
 /// Nobody walks into a wall, off the map or faster than its speed, or moves unannounced.
-fn check_walk(member: &Member, tick: &Tick, model: &Model) -> Result<(), Finding> {
+fn check_walk(member: &Member, speed: f32, tick: &Tick, model: &Model) -> Result<(), Finding> {
     let (Member { id, at: from, .. }, place) = (*member, model.place(member.map));
     let to = tick
         .snapshot()
@@ -233,6 +250,10 @@ fn check_walk(member: &Member, tick: &Tick, model: &Model) -> Result<(), Finding
     );
     let came_home =
         || tick.alerts().any(|alert| alert.kind() == AlertKind::Home && alert.observer().id() == id);
+    require!(
+        !place.in_wall(to) || place.in_wall(from),
+        "walls: {id:?} went from {from:?} into a wall at {to:?}"
+    );
     if from == to || came_home() {
         return Ok(());
     }
@@ -241,13 +262,9 @@ fn check_walk(member: &Member, tick: &Tick, model: &Model) -> Result<(), Finding
         "snapshot: {id:?} moved and is not listed"
     );
     require!(crate::dice::clamp_to(place.bounds, to) == to, "walls: {id:?} walked off the map to {to:?}");
-    require!(
-        !place.in_wall(to) || place.in_wall(from),
-        "walls: {id:?} walked from {from:?} into a wall at {to:?}"
-    );
     let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
     require!(
-        distance(from, to) <= f64::from(member.speed) / 20.0 + rounding,
+        distance(from, to) <= f64::from(speed) / 20.0 + rounding,
         "speed: {id:?} jumped from {from:?} to {to:?}"
     );
     Ok(())

@@ -18,6 +18,10 @@ pub(super) fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Re
     }
 }
 
+fn chase_speed_of(def: &EntityDef) -> Option<f32> {
+    if let Some(&ninegrid::Value::Number(speed)) = def.get("chase_speed") { Some(speed as f32) } else { None }
+}
+
 impl Chaos {
     pub(super) fn command(&mut self) -> Result<(), Finding> {
         if self.dice.chance(0.01) {
@@ -137,10 +141,19 @@ impl Chaos {
 
     pub(super) fn spawn(&mut self, kind: EntityKind) -> Result<(), Finding> {
         let index = self.dice.below(self.model.maps.len());
-        let (map, at, (def, speed)) =
-            (self.model.maps[index].id, self.random_place(index), self.random_def(kind, index));
+        let settings = self.random_def(kind, index);
+        self.spawn_on(index, kind, settings).map(drop)
+    }
+
+    pub(super) fn spawn_on(
+        &mut self,
+        index: usize,
+        kind: EntityKind,
+        (def, speed): (EntityDef, Option<f32>),
+    ) -> Result<Member, Finding> {
+        let (map, at) = (self.model.maps[index].id, self.random_place(index));
         self.model.next_tag += 1;
-        let def = def.tag(self.model.next_tag);
+        let (chase_speed, def) = (chase_speed_of(&def), def.tag(self.model.next_tag));
         let id = accepted(match kind {
             EntityKind::Player => self.engine.spawn_player(map, at, def),
             EntityKind::Monster => self.engine.spawn_monster(map, at, def),
@@ -150,17 +163,17 @@ impl Chaos {
             .dice
             .chance(if kind == EntityKind::Player { 0.5 } else { 0.15 })
             .then(|| self.dice.heading(0.5));
-        self.model.entities.push(Member {
+        Ok(*self.model.entities.push_mut(Member {
             id,
             kind,
             map,
             at,
             z: 0.0,
             mount: None,
+            chase_speed,
             speed: speed.unwrap_or(5.0),
             step,
-        });
-        Ok(())
+        }))
     }
 
     pub(super) fn despawn(&mut self, who: usize) -> Result<(), Finding> {
@@ -192,14 +205,25 @@ impl Chaos {
         if moves {
             self.detach(who)?;
         }
+        self.model.entities[who].chase_speed = chase_speed_of(&def).or(member.chase_speed);
         self.model.entities[who].speed = speed.unwrap_or(member.speed);
         self.model.entities[who].step = member.step.filter(|_| self.dice.chance(0.7));
         accepted(self.engine.set(member.id, def))
     }
 
     fn walk(&mut self, who: usize) -> Result<(), Finding> {
-        let to = self.random_place(self.map_index(&self.model.entities[who]));
-        accepted(self.engine.walk(self.model.entities[who].id, to))
+        let (Member { id, map, z, .. }, to) =
+            (self.model.entities[who], self.random_place(self.map_index(&self.model.entities[who])));
+        accepted(match self.dice.below(4) {
+            0 => self.engine.push(id, to, None),
+            1 => self.engine.noise(
+                map,
+                [to[0], to[1], z],
+                30.0 * self.model.place(map).scale,
+                self.dice.chance(0.5).then_some(id),
+            ),
+            _ => self.engine.walk(id, to),
+        })
     }
 
     fn meddle_with_pair(&mut self, who: usize) -> Result<(), Finding> {

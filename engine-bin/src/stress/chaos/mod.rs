@@ -12,6 +12,7 @@ macro_rules! require {
     };
 }
 
+mod calm;
 mod checkers;
 mod client;
 mod commands;
@@ -96,8 +97,10 @@ impl Chaos {
         self.checked_tick()
     }
 
-    /// Removes everything, and checks that every pair ends and all storage is given back.
+    /// Lets the fights settle. Then removes everything, and checks that every pair ends and all storage is
+    /// given back.
     pub fn finish(mut self) -> Result<(), Finding> {
+        self.calm_down()?;
         while !self.model.entities.is_empty() {
             self.despawn(0)?;
         }

@@ -43,6 +43,7 @@ pub struct Member {
     pub at: [f32; 2],
     pub z: f32,
     pub speed: f32,
+    pub chase_speed: Option<f32>,
     /// The step that the host gives it each tick, if the host moves it.
     pub step: Option<[f32; 2]>,
     /// Its parent, and its offset from that.

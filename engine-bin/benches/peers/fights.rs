@@ -1,0 +1,138 @@
+//! Chasers under load: how long they stand waiting for routes, and what a mass pull costs.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::Instant;
+
+use ninegrid::{AlertKind, Config, Engine, EntityDef, EntityId, MapDef, MapId, Result};
+use ninegrid_cli::dice::Dice;
+use ninegrid_cli::input::{Options, Problems, load};
+
+use crate::race::percentile;
+use crate::{Report, SEED};
+
+const TICKS: usize = 600;
+
+/// Rooms of 15 by 15, with a door in each wall.
+fn dungeon(side: u16) -> MapDef {
+    let lines = (15..side)
+        .step_by(15)
+        .flat_map(|at| (0..side).step_by(15).map(move |from| (f32::from(at), f32::from(from))));
+    let walls = lines.flat_map(|(at, from)| {
+        [[from, from + 6.0], [from + 9.0, from + 15.0]]
+            .map(|[low, high]| [[at, low, at + 1.0, high], [low, at, high, at + 1.0]])
+    });
+    MapDef::new([f32::from(side); 2]).walls(walls.flatten())
+}
+
+/// An open place near another, that can be walked to from there.
+fn near(engine: &Engine, map: MapId, from: [f32; 2], dice: &mut Dice) -> [f32; 2] {
+    let is_open = |&to: &[f32; 2]| {
+        engine.route(map, from, to).is_ok_and(|route| route.is_some_and(|route| route.len() < 12))
+    };
+    std::iter::repeat_with(|| dice.near(from, 25.0)).take(1000).find(is_open).unwrap_or(from)
+}
+
+/// Each map gets so many players who keep running, each with so many chasers.
+fn chase(name: &str, maps: Vec<MapDef>, [players, chasers]: [usize; 2], report: Report) -> Result<()> {
+    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
+    let mut pursuits: HashMap<EntityId, (EntityId, u32)> = HashMap::new();
+    for def in maps {
+        let map = engine.add_map(def)?;
+        for _ in 0..players {
+            let bounds = engine.map_info(map)?.bounds;
+            let start = std::iter::repeat_with(|| dice.point_in(bounds))
+                .find(|&at| engine.in_wall(map, at) == Ok(false))
+                .expect("some place is open");
+            let path = Vec::from_iter((0..8).map(|_| near(&engine, map, start, &mut dice)));
+            let player =
+                engine.spawn_player(map, start, EntityDef::new().speed(7.0).path(path).looped(true))?;
+            for _ in 0..chasers {
+                let chaser = engine.spawn_monster(
+                    map,
+                    near(&engine, map, start, &mut dice),
+                    EntityDef::new().chase(true).radius(0.0).leash(200.0),
+                )?;
+                engine.provoke(chaser, player)?;
+                pursuits.insert(chaser, (player, 0));
+            }
+        }
+    }
+    engine.tick()?;
+    let (mut times, mut in_fight, mut waiting, mut longest) = (Vec::new(), 0u64, 0u64, 0);
+    for _ in 0..TICKS {
+        let started = Instant::now();
+        let tick = engine.tick()?;
+        times.push(started.elapsed().as_secs_f64() * 1e3);
+        tick.alerts()
+            .filter(|alert| alert.kind() == AlertKind::Disengaged)
+            .for_each(|alert| _ = pursuits.remove(&alert.observer().id()));
+        let (snapshot, moved) = (
+            tick.snapshot(),
+            std::collections::HashSet::<_>::from_iter(tick.snapshot().moved().map(|it| it.id)),
+        );
+        for (&chaser, (player, stood)) in &mut pursuits {
+            let [[x, y], [to_x, to_y]] =
+                [chaser, *player].map(|id| snapshot.get(id).expect("nobody is removed").position);
+            *stood =
+                if moved.contains(&chaser) || (x - to_x).hypot(y - to_y) <= 1.0 { 0 } else { *stood + 1 };
+            (in_fight, waiting, longest) =
+                (in_fight + 1, waiting + u64::from(*stood > 0), longest.max(*stood));
+        }
+    }
+    report(
+        &format!("{name}: chasers stand out of reach for"),
+        100.0 * waiting as f64 / in_fight as f64,
+        "% of a fight",
+    );
+    report("  at the longest", f64::from(longest) / 20.0, "s");
+    report("  the median tick", percentile(times.clone(), 0.5), "ms");
+    report("  the 99th percentile", percentile(times, 0.99), "ms");
+    Ok(())
+}
+
+/// The tick in which they all spot one player and call one another, and the next.
+fn pull(count: usize) -> Result<f64> {
+    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
+    let map = engine.add_map(MapDef::new([200.0; 2]))?;
+    for _ in 0..count {
+        engine.spawn_monster(
+            map,
+            dice.near([100.0; 2], 30.0),
+            EntityDef::new().chase(true).radius(25.0).help_radius(20.0),
+        )?;
+    }
+    engine.tick()?;
+    engine.spawn_player(map, [100.0; 2], EntityDef::new())?;
+    let started = Instant::now();
+    engine.tick().and_then(|_| engine.tick()).map(|_| started.elapsed().as_secs_f64() * 1e3)
+}
+
+pub fn run(report: Report) {
+    chase("100 instances of 20 chasers", vec![dungeon(60); 100], [1, 20], report)
+        .expect("the world is valid");
+    chase("1,000 chasers after 20 players", vec![dungeon(300)], [20, 50], report)
+        .expect("the world is valid");
+    let rounds =
+        Vec::from_iter((0..9).map(|_| [500, 5000].map(|count| pull(count).expect("the world is valid"))));
+    report(
+        "a pull of 5,000 with help_radius",
+        percentile(rounds.iter().map(|round| round[1]).collect(), 0.5),
+        "ms",
+    );
+    report(
+        "  beside a pull of 500",
+        percentile(rounds.iter().map(|[few, many]| many / few).collect(), 0.5),
+        "x",
+    );
+}
+
+/// On the walls of a Tiled map or a grid.
+pub fn run_on(file: &Path, report: Report) {
+    let maps = load(file, &Options::default(), &mut Problems::default())
+        .maps
+        .into_iter()
+        .map(|map| map.def)
+        .collect();
+    chase("1,000 chasers after 20 players on that map", maps, [20, 50], report).expect("the map is valid");
+}

@@ -1,0 +1,114 @@
+//! What chasers come to when the world leaves them alone, judged by events and places alone: nobody resets
+//! for ever, is stuck short of its target, stands on another, or stays blind.
+
+use ninegrid::{AlertKind, EntityDef, EntityKind, Tick, Value};
+
+use super::checkers::distance;
+use super::commands::accepted;
+use super::model::Member;
+use super::{Chaos, Finding};
+
+/// Longer than any patience, search or rest at home.
+const QUIET_TICKS: u32 = 25;
+const MOST_TICKS: u32 = 1500;
+
+impl Chaos {
+    pub(super) fn calm_down(&mut self) -> Result<(), Finding> {
+        for index in 0..self.model.entities.len() {
+            let Member { id, map, kind, .. } = self.model.entities[index];
+            let speed = 100.0 * self.model.place(map).scale;
+            let mut def = EntityDef::new().speed(speed).wander(0.0);
+            if kind == EntityKind::Monster {
+                // A leash that is too short, a veto that flickers and monsters that hunt one another do go on for ever.
+                def = def
+                    .chase_speed(speed)
+                    .leash(1e6)
+                    .ask_host(false)
+                    .hunts([])
+                    .notice_time(0.0)
+                    .grace(0.0)
+                    .memory(f64::INFINITY)
+                    .help_every(0.0);
+            }
+            (self.model.entities[index].speed, self.model.entities[index].chase_speed) = (speed, None);
+            accepted(self.engine.set(id, def))?;
+        }
+        let (mut quiet, mut ticks) = (0, 0);
+        while quiet < QUIET_TICKS {
+            let tick = self.checked_tick()?;
+            // Who is shed changes as chasers move, so that can go on for ever too.
+            if tick.counters().overloaded_maps > 0 {
+                return Ok(());
+            }
+            let is_quiet = tick.alerts().len() + tick.snapshot().moved().count() == 0
+                && tick.counters().route_backlog == 0;
+            (quiet, ticks) =
+                (if is_quiet { quiet + 1 } else { 0 }, ticks + u32::from(tick.counters().route_backlog == 0));
+            require!(
+                ticks < MOST_TICKS || is_quiet,
+                "behaviour: it never calms down: {:?} {:?}",
+                tick.alerts().next(),
+                tick.snapshot().moved().next()
+            );
+        }
+        let last = self.checked_tick()?;
+        let is_chaser =
+            |member: &&Member| self.engine.entity_info(member.id).is_ok_and(|info| info.leash.is_some());
+        let chasers: Vec<_> = self.model.entities.iter().filter(is_chaser).copied().collect();
+        chasers.iter().try_for_each(|chaser| self.check_stance(chaser, &last))?;
+        self.check_nobody_is_blind(&chasers)
+    }
+
+    fn check_stance(&self, &Member { id, map, .. }: &Member, tick: &Tick) -> Result<(), Finding> {
+        let Some(&target) = self.checkers.targets.get(&id) else { return Ok(()) };
+        let at = |id| tick.snapshot().get(id).map_or([f32::NAN; 2], |entity| entity.position);
+        let number = |id, key| match self.engine.entity_def(id).ok().as_ref().and_then(|def| def.get(key)) {
+            Some(&Value::Number(number)) => number,
+            _ => 0.0,
+        };
+        let (apart, spacing) = (distance(at(id), at(target)), number(id, "spacing"));
+        require!(
+            spacing > 0.0 || apart <= number(id, "reach") * 1.001,
+            "behaviour: {id:?} is stuck {apart} from its target"
+        );
+        let has_room = accepted(self.engine.obstacles(map, ninegrid::Aspect::Walking))?.is_empty()
+            && accepted(self.engine.obstacles(map, ninegrid::Aspect::Sight))?.is_empty();
+        for (&other, _) in
+            self.checkers.targets.iter().filter(|&(&other, &theirs)| theirs == target && other != id)
+        {
+            let (apart, least) = (distance(at(id), at(other)), spacing.min(number(other, "spacing")));
+            require!(
+                !has_room || apart >= least * 0.999,
+                "behaviour: {id:?} and {other:?} rest {apart} apart"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_nobody_is_blind(&mut self, chasers: &[Member]) -> Result<(), Finding> {
+        for index in 0..self.model.maps.len() {
+            let Member { id: bait, map, .. } =
+                self.spawn_on(index, EntityKind::Player, (EntityDef::new().layers([7]), None))?;
+            for chaser in chasers.iter().filter(|chaser| chaser.map == map) {
+                accepted(
+                    self.engine
+                        .set(chaser.id, EntityDef::new().sees([7]).ignores([]))
+                        .and_then(|()| self.engine.provoke(chaser.id, bait)),
+                )?;
+            }
+        }
+        let tick = self.checked_tick()?;
+        // By number, since the engine may have been restored meanwhile.
+        let spots = |chaser: &&Member| {
+            tick.alerts().any(|alert| {
+                alert.kind() == AlertKind::Spotted && alert.observer().id().to_bits() == chaser.id.to_bits()
+            })
+        };
+        let blind = chasers
+            .iter()
+            .find(|chaser| !spots(chaser) && tick.counters().overloaded_maps == 0)
+            .map(|chaser| chaser.id);
+        require!(blind.is_none(), "behaviour: {blind:?} is left blind");
+        Ok(())
+    }
+}
