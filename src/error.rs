@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::event::named_enum;
+
 /// The result of every call that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,40 +21,40 @@ struct Details {
     message: String,
 }
 
-/// The sort of an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// A number or a combination of settings makes no sense.
-    InvalidValue,
-    /// The entity was despawned, or its id comes from another engine.
-    UnknownEntity,
-    /// The map was removed, or its id comes from another engine.
-    UnknownMap,
-    /// The call or setting is for another kind of entity.
-    WrongKind,
-    /// The place is outside the map.
-    OffMap,
-    /// The world is not in a state that allows the call, such as a map that still has players.
-    NotNow,
-    /// A number or a count would pass its limit.
-    Limit,
-    /// The query needs a [`Config`](crate::Config) setting that is off.
-    NotEnabled,
-    /// The command queue is full. Nothing was sent; try again.
-    Full,
-    /// The heartbeat has stopped.
-    Stopped,
-    /// A tick passed [`Config::max_pairs`](crate::Config::max_pairs). The engine has failed for good.
-    TooManyPairs,
-    /// A tick differed from the all-pairs reference. The engine has failed for good.
-    Mismatch,
-    /// A thread of the engine panicked or could not start. The engine has failed for good.
-    Thread,
-    /// A save is cut short, damaged, of another sort, or from a newer release.
-    BadSave,
-    /// The reader or writer of a save gave an error.
-    Io,
+named_enum! {
+    /// The sort of an [`Error`].
+    ErrorKind {
+        /// A number or a combination of settings makes no sense.
+        InvalidValue = "invalid_value",
+        /// The entity was despawned, or its id comes from another engine.
+        UnknownEntity = "unknown_entity",
+        /// The map was removed, or its id comes from another engine.
+        UnknownMap = "unknown_map",
+        /// The call or setting is for another kind of entity.
+        WrongKind = "wrong_kind",
+        /// The place is outside the map.
+        OffMap = "off_map",
+        /// The world is not in a state that allows the call, such as a map that still has players.
+        NotNow = "not_now",
+        /// A number or a count would pass its limit.
+        Limit = "limit",
+        /// The query needs a [`Config`](crate::Config) setting that is off.
+        NotEnabled = "not_enabled",
+        /// The command queue is full. Nothing was sent; try again.
+        Full = "full",
+        /// The heartbeat has stopped.
+        Stopped = "stopped",
+        /// A tick passed [`Config::max_pairs`](crate::Config::max_pairs). The engine has failed for good.
+        TooManyPairs = "too_many_pairs",
+        /// A tick differed from the all-pairs reference. The engine has failed for good.
+        Mismatch = "mismatch",
+        /// A thread of the engine panicked or could not start. The engine has failed for good.
+        Thread = "thread",
+        /// A save is cut short, damaged, of another sort, or from a newer release.
+        BadSave = "bad_save",
+        /// The reader or writer of a save gave an error.
+        Io = "io",
+    }
 }
 
 impl Error {

@@ -83,7 +83,7 @@ pub use event::{
     Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, Sightline, ViewBatch, ViewChange,
 };
 pub use explain::{Explanation, Finding, Rule};
-pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
+pub use heartbeat::{Batch, Commands, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
 pub use inspect::{EntityInfo, GroupInfo, MapInfo};
 pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};

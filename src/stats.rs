@@ -10,6 +10,8 @@ use std::time::Duration;
 pub struct Timings {
     /// The whole tick, less `verify`.
     pub total: Duration,
+    /// Applying the batches of a [started](crate::Engine::start) engine. In a host's own loop, zero.
+    pub commands: Duration,
     /// Paths, wandering, chasing and route searches.
     pub movement: Duration,
     /// Snapshots, and the lists and index behind their queries.

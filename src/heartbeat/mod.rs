@@ -4,6 +4,7 @@
 //! interrupts both. It answers questions in both. Senders never wait at all. So no way of sending, reading or stopping deadlocks.
 
 mod batch;
+mod commands;
 mod handle;
 
 use std::fmt;
@@ -16,6 +17,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_bias
 use parking_lot::Mutex;
 
 pub use batch::Batch;
+pub use commands::Commands;
 pub use handle::Handle;
 
 use crate::engine::Engine;
@@ -39,7 +41,7 @@ pub struct Heartbeat {
     ticks: Receiver<Tick>,
     /// Dropping it is the signal to stop.
     running: Option<Sender<()>>,
-    thread: Option<JoinHandle<Vec<Tick>>>,
+    thread: Option<JoinHandle<(Vec<Tick>, Engine)>>,
 }
 
 /// What [`Heartbeat::stop`] leaves.
@@ -88,14 +90,12 @@ impl Engine {
             questions: asking,
         };
         let mut pulse =
-            Pulse { engine: self, veto, gate, batches, outbox, stop, questions, undelivered: Vec::new() };
+            Pulse { engine: self, veto, gate, batches, outbox, stop, questions, next_batch: 1, undelivered: Vec::new() };
         let thread = spawn_thread("heartbeat", move || {
             pulse.gate.lock().heartbeat = Some(std::thread::current().id());
             let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
             if let Err(failure) = outcome.unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic))) {
-                pulse.gate.lock().queue = Err(failure);
-            }
-            pulse.undelivered
+                pulse.engine.fail(&failure); pulse.gate.lock().queue = Err(failure); } (pulse.undelivered, pulse.engine)
         })?;
         Ok(Heartbeat { handle, ticks, running: Some(running), thread: Some(thread) })
     }
@@ -110,8 +110,7 @@ struct Pulse {
     outbox: Sender<Tick>,
     stop: Receiver<()>,
     questions: Receiver<Question>,
-    undelivered: Vec<Tick>,
-}
+    next_batch: u64, undelivered: Vec<Tick>, }
 
 impl Pulse {
     fn run(&mut self) -> Result<()> {
@@ -165,11 +164,12 @@ impl Pulse {
         }
     }
 
-    fn beat(&mut self) -> Result<Tick> {
+    fn beat(&mut self) -> Result<Tick> { let (started, first) = (Instant::now(), self.next_batch);
         // Only those already waiting, so that eager senders cannot hold the tick up.
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
-            batch.apply(number, &mut self.engine);
-        }
+            batch.apply(number, &mut self.engine); self.next_batch = number + 1; }
+let report = &mut self.engine.ticker.report;
+(report.batches, report.timings.commands) = (first..self.next_batch, started.elapsed());
         self.engine.tick_asking(self.veto.as_deref_mut().map(|veto| veto as &mut Veto))
     }
 }
@@ -202,19 +202,22 @@ impl Heartbeat {
 
     /// Stops the engine and joins both of its threads. If accepted batches are still waiting, one
     /// last tick applies them.
-    pub fn stop(mut self) -> Stopped {
-        let undelivered = self.join();
-        let failure = Some(self.why_ended()).filter(|error| error.kind() != ErrorKind::Stopped);
-        Stopped { unread: self.ticks.try_iter().chain(undelivered).collect(), failure }
-    }
+    pub fn stop(self) -> Stopped { self.stop_and_take().0 }
 
-    fn why_ended(&self) -> Error {
+/// Like [`stop`](Self::stop), and gives the engine back, to be ticked, saved or started again. One that had
+/// failed stays failed. Handles of this run do not serve a later one.
+pub fn stop_and_take(mut self) -> (Stopped, Engine) {
+let (undelivered, engine) = self.join().expect("the thread catches its panics, and is joined once");
+let failure = Some(self.why_ended()).filter(|error| error.kind() != ErrorKind::Stopped);
+(Stopped { unread: self.ticks.try_iter().chain(undelivered).collect(), failure }, engine) }
+
+fn why_ended(&self) -> Error {
         self.handle.gate.lock().why_ended()
     }
 
-    fn join(&mut self) -> Vec<Tick> {
+    fn join(&mut self) -> Option<(Vec<Tick>, Engine)> {
         self.running.take();
-        self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
+        self.thread.take().and_then(|thread| thread.join().ok())
     }
 }
 

@@ -201,7 +201,7 @@ impl Publisher {
         recycle_for(&mut report.alerts, alerts);
         report.loads.clear();
         report.refusals.clear();
-        (report.timings, report.counters) = Default::default();
+        (report.batches, report.timings, report.counters) = Default::default();
         self.reader.0.store(Arc::clone(&frame));
         Tick(Snapshot(frame))
     }

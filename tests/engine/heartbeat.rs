@@ -81,5 +81,34 @@ fn a_failed_tick_reaches_the_reader_and_the_senders() {
     let error = heartbeat.recv().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::TooManyPairs);
     assert_eq!(heartbeat.handle().send(&mut heartbeat.handle().batch()).unwrap_err(), error);
-    assert_eq!(heartbeat.stop().failure, Some(error));
+    let (stopped, mut engine) = heartbeat.stop_and_take();
+assert_eq!((stopped.failure, engine.tick().unwrap_err()), (Some(error.clone()), error));
+}
+
+#[test]
+fn a_tick_names_its_batches_and_times_them_and_the_engine_comes_back() -> ninegrid::Result<()> {
+    fn settle(world: &mut dyn ninegrid::Commands) -> ninegrid::Result<[ninegrid::EntityId; 2]> {
+        let map = world.add_map(MapDef::new([50.0; 2]))?;
+        Ok([world.spawn_monster(map, [0.0; 2], def())?, world.spawn_player(map, [5.0; 2], def())?])
+    }
+    let heartbeat = dormant(Config::new());
+    let (handle, mut batch) = (heartbeat.handle(), heartbeat.handle().batch());
+    let [guard, ada] = settle(&mut batch)?;
+    let numbers = [handle.send(&mut batch)?, handle.send(&mut batch)?];
+
+    let (stopped, mut engine) = heartbeat.stop_and_take();
+    let (tick, timings) = (&stopped.unread[0], stopped.unread[0].timings());
+    assert_eq!(Vec::from_iter(tick.batches()), numbers);
+    assert!(timings.commands > Duration::ZERO && timings.total >= timings.commands + timings.sight);
+
+    settle(&mut engine)?;
+    let tick = engine.tick()?;
+    assert_eq!((tick.number(), tick.alerts().len(), tick.batches().count()), (3, 1, 0));
+    assert_eq!(tick.timings().commands, Duration::ZERO);
+
+    let heartbeat = engine.start()?;
+    assert_eq!(heartbeat.recv()?.batches(), 1..1);
+    assert!(heartbeat.handle().ask(move |engine| engine.explain(guard, ada))??.verdict);
+    assert_eq!(handle.send(&mut batch).unwrap_err().kind(), ErrorKind::Stopped);
+    Ok(())
 }
