@@ -81,13 +81,16 @@ impl Engine {
         self.check_sound()?;
         let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids, veto)))
             .unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic)));
-        outcome.inspect_err(|error| self.fail(error)) }
+        outcome.inspect_err(|error| self.fail(error))
+    }
 
-pub(crate) fn fail(&mut self, error: &Error) { self.failure = Some(error.clone());
-// Leaves no entity for the short path of `move_to` to find.
-self.world = World::default(); }
+    pub(crate) fn fail(&mut self, error: &Error) {
+        self.failure = Some(error.clone());
+        // Leaves no entity for the short path of `move_to` to find.
+        self.world = World::default();
+    }
 
-/// A way for other threads to load the latest snapshot.
+    /// A way for other threads to load the latest snapshot.
     pub fn snapshots(&self) -> SnapshotReader {
         self.ticker.publisher.reader.clone()
     }

@@ -15,7 +15,8 @@ use crate::state::World;
 pub struct Arrival {
     /// The map it is all on.
     pub map: MapId,
-    /// Each entity's [number](EntityId::to_bits) in the engine it came from, and its id in this one.
+    /// Each entity's [number](EntityId::to_bits) in the engine it came from, and its id in this one. Those
+    /// that left a map since its latest tick are among them, for the events that end their pairs.
     pub entities: Vec<(u64, EntityId)>,
 }
 

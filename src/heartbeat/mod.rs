@@ -89,13 +89,25 @@ impl Engine {
             snapshots: self.snapshots(),
             questions: asking,
         };
-        let mut pulse =
-            Pulse { engine: self, veto, gate, batches, outbox, stop, questions, next_batch: 1, undelivered: Vec::new() };
+        let mut pulse = Pulse {
+            engine: self,
+            veto,
+            gate,
+            batches,
+            outbox,
+            stop,
+            questions,
+            next_batch: 1,
+            undelivered: Vec::new(),
+        };
         let thread = spawn_thread("heartbeat", move || {
             pulse.gate.lock().heartbeat = Some(std::thread::current().id());
             let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
             if let Err(failure) = outcome.unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic))) {
-                pulse.engine.fail(&failure); pulse.gate.lock().queue = Err(failure); } (pulse.undelivered, pulse.engine)
+                pulse.engine.fail(&failure);
+                pulse.gate.lock().queue = Err(failure);
+            }
+            (pulse.undelivered, pulse.engine)
         })?;
         Ok(Heartbeat { handle, ticks, running: Some(running), thread: Some(thread) })
     }
@@ -110,7 +122,9 @@ struct Pulse {
     outbox: Sender<Tick>,
     stop: Receiver<()>,
     questions: Receiver<Question>,
-    next_batch: u64, undelivered: Vec<Tick>, }
+    next_batch: u64,
+    undelivered: Vec<Tick>,
+}
 
 impl Pulse {
     fn run(&mut self) -> Result<()> {
@@ -164,12 +178,15 @@ impl Pulse {
         }
     }
 
-    fn beat(&mut self) -> Result<Tick> { let (started, first) = (Instant::now(), self.next_batch);
+    fn beat(&mut self) -> Result<Tick> {
+        let (started, first) = (Instant::now(), self.next_batch);
         // Only those already waiting, so that eager senders cannot hold the tick up.
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
-            batch.apply(number, &mut self.engine); self.next_batch = number + 1; }
-let report = &mut self.engine.ticker.report;
-(report.batches, report.timings.commands) = (first..self.next_batch, started.elapsed());
+            batch.apply(number, &mut self.engine);
+            self.next_batch = number + 1;
+        }
+        let report = &mut self.engine.ticker.report;
+        (report.batches, report.timings.commands) = (first..self.next_batch, started.elapsed());
         self.engine.tick_asking(self.veto.as_deref_mut().map(|veto| veto as &mut Veto))
     }
 }
@@ -202,16 +219,19 @@ impl Heartbeat {
 
     /// Stops the engine and joins both of its threads. If accepted batches are still waiting, one
     /// last tick applies them.
-    pub fn stop(self) -> Stopped { self.stop_and_take().0 }
+    pub fn stop(self) -> Stopped {
+        self.stop_and_take().0
+    }
 
-/// Like [`stop`](Self::stop), and gives the engine back, to be ticked, saved or started again. One that had
-/// failed stays failed. Handles of this run do not serve a later one.
-pub fn stop_and_take(mut self) -> (Stopped, Engine) {
-let (undelivered, engine) = self.join().expect("the thread catches its panics, and is joined once");
-let failure = Some(self.why_ended()).filter(|error| error.kind() != ErrorKind::Stopped);
-(Stopped { unread: self.ticks.try_iter().chain(undelivered).collect(), failure }, engine) }
+    /// Like [`stop`](Self::stop), and gives the engine back, to be ticked, saved or started again. One that had
+    /// failed stays failed. Handles of this run do not serve a later one.
+    pub fn stop_and_take(mut self) -> (Stopped, Engine) {
+        let (undelivered, engine) = self.join().expect("the thread catches its panics, and is joined once");
+        let failure = Some(self.why_ended()).filter(|error| error.kind() != ErrorKind::Stopped);
+        (Stopped { unread: self.ticks.try_iter().chain(undelivered).collect(), failure }, engine)
+    }
 
-fn why_ended(&self) -> Error {
+    fn why_ended(&self) -> Error {
         self.handle.gate.lock().why_ended()
     }
 

@@ -35,7 +35,8 @@ pub(crate) struct Report {
     pub alerts: Vec<Alert>,
     pub views: Views,
     pub loads: Vec<LoadChange>,
-    pub batches: std::ops::Range<u64>, pub refusals: Vec<Refusal>,
+    pub batches: std::ops::Range<u64>,
+    pub refusals: Vec<Refusal>,
     pub timings: Timings,
     pub counters: Counters,
 }

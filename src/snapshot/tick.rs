@@ -59,7 +59,9 @@ impl Tick {
 
     /// The [numbers](crate::Handle::send) of the batches that this tick applied. Each batch up to `end - 1`
     /// shows in it. Without [`start`](crate::Engine::start), the range is empty.
-    pub fn batches(&self) -> std::ops::Range<u64> { self.report().batches.clone() }
+    pub fn batches(&self) -> std::ops::Range<u64> {
+        self.report().batches.clone()
+    }
 
     /// Commands sent through a [`Handle`](crate::Handle) that this tick refused.
     pub fn refusals(&self) -> impl ExactSizeIterator<Item = &Refusal> {

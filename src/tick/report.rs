@@ -108,7 +108,12 @@ impl Ticker {
         let lap = self.lap;
         self.publisher.publish_tick(&world.config, &mut self.report, |timings| {
             timings.publish += lap.elapsed();
-            timings.total = timings.commands + timings.movement + timings.publish + timings.sight + timings.view + timings.behaviour;
+            timings.total = timings.commands
+                + timings.movement
+                + timings.publish
+                + timings.sight
+                + timings.view
+                + timings.behaviour;
         })
     }
 }

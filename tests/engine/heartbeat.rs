@@ -82,7 +82,7 @@ fn a_failed_tick_reaches_the_reader_and_the_senders() {
     assert_eq!(error.kind(), ErrorKind::TooManyPairs);
     assert_eq!(heartbeat.handle().send(&mut heartbeat.handle().batch()).unwrap_err(), error);
     let (stopped, mut engine) = heartbeat.stop_and_take();
-assert_eq!((stopped.failure, engine.tick().unwrap_err()), (Some(error.clone()), error));
+    assert_eq!((stopped.failure, engine.tick().unwrap_err()), (Some(error.clone()), error));
 }
 
 #[test]
