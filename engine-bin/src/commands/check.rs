@@ -231,7 +231,7 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
             }
         };
         for name in named.iter().filter(|&&name| !spawned.contains(name) && !session.names.is_taken(name)) {
-            let cause = || session.names.entity(name).err().unwrap_or_default();
+            let cause = || session.names.entity(name).err().map(|refused| refused.reason).unwrap_or_default();
             lint.warn("commands that will be refused", place, || {
                 format!("this command will be refused in tick {tick}: {}", cause())
             });

@@ -33,8 +33,8 @@ impl Explain {
         let refused = run_to(&mut session, self.tick)?;
         let unusable = |cause: String| Problem::general(format!("in tick {}, {cause}", self.tick));
         let (engine, names) = (&session.engine, &session.names);
-        let ids =
-            [names.entity(&self.observer).map_err(unusable)?, names.entity(&self.subject).map_err(unusable)?];
+        let id = |name| names.entity(name).map_err(|refused| unusable(refused.reason));
+        let ids = [id(&self.observer)?, id(&self.subject)?];
         let explanation = engine.explain(ids[0], ids[1]).map_err(|error| unusable(error.to_string()))?;
 
         let (mut text, [observer, subject]) =

@@ -18,6 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::input::{Problem, Problems};
 use crate::output::Sink;
+use crate::session::Refused;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,6 +76,12 @@ impl From<Problem> for Failure {
 impl From<String> for Failure {
     fn from(cause: String) -> Self {
         Self::Failed(Some(cause))
+    }
+}
+
+impl From<Refused> for Failure {
+    fn from(refused: Refused) -> Self {
+        refused.reason.into()
     }
 }
 

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 
 use clap::Args;
+use ninegrid::ErrorKind;
 use serde_json::{Value, json};
 
 use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt};
-use crate::input::{Line, MAX_LINE, Problems, Source, read_line};
+use crate::input::{Line, read_line};
 use crate::output::{Sink, check_outputs, write_events};
-use crate::session::Session;
+use crate::session::{Refused, Session};
 
 /// Drive the engine from any language, with JSON Lines on standard input and output
 #[derive(Args)]
@@ -103,27 +104,9 @@ impl Pipe {
 }
 
 impl Conversation {
-    fn parse(&mut self, bytes: Vec<u8>) -> Result<Option<(Line, Value)>, String> {
-        let text = if bytes.len() > MAX_LINE + 2 {
-            String::from_utf8_lossy(&bytes).into()
-        } else {
-            String::from_utf8(bytes).map_err(|_| "the line is not UTF-8")?
-        };
-        let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']);
-        if text.trim().is_empty() && text.len() <= MAX_LINE {
-            return Ok(None);
-        }
-        let (mut problems, place) =
-            (Problems::default(), Source::new("standard input", String::new()).at(0..0));
-        match Line::from_json(text, &place, false, &self.session.catalog, &mut problems) {
-            Some((_, line, json)) => Ok(Some((line, json))),
-            None => Err(problems.drain().map(|problem| problem.message).collect::<Vec<_>>().join("; ")),
-        }
-    }
-
     /// An error ends the stream; a bad line does not.
     fn take(&mut self, number: u64, bytes: Vec<u8>) -> Result<(), String> {
-        let refusal = match self.parse(bytes) {
+        let refusal = match self.session.parse(&bytes) {
             Ok(None) => return Ok(()),
             Ok(Some((Line::Tick { .. }, json))) => return self.tick(json),
             Ok(Some((Line::Command(command), json))) => match self.session.apply(&command) {
@@ -137,7 +120,7 @@ impl Conversation {
                         .out
                         .say(&format!("{}\n", json!({ "tick": tick, "event": "saved", "line": number })));
                 }
-                Err(cause) => cause,
+                Err(cause) => Refused::new(ErrorKind::Io, cause),
             },
             Ok(Some((Line::Query(query), _))) => match self.session.answer(&query) {
                 Ok((key, answer)) => {
@@ -152,7 +135,11 @@ impl Conversation {
             Err(cause) => cause,
         };
         self.refused += 1;
-        self.out.say(&format!("{}\n", json!({ "event": "refused", "line": number, "reason": refusal })))
+        let Refused { kind, reason } = refusal;
+        self.out.say(&format!(
+            "{}\n",
+            json!({ "event": "refused", "line": number, "kind": kind, "reason": reason })
+        ))
     }
 
     fn save(&mut self, path: &Path) -> Result<(), String> {
@@ -178,7 +165,13 @@ impl Conversation {
         self.record.iter_mut().try_for_each(Sink::flush)?;
         let tick = self.session.tick();
         self.refused += show_refusals(&mut self.session);
-        let tick = tick?;
+        let tick = match tick {
+            Ok(tick) => tick,
+            Err(Refused { kind, reason }) => {
+                let line = json!({ "tick": self.session.next_tick, "event": "failed", "kind": kind, "reason": reason });
+                return self.out.say(&format!("{line}\n")).and(Err(reason));
+            }
+        };
         self.out.write(|out| write_events(out, &tick, &self.session.names))?;
         self.out.say(&format!("{{\"tick\":{},\"event\":\"tick\"}}\n", tick.number()))
     }

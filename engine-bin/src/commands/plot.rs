@@ -37,7 +37,8 @@ impl Plot {
         let mut census = std::collections::BTreeMap::from_iter(names.maps().map(|(_, map)| (map, 0)));
         snapshot.entities().for_each(|entity| *census.entry(entity.map).or_default() += 1);
         let fullest = census.iter().rev().max_by_key(|&(_, count)| count).map(|(&map, _)| names.of_map(map));
-        let map = names.map(self.map.as_deref().or(fullest)).map_err(Problem::general)?;
+        let map =
+            names.map(self.map.as_deref().or(fullest)).map_err(|refused| Problem::general(refused.reason))?;
         if self.map.is_none() && census.len() > 1 {
             show(
                 &Problem::general(format!(

@@ -166,7 +166,7 @@ impl Run {
             if !session.refusals.is_empty() {
                 refused += progress.suspend(|| show_refusals(&mut session));
             }
-            ran = tick.and_then(|tick| {
+            ran = tick.map_err(|failure| failure.reason).and_then(|tick| {
                 let timeline = account.take(&tick, &session);
                 if !timeline.is_empty() {
                     progress.suspend(|| outputs.account.say(&timeline))?;

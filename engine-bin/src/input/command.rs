@@ -151,7 +151,14 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
         },
         "set" => {
             // Whether the keys suit the entity is only known when the command is applied.
-            let def = catalog.settings(EntityDef::new(), fields);
+            let mut def = catalog.settings(EntityDef::new(), fields);
+            for key in fields.items("unset").iter().filter_map(Node::text) {
+                if let Some(value) = fields.get(key) {
+                    problems.push(value.place.error(format!("`{key}` is both set and unset")));
+                    return None;
+                }
+                def = def.with(key, ninegrid::Value::Unset).expect("the keys are the engine's own");
+            }
             let bad_value = kinds
                 .into_iter()
                 .filter_map(|kind| def.check(kind).err())

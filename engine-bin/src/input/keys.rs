@@ -1,5 +1,7 @@
 //! Every key of scenarios and commands. Reading, suggestions and the JSON Schema all follow this.
 
+use std::sync::LazyLock;
+
 use ninegrid::{Domain, EntityDef, EntityKind, MapDef, Setting};
 
 /// What a key takes.
@@ -109,6 +111,10 @@ pub fn entity_settings() -> impl Iterator<Item = &'static Setting> + Clone {
     EntityDef::SETTINGS.iter().filter(|setting| setting.key() != "tag")
 }
 
+static UNSETTABLE: LazyLock<Shape> = LazyLock::new(|| {
+    OneOf(Vec::from_iter(entity_settings().filter(|setting| setting.may_be_unset()).map(Setting::key)).leak())
+});
+
 fn settings_of(kind: EntityKind) -> impl Iterator<Item = Key> {
     entity_settings().filter(move |setting| setting.is_for(kind)).map(Key::from)
 }
@@ -196,7 +202,12 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             key("offset", Point, "From the parent's place. Default [0, 0]."),
             key("offset_z", Number, "From the parent's height. Default 0."),
         ],
-        "set" => [NAME].into_iter().chain(entity_settings().map(Key::from)).collect(),
+        "set" => {
+            [NAME, key("unset", ListOf(&UNSETTABLE), "Settings that go back to following their default.")]
+                .into_iter()
+                .chain(entity_settings().map(Key::from))
+                .collect()
+        }
         "force" => vec![
             other("observer", "The player."),
             other("subject", "What it sees."),

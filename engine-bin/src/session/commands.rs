@@ -2,16 +2,36 @@
 
 use ninegrid::{EntityDef, EntityId, EntityKind, MapId};
 
-use super::Session;
-use crate::input::{Command, MapSpec, Name, Problem, Spawn, check_count};
+use super::{Refused, Session};
+use crate::input::{Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, check_count};
 use crate::text::quoted;
 
 impl Session {
-    pub(super) fn carry_out(&mut self, command: &Command) -> Result<(), String> {
+    /// One line of a pipe, and its JSON; or nothing, if it is blank.
+    pub fn parse(&self, bytes: &[u8]) -> Result<Option<(Line, serde_json::Value)>, Refused> {
+        let text = if bytes.len() > MAX_LINE + 2 {
+            String::from_utf8_lossy(bytes)
+        } else {
+            str::from_utf8(bytes).map_err(|_| Refused::malformed("the line is not UTF-8"))?.into()
+        };
+        let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']);
+        if text.trim().is_empty() && text.len() <= MAX_LINE {
+            return Ok(None);
+        }
+        let (mut problems, place) = (Problems::default(), Source::new("a line", String::new()).at(0..0));
+        match Line::from_json(text, &place, false, &self.catalog, &mut problems) {
+            Some((_, line, json)) => Ok(Some((line, json))),
+            None => Err(Refused::malformed(
+                Vec::from_iter(problems.drain().map(|problem| problem.message)).join("; "),
+            )),
+        }
+    }
+
+    pub(super) fn carry_out(&mut self, command: &Command) -> Result<(), Refused> {
         let (engine, names) = (&mut self.engine, &mut self.names);
         let outcome = match command {
             Command::Spawn(spawn) => return self.spawn(spawn, drop),
-            Command::AddMap(map) => return self.add_map(map).map_err(|problem| problem.message),
+            Command::AddMap(map) => return self.add_map(map).map_err(|(refused, _)| refused),
             Command::Despawn { name } => engine.despawn(names.entity(name)?).inspect(|()| names.remove(name)),
             Command::Move { name, map: None, to, z: None } => engine.move_to(names.entity(name)?, *to),
             &Command::Move { ref name, map: None, to: [x, y], z: Some(z) } => {
@@ -65,14 +85,19 @@ impl Session {
                     .inspect(|()| names.remove_map(map, |id| engine.entity_info(id).is_err()))
             }
         };
-        outcome.map_err(|error| error.to_string())
+        outcome.map_err(Refused::from)
     }
 
-    pub(super) fn add_map(&mut self, spec: &MapSpec) -> Result<(), Problem> {
+    /// A refusal comes with the problem that points at its key.
+    pub(super) fn add_map(&mut self, spec: &MapSpec) -> Result<(), (Refused, Problem)> {
         if self.names.has_map(&spec.name) {
-            return Err(spec.place.error(format!("the map name {} is taken", quoted(&spec.name))));
+            let reason = format!("the map name {} is taken", quoted(&spec.name));
+            return Err((Refused::name_taken(reason.clone()), spec.place.error(reason)));
         }
-        let map = self.engine.add_map(spec.def.clone()).map_err(|error| spec.blame(&error))?;
+        let map = self
+            .engine
+            .add_map(spec.def.clone())
+            .map_err(|error| (error.clone().into(), spec.blame(&error)))?;
         self.names.add_map(spec.name.clone(), map);
         self.wall_edits += 1;
         Ok(())
@@ -80,10 +105,10 @@ impl Session {
 
     /// Spawns all of a declaration or none: the entities differ only in name and place, and those
     /// are settled first.
-    pub(super) fn spawn(&mut self, spawn: &Spawn, mut spawned: impl FnMut(EntityId)) -> Result<(), String> {
+    pub(super) fn spawn(&mut self, spawn: &Spawn, mut spawned: impl FnMut(EntityId)) -> Result<(), Refused> {
         let map = self.names.map(spawn.map.as_deref())?;
         if spawn.count() > 1 {
-            check_count((self.names.living() + spawn.count()) as u64)?;
+            check_count((self.names.living() + spawn.count()) as u64).map_err(Refused::past_limit)?;
             spawn.names().try_for_each(|name| self.names.check_free(&name))?;
         }
         for (name, at) in spawn.names().zip(self.places(spawn, map)?) {
@@ -99,14 +124,14 @@ impl Session {
         map: MapId,
         at: [f32; 2],
         def: EntityDef,
-    ) -> Result<EntityId, String> {
+    ) -> Result<EntityId, Refused> {
         self.names.add(name, |tag| {
             let spawned = match kind {
                 EntityKind::Player => self.engine.spawn_player(map, at, def.tag(tag)),
                 EntityKind::Monster => self.engine.spawn_monster(map, at, def.tag(tag)),
                 _ => self.engine.spawn_object(map, at, def.tag(tag)),
             };
-            spawned.map_err(|error| error.to_string())
+            spawned.map_err(Refused::from)
         })
     }
 }

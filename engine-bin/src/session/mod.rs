@@ -4,11 +4,13 @@ mod commands;
 mod names;
 mod places;
 mod queries;
+mod refused;
 mod saving;
 
-use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Tick};
+use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, ErrorKind, Tick};
 
 pub use names::Names;
+pub use refused::Refused;
 pub use saving::begin_save;
 
 use crate::dice::{Dice, clamp_to};
@@ -68,7 +70,7 @@ impl Session {
         let (maps, spawns) = (std::mem::take(&mut scenario.maps), std::mem::take(&mut scenario.spawns));
         let mut session = Self::on(engine, scenario);
         let errors_before = problems.errors;
-        maps.iter().for_each(|map| _ = problems.ok(session.add_map(map)));
+        maps.iter().for_each(|map| _ = problems.ok(session.add_map(map).map_err(|(_, problem)| problem)));
         let mut total = 0;
         problems.ok(spawns.iter().try_for_each(|spawn| {
             total += spawn.count() as u64;
@@ -144,8 +146,8 @@ impl Session {
         monsters: &[EntityId],
         radius: f32,
         place: &crate::input::Place,
-    ) -> Result<(), String> {
-        check_count(count.saturating_add(self.names.living() as u64))?;
+    ) -> Result<(), Refused> {
+        check_count(count.saturating_add(self.names.living() as u64)).map_err(Refused::past_limit)?;
         let (mut dice, maps) =
             (Dice::new(!self.seed), self.names.maps().map(|(_, map)| map).collect::<Vec<_>>());
         let radius = if radius > 0.0 { radius.min(1e5) } else { 10.0 };
@@ -156,8 +158,8 @@ impl Session {
             let map = monster
                 .map(|monster| monster.map)
                 .or(maps.get(dice.below(maps.len())).copied())
-                .ok_or("there is no map")?;
-            let bounds = self.engine.map_info(map).map_err(|error| error.to_string())?.bounds;
+                .ok_or_else(|| Refused::new(ErrorKind::UnknownMap, "there is no map"))?;
+            let bounds = self.engine.map_info(map)?.bounds;
             let area = monster.map_or(bounds, |monster| {
                 let [low, high] = [-2.0, 2.0]
                     .map(|side| clamp_to(bounds, monster.position.map(|along| along + side * radius)));
@@ -222,7 +224,7 @@ impl Session {
         self.playbacks = playbacks;
     }
 
-    fn play(&mut self, playback: &mut Playback) -> Result<(), String> {
+    fn play(&mut self, playback: &mut Playback) -> Result<(), Refused> {
         let (Track { name, rows }, tick) = (&playback.track, self.next_tick);
         let (ahead, behind) = (&rows[playback.next], playback.next.checked_sub(1).map(|index| &rows[index]));
         let at = match behind {
@@ -239,7 +241,7 @@ impl Session {
         };
         let map = self.names.map(Some(&ahead.map))?;
         match playback.player {
-            Some(player) => self.engine.move_to_map(player, map, at).map_err(|error| error.to_string())?,
+            Some(player) => self.engine.move_to_map(player, map, at)?,
             None => {
                 playback.player =
                     Some(self.spawn_one(EntityKind::Player, name.clone(), map, at, EntityDef::new())?)
@@ -250,16 +252,19 @@ impl Session {
     }
 
     /// Carries out a command in the coming tick, or says why not and changes nothing.
-    pub fn apply(&mut self, command: &Command) -> Result<(), String> {
+    pub fn apply(&mut self, command: &Command) -> Result<(), Refused> {
         self.begin_tick();
         self.carry_out(command)
     }
 
     /// Runs a tick. Its tags can be turned into names until the next one is run.
-    pub fn tick(&mut self) -> Result<Tick, String> {
+    pub fn tick(&mut self) -> Result<Tick, Refused> {
         self.begin_tick();
         let tick = self.engine.tick().map_err(|error| {
-            format!("tick {}: {}", self.next_tick, self.names.spell_out_tags(&error.to_string()))
+            Refused::new(
+                error.kind(),
+                format!("tick {}: {}", self.next_tick, self.names.spell_out_tags(&error.to_string())),
+            )
         })?;
         self.names.end_tick();
         self.given.clear();

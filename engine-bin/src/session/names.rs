@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use ninegrid::{Engine, EntityId, MapId};
+use ninegrid::{Engine, EntityId, ErrorKind, MapId};
 use serde::{Deserialize, Serialize};
 
+use super::Refused;
 use crate::input::{Name, unknown_map};
 use crate::text::{quoted, suggestion};
 
@@ -57,7 +58,7 @@ impl Names {
         self.living.contains_key(name)
     }
 
-    pub fn entity(&self, name: &str) -> Result<EntityId, String> {
+    pub fn entity(&self, name: &str) -> Result<EntityId, Refused> {
         // In a large world, searching for a likeness would cost more than a tick.
         let hint = || {
             suggestion(
@@ -65,15 +66,17 @@ impl Names {
                 self.living.keys().filter(|_| self.living.len() <= 2000).take(2000).map(|name| &**name),
             )
         };
-        self.living
-            .get(name)
-            .map(|&(id, _)| id)
-            .ok_or_else(|| format!("there is no entity {} now{}", quoted(name), hint()))
+        self.living.get(name).map(|&(id, _)| id).ok_or_else(|| {
+            Refused::new(
+                ErrorKind::UnknownEntity,
+                format!("there is no entity {} now{}", quoted(name), hint()),
+            )
+        })
     }
 
     /// The map of that name, or else the only one.
-    pub fn map(&self, name: Option<&str>) -> Result<MapId, String> {
-        match (name, &self.maps[..]) {
+    pub fn map(&self, name: Option<&str>) -> Result<MapId, Refused> {
+        let found = match (name, &self.maps[..]) {
             (Some(name), _) => self
                 .map_ids
                 .get(name)
@@ -82,15 +85,16 @@ impl Names {
             (None, &[only]) => Ok(only),
             (None, []) => Err("there is no map; add a [[map]]".into()),
             (None, _) => Err("`map` is needed, since there are several".into()),
-        }
+        };
+        found.map_err(|reason| Refused::new(ErrorKind::UnknownMap, reason))
     }
 
     /// Names the entity that `spawn` makes with the tag it is given.
     pub(super) fn add(
         &mut self,
         name: Name,
-        spawn: impl FnOnce(u64) -> Result<EntityId, String>,
-    ) -> Result<EntityId, String> {
+        spawn: impl FnOnce(u64) -> Result<EntityId, Refused>,
+    ) -> Result<EntityId, Refused> {
         self.check_free(&name)?;
         let tag = self.free_tags.last().copied().unwrap_or(self.by_tag.len() as u32);
         let id = spawn(tag.into())?;
@@ -102,8 +106,12 @@ impl Names {
         Ok(id)
     }
 
-    pub(super) fn check_free(&self, name: &str) -> Result<(), String> {
-        if self.is_taken(name) { Err(format!("the name {} is taken", quoted(name))) } else { Ok(()) }
+    pub(super) fn check_free(&self, name: &str) -> Result<(), Refused> {
+        if self.is_taken(name) {
+            Err(Refused::name_taken(format!("the name {} is taken", quoted(name))))
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn remove(&mut self, name: &str) {

@@ -1,8 +1,8 @@
 //! Seeded places off the walls.
 
-use ninegrid::{Aspect, Engine, MapId, MapInfo};
+use ninegrid::{Aspect, Engine, ErrorKind, MapId, MapInfo};
 
-use super::Session;
+use super::{Refused, Session};
 use crate::dice::{Dice, clamp_to};
 use crate::input::{Spawn, Spot};
 
@@ -43,15 +43,16 @@ fn open_beside_walls(engine: &Engine, map: MapId, info: &MapInfo) -> ninegrid::R
 impl Session {
     /// One place for each entity of a declaration. They depend on the seed, the tick, the name and
     /// the walls, and not on what else was spawned.
-    pub(super) fn places(&mut self, spawn: &Spawn, map: MapId) -> Result<Vec<[f32; 2]>, String> {
+    pub(super) fn places(&mut self, spawn: &Spawn, map: MapId) -> Result<Vec<[f32; 2]>, Refused> {
         let (wanted, or_nearest) = match &spawn.spot {
             &Spot::At(at) => return Ok(vec![at; spawn.count()]),
             Spot::Among { areas, or_nearest } => (areas, *or_nearest),
         };
-        let info = self.engine.map_info(map).map_err(|error| error.to_string())?;
+        let info = self.engine.map_info(map)?;
         let mut areas: Vec<Area> = wanted.iter().filter_map(|&area| clipped(area, info.bounds)).collect();
         if areas.is_empty() {
-            return Err(format!("the area {:?} is off the map, which covers {:?}", wanted[0], info.bounds));
+            let reason = format!("the area {:?} is off the map, which covers {:?}", wanted[0], info.bounds);
+            return Err(Refused::new(ErrorKind::OffMap, reason));
         }
         let first = spawn.numbers.as_ref().map_or(0, |numbers| numbers.start);
         let seeds = spawn.name.bytes().map(u64::from).chain([first.into(), self.next_tick]);
@@ -79,7 +80,7 @@ impl Session {
             return Ok(places);
         }
 
-        let mut open = open_beside_walls(&self.engine, map, &info).map_err(|error| error.to_string())?;
+        let mut open = open_beside_walls(&self.engine, map, &info)?;
         areas.truncate(1000);
         let distance = |point: &[f32; 2]| {
             areas.iter().map(|&area| distance_squared(area, *point).to_bits()).min().unwrap_or_default()
@@ -92,7 +93,7 @@ impl Session {
             usable = open.len().min(spawn.count());
             self.displaced.get_or_insert((spawn.place.clone(), 0)).1 += 1;
         } else if usable == 0 {
-            return Err("the area has no open place: it is all wall".into());
+            return Err(Refused::new(ErrorKind::NotNow, "the area has no open place: it is all wall"));
         }
         let start = dice.below(usable);
         places.extend(open[..usable].iter().cycle().skip(start).take(spawn.count() - places.len()));

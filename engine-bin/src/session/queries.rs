@@ -3,7 +3,7 @@
 use ninegrid::{Entity, ErrorKind};
 use serde_json::{Value, json};
 
-use super::Session;
+use super::{Refused, Session};
 use crate::input::Query;
 
 /// Keeps an `f32` as short as it prints, rather than as long as its `f64` does.
@@ -13,7 +13,7 @@ fn exact(number: f32) -> Value {
 
 impl Session {
     /// The key of the answer, and its value. Lists are of the latest tick, and sorted by name.
-    pub fn answer(&self, query: &Query) -> Result<(&'static str, Value), String> {
+    pub fn answer(&self, query: &Query) -> Result<(&'static str, Value), Refused> {
         let (snapshot, names) = (self.engine.snapshots().latest(), &self.names);
         let entity = || names.entity(query.name.as_deref().unwrap_or_default());
         let map = || names.map(query.map.as_deref());
@@ -21,12 +21,15 @@ impl Session {
             query.only.as_deref().is_none_or(|only| only == entity.kind.name())
                 && query.layer.is_none_or(|layer| entity.is_on(layer))
         };
-        let cause = |error: ninegrid::Error| match error.kind() {
-            ErrorKind::NotEnabled => "queries are off; start the pipe without --no-queries".to_owned(),
-            ErrorKind::UnknownMap => {
-                "the map has not had a tick yet, and queries answer for the latest tick".to_owned()
-            }
-            _ => error.to_string(),
+        let cause = |error: ninegrid::Error| {
+            let reason = match error.kind() {
+                ErrorKind::NotEnabled => "queries are off; start the pipe without --no-queries".to_owned(),
+                ErrorKind::UnknownMap => {
+                    "the map has not had a tick yet, and queries answer for the latest tick".to_owned()
+                }
+                _ => error.to_string(),
+            };
+            Refused::new(error.kind(), reason)
         };
         let found: ninegrid::Result<Vec<Entity>> = match query.what {
             "line_of_sight" => {

@@ -120,3 +120,47 @@ fn the_python_client_runs() {
         ["tick 15: rat spotted ada", "tick 26: rat lost ada", "ada sees ['rat']"]
     );
 }
+
+#[test]
+fn refusals_have_a_kind_and_a_failed_tick_has_a_line() {
+    let spawn = |name, at| json!({ "do": "spawn_player", "name": name, "at": at });
+    let input = lines(&[
+        spawn("ada", [1, 1]),
+        spawn("ada", [1, 1]),
+        spawn("bo", [-1, 1]),
+        json!({ "do": "dance" }),
+        json!({ "do": "despawn", "name": "bo" }),
+        json!({ "do": "remove_map", "name": "cave" }),
+        json!({ "do": "remove_map", "name": "field" }),
+        json!({ "do": "set", "name": "ada", "radius": 1 }),
+        json!({ "do": "add_map", "name": "cave", "size": [0, 1] }),
+        spawn("bo", [1, 1]),
+        json!({ "do": "tick" }),
+    ]);
+    let pipe = Desk::new();
+    pipe.file("w.toml", format!("max_pairs = 1\n{FIELD}"));
+    let replies = finish(&mut pipe.ninegrid("pipe w.toml"), &input).fails(1, &["max_pairs"]).json();
+    assert_eq!(
+        Vec::from_iter(replies.iter().map(|reply| reply["kind"].as_str().unwrap())).join(" "),
+        "name_taken off_map malformed unknown_entity unknown_map not_now wrong_kind invalid_value too_many_pairs"
+    );
+    assert_eq!((&replies[8]["event"], &replies[8]["tick"]), (&json!("failed"), &json!(1)));
+}
+
+#[test]
+fn a_setting_that_is_unset_follows_its_default_again() {
+    let input = lines(&[
+        json!({ "do": "spawn_player", "name": "ada", "at": [1, 1], "sees": [5] }),
+        json!({ "do": "spawn_object", "name": "chest", "at": [2, 1] }),
+        json!({ "do": "set", "name": "ada", "sees": [1], "unset": ["sees"] }),
+        json!({ "do": "set", "name": "ada", "unset": ["speed"] }),
+        json!({ "do": "tick" }),
+        json!({ "do": "set", "name": "ada", "unset": ["sees", "view_radius"] }),
+        json!({ "do": "tick" }),
+    ]);
+    let replies = finish(&mut Desk::new().file("w.toml", FIELD).ninegrid("pipe w.toml"), &input).json();
+    assert_eq!(
+        Vec::from_iter(replies.iter().map(|reply| reply["event"].as_str().unwrap())),
+        ["refused", "refused", "tick", "appear", "tick"]
+    );
+}
