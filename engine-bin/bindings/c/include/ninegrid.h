@@ -1,0 +1,694 @@
+/*
+ * The C interface of ninegrid, for a host with its own loop.
+ *
+ * Errors. Each call returns a status. Unless that is NG_STATUS_OK, ng_last_error() has the message,
+ * and the call has changed nothing. Only a tick that fails, or NG_STATUS_PANIC, fails the engine:
+ * every later call then fails too, and it can only be freed. A null pointer, a stale id, an unknown
+ * enum value and text that is not UTF-8 are errors. No panic leaves the library.
+ *
+ * Ownership. The host frees engines, and nothing else. What it passes in is copied before the call
+ * returns. Pointers that it is given belong to the engine, and each function says for how long.
+ * A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
+ * may be null if its count is 0.
+ *
+ * Threads. Any thread may use an engine, one at a time. A call that overlaps another, or that comes
+ * from the veto, returns NG_STATUS_BUSY. No call may overlap ng_engine_free(). Engines share nothing.
+ *
+ * Ids. Entities and maps are 64-bit numbers, and 0 is none. An id is good for its own engine and for
+ * those restored from its saves. Another engine may take it for one of its own.
+ *
+ * Later releases. They add functions, settings, counters and enum values, and fields at the end of
+ * ng_events. No other struct changes. Ignore kinds of alert that you do not know.
+ *
+ * Generated from the Rust source. Do not edit.
+ */
+
+#ifndef NINEGRID_H
+#define NINEGRID_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// How a call ended.
+enum ng_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // All well.
+    NG_STATUS_OK = 0,
+    // A pointer is null or misaligned, text is not UTF-8, or an enum value is unknown.
+    NG_STATUS_BAD_ARGUMENT = 1,
+    // A number, a key or a combination of settings makes no sense.
+    NG_STATUS_INVALID_VALUE = 2,
+    // The entity was despawned, or never was.
+    NG_STATUS_UNKNOWN_ENTITY = 3,
+    // The map was removed, or never was.
+    NG_STATUS_UNKNOWN_MAP = 4,
+    // The call or setting is for another kind of entity.
+    NG_STATUS_WRONG_KIND = 5,
+    // The place is outside the map.
+    NG_STATUS_OFF_MAP = 6,
+    // The world is not in a state that allows the call.
+    NG_STATUS_NOT_NOW = 7,
+    // A number or a count would pass its limit.
+    NG_STATUS_LIMIT = 8,
+    // The query needs a setting of the engine that is off.
+    NG_STATUS_NOT_ENABLED = 9,
+    // The answer does not fit the array. The count says how long that must be.
+    NG_STATUS_TOO_SMALL = 10,
+    // A save is cut short, damaged, of another sort, or from a newer release.
+    NG_STATUS_BAD_SAVE = 11,
+    // The engine is in another call.
+    NG_STATUS_BUSY = 12,
+    // A tick passed max_pairs. The engine has failed.
+    NG_STATUS_TOO_MANY_PAIRS = 13,
+    // A tick differed from the all-pairs reference. The engine has failed.
+    NG_STATUS_MISMATCH = 14,
+    // The library panicked, a thread could not start, or the veto gave up. The engine has failed.
+    NG_STATUS_PANIC = 15,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_status ng_status;
+#else
+typedef uint32_t ng_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an alert says.
+enum ng_alert_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Nothing that this header has a name for.
+    NG_ALERT_KIND_UNKNOWN = 0,
+    // The monster no longer has the subject spotted.
+    NG_ALERT_KIND_LOST = 1,
+    // The chaser dropped its target.
+    NG_ALERT_KIND_DISENGAGED = 2,
+    // The chaser is back where its fight began.
+    NG_ALERT_KIND_HOME = 3,
+    // The walker came to the end of a walk.
+    NG_ALERT_KIND_ARRIVED = 4,
+    // The walker has no route to the goal of its walk, or to its next waypoint.
+    NG_ALERT_KIND_BLOCKED = 5,
+    // The monster spotted the subject.
+    NG_ALERT_KIND_SPOTTED = 6,
+    // The chaser took the subject as its target.
+    NG_ALERT_KIND_ENGAGED = 7,
+    // The chaser came within reach of its target.
+    NG_ALERT_KIND_REACHED = 8,
+    // The monster sees the subject, and spots it if that lasts for its notice_time.
+    NG_ALERT_KIND_SUSPECTS = 9,
+    // The monster no longer suspects the subject, and has not spotted it.
+    NG_ALERT_KIND_DISMISSED = 10,
+    // The subject came into the trigger's area.
+    NG_ALERT_KIND_ENTERED = 11,
+    // The subject is no longer in the trigger's area.
+    NG_ALERT_KIND_EXITED = 12,
+    // The monster heard a noise. The subject is who made it, if that was named.
+    NG_ALERT_KIND_HEARD = 13,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_alert_kind ng_alert_kind;
+#else
+typedef uint32_t ng_alert_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Why something began or ended.
+enum ng_reason
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The event has no reason.
+    NG_REASON_NONE = 0,
+    // The monster saw the subject.
+    NG_REASON_SIGHT = 1,
+    // The host called provoke.
+    NG_REASON_PROVOKED = 2,
+    // An ally called for help.
+    NG_REASON_HELP = 3,
+    // The host named a target, or moved the chaser.
+    NG_REASON_ORDERED = 4,
+    // The subject was spawned in this tick.
+    NG_REASON_SPAWN = 5,
+    // The subject came into view.
+    NG_REASON_VIEW = 6,
+    // One of the two was removed.
+    NG_REASON_DESPAWN = 7,
+    // One of the two changed map.
+    NG_REASON_MAP = 8,
+    // The subject is hidden, on a layer the observer does not see, or no longer watched for.
+    NG_REASON_HIDDEN = 9,
+    // The chaser gave up.
+    NG_REASON_LEASH = 10,
+    // The two are too far apart.
+    NG_REASON_RANGE = 11,
+    // A wall is between the two.
+    NG_REASON_WALL = 12,
+    // The chaser lost its target.
+    NG_REASON_LOST = 13,
+    // Others took its place under a view limit, or on an overloaded map.
+    NG_REASON_CROWD = 14,
+    // The monster did not see the subject for long enough.
+    NG_REASON_UNSEEN = 15,
+    // What the subject is attached to is not in view.
+    NG_REASON_PARENT = 16,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_reason ng_reason;
+#else
+typedef uint32_t ng_reason;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an entity is.
+enum ng_entity_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Has a view, and is watched for by monsters.
+    NG_ENTITY_KIND_PLAYER = 1,
+    // Spots players, and the monsters it hunts.
+    NG_ENTITY_KIND_MONSTER = 2,
+    // Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
+    NG_ENTITY_KIND_OBJECT = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_entity_kind ng_entity_kind;
+#else
+typedef uint32_t ng_entity_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which field of a setting holds its value.
+enum ng_sort
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // `number`. It also serves for a whole number.
+    NG_SORT_NUMBER = 1,
+    // `whole`. It also serves for any number.
+    NG_SORT_WHOLE = 2,
+    // `whole`: 0 for off, else on.
+    NG_SORT_FLAG = 3,
+    // `word`.
+    NG_SORT_WORD = 4,
+    // `count` numbers at `list`: layers or factions; or points, rings or rectangles, one after another.
+    NG_SORT_LIST = 5,
+    // None: the setting goes back to following its default.
+    NG_SORT_UNSET = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_sort ng_sort;
+#else
+typedef uint32_t ng_sort;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// An override of whether one player sees one entity.
+enum ng_visibility
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // No override.
+    NG_VISIBILITY_AUTO = 1,
+    // Visible whenever both are on one map, hidden or not.
+    NG_VISIBILITY_SHOW = 2,
+    // Never visible.
+    NG_VISIBILITY_HIDE = 3,
+    // Visible at any distance whenever the pair is eligible.
+    NG_VISIBILITY_FAR = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_visibility ng_visibility;
+#else
+typedef uint32_t ng_visibility;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a tile bars.
+enum ng_obstacle
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Walking and sight.
+    NG_OBSTACLE_WALL = 1,
+    // Walking only.
+    NG_OBSTACLE_BARRIER = 2,
+    // Sight only.
+    NG_OBSTACLE_SCREEN = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_obstacle ng_obstacle;
+#else
+typedef uint32_t ng_obstacle;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A world of maps and entities, and the means to advance it.
+typedef struct ng_engine ng_engine;
+
+// One setting of an engine, a map or an entity. Those of maps and entities have the keys of scenario
+// files, and an entity also has a `tag` of the host's own. Make one with ng_number() and its like.
+typedef struct {
+    const char *key;
+    // An ng_sort.
+    uint32_t sort;
+    double number;
+    uint64_t whole;
+    const char *word;
+    const float *list;
+    size_t count;
+} ng_setting;
+
+// A place on the ground.
+typedef struct {
+    float x;
+    float y;
+} ng_point;
+
+// A rectangle, by two opposite corners.
+typedef struct {
+    float x0;
+    float y0;
+    float x1;
+    float y1;
+} ng_area;
+
+// A place with a height.
+typedef struct {
+    float x;
+    float y;
+    float z;
+} ng_point3;
+
+// One of many moves.
+typedef struct {
+    uint64_t entity;
+    ng_point to;
+} ng_step;
+
+// One of many moves, with a height.
+typedef struct {
+    uint64_t entity;
+    ng_point3 to;
+} ng_step3;
+
+// An entity as an event names it. The tag stays good after the entity is gone.
+typedef struct {
+    uint64_t id;
+    uint64_t tag;
+} ng_entity_ref;
+
+// Something that a monster or a trigger noticed or did, or that befell a walker.
+typedef struct {
+    ng_alert_kind kind;
+    ng_reason reason;
+    ng_entity_ref observer;
+    // Its id is 0 if the alert is about nobody.
+    ng_entity_ref subject;
+} ng_alert;
+
+// One entity that a client must create or delete.
+typedef struct {
+    ng_entity_ref subject;
+    ng_reason reason;
+} ng_change;
+
+// Everything that one player's client must delete and create in a tick. Delete first.
+typedef struct {
+    ng_entity_ref viewer;
+    const ng_change *disappeared;
+    size_t disappeared_count;
+    const ng_change *appeared;
+    size_t appeared_count;
+} ng_view_batch;
+
+// The new place of one entity.
+typedef struct {
+    ng_entity_ref subject;
+    ng_point3 at;
+} ng_update;
+
+// Every new place that one player's client must be sent in a tick.
+typedef struct {
+    ng_entity_ref viewer;
+    const ng_update *moves;
+    size_t move_count;
+} ng_update_batch;
+
+// A map that became overloaded, or recovered.
+typedef struct {
+    uint64_t map;
+    bool overloaded;
+} ng_load_change;
+
+// All that one tick has to tell.
+typedef struct {
+    // Ticks count from 1.
+    uint64_t tick;
+    // An observer's alerts stand together, its ends before its begins.
+    const ng_alert *alerts;
+    size_t alert_count;
+    const ng_view_batch *views;
+    size_t view_count;
+    // None, unless the engine has the setting `updates`.
+    const ng_update_batch *updates;
+    size_t update_count;
+    const ng_load_change *load_changes;
+    size_t load_change_count;
+} ng_events;
+
+// What the veto is asked: is this line clear?
+typedef struct {
+    ng_entity_ref observer;
+    ng_entity_ref subject;
+    uint64_t map;
+    ng_point3 from;
+    ng_point3 to;
+} ng_sightline;
+
+// An entity, and where it is.
+typedef struct {
+    uint64_t id;
+    uint64_t tag;
+    uint64_t map;
+    ng_entity_kind kind;
+    ng_point3 at;
+} ng_entity;
+
+// An entity as it stands, commands since the latest tick included.
+typedef struct {
+    ng_entity entity;
+    // What it is attached to, or 0.
+    uint64_t parent;
+    // A chaser's target, or 0.
+    uint64_t target;
+    // Where a monster looks, from -180 to 180 degrees.
+    float facing;
+} ng_entity_info;
+
+// Whom a spatial query takes. A field that is 0 takes everyone.
+typedef struct {
+    // An ng_entity_kind.
+    uint32_t kind;
+    // Those on any of these layers: bit n is layer n.
+    uint64_t layers;
+    // An entity to leave out.
+    uint64_t except;
+} ng_filter;
+
+// A save. One that an engine gives lasts until that engine next saves or takes anything.
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} ng_bytes;
+
+// An entity's id in the engine it came from, and in this one.
+typedef struct {
+    uint64_t before;
+    uint64_t now;
+} ng_renamed;
+
+// What was put into an engine. The table lasts until the next map or entity is.
+typedef struct {
+    uint64_t map;
+    const ng_renamed *entities;
+    size_t entity_count;
+} ng_arrival;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The message of the latest call on this thread that failed, as UTF-8. It lasts until the next does.
+const char *ng_last_error(void);
+
+// The library's version, such as "0.1.0".
+const char *ng_version(void);
+
+// Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
+// (1), threads (2), max_pairs (none) and verify_one_in (1); the flags updates, pair_queries,
+// spatial_queries and verify (off); and the flag vector_kernel (on).
+ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
+
+// Frees an engine and all that it has lent, and joins its thread. Null is allowed.
+ng_status ng_engine_free(ng_engine *engine);
+
+// Adds a map, at any time.
+ng_status ng_add_map(ng_engine *engine,
+                     ng_point size,
+                     const ng_setting *settings,
+                     size_t count,
+                     uint64_t *map);
+
+// Removes a map and despawns its monsters and objects. Refused while players remain.
+ng_status ng_remove_map(ng_engine *engine, uint64_t map);
+
+// Blocks or opens the tiles whose centres lie in the area: a door. `obstacle` is an ng_obstacle, and
+// what that does not bar stays as it is.
+ng_status ng_set_wall(ng_engine *engine, uint64_t map, ng_area area, uint32_t obstacle, bool blocked);
+
+// Spawns an entity. `kind` is an ng_entity_kind.
+ng_status ng_spawn(ng_engine *engine,
+                   uint32_t kind,
+                   uint64_t map,
+                   ng_point at,
+                   const ng_setting *settings,
+                   size_t count,
+                   uint64_t *entity);
+
+// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+ng_status ng_despawn(ng_engine *engine, uint64_t entity);
+
+// Changes these settings of an entity, and leaves the rest alone.
+ng_status ng_set(ng_engine *engine, uint64_t entity, const ng_setting *settings, size_t count);
+
+// Puts an entity anywhere on its map at once. It drops its path, wander or walk, and a chaser its fight.
+ng_status ng_move(ng_engine *engine, uint64_t entity, ng_point to);
+
+// Like ng_move(), with a height.
+ng_status ng_move_3d(ng_engine *engine, uint64_t entity, ng_point3 to);
+
+// Like ng_move(), onto any map.
+ng_status ng_move_to_map(ng_engine *engine, uint64_t entity, uint64_t map, ng_point to);
+
+// Makes many moves, in order. If one is refused, the message says which, and none is made.
+ng_status ng_move_many(ng_engine *engine, const ng_step *steps, size_t count);
+
+// Like ng_move_many(), with heights.
+ng_status ng_move_many_3d(ng_engine *engine, const ng_step3 *steps, size_t count);
+
+// Like ng_move(), but its home, fight, path and wander go on: a knockback.
+ng_status ng_push(ng_engine *engine, uint64_t entity, ng_point to);
+
+// Like ng_push(), with a height.
+ng_status ng_push_3d(ng_engine *engine, uint64_t entity, ng_point3 to);
+
+// Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
+ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_point to);
+
+// Has the child carried at this offset from its parent: a rider, a flag.
+ng_status ng_attach(ng_engine *engine, uint64_t child, uint64_t parent, ng_point3 offset);
+
+// Leaves an entity where it stands, if it is attached.
+ng_status ng_detach(ng_engine *engine, uint64_t child);
+
+// Overrides whether a player sees an entity. `visibility` is an ng_visibility.
+ng_status ng_force(ng_engine *engine, uint64_t viewer, uint64_t subject, uint32_t visibility);
+
+// Has a monster spot someone in the next tick, whatever the distance, cone or walls.
+ng_status ng_provoke(ng_engine *engine, uint64_t monster, uint64_t by);
+
+// Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
+ng_status ng_noise(ng_engine *engine, uint64_t map, ng_point3 at, float radius, uint64_t by);
+
+// Has a monster not watch for the subject in the next tick, nor for `seconds` after, which may be infinite.
+ng_status ng_forget(ng_engine *engine, uint64_t monster, uint64_t subject, double seconds);
+
+// Has a chaser take someone it has spotted as its target.
+ng_status ng_target(ng_engine *engine, uint64_t chaser, uint64_t subject);
+
+// Runs one tick. The events last until the next tick, so commands can be given while they are read.
+ng_status ng_tick(ng_engine *engine, const ng_events **events);
+
+// Like ng_tick(), for a host with a collision mesh of its own. The veto is asked about each pair of a
+// monster with `ask_host` that passes every other rule: on this thread, at most once a tick, in an order that
+// the commands alone decide. It returns 1 if the line is clear and 0 if not; anything else gives up, and
+// fails the engine. It must return: no exception, no longjmp.
+ng_status ng_tick_with(ng_engine *engine,
+                       int32_t (*veto)(void *context, const ng_sightline *line),
+                       void *context,
+                       const ng_events **events);
+
+// A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
+// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog and
+// overloaded_maps. Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
+// behaviour_ns and verify_ns.
+ng_status ng_counter(ng_engine *engine, const char *name, uint64_t *value);
+
+// An entity as it stands.
+ng_status ng_get(ng_engine *engine, uint64_t entity, ng_entity_info *info);
+
+// Every setting of an entity. They last until this is next called.
+ng_status ng_get_settings(ng_engine *engine, uint64_t entity, const ng_setting **settings, size_t *count);
+
+// The entity with this tag, or 0; of several, the earliest spawned.
+ng_status ng_find(ng_engine *engine, uint64_t tag, uint64_t *entity);
+
+// Every map. Like each call that fills an array, it sets `count` to the length of the whole answer,
+// also when it returns NG_STATUS_TOO_SMALL.
+ng_status ng_maps(ng_engine *engine, uint64_t *maps, size_t capacity, size_t *count);
+
+// Whether no wall or screen is between two points.
+ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_point from, ng_point to, bool *clear);
+
+// Whether a point is inside a wall or barrier.
+ng_status ng_in_wall(ng_engine *engine, uint64_t map, ng_point at, bool *inside);
+
+// The waypoints after `from` that lead to `to` around walls and barriers; none if there is no route.
+ng_status ng_route(ng_engine *engine,
+                   uint64_t map,
+                   ng_point from,
+                   ng_point to,
+                   ng_point *waypoints,
+                   size_t capacity,
+                   size_t *count);
+
+// Why the pair was live in the latest tick, or not: a line for each rule, and the verdict. Ask before any
+// command. The text lasts until this is next called, and its wording may change.
+ng_status ng_explain(ng_engine *engine, uint64_t observer, uint64_t subject, const char **text);
+
+// Every entity. This list and those below are as of the latest tick, and in no promised order.
+ng_status ng_entities(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
+
+// The entities that walked or were moved.
+ng_status ng_moved(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
+
+// The players whose clients know this entity. Needs `pair_queries`.
+ng_status ng_viewers_of(ng_engine *engine, uint64_t entity, ng_entity *found, size_t capacity, size_t *count);
+
+// Everything that this player's client knows. Needs `pair_queries`.
+ng_status ng_view_of(ng_engine *engine, uint64_t player, ng_entity *found, size_t capacity, size_t *count);
+
+// Those in the player's view that moved. Needs `pair_queries`.
+ng_status ng_moved_in_view_of(ng_engine *engine,
+                              uint64_t player,
+                              ng_entity *found,
+                              size_t capacity,
+                              size_t *count);
+
+// Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
+ng_status ng_spotted_by(ng_engine *engine,
+                        uint64_t monster,
+                        ng_entity *found,
+                        size_t capacity,
+                        size_t *count);
+
+// Those within a circle on the ground. Needs `spatial_queries`.
+ng_status ng_within(ng_engine *engine,
+                    uint64_t map,
+                    ng_point centre,
+                    float radius,
+                    ng_filter filter,
+                    ng_entity *found,
+                    size_t capacity,
+                    size_t *count);
+
+// Those within a sphere. Needs `spatial_queries`.
+ng_status ng_within_sphere(ng_engine *engine,
+                           uint64_t map,
+                           ng_point3 centre,
+                           float radius,
+                           ng_filter filter,
+                           ng_entity *found,
+                           size_t capacity,
+                           size_t *count);
+
+// Those inside a rectangle. Needs `spatial_queries`.
+ng_status ng_inside(ng_engine *engine,
+                    uint64_t map,
+                    ng_area area,
+                    ng_filter filter,
+                    ng_entity *found,
+                    size_t capacity,
+                    size_t *count);
+
+// The nearest on the ground, or 0. Needs `spatial_queries`.
+ng_status ng_nearest(ng_engine *engine, uint64_t map, ng_point to, ng_filter filter, uint64_t *entity);
+
+// Saves the whole world, with the commands given since the latest tick.
+ng_status ng_save(ng_engine *engine, ng_bytes *save);
+
+// Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate, seed and
+// max_pairs come from the save, and the rest from the settings, as for ng_engine_new().
+ng_status ng_engine_restore(ng_bytes save, const ng_setting *settings, size_t count, ng_engine **engine);
+
+// Saves one map with everything on it, and leaves it in place.
+ng_status ng_save_map(ng_engine *engine, uint64_t map, ng_bytes *save);
+
+// Like ng_save_map(), and takes the map out. No event comes of that.
+ng_status ng_take_map(ng_engine *engine, uint64_t map, ng_bytes *save);
+
+// Adds a saved map, which goes on with its fights and timers.
+ng_status ng_put_map(ng_engine *engine, ng_bytes save, ng_arrival *arrival);
+
+// Takes an entity out with its settings and whatever is attached to it. Its pairs end in the next tick.
+ng_status ng_take_entity(ng_engine *engine, uint64_t entity, ng_bytes *save);
+
+// Spawns an entity that was taken out of any engine. It is the first of the arrival.
+ng_status ng_put_entity(ng_engine *engine, ng_bytes save, uint64_t map, ng_point at, ng_arrival *arrival);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+/* Settings by key. The key and any word or list are not copied until the setting is used. */
+
+static inline ng_setting ng_number(const char *key, double number) {
+    ng_setting setting = {key, NG_SORT_NUMBER, number, 0, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_whole(const char *key, uint64_t whole) {
+    ng_setting setting = {key, NG_SORT_WHOLE, 0, whole, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_flag(const char *key, bool on) {
+    ng_setting setting = {key, NG_SORT_FLAG, 0, on ? 1U : 0U, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_word(const char *key, const char *word) {
+    ng_setting setting = {key, NG_SORT_WORD, 0, 0, word, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_list(const char *key, const float *list, size_t count) {
+    ng_setting setting = {key, NG_SORT_LIST, 0, 0, NULL, list, count};
+    return setting;
+}
+
+static inline ng_setting ng_unset(const char *key) {
+    ng_setting setting = {key, NG_SORT_UNSET, 0, 0, NULL, NULL, 0};
+    return setting;
+}
+
+#endif  /* NINEGRID_H */

@@ -1,0 +1,266 @@
+//! The commands a host gives between ticks.
+
+use ninegrid::{Aspect, Engine, Force};
+
+use crate::engine::{EngineHandle, Host, answer, command, with};
+use crate::settings::{Setting, entity_def, map_def};
+use crate::status::{Status, array};
+use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Visibility, choose};
+
+/// One of many moves.
+#[repr(C)]
+pub struct Step {
+    pub entity: u64,
+    pub to: Point,
+}
+
+/// One of many moves, with a height.
+#[repr(C)]
+pub struct Step3 {
+    pub entity: u64,
+    pub to: Point3,
+}
+
+/// Adds a map, at any time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_add_map(
+    engine: *mut EngineHandle,
+    size: Point,
+    settings: *const Setting,
+    count: usize,
+    map: *mut u64,
+) -> Status {
+    unsafe {
+        answer(engine, ("map", map), |host| {
+            Ok(host.engine.add_map(map_def(size.into(), settings, count)?)?.to_bits())
+        })
+    }
+}
+
+/// Removes a map and despawns its monsters and objects. Refused while players remain.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_remove_map(engine: *mut EngineHandle, map: u64) -> Status {
+    unsafe { command(engine, |it| it.remove_map(it.map_id(map))) }
+}
+
+/// Blocks or opens the tiles whose centres lie in the area: a door. `obstacle` is an ng_obstacle, and
+/// what that does not bar stays as it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_set_wall(
+    engine: *mut EngineHandle,
+    map: u64,
+    area: Area,
+    obstacle: u32,
+    blocked: bool,
+) -> Status {
+    unsafe {
+        let aspects = [
+            (Obstacle::Wall as u32, None),
+            (Obstacle::Barrier as u32, Some(Aspect::Walking)),
+            (Obstacle::Screen as u32, Some(Aspect::Sight)),
+        ];
+        with(engine, |Host { engine: it, .. }| {
+            let outcome = match choose("obstacle", obstacle, &aspects)? {
+                None => it.set_wall(it.map_id(map), area.into(), blocked),
+                Some(only) => it.set_obstacle(it.map_id(map), area.into(), only, blocked),
+            };
+            Ok(outcome?)
+        })
+    }
+}
+
+/// Spawns an entity. `kind` is an ng_entity_kind.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_spawn(
+    engine: *mut EngineHandle,
+    kind: u32,
+    map: u64,
+    at: Point,
+    settings: *const Setting,
+    count: usize,
+    entity: *mut u64,
+) -> Status {
+    unsafe {
+        let spawners = [
+            (EntityKind::Player as u32, Engine::spawn_player as fn(&mut Engine, _, _, _) -> _),
+            (EntityKind::Monster as u32, Engine::spawn_monster),
+            (EntityKind::Object as u32, Engine::spawn_object),
+        ];
+        answer(engine, ("entity", entity), |Host { engine: it, .. }| {
+            let (spawn, map) = (choose("kind", kind, &spawners)?, it.map_id(map));
+            Ok(spawn(it, map, at, entity_def(settings, count)?)?.to_bits())
+        })
+    }
+}
+
+/// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_despawn(engine: *mut EngineHandle, entity: u64) -> Status {
+    unsafe { command(engine, |it| it.despawn(it.entity_id(entity))) }
+}
+
+/// Changes these settings of an entity, and leaves the rest alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_set(
+    engine: *mut EngineHandle,
+    entity: u64,
+    settings: *const Setting,
+    count: usize,
+) -> Status {
+    unsafe {
+        with(
+            engine,
+            |Host { engine: it, .. }| Ok(it.set(it.entity_id(entity), entity_def(settings, count)?)?),
+        )
+    }
+}
+
+/// Puts an entity anywhere on its map at once. It drops its path, wander or walk, and a chaser its fight.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_move(engine: *mut EngineHandle, entity: u64, to: Point) -> Status {
+    unsafe { command(engine, |it| it.move_to(it.entity_id(entity), to)) }
+}
+
+/// Like ng_move(), with a height.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_move_3d(engine: *mut EngineHandle, entity: u64, to: Point3) -> Status {
+    unsafe { command(engine, |it| it.move_to_3d(it.entity_id(entity), to)) }
+}
+
+/// Like ng_move(), onto any map.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_move_to_map(
+    engine: *mut EngineHandle,
+    entity: u64,
+    map: u64,
+    to: Point,
+) -> Status {
+    unsafe { command(engine, |it| it.move_to_map(it.entity_id(entity), it.map_id(map), to)) }
+}
+
+/// Makes many moves, in order. If one is refused, the message says which, and none is made.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_move_many(engine: *mut EngineHandle, steps: *const Step, count: usize) -> Status {
+    unsafe {
+        with(engine, |Host { engine: it, moves, .. }| {
+            moves.clear();
+            moves.extend(
+                array("steps", steps, count)?.iter().map(|step| (it.entity_id(step.entity), step.to.into())),
+            );
+            Ok(it.move_many(moves)?)
+        })
+    }
+}
+
+/// Like ng_move_many(), with heights.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_move_many_3d(
+    engine: *mut EngineHandle,
+    steps: *const Step3,
+    count: usize,
+) -> Status {
+    unsafe {
+        with(engine, |Host { engine: it, moves_3d, .. }| {
+            moves_3d.clear();
+            moves_3d.extend(
+                array("steps", steps, count)?.iter().map(|step| (it.entity_id(step.entity), step.to.into())),
+            );
+            Ok(it.move_many_3d(moves_3d)?)
+        })
+    }
+}
+
+/// Like ng_move(), but its home, fight, path and wander go on: a knockback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_push(engine: *mut EngineHandle, entity: u64, to: Point) -> Status {
+    unsafe { command(engine, |it| it.push(it.entity_id(entity), to, None)) }
+}
+
+/// Like ng_push(), with a height.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_push_3d(engine: *mut EngineHandle, entity: u64, to: Point3) -> Status {
+    unsafe { command(engine, |it| it.push(it.entity_id(entity), [to.x, to.y], Some(to.z))) }
+}
+
+/// Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_walk(engine: *mut EngineHandle, entity: u64, to: Point) -> Status {
+    unsafe { command(engine, |it| it.walk(it.entity_id(entity), to)) }
+}
+
+/// Has the child carried at this offset from its parent: a rider, a flag.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_attach(
+    engine: *mut EngineHandle,
+    child: u64,
+    parent: u64,
+    offset: Point3,
+) -> Status {
+    unsafe { command(engine, |it| it.attach(it.entity_id(child), it.entity_id(parent), offset)) }
+}
+
+/// Leaves an entity where it stands, if it is attached.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_detach(engine: *mut EngineHandle, child: u64) -> Status {
+    unsafe { command(engine, |it| it.detach(it.entity_id(child))) }
+}
+
+/// Overrides whether a player sees an entity. `visibility` is an ng_visibility.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_force(
+    engine: *mut EngineHandle,
+    viewer: u64,
+    subject: u64,
+    visibility: u32,
+) -> Status {
+    unsafe {
+        let forces = [
+            (Visibility::Auto as u32, Force::Auto),
+            (Visibility::Show as u32, Force::Show),
+            (Visibility::Hide as u32, Force::Hide),
+            (Visibility::Far as u32, Force::Far),
+        ];
+        with(engine, |Host { engine: it, .. }| {
+            Ok(it.force(
+                it.entity_id(viewer),
+                it.entity_id(subject),
+                choose("visibility", visibility, &forces)?,
+            )?)
+        })
+    }
+}
+
+/// Has a monster spot someone in the next tick, whatever the distance, cone or walls.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_provoke(engine: *mut EngineHandle, monster: u64, by: u64) -> Status {
+    unsafe { command(engine, |it| it.provoke(it.entity_id(monster), it.entity_id(by))) }
+}
+
+/// Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_noise(
+    engine: *mut EngineHandle,
+    map: u64,
+    at: Point3,
+    radius: f32,
+    by: u64,
+) -> Status {
+    unsafe { command(engine, |it| it.noise(it.map_id(map), at, radius, (by != 0).then(|| it.entity_id(by)))) }
+}
+
+/// Has a monster not watch for the subject in the next tick, nor for `seconds` after, which may be infinite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_forget(
+    engine: *mut EngineHandle,
+    monster: u64,
+    subject: u64,
+    seconds: f64,
+) -> Status {
+    unsafe { command(engine, |it| it.forget(it.entity_id(monster), it.entity_id(subject), seconds)) }
+}
+
+/// Has a chaser take someone it has spotted as its target.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_target(engine: *mut EngineHandle, chaser: u64, subject: u64) -> Status {
+    unsafe { command(engine, |it| it.target(it.entity_id(chaser), it.entity_id(subject))) }
+}

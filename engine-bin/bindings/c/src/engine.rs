@@ -1,0 +1,100 @@
+//! The handle of an engine, and the way into it.
+
+use std::ffi::{CString, c_char};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use ninegrid::{Engine, EntityId};
+
+use crate::events::FlatTick;
+use crate::saving::Renamed;
+use crate::settings::{Listing, Setting, config};
+use crate::status::{Failure, Result, Status, check_pointer, guard, out};
+
+/// A world of maps and entities, and the means to advance it.
+pub struct EngineHandle(Mutex<Host>);
+
+/// An engine, and the memory that it has lent to the host.
+pub(crate) struct Host {
+    pub engine: Engine,
+    pub tick: FlatTick,
+    pub listing: Listing,
+    pub explanation: CString,
+    pub saved: Vec<u8>,
+    pub renamed: Vec<Renamed>,
+    pub moves: Vec<(EntityId, [f32; 2])>,
+    pub moves_3d: Vec<(EntityId, [f32; 3])>,
+}
+
+impl EngineHandle {
+    pub(crate) fn around(engine: Engine) -> *mut Self {
+        let (tick, listing, explanation, saved, renamed, moves, moves_3d) = Default::default();
+        let host = Host { engine, tick, listing, explanation, saved, renamed, moves, moves_3d };
+        Box::into_raw(Box::new(Self(Mutex::new(host))))
+    }
+
+    unsafe fn enter<'a>(handle: *mut Self) -> Result<MutexGuard<'a, Host>> {
+        check_pointer("engine", handle, 1)?;
+        unsafe { &*handle }.0.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Failure(Status::Busy, "the engine is in another call".into()),
+            TryLockError::Poisoned(_) => Failure(Status::Panic, "an earlier call panicked".into()),
+        })
+    }
+}
+
+pub(crate) unsafe fn with(engine: *mut EngineHandle, call: impl FnOnce(&mut Host) -> Result<()>) -> Status {
+    guard(|| call(&mut *unsafe { EngineHandle::enter(engine) }?))
+}
+
+pub(crate) unsafe fn command(
+    engine: *mut EngineHandle,
+    call: impl FnOnce(&mut Engine) -> ninegrid::Result<()>,
+) -> Status {
+    unsafe { with(engine, |host| Ok(call(&mut host.engine)?)) }
+}
+
+pub(crate) unsafe fn answer<T>(
+    engine: *mut EngineHandle,
+    (name, to): (&str, *mut T),
+    call: impl FnOnce(&mut Host) -> Result<T>,
+) -> Status {
+    unsafe {
+        with(engine, |host| {
+            out(name, to)?.write(call(host)?);
+            Ok(())
+        })
+    }
+}
+
+/// The library's version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn ng_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
+/// (1), threads (2), max_pairs (none) and verify_one_in (1); the flags updates, pair_queries,
+/// spatial_queries and verify (off); and the flag vector_kernel (on).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_engine_new(
+    settings: *const Setting,
+    count: usize,
+    engine: *mut *mut EngineHandle,
+) -> Status {
+    guard(|| unsafe {
+        out("engine", engine)?.write(EngineHandle::around(Engine::new(config(settings, count)?)?));
+        Ok(())
+    })
+}
+
+/// Frees an engine and all that it has lent, and joins its thread. Null is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_engine_free(engine: *mut EngineHandle) -> Status {
+    guard(|| match unsafe { EngineHandle::enter(engine) }.map(drop) {
+        _ if engine.is_null() => Ok(()),
+        Ok(()) | Err(Failure(Status::Panic, _)) => {
+            drop(unsafe { Box::from_raw(engine) });
+            Ok(())
+        }
+        refused => refused,
+    })
+}

@@ -1,0 +1,31 @@
+/* Settings by key. The key and any word or list are not copied until the setting is used. */
+
+static inline ng_setting ng_number(const char *key, double number) {
+    ng_setting setting = {key, NG_SORT_NUMBER, number, 0, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_whole(const char *key, uint64_t whole) {
+    ng_setting setting = {key, NG_SORT_WHOLE, 0, whole, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_flag(const char *key, bool on) {
+    ng_setting setting = {key, NG_SORT_FLAG, 0, on ? 1U : 0U, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_word(const char *key, const char *word) {
+    ng_setting setting = {key, NG_SORT_WORD, 0, 0, word, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_list(const char *key, const float *list, size_t count) {
+    ng_setting setting = {key, NG_SORT_LIST, 0, 0, NULL, list, count};
+    return setting;
+}
+
+static inline ng_setting ng_unset(const char *key) {
+    ng_setting setting = {key, NG_SORT_UNSET, 0, 0, NULL, NULL, 0};
+    return setting;
+}

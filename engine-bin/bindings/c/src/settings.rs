@@ -1,0 +1,164 @@
+//! Settings by key, so that a later release can add some without changing a struct.
+
+use std::ffi::{CString, c_char};
+use std::ptr::null;
+
+use ninegrid::{Config, Domain, EntityDef, MapDef, Value};
+
+use crate::status::{Failure, Result, Status, array, c_text, text};
+use crate::values::choose;
+
+/// Which field of a setting holds its value.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Sort {
+    /// `number`. It also serves for a whole number.
+    Number = 1,
+    /// `whole`. It also serves for any number.
+    Whole = 2,
+    /// `whole`: 0 for off, else on.
+    Flag = 3,
+    /// `word`.
+    Word = 4,
+    /// `count` numbers at `list`: layers or factions; or points, rings or rectangles, one after another.
+    List = 5,
+    /// None: the setting goes back to following its default.
+    Unset = 6,
+}
+
+/// One setting of an engine, a map or an entity. Those of maps and entities have the keys of scenario
+/// files, and an entity also has a `tag` of the host's own. Make one with ng_number() and its like.
+#[repr(C)]
+pub struct Setting {
+    pub key: *const c_char,
+    /// An ng_sort.
+    pub sort: u32,
+    pub number: f64,
+    pub whole: u64,
+    pub word: *const c_char,
+    pub list: *const f32,
+    pub count: usize,
+}
+
+fn invalid(message: String) -> Failure {
+    Failure(Status::InvalidValue, message)
+}
+
+fn grouped<const N: usize>(key: &str, list: &[f32]) -> Result<Vec<[f32; N]>> {
+    match list.as_chunks() {
+        (groups, []) => Ok(groups.to_vec()),
+        _ => Err(invalid(format!("{key} takes numbers in groups of {N}, not {} numbers", list.len()))),
+    }
+}
+
+fn members(key: &str, list: &[f32]) -> Result<Vec<u8>> {
+    let member = |&number: &f32| match number as u8 {
+        member if f32::from(member) == number => Ok(member),
+        _ => Err(invalid(format!("{key} takes whole numbers from 0 to 63, not {number}"))),
+    };
+    list.iter().map(member).collect()
+}
+
+impl Setting {
+    /// A value that does not suit the domain is left for the engine to refuse.
+    unsafe fn value(&self, key: &str, domain: Domain) -> Result<Value> {
+        let sorts = [Sort::Number, Sort::Whole, Sort::Flag, Sort::Word, Sort::List, Sort::Unset];
+        let sort = choose(&format!("the sort of {key}"), self.sort, &sorts.map(|sort| (sort as u32, sort)))?;
+        let list = || unsafe { array(&format!("the list of {key}"), self.list, self.count) };
+        let is_whole = self.number.fract() == 0.0 && (0.0..9e15).contains(&self.number);
+        Ok(match (sort, domain) {
+            (Sort::Number, Domain::Whole(_)) if is_whole => Value::Whole(self.number as u64),
+            (Sort::Number, _) => Value::Number(self.number),
+            (Sort::Whole, Domain::Whole(_)) => Value::Whole(self.whole),
+            (Sort::Whole, _) => Value::Number(self.whole as f64),
+            (Sort::Flag, _) => Value::Flag(self.whole != 0),
+            (Sort::Word, _) => Value::Word(unsafe { text(&format!("the word of {key}"), self.word) }?.into()),
+            (Sort::List, Domain::Set) => Value::Set(members(key, list()?)?),
+            (Sort::List, Domain::Points) => Value::Points(grouped(key, list()?)?.into()),
+            (Sort::List, Domain::Areas) => Value::Areas(grouped(key, list()?)?),
+            (Sort::List, Domain::Point) if let &[x, y] = list()? => Value::Point([x, y]),
+            (Sort::List, _) => return Err(invalid(format!("{key} does not take a list of {}", self.count))),
+            (Sort::Unset, _) => Value::Unset,
+        })
+    }
+}
+
+unsafe fn fold<T>(
+    start: T,
+    (settings, count): (*const Setting, usize),
+    domain_of: impl Fn(&str) -> Option<Domain>,
+    with: impl Fn(T, &str, Value) -> Result<T>,
+) -> Result<T> {
+    unsafe { array("settings", settings, count) }?.iter().try_fold(start, |def, setting| {
+        let key = unsafe { text("the key of a setting", setting.key) }?;
+        let domain = domain_of(key).ok_or_else(|| invalid(format!("there is no setting {key:?}")))?;
+        with(def, key, unsafe { setting.value(key, domain) }?)
+    })
+}
+
+fn domain_in(table: &'static [ninegrid::Setting]) -> impl Fn(&str) -> Option<Domain> {
+    move |key| table.iter().find(|setting| setting.key() == key).map(ninegrid::Setting::domain)
+}
+
+pub(crate) unsafe fn entity_def(settings: *const Setting, count: usize) -> Result<EntityDef> {
+    let with = |def: EntityDef, key: &str, value| Ok(def.with(key, value)?);
+    unsafe { fold(EntityDef::new(), (settings, count), domain_in(EntityDef::SETTINGS), with) }
+}
+
+pub(crate) unsafe fn map_def(size: [f32; 2], settings: *const Setting, count: usize) -> Result<MapDef> {
+    let with = |def: MapDef, key: &str, value| Ok(def.with(key, value)?);
+    unsafe { fold(MapDef::new(size), (settings, count), domain_in(MapDef::SETTINGS), with) }
+}
+
+pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Config> {
+    let with = |config: Config, key: &str, value| {
+        Ok(match (key, value) {
+            ("tick_rate", Value::Number(rate)) => config.tick_rate(rate),
+            ("tick_rate", Value::Whole(rate)) => config.tick_rate(rate as f64),
+            ("seed", Value::Whole(seed)) => config.seed(seed),
+            ("threads", Value::Whole(count)) if let Ok(count) = count.try_into() => config.threads(count),
+            ("max_pairs", Value::Whole(most)) => config.max_pairs(most.try_into().unwrap_or(usize::MAX)),
+            ("verify_one_in", Value::Whole(n)) if let Ok(n) = n.try_into() => config.verify_one_in(n),
+            ("updates", Value::Flag(on)) => config.updates(on),
+            ("pair_queries", Value::Flag(on)) => config.pair_queries(on),
+            ("spatial_queries", Value::Flag(on)) => config.spatial_queries(on),
+            ("verify", Value::Flag(on)) => config.verify(on),
+            ("vector_kernel", Value::Flag(on)) => config.vector_kernel(on),
+            (_, value) => {
+                return Err(invalid(format!("an engine has no setting {key:?} that takes {value:?}")));
+            }
+        })
+    };
+    unsafe { fold(Config::new(), (settings, count), |_| Some(Domain::Whole(u64::MAX)), with) }
+}
+
+/// An entity's settings as the host reads them, with what their pointers lead to.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub settings: Vec<Setting>,
+    texts: Vec<CString>,
+    lists: Vec<Vec<f32>>,
+}
+
+impl Listing {
+    pub fn of(def: &EntityDef) -> Self {
+        let mut listing = Self::default();
+        for (setting, value) in def.settings() {
+            let key = listing.texts.push_mut(c_text(setting.key())).as_ptr();
+            let blank = Setting { key, sort: 0, number: 0.0, whole: 0, word: null(), list: null(), count: 0 };
+            let mut listed = |list: Vec<f32>| {
+                let list = listing.lists.push_mut(list);
+                Setting { sort: Sort::List as u32, list: list.as_ptr(), count: list.len(), ..blank }
+            };
+            listing.settings.push(match value {
+                &Value::Number(number) => Setting { sort: Sort::Number as u32, number, ..blank },
+                &Value::Whole(whole) => Setting { sort: Sort::Whole as u32, whole, ..blank },
+                &Value::Flag(on) => Setting { sort: Sort::Flag as u32, whole: on.into(), ..blank },
+                Value::Set(members) => listed(members.iter().copied().map(f32::from).collect()),
+                Value::Points(points) => listed(points.as_flattened().to_vec()),
+                _ => Setting { sort: Sort::Unset as u32, ..blank },
+            });
+        }
+        listing
+    }
+}

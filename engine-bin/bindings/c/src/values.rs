@@ -1,0 +1,207 @@
+//! The plain values that cross the boundary. Their layouts and numbers never change.
+
+use crate::status::{Result, bad_argument};
+
+/// A place on the ground.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f32,
+    pub y: f32,
+}
+
+/// A place with a height.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Point3 {
+    pub x: f32,
+    pub y: f32,
+    pub z: f32,
+}
+
+/// A rectangle, by two opposite corners.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Area {
+    pub x0: f32,
+    pub y0: f32,
+    pub x1: f32,
+    pub y1: f32,
+}
+
+/// An entity as an event names it. The tag stays good after the entity is gone.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct EntityRef {
+    pub id: u64,
+    pub tag: u64,
+}
+
+/// What an entity is.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum EntityKind {
+    /// Has a view, and is watched for by monsters.
+    Player = 1,
+    /// Spots players, and the monsters it hunts.
+    Monster = 2,
+    /// Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
+    Object = 3,
+}
+
+/// What an alert says.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum AlertKind {
+    /// Nothing that this header has a name for.
+    Unknown = 0,
+    /// The monster no longer has the subject spotted.
+    Lost = 1,
+    /// The chaser dropped its target.
+    Disengaged = 2,
+    /// The chaser is back where its fight began.
+    Home = 3,
+    /// The walker came to the end of a walk.
+    Arrived = 4,
+    /// The walker has no route to the goal of its walk, or to its next waypoint.
+    Blocked = 5,
+    /// The monster spotted the subject.
+    Spotted = 6,
+    /// The chaser took the subject as its target.
+    Engaged = 7,
+    /// The chaser came within reach of its target.
+    Reached = 8,
+    /// The monster sees the subject, and spots it if that lasts for its notice_time.
+    Suspects = 9,
+    /// The monster no longer suspects the subject, and has not spotted it.
+    Dismissed = 10,
+    /// The subject came into the trigger's area.
+    Entered = 11,
+    /// The subject is no longer in the trigger's area.
+    Exited = 12,
+    /// The monster heard a noise. The subject is who made it, if that was named.
+    Heard = 13,
+}
+
+/// Why something began or ended.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Reason {
+    /// The event has no reason.
+    None = 0,
+    /// The monster saw the subject.
+    Sight = 1,
+    /// The host called provoke.
+    Provoked = 2,
+    /// An ally called for help.
+    Help = 3,
+    /// The host named a target, or moved the chaser.
+    Ordered = 4,
+    /// The subject was spawned in this tick.
+    Spawn = 5,
+    /// The subject came into view.
+    View = 6,
+    /// One of the two was removed.
+    Despawn = 7,
+    /// One of the two changed map.
+    Map = 8,
+    /// The subject is hidden, on a layer the observer does not see, or no longer watched for.
+    Hidden = 9,
+    /// The chaser gave up.
+    Leash = 10,
+    /// The two are too far apart.
+    Range = 11,
+    /// A wall is between the two.
+    Wall = 12,
+    /// The chaser lost its target.
+    Lost = 13,
+    /// Others took its place under a view limit, or on an overloaded map.
+    Crowd = 14,
+    /// The monster did not see the subject for long enough.
+    Unseen = 15,
+    /// What the subject is attached to is not in view.
+    Parent = 16,
+}
+
+/// An override of whether one player sees one entity.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Visibility {
+    /// No override.
+    Auto = 1,
+    /// Visible whenever both are on one map, hidden or not.
+    Show = 2,
+    /// Never visible.
+    Hide = 3,
+    /// Visible at any distance whenever the pair is eligible.
+    Far = 4,
+}
+
+/// What a tile bars.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Obstacle {
+    /// Walking and sight.
+    Wall = 1,
+    /// Walking only.
+    Barrier = 2,
+    /// Sight only.
+    Screen = 3,
+}
+
+/// The value that a number from the host stands for.
+pub(crate) fn choose<T: Copy>(name: &str, number: u32, choices: &[(u32, T)]) -> Result<T> {
+    let found = choices.iter().find(|choice| choice.0 == number);
+    found.map(|choice| choice.1).ok_or_else(|| bad_argument(name, format_args!("has no value {number}")))
+}
+
+macro_rules! same_variants {
+    ($name:ident, else $other:ident: $($variant:ident)*) => {
+        impl From<ninegrid::$name> for $name {
+            #[inline]
+            fn from(theirs: ninegrid::$name) -> Self {
+                match theirs {
+                    $(ninegrid::$name::$variant => Self::$variant,)*
+                    _ => Self::$other,
+                }
+            }
+        }
+    };
+}
+
+same_variants!(EntityKind, else Object: Player Monster);
+same_variants!(AlertKind, else Unknown:
+    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard);
+same_variants!(Reason, else None:
+    Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent);
+
+impl From<Point> for [f32; 2] {
+    fn from(Point { x, y }: Point) -> Self {
+        [x, y]
+    }
+}
+
+impl From<Point3> for [f32; 3] {
+    fn from(Point3 { x, y, z }: Point3) -> Self {
+        [x, y, z]
+    }
+}
+
+impl From<[f32; 3]> for Point3 {
+    fn from([x, y, z]: [f32; 3]) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Area> for [f32; 4] {
+    fn from(Area { x0, y0, x1, y1 }: Area) -> Self {
+        [x0, y0, x1, y1]
+    }
+}
+
+impl From<ninegrid::EntityRef> for EntityRef {
+    #[inline]
+    fn from(entity: ninegrid::EntityRef) -> Self {
+        Self { id: entity.id().to_bits(), tag: entity.tag() }
+    }
+}

@@ -1,0 +1,221 @@
+// The C interface, one promise at a time.
+
+#include <math.h>
+#include <string.h>
+
+#include "expect.h"
+
+#define SETTINGS(...) (ng_setting[]){__VA_ARGS__}, sizeof((ng_setting[]){__VA_ARGS__}) / sizeof(ng_setting)
+#define REFUSED(call, status, words) EXPECT((call) == NG_STATUS_##status && strstr(ng_last_error(), words))
+#define AT(x, y) ((ng_point){x, y})
+
+typedef struct {
+    ng_engine *engine;
+    uint64_t map, guard, ada;
+    const ng_events *events;
+} world;
+
+static world open_world(void) {
+    world w = {0};
+    OK(ng_engine_new(SETTINGS(ng_flag("verify", true), ng_flag("pair_queries", true),
+                              ng_flag("spatial_queries", true), ng_number("tick_rate", 20)),
+                     &w.engine));
+    OK(ng_add_map(w.engine, AT(100, 100),
+                  SETTINGS(ng_list("walls", (float[]){50, 0, 51, 90}, 4),
+                           ng_list("update_rings", (float[]){15, 1, 30, 2}, 4)),
+                  &w.map));
+    OK(ng_spawn(w.engine, NG_ENTITY_KIND_MONSTER, w.map, AT(10, 10),
+                SETTINGS(ng_whole("tag", UINT64_MAX), ng_flag("ask_host", true), ng_flag("hears", true),
+                         ng_whole("radius", 12)),
+                &w.guard));
+    OK(ng_spawn(w.engine, NG_ENTITY_KIND_PLAYER, w.map, AT(15, 10),
+                SETTINGS(ng_number("tag", 7), ng_list("layers", (float[]){0, 3}, 2)), &w.ada));
+    return w;
+}
+
+static bool alerted(world *w, ng_alert_kind kind, ng_reason reason) {
+    OK(ng_tick(w->engine, &w->events));
+    for (size_t i = 0; i < w->events->alert_count; i++) {
+        if (w->events->alerts[i].kind == kind && w->events->alerts[i].reason == reason) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void bad_arguments_are_errors_and_change_nothing(void) {
+    world w = open_world();
+    uint64_t id = 0;
+    ng_engine *none = NULL;
+    size_t count = 0;
+    REFUSED(ng_despawn(NULL, w.ada), BAD_ARGUMENT, "engine is null");
+    REFUSED(ng_spawn(w.engine, NG_ENTITY_KIND_PLAYER, w.map, AT(1, 1), NULL, 0, NULL), BAD_ARGUMENT,
+            "entity is null");
+    REFUSED(ng_spawn(w.engine, 9, w.map, AT(1, 1), NULL, 0, &id), BAD_ARGUMENT, "kind has no value 9");
+    REFUSED(ng_spawn(w.engine, NG_ENTITY_KIND_PLAYER, 0, AT(1, 1), NULL, 0, &id), UNKNOWN_MAP, "map");
+    REFUSED(ng_force(w.engine, w.ada, w.guard, 0), BAD_ARGUMENT, "visibility");
+    REFUSED(ng_set_wall(w.engine, w.map, ((ng_area){0, 0, 1, 1}), 4, true), BAD_ARGUMENT, "obstacle");
+    REFUSED(ng_set(w.engine, w.ada, NULL, 1), BAD_ARGUMENT, "settings is null");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_flag("\xFF", true))), BAD_ARGUMENT, "not UTF-8");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS((ng_setting){.key = "speed"})), BAD_ARGUMENT, "sort of speed");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_flag("sped", true))), INVALID_VALUE, "no setting \"sped\"");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_flag("speed", true))), INVALID_VALUE, "speed takes a number");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_number("level", 1.5))), INVALID_VALUE, "whole number");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_list("layers", (float[]){256}, 1))), INVALID_VALUE, "256");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_list("path", (float[]){1, 2, 3}, 3))), INVALID_VALUE,
+            "groups of 2");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_number("radius", 1))), WRONG_KIND, "radius");
+    REFUSED(ng_move(w.engine, w.ada, AT(NAN, 1)), INVALID_VALUE, "finite");
+    REFUSED(ng_move_many(w.engine, ((ng_step[]){{w.ada, {99, 99}}, {w.ada, {-1, 0}}}), 2), OFF_MAP, "move 1");
+    REFUSED(ng_move_many(w.engine, (ng_step[1]){0}, SIZE_MAX), BAD_ARGUMENT, "cannot have");
+    REFUSED(ng_remove_map(w.engine, w.map), NOT_NOW, "players");
+    REFUSED(ng_tick(w.engine, NULL), BAD_ARGUMENT, "events");
+    REFUSED(ng_engine_new(SETTINGS(ng_whole("threads", 257)), &none), INVALID_VALUE, "threads");
+    REFUSED(ng_counter(w.engine, "goblins", &id), INVALID_VALUE, "goblins");
+
+    EXPECT(alerted(&w, NG_ALERT_KIND_SPOTTED, NG_REASON_SIGHT) && w.events->tick == 1);
+    EXPECT(w.events->alerts[0].observer.tag == UINT64_MAX && w.events->alerts[0].subject.id == w.ada);
+    OK(ng_counter(w.engine, "players", &id));
+    EXPECT(id == 1);
+    OK(ng_despawn(w.engine, w.ada));
+    EXPECT(alerted(&w, NG_ALERT_KIND_LOST, NG_REASON_DESPAWN));
+    REFUSED(ng_walk(w.engine, w.ada, AT(1, 1)), UNKNOWN_ENTITY, "removed");
+    REFUSED(ng_view_of(w.engine, w.ada, NULL, 0, &count), UNKNOWN_ENTITY, "removed");
+    OK(ng_engine_free(w.engine));
+    OK(ng_engine_free(none));
+}
+
+static void commands_reach_the_engine(void) {
+    world w = open_world();
+    ng_entity_info info;
+    OK(ng_set(w.engine, w.guard,
+              SETTINGS(ng_flag("chase", true), ng_number("speed", 0), ng_number("radius", 0))));
+    OK(ng_provoke(w.engine, w.guard, w.ada));
+    OK(ng_target(w.engine, w.guard, w.ada));
+    OK(ng_push_3d(w.engine, w.guard, ((ng_point3){11, 10, 2})));
+    EXPECT(alerted(&w, NG_ALERT_KIND_ENGAGED, NG_REASON_ORDERED));
+    OK(ng_get(w.engine, w.guard, &info));
+    EXPECT(info.target == w.ada && info.entity.at.x == 11 && info.entity.at.z == 2);
+    OK(ng_noise(w.engine, w.map, ((ng_point3){10, 10, 0}), 5, 0));
+    EXPECT(alerted(&w, NG_ALERT_KIND_HEARD, NG_REASON_NONE) && w.events->alerts[0].subject.id == 0);
+    OK(ng_forget(w.engine, w.guard, w.ada, INFINITY));
+    OK(ng_force(w.engine, w.ada, w.guard, NG_VISIBILITY_HIDE));
+    EXPECT(alerted(&w, NG_ALERT_KIND_LOST, NG_REASON_HIDDEN));
+    EXPECT(w.events->view_count == 1 && w.events->views[0].disappeared[0].reason == NG_REASON_HIDDEN);
+    OK(ng_attach(w.engine, w.ada, w.guard, ((ng_point3){0, 0, 1})));
+    OK(ng_get(w.engine, w.ada, &info));
+    EXPECT(info.parent == w.guard);
+    OK(ng_detach(w.engine, w.ada));
+    OK(ng_set_wall(w.engine, w.map, ((ng_area){50, 90, 51, 100}), NG_OBSTACLE_BARRIER, true));
+    OK(ng_move_many_3d(w.engine, ((ng_step3[]){{w.ada, {40, 95, 3}}}), 1));
+    OK(ng_walk(w.engine, w.ada, AT(60, 95)));
+    EXPECT(alerted(&w, NG_ALERT_KIND_BLOCKED, NG_REASON_NONE));
+    OK(ng_engine_free(w.engine));
+}
+
+static void queries_fill_arrays_and_say_when_those_are_short(void) {
+    world w = open_world();
+    ng_entity found[2];
+    ng_point route[8];
+    size_t count = 0;
+    uint64_t id = 0;
+    bool clear = true;
+    const char *why = NULL;
+    const ng_filter all = {0};
+    OK(ng_tick(w.engine, &w.events));
+    REFUSED(ng_within(w.engine, w.map, AT(10, 10), 9, all, found, 1, &count), TOO_SMALL, "2 items");
+    EXPECT(count == 2);
+    OK(ng_inside(w.engine, w.map, ((ng_area){0, 0, 20, 20}), ((ng_filter){.layers = 8}), found, 2, &count));
+    EXPECT(count == 1 && found[0].tag == 7 && found[0].kind == NG_ENTITY_KIND_PLAYER &&
+           found[0].map == w.map);
+    OK(ng_within_sphere(w.engine, w.map, ((ng_point3){10, 10, 8}), 9, all, found, 2, &count));
+    EXPECT(count == 1 && found[0].id == w.guard);
+    OK(ng_nearest(w.engine, w.map, AT(10, 10), ((ng_filter){.except = w.guard}), &id));
+    EXPECT(id == w.ada);
+    REFUSED(ng_nearest(w.engine, w.map, AT(1, 1), ((ng_filter){.kind = 4}), &id), BAD_ARGUMENT, "kind");
+    OK(ng_spotted_by(w.engine, w.guard, found, 2, &count));
+    EXPECT(count == 1 && found[0].id == w.ada);
+    OK(ng_line_of_sight(w.engine, w.map, AT(40, 5), AT(60, 5), &clear));
+    OK(ng_route(w.engine, w.map, AT(40, 5), AT(60, 5), route, 8, &count));
+    EXPECT(!clear && count > 1 && route[count - 1].x == 60);
+    OK(ng_explain(w.engine, w.guard, w.ada, &why));
+    EXPECT(strstr(why, "yes distance") && strstr(why, "verdict: yes"));
+    OK(ng_engine_free(w.engine));
+}
+
+static void settings_can_be_read_and_unset(void) {
+    world w = open_world();
+    const ng_setting *settings = NULL;
+    size_t count = 0;
+    int checked = 0;
+    OK(ng_set(w.engine, w.guard, SETTINGS(ng_whole("pack", 4), ng_number("memory", 2))));
+    OK(ng_set(w.engine, w.guard, SETTINGS(ng_unset("pack"))));
+    OK(ng_get_settings(w.engine, w.guard, &settings, &count));
+    for (const ng_setting *it = settings; it < settings + count; it++) {
+        checked += strcmp(it->key, "pack") == 0 && it->sort == NG_SORT_UNSET;
+        checked += strcmp(it->key, "memory") == 0 && it->number == 2;
+        checked += strcmp(it->key, "layers") == 0 && it->count == 1 && it->list[0] == 0;
+    }
+    EXPECT(checked == 3);
+    OK(ng_spawn(w.engine, NG_ENTITY_KIND_MONSTER, w.map, AT(1, 1), settings, count, &w.guard));
+    OK(ng_engine_free(w.engine));
+}
+
+static int32_t block(void *context, const ng_sightline *line) {
+    const world *w = context;
+    EXPECT(line->observer.id == w->guard && line->to.x == 15 && line->map == w->map);
+    REFUSED(ng_despawn(w->engine, w->ada), BUSY, "another call");
+    REFUSED(ng_engine_free(w->engine), BUSY, "another call");
+    return 0;
+}
+
+static int32_t give_up(void *context, const ng_sightline *line) {
+    (void)context;
+    (void)line;
+    return -1;
+}
+
+static void the_veto_blocks_and_may_give_up(void) {
+    world w = open_world();
+    REFUSED(ng_tick_with(w.engine, NULL, NULL, &w.events), BAD_ARGUMENT, "veto");
+    OK(ng_tick_with(w.engine, block, &w, &w.events));
+    EXPECT(w.events->alert_count == 0);
+    REFUSED(ng_tick_with(w.engine, give_up, NULL, &w.events), PANIC, "the veto gave up");
+    REFUSED(ng_despawn(w.engine, w.ada), PANIC, "the veto gave up");
+    OK(ng_engine_free(w.engine));
+}
+
+static void worlds_maps_and_entities_travel(void) {
+    world w = open_world();
+    world copy = w;
+    ng_bytes save;
+    ng_arrival arrival;
+    uint64_t ada = 0;
+    OK(ng_tick(w.engine, &w.events));
+    OK(ng_save(w.engine, &save));
+    REFUSED(ng_engine_restore(((ng_bytes){save.data, save.size - 1}), NULL, 0, &copy.engine), BAD_SAVE,
+            "cut");
+    OK(ng_engine_restore(save, NULL, 0, &copy.engine));
+    OK(ng_take_entity(copy.engine, w.ada, &save));
+    EXPECT(alerted(&copy, NG_ALERT_KIND_LOST, NG_REASON_MAP) && copy.events->tick == 2);
+    OK(ng_put_entity(copy.engine, save, w.map, AT(90, 90), &arrival));
+    OK(ng_find(copy.engine, 7, &ada));
+    EXPECT(arrival.entity_count == 1 && arrival.entities[0].before == w.ada &&
+           arrival.entities[0].now == ada);
+    OK(ng_take_map(w.engine, w.map, &save));
+    OK(ng_put_map(copy.engine, save, &arrival));
+    EXPECT(arrival.entity_count == 2 && arrival.map != w.map);
+    OK(ng_engine_free(w.engine));
+    OK(ng_engine_free(copy.engine));
+}
+
+int main(void) {
+    EXPECT(strcmp(ng_version(), VERSION) == 0);
+    bad_arguments_are_errors_and_change_nothing();
+    commands_reach_the_engine();
+    queries_fill_arrays_and_say_when_those_are_short();
+    settings_can_be_read_and_unset();
+    the_veto_blocks_and_may_give_up();
+    worlds_maps_and_entities_travel();
+    return 0;
+}
