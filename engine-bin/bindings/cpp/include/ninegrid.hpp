@@ -1,0 +1,299 @@
+// ninegrid for C++17. Each method is the function of the same name in ninegrid.h, which has the details
+// and the rules for threads. A call that is refused throws ninegrid::Error.
+
+#ifndef NINEGRID_HPP
+#define NINEGRID_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <ninegrid.h>
+
+namespace ninegrid {
+
+using EntityId = std::uint64_t;
+using MapId = std::uint64_t;
+using Save = std::vector<std::uint8_t>;
+
+class Error : public std::runtime_error {
+  public:
+    explicit Error(ng_status status) : std::runtime_error(ng_last_error()), status_(status) {}
+    [[nodiscard]] ng_status status() const noexcept { return status_; }
+
+  private:
+    ng_status status_;
+};
+
+// Items that someone else owns.
+template <class T> class Span {
+  public:
+    Span(const T *data, std::size_t size) noexcept : data_(data), size_(size) {}
+    template <class Items, class = decltype(std::data(std::declval<const Items &>()))>
+    Span(const Items &items) noexcept : Span(std::data(items), std::size(items)) {}
+
+    [[nodiscard]] const T *begin() const noexcept { return data_; }
+    [[nodiscard]] const T *end() const noexcept { return data_ + size_; }
+    [[nodiscard]] const T *data() const noexcept { return data_; }
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+    const T &operator[](std::size_t index) const noexcept { return data_[index]; }
+
+  private:
+    const T *data_;
+    std::size_t size_;
+};
+
+inline Span<ng_change> disappeared(const ng_view_batch &view) {
+    return {view.disappeared, view.disappeared_count};
+}
+inline Span<ng_change> appeared(const ng_view_batch &view) { return {view.appeared, view.appeared_count}; }
+inline Span<ng_update> moves(const ng_update_batch &batch) { return {batch.moves, batch.move_count}; }
+inline std::string version() { return ng_version(); }
+
+// The events of one tick. They last until the engine's next tick.
+class Tick {
+  public:
+    explicit Tick(const ng_events &events) noexcept : events_(events) {}
+    [[nodiscard]] std::uint64_t number() const noexcept { return events_.tick; }
+    [[nodiscard]] Span<ng_alert> alerts() const noexcept { return {events_.alerts, events_.alert_count}; }
+    [[nodiscard]] Span<ng_view_batch> views() const noexcept { return {events_.views, events_.view_count}; }
+    [[nodiscard]] Span<ng_update_batch> updates() const noexcept {
+        return {events_.updates, events_.update_count};
+    }
+    [[nodiscard]] Span<ng_load_change> load_changes() const noexcept {
+        return {events_.load_changes, events_.load_change_count};
+    }
+
+  private:
+    ng_events events_;
+};
+
+// A key and its value: {"radius", 10}, {"chase", true}, {"view", "radius"}, {"layers", {0, 3}}, or
+// {"pack", std::nullopt} to unset it.
+class Setting {
+  public:
+    template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+    Setting(std::string key, T value)
+        : key_(std::move(key)), raw_(ng_number(nullptr, static_cast<double>(value))) {
+        if constexpr (std::is_same_v<T, bool>) {
+            raw_ = ng_flag(nullptr, value);
+        } else if constexpr (std::is_integral_v<T>) {
+            raw_ = value > 0 ? ng_whole(nullptr, static_cast<std::uint64_t>(value)) : raw_;
+        }
+    }
+    Setting(std::string key, std::string word)
+        : key_(std::move(key)), word_(std::move(word)), raw_(ng_word(nullptr, nullptr)) {}
+    Setting(std::string key, std::vector<float> list)
+        : key_(std::move(key)), list_(std::move(list)), raw_(ng_list(nullptr, nullptr, 0)) {}
+    Setting(std::string key, std::initializer_list<float> list)
+        : Setting(std::move(key), std::vector<float>(list)) {}
+    Setting(std::string key, std::nullopt_t /*unset*/) : key_(std::move(key)), raw_(ng_unset(nullptr)) {}
+    explicit Setting(const ng_setting &raw)
+        : key_(raw.key), word_(raw.word != nullptr ? raw.word : ""), list_(raw.list, raw.list + raw.count),
+          raw_(raw) {}
+
+    // Its pointers last as long as this does.
+    [[nodiscard]] ng_setting raw() const noexcept {
+        return {key_.c_str(), raw_.sort, raw_.number, raw_.whole, word_.c_str(), list_.data(), list_.size()};
+    }
+
+  private:
+    std::string key_;
+    std::string word_;
+    std::vector<float> list_;
+    ng_setting raw_;
+};
+
+using Settings = std::vector<Setting>;
+
+struct Arrival {
+    MapId map;
+    std::vector<ng_renamed> entities;
+};
+
+class Engine {
+  public:
+    explicit Engine(const Settings &settings = {}) {
+        engine_.reset(made<ng_engine *>(ng_engine_new, raw(settings).data(), settings.size()));
+    }
+    static Engine restore(Span<std::uint8_t> save, const Settings &settings = {}) {
+        return Engine(
+            made<ng_engine *>(ng_engine_restore, bytes(save), raw(settings).data(), settings.size()));
+    }
+    [[nodiscard]] ng_engine *handle() const noexcept { return engine_.get(); }
+
+    MapId add_map(ng_point size, const Settings &settings = {}) {
+        return ask<MapId>(ng_add_map, size, raw(settings).data(), settings.size());
+    }
+    void remove_map(MapId map) { tell(ng_remove_map, map); }
+    void set_wall(MapId map, ng_area area, bool blocked, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
+        tell(ng_set_wall, map, area, obstacle, blocked);
+    }
+    EntityId spawn(ng_entity_kind kind, MapId map, ng_point at, const Settings &settings = {}) {
+        return ask<EntityId>(ng_spawn, kind, map, at, raw(settings).data(), settings.size());
+    }
+    void despawn(EntityId entity) { tell(ng_despawn, entity); }
+    void set(EntityId entity, const Settings &settings) {
+        tell(ng_set, entity, raw(settings).data(), settings.size());
+    }
+    void move(EntityId entity, ng_point to) { tell(ng_move, entity, to); }
+    void move_3d(EntityId entity, ng_point3 to) { tell(ng_move_3d, entity, to); }
+    void move_to_map(EntityId entity, MapId map, ng_point to) { tell(ng_move_to_map, entity, map, to); }
+    void move_many(Span<ng_step> steps) { tell(ng_move_many, steps.data(), steps.size()); }
+    void move_many_3d(Span<ng_step3> steps) { tell(ng_move_many_3d, steps.data(), steps.size()); }
+    void push(EntityId entity, ng_point to) { tell(ng_push, entity, to); }
+    void push_3d(EntityId entity, ng_point3 to) { tell(ng_push_3d, entity, to); }
+    void walk(EntityId entity, ng_point to) { tell(ng_walk, entity, to); }
+    void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
+        tell(ng_attach, child, parent, offset);
+    }
+    void detach(EntityId child) { tell(ng_detach, child); }
+    void force(EntityId viewer, EntityId subject, ng_visibility visibility) {
+        tell(ng_force, viewer, subject, visibility);
+    }
+    void provoke(EntityId monster, EntityId by) { tell(ng_provoke, monster, by); }
+    void noise(MapId map, ng_point3 at, float radius, EntityId by = 0) {
+        tell(ng_noise, map, at, radius, by);
+    }
+    void forget(EntityId monster, EntityId subject, double seconds = 0) {
+        tell(ng_forget, monster, subject, seconds);
+    }
+    void target(EntityId chaser, EntityId subject) { tell(ng_target, chaser, subject); }
+
+    Tick tick() { return Tick(*ask<const ng_events *>(ng_tick)); }
+
+    // `is_clear` takes a const ng_sightline &. What it throws fails the engine, and is thrown on from here.
+    template <class Veto> Tick tick_with(Veto &&is_clear) {
+        struct Context {
+            Veto &is_clear;
+            std::exception_ptr thrown;
+        } context{is_clear, nullptr};
+        const auto veto = [](void *opaque, const ng_sightline *line) noexcept -> std::int32_t {
+            auto &own = *static_cast<Context *>(opaque);
+            try {
+                return own.is_clear(*line) ? 1 : 0;
+            } catch (...) {
+                own.thrown = std::current_exception();
+                return -1;
+            }
+        };
+        const ng_events *events = nullptr;
+        const ng_status status = ng_tick_with(handle(), veto, &context, &events);
+        if (context.thrown) {
+            std::rethrow_exception(context.thrown);
+        }
+        check(status);
+        return Tick(*events);
+    }
+
+    std::uint64_t counter(const std::string &name) { return ask<std::uint64_t>(ng_counter, name.c_str()); }
+    ng_entity_info get(EntityId entity) { return ask<ng_entity_info>(ng_get, entity); }
+    Settings get_settings(EntityId entity) {
+        const ng_setting *first = nullptr;
+        const auto count = ask<std::size_t>(ng_get_settings, entity, &first);
+        return Settings(first, first + count);
+    }
+    std::optional<EntityId> find(std::uint64_t tag) { return some(ask<EntityId>(ng_find, tag)); }
+    std::vector<MapId> maps() { return list<MapId>(ng_maps); }
+    bool line_of_sight(MapId map, ng_point from, ng_point to) {
+        return ask<bool>(ng_line_of_sight, map, from, to);
+    }
+    bool in_wall(MapId map, ng_point at) { return ask<bool>(ng_in_wall, map, at); }
+    std::vector<ng_point> route(MapId map, ng_point from, ng_point to) {
+        return list<ng_point>(ng_route, map, from, to);
+    }
+    std::string explain(EntityId observer, EntityId subject) {
+        return ask<const char *>(ng_explain, observer, subject);
+    }
+    std::vector<ng_entity> entities() { return list(ng_entities); }
+    std::vector<ng_entity> moved() { return list(ng_moved); }
+    std::vector<ng_entity> viewers_of(EntityId entity) { return list(ng_viewers_of, entity); }
+    std::vector<ng_entity> view_of(EntityId player) { return list(ng_view_of, player); }
+    std::vector<ng_entity> moved_in_view_of(EntityId player) { return list(ng_moved_in_view_of, player); }
+    std::vector<ng_entity> spotted_by(EntityId monster) { return list(ng_spotted_by, monster); }
+    std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
+        return list(ng_within, map, centre, radius, filter);
+    }
+    std::vector<ng_entity> within_sphere(MapId map, ng_point3 centre, float radius, ng_filter filter = {}) {
+        return list(ng_within_sphere, map, centre, radius, filter);
+    }
+    std::vector<ng_entity> inside(MapId map, ng_area area, ng_filter filter = {}) {
+        return list(ng_inside, map, area, filter);
+    }
+    std::optional<EntityId> nearest(MapId map, ng_point to, ng_filter filter = {}) {
+        return some(ask<EntityId>(ng_nearest, map, to, filter));
+    }
+
+    Save save() { return copied(ask<ng_bytes>(ng_save)); }
+    Save save_map(MapId map) { return copied(ask<ng_bytes>(ng_save_map, map)); }
+    Save take_map(MapId map) { return copied(ask<ng_bytes>(ng_take_map, map)); }
+    Save take_entity(EntityId entity) { return copied(ask<ng_bytes>(ng_take_entity, entity)); }
+    Arrival put_map(Span<std::uint8_t> save) { return copied(ask<ng_arrival>(ng_put_map, bytes(save))); }
+    Arrival put_entity(Span<std::uint8_t> save, MapId map, ng_point at) {
+        return copied(ask<ng_arrival>(ng_put_entity, bytes(save), map, at));
+    }
+
+  private:
+    struct Free {
+        void operator()(ng_engine *engine) const noexcept { ng_engine_free(engine); }
+    };
+    std::unique_ptr<ng_engine, Free> engine_;
+
+    explicit Engine(ng_engine *engine) noexcept : engine_(engine) {}
+
+    static void check(ng_status status) {
+        if (status != NG_STATUS_OK) {
+            throw Error(status);
+        }
+    }
+    template <class T, class Function, class... Arguments>
+    static T made(Function function, Arguments... arguments) {
+        T answer{};
+        check(function(arguments..., &answer));
+        return answer;
+    }
+    template <class T, class Function, class... Arguments> T ask(Function function, Arguments... arguments) {
+        return made<T>(function, handle(), arguments...);
+    }
+    template <class Function, class... Arguments> void tell(Function function, Arguments... arguments) {
+        check(function(handle(), arguments...));
+    }
+    template <class T = ng_entity, class Function, class... Arguments>
+    std::vector<T> list(Function function, Arguments... arguments) {
+        std::vector<T> items;
+        std::size_t count = 64;
+        ng_status status = NG_STATUS_TOO_SMALL;
+        while (status == NG_STATUS_TOO_SMALL) {
+            items.resize(count);
+            status = function(handle(), arguments..., items.data(), items.size(), &count);
+        }
+        check(status);
+        items.resize(count);
+        return items;
+    }
+    static std::vector<ng_setting> raw(const Settings &settings) {
+        std::vector<ng_setting> all;
+        all.reserve(settings.size());
+        for (const Setting &setting : settings) {
+            all.push_back(setting.raw());
+        }
+        return all;
+    }
+    static std::optional<EntityId> some(EntityId id) { return id != 0 ? std::optional(id) : std::nullopt; }
+    static ng_bytes bytes(Span<std::uint8_t> save) { return {save.data(), save.size()}; }
+    static Save copied(ng_bytes save) { return {save.data, save.data + save.size}; }
+    static Arrival copied(ng_arrival it) { return {it.map, {it.entities, it.entities + it.entity_count}}; }
+};
+
+} // namespace ninegrid
+
+#endif

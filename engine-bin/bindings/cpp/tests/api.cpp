@@ -1,0 +1,85 @@
+// What the C++ header adds: ownership, exceptions, settings and lists.
+
+#include <iostream>
+#include <string_view>
+
+#include <ninegrid.hpp>
+
+#include "../../c/tests/expect.h"
+
+namespace {
+
+using ninegrid::Engine;
+
+template <class Call> bool is_refused(ng_status status, std::string_view words, Call call) {
+    try {
+        call();
+    } catch (const ninegrid::Error &error) {
+        return error.status() == status &&
+               std::string_view(error.what()).find(words) != std::string_view::npos;
+    }
+    return false;
+}
+
+void settings_take_each_sort_of_value() {
+    Engine engine;
+    const auto map =
+        engine.add_map({99, 99}, {{"origin", {-9, -9}}, {"view", "off"}, {"walls", {5, 0, 6, 9}}});
+    const auto guard = engine.spawn(NG_ENTITY_KIND_MONSTER, map, {-1, -1},
+                                    {{"tag", UINT64_MAX},
+                                     {"z", -3},
+                                     {"level", 0},
+                                     {"stealth", 0.5},
+                                     {"sees", {0}},
+                                     {"pack", std::nullopt},
+                                     {"chase", true}});
+    const auto twin = engine.spawn(NG_ENTITY_KIND_MONSTER, map, {0, 0}, engine.get_settings(guard));
+    EXPECT(engine.get(twin).entity.at.z == -3 && engine.find(UINT64_MAX) == guard && !engine.find(1));
+    EXPECT(engine.in_wall(map, {5.5, 1}) && engine.route(map, {1, 1}, {9, 1}).size() > 1);
+    EXPECT(is_refused(NG_STATUS_INVALID_VALUE, "level", [&] { engine.set(guard, {{"level", -1}}); }));
+}
+
+void lists_grow_and_engines_move() {
+    Engine first({{"spatial_queries", true}});
+    const auto map = first.add_map({99, 99});
+    for (int count = 0; count < 100; count++) {
+        first.spawn(NG_ENTITY_KIND_OBJECT, map, {1, 1});
+    }
+    first.tick();
+    Engine second = std::move(first);
+    EXPECT(second.within(map, {0, 0}, 2).size() == 100);
+    EXPECT(
+        is_refused(NG_STATUS_NOT_ENABLED, "pair_queries", [&] { second.view_of(second.entities()[0].id); }));
+
+    Engine third = Engine::restore(second.save());
+    EXPECT(third.tick().number() == 2 && third.put_map(second.take_map(map)).entities.size() == 100);
+    EXPECT(third.maps().size() == 2 && second.maps().empty());
+}
+
+void what_the_veto_throws_comes_out() {
+    Engine engine;
+    const auto map = engine.add_map({99, 99});
+    engine.spawn(NG_ENTITY_KIND_MONSTER, map, {1, 1}, {{"ask_host", true}});
+    engine.spawn(NG_ENTITY_KIND_PLAYER, map, {2, 1});
+    EXPECT(engine.tick_with([](const ng_sightline &line) { return line.to.x < 2; }).alerts().empty());
+    EXPECT(engine.tick_with([](const ng_sightline &line) { return line.to.x == 2; }).alerts().size() == 1);
+    bool was_caught = false;
+    try {
+        engine.tick_with([](const ng_sightline & /*line*/) -> bool { throw std::out_of_range("no mesh"); });
+    } catch (const std::out_of_range &) {
+        was_caught = true;
+    }
+    EXPECT(was_caught && is_refused(NG_STATUS_PANIC, "veto", [&] { engine.tick(); }));
+}
+
+} // namespace
+
+int main() try {
+    EXPECT(ninegrid::version() == VERSION);
+    settings_take_each_sort_of_value();
+    lists_grow_and_engines_move();
+    what_the_veto_throws_comes_out();
+} catch (const std::exception &error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,106 @@
+#nullable enable
+using System;
+using static Ninegrid.NinegridException;
+
+namespace Ninegrid
+{
+    public sealed unsafe partial class Engine
+    {
+        /// <inheritdoc cref="Native.ng_add_map"/>
+        public ulong AddMap(Point size, Settings? settings = null)
+        {
+            using var pins = new Pins();
+            ulong map;
+            Check(Native.ng_add_map(Handle, size, pins.Of(settings, out nuint count), count, &map));
+            return map;
+        }
+
+        /// <inheritdoc cref="Native.ng_remove_map"/>
+        public void RemoveMap(ulong map) => Check(Native.ng_remove_map(Handle, map));
+
+        /// <inheritdoc cref="Native.ng_set_wall"/>
+        public void SetWall(ulong map, Area area, Obstacle obstacle, bool blocked) =>
+            Check(Native.ng_set_wall(Handle, map, area, (uint)obstacle, blocked));
+
+        /// <inheritdoc cref="Native.ng_spawn"/>
+        public ulong Spawn(EntityKind kind, ulong map, Point at, Settings? settings = null)
+        {
+            using var pins = new Pins();
+            ulong entity;
+            Check(Native.ng_spawn(Handle, (uint)kind, map, at, pins.Of(settings, out nuint count), count, &entity));
+            return entity;
+        }
+
+        /// <inheritdoc cref="Native.ng_despawn"/>
+        public void Despawn(ulong entity) => Check(Native.ng_despawn(Handle, entity));
+
+        /// <inheritdoc cref="Native.ng_set"/>
+        public void Set(ulong entity, Settings settings)
+        {
+            using var pins = new Pins();
+            Check(Native.ng_set(Handle, entity, pins.Of(settings, out nuint count), count));
+        }
+
+        /// <inheritdoc cref="Native.ng_move"/>
+        public void Move(ulong entity, Point to) => Check(Native.ng_move(Handle, entity, to));
+
+        /// <inheritdoc cref="Native.ng_move_3d"/>
+        public void Move(ulong entity, Point3 to) => Check(Native.ng_move_3d(Handle, entity, to));
+
+        /// <inheritdoc cref="Native.ng_move_to_map"/>
+        public void MoveToMap(ulong entity, ulong map, Point to) =>
+            Check(Native.ng_move_to_map(Handle, entity, map, to));
+
+        /// <inheritdoc cref="Native.ng_move_many"/>
+        public void MoveMany(ReadOnlySpan<Step> steps)
+        {
+            fixed (Step* first = steps)
+            {
+                Check(Native.ng_move_many(Handle, first, (nuint)steps.Length));
+            }
+        }
+
+        /// <inheritdoc cref="Native.ng_move_many_3d"/>
+        public void MoveMany(ReadOnlySpan<Step3> steps)
+        {
+            fixed (Step3* first = steps)
+            {
+                Check(Native.ng_move_many_3d(Handle, first, (nuint)steps.Length));
+            }
+        }
+
+        /// <inheritdoc cref="Native.ng_push"/>
+        public void Push(ulong entity, Point to) => Check(Native.ng_push(Handle, entity, to));
+
+        /// <inheritdoc cref="Native.ng_push_3d"/>
+        public void Push(ulong entity, Point3 to) => Check(Native.ng_push_3d(Handle, entity, to));
+
+        /// <inheritdoc cref="Native.ng_walk"/>
+        public void Walk(ulong entity, Point to) => Check(Native.ng_walk(Handle, entity, to));
+
+        /// <inheritdoc cref="Native.ng_attach"/>
+        public void Attach(ulong child, ulong parent, Point3 offset = default) =>
+            Check(Native.ng_attach(Handle, child, parent, offset));
+
+        /// <inheritdoc cref="Native.ng_detach"/>
+        public void Detach(ulong child) => Check(Native.ng_detach(Handle, child));
+
+        /// <inheritdoc cref="Native.ng_force"/>
+        public void Force(ulong viewer, ulong subject, Visibility visibility) =>
+            Check(Native.ng_force(Handle, viewer, subject, (uint)visibility));
+
+        /// <inheritdoc cref="Native.ng_provoke"/>
+        public void Provoke(ulong monster, ulong by) => Check(Native.ng_provoke(Handle, monster, by));
+
+        /// <inheritdoc cref="Native.ng_noise"/>
+        public void Noise(ulong map, Point3 at, float radius, ulong by = 0) =>
+            Check(Native.ng_noise(Handle, map, at, radius, by));
+
+        /// <inheritdoc cref="Native.ng_forget"/>
+        public void Forget(ulong monster, ulong subject, double seconds = 0) =>
+            Check(Native.ng_forget(Handle, monster, subject, seconds));
+
+        /// <inheritdoc cref="Native.ng_target"/>
+        public void Target(ulong chaser, ulong subject) => Check(Native.ng_target(Handle, chaser, subject));
+    }
+}

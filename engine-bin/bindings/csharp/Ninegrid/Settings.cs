@@ -1,0 +1,75 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Ninegrid
+{
+    /// <summary>
+    /// Settings of an engine, a map or an entity, by key. A value is a number, a bool, a string, or an array of
+    /// floats for layers, factions, points, rings and rectangles. Null unsets a setting.
+    /// </summary>
+    public sealed class Settings : Dictionary<string, object?>
+    {
+        internal static unsafe Settings Read(ReadOnlySpan<Setting> raw)
+        {
+            var settings = new Settings();
+            foreach (Setting it in raw)
+            {
+                settings[Marshal.PtrToStringUTF8((IntPtr)it.key)!] = (Sort)it.Sort switch
+                {
+                    Sort.Number => it.Number,
+                    Sort.Whole => it.Whole,
+                    Sort.Flag => it.Whole != 0,
+                    Sort.List => new ReadOnlySpan<float>(it.list, (int)it.count).ToArray(),
+                    _ => null,
+                };
+            }
+            return settings;
+        }
+    }
+
+    /// <summary>Keeps arguments where the library can read them, for one call.</summary>
+    internal sealed unsafe class Pins : IDisposable
+    {
+        private readonly List<GCHandle> handles = new List<GCHandle>();
+
+        public byte* Text(string text) => text.Contains('\0', StringComparison.Ordinal)
+            ? throw new ArgumentException("The text has a zero character.", nameof(text))
+            : (byte*)Pin(Encoding.UTF8.GetBytes(text + '\0'));
+
+        public Setting* Of(Settings? settings, out nuint count)
+        {
+            var raw = new List<Setting>();
+            foreach (var (key, value) in settings ?? new Settings())
+            {
+                Setting setting = value switch
+                {
+                    null => new Setting { Sort = (uint)Sort.Unset },
+                    bool on => new Setting { Sort = (uint)Sort.Flag, Whole = on ? 1UL : 0UL },
+                    ulong whole => new Setting { Sort = (uint)Sort.Whole, Whole = whole },
+                    long whole and > 0 => new Setting { Sort = (uint)Sort.Whole, Whole = (ulong)whole },
+                    string word => new Setting { Sort = (uint)Sort.Word, word = Text(word) },
+                    float[] list => new Setting { Sort = (uint)Sort.List, list = (float*)Pin(list), count = (nuint)list.Length },
+                    IConvertible number => new Setting { Sort = (uint)Sort.Number, Number = number.ToDouble(CultureInfo.InvariantCulture) },
+                    _ => throw new ArgumentException($"{key} cannot be a {value.GetType()}; a list is a float[].", nameof(settings)),
+                };
+                setting.key = Text(key);
+                raw.Add(setting);
+            }
+            count = (nuint)raw.Count;
+            return (Setting*)Pin(raw.ToArray());
+        }
+
+        public void Dispose() => handles.ForEach(handle => handle.Free());
+
+        private void* Pin(Array items)
+        {
+            var handle = GCHandle.Alloc(items, GCHandleType.Pinned);
+            handles.Add(handle);
+            return (void*)handle.AddrOfPinnedObject();
+        }
+    }
+}

@@ -1,0 +1,33 @@
+namespace Ninegrid
+{
+    public partial struct Point
+    {
+        public Point(float x, float y) => (X, Y) = (x, y);
+    }
+
+    public partial struct Point3
+    {
+        public Point3(float x, float y, float z) => (X, Y, Z) = (x, y, z);
+    }
+
+    public partial struct Area
+    {
+        public Area(float x0, float y0, float x1, float y1) => (X0, Y0, X1, Y1) = (x0, y0, x1, y1);
+    }
+
+    public partial struct Step
+    {
+        public Step(ulong entity, Point to) => (Entity, To) = (entity, to);
+    }
+
+    public partial struct Step3
+    {
+        public Step3(ulong entity, Point3 to) => (Entity, To) = (entity, to);
+    }
+
+    public partial struct Filter
+    {
+        public Filter(EntityKind kind = default, ulong layers = 0, ulong except = 0) =>
+            (Kind, Layers, Except) = ((uint)kind, layers, except);
+    }
+}

@@ -1,0 +1,114 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Ninegrid.Tests
+{
+    /// <summary>With a file, replays it. Without, tries what the package adds to the C library.</summary>
+    internal static class Program
+    {
+        public static void Expect(bool holds, string complaint)
+        {
+            if (!holds)
+            {
+                throw new InvalidOperationException(complaint);
+            }
+        }
+
+        private static void Main(string[] arguments)
+        {
+            if (arguments.Length > 0)
+            {
+                Replay.Run(arguments[0]);
+                return;
+            }
+            SettingsGoInAndComeOut();
+            ListsGrowAndWorldsTravel();
+            TheVetoMakesNoGarbageAndWhatItThrowsComesOut();
+            WhatIsGoneIsNotRead();
+        }
+
+        private static T Thrown<T>(Action call) where T : Exception
+        {
+            try
+            {
+                call();
+            }
+            catch (T exception)
+            {
+                return exception;
+            }
+            throw new InvalidOperationException($"no {typeof(T)} was thrown");
+        }
+
+        private static void SettingsGoInAndComeOut()
+        {
+            using var engine = new Engine();
+            ulong map = engine.AddMap(new Point(99, 99), new Settings { ["walls"] = new float[] { 5, 0, 6, 9 } });
+            var settings = new Settings { ["tag"] = ulong.MaxValue, ["z"] = -3, ["pack"] = 4L, ["sees"] = new float[] { 2 } };
+            ulong guard = engine.Spawn(EntityKind.Monster, map, new Point(1, 1), settings);
+            engine.Set(guard, new Settings { ["pack"] = null, ["chase"] = true });
+            Settings read = engine.GetSettings(guard);
+            Expect(read["pack"] is null && read["chase"] is true && read["z"] is -3.0, "the settings differ");
+            Expect(read["sees"] is float[] sees && sees.Single() == 2 && engine.Find(ulong.MaxValue) == guard, "the lists differ");
+            Expect(engine.InWall(map, new Point(5.5f, 1)) && !engine.InWall(map, new Point(1, 1)), "the wall is missing");
+
+            var refusal = Thrown<NinegridException>(() => engine.Set(guard, new Settings { ["größe"] = 1 }));
+            Expect(refusal.Status == Status.InvalidValue && refusal.Message.Contains("größe"), refusal.Message);
+            Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["z\0"] = 1 }));
+            Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["sees"] = new int[1] }));
+        }
+
+        private static void ListsGrowAndWorldsTravel()
+        {
+            using var first = new Engine(new Settings { ["spatial_queries"] = true });
+            ulong map = first.AddMap(new Point(99, 99));
+            for (int x = 0; x < 99; x++)
+            {
+                first.Spawn(x % 3 == 0 ? EntityKind.Player : EntityKind.Object, map, new Point(x, 1));
+            }
+            first.Tick();
+            var found = new List<Entity>();
+            first.Within(map, new Point(0, 1), 2, default, found);
+            Expect(found.Count == 3, $"{found.Count} are near");
+            first.Inside(map, new Area(0, 0, 99, 99), new Filter(EntityKind.Object), found);
+            Expect(found.Count == 66, $"{found.Count} objects are inside");
+
+            using var second = Engine.Restore(first.Save());
+            Expect(second.Tick().Number == 2, "the restored engine starts anew");
+            Renamed moved = second.PutEntity(first.TakeEntity(found[0].Id), map, new Point(7, 7)).Single();
+            Expect(moved.Before == found[0].Id && second.Get(moved.Now).Entity.At.Y == 7, "the entity did not arrive");
+            Expect(second.PutMap(first.TakeMap(map)).Entities.Length == 99, "the map did not arrive");
+        }
+
+        private static void TheVetoMakesNoGarbageAndWhatItThrowsComesOut()
+        {
+            using var engine = new Engine();
+            ulong map = engine.AddMap(new Point(99, 99));
+            engine.Spawn(EntityKind.Monster, map, new Point(1, 1), new Settings { ["ask_host"] = true });
+            engine.Spawn(EntityKind.Player, map, new Point(2, 1));
+            Veto isClear = (in Sightline line) => line.To.X == 2;
+            Expect(engine.Tick((in Sightline line) => false).Alerts.IsEmpty, "the veto was ignored");
+            long allocated = GC.GetAllocatedBytesForCurrentThread();
+            Expect(engine.Tick(isClear).Alerts.Length == 1, "the line was not clear");
+            Expect(GC.GetAllocatedBytesForCurrentThread() == allocated, "the veto made garbage");
+
+            Thrown<KeyNotFoundException>(() => engine.Tick((in Sightline line) => throw new KeyNotFoundException()));
+            Expect(Thrown<NinegridException>(() => engine.Tick()).Status == Status.Panic, "the engine went on");
+        }
+
+        private static void WhatIsGoneIsNotRead()
+        {
+            var engine = new Engine();
+            Thrown<InvalidOperationException>(() =>
+            {
+                Tick old = engine.Tick();
+                engine.Tick();
+                _ = old.Alerts;
+            });
+            engine.Dispose();
+            engine.Dispose();
+            Thrown<ObjectDisposedException>(() => engine.Tick());
+        }
+    }
+}

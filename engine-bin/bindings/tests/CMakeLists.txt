@@ -1,0 +1,25 @@
+# The C and C++ examples and tests, built against an installed ninegrid as any other project would be.
+cmake_minimum_required(VERSION 3.20)
+project(ninegrid_tests LANGUAGES C CXX)
+find_package(ninegrid 0.1 REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Warnings about the headers must show too.
+set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Werror)
+add_compile_definitions(VERSION="${ninegrid_VERSION}")
+set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
+
+foreach(language c cpp)
+  foreach(program examples/zone_server tests/api tests/replay)
+    cmake_path(GET program FILENAME name)
+    add_executable(${name}-${language} ../${language}/${program}.${language})
+    target_compile_options(${name}-${language} PRIVATE -g ${sanitize})
+    target_link_libraries(${name}-${language} PRIVATE ninegrid::shared ${sanitize})
+  endforeach()
+  add_executable(race-${language} ../${language}/tests/replay.${language})
+  target_compile_options(race-${language} PRIVATE -O2)
+  target_link_libraries(race-${language} PRIVATE ninegrid::ninegrid)
+endforeach()
