@@ -6,8 +6,9 @@ use super::Engine;
 use crate::config::Config;
 use crate::envelope;
 use crate::error::Result;
-use crate::ids::{EntityId, MapId};
-use crate::state::World;
+use crate::event::EntityRef;
+use crate::ids::{EntityId, MapId, Slot};
+use crate::state::{Address, Presence, World};
 
 /// What [`Engine::put_map`] or [`Engine::put_entity`] brought.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,16 +82,22 @@ impl Engine {
     }
 
     /// Takes an entity out with its settings, its tag and whatever is attached to it, for
-    /// [`put_entity`](Self::put_entity). As with any change of map, its pairs end for the reason `Map`, and it drops its path or wander.
+    /// [`put_entity`](Self::put_entity). As with any change of map, its pairs end for the reason `Map`,
+    /// and it drops its path or wander. Returns those taken, in the order in which they arrive.
     ///
     /// # Errors
     /// `UnknownEntity`; `Io`, and then the entity stays.
-    pub fn take_entity(&mut self, entity: EntityId, to: impl Write) -> Result<()> {
+    pub fn take_entity(&mut self, entity: EntityId, to: impl Write) -> Result<Vec<EntityRef>> {
         let world = self.sound()?;
         let family = world.family_of(entity)?;
         envelope::write(&world.save_family(&family), to)?;
-        family.into_iter().for_each(|slot| world.remove(slot, crate::state::Presence::Departed));
-        Ok(())
+        let take = |slot: Slot| {
+            let Address { map, row, .. } = world.directory()[slot as usize];
+            let taken = world.map(map).entities.entity_ref(row, world.engine);
+            world.remove(slot, Presence::Departed);
+            taken
+        };
+        Ok(family.into_iter().map(take).collect())
     }
 
     /// Spawns an entity that was taken out of any engine, at the height it had. It is the first of the arrival.
@@ -98,7 +105,22 @@ impl Engine {
     /// # Errors
     /// `BadSave`; `Io`; those of [`spawn_player`](Self::spawn_player).
     pub fn put_entity(&mut self, from: impl Read, map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
+        self.put_entity_tagged(from, map, at, |tag| tag)
+    }
+
+    /// Like [`put_entity`](Self::put_entity), for hosts whose tags hold only in one process: `retag` is given each
+    /// one's old tag, in order, and returns its new one.
+    ///
+    /// # Errors
+    /// As for [`put_entity`](Self::put_entity).
+    pub fn put_entity_tagged(
+        &mut self,
+        from: impl Read,
+        map: MapId,
+        at: impl Into<[f32; 2]>,
+        retag: impl FnMut(u64) -> u64,
+    ) -> Result<Arrival> {
         self.check_sound()?;
-        Ok(Arrival { map, entities: self.world.put_family(from, map, at.into(), &self.ids)? })
+        Ok(Arrival { map, entities: self.world.put_family(from, map, at.into(), retag, &self.ids)? })
     }
 }

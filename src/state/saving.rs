@@ -257,6 +257,7 @@ impl World {
         from: impl std::io::Read,
         map: MapId,
         at: Point,
+        mut retag: impl FnMut(u64) -> u64,
         ids: &Ids,
     ) -> Result<Renaming> {
         let SavedFamily { members, ties } = envelope::open(Sort::Entity, from)?;
@@ -273,8 +274,8 @@ impl World {
             "the entities",
         )?;
         let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
-        for ((member, def), &id) in members.iter().zip(&defs).zip(&fresh) {
-            self.spawn(id, member.kind, map, at, def)?;
+        for ((member, def), &id) in members.iter().zip(defs).zip(&fresh) {
+            self.spawn(id, member.kind, map, at, &def.tag(retag(member.settings.tag.0.unwrap_or(0))))?;
             slots.insert(member.id as Slot, id.slot);
             if id != fresh[0] {
                 self.attach(id, fresh[0], member.offset)?;

@@ -127,7 +127,7 @@ fn a_started_engine_is_saved_even_while_nobody_reads_its_ticks() -> Result<()> {
     let inner = handle.clone();
     assert_eq!(handle.ask(move |_| inner.ask(|_| ()))?.unwrap_err().kind(), ErrorKind::NotNow);
     assert_eq!(
-        handle.ask(|_| std::panic::resume_unwind(Box::new("no"))).map(|()| ()).unwrap_err().kind(),
+        handle.ask::<()>(|_| std::panic::resume_unwind(Box::new("no"))).unwrap_err().kind(),
         ErrorKind::Thread
     );
     assert_eq!(heartbeat.stop().failure, None);

@@ -111,7 +111,7 @@ pub unsafe extern "C" fn ng_put_map(engine: *mut EngineHandle, save: Bytes, arri
 /// Takes an entity out with its settings and whatever is attached to it. Its pairs end in the next tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_take_entity(engine: *mut EngineHandle, entity: u64, save: *mut Bytes) -> Status {
-    unsafe { write(engine, save, |it, to| it.take_entity(it.entity_id(entity), to)) }
+    unsafe { write(engine, save, |it, to| it.take_entity(it.entity_id(entity), to).map(drop)) }
 }
 
 /// Spawns an entity that was taken out of any engine. It is the first of the arrival.
