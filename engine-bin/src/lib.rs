@@ -15,4 +15,4 @@ pub mod session;
 pub mod input;
 
 pub mod dice;
-mod text;
+pub mod text;

@@ -16,7 +16,7 @@ use crate::text::{grouped, quoted, suggestion};
 const MAX_ENTITIES: u64 = 16_000_000;
 
 /// What entities refer to by name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Catalog {
     pub(super) kinds: HashMap<Name, Arc<EntityDef>>,
     /// What an imported monster of an undeclared kind starts from.

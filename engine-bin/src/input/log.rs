@@ -58,7 +58,7 @@ impl Text {
 
 struct Lines {
     name: String,
-    input: Box<dyn BufRead>,
+    input: Box<dyn BufRead + Send>,
     number: usize,
 }
 

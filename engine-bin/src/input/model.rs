@@ -42,6 +42,7 @@ impl Default for Scenario {
     }
 }
 
+#[derive(Clone)]
 pub struct MapSpec {
     pub name: Name,
     pub def: MapDef,
@@ -50,6 +51,7 @@ pub struct MapSpec {
     pub key_places: Vec<(String, Place)>,
 }
 
+#[derive(Clone)]
 pub struct Spawn {
     pub kind: EntityKind,
     pub name: Name,
@@ -62,6 +64,7 @@ pub struct Spawn {
     pub place: Place,
 }
 
+#[derive(Clone)]
 pub enum Spot {
     At([f32; 2]),
     /// Seeded places off the walls, in any of these rectangles. If all is wall, `or_nearest` takes
@@ -109,6 +112,30 @@ pub enum Command {
     Target { name: Name, subject: Name },
     AddMap(Box<MapSpec>),
     RemoveMap { name: Name },
+}
+
+impl Command {
+    /// The living entity that it is given to.
+    pub fn entity(&self) -> Option<&Name> {
+        match self {
+            Self::Despawn { name }
+            | Self::Move { name, .. }
+            | Self::Attach { name, .. }
+            | Self::Detach { name }
+            | Self::Push { name, .. }
+            | Self::Forget { name, .. }
+            | Self::Set { name, .. }
+            | Self::Force { observer: name, .. }
+            | Self::Provoke { name, .. }
+            | Self::Walk { name, .. }
+            | Self::Target { name, .. } => Some(name),
+            Self::Spawn(_)
+            | Self::Noise { .. }
+            | Self::Wall { .. }
+            | Self::AddMap(_)
+            | Self::RemoveMap { .. } => None,
+        }
+    }
 }
 
 impl Spawn {

@@ -6,12 +6,14 @@ mod places;
 mod queries;
 mod refused;
 mod saving;
+mod travel;
 
 use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, ErrorKind, Tick};
 
 pub use names::Names;
 pub use refused::Refused;
 pub use saving::begin_save;
+pub use travel::Travellers;
 
 use crate::dice::{Dice, clamp_to};
 use crate::input::{

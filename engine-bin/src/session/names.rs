@@ -89,6 +89,11 @@ impl Names {
         found.map_err(|reason| Refused::new(ErrorKind::UnknownMap, reason))
     }
 
+    /// Those that the next entities to be added get.
+    pub(super) fn coming_tags(&self) -> impl Iterator<Item = u32> {
+        self.free_tags.iter().rev().copied().chain(self.by_tag.len() as u32..)
+    }
+
     /// Names the entity that `spawn` makes with the tag it is given.
     pub(super) fn add(
         &mut self,
@@ -96,7 +101,7 @@ impl Names {
         spawn: impl FnOnce(u64) -> Result<EntityId, Refused>,
     ) -> Result<EntityId, Refused> {
         self.check_free(&name)?;
-        let tag = self.free_tags.last().copied().unwrap_or(self.by_tag.len() as u32);
+        let tag = self.coming_tags().next().unwrap_or_default();
         let id = spawn(tag.into())?;
         match self.free_tags.pop() {
             Some(_) => self.by_tag[tag as usize] = name.clone(),

@@ -18,6 +18,8 @@ use crate::input::{Name, Problem, Scenario};
 
 const VERSION: u8 = 1;
 
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
 #[derive(Serialize, Deserialize)]
 struct SavedSession {
     tick_rate: f64,
@@ -38,8 +40,8 @@ pub fn begin_save(path: &Path) -> Result<AtomicWriteFile, String> {
     AtomicWriteFile::open(path).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
-fn read(path: &Path, config: Config) -> Result<(Engine, SavedSession), Box<dyn std::error::Error>> {
-    let (mut file, mut rest) = (BufReader::new(File::open(path)?), Vec::new());
+fn read(mut file: impl Read, config: Config) -> Result<(Engine, SavedSession), Failure> {
+    let mut rest = Vec::new();
     let engine = Engine::restore(&mut file, config)?;
     file.read_to_end(&mut rest)?;
     let (sealed, checksum) = rest
@@ -54,6 +56,12 @@ fn read(path: &Path, config: Config) -> Result<(Engine, SavedSession), Box<dyn s
 
 impl Session {
     pub fn save(&self, path: &Path) -> Result<(), String> {
+        let mut file = begin_save(path)?;
+        let written = self.save_to(&mut file).and_then(|()| Ok(file.commit()?));
+        written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+
+    pub fn save_to(&self, mut file: impl Write) -> Result<(), Failure> {
         let saved = SavedSession {
             tick_rate: self.tick_rate,
             seed: self.seed,
@@ -67,29 +75,33 @@ impl Session {
             commands_done: self.commands_done,
             given: self.given.clone(),
         };
-        let mut file = begin_save(path)?;
-        let write = || -> Result<(), Box<dyn std::error::Error>> {
-            self.engine.save(&mut file)?;
-            let mut rest = postcard::to_extend(&saved, vec![VERSION])?;
-            rest.extend(crc32fast::hash(&rest).to_le_bytes());
-            file.write_all(&rest)?;
-            Ok(file.commit()?)
-        };
-        write().map_err(|error| format!("cannot write {}: {error}", path.display()))
+        self.engine.save(&mut file)?;
+        let mut rest = postcard::to_extend(&saved, vec![VERSION])?;
+        rest.extend(crc32fast::hash(&rest).to_le_bytes());
+        Ok(file.write_all(&rest)?)
     }
 
     /// The world comes from the save. The scenario gives the kinds, and the commands and traces still to come.
     pub fn resume(scenario: Scenario, config: Config, path: &Path) -> Result<Self, Problem> {
-        let (engine, saved) = read(path, config).map_err(|error| Problem::of_file(path, error))?;
+        let file = File::open(path).map_err(Failure::from);
+        let mut session = file
+            .and_then(|file| Self::resume_from(scenario, config, BufReader::new(file)))
+            .map_err(|error| Problem::of_file(path, error))?;
+        session.skip_commands_done().map(|()| session)
+    }
+
+    /// For a scenario without commands.
+    pub fn resume_from(scenario: Scenario, config: Config, file: impl Read) -> Result<Self, Failure> {
+        let (engine, saved) = read(file, config)?;
         if saved.tick_rate != scenario.tick_rate {
             let (theirs, ours) = (saved.tick_rate, scenario.tick_rate);
-            return Err(Problem::of_file(
-                path,
-                format!("the save is of a run at {theirs} ticks a second, and the scenario has {ours}"),
-            ));
+            return Err(format!(
+                "the save is of a run at {theirs} ticks a second, and the scenario has {ours}"
+            )
+            .into());
         }
         let names = Names::restored(saved.names, &engine)
-            .ok_or_else(|| Problem::of_file(path, "the save is damaged: its names do not fit its world"))?;
+            .ok_or("the save is damaged: its names do not fit its world")?;
         let SavedSession { seed, tick_begun, commands_done, given, traces, .. } = saved;
         let next_tick = engine.snapshots().latest().tick() + 1;
         let mut session =
@@ -102,12 +114,16 @@ impl Session {
                 playback.track.rows.partition_point(|row| row.tick < next_tick + u64::from(tick_begun));
             playback.next < playback.track.rows.len()
         });
-        while session.commands.next_until(next_tick - 1, &session.catalog).transpose()?.is_some() {}
-        for _ in 0..commands_done.saturating_add(session.given.len()) {
-            if session.commands.next_until(next_tick, &session.catalog).transpose()?.is_none() {
+        Ok(session)
+    }
+
+    fn skip_commands_done(&mut self) -> Result<(), Problem> {
+        while self.commands.next_until(self.next_tick - 1, &self.catalog).transpose()?.is_some() {}
+        for _ in 0..self.commands_done.saturating_add(self.given.len()) {
+            if self.commands.next_until(self.next_tick, &self.catalog).transpose()?.is_none() {
                 break;
             }
         }
-        Ok(session)
+        Ok(())
     }
 }
