@@ -1,4 +1,4 @@
-//! Ctrl-C as a request to stop between ticks.
+//! Ctrl-C or SIGTERM as a request to stop between ticks.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ pub const POLL: Duration = Duration::from_millis(50);
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// A second Ctrl-C ends the process at once, in case an output is blocked.
+/// A second one ends the process at once, in case an output is blocked.
 pub fn catch() {
     let caught = ctrlc::set_handler(|| {
         if REQUESTED.swap(true, Ordering::Relaxed) {

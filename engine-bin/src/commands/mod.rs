@@ -2,7 +2,7 @@
 
 mod check;
 mod explain;
-mod interrupt;
+pub mod interrupt;
 mod new;
 mod pipe;
 mod plot;

@@ -197,8 +197,9 @@ impl Run {
             (self.engine.verify && ran.is_ok())
                 .then(|| ("verified", "every tick equals the all-pairs reference".into())),
             (refused > 0).then(|| ("refused", counted(refused, "command"))),
-            interrupt::requested()
-                .then(|| ("stopped", format!("by Ctrl-C after tick {} of {ticks}", account.ticks))),
+            interrupt::requested().then(|| {
+                ("stopped", format!("by Ctrl-C or SIGTERM after tick {} of {ticks}", account.ticks))
+            }),
         ];
         let said =
             outputs.account.say(&account.summary(&session, &rows.into_iter().flatten().collect::<Vec<_>>()));

@@ -180,16 +180,18 @@ fn a_closed_pipe_is_no_panic() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_ends_a_realtime_run_with_whole_lines_and_the_summary() {
-    let desk = Desk::new();
-    let mut child =
-        desk.ninegrid("run camp.toml --players 50 --ticks 100000 --realtime --events -").spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    lines.next().unwrap().unwrap();
-    finish(desk.command("sh").args(["-c", &format!("kill -INT {}", child.id())]), b"").ok();
-    assert!(lines.all(|line| serde_json::from_str::<serde_json::Value>(&line.unwrap()).is_ok()));
-    let output = child.wait_with_output().unwrap();
-    assert!(
-        output.status.success() && String::from_utf8_lossy(&output.stderr).contains("by Ctrl-C after tick")
-    );
+fn ctrl_c_or_sigterm_ends_a_realtime_run_with_whole_lines_and_the_summary() {
+    for signal in ["INT", "TERM"] {
+        let desk = Desk::new();
+        let mut child =
+            desk.ninegrid("run camp.toml --players 50 --ticks 100000 --realtime --events -").spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        lines.next().unwrap().unwrap();
+        finish(desk.command("sh").args(["-c", &format!("kill -{signal} {}", child.id())]), b"").ok();
+        assert!(lines.all(|line| serde_json::from_str::<serde_json::Value>(&line.unwrap()).is_ok()));
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.success() && String::from_utf8_lossy(&output.stderr).contains("SIGTERM after tick")
+        );
+    }
 }
