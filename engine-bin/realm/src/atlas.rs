@@ -1,0 +1,183 @@
+//! A scenario, cut into its maps.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use ninegrid::{Config, ErrorKind, Value};
+use ninegrid_cli::input::{
+    self, Catalog, Command, MapSpec, Name, Options, Problem, Problems, Scenario, Spawn, Timed,
+};
+use ninegrid_cli::session::{Refused, Session};
+use ninegrid_cli::text::quoted;
+
+/// Leaves room for its escaped form in a subject.
+pub const LONGEST_NAME: usize = 64;
+
+/// What all nodes of a realm must agree on, besides the scenario.
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Output {
+    /// Also publish `moved` and `place` events: the new places that clients must be sent
+    #[arg(long)]
+    pub moves: bool,
+    /// Refuse queries, and save the time that keeping their lists takes
+    #[arg(long)]
+    pub no_queries: bool,
+}
+
+pub struct Sheet {
+    map: MapSpec,
+    pub spawns: Vec<Spawn>,
+    /// In order of tick.
+    commands: Vec<Timed>,
+}
+
+pub struct Atlas {
+    pub sheets: BTreeMap<Name, Sheet>,
+    pub tick_rate: f64,
+    pub output: Output,
+    /// Of the files and the output.
+    pub fingerprint: u32,
+    seed: u64,
+    catalog: Catalog,
+}
+
+impl Atlas {
+    /// The result is whole only if `problems` has no error.
+    pub fn load(file: &Path, output: Output, problems: &mut Problems) -> Self {
+        let mut scenario = input::load(file, &Options::default(), problems);
+        if scenario.max_pairs.is_some() || !scenario.tracks.is_empty() || scenario.maps.is_empty() {
+            problems.push(Problem::of_file(
+                file,
+                "a realm needs a map, and takes neither traces nor `max_pairs`",
+            ));
+        }
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&[output.moves.into(), output.no_queries.into()]);
+        for file in &scenario.files {
+            problems.ok(std::fs::read(file)
+                .map(|bytes| hasher.update(&bytes))
+                .map_err(|error| Problem::of_file(file, error)));
+        }
+        let Scenario { tick_rate, seed, .. } = scenario;
+        let (catalog, fingerprint) = (scenario.catalog.clone(), hasher.finalize());
+        let mut atlas = Self { sheets: BTreeMap::new(), tick_rate, output, fingerprint, seed, catalog };
+
+        // Building it whole finds what no single map would, such as one name on two.
+        let whole =
+            Scenario { maps: scenario.maps.clone(), spawns: scenario.spawns.clone(), ..atlas.blank() };
+        Session::new(whole, atlas.config(), problems, |_, _| {});
+        for map in scenario.maps.drain(..) {
+            if map.name.len() > LONGEST_NAME {
+                problems.push(
+                    map.place.error(format!("in a realm, a map's name has at most {LONGEST_NAME} bytes")),
+                );
+            }
+            atlas.sheets.insert(map.name.clone(), Sheet { map, spawns: Vec::new(), commands: Vec::new() });
+        }
+        if problems.errors == 0 {
+            atlas.deal(scenario, problems);
+        }
+        atlas
+    }
+
+    /// A command goes to the map on which the scenario last put the entity that it names.
+    fn deal(&mut self, Scenario { spawns, mut commands, catalog, .. }: Scenario, problems: &mut Problems) {
+        let (only, mut homes) =
+            (self.sheets.keys().next().filter(|_| self.sheets.len() == 1).cloned(), HashMap::new());
+        let settle = |homes: &mut HashMap<Name, Name>, spawn: &Spawn| {
+            let map = spawn.map.clone().or(only.clone())?;
+            homes.extend(spawn.names().map(|name| (name, map.clone())));
+            Some(map)
+        };
+        for spawn in spawns {
+            if let Some(sheet) = settle(&mut homes, &spawn).and_then(|map| self.sheets.get_mut(&map)) {
+                sheet.spawns.push(spawn);
+            }
+        }
+        while let Some(timed) = commands.next_until(u64::MAX, &catalog).and_then(|next| problems.ok(next)) {
+            let map = match &timed.command {
+                Command::AddMap(_) | Command::RemoveMap { .. } => {
+                    problems.push(
+                        timed.place.error("a realm has the maps that its scenario declares, and no others"),
+                    );
+                    continue;
+                }
+                Command::Spawn(spawn) => settle(&mut homes, spawn),
+                Command::Move { name, map: Some(to), .. } => homes.insert(name.clone(), to.clone()),
+                Command::Wall { map, .. } | Command::Noise { map, .. } => map.clone(),
+                other => other.entity().and_then(|name| homes.get(name)).cloned(),
+            };
+            match map.or(only.clone()).and_then(|map| self.sheets.get_mut(&map)) {
+                Some(sheet) => sheet.commands.push(timed),
+                None => problems
+                    .push(timed.place.error("the scenario does not say which map this command is for")),
+            }
+        }
+    }
+
+    fn blank(&self) -> Scenario {
+        Scenario {
+            tick_rate: self.tick_rate,
+            seed: self.seed,
+            catalog: self.catalog.clone(),
+            ..Scenario::default()
+        }
+    }
+
+    /// The maps run side by side, so each has one thread.
+    fn config(&self) -> Config {
+        let Output { moves, no_queries } = self.output;
+        Config::new().threads(1).updates(moves).pair_queries(!no_queries).spatial_queries(!no_queries)
+    }
+
+    pub fn begin(&self, map: &str) -> Result<Session> {
+        let (Sheet { map, spawns, .. }, mut problems) = (&self.sheets[map], Problems::default());
+        let scenario = Scenario { maps: vec![map.clone()], spawns: spawns.clone(), ..self.blank() };
+        match Session::new(scenario, self.config(), &mut problems, |_, _| {}) {
+            Some(session) if problems.errors == 0 => Ok(session),
+            _ => bail!(String::from_iter(problems.drain().map(|problem| problem.render(false)))),
+        }
+    }
+
+    pub fn resume(&self, save: &[u8]) -> Result<Session> {
+        Session::resume_from(self.blank(), self.config(), save).map_err(anyhow::Error::from_boxed)
+    }
+
+    pub fn commands(&self, map: &str, tick: u64) -> impl Iterator<Item = &Timed> + use<'_> {
+        let commands = &self.sheets[map].commands;
+        commands[commands.partition_point(|timed| timed.tick < tick)..]
+            .iter()
+            .take_while(move |timed| timed.tick == tick)
+    }
+
+    /// The low and the high corner.
+    pub fn bounds(&self, map: &str) -> Option<[[f32; 2]; 2]> {
+        let point = |key| {
+            self.sheets.get(map)?.map.def.settings().find_map(|(setting, value)| match value {
+                Value::Point(point) if setting.key() == key => Some(point),
+                _ => None,
+            })
+        };
+        let ([x, y], [width, height]) = (point("origin")?, point("size")?);
+        Some([[x, y], [x + width, y + height]])
+    }
+
+    /// The map that an entity leaves must check this, since the other cannot send it back.
+    pub fn check_place(&self, map: &str, [x, y]: [f32; 2]) -> Result<(), Refused> {
+        let unknown = || {
+            Refused::new(
+                ErrorKind::UnknownMap,
+                input::unknown_map(map, self.sheets.keys().map(|name| &**name)),
+            )
+        };
+        let [low, high] = self.bounds(map).ok_or_else(unknown)?;
+        if (low[0]..=high[0]).contains(&x) && (low[1]..=high[1]).contains(&y) {
+            return Ok(());
+        }
+        Err(Refused::new(
+            ErrorKind::OffMap,
+            format!("[{x}, {y}] is off the map {}, which covers {low:?} to {high:?}", quoted(map)),
+        ))
+    }
+}

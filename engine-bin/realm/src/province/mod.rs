@@ -1,0 +1,251 @@
+//! One map of a realm, as a function of its inputs. It knows no broker and no clock.
+
+mod border;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use ninegrid::{ErrorKind, Tick};
+use ninegrid_cli::input::{Command, Line, Name};
+use ninegrid_cli::output::write_events;
+use ninegrid_cli::session::{Refused, Session};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use border::PIECE_BYTES;
+
+use crate::atlas::{Atlas, LONGEST_NAME};
+use border::{Border, Parcel};
+
+const VERSION: u8 = 1;
+
+/// Past this many bytes of replies in one tick, queries are refused.
+const MOST_REPLIES: usize = 16 << 20;
+
+/// A message of the broker's, with its number in its stream.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Input {
+    Batch { sequence: u64, sender: Option<String>, lines: Vec<u8> },
+    Arrival { sequence: u64, piece: Vec<u8> },
+}
+
+/// What a tick has to send, in the order in which it must be.
+#[derive(Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub pieces: Vec<(Name, Vec<u8>)>,
+    /// By sender.
+    pub replies: BTreeMap<String, Vec<u8>>,
+    pub events: Vec<u8>,
+    /// They follow the deletes.
+    departures: Vec<Value>,
+    reply_bytes: usize,
+}
+
+/// The numbers of the latest inputs.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Cursors {
+    pub commands: u64,
+    pub arrivals: u64,
+}
+
+pub struct Province {
+    pub name: Name,
+    pub session: Session,
+    pub cursors: Cursors,
+    border: Border,
+    atlas: Arc<Atlas>,
+}
+
+/// Everything that a realm stores opens with its version.
+fn versioned(value: &impl Serialize) -> Result<Vec<u8>> {
+    Ok(postcard::to_extend(value, vec![VERSION])?)
+}
+
+fn unversioned<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<(T, &'a [u8])> {
+    match bytes.split_first() {
+        Some((&VERSION, rest)) => Ok(postcard::take_from_bytes(rest)?),
+        _ => bail!("it is damaged, or from a newer release"),
+    }
+}
+
+pub fn log_entry(inputs: &[Input]) -> Result<Vec<u8>> {
+    versioned(&inputs)
+}
+
+impl Province {
+    pub fn begin(atlas: &Arc<Atlas>, name: &Name) -> Result<Self> {
+        let (cursors, border) = Default::default();
+        Ok(Self { session: atlas.begin(name)?, name: name.clone(), cursors, border, atlas: atlas.clone() })
+    }
+
+    pub fn checkpoint(&self) -> Result<Vec<u8>> {
+        let mut bytes = versioned(&(self.cursors, &self.border))?;
+        self.session.save_to(&mut bytes).map_err(anyhow::Error::from_boxed)?;
+        Ok(bytes)
+    }
+
+    pub fn restore(atlas: &Arc<Atlas>, name: &Name, checkpoint: &[u8]) -> Result<Self> {
+        let ((cursors, border), save) = unversioned(checkpoint)?;
+        Ok(Self { session: atlas.resume(save)?, name: name.clone(), cursors, border, atlas: atlas.clone() })
+    }
+
+    /// Runs the tick of a [`log_entry`]. Arrivals come first, then the scenario's commands, then the batches.
+    pub fn tick(&mut self, entry: &[u8]) -> Result<Outcome> {
+        let ((inputs, _), mut out) = (unversioned::<Vec<Input>>(entry)?, Outcome::default());
+        let (atlas, tick) = (self.atlas.clone(), self.session.next_tick);
+        self.let_in(&inputs, &mut out)?;
+        for timed in atlas.commands(&self.name, tick) {
+            if let Err(Refused { kind, reason }) = self.command(&timed.command, &mut out) {
+                let line = timed.place.line();
+                writeln!(
+                    out.events,
+                    "{}",
+                    json!({ "tick": tick, "event": "refused", "line": line, "kind": kind, "reason": reason })
+                )?;
+            }
+        }
+        for input in &inputs {
+            if let &Input::Batch { sequence, ref sender, ref lines } = input {
+                self.cursors.commands = sequence;
+                self.take_batch(sequence, sender.as_deref(), lines, &mut out)?;
+            }
+        }
+
+        let ticked = self.session.tick()?;
+        write_events(&mut out.events, &ticked, &self.session.names)?;
+        self.write_places(&ticked, &mut out.events)?;
+        out.departures.drain(..).try_for_each(|line| writeln!(out.events, "{line}"))?;
+        writeln!(out.events, r#"{{"tick":{tick},"event":"tick"}}"#)?;
+        Ok(out)
+    }
+
+    fn let_in(&mut self, inputs: &[Input], out: &mut Outcome) -> Result<()> {
+        let tick = self.session.next_tick;
+        for input in inputs {
+            let &Input::Arrival { sequence, ref piece } = input else { continue };
+            self.cursors.arrivals = sequence;
+            if let Err(error) = unversioned(piece).and_then(|(piece, _)| self.border.receive(&piece)) {
+                let reason = format!("arrival {sequence}: {error}");
+                writeln!(out.events, "{}", json!({ "tick": tick, "event": "damaged", "reason": reason }))?;
+            }
+        }
+        for mut parcel in std::mem::take(&mut self.border.waiting) {
+            let (from, names) = (&parcel.from, &parcel.travellers.names);
+            let Err(Refused { kind, reason }) = self.session.receive(&parcel.travellers) else {
+                for (name, &handover) in names.iter().zip(&parcel.handovers) {
+                    self.border.handovers.insert(name.clone(), handover);
+                    let line = json!({ "tick": tick, "event": "joined", "name": name, "from": from, "handover": handover });
+                    writeln!(out.events, "{line}")?;
+                }
+                continue;
+            };
+            if !std::mem::replace(&mut parcel.is_announced, true) {
+                let line = json!({ "tick": tick, "event": "held", "name": names.first(), "from": from, "kind": kind, "reason": reason });
+                writeln!(out.events, "{line}")?;
+            }
+            self.border.waiting.push(parcel);
+        }
+        Ok(())
+    }
+
+    fn take_batch(
+        &mut self,
+        batch: u64,
+        sender: Option<&str>,
+        lines: &[u8],
+        out: &mut Outcome,
+    ) -> Result<()> {
+        let (tick, sender) =
+            (self.session.next_tick, sender.filter(|name| (1..=LONGEST_NAME).contains(&name.len())));
+        for (number, line) in (1u64..).zip(lines.split(|&byte| byte == b'\n')) {
+            let reply = match self.take_line(line, sender.is_some(), out) {
+                Ok(None) => continue,
+                Ok(Some((key, answer))) => {
+                    json!({ "tick": tick - 1, "event": "answer", "map": self.name, "batch": batch, "line": number, key: answer })
+                }
+                Err(Refused { kind, reason }) => {
+                    let refusal = json!({
+                        "tick": tick, "event": "refused", "map": self.name, "batch": batch, "line": number,
+                        "kind": kind, "reason": reason,
+                    });
+                    writeln!(out.events, "{refusal}")?;
+                    refusal
+                }
+            };
+            if let Some(sender) = sender {
+                let reply = format!("{reply}\n");
+                out.reply_bytes += reply.len();
+                out.replies.entry(sender.into()).or_default().extend(reply.as_bytes());
+            }
+        }
+        Ok(())
+    }
+
+    fn take_line(
+        &mut self,
+        line: &[u8],
+        has_sender: bool,
+        out: &mut Outcome,
+    ) -> Result<Option<(&'static str, Value)>, Refused> {
+        match self.session.parse(line)?.map(|(line, _)| line) {
+            None => Ok(None),
+            Some(
+                Line::Tick { .. }
+                | Line::Save(_)
+                | Line::Command(Command::AddMap(_) | Command::RemoveMap { .. }),
+            ) => Err(Refused::new(
+                ErrorKind::NotEnabled,
+                "a realm ticks and saves by itself, and has the maps of its scenario",
+            )),
+            Some(Line::Command(command)) => self.command(&command, out).map(|()| None),
+            Some(Line::Query(_)) if !has_sender => Err(Refused::malformed(format!(
+                "a query needs a Sender header, of at most {LONGEST_NAME} bytes"
+            ))),
+            Some(Line::Query(_)) if out.reply_bytes > MOST_REPLIES => {
+                Err(Refused::new(ErrorKind::Limit, "this tick's replies have passed the limit of 16 MiB"))
+            }
+            Some(Line::Query(query)) => self.session.answer(&query).map(Some),
+        }
+    }
+
+    fn command(&mut self, command: &Command, out: &mut Outcome) -> Result<(), Refused> {
+        match command {
+            &Command::Move { ref name, map: Some(ref map), to, z } if *map != self.name => {
+                self.atlas.check_place(map, to)?;
+                let (tick, travellers) = (self.session.next_tick, self.session.send_away(name, to, z)?);
+                let mut handovers = Vec::new();
+                for name in &travellers.names {
+                    let handover = *handovers.push_mut(self.border.handovers.remove(name).unwrap_or(0) + 1);
+                    out.departures.push(json!({ "tick": tick, "event": "left", "name": name, "to": map, "handover": handover }));
+                }
+                let parcel = Parcel { from: self.name.clone(), travellers, handovers, is_announced: false };
+                for piece in self.border.send(map, &parcel).expect("a parcel is plain data") {
+                    out.pieces.push((map.clone(), versioned(&piece).expect("a piece is plain data")));
+                }
+                Ok(())
+            }
+            Command::Despawn { name } => {
+                self.session.apply(command).inspect(|()| _ = self.border.handovers.remove(name))
+            }
+            _ => self.session.apply(command),
+        }
+    }
+
+    /// Once for each entity that any client must create or move, since a gateway has no snapshot to ask.
+    fn write_places(&self, tick: &Tick, out: &mut Vec<u8>) -> Result<()> {
+        let Ok(updates) = tick.updates() else { return Ok(()) };
+        let mut subjects =
+            Vec::from_iter(updates.flat_map(|batch| batch.moves()).map(|update| update.subject));
+        subjects.extend(tick.views().flat_map(|batch| batch.appeared()).map(|change| change.subject()));
+        subjects.sort_unstable_by_key(|subject| subject.tag());
+        subjects.dedup();
+        for entity in subjects.iter().filter_map(|subject| tick.snapshot().get(subject.id())) {
+            write!(out, r#"{{"tick":{},"event":"place","name":"#, tick.number())?;
+            serde_json::to_writer(&mut *out, self.session.names.of(entity.tag))?;
+            writeln!(out, r#","at":[{},{}],"z":{}}}"#, entity.position[0], entity.position[1], entity.z)?;
+        }
+        Ok(())
+    }
+}

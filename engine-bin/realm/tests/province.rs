@@ -1,0 +1,154 @@
+//! Maps of a realm, with the test as their broker.
+
+use std::sync::Arc;
+
+use ninegrid_cli::input::{Name, Problems};
+use ninegrid_realm::atlas::{Atlas, Output};
+use ninegrid_realm::node::share_out;
+use ninegrid_realm::parts::{HEADER_BYTES, Joiner, Part, split};
+use ninegrid_realm::province::{Input, Outcome, Province, log_entry};
+use serde_json::Value;
+
+const WORLD: &str = r#"
+map = [{ name = "east", size = [50, 50] }, { name = "west", size = [50, 50], origin = [-50, 0] }]
+player = [{ name = "ada", map = "east", at = [5, 5], level = 7 }]
+object = [{ name = "flag", map = "east", at = [5, 5] }, { name = "well", map = "west", at = [-5, 5] }]
+"#;
+const GO_WEST: &str = r#"{"do":"move","name":"ada","map":"west","to":[-6,5],"z":2}"#;
+
+fn load(scenario: &str) -> Result<Arc<Atlas>, String> {
+    let (file, mut problems) = (tempfile::NamedTempFile::with_suffix(".toml").unwrap(), Problems::default());
+    std::fs::write(&file, scenario).unwrap();
+    let atlas = Atlas::load(file.path(), Output { moves: true, no_queries: false }, &mut problems);
+    if problems.errors == 0 { Ok(atlas.into()) } else { Err(problems.drain().map(|it| it.message).collect()) }
+}
+
+fn maps(scenario: &str) -> [Province; 2] {
+    let atlas = load(scenario).unwrap();
+    ["east", "west"].map(|name| Province::begin(&atlas, &name.into()).unwrap())
+}
+
+fn batch(lines: &str) -> Vec<Input> {
+    vec![Input::Batch { sequence: 9, sender: Some("gate".into()), lines: lines.into() }]
+}
+
+fn arrivals(outcome: &Outcome) -> Vec<Input> {
+    outcome.pieces.iter().map(|(_, piece)| Input::Arrival { sequence: 1, piece: piece.clone() }).collect()
+}
+
+fn tick(province: &mut Province, inputs: &[Input]) -> Outcome {
+    province.tick(&log_entry(inputs).unwrap()).unwrap()
+}
+
+/// Each line as the values that it has of these keys.
+fn words(lines: &[u8], keys: &str) -> Vec<String> {
+    let line = |line: Result<Value, _>| {
+        let line = line.unwrap();
+        Vec::from_iter(
+            keys.split(' ').filter_map(|key| line.get(key)).map(|value| value.to_string().replace('"', "")),
+        )
+        .join(" ")
+    };
+    serde_json::Deserializer::from_slice(lines).into_iter().map(line).collect()
+}
+
+const KEYS: &str = "event name subject handover kind at z";
+
+#[test]
+fn a_traveller_arrives_once_with_what_it_carries_however_often_it_is_sent() {
+    let [mut east, mut west] = maps(WORLD);
+    tick(&mut east, &batch(r#"{"do":"attach","name":"flag","to":"ada","offset_z":1}"#));
+    let checkpoint = east.checkpoint().unwrap();
+    let left = tick(&mut east, &batch(GO_WEST));
+    assert_eq!(words(&left.events, KEYS), ["disappear flag", "left ada 1", "left flag 1", "tick"]);
+
+    let atlas = load(WORLD).unwrap();
+    assert_eq!(tick(&mut Province::restore(&atlas, &east.name, &checkpoint).unwrap(), &batch(GO_WEST)), left);
+    let joined = words(&tick(&mut west, &[arrivals(&left), arrivals(&left)].concat()).events, KEYS);
+    assert_eq!(joined[..2], ["joined ada 1", "joined flag 1"]);
+    assert_eq!(joined[4..], ["place well [-5,5] 0", "place flag [-6,5] 3", "tick"]);
+
+    let mut west = Province::restore(&atlas, &west.name, &west.checkpoint().unwrap()).unwrap();
+    let back = r#"{"do":"move","name":"ada","map":"east","to":[1,1]}"#;
+    let left_again = tick(&mut west, &[arrivals(&left), batch(back)].concat());
+    assert_eq!(words(&left_again.events, KEYS)[2..], ["left ada 2", "left flag 2", "tick"]);
+}
+
+#[test]
+fn a_traveller_whose_name_is_taken_waits() {
+    let [mut east, mut west] = maps(WORLD);
+    tick(&mut west, &batch(r#"{"do":"spawn_object","name":"ada","at":[-40,40]}"#));
+    let left = tick(&mut east, &batch(GO_WEST));
+    assert_eq!(words(&tick(&mut west, &arrivals(&left)).events, KEYS), ["held ada name_taken", "tick"]);
+    assert_eq!(words(&tick(&mut west, &batch(r#"{"do":"despawn","name":"ada"}"#)).events, KEYS), ["tick"]);
+    assert_eq!(words(&tick(&mut west, &[]).events, KEYS)[0], "joined ada 1");
+}
+
+#[test]
+fn a_piece_that_is_lost_or_damaged_is_reported() {
+    let [mut east, mut west] = maps(WORLD);
+    tick(&mut east, &batch(GO_WEST));
+    let second = tick(&mut east, &batch(&GO_WEST.replace("ada", "flag")));
+    let inputs = [vec![Input::Arrival { sequence: 1, piece: vec![1, 255] }], arrivals(&second)].concat();
+    assert_eq!(
+        words(&tick(&mut west, &inputs).events, KEYS),
+        ["damaged", "damaged", "joined flag 1", "tick"]
+    );
+}
+
+#[test]
+fn bad_lines_are_refused_to_their_sender_and_change_nothing() {
+    let [mut east, _] = maps(WORLD);
+    tick(&mut east, &batch(r#"{"do":"attach","name":"flag","to":"ada"}"#));
+    let bad = [("-6", "6"), ("west", "north"), ("ada", "flag"), ("ada", "bo"), ("2}", "1e9}"), ("{", "")];
+    let lines = bad.map(|(good, bad)| GO_WEST.replace(good, bad)).join("\n");
+    let outcome = tick(
+        &mut east,
+        &batch(&format!("{lines}\n{{\"do\":\"tick\"}}\n{{\"do\":\"view_of\",\"name\":\"ada\"}}")),
+    );
+    let kinds = ["off_map", "unknown_map", "not_now", "unknown_entity", "limit", "malformed", "not_enabled"];
+    let refusals = Vec::from_iter((1..).zip(kinds).map(|(line, kind)| format!("refused 9 {line} {kind}")));
+    assert_eq!(
+        words(&outcome.replies["gate"], "event batch line kind"),
+        [&refusals[..], &["answer 9 8".into()]].concat()
+    );
+    assert_eq!(words(&outcome.events, "event batch line kind"), [&refusals[..], &["tick".into()]].concat());
+    assert!(outcome.pieces.is_empty());
+}
+
+#[test]
+fn a_scenario_s_commands_follow_their_entity() {
+    let commands = r#"command = [
+        { tick = 1, do = "move", name = "ada", map = "west", to = [-6, 5] },
+        { tick = 2, do = "despawn", name = "ada" },
+    ]"#;
+    let [mut east, mut west] = maps(&format!("{WORLD}{commands}"));
+    tick(&mut west, &arrivals(&tick(&mut east, &[])));
+    assert_eq!(words(&tick(&mut west, &[]).events, "event reason"), ["disappear despawn", "tick"]);
+
+    let refusal = |more: &str| load(&format!("{WORLD}{more}")).err().unwrap();
+    assert!(refusal("max_pairs = 9").contains("max_pairs"));
+    assert!(refusal(r#"command = [{ tick = 1, do = "remove_map", name = "east" }]"#).contains("no others"));
+    assert!(refusal(r#"command = [{ tick = 1, do = "despawn", name = "bo" }]"#).contains("which map"));
+}
+
+#[test]
+fn shares_are_even_and_few_maps_move() {
+    let maps = Vec::from_iter((0..100).map(|map| Name::from(format!("map-{map}"))));
+    let (maps, nodes) = (Vec::from_iter(&maps), Vec::from_iter((0..8).map(|node| format!("node-{node}"))));
+    let (before, after) = (share_out(&maps, &nodes[..7]), share_out(&maps, &nodes));
+    assert!(
+        nodes.iter().all(|node| (12..=13).contains(&after.values().filter(|owner| *owner == node).count()))
+    );
+    assert!(after.len() == 100 && maps.iter().filter(|map| before[*map] != after[*map]).count() < 30);
+}
+
+#[test]
+fn a_payload_is_joined_also_when_another_owner_finishes_it() {
+    let (headers, payload, mut joiner) = (Default::default(), Vec::from_iter(0..=255), Joiner::default());
+    let parts = |offset, most| split(&headers, &payload, offset, HEADER_BYTES + most);
+    let parts = parts(7, 99).chain(parts(0, 50).take(2)).chain(parts(0, 100).take(1)).chain(parts(100, 30));
+    let whole =
+        parts.filter_map(|(headers, payload)| joiner.take(Part { sequence: 0, headers, payload }).unwrap());
+    assert_eq!(Vec::from_iter(whole.map(|whole| whole.payload)), std::slice::from_ref(&payload));
+}
