@@ -1,17 +1,15 @@
 //! Commands and queries, from scenario tables and from JSON Lines.
 
-use std::collections::BTreeSet;
-
 use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force};
 
 use super::entity::Catalog;
 use super::fields::Fields;
 use super::keys::{self, COMMANDS, QUERIES};
-use super::model::{Command, Name, Timed};
+use super::model::{Command, Name};
 use super::node::Node;
 use super::problem::{Place, Problems};
-use super::scenario::unknown_map;
-use super::{Loader, map};
+
+use super::map;
 use crate::text::{quoted, suggestion};
 
 /// The most bytes in one line of commands.
@@ -68,7 +66,12 @@ impl Line {
     }
 
     /// A `timed` line has a tick, and cannot be a query.
-    fn read(node: &Node, timed: bool, catalog: &Catalog, problems: &mut Problems) -> Option<(u64, Self)> {
+    pub(super) fn read(
+        node: &Node,
+        timed: bool,
+        catalog: &Catalog,
+        problems: &mut Problems,
+    ) -> Option<(u64, Self)> {
         let verbs = COMMANDS
             .iter()
             .chain(&["tick"])
@@ -191,47 +194,4 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
             Command::Spawn(catalog.spawn(kind, fields, problems)?.into())
         }
     })
-}
-
-impl Loader<'_> {
-    pub(super) fn read_command(&mut self, node: &Node) -> Option<Timed> {
-        match Line::read(node, true, &self.scenario.catalog, self.problems) {
-            Some((tick, Line::Command(command))) => {
-                let timed = Timed { tick, command, place: node.place.clone() };
-                self.note_map(&timed);
-                return Some(timed);
-            }
-            Some(_) => self.problems.push(
-                node.place.error("`tick` is a command of pipes and their logs; a scenario sets `ticks`"),
-            ),
-            None => {}
-        }
-        None
-    }
-
-    /// Takes note of the map that a command adds or names.
-    pub(super) fn note_map(&mut self, Timed { command, place, .. }: &Timed) {
-        let named = match command {
-            Command::AddMap(map) => return self.maps_added.extend([map.name.clone()]),
-            Command::Spawn(spawn) => spawn.map.as_ref(),
-            Command::RemoveMap { name } => Some(name),
-            Command::Move { map, .. } | Command::Wall { map, .. } | Command::Noise { map, .. } => {
-                map.as_ref()
-            }
-            _ => None,
-        };
-        named.inspect(|&name| _ = self.maps_named.entry(name.clone()).or_insert_with(|| place.clone()));
-    }
-
-    /// Refuses the first command that names each map which never exists.
-    pub(super) fn check_commands(&mut self) {
-        let declared = self.scenario.maps.iter().map(|map| &map.name);
-        let known: BTreeSet<&str> = declared.chain(&self.maps_added).map(|name| &**name).collect();
-        // A map that could not be read has been reported already, and a save has maps of its own.
-        if (self.problems.errors == 0 || !self.scenario.maps.is_empty()) && !self.options.resumes {
-            for (map, place) in self.maps_named.iter().filter(|(map, _)| !known.contains(&***map)) {
-                self.problems.push(place.error(unknown_map(map, known.iter().copied())));
-            }
-        }
-    }
 }

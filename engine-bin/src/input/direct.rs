@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, MapDef, ViewMode};
 
+use super::loader::{Loader, extension};
 use super::model::{MapSpec, Name, Spot};
 use super::problem::{Place, Problem};
-use super::{Loader, extension};
 
 const MAX_COORDINATE: f32 = 1_048_576.0;
 

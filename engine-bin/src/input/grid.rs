@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ninegrid::MapDef;
 
-use super::map::{Runs, check_tiles};
 use super::problem::{Problem, Source};
+use super::runs::{Runs, check_tiles};
 
 pub fn read(source: &Arc<Source>) -> Result<MapDef, Problem> {
     let mut lines = (1..).zip(source.text.lines()).filter(|(_, line)| !line.trim().is_empty());

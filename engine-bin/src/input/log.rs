@@ -11,7 +11,6 @@ use super::command::{Line, MAX_LINE};
 use super::entity::Catalog;
 use super::model::Timed;
 use super::problem::{Place, Problem, Problems, Source};
-use super::{Loader, decode};
 
 /// The next line with its end, or nothing. One that is too long is cut just past the limit.
 pub fn read_line(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
@@ -23,7 +22,7 @@ pub fn read_line(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
-fn is_streamable(path: &Path) -> bool {
+pub(super) fn is_streamable(path: &Path) -> bool {
     let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return false };
     let mut input = BufReader::new(file);
     let mut lines = std::iter::from_fn(|| {
@@ -39,36 +38,40 @@ fn is_streamable(path: &Path) -> bool {
 }
 
 /// A line that holds something.
-struct Text {
-    place: Place,
+pub(super) struct Text {
+    pub place: Place,
     is_ended: bool,
 }
 
 impl Text {
     /// Logs that were joined keep their byte-order marks.
-    fn json(&self) -> &str {
+    pub(super) fn json(&self) -> &str {
         self.place.source.text.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}')
     }
 
-    fn is_torn(&self) -> bool {
+    pub(super) fn is_torn(&self) -> bool {
         !self.is_ended
             && serde_json::from_str::<serde::de::IgnoredAny>(self.json()).is_err_and(|error| error.is_eof())
     }
 }
 
-struct Lines {
+pub(super) struct Lines {
     name: String,
     input: Box<dyn BufRead + Send>,
-    number: usize,
+    pub number: usize,
 }
 
 impl Lines {
-    fn of_file(path: &Path) -> Result<Self, Problem> {
+    pub(super) fn of_file(path: &Path) -> Result<Self, Problem> {
         let file = File::open(path).map_err(|error| Problem::of_file(path, error))?;
         Ok(Self { name: path.display().to_string(), input: Box::new(BufReader::new(file)), number: 0 })
     }
 
-    fn next(&mut self) -> Result<Option<Text>, Problem> {
+    pub(super) fn of_text(source: &Source) -> Self {
+        Self { name: source.name.clone(), input: Box::new(io::Cursor::new(source.text.clone())), number: 0 }
+    }
+
+    pub(super) fn next(&mut self) -> Result<Option<Text>, Problem> {
         loop {
             let bytes =
                 read_line(&mut self.input).map_err(|error| Problem::of_file(self.name.as_ref(), error))?;
@@ -95,6 +98,10 @@ pub(super) struct Stream {
 }
 
 impl Stream {
+    pub fn new(lines: Lines, last: usize) -> Self {
+        Self { lines, last, tick: 0 }
+    }
+
     pub fn next(&mut self, catalog: &Catalog) -> Option<Result<Timed, Problem>> {
         while self.lines.number < self.last {
             let text = match self.lines.next() {
@@ -119,56 +126,5 @@ impl Stream {
             }
         }
         None
-    }
-}
-
-impl Loader<'_> {
-    pub(super) fn read_command_log(&mut self, path: &Path) -> Option<()> {
-        let streams = is_streamable(path);
-        let mut lines = if streams {
-            self.scenario.files.push(path.into());
-            self.problems.ok(Lines::of_file(path))?
-        } else {
-            let source = self.open(path, &decode::BULK, None)?;
-            Lines {
-                name: source.name.clone(),
-                input: Box::new(io::Cursor::new(source.text.clone())),
-                number: 0,
-            }
-        };
-        let (mut held, mut latest, mut last, mut recorded_ticks) = (Vec::new(), 0, 0, None);
-        while let Some(text) = self.problems.ok(lines.next())?.filter(|_| !self.problems.is_hopeless()) {
-            if text.is_torn() {
-                self.problems.push(text.place.error("the last line is cut short, and is left out").warning());
-                break;
-            }
-            match Line::from_json(text.json(), &text.place, true, &self.scenario.catalog, self.problems) {
-                Some((tick, Line::Command(command), _)) => {
-                    let timed = Timed { tick, command, place: text.place };
-                    self.note_map(&timed);
-                    if streams && tick >= latest {
-                        (latest, last) = (tick, lines.number)
-                    } else {
-                        held.push(timed)
-                    }
-                }
-                Some((tick, Line::Tick { seed }, _)) => {
-                    recorded_ticks = recorded_ticks.max(Some(tick));
-                    self.scenario.seed = seed.unwrap_or(self.scenario.seed);
-                }
-                _ => {}
-            }
-        }
-        self.scenario.ticks = recorded_ticks.unwrap_or(self.scenario.ticks);
-        if last > 0 {
-            self.scenario.commands.follow(Stream {
-                lines: self.problems.ok(Lines::of_file(path))?,
-                last,
-                tick: 0,
-            });
-        }
-        // Of one tick's commands, those out of order stood later in the log.
-        self.scenario.commands.hold(held);
-        Some(())
     }
 }

@@ -1,64 +1,49 @@
 //! From files to a [`Scenario`]. Readers report every problem they can, each with its place.
 
-mod command;
-mod decode;
+// Each group imports only from itself and those below it, and within a group no two import each other.
 mod direct;
+mod map_file;
+mod rows;
+mod scenario;
+mod table;
+mod tiled;
+mod timed;
+mod trace;
+mod twins;
+
+mod loader;
+mod world;
+
+mod command;
 mod entity;
-mod fields;
 mod grid;
-pub mod keys;
 mod log;
 mod map;
+mod sheet;
+mod timeline;
+
+mod fields;
+pub mod keys;
 mod model;
 mod node;
 mod numbers;
 mod problem;
-mod scenario;
-mod sheet;
-mod table;
-mod tiled;
-mod timeline;
-mod trace;
-mod twins;
+mod runs;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
+pub use loader::Options;
 pub use log::read_line;
-pub use model::{Command, MapSpec, Name, Scenario, Spawn, Spot, Timed, Track};
+pub use model::{Command, MapSpec, Name, Spawn, Spot, Timed, Track, unknown_map};
 pub use problem::{Place, Problem, Problems, Source};
-pub use scenario::unknown_map;
+
 pub use timeline::Timeline;
+pub use world::Scenario;
 
-/// What the command line says about reading a world.
-#[derive(Clone, Default)]
-pub struct Options {
-    pub encoding: Option<&'static encoding_rs::Encoding>,
-    /// For direct runs only.
-    pub radius: Option<f32>,
-    pub view_radius: Option<f32>,
-    pub commands: Vec<PathBuf>,
-    /// The world will come from a save.
-    pub resumes: bool,
-}
-
-/// The state of reading one world from its files.
-struct Loader<'a> {
-    options: &'a Options,
-    problems: &'a mut Problems,
-    scenario: Scenario,
-    /// The world declares no maps, so tables and traces bring their own.
-    fits_maps: bool,
-    /// By commands, each where it is first named.
-    maps_named: BTreeMap<Name, Place>,
-    maps_added: BTreeSet<Name>,
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
+use loader::{Loader, extension};
 
 /// Reads a scenario, or a table, Tiled map or grid in its place. The result is whole only if
 /// `problems` has no error.

@@ -1,46 +1,13 @@
-//! A world as it was read, before any engine has seen it.
+//! Maps, entities and commands as they were read, before any engine has seen them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use ninegrid::{Aspect, EntityDef, EntityKind, Force, MapDef};
 
-use super::entity::Catalog;
 use super::problem::Place;
-use super::timeline::Timeline;
+use crate::text::{quoted, suggestion};
 
 pub type Name = Arc<str>;
-
-pub struct Scenario {
-    pub tick_rate: f64,
-    pub ticks: u64,
-    pub seed: u64,
-    pub max_pairs: Option<u64>,
-    pub maps: Vec<MapSpec>,
-    pub catalog: Catalog,
-    pub spawns: Vec<Spawn>,
-    pub tracks: Vec<Track>,
-    pub commands: Timeline,
-    /// Every file that was read.
-    pub files: Vec<PathBuf>,
-}
-
-impl Default for Scenario {
-    fn default() -> Self {
-        Self {
-            tick_rate: 20.0,
-            ticks: 200,
-            seed: 1,
-            max_pairs: None,
-            maps: Vec::new(),
-            catalog: Catalog::default(),
-            spawns: Vec::new(),
-            tracks: Vec::new(),
-            commands: Timeline::default(),
-            files: Vec::new(),
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct MapSpec {
@@ -148,4 +115,8 @@ impl Spawn {
             self.numbers.clone().into_iter().flatten().map(|number| format!("{}-{number}", self.name).into());
         numbered.chain(self.numbers.is_none().then(|| self.name.clone()))
     }
+}
+
+pub fn unknown_map<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    format!("unknown map {}{}", quoted(name), suggestion(name, known))
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 use ninegrid::{Config, Engine, EntityDef, EntityKind};
 
 use super::fields::Fields;
+use super::keys;
+use super::loader::{Loader, SCENARIO};
+use super::model::unknown_map;
 use super::node::Node;
 use super::problem::Problem;
-use super::{Loader, decode, keys};
-use crate::text::{quoted, suggestion};
 
 impl Loader<'_> {
     pub(super) fn read_scenario(&mut self, path: &Path) {
@@ -18,9 +19,8 @@ impl Loader<'_> {
                 "--radius and --view-radius are for direct runs; a scenario sets its own",
             ));
         }
-        let Some(root) = self
-            .open(path, &decode::SCENARIO, None)
-            .and_then(|source| Node::from_toml(&source, self.problems))
+        let Some(root) =
+            self.open(path, &SCENARIO, None).and_then(|source| Node::from_toml(&source, self.problems))
         else {
             return;
         };
@@ -106,8 +106,4 @@ impl Loader<'_> {
             catalog.kinds.insert(name.as_str().into(), checked.map_or_else(EntityDef::new, |()| def).into());
         }
     }
-}
-
-pub fn unknown_map<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    format!("unknown map {}{}", quoted(name), suggestion(name, known))
 }

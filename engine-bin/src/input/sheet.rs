@@ -1,16 +1,15 @@
 //! CSV as people save it: the separator, the header and the rows.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use csv::{ReaderBuilder, StringRecord};
 
 use super::keys::{Key, Shape};
-use super::model::Name;
+use super::model::{Name, unknown_map};
 use super::node::{Node, narrow};
 use super::numbers::Notation;
 use super::problem::{Place, Problem, Problems, Source};
-use super::{Loader, decode};
+
 use crate::text::{quoted, suggestion};
 
 /// How far down the header may stand, below titles and empty rows.
@@ -82,7 +81,7 @@ fn records(
 }
 
 impl Sheet {
-    fn new(source: Arc<Source>) -> Result<Self, Problem> {
+    pub fn new(source: Arc<Source>) -> Result<Self, Problem> {
         let header_by = |separator| {
             let (mut found, mut tried) = (None, 0);
             records(&source.text, 0, separator, |record, span| {
@@ -248,9 +247,9 @@ impl Row<'_> {
 
 /// Gives the many rows of one map one shared name.
 pub struct MapNames {
-    known: std::collections::BTreeSet<Name>,
-    default: Name,
-    takes_new: bool,
+    pub known: std::collections::BTreeSet<Name>,
+    pub default: Name,
+    pub takes_new: bool,
 }
 
 impl MapNames {
@@ -261,42 +260,7 @@ impl MapNames {
             None if self.takes_new => {
                 Ok(Name::from(name)).inspect(|name| _ = self.known.insert(name.clone()))
             }
-            None => Err(row
-                .place
-                .error(super::scenario::unknown_map(name, self.known.iter().map(|name| &**name)))),
+            None => Err(row.place.error(unknown_map(name, self.known.iter().map(|name| &**name)))),
         }
-    }
-}
-
-impl Loader<'_> {
-    /// Reads a spawn table or a trace; without `is_trace`, whichever it looks like.
-    pub(super) fn read_sheet(&mut self, path: &Path, named_at: Option<&Place>, is_trace: Option<bool>) {
-        let Some(mut sheet) =
-            self.open(path, &decode::BULK, named_at).and_then(|source| self.problems.ok(Sheet::new(source)))
-        else {
-            return;
-        };
-        let maps = &self.scenario.maps;
-        let default = if let [only] = &maps[..] { only.name.clone() } else { "world".into() };
-        let mut names = MapNames {
-            known: maps.iter().map(|map| map.name.clone()).collect(),
-            default,
-            takes_new: self.fits_maps || maps.is_empty(),
-        };
-        let read = if is_trace.unwrap_or_else(|| super::trace::looks_like_one(&sheet)) {
-            Self::read_trace
-        } else {
-            Self::read_table
-        };
-        if is_trace.is_none() && sheet.has(&["time", "tick"]) && !super::trace::looks_like_one(&sheet) {
-            self.problems.push(
-                sheet
-                    .header
-                    .error("read as a spawn table; if it is a trace, name it in a scenario's `traces`")
-                    .note(),
-            );
-        }
-        let outcome = read(self, &mut sheet, &mut names);
-        self.problems.ok(outcome);
     }
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, EntityKind};
 
-use super::Loader;
 use super::entity::check_count;
 use super::keys::{Shape, read_by_name};
+use super::loader::Loader;
 use super::model::{Spawn, Spot};
 use super::problem::Problem;
 use super::sheet::{MapNames, Sheet};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Loader;
 use super::keys::Shape;
+use super::loader::Loader;
 use super::model::{Name, Track, Waypoint};
 use super::problem::{Place, Problem};
 use super::sheet::{MapNames, Sheet};

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::model::{Name, Scenario};
+use super::model::Name;
 use super::problem::{Place, Problems};
+use super::world::Scenario;
 use crate::text::quoted;
 
 pub(super) fn warn_of_twins(scenario: &Scenario, problems: &mut Problems) {

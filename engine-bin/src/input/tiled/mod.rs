@@ -13,10 +13,10 @@ use std::sync::Arc;
 
 use ninegrid::MapDef;
 
-use super::Loader;
-use super::map::{Runs, check_tiles};
+use super::loader::Loader;
 use super::model::Name;
 use super::problem::{Problem, Source};
+use super::runs::{Runs, check_tiles};
 use crate::text::{counted, quoted};
 use element::Element;
 use objects::{Library, is_spawn, unused_properties};

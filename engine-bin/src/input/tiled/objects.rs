@@ -11,11 +11,11 @@ use super::element::Element;
 use super::tiles::TILE_BITS;
 use crate::input::entity::check_count;
 use crate::input::keys::{Key, Shape, monster_setting};
+use crate::input::loader::{BULK, Loader};
 use crate::input::model::{Name, Spawn, Spot};
 use crate::input::numbers::Notation;
 use crate::input::problem::Problem;
 use crate::input::sheet::column_name;
-use crate::input::{Loader, decode};
 
 /// Templates and tilesets, each read once.
 pub type Library = HashMap<PathBuf, Option<Rc<Element>>>;
@@ -47,7 +47,7 @@ fn properties(object: &Element) -> impl Iterator<Item = (String, &str, &Element)
 impl Loader<'_> {
     fn linked(&mut self, library: &mut Library, path: PathBuf, from: &Element) -> Option<Rc<Element>> {
         let read = |path: &PathBuf| {
-            self.open(path, &decode::BULK, Some(&from.place))
+            self.open(path, &BULK, Some(&from.place))
                 .and_then(|source| self.problems.ok(Element::parse(&source)))
                 .map(Rc::new)
         };

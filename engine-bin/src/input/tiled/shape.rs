@@ -1,8 +1,8 @@
 //! The shape of a Tiled object, and the tiles whose centres it holds.
 
 use super::element::Element;
-use crate::input::map::{Runs, check_tiles};
 use crate::input::problem::Problem;
+use crate::input::runs::{Runs, check_tiles};
 
 type Pixels = [f64; 2];
 

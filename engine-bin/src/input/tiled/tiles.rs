@@ -5,8 +5,8 @@ use std::io::{BufReader, Read};
 use base64::Engine;
 
 use super::element::Element;
-use crate::input::map::Runs;
 use crate::input::problem::Problem;
+use crate::input::runs::Runs;
 use crate::text::quoted;
 
 /// The rest of a tile's number says how it is flipped.

@@ -1,5 +1,6 @@
-//! From bytes to text, however the file was saved.
+//! What the readers of one world share, and how they open a file.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,8 +8,37 @@ use std::sync::Arc;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::Loader;
-use super::problem::{Place, Problem, Source};
+use super::model::Name;
+use super::problem::{Place, Problem, Problems, Source};
+use super::world::Scenario;
+
+/// What the command line says about reading a world.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    /// For direct runs only.
+    pub radius: Option<f32>,
+    pub view_radius: Option<f32>,
+    pub commands: Vec<PathBuf>,
+    /// The world will come from a save.
+    pub resumes: bool,
+}
+
+/// The state of reading one world from its files.
+pub(super) struct Loader<'a> {
+    pub options: &'a Options,
+    pub problems: &'a mut Problems,
+    pub scenario: Scenario,
+    /// The world declares no maps, so tables and traces bring their own.
+    pub fits_maps: bool,
+    /// By commands, each where it is first named.
+    pub maps_named: BTreeMap<Name, Place>,
+    pub maps_added: BTreeSet<Name>,
+}
+
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
 
 /// The most bytes that a sort of file may have, and what to say past that.
 pub struct SizeLimit(u64, &'static str);
@@ -41,8 +71,7 @@ impl Loader<'_> {
             None => Problem::of_file(path, cause),
         };
         let bytes = self.problems.ok(read(path, limit).map_err(|cause| failure(&cause)))?;
-        let (encoding, guessed) =
-            choose_encoding(&bytes, self.options.encoding, super::extension(path).as_str());
+        let (encoding, guessed) = choose_encoding(&bytes, self.options.encoding, extension(path).as_str());
         let (text, encoding, damaged) = encoding.decode(&bytes);
         let text = text.trim_end_matches('\u{1A}');
         let source = Source::new(

@@ -1,0 +1,57 @@
+//! The maps that a scenario declares, each perhaps from a file.
+
+use std::path::Path;
+
+use ninegrid::MapDef;
+
+use super::fields::Fields;
+use super::grid;
+use super::keys::{self, MAP_FILE};
+use super::loader::{BULK, Loader, extension};
+use super::map::spec;
+use super::model::Name;
+use super::node::Node;
+use super::problem::Place;
+
+impl Loader<'_> {
+    pub(super) fn read_map(&mut self, node: &Node, folder: &Path) {
+        let fields = Fields::read(node, &[keys::of_map(), vec![MAP_FILE]].concat(), "a map", self.problems);
+        let Some(name) = fields.name("name") else { return };
+        let mut from_file = None;
+        if let Some(file) = fields.text("file") {
+            if let Some(key) =
+                ["size", "origin", "tile_size"].into_iter().find(|key| fields.get(key).is_some())
+            {
+                return self.problems.push(
+                    fields.place_of(key).error(format!("`{key}` comes from the map's file; leave it out")),
+                );
+            }
+            from_file = self
+                .read_map_file(&folder.join(file), &name, Some(fields.place_of("file")))
+                .map(|(def, _)| def);
+        }
+        if from_file.is_some()
+            || fields.get("file").is_none() && (fields.sound || fields.get("size").is_some())
+        {
+            self.scenario.maps.extend(self.problems.ok(spec(&fields, from_file)));
+        }
+    }
+
+    /// The size and walls of a Tiled map or a grid. Its monsters are added to the scenario.
+    pub(super) fn read_map_file(
+        &mut self,
+        path: &Path,
+        name: &Name,
+        named_at: Option<&Place>,
+    ) -> Option<(MapDef, Place)> {
+        let source = self.open(path, &BULK, named_at)?;
+        let def = match extension(path).as_str() {
+            "map" => grid::read(&source),
+            "tmx" | "tmj" | "json" | "xml" => self.read_tiled(&source, path, name),
+            _ => Err(named_at
+                .unwrap_or(&source.at(0..0))
+                .error("a map's file must be a Tiled map (.tmx, .tmj, .json) or a Moving AI grid (.map)")),
+        };
+        Some((self.problems.ok(def)?, source.at(0..0)))
+    }
+}

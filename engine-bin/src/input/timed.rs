@@ -1,0 +1,93 @@
+//! Puts the commands of a scenario and of its logs on the timeline, and checks the maps that they name.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::command::Line;
+use super::loader::{BULK, Loader};
+use super::log::{Lines, Stream, is_streamable};
+use super::model::{Command, Timed, unknown_map};
+use super::node::Node;
+
+impl Loader<'_> {
+    pub(super) fn read_command(&mut self, node: &Node) -> Option<Timed> {
+        match Line::read(node, true, &self.scenario.catalog, self.problems) {
+            Some((tick, Line::Command(command))) => {
+                let timed = Timed { tick, command, place: node.place.clone() };
+                self.note_map(&timed);
+                return Some(timed);
+            }
+            Some(_) => self.problems.push(
+                node.place.error("`tick` is a command of pipes and their logs; a scenario sets `ticks`"),
+            ),
+            None => {}
+        }
+        None
+    }
+
+    /// Takes note of the map that a command adds or names.
+    fn note_map(&mut self, Timed { command, place, .. }: &Timed) {
+        let named = match command {
+            Command::AddMap(map) => return self.maps_added.extend([map.name.clone()]),
+            Command::Spawn(spawn) => spawn.map.as_ref(),
+            Command::RemoveMap { name } => Some(name),
+            Command::Move { map, .. } | Command::Wall { map, .. } | Command::Noise { map, .. } => {
+                map.as_ref()
+            }
+            _ => None,
+        };
+        named.inspect(|&name| _ = self.maps_named.entry(name.clone()).or_insert_with(|| place.clone()));
+    }
+
+    /// Refuses the first command that names each map which never exists.
+    pub(super) fn check_commands(&mut self) {
+        let declared = self.scenario.maps.iter().map(|map| &map.name);
+        let known: BTreeSet<&str> = declared.chain(&self.maps_added).map(|name| &**name).collect();
+        // A map that could not be read has been reported already, and a save has maps of its own.
+        if (self.problems.errors == 0 || !self.scenario.maps.is_empty()) && !self.options.resumes {
+            for (map, place) in self.maps_named.iter().filter(|(map, _)| !known.contains(&***map)) {
+                self.problems.push(place.error(unknown_map(map, known.iter().copied())));
+            }
+        }
+    }
+
+    pub(super) fn read_command_log(&mut self, path: &Path) -> Option<()> {
+        let streams = is_streamable(path);
+        let mut lines = if streams {
+            self.scenario.files.push(path.into());
+            self.problems.ok(Lines::of_file(path))?
+        } else {
+            Lines::of_text(&*self.open(path, &BULK, None)?)
+        };
+        let (mut held, mut latest, mut last, mut recorded_ticks) = (Vec::new(), 0, 0, None);
+        while let Some(text) = self.problems.ok(lines.next())?.filter(|_| !self.problems.is_hopeless()) {
+            if text.is_torn() {
+                self.problems.push(text.place.error("the last line is cut short, and is left out").warning());
+                break;
+            }
+            match Line::from_json(text.json(), &text.place, true, &self.scenario.catalog, self.problems) {
+                Some((tick, Line::Command(command), _)) => {
+                    let timed = Timed { tick, command, place: text.place };
+                    self.note_map(&timed);
+                    if streams && tick >= latest {
+                        (latest, last) = (tick, lines.number)
+                    } else {
+                        held.push(timed)
+                    }
+                }
+                Some((tick, Line::Tick { seed }, _)) => {
+                    recorded_ticks = recorded_ticks.max(Some(tick));
+                    self.scenario.seed = seed.unwrap_or(self.scenario.seed);
+                }
+                _ => {}
+            }
+        }
+        self.scenario.ticks = recorded_ticks.unwrap_or(self.scenario.ticks);
+        if last > 0 {
+            self.scenario.commands.follow(Stream::new(self.problems.ok(Lines::of_file(path))?, last));
+        }
+        // Of one tick's commands, those out of order stood later in the log.
+        self.scenario.commands.hold(held);
+        Some(())
+    }
+}

@@ -1,0 +1,38 @@
+//! All that a world's files hold.
+
+use std::path::PathBuf;
+
+use super::entity::Catalog;
+use super::model::{MapSpec, Spawn, Track};
+use super::timeline::Timeline;
+
+pub struct Scenario {
+    pub tick_rate: f64,
+    pub ticks: u64,
+    pub seed: u64,
+    pub max_pairs: Option<u64>,
+    pub maps: Vec<MapSpec>,
+    pub catalog: Catalog,
+    pub spawns: Vec<Spawn>,
+    pub tracks: Vec<Track>,
+    pub commands: Timeline,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            tick_rate: 20.0,
+            ticks: 200,
+            seed: 1,
+            max_pairs: None,
+            maps: Vec::new(),
+            catalog: Catalog::default(),
+            spawns: Vec::new(),
+            tracks: Vec::new(),
+            commands: Timeline::default(),
+            files: Vec::new(),
+        }
+    }
+}
