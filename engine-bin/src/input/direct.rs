@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, MapDef, ViewMode};
 
-use super::loader::{Loader, extension};
+use super::loader::{Loader, is_table};
 use super::model::{MapSpec, Name, Spot};
 use super::problem::{Place, Problem};
 
@@ -16,7 +16,7 @@ impl Loader<'_> {
     pub(super) fn read_direct(&mut self, path: &Path) {
         self.scenario.catalog.undeclared =
             Arc::new(self.options.radius.into_iter().fold(EntityDef::new(), EntityDef::radius));
-        if matches!(extension(path).as_str(), "csv" | "tsv" | "txt") {
+        if is_table(path) {
             self.fits_maps = true;
             self.read_sheet(path, None, None);
             self.fit_maps();

@@ -1,6 +1,6 @@
 //! Spawn tables, traces and grids, and text files as people save them.
 
-use encoding_rs::{GBK, WINDOWS_1252};
+use encoding_rs::{GBK, SHIFT_JIS, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
 use crate::desk::{Desk, FIELD};
 
@@ -15,7 +15,7 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
     vec![
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(&windows, u16::to_le_bytes),
+        utf16(&format!("\u{FEFF}{windows}"), u16::to_le_bytes),
         marked.into(),
         windows.into(),
         text.replace('\n', "\r").into(),
@@ -101,15 +101,34 @@ fn scenarios_and_logs_read_the_same_however_they_were_saved() {
 fn a_legacy_encoding_is_guessed_aloud_and_can_be_overridden() {
     let desk = Desk::new();
     for (encoding, names) in [
-        (GBK, &["狼", "野猪", "哥布林战士", "骷髅", "黑熊A", "猪", "蝙蝠", "石头", "猫"][..]),
+        (GBK, &["野猪", "哥布林战士", "骷髅弓箭手", "黑熊", "蝙蝠"][..]),
+        (SHIFT_JIS, &["おおかみ", "ゴブリンの戦士", "こうもり"]),
         (WINDOWS_1252, &["Bär", "Größe", "Araña", "Crâne d'œuf", "Élan"]),
+        (WINDOWS_1250, &["Łoś", "Żółty wąż", "Niedźwiedź", "Pająk", "Strażnik", "Książę", "Wściekły pies"]),
+        (WINDOWS_1251, &["Серый волк", "Медведь", "Летучая мышь"]),
+        (UTF_8, &["Як"]),
     ] {
-        for name in names {
-            desk.file("t.csv", encoding.encode(&format!("name,x,y\n{name},1,2\n")).0);
-            assert_eq!(desk.spawned("t.csv"), [format!("{name},world,1,2")]);
-            desk.run("check t.csv").fails(0, &[encoding.name(), "--encoding"]);
-        }
+        let rows = String::from_iter(names.iter().map(|name| format!("{name},1,2\n")));
+        desk.file("t.csv", encoding.encode(&format!("name,x,y\n{rows}")).0);
+        assert_eq!(
+            desk.spawned("t.csv"),
+            Vec::from_iter(names.iter().map(|name| format!("{name},world,1,2")))
+        );
+        let note = format!("read as {}, a guess that --encoding overrides", encoding.name());
+        assert_eq!(desk.run("check t.csv").ok().err.contains(&note), encoding != UTF_8);
     }
+    desk.file("t.csv", utf16("name,x,y\nBär,1,2\n", u16::to_le_bytes))
+        .run("check t.csv")
+        .fails(2, &["--encoding utf-16le"]);
+    assert_eq!(desk.spawned("t.csv --encoding utf-16le"), ["Bär,world,1,2"]);
+    desk.file("t.csv", GBK.encode("kind,x,y\n狼,1,2\n").0);
+    desk.file("w.toml", format!("spawns = ['t.csv']\n{FIELD}[kind.'狼']\nradius = 1\n"));
+    assert!(
+        desk.run("explain w.toml --encoding gbk --players 1 --tick 1 狼-1 player-1")
+            .ok()
+            .out
+            .contains(" 1 (radius)")
+    );
     assert_eq!(
         desk.file("t.csv", b"name,x,y\n\xC0\xC7,1,2\n").spawned("t.csv --encoding windows-1252"),
         ["ÀÇ,world,1,2"]
