@@ -18,7 +18,7 @@ fn of_shape(shape: Shape) -> Value {
         Shape::Area => numbers(4),
         Shape::OneOf(words) => json!({ "enum": words }),
         Shape::ListOf(item) => json!({ "type": "array", "items": of_shape(*item) }),
-        Shape::Table => json!({ "type": "object" }),
+        Shape::Table | Shape::Columns => json!({ "type": "object" }),
     }
 }
 
@@ -43,7 +43,7 @@ pub fn schema() -> Value {
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "ninegrid scenario".into();
     let top = &mut schema["properties"];
-    top["map"]["items"] = of_table(&[keys::of_map(), vec![keys::MAP_FILE]].concat());
+    top["map"]["items"] = of_table(&keys::of_declared_map());
     top["kind"]["additionalProperties"] = of_table(&keys::of_kind_table());
     top["command"]["items"] =
         json!({ "oneOf": keys::COMMANDS.iter().filter_map(command).collect::<Vec<_>>() });

@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use ninegrid::{Config, EntityId, EntityKind};
 
 use super::{Failure, show, show_all};
-use crate::input::{self, Options, Problem, Problems, Scenario, Source, Spawn};
+use crate::input::{self, Mapping, Options, Problem, Problems, Scenario, Source, Spawn, Up};
 use crate::output::check_outputs;
 use crate::session::Session;
 
@@ -30,6 +30,12 @@ pub struct WorldArgs {
     /// Without a scenario: decide view by this radius rather than by zones
     #[arg(long, value_name = "R", value_parser = length, help_heading = "World")]
     view_radius: Option<f32>,
+    /// Which column or Tiled property holds which key, as in map=zone,name=player_name,level
+    #[arg(long, value_name = "KEY=COLUMN", value_delimiter = ',', help_heading = "World")]
+    columns: Vec<Mapping>,
+    /// In tables with x, y and z: which is the height
+    #[arg(long, value_name = "AXIS", help_heading = "World")]
+    up: Option<Up>,
     /// The encoding of files without a byte-order mark, such as gbk or windows-1252 [default: guessed]
     #[arg(long, value_name = "NAME", value_parser = encoding, help_heading = "World")]
     encoding: Option<&'static Encoding>,
@@ -71,10 +77,18 @@ fn encoding(label: &str) -> Result<&'static Encoding, String> {
 
 impl WorldArgs {
     fn load(&self, resumes: bool, problems: &mut Problems) -> Scenario {
-        let Self { encoding, radius, view_radius, .. } = *self;
+        let Self { encoding, radius, view_radius, up, .. } = *self;
         input::load(
             &self.file,
-            &Options { encoding, radius, view_radius, commands: self.commands.clone(), resumes },
+            &Options {
+                encoding,
+                radius,
+                view_radius,
+                columns: self.columns.clone(),
+                up,
+                commands: self.commands.clone(),
+                resumes,
+            },
             problems,
         )
     }

@@ -6,19 +6,20 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, MapDef, ViewMode};
 
-use super::loader::{Loader, is_table};
+use super::keys::MAX_COORDINATE;
+use super::loader::Loader;
 use super::model::{MapSpec, Name, Spot};
-use super::problem::{Place, Problem};
-
-const MAX_COORDINATE: f32 = 1_048_576.0;
+use super::problem::{Place, Problem, Source};
 
 impl Loader<'_> {
-    pub(super) fn read_direct(&mut self, path: &Path) {
+    /// `table` is the text of a file that is no map.
+    pub(super) fn read_direct(&mut self, path: &Path, table: Option<Arc<Source>>) {
+        self.columns.is_direct = true;
         self.scenario.catalog.undeclared =
             Arc::new(self.options.radius.into_iter().fold(EntityDef::new(), EntityDef::radius));
-        if is_table(path) {
+        if let Some(table) = table {
             self.fits_maps = true;
-            self.read_sheet(path, None, None);
+            self.read_sheet(table, None);
             self.fit_maps();
         } else {
             let name: Name = path.file_stem().unwrap_or_default().to_string_lossy().into();
@@ -30,9 +31,7 @@ impl Loader<'_> {
             self.scenario.tracks.iter().filter_map(|track| track.rows.last()).map(|row| row.tick).max()
         {
             self.scenario.ticks = last;
-            self.problems.push(
-                Problem::of_file(path, "read as a trace, since it has times and repeated names").note(),
-            );
+            self.problems.push(Problem::of_file(path, "read as a trace of players").note());
         }
         if self.scenario.maps.is_empty() && self.problems.errors == 0 {
             self.problems.push(Problem::of_file(path, "the table has no rows"));

@@ -1,19 +1,17 @@
 //! Entities and their settings, from tables of keys, columns or properties.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 use ninegrid::{EntityDef, EntityKind};
 
 use super::fields::Fields;
-use super::keys::{Key, entity_settings};
+use super::keys::{Key, MAX_ENTITIES, entity_settings};
 use super::model::{Name, Spawn, Spot};
 use super::node::Node;
 use super::problem::{Place, Problem, Problems};
 use crate::text::{grouped, quoted, suggestion};
-
-const MAX_ENTITIES: u64 = 16_000_000;
 
 /// What entities refer to by name.
 #[derive(Clone, Default)]
@@ -22,6 +20,8 @@ pub struct Catalog {
     /// What an imported monster of an undeclared kind starts from.
     pub(super) undeclared: Arc<EntityDef>,
 
+    /// The kinds that imported monsters are of, each where it first stands.
+    pub(super) imported: BTreeMap<Name, Place>,
     /// How many imported monsters have been named after each kind.
     named_after: HashMap<Name, u32>,
 }
@@ -78,7 +78,10 @@ impl Catalog {
     }
 
     /// The def that an imported monster of this kind starts from.
-    pub(super) fn imported_kind(&self, kind: &str) -> Arc<EntityDef> {
+    pub(super) fn imported_kind(&mut self, kind: &str, place: &Place) -> Arc<EntityDef> {
+        if !self.imported.contains_key(kind) {
+            self.imported.insert(kind.into(), place.clone());
+        }
         Arc::clone(self.kinds.get(kind).unwrap_or(&self.undeclared))
     }
 

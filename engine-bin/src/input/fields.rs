@@ -22,7 +22,7 @@ impl Shape {
             Self::ListOf(item) => {
                 matches!(&node.value, Value::List(items) if items.iter().all(|node| item.fits(node)))
             }
-            Self::Table => matches!(node.value, Value::Table(_)),
+            Self::Table | Self::Columns => matches!(node.value, Value::Table(_)),
         }
     }
 
@@ -60,6 +60,7 @@ impl Shape {
             Self::ListOf(Self::Table) => format!("tables headed [[{name}]]"),
             Self::ListOf(item) => format!("a list, each item {}", item.describe(name)),
             Self::Table => format!("tables headed [{name}.NAME]"),
+            Self::Columns => "a table such as { map = \"zone\" }".into(),
         }
     }
 }

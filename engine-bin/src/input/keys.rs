@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use ninegrid::{Domain, EntityDef, EntityKind, MapDef, Setting};
 
+pub const MAX_COORDINATE: f32 = 1_048_576.0;
+pub const MAX_ENTITIES: u64 = 16_000_000;
+
 /// What a key takes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -20,6 +23,8 @@ pub enum Shape {
     ListOf(&'static Shape),
     /// Checked by its own reader.
     Table,
+    /// A table with the keys [`of_columns`].
+    Columns,
 }
 
 #[derive(Clone, Copy)]
@@ -28,14 +33,16 @@ pub struct Key {
     pub shape: Shape,
     pub required: bool,
     pub doc: &'static str,
+    /// Narrows the shape. The engine checks it.
+    pub domain: Option<Domain>,
 }
 
-const fn key(name: &'static str, shape: Shape, doc: &'static str) -> Key {
-    Key { name, shape, required: false, doc }
+pub(super) const fn key(name: &'static str, shape: Shape, doc: &'static str) -> Key {
+    Key { name, shape, required: false, doc, domain: None }
 }
 
 const fn required(name: &'static str, shape: Shape, doc: &'static str) -> Key {
-    Key { name, shape, required: true, doc }
+    Key { required: true, ..key(name, shape, doc) }
 }
 
 use Shape::{Area, Flag, ListOf, Name, Number, OneOf, Point, Seconds, Table, UpTo, Whole};
@@ -50,6 +57,12 @@ pub const TOP: &[Key] = &[
     key("max_pairs", Whole, "Fails the run past this many live pairs. By default a crowded map sheds."),
     key("spawns", ListOf(&Name), "Spawn tables (CSV), relative to this file."),
     key("traces", ListOf(&Name), "Recorded player traces (CSV), relative to this file."),
+    key(
+        "columns",
+        Shape::Columns,
+        "For each key, the column of a table or the property of a Tiled object that holds it.",
+    ),
+    key("up", OneOf(&["y", "z"]), "Which column is the height, in tables with x, y and z."),
     key("map", ListOf(&Table), "The maps."),
     key("kind", Table, "Kinds of monster, by name."),
     key("monster", ListOf(&Table), "Monsters, spawned in tick 1."),
@@ -58,8 +71,24 @@ pub const TOP: &[Key] = &[
     key("command", ListOf(&Table), "Commands, each for one tick."),
 ];
 
-pub const MAP_FILE: Key =
+const MAP_FILE: Key =
     key("file", Name, "A Tiled map or Moving AI grid that gives the size, walls and spawns.");
+
+/// For walls, barriers and screens, in that order.
+pub const TILED_LAYERS: [Key; 3] = [
+    key(
+        "wall_layers",
+        ListOf(&Name),
+        "The layers or groups of a Tiled map that are walls, in place of those named collision.",
+    ),
+    key("barrier_layers", ListOf(&Name), "The layers or groups of a Tiled map that bar only walking."),
+    key("screen_layers", ListOf(&Name), "The layers or groups of a Tiled map that bar only sight."),
+];
+pub const TILE_WALLS: Key = key(
+    "tile_walls",
+    Flag,
+    "Whether tiles with a true `collides` property, or with collision shapes, are walls.",
+);
 
 const NAME: Key = required("name", Name, "The entity's name.");
 const ON_MAP: Key = key("map", Name, "The map; may be left out if there is only one.");
@@ -82,7 +111,7 @@ const NOT_OF_KINDS: &[&str] =
 /// The settings that a column or a property gives by its name alone. Files in use may have columns
 /// named like later settings, so this list cannot grow.
 #[rustfmt::skip]
-const READ_BY_NAME: &[&str] = &[
+pub(super) const READ_BY_NAME: &[&str] = &[
     "speed", "loop", "wander", "layers", "hidden", "visible_from", "stealth", "faction", "sees", "facing",
     "pack", "radius", "lose_radius", "fov", "near_radius", "memory", "grace", "true_sight", "ignores", "hunts",
     "chase", "leash", "reach", "help_radius",
@@ -102,7 +131,7 @@ impl From<&Setting> for Key {
             Domain::Word(words) => OneOf(words),
             _ => Number,
         };
-        key(setting.key(), shape, setting.doc())
+        Key { domain: Some(setting.domain()), ..key(setting.key(), shape, setting.doc()) }
     }
 }
 
@@ -115,7 +144,7 @@ static UNSETTABLE: LazyLock<Shape> = LazyLock::new(|| {
     OneOf(Vec::from_iter(entity_settings().filter(|setting| setting.may_be_unset()).map(Setting::key)).leak())
 });
 
-fn settings_of(kind: EntityKind) -> impl Iterator<Item = Key> {
+fn settings_of(kind: EntityKind) -> impl Iterator<Item = Key> + Clone {
     entity_settings().filter(move |setting| setting.is_for(kind)).map(Key::from)
 }
 
@@ -124,6 +153,10 @@ pub fn of_map() -> Vec<Key> {
         .into_iter()
         .chain(MapDef::SETTINGS.iter().map(Key::from))
         .collect()
+}
+
+pub fn of_declared_map() -> Vec<Key> {
+    [&of_map()[..], &[MAP_FILE, TILE_WALLS], &TILED_LAYERS].concat()
 }
 
 pub fn of_kind_table() -> Vec<Key> {
@@ -135,13 +168,16 @@ pub fn of_entity(kind: EntityKind) -> Vec<Key> {
     PLACING.iter().copied().chain(of_kind).chain(settings_of(kind)).collect()
 }
 
-/// The keys that columns and properties give a monster.
-pub fn read_by_name() -> impl Iterator<Item = Key> + Clone {
-    entity_settings().filter(|setting| READ_BY_NAME.contains(&setting.key())).map(Key::from)
+/// The settings that one cell or property can give a monster.
+pub fn of_imported_monster() -> impl Iterator<Item = Key> + Clone {
+    settings_of(EntityKind::Monster).filter(|key| key.name != "path")
 }
 
-pub fn monster_setting(name: &str) -> Option<Key> {
-    read_by_name().find(|key| key.name == name)
+pub fn of_columns() -> impl Iterator<Item = Key> + Clone {
+    let names = ["x", "y", "map", "kind", "name", "count", "time", "tick"]
+        .into_iter()
+        .chain(of_imported_monster().map(|key| key.name));
+    names.map(|name| key(name, Name, "The column or property that holds it."))
 }
 
 pub const TICK: Key = required("tick", Whole, "The tick in which it is applied, from 1.");

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
+use super::columns::{Columns, Mapping, Up};
 use super::model::Name;
 use super::problem::{Place, Problem, Problems, Source};
 use super::world::Scenario;
+use crate::text::{quoted, suggestion};
 
 /// What the command line says about reading a world.
 #[derive(Clone, Default)]
@@ -19,6 +21,9 @@ pub struct Options {
     /// For direct runs only.
     pub radius: Option<f32>,
     pub view_radius: Option<f32>,
+    /// These come before a scenario's own.
+    pub columns: Vec<Mapping>,
+    pub up: Option<Up>,
     pub commands: Vec<PathBuf>,
     /// The world will come from a save.
     pub resumes: bool,
@@ -29,6 +34,9 @@ pub(super) struct Loader<'a> {
     pub options: &'a Options,
     pub problems: &'a mut Problems,
     pub scenario: Scenario,
+    pub columns: Columns,
+    /// The names of all columns and properties.
+    pub columns_met: BTreeSet<String>,
     /// The world declares no maps, so tables and traces bring their own.
     pub fits_maps: bool,
     /// By commands, each where it is first named.
@@ -44,8 +52,22 @@ pub(super) fn is_table(path: &Path) -> bool {
     matches!(extension(path).as_str(), "csv" | "tsv" | "txt")
 }
 
+pub(super) const LDTK: &str =
+    "this is an LDtk project, which cannot be read; LDtk can export its levels as Tiled maps";
+
+fn foreign_format(path: &Path) -> Option<&'static str> {
+    match extension(path).as_str() {
+        "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" | "fods" | "numbers" => {
+            Some("this is a spreadsheet's workbook, which cannot be read; save the sheet as CSV")
+        }
+        "sql" | "sqlite" | "sqlite3" => Some("this is SQL, which cannot be read; export the table as CSV"),
+        "ldtk" | "ldtkl" => Some(LDTK),
+        _ => None,
+    }
+}
+
 /// The most bytes that a sort of file may have, and what to say past that.
-pub struct SizeLimit(u64, &'static str);
+pub struct SizeLimit(pub u64, &'static str);
 
 pub const SCENARIO: SizeLimit =
     SizeLimit(32 << 20, "a scenario may have at most 32 MiB; put bulk data in a spawn table");
@@ -53,6 +75,20 @@ pub const SCENARIO: SizeLimit =
 pub const BULK: SizeLimit = SizeLimit(1 << 30, "a table, map or command log may have at most 1 GiB");
 
 impl Loader<'_> {
+    /// Refuses a mapping to a column that no file has.
+    pub(super) fn check_mappings(&mut self) {
+        let unmet =
+            self.columns.mappings.iter().filter(|mapping| !self.columns_met.contains(&mapping.column));
+        for Mapping { key, column, place } in unmet {
+            let hint = suggestion(column, self.columns_met.iter().map(String::as_str));
+            let message = format!("no table or spawn object has {}, to give `{key}`{hint}", quoted(column));
+            self.problems.push(match place {
+                Some(place) => place.error(message),
+                None => Problem::general(format!("--columns: {message}")),
+            });
+        }
+    }
+
     /// Reads a file as text with `\n` line ends. `named_at` is where another file names it.
     pub(super) fn open(
         &mut self,
@@ -71,7 +107,8 @@ impl Loader<'_> {
             Some(place) => place.error(format!("{}: {cause}", path.display())),
             None => Problem::of_file(path, cause),
         };
-        let bytes = self.problems.ok(read(path, limit).map_err(|cause| failure(&cause)))?;
+        let bytes = foreign_format(path).map_or_else(|| read(path, limit), |complaint| Err(complaint.into()));
+        let bytes = self.problems.ok(bytes.map_err(|cause| failure(&cause)))?;
         let guess = guess_encoding(&bytes);
         // The option is meant for tables, and must not garble the scenario that names them.
         let is_utf8 = guess == UTF_8 && !bytes.contains(&0);

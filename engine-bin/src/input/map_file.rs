@@ -6,7 +6,7 @@ use ninegrid::MapDef;
 
 use super::fields::Fields;
 use super::grid;
-use super::keys::{self, MAP_FILE};
+use super::keys::{self, TILE_WALLS, TILED_LAYERS};
 use super::loader::{BULK, Loader, extension};
 use super::map::spec;
 use super::model::Name;
@@ -15,8 +15,16 @@ use super::problem::Place;
 
 impl Loader<'_> {
     pub(super) fn read_map(&mut self, node: &Node, folder: &Path) {
-        let fields = Fields::read(node, &[keys::of_map(), vec![MAP_FILE]].concat(), "a map", self.problems);
+        let fields = Fields::read(node, &keys::of_declared_map(), "a map", self.problems);
         let Some(name) = fields.name("name") else { return };
+        let is_tiled = fields.text("file").is_some_and(|file| extension(file.as_ref()) != "map");
+        for key in
+            TILED_LAYERS.iter().chain([&TILE_WALLS]).filter(|key| !is_tiled && fields.get(key.name).is_some())
+        {
+            self.problems.push(
+                fields.place_of(key.name).error(format!("`{}` needs a Tiled map as the `file`", key.name)),
+            );
+        }
         let mut from_file = None;
         if let Some(file) = fields.text("file") {
             if let Some(key) =
@@ -26,9 +34,7 @@ impl Loader<'_> {
                     fields.place_of(key).error(format!("`{key}` comes from the map's file; leave it out")),
                 );
             }
-            from_file = self
-                .read_map_file(&folder.join(file), &name, Some(fields.place_of("file")))
-                .map(|(def, _)| def);
+            from_file = self.read_map_file(&folder.join(file), &name, Some(&fields)).map(|(def, _)| def);
         }
         if from_file.is_some()
             || fields.get("file").is_none() && (fields.sound || fields.get("size").is_some())
@@ -38,16 +44,18 @@ impl Loader<'_> {
     }
 
     /// The size and walls of a Tiled map or a grid. Its monsters are added to the scenario.
+    /// A direct run has no `keys`.
     pub(super) fn read_map_file(
         &mut self,
         path: &Path,
         name: &Name,
-        named_at: Option<&Place>,
+        keys: Option<&Fields>,
     ) -> Option<(MapDef, Place)> {
+        let named_at = keys.map(|keys| keys.place_of("file"));
         let source = self.open(path, &BULK, named_at)?;
         let def = match extension(path).as_str() {
             "map" => grid::read(&source),
-            "tmx" | "tmj" | "json" | "xml" => self.read_tiled(&source, path, name),
+            "tmx" | "tmj" | "json" | "xml" => self.read_tiled(&source, path, name, keys),
             _ => Err(named_at
                 .unwrap_or(&source.at(0..0))
                 .error("a map's file must be a Tiled map (.tmx, .tmj, .json) or a Moving AI grid (.map)")),

@@ -17,22 +17,26 @@ mod world;
 mod command;
 mod entity;
 mod grid;
+mod header;
 mod log;
 mod map;
 mod sheet;
 mod timeline;
 
+mod columns;
 mod fields;
 pub mod keys;
 mod model;
 mod node;
 mod numbers;
 mod problem;
+mod records;
 mod runs;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+pub use columns::{Mapping, Up};
 pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
 pub use loader::Options;
@@ -43,7 +47,8 @@ pub use problem::{Place, Problem, Problems, Source};
 pub use timeline::Timeline;
 pub use world::Scenario;
 
-use loader::{Loader, extension};
+use columns::Columns;
+use loader::{BULK, Loader, SCENARIO, extension, is_table};
 
 /// Reads a scenario, or a table, Tiled map or grid in its place. The result is whole only if
 /// `problems` has no error.
@@ -52,19 +57,35 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
         options,
         problems,
         scenario: Scenario::default(),
+        columns: Columns { mappings: options.columns.clone(), up: options.up, is_direct: false },
+        columns_met: BTreeSet::new(),
         fits_maps: false,
         maps_named: BTreeMap::new(),
         maps_added: BTreeSet::new(),
     };
     match extension(path).as_str() {
-        "csv" | "tsv" | "txt" | "tmx" | "tmj" | "json" | "map" => loader.read_direct(path),
-        "xlsx" | "xls" | "ods" => {
-            loader.problems.push(Problem::of_file(path, "this is a spreadsheet; save it as CSV first"))
+        "tmx" | "tmj" | "json" | "xml" | "map" => loader.read_direct(path, None),
+        extension => {
+            let source = loader.open(path, if extension == "toml" { &SCENARIO } else { &BULK }, None);
+            match source {
+                Some(source) if extension == "toml" || !is_table(path) && is_scenario(&source) => {
+                    loader.read_scenario(path, &source)
+                }
+                Some(source) => loader.read_direct(path, Some(source)),
+                None => {}
+            }
         }
-        _ => loader.read_scenario(path),
     }
+    loader.check_mappings();
     options.commands.iter().for_each(|log| _ = loader.read_command_log(log));
     loader.check_commands();
     twins::warn_of_twins(&loader.scenario, loader.problems);
     loader.scenario
+}
+
+/// For a file whose extension does not say. One with a slip in it still has its `[[map]]`.
+fn is_scenario(source: &Source) -> bool {
+    source.text.len() as u64 <= SCENARIO.0
+        && (source.text.lines().any(|line| line.trim() == "[[map]]")
+            || toml::de::DeTable::parse(&source.text).is_ok())
 }

@@ -53,6 +53,8 @@ pub struct Waypoint {
     pub tick: u64,
     pub map: Name,
     pub at: [f32; 2],
+    /// Without one, the height stays.
+    pub z: Option<f32>,
     pub place: Place,
 }
 

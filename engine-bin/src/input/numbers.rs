@@ -83,7 +83,9 @@ impl Notation {
         let complain = |complaint| place.error(format!("`{name}`: {} {complaint}", quoted(text)));
         let value = match shape {
             Shape::Flag => match text.to_lowercase().as_str() {
-                "true" | "yes" | "y" | "1" | "wahr" | "vrai" | "verdadero" | "是" => Value::Flag(true),
+                "true" | "yes" | "y" | "1" | "wahr" | "vrai" | "verdadero" | "verdadeiro" | "vero" | "是" => {
+                    Value::Flag(true)
+                }
                 "false" | "no" | "n" | "0" | "falsch" | "faux" | "falso" | "否" => Value::Flag(false),
                 _ => return Err(complain("is neither true nor false")),
             },

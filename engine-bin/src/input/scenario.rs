@@ -1,27 +1,27 @@
 //! Scenario files.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use ninegrid::{Config, Engine, EntityDef, EntityKind};
 
+use super::columns::{Mapping, Up, column_name};
 use super::fields::Fields;
 use super::keys;
-use super::loader::{Loader, SCENARIO};
+use super::loader::{BULK, Loader};
 use super::model::unknown_map;
 use super::node::Node;
-use super::problem::Problem;
+use super::problem::{Problem, Source};
 
 impl Loader<'_> {
-    pub(super) fn read_scenario(&mut self, path: &Path) {
+    pub(super) fn read_scenario(&mut self, path: &Path, source: &Arc<Source>) {
         if self.options.radius.or(self.options.view_radius).is_some() {
             self.problems.push(Problem::of_file(
                 path,
                 "--radius and --view-radius are for direct runs; a scenario sets its own",
             ));
         }
-        let Some(root) =
-            self.open(path, &SCENARIO, None).and_then(|source| Node::from_toml(&source, self.problems))
-        else {
+        let Some(root) = Node::from_toml(source, self.problems) else {
             return;
         };
         if let Some(version) =
@@ -35,6 +35,7 @@ impl Loader<'_> {
             (Fields::read(&root, keys::TOP, "the scenario", self.problems), path.parent().unwrap_or(path));
         self.read_settings(&top);
         self.read_kinds(&top);
+        self.read_columns(&top);
         top.items("map").iter().for_each(|map| self.read_map(map, folder));
         self.fits_maps = root.get("map").is_none();
 
@@ -63,11 +64,11 @@ impl Loader<'_> {
 
         for (key, is_trace) in [("spawns", false), ("traces", true)] {
             for file in top.items(key) {
-                self.read_sheet(
-                    &folder.join(file.text().unwrap_or_default()),
-                    Some(&file.place),
-                    Some(is_trace),
-                );
+                if let Some(source) =
+                    self.open(&folder.join(file.text().unwrap_or_default()), &BULK, Some(&file.place))
+                {
+                    self.read_sheet(source, Some(is_trace));
+                }
             }
         }
         self.fit_maps();
@@ -94,6 +95,19 @@ impl Loader<'_> {
         {
             scenario.tick_rate = rate;
         }
+    }
+
+    fn read_columns(&mut self, top: &Fields) {
+        self.columns.up = self.columns.up.or(top.text("up").map(|up| if up == "y" { Up::Y } else { Up::Z }));
+        let (Some(node), keys) = (top.get("columns"), Vec::from_iter(keys::of_columns())) else { return };
+        let fields = Fields::read(node, &keys, "`columns`", self.problems);
+        self.columns.mappings.extend(keys.iter().filter_map(|key| {
+            Some(Mapping {
+                key: key.name,
+                column: column_name(fields.text(key.name)?),
+                place: Some(fields.place_of(key.name).clone()),
+            })
+        }));
     }
 
     fn read_kinds(&mut self, top: &Fields) {

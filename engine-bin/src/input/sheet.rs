@@ -1,30 +1,26 @@
-//! CSV as people save it: the separator, the header and the rows.
+//! The rows of a table, as people save them.
 
 use std::sync::Arc;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::StringRecord;
 
-use super::keys::{Key, Shape};
+use super::header::{Axes, Header, names_in};
+use super::keys::{Key, Shape, key};
 use super::model::{Name, unknown_map};
 use super::node::{Node, narrow};
 use super::numbers::Notation;
 use super::problem::{Place, Problem, Problems, Source};
+use super::records::{records, trimmed, unquoted};
+use crate::text::{counted, quoted};
 
-use crate::text::{quoted, suggestion};
-
-/// How far down the header may stand, below titles and empty rows.
-const HEADER_WITHIN: usize = 100;
-
-const TOTALS: [&str; 7] = ["total", "totals", "grand total", "sum", "summe", "合计", "总计"];
+/// What a row under the header calls a column of numbers, before any size.
+const NUMBER_TYPES: [&str; 12] = [
+    "real", "float", "double", "decimal", "number", "numeric", "int", "integer", "smallint", "long", "f", "i",
+];
 
 pub struct Sheet {
     source: Arc<Source>,
-    separator: u8,
-    /// In lower case, with `_` for spaces and hyphens.
-    columns: Vec<String>,
-    used: Vec<bool>,
-    header: Place,
-    first_row: usize,
+    pub header: Header,
     notation: Notation,
 }
 
@@ -34,187 +30,109 @@ pub struct Row<'a> {
     pub place: Place,
 }
 
-fn trimmed(cell: &str) -> &str {
-    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}'))
-}
-
-/// The reader takes a quote for text when a space comes before it.
-fn unquoted(cell: &str) -> &str {
-    let text = trimmed(cell);
-    text.strip_prefix('"')
-        .and_then(|text| text.strip_suffix('"'))
-        .filter(|_| cell.starts_with(' '))
-        .map_or(text, trimmed)
-}
-
-pub fn column_name(cell: &str) -> String {
-    unquoted(cell)
-        .trim_start_matches('#')
-        .split(|c: char| c.is_whitespace() || c == '-')
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
-        .to_lowercase()
-}
-
-/// Visits each record from byte `start` on with its span, until `visit` returns false.
-fn records(
-    text: &str,
-    start: usize,
-    separator: u8,
-    mut visit: impl FnMut(&StringRecord, std::ops::Range<usize>) -> bool,
-) {
-    let mut reader = ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(&text.as_bytes()[start..]);
-    let (mut record, mut from) = (StringRecord::new(), start);
-    while reader.read_record(&mut record).unwrap_or(false) {
-        let to = start + reader.position().byte() as usize;
-        from += text[from..to].len() - text[from..to].trim_start_matches('\n').len();
-        if !visit(&record, from..to) {
-            return;
-        }
-        from = to;
-    }
-}
-
 impl Sheet {
-    pub fn new(source: Arc<Source>) -> Result<Self, Problem> {
-        let header_by = |separator| {
-            let (mut found, mut tried) = (None, 0);
-            records(&source.text, 0, separator, |record, span| {
-                let columns: Vec<String> = record.iter().map(column_name).collect();
-                found = ["x", "y"]
-                    .iter()
-                    .all(|axis| columns.iter().any(|column| column == axis))
-                    .then_some((separator, columns, span));
-                tried += 1;
-                found.is_none() && tried < HEADER_WITHIN
-            });
-            found
-        };
-        let Some((separator, columns, span)) =
-            b",;\t|".iter().copied().filter_map(header_by).min_by_key(|(.., span)| span.start)
-        else {
-            return Err(source.at(0..0).error(
-                "no header row has the columns `x` and `y`, separated by commas, semicolons or tabs",
-            ));
-        };
-        let notation = Notation::new(separator == b';');
-        Ok(Self {
-            header: source.at(span.clone()),
-            first_row: span.end,
-            used: vec![false; columns.len()],
-            source,
-            separator,
-            columns,
-            notation,
-        })
+    pub fn new(source: Arc<Source>, header: Header) -> Self {
+        Self { source, notation: Notation::new(header.separator == b';'), header }
     }
 
-    pub fn has(&self, names: &[&str]) -> bool {
-        self.columns.iter().any(|column| names.contains(&column.as_str()))
-    }
-
-    /// Whether some row has the same cell as an earlier one, in the first of these columns.
-    pub fn repeats(&self, names: &[&str]) -> bool {
-        let column = names.iter().find_map(|name| self.columns.iter().position(|column| column == name));
+    /// Whether some row has the same cell as an earlier one in this column.
+    pub fn repeats(&self, column: usize) -> bool {
         let (mut seen, mut repeats) = (std::collections::HashSet::new(), false);
         self.each_row(&mut Problems::default(), |row| {
-            repeats = repeats || row.text(column).is_some_and(|cell| !seen.insert(cell.to_owned()));
+            repeats = repeats || row.text(Some(column)).is_some_and(|cell| !seen.insert(cell.to_owned()));
             Ok(())
         });
         repeats
     }
 
-    pub fn header(&self) -> &Place {
-        &self.header
-    }
-
-    /// The column with the first of these names that there is.
-    pub fn column(&mut self, names: &[&str]) -> Result<Option<usize>, Problem> {
-        let Some(index) = names.iter().find_map(|name| self.columns.iter().position(|column| column == name))
-        else {
-            return Ok(None);
-        };
-        if self.columns[index + 1..].contains(&self.columns[index]) {
-            return Err(self
-                .header
-                .error(format!("two columns are named `{}`; rename or remove one", self.columns[index])));
-        }
-        self.used[index] = true;
-        Ok(Some(index))
-    }
-
-    /// One note for all the columns that nobody asked for.
-    pub fn note_unused<'a>(&self, known: impl Iterator<Item = &'a str> + Clone, problems: &mut Problems) {
-        let unused = || {
-            self.columns
-                .iter()
-                .zip(&self.used)
-                .filter(|&(column, used)| !used && !column.is_empty())
-                .map(|(column, _)| column)
-        };
-        let names: Vec<String> = unused().take(20).map(|column| quoted(column)).collect();
-        let hint = unused()
-            .filter(|column| column.len() > 4)
-            .map(|column| suggestion(column, known.clone().filter(|known| !self.has(&[known]))))
-            .find(|hint| !hint.is_empty());
-        if !names.is_empty() {
-            problems.push(
-                self.header
-                    .error(format!("ignoring the columns {}{}", names.join(", "), hint.unwrap_or_default()))
-                    .note(),
-            );
-        }
-    }
-
-    pub fn learn_notation(&mut self, numeric: &[usize]) {
-        records(&self.source.text, self.first_row, self.separator, |record, _| {
-            numeric
-                .iter()
-                .filter_map(|&column| record.get(column))
+    pub fn learn_notation(&mut self, axes: Axes, others: impl IntoIterator<Item = usize>) {
+        let (numeric, text) =
+            (Vec::from_iter(axes.ground.into_iter().chain(axes.height).chain(others)), &self.source.text);
+        records(text, self.header.end, self.header.separator, |record, span| {
+            let cells = numeric.iter().filter_map(|&column| record.get(column));
+            cells
+                .filter(|_| !is_comment(&text[span.clone()]))
                 .for_each(|cell| self.notation.observe(unquoted(cell)));
             true
         });
     }
 
-    /// Visits the rows that are not empty, and reports what `visit` finds wrong with each.
+    /// Visits the rows that hold data, and reports what `visit` finds wrong with each.
     pub fn each_row(&self, problems: &mut Problems, mut visit: impl FnMut(&Row) -> Result<(), Problem>) {
-        records(&self.source.text, self.first_row, self.separator, |cells, span| {
+        let (Header { names, separator, end, .. }, mut comments, mut is_first) = (&self.header, None, true);
+        records(&self.source.text, *end, *separator, |cells, span| {
             let raw = self.source.text[span.clone()].trim_end();
             let row = Row { sheet: self, cells, place: self.source.at(span) };
-            let repeats_header = || cells.iter().map(column_name).eq(self.columns.iter().cloned());
-            let outcome = if raw.contains('\n') && raw.matches('"').count() % 2 == 1 {
-                Err(row.place.error("a quote opens in this row and never closes"))
-            } else if cells.iter().zip(&self.used).any(|(cell, &used)| used && trimmed(cell).contains('\n')) {
-                Err(row.place.error("a quoted cell runs on into the next rows; is a quote missing?"))
-            } else if raw.starts_with('#') {
-                Err(row.place.error("tables have no comments; delete this row, or put quotes around a first cell that starts with #"))
-            } else if cells
-                .iter()
-                .map(trimmed)
-                .find(|cell| !cell.is_empty())
-                .is_some_and(|cell| TOTALS.iter().any(|word| word.eq_ignore_ascii_case(cell)))
-            {
-                Err(row.place.error("this looks like a row of totals; delete it"))
-            } else if cells.iter().skip(self.columns.len()).any(|cell| !trimmed(cell).is_empty()) {
-                let (cells, columns) = (cells.len(), self.columns.len());
-                Err(row.place.error(format!("this row has {cells} cells, but the header has {columns}; a cell that holds the separator needs quotes, with no space before them")))
-            } else if cells.iter().all(|cell| trimmed(cell).is_empty()) {
-                Ok(())
+            row.swallowed_rows().into_iter().for_each(|warning| problems.push(warning));
+            if cells.iter().all(|cell| trimmed(cell).is_empty()) {
+                return true;
+            }
+            if is_comment(raw) && !raw.contains('\n') {
+                comments.get_or_insert((row.place, 0)).1 += 1;
+            } else if std::mem::take(&mut is_first) && row.is_of_types() {
+                problems.push(row.place.error("skipping this row of types").note());
             } else {
-                visit(&row).or_else(|problem| if repeats_header() { Ok(()) } else { Err(problem) })
-            };
-            problems.ok(outcome);
+                let read = row.check_cells(raw).and_then(|()| visit(&row));
+                problems.ok(read.or_else(|problem| if names_in(cells) == *names { Ok(()) } else { Err(problem) }));
+            }
             !problems.is_hopeless()
         });
+        if let Some((first, count)) = comments {
+            problems.push(
+                first
+                    .error(format!("skipping {} starting with //, first here", counted(count, "row")))
+                    .note(),
+            );
+        }
     }
 }
 
+fn is_comment(raw: &str) -> bool {
+    raw.trim_start_matches([' ', '\t']).starts_with("//")
+}
+
 impl Row<'_> {
+    fn is_of_types(&self) -> bool {
+        self.sheet.header.x_and_y.iter().all(|&column| {
+            let cell = self.text(Some(column)).unwrap_or_default().to_lowercase();
+            NUMBER_TYPES.contains(&cell.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default())
+        })
+    }
+
+    fn check_cells(&self, raw: &str) -> Result<(), Problem> {
+        let (cells, Header { names, used, .. }) = (self.cells, &self.sheet.header);
+        Err(self.place.error(if raw.contains('\n') && raw.matches('"').count() % 2 == 1 {
+            "a quote opens in this row and never closes".into()
+        } else if is_comment(raw) || cells.iter().zip(used).any(|(cell, &used)| used && trimmed(cell).contains('\n')) {
+            "a quoted cell runs on into the next rows; is a quote missing?".into()
+        } else if raw.starts_with('#') {
+            "start a comment with //, or put quotes around a first cell that starts with #".into()
+        } else if cells.iter().skip(names.len()).any(|cell| !trimmed(cell).is_empty()) {
+            let (cells, columns) = (cells.len(), names.len());
+            format!("this row has {cells} cells, but the header has {columns}; a cell that holds the separator needs quotes, with no space before them")
+        } else {
+            return Ok(());
+        }))
+    }
+
+    /// Two stray quotes make one cell of all that is between them.
+    fn swallowed_rows(&self) -> Option<Problem> {
+        let Header { separator, x_and_y: [x, y], .. } = self.sheet.header;
+        let is_like_a_row = |line: &str| line.matches(char::from(separator)).count() >= x.max(y);
+        let mut later_lines = self.cells.iter().flat_map(|cell| cell.split('\n').skip(1));
+        (self.cells.as_slice().contains('\n') && later_lines.any(is_like_a_row)).then(|| {
+            let (line, more) = (self.place.line(), self.cells.as_slice().trim_end().matches('\n').count());
+            let lines = if more > 1 {
+                format!("lines {} to {}", line + 1, line + more)
+            } else {
+                format!("line {}", line + 1)
+            };
+            self.place
+                .error(format!("a quoted cell of this row swallows {lines}; is a quote missing?"))
+                .warning()
+        })
+    }
+
     /// `None` for a blank cell.
     pub fn text(&self, column: Option<usize>) -> Option<&str> {
         self.cells.get(column?).map(unquoted).filter(|text| !text.is_empty())
@@ -232,16 +150,25 @@ impl Row<'_> {
         name: &'static str,
         shape: Shape,
     ) -> Result<Option<f64>, Problem> {
-        Ok(self.value(column, &Key { name, shape, required: false, doc: "" })?.and_then(|node| node.number()))
+        Ok(self.value(column, &key(name, shape, ""))?.and_then(|node| node.number()))
     }
 
-    pub fn position(&self, [x, y]: [Option<usize>; 2]) -> Result<[f32; 2], Problem> {
-        let along = |column, name| {
-            self.number(column, name, Shape::Number)?
-                .map(narrow)
-                .ok_or_else(|| self.place.error(format!("`{name}` is blank")))
+    pub fn position(&self, Axes { ground, height, .. }: Axes) -> Result<([f32; 2], Option<f32>), Problem> {
+        let along = |column: usize| {
+            let (name, Some(text)) = (&self.sheet.header.names[column], self.text(Some(column))) else {
+                return Ok(None);
+            };
+            let number = self.sheet.notation.value(text, name, Shape::Number, &self.place)?.number();
+            number.filter(|number| number.is_finite()).map(|number| Some(narrow(number))).ok_or_else(|| {
+                self.place.error(format!("{} must be a finite number, not {}", quoted(name), quoted(text)))
+            })
         };
-        Ok([along(x, "x")?, along(y, "y")?])
+        let given = |column: usize| {
+            along(column)?.ok_or_else(|| {
+                self.place.error(format!("{} is blank", quoted(&self.sheet.header.names[column])))
+            })
+        };
+        Ok(([given(ground[0])?, given(ground[1])?], height.map_or(Ok(None), along)?))
     }
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, EntityKind};
 
+use super::columns::Role;
 use super::entity::check_count;
-use super::keys::{Shape, read_by_name};
+use super::keys::{Shape, of_imported_monster};
 use super::loader::Loader;
 use super::model::{Spawn, Spot};
 use super::problem::Problem;
@@ -13,29 +14,30 @@ use super::sheet::{MapNames, Sheet};
 
 impl Loader<'_> {
     pub(super) fn read_table(&mut self, sheet: &mut Sheet, maps: &mut MapNames) -> Result<(), Problem> {
-        let axes = [sheet.column(&["x"])?, sheet.column(&["y"])?];
+        let header = &mut sheet.header;
+        let axes = header.take_axes(self.problems)?;
         let (map, kind, name, count) = (
-            sheet.column(&["map"])?,
-            sheet.column(&["kind", "type"])?,
-            sheet.column(&["name"])?,
-            sheet.column(&["count"])?,
+            header.take(Role::MAP)?,
+            header.take(Role::KIND)?,
+            header.take(Role::NAME)?,
+            header.take(Role::COUNT)?,
         );
-        let known = read_by_name();
-        let mut settings = Vec::new();
+        let (known, mut settings) = (of_imported_monster().filter(|setting| setting.name != "z"), Vec::new());
         for setting in known.clone() {
-            settings.extend(sheet.column(&[setting.name])?.map(|column| (column, setting)));
+            settings.extend(header.take(Role::of_setting(&setting))?.map(|column| (column, setting)));
         }
-        sheet.note_unused(known.map(|setting| setting.name).chain(["count"]), self.problems);
+        header.account(known.map(|setting| setting.name).chain(["count"]), self.problems);
         let numeric =
             settings.iter().filter(|(_, setting)| matches!(setting.shape, Shape::Number | Shape::Seconds));
-        sheet.learn_notation(
-            &numeric.map(|&(column, _)| column).chain(axes.into_iter().flatten()).collect::<Vec<_>>(),
-        );
+        sheet.learn_notation(axes, numeric.map(|&(column, _)| column));
 
         let (catalog, spawns) = (&mut self.scenario.catalog, &mut self.scenario.spawns);
         sheet.each_row(self.problems, |row| {
-            let (at, kind) = (row.position(axes)?, row.text(kind).unwrap_or("monster"));
-            let mut def = catalog.imported_kind(kind);
+            let ((at, z), kind) = (row.position(axes)?, row.text(kind).unwrap_or("monster"));
+            let mut def = catalog.imported_kind(kind, &row.place);
+            if let Some(z) = z {
+                def = Arc::new(EntityDef::clone(&def).z(z));
+            }
             for &(column, setting) in &settings {
                 if let Some(value) = row.value(Some(column), &setting)? {
                     def = Arc::new(catalog.set(EntityDef::clone(&def), &setting, &value));

@@ -2,39 +2,43 @@
 
 use std::collections::BTreeMap;
 
+use super::columns::{Grounds, Role};
+use super::header::Header;
 use super::keys::Shape;
 use super::loader::Loader;
 use super::model::{Name, Track, Waypoint};
 use super::problem::{Place, Problem};
 use super::sheet::{MapNames, Sheet};
 
-/// A spawn table may have a respawn time and an id too, but it has kinds, or no id twice.
-pub fn looks_like_one(sheet: &Sheet) -> bool {
-    sheet.has(&["time", "tick"]) && !sheet.has(&["kind", "type"]) && sheet.repeats(&["name", "id"])
+/// The column of times or of ticks, by the surer of the two.
+pub fn clock(header: &Header) -> Option<(Role, Grounds)> {
+    let found =
+        [Role::TIME, Role::TICK].into_iter().filter_map(|role| Some((role, header.candidate(role)?.1)));
+    found.min_by_key(|&(_, grounds)| grounds)
 }
 
 struct Sample {
     when: f64,
     map: Name,
     at: [f32; 2],
+    z: Option<f32>,
     place: Place,
 }
 
 impl Loader<'_> {
     pub(super) fn read_trace(&mut self, sheet: &mut Sheet, maps: &mut MapNames) -> Result<(), Problem> {
-        let axes = [sheet.column(&["x"])?, sheet.column(&["y"])?];
-        let (when, who, map) =
-            (sheet.column(&["time", "tick"])?, sheet.column(&["name", "id"])?, sheet.column(&["map"])?);
+        let header = &mut sheet.header;
+        let (axes, role) =
+            (header.take_axes(self.problems)?, clock(header).map_or(Role::TIME, |(role, _)| role));
+        let (when, who, map) = (header.take(role)?, header.take(Role::PLAYER)?, header.take(Role::MAP)?);
         if when.is_none() || who.is_none() {
-            return Err(sheet
-                .header()
-                .error("a trace needs a column `time` or `tick`, and a column `name` or `id`"));
+            return Err(header.lacks("a trace needs a column `time` or `tick`, and a column `name` or `id`"));
         }
-        let (clock, shape) =
-            if sheet.has(&["time"]) { ("time", Shape::Number) } else { ("tick", Shape::Whole) };
-        let id = sheet.column(&["id"])?;
-        sheet.note_unused([].into_iter(), self.problems);
-        sheet.learn_notation(&[axes[0], axes[1], when].into_iter().flatten().collect::<Vec<_>>());
+        let (clock, shape) = (role.key, if role.key == "time" { Shape::Number } else { Shape::Whole });
+        let is_named_so = header.candidate(Role::PLAYER).is_some_and(|(_, grounds)| grounds == Grounds::Own);
+        let id = if is_named_so { header.take(Role::ID)? } else { None };
+        header.account([].into_iter(), self.problems);
+        sheet.learn_notation(axes, when);
 
         let mut players = BTreeMap::<String, Vec<Sample>>::new();
         let mut ids = BTreeMap::<String, String>::new();
@@ -52,8 +56,8 @@ impl Loader<'_> {
                     "two ids share this name; remove the column that does not tell the players apart",
                 ));
             }
-            let sample =
-                Sample { when, at: row.position(axes)?, map: maps.of(row, map)?, place: row.place.clone() };
+            let (at, z) = row.position(axes)?;
+            let sample = Sample { when, at, z, map: maps.of(row, map)?, place: row.place.clone() };
             players.entry(name.into()).or_default().push(sample);
             Ok(())
         });
@@ -62,7 +66,8 @@ impl Loader<'_> {
         if clock == "tick" && earliest == 0.0 {
             self.problems.push(
                 sheet
-                    .header()
+                    .header
+                    .place
                     .error("the trace counts ticks from 0, so each row is taken one tick later")
                     .note(),
             );
@@ -81,6 +86,7 @@ impl Loader<'_> {
                 tick: tick_of(sample.when),
                 map: sample.map.clone(),
                 at: sample.at,
+                z: sample.z,
                 place: sample.place.clone(),
             });
             tracks.push(Track { name: name.into(), rows: rows.collect() });

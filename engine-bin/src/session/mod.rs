@@ -134,7 +134,12 @@ impl Session {
             }
             for row in &track.rows {
                 let on_map = self.names.map(Some(&row.map)).ok().map(|map| self.engine.in_wall(map, row.at));
-                if let Some(Err(error)) = on_map.filter(|_| !problems.is_hopeless()) {
+                let height = row.z.map(|z| EntityDef::new().z(z).check(EntityKind::Player));
+                if let Some(error) = on_map
+                    .and_then(Result::err)
+                    .or(height.and_then(Result::err))
+                    .filter(|_| !problems.is_hopeless())
+                {
                     problems.push(row.place.error(error.to_string()));
                 }
             }
@@ -153,7 +158,7 @@ impl Session {
         let (mut dice, maps) =
             (Dice::new(!self.seed), self.names.maps().map(|(_, map)| map).collect::<Vec<_>>());
         let radius = if radius > 0.0 { radius.min(1e5) } else { 10.0 };
-        let def = std::sync::Arc::new(EntityDef::new().speed(radius / 2.0).wander(3.0 * radius));
+        let def = EntityDef::new().speed(radius / 2.0).wander(3.0 * radius);
         for number in 1..=count as u32 {
             let monster =
                 monsters.get(dice.below(monsters.len())).and_then(|&id| self.engine.entity_info(id).ok());
@@ -173,7 +178,7 @@ impl Session {
                 numbers: Some(number..number + 1),
                 map: Some(self.names.of_map(map).into()),
                 spot: Spot::Among { areas: [area].into(), or_nearest: true },
-                def: def.clone(),
+                def: def.clone().z(monster.map_or(0.0, |monster| monster.z)).into(),
                 place: place.clone(),
             };
             self.spawn(&spawn, drop)?;
@@ -229,24 +234,29 @@ impl Session {
     fn play(&mut self, playback: &mut Playback) -> Result<(), Refused> {
         let (Track { name, rows }, tick) = (&playback.track, self.next_tick);
         let (ahead, behind) = (&rows[playback.next], playback.next.checked_sub(1).map(|index| &rows[index]));
-        let at = match behind {
-            _ if ahead.tick == tick => ahead.at,
+        let (at, z) = match behind {
+            _ if ahead.tick == tick => (ahead.at, ahead.z),
             Some(behind) if behind.map == ahead.map => {
                 let share = (tick - behind.tick) as f64 / (ahead.tick - behind.tick) as f64;
-                [0, 1].map(|axis| {
-                    (f64::from(behind.at[axis])
-                        + (f64::from(ahead.at[axis]) - f64::from(behind.at[axis])) * share)
-                        as f32
-                })
+                let between = |(from, to): (f32, f32)| {
+                    (f64::from(from) + (f64::from(to) - f64::from(from)) * share) as f32
+                };
+                (
+                    [0, 1].map(|axis| between((behind.at[axis], ahead.at[axis]))),
+                    behind.z.zip(ahead.z).map(between),
+                )
             }
             _ => return Ok(()),
         };
-        let map = self.names.map(Some(&ahead.map))?;
+        let (map, height) =
+            (self.names.map(Some(&ahead.map))?, z.into_iter().fold(EntityDef::new(), EntityDef::z));
         match playback.player {
-            Some(player) => self.engine.move_to_map(player, map, at)?,
+            Some(player) => {
+                self.engine.move_to_map(player, map, at)?;
+                z.map_or(Ok(()), |_| self.engine.set(player, height))?;
+            }
             None => {
-                playback.player =
-                    Some(self.spawn_one(EntityKind::Player, name.clone(), map, at, EntityDef::new())?)
+                playback.player = Some(self.spawn_one(EntityKind::Player, name.clone(), map, at, height)?)
             }
         }
         playback.next += usize::from(ahead.tick == tick);

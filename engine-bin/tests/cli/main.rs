@@ -1,6 +1,7 @@
 //! The `ninegrid` binary, as a user runs it.
 
 mod cases;
+mod columns;
 mod compatibility;
 mod damaged;
 mod desk;
@@ -13,4 +14,5 @@ mod run;
 mod saving;
 mod tables;
 mod tiled_maps;
+mod tilesets;
 mod tools;

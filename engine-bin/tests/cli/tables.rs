@@ -147,8 +147,8 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("x,y,notes\n1,2,\"open\n3,4,\n", ["t.csv:2", "never closes"]),
         ("x,y,name\n1,2,\"a\n3,4,b\"\n", ["t.csv:2", "runs on"]),
         ("x;y\n900;1.200\n", ["t.csv:2", "thousands separator"]),
-        ("kind,x,y\nrat,1,2\nTotal,1,2\n", ["t.csv:3", "totals"]),
-        ("kind,x,y\n#rat,1,2\n", ["t.csv:2", "no comments"]),
+        ("kind,x,y\nrat,1,2\n//a,\"b\nrat,3,4\"\n", ["t.csv:3", "quote"]),
+        ("kind,x,y\n#rat,1,2\n", ["t.csv:2", "start a comment with //"]),
         ("time,id,name,x,y\n0,1,bo,0,0\n1,2,bo,5,5\n", ["t.csv:3", "two ids"]),
         ("x,y,name\n1,2,a\n3,4,a\n", ["t.csv:3", "taken"]),
         ("x,y,chase\n1,2,maybe\n", ["t.csv:2", "neither true nor false"]),
@@ -215,4 +215,75 @@ fn names_that_differ_by_a_slip_get_a_warning() {
     desk.file("t.csv", "time,name,x,y\n0,ada,1,2\n1,ada,2,2\n2,ada.,3,4\n")
         .run("run t.csv")
         .fails(0, &["t.csv:4", "`ada` and `ada.` are two players"]);
+}
+
+#[test]
+fn names_that_only_look_alike_get_a_warning() {
+    let desk = Desk::new();
+    for (one, other) in [("Fusilae\u{301}", "Fusila\u{E9}"), ("cave1", "ｃａｖｅ１")] {
+        desk.file("t.csv", format!("map,x,y\n{one},1,2\n{other},3,4\n"))
+            .run("check t.csv")
+            .fails(0, &["t.csv:3", "look alike"]);
+        desk.file("t.csv", format!("kind,x,y\n{one},1,2\n"))
+            .file("w.toml", format!("spawns = ['t.csv']\n[kind.'{other}']\n"));
+        desk.run("check w.toml").fails(0, &["t.csv:2", "are two kinds"]);
+    }
+}
+
+#[test]
+fn comments_and_a_row_of_types_are_skipped_aloud_and_a_sum_is_a_name() {
+    let desk = Desk::new();
+    desk.file("t.csv", "Map,X,Y,Count,Class\nTEXT,float32,REAL,INT,TEXT\n//old,0,0,9,SLIME\nfield,50,50,2,HORNET\n // and so on\nSum,1,1,1,Total\n");
+    assert_eq!(desk.spawned("t.csv"), ["HORNET-1,field,50,50", "HORNET-2,field,50,50", "Total-1,Sum,1,1"]);
+    desk.run("check t.csv")
+        .fails(0, &["t.csv:2: skipping this row of types", "t.csv:3: skipping 2 rows starting with //"]);
+    desk.file("t.csv", "x,y\n1,2\nREAL,REAL\n").run("check t.csv").fails(2, &["t.csv:3", "not a number"]);
+}
+
+#[test]
+fn rows_that_a_quoted_cell_swallows_are_named() {
+    let desk = Desk::new();
+    desk.file("t.csv", "name,x,y,note\na,1,2,\"oops\nb,3,4,x\nc,5,6,\"also\nd,7,8,z\n");
+    desk.run("check t.csv").fails(0, &["warning: t.csv:2", "swallows lines 3 to 4"]);
+    let ran = desk.file("t.csv", "name,x,y,note\na,1,2,\"a note\nof two lines\"\n").run("check t.csv").ok();
+    assert!(ran.out.ends_with("0 warnings\n"), "{}", ran.err);
+}
+
+#[test]
+fn a_language_has_both_its_flags_or_neither() {
+    let desk = Desk::new();
+    for (yes, no) in [
+        ("VERO", "FALSO"),
+        ("VERDADEIRO", "FALSO"),
+        ("VERDADERO", "FALSO"),
+        ("WAHR", "FALSCH"),
+        ("VRAI", "FAUX"),
+    ] {
+        desk.file("t.csv", format!("name;x;y;hidden\nghost;1,5;1;{yes}\nrat;1;1;{no}\n"));
+        let events = desk.run("run t.csv --players 1 --ticks 1 --events -").ok().json();
+        let seen = events.iter().filter(|event| event["event"] == "appear").map(|event| &event["subject"]);
+        assert_eq!(Vec::from_iter(seen), ["rat"]);
+    }
+}
+
+#[test]
+fn a_file_of_another_extension_is_read_for_what_it_is_or_refused_by_name() {
+    let desk = Desk::new();
+    assert_eq!(desk.file("t.dat", "name\tx\ty\nrat\t1\t2\n").spawned("t.dat"), ["rat,world,1,2"]);
+    assert_eq!(
+        desk.file("w", format!("# name,x,y\n{FIELD}[[player]]\nname = 'a'\nat = [1, 2]\n")).spawned("w"),
+        ["a,field,1,2"]
+    );
+    desk.file("w.scene", format!("{FIELD}size = \n")).run("check w.scene").fails(2, &["w.scene:4"]);
+    for (file, text, words) in [
+        ("a.ldtk", "{}", "LDtk"),
+        ("a.json", r#"{"__header__": {}, "levels": []}"#, "LDtk"),
+        ("a.xlsx", "PK\u{3}\u{4}\0", "workbook"),
+        ("a.SQL", "INSERT INTO spawns (id, x, y, z) VALUES (1, 2, 3, 4);", "SQL"),
+        ("a.xml", "<spawns/>", "not a Tiled map"),
+        ("a.lua", "return { x = 1 }", "no header row"),
+    ] {
+        desk.file(file, text).run(&format!("run {file}")).fails(2, &[file, words]);
+    }
+    desk.file("w.toml", "spawns = ['a.xlsx']\n").run("check w.toml").fails(2, &["w.toml:1", "workbook"]);
 }

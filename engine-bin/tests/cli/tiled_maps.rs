@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::desk::Desk;
 
-type Tiles = BTreeSet<(i32, i32)>;
+pub type Tiles = BTreeSet<(i32, i32)>;
 
 const GIDS: [u32; 12] = [0, 1, 0, 0, 0x8000_0001, 0, 0, 2, 0, 0, 0, 1];
 const TILESET: &str = r#"<tileset firstgid="1" name="t" tilewidth="16" tileheight="8" tilecount="4" columns="2"><image source="absent.png" width="32" height="16"/><tile id="2" type="spawn"/></tileset>"#;
@@ -22,7 +22,7 @@ fn xml(size: i32, infinite: u8, layers: &str) -> String {
     )
 }
 
-fn walls(desk: &Desk, file: &str) -> Tiles {
+pub fn walls(desk: &Desk, file: &str) -> Tiles {
     let (mut problems, mut engine) = (Problems::default(), Engine::new(Config::new().threads(1)).unwrap());
     let scenario = load(&desk.path(file), &Options::default(), &mut problems);
     assert_eq!(problems.drain().map(|problem| problem.message).collect::<Vec<_>>(), [""; 0]);

@@ -3,8 +3,9 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
+use crate::input::loader::LDTK;
 use crate::input::problem::{Place, Problem, Source};
 use crate::text::quoted;
 
@@ -26,6 +27,9 @@ impl Element {
             let json: Json = serde_json::from_str(&source.text).map_err(|error| {
                 source.at_line(error.line(), error.column()).error(format!("not valid JSON: {error}"))
             })?;
+            if json.get("__header__").or(json.get("jsonVersion")).is_some() {
+                return Err(source.at(0..0).error(LDTK));
+            }
             let tag =
                 json["type"].as_str().unwrap_or(if json["layers"].is_array() { "map" } else { "tileset" });
             return Ok(Self::from_json(tag, &json, &source.at(0..0)));
@@ -81,23 +85,26 @@ impl Element {
                         Self::from_json(layer["type"].as_str().unwrap_or("layer"), layer, place)
                     }))
                 }
+                ("tiles", Json::Object(tiles)) => element.children.extend(tiles.iter().map(|(id, tile)| {
+                    let mut tile = Self::from_json("tile", tile, place);
+                    tile.attributes.push(("id".into(), id.clone()));
+                    tile
+                })),
                 ("objects" | "tilesets" | "tiles", _) => {
                     element.children.extend(children(key.trim_end_matches('s')))
                 }
-                ("object" | "tileset", Json::Object(_)) => {
+                ("object" | "tileset" | "objectgroup" | "tileoffset" | "grid", Json::Object(_)) => {
                     element.children.push(Self::from_json(key, value, place))
                 }
-                ("properties", _) => {
-                    // Before Tiled 1.2 they were one object.
-                    let old = value
-                        .as_object()
-                        .into_iter()
-                        .flatten()
-                        .map(|(name, value)| serde_json::json!({ "name": name, "value": value }));
-                    let all = children("property")
-                        .chain(old.map(|property| Self::from_json("property", &property, place)));
-                    element.children.push(Self { children: all.collect(), ..Self::new(key, place) });
+                ("properties", _) => element.children.push(Self::properties(value, place)),
+                // Before Tiled 1.2, a tileset had its tiles' properties by their numbers.
+                ("tileproperties", Json::Object(tiles)) => {
+                    element.children.extend(tiles.iter().map(|(id, properties)| {
+                        Self::from_json("tile", &json!({ "id": id, "properties": properties }), place)
+                    }))
                 }
+                ("value", Json::Object(_)) => element.children.push(Self::properties(value, place)),
+                ("value", Json::Array(_)) => element.children.extend(children("item")),
                 ("chunks", _) => data.children.extend(children("chunk")),
                 ("data", Json::Array(_)) => data.text = items.map(scalar).collect::<Vec<_>>().join(","),
                 ("data", _) => data.text = scalar(value),
@@ -123,6 +130,31 @@ impl Element {
             _ => {}
         }
         element
+    }
+
+    /// The members of a class are one object, as all properties were before Tiled 1.2.
+    fn properties(json: &Json, place: &Place) -> Self {
+        let members = json
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| json!({ "name": name, "value": value }));
+        let all = json.as_array().into_iter().flatten().cloned().chain(members);
+        Self {
+            children: all.map(|property| Self::from_json("property", &property, place)).collect(),
+            ..Self::new("properties", place)
+        }
+    }
+
+    /// Tiled 1.9 said `class` for `type`.
+    pub fn class(&self) -> Option<&str> {
+        let is_class =
+            |(key, value): &&(String, String)| matches!(key.as_str(), "type" | "class") && !value.is_empty();
+        self.attributes.iter().find(is_class).map(|(_, value)| value.trim())
+    }
+
+    pub fn pair(&self, names: [&str; 2]) -> Result<[f64; 2], Problem> {
+        Ok([self.number(names[0])?, self.number(names[1])?])
     }
 
     /// `None` if it is missing or empty.

@@ -1,76 +1,67 @@
-//! Tiled maps, in XML or JSON: collision layers become walls, and spawn objects monsters.
+//! Tiled maps, in XML or JSON: collision layers and solid tiles become walls, and spawn objects monsters.
 //!
 //! The `tiled` crate is not used to read them: it has no JSON, gives no line for an error, and
 //! unpacks every layer without a bound. The tests use it as an independent reader.
 
 mod element;
+mod layers;
 mod objects;
+mod projection;
+mod properties;
 mod shape;
 mod tiles;
+mod tilesets;
 
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 use ninegrid::MapDef;
 
+use super::fields::Fields;
+use super::keys::{TILE_WALLS, TILED_LAYERS};
 use super::loader::Loader;
 use super::model::Name;
-use super::problem::{Problem, Source};
+use super::problem::{Place, Problem, Source};
 use super::runs::{Runs, check_tiles};
 use crate::text::{counted, quoted};
 use element::Element;
-use objects::{Library, is_spawn, unused_properties};
+use layers::{Layer, WALL, extent, map_bounds};
+use objects::Object;
+use projection::Projection;
 use shape::Shape;
-
-/// A tile or object layer, with what its groups add to it.
-struct Layer<'a> {
-    element: &'a Element,
-    collides: bool,
-    /// In pixels.
-    offset: [f64; 2],
-}
-
-fn flatten<'a>(
-    group: &'a Element,
-    collides: bool,
-    offset: [f64; 2],
-    layers: &mut Vec<Layer<'a>>,
-) -> Result<(), Problem> {
-    for element in
-        group.children.iter().filter(|child| matches!(child.tag.as_str(), "layer" | "objectgroup" | "group"))
-    {
-        let collides = collides
-            || element.attribute("name").is_some_and(|name| name.to_lowercase().contains("collision"));
-        let offset = [offset[0] + element.number("offsetx")?, offset[1] + element.number("offsety")?];
-        if element.tag == "group" {
-            flatten(element, collides, offset, layers)?
-        } else {
-            layers.push(Layer { element, collides, offset })
-        }
-    }
-    Ok(())
-}
-
-/// The tiles that a map, layer or chunk covers: its corner and its size.
-fn extent(element: &Element) -> Result<([i64; 2], [i64; 2]), Problem> {
-    let signed = |name| element.parsed::<i32>(name).map(|value| i64::from(value.unwrap_or(0)));
-    let size = |name| element.parsed::<u32>(name).map(|value| i64::from(value.unwrap_or(0)));
-    let size = [size("width")?, size("height")?];
-    check_tiles(size[0] as u64 * size[1] as u64, &element.place)?;
-    Ok(([signed("x")?, signed("y")?], size))
-}
+use tilesets::{Library, Owner, Solid};
 
 /// One map while it is read.
-struct Import<'a> {
-    root: &'a Element,
-    folder: &'a Path,
-    name: &'a Name,
-    /// A tile's size in pixels.
-    tile: [f64; 2],
-    bounds: [i64; 4],
-    walls: Runs,
-    unpacked: u64,
+struct Import<'a, 'b> {
+    loader: &'a mut Loader<'b>,
+    map: Owner<'a>,
     library: Library,
+    bounds: [i64; 4],
+    is_infinite: bool,
+    has_tile_walls: bool,
+    /// In the order of [`TILED_LAYERS`].
+    obstacles: [Runs; 3],
+    /// Tiles unpacked and tested so far.
+    work: u64,
+    /// The objects and tiles that should give a wall and give none.
+    bare: Vec<Place>,
+}
+
+fn projection_of(root: &Element) -> Result<Projection, Problem> {
+    let tile = root.pair(["tilewidth", "tileheight"])?;
+    if root.tag != "map" || tile[0] <= 0.0 || tile[1] <= 0.0 {
+        return Err(root
+            .place
+            .error("this is not a Tiled map, which has layers, a `tilewidth` and a `tileheight`"));
+    }
+    match root.attribute("orientation").unwrap_or("orthogonal") {
+        known @ ("orthogonal" | "isometric") => Ok(Projection { tile, is_isometric: known == "isometric" }),
+        other => Err(root
+            .place
+            .error(format!("the map is {}; only orthogonal and isometric maps can be read", quoted(other)))),
+    }
 }
 
 impl Loader<'_> {
@@ -79,140 +70,193 @@ impl Loader<'_> {
         source: &Arc<Source>,
         path: &Path,
         name: &Name,
+        keys: Option<&Fields>,
     ) -> Result<MapDef, Problem> {
         let root = &Element::parse(source)?;
-        let tile = [root.number("tilewidth")?, root.number("tileheight")?];
-        if root.tag != "map" || tile[0] <= 0.0 || tile[1] <= 0.0 {
-            return Err(root
-                .place
-                .error("this is not a Tiled map, which has layers, a `tilewidth` and a `tileheight`"));
-        }
-        if let Some(other) = root.attribute("orientation").filter(|&orientation| orientation != "orthogonal")
-        {
-            return Err(root
-                .place
-                .error(format!("the map is {}; only orthogonal maps can be read", quoted(other))));
-        }
-        let mut layers = Vec::new();
-        flatten(root, false, [0.0; 2], &mut layers)?;
-        let (bounds, folder) = (map_bounds(root, &layers, tile)?, path.parent().unwrap_or(path));
-        let mut import = Import {
-            root,
-            folder,
-            name,
-            tile,
-            bounds,
-            walls: Runs::default(),
-            unpacked: 0,
-            library: Library::new(),
+        let projection = projection_of(root)?;
+        let layers = Layer::all(root, projection, keys)?;
+        let has_tile_walls = match keys {
+            Some(keys) => keys.get(TILE_WALLS.name).and_then(|node| node.flag()) == Some(true),
+            None => layers.iter().all(|layer| layer.obstacles.is_empty()),
         };
+        let mut import = Import {
+            loader: self,
+            map: (root, path.parent().unwrap_or(path)),
+            library: Library::new(projection),
+            bounds: map_bounds(root, &layers, projection)?,
+            is_infinite: matches!(root.attribute("infinite"), Some("1" | "true")),
+            has_tile_walls,
+            obstacles: Default::default(),
+            work: 0,
+            bare: Vec::new(),
+        };
+        import.read(&layers, name)?;
+        let ([x0, y0, x1, y1], Import { obstacles, bare, .. }) =
+            (import.bounds.map(|edge| edge as f32), import);
+        let [walls, barriers, screens] = obstacles.map(|Runs(mut runs)| {
+            runs.retain(|run| run[2] > x0 && run[0] < x1 && run[3] > y0 && run[1] < y1);
+            runs
+        });
+        if let Some(first) = bare.first() {
+            let shapes = counted(bare.len() as u64, "collision shape");
+            let message = format!(
+                "no wall comes of {shapes}, first here: a point, a polyline, a sliver or a shape off the map holds no tile centre"
+            );
+            self.problems.push(first.error(message).warning());
+        }
+        let is_meant = keys
+            .is_some_and(|keys| ["walls", TILED_LAYERS[WALL].name].iter().any(|key| keys.get(key).is_some()));
+        if walls.is_empty() && barriers.is_empty() && screens.is_empty() && !is_meant {
+            let message = "the map has no walls; a scenario can name its `wall_layers`, or take them from the tileset with `tile_walls = true`";
+            self.problems.push(root.place.error(message).warning());
+        }
+        Ok(MapDef::new([x1 - x0, y1 - y0]).origin([x0, y0]).walls(walls).barriers(barriers).screens(screens))
+    }
+}
+
+impl Import<'_, '_> {
+    fn read(&mut self, layers: &[Layer], name: &Name) -> Result<(), Problem> {
         let mut objects = Vec::new();
-        for layer in &layers {
-            for object in layer.element.all("object") {
-                let (object, anchor) =
-                    self.resolve(&mut import.library, import.root, import.folder, object)?;
-                if layer.collides || is_spawn(&object) {
-                    objects.push((Shape::new(&object, layer.offset, anchor, tile)?, object));
-                }
+        for (layer, own) in
+            layers.iter().flat_map(|layer| layer.element.all("object").map(move |own| (layer, own)))
+        {
+            let object = Object::resolve(self.loader, &mut self.library, self.map, own)?;
+            objects.extend(self.shape_of(&object, layer)?.map(|shape| (shape, object, layer)));
+        }
+        for area in objects.iter().filter(|_| self.is_infinite).map(|(shape, ..)| shape.bounds()) {
+            for axis in 0..2 {
+                self.bounds[axis] = self.bounds[axis].min(area[axis].max(-1e9).floor() as i64);
+                self.bounds[axis + 2] = self.bounds[axis + 2].max(area[axis + 2].min(1e9).ceil() as i64);
             }
         }
-        if matches!(root.attribute("infinite"), Some("1" | "true")) {
-            objects.iter().for_each(|(shape, _)| import.widen_to(shape.bounds()));
-        }
-        let [x0, y0, x1, y1] = import.bounds;
-        check_tiles(((x1 - x0) as u64).saturating_mul((y1 - y0) as u64), &root.place)?;
-        layers.iter().filter(|layer| layer.collides).try_for_each(|layer| import.add_tiles(layer))?;
-        self.add_objects(&mut import, &objects)?;
+        let [x0, y0, x1, y1] = self.bounds;
+        check_tiles(((x1 - x0) as u64).saturating_mul((y1 - y0) as u64), &self.map.0.place)?;
+        let mut stamps = HashMap::new();
+        layers.iter().try_for_each(|layer| self.add_tiles(layer, &mut stamps))?;
 
-        let [x0, y0, x1, y1] = import.bounds.map(|edge| edge as f32);
-        import.walls.0.retain(|run| run[2] > x0 && run[0] < x1 && run[3] > y0 && run[1] < y1);
-        Ok(MapDef::new([x1 - x0, y1 - y0]).origin([x0, y0]).walls(import.walls.0))
-    }
-
-    fn add_objects(&mut self, import: &mut Import, objects: &[(Shape, Element)]) -> Result<(), Problem> {
-        let (mut bare, mut unused) = (Vec::new(), std::collections::BTreeSet::new());
-        for (shape, object) in objects {
-            let mut covered = Runs::default();
-            shape.cover(import.bounds, &mut covered, &mut import.unpacked, object)?;
-            if !is_spawn(object) {
-                bare.extend(covered.0.is_empty().then_some(object));
-                import.walls.0.extend(covered.0);
+        let mut unused = BTreeSet::new();
+        for (shape, object, layer) in objects {
+            let (mut covered, place) = (Runs::default(), &object.element.place);
+            shape.cover(self.bounds, &mut covered, &mut self.work, place)?;
+            if object.is_spawn() {
+                unused.extend(self.add_spawn(&object, &shape, covered, name)?);
                 continue;
             }
-            let [x0, y0, x1, y1] = shape.bounds();
-            let middle = [x0.midpoint(x1) as f32, y0.midpoint(y1) as f32];
-            if shape.is_empty() && object.number("x")? == 0.0 && object.number("y")? == 0.0 {
-                covered.0.push(import.bounds.map(|edge| edge as f32));
-            } else if covered.0.is_empty() {
-                covered.0.push([middle[0], middle[1], middle[0], middle[1]]);
-            }
-            let added = self.add_spawn(object, import.name, covered.0);
-            // A JSON map gives no line, so the id has to lead to the object.
-            let id = object.attribute("id").map(|id| format!(" (object {})", quoted(id))).unwrap_or_default();
-            self.problems.ok(added.map_err(|mut problem| {
-                problem.message += &id;
-                problem
-            }));
-            unused.extend(unused_properties(object));
+            self.bare.extend(covered.0.is_empty().then(|| place.clone()));
+            let sorts = if layer.obstacles.is_empty() { &[WALL] } else { &layer.obstacles[..] };
+            sorts.iter().for_each(|&sort| self.obstacles[sort].0.extend(&covered.0));
         }
         if !unused.is_empty() {
-            let names: Vec<_> = unused.iter().take(20).map(|name| quoted(name)).collect();
-            self.problems.push(
-                import.root.place.error(format!("ignoring the spawn properties {}", names.join(", "))).note(),
-            );
-        }
-        if let Some(first) = bare.first() {
-            let objects = counted(bare.len() as u64, "collision object");
-            self.problems.push(
-                first
-                    .place
-                    .error(format!(
-                        "no wall comes of {objects}: a point, a polyline, a sliver or a shape off the map holds no tile centre"
-                    ))
-                    .warning(),
-            );
+            let names = Vec::from_iter(unused.iter().take(20).map(|name| quoted(name))).join(", ");
+            let hint = self.loader.columns.hint(unused.iter().map(String::as_str));
+            self.loader
+                .problems
+                .push(self.map.0.place.error(format!("ignoring the spawn properties {names}{hint}")).note());
         }
         Ok(())
     }
-}
 
-/// An infinite map reaches as far as its chunks do.
-fn map_bounds(root: &Element, layers: &[Layer], tile: [f64; 2]) -> Result<[i64; 4], Problem> {
-    let (_, [width, height]) = extent(root)?;
-    let mut chunks = layers.iter().flat_map(|layer| {
-        layer.element.all("data").flat_map(|data| data.all("chunk")).map(move |chunk| (layer, chunk))
-    });
-    chunks.try_fold([0, 0, width, height], |[x0, y0, x1, y1], (layer, chunk)| {
-        let (corner, [width, height]) = extent(chunk)?;
-        let [x, y] = layer.shifted(corner, tile);
-        Ok([x0.min(x), y0.min(y), x1.max(x + width), y1.max(y + height)])
-    })
-}
-
-impl Layer<'_> {
-    /// Where the layer's offset takes a tile.
-    fn shifted(&self, at: [i64; 2], tile: [f64; 2]) -> [i64; 2] {
-        [0, 1].map(|axis| at[axis] + (self.offset[axis] / tile[axis]).clamp(-1e9, 1e9).round() as i64)
-    }
-}
-
-impl Import<'_> {
-    fn widen_to(&mut self, area: [f64; 4]) {
-        for axis in 0..2 {
-            self.bounds[axis] = self.bounds[axis].min(area[axis].max(-1e9).floor() as i64);
-            self.bounds[axis + 2] = self.bounds[axis + 2].max(area[axis + 2].min(1e9).ceil() as i64);
+    /// None for an object that is neither an obstacle nor a spawn.
+    fn shape_of(&self, object: &Object, layer: &Layer) -> Result<Option<Shape>, Problem> {
+        let solid = match &object.tile {
+            _ if object.is_spawn() || !layer.obstacles.is_empty() => Solid::All,
+            Some((tile, _)) if self.has_tile_walls => tile.solid()?,
+            _ => Solid::Nothing,
+        };
+        if solid == Solid::Nothing {
+            return Ok(None);
         }
+        let shape = Shape::new(&object.element, layer.offset, self.library.projection)?;
+        Ok(Some(match &object.tile {
+            Some((tile, gid)) if solid == Solid::Shapes => shape.with_shapes_of(&tile.look, *gid),
+            Some((tile, _)) => shape.footprint(&tile.look),
+            None => shape,
+        }))
     }
 
-    fn add_tiles(&mut self, layer: &Layer) -> Result<(), Problem> {
-        let Some(data) = layer.element.child("data") else { return Ok(()) };
-        let whole = (!matches!(self.root.attribute("infinite"), Some("1" | "true")) || !data.text.is_empty())
-            .then_some((data, layer.element));
+    /// Returns the properties that were not read.
+    fn add_spawn(
+        &mut self,
+        object: &Object,
+        shape: &Shape,
+        Runs(mut areas): Runs,
+        map: &Name,
+    ) -> Result<Vec<String>, Problem> {
+        let [x0, y0, x1, y1] = shape.bounds();
+        let [x, y] = [x0.midpoint(x1) as f32, y0.midpoint(y1) as f32];
+        if shape.is_empty() && object.element.pair(["x", "y"])? == [0.0; 2] {
+            areas.push(self.bounds.map(|edge| edge as f32));
+        } else if areas.is_empty() {
+            areas.push([x, y, x, y]);
+        }
+        let added = object.spawn(self.loader, map, areas).map_err(|mut problem| {
+            // A JSON map gives no line, so the id has to lead to the object.
+            problem
+                .message
+                .extend(object.element.attribute("id").map(|id| format!(" (object {})", quoted(id))));
+            problem
+        });
+        Ok(self.loader.problems.ok(added).unwrap_or_default())
+    }
+
+    /// The cells that this tile makes walls of, counted from its own.
+    fn stamp(&mut self, gid: u32) -> Result<Vec<[i64; 2]>, Problem> {
+        let (tile, mut covered) = (self.library.tile(self.loader, self.map, gid)?, Runs::default());
+        match (tile.solid()?, &tile.entry) {
+            (Solid::All, _) => return Ok(vec![[0; 2]]),
+            (Solid::Shapes, Some(entry)) => {
+                let reach = [-1, -1, 1, 1].map(|side| side << 20);
+                Shape::of_cell(&tile.look, gid, self.library.projection).cover(
+                    reach,
+                    &mut covered,
+                    &mut self.work,
+                    &entry.place,
+                )?;
+                self.bare.extend(covered.0.is_empty().then(|| entry.place.clone()));
+            }
+            _ => {}
+        }
+        Ok(covered
+            .0
+            .iter()
+            .flat_map(|&[x0, y, x1, _]| (x0 as i64..x1 as i64).map(move |x| [x, y as i64]))
+            .collect())
+    }
+
+    fn add_tiles(&mut self, layer: &Layer, stamps: &mut HashMap<u32, Vec<[i64; 2]>>) -> Result<(), Problem> {
+        let Some(data) =
+            layer.element.child("data").filter(|_| self.has_tile_walls || !layer.obstacles.is_empty())
+        else {
+            return Ok(());
+        };
+        let whole = (!self.is_infinite || !data.text.is_empty()).then_some((data, layer.element));
         for (block, sized) in data.all("chunk").map(|chunk| (chunk, chunk)).chain(whole) {
             let (corner, size) = extent(sized)?;
-            self.unpacked += (size[0] * size[1]) as u64;
-            check_tiles(self.unpacked, &block.place)?;
-            tiles::add_filled(data, block, layer.shifted(corner, self.tile), size, &mut self.walls)?;
+            self.work += (size[0] * size[1]) as u64;
+            check_tiles(self.work, &block.place)?;
+            tiles::each_filled(
+                data,
+                block,
+                layer.shifted(corner, self.library.projection),
+                size,
+                |[x, y], gid| {
+                    if !layer.obstacles.is_empty() {
+                        return layer
+                            .obstacles
+                            .iter()
+                            .try_for_each(|&sort| self.obstacles[sort].add([x, y], &block.place));
+                    }
+                    let stamp = match stamps.entry(gid) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => new.insert(self.stamp(gid)?),
+                    };
+                    self.work += stamp.len().saturating_sub(1) as u64;
+                    check_tiles(self.work, &block.place)?;
+                    stamp.iter().try_for_each(|[across, down]| {
+                        self.obstacles[WALL].add([x + across, y + down], &block.place)
+                    })
+                },
+            )?;
         }
         Ok(())
     }

@@ -1,11 +1,28 @@
 //! The shape of a Tiled object, and the tiles whose centres it holds.
 
+use std::rc::Rc;
+
 use super::element::Element;
-use crate::input::problem::Problem;
+use super::projection::{Pixels, Projection};
+use crate::input::problem::{Place, Problem};
 use crate::input::runs::{Runs, check_tiles};
 
-type Pixels = [f64; 2];
+const FLIPPED_ACROSS: u32 = 1 << 31;
+const FLIPPED_DOWN: u32 = 1 << 30;
+const FLIPPED_DIAGONALLY: u32 = 1 << 29;
 
+/// How a tile of a tileset is drawn, and what of it collides.
+pub struct Look {
+    pub size: Pixels,
+    pub offset: Pixels,
+    /// Where in its box an object's position lies, from 0 to 1 on each axis.
+    pub anchor: Pixels,
+    pub shapes: Vec<Shape>,
+    /// That of the tileset's own grid, on which the shapes are drawn.
+    pub grid: Projection,
+}
+
+#[derive(Clone)]
 enum Outline {
     Rectangle,
     Ellipse,
@@ -13,8 +30,11 @@ enum Outline {
     Polygon(Vec<Pixels>),
     /// A point or a polyline.
     Thin,
+    /// A tile's collision shapes, with its flips. The box is then upright on the screen.
+    Shapes(Rc<Look>, u32),
 }
 
+#[derive(Clone)]
 pub struct Shape {
     outline: Outline,
     /// The point it is rotated about.
@@ -23,67 +43,124 @@ pub struct Shape {
     corner: Pixels,
     size: Pixels,
     sin_cos: (f64, f64),
-    tile: Pixels,
+    projection: Projection,
 }
 
-impl Shape {
-    /// `anchor` says where in its box the pivot lies, from 0 to 1 on each axis.
-    pub fn new(object: &Element, offset: Pixels, anchor: Pixels, tile: Pixels) -> Result<Self, Problem> {
-        let mut size = [object.number("width")?, object.number("height")?];
-        let mut corner = [-anchor[0] * size[0], -anchor[1] * size[1]];
-        let kind = object.children.iter().find(|child| child.tag != "properties");
-        let outline = match kind.map(|child| (child.tag.as_str(), child)) {
-            Some(("ellipse", _)) => Outline::Ellipse,
-            Some(("capsule", _)) => Outline::Capsule,
-            Some(("point" | "polyline", _)) => Outline::Thin,
-            Some(("polygon", polygon)) => {
+fn outline_of(object: &Element) -> Result<Outline, Problem> {
+    Ok(
+        match object
+            .children
+            .iter()
+            .find(|child| ["ellipse", "capsule", "point", "polyline", "polygon"].contains(&&*child.tag))
+        {
+            Some(polygon) if polygon.tag == "polygon" => {
                 let number = |text: &str| text.parse().ok().filter(|number: &f64| number.abs() < 1e12);
                 let point =
                     |text: &str| text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
                 let points: Option<Vec<Pixels>> =
                     polygon.attribute("points").unwrap_or_default().split_whitespace().map(point).collect();
-                let points = points
-                    .filter(|points| !points.is_empty())
-                    .ok_or_else(|| polygon.place.error("the polygon's points are damaged"))?;
-                let bounds = bounds(points.iter().copied());
-                (corner, size) = ([bounds[0], bounds[1]], [bounds[2] - bounds[0], bounds[3] - bounds[1]]);
-                Outline::Polygon(points)
+                let points = points.filter(|points| !points.is_empty());
+                Outline::Polygon(
+                    points.ok_or_else(|| polygon.place.error("the polygon's points are damaged"))?,
+                )
             }
-            None | Some(("text", _)) => Outline::Rectangle,
-            Some((other, child)) => {
-                return Err(child.place.error(format!(
-                    "objects of the shape {} are not supported",
-                    crate::text::quoted(other)
-                )));
+            Some(child) if child.tag == "ellipse" => Outline::Ellipse,
+            Some(child) if child.tag == "capsule" => Outline::Capsule,
+            Some(_) => Outline::Thin,
+            None => Outline::Rectangle,
+        },
+    )
+}
+
+impl Shape {
+    /// `offset` is its layer's, in the map's pixels.
+    pub fn new(object: &Element, offset: Pixels, projection: Projection) -> Result<Self, Problem> {
+        let (outline, [x, y]) = (outline_of(object)?, object.pair(["x", "y"])?);
+        let (corner, size) = match &outline {
+            Outline::Polygon(points) => {
+                let [x0, y0, x1, y1] = bounds(points.iter().copied());
+                ([x0, y0], [x1 - x0, y1 - y0])
             }
+            _ => ([0.0; 2], object.pair(["width", "height"])?),
         };
-        let pivot = [object.number("x")? + offset[0], object.number("y")? + offset[1]];
         // Rounded, so that a quarter turn is exact.
         let (sin, cos) = libm::sincos(object.number("rotation")?.to_radians());
         let exact = |value: f64| if value.abs() < 1e-12 { 0.0 } else { value };
-        Ok(Self { outline, pivot, corner, size, sin_cos: (exact(sin), exact(cos)), tile })
+        Ok(Self {
+            outline,
+            pivot: [x + offset[0], y + offset[1]],
+            corner,
+            size,
+            sin_cos: (exact(sin), exact(cos)),
+            projection,
+        })
+    }
+
+    /// The box of an object that shows this tile, on the screen.
+    fn drawn_as(&self, look: &Look) -> (Pixels, Pixels) {
+        let size = [0, 1].map(|axis| if self.size[axis] == 0.0 { look.size[axis] } else { self.size[axis] });
+        let scale = |axis: usize| if look.size[axis] > 0.0 { size[axis] / look.size[axis] } else { 1.0 };
+        ([0, 1].map(|axis| look.offset[axis] * scale(axis) - look.anchor[axis] * size[axis]), size)
+    }
+
+    /// The ground under an object that shows this tile. On an isometric map, that is the diamond at its foot.
+    pub fn footprint(self, look: &Look) -> Self {
+        let (corner, size) = self.drawn_as(look);
+        if !self.projection.is_isometric {
+            return Self { corner, size, ..self };
+        }
+        let foot = self.projection.to_map([corner[0] + size[0] / 2.0, corner[1] + size[1]]);
+        let side = size[0] / self.projection.tile[0] * self.projection.tile[1];
+        Self { corner: foot.map(|along| along - side), size: [side; 2], ..self }
+    }
+
+    /// The collision shapes of an object that shows this tile.
+    pub fn with_shapes_of(self, look: &Rc<Look>, gid: u32) -> Self {
+        let (corner, size) = self.drawn_as(look);
+        Self { outline: Outline::Shapes(look.clone(), gid), corner, size, ..self }
+    }
+
+    /// The collision shapes of this tile in the first cell of a layer, whose lower left corner it shares.
+    pub fn of_cell(look: &Rc<Look>, gid: u32, projection: Projection) -> Self {
+        let size = if gid & FLIPPED_DIAGONALLY == 0 { look.size } else { [look.size[1], look.size[0]] };
+        let left = if projection.is_isometric { -projection.tile[0] / 2.0 } else { 0.0 };
+        let corner = [left + look.offset[0], projection.tile[1] - size[1] + look.offset[1]];
+        Self {
+            outline: Outline::Shapes(look.clone(), gid),
+            pivot: [0.0; 2],
+            corner,
+            size,
+            sin_cos: (0.0, 1.0),
+            projection,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         matches!(self.outline, Outline::Thin) || self.size[0] <= 0.0 || self.size[1] <= 0.0
     }
 
+    /// Turns a point about the pivot, as on the screen: with `way` 1 from its box to the map, and with -1 back.
+    fn turned(&self, point: Pixels, way: f64) -> Pixels {
+        let ((sin, cos), is_upright) = (self.sin_cos, matches!(self.outline, Outline::Shapes(..)));
+        if self.sin_cos == (0.0, 1.0) && !is_upright {
+            return point;
+        }
+        let [x, y] = if is_upright && way > 0.0 { point } else { self.projection.to_screen(point) };
+        let turned = [x * cos - y * sin * way, x * sin * way + y * cos];
+        if is_upright && way < 0.0 { turned } else { self.projection.to_map(turned) }
+    }
+
     /// Its bounding rectangle on the map, in tiles.
     pub fn bounds(&self) -> [f64; 4] {
-        let (sin, cos) = self.sin_cos;
-        bounds([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter().map(|[across, down]| {
-            let (x, y) = (self.corner[0] + across * self.size[0], self.corner[1] + down * self.size[1]);
-            [
-                (self.pivot[0] + x * cos - y * sin) / self.tile[0],
-                (self.pivot[1] + x * sin + y * cos) / self.tile[1],
-            ]
+        bounds([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter().map(|share| {
+            let corner =
+                self.turned([0, 1].map(|axis| self.corner[axis] + share[axis] * self.size[axis]), 1.0);
+            [0, 1].map(|axis| (self.pivot[axis] + corner[axis]) / self.projection.unit()[axis])
         }))
     }
 
-    fn holds(&self, tile: [i64; 2]) -> bool {
-        let (sin, cos) = self.sin_cos;
-        let [dx, dy] = [0, 1].map(|axis| (tile[axis] as f64 + 0.5) * self.tile[axis] - self.pivot[axis]);
-        let point = [dx * cos + dy * sin, dy * cos - dx * sin];
+    fn holds(&self, point: Pixels) -> bool {
+        let point = self.turned([0, 1].map(|axis| point[axis] - self.pivot[axis]), -1.0);
         let half = self.size.map(|side| side / 2.0);
         let [x, y] = [0, 1].map(|axis| (point[axis] - self.corner[axis] - half[axis]).abs());
         match &self.outline {
@@ -96,6 +173,22 @@ impl Shape {
             }
             Outline::Polygon(points) => in_polygon(point, points),
             Outline::Thin => false,
+            Outline::Shapes(look, gid) => {
+                x < half[0]
+                    && y < half[1]
+                    && look.collides_at(
+                        [0, 1].map(|axis| (point[axis] - self.corner[axis]) / self.size[axis]),
+                        *gid,
+                    )
+            }
+        }
+    }
+
+    fn cost(&self) -> u64 {
+        match &self.outline {
+            Outline::Polygon(points) => (points.len() as u64).div_ceil(4),
+            Outline::Shapes(look, _) => look.shapes.iter().map(Self::cost).sum(),
+            _ => 1,
         }
     }
 
@@ -105,7 +198,7 @@ impl Shape {
         map: [i64; 4],
         into: &mut Runs,
         work: &mut u64,
-        object: &Element,
+        place: &Place,
     ) -> Result<(), Problem> {
         let bounds = self.bounds();
         let [x0, y0] = [0, 1].map(|axis| ((bounds[axis] - 0.5).ceil() as i64).max(map[axis]));
@@ -113,20 +206,36 @@ impl Shape {
         if self.is_empty() || x0 >= x1 || y0 >= y1 {
             return Ok(());
         }
-        let corners = match &self.outline {
-            Outline::Rectangle if self.sin_cos.0 * self.sin_cos.1 == 0.0 => {
-                into.0.push([x0, y0, x1, y1].map(|edge| edge as f32));
-                return Ok(());
-            }
-            Outline::Polygon(points) => points.len() as u64,
-            _ => 1,
-        };
-        *work = work.saturating_add((((x1 - x0) * (y1 - y0)) as u64).saturating_mul(corners.div_ceil(4)));
-        check_tiles(*work, &object.place)?;
+        let (sin, cos) = self.sin_cos;
+        if matches!(self.outline, Outline::Rectangle)
+            && (sin == 0.0 || cos == 0.0 && !self.projection.is_isometric)
+        {
+            into.0.push([x0, y0, x1, y1].map(|edge| edge as f32));
+            return Ok(());
+        }
+        *work = work.saturating_add((((x1 - x0) * (y1 - y0)) as u64).saturating_mul(self.cost()));
+        check_tiles(*work, place)?;
+        let unit = self.projection.unit();
         (y0..y1)
             .flat_map(|y| (x0..x1).map(move |x| [x, y]))
-            .filter(|&tile| self.holds(tile))
-            .try_for_each(|tile| into.add(tile, &object.place))
+            .filter(|tile| self.holds([0, 1].map(|axis| (tile[axis] as f64 + 0.5) * unit[axis])))
+            .try_for_each(|tile| into.add(tile, place))
+    }
+}
+
+impl Look {
+    /// `share` is how far across and down the drawn tile the point is, from 0 to 1.
+    fn collides_at(&self, share: [f64; 2], gid: u32) -> bool {
+        let [across, down] = [(0, FLIPPED_ACROSS), (1, FLIPPED_DOWN)]
+            .map(|(axis, flip)| if gid & flip == 0 { share[axis] } else { 1.0 - share[axis] });
+        let [across, down] = if gid & FLIPPED_DIAGONALLY == 0 { [across, down] } else { [down, across] };
+        let ([x, y], [width, height]) = ([across * self.size[0], down * self.size[1]], self.grid.tile);
+        let point = if self.grid.is_isometric {
+            self.grid.to_map([x - width / 2.0, y - self.size[1] + height])
+        } else {
+            [x, y]
+        };
+        self.shapes.iter().any(|shape| !shape.is_empty() && shape.holds(point))
     }
 }
 

@@ -5,21 +5,18 @@ use std::io::{BufReader, Read};
 use base64::Engine;
 
 use super::element::Element;
+use super::tilesets::TILE_BITS;
 use crate::input::problem::Problem;
-use crate::input::runs::Runs;
 use crate::text::quoted;
 
-/// The rest of a tile's number says how it is flipped.
-pub const TILE_BITS: u32 = 0x0FFF_FFFF;
-
-/// Adds the tiles that are not empty. `block` is the layer's `data`, or one chunk of it, and covers
-/// `size` tiles from `corner`.
-pub fn add_filled(
+/// Visits the tiles that are not empty, each with its cell and its number. `block` is the layer's `data`,
+/// or one chunk of it, and covers `size` tiles from `corner`.
+pub fn each_filled(
     data: &Element,
     block: &Element,
     corner: [i64; 2],
     [width, height]: [i64; 2],
-    walls: &mut Runs,
+    mut visit: impl FnMut([i64; 2], u32) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
     let damaged =
         |cause: &dyn std::fmt::Display| block.place.error(format!("the layer's tiles are damaged: {cause}"));
@@ -31,7 +28,7 @@ pub fn add_filled(
         count += 1;
         match tile & TILE_BITS {
             0 => Ok(()),
-            _ => walls.add([corner[0] + (count - 1) % width, corner[1] + (count - 1) / width], &block.place),
+            _ => visit([corner[0] + (count - 1) % width, corner[1] + (count - 1) / width], tile),
         }
     };
     match data.attribute("encoding") {

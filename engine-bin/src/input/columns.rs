@@ -1,0 +1,179 @@
+//! Which column of a table, or property of an object, is which.
+
+use super::keys::{self, Key};
+use super::problem::Place;
+use crate::text::{quoted, suggestion};
+
+/// The axis of a table that is its height.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Up {
+    Y,
+    Z,
+}
+
+/// The user's word that a key stands in a column.
+#[derive(Clone)]
+pub struct Mapping {
+    pub key: &'static str,
+    pub column: String,
+    pub place: Option<Place>,
+}
+
+/// `key=column`, or `key` for the column of its own name.
+impl std::str::FromStr for Mapping {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (key, column) = text.split_once('=').unwrap_or((text, text));
+        let known = keys::of_columns().map(|key| key.name);
+        let unknown =
+            || format!("unknown key {}{}; write KEY=COLUMN", quoted(key), suggestion(key, known.clone()));
+        let key = known.clone().find(|&known| known == key.trim()).ok_or_else(unknown)?;
+        Ok(Self { key, column: column_name(column), place: None })
+    }
+}
+
+/// In lower case, with `_` for spaces and hyphens.
+pub fn column_name(text: &str) -> String {
+    let words = text.trim_start_matches('#').split(|c: char| c.is_whitespace() || c == '-');
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_").to_lowercase()
+}
+
+/// What a reader looks for in a header.
+#[derive(Clone, Copy)]
+pub struct Role {
+    pub key: &'static str,
+    /// Names that are always taken, with spaces between. Files in use may have any other name for another
+    /// purpose, so these cannot grow.
+    own: &'static str,
+    /// Names that other tools use for it.
+    usual: &'static str,
+}
+
+macro_rules! axis {
+    ($key:literal, $own:literal) => {
+        Role {
+            key: $key,
+            own: $own,
+            usual: concat!(
+                "pos_",
+                $key,
+                " loc_",
+                $key,
+                " position_",
+                $key,
+                " location_",
+                $key,
+                " coord_",
+                $key,
+                " world_",
+                $key,
+                " spawn_",
+                $key,
+                " pos",
+                $key,
+                " loc",
+                $key,
+                " pos.",
+                $key,
+                " position.",
+                $key,
+                " ",
+                $key,
+                "_pos ",
+                $key,
+                "pos"
+            ),
+        }
+    };
+}
+
+impl Role {
+    pub const X: Self = axis!("x", "x");
+    pub const Y: Self = axis!("y", "y");
+    pub const Z: Self = axis!("z", "z");
+    pub const MAP: Self = Self {
+        key: "map",
+        own: "map",
+        usual: "map_name mapname map_id mapid zone zone_name zone_id zoneid terrain scene",
+    };
+    pub const KIND: Self = Self {
+        key: "kind",
+        own: "kind type",
+        usual: "class npc npc_id npcid mob mob_id monster monster_id creature entry",
+    };
+    pub const NAME: Self = Self { key: "name", own: "name", usual: "" };
+    pub const COUNT: Self = Self { key: "count", own: "count", usual: "" };
+    pub const PLAYER: Self = Self {
+        key: "name",
+        own: "name id",
+        usual: "player_name player player_id playerid username user user_id steamid",
+    };
+    /// Beside a player's name, this only shows whether two players share that.
+    pub const ID: Self = Self { key: "id", own: "id", usual: "" };
+    pub const TIME: Self = Self { key: "time", own: "time", usual: "timestamp seconds game_time elapsed t" };
+    pub const TICK: Self = Self { key: "tick", own: "tick", usual: "frame" };
+
+    pub fn of_setting(Key { name, .. }: &Key) -> Self {
+        Self { key: name, own: if keys::READ_BY_NAME.contains(name) { name } else { "" }, usual: "" }
+    }
+}
+
+/// Why a column is thought to have a role, from the surest on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grounds {
+    Mapped,
+    Own,
+    Usual,
+}
+
+#[derive(Clone, Default)]
+pub struct Columns {
+    /// Of two for one key, the first that a table has counts.
+    pub mappings: Vec<Mapping>,
+    pub up: Option<Up>,
+    /// A direct run takes the usual names. A scenario has to say so, since it may have been in use without.
+    pub is_direct: bool,
+}
+
+impl Columns {
+    pub fn find(&self, header: &[String], role: Role) -> Option<(usize, Grounds)> {
+        let position = |name: &str| header.iter().position(|column| column == name);
+        let is_free = |name: &&str| self.mappings.iter().all(|mapping| mapping.column != *name);
+        let among = |names: &str, grounds| {
+            Some((names.split_whitespace().filter(is_free).find_map(position)?, grounds))
+        };
+        let mut mappings = self.mappings.iter().filter(|mapping| mapping.key == role.key);
+        mappings
+            .find_map(|mapping| Some((position(&mapping.column)?, Grounds::Mapped)))
+            .or_else(|| among(role.own, Grounds::Own))
+            .or_else(|| among(role.usual, Grounds::Usual))
+    }
+
+    /// What the user would write to map these keys to these columns.
+    pub fn spelled<'a>(&self, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+        let pairs = pairs.into_iter();
+        if self.is_direct {
+            format!(
+                "--columns {}",
+                Vec::from_iter(pairs.map(|(key, column)| format!("{key}={column}"))).join(",")
+            )
+        } else {
+            format!(
+                "columns = {{ {} }}",
+                Vec::from_iter(pairs.map(|(key, column)| format!("{key} = {column:?}"))).join(", ")
+            )
+        }
+    }
+
+    /// A hint about those of the unread names that are a monster's settings.
+    pub fn hint<'a>(&self, unread: impl Iterator<Item = &'a str>) -> String {
+        let is_setting = |name: &&str| keys::of_imported_monster().any(|key| key.name == *name);
+        let pairs = Vec::from_iter(unread.filter(is_setting).map(|name| (name, name)));
+        if pairs.is_empty() {
+            String::new()
+        } else {
+            format!("; to read such a setting, give {}", self.spelled(pairs))
+        }
+    }
+}
