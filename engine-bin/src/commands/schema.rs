@@ -1,42 +1,89 @@
 //! The JSON Schema of scenario files, from the keys that the reader uses.
 
-use ninegrid::EntityKind;
+use ninegrid::{Domain, EntityKind};
 use serde_json::{Map, Value, json};
 
-use crate::input::keys::{self, Key, Shape};
+use crate::input::keys::{self, Key, MAX_COORDINATE, MAX_ENTITIES, Shape};
 
-fn of_shape(shape: Shape) -> Value {
-    let numbers = |count| json!({ "type": "array", "items": { "type": "number" }, "minItems": count, "maxItems": count });
+fn number(low: &str, least: f32, most: f32) -> Value {
+    json!({ "type": "number", low: least, "maximum": most })
+}
+
+fn of_shape(shape: Shape, domain: Option<Domain>) -> Value {
+    let coordinate = number("minimum", -MAX_COORDINATE, MAX_COORDINATE);
+    let coordinates =
+        |count| json!({ "type": "array", "items": coordinate, "minItems": count, "maxItems": count });
     match shape {
         Shape::Flag => json!({ "type": "boolean" }),
-        Shape::Number => json!({ "type": "number" }),
+        Shape::Number => match domain {
+            Some(Domain::Length) => number("minimum", 0.0, MAX_COORDINATE),
+            Some(Domain::Size) => number("exclusiveMinimum", 0.0, MAX_COORDINATE),
+            Some(Domain::UpTo(most)) => number("minimum", 0.0, most),
+            _ => coordinate,
+        },
         Shape::Seconds => json!({ "type": "number", "minimum": 0 }),
         Shape::Whole => json!({ "type": "integer", "minimum": 0 }),
         Shape::UpTo(most) => json!({ "type": "integer", "minimum": 0, "maximum": most }),
         Shape::Name => json!({ "type": "string", "minLength": 1 }),
-        Shape::Point => numbers(2),
-        Shape::Area => numbers(4),
+        Shape::Point => coordinates(2),
+        Shape::Area => coordinates(4),
         Shape::OneOf(words) => json!({ "enum": words }),
-        Shape::ListOf(item) => json!({ "type": "array", "items": of_shape(*item) }),
-        Shape::Table | Shape::Columns => json!({ "type": "object" }),
+        Shape::ListOf(item) => json!({ "type": "array", "items": of_shape(*item, None) }),
+        Shape::Table => json!({ "type": "object" }),
+        Shape::Columns => of_table(&Vec::from_iter(keys::of_columns())),
     }
 }
 
+fn of_key(key: &Key) -> Value {
+    let mut schema = of_shape(key.shape, key.domain);
+    match (key.name, key.shape) {
+        (_, Shape::Name) => {}
+        ("version", _) => schema["const"] = 1.into(),
+        ("tick", _) => schema["minimum"] = 1.into(),
+        ("tick_rate", _) => schema = number("exclusiveMinimum", 0.0, 1000.0),
+        ("count", _) => schema["maximum"] = MAX_ENTITIES.into(),
+        ("route_budget", _) => schema["minimum"] = 64.into(),
+        ("size", _) => schema["items"] = of_shape(Shape::Number, Some(Domain::Size)),
+        ("radius", _) => schema["minimum"] = 0.into(),
+        ("trigger_polygon", _) => schema["not"] = json!({ "minItems": 1, "maxItems": 2 }),
+        ("update_rings", _) => {
+            schema["items"]["items"] =
+                json!([of_shape(Shape::Number, Some(Domain::Length)), { "enum": [1, 2, 4, 8, 16, 32, 64] }])
+        }
+        _ => {}
+    }
+    schema["description"] = key.doc.into();
+    schema
+}
+
 fn of_table(keys: &[Key]) -> Value {
-    let property = |key: &Key| {
-        let mut schema = of_shape(key.shape);
-        schema["description"] = key.doc.into();
-        (key.name.to_owned(), schema)
-    };
-    let required: Vec<_> = keys.iter().filter(|key| key.required).map(|key| key.name).collect();
-    json!({ "type": "object", "properties": keys.iter().map(property).collect::<Map<_, _>>(), "required": required, "additionalProperties": false })
+    let has = |name| keys.iter().any(|key| key.name == name && key.shape != Shape::Name);
+    let properties = Map::from_iter(keys.iter().map(|key| (key.name.into(), of_key(key))));
+    let required = Vec::from_iter(keys.iter().filter(|key| key.required).map(|key| key.name));
+    let mut schema = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
+    let only = |needed: &[&str], barred: &[&str]| json!({ "required": needed, "properties": Map::from_iter(barred.iter().map(|&key| (key.into(), false.into()))) });
+    if has("count") {
+        schema["oneOf"] = json!([only(&["at"], &["count", "area"]), only(&["count", "area"], &["at"])]);
+    }
+    if has("size") {
+        let of_tiled =
+            Vec::from_iter(keys::TILED_LAYERS.iter().chain([&keys::TILE_WALLS]).map(|key| key.name));
+        schema["oneOf"] = json!([
+            only(&["size"], &[&of_tiled[..], &["file"]].concat()),
+            only(&["file"], &["size", "origin", "tile_size"])
+        ]);
+    }
+    if has("path") {
+        let both = json!({ "path": { "minItems": 1 }, "wander": { "exclusiveMinimum": 0 } });
+        schema["not"] = json!({ "required": ["path", "wander"], "properties": both });
+    }
+    schema
 }
 
 pub fn schema() -> Value {
     let command = |&verb: &&str| {
         let mut schema = of_table(&[&[keys::TICK, keys::DO], &keys::of_command(verb)?[..]].concat());
         schema["properties"]["do"] = json!({ "const": verb });
-        schema["properties"]["tick"]["minimum"] = 1.into();
         Some(schema)
     };
     let mut schema = of_table(keys::TOP);
@@ -45,8 +92,7 @@ pub fn schema() -> Value {
     let top = &mut schema["properties"];
     top["map"]["items"] = of_table(&keys::of_declared_map());
     top["kind"]["additionalProperties"] = of_table(&keys::of_kind_table());
-    top["command"]["items"] =
-        json!({ "oneOf": keys::COMMANDS.iter().filter_map(command).collect::<Vec<_>>() });
+    top["command"]["items"] = json!({ "oneOf": Vec::from_iter(keys::COMMANDS.iter().filter_map(command)) });
     for kind in [EntityKind::Player, EntityKind::Monster, EntityKind::Object] {
         top[kind.name()]["items"] = of_table(&keys::of_entity(kind));
     }

@@ -12,6 +12,7 @@ mod pictures;
 mod pipe;
 mod run;
 mod saving;
+mod schema;
 mod tables;
 mod tiled_maps;
 mod tilesets;
