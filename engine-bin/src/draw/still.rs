@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use ninegrid::{EntityInfo, EntityKind, GroupInfo, MapId, Snapshot};
+use ninegrid::{Aspect, Engine, EntityInfo, EntityKind, GroupInfo, MapId, Snapshot};
 
 use crate::session::Session;
-use crate::text::{counted, xml_escaped};
+use crate::text::{counted, printable, xml_escaped};
 
 type Point = [f32; 2];
 
@@ -13,7 +13,8 @@ const WIDTH: f64 = 960.0;
 const TALLEST: f64 = 900.0;
 const MARGIN: f64 = 24.0;
 const HEADING: f64 = 56.0;
-const LEGEND: f64 = 92.0;
+const LEGEND: f64 = 116.0;
+const LONGEST_NAME: usize = 60;
 /// With more entities than this, names and radii would hide the groups.
 const MOST_DETAILED: usize = 60;
 
@@ -21,6 +22,7 @@ const MOST_DETAILED: usize = 60;
 const STYLE: &str = "text{font:13px system-ui,sans-serif;fill:#26303b}.title{font-size:18px;font-weight:600}\
 .name{font-size:11px;text-anchor:middle;paint-order:stroke;stroke:#fbfaf7;stroke-width:3px}\
 .ground{fill:#fbfaf7;stroke:#9aa3ad}.piece{fill:none;stroke:#c9ced4}.wall{fill:#4a5563;shape-rendering:crispEdges}\
+.barrier{fill:#56b4e9;fill-opacity:.45}.screen{fill:#7a9a5b;fill-opacity:.55}\
 .alert{fill:none;stroke:#b9a371;stroke-dasharray:6 4}.lit{fill:#e69f00;fill-opacity:.09;stroke:#c98a00;stroke-width:1.5}\
 .bounds{fill:none;stroke:#009e73}.hull{fill:#009e73;fill-opacity:.2;stroke:#009e73;stroke-linejoin:round}\
 .radius{fill:#d55e00;fill-opacity:.08;stroke:#d55e00;stroke-opacity:.35}.spotted{stroke:#d55e00;stroke-width:2}\
@@ -88,19 +90,35 @@ fn marker(kind: EntityKind, [x, y]: [f64; 2], size: f64, title: &str) -> String 
     format!("<path class=\"{kind}\" d=\"{path}\"><title>{title}</title></path>\n")
 }
 
-fn senses(frame: &Frame, monster: &EntityInfo) -> Option<String> {
-    let ([x, y], radius) = (frame.at(monster.position), f64::from(monster.radius?) * frame.scale);
-    if monster.fov >= 360.0 {
-        return Some(format!("<circle class=\"radius\" cx=\"{x:.2}\" cy=\"{y:.2}\" r=\"{radius:.2}\"/>\n"));
-    }
-    let [from, to] = [-0.5, 0.5].map(|side| {
-        let (sin, cos) = libm::sincos(f64::from(monster.facing + side * monster.fov).to_radians());
-        format!("{:.2} {:.2}", x + radius * cos, y + radius * sin)
+/// Its radius or cone, as far as the engine finds each line clear.
+fn senses(frame: &Frame, engine: &Engine, monster: &EntityInfo) -> Option<String> {
+    let (radius, rays) = (monster.radius?, (monster.fov / 2.0).ceil().max(1.0));
+    let ends = (0..=rays as u32).map(|ray| {
+        let (sin, cos) =
+            libm::sincosf((monster.facing + (ray as f32 / rays - 0.5) * monster.fov).to_radians());
+        let at = |length: f32| [monster.position[0] + length * cos, monster.position[1] + length * sin];
+        let is_clear =
+            |length| engine.line_of_sight(monster.map, monster.position, at(length)).unwrap_or(false);
+        let further = |clear: f32, halving| {
+            Some(clear + radius * 0.5f32.powi(halving)).filter(|&length| is_clear(length)).unwrap_or(clear)
+        };
+        at(if is_clear(radius) { radius } else { (1..=12).fold(0.0, further) })
     });
-    Some(format!(
-        "<path class=\"radius\" d=\"M{x:.2} {y:.2}L{from}A{radius:.2} {radius:.2} 0 {} 1 {to}z\"/>\n",
-        u8::from(monster.fov > 180.0)
-    ))
+    let corners = ends.chain((monster.fov < 360.0).then_some(monster.position)).map(|at| frame.at(at));
+    let points = Vec::from_iter(corners.map(|[x, y]| format!("{x:.1},{y:.1}"))).join(" ");
+    Some(format!("<polygon class=\"radius\" points=\"{points}\"/>\n"))
+}
+
+/// Kept on the page, which reaches `room` past each side of the map.
+fn label(frame: &Frame, entity: &ninegrid::Entity, name: &str, room: f64) -> String {
+    let name =
+        name.char_indices().nth(LONGEST_NAME).map_or(name.into(), |(end, _)| format!("{}…", &name[..end]));
+    // No letter is wider than the font's size.
+    let half = (5.5 * printable(&name).chars().count() as f64).min(WIDTH / 2.0);
+    let [x, y] = frame.at(entity.position);
+    let below = if entity.kind == EntityKind::Player || y < 12.0 { 17.0 } else { -9.0 };
+    let (x, y) = (x.max(half - room).min(frame.size[0] + room - half), y + below);
+    format!("<text class=\"name\" x=\"{x:.2}\" y=\"{y:.2}\">{}</text>\n", xml_escaped(&name))
 }
 
 fn group(frame: &Frame, group: &GroupInfo, snapshot: &Snapshot) -> String {
@@ -155,6 +173,8 @@ fn legend(top: f64) -> String {
         (r#"<circle class="radius" r="8"/>"#.into(), "radius or cone"),
         (r#"<path class="spotted" d="M-9 0H9"/>"#.into(), "has spotted"),
         (swatch("wall"), "wall"),
+        (swatch("barrier"), "barrier"),
+        (swatch("screen"), "screen"),
     ];
     let entry = |(index, (shape, label)): (usize, (String, &str))| {
         let (x, y) = (MARGIN + 9.0 + (index % 4) as f64 * 200.0, top + 24.0 + (index / 4) as f64 * 24.0);
@@ -176,9 +196,14 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
     let mut body = frame.rect("ground", info.bounds) + &piece_lines;
     body.extend(groups.iter().map(|each| group(&frame, each, snapshot)));
     for entity in entities.iter().filter(|_| detailed) {
-        body.extend(senses(&frame, &engine.entity_info(entity.id)?));
+        body.extend(senses(&frame, engine, &engine.entity_info(entity.id)?));
     }
-    body.extend(engine.walls(map)?.into_iter().map(|wall| frame.rect("wall", wall)));
+    let walls = engine.walls(map)?;
+    for (class, aspect) in [("barrier", Aspect::Walking), ("screen", Aspect::Sight)] {
+        let rects = Some(engine.obstacles(map, aspect)?).filter(|rects| *rects != walls);
+        body.extend(rects.into_iter().flatten().map(|rect| frame.rect(class, rect)));
+    }
+    body.extend(walls.into_iter().map(|wall| frame.rect("wall", wall)));
     for entity in &entities {
         for [[x, y], [to_x, to_y]] in snapshot
             .spotted_by(entity.id)?
@@ -194,12 +219,11 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
     } else {
         1.0
     };
+    // These may reach past the map's edge.
+    let (mut figures, left) = (String::new(), (WIDTH - frame.size[0]) / 2.0);
     for entity in &entities {
-        let (at @ [x, y], name) = (frame.at(entity.position), xml_escaped(names.of(entity.tag)));
-        body += &marker(entity.kind, at, size, &name);
-        let below = if entity.kind == EntityKind::Player { 17.0 } else { -9.0 };
-        _ = detailed
-            .then(|| writeln!(body, r#"<text class="name" x="{x:.2}" y="{:.2}">{name}</text>"#, y + below));
+        figures += &marker(entity.kind, frame.at(entity.position), size, &xml_escaped(names.of(entity.tag)));
+        figures.extend(detailed.then(|| label(&frame, entity, names.of(entity.tag), left)));
     }
 
     let ([x0, y0, x1, y1], [width, height], title) =
@@ -218,7 +242,7 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
         count(EntityKind::Player),
         info.piece_size
     );
-    let (total, left) = ((HEADING + height + LEGEND).ceil(), (WIDTH - width) / 2.0);
+    let total = (HEADING + height + LEGEND).ceil();
     Ok(format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{total}" viewBox="0 0 {WIDTH} {total}">
 <title>{title}</title>
@@ -228,6 +252,8 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
 <text x="{MARGIN}" y="45">{caption}</text>
 <svg x="{left:.2}" y="{HEADING}" width="{width:.2}" height="{height:.2}">
 {body}</svg>
+<g transform="translate({left:.2} {HEADING})">
+{figures}</g>
 {}</svg>
 "##,
         legend(HEADING + height)
