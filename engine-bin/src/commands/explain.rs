@@ -1,13 +1,15 @@
 //! `ninegrid explain`
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use clap::Args;
-use ninegrid::{Config, EntityKind};
+use ninegrid::Config;
 
 use super::world::{WorldArgs, run_to, unless_refused};
 use super::{Outcome, print};
 use crate::input::Problem;
+use crate::output::explanation::{question, verdict};
 use crate::text::printable;
 
 /// Say why a monster has or has not spotted someone, or a player does or does not see something
@@ -17,6 +19,9 @@ pub struct Explain {
     /// The tick to explain
     #[arg(long, value_name = "N", value_parser = super::from_one)]
     tick: u64,
+    /// Go on from a save, as `run` does
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
     #[command(flatten)]
     world: WorldArgs,
     /// A monster or a trigger, for sight; or a player, for view
@@ -29,7 +34,14 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self) -> Outcome {
-        let (mut session, _) = self.world.open(Config::new(), None, &[])?;
+        let (mut session, _) = self.world.open(Config::new(), self.resume.as_deref(), &[])?;
+        if self.tick < session.next_tick {
+            return Err(Problem::general(format!(
+                "the save goes on with tick {}; ask about that or a later one",
+                session.next_tick
+            ))
+            .into());
+        }
         let refused = run_to(&mut session, self.tick)?;
         let unusable = |cause: String| Problem::general(format!("in tick {}, {cause}", self.tick));
         let (engine, names) = (&session.engine, &session.names);
@@ -52,12 +64,7 @@ impl Explain {
             );
             kinds.push(entity.kind);
         }
-        let question = if explanation.was_live {
-            "The pair was live a tick earlier. Does it last?"
-        } else {
-            "The pair was not live a tick earlier. Does it begin?"
-        };
-        _ = writeln!(text, "\n{question}");
+        _ = writeln!(text, "\n{}", question(&explanation));
         for finding in &explanation.findings {
             _ = writeln!(
                 text,
@@ -67,12 +74,7 @@ impl Explain {
                 finding.detail
             );
         }
-        let [yes, no] = match kinds[0] {
-            EntityKind::Monster => ["has spotted", "has not spotted"],
-            EntityKind::Player => ["sees", "does not see"],
-            _ => ["holds", "does not hold"],
-        };
-        let verb = if explanation.verdict { yes } else { no };
+        let verb = verdict(kinds[0], &explanation);
         print(&format!("{text}\nverdict: {observer} {verb} {subject}\n"))?;
         unless_refused(refused)
     }

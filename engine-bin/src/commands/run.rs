@@ -9,7 +9,7 @@ use ninegrid::Tick;
 
 use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt, show};
-use crate::draw::Recorder;
+use crate::draw::{Plan, Recorder};
 use crate::input::Problem;
 use crate::output::{Account, PositionLog, Sink, check_outputs, is_standard_output, write_events};
 use crate::session::{Session, begin_save};
@@ -118,16 +118,25 @@ impl Pacer {
 impl Run {
     fn create_outputs(&self, account_gives_way: bool, session: &Session) -> Result<Outputs, String> {
         let create = |path: &Option<PathBuf>| path.as_deref().map(Sink::create).transpose();
-        let title = self.world.file.file_name().unwrap_or_default().to_string_lossy();
+        let plan = Plan {
+            file: &self.world.file,
+            flags: self.world.flags(self.engine.resume.as_deref()),
+            ticks: self.replay_from.max(session.next_tick)..=self.ticks.unwrap_or(session.ticks),
+            only_map: self.replay_map.clone(),
+        };
+        let recorder = self
+            .replay
+            .as_ref()
+            .map(|_| Recorder::new(plan, session))
+            .transpose()
+            .map_err(|error| error.to_string())?;
         let mut positions = create(&self.positions)?.map(|sink| (sink, PositionLog::new(self.with_z)));
         positions.iter_mut().try_for_each(|(sink, log)| sink.say(log.header()))?;
         Ok(Outputs {
             account: if account_gives_way { Sink::standard_error() } else { Sink::standard_output() },
             events: create(&self.events)?,
             positions,
-            replay: create(&self.replay)?.map(|sink| {
-                (sink, Recorder::new(&title, session.tick_rate, self.replay_from, self.replay_map.clone()))
-            }),
+            replay: create(&self.replay)?.zip(recorder),
         })
     }
 
@@ -136,8 +145,9 @@ impl Run {
             .into_iter()
             .filter_map(|path| path.as_deref())
             .collect();
-        let (mut session, inputs) =
-            self.world.open(self.engine.config(), self.engine.resume.as_deref(), &paths)?;
+        // A replay has to learn from these which pairs a save holds.
+        let config = self.engine.config().pair_queries(self.replay.is_some() && self.engine.resume.is_some());
+        let (mut session, inputs) = self.world.open(config, self.engine.resume.as_deref(), &paths)?;
         if let Some(save) = &self.save {
             // It may replace the save that this run resumes.
             check_outputs(&[&paths[..], &[save]].concat(), &inputs)?;

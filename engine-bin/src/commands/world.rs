@@ -93,6 +93,25 @@ impl WorldArgs {
         )
     }
 
+    /// The flags that give another command the same world.
+    pub fn flags(&self, save: Option<&Path>) -> Vec<String> {
+        let flag = |name, value: &dyn std::fmt::Display| format!("--{name}={value}");
+        let mut flags = Vec::from_iter(self.commands.iter().map(|log| flag("commands", &log.display())));
+        flags
+            .extend(self.columns.iter().map(|it| flag("columns", &format_args!("{}={}", it.key, it.column))));
+        let others = [
+            self.seed.map(|seed| flag("seed", &seed)),
+            (self.players > 0).then(|| flag("players", &self.players)),
+            self.radius.map(|radius| flag("radius", &radius)),
+            self.view_radius.map(|radius| flag("view-radius", &radius)),
+            self.up.map(|up| flag("up", &if up == Up::Y { "y" } else { "z" })),
+            self.encoding.map(|encoding| flag("encoding", &encoding.name())),
+            save.map(|save| flag("resume", &save.display())),
+        ];
+        flags.extend(others.into_iter().flatten());
+        flags
+    }
+
     /// Builds as much of the world as can be built. Also returns the files that were read.
     pub fn build(
         &self,

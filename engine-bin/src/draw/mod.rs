@@ -3,5 +3,5 @@
 mod replay;
 mod still;
 
-pub use replay::Recorder;
+pub use replay::{Plan, Recorder};
 pub use still::still;

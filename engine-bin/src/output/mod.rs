@@ -2,6 +2,7 @@
 
 mod account;
 mod event;
+pub mod explanation;
 mod positions;
 mod sink;
 mod times;

@@ -28,6 +28,9 @@ impl Session {
     }
 
     pub(super) fn carry_out(&mut self, command: &Command) -> Result<(), Refused> {
+        if !matches!(command, Command::Move { map: None, .. }) {
+            self.edited.extend(command.entity().cloned());
+        }
         let (engine, names) = (&mut self.engine, &mut self.names);
         let outcome = match command {
             Command::Spawn(spawn) => return self.spawn(spawn, drop),

@@ -17,7 +17,7 @@ pub use travel::Travellers;
 
 use crate::dice::{Dice, clamp_to};
 use crate::input::{
-    Catalog, Command, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track, check_count,
+    Catalog, Command, Name, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track, check_count,
 };
 use crate::text::quoted;
 
@@ -42,6 +42,8 @@ pub struct Session {
     pub refusals: Vec<Problem>,
     /// Goes up with every change of walls.
     pub wall_edits: u64,
+    /// Those whose settings a command of the latest tick may have changed.
+    pub edited: Vec<Name>,
     pub seed: u64,
     /// What a pipe has commanded for the coming tick, as the lines of its log.
     pub given: Vec<String>,
@@ -112,6 +114,7 @@ impl Session {
             next_tick: 1,
             refusals: Vec::new(),
             wall_edits: 0,
+            edited: Vec::new(),
             given: Vec::new(),
             commands_done: 0,
             playbacks: tracks.into_iter().map(|track| Playback { track, next: 0, player: None }).collect(),
@@ -205,6 +208,7 @@ impl Session {
     /// Applies the traces and commands of the coming tick, once. Other commands come after them.
     fn begin_tick(&mut self) {
         if !std::mem::replace(&mut self.tick_begun, true) {
+            self.edited.clear();
             self.play_traces();
         }
         while let Some(next) = self.commands.next_until(self.next_tick, &self.catalog) {

@@ -56,8 +56,35 @@ fn a_replay_holds_the_events_and_doors_and_can_be_narrowed() {
     );
     assert!(whole["maps"][0]["walls"].as_array().unwrap().iter().any(|wall| wall[1] == 59 && wall[2] == 118));
     let late = recording(&desk, "pack.toml --replay-from 100 --ticks 109 --replay-map forest");
-    assert_eq!(
-        (&late["firstTick"], &late["ticks"], late["liveAtStart"].as_array().unwrap().len() >= 6),
-        (&100.into(), &10.into(), true)
+    assert_eq!([&late["firstTick"], &late["ticks"], &late["events"][0]], [100, 10, -1]);
+}
+
+#[test]
+fn a_plot_keeps_names_whole_and_stops_cones_at_walls() {
+    let desk = Desk::new();
+    let (left, right) = ("a".repeat(30), "W".repeat(30));
+    let monsters = format!(
+        "[[monster]]\nname = '{left}'\nat = [0, 0]\n[[monster]]\nname = '{right}'\nat = [100, 50]\nradius = 60\n"
     );
+    let svg = desk
+        .file("w.toml", format!("{FIELD}screens = [[80, 0, 81, 100]]\n{monsters}"))
+        .run("plot w.toml -o -")
+        .ok()
+        .out;
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let of_class = |class| document.descendants().filter(move |node| node.attribute("class") == Some(class));
+    for name in of_class("name") {
+        // An inner <svg> would clip it, and no letter is wider than the font's size.
+        let (x, width) = (name.attribute("x").unwrap().parse::<f64>().unwrap(), 11.0 * 30.0);
+        assert!(
+            name.parent().unwrap().has_tag_name("g") && x - width / 2.0 >= -30.0 && x + width / 2.0 <= 930.0,
+            "{x}"
+        );
+    }
+    let outline = of_class("radius").nth(1).unwrap().attribute("points").unwrap();
+    let nearest = outline
+        .split(' ')
+        .map(|point| point.split(',').next().unwrap().parse::<f64>().unwrap())
+        .fold(f64::MAX, f64::min);
+    assert!((nearest - 81.0 * 9.0).abs() < 1.0, "{nearest}");
 }

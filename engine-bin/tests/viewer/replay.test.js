@@ -1,57 +1,22 @@
-// The replay page in headless Chromium. Needs `cargo build`, and `chromium` on PATH or in CHROMIUM.
+// Playing and drawing.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const binary = resolve(process.env.CARGO_TARGET_DIR ?? "../../../target", "debug/ninegrid");
-const folder = mkdtempSync(join(tmpdir(), "ninegrid-"));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** Opens a replay, and fails the test if the page logs an error or asks for anything. */
-async function open(t, ...world) {
-  const file = join(folder, "replay.html");
-  execFileSync(binary, ["run", ...world, "--replay", file], { stdio: "pipe" });
-  const [page, complaints] = [await browser.newPage({ viewport: { width: 1280, height: 760 } }), []];
-  page.setDefaultTimeout(15000);
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("request", (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
-  t.after(() => assert.deepEqual(complaints, []));
-  await page.goto(pathToFileURL(file).href);
-  return page;
-}
-
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-const picture = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(document.querySelector("canvas").toDataURL())))));
-
-async function find(page, name) {
-  await page.fill("#search", name);
-  await page.press("#search", "Enter");
-}
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { find, folder, go, open, picture, shows, tickOf } from "./browser.js";
 
 test("it plays, pauses, steps and scrubs", async (t) => {
   const page = await open(t, "../../scenarios/camp.toml");
   const first = await picture(page);
   await page.selectOption("#speed", "16");
   await page.click("#play");
-  await shows(page, "#clock", "tick 400 of 400");
+  await shows(page, "#clock", "of 400, 20.00 s");
   await shows(page, "#play", "Play");
   assert.notEqual(await picture(page), first);
   await page.fill("#scrub", "99");
   await page.keyboard.press("ArrowRight");
-  await shows(page, "#clock", "tick 101 of");
+  assert.equal(await tickOf(page), 101);
+  await page.focus("#world");
   await page.keyboard.press("Home");
   assert.equal(await picture(page), first);
 });
@@ -73,7 +38,7 @@ test("layers, panning and zooming change the picture", async (t) => {
 test("an event jumps to its tick and place, where a click selects", async (t) => {
   const page = await open(t, "../../scenarios/pack.toml");
   await page.click("#events button:has-text('runt engaged hunter')");
-  await shows(page, "#clock", "tick 61 of");
+  assert.equal(await tickOf(page), 61);
   await page.click("#world");
   await shows(page, "#details", "runt (monster)");
   await shows(page, "#details", "chases hunter");
@@ -84,7 +49,7 @@ test("an event jumps to its tick and place, where a click selects", async (t) =>
 test("a late start knows the pairs from before it", async (t) => {
   const page = await open(t, "../../scenarios/pack.toml", "--replay-from", "100");
   await find(page, "alpha");
-  await shows(page, "#clock", "tick 100 of");
+  assert.equal(await tickOf(page), 100);
   await shows(page, "#details", "has spotted hunter");
 });
 
@@ -98,9 +63,78 @@ test("names are shown as text, and maps can be chosen", async (t) => {
   await shows(page, "#details", `${name} (monster)`);
   assert.equal(await page.locator("img, u, #details b, #title i").count(), 0);
   await page.selectOption("#map", { index: 1 });
+  await page.press("#world", "Escape");
   await shows(page, "#events", "None here.");
 });
 
 test("an empty recording says so", async (t) => {
   await shows(await open(t, "../../scenarios/camp.toml", "--ticks", "0"), "#notice", "Nothing was recorded");
+});
+
+test("cones stop at walls", async (t) => {
+  const page = await open(t, "../../scenarios/stealth.toml");
+  const reach = await page.evaluate(() => {
+    const monster = { x: 0, y: 0, reach: 10, facing: 0, settings: { fov: 90, near_radius: 2 } };
+    const furthest = (walls, along) => Math.max(...litOutline(monster, walls).map(([x]) => along * x));
+    return [furthest([], 1), furthest([[4, -20, 5, 20]], 1), furthest([], -1)].map(Math.round);
+  });
+  assert.deepEqual(reach, [10, 4, 2]);
+  // The gatekeeper looks west, and this pixel is behind the wall beside the gate.
+  const behindWall = () => page.evaluate(() => {
+    const canvas = document.getElementById("world");
+    const scale = Math.min(0.92 * canvas.width / 96, 0.86 * canvas.height / 56);
+    return [...canvas.getContext("2d").getImageData(canvas.width / 2 + (18.6 - 48) * scale, canvas.height / 2 + (21.3 - 28) * scale, 1, 1).data];
+  });
+  await picture(page);
+  const withCones = await behindWall();
+  await page.keyboard.press("5");
+  await picture(page);
+  assert.deepEqual(await behindWall(), withCones);
+});
+
+test("heights, barriers, triggers, riders and suspicion are drawn, and are in the legend", async (t) => {
+  const page = await open(t, "../../scenarios/bridge.toml");
+  await page.click("#events button:has-text('archer suspects knight')");
+  await find(page, "knight");
+  await shows(page, "#details", "suspected by archer");
+  await shows(page, "#details", "attached to horse");
+  await page.keyboard.press("f");
+  for (const label of ["height", "barrier", "trigger", "attached", "suspects", "hidden"]) await shows(page, "#legend li", label);
+  const all = await picture(page);
+  await page.press("#floor", "ArrowRight");
+  await shows(page, "#heights", "z -14");
+  assert.notEqual(await picture(page), all);
+  assert.match(page.url(), /z=-14/);
+  await page.click("#events button:has-text('trap was entered by knight')");
+  await shows(page, "#details", "inside trap");
+});
+
+test("a view limit's outcasts are named, and a long list can be read", async (t) => {
+  const file = join(folder, "crowd.toml");
+  const rats = Array.from({ length: 13 }, (_, rat) => `[[monster]]\nname = "rat${rat}"\nat = [${rat + 1}, 0]\nradius = 0.5\nmemory = inf\n`);
+  writeFileSync(file, `ticks = 2\n[[map]]\nname = "m"\nsize = [50, 50]\nview_limit = 10\n[[player]]\nname = "ada"\nat = [0, 0]\n${rats.join("")}`);
+  const page = await open(t, file);
+  await go(page, "select=ada");
+  await shows(page, "#details", "leaves out, in a crowd: rat10, rat11, rat12");
+  await shows(page, "#legend", "left out by a view limit");
+  await page.press("#details button:has-text('and 2 more')", "Space");
+  await shows(page, "#details", "rat7, rat8, rat9");
+  assert.equal(await page.evaluate(() => document.activeElement.textContent), "(show fewer)");
+  await page.click("#details button:has-text('rat11')");
+  await shows(page, "#verdict", "ada does not see rat11");
+  await find(page, "rat3");
+  await shows(page, "#details", "radius = 0.5, memory = unlimited");
+});
+
+test("an event can be clicked during playback, and while following", async (t) => {
+  const page = await open(t, "../../scenarios/pack.toml");
+  await find(page, "hunter");
+  await page.click("#play");
+  await page.click("#events button:has-text('runt engaged hunter')", { delay: 200 });
+  assert.equal(await tickOf(page), 61);
+  await shows(page, "#play", "Play");
+  assert.ok(await page.isChecked("#follow"));
+  await page.keyboard.press("d");
+  await picture(page);
+  assert.ok(!(await page.isChecked("#follow")));
 });

@@ -1,20 +1,35 @@
 // The controls, and the state they change.
 
 /** @type {[keyof Layers, string][]} */
-const LAYER_NAMES = [["walls", "Walls"], ["pieces", "Pieces"], ["zones", "Zones"], ["groups", "Group rectangles"], ["senses", "Radii and cones"]];
+const LAYER_NAMES = [["walls", "Walls"], ["pieces", "Pieces"], ["zones", "Zones"], ["groups", "Group rectangles"], ["senses", "Radii, cones, triggers"]];
+
+/**
+ * Whether the focused control has a use of its own for the key.
+ * @param {KeyboardEvent} event
+ */
+function belongsToControl({ target, key }) {
+  const is = (/** @type {string} */ controls) => target instanceof Element && target.matches(controls);
+  const moves = /^(Arrow|Home$|End$)/.test(key);
+  return is("[type=search], [type=number]") || (key === " " && is("button, summary, select, [type=checkbox]")) || (moves && is("select, #floor"));
+}
 
 class App {
   /** @param {Recording} recording */
   constructor(recording) {
     this.recording = recording;
     this.camera = new Camera(byId("world", HTMLCanvasElement));
+    this.legend = new Legend();
+    this.shadows = new Shadows();
+    this.details = new Details(this);
     this.events = new EventList(recording, (event) => this.jumpTo(event));
-    const sizes = recording.visitors.map((visitors) => visitors.length);
+    this.maps = recording.keptMaps();
     /** @type {ViewState} */
     this.state = {
-      map: sizes.reduce((best, size, map) => (size > sizes[best] ? map : best), 0),
+      map: this.maps.reduce((best, map) => (recording.visitors[map].length > recording.visitors[best].length ? map : best)),
       tick: 0,
       selected: -1,
+      subject: -1,
+      floor: -1,
       layers: { walls: true, pieces: true, zones: false, groups: true, senses: true },
     };
     /** Those on the map in this tick. @type {Figure[]} */
@@ -23,41 +38,78 @@ class App {
     this.playing = null;
     this.follows = false;
     this.frameRequested = false;
+    /** What is wrong with the link or the typed tick, until the next step. */
+    this.complaint = "";
+    /** The link as this page last wrote or read it. */
+    this.link = "";
     this.connectControls();
-    this.fit();
+    this.openLink();
   }
 
   connectControls() {
     const { data, visitors } = this.recording;
-    const [maps, scrub] = [byId("map", HTMLSelectElement), byId("scrub", HTMLInputElement)];
-    data.maps.forEach((map, index) => maps.add(new Option(`${map.name} (${visitors[index].length})`)));
-    maps.onchange = () => this.showMap(maps.selectedIndex);
+    const [maps, scrub, typed] = [byId("map", HTMLSelectElement), byId("scrub", HTMLInputElement), byId("tick", HTMLInputElement)];
+    const [floor, follow] = [byId("floor", HTMLInputElement), byId("follow", HTMLInputElement)];
+    this.maps.forEach((map) => maps.add(new Option(`${data.maps[map].name} (${visitors[map].length})`)));
+    maps.onchange = () => this.showMap(this.maps[maps.selectedIndex]);
     scrub.max = `${data.ticks - 1}`;
     scrub.oninput = () => this.seek(scrub.valueAsNumber);
+    Object.assign(typed, { min: data.firstTick, max: data.firstTick + data.ticks - 1 });
+    typed.onfocus = () => {
+      this.step(0);
+      typed.select();
+    };
+    typed.onchange = () => {
+      if (typed.value) this.step(Math.round(typed.valueAsNumber) - data.firstTick - this.state.tick);
+      if (!typed.validity.valid) this.complaint = `This replay has the ticks ${typed.min} to ${typed.max}.`;
+      typed.valueAsNumber = data.firstTick + this.state.tick;
+    };
+    floor.oninput = () => {
+      this.state.floor = floor.valueAsNumber;
+      this.redraw();
+    };
+    follow.onchange = () => {
+      this.follows = follow.checked;
+      this.redraw();
+    };
     for (const [layer, label] of LAYER_NAMES) {
-      const box = Object.assign(element("input"), { type: "checkbox", id: `layer-${layer}`, checked: this.state.layers[layer] });
+      const box = Object.assign(element("input", {}), { type: "checkbox", id: `layer-${layer}`, checked: this.state.layers[layer] });
       box.onchange = () => {
         this.state.layers[layer] = box.checked;
         this.redraw();
       };
-      byId("layers", HTMLElement).append(element("label", box, ` ${label}`));
+      byId("layers", HTMLElement).append(element("label", {}, box, ` ${label}`));
     }
     byId("play", HTMLElement).onclick = () => this.togglePlay();
     byId("back", HTMLElement).onclick = () => this.step(-1);
     byId("forward", HTMLElement).onclick = () => this.step(1);
     byId("fit", HTMLElement).onclick = () => this.fit();
     byId("with-view", HTMLElement).onchange = () => this.redraw();
-    listenToSearch(this.recording, (index) => this.focus(index));
+    const names = [...new Set(data.entities.map(([name]) => name))];
+    listenToSearch("search", names, (name) => this.choose(this.recording.named(name, this.state.tick)));
+    listenToSearch("subject", names, (name) => this.ask(this.state.selected, this.recording.named(name, this.state.tick)));
     this.camera.listen((panned) => {
       this.follows &&= !panned;
       this.redraw();
     }, (left, top) => this.pick(left, top));
     document.onkeydown = (event) => this.press(event);
+    window.onhashchange = () => this.openLink();
+  }
+
+  openLink() {
+    this.playing = null;
+    this.complaint = followLink(this.recording, this.state, location.hash);
+    this.link = linkTo(this.recording, this.state);
+    this.fit();
+    const selected = this.state.selected < 0 ? undefined : this.recording.figure(this.state.selected, this.state.tick);
+    // In a large world the whole map would not show it.
+    if (selected?.map === this.state.map && selected.reach * this.camera.scale < 30) this.centreOn(selected, true);
   }
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (event.target === byId("search", HTMLElement) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape" && event.target === byId("tick", HTMLElement)) return byId("world", HTMLElement).focus();
+    if (belongsToControl(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     const [speed, stride] = [byId("speed", HTMLSelectElement), event.shiftKey ? 10 : 1];
     /** @type {(right: number, down: number) => () => void} */
     const pan = (right, down) => () => {
@@ -78,9 +130,13 @@ class App {
       "-": () => this.camera.zoom(1 / 1.4),
       w: pan(0, -1), a: pan(-1, 0), s: pan(0, 1), d: pan(1, 0),
       f: () => this.fit(),
-      m: () => this.showMap((this.state.map + 1) % this.recording.data.maps.length),
+      m: () => this.showMap(this.maps[(this.maps.indexOf(this.state.map) + 1) % this.maps.length]),
+      g: () => this.goToSelected(),
+      x: () => this.state.subject >= 0 && this.ask(this.state.subject, this.state.selected),
+      t: () => byId("tick", HTMLElement).focus(),
       "/": () => byId("search", HTMLElement).focus(),
-      escape: () => (this.state.selected = -1),
+      "?": () => byId("subject", HTMLElement).focus(),
+      escape: () => this.ask(this.state.subject < 0 ? -1 : this.state.selected, -1),
       ...Object.fromEntries(LAYER_NAMES.map(([layer], index) => [index + 1, () => byId(`layer-${layer}`, HTMLElement).click()])),
     };
     const action = actions[event.key.toLowerCase()];
@@ -92,6 +148,7 @@ class App {
 
   /** @param {number} tick */
   seek(tick) {
+    this.complaint = "";
     this.state.tick = Math.max(0, Math.min(this.recording.data.ticks - 1, tick));
     this.redraw();
   }
@@ -109,7 +166,7 @@ class App {
 
   /** @param {number} map */
   showMap(map) {
-    Object.assign(this.state, { map, selected: -1 });
+    Object.assign(this.state, { map, floor: -1 });
     this.fit();
   }
 
@@ -131,16 +188,29 @@ class App {
   }
 
   /**
+   * The first click selects, and the second names the subject.
    * @param {number} left
    * @param {number} top
    */
   pick(left, top) {
-    let nearest = 16;
-    [this.state.selected, this.follows] = [-1, false];
-    for (const { x, y, index } of this.figures) {
+    const { recording, state } = this;
+    const asks = state.selected >= 0 && state.subject < 0 && canObserve(recording.figure(state.selected, state.tick));
+    let [nearest, picked] = [16, -1];
+    for (const { x, y, index } of this.figures.filter((figure) => isOnFloor(recording, state, figure))) {
       const distance = Math.hypot(this.camera.left(x) - left, this.camera.top(y) - top);
-      if (distance < nearest) [nearest, this.state.selected] = [distance, index];
+      if (distance < nearest) [nearest, picked] = [distance, index];
     }
+    if (asks && picked >= 0 && picked !== state.selected) this.ask(state.selected, picked);
+    else this.ask(picked, -1);
+  }
+
+  /**
+   * @param {number} selected
+   * @param {number} subject
+   */
+  ask(selected, subject) {
+    this.follows &&= selected === this.state.selected;
+    Object.assign(this.state, { selected, subject: subject === selected ? -1 : subject });
     this.redraw();
   }
 
@@ -148,18 +218,23 @@ class App {
    * Selects an entity and follows it, in a tick in which it lives.
    * @param {number} index
    */
-  focus(index) {
+  choose(index) {
     const [first, last] = this.recording.life(index);
-    [this.state.selected, this.follows] = [index, true];
+    this.ask(index, -1);
     this.seek(Math.max(first, Math.min(last, this.state.tick)));
-    this.centreOn(this.recording.figure(index, this.state.tick), true);
+    this.goToSelected();
+  }
+
+  goToSelected() {
+    this.follows = this.state.selected >= 0;
+    if (this.follows) this.centreOn(this.recording.figure(this.state.selected, this.state.tick), true);
+    this.redraw();
   }
 
   /** @param {Happening} event */
-  jumpTo({ tick, observer }) {
+  jumpTo({ tick, observer, reason }) {
     this.step(tick - this.state.tick);
-    this.follows = false;
-    this.centreOn(this.recording.figure(observer, tick), true);
+    if (!this.follows) this.centreOn(this.recording.figure(observer, reason === "map" ? tick - 1 : tick), true);
   }
 
   /**
@@ -167,8 +242,8 @@ class App {
    * @param {boolean} closeUp
    */
   centreOn({ map, x, y, reach }, closeUp) {
-    if (map < 0) return;
-    this.state.map = map;
+    if (!this.maps.includes(map)) return;
+    if (map !== this.state.map) Object.assign(this.state, { map, floor: -1 });
     Object.assign(this.camera, { x, y });
     const piece = this.recording.data.maps[map].pieceSizes[1];
     if (closeUp) this.camera.scale = Math.max(this.camera.scale, this.camera.height / Math.max(3.4 * piece, 2.4 * reach));
@@ -181,7 +256,7 @@ class App {
 
   frame() {
     const { recording, state, playing } = this;
-    const { firstTick, ticks, tickRate } = recording.data;
+    const { ticks, tickRate } = recording.data;
     this.frameRequested = false;
     if (playing) {
       const now = performance.now();
@@ -192,22 +267,54 @@ class App {
     if (this.follows && state.selected >= 0) this.centreOn(recording.figure(state.selected, state.tick), false);
     this.figures = recording.figuresOn(state.map, state.tick);
     const pen = this.camera.canvas.getContext("2d");
-    if (pen) new Painter(pen, this.camera, recording, state).paint(this.figures);
-    showDetails(recording, state, this.figures);
-    this.events.show(state);
-    byId("map", HTMLSelectElement).selectedIndex = state.map;
-    byId("scrub", HTMLInputElement).valueAsNumber = state.tick;
-    byId("play", HTMLElement).textContent = this.playing ? "Pause" : "Play";
-    byId("clock", HTMLElement).textContent = `tick ${firstTick + state.tick} of ${firstTick + ticks - 1}, ${((firstTick + state.tick) / tickRate).toFixed(2)} s`;
+    if (pen) new Painter(pen, this, this.figures).paint();
+    this.legend.show();
+    this.details.show();
+    this.events.show(state, !!this.playing);
+    this.showControls();
+    this.showNotices();
+    // Browsers limit how often the address may change.
+    if (!this.playing && this.link !== linkTo(recording, state)) history.replaceState(null, "", (this.link = linkTo(recording, state)));
   }
+
+  showControls() {
+    const { recording, state: { map, tick, floor, selected } } = this;
+    const [{ firstTick, ticks, tickRate }, floors] = [recording.data, recording.floorsOf(map)];
+    const [low, high] = (floors[floor] ?? []).map((z) => +z.toFixed(1));
+    byId("map", HTMLSelectElement).selectedIndex = this.maps.indexOf(map);
+    byId("scrub", HTMLInputElement).valueAsNumber = tick;
+    byId("floors", HTMLElement).hidden = floors.length < 2;
+    Object.assign(byId("floor", HTMLInputElement), { max: floors.length - 1, valueAsNumber: floor });
+    byId("heights", HTMLElement).textContent = floor < 0 ? "all" : `z ${low}${high > low ? ` to ${high}` : ""}`;
+    Object.assign(byId("follow", HTMLInputElement), { checked: this.follows, disabled: selected < 0 });
+    renew(byId("play", HTMLElement), [new Text(this.playing ? "Pause" : "Play")]);
+    if (document.activeElement?.id !== "tick") byId("tick", HTMLInputElement).valueAsNumber = firstTick + tick;
+    byId("clock", HTMLElement).textContent = `of ${firstTick + ticks - 1}, ${((firstTick + tick) / tickRate).toFixed(2)} s`;
+  }
+
+  showNotices() {
+    const { recording: { data }, state: { map, tick } } = this;
+    const { name, life: [first, last], overloaded } = data.maps[map];
+    showNotice([
+      this.complaint,
+      tick < first ? `The map ${name} is not there yet: it is added in tick ${data.firstTick + first}.` : "",
+      tick > last ? `The map ${name} is gone: it was removed in tick ${data.firstTick + last + 1}.` : "",
+      tick <= last && isOn(overloaded, tick) ? "This map is overloaded, and sheds pairs." : "",
+      data.shortfall ?? "",
+    ].join(" ").trim());
+  }
+}
+
+/** @param {string} text */
+function showNotice(text) {
+  const notice = byId("notice", HTMLElement);
+  if (notice.textContent !== text) Object.assign(notice, { textContent: text, hidden: !text });
 }
 
 {
   /** @type {RecordingData} */
   const data = JSON.parse(byId("recording", HTMLElement).textContent ?? "");
-  const empty = data.ticks === 0 || data.maps.length === 0;
-  const notice = empty ? "Nothing was recorded." : data.shortfall;
   byId("title", HTMLElement).textContent = data.title;
-  Object.assign(byId("notice", HTMLElement), { textContent: notice, hidden: !notice });
-  if (!empty) new App(new Recording(data));
+  if (data.ticks > 0 && data.maps.some((map) => map.isKept)) new App(new Recording(data));
+  else showNotice("Nothing was recorded.");
 }

@@ -4,11 +4,28 @@
 /** @typedef {number[]} Timeline Rows laid end to end, each starting with the tick from which it holds. */
 /** @typedef {[x0: number, y0: number, x1: number, y1: number]} Rect */
 /** @typedef {[rect: Rect, first: number, last: number, changes: Timeline]} Span A group's rows are its bounds and its number of intruders. */
-/** @typedef {{name: string, bounds: Rect, view: string, zoneSize: number, pieceSizes: Timeline, walls: Span[], groups: Span[]}} MapRecord */
+/**
+ * @typedef {object} MapRecord
+ * @property {string} name
+ * @property {boolean} isKept Of one that `--replay-map` leaves out, only the name is of use.
+ * @property {[first: number, last: number]} life
+ * @property {Rect} bounds
+ * @property {string} view
+ * @property {number} zoneSize
+ * @property {Timeline} pieceSizes
+ * @property {Timeline} overloaded
+ * @property {Span[]} walls
+ * @property {Span[]} barriers These two hold the walls as well, or else nothing.
+ * @property {Span[]} screens
+ * @property {Span[]} groups
+ */
 /** @typedef {[name: string, kind: number, last: number, places: Timeline, states: Timeline]} EntityRecord */
+/** @typedef {[first: number, last: number, form: number, numbers: string]} FindingRow */
 /**
  * @typedef {object} RecordingData
  * @property {string} title
+ * @property {string} file
+ * @property {string[]} flags What `explain` needs besides the file.
  * @property {number} tickRate
  * @property {number} firstTick
  * @property {number} ticks
@@ -16,9 +33,13 @@
  * @property {string[]} words Names of events and reasons.
  * @property {MapRecord[]} maps
  * @property {EntityRecord[]} entities
- * @property {number[]} liveAtStart Observer and subject of the pairs that began before the recording.
- * @property {number[]} events Rows of tick, name, observer, subject and reason; -1 for none.
+ * @property {string[]} settings As JSON: the defaults of each kind, and then how entities differ from those.
+ * @property {number[]} events Rows of tick, name, observer, subject and reason; -1 for none. Older pairs begin in tick -1.
+ * @property {string[]} forms Explanations with `#` for each number.
+ * @property {Record<number, Record<number, FindingRow[] | undefined> | undefined>} findings By observer and subject.
+ * @property {Timeline} hasAllClose Whether `findings` has every close pair.
  */
+/** @typedef {{fov?: number, near_radius?: number, hidden?: boolean, trigger_radius?: number, trigger_polygon?: number[][]}} Settings */
 /**
  * @typedef {object} Figure An entity in one tick.
  * @property {number} index
@@ -27,21 +48,28 @@
  * @property {number} map
  * @property {number} x
  * @property {number} y
+ * @property {number} z
  * @property {number} reach A monster's radius, or a player's view radius.
- * @property {number} fov
  * @property {number} facing
- * @property {boolean} hidden
  * @property {number} target
+ * @property {number} parent
  * @property {number} column Of its zone.
  * @property {number} row
+ * @property {Settings} settings Those that are not the default.
  */
 /** @typedef {{tick: number, name: string, observer: number, subject: number, reason: string}} Happening */
+/** @typedef {{question: string, findings: string[][], verdict: string}} Explanation */
 
 const PLAYER = 0;
 const MONSTER = 1;
-const KIND_NAMES = ["player", "monster", "object"];
+const KIND_NAMES = /** @type {const} */ (["player", "monster", "object"]);
+const PLACE_WIDTH = 4;
 const STATE_WIDTH = 9;
 const EVENT_WIDTH = 5;
+const BEGINS = ["spotted", "appear", "suspects", "entered"];
+const ENDS = ["lost", "disappear", "dismissed", "exited"];
+/** With more heights than this, a map is cut into so many bands. */
+const MOST_FLOORS = 24;
 
 /**
  * How many of `count` sorted items have a tick of at most `tick`.
@@ -74,7 +102,9 @@ class Recording {
   /** @param {RecordingData} data */
   constructor(data) {
     this.data = data;
-    /** For each observer, rows of subject, first tick and last tick. @type {number[][]} */
+    /** @type {Settings[]} */
+    this.settings = data.settings.map((text) => JSON.parse(text));
+    /** For each observer, rows of subject, first tick, last tick, and 1 if it is only suspected. @type {number[][]} */
     this.pairs = data.entities.map(() => []);
     /** The entities that are ever on each map. @type {number[][]} */
     this.visitors = data.maps.map(() => []);
@@ -85,23 +115,21 @@ class Recording {
       }
     });
     this.eventCount = data.events.length / EVENT_WIDTH;
+    /** @type {Map<number, [low: number, high: number][]>} */
+    this.floors = new Map();
     this.indexPairs();
   }
 
   indexPairs() {
-    const { liveAtStart, entities } = this.data;
     /** @type {Map<number, number>} */
     const open = new Map();
-    /** @type {(observer: number, subject: number, tick: number) => void} */
-    const begin = (observer, subject, tick) => {
-      open.set(observer * entities.length + subject, this.pairs[observer].push(subject, tick, Infinity) - 1);
-    };
-    for (let at = 0; at < liveAtStart.length; at += 2) begin(liveAtStart[at], liveAtStart[at + 1], 0);
     for (let index = 0; index < this.eventCount; index++) {
       const { tick, name, observer, subject } = this.event(index);
-      if (name === "spotted" || name === "appear") begin(observer, subject, tick);
-      const end = name === "lost" || name === "disappear" ? open.get(observer * entities.length + subject) : undefined;
-      if (end !== undefined) this.pairs[observer][end] = Math.min(this.pairs[observer][end], tick - 1);
+      if (!BEGINS.includes(name) && !ENDS.includes(name)) continue;
+      const [key, pairs] = [observer * this.pairs.length + subject, this.pairs[observer]];
+      const end = open.get(key);
+      if (end !== undefined) pairs[end] = Math.min(pairs[end], tick - 1);
+      if (BEGINS.includes(name)) open.set(key, pairs.push(subject, tick, Infinity, +(name === "suspects")) - 2);
     }
   }
 
@@ -123,12 +151,12 @@ class Recording {
    */
   figure(index, tick) {
     const [name, kind, , places, states] = this.data.entities[index];
-    const place = rowAt(places, 3, tick);
+    const place = rowAt(places, PLACE_WIDTH, tick);
     const at = rowAt(states, STATE_WIDTH, tick);
     return {
-      index, name, kind, x: places[place + 1], y: places[place + 2],
-      map: states[at + 1], reach: states[at + 2], fov: states[at + 3], facing: states[at + 4],
-      hidden: states[at + 5] === 1, target: states[at + 6], column: states[at + 7], row: states[at + 8],
+      index, name, kind, x: places[place + 1], y: places[place + 2], z: places[place + 3],
+      map: states[at + 1], reach: states[at + 2], facing: states[at + 3], target: states[at + 4], parent: states[at + 5],
+      column: states[at + 6], row: states[at + 7], settings: this.settings[states[at + 8]],
     };
   }
 
@@ -159,16 +187,121 @@ class Recording {
   }
 
   /**
-   * Whom a monster has spotted, or what a player's client knows.
+   * Whom a monster has spotted or suspects, who is in a trigger, or what a player's client knows.
    * @param {number} observer
    * @param {number} tick
    */
-  subjectsOf(observer, tick) {
+  subjectsOf(observer, tick, suspected = false) {
     const pairs = this.pairs[observer];
     const subjects = [];
-    for (let at = 0; at < pairs.length && pairs[at + 1] <= tick; at += 3) {
-      if (tick <= pairs[at + 2]) subjects.push(pairs[at]);
+    for (let at = 0; at < pairs.length && pairs[at + 1] <= tick; at += 4) {
+      if (tick <= pairs[at + 2] && pairs[at + 3] === +suspected) subjects.push(pairs[at]);
     }
     return subjects;
   }
+
+  /**
+   * Of those of that name, the one that lives in `tick`, or else the nearest to it; -1 if there is none.
+   * @param {string} name
+   * @param {number} tick
+   */
+  named(name, tick) {
+    return nearestInTime(this.data.entities.flatMap((entity, index) => (entity[0] === name ? [index] : [])), (index) => this.life(index), tick);
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} tick
+   */
+  mapNamed(name, tick) {
+    const { maps } = this.data;
+    return nearestInTime(this.keptMaps().filter((index) => maps[index].name === name), (index) => maps[index].life, tick);
+  }
+
+  keptMaps() {
+    return this.data.maps.flatMap(({ isKept }, index) => (isKept ? [index] : []));
+  }
+
+  /**
+   * The ranges of height that can be shown alone, from the lowest on.
+   * @param {number} map
+   */
+  floorsOf(map) {
+    const known = this.floors.get(map);
+    if (known) return known;
+    /** @type {Set<number>} */
+    const found = new Set();
+    for (const index of this.visitors[map]) {
+      const [, , , places, states] = this.data.entities[index];
+      for (const [rows, width] of /** @type {const} */ ([[places, PLACE_WIDTH], [states, STATE_WIDTH]])) {
+        for (let at = 0; at < rows.length; at += width) {
+          if (states[rowAt(states, STATE_WIDTH, rows[at]) + 1] === map) found.add(places[rowAt(places, PLACE_WIDTH, rows[at]) + 3]);
+        }
+      }
+    }
+    const heights = [...found].sort((a, b) => a - b);
+    const band = (heights[heights.length - 1] - heights[0]) / MOST_FLOORS;
+    /** @type {[number, number][]} */
+    const floors = [];
+    for (const z of heights) {
+      const top = floors.at(-1);
+      if (top && heights.length > MOST_FLOORS && z < top[0] + band) top[1] = z;
+      else floors.push([z, z]);
+    }
+    this.floors.set(map, floors);
+    return floors;
+  }
+
+  /**
+   * What the engine said of a pair, if that was recorded.
+   * @param {number} observer
+   * @param {number} subject
+   * @param {number} tick
+   * @returns {Explanation | undefined}
+   */
+  explanation(observer, subject, tick) {
+    const rows = this.data.findings[observer]?.[subject] ?? [];
+    const row = rows[countUpTo(rows.length, (at) => rows[at][0], tick) - 1];
+    if (!row || row[1] < tick) return undefined;
+    const numbers = row[3].split(" ");
+    const lines = this.data.forms[row[2]].replaceAll("#", () => numbers.shift() ?? "").split("\n");
+    return { question: lines[0], findings: lines.slice(1, -1).map((line) => line.split("\t")), verdict: lines[lines.length - 1] };
+  }
+
+  /**
+   * Those that an observer would have but for a view limit or an overload, as far as that was recorded.
+   * @param {number} observer
+   * @param {number} tick
+   */
+  leftOutBy(observer, tick) {
+    const isCrowdedOut = (/** @type {string[]} */ [holds, rule]) => holds === "NO" && rule === "crowd";
+    return Object.keys(this.data.findings[observer] ?? {}).map(Number).filter((subject) => this.explanation(observer, subject, tick)?.findings.some(isCrowdedOut));
+  }
+}
+
+/**
+ * @param {number[]} indexes
+ * @param {(index: number) => number[]} lifeOf
+ * @param {number} tick
+ */
+function nearestInTime(indexes, lifeOf, tick) {
+  const apart = (/** @type {number} */ index) => Math.max(lifeOf(index)[0] - tick, tick - lifeOf(index)[1]);
+  return indexes.sort((a, b) => apart(a) - apart(b))[0] ?? -1;
+}
+
+/**
+ * Whether a timeline of 0 and 1 is on; it is off before its first row.
+ * @param {Timeline} timeline
+ * @param {number} tick
+ */
+function isOn(timeline, tick) {
+  return timeline[0] <= tick && timeline[rowAt(timeline, 2, tick) + 1] === 1;
+}
+
+/**
+ * @param {Span[]} spans
+ * @param {number} tick
+ */
+function spansIn(spans, tick) {
+  return spans.filter(([, first, last]) => first <= tick && tick <= last);
 }

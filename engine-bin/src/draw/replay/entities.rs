@@ -1,0 +1,151 @@
+//! The entities of a recording: their places, states and settings.
+
+use std::collections::{HashMap, HashSet};
+
+use ninegrid::{Config, Engine, Entity, EntityDef, EntityId, MapDef, Result, Value};
+use serde::Serialize;
+use serde_json::json;
+
+use super::maps::Maps;
+use super::timeline::{Moment, Table, Timeline};
+use crate::session::Session;
+
+/// Name, kind, last moment, places and states.
+#[derive(Serialize)]
+struct EntityRecord(String, u8, Moment, Timeline, Timeline);
+
+#[derive(Default, Serialize)]
+pub struct Entities {
+    #[serde(rename = "entities")]
+    records: Vec<EntityRecord>,
+    /// Each is a JSON object. The first three are the defaults of each kind, and the rest say how they differ.
+    settings: Table<String>,
+    #[serde(skip)]
+    defaults: Vec<EntityDef>,
+    /// The index of its record, and of its settings.
+    #[serde(skip)]
+    indexes: HashMap<EntityId, (u32, Option<u32>)>,
+    /// The record that each tag last stood for, and whether that was on a map of the recording then, or a tick before.
+    #[serde(skip)]
+    by_tag: HashMap<u64, (u32, [bool; 2])>,
+}
+
+fn to_json(value: &Value) -> serde_json::Value {
+    // Through text, so that 0.3 does not become 0.30000001192092896.
+    let short = |number: f32| json!(number.to_string().parse::<f64>().unwrap_or_default());
+    match value {
+        &Value::Number(number) if number.is_infinite() => json!("unlimited"),
+        &Value::Number(number) if f64::from(number as f32) == number => short(number as f32),
+        Value::Number(number) => json!(number),
+        Value::Flag(flag) => json!(flag),
+        Value::Whole(whole) => json!(whole.to_string()),
+        Value::Set(members) => json!(members),
+        Value::Points(points) => points.iter().map(|point| json!(point.map(short))).collect(),
+        _ => serde_json::Value::Null,
+    }
+}
+
+/// Those that are not as in `defaults`, nor part of its state.
+fn differences(def: &EntityDef, defaults: &EntityDef) -> String {
+    let differ = def.settings().filter(|(setting, value)| {
+        !["tag", "z", "facing"].contains(&setting.key()) && defaults.get(setting.key()) != Some(value)
+    });
+    serde_json::Value::from_iter(differ.map(|(setting, value)| (setting.key(), to_json(value)))).to_string()
+}
+
+impl Entities {
+    pub fn new() -> Result<Self> {
+        let (mut entities, mut engine) = (Self::default(), Engine::new(Config::new().threads(1))?);
+        let map = engine.add_map(MapDef::new([1.0; 2]))?;
+        for spawn in [Engine::spawn_player, Engine::spawn_monster, Engine::spawn_object] {
+            let id = spawn(&mut engine, map, [0.0f32; 2], EntityDef::new())?;
+            let defaults = entities.defaults.push_mut(engine.entity_def(id)?);
+            entities.settings.index_of(differences(defaults, &EntityDef::new()));
+        }
+        Ok(entities)
+    }
+
+    pub fn index_of(&self, tag: u64) -> Option<u32> {
+        self.by_tag.get(&tag).map(|&(index, _)| index)
+    }
+
+    /// Whether it is on a map of the recording; or, for an event that ends something, was a tick before.
+    pub fn is_in_sight(&self, tag: u64, is_end: bool) -> bool {
+        self.by_tag.get(&tag).is_some_and(|&(_, [now, before])| now || is_end && before)
+    }
+
+    /// Returns how many numbers were added.
+    pub fn record(
+        &mut self,
+        now: Moment,
+        entities: &[Entity],
+        session: &Session,
+        maps: &Maps,
+    ) -> Result<usize> {
+        let (engine, mut numbers) = (&session.engine, 0);
+        for entity in entities {
+            if self.indexes.contains_key(&entity.id) {
+                continue;
+            }
+            // The tag may have been another's, who was recorded.
+            self.by_tag.remove(&entity.tag);
+            if maps.keeps(entity.map) {
+                let (index, name) = (self.records.len() as u32, session.names.of(entity.tag).into());
+                self.indexes.insert(entity.id, (index, None));
+                self.by_tag.insert(entity.tag, (index, [false; 2]));
+                self.records.push(EntityRecord(
+                    name,
+                    entity.kind as u8,
+                    now,
+                    Timeline::default(),
+                    Timeline::default(),
+                ));
+                numbers += 4;
+            }
+        }
+        let edited = HashSet::<EntityId>::from_iter(
+            session
+                .edited
+                .iter()
+                .filter(|name| session.names.is_taken(name))
+                .filter_map(|name| session.names.entity(name).ok()),
+        );
+        for entity in entities {
+            // One that a save holds may have been removed for the coming tick.
+            let (Some(&(index, settings)), Ok(info)) =
+                (self.indexes.get(&entity.id), engine.entity_info(entity.id))
+            else {
+                continue;
+            };
+            let settings = match settings.filter(|_| !edited.contains(&entity.id)) {
+                Some(known) => known,
+                None => {
+                    let text =
+                        differences(&engine.entity_def(entity.id)?, &self.defaults[entity.kind as usize]);
+                    let (size, count) = (text.len(), self.settings.len());
+                    let settings = self.settings.index_of(text);
+                    numbers += (self.settings.len() - count) * size / super::BYTES_PER_NUMBER;
+                    self.indexes.insert(entity.id, (index, Some(settings)));
+                    settings
+                }
+            };
+            self.by_tag.entry(entity.tag).and_modify(|(_, kept)| *kept = [maps.keeps(entity.map), kept[0]]);
+            let [target, parent] = [info.target, info.parent].map(|other| {
+                other.and_then(|other| self.index_of(other.tag())).map_or(-1.0, |index| index as f32)
+            });
+            let (map, reach) = (
+                maps.index_of(entity.map).map_or(-1.0, |map| map as f32),
+                info.radius.or(info.view_radius).unwrap_or(0.0),
+            );
+            let ([column, row], [x, y]) =
+                (info.zone.unwrap_or_default().map(|along| along as f32), entity.position);
+            let EntityRecord(_, _, last, places, states) = &mut self.records[index as usize];
+            *last = now;
+            numbers += places.set(now, &[x, y, entity.z]) * 7 / 8;
+            numbers += states
+                .set(now, &[map, reach, info.facing.round(), target, parent, column, row, settings as f32])
+                / 2;
+        }
+        Ok(numbers)
+    }
+}

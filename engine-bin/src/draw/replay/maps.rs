@@ -1,0 +1,101 @@
+//! The maps of a recording, with their obstacles and groups.
+
+use std::collections::HashMap;
+
+use ninegrid::{Aspect, MapId, Result};
+use serde::Serialize;
+
+use super::timeline::{Moment, Spans, Timeline};
+use crate::session::Session;
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MapRecord {
+    name: String,
+    /// Of one that `--replay-map` leaves out, only the name is of use.
+    is_kept: bool,
+    life: [Moment; 2],
+    bounds: [f32; 4],
+    view: &'static str,
+    zone_size: f32,
+    piece_sizes: Timeline,
+    overloaded: Timeline,
+    walls: Spans,
+    /// These two hold the walls as well, or else nothing.
+    barriers: Spans,
+    screens: Spans,
+    groups: Spans,
+}
+
+#[derive(Default, Serialize)]
+#[serde(transparent)]
+pub struct Maps {
+    records: Vec<MapRecord>,
+    #[serde(skip)]
+    indexes: HashMap<MapId, usize>,
+    #[serde(skip)]
+    wall_edits: Option<u64>,
+}
+
+impl Maps {
+    pub fn index_of(&self, map: MapId) -> Option<usize> {
+        self.indexes.get(&map).copied()
+    }
+
+    pub fn keeps(&self, map: MapId) -> bool {
+        self.index_of(map).is_some_and(|index| self.records[index].is_kept)
+    }
+
+    pub fn keeps_any(&self) -> bool {
+        self.records.iter().any(|record| record.is_kept)
+    }
+
+    /// Returns how many numbers were added.
+    pub fn record(&mut self, now: Moment, session: &Session, only: Option<&str>) -> Result<usize> {
+        let (engine, mut numbers) = (&session.engine, 0);
+        let walls_changed = self.wall_edits.replace(session.wall_edits) != Some(session.wall_edits);
+        for (name, map) in session.names.maps() {
+            let (info, index) =
+                (engine.map_info(map)?, *self.indexes.entry(map).or_insert(self.records.len()));
+            if index == self.records.len() {
+                self.records.push(MapRecord {
+                    name: name.into(),
+                    is_kept: only.is_none_or(|only| only == name),
+                    life: [now; 2],
+                    bounds: info.bounds,
+                    view: info.view.name(),
+                    zone_size: info.zone_size,
+                    ..MapRecord::default()
+                });
+            }
+            let MapRecord { is_kept, life, piece_sizes, walls, barriers, screens, .. } =
+                &mut self.records[index];
+            life[1] = now;
+            piece_sizes.set(now, &[info.piece_size]);
+            if !(*is_kept && walls_changed) {
+                [walls, barriers, screens].into_iter().for_each(|spans| spans.keep_all(now));
+                continue;
+            }
+            let plain = engine.walls(map)?;
+            for (spans, aspect) in [(barriers, Aspect::Walking), (screens, Aspect::Sight)] {
+                let rects = Some(engine.obstacles(map, aspect)?).filter(|rects| *rects != plain);
+                rects.into_iter().flatten().for_each(|rect| _ = spans.keep(now, rect, &mut numbers));
+            }
+            plain.into_iter().for_each(|rect| _ = walls.keep(now, rect, &mut numbers));
+        }
+        for group in engine.groups()? {
+            let Some(index) = self.index_of(group.map).filter(|_| self.keeps(group.map)) else { continue };
+            let (span, [x0, y0, x1, y1]) =
+                (self.records[index].groups.keep(now, group.alert_area, &mut numbers), group.bounds);
+            numbers += span.3.set(now, &[x0, y0, x1, y1, group.intruders.len() as f32]);
+        }
+        Ok(numbers)
+    }
+
+    pub fn record_loads(&mut self, now: Moment, loads: impl Iterator<Item = (MapId, bool)>) {
+        for (map, overloaded) in loads {
+            self.index_of(map)
+                .inspect(|&index| _ = self.records[index].overloaded.set(now, &[overloaded.into()]));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+// What the page says, beside what the command line says.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { copyFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { binary, find, folder, frame, go, ninegrid, open, shows, tickOf } from "./browser.js";
+
+const WORLD = "travels.toml";
+const NAMES = ["ada", "bo", "imp", "ogre", "deer"];
+const events = ninegrid("run", WORLD, "--events", "-").trim().split("\n").map((line) => JSON.parse(line));
+
+function livePairs(tick) {
+  const live = new Map();
+  for (const { event, observer, subject } of events.filter((event) => event.tick <= tick)) {
+    if (["spotted", "appear", "suspects"].includes(event)) live.set(`${observer} ${subject}`, [event, observer, subject]);
+    else live.delete(`${observer} ${subject}`);
+  }
+  return [...live.values()];
+}
+
+const listed = (page) => page.$$eval("#details p:has(span)", (lists) => lists.flatMap((list) => [...list.querySelectorAll("span button")].map((name) => `${list.dataset.key} ${name.textContent}`)).sort());
+
+async function assertPanelMatchesEvents(page, tick, name) {
+  await go(page, `tick=${tick}&select=${name}`);
+  const labels = { spotted: ["has spotted", "spotted by"], appear: ["client knows", "seen by"], suspects: ["suspects", "suspected by"] };
+  const expected = livePairs(tick).flatMap(([event, observer, subject]) => [
+    ...(observer === name ? [`${labels[event][0]} ${subject}`] : []),
+    ...(subject === name ? [`${labels[event][1]} ${observer}`] : []),
+  ]);
+  assert.deepEqual(await listed(page), expected.sort(), `${name} in tick ${tick}`);
+}
+
+const explained = (text) => text.split("\n\n").slice(1).join("\n").replace("verdict: ", "").trim().split("\n").map((line) => line.trim().replace(/ +/g, " "));
+const why = (page) => page.$eval("#why", (why) => [
+  why.querySelector("p").firstChild.textContent.trim(),
+  ...[...why.querySelectorAll("tr")].map((row) => [...row.cells].map((cell) => cell.textContent).join(" ")),
+  why.querySelector("h3").textContent,
+]);
+
+test("the panel's lists are those of --events, through teleports and reused names", async (t) => {
+  const page = await open(t, WORLD);
+  for (const tick of [1, 7, 8, 10, 14, 18, 22, 26, 40]) {
+    for (const name of NAMES) await assertPanelMatchesEvents(page, tick, name);
+  }
+});
+
+test("the findings are those of explain", async (t) => {
+  const page = await open(t, WORLD);
+  for (const tick of [7, 15, 22]) {
+    for (const [observer, subject] of NAMES.flatMap((one) => NAMES.filter((other) => other !== one).map((other) => [one, other]))) {
+      await go(page, `tick=${tick}&select=${observer}&subject=${subject}`);
+      assert.deepEqual(await why(page), explained(ninegrid("explain", WORLD, "--tick", `${tick}`, observer, subject)));
+    }
+  }
+});
+
+test("a link opens on its pair, and the address follows the page", async (t) => {
+  const page = await open(t, "../../scenarios/stealth.toml");
+  await go(page, "tick=150&select=warden&subject=thief");
+  await page.reload();
+  for (const words of ["degrees off its facing", "the wall tile", "11.2 (the radius after stealth 0.3)", "warden has not spotted thief"]) await shows(page, "#why", words);
+  await page.keyboard.press("x");
+  await page.keyboard.press("ArrowRight");
+  await frame(page);
+  assert.ok(page.url().endsWith("#tick=151&select=thief&subject=warden"));
+  await go(page, "tick=9999&select=%3Cb%3Enobody");
+  await shows(page, "#notice", "does not have the link's tick=9999, select=<b>nobody");
+});
+
+test("two clicks ask why", async (t) => {
+  const page = await open(t, "../../scenarios/stealth.toml");
+  const { width, height } = await page.locator("#world").boundingBox();
+  const scale = Math.min(0.92 * width / 96, 0.86 * height / 56);
+  for (const [x, y] of [[68, 26], [30, 53]]) await page.click("#world", { position: { x: width / 2 + (x - 48) * scale, y: height / 2 + (y - 28) * scale } });
+  await shows(page, "#verdict", "warden has not spotted thief");
+});
+
+test("beyond the budget, the page gives a command that works", async (t) => {
+  const file = join(folder, "it's a camp.toml");
+  copyFileSync("../../scenarios/camp.toml", file);
+  const page = await open(t, file, "--players", "600", "--seed", "5", "--ticks", "3");
+  await go(page, "tick=2&select=player-7&subject=scout");
+  const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
+  assert.match(execFileSync("sh", ["-c", await page.textContent("#command")], { env, encoding: "utf8" }), /^tick 2\n[^]*verdict: player-7/);
+});
+
+test("a player is followed past its teleport", async (t) => {
+  const page = await open(t, WORLD);
+  await go(page, "tick=9&select=ada");
+  await page.keyboard.press("ArrowRight");
+  await shows(page, "#details", "on another map: cave");
+  await shows(page, "#details", "spotted by ogre");
+  await page.keyboard.press("g");
+  await frame(page);
+  assert.match(page.url(), /select=ada&map=cave/);
+
+  const narrowed = await open(t, WORLD, "--replay-map", "town");
+  await go(narrowed, "tick=12&select=ada");
+  await shows(narrowed, "#details", "on another map, cave");
+  assert.doesNotMatch(await narrowed.textContent("#details"), /nobody/);
+  await assertPanelMatchesEvents(narrowed, 27, "ada");
+});
+
+test("a search finds the one of its name that is alive", async (t) => {
+  const page = await open(t, WORLD);
+  await go(page, "tick=20");
+  await find(page, "imp");
+  await shows(page, "#details", "notice_time = 0.2");
+  assert.equal(await tickOf(page), 20);
+});
+
+test("a late start has the events of its first tick, from a save too", async (t) => {
+  const save = join(folder, "travels.save");
+  ninegrid("run", WORLD, "--ticks", "7", "--save", save);
+  for (const start of [["--replay-from", "8"], ["--resume", save]]) {
+    const page = await open(t, WORLD, ...start);
+    await go(page, "map=town");
+    await page.check("#with-view");
+    assert.equal(await tickOf(page), 8);
+    await shows(page, "#events .now", "imp lost ada, as one of them was removed");
+    await shows(page, "#events .now", "ada no longer sees imp");
+    assert.equal(await page.locator("#events .now").count(), events.filter(({ tick }) => tick === 8).length);
+    for (const name of ["ada", "deer"]) await assertPanelMatchesEvents(page, 9, name);
+  }
+});
+
+test("a map says when it is not there, and settings follow their changes", async (t) => {
+  const page = await open(t, WORLD);
+  await go(page, "tick=19&map=pit");
+  await shows(page, "#notice", "is not there yet: it is added in tick 20");
+  await go(page, "tick=30&map=pit");
+  await shows(page, "#notice", "it was removed in tick 30");
+  await go(page, "tick=22&map=pit&select=ogre");
+  assert.ok(await page.isHidden("#notice"));
+  await shows(page, "#details", "radius = 0.3, hunts = [1]");
+});
+
+test("the keyboard alone drives it, and keeps its focus", async (t) => {
+  const page = await open(t, WORLD);
+  const focused = () => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key).then(() => frame(page));
+  };
+  const tabTo = async (wanted) => {
+    for (let tabs = 0; !(await focused()).includes(wanted); tabs++) {
+      assert.ok(tabs < 60, `Tab never comes to ${wanted}`);
+      await press("Tab");
+    }
+  };
+  await tabTo("layer-zones");
+  await press("Space");
+  assert.deepEqual([await page.isChecked("#layer-zones"), await focused(), await page.textContent("#play")], [true, "layer-zones", "Play"]);
+  await tabTo("imp lost ada");
+  await press("Enter");
+  assert.deepEqual([await tickOf(page), (await focused()).includes("imp lost ada")], [26, true]);
+  await tabTo("forward");
+  await press("Space");
+  assert.deepEqual([await tickOf(page), await focused(), await page.textContent("#play")], [27, "forward", "Play"]);
+  await press("t", "1", "5", "Enter", "Escape");
+  assert.equal(await tickOf(page), 15);
+  await press("/", "e", "Escape");
+  assert.deepEqual([await focused(), await page.locator("[role=option]").count()], ["search", 0]);
+  await press("e", "ArrowDown");
+  assert.deepEqual([await focused(), await page.textContent("[aria-selected=true]")], ["search", "deer"]);
+  await press("Enter", "?", "a", "d", "Enter");
+  await shows(page, "#verdict", "deer has not spotted ada");
+  await press("Escape", "Escape");
+  await shows(page, "#details", "Click a monster");
+});
