@@ -20,8 +20,11 @@ pub fn cases(cases: u32) -> ProptestConfig {
 }
 
 fn run(spec: ChaosSpec, config: Config, ticks: u32) -> Result<EventHash, TestCaseError> {
-    let (mut chaos, mut hash) =
-        (Chaos::new(spec, config).map_err(TestCaseError::fail)?, EventHash::default());
+    play(Chaos::new(spec, config).map_err(TestCaseError::fail)?, ticks)
+}
+
+fn play(mut chaos: Chaos, ticks: u32) -> Result<EventHash, TestCaseError> {
+    let mut hash = EventHash::default();
     for _ in 0..ticks {
         hash.read(&chaos.step().map_err(TestCaseError::fail)?);
     }
@@ -44,7 +47,9 @@ proptest! {
     #[test]
     fn events_are_identical_for_any_threads_kernel_piece_size_and_upheavals(seed: u64, piece_size in 0.5f32..60.0) {
         let spec = ChaosSpec { players: 40, monsters: 100, ..ChaosSpec::new(seed) };
-        let expected = run(ChaosSpec { upheavals: false, ..spec }, Config::new().threads(1), 150)?;
+        let mut unbroken = Chaos::new(spec, Config::new().threads(1)).map_err(TestCaseError::fail)?;
+        unbroken.upheavals = false;
+        let expected = play(unbroken, 150)?;
         prop_assert!(expected.events > 0);
         prop_assert_eq!(run(spec, Config::new().threads(2), 150)?, expected);
         prop_assert_eq!(run(ChaosSpec { piece_size: Some(piece_size), ..spec }, Config::new().vector_kernel(false), 150)?, expected);

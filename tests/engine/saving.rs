@@ -19,8 +19,9 @@ fn saved(engine: &Engine) -> Vec<u8> {
 
 /// Fights, searches and strolls are under way, and a command waits for its tick.
 fn busy_world(seed: u64, players: usize) -> Engine {
-    let spec = ChaosSpec { players, monsters: 2 * players, upheavals: false, ..ChaosSpec::new(seed) };
+    let spec = ChaosSpec { players, monsters: 2 * players, ..ChaosSpec::new(seed) };
     let mut chaos = Chaos::new(spec, config()).unwrap();
+    chaos.upheavals = false;
     let last = (0..120).map(|_| chaos.step().unwrap()).last().unwrap();
     last.snapshot().entities().take(1).for_each(|entity| chaos.engine.despawn(entity.id).unwrap());
     chaos.engine

@@ -38,18 +38,18 @@ pub struct ChaosSpec {
     pub monsters: usize,
     /// In place of the engine's choice.
     pub piece_size: Option<f32>,
-    /// Now and then every index is rebuilt, or the engine is saved and restored. No event may change.
-    pub upheavals: bool,
 }
 
 impl ChaosSpec {
     pub fn new(seed: u64) -> Self {
-        Self { seed, players: 20, monsters: 50, piece_size: None, upheavals: true }
+        Self { seed, players: 20, monsters: 50, piece_size: None }
     }
 }
 
 pub struct Chaos {
     pub engine: Engine,
+    /// Now and then every index is rebuilt, or the engine is saved and restored. No event may change.
+    pub upheavals: bool,
     spec: ChaosSpec,
     config: Config,
     dice: Dice,
@@ -75,6 +75,7 @@ impl Chaos {
             model: Model::default(),
             checkers: Checkers::default(),
             lull: 0,
+            upheavals: true,
             config,
             spec,
             dice,

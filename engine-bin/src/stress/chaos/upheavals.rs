@@ -10,8 +10,8 @@ use super::{Chaos, Finding};
 impl Chaos {
     pub(super) fn upheave(&mut self) -> Result<(), Finding> {
         match self.checker_dice.below(60) {
-            0 if self.spec.upheavals => self.engine.rebuild_indexes(),
-            1 if self.spec.upheavals => {
+            0 if self.upheavals => self.engine.rebuild_indexes(),
+            1 if self.upheavals => {
                 let mut save = Vec::new();
                 accepted(self.engine.save(&mut save))?;
                 let engine = Engine::restore(&save[..], self.config.clone())
