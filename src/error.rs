@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::event::named_enum;
+use crate::named::named_enum;
 
 /// The result of every call that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -48,7 +48,8 @@ named_enum! {
         TooManyPairs = "too_many_pairs",
         /// A tick differed from the all-pairs reference. The engine has failed for good.
         Mismatch = "mismatch",
-        /// A thread of the engine panicked or could not start. The engine has failed for good.
+        /// A thread of the engine panicked or could not start. The engine has failed for good, unless the
+        /// panic was in a closure given to [`Handle::ask`](crate::Handle::ask).
         Thread = "thread",
         /// A save is cut short, damaged, of another sort, or from a newer release.
         BadSave = "bad_save",

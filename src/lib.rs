@@ -1,10 +1,10 @@
 //! Exact, deterministic sight and view for game servers.
 //!
 //! Every tick, an [`Engine`] answers two questions about a world of players and monsters: which
-//! monsters have spotted which players, and which entities must each player's client create or delete.
+//! monsters have spotted which players, and what must each player's client be told.
 //!
-//! - **Exact.** Events equal those of an all-pairs reference in the same tick, for standing players,
-//!   teleports and borders alike. Every begin gets exactly one end.
+//! - **Exact.** Sight, trigger and view events equal those of an all-pairs reference in the same tick,
+//!   for standing players, teleports and borders alike. Every begin gets exactly one end.
 //! - **Deterministic.** The same commands give the same events in the same order, whatever the
 //!   threads, the processor or the piece size.
 //! - **Fast.** A tick costs what moved and what is near it, and once warm it allocates only
@@ -69,6 +69,7 @@ mod fault;
 mod geometry;
 mod ids;
 mod limits;
+mod named;
 mod polygon;
 mod stats;
 

@@ -2,8 +2,9 @@
 
 mod sentences;
 
-use crate::event::{Reason, ViewChange, named_enum};
+use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
+use crate::named::named_enum;
 use crate::rules::{Grounds, Sight, Viewer, view_limit};
 use crate::snapshot::Tick;
 use crate::state::{Sighting, World};

@@ -83,7 +83,10 @@ impl Sight<'_> {
 
     /// Whether a provocation would make the pair begin.
     pub fn can_be_provoked(&self, pair: Pair) -> bool {
-        self.watches_for(pair, &mut ()) && self.heeds(pair.0, &mut ())
+        let shun = self.map.directives.shunned.get(&pair);
+        self.watches_for(pair, &mut ())
+            && self.heeds(pair.0, &mut ())
+            && !shun.is_some_and(|&version| self.map.shun_holds(pair, version))
     }
 
     /// Whether the pair passes every rule but the host's.

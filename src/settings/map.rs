@@ -7,9 +7,9 @@ use super::Domain::{Areas, Length, Points, Size, Whole, Word};
 use super::value::Stored;
 use super::{Domain, Setting, Value, index_of, settings};
 use crate::error::{Error, Result};
-use crate::event::named_enum;
 use crate::geometry::{Point, Rect};
 use crate::limits;
+use crate::named::named_enum;
 
 named_enum! {
     /// How a map decides what each player's client knows.
@@ -163,7 +163,7 @@ impl MapSettings {
             if distance <= std::mem::replace(&mut nearer, distance) {
                 return Err(Error::invalid(
                     "update_rings",
-                    format_args!("must rise, which {distance} does not"),
+                    format_args!("must rise in distance from ring to ring, which {distance} does not"),
                 ));
             }
             if !(0..=6).any(|power| period == f32::from(1u8 << power)) {

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use rustc_hash::FxHashMap;
-
-use crate::event::{Reason, named_enum};
+use super::Map;
+use crate::event::Reason;
 use crate::ids::{Pair, Row, Slot, Time};
+use crate::named::named_enum;
 
 named_enum! {
     /// An override of whether one player sees one entity.
@@ -150,5 +151,16 @@ impl Directives {
     #[inline]
     pub fn shuns(&self, pair: Pair) -> bool {
         !self.shunned.is_empty() && self.shunned.contains_key(&pair)
+    }
+}
+
+impl Map {
+    /// Whether nothing in this tick so far could open a route for a pair that is shunned.
+    pub fn shun_holds(&self, (monster, subject): Pair, walls_version: u64) -> bool {
+        let mover = self.families.parent_of(subject).unwrap_or(subject);
+        !self.entities.places.moved().contains(mover)
+            && !self.entities.edited().contains(subject)
+            && self.entities.is_here(monster)
+            && self.obstacles.walking().version == walls_version
     }
 }

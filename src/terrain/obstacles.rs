@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::Walls;
 use super::regions::Regions;
 use crate::error::Result;
-use crate::event::named_enum;
 use crate::geometry::{Point, Square};
+use crate::named::named_enum;
 
 named_enum! {
     /// One of the two things that a wall bars.

@@ -1,6 +1,6 @@
 //! The settings and commands that a dungeon needs of its chasers.
 
-use ninegrid::{Config, ErrorKind, MapDef, Result};
+use ninegrid::{Aspect, Config, ErrorKind, MapDef, Result};
 
 use crate::field::{Field, chaser, def};
 
@@ -175,5 +175,24 @@ fn an_absurd_tick_rate_moves_a_fast_looped_path() -> Result<()> {
         field.player("runner", [0.0; 2], def().speed(1e6).path([[9.0, 0.0], [1.0, 0.0]]).looped(true));
     field.run(3);
     assert!((1.0..=9.0).contains(&field.at(runner)[0]));
+    Ok(())
+}
+
+#[test]
+fn one_without_a_route_cannot_be_made_the_target_until_its_mount_moves() -> Result<()> {
+    let mut field = Field::new(&[]);
+    let wolf = field.monster("wolf", [0.0; 2], chaser());
+    let (ada, horse) =
+        (field.player("ada", [9.0, 0.0], def()), field.monster("horse", [9.0, 0.0], def().radius(0.0)));
+    field.engine.attach(ada, horse, [0.0; 3])?;
+    field.engine.set_obstacle(field.map, [5.0, -200.0, 6.0, 200.0], Aspect::Walking, true)?;
+    field.until("wolf home");
+    assert_eq!(field.run(40), [""; 0]);
+    field.engine.provoke(wolf, ada)?;
+    assert_eq!(field.engine.target(wolf, ada).unwrap_err().kind(), ErrorKind::NotNow);
+
+    field.engine.move_to(horse, [3.0, 0.0])?;
+    field.engine.target(wolf, ada)?;
+    assert_eq!(field.tick(), ["wolf spotted ada (provoked)", "wolf engaged ada (ordered)"]);
     Ok(())
 }

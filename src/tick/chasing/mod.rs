@@ -1,5 +1,4 @@
-//! Step 4 of a tick: chasing, leashes and calls for help, built on the sight events as a host's own
-//! AI would be.
+//! Chasing, leashes and calls for help, built on the sight events as a host's own AI would be.
 //!
 //! Ends come before begins: fights that end, leashes, new targets, calls for help, noises, then
 //! pursuit.
@@ -39,17 +38,16 @@ struct Scene<'a> {
 
 /// Has what was decided in the previous tick bear on sight in this one.
 pub(super) fn before_sight(map: &mut Map, now: Time) {
-    let Map { entities, directives, fights, obstacles, .. } = map;
+    let mut shunned = std::mem::take(&mut map.directives.shunned);
+    shunned.retain(|&pair, &mut version| map.shun_holds(pair, version));
+    let Map { entities, directives, fights, .. } = map;
+    directives.shunned = shunned;
     fights.gave_up.drain(..).for_each(|row| entities.stir(row));
     for (&helper, call) in &fights.calls {
         if entities.profile(helper).chase {
             directives.nudged.entry((helper, call.target)).or_insert(Reason::Help);
         }
     }
-    directives.shunned.retain(|&(monster, subject), &mut version| {
-        let unchanged = !entities.places.moved().contains(subject) && !entities.edited().contains(subject);
-        unchanged && entities.is_here(monster) && obstacles.walking().version == version
-    });
     directives.blind.retain(|&row, ticks| ticks.end > now && entities.is_here(row));
 }
 
