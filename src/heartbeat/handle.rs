@@ -32,10 +32,10 @@ impl Gate {
     }
 }
 
-pub(super) type Question = Box<dyn FnOnce(&Engine) + Send>;
+pub(super) type Question = Box<dyn FnOnce(&mut Engine) + Send>;
 
 /// Sends commands to a running engine and loads its snapshots. It is cheap to clone, `Send` and
-/// `Sync`. Only [`ask`](Self::ask) and [`save`](Self::save) wait for the engine.
+/// `Sync`. Only [`ask`](Self::ask), and the calls that save, take or put, wait for the engine.
 #[derive(Clone)]
 pub struct Handle {
     pub(super) ids: Arc<Ids>,
@@ -92,6 +92,13 @@ impl Handle {
     /// `Stopped`, or the engine's failure; `Thread` if `question` panics, which the engine survives; `NotNow`
     /// on the heartbeat thread itself.
     pub fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Engine) -> T + Send + 'static) -> Result<T> {
+        self.between_ticks(|engine| question(engine))
+    }
+
+    pub(super) fn between_ticks<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Engine) -> T + Send + 'static,
+    ) -> Result<T> {
         if self.gate.lock().heartbeat == Some(std::thread::current().id()) {
             return Err(Error::new(ErrorKind::NotNow, "the heartbeat thread cannot wait for itself"));
         }
@@ -103,16 +110,6 @@ impl Handle {
             .recv()
             .map_err(|_| self.gate.lock().why_ended())?
             .map_err(|panic| Error::panicked("heartbeat", &*panic))
-    }
-
-    /// [Saves](Engine::save) the world between two ticks, and returns the number of the earlier. The engine
-    /// waits only while the save is made in memory; this thread does the writing.
-    ///
-    /// # Errors
-    /// Those of [`ask`](Self::ask); `Io`.
-    pub fn save(&self, to: impl std::io::Write) -> Result<u64> {
-        let (bytes, tick) = self.ask(|engine| (engine.world.save(&engine.ids), engine.world.tick - 1))?;
-        crate::envelope::write(&bytes, to).map(|()| tick)
     }
 
     /// As [`Engine::entity_id`].

@@ -1,11 +1,13 @@
 //! The engine on a heartbeat thread of its own.
 //!
 //! The thread waits in two places only, for the clock and for room in the tick queue, and a stop
-//! interrupts both. It answers questions in both. Senders never wait at all. So no way of sending, reading or stopping deadlocks.
+//! interrupts both. It answers questions in both. Senders never wait at all. So no way of sending,
+//! reading or stopping deadlocks.
 
 mod batch;
 mod commands;
 mod handle;
+mod saving;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -154,11 +156,11 @@ impl Pulse {
     }
 
     /// Returns false on a stop. Even when it is late, one question is answered, so none waits for ever.
-    fn wait_until(&self, due: Instant) -> bool {
+    fn wait_until(&mut self, due: Instant) -> bool {
         loop {
             select_biased! {
                 recv(self.stop) -> _ => return false,
-                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&mut self.engine)),
                 default(due.saturating_duration_since(Instant::now())) => {}
             }
             if Instant::now() >= due {
@@ -168,12 +170,12 @@ impl Pulse {
     }
 
     /// Returns false on a stop.
-    fn deliver(&self, tick: &Tick) -> bool {
+    fn deliver(&mut self, tick: &Tick) -> bool {
         loop {
             select_biased! {
                 send(self.outbox, tick.clone()) -> _ => return true,
                 recv(self.stop) -> _ => return false,
-                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&self.engine)),
+                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&mut self.engine)),
             }
         }
     }

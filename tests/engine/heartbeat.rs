@@ -112,3 +112,34 @@ fn a_tick_names_its_batches_and_times_them_and_the_engine_comes_back() -> ninegr
     assert_eq!(handle.send(&mut batch).unwrap_err().kind(), ErrorKind::Stopped);
     Ok(())
 }
+
+#[test]
+fn entities_and_maps_go_from_one_running_engine_to_another() -> ninegrid::Result<()> {
+    let mut engine = Engine::new(Config::new().tick_rate(1000.0).verify(true))?;
+    let map = engine.add_map(MapDef::new([50.0; 2]))?;
+    let guard = engine.spawn_monster(map, [0.0; 2], def().tag(1))?;
+    let ada = engine.spawn_player(map, [5.0; 2], def().tag(2))?;
+    let (here, there) =
+        (engine.start()?, Engine::new(Config::new().tick_rate(1000.0).verify(true))?.start()?);
+    assert_eq!(here.recv()?.alerts().count(), 1);
+
+    let (mut traveller, mut world) = (Vec::new(), Vec::new());
+    let (taken, last_tick) = here.handle().take_entity(ada, &mut traveller)?;
+    assert_eq!(Vec::from_iter(taken.iter().map(|entity| entity.tag())), [2]);
+    assert_eq!(here.handle().take_entity(ada, &mut world).unwrap_err().kind(), ErrorKind::UnknownEntity);
+    let next_alert = |heartbeat: &Heartbeat| loop {
+        let tick = heartbeat.recv().unwrap();
+        if let Some(alert) = tick.alerts().next() {
+            return (tick.number(), alert.kind(), alert.observer().id());
+        }
+    };
+    assert_eq!(next_alert(&here), (last_tick, AlertKind::Lost, guard));
+
+    here.handle().take_map(map, &mut world)?;
+    let arrival = there.handle().put_map(&world)?;
+    there.handle().put_entity(&traveller, arrival.map, [3.0; 2])?;
+    let (_, kind, observer) = next_alert(&there);
+    assert_eq!((kind, &[(guard.to_bits(), observer)][..]), (AlertKind::Spotted, &arrival.entities[..]));
+    assert_eq!(here.handle().ask(move |engine| engine.entity_info(guard).is_ok()), Ok(false));
+    Ok(())
+}
