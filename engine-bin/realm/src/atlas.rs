@@ -95,7 +95,18 @@ impl Atlas {
                 sheet.spawns.push(spawn);
             }
         }
+        let mut parents: HashMap<Name, Name> = HashMap::new();
         while let Some(timed) = commands.next_until(u64::MAX, &catalog).and_then(|next| problems.ok(next)) {
+            match &timed.command {
+                Command::Attach { name, to, .. } => _ = parents.insert(name.clone(), to.clone()),
+                Command::Detach { name } => _ = parents.remove(name),
+                Command::Despawn { name } => parents.retain(|child, parent| child != name && parent != name),
+                Command::Move { name, map: Some(to), .. } => {
+                    let children = parents.iter().filter(|(_, parent)| *parent == name);
+                    homes.extend(children.map(|(child, _)| (child.clone(), to.clone())));
+                }
+                _ => {}
+            }
             let map = match &timed.command {
                 Command::AddMap(_) | Command::RemoveMap { .. } => {
                     problems.push(

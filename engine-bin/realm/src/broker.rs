@@ -65,7 +65,7 @@ pub struct Address {
     pub tls_key: Option<PathBuf>,
 }
 
-/// Only the first node's count, which makes the streams.
+/// These count only for the first node, which makes the streams.
 #[derive(clap::Args)]
 #[command(next_help_heading = "A new realm")]
 pub struct Founding {

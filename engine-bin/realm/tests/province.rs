@@ -117,14 +117,28 @@ fn bad_lines_are_refused_to_their_sender_and_change_nothing() {
 }
 
 #[test]
+fn a_flood_of_bad_lines_costs_bounded_memory_and_is_counted() {
+    let [mut east, _] = maps(WORLD);
+    let replies = &tick(&mut east, &batch(&"x\n".repeat(300_000))).replies["gate"];
+    assert!(replies.len() < 17 << 20);
+    let refusals = words(replies, "reason");
+    let (last, listed) = refusals.split_last().unwrap();
+    assert!(last.starts_with(&format!("{} lines from this one on", 300_000 - listed.len())), "{last}");
+}
+
+#[test]
 fn a_scenario_s_commands_follow_their_entity() {
     let commands = r#"command = [
+        { tick = 1, do = "attach", name = "flag", to = "ada" },
         { tick = 1, do = "move", name = "ada", map = "west", to = [-6, 5] },
-        { tick = 2, do = "despawn", name = "ada" },
+        { tick = 2, do = "despawn", name = "flag" },
+        { tick = 3, do = "despawn", name = "ada" },
     ]"#;
     let [mut east, mut west] = maps(&format!("{WORLD}{commands}"));
     tick(&mut west, &arrivals(&tick(&mut east, &[])));
-    assert_eq!(words(&tick(&mut west, &[]).events, "event reason"), ["disappear despawn", "tick"]);
+    for gone in ["flag despawn", "well despawn"] {
+        assert_eq!(words(&tick(&mut west, &[]).events, "subject reason"), [gone, ""]);
+    }
 
     let refusal = |more: &str| load(&format!("{WORLD}{more}")).err().unwrap();
     assert!(refusal("max_pairs = 9").contains("max_pairs"));

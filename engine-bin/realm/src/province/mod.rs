@@ -21,8 +21,10 @@ use border::{Border, Parcel};
 
 const VERSION: u8 = 1;
 
-/// Past this many bytes of replies in one tick, queries are refused.
+/// Past this many bytes of replies in one tick, queries are refused, and a batch gets one refusal for all
+/// its bad lines.
 const MOST_REPLIES: usize = 16 << 20;
+const TOO_MANY_REPLIES: &str = "this tick's replies have passed the limit of 16 MiB";
 
 /// A message of the broker's, with its number in its stream.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,6 +43,17 @@ pub struct Outcome {
     /// They follow the deletes.
     departures: Vec<Value>,
     reply_bytes: usize,
+}
+
+impl Outcome {
+    /// One that has no sender to go to counts too, since a refusal is also an event.
+    fn reply(&mut self, sender: Option<&str>, reply: &Value) {
+        let reply = format!("{reply}\n");
+        self.reply_bytes += reply.len();
+        if let Some(sender) = sender {
+            self.replies.entry(sender.into()).or_default().extend(reply.as_bytes());
+        }
+    }
 }
 
 /// The numbers of the latest inputs.
@@ -159,26 +172,30 @@ impl Province {
     ) -> Result<()> {
         let (tick, sender) =
             (self.session.next_tick, sender.filter(|name| (1..=LONGEST_NAME).contains(&name.len())));
+        let refuse = |map: &str, number, Refused { kind, reason }, out: &mut Outcome| {
+            let refusal = json!({
+                "tick": tick, "event": "refused", "map": map, "batch": batch, "line": number,
+                "kind": kind, "reason": reason,
+            });
+            out.reply(sender, &refusal);
+            writeln!(out.events, "{refusal}")
+        };
+        let mut unlisted = Vec::new();
         for (number, line) in (1u64..).zip(lines.split(|&byte| byte == b'\n')) {
-            let reply = match self.take_line(line, sender.is_some(), out) {
-                Ok(None) => continue,
-                Ok(Some((key, answer))) => {
-                    json!({ "tick": tick - 1, "event": "answer", "map": self.name, "batch": batch, "line": number, key: answer })
-                }
-                Err(Refused { kind, reason }) => {
-                    let refusal = json!({
-                        "tick": tick, "event": "refused", "map": self.name, "batch": batch, "line": number,
-                        "kind": kind, "reason": reason,
-                    });
-                    writeln!(out.events, "{refusal}")?;
-                    refusal
-                }
-            };
-            if let Some(sender) = sender {
-                let reply = format!("{reply}\n");
-                out.reply_bytes += reply.len();
-                out.replies.entry(sender.into()).or_default().extend(reply.as_bytes());
+            match self.take_line(line, sender.is_some(), out) {
+                Ok(None) => {}
+                Ok(Some((key, answer))) => out.reply(
+                    sender,
+                    &json!({ "tick": tick - 1, "event": "answer", "map": self.name, "batch": batch, "line": number, key: answer }),
+                ),
+                Err(_) if out.reply_bytes > MOST_REPLIES => unlisted.push(number),
+                Err(refused) => refuse(&self.name, number, refused, out)?,
             }
+        }
+        if let Some(&first) = unlisted.first() {
+            let reason =
+                format!("{} lines from this one on are refused, and {TOO_MANY_REPLIES}", unlisted.len());
+            refuse(&self.name, first, Refused::new(ErrorKind::Limit, reason), out)?;
         }
         Ok(())
     }
@@ -204,7 +221,7 @@ impl Province {
                 "a query needs a Sender header, of at most {LONGEST_NAME} bytes"
             ))),
             Some(Line::Query(_)) if out.reply_bytes > MOST_REPLIES => {
-                Err(Refused::new(ErrorKind::Limit, "this tick's replies have passed the limit of 16 MiB"))
+                Err(Refused::new(ErrorKind::Limit, TOO_MANY_REPLIES))
             }
             Some(Line::Query(query)) => self.session.answer(&query).map(Some),
         }
