@@ -103,7 +103,9 @@ impl MapId {
 fn unknown(id: &dyn fmt::Debug, ours: bool) -> String {
     match ours {
         true => format!("{id:?} is not in the world: it was removed, or has not been added yet"),
-        false => format!("{id:?} belongs to another engine"),
+        false => {
+            format!("{id:?} belongs to another engine; after a restore, get ids anew from their `to_bits`")
+        }
     }
 }
 
@@ -121,7 +123,10 @@ impl Register {
             let message = format!("the world has reached the limit of {most} {what}");
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        let version = crate::store::grown(&mut self.versions, slot as usize);
+        if slot as usize == self.versions.len() {
+            self.versions.push(0);
+        }
+        let version = &mut self.versions[slot as usize];
         *version += 1;
         Ok((slot, *version))
     }

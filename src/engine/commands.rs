@@ -230,7 +230,8 @@ impl Engine {
     }
 
     /// Has a monster spot `by` in the next tick, whatever the distance, cone, walls or grace. It does
-    /// nothing if `by` is then hidden, on a layer or map it does not see, or not watched for.
+    /// nothing if `by` is then hidden, on a layer or map it does not see, or not watched for; nor if the monster
+    /// has just given up a chase, or still has no route to `by`.
     ///
     /// # Errors
     /// `WrongKind` unless a monster is provoked by a player or another monster; `UnknownEntity`.

@@ -65,7 +65,7 @@ pub(super) struct Grid {
     /// Members that are among the movers.
     pub roaming: BitSet,
     /// Moved since their word of `roaming` was last reviewed.
-    stirred: BitSet,
+    moved_lately: BitSet,
 
     /// Groups in which a member came, went or moved in this tick.
     pub dirty: BitSet,
@@ -96,7 +96,7 @@ impl Grid {
             seats: Paged::default(),
             interiors: Paged::default(),
             roaming: BitSet::default(),
-            stirred: BitSet::default(),
+            moved_lately: BitSet::default(),
             dirty: BitSet::default(),
             untidy: BitSet::default(),
 
@@ -198,7 +198,7 @@ impl Grid {
             left |= u64::from(!interiors[bit as usize % 64].contains(nearby[bit as usize])) << bit;
             self.dirty.insert(seats[bit as usize % 64].group);
         }
-        self.stirred.insert_word(index, moved);
+        self.moved_lately.insert_word(index, moved);
         for row in bits(left | moved & !self.roaming.word(index)).map(|bit| index * 64 + bit) {
             let id = self.seats.value(row).group;
             let Group { key, strata, .. } = self.groups[id as usize];
@@ -216,14 +216,15 @@ impl Grid {
     /// Those that stood for a whole round of 64 ticks are filed as still. A tick reviews one word in 64.
     fn review_roaming(&mut self, tick: u64, space: Space) {
         for index in (tick as u32 % 64..space.places.at().len().div_ceil(64) as u32).step_by(64) {
-            for row in bits(self.roaming.word(index) & !self.stirred.word(index)).map(|bit| index * 64 + bit)
+            for row in
+                bits(self.roaming.word(index) & !self.moved_lately.word(index)).map(|bit| index * 64 + bit)
             {
                 let (member, seat) = (self.unlist(row), self.seats.entry(row));
 
                 seat.index =
                     self.lists.push_still(&mut self.groups[seat.group as usize], member, space.point(row));
             }
-            self.stirred.remove_word(index, u64::MAX);
+            self.moved_lately.remove_word(index, u64::MAX);
         }
     }
 
@@ -245,7 +246,7 @@ impl Grid {
         self.seats.entry(member.row).index = self.lists.push_mover(&mut self.groups[id as usize], member);
         *self.interiors.entry(member.row) = self.shape.interior(self.groups[id as usize].key);
         self.roaming.insert(member.row);
-        self.stirred.insert(member.row);
+        self.moved_lately.insert(member.row);
     }
 
     fn leave(&mut self, row: Row) -> Member {

@@ -6,19 +6,12 @@
 //! All of them are one structure. A [`Grid`] files *members* in groups, by square *pieces*. Its
 //! [`Visitors`] are *marked* in the cell of every group that they could reach, and a [scan](scan)
 //! tries the visitors of a group against its members, sixteen at once, before and after the tick.
-//!
-//! | index | members | visitors | whose reach |
-//! |---|---|---|---|
-//! | sight | monsters and triggers | players; apart from them, those that hunt | the members'; the hunters' |
-//! | view | all that can be seen | players | the visitors' |
-//! | view from afar | those with `visible_from` or `visible_within` | players | the members' |
 
 mod cell;
 mod grid;
 mod group;
 mod hits;
 mod kernel;
-
 mod pieces;
 mod scan;
 mod shape;

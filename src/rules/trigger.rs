@@ -22,9 +22,10 @@ impl Sight<'_> {
         let in_circle = area.trigger_radius > 0.0
             && trace.within(Reach::TriggerRadius, distance_squared(from, to), area.trigger_radius + margin);
         let offset = [0, 1].map(|axis| widen(to)[axis] - widen(from)[axis]);
+        let in_polygon = || polygon::holds(&area.trigger_polygon, offset, margin.into());
         let is_inside = all!(T:
             watched,
-            in_circle || !area.trigger_polygon.is_empty() && trace.note(Question::InPolygon, polygon::holds(&area.trigger_polygon, offset, margin.into())),
+            in_circle || !area.trigger_polygon.is_empty() && trace.note(Question::InPolygon, in_polygon()),
             trace.vertical(entities.z(subject) - entities.z(trigger), area.vertical),
         );
         match (was_inside, is_inside) {

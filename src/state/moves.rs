@@ -14,7 +14,7 @@ fn not_now(complaint: &str) -> Result<()> {
 impl Map {
     pub(super) fn check_unattached(&self, row: Row) -> Result<()> {
         if self.families.is_child(row) {
-            not_now("an attached entity moves only with its parent; detach it first")
+            not_now("an attached entity moves only with its parent; move that, or detach it first")
         } else {
             Ok(())
         }

@@ -40,14 +40,16 @@ impl World {
         }
     }
 
+    fn check_foe(&self, monster: EntityId, foe: EntityId, complaint: &str) -> Result<()> {
+        if self.body(self.address(foe)?).kind == EntityKind::Object || monster == foe {
+            return Err(Error::new(ErrorKind::WrongKind, complaint));
+        }
+        Ok(())
+    }
+
     pub fn provoke(&mut self, monster: EntityId, by: EntityId) -> Result<()> {
         self.address_of_kind(monster, EntityKind::Monster, "be provoked")?;
-        if self.body(self.address(by)?).kind == EntityKind::Object || monster == by {
-            return Err(Error::new(
-                ErrorKind::WrongKind,
-                "only a player or another monster can provoke a monster",
-            ));
-        }
+        self.check_foe(monster, by, "only a player or another monster can provoke a monster")?;
         self.provoked.push((monster.slot, by.slot));
         self.commanded = true;
         Ok(())
@@ -55,12 +57,7 @@ impl World {
 
     pub fn forget(&mut self, monster: EntityId, subject: EntityId, seconds: f64) -> Result<()> {
         let Address { map, row, .. } = self.address_of_kind(monster, EntityKind::Monster, "forget")?;
-        if self.body(self.address(subject)?).kind == EntityKind::Object || monster == subject {
-            return Err(Error::new(
-                ErrorKind::WrongKind,
-                "a monster can only forget a player or another monster",
-            ));
-        }
+        self.check_foe(monster, subject, "a monster can only forget a player or another monster")?;
         limits::seconds("seconds", seconds)?;
         self.forgotten.set(
             (monster.slot, subject.slot),

@@ -1,16 +1,4 @@
-//! The phases of one tick, in order.
-//!
-//! ```text
-//! phase   heartbeat                                  map manager
-//! walk    walkers advance, and carry their children
-//! index   publish positions; regroup the monsters    bring view's groups and marks up to date
-//! find    hand over the position check         -->   mark intruders in the monsters' cells
-//!         read those cells                     <--   scan view's groups
-//! ask     the host vetoes lines of sight
-//! weigh   is a map overloaded?
-//! judge   monsters confirm                           judge the viewers
-//! chase   chasers decide
-//! ```
+//! The phases of one tick, in the order of [`Ticker::run`]. `docs/architecture.md` shows which thread does what.
 //!
 //! The heartbeat takes view's tasks too whenever it is free. Only maps on which something is going
 //! on are visited.

@@ -61,10 +61,7 @@ impl Names {
     pub fn entity(&self, name: &str) -> Result<EntityId, Refused> {
         // In a large world, searching for a likeness would cost more than a tick.
         let hint = || {
-            suggestion(
-                name,
-                self.living.keys().filter(|_| self.living.len() <= 2000).take(2000).map(|name| &**name),
-            )
+            suggestion(name, self.living.keys().take_while(|_| self.living.len() <= 2000).map(|name| &**name))
         };
         self.living.get(name).map(|&(id, _)| id).ok_or_else(|| {
             Refused::new(

@@ -1,4 +1,4 @@
-//! Step 2 of a tick: paths, strolls, ordered walks, and the errands of fights.
+//! Paths, strolls, ordered walks, and the errands of fights.
 //!
 //! Invariant: a walker only follows legs that were clear under the walls as they are now.
 
