@@ -166,3 +166,18 @@ fn a_payload_is_joined_also_when_another_owner_finishes_it() {
         parts.filter_map(|(headers, payload)| joiner.take(Part { sequence: 0, headers, payload }).unwrap());
     assert_eq!(Vec::from_iter(whole.map(|whole| whole.payload)), std::slice::from_ref(&payload));
 }
+
+/// What a released realm left in its broker: a map's checkpoint, and an entry of each map's log.
+#[test]
+fn a_released_checkpoint_and_log_go_on() {
+    let frozen =
+        |name| std::fs::read(format!("{}/../tests/frozen/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let [east, mut west] = maps(WORLD);
+    let mut east = Province::restore(&load(WORLD).unwrap(), &east.name, &frozen("east.checkpoint")).unwrap();
+    let left = east.tick(&frozen("east.entry")).unwrap();
+    assert_eq!(words(&left.events, KEYS), ["disappear flag", "left ada 1", "left flag 1", "tick"]);
+    assert_eq!(
+        words(&west.tick(&frozen("west.entry")).unwrap().events, KEYS)[..2],
+        ["joined ada 1", "joined flag 1"]
+    );
+}

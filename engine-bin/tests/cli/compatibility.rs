@@ -1,8 +1,11 @@
-//! Version 1 scenarios and command logs, with their events. These files never change: they pin what
+//! Released scenarios, command logs and saves, with their events. These files never change: they pin what
 //! is promised between releases, which is each tick's set of events, and ends before begins.
 
 use std::collections::HashSet;
+use std::path::Path;
+use std::process::Command;
 
+use ninegrid::{Config, Engine};
 use serde_json::Value;
 
 use crate::desk::{Desk, finish, in_package};
@@ -38,6 +41,15 @@ fn every_version_1_case_gives_its_events() {
     check_folder("tests/v1", 23, is_promised);
 }
 
+fn check_run(command: &mut Command, expected: &Path, counts: fn(&Value) -> bool) -> Vec<Value> {
+    let lines = std::fs::read_to_string(expected).unwrap();
+    let lines: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let is_overloaded = lines.iter().any(|line| line["event"] == "overloaded");
+    let events = finish(command, b"").fails(is_overloaded.into(), &[]).json();
+    assert_eq!(as_sets(&events, counts), as_sets(&lines, counts), "{}", expected.display());
+    events
+}
+
 pub fn check_folder(folder: &str, cases: usize, counts: fn(&Value) -> bool) {
     let scenarios = std::fs::read_dir(in_package(folder)).unwrap().map(|entry| entry.unwrap().path());
     let scenarios: Vec<_> =
@@ -49,10 +61,7 @@ pub fn check_folder(folder: &str, cases: usize, counts: fn(&Value) -> bool) {
         command
             .arg(scenario)
             .args(log.exists().then_some(["--commands".as_ref(), log.as_os_str()]).into_iter().flatten());
-        let events = finish(&mut command, b"").ok().json();
-        let expected = std::fs::read_to_string(scenario.with_extension("jsonl")).unwrap();
-        let expected: Vec<Value> = expected.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        assert_eq!(as_sets(&events, counts), as_sets(&expected, counts), "{}", scenario.display());
+        let events = check_run(&mut command, &scenario.with_extension("jsonl"), counts);
 
         let mut begun = HashSet::new();
         for event in &events {
@@ -66,4 +75,45 @@ pub fn check_folder(folder: &str, cases: usize, counts: fn(&Value) -> bool) {
             }
         }
     }
+}
+
+#[test]
+fn the_later_keys_give_their_events() {
+    check_folder("tests/frozen", 1, |_| true);
+}
+
+#[test]
+fn a_released_save_goes_on_with_its_events() {
+    let desk = Desk::new();
+    let mut command =
+        desk.ninegrid("run later-keys.toml --commands later-keys.commands --resume later-keys.save");
+    command.args(["--verify", "--events", "-"]).current_dir(in_package("tests/frozen"));
+    check_run(&mut command, &in_package("tests/frozen/later-keys.resumed.jsonl"), |_| true);
+}
+
+/// Both were taken out of the frozen world.
+#[test]
+fn a_released_map_and_a_released_family_arrive_whole() -> ninegrid::Result<()> {
+    let frozen = |name| std::fs::read(in_package("tests/frozen").join(name)).unwrap();
+    let config = Config::new().verify(true);
+    let mut world = Engine::restore(&frozen("later-keys.save")[..], config.clone())?;
+    let mut engine = Engine::new(config)?;
+    let moor = engine.put_map(&frozen("moor.save")[..])?;
+    let tags = Vec::from_iter(moor.entities.iter().map(|&(_, id)| engine.entity_info(id).unwrap().tag));
+    let alerts = |engine: &mut Engine| {
+        let alerts = (0..100).flat_map(|_| {
+            Vec::from_iter(engine.tick().unwrap().alerts().map(|it| (it.kind(), it.observer().tag())))
+        });
+        Vec::from_iter(alerts.filter(|(_, observer)| tags.contains(observer)))
+    };
+    let expected = alerts(&mut world);
+    assert!(!expected.is_empty());
+    assert_eq!(alerts(&mut engine), expected);
+
+    let family = engine.put_entity(&frozen("horse.save")[..], moor.map, [5.0; 2])?.entities;
+    let [_, (was, knight)] = family[..] else { panic!("{family:?}") };
+    assert_eq!(engine.entity_def(knight)?, world.entity_def(world.entity_id(was))?);
+    engine.tick()?;
+    assert_eq!(engine.entity_info(knight)?.position, [5.5, 5.0]);
+    Ok(())
 }
