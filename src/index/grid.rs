@@ -111,10 +111,10 @@ impl Grid {
         // In order of id, which is the order in which a scan reads them.
         grid.groups.iter_mut().for_each(|group| grid.lists.reserve_stills(group, group.population));
         for (row, Listing { bounds, .. }) in members {
-            let (seat, at) = (grid.seats.entry(row), space.point(row));
-            seat.index =
-                grid.lists.push_still(&mut grid.groups[seat.group as usize], Member::new(row, bounds), at);
+            let group = &mut grid.groups[grid.seats.value(row).group as usize];
+            grid.lists.push_still(group, Member::new(row, bounds), space.point(row));
         }
+        (0..grid.groups.len() as GroupId).for_each(|id| grid.pack(id));
         grid
     }
 
@@ -220,25 +220,34 @@ impl Grid {
                 bits(self.roaming.word(index) & !self.moved_lately.word(index)).map(|bit| index * 64 + bit)
             {
                 let (member, seat) = (self.unlist(row), self.seats.entry(row));
-
-                seat.index =
-                    self.lists.push_still(&mut self.groups[seat.group as usize], member, space.point(row));
+                let (id, group) = (seat.group, &mut self.groups[seat.group as usize]);
+                seat.index = self.lists.push_still(group, member, space.point(row));
+                if group.needs_packing() {
+                    self.pack(id);
+                }
             }
             self.moved_lately.remove_word(index, u64::MAX);
         }
     }
 
+    fn pack(&mut self, id: GroupId) {
+        self.lists.pack(&mut self.groups[id as usize], |row, index| self.seats.entry(row).index = index);
+    }
+
     /// Takes a member out of its group's lists.
     fn unlist(&mut self, row: Row) -> Member {
-        let Seat { group, index, .. } = self.seats.value(row);
-        let group = &mut self.groups[group as usize];
-        let (member, swapped) = if self.roaming.contains(row) {
-            self.lists.remove_mover(group, index)
-        } else {
-            self.lists.remove_still(group, index)
-        };
-        swapped.inspect(|&other| self.seats.entry(other).index = index);
-        self.roaming.remove(row);
+        let Seat { group: id, index } = self.seats.value(row);
+        let group = &mut self.groups[id as usize];
+        if self.roaming.contains(row) {
+            let (member, swapped) = self.lists.remove_mover(group, index);
+            swapped.inspect(|&other| self.seats.entry(other).index = index);
+            self.roaming.remove(row);
+            return member;
+        }
+        let member = self.lists.remove_still(group, index);
+        if group.needs_packing() {
+            self.pack(id);
+        }
         member
     }
 

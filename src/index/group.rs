@@ -3,17 +3,30 @@
 //! ```text
 //! stills    | x: 16 lanes | y: 16 lanes | ...      positions copied; all that a plain scan reads
 //! details   | rows | inner | outer | z | fuzzy | ...    a block for each block of stills
+//! extents   | min x | min y | max x | max y | ...       a lane for each block of stills
 //! movers    | row, bounds, ... | ...                positions looked up in each scan
 //! ```
+//!
+//! A larger group packs its stills so that each block holds neighbours, and a scan skips the blocks that a
+//! visitor is far from. One that leaves makes a hole, and one that comes goes last, until they are packed again.
 
-use super::kernel::{AWAY, Column, LANES};
+use super::kernel::{AWAY, Column, Extents, LANES, reach_of};
 use super::shape::PieceKey;
 use super::strata::Strata;
+use crate::geometry::Rect;
 use crate::ids::Row;
 use crate::rules::Bounds;
 use crate::store::{Arena, Span};
 
 pub(super) type GroupId = u32;
+
+/// In place of a still that has left.
+const HOLE: Row = Row::MAX;
+/// With no more stills than this, trying them all is cheaper than choosing blocks.
+const FEW_STILLS: u32 = 2 * LANES as u32;
+
+/// A member that stands, and where.
+pub(super) type Still = (Member, [f32; 3]);
 
 /// Which end of the tick a listing tells of. One that changes group or settings is listed twice for
 /// that tick, so that every pair near either listing is found.
@@ -64,8 +77,14 @@ pub(super) struct Details {
 pub(super) struct Group {
     pub stills: Span,
     pub details: Span,
+    /// Empty, unless it had many stills when they were packed.
+    pub extents: Span,
     pub movers: Span,
+    /// With the holes.
     pub still_count: u32,
+    holes: u32,
+    /// Stills that came since they were packed.
+    loose: u32,
     /// The one squared bound that its members have, but for the `irregular`.
     pub bound: f32,
     pub irregular: u32,
@@ -82,8 +101,12 @@ impl Group {
         !member.fuzzy && member.bounds == [self.bound; 2]
     }
 
+    pub fn needs_packing(&self) -> bool {
+        self.holes + self.loose > 8 + self.still_count / 8 || self.holes > 0 && self.holes == self.still_count
+    }
+
     fn count_in(&mut self, member: &Member) {
-        if self.still_count + self.movers.len == 0 {
+        if self.still_count - self.holes + self.movers.len == 0 {
             self.bound = member.bounds[1];
         }
         self.irregular += u32::from(!self.is_regular(member));
@@ -95,7 +118,9 @@ impl Group {
 pub(super) struct Lists {
     pub stills: Arena<Stills>,
     pub details: Arena<Details>,
+    pub extents: Arena<Extents>,
     pub movers: Arena<Member>,
+    unpacked: Vec<Still>,
 }
 
 impl Lists {
@@ -110,12 +135,17 @@ impl Lists {
             .of(group.details)
             .iter()
             .flat_map(|block| block.rows)
-            .take(group.still_count as usize);
+            .take(group.still_count as usize)
+            .filter(|&row| row != HOLE);
         stills
             .chain(self.movers.of(group.movers).iter().filter(|it| it.stay != Stay::Leaving).map(|it| it.row))
     }
 
-    pub fn still(&self, group: &Group, index: u32) -> (Member, [f32; 3]) {
+    pub fn stills(&self, group: &Group) -> impl Iterator<Item = Still> {
+        (0..group.still_count).map(|index| self.still(group, index)).filter(|(member, _)| member.row != HOLE)
+    }
+
+    pub fn still(&self, group: &Group, index: u32) -> Still {
         let (block, lane) = (index as usize / LANES, index as usize % LANES);
         let (Stills(at), details) =
             (&self.stills.of(group.stills)[block], &self.details.of(group.details)[block]);
@@ -127,7 +157,7 @@ impl Lists {
         )
     }
 
-    fn write_still(&mut self, group: &Group, index: u32, (member, place): (Member, [f32; 3])) {
+    fn write_still(&mut self, group: &Group, index: u32, (member, place): Still) {
         let (block, lane) = (index as usize / LANES, index as usize % LANES);
         let (Stills(at), details) =
             (&mut self.stills.of_mut(group.stills)[block], &mut self.details.of_mut(group.details)[block]);
@@ -150,20 +180,52 @@ impl Lists {
             self.details.push(&mut group.details, Details::default());
         }
         self.write_still(group, group.still_count, (member, at));
-        group.still_count += 1;
+        if group.extents.len > 0 {
+            self.extend_block(group, group.still_count, (member, at));
+        }
+        (group.still_count, group.loose) = (group.still_count + 1, group.loose + 1);
         group.still_count - 1
     }
 
-    /// Returns the member, and the one that took its index.
-    pub fn remove_still(&mut self, group: &mut Group, index: u32) -> (Member, Option<Row>) {
-        group.still_count -= 1;
-        let (member, last) = (self.still(group, index).0, self.still(group, group.still_count));
-        self.write_still(group, index, last);
-        self.write_still(group, group.still_count, (last.0, [AWAY, AWAY, 0.0]));
-        self.stills.truncate(&mut group.stills, group.still_count.div_ceil(LANES as u32));
-        self.details.truncate(&mut group.details, group.stills.len);
+    fn extend_block(&mut self, group: &mut Group, index: u32, (member, [x, y, _]): Still) {
+        let block = index as usize / LANES;
+        if block / LANES == group.extents.len as usize {
+            self.extents.push(&mut group.extents, Extents::default());
+        }
+        self.extents.of_mut(group.extents)[block / LANES]
+            .extend(block % LANES, Rect::around([x, y], reach_of(member.bounds)));
+    }
+
+    pub fn remove_still(&mut self, group: &mut Group, index: u32) -> Member {
+        let member = self.still(group, index).0;
+        self.write_still(group, index, (Member { row: HOLE, ..Member::default() }, [AWAY, AWAY, 0.0]));
+        group.holes += 1;
         group.irregular -= u32::from(!group.is_regular(&member));
-        (member, (index < group.still_count).then_some(last.0.row))
+        member
+    }
+
+    /// Closes the holes and puts neighbours together. `reseat` is told each one's new index.
+    pub fn pack(&mut self, group: &mut Group, mut reseat: impl FnMut(Row, u32)) {
+        let mut stills = std::mem::take(&mut self.unpacked);
+        stills.extend(self.stills(group));
+        (group.still_count, group.holes, group.loose) = (stills.len() as u32, 0, 0);
+        let (blocks, is_large) = (group.still_count.div_ceil(LANES as u32), group.still_count > FEW_STILLS);
+        self.stills.truncate(&mut group.stills, blocks);
+        self.details.truncate(&mut group.details, blocks);
+        self.stills.of_mut(group.stills).last_mut().map(std::mem::take);
+        self.extents.truncate(&mut group.extents, 0);
+        if is_large {
+            put_neighbours_together(&mut stills);
+        }
+        for (index, &still) in (0..).zip(&stills) {
+            self.write_still(group, index, still);
+            if is_large {
+                self.extend_block(group, index, still);
+            }
+            reseat(still.0.row, index);
+        }
+        crate::store::recycle(&mut stills);
+        self.unpacked = stills;
     }
 
     /// Returns its index.
@@ -180,4 +242,18 @@ impl Lists {
         let swapped = self.movers.of(group.movers).get(index as usize);
         (member, swapped.filter(|mover| mover.stay != Stay::Leaving).map(|mover| mover.row))
     }
+}
+
+/// Halves them across their longer side, again and again, always between two blocks.
+fn put_neighbours_together(stills: &mut [Still]) {
+    if stills.len() <= LANES {
+        return;
+    }
+    let Rect { min, max } =
+        stills.iter().fold(Rect::NOTHING, |all, &(_, [x, y, _])| all.union(Rect::around([x, y], 0.0)));
+    let (axis, half) =
+        (usize::from(max[1] - min[1] > max[0] - min[0]), stills.len().div_ceil(2 * LANES) * LANES);
+    stills.select_nth_unstable_by(half, |a, b| a.1[axis].total_cmp(&b.1[axis]));
+    let (low, high) = stills.split_at_mut(half);
+    [low, high].into_iter().for_each(put_neighbours_together);
 }

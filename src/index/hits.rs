@@ -54,10 +54,18 @@ impl Rows for Member {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Hit {
+pub(super) struct Hit {
     visitor: Row,
     first: u32,
     lanes: u32,
+}
+
+impl Hit {
+    /// `lanes` are those in doubt, of the block at `first`.
+    #[inline(always)]
+    pub fn new(probe: &Probe, first: u32, lanes: u16) -> Self {
+        Self { visitor: probe.row, first, lanes: lanes.into() }
+    }
 }
 
 /// Noting a hit takes no branch, since one that depends on a distance would be mispredicted.
@@ -72,14 +80,14 @@ impl<'a, T: Rows> Hits<'a, T> {
         Self { hits: [Hit::default(); 2 * HITS], count: 0, list }
     }
 
-    /// Notes the lanes of one block that are in doubt, for at most [`HITS`] probes.
+    /// Notes the outcomes of at most [`HITS`] tries.
     #[inline(always)]
-    pub fn note(&mut self, first: u32, probes: &[Probe], finds: &mut Finds, test: impl Fn(&Probe) -> u16) {
+    pub fn note<I: Iterator>(&mut self, tries: I, finds: &mut Finds, mut test: impl FnMut(I::Item) -> Hit) {
         let mut count = self.count;
-        for probe in probes {
-            let lanes = test(probe);
-            self.hits[count % (2 * HITS)] = Hit { visitor: probe.row, first, lanes: lanes.into() };
-            count += usize::from(lanes != 0);
+        for item in tries {
+            let hit = test(item);
+            self.hits[count % (2 * HITS)] = hit;
+            count += usize::from(hit.lanes != 0);
         }
         self.count = count;
         if count >= HITS {

@@ -3,9 +3,9 @@
 //! Both give the bits that the rules get: no fused multiply-add, and the same order of operations.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x16};
+use fearless_simd::{Level, f32x16, mask32x16};
 
-use crate::geometry::{Point, distance_squared};
+use crate::geometry::{PAD, Point, Rect, distance_squared};
 
 pub(super) const LANES: usize = 16;
 /// The x of a lane that is vacant, or of a member at a moment when it is not there.
@@ -68,6 +68,43 @@ pub(super) struct Lanes<'a> {
     pub moved: u16,
 }
 
+/// For each of sixteen blocks, a rectangle around its members and as far as they reach.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Extents {
+    min: [Column; 2],
+    max: [Column; 2],
+}
+
+impl Default for Extents {
+    fn default() -> Self {
+        Self { min: Rect::NOTHING.min.map(|it| [it; LANES]), max: Rect::NOTHING.max.map(|it| [it; LANES]) }
+    }
+}
+
+impl Extents {
+    pub fn of(&self, lane: usize) -> Rect {
+        Rect { min: self.min.map(|it| it[lane]), max: self.max.map(|it| it[lane]) }
+    }
+
+    pub fn extend(&mut self, lane: usize, by: Rect) {
+        let Rect { min, max } = self.of(lane).union(by);
+        [self.min[0][lane], self.min[1][lane], self.max[0][lane], self.max[1][lane]] =
+            [min[0], min[1], max[0], max[1]];
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.min.iter().chain(&self.max).for_each(crate::store::prefetch);
+    }
+}
+
+/// How far apart along an axis two can be that are within these squared bounds. A square may round to zero.
+#[inline(always)]
+pub(super) fn reach_of([_, outer]: [f32; 2]) -> f32 {
+    outer.sqrt() * PAD + 1e-18
+}
+
 /// A visitor. Its masks are all ones or all zeros. As fields of their own, its coordinates are
 /// broadcast straight from memory.
 #[derive(Clone, Copy, Default)]
@@ -96,6 +133,13 @@ impl Probe {
     ) -> Self {
         let [fuzzy, moved] = [fuzzy, moved].map(|flag| u16::from(flag).wrapping_neg());
         Self { was_x, was_y, x, y, z, bounds, fuzzy, moved, row }
+    }
+
+    /// It can have a pair in doubt only with a block whose extent meets this.
+    #[inline(always)]
+    pub fn sweep<M: Measure>(&self) -> Rect {
+        let step = Rect::around([self.was_x, self.was_y], 0.0).union(Rect::around([self.x, self.y], 0.0));
+        if M::OWN { step } else { step.widened(reach_of(self.bounds)) }
     }
 }
 
@@ -147,14 +191,24 @@ pub(super) trait LaneMath: Copy {
     /// The lanes that were within the inner (0) or outer (1) bound, and those that are.
     fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2];
 
+    /// The lanes that crossed the outer bound.
+    #[inline(always)]
+    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
+        let [was, is] = self.within(measure, lanes, probe, 1);
+        was ^ is
+    }
+
+    /// The lanes whose extent meets `area`.
+    fn meeting(self, extents: &Extents, area: Rect) -> u16;
+
     /// The lanes whose verdict may have changed. `PLAIN` says that both bounds are one, and that
     /// nothing is fuzzy.
     #[inline(always)]
     fn in_doubt<M: Measure, const PLAIN: bool>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
-        let [was, is] = self.within(measure, lanes, probe, 1);
         if PLAIN {
-            return was ^ is;
+            return self.crossing(measure, lanes, probe);
         }
+        let [was, is] = self.within(measure, lanes, probe, 1);
         let [was_inner, is_inner] = self.within(measure, lanes, probe, 0);
         let [was_near, is_near] =
             if M::SPHERE { self.within(Circles::<true>, lanes, probe, 1) } else { [was, is] };
@@ -168,6 +222,12 @@ pub(super) trait LaneMath: Copy {
 }
 
 impl LaneMath for () {
+    fn meeting(self, extents: &Extents, area: Rect) -> u16 {
+        let meets =
+            |Rect { min, max }| (0..2).all(|axis| min[axis] <= area.max[axis] && area.min[axis] <= max[axis]);
+        (0..LANES).map(|lane| u16::from(meets(extents.of(lane))) << lane).sum()
+    }
+
     fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
         [(0, lanes.was, [probe.was_x, probe.was_y]), (1, lanes.at, [probe.x, probe.y])].map(
             |(when, [xs, ys], from)| {
@@ -191,7 +251,7 @@ fn lanes_within<S: Simd, M: Measure>(
     [x, y, z]: [f32; 3],
     most: f32x16<S>,
     vertical: Option<f32>,
-) -> u16 {
+) -> mask32x16<S> {
     let (dx, dy, dz) = (
         f32x16::load_array_ref(simd, xs) - x,
         f32x16::load_array_ref(simd, ys) - y,
@@ -199,35 +259,57 @@ fn lanes_within<S: Simd, M: Measure>(
     );
     let within = (if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }).simd_le(most);
     match vertical {
-        Some(most) => (within & dz.abs().simd_le(f32x16::splat(simd, most))).to_bitmask() as u16,
-        None => within.to_bitmask() as u16,
+        Some(most) => within & dz.abs().simd_le(f32x16::splat(simd, most)),
+        None => within,
     }
+}
+
+#[inline(always)]
+fn both_within<S: Simd, M: Measure>(
+    simd: S,
+    measure: M,
+    lanes: &Lanes,
+    probe: &Probe,
+    bound: usize,
+) -> [mask32x16<S>; 2] {
+    let most = match M::OWN {
+        true => f32x16::load_array_ref(simd, lanes.bounds[bound]),
+        false => f32x16::splat(simd, probe.bounds[bound]),
+    };
+    let (&Lanes { was, at, z, .. }, vertical) = (lanes, measure.vertical(bound));
+    [
+        lanes_within::<S, M>(
+            simd,
+            [was[0], was[1], z[0]],
+            [probe.was_x, probe.was_y, probe.z[0]],
+            most,
+            vertical,
+        ),
+        lanes_within::<S, M>(simd, [at[0], at[1], z[1]], [probe.x, probe.y, probe.z[1]], most, vertical),
+    ]
 }
 
 impl<S: Simd> LaneMath for (S,) {
     #[inline(always)]
+    fn meeting(self, Extents { min, max }: &Extents, area: Rect) -> u16 {
+        let simd = self.0;
+        (f32x16::load_array_ref(simd, &min[0]).simd_le(area.max[0])
+            & f32x16::load_array_ref(simd, &min[1]).simd_le(area.max[1])
+            & f32x16::load_array_ref(simd, &max[0]).simd_ge(area.min[0])
+            & f32x16::load_array_ref(simd, &max[1]).simd_ge(area.min[1]))
+        .to_bitmask() as u16
+    }
+
+    #[inline(always)]
     fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
-        let most = match M::OWN {
-            true => f32x16::load_array_ref(self.0, lanes.bounds[bound]),
-            false => f32x16::splat(self.0, probe.bounds[bound]),
-        };
-        let (&Lanes { was, at, z, .. }, vertical) = (lanes, measure.vertical(bound));
-        [
-            lanes_within::<S, M>(
-                self.0,
-                [was[0], was[1], z[0]],
-                [probe.was_x, probe.was_y, probe.z[0]],
-                most,
-                vertical,
-            ),
-            lanes_within::<S, M>(
-                self.0,
-                [at[0], at[1], z[1]],
-                [probe.x, probe.y, probe.z[1]],
-                most,
-                vertical,
-            ),
-        ]
+        let [was, is] = both_within(self.0, measure, lanes, probe, bound);
+        [was.to_bitmask() as u16, is.to_bitmask() as u16]
+    }
+
+    #[inline(always)]
+    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
+        let [was, is] = both_within(self.0, measure, lanes, probe, 1);
+        (was ^ is).to_bitmask() as u16
     }
 }
 
@@ -252,11 +334,14 @@ mod tests {
                 f32::from_bits(distance_squared([base + x, base + y], at).to_bits().saturating_add_signed(ulps))
             });
             let lanes = Lanes { was: [&old_xs, &ys], at: [&xs, &ys], z: [&zs; 2], bounds: [&border; 2], fuzzy: 0, moved: 0 };
+            let mut extents = Extents::default();
+            (1..LANES).for_each(|lane| extents.extend(lane, Rect::around([xs[lane], ys[lane]], 4.0)));
             let answers = |kernel| with_kernel!(kernel, math => {
                 [
                     math.within(Circles::<true>, &lanes, &probe, 0),
                     math.within(Circles::<false>, &lanes, &probe, 1),
                     math.within(Spheres, &lanes, &probe, 1),
+                    [math.crossing(Spheres, &lanes, &probe), math.meeting(&extents, Rect::around(at, 5.0))],
                     math.within(Cylinders([0.5, 2.0]), &lanes, &probe, 1),
                 ]
             });

@@ -8,12 +8,10 @@
 use super::cell::{Cells, Mark};
 use super::grid::{Grid, Space};
 use super::group::{Details, Group, GroupId, Member, Stay, Stills};
-use super::hits::{CROWDED, Finds, HITS, Hits};
-use super::kernel::{AWAY, Column, Kernel, LANES, LaneMath, Lanes, Measure, Probe, with_kernel};
+use super::hits::{CROWDED, Finds, HITS, Hit, Hits};
+use super::kernel::{AWAY, Column, Extents, Kernel, LANES, LaneMath, Lanes, Measure, Probe, with_kernel};
 use super::visitors::{Lens, Visitors};
-
 use crate::ids::Row;
-
 use crate::store::{BitSet, prefetch};
 
 /// One thread's room to work in. It only ever grows.
@@ -30,6 +28,13 @@ struct Gathering {
     all: usize,
     /// Every member and probe has a single bound, and none is fuzzy.
     is_plain: bool,
+}
+
+/// A probe, and the blocks that it has yet to be tried against.
+#[derive(Clone, Copy, Default)]
+struct Try {
+    probe: u16,
+    blocks: u16,
 }
 
 /// Sixteen movers, looked up.
@@ -60,29 +65,33 @@ impl<M: Measure> Scan<'_, M> {
         let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
         let plain_lens =
             self.visitors.only_lens().filter(|lens| lens.is_plain() && self.visitors.wide.is_empty());
+        let tries = &mut [Try::default(); HITS];
         finds.allow_for(self.space.places.at().len());
         with_kernel!(self.kernel, math => {
-                    for (index, &id) in groups.iter().enumerate() {
-                        self.prefetch(cells, &groups[index..]);
-                        let group = &self.grid.groups[id as usize];
-                        let Gathering { changed, all, is_plain } = match plain_lens {
-                            Some(lens) if !(group.walled | self.shaken.contains(id)) && lens.tolerates >= group.population => {
-                                self.gather_plain(id, cells.of(id), lens, scratch)
-                            }
-                            _ => self.gather(id, cells.of(id), &mut scratch.probes, finds),
-                        };
-                        if all == 0 { continue; }
-        let (changed, all) = (&scratch.probes[..changed], &scratch.probes[..all]);
-                        finds.tested += (changed.len() * group.still_count as usize + all.len() * group.movers.len as usize) as u64;
-                        if is_plain && self.measure.vertical(0) == self.measure.vertical(1) {
-                            self.try_stills::<true>(math, group, changed, &mut stills, finds);
-                            self.try_movers::<true>(math, group, all, &mut movers, finds);
-                        } else {
-                            self.try_stills::<false>(math, group, changed, &mut stills, finds);
-                            self.try_movers::<false>(math, group, all, &mut movers, finds);
-                        }
+            for (index, &id) in groups.iter().enumerate() {
+                self.prefetch(cells, &groups[index..]);
+                let group = &self.grid.groups[id as usize];
+                let is_open = !(group.walled | self.shaken.contains(id));
+                let Gathering { changed, all, is_plain } = match plain_lens {
+                    Some(lens) if is_open && lens.tolerates >= group.population => {
+                        self.gather_plain(id, cells.of(id), lens, scratch)
                     }
-                });
+                    _ => self.gather(id, cells.of(id), &mut scratch.probes, finds),
+                };
+                if all == 0 {
+                    continue;
+                }
+                let (changed, all) = (&scratch.probes[..changed], &scratch.probes[..all]);
+                finds.tested += all.len() as u64 * u64::from(group.movers.len);
+                if is_plain && self.measure.vertical(0) == self.measure.vertical(1) {
+                    self.try_stills::<true>(math, group, (changed, tries), &mut stills, finds);
+                    self.try_movers::<true>(math, group, all, &mut movers, finds);
+                } else {
+                    self.try_stills::<false>(math, group, (changed, tries), &mut stills, finds);
+                    self.try_movers::<false>(math, group, all, &mut movers, finds);
+                }
+            }
+        });
         stills.name_pairs(finds);
         movers.name_pairs(finds);
     }
@@ -99,6 +108,7 @@ impl<M: Measure> Scan<'_, M> {
             lists.movers.prefetch(grid.groups[id as usize].movers, 4);
         }
         if let Some(group) = groups.get(1).map(|&id| &grid.groups[id as usize]) {
+            lists.extents.of(group.extents).iter().take(1).for_each(Extents::prefetch);
             lists.stills.of(group.stills).iter().take(12).for_each(|Stills(at)| at.iter().for_each(prefetch));
             if let Some(heights) = self.space.heights.filter(|_| M::IS_TALL) {
                 lists
@@ -199,7 +209,7 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         math: impl LaneMath,
         group: &Group,
-        probes: &[Probe],
+        (probes, tries): (&[Probe], &mut [Try; HITS]),
         hits: &mut Hits<Details>,
         finds: &mut Finds,
     ) {
@@ -207,20 +217,61 @@ impl<M: Measure> Scan<'_, M> {
         if probes.is_empty() {
             return;
         }
-        for (first, Stills(at)) in (group.details.start..).zip(lists.stills.of(group.stills)) {
-            let (at, details) = (at.each_ref(), &lists.details.items()[first as usize]);
-            let (bounds, fuzzy) = if PLAIN || group.irregular == 0 {
-                ([&common; 2], 0)
-            } else {
-                (details.bounds.each_ref(), details.fuzzy)
-            };
-            self.try_block::<PLAIN, _>(
-                math,
-                (first, Lanes { was: at, at, z: [&details.z; 2], bounds, fuzzy, moved: 0 }),
-                probes,
-                hits,
-                finds,
-            );
+        let (stills, details) = (lists.stills.of(group.stills), lists.details.of(group.details));
+        if group.extents.len == 0 {
+            finds.tested += probes.len() as u64 * u64::from(group.still_count);
+            for (first, block) in (group.details.start..).zip(stills.iter().zip(details)) {
+                self.try_block::<PLAIN, _>(
+                    math,
+                    (first, still_lanes::<PLAIN>(group, block, &common)),
+                    probes,
+                    hits,
+                    finds,
+                );
+            }
+            return;
+        }
+        for (start, extents) in (0..).step_by(LANES).zip(lists.extents.of(group.extents)) {
+            for probes in probes.chunks(HITS) {
+                if finds.swamped {
+                    return;
+                }
+                let mut left = 0;
+                for (index, probe) in (0..).zip(probes) {
+                    let blocks = math.meeting(extents, probe.sweep::<M>());
+                    tries[left % HITS] = Try { probe: index, blocks };
+                    left += usize::from(blocks != 0);
+                }
+                // Each round tries one block for each probe, since a loop over a probe's own would be mispredicted.
+                while left > 0 {
+                    finds.tested += (left * LANES) as u64;
+                    let (round, mut kept) = (0..left, 0);
+                    hits.note(
+                        round,
+                        finds,
+                        #[inline(always)]
+                        |index| {
+                            let Try { probe: number, blocks } = tries[index % HITS];
+                            let (probe, block) =
+                                (&probes[usize::from(number)], start + blocks.trailing_zeros());
+                            let blocks = blocks & (blocks - 1);
+                            tries[kept % HITS] = Try { probe: number, blocks };
+                            kept += usize::from(blocks != 0);
+                            let lanes = still_lanes::<PLAIN>(
+                                group,
+                                (&stills[block as usize], &details[block as usize]),
+                                &common,
+                            );
+                            Hit::new(
+                                probe,
+                                group.details.start + block,
+                                math.in_doubt::<M, PLAIN>(self.measure, &lanes, probe),
+                            )
+                        },
+                    );
+                    left = kept;
+                }
+            }
         }
     }
 
@@ -290,14 +341,28 @@ impl<M: Measure> Scan<'_, M> {
                 return;
             }
             hits.note(
-                first,
-                probes,
+                probes.iter(),
                 finds,
                 #[inline(always)]
-                |probe| math.in_doubt::<M, PLAIN>(self.measure, &lanes, probe),
+                |probe| Hit::new(probe, first, math.in_doubt::<M, PLAIN>(self.measure, &lanes, probe)),
             );
         }
     }
+}
+
+/// `common` is the group's one bound, in every lane.
+#[inline(always)]
+fn still_lanes<'a, const PLAIN: bool>(
+    group: &Group,
+    (Stills(at), details): (&'a Stills, &'a Details),
+    common: &'a Column,
+) -> Lanes<'a> {
+    let (bounds, fuzzy) = if PLAIN || group.irregular == 0 {
+        ([common; 2], 0)
+    } else {
+        (details.bounds.each_ref(), details.fuzzy)
+    };
+    Lanes { was: at.each_ref(), at: at.each_ref(), z: [&details.z; 2], bounds, fuzzy, moved: 0 }
 }
 
 /// Writes the rows of the wanted marks without a branch, and returns how many there are.

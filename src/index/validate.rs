@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 
 use super::grid::{Grid, Listing, Space};
 use super::group::{Member, Stay};
+use super::kernel::LANES;
 use super::sight::{SightIndex, hunter_gaze, listing, player_gaze, space};
 use super::strata::Strata;
 use super::view::{ViewIndex, Watch};
 use super::visitors::{Gaze, Visitors};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::ids::Row;
 use crate::state::Map;
 
@@ -49,11 +50,21 @@ impl Grid {
                 listed == (Member::new(row, bounds), space.point(row)),
                 "row {row} is listed as {listed:?}"
             );
+            if group.extents.len > 0 && !self.roaming.contains(row) {
+                let block = seat.index as usize / LANES;
+                let extent = self.lists.extents.of(group.extents)[block / LANES].of(block % LANES);
+                require!(
+                    extent.union(Rect::around(place, bounds.outer)) == extent,
+                    "row {row} reaches out of its block's extent"
+                );
+            }
         }
         let mut members = 0;
         for group in self.ids().map(|id| &self.groups[id as usize]) {
-            let listings = (0..group.still_count)
-                .map(|index| self.lists.still(group, index).0)
+            let listings = self
+                .lists
+                .stills(group)
+                .map(|(member, _)| member)
                 .chain(self.lists.movers.of(group.movers).iter().copied());
             let counted =
                 [self.lists.rows(group).count(), listings.filter(|member| !group.is_regular(member)).count()];

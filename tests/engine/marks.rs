@@ -1,6 +1,7 @@
 //! The marks in the cells carry the load, and the checks notice when they do not.
 
-use ninegrid::{Config, ErrorKind};
+use ninegrid::{Config, Engine, ErrorKind, MapDef, ViewMode};
+use ninegrid_cli::dice::Dice;
 use ninegrid_cli::stress::chaos::{Chaos, ChaosSpec};
 
 use crate::field::{Field, def};
@@ -103,4 +104,28 @@ fn chaos_catches_every_planted_fault() {
         println!("{fault}: {finding}");
         assert!(finding.starts_with(check) && finding.contains(words), "{fault}: {finding:?}");
     }
+}
+
+/// Its groups have hundreds of members that stand, so they are packed, get holes, and are packed again.
+#[test]
+fn a_dense_field_stays_exact_as_its_members_come_go_and_rest() -> ninegrid::Result<()> {
+    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1).verify(true))?, Dice::new(5));
+    let map =
+        engine.add_map(MapDef::new([90.0; 2]).piece_size(200.0).view(ViewMode::Radius).view_radius(12.0))?;
+    let (field, mut ids, mut alerts) = ([0.0, 0.0, 90.0, 90.0], Vec::new(), 0);
+    for tick in 0..220 {
+        for _ in 0..if tick == 0 { 420 } else { 2 } {
+            let (at, radius) = (dice.point_in(field), dice.pick(&[3.0, 8.0]));
+            ids.push(match dice.below(20) {
+                0 => engine.spawn_player(map, at, def().wander(40.0).speed(25.0))?,
+                1 => engine.spawn_monster(map, at, def().radius(radius).hunts([0]).wander(9.0))?,
+                _ => engine.spawn_monster(map, at, def().radius(radius))?,
+            });
+        }
+        engine.despawn(ids.swap_remove(dice.below(ids.len())))?;
+        engine.move_to(dice.pick(&ids), dice.point_in(field))?;
+        alerts += engine.tick()?.alerts().count();
+    }
+    assert!(alerts > 5000, "{alerts}");
+    Ok(())
 }
