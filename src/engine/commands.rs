@@ -156,7 +156,9 @@ impl Engine {
 
     fn check_moves(&self, moves: impl Iterator<Item = (EntityId, Point, Option<f32>)>) -> Result<()> {
         self.check_sound()?;
-        moves.enumerate().try_for_each(|(index, (entity, to, z))| {
+        let mut unusual =
+            moves.enumerate().filter(|&(_, (entity, to, z))| !self.world.is_step(entity, to, z));
+        unusual.try_for_each(|(index, (entity, to, z))| {
             self.world
                 .check_move(entity, None, to, z)
                 .map(drop)

@@ -216,10 +216,15 @@ impl Map {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_step(&self, row: Row, to: Point) -> bool {
+        self.bounds.contains(to) & !self.driven.contains(row)
+    }
+
     /// Makes the common move, that of an entity which only the host moves, unless it is off the map.
     #[inline(always)]
     pub(super) fn try_step(&mut self, row: Row, to: Point, z: Option<f32>) -> bool {
-        let steps = self.awake & self.bounds.contains(to) & !self.driven.contains(row);
+        let steps = self.awake & self.is_step(row, to);
         if steps {
             self.entities.place(row, to);
             z.inspect(|&z| self.entities.raise(row, z));

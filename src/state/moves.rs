@@ -11,6 +11,11 @@ fn not_now(complaint: &str) -> Result<()> {
     Err(Error::new(ErrorKind::NotNow, complaint))
 }
 
+#[inline(always)]
+fn is_valid(id: EntityId, [version, engine]: [u32; 2], z: Option<f32>) -> bool {
+    (version == id.version) & (engine == id.engine) & z.is_none_or(|z| z.abs() <= MAX_COORDINATE)
+}
+
 impl Map {
     pub(super) fn check_unattached(&self, row: Row) -> Result<()> {
         if self.families.is_child(row) {
@@ -28,8 +33,15 @@ impl World {
     pub fn try_step(&mut self, id: EntityId, to: Point, z: Option<f32>) -> bool {
         let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
         let Some(Some(map)) = self.maps.get_mut(usize::from(map)) else { return false };
-        (version == id.version) & (id.engine == self.engine) & z.is_none_or(|z| z.abs() <= MAX_COORDINATE)
-            && map.try_step(row, to, z)
+        is_valid(id, [version, self.engine], z) && map.try_step(row, to, z)
+    }
+
+    /// Whether a move is of that common sort, which needs no other check.
+    #[inline(always)]
+    pub fn is_step(&self, id: EntityId, to: Point, z: Option<f32>) -> bool {
+        let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
+        let Some(Some(map)) = self.maps.get(usize::from(map)) else { return false };
+        is_valid(id, [version, self.engine], z) & map.is_step(row, to)
     }
 
     /// Where the entity is, and the map it would go to.
