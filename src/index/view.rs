@@ -18,7 +18,7 @@ use crate::ids::{MapSlot, Row};
 use crate::rules::{Bounds, far_bounds, view_limit, view_radius};
 use crate::settings::ViewMode;
 use crate::state::{Appearance, Map, Trail};
-use crate::store::BitSet;
+use crate::store::{BitSet, bits};
 
 /// The least and the most side of a piece, in radii.
 const RADII_IN_PIECE: [f32; 2] = [1.6, 4.4];
@@ -266,23 +266,26 @@ impl ViewIndex {
     /// Adds the viewers who may know one of the `subjects` for being near it. `seen` is scratch space.
     pub fn add_viewers_near(&self, map: &Map, subjects: &BitSet, seen: &mut BitSet, into: &mut BitSet) {
         for Watch { sort, grid, viewers, .. } in &self.watches {
-            let (at, cells) = (sort.places(map).at(), viewers.cells.read());
+            let (at, cells, lens) = (sort.places(map).at(), viewers.cells.read(), viewers.only_lens());
             into.extend(&viewers.wide);
             for subject in subjects.iter().filter(|&subject| grid.seated.contains(subject)) {
                 let id = grid.seats.value(subject).group;
-
+                let marks = cells.of(id);
                 // In a crowd, taking all of a cell once beats trying each for every mover.
-                let takes_all = *sort == Sort::Far || cells.of(id).len() > 64;
-                if takes_all && seen.contains(id) {
+                if *sort == Sort::Far || marks.len() > 64 {
+                    if !seen.contains(id) {
+                        seen.insert(id);
+                        cells.intruders(id).for_each(|viewer| into.insert(viewer));
+                    }
                     continue;
                 }
-                seen.insert(id);
-                for viewer in cells.intruders(id) {
-                    let squared = distance_squared(at[viewer as usize], at[subject as usize]);
-                    if takes_all || squared <= viewers.lenses.value(viewer).bounds[1] && viewer != subject {
-                        into.insert(viewer);
-                    }
-                }
+                let near = marks.iter().rev().map(|mark| mark.row()).fold(0, |near, viewer| {
+                    let outer = lens.unwrap_or_else(|| viewers.lenses.value(viewer)).bounds[1];
+                    let is_near = distance_squared(at[viewer as usize], at[subject as usize]) <= outer;
+                    near << 1 | u64::from(is_near & (viewer != subject))
+                });
+                let near = bits(near).map(|index| marks[index as usize]);
+                near.filter(|mark| !mark.is_stale()).for_each(|mark| into.insert(mark.row()));
             }
             seen.clear();
         }

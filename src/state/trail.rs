@@ -36,6 +36,7 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
     /// Gives a new row its first value.
     pub(super) fn start(&mut self, row: Row, value: T) {
         (*grown(&mut self.at, row as usize), *grown(&mut self.was, row as usize)) = (value, value);
+        self.moved.make_room(row);
     }
 
     #[inline(always)]

@@ -48,6 +48,13 @@ impl BitSet {
         self.summary[index / 64] |= 1 << (index % 64);
     }
 
+    /// After this, asking for any number up to `last` takes the same branch.
+    pub fn make_room(&mut self, last: u32) {
+        if last as usize / 64 >= self.words.len() {
+            self.grow(last as usize / 64);
+        }
+    }
+
     #[cold]
     fn grow(&mut self, index: usize) {
         self.summary.resize(index / 64 + 1, 0);

@@ -4,7 +4,7 @@ use super::MapView;
 use crate::ids::{MapSlot, Row};
 use crate::rules::Rings;
 use crate::snapshot::Outbox;
-use crate::state::{Lookup, Map, View, World};
+use crate::state::{Acquaintance, Lookup, Map, View, World};
 use crate::store::BitSet;
 
 impl MapView {
@@ -51,10 +51,7 @@ impl<'a> Courier<'a> {
         {
             let lasting = &mut entries[std::mem::replace(&mut start, end + 1)..end];
             let Some(rings) = &self.rings else {
-                for subject in lasting.iter().map(|entry| entry.subject()) {
-                    room[count] = subject;
-                    count += usize::from(self.moved.contains(subject));
-                }
+                count += pick_moved(lasting, self.moved, &mut room[count..]);
                 continue;
             };
             for entry in lasting {
@@ -67,4 +64,15 @@ impl<'a> Courier<'a> {
         outbox.add_updates(viewer, count);
         owed != 0
     }
+}
+
+/// Returns how many it wrote. On its own, the loop has the registers that it needs.
+#[inline(never)]
+fn pick_moved(entries: &[Acquaintance], moved: &BitSet, room: &mut [Row]) -> usize {
+    let mut count = 0;
+    for subject in entries.iter().map(|entry| entry.subject()) {
+        room[count] = subject;
+        count += usize::from(moved.contains(subject));
+    }
+    count
 }
