@@ -92,9 +92,11 @@ impl Handle {
     /// `Stopped`, or the engine's failure; `Thread` if `question` panics, which the engine survives; `NotNow`
     /// on the heartbeat thread itself.
     pub fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Engine) -> T + Send + 'static) -> Result<T> {
-        self.between_ticks(|engine| question(engine))
+        self.between_ticks(|engine| catch_unwind(AssertUnwindSafe(|| question(engine))))?
+            .map_err(|panic| Error::panicked("heartbeat", &*panic))
     }
 
+    /// A panic in it fails the engine, which may be half changed.
     pub(super) fn between_ticks<T: Send + 'static>(
         &self,
         question: impl FnOnce(&mut Engine) -> T + Send + 'static,
@@ -103,13 +105,8 @@ impl Handle {
             return Err(Error::new(ErrorKind::NotNow, "the heartbeat thread cannot wait for itself"));
         }
         let (reply, answer) = bounded(1);
-        _ = self.questions.send(Box::new(move |engine| {
-            _ = reply.send(catch_unwind(AssertUnwindSafe(|| question(engine))))
-        }));
-        answer
-            .recv()
-            .map_err(|_| self.gate.lock().why_ended())?
-            .map_err(|panic| Error::panicked("heartbeat", &*panic))
+        _ = self.questions.send(Box::new(move |engine| _ = reply.send(question(engine))));
+        answer.recv().map_err(|_| self.gate.lock().why_ended())
     }
 
     /// As [`Engine::entity_id`].

@@ -131,7 +131,7 @@ struct Pulse {
 impl Pulse {
     fn run(&mut self) -> Result<()> {
         let period = Duration::from_secs_f64((1.0 / self.engine.world.config.tick_rate).min(LONGEST_PERIOD));
-        let mut due = Instant::now();
+        let (mut due, first) = (Instant::now(), self.engine.world.tick);
         while self.wait_until(due) {
             let tick = self.beat()?;
             if !self.deliver(&tick) {
@@ -148,7 +148,8 @@ impl Pulse {
             }
         }
         self.gate.lock().queue = Err(Error::new(ErrorKind::Stopped, "the heartbeat has stopped"));
-        if !self.batches.is_empty() {
+        let was_handed_over = self.engine.world.tick > first && self.engine.world.has_changes();
+        if was_handed_over || !self.batches.is_empty() {
             let last = self.beat()?;
             self.undelivered.push(last);
         }
@@ -219,8 +220,8 @@ impl Heartbeat {
         }
     }
 
-    /// Stops the engine and joins both of its threads. If accepted batches are still waiting, one
-    /// last tick applies them.
+    /// Stops the engine and joins both of its threads. If accepted batches are still waiting, or
+    /// something was taken or put since the latest tick, one last tick gives their events.
     pub fn stop(self) -> Stopped {
         self.stop_and_take().0
     }

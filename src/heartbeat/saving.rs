@@ -7,7 +7,7 @@ use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId};
 
 /// These act between two ticks, and wait as [`ask`](Self::ask) does. They come before any batch that is
-/// still waiting for its tick.
+/// still waiting for its tick. After a take or a put, [`Engine::explain`] is refused until that tick.
 impl Handle {
     /// [Saves](Engine::save) the world between two ticks, and returns the number of the earlier. The engine
     /// waits only while the save is made in memory; this thread does the writing.
@@ -50,8 +50,22 @@ impl Handle {
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
     pub fn put_entity(&self, from: &[u8], map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
+        self.put_entity_tagged(from, map, at, |tag| tag)
+    }
+
+    /// Calls [`Engine::put_entity_tagged`]. `retag` runs on the heartbeat thread, and a panic in it fails the engine.
+    ///
+    /// # Errors
+    /// Those of that call and of [`ask`](Self::ask).
+    pub fn put_entity_tagged(
+        &self,
+        from: &[u8],
+        map: MapId,
+        at: impl Into<[f32; 2]>,
+        retag: impl FnMut(u64) -> u64 + Send + 'static,
+    ) -> Result<Arrival> {
         let (bytes, at) = (from.to_vec(), at.into());
-        self.between_ticks(move |engine| engine.put_entity(&bytes[..], map, at))?
+        self.between_ticks(move |engine| engine.put_entity_tagged(&bytes[..], map, at, retag))?
     }
 
     /// Only memory is written to, so that nothing can be lost once it has been taken.

@@ -143,3 +143,25 @@ fn entities_and_maps_go_from_one_running_engine_to_another() -> ninegrid::Result
     assert_eq!(here.handle().ask(move |engine| engine.entity_info(guard).is_ok()), Ok(false));
     Ok(())
 }
+
+#[test]
+fn stopping_gives_the_events_of_a_hand_over_and_a_panic_in_one_fails_the_engine() -> ninegrid::Result<()> {
+    let mut engine = Engine::new(Config::new().tick_rate(1e-9))?;
+    let map = engine.add_map(MapDef::new([50.0; 2]))?;
+    engine.spawn_monster(map, [0.0; 2], def())?;
+    let (ada, mut traveller) = (engine.spawn_player(map, [5.0; 2], def())?, Vec::new());
+    let heartbeat = engine.start()?;
+    heartbeat.recv()?;
+    let (_, last_tick) = heartbeat.handle().take_entity(ada, &mut traveller)?;
+    let (stopped, engine) = heartbeat.stop_and_take();
+    let [tick] = &stopped.unread[..] else { panic!("{stopped:?}") };
+    assert_eq!((tick.number(), tick.alerts().count()), (last_tick, 1));
+
+    let heartbeat = engine.start()?;
+    let put = heartbeat
+        .handle()
+        .put_entity_tagged(&traveller, map, [5.0; 2], |_| std::panic::resume_unwind(Box::new("no")));
+    assert_eq!(put.unwrap_err().kind(), ErrorKind::Thread);
+    assert_eq!(heartbeat.stop().failure.map(|error| error.kind()), Some(ErrorKind::Thread));
+    Ok(())
+}
