@@ -155,10 +155,10 @@ impl Directives {
 }
 
 impl Map {
-    /// Whether nothing in this tick so far could open a route for a pair that is shunned.
+    /// Whether the subject and the walls are as they were, so far in this tick. A rider gets no nearer by its mount's steps.
     pub fn shun_holds(&self, (monster, subject): Pair, walls_version: u64) -> bool {
         let mover = self.families.parent_of(subject).unwrap_or(subject);
-        !self.entities.places.moved().contains(mover)
+        (mover == monster || !self.entities.places.moved().contains(mover))
             && !self.entities.edited().contains(subject)
             && self.entities.is_here(monster)
             && self.obstacles.walking().version == walls_version

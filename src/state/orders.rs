@@ -102,7 +102,10 @@ impl World {
                     && would_spot(self, map, (row, target))
         };
         let unknown = || {
-            Error::new(ErrorKind::NotNow, "a chaser can only target someone it has spotted; provoke it first")
+            Error::new(
+                ErrorKind::NotNow,
+                "a chaser can only target someone it has spotted; provoke it first, unless it has given up",
+            )
         };
         let target = self.row_on(map, subject.slot).filter(is_known).ok_or_else(unknown)?;
         let fights = &mut self.map_mut(map).fights;

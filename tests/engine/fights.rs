@@ -196,3 +196,13 @@ fn one_without_a_route_cannot_be_made_the_target_until_its_mount_moves() -> Resu
     assert_eq!(field.tick(), ["wolf spotted ada (provoked)", "wolf engaged ada (ordered)"]);
     Ok(())
 }
+
+#[test]
+fn a_chaser_that_strolls_gives_up_on_its_own_rider_once() -> Result<()> {
+    let mut field = Field::new(&[]);
+    let wolf = field.monster("wolf", [0.0; 2], chaser().wander(20.0));
+    let ada = field.player("ada", [0.0; 2], def());
+    field.engine.attach(ada, wolf, [4.0, 0.0, 0.0])?;
+    assert_eq!(field.run(200).iter().filter(|alert| alert.starts_with("wolf engaged")).count(), 1);
+    Ok(())
+}
