@@ -98,6 +98,11 @@ impl Atlas {
         let mut parents: HashMap<Name, Name> = HashMap::new();
         while let Some(timed) = commands.next_until(u64::MAX, &catalog).and_then(|next| problems.ok(next)) {
             match &timed.command {
+                Command::Attach { name, to, .. }
+                    if homes.get(name).zip(homes.get(to)).is_some_and(|(one, other)| one != other) =>
+                {
+                    problems.push(timed.place.error("in a realm, `attach` needs both on one map"))
+                }
                 Command::Attach { name, to, .. } => _ = parents.insert(name.clone(), to.clone()),
                 Command::Detach { name } => _ = parents.remove(name),
                 Command::Despawn { name } => parents.retain(|child, parent| child != name && parent != name),

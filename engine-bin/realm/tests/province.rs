@@ -141,6 +141,9 @@ fn a_scenario_s_commands_follow_their_entity() {
     }
 
     let refusal = |more: &str| load(&format!("{WORLD}{more}")).err().unwrap();
+    assert!(
+        refusal(r#"command = [{ tick = 1, do = "attach", name = "well", to = "ada" }]"#).contains("one map")
+    );
     assert!(refusal("max_pairs = 9").contains("max_pairs"));
     assert!(refusal(r#"command = [{ tick = 1, do = "remove_map", name = "east" }]"#).contains("no others"));
     assert!(refusal(r#"command = [{ tick = 1, do = "despawn", name = "bo" }]"#).contains("which map"));
