@@ -294,11 +294,10 @@ impl Chaos {
 
     /// The other checkers notice if one of these changes anything.
     fn misbehave(&mut self, who: usize) -> Result<(), Finding> {
-        let (Member { id, map, at, .. }, engine) = (self.model.entities[who], &mut self.engine);
-        let outside = [
-            self.model.place(map).bounds[0].abs().max(1e6) * -self.model.place(map).bounds[0].signum(),
-            at[1],
-        ];
+        let (Member { id, map, .. }, engine) = (self.model.entities[who], &mut self.engine);
+        // Not the member's own place: a child's may still be on the map that its parent left.
+        let [x, y, ..] = self.model.place(map).bounds;
+        let (at, outside) = ([x, y], [x.abs().max(1e6) * -x.signum(), y]);
         match (self.dice.below(8), self.model.last_removed, self.model.last_removed_map) {
             (0, Some(gone), _) => refused(engine.move_to(gone, at), ErrorKind::UnknownEntity),
             (1, Some(gone), _) => refused(engine.despawn(gone), ErrorKind::UnknownEntity),
