@@ -97,7 +97,7 @@ impl Ticker {
                 !map.walkers.active.is_empty() || map.walkers.planner.is_some() || map.fights.is_busy();
             has_news
                 || is_moving
-                || sight.is_busy()
+                || sight.is_busy(map)
                 || stage.view_mut(slot).is_some_and(|view| view.is_busy())
         });
         for index in 0..self.maps.len() {

@@ -242,8 +242,10 @@ impl MapSight {
     }
 
     /// Whether it has something to do in the next tick, even if nothing changes.
-    pub fn is_busy(&self) -> bool {
-        !(self.restless.is_empty() && self.journal.is_empty() && self.fighting.shared.is_empty())
+    pub fn is_busy(&self, map: &Map) -> bool {
+        // A pair that is shed is not restless, but the host's answers decide when the map recovers.
+        map.overloaded && !map.entities.askers.is_empty()
+            || !(self.restless.is_empty() && self.journal.is_empty() && self.fighting.shared.is_empty())
             || self.index.as_ref().is_some_and(SightIndex::is_busy)
     }
 }

@@ -145,3 +145,16 @@ fn steady_movers_get_one_update_a_period_spread_evenly() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn the_host_is_asked_about_a_pair_that_is_shed_although_nothing_moves() -> Result<()> {
+    let mut engine = Engine::new(Config::new().threads(1).verify(true))?;
+    let map = engine.add_map(MapDef::new([50.0; 2]).view(ViewMode::Off).shed_above(3).shed_to(0))?;
+    engine.spawn_monster(map, [0.0; 2], EntityDef::new().ask_host(true).ask_every(0.25))?;
+    (1..5).try_for_each(|x| engine.spawn_player(map, [x as f32, 0.0], EntityDef::new()).map(drop))?;
+    for tick in 0..200 {
+        let tick = engine.tick_with(|_| tick < 150)?;
+        assert_eq!(tick.counters().overloaded_maps, u64::from(tick.number() <= 150));
+    }
+    Ok(())
+}
