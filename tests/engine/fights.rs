@@ -206,3 +206,19 @@ fn a_chaser_that_strolls_gives_up_on_its_own_rider_once() -> Result<()> {
     assert_eq!(field.run(200).iter().filter(|alert| alert.starts_with("wolf engaged")).count(), 1);
     Ok(())
 }
+
+#[test]
+fn searchers_that_spacing_keeps_beyond_their_radius_come_to_rest() {
+    for (radius, reach) in [(2.0, 1.0), (1.6, 3.0)] {
+        let mut field = Field::new(&[]);
+        let wolf = chaser().radius(radius).reach(reach).spacing(1.5).search(0.5);
+        let wolves = [(); 12].map(|()| field.monster("wolf", [1.5, 0.0], wolf.clone()));
+        field.player("ada", [0.0; 2], def());
+        field.run(40);
+        let places = wolves.map(|wolf| field.at(wolf));
+        assert!(places.iter().any(|[x, y]| x.hypot(*y) > radius));
+        for _ in 0..30 {
+            assert_eq!((field.tick(), wolves.map(|wolf| field.at(wolf))), (vec![], places));
+        }
+    }
+}

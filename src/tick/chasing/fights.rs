@@ -193,7 +193,14 @@ impl Scene<'_> {
         };
         let (target, profile) = (pursuit.target, self.entities.profile(row));
         let (here, there, reach) = (self.entities.at(row), self.entities.at(target), profile.reach);
+        // A spot has a clear line, unless the host says no, but may be beyond its radius. Going to look
+        // would bring it back there, again and again.
+        let keeps_its_spot = profile.spacing > 0.0
+            && pursuit.spot.is_some()
+            && !profile.ask_host
+            && (there, pursuit.searches_since) == (pursuit.last_seen, None);
         if profile.search_ticks.is_some()
+            && !keeps_its_spot
             && self.sightings.get(&(row, target)) != Some(&Sighting::Spotted(None))
         {
             let errand = pursuit
