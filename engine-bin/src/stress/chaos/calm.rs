@@ -71,11 +71,16 @@ impl Chaos {
             spacing > 0.0 || apart <= number(id, "reach") * 1.001,
             "behaviour: {id:?} is stuck {apart} from its target"
         );
-        let has_room = accepted(self.engine.obstacles(map, ninegrid::Aspect::Walking))?.is_empty()
+        let crowd = Vec::from_iter(
+            self.checkers.targets.iter().filter(|&(_, &theirs)| theirs == target).map(|(&it, _)| it),
+        );
+        // One that came from a larger map may keep a spacing that this one is too small for.
+        let ([x0, y0, x1, y1], widest) =
+            (self.model.place(map).bounds, crowd.iter().map(|&it| number(it, "spacing")).fold(0.0, f64::max));
+        let has_room = f64::from((x1 - x0).min(y1 - y0)) >= 2.0 * widest * (crowd.len() as f64).sqrt()
+            && accepted(self.engine.obstacles(map, ninegrid::Aspect::Walking))?.is_empty()
             && accepted(self.engine.obstacles(map, ninegrid::Aspect::Sight))?.is_empty();
-        for (&other, _) in
-            self.checkers.targets.iter().filter(|&(&other, &theirs)| theirs == target && other != id)
-        {
+        for &other in crowd.iter().filter(|&&other| other != id) {
             let (apart, least) = (distance(at(id), at(other)), spacing.min(number(other, "spacing")));
             require!(
                 !has_room || apart >= least * 0.999,
