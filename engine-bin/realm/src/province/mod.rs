@@ -180,7 +180,7 @@ impl Province {
             out.reply(sender, &refusal);
             writeln!(out.events, "{refusal}")
         };
-        let mut unlisted = Vec::new();
+        let mut unlisted = None;
         for (number, line) in (1u64..).zip(lines.split(|&byte| byte == b'\n')) {
             match self.take_line(line, sender.is_some(), out) {
                 Ok(None) => {}
@@ -188,13 +188,12 @@ impl Province {
                     sender,
                     &json!({ "tick": tick - 1, "event": "answer", "map": self.name, "batch": batch, "line": number, key: answer }),
                 ),
-                Err(_) if out.reply_bytes > MOST_REPLIES => unlisted.push(number),
+                Err(_) if out.reply_bytes > MOST_REPLIES => unlisted.get_or_insert((number, 0)).1 += 1,
                 Err(refused) => refuse(&self.name, number, refused, out)?,
             }
         }
-        if let Some(&first) = unlisted.first() {
-            let reason =
-                format!("{} lines from this one on are refused, and {TOO_MANY_REPLIES}", unlisted.len());
+        if let Some((first, count)) = unlisted {
+            let reason = format!("{count} lines from this one on are refused, and {TOO_MANY_REPLIES}");
             refuse(&self.name, first, Refused::new(ErrorKind::Limit, reason), out)?;
         }
         Ok(())
