@@ -9,7 +9,7 @@ use ninegrid::Config;
 use super::world::{WorldArgs, run_to, unless_refused};
 use super::{Outcome, print};
 use crate::input::Problem;
-use crate::output::explanation::{question, verdict};
+use crate::output::explanation::{answer, question, verdict};
 use crate::text::printable;
 
 /// Say why a monster has or has not spotted someone, or a player does or does not see something
@@ -66,13 +66,7 @@ impl Explain {
         }
         _ = writeln!(text, "\n{}", question(&explanation));
         for finding in &explanation.findings {
-            _ = writeln!(
-                text,
-                "  {:<5}{:<14}{}",
-                if finding.holds { "yes" } else { "NO" },
-                finding.rule,
-                finding.detail
-            );
+            _ = writeln!(text, "  {:<5}{:<14}{}", answer(finding), finding.rule, finding.detail);
         }
         let verb = verdict(kinds[0], &explanation);
         print(&format!("{text}\nverdict: {observer} {verb} {subject}\n"))?;

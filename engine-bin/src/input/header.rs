@@ -7,7 +7,7 @@ use csv::StringRecord;
 use super::columns::{Columns, Grounds, Role, Up, column_name};
 use super::problem::{Place, Problem, Problems, Source};
 use super::records::{records, unquoted};
-use crate::text::{quoted, suggestion};
+use crate::text::{quoted, some_quoted, suggestion};
 
 /// How far down it may stand, below titles and empty rows.
 const WITHIN: usize = 100;
@@ -86,13 +86,16 @@ impl Header {
         Ok(Some(index))
     }
 
+    fn guesses_spelled(&self) -> String {
+        self.columns.spelled(self.guesses.iter().map(|&(key, index)| (key, self.names[index].as_str())))
+    }
+
     /// For a table that lacks a column which it needs.
     pub fn lacks(&self, what: &str) -> Problem {
-        let guessed = self.guesses.iter().map(|&(key, index)| (key, self.names[index].as_str()));
         let advice = if self.columns.is_direct || self.guesses.is_empty() {
             "`columns` in a scenario, or --columns, says which column is which".into()
         } else {
-            format!("perhaps add {}", self.columns.spelled(guessed))
+            format!("perhaps add {}", self.guesses_spelled())
         };
         self.place.error(format!("{what}; {advice}"))
     }
@@ -136,9 +139,7 @@ impl Header {
     /// Says what was guessed, and which columns nobody asked for. One of those may be a slip for one of `known`.
     pub fn account<'a>(&self, known: impl Iterator<Item = &'a str> + Clone, problems: &mut Problems) {
         if !self.guesses.is_empty() {
-            let guessed = self
-                .columns
-                .spelled(self.guesses.iter().map(|&(key, index)| (key, self.names[index].as_str())));
+            let guessed = self.guesses_spelled();
             problems.push(if self.columns.is_direct {
                 self.place.error(format!("read as with {guessed}")).note()
             } else {
@@ -157,7 +158,7 @@ impl Header {
             .columns
             .hint(unused.iter().copied().filter(|name| known.clone().any(|known| known == *name)));
         if !unused.is_empty() {
-            let names = Vec::from_iter(unused.iter().take(20).map(|name| quoted(name))).join(", ");
+            let names = some_quoted(unused.iter().copied());
             let hint = [unmapped].into_iter().chain(slips).find(|hint| !hint.is_empty()).unwrap_or_default();
             problems.push(self.place.error(format!("ignoring the columns {names}{hint}")).note());
         }

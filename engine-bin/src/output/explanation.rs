@@ -1,6 +1,6 @@
 //! The words around an explanation's findings, for `explain` and the replay page alike.
 
-use ninegrid::{EntityKind, Explanation};
+use ninegrid::{EntityKind, Explanation, Finding};
 
 pub fn question(explanation: &Explanation) -> &'static str {
     if explanation.was_live {
@@ -8,6 +8,10 @@ pub fn question(explanation: &Explanation) -> &'static str {
     } else {
         "The pair was not live a tick earlier. Does it begin?"
     }
+}
+
+pub fn answer(finding: &Finding) -> &'static str {
+    if finding.holds { "yes" } else { "NO" }
 }
 
 /// What stands between the two names.

@@ -7,7 +7,7 @@ use ninegrid::{Engine, Entity, EntityId, EntityKind, Explanation, MapId, Result,
 use serde::Serialize;
 
 use super::timeline::{Moment, Table, Timeline};
-use crate::output::explanation::{question, verdict};
+use crate::output::explanation::{answer, question, verdict};
 
 const MOST_BYTES: usize = 12_000_000;
 const BYTES_A_ROW: usize = 60;
@@ -39,13 +39,7 @@ pub struct Findings {
 fn form_and_numbers(observer: EntityKind, explanation: &Explanation) -> (String, String) {
     let mut text = format!("{}\n", question(explanation));
     for finding in &explanation.findings {
-        _ = writeln!(
-            text,
-            "{}\t{}\t{}",
-            if finding.holds { "yes" } else { "NO" },
-            finding.rule,
-            finding.detail
-        );
+        _ = writeln!(text, "{}\t{}\t{}", answer(finding), finding.rule, finding.detail);
     }
     text += verdict(observer, explanation);
     let (mut form, mut numbers, mut rest) = (String::new(), String::new(), text.as_str());

@@ -25,7 +25,7 @@ use super::loader::Loader;
 use super::model::Name;
 use super::problem::{Place, Problem, Source};
 use super::runs::{Runs, check_tiles};
-use crate::text::{counted, quoted};
+use crate::text::{counted, quoted, some_quoted};
 use element::Element;
 use layers::{Layer, WALL, extent, map_bounds};
 use objects::Object;
@@ -147,7 +147,7 @@ impl Import<'_, '_> {
             sorts.iter().for_each(|&sort| self.obstacles[sort].0.extend(&covered.0));
         }
         if !unused.is_empty() {
-            let names = Vec::from_iter(unused.iter().take(20).map(|name| quoted(name))).join(", ");
+            let names = some_quoted(unused.iter().map(String::as_str));
             let hint = self.loader.columns.hint(unused.iter().map(String::as_str));
             self.loader
                 .problems
