@@ -11,7 +11,6 @@ pub struct Config {
     pub(crate) tick_rate: f64,
     pub(crate) seed: u64,
     pub(crate) threads: u8,
-    pub(crate) max_pairs: Option<usize>,
     pub(crate) updates: bool,
     pub(crate) pair_queries: bool,
     pub(crate) spatial_queries: bool,
@@ -29,7 +28,6 @@ impl Default for Config {
             tick_rate: 20.0,
             seed: 1,
             threads: 2,
-            max_pairs: None,
             updates: false,
             pair_queries: false,
             spatial_queries: false,
@@ -65,13 +63,6 @@ impl Config {
         Self { threads, ..self }
     }
 
-    /// The most live sight and view pairs on all maps together. A tick that would pass it fails the
-    /// engine, and only maps that name their own [`shed_above`](crate::MapDef::shed_above) shed.
-    /// By default there is none: a crowded map sheds, and the engine goes on.
-    pub fn max_pairs(self, max_pairs: usize) -> Self {
-        Self { max_pairs: Some(max_pairs), ..self }
-    }
-
     /// Has each tick list, for each viewer, whose new place it must be sent:
     /// [`Tick::updates`](crate::Tick::updates). Default off.
     pub fn updates(self, updates: bool) -> Self {
@@ -79,8 +70,8 @@ impl Config {
     }
 
     /// Keeps the lists behind [`Snapshot::viewers_of`](crate::Snapshot::viewers_of),
-    /// [`view_of`](crate::Snapshot::view_of), [`moved_in_view_of`](crate::Snapshot::moved_in_view_of)
-    /// and [`spotted_by`](crate::Snapshot::spotted_by), at a cost per event. Default off.
+    /// [`view_of`](crate::Snapshot::view_of) and
+    /// [`spotted_by`](crate::Snapshot::spotted_by), at a cost per event. Default off.
     pub fn pair_queries(self, pair_queries: bool) -> Self {
         Self { pair_queries, ..self }
     }

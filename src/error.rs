@@ -44,8 +44,7 @@ named_enum! {
         Full = "full",
         /// The heartbeat has stopped.
         Stopped = "stopped",
-        /// A tick passed [`Config::max_pairs`](crate::Config::max_pairs). The engine has failed for good.
-        TooManyPairs = "too_many_pairs",
+
         /// A tick differed from the all-pairs reference. The engine has failed for good.
         Mismatch = "mismatch",
         /// A thread of the engine panicked or could not start. The engine has failed for good, unless the
@@ -80,6 +79,16 @@ impl Error {
     #[cold]
     pub(crate) fn bad_save(complaint: impl fmt::Display) -> Self {
         Self::new(ErrorKind::BadSave, format!("the save {complaint}"))
+    }
+
+    #[cold]
+    pub(crate) fn damaged_save(cause: impl fmt::Display) -> Self {
+        Self::bad_save(format_args!("is damaged: {cause}"))
+    }
+
+    #[cold]
+    pub(crate) fn newer_save(cause: impl fmt::Display) -> Self {
+        Self::bad_save(format_args!("is from a newer release, or damaged ({cause}); try upgrading"))
     }
 
     #[cold]
@@ -120,5 +129,5 @@ impl std::error::Error for Error {}
 
 /// Refuses a save whose checksum is right, but whose contents no engine could have written.
 pub(crate) fn ensure(holds: bool, what: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::bad_save(format_args!("is damaged: {what} make no sense"))) }
+    if holds { Ok(()) } else { Err(Error::damaged_save(format_args!("{what} make no sense"))) }
 }

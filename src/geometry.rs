@@ -1,7 +1,5 @@
 //! Points, rectangles and the one definition of "within".
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) type Point = [f32; 2];
 /// The column and row of a piece, zone or tile.
 pub(crate) type Square = [i32; 2];
@@ -44,7 +42,7 @@ pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
 }
 
 /// A closed rectangle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {
     pub min: Point,
     pub max: Point,
@@ -95,7 +93,7 @@ impl Rect {
 }
 
 /// A block of squares, both corners included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Squares {
     pub min: Square,
     pub max: Square,

@@ -3,12 +3,11 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use serde::{Deserialize, Serialize};
-
 use parking_lot::Mutex;
 
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::limits::{MAX_ENTITIES, MAX_MAPS};
+use crate::mirror::{Mirror, mirror};
 
 /// An entity's index in the engine's directory. Slots are reserved on any thread, so they never
 /// decide an event or its order.
@@ -110,11 +109,13 @@ fn unknown(id: &dyn fmt::Debug, ours: bool) -> String {
 }
 
 /// Dense slots, each with a version that is odd while it is in use.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Register {
     versions: Vec<u32>,
     free: Vec<u32>,
 }
+
+mirror! { struct Register as Ids { versions, free } }
 
 impl Register {
     fn reserve(&mut self, most: usize, what: &str) -> Result<(u32, u32)> {
@@ -149,11 +150,19 @@ impl Register {
                 "the ids",
             )?;
         }
-        for slot in (0..self.versions.len() as u32).filter(|&slot| !seen[slot as usize]) {
-            ensure(self.versions[slot as usize] % 2 == 1, "the free ids")?;
-            self.release(slot);
-        }
+        let is_reserved = |(&version, &seen): (&u32, &bool)| seen || version % 2 == 1;
+        ensure(self.versions.iter().zip(&seen).all(is_reserved), "the free ids")?;
+        self.release_all_but(|slot| seen[slot as usize]);
         Ok(())
+    }
+
+    /// Frees the slots that are reserved, and not held.
+    pub fn release_all_but(&mut self, is_held: impl Fn(u32) -> bool) {
+        for slot in 0..self.versions.len() as u32 {
+            if self.versions[slot as usize] % 2 == 1 && !is_held(slot) {
+                self.release(slot);
+            }
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -62,23 +62,24 @@ mod terrain;
 
 // Plain values.
 mod config;
-mod envelope;
 mod error;
 mod event;
 mod fault;
 mod geometry;
 mod ids;
 mod limits;
+mod mirror;
 mod named;
 mod polygon;
 mod stats;
+mod stored;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
 
 pub use config::Config;
-pub use engine::{Arrival, Engine};
+pub use engine::{Arrival, Engine, retag};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{
     Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, Sightline, ViewBatch, ViewChange,

@@ -75,11 +75,3 @@ pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result
     }
     Ok(counts.map(|count| count as i32))
 }
-
-#[cold]
-pub(crate) fn too_many_pairs(most: usize) -> Error {
-    let message = format!(
-        "more than max_pairs ({most}) sight and view pairs are live; raise max_pairs or thin the crowd"
-    );
-    Error::new(ErrorKind::TooManyPairs, message).about("max_pairs")
-}

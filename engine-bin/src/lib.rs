@@ -15,4 +15,5 @@ pub mod session;
 pub mod input;
 
 pub mod dice;
+pub mod stored;
 pub mod text;

@@ -7,7 +7,7 @@ mod saving;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-pub use saving::Arrival;
+pub use saving::{Arrival, retag};
 
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -59,7 +59,7 @@ impl Engine {
     /// Advances everything that walks, decides sight and view, and lets chasers decide.
     ///
     /// # Errors
-    /// `TooManyPairs` past [`Config::max_pairs`], `Mismatch` from [`Config::verify`], and `Thread` if
+    /// `Mismatch` from [`Config::verify`], and `Thread` if
     /// either thread panicked. Each fails the engine for good.
     pub fn tick(&mut self) -> Result<Tick> {
         self.tick_asking(None)

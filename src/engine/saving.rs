@@ -4,11 +4,11 @@ use std::io::{Read, Write};
 
 use super::Engine;
 use crate::config::Config;
-use crate::envelope;
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId, Slot};
 use crate::state::{Address, Presence, World};
+use crate::stored::{self, open, seal, write};
 
 /// What [`Engine::put_map`] or [`Engine::put_entity`] brought.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,26 +22,26 @@ pub struct Arrival {
 }
 
 impl Engine {
-    /// Writes the whole world, with the commands given since the last tick.
+    /// Writes the whole world, with the commands given since the last tick. The same world gives the same bytes.
     ///
     /// # Errors
     /// `Io`.
     pub fn save(&self, to: impl Write) -> Result<()> {
         self.check_sound()?;
-        envelope::write(&self.world.save(&self.ids), to)
+        write(&seal(&self.world.store(&self.ids)), to)
     }
 
     /// An engine that goes on exactly as the saved one would, with no fresh `appear`. It reads no byte past
     /// the end of the save.
     ///
-    /// `tick_rate`, `seed` and `max_pairs` come from the save, and the rest from `config`. The saved engine's
+    /// `tick_rate` and `seed` come from the save, and the rest from `config`. The saved engine's
     /// ids are refused by this one, but their [numbers](EntityId::to_bits) hold.
     ///
     /// # Errors
     /// `BadSave`; `Io`; those of [`new`](Self::new).
     pub fn restore(from: impl Read, config: Config) -> Result<Self> {
         config.check()?;
-        let (world, ids) = World::restore(from, config)?;
+        let (world, ids) = World::load(open(from)?, config)?;
         let mut engine = Self::around(world, ids)?;
         engine.ticker.resume(&mut engine.world);
         Ok(engine)
@@ -54,7 +54,7 @@ impl Engine {
     /// `UnknownMap`; `Io`.
     pub fn save_map(&self, map: MapId, to: impl Write) -> Result<()> {
         self.check_sound()?;
-        envelope::write(&self.world.save_map(self.world.map_slot(map)?), to)
+        write(&seal(&self.world.store_map(self.world.map_slot(map)?)), to)
     }
 
     /// Like [`save_map`](Self::save_map), and then takes the map out. No event comes of that: its pairs and
@@ -76,7 +76,7 @@ impl Engine {
     /// `BadSave`; `Io`; `InvalidValue` if it ran at another `tick_rate`; `Limit`.
     pub fn put_map(&mut self, from: impl Read) -> Result<Arrival> {
         self.check_sound()?;
-        let (map, entities) = self.world.put_map(from, &self.ids)?;
+        let (map, entities) = self.world.put_map(open(from)?, &self.ids)?;
         self.ticker.reference.iter_mut().for_each(|reference| reference.adopt(&self.world, map.slot));
         Ok(Arrival { map, entities })
     }
@@ -90,7 +90,7 @@ impl Engine {
     pub fn take_entity(&mut self, entity: EntityId, to: impl Write) -> Result<Vec<EntityRef>> {
         let world = self.sound()?;
         let family = world.family_of(entity)?;
-        envelope::write(&world.save_family(&family), to)?;
+        write(&seal(&world.store_family(&family)), to)?;
         let take = |slot: Slot| {
             let Address { map, row, .. } = world.directory()[slot as usize];
             let taken = world.map(map).entities.entity_ref(row, world.engine);
@@ -105,22 +105,18 @@ impl Engine {
     /// # Errors
     /// `BadSave`; `Io`; those of [`spawn_player`](Self::spawn_player).
     pub fn put_entity(&mut self, from: impl Read, map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
-        self.put_entity_tagged(from, map, at, |tag| tag)
-    }
-
-    /// Like [`put_entity`](Self::put_entity), for hosts whose tags hold only in one process: `retag` is given each
-    /// one's old tag, in order, and returns its new one.
-    ///
-    /// # Errors
-    /// As for [`put_entity`](Self::put_entity).
-    pub fn put_entity_tagged(
-        &mut self,
-        from: impl Read,
-        map: MapId,
-        at: impl Into<[f32; 2]>,
-        retag: impl FnMut(u64) -> u64,
-    ) -> Result<Arrival> {
         self.check_sound()?;
-        Ok(Arrival { map, entities: self.world.put_family(from, map, at.into(), retag, &self.ids)? })
+        Ok(Arrival { map, entities: self.world.put_family(open(from)?, map, at.into(), &self.ids)? })
     }
+}
+
+/// What [`Engine::take_entity`] wrote, with other tags: for hosts whose tags hold only in one process. `new_tag`
+/// is given each one's old tag, in the order of arrival.
+///
+/// # Errors
+/// `BadSave`.
+pub fn retag(save: &[u8], mut new_tag: impl FnMut(u64) -> u64) -> Result<Vec<u8>> {
+    let mut family: stored::Family = open(save)?;
+    family.members.iter_mut().for_each(|member| member.tag = new_tag(member.tag));
+    Ok(seal(&family))
 }

@@ -5,18 +5,19 @@ use crate::engine::{Arrival, Engine};
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId};
+use crate::stored::{seal, write};
 
 /// These act between two ticks, and wait as [`ask`](Self::ask) does. They come before any batch that is
 /// still waiting for its tick. After a take or a put, [`Engine::explain`] is refused until that tick.
 impl Handle {
     /// [Saves](Engine::save) the world between two ticks, and returns the number of the earlier. The engine
-    /// waits only while the save is made in memory; this thread does the writing.
+    /// waits only while the world is copied; this thread encodes and writes it.
     ///
     /// # Errors
     /// Those of [`ask`](Self::ask); `Io`.
     pub fn save(&self, to: impl std::io::Write) -> Result<u64> {
-        let (bytes, tick) = self.ask(|engine| (engine.world.save(&engine.ids), engine.world.tick - 1))?;
-        crate::envelope::write(&bytes, to).map(|()| tick)
+        let world = self.ask(|engine| engine.world.store(&engine.ids))?;
+        write(&seal(&world), to).map(|()| world.tick - 1)
     }
 
     /// Calls [`Engine::take_map`], and appends the map to `to`.
@@ -50,22 +51,8 @@ impl Handle {
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
     pub fn put_entity(&self, from: &[u8], map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
-        self.put_entity_tagged(from, map, at, |tag| tag)
-    }
-
-    /// Calls [`Engine::put_entity_tagged`]. `retag` runs on the heartbeat thread, and a panic in it fails the engine.
-    ///
-    /// # Errors
-    /// Those of that call and of [`ask`](Self::ask).
-    pub fn put_entity_tagged(
-        &self,
-        from: &[u8],
-        map: MapId,
-        at: impl Into<[f32; 2]>,
-        retag: impl FnMut(u64) -> u64 + Send + 'static,
-    ) -> Result<Arrival> {
         let (bytes, at) = (from.to_vec(), at.into());
-        self.between_ticks(move |engine| engine.put_entity_tagged(&bytes[..], map, at, retag))?
+        self.between_ticks(move |engine| engine.put_entity(&bytes[..], map, at))?
     }
 
     /// Only memory is written to, so that nothing can be lost once it has been taken.

@@ -97,11 +97,10 @@ impl<'a> Scene<'a> {
 
     /// Given how many pairs would be live. A sample of the observers cannot tell, and believes the engine.
     fn is_overloaded(&self, was: bool, pairs: usize) -> bool {
-        match self.map.def.shed_above.or(self.world.config.max_pairs.is_none().then_some(20_000_000)) {
+        match self.map.def.shed_above.unwrap_or(20_000_000) {
             _ if self.world.config.verify_one_in > 1 => self.map.overloaded,
-            Some(most) if was => 2 * pairs as u64 >= most,
-            Some(most) => pairs as u64 > most,
-            None => false,
+            most if was => 2 * pairs as u64 >= most,
+            most => pairs as u64 > most,
         }
     }
 }

@@ -61,7 +61,7 @@ settings! {
     /// power of two up to 64. The last holds beyond. Default: none, so every move is an update.
     update_rings(impl IntoIterator<Item = (f32, u8)> => rings): Arc<[Point]> = Arc::default(), Points, &[];
     /// With more live pairs than this the map is overloaded and sheds, until they would be under
-    /// half as many. Default 20 million; or never, if the engine has `max_pairs`.
+    /// half as many. Default 20 million.
     shed_above(u64): Option<u64> = None, Whole(u64::MAX), &[];
     /// While the map is overloaded, the most that a player or a monster keeps. Default 256.
     shed_to(u32): u32 = 256, Whole(u32::MAX as u64), &[];

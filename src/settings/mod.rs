@@ -5,6 +5,7 @@
 
 mod entity;
 mod map;
+mod saving;
 mod value;
 
 pub use entity::EntityDef;
@@ -13,6 +14,7 @@ pub use value::{Domain, Value};
 
 pub(crate) use entity::Settings;
 pub(crate) use map::MapSettings;
+pub(crate) use saving::{load_profiles, store_profiles};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
@@ -100,37 +102,15 @@ macro_rules! settings {
             }
         }
 
-        // By key, so that a later release can add settings anywhere and still read it.
-        impl serde::Serialize for $stored {
-            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-                let defaults = Self::default();
-                let all = $def::SETTINGS.iter().zip(self.values().zip(defaults.values()));
-                let unusual = all.filter(|(_, (value, usual))| value != usual);
-                unusual.map(|(setting, (value, _))| (setting.key, value)).collect::<Vec<_>>().serialize(to)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $stored {
-            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                let mut stored = Self::default();
-                for (key, value) in Vec::<(String, Value)>::deserialize(from)? {
-                    let index = index_of($def::SETTINGS, &key).map_err(serde::de::Error::custom)?;
-                    $def::SETTINGS[index].check(&value).map_err(serde::de::Error::custom)?;
-                    stored.set(index, &value);
-                }
-                Ok(stored)
-            }
-        }
-
         impl $stored {
             /// The value must be of the setting's sort.
-            fn set(&mut self, index: usize, value: &Value) {
+            pub(super) fn set(&mut self, index: usize, value: &Value) {
                 $(if index == Index::$field as usize {
                     self.$field = Stored::from_value(value);
                 })*
             }
 
-            fn values(&self) -> impl Iterator<Item = Value> {
+            pub(super) fn values(&self) -> impl Iterator<Item = Value> {
                 [$(self.$field.to_value(),)*].into_iter()
             }
         }

@@ -3,15 +3,13 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::limits;
 use crate::store::bits;
 
 /// The value of one [`Setting`](crate::Setting).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
     /// No value of its own, so that another setting or the map decides.

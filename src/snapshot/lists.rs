@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use crate::event::{AlertKind, EntityKind, Happening};
 use crate::geometry::{Point, Square, floor};
 use crate::ids::{Pair, Row};
+use crate::settings::ViewMode;
 use crate::state::{Map, Sighting};
 use crate::store::{BitSet, Paged, recycle};
 
-/// Lists of rows in any order, by key.
+/// Sorted lists of rows, by key.
 #[derive(Clone, Default)]
 pub(super) struct Lists(Paged<SmallVec<[Row; 4]>>);
 
@@ -54,24 +55,14 @@ impl Tracked {
         self.leaving.sort_unstable();
         for leaving in self.leaving.chunk_by(|a, b| a >> 32 == b >> 32) {
             let list = self.lists.0.entry((leaving[0] >> 32) as u32);
-            if leaving.len() > 8 {
-                list.retain(|&mut row| leaving.binary_search_by_key(&row, |&it| it as Row).is_err());
-            } else {
-                leaving.iter().for_each(|&gone| _ = list.swap_remove(position(list, gone as Row)));
-            }
+            list.retain(|&mut row| leaving.binary_search_by_key(&row, |&it| it as Row).is_err());
             if list.capacity() > 8 * list.len() + 64 {
                 list.shrink_to_fit();
             }
         }
         recycle(&mut self.leaving);
+        self.changed.iter().for_each(|key| self.lists.0.entry(key).sort_unstable());
     }
-}
-
-/// Where a row is that the list holds once. Without a branch, the compiler makes this vector code.
-#[inline]
-fn position(list: &[Row], row: Row) -> usize {
-    (0u32..).zip(list).map(|(index, &other)| if other == row { index } else { 0 }).fold(0, u32::wrapping_add)
-        as usize
 }
 
 /// Which of a snapshot's lists is which.
@@ -158,11 +149,16 @@ impl Ledger {
         }
     }
 
-    /// Squares are half a piece wide. They are fitted to the map anew whenever it has doubled.
-    pub fn follow_moves(&mut self, map: &Map, piece_size: impl FnOnce() -> f32) {
+    /// The squares are fitted anew whenever the map has doubled. They decide the order of answers, so they
+    /// follow from nothing that a save leaves out.
+    pub fn follow_moves(&mut self, map: &Map) {
         let (entities, count) = (&map.entities, (map.entities.rows() / 2).next_power_of_two());
         if count > self.buckets.count {
-            self.buckets = Buckets { side: piece_size() / 2.0, count };
+            let (def, even) = (&map.def, (4.0 * map.def.size[0] * map.def.size[1] / count as f32).sqrt());
+            // Entities gather, so on a wide map the view distance says more than the area.
+            let view = if def.view == ViewMode::Off { even } else { def.zone_size.max(def.view_radius) };
+            let side = def.piece_size.map_or(even.min(2.0 * view), |piece| piece / 2.0);
+            self.buckets = Buckets { side: side.max(1.0 / 32.0), count };
             return (0..entities.rows()).for_each(|row| self.refile(map, row));
         }
         entities.places.moved().iter().chain(entities.edited().iter()).for_each(|row| self.refile(map, row));

@@ -11,7 +11,7 @@ use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
 use crate::config::Config;
 use crate::event::Happening;
 use crate::ids::MapSlot;
-use crate::state::{Address, Map, World};
+use crate::state::{Address, World};
 use crate::stats::Timings;
 use crate::store::{BitSet, copy_members, grown, recycle_for};
 
@@ -95,11 +95,10 @@ impl Publisher {
     }
 
     /// Publishes a world that has had no tick here.
-    pub fn publish_afresh(&mut self, world: &World, piece_size: impl Fn(&Map) -> f32) {
+    pub fn publish_afresh(&mut self, world: &World) {
         self.publish_places(world);
-        for (slot, map) in world.maps().filter(|_| world.config.pair_queries || world.config.spatial_queries)
-        {
-            self.update_lists(world, slot, &Views::default(), &[], || piece_size(map));
+        for (slot, _) in world.maps().filter(|_| world.config.pair_queries || world.config.spatial_queries) {
+            self.update_lists(world, slot, &Views::default(), &[]);
         }
         self.publish_tick(&world.config, &mut Report::default(), |_| {});
         // The lists hold only those who are here, so they cannot follow the ends of those who have left.
@@ -149,14 +148,7 @@ impl Publisher {
 
     /// Call for each awake map in order, once the tick's events are complete and while the world
     /// still knows what changed.
-    pub fn update_lists(
-        &mut self,
-        world: &World,
-        slot: MapSlot,
-        views: &Views,
-        happenings: &[Happening],
-        piece_size: impl FnOnce() -> f32,
-    ) {
+    pub fn update_lists(&mut self, world: &World, slot: MapSlot, views: &Views, happenings: &[Happening]) {
         let (map, press) = (world.map(slot), grown(&mut self.presses, slot.into()).get_or_insert_default());
         let parts = &views.parts()[self.next_part..];
         let parts = &parts[..parts.iter().take_while(|part| part.map == slot).count()];
@@ -170,7 +162,7 @@ impl Publisher {
             ledger.follow_sight(happenings);
         }
         if world.config.spatial_queries {
-            ledger.follow_moves(map, piece_size);
+            ledger.follow_moves(map);
         }
         ledger.settle();
         if is_new || ledger.changes().iter().any(|keys| !keys.is_empty()) {

@@ -12,7 +12,6 @@ use crate::geometry::{PAD, Point, Rect, Squares, distance_squared, within};
 use crate::ids::{EntityId, MapId, MapSlot, Row};
 use crate::limits::{self, MAX_COORDINATE};
 use crate::state::Address;
-use crate::store::BitSet;
 
 /// An entity as a [`Snapshot`] holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +42,8 @@ impl Entity {
 
 /// The world at the end of one tick. It never changes, and holding it stalls nothing.
 ///
-/// Its lists agree with the events up to that tick. They come in no promised order. An entity that
-/// is not in the snapshot, or is of the wrong kind for the question, has empty lists.
+/// Its lists agree with the events up to that tick. Their order follows from the commands alone, and is
+/// the same after a restore. An entity that is not in the snapshot, or is of the wrong kind for the question, has empty lists.
 #[derive(Clone)]
 pub struct Snapshot(pub(super) Arc<Frame>);
 
@@ -57,8 +56,6 @@ impl fmt::Debug for Snapshot {
 pub(super) fn not_enabled(setting: &str) -> Error {
     Error::new(ErrorKind::NotEnabled, format!("this query needs Config::{setting}(true)"))
 }
-
-static NOBODY: BitSet = BitSet::EMPTY;
 
 impl Snapshot {
     /// The tick at whose end it was taken.
@@ -92,28 +89,18 @@ impl Snapshot {
 
     /// The entities that walked or were moved in this tick.
     pub fn moved(&self) -> impl Iterator<Item = Entity> {
-        let maps = self.0.places.maps.iter().flatten();
-        maps.flat_map(|map| self.moved_on(map).iter().filter_map(|row| map.entity(row)))
+        let maps = self.0.places.maps.iter().flatten().filter(|map| map.tick == self.tick());
+        maps.flat_map(|map| map.moved.iter().filter_map(|row| map.entity(row)))
     }
 
     #[inline]
-    fn moved_on<'a>(&self, map: &'a MapPlaces) -> &'a BitSet {
-        if map.tick == self.tick() { &map.moved } else { &NOBODY }
-    }
-
-    #[inline]
-    fn pair_list(&self, list: usize, id: EntityId) -> Result<(&MapPlaces, &[Row])> {
+    fn pair_entities(&self, list: usize, id: EntityId) -> Result<impl Iterator<Item = Entity>> {
         if !self.0.enabled.pair_queries {
             return Err(not_enabled("pair_queries"));
         }
         let found =
             self.find(id).and_then(|(map, at)| Some((map, self.lists(at.map)?.lists[list].get(at.row))));
-        Ok(found.unwrap_or((&self.0.nowhere, &[])))
-    }
-
-    #[inline]
-    fn pair_entities(&self, list: usize, id: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        let (map, rows) = self.pair_list(list, id)?;
+        let (map, rows) = found.unwrap_or((&self.0.nowhere, &[]));
         Ok(rows.iter().filter_map(|&row| map.entity(row)))
     }
 
@@ -131,17 +118,6 @@ impl Snapshot {
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
     pub fn view_of(&self, player: EntityId) -> Result<impl Iterator<Item = Entity>> {
         self.pair_entities(VIEW_OF, player)
-    }
-
-    /// Those in the player's view that [moved](Self::moved), including any that have just appeared.
-    ///
-    /// # Errors
-    /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
-    #[inline]
-    pub fn moved_in_view_of(&self, player: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        let (map, rows) = self.pair_list(VIEW_OF, player)?;
-        let moved = self.moved_on(map);
-        Ok(rows.iter().filter(|&&row| moved.contains(row)).filter_map(|&row| map.entity(row)))
     }
 
     /// Whom this monster has spotted, or who is inside this trigger.

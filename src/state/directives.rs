@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-
 use super::Map;
 use crate::event::Reason;
 use crate::ids::{Pair, Row, Slot, Time};
 use crate::named::named_enum;
+use rustc_hash::FxHashMap;
 
 named_enum! {
     /// An override of whether one player sees one entity.
@@ -115,14 +113,14 @@ impl Forgotten {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Answer {
     pub is_clear: bool,
     pub given: Time,
 }
 
 /// Those of one map.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Directives {
     /// Pairs that begin in this tick if eligible, with `Provoked` or `Help`. They are kept until the
     /// map's next tick, to explain this one.

@@ -2,18 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use rand_pcg::Pcg32;
-use rand_pcg::rand_core::Rng;
-
 use crate::geometry::{Point, Rect, widen, within};
 use crate::terrain::Walls;
 
 /// Tries at a stroll in the clear before a wanderer waits for the next tick.
 const STROLL_TRIES: usize = 6;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) enum Duty {
     #[default]
     None,
@@ -26,12 +21,32 @@ pub(crate) enum Duty {
     Walk(Point),
 }
 
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Path {
     pub waypoints: Arc<[Point]>,
     /// From the first waypoint to each, and then round to the first again.
     distances: Vec<f64>,
-    next: usize,
+    pub(super) next: usize,
+}
+
+/// A PCG32 generator. It is written out, since its state is saved and its numbers may never change.
+pub(crate) struct Pcg32 {
+    pub(super) state: u64,
+    pub(super) increment: u64,
+}
+
+impl Pcg32 {
+    fn new(seed: u64, stream: u64) -> Self {
+        let increment = stream << 1 | 1;
+        let mut generator = Self { state: seed.wrapping_add(increment), increment };
+        generator.next_u32();
+        generator
+    }
+
+    fn next_u32(&mut self) -> u32 {
+        let old = self.state;
+        self.state = old.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(self.increment);
+        (((old >> 18 ^ old) >> 27) as u32).rotate_right((old >> 59) as u32)
+    }
 }
 
 pub(crate) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
@@ -39,36 +54,20 @@ pub(crate) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
 }
 
 impl Duty {
-    pub fn path(waypoints: Arc<[Point]>) -> Self {
+    /// `next` is the waypoint that it heads for.
+    pub fn path(waypoints: Arc<[Point]>, next: usize) -> Self {
         let mut distances = vec![0.0];
         for (index, &from) in waypoints.iter().enumerate() {
             let to = waypoints[(index + 1) % waypoints.len()];
             distances.push(distances[index] + distance(widen(from), widen(to)));
         }
-        Self::Path(Path { waypoints, distances, next: 0 })
+        Self::Path(Path { waypoints, distances, next })
     }
 
     pub fn wander(centre: Point, radius: f32, (seed, stream): (u64, u64)) -> Self {
         // Streams of one generator that start alike are correlated, so mix the number into the state too.
         let own = stream.wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Self::Wander { centre, radius, stream: Pcg32::new(seed ^ own.rotate_left(29), own) }
-    }
-
-    /// For one that comes from a save.
-    pub(super) fn is_sound(&self, bounds: Rect) -> bool {
-        match self {
-            Self::None => true,
-            Self::Path(Path { waypoints, distances, next }) => {
-                !waypoints.is_empty()
-                    && *next <= waypoints.len()
-                    && waypoints.iter().all(|&at| bounds.contains(at))
-                    && matches!(Self::path(waypoints.clone()), Self::Path(fresh) if fresh.distances == *distances)
-            }
-            Self::Wander { centre, radius, .. } => {
-                bounds.contains(*centre) && crate::limits::length("wander", *radius).is_ok()
-            }
-            Self::Walk(to) => bounds.contains(*to),
-        }
     }
 
     /// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.

@@ -2,20 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
-use crate::error::{Result, ensure};
 use crate::event::{EntityKind, EntityRef, Reason};
 use crate::geometry::Point;
-use crate::ids::{EntityId, Pair, Row, Slot, Time, is_time};
-use crate::limits::{MAX_COORDINATE, MAX_ROWS};
+use crate::ids::{EntityId, Pair, Row, Slot, Time};
+use crate::limits::MAX_ROWS;
 use crate::settings::Settings;
 use crate::store::{BitSet, Paged, put};
 
 /// A row that is left stays until the tick has ended its pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Presence {
     Here,
     /// To another map.
@@ -25,7 +22,7 @@ pub(crate) enum Presence {
 }
 
 /// What every event needs of an entity, in half a cache line.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Body {
     pub tag: u64,
@@ -41,7 +38,7 @@ pub(crate) struct Body {
 }
 
 /// A unit vector.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Facing(pub [f64; 2]);
 
 impl Facing {
@@ -56,31 +53,29 @@ impl Default for Facing {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Entities {
     bodies: Vec<Body>,
     born: Vec<Time>,
     pub places: Trail<Point>,
     /// Empty until something on the map leaves the ground.
     pub heights: Trail<f32>,
-    facings: Paged<Facing>,
+    pub(super) facings: Paged<Facing>,
     pub profiles: Profiles,
-    free: Vec<Row>,
+    pub(super) free: Vec<Row>,
     /// Came, went or was given settings in this tick.
     edited: BitSet,
-    /// Those of them that view has to look at again.
+    /// Those of them that came.
+    pub(super) newcomers: BitSet,
+    /// Those that view has to look at again.
     recast: BitSet,
     /// Those that sight has to look at again: the edited, and monsters that turned or gave up.
     stirred: BitSet,
     /// By [`EntityKind`].
-    #[serde(skip)]
     census: [u32; 3],
-    #[serde(skip)]
     packs: BTreeSet<(u64, Row)>,
-    #[serde(skip)]
     triggers: u32,
     /// Monsters with `ask_host`.
-    #[serde(skip)]
     pub askers: BitSet,
 }
 
@@ -192,6 +187,16 @@ impl Entities {
         &self.stirred
     }
 
+    /// Whether it came to the map in this tick.
+    pub fn is_newcomer(&self, row: Row) -> bool {
+        self.newcomers.contains(row)
+    }
+
+    /// Has view judge every pair of an entity again.
+    pub(super) fn review(&mut self, row: Row) {
+        self.recast.insert(row);
+    }
+
     /// Has sight judge every pair of a monster again.
     pub fn stir(&mut self, row: Row) {
         self.stirred.insert(row);
@@ -213,7 +218,7 @@ impl Entities {
     }
 
     #[inline(always)]
-    fn leave_the_ground(&mut self) {
+    pub(super) fn leave_the_ground(&mut self) {
         if !self.is_tall() {
             self.heights = Trail::of_defaults(self.bodies.len());
         }
@@ -231,6 +236,14 @@ impl Entities {
     /// The body's profile must have been acquired.
     pub(super) fn add(&mut self, body: Body, born: Time, [x, y, z]: [f32; 3]) -> Row {
         let row = self.free.pop().unwrap_or(self.rows());
+        self.put(row, body, born, [x, y, z]);
+        self.newcomers.insert(row);
+        self.note_edit(row, true);
+        row
+    }
+
+    /// Fills a row that is free, or one past the last.
+    pub(super) fn put(&mut self, row: Row, body: Body, born: Time, [x, y, z]: [f32; 3]) {
         put(&mut self.bodies, row as usize, body);
         put(&mut self.born, row as usize, born);
         self.places.start(row, [x, y]);
@@ -238,9 +251,9 @@ impl Entities {
             self.leave_the_ground();
             self.heights.start(row, z);
         }
-        self.enrol(row, true);
-        self.note_edit(row, true);
-        row
+        if body.presence == Presence::Here {
+            self.enrol(row, true);
+        }
     }
 
     pub(super) fn set_presence(&mut self, row: Row, presence: Presence) {
@@ -298,48 +311,6 @@ impl Entities {
         (body.slot, body.version, body.serial) = (id.slot, id.version, serial);
     }
 
-    /// Checks what a save held, and works out the rest.
-    pub(super) fn revive(&mut self, tick_rate: f64) -> Result<()> {
-        let rows = self.bodies.len();
-        ensure(
-            [self.born.len(), self.places.at().len()] == [rows; 2] && rows <= MAX_ROWS,
-            "the counts of entities",
-        )?;
-        let (heights, is_height) = (&self.heights, |z: &f32| z.abs() <= MAX_COORDINATE);
-        ensure(
-            [0, rows].contains(&heights.at().len())
-                && heights.at().iter().chain(heights.was()).all(is_height),
-            "the heights",
-        )?;
-        let is_sound = |row| {
-            let Body { profile, kind, serial, .. } = *self.body(row);
-            (profile as usize) < self.profiles.len()
-                && self.profiles[profile].kind == kind
-                && serial < 1 << 60
-                && is_time(self.born(row))
-                && (self.is_here(row) || self.recast.contains(row))
-        };
-        ensure(self.taken().all(is_sound), "the entities")?;
-        let noted = [&self.recast, &self.edited, &self.stirred, self.places.moved()];
-        let is_nested = noted[..3].windows(2).all(|sets| sets[0].iter().all(|row| sets[1].contains(row)));
-        ensure(
-            is_nested && noted.iter().flat_map(|set| set.iter()).all(|row| self.is_taken(row)),
-            "the latest changes",
-        )?;
-        let mut free = self.free.clone();
-        free.sort_unstable();
-        ensure(free.into_iter().eq((0..self.rows()).filter(|&row| !self.is_taken(row))), "the free rows")?;
-        ensure(self.facings.iter().all(|(_, facing)| facing.is_unit()), "the facings")?;
-        let users = self.bodies.iter().filter(|body| body.presence != Presence::Vacant);
-        self.profiles.revive(users.map(|body| body.profile), tick_rate);
-        for row in 0..self.rows() {
-            if self.is_here(row) {
-                self.enrol(row, true);
-            }
-        }
-        Ok(())
-    }
-
     /// Whether so many more can be given a row in this tick.
     pub(super) fn has_room(&self, more: usize) -> bool {
         self.bodies.len() - self.free.len() + more <= MAX_ROWS
@@ -359,6 +330,8 @@ impl Entities {
         }
         self.places.end_tick();
         self.heights.end_tick();
-        [&mut self.edited, &mut self.recast, &mut self.stirred].into_iter().for_each(BitSet::clear);
+        [&mut self.edited, &mut self.newcomers, &mut self.recast, &mut self.stirred]
+            .into_iter()
+            .for_each(BitSet::clear);
     }
 }

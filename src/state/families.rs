@@ -2,31 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::Map;
 use crate::ids::Row;
 use crate::limits::MAX_COORDINATE;
 use crate::store::{BitSet, bits};
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Mount {
     pub parent: Row,
     pub offset: [f32; 3],
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Families {
-    mounts: BTreeMap<Row, Mount>,
+    pub(super) mounts: BTreeMap<Row, Mount>,
     /// Parents and children that were parted in this tick. View still has to look at them together.
-    parted: BTreeSet<(Row, Row)>,
-    #[serde(skip)]
+    pub(super) parted: BTreeSet<(Row, Row)>,
     by_parent: BTreeSet<(Row, Row)>,
-    #[serde(skip)]
     parents: BitSet,
-    #[serde(skip)]
     children: BitSet,
-    #[serde(skip)]
     former_children: BitSet,
 }
 
@@ -85,7 +79,12 @@ impl Families {
                 .any(|(index, word)| word & (self.parents.word(index) | self.children.word(index)) != 0)
     }
 
-    fn link(&mut self, child: Row, mount: Mount) {
+    pub(super) fn note_parting(&mut self, parent: Row, child: Row) {
+        self.parted.insert((parent, child));
+        self.former_children.insert(child);
+    }
+
+    pub(super) fn link(&mut self, child: Row, mount: Mount) {
         self.mounts.insert(child, mount);
         self.by_parent.insert((mount.parent, child));
         self.parents.insert(mount.parent);
@@ -95,26 +94,6 @@ impl Families {
     pub(super) fn end_tick(&mut self) {
         self.parted.clear();
         self.former_children.clear();
-    }
-
-    /// Returns whether what a save held makes sense.
-    pub(super) fn revive(&mut self, entities: &super::Entities) -> bool {
-        let is_here = |row| entities.is_taken(row) && entities.is_here(row);
-        let is_sound = self.mounts.iter().all(|(&child, Mount { parent, offset })| {
-            is_here(child)
-                && is_here(*parent)
-                && !self.mounts.contains_key(parent)
-                && !entities.profile(child).chase
-                && offset.iter().all(|along| along.abs() <= MAX_COORDINATE)
-        }) && self
-            .parted
-            .iter()
-            .all(|&(parent, child)| entities.is_taken(parent) && entities.is_taken(child));
-        if is_sound {
-            std::mem::take(&mut self.mounts).into_iter().for_each(|(child, mount)| self.link(child, mount));
-            self.parted.iter().for_each(|&(_, child)| self.former_children.insert(child));
-        }
-        is_sound
     }
 }
 
@@ -132,8 +111,7 @@ impl Map {
         families.by_parent.remove(&(parent, child));
         families.parents.set(parent, of_parent(&families.by_parent, parent).next().is_some());
         families.children.remove(child);
-        families.parted.insert((parent, child));
-        families.former_children.insert(child);
+        families.note_parting(parent, child);
         [parent, child].into_iter().for_each(|row| self.entities.note_edit(row, true));
         self.review_driven(child);
     }
@@ -153,7 +131,7 @@ impl Map {
         let families = std::mem::take(&mut self.families);
         for (index, word) in families.children.words() {
             for child in bits(word & self.entities.recast().word(index)).map(|bit| index * 64 + bit) {
-                self.entities.note_edit(families.mounts[&child].parent, true);
+                self.entities.review(families.mounts[&child].parent);
             }
         }
         for (index, word) in families.parents.words() {

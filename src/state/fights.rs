@@ -1,7 +1,5 @@
 //! Whom the chasers of one map are after, and with whom.
 
-use serde::{Deserialize, Serialize};
-
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -16,13 +14,12 @@ use crate::store::BitSet;
 new_key_type! { pub(crate) struct FightId; }
 
 /// Chasers that share one target, and sense it for one another.
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Fight {
     pub target: Row,
     pub members: BTreeSet<Row>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Pursuit {
     pub target: Row,
     pub fight: FightId,
@@ -40,14 +37,14 @@ pub(crate) struct Pursuit {
 }
 
 /// An idle chaser's way to a noise and back.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Curiosity {
     Going(Point),
     Staying(Time),
     Returning,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Chaser {
     /// Whom it has spotted, and how each pair began.
     pub spotted: Vec<(Row, Reason)>,
@@ -79,20 +76,20 @@ impl Chaser {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Call {
     pub target: Row,
     pub caller: Row,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Noise {
     pub at: [f32; 3],
     pub radius: f32,
     pub by: Option<Row>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Fights {
     /// Only those that have spotted someone, or are away from their duty.
     pub chasers: FxHashMap<Row, Chaser>,

@@ -1,7 +1,5 @@
 //! What each player's client knows.
 
-use serde::{Deserialize, Serialize};
-
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::ids::Row;
@@ -25,7 +23,7 @@ fn index_in_shard(viewer: Row) -> u32 {
 /// ```text
 /// | subject's row: 24 bits | 0, or in how many ticks its place is due: 8 bits |
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Acquaintance(u32);
 
 impl Acquaintance {
@@ -46,7 +44,7 @@ impl Acquaintance {
 }
 
 /// One client's entities, in order of row.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct View(Vec<Acquaintance>);
 
 impl View {
@@ -122,10 +120,9 @@ pub(crate) struct Lookup {
     pub is_known: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Shard {
     views: Paged<View>,
-    #[serde(skip)]
     pub pairs: u64,
 }
 
@@ -148,7 +145,7 @@ impl Shard {
 }
 
 /// Has the shards that the map's rows reach.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Known(Vec<Mutex<Shard>>);
 
 impl Known {
@@ -165,23 +162,11 @@ impl Known {
         read(self.shard(shard_of(viewer)).get(viewer))
     }
 
-    /// Counts the pairs of a save. Returns whether they are in order, and of a viewer and a subject.
-    pub(super) fn revive(
-        &mut self,
-        is_viewer: impl Fn(Row) -> bool,
-        is_subject: impl Fn(Row) -> bool,
-    ) -> bool {
-        self.0.len() <= SHARDS
-            && (0..).zip(&mut self.0).all(|(number, shard)| {
-                let Shard { views, pairs } = shard.get_mut();
-                views.iter().filter(|(_, view)| !view.0.is_empty()).all(|(index, view)| {
-                    *pairs += view.0.len() as u64;
-                    index < 1 << 20
-                        && is_viewer((index / 64 * SHARDS as u32 + number) * 64 + index % 64)
-                        && view.subjects().is_sorted_by(|a, b| a < b)
-                        && view.subjects().all(&is_subject)
-                })
-            })
+    /// Gives a viewer that knows nothing its view from a save.
+    pub(super) fn load(&mut self, viewer: Row, entries: Vec<Acquaintance>) {
+        let shard = self.0[shard_of(viewer)].get_mut();
+        shard.pairs += entries.len() as u64;
+        shard.entry(viewer).0 = entries;
     }
 
     pub fn pairs(&self) -> u64 {

@@ -1,7 +1,5 @@
 //! One map, with everything on it. Nothing here refers to another map.
 
-use serde::{Deserialize, Serialize};
-
 use rustc_hash::FxHashMap;
 
 use super::directives::Directives;
@@ -22,7 +20,7 @@ use crate::store::BitSet;
 use crate::terrain::{Aspect, Obstacles, Walls};
 
 /// The record of a monster or trigger, and one subject.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sighting {
     /// With the first of the ticks in a row in which the subject has not been sensed.
     Spotted(Option<Time>),
@@ -31,16 +29,12 @@ pub(crate) enum Sighting {
     Inside,
 }
 
-#[derive(Serialize, Deserialize)]
 #[repr(C)] // What every move reads comes first.
 pub(crate) struct Map {
-    #[serde(skip)]
     pub bounds: Rect,
     /// Is in the world's list of maps that the coming tick visits.
-    #[serde(skip)]
     pub(super) awake: bool,
     /// Entities that may be walking, fighting or attached, so that a `move` takes more than a new place.
-    #[serde(skip)]
     pub(super) driven: BitSet,
     pub entities: Entities,
     pub version: u32,
@@ -53,12 +47,9 @@ pub(crate) struct Map {
     pub def: MapSettings,
     pub obstacles: Obstacles,
     /// Where what bars sight changed in this tick.
-    #[serde(skip)]
     rewalled: Vec<Rect>,
     /// On a map with zones, the column and row of each entity's zone.
     pub zones: Trail<Point>,
-    /// Those of them that came to the map in this tick.
-    pub(super) newcomers: BitSet,
     pub known: Known,
     pub sightings: FxHashMap<Pair, Sighting>,
     pub overloaded: bool,
@@ -92,7 +83,6 @@ impl Map {
             clock: 0,
             rewalled: Vec::new(),
             zones: Trail::default(),
-            newcomers: BitSet::default(),
             known: Known::default(),
             sightings: FxHashMap::default(),
             overloaded: false,
@@ -157,7 +147,7 @@ impl Map {
             self.zones
                 .at()
                 .get(row as usize)
-                .filter(|_| !self.newcomers.contains(row))?
+                .filter(|_| !self.entities.is_newcomer(row))?
                 .map(|along| along as u32),
         )
     }
@@ -208,8 +198,8 @@ impl Map {
                 left |= u64::from(!(keeps(0) & keeps(1))) << bit;
             }
             // One that came in this tick has no zone to keep.
-            for row in
-                crate::store::bits(left | word & self.newcomers.word(index)).map(|bit| index * 64 + bit)
+            for row in crate::store::bits(left | word & self.entities.newcomers.word(index))
+                .map(|bit| index * 64 + bit)
             {
                 self.zones.set(row, self.zone_at(self.entities.at(row)));
             }
@@ -236,7 +226,6 @@ impl Map {
         let row = self.entities.add(body, born, at);
         if self.def.view == ViewMode::Zones {
             self.zones.start(row, self.zone_at([at[0], at[1]]));
-            self.newcomers.insert(row);
         }
         if body.kind == EntityKind::Player {
             self.known.make_room(row);
@@ -298,7 +287,6 @@ impl Map {
     pub(super) fn end_tick(&mut self) {
         self.entities.end_tick();
         self.zones.end_tick();
-        self.newcomers.clear();
         self.families.end_tick();
         self.rewalled.clear();
         self.directives.reforced.clear();

@@ -16,12 +16,9 @@ mod moves;
 mod orders;
 mod planner;
 mod profile;
-mod revive;
 mod saving;
 mod trail;
 mod walkers;
-
-use serde::{Deserialize, Serialize};
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -49,7 +46,7 @@ use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Row, Slot};
 use crate::store::BitSet;
 
 /// Where an entity is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Address {
     pub version: u32,
     pub row: Row,

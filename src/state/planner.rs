@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use serde::{Deserialize, Serialize};
-
-use crate::geometry::Rect;
 use crate::ids::Row;
-use crate::terrain::{Field, RouteRequest, Search, Walls};
+use crate::terrain::{Field, RouteRequest, Search};
 
 pub(crate) type Ticket = u64;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct RouteJob {
     pub row: Row,
     pub ticket: Ticket,
@@ -22,7 +19,7 @@ pub(crate) struct RouteJob {
     pub retries: u8,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct RouteQueue {
     pub jobs: VecDeque<RouteJob>,
     pub search: Search,
@@ -30,7 +27,7 @@ pub(crate) struct RouteQueue {
     pub started: Option<(Ticket, u64)>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Planner {
     /// For short searches, longer ones and the longest.
     pub queues: [RouteQueue; 3],
@@ -38,25 +35,6 @@ pub(crate) struct Planner {
     pub fields: BTreeMap<Row, Vec<(Field, u8)>>,
     pub tickets: Ticket,
     /// Steps left in this tick, and spent in it.
-    #[serde(skip)]
     pub budget: u32,
-    #[serde(skip)]
     pub spent: u64,
-}
-
-impl Planner {
-    /// For one that comes from a save.
-    pub(super) fn is_sound(&self, bounds: Rect, walls: &Walls) -> bool {
-        let is_on_map = |job: &RouteJob| bounds.contains(job.request.from) && bounds.contains(job.request.to);
-        self.tickets < 1 << 60
-            && self
-                .queues
-                .iter()
-                .all(|queue| queue.search.is_sound(walls) && queue.jobs.iter().all(is_on_map))
-            && self
-                .fields
-                .values()
-                .flatten()
-                .all(|(field, _)| field.is_sound(walls) && bounds.contains(field.goal))
-    }
 }

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::{Deref, Index};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 use crate::config::ticks;
 use crate::event::EntityKind;
@@ -113,8 +113,7 @@ pub(crate) type ProfileId = u32;
 #[derive(Default)]
 pub(crate) struct Profiles {
     all: Vec<Profile>,
-    /// Of two that share a hash, only the first is shared.
-    by_hash: FxHashMap<u64, ProfileId>,
+    by_hash: FxHashMap<u64, SmallVec<[ProfileId; 1]>>,
     free: Vec<ProfileId>,
 }
 
@@ -139,33 +138,20 @@ impl Profiles {
     pub(super) fn acquire(&mut self, kind: EntityKind, settings: Settings, tick_rate: f64) -> ProfileId {
         let hash = FxBuildHasher.hash_one((kind, &settings));
         let same = |&id: &ProfileId| self[id].kind == kind && self[id].settings == settings;
-        let id = self.by_hash.get(&hash).copied().filter(same).unwrap_or_else(|| {
-            let id = self.free.pop().unwrap_or(self.all.len() as ProfileId);
-            crate::store::put(&mut self.all, id as usize, Profile::new(kind, settings, tick_rate));
-            self.by_hash.entry(hash).or_insert(id);
-            id
-        });
-        self.all[id as usize].users += 1;
-        id
+        let id =
+            self.by_hash.get(&hash).and_then(|ids| ids.iter().copied().find(same)).unwrap_or_else(|| {
+                let id = self.free.pop().unwrap_or(self.all.len() as ProfileId);
+                crate::store::put(&mut self.all, id as usize, Profile::new(kind, settings, tick_rate));
+                self.by_hash.entry(hash).or_default().push(id);
+                id
+            });
+        self.share(id)
     }
 
-    /// Counts the `users`, which must name profiles.
-    pub(super) fn revive(&mut self, users: impl Iterator<Item = ProfileId>, tick_rate: f64) {
-        for profile in &mut self.all {
-            *profile = Profile::new(profile.kind, profile.settings.clone(), tick_rate);
-        }
-        users.for_each(|id| self.all[id as usize].users += 1);
-        for (id, profile) in (0..).zip(&self.all) {
-            match profile.users {
-                0 => self.free.push(id),
-                _ => {
-                    _ = self
-                        .by_hash
-                        .entry(FxBuildHasher.hash_one((profile.kind, &profile.settings)))
-                        .or_insert(id)
-                }
-            }
-        }
+    /// Adds a user to one that has some.
+    pub(super) fn share(&mut self, id: ProfileId) -> ProfileId {
+        self.all[id as usize].users += 1;
+        id
     }
 
     pub(super) fn release(&mut self, id: ProfileId) {
@@ -173,25 +159,12 @@ impl Profiles {
         profile.users -= 1;
         if profile.users == 0 {
             let hash = FxBuildHasher.hash_one((profile.kind, &profile.settings));
-            if self.by_hash.get(&hash) == Some(&id) {
+            let sharers = self.by_hash.entry(hash).or_default();
+            sharers.retain(|other| *other != id);
+            if sharers.is_empty() {
                 self.by_hash.remove(&hash);
             }
             self.free.push(id);
         }
-    }
-}
-
-/// A save holds the settings alone. The rest follows from [`revive`](Profiles::revive).
-impl Serialize for Profiles {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(self.all.iter().map(|profile| (profile.kind, &profile.settings)))
-    }
-}
-
-impl<'de> Deserialize<'de> for Profiles {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let all =
-            Vec::deserialize(from)?.into_iter().map(|(kind, settings)| Profile::new(kind, settings, 1.0));
-        Ok(Self { all: all.collect(), ..Self::default() })
     }
 }

@@ -1,7 +1,5 @@
 //! A value for each row, now and at the end of the previous tick.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use crate::ids::Row;
 use crate::store::{BitSet, copy_members, grown};
 
@@ -33,6 +31,12 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
         Self { at: vec![T::default(); rows], was: vec![T::default(); rows], moved: BitSet::default() }
     }
 
+    /// For a row that has [started](Self::start) with its value of now.
+    pub(super) fn moved_from(&mut self, row: Row, was: T) {
+        self.was[row as usize] = was;
+        self.moved.insert(row);
+    }
+
     /// Gives a new row its first value.
     pub(super) fn start(&mut self, row: Row, value: T) {
         (*grown(&mut self.at, row as usize), *grown(&mut self.was, row as usize)) = (value, value);
@@ -54,24 +58,5 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
     pub(super) fn end_tick(&mut self) {
         copy_members(&mut self.was, &self.at, &self.moved);
         self.moved.clear();
-    }
-}
-
-impl<T: Serialize> Serialize for Trail<T> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let moves: Vec<_> = self.moved.iter().map(|row| (row, &self.was[row as usize])).collect();
-        (&self.at, moves).serialize(to)
-    }
-}
-
-impl<'de, T: Copy + Deserialize<'de>> Deserialize<'de> for Trail<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let (at, moves): (Vec<T>, Vec<(Row, T)>) = Deserialize::deserialize(from)?;
-        let mut trail = Self { was: at.clone(), at, moved: BitSet::default() };
-        for (row, value) in moves {
-            *trail.was.get_mut(row as usize).ok_or_else(|| serde::de::Error::custom("no such row"))? = value;
-            trail.moved.insert(row);
-        }
-        Ok(trail)
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::duty::Duty;
 use super::entities::Facing;
 use super::planner::{Planner, Ticket};
@@ -12,7 +10,7 @@ use crate::ids::{Row, Time};
 use crate::store::{BitSet, Paged};
 
 /// What a fight has a walker do in place of its duty.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Errand {
     /// Routes keep within its leash of `centre`. With `spot`, it makes for that offset from the target.
     Pursue { target: Row, centre: Point, spot: Option<Point> },
@@ -24,7 +22,7 @@ pub(crate) enum Errand {
     Wait,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Leg {
     pub from: [f64; 2],
     pub to: Point,
@@ -35,7 +33,7 @@ pub(crate) struct Leg {
     pub checked: u64,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) enum Trip {
     #[default]
     None,
@@ -49,7 +47,7 @@ pub(crate) enum Trip {
     Pausing(Time),
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Walker {
     /// Finer than the published position, so that slow walkers get somewhere on far maps.
     pub at: [f64; 2],
@@ -87,7 +85,7 @@ impl Walker {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Walkers {
     pub all: Paged<Option<Box<Walker>>>,
     /// Have somewhere to go. Only these are visited in a tick.
@@ -114,7 +112,7 @@ impl Walkers {
     /// Applies the path or wander that a def names, and takes up a change of `looped`.
     pub(super) fn assign(&mut self, row: Row, at: Point, path: Option<Arc<[Point]>>, wander: Option<f32>) {
         let duty = match (path, wander) {
-            (Some(waypoints), _) if !waypoints.is_empty() => Duty::path(waypoints),
+            (Some(waypoints), _) if !waypoints.is_empty() => Duty::path(waypoints, 0),
             (_, Some(radius)) if radius > 0.0 => {
                 self.streams.1 += 1;
                 Duty::wander(at, radius, self.streams)

@@ -1,7 +1,5 @@
 //! A set of small integers that iterates in order, in time that follows its members.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 /// The positions of the ones in `word`, lowest first.
 #[inline(always)]
 pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> {
@@ -131,11 +129,6 @@ impl BitSet {
         self.words().map(|(_, word)| word.count_ones() as usize).sum()
     }
 
-    /// One more than the highest member.
-    pub fn end(&self) -> u32 {
-        self.words().last().map_or(0, |(index, word)| index * 64 + word.ilog2() + 1)
-    }
-
     pub fn is_empty(&self) -> bool {
         self.summary.iter().all(|&summary| summary == 0)
     }
@@ -144,20 +137,6 @@ impl BitSet {
         for (high, summary) in self.summary.iter_mut().enumerate() {
             bits(std::mem::take(summary)).for_each(|low| self.words[high * 64 + low as usize] = 0);
         }
-    }
-}
-
-impl Serialize for BitSet {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.words[..self.end().div_ceil(64) as usize].serialize(to)
-    }
-}
-
-impl<'de> Deserialize<'de> for BitSet {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let mut set = Self::default();
-        (0..1 << 18).zip(Vec::deserialize(from)?).for_each(|(index, word)| set.insert_word(index, word));
-        Ok(set)
     }
 }
 

@@ -1,7 +1,5 @@
 //! A per-row array that takes memory only near the rows in use.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::grown;
 
 #[derive(Clone)]
@@ -59,22 +57,5 @@ impl<T: Default> Paged<T> {
     #[cold]
     fn new_page() -> Box<[T; 64]> {
         Box::new(std::array::from_fn(|_| T::default()))
-    }
-}
-
-impl<T: Serialize> Serialize for Paged<T> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(self.pages.iter().map(|page| page.as_deref().map(|page| &page[..])))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Paged<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let pages = Vec::<Option<Vec<T>>>::deserialize(from)?
-            .into_iter()
-            .map(|page| page.map(TryInto::try_into).transpose());
-        Ok(Self {
-            pages: pages.collect::<Result<_, _>>().map_err(|_| serde::de::Error::custom("a short page"))?,
-        })
     }
 }

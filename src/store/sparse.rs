@@ -1,9 +1,7 @@
 //! Unbounded grids that store only the neighbourhoods in use.
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use crate::geometry::{Square, Squares};
+use rustc_hash::FxHashMap;
 
 /// Squares are kept four by four, so that a neighbourhood takes few hash look-ups.
 const SHIFT: u32 = 2;
@@ -72,6 +70,14 @@ impl<T: Copy + Default> Sparse<T> {
             self.free.push(page.number);
             self.index.remove(&key);
         }
+    }
+
+    /// Every occupied square, in order.
+    pub fn sorted(&self) -> Vec<(Square, T)> {
+        let mut squares = Vec::new();
+        self.visit(Squares::ALL, |square, &value| squares.push((square, value)));
+        squares.sort_unstable_by_key(|&(square, _)| square);
+        squares
     }
 
     pub fn is_empty(&self) -> bool {
@@ -152,21 +158,11 @@ impl<T: Copy + Default> Sparse<T> {
     }
 }
 
-impl<T: Copy + Default + Serialize> Serialize for Sparse<T> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let mut squares = Vec::new();
-        self.visit(Squares::ALL, |square, value| squares.push((square, value)));
-        squares.serialize(to)
-    }
-}
-
-impl<'de, T: Copy + Default + Deserialize<'de>> Deserialize<'de> for Sparse<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+impl<T: Copy + Default> FromIterator<(Square, T)> for Sparse<T> {
+    fn from_iter<I: IntoIterator<Item = (Square, T)>>(squares: I) -> Self {
         let mut grid = Self::default();
-        Vec::<(Square, T)>::deserialize(from)?
-            .into_iter()
-            .for_each(|(square, value)| *grid.entry(square) = value);
-        Ok(grid)
+        squares.into_iter().for_each(|(square, value)| *grid.entry(square) = value);
+        grid
     }
 }
 

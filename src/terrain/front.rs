@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use serde::{Deserialize, Serialize};
-
 use super::Walls;
 use crate::geometry::{Square, Squares};
 use crate::store::Sparse;
@@ -15,19 +13,19 @@ const STRAIGHT: u64 = 1 << 20;
 const DIAGONAL: u64 = 1_482_910;
 pub(super) const MOVES: [Square; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Node {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Node {
     /// One more than the cost, so that the default means unseen.
-    cost: u64,
-    arrived_by: u8,
-    closed: bool,
+    pub cost: u64,
+    pub arrived_by: u8,
+    pub closed: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(super) struct Front {
-    nodes: Sparse<Node>,
+    pub nodes: Sparse<Node>,
     /// By estimated total, then by estimated rest.
-    open: BinaryHeap<Reverse<(u64, u64, Square)>>,
+    pub open: BinaryHeap<Reverse<(u64, u64, Square)>>,
     pub source: Square,
     pub target: Square,
 }

@@ -5,6 +5,7 @@ mod line_of_sight;
 mod obstacles;
 mod regions;
 mod route;
+mod saving;
 mod walls;
 
 pub use obstacles::Aspect;

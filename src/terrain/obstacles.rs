@@ -1,13 +1,11 @@
 //! What bars sight and what bars walking: one set of tiles, until a map has a barrier or a screen.
 
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-
 use super::Walls;
 use super::regions::Regions;
 use crate::error::Result;
 use crate::geometry::{Point, Square};
 use crate::named::named_enum;
+use parking_lot::Mutex;
 
 named_enum! {
     /// One of the two things that a wall bars.
@@ -19,12 +17,10 @@ named_enum! {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Obstacles {
-    sight: Walls,
+    pub(super) sight: Walls,
     /// None while it is the same.
-    walking: Option<Box<Walls>>,
-    #[serde(skip)]
+    pub(super) walking: Option<Box<Walls>>,
     regions: Mutex<Regions>,
 }
 
@@ -87,10 +83,5 @@ impl Obstacles {
             self.regions.get_mut().note_change(tiles);
         }
         Ok(())
-    }
-
-    /// Checks the tiles of a save, given those of the same map with no wall.
-    pub fn revive(&mut self, open: &Walls) -> bool {
-        self.sight.revive(open) && self.walking.as_mut().is_none_or(|walking| walking.revive(open))
     }
 }

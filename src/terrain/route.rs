@@ -1,7 +1,5 @@
 //! Routes around walls, by searches that can be paused so that they fit a budget per tick.
 
-use serde::{Deserialize, Serialize};
-
 use super::front::{Front, MAX_STEPS, MOVES};
 use super::{Obstacles, Walls};
 use crate::geometry::{Point, Square, Squares, floor, within};
@@ -9,7 +7,7 @@ use crate::geometry::{Point, Square, Squares, floor, within};
 /// Shortcuts keep this share of a tile clear on both sides, so walkers do not scrape corners.
 const CLEARANCE: f64 = 0.3;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct RouteRequest {
     pub from: Point,
     pub to: Point,
@@ -25,12 +23,12 @@ pub(crate) enum Progress {
 }
 
 /// The two ends of a route that exists, leash aside.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Ends {
-    start: Square,
-    goal: Square,
+    pub(super) start: Square,
+    pub(super) goal: Square,
     /// Where a start deep inside a wall comes out.
-    exit: Option<Point>,
+    pub(super) exit: Option<Point>,
 }
 
 impl RouteRequest {
@@ -58,11 +56,11 @@ impl RouteRequest {
 
 /// One walker's. A second, slower search runs back from the goal, and ends the matter early when a leash
 /// shuts the goal in.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Search {
-    forward: Front,
-    backward: Front,
-    ends: Ends,
+    pub(super) forward: Front,
+    pub(super) backward: Front,
+    pub(super) ends: Ends,
     pub steps: u32,
 }
 
@@ -125,9 +123,8 @@ impl Search {
 }
 
 /// A search that runs back from one goal, and that everyone who wants to get there goes on with.
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Field {
-    front: Front,
+    pub(super) front: Front,
     pub goal: Point,
     /// Of the walls, when it began. It holds only while they stay.
     pub version: u64,

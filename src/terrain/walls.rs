@@ -1,7 +1,5 @@
 //! A map's blocked tiles, as bits in memory that follows the walls.
 
-use serde::{Deserialize, Serialize};
-
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor, widen};
 use crate::limits;
@@ -14,17 +12,13 @@ const MAX_DEPTH_IN_WALL: i32 = 32;
 /// Counted in the 32 by 32 pages that walls touch: about 140 MB.
 const MAX_PAGES: u64 = 1 << 20;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Walls {
-    patches: Sparse<u64>,
-    #[serde(skip)]
+    pub(super) patches: Sparse<u64>,
     origin: [f64; 2],
-    #[serde(skip)]
     extent: Point,
-    #[serde(skip)]
     pub tile_size: f64,
     /// The tiles of the map.
-    #[serde(skip)]
     pub tiles: Squares,
     /// Holds every tile that has been blocked.
     pub built_up: Option<Squares>,
@@ -56,9 +50,8 @@ impl Walls {
         })
     }
 
-    pub(super) fn revive(&mut self, open: &Self) -> bool {
-        (self.origin, self.extent, self.tile_size, self.tiles) =
-            (open.origin, open.extent, open.tile_size, open.tiles);
+    /// For those that come from a save.
+    pub(super) fn is_sound(&self) -> bool {
         let is_on_map = |patch, bits: &u64| {
             self.tiles.coarser(PATCH_SHIFT).contains(patch) && bits & !patch_mask(patch, self.tiles) == 0
         };

@@ -104,7 +104,7 @@ impl Ticker {
         self.index(world)?;
         self.find(world)?;
         self.ask(world, veto);
-        self.weigh(world)?;
+        self.weigh(world);
         self.judge(world)?;
         self.verify(world, has_veto)?;
         self.chase(world);
@@ -247,7 +247,8 @@ impl Ticker {
             post(&mut self.posts, slot).sight.apply(world.map_mut(slot));
         }
         self.lap_sight();
-        self.count(world)
+        self.count(world);
+        Ok(())
     }
 
     fn verify(&mut self, world: &World, has_veto: bool) -> Result<()> {
@@ -290,7 +291,7 @@ impl Ticker {
             world.maps().for_each(|(slot, _)| reference.adopt(world, slot));
         }
         world.tick -= 1;
-        self.publisher.publish_afresh(world, |map| SightIndex::piece_size(None, map));
+        self.publisher.publish_afresh(world);
         world.tick += 1;
     }
 

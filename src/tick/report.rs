@@ -1,18 +1,16 @@
 //! The end of a tick: its counters and alerts are put together, and it is published.
 
 use super::{Post, Ticker, exclusive, post};
-use crate::error::Result;
 use crate::event::{Alert, EntityKind};
 use crate::ids::Ids;
 use crate::index::SightIndex;
-use crate::limits::too_many_pairs;
 use crate::snapshot::Tick;
 use crate::state::World;
 use crate::stats::Counters;
 use crate::store::recycle;
 
 impl Ticker {
-    pub(super) fn count(&mut self, world: &World) -> Result<()> {
+    pub(super) fn count(&mut self, world: &World) {
         let stage = exclusive(&mut self.stage);
         self.totals.pairs_tested = 0;
         for &slot in &self.maps {
@@ -35,12 +33,6 @@ impl Ticker {
             // A vector also covers a viewer's own lane and those that are leaving.
             let tested = sight.tested + stage.view_mut(slot).map_or(0, |view| view.tested);
             self.totals.pairs_tested += tested.min(now.pairs_possible);
-        }
-        match world.config.max_pairs {
-            Some(most) if self.totals.sight_pairs + self.totals.view_pairs > most as u64 => {
-                Err(too_many_pairs(most))
-            }
-            _ => Ok(()),
         }
     }
 
@@ -79,9 +71,8 @@ impl Ticker {
         };
         if world.config.pair_queries || world.config.spatial_queries {
             for &slot in &self.maps {
-                let Post { sight, news, .. } = post(&mut self.posts, slot);
-                let piece_size = || SightIndex::piece_size(sight.index.as_ref(), world.map(slot));
-                self.publisher.update_lists(world, slot, &self.report.views, &news.happenings, piece_size);
+                let happenings = &post(&mut self.posts, slot).news.happenings;
+                self.publisher.update_lists(world, slot, &self.report.views, happenings);
             }
         }
         let stage = exclusive(&mut self.stage);

@@ -5,29 +5,23 @@
 
 use super::stage::Worker;
 use super::{Ticker, exclusive, post};
-use crate::error::Result;
 use crate::event::LoadChange;
-use crate::limits::too_many_pairs;
 use crate::state::World;
 
 const USUAL_SHED_ABOVE: u64 = 20_000_000;
 
 impl Ticker {
-    pub(super) fn weigh(&mut self, world: &mut World) -> Result<()> {
+    pub(super) fn weigh(&mut self, world: &mut World) {
         let stage = exclusive(&mut self.stage);
         for &slot in &self.maps {
             let (map, sight) = (world.map(slot), &mut post(&mut self.posts, slot).sight);
             let mut view =
                 stage.views.get_mut(usize::from(slot)).and_then(|view| Some(view.as_mut()?.get_mut()));
             let possible = sight.most_pairs(map) + view.as_mut().map_or(0, |view| view.lay_out(world, map));
-            let shed_above =
-                map.def.shed_above.or(world.config.max_pairs.is_none().then_some(USUAL_SHED_ABOVE));
-            let max_pairs = world.config.max_pairs.unwrap_or(usize::MAX);
+            let shed_above = map.def.shed_above.unwrap_or(USUAL_SHED_ABOVE);
             // To recover, a map must be under half.
-            let room = shed_above.map_or(max_pairs as u64, |most| {
-                if map.overloaded { most.saturating_sub(1) / 2 } else { most }
-            });
-            let mut is_over = map.overloaded && shed_above == Some(0);
+            let room = if map.overloaded { shed_above.saturating_sub(1) / 2 } else { shed_above };
+            let mut is_over = map.overloaded && shed_above == 0;
             if possible > room && !is_over {
                 let desk = stage.desks[Worker::Heartbeat as usize].get_mut();
                 let seen = view.as_ref().map_or(0, |view| view.count(world, slot, room, desk));
@@ -35,9 +29,7 @@ impl Ticker {
                 is_over =
                     seen > room || seen + sight.most_pairs(map) > room && seen + spotted(room - seen) > room;
             }
-            if is_over && shed_above.is_none() {
-                return Err(too_many_pairs(max_pairs));
-            }
+
             if is_over != map.overloaded {
                 sight.survey_all();
                 view.iter_mut().for_each(|view| view.survey_all(map));
@@ -45,6 +37,5 @@ impl Ticker {
                 self.report.loads.push(LoadChange { map: world.map_id(slot), overloaded: is_over });
             }
         }
-        Ok(())
     }
 }

@@ -123,21 +123,6 @@ fn the_limit_on_maps_is_named() {
 }
 
 #[test]
-fn max_pairs_is_exact() {
-    for (most, fails) in [(8, false), (7, true)] {
-        let mut engine = Engine::new(Config::new().max_pairs(most)).unwrap();
-        let map = engine.add_map(MapDef::new([9.0; 2])).unwrap();
-        engine.spawn_monster(map, [1.0; 2], def()).unwrap();
-        engine.spawn_object(map, [1.0; 2], def()).unwrap();
-        (0..2).for_each(|_| _ = engine.spawn_player(map, [1.0; 2], def()).unwrap());
-        assert_eq!(
-            engine.tick().err().map(|error| (error.kind(), error.to_string().contains("max_pairs"))),
-            fails.then_some((ErrorKind::TooManyPairs, true))
-        );
-    }
-}
-
-#[test]
 fn a_held_tick_keeps_its_own_positions_and_lists() {
     let mut engine = engine();
     let map = engine.add_map(MapDef::new([999.0; 2]).view(ViewMode::Radius)).unwrap();

@@ -74,12 +74,13 @@ fn ids_of_an_unsent_batch_are_given_back() {
 
 #[test]
 fn a_failed_tick_reaches_the_reader_and_the_senders() {
-    let mut engine = Engine::new(Config::new().max_pairs(1)).unwrap();
+    let mut engine = Engine::new(Config::new().verify(true).plant("DropMark")).unwrap();
     let map = engine.add_map(MapDef::new([9.0; 2])).unwrap();
-    (0..2).for_each(|_| _ = engine.spawn_player(map, [1.0; 2], def()).unwrap());
+    engine.spawn_player(map, [1.0; 2], def()).unwrap();
+    engine.spawn_monster(map, [1.0; 2], def()).unwrap();
     let heartbeat = engine.start().unwrap();
     let error = heartbeat.recv().unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::TooManyPairs);
+    assert_eq!(error.kind(), ErrorKind::Mismatch);
     assert_eq!(heartbeat.handle().send(&mut heartbeat.handle().batch()).unwrap_err(), error);
     let (stopped, mut engine) = heartbeat.stop_and_take();
     assert_eq!((stopped.failure, engine.tick().unwrap_err()), (Some(error.clone()), error));
@@ -158,10 +159,8 @@ fn stopping_gives_the_events_of_a_hand_over_and_a_panic_in_one_fails_the_engine(
     assert_eq!((tick.number(), tick.alerts().count()), (last_tick, 1));
 
     let heartbeat = engine.start()?;
-    let put = heartbeat
-        .handle()
-        .put_entity_tagged(&traveller, map, [5.0; 2], |_| std::panic::resume_unwind(Box::new("no")));
-    assert_eq!(put.unwrap_err().kind(), ErrorKind::Thread);
-    assert_eq!(heartbeat.stop().failure.map(|error| error.kind()), Some(ErrorKind::Thread));
+    let arrival =
+        heartbeat.handle().put_entity(&ninegrid::retag(&traveller, |tag| tag + 7)?, map, [5.0; 2])?;
+    assert_eq!(heartbeat.stop_and_take().1.find(7), Some(arrival.entities[0].1));
     Ok(())
 }

@@ -143,7 +143,7 @@ fn the_order_in_which_ids_are_reserved_changes_no_event() -> Result<()> {
 
 #[test]
 fn a_hunter_costs_what_is_near_it_and_layers_cost_nothing_of_one_another() -> Result<()> {
-    let (mut engine, mut dice) = (Engine::new(Config::new().max_pairs(50_000))?, Dice::new(1));
+    let (mut engine, mut dice) = (Engine::new(Config::new())?, Dice::new(1));
     let map = engine.add_map(MapDef::new([4096.0; 2]))?;
     for _ in 0..20_000 {
         engine.spawn_monster(map, dice.point_in([0.0, 0.0, 4096.0, 4096.0]), def().wander(8.0))?;

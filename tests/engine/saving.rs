@@ -1,6 +1,6 @@
 //! Saves, and maps and entities that go to another engine.
 
-use ninegrid::{Config, Engine, ErrorKind, MapDef, Result};
+use ninegrid::{Config, Engine, Entity, ErrorKind, MapDef, Result};
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::stress::chaos::{Chaos, ChaosSpec};
 use ninegrid_cli::stress::digest::EventHash;
@@ -8,7 +8,7 @@ use ninegrid_cli::stress::digest::EventHash;
 use crate::field::{Field, chaser, def};
 
 fn config() -> Config {
-    Config::new().threads(1).verify(true).updates(true)
+    Config::new().threads(1).verify(true).updates(true).pair_queries(true).spatial_queries(true)
 }
 
 fn saved(engine: &Engine) -> Vec<u8> {
@@ -39,6 +39,59 @@ fn events(engine: &mut Engine, ticks: u32) -> Vec<String> {
     (0..ticks).flat_map(tell).collect()
 }
 
+/// Every list that a snapshot gives, by tag and in its order.
+fn answers(engine: &Engine) -> Vec<Vec<u64>> {
+    fn tags(list: Result<impl Iterator<Item = Entity>>) -> Vec<u64> {
+        list.unwrap().map(|entity| entity.tag).collect()
+    }
+    let latest = engine.snapshots().latest();
+    let about = |Entity { id, map, position, .. }| {
+        let near = latest.within(map, position, 25.0);
+        [tags(latest.spotted_by(id)), tags(latest.viewers_of(id)), tags(latest.view_of(id)), tags(near)]
+    };
+    latest.entities().flat_map(about).chain([tags(Ok(latest.entities()))]).collect()
+}
+
+/// With the right length and checksum.
+fn resealed(save: &[u8], edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut contents = save[21..save.len() - 4].to_vec();
+    edit(&mut contents);
+    let mut bytes = [&save[..13], &(contents.len() as u64).to_le_bytes(), &contents].concat();
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+fn position_of(text: &str, bytes: &[u8]) -> usize {
+    bytes.windows(text.len()).position(|run| run == text.as_bytes()).unwrap_or_else(|| panic!("no {text}"))
+}
+
+#[test]
+fn a_save_names_the_settings_that_are_at_their_default_too() -> Result<()> {
+    let mut engine = Engine::new(config())?;
+    let map = engine.add_map(MapDef::new([9.0; 2]))?;
+    let wolf = engine.spawn_monster(map, [1.0; 2], def())?;
+    let other = resealed(&saved(&engine), |contents| {
+        let leash = contents.windows(8).position(|run| run == 40f64.to_be_bytes()).unwrap();
+        contents[leash..][..8].copy_from_slice(&55f64.to_be_bytes());
+    });
+    let engine = Engine::restore(&other[..], config())?;
+    assert_eq!(engine.entity_def(engine.entity_id(wolf.to_bits()))?.get("leash"), Some(&55.0.into()));
+    Ok(())
+}
+
+#[test]
+fn a_field_or_a_setting_of_a_later_release_is_refused_by_name() {
+    let save = saved(&busy_world(1, 4));
+    for name in ["sightings", "zone_size", "help_radius"] {
+        let later = resealed(&save, |contents| {
+            let start = position_of(name, contents);
+            contents[start] = b'X';
+        });
+        let complaint = Engine::restore(&later[..], config()).unwrap_err().to_string();
+        assert!(complaint.contains("newer release") && complaint.contains(&name[1..]), "{complaint}");
+    }
+}
+
 #[test]
 fn a_restored_engine_goes_on_as_the_unbroken_one() -> Result<()> {
     let mut compared = 0;
@@ -50,6 +103,8 @@ fn a_restored_engine_goes_on_as_the_unbroken_one() -> Result<()> {
         let expected = events(&mut unbroken, 100);
         compared += expected.len();
         assert_eq!(events(&mut restored, 100), expected);
+        assert!(saved(&restored) == saved(&unbroken), "seed {seed}");
+        assert_eq!(answers(&restored), answers(&unbroken));
         let map = unbroken.maps().next().unwrap();
         let [x, y, ..] = unbroken.map_info(map)?.bounds;
         let next = restored.spawn_object(restored.map_id(map.to_bits()), [x, y], def())?;
@@ -149,7 +204,7 @@ fn a_bad_save_is_refused_by_name() -> Result<()> {
     assert!((0..save.len()).all(|length| complaint(&save[..length]).contains("cut short")));
     assert!((21..save.len()).all(|at| complaint(&with(at, save[at] ^ 4)).contains("checksum")));
     assert!(complaint(&with(20, 0x7F)).contains("cut short"));
-    assert!(complaint(&with(9, 2)).contains("newer format 2"));
+    assert!(complaint(&with(9, 3)).contains("newer format 3"));
     assert!(complaint(b"ticks = 20").contains("not a ninegrid save"));
     assert!(complaint(&map).contains("holds one map"));
     assert_eq!(
@@ -159,22 +214,38 @@ fn a_bad_save_is_refused_by_name() -> Result<()> {
     Ok(())
 }
 
+/// Of version 1, without the names that the command line appended.
+fn released_world() -> Vec<u8> {
+    let save = include_bytes!("../../engine-bin/tests/frozen/later-keys.save");
+    save[..25 + u64::from_le_bytes(save[13..21].try_into().unwrap()) as usize].into()
+}
+
 /// The checksum is put right, so that the damage gets to the reader.
 #[test]
 fn a_fuzzed_save_is_refused_or_runs() {
     let (mut dice, mut outcomes) = (Dice::new(1), [0; 2]);
     for seed in 0..crate::properties::cases(16).cases {
-        let save = saved(&busy_world(seed.into(), 6));
+        let save = if seed == 0 { released_world() } else { saved(&busy_world(seed.into(), 6)) };
         for _ in 0..600 {
-            let mut bytes = save[..save.len() - 4].to_vec();
-            for _ in 0..=dice.below(2) {
-                let (at, any) = (21 + dice.below(bytes.len() - 21), dice.below(256) as u8);
-                bytes[at] =
-                    dice.pick(&[0, 1, 0x7F, 0xFF, any, bytes[at].wrapping_add(1), bytes[at].wrapping_sub(1)]);
-            }
-            bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-            let restored =
-                Engine::restore(&bytes[..], config().verify(false).pair_queries(true).spatial_queries(true));
+            let bytes = resealed(&save, |bytes| {
+                // Most bytes of a save are names, whose damage never gets past the reader.
+                let numbers = Vec::from_iter(
+                    (0..bytes.len()).filter(|&at| !matches!(bytes[at], b'_'..=b'z' | 0xA0..0xC0)),
+                );
+                for _ in 0..=dice.below(2) {
+                    let (at, any) = (dice.pick(&numbers), dice.below(256) as u8);
+                    bytes[at] = dice.pick(&[
+                        0,
+                        1,
+                        0x7F,
+                        0xFF,
+                        any,
+                        bytes[at].wrapping_add(1),
+                        bytes[at].wrapping_sub(1),
+                    ]);
+                }
+            });
+            let restored = Engine::restore(&bytes[..], config().verify(false));
             outcomes[usize::from(restored.is_ok())] += 1;
             let Ok(mut engine) = restored else { continue };
             let last = (0..4).map(|_| engine.tick().unwrap()).last().unwrap();

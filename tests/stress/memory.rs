@@ -61,8 +61,7 @@ fn queries_allocate_nothing() {
         for entity in snapshot.entities() {
             found += snapshot.viewers_of(entity.id).unwrap().count()
                 + snapshot.view_of(entity.id).unwrap().count();
-            found += snapshot.spotted_by(entity.id).unwrap().count()
-                + snapshot.moved_in_view_of(entity.id).unwrap().count();
+            found += snapshot.spotted_by(entity.id).unwrap().count();
             found += snapshot.within(entity.map, entity.position, 20.0).unwrap().count()
                 + snapshot.inside(entity.map, [0.0, 0.0, 50.0, 50.0]).unwrap().count();
             found += snapshot

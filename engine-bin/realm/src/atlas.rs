@@ -46,11 +46,8 @@ impl Atlas {
     /// The result is whole only if `problems` has no error.
     pub fn load(file: &Path, output: Output, problems: &mut Problems) -> Self {
         let mut scenario = input::load(file, &Options::default(), problems);
-        if scenario.max_pairs.is_some() || !scenario.tracks.is_empty() || scenario.maps.is_empty() {
-            problems.push(Problem::of_file(
-                file,
-                "a realm needs a map, and takes neither traces nor `max_pairs`",
-            ));
+        if !scenario.tracks.is_empty() || scenario.maps.is_empty() {
+            problems.push(Problem::of_file(file, "a realm needs a map, and takes no traces"));
         }
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&[output.moves.into(), output.no_queries.into()]);

@@ -178,7 +178,7 @@ impl Owner {
             sender: part.text("Sender").map(String::from),
             lines: part.payload,
         });
-        let entry = log_entry(&Vec::from_iter(pieces.chain(batches)))?;
+        let entry = log_entry(&Vec::from_iter(pieces.chain(batches)));
         self.append("tick", self.province.session.next_tick, read, &entry).await?;
         self.play(&entry).await
     }

@@ -37,7 +37,7 @@ fn arrivals(outcome: &Outcome) -> Vec<Input> {
 }
 
 fn tick(province: &mut Province, inputs: &[Input]) -> Outcome {
-    province.tick(&log_entry(inputs).unwrap()).unwrap()
+    province.tick(&log_entry(inputs)).unwrap()
 }
 
 /// Each line as the values that it has of these keys.
@@ -144,7 +144,6 @@ fn a_scenario_s_commands_follow_their_entity() {
     assert!(
         refusal(r#"command = [{ tick = 1, do = "attach", name = "well", to = "ada" }]"#).contains("one map")
     );
-    assert!(refusal("max_pairs = 9").contains("max_pairs"));
     assert!(refusal(r#"command = [{ tick = 1, do = "remove_map", name = "east" }]"#).contains("no others"));
     assert!(refusal(r#"command = [{ tick = 1, do = "despawn", name = "bo" }]"#).contains("which map"));
 }

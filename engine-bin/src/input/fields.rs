@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::keys::{Key, Shape};
+use super::keys::{Key, RETIRED, Shape};
 use super::node::{Node, Value, narrow};
 use super::problem::{Place, Problem, Problems};
 use crate::text::{quoted, suggestion};
@@ -103,6 +103,10 @@ impl<'a> Fields<'a> {
             return Self { place: &node.place, good, sound: false };
         }
         for (name, place, value) in node.entries() {
+            if let Some((key, instead)) = RETIRED.iter().find(|(key, _)| key == name) {
+                problems.push(place.error(format!("`{key}` is no longer used: {instead}")).note());
+                continue;
+            }
             let checked =
                 keys.iter().find(|key| key.name == name).map(|key| key.check(value)).unwrap_or_else(|| {
                     Err(place.error(format!(

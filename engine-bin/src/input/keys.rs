@@ -49,12 +49,14 @@ use Shape::{Area, Flag, ListOf, Name, Number, OneOf, Point, Seconds, Table, UpTo
 
 pub const SEED: Key = key("seed", Whole, "Seeds places and strolls. Default 1.");
 
+/// Keys that stored files may have and that are ignored, each with what there is in its place.
+pub const RETIRED: &[(&str, &str)] = &[("max_pairs", "a crowded map sheds pairs, and the run goes on")];
+
 pub const TOP: &[Key] = &[
     key("version", Whole, "The version of this format. Default 1."),
     key("tick_rate", Number, "Ticks a second: above 0, at most 1000. Default 20."),
     key("ticks", Whole, "How many ticks to run. Default 200."),
     SEED,
-    key("max_pairs", Whole, "Fails the run past this many live pairs. By default a crowded map sheds."),
     key("spawns", ListOf(&Name), "Spawn tables (CSV), relative to this file."),
     key("traces", ListOf(&Name), "Recorded player traces (CSV), relative to this file."),
     key(
@@ -203,17 +205,8 @@ pub const COMMANDS: &[&str] = &[
     "push",
     "noise",
 ];
-pub const QUERIES: &[&str] = &[
-    "viewers_of",
-    "view_of",
-    "moved_in_view_of",
-    "spotted_by",
-    "within",
-    "inside",
-    "nearest",
-    "line_of_sight",
-    "route",
-];
+pub const QUERIES: &[&str] =
+    &["viewers_of", "view_of", "spotted_by", "within", "inside", "nearest", "line_of_sight", "route"];
 
 /// The keys of a command or query, besides `tick` and `do`.
 pub fn of_command(command: &str) -> Option<Vec<Key>> {
@@ -225,7 +218,7 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
         "spawn_player" => of_entity(EntityKind::Player),
         "spawn_monster" => of_entity(EntityKind::Monster),
         "spawn_object" => of_entity(EntityKind::Object),
-        "despawn" | "detach" | "viewers_of" | "view_of" | "moved_in_view_of" | "spotted_by" => vec![NAME],
+        "despawn" | "detach" | "viewers_of" | "view_of" | "spotted_by" => vec![NAME],
         "move" => vec![NAME, TO, Z, key("map", Name, "Another map to put it on.")],
         "forget" => vec![
             NAME,

@@ -86,7 +86,6 @@ impl Loader<'_> {
         let scenario = &mut self.scenario;
         scenario.ticks = top.whole("ticks").unwrap_or(scenario.ticks);
         scenario.seed = top.whole("seed").unwrap_or(scenario.seed);
-        scenario.max_pairs = top.whole("max_pairs");
         if let Some(rate) = top.get("tick_rate").and_then(Node::number)
             && self
                 .problems

@@ -6,7 +6,9 @@ mod places;
 mod queries;
 mod refused;
 mod saving;
+mod stored;
 mod travel;
+mod v1;
 
 use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, ErrorKind, Tick};
 
@@ -64,12 +66,7 @@ impl Session {
         problems: &mut Problems,
         mut spawned: impl FnMut(&Spawn, EntityId),
     ) -> Option<Self> {
-        let config = scenario
-            .max_pairs
-            .into_iter()
-            .fold(config.tick_rate(scenario.tick_rate).seed(scenario.seed), |config, most| {
-                config.max_pairs(most.try_into().unwrap_or(usize::MAX))
-            });
+        let config = config.tick_rate(scenario.tick_rate).seed(scenario.seed);
         let engine = problems.ok(Engine::new(config).map_err(|error| Problem::general(error.to_string())))?;
         let (maps, spawns) = (std::mem::take(&mut scenario.maps), std::mem::take(&mut scenario.spawns));
         let mut session = Self::on(engine, scenario);

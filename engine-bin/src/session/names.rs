@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use ninegrid::{Engine, EntityId, ErrorKind, MapId};
-use serde::{Deserialize, Serialize};
 
 use super::Refused;
+use super::stored::StoredNames;
 use crate::input::{Name, unknown_map};
 use crate::text::{quoted, suggestion};
 
@@ -21,16 +21,6 @@ pub struct Names {
     map_ids: HashMap<Name, MapId>,
     map_names: HashMap<MapId, Name>,
     leaving_maps: Vec<MapId>,
-}
-
-/// The engine knows the rest.
-#[derive(Serialize, Deserialize)]
-pub(super) struct SavedNames {
-    by_tag: Vec<Name>,
-    free_tags: Vec<u32>,
-    leaving: [Vec<u32>; 2],
-    maps: Vec<(u64, Name)>,
-    leaving_maps: Vec<(u64, Name)>,
 }
 
 impl Names {
@@ -147,11 +137,11 @@ impl Names {
         self.leaving_maps.drain(..).for_each(|map| _ = self.map_names.remove(&map));
     }
 
-    pub(super) fn saved(&self) -> SavedNames {
+    pub(super) fn saved(&self) -> StoredNames {
         let named =
             |maps: &[MapId]| maps.iter().map(|map| (map.to_bits(), self.map_names[map].clone())).collect();
         let Self { by_tag, free_tags, leaving, .. } = self;
-        SavedNames {
+        StoredNames {
             by_tag: by_tag.clone(),
             free_tags: free_tags.clone(),
             leaving: leaving.clone(),
@@ -162,7 +152,7 @@ impl Names {
 
     /// None, unless they name just what the engine holds.
     pub(super) fn restored(
-        SavedNames { by_tag, free_tags, leaving, maps, leaving_maps }: SavedNames,
+        StoredNames { by_tag, free_tags, leaving, maps, leaving_maps }: StoredNames,
         engine: &Engine,
     ) -> Option<Self> {
         let mut names = Self { by_tag, free_tags, leaving, ..Self::default() };

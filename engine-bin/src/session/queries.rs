@@ -49,7 +49,7 @@ impl Session {
             }
             "viewers_of" => snapshot.viewers_of(entity()?).map(Iterator::collect),
             "view_of" => snapshot.view_of(entity()?).map(Iterator::collect),
-            "moved_in_view_of" => snapshot.moved_in_view_of(entity()?).map(Iterator::collect),
+
             "spotted_by" => snapshot.spotted_by(entity()?).map(Iterator::collect),
             "within" if let Some(z) = query.z => snapshot
                 .within_sphere(map()?, [query.from[0], query.from[1], z], query.radius)

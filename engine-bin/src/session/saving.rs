@@ -1,7 +1,7 @@
 //! A saved run: the engine's own save, and after it what the session knows besides.
 //!
 //! ```text
-//! | the engine's save | version: 1 byte | postcard | CRC-32 of those two: 4 |
+//! | the engine's save | the names, as `crate::stored` frames them | CRC-32 of the names: 4 |
 //! ```
 
 use std::fs::File;
@@ -10,27 +10,13 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use ninegrid::{Config, Engine};
-use serde::{Deserialize, Serialize};
 
-use super::names::SavedNames;
-use super::{Names, Session};
-use crate::input::{Name, Problem, Scenario};
-
-const VERSION: u8 = 1;
+use super::stored::StoredSession;
+use super::{Names, Session, v1};
+use crate::input::{Problem, Scenario};
+use crate::stored;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
-
-#[derive(Serialize, Deserialize)]
-struct SavedSession {
-    tick_rate: f64,
-    seed: u64,
-    names: SavedNames,
-    /// The traces that go on, each with its player if that has been spawned.
-    traces: Vec<(Name, Option<u64>)>,
-    tick_begun: bool,
-    commands_done: usize,
-    given: Vec<String>,
-}
 
 /// A file that takes the place of `path` only once it is whole and on the disk.
 pub fn begin_save(path: &Path) -> Result<AtomicWriteFile, String> {
@@ -40,18 +26,17 @@ pub fn begin_save(path: &Path) -> Result<AtomicWriteFile, String> {
     AtomicWriteFile::open(path).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
-fn read(mut file: impl Read, config: Config) -> Result<(Engine, SavedSession), Failure> {
+fn read(mut file: impl Read, config: Config) -> Result<(Engine, StoredSession), Failure> {
     let mut rest = Vec::new();
     let engine = Engine::restore(&mut file, config)?;
     file.read_to_end(&mut rest)?;
     let (sealed, checksum) = rest
         .split_last_chunk()
         .ok_or("the save has no names: it is cut short, or another program wrote it")?;
-    match sealed.split_first().filter(|_| crc32fast::hash(sealed).to_le_bytes() == *checksum) {
-        Some((&VERSION, saved)) => Ok((engine, postcard::from_bytes(saved)?)),
-        Some(_) => Err("the save is from a newer release; upgrade".into()),
-        None => Err("the save is cut short or damaged: the checksum of its names is wrong".into()),
+    if crc32fast::hash(sealed).to_le_bytes() != *checksum {
+        return Err("the save is cut short or damaged: the checksum of its names is wrong".into());
     }
+    Ok((engine, stored::read::<_, v1::Session>(sealed)?.0))
 }
 
 impl Session {
@@ -62,7 +47,7 @@ impl Session {
     }
 
     pub fn save_to(&self, mut file: impl Write) -> Result<(), Failure> {
-        let saved = SavedSession {
+        let saved = StoredSession {
             tick_rate: self.tick_rate,
             seed: self.seed,
             names: self.names.saved(),
@@ -76,7 +61,7 @@ impl Session {
             given: self.given.clone(),
         };
         self.engine.save(&mut file)?;
-        let mut rest = postcard::to_extend(&saved, vec![VERSION])?;
+        let mut rest = stored::write(&saved);
         rest.extend(crc32fast::hash(&rest).to_le_bytes());
         Ok(file.write_all(&rest)?)
     }
@@ -102,7 +87,7 @@ impl Session {
         }
         let names = Names::restored(saved.names, &engine)
             .ok_or("the save is damaged: its names do not fit its world")?;
-        let SavedSession { seed, tick_begun, commands_done, given, traces, .. } = saved;
+        let StoredSession { seed, tick_begun, commands_done, given, traces, .. } = saved;
         let next_tick = engine.snapshots().latest().tick() + 1;
         let mut session =
             Self { names, next_tick, seed, tick_begun, commands_done, given, ..Self::on(engine, scenario) };

@@ -1,18 +1,16 @@
 //! Entities that go from one session to another, with their names.
 
 use ninegrid::{EntityDef, EntityKind, ErrorKind};
-use serde::{Deserialize, Serialize};
 
 use super::{Refused, Session};
 use crate::input::Name;
 
 /// An entity and whatever is attached to it, on their way to a place.
-#[derive(Serialize, Deserialize)]
 pub struct Travellers {
     pub names: Vec<Name>,
-    saved: Vec<u8>,
-    to: [f32; 2],
-    z: Option<f32>,
+    pub saved: Vec<u8>,
+    pub to: [f32; 2],
+    pub z: Option<f32>,
 }
 
 impl Session {
@@ -36,8 +34,8 @@ impl Session {
     pub fn receive(&mut self, Travellers { names, saved, to, z }: &Travellers) -> Result<(), Refused> {
         names.iter().try_for_each(|name| self.names.check_free(name))?;
         let (map, mut tags) = (self.names.map(None)?, self.names.coming_tags());
-        let retag = move |_| tags.next().unwrap_or_default().into();
-        let arrived = self.engine.put_entity_tagged(&saved[..], map, *to, retag)?.entities;
+        let saved = ninegrid::retag(saved, move |_| tags.next().unwrap_or_default().into())?;
+        let arrived = self.engine.put_entity(&saved[..], map, *to)?.entities;
         for (name, &(_, id)) in names.iter().zip(&arrived) {
             self.names.add(name.clone(), |_| Ok(id))?;
         }

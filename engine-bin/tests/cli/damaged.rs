@@ -76,7 +76,7 @@ proptest! {
             prop_assert!(shown.contains(desk.path("").to_str().unwrap()) && !shown.contains(['\u{1b}', '\0']), "{}", shown);
         }
         if let Some(mut session) = session.filter(|_| problems.errors == 0) {
-            prop_assert_eq!((0..30).find_map(|_| session.tick().err()).map(|it| it.reason).filter(|cause| !cause.contains("max_pairs")), None);
+            prop_assert_eq!((0..30).find_map(|_| session.tick().err()).map(|it| it.reason), None);
         }
     }
 }

@@ -64,7 +64,6 @@ fn a_vast_crowd_on_one_spot_sheds_before_the_memory_is_taken() {
         );
         assert!(ran.fails(1, &["was overloaded", "shed_above"]).out.contains("map field overloaded"));
     }
-    run(format!("max_pairs = 1000\n{FIELD}{}", crowd("player", 40)), "").fails(1, &["max_pairs (1000)"]);
     assert!(
         run(format!("{FIELD}view = \"off\"\n{players}{}", crowd("monster", 2)), "")
             .ok()

@@ -46,7 +46,6 @@ fn queries_answer_for_the_latest_tick() {
         json!({ "do": "move", "name": "ada", "to": [90, 90] }),
         json!({ "do": "viewers_of", "name": "guard" }),
         json!({ "do": "view_of", "name": "bo" }),
-        json!({ "do": "moved_in_view_of", "name": "bo" }),
         json!({ "do": "spotted_by", "name": "guard" }),
         json!({ "do": "within", "at": [10, 10], "radius": 20, "only": "player" }),
         json!({ "do": "inside", "area": [0, 0, 20, 20] }),
@@ -70,14 +69,14 @@ fn queries_answer_for_the_latest_tick() {
             .join(" ")
     };
     assert_eq!(
-        answers[..7].iter().map(names).collect::<Vec<_>>(),
-        ["ada bo", "ada guard", "ada", "ada", "ada bo", "ada guard", "ada"]
+        answers[..6].iter().map(names).collect::<Vec<_>>(),
+        ["ada bo", "ada guard", "ada", "ada bo", "ada guard", "ada"]
     );
     assert_eq!(
-        answers[6]["entities"][0],
+        answers[5]["entities"][0],
         json!({ "name": "ada", "kind": "player", "map": "field", "at": [15.25, 10] })
     );
-    assert_eq!((&answers[7]["clear"], &answers[8]["route"]), (&json!(false), &json!([[9.1, 1]])));
+    assert_eq!((&answers[6]["clear"], &answers[7]["route"]), (&json!(false), &json!([[9.1, 1]])));
 }
 
 #[test]
@@ -138,11 +137,13 @@ fn refusals_have_a_kind_and_a_failed_tick_has_a_line() {
         json!({ "do": "tick" }),
     ]);
     let pipe = Desk::new();
-    pipe.file("w.toml", format!("max_pairs = 1\n{FIELD}"));
-    let replies = finish(&mut pipe.ninegrid("pipe w.toml"), &input).fails(1, &["max_pairs"]).json();
+    pipe.file("w.toml", format!("{FIELD}[[monster]]\nname = \"guard\"\nat = [1, 1]\n"));
+    let mut broken = pipe.ninegrid("pipe w.toml --verify");
+    let replies =
+        finish(broken.env("NINEGRID_PLANTED_FAULT", "DropMark"), &input).fails(1, &["verification"]).json();
     assert_eq!(
         Vec::from_iter(replies.iter().map(|reply| reply["kind"].as_str().unwrap())).join(" "),
-        "name_taken off_map malformed unknown_entity unknown_map not_now wrong_kind invalid_value too_many_pairs"
+        "name_taken off_map malformed unknown_entity unknown_map not_now wrong_kind invalid_value mismatch"
     );
     assert_eq!((&replies[8]["event"], &replies[8]["tick"]), (&json!("failed"), &json!(1)));
 }

@@ -71,11 +71,8 @@ fn a_bad_save_is_refused_and_a_failed_run_keeps_the_good_one() {
     ] {
         desk.file("bad", bytes).run("run camp.toml --resume bad").fails(2, &["bad: ", words]);
     }
-    desk.file(
-        "w.toml",
-        format!("max_pairs = 1\n{FIELD}[[player]]\nname = \"p\"\ncount = 9\narea = [0, 0, 1, 1]\n"),
-    );
-    desk.run("run w.toml --save s").fails(1, &["max_pairs"]);
+    let mut broken = desk.ninegrid("run camp.toml --verify --save s");
+    finish(broken.env("NINEGRID_PLANTED_FAULT", "DropMark"), b"").fails(1, &["verification"]);
     desk.run("run camp.toml --resume s --events s").fails(2, &["an input too"]);
     desk.run("run camp.toml --save no/where").fails(1, &["cannot write no/where"]);
     desk.file("w.toml", "tick_rate = 30").run("run w.toml --resume s").fails(2, &["20 ticks a second"]);

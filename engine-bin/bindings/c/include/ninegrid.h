@@ -62,8 +62,6 @@ enum ng_status
     NG_STATUS_BAD_SAVE = 11,
     // The engine is in another call.
     NG_STATUS_BUSY = 12,
-    // A tick passed max_pairs. The engine has failed.
-    NG_STATUS_TOO_MANY_PAIRS = 13,
     // A tick differed from the all-pairs reference. The engine has failed.
     NG_STATUS_MISMATCH = 14,
     // The library panicked, a thread could not start, or the veto gave up. The engine has failed.
@@ -444,7 +442,7 @@ const char *ng_last_error(void);
 const char *ng_version(void);
 
 // Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-// (1), threads (2), max_pairs (none) and verify_one_in (1); the flags updates, pair_queries,
+// (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
 // spatial_queries and verify (off); and the flag vector_kernel (on).
 ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
 
@@ -587,13 +585,6 @@ ng_status ng_viewers_of(ng_engine *engine, uint64_t entity, ng_entity *found, si
 // Everything that this player's client knows. Needs `pair_queries`.
 ng_status ng_view_of(ng_engine *engine, uint64_t player, ng_entity *found, size_t capacity, size_t *count);
 
-// Those in the player's view that moved. Needs `pair_queries`.
-ng_status ng_moved_in_view_of(ng_engine *engine,
-                              uint64_t player,
-                              ng_entity *found,
-                              size_t capacity,
-                              size_t *count);
-
 // Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
 ng_status ng_spotted_by(ng_engine *engine,
                         uint64_t monster,
@@ -636,8 +627,8 @@ ng_status ng_nearest(ng_engine *engine, uint64_t map, ng_point to, ng_filter fil
 // Saves the whole world, with the commands given since the latest tick.
 ng_status ng_save(ng_engine *engine, ng_bytes *save);
 
-// Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate, seed and
-// max_pairs come from the save, and the rest from the settings, as for ng_engine_new().
+// Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate and seed
+// come from the save, and the rest from the settings, as for ng_engine_new().
 ng_status ng_engine_restore(ng_bytes save, const ng_setting *settings, size_t count, ng_engine **engine);
 
 // Saves one map with everything on it, and leaves it in place.

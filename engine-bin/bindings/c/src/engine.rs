@@ -72,7 +72,7 @@ pub extern "C" fn ng_version() -> *const c_char {
 }
 
 /// Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-/// (1), threads (2), max_pairs (none) and verify_one_in (1); the flags updates, pair_queries,
+/// (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
 /// spatial_queries and verify (off); and the flag vector_kernel (on).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_engine_new(

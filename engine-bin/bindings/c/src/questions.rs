@@ -255,27 +255,6 @@ pub unsafe extern "C" fn ng_view_of(
     }
 }
 
-/// Those in the player's view that moved. Needs `pair_queries`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_moved_in_view_of(
-    engine: *mut EngineHandle,
-    player: u64,
-    found: *mut Entity,
-    capacity: usize,
-    count: *mut usize,
-) -> Status {
-    unsafe {
-        ask(engine, |it, latest| {
-            fill(
-                latest.moved_in_view_of(known(it, latest, player)?)?.map(Entity::from),
-                found,
-                capacity,
-                count,
-            )
-        })
-    }
-}
-
 /// Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_spotted_by(

@@ -74,8 +74,8 @@ pub unsafe extern "C" fn ng_save(engine: *mut EngineHandle, save: *mut Bytes) ->
     unsafe { write(engine, save, |it, to| it.save(to)) }
 }
 
-/// Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate, seed and
-/// max_pairs come from the save, and the rest from the settings, as for ng_engine_new().
+/// Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate and seed
+/// come from the save, and the rest from the settings, as for ng_engine_new().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_engine_restore(
     save: Bytes,

@@ -117,7 +117,6 @@ pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Co
             ("tick_rate", Value::Whole(rate)) => config.tick_rate(rate as f64),
             ("seed", Value::Whole(seed)) => config.seed(seed),
             ("threads", Value::Whole(count)) if let Ok(count) = count.try_into() => config.threads(count),
-            ("max_pairs", Value::Whole(most)) => config.max_pairs(most.try_into().unwrap_or(usize::MAX)),
             ("verify_one_in", Value::Whole(n)) if let Ok(n) = n.try_into() => config.verify_one_in(n),
             ("updates", Value::Flag(on)) => config.updates(on),
             ("pair_queries", Value::Flag(on)) => config.pair_queries(on),

@@ -37,8 +37,7 @@ pub enum Status {
     BadSave = 11,
     /// The engine is in another call.
     Busy = 12,
-    /// A tick passed max_pairs. The engine has failed.
-    TooManyPairs = 13,
+
     /// A tick differed from the all-pairs reference. The engine has failed.
     Mismatch = 14,
     /// The library panicked, a thread could not start, or the veto gave up. The engine has failed.
@@ -60,7 +59,7 @@ impl From<ninegrid::Error> for Failure {
             ErrorKind::Limit => Status::Limit,
             ErrorKind::NotEnabled => Status::NotEnabled,
             ErrorKind::BadSave => Status::BadSave,
-            ErrorKind::TooManyPairs => Status::TooManyPairs,
+
             ErrorKind::Mismatch => Status::Mismatch,
             ErrorKind::Thread => Status::Panic,
             _ => Status::InvalidValue,

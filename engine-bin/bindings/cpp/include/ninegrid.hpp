@@ -218,7 +218,6 @@ class Engine {
     std::vector<ng_entity> moved() { return list(ng_moved); }
     std::vector<ng_entity> viewers_of(EntityId entity) { return list(ng_viewers_of, entity); }
     std::vector<ng_entity> view_of(EntityId player) { return list(ng_view_of, player); }
-    std::vector<ng_entity> moved_in_view_of(EntityId player) { return list(ng_moved_in_view_of, player); }
     std::vector<ng_entity> spotted_by(EntityId monster) { return list(ng_spotted_by, monster); }
     std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
         return list(ng_within, map, centre, radius, filter);

@@ -119,13 +119,6 @@ namespace Ninegrid
             while (!Took(Native.ng_view_of(Handle, player, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <inheritdoc cref="Native.ng_moved_in_view_of"/>
-        public void MovedInViewOf(ulong player, List<Entity> into)
-        {
-            nuint count;
-            while (!Took(Native.ng_moved_in_view_of(Handle, player, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
-        }
-
         /// <inheritdoc cref="Native.ng_spotted_by"/>
         public void SpottedBy(ulong monster, List<Entity> into)
         {

@@ -35,7 +35,7 @@ namespace Ninegrid
 
         /// <summary>
         ///  Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-        ///  (1), threads (2), max_pairs (none) and verify_one_in (1); the flags updates, pair_queries,
+        ///  (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
         ///  spatial_queries and verify (off); and the flag vector_kernel (on).
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_engine_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -273,12 +273,6 @@ namespace Ninegrid
         public static extern Status ng_view_of(EngineHandle* engine, ulong player, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those in the player's view that moved. Needs `pair_queries`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_moved_in_view_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_moved_in_view_of(EngineHandle* engine, ulong player, Entity* found, nuint capacity, nuint* count);
-
-        /// <summary>
         ///  Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_spotted_by", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -315,8 +309,8 @@ namespace Ninegrid
         public static extern Status ng_save(EngineHandle* engine, Bytes* save);
 
         /// <summary>
-        ///  Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate, seed and
-        ///  max_pairs come from the save, and the rest from the settings, as for ng_engine_new().
+        ///  Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate and seed
+        ///  come from the save, and the rest from the settings, as for ng_engine_new().
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_engine_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_engine_restore(Bytes save, Setting* settings, nuint count, EngineHandle** engine);
@@ -695,10 +689,6 @@ namespace Ninegrid
         ///  The engine is in another call.
         /// </summary>
         Busy = 12,
-        /// <summary>
-        ///  A tick passed max_pairs. The engine has failed.
-        /// </summary>
-        TooManyPairs = 13,
         /// <summary>
         ///  A tick differed from the all-pairs reference. The engine has failed.
         /// </summary>

@@ -1,37 +1,31 @@
 //! One map of a realm, as a function of its inputs. It knows no broker and no clock.
 
 mod border;
+mod stored;
+mod v1;
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use ninegrid::{ErrorKind, Tick};
 use ninegrid_cli::input::{Command, Line, Name};
 use ninegrid_cli::output::write_events;
-use ninegrid_cli::session::{Refused, Session};
-use serde::{Deserialize, Serialize};
+use ninegrid_cli::session::{Refused, Session, Travellers};
 use serde_json::{Value, json};
 
 pub use border::PIECE_BYTES;
+pub use stored::Input;
 
 use crate::atlas::{Atlas, LONGEST_NAME};
-use border::{Border, Parcel};
-
-const VERSION: u8 = 1;
+use border::Border;
+use stored::{Checkpoint, Parcel};
 
 /// Past this many bytes of replies in one tick, queries are refused, and a batch gets one refusal for all
 /// its bad lines.
 const MOST_REPLIES: usize = 16 << 20;
 const TOO_MANY_REPLIES: &str = "this tick's replies have passed the limit of 16 MiB";
-
-/// A message of the broker's, with its number in its stream.
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Input {
-    Batch { sequence: u64, sender: Option<String>, lines: Vec<u8> },
-    Arrival { sequence: u64, piece: Vec<u8> },
-}
 
 /// What a tick has to send, in the order in which it must be.
 #[derive(Debug, Default, PartialEq)]
@@ -57,7 +51,7 @@ impl Outcome {
 }
 
 /// The numbers of the latest inputs.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub struct Cursors {
     pub commands: u64,
     pub arrivals: u64,
@@ -71,20 +65,8 @@ pub struct Province {
     atlas: Arc<Atlas>,
 }
 
-/// Everything that a realm stores opens with its version.
-fn versioned(value: &impl Serialize) -> Result<Vec<u8>> {
-    Ok(postcard::to_extend(value, vec![VERSION])?)
-}
-
-fn unversioned<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<(T, &'a [u8])> {
-    match bytes.split_first() {
-        Some((&VERSION, rest)) => Ok(postcard::take_from_bytes(rest)?),
-        _ => bail!("it is damaged, or from a newer release"),
-    }
-}
-
-pub fn log_entry(inputs: &[Input]) -> Result<Vec<u8>> {
-    versioned(&inputs)
+pub fn log_entry(inputs: &[Input]) -> Vec<u8> {
+    stored::write(&inputs)
 }
 
 impl Province {
@@ -94,19 +76,24 @@ impl Province {
     }
 
     pub fn checkpoint(&self) -> Result<Vec<u8>> {
-        let mut bytes = versioned(&(self.cursors, &self.border))?;
+        let (Cursors { commands, arrivals }, Border { sent, received, waiting, handovers }) =
+            (self.cursors, self.border.clone());
+        let mut bytes = stored::write(&Checkpoint { commands, arrivals, sent, received, waiting, handovers });
         self.session.save_to(&mut bytes).map_err(anyhow::Error::from_boxed)?;
         Ok(bytes)
     }
 
     pub fn restore(atlas: &Arc<Atlas>, name: &Name, checkpoint: &[u8]) -> Result<Self> {
-        let ((cursors, border), save) = unversioned(checkpoint)?;
+        let (Checkpoint { commands, arrivals, sent, received, waiting, handovers }, save) =
+            stored::read::<_, v1::Checkpoint>(checkpoint)?;
+        let (cursors, border) =
+            (Cursors { commands, arrivals }, Border { sent, received, waiting, handovers });
         Ok(Self { session: atlas.resume(save)?, name: name.clone(), cursors, border, atlas: atlas.clone() })
     }
 
     /// Runs the tick of a [`log_entry`]. Arrivals come first, then the scenario's commands, then the batches.
     pub fn tick(&mut self, entry: &[u8]) -> Result<Outcome> {
-        let ((inputs, _), mut out) = (unversioned::<Vec<Input>>(entry)?, Outcome::default());
+        let ((inputs, _), mut out) = (stored::read::<Vec<Input>, Vec<v1::Input>>(entry)?, Outcome::default());
         let (atlas, tick) = (self.atlas.clone(), self.session.next_tick);
         self.let_in(&inputs, &mut out)?;
         for timed in atlas.commands(&self.name, tick) {
@@ -139,14 +126,15 @@ impl Province {
         for input in inputs {
             let &Input::Arrival { sequence, ref piece } = input else { continue };
             self.cursors.arrivals = sequence;
-            if let Err(error) = unversioned(piece).and_then(|(piece, _)| self.border.receive(&piece)) {
+            if let Err(error) = self.border.receive(piece) {
                 let reason = format!("arrival {sequence}: {error}");
                 writeln!(out.events, "{}", json!({ "tick": tick, "event": "damaged", "reason": reason }))?;
             }
         }
         for mut parcel in std::mem::take(&mut self.border.waiting) {
-            let (from, names) = (&parcel.from, &parcel.travellers.names);
-            let Err(Refused { kind, reason }) = self.session.receive(&parcel.travellers) else {
+            let Parcel { ref from, ref names, ref saved, to, z, .. } = parcel;
+            let travellers = Travellers { names: names.clone(), saved: saved.to_vec(), to, z };
+            let Err(Refused { kind, reason }) = self.session.receive(&travellers) else {
                 for (name, &handover) in names.iter().zip(&parcel.handovers) {
                     self.border.handovers.insert(name.clone(), handover);
                     let line = json!({ "tick": tick, "event": "joined", "name": name, "from": from, "handover": handover });
@@ -236,10 +224,11 @@ impl Province {
                     let handover = *handovers.push_mut(self.border.handovers.remove(name).unwrap_or(0) + 1);
                     out.departures.push(json!({ "tick": tick, "event": "left", "name": name, "to": map, "handover": handover }));
                 }
-                let parcel = Parcel { from: self.name.clone(), travellers, handovers, is_announced: false };
-                for piece in self.border.send(map, &parcel).expect("a parcel is plain data") {
-                    out.pieces.push((map.clone(), versioned(&piece).expect("a piece is plain data")));
-                }
+                let (from, Travellers { names, saved, to, z }) = (self.name.clone(), travellers);
+                let parcel =
+                    Parcel { from, names, saved: saved.into(), to, z, handovers, is_announced: false };
+                out.pieces
+                    .extend(self.border.send(map, &parcel).into_iter().map(|piece| (map.clone(), piece)));
                 Ok(())
             }
             Command::Despawn { name } => {

@@ -192,7 +192,7 @@ impl Checkers {
     fn check_lists(&self, id: EntityId, snapshot: &Snapshot) -> Result<(), Finding> {
         let viewers: Vec<_> =
             self.clients.known.keys().filter(|pair| pair.1 == id).map(|pair| pair.0).collect();
-        let mut known = subjects_of(self.clients.known.keys(), id);
+        let known = subjects_of(self.clients.known.keys(), id);
         require!(
             sorted(snapshot.viewers_of(id))? == viewers,
             "queries: the viewers of {id:?} disagree with the events"
@@ -205,11 +205,7 @@ impl Checkers {
             sorted(snapshot.spotted_by(id))? == subjects_of(&self.spotted, id),
             "queries: whom {id:?} has spotted disagrees with the events"
         );
-        known.retain(|&subject| snapshot.moved().any(|entity| entity.id == subject));
-        require!(
-            sorted(snapshot.moved_in_view_of(id))? == known,
-            "queries: what moved in the view of {id:?} is wrong"
-        );
+
         Ok(())
     }
 

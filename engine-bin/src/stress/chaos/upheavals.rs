@@ -16,6 +16,9 @@ impl Chaos {
                 accepted(self.engine.save(&mut save))?;
                 let engine = Engine::restore(&save[..], self.config.clone())
                     .map_err(|error| format!("saving: {error}"))?;
+                let mut again = Vec::new();
+                accepted(engine.save(&mut again))?;
+                require!(again == save, "saving: a restored world gives other bytes");
                 self.rename(|id| engine.entity_id(id.to_bits()), |map| engine.map_id(map.to_bits()));
                 self.engine = engine;
             }

@@ -1,7 +1,7 @@
 //! The frame around everything that is saved.
 //!
 //! ```text
-//! | "ninegrid" | sort: 1 byte | version: 4 | length: 8 | postcard: `length` bytes | CRC-32 of all before: 4 |
+//! | "ninegrid" | sort: 1 byte | version: 4 | length: 8 | MessagePack: `length` bytes | CRC-32 of all before: 4 |
 //! ```
 //!
 //! Numbers are little-endian. A reader takes no byte past the end, so a host may append its own.
@@ -11,28 +11,39 @@ use std::io::{self, Read, Write};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::{Family, LoneMap, World, v1};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAGIC: &[u8; 8] = b"ninegrid";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const HEADER: usize = 21;
+const SORTS: [&str; 3] = ["a whole world", "one map", "one entity"];
 
-#[derive(Clone, Copy)]
-pub(crate) enum Sort {
-    World,
-    Map,
-    Entity,
+/// What a save can hold.
+pub(crate) trait Contents: Serialize + DeserializeOwned {
+    /// Its place in [`SORTS`].
+    const SORT: u8;
 }
 
-const SORTS: [&str; 3] = ["a whole world", "one map", "one entity"];
+impl Contents for World {
+    const SORT: u8 = 0;
+}
+
+impl Contents for LoneMap {
+    const SORT: u8 = 1;
+}
+
+impl Contents for Family {
+    const SORT: u8 = 2;
+}
 
 fn io_error(verb: &str, error: &io::Error) -> Error {
     Error::new(ErrorKind::Io, format!("the save cannot be {verb}: {error}"))
 }
 
-pub(crate) fn seal(sort: Sort, contents: &impl Serialize) -> Vec<u8> {
-    let header = [&MAGIC[..], &[sort as u8], &VERSION.to_le_bytes(), &[0; 8]].concat();
-    let mut bytes = postcard::to_extend(contents, header).expect("every list that is saved knows its length");
+pub(crate) fn seal<T: Contents>(contents: &T) -> Vec<u8> {
+    let mut bytes = [&MAGIC[..], &[T::SORT], &VERSION.to_le_bytes(), &[0; 8]].concat();
+    rmp_serde::encode::write_named(&mut bytes, contents).expect("the schema is plain data");
     let length = (bytes.len() - HEADER) as u64;
     bytes[HEADER - 8..HEADER].copy_from_slice(&length.to_le_bytes());
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -43,7 +54,7 @@ pub(crate) fn write(bytes: &[u8], mut to: impl Write) -> Result<()> {
     to.write_all(bytes).and_then(|()| to.flush()).map_err(|error| io_error("written", &error))
 }
 
-pub(crate) fn open<T: DeserializeOwned>(sort: Sort, mut from: impl Read) -> Result<T> {
+pub(crate) fn open<T: Contents>(mut from: impl Read) -> Result<T> {
     let mut bytes = Vec::new();
     // Memory grows with what arrives, whatever the header claims.
     let mut read = |count: u64, bytes: &mut Vec<u8>| {
@@ -70,10 +81,22 @@ pub(crate) fn open<T: DeserializeOwned>(sort: Sort, mut from: impl Read) -> Resu
     if number(checksum) != crc32fast::hash(sealed).into() {
         return Err(Error::bad_save("is damaged: its checksum is wrong"));
     }
-    if bytes[8] != sort as u8 {
+    if bytes[8] != T::SORT {
         let held = SORTS.get(usize::from(bytes[8])).unwrap_or(&"something else");
-        return Err(Error::bad_save(format_args!("holds {held}, not {}", SORTS[sort as usize])));
+        return Err(Error::bad_save(format_args!("holds {held}, not {}", SORTS[usize::from(T::SORT)])));
     }
-    postcard::from_bytes(&sealed[HEADER..])
-        .map_err(|error| Error::bad_save(format_args!("is damaged: {error}")))
+    match version {
+        1 => decode(&v1::upgrade(T::SORT, &sealed[HEADER..]).map_err(Error::damaged_save)?),
+        _ => decode(&sealed[HEADER..]),
+    }
+}
+
+/// The checksum was right, so what does not fit the schema is most likely a field that came later.
+fn decode<T: Contents>(bytes: &[u8]) -> Result<T> {
+    let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
+    reader.set_max_depth(32);
+    T::deserialize(&mut reader).map_err(|error| {
+        let cause = error.to_string();
+        Error::newer_save(cause.split(", expected").next().unwrap_or_default().escape_debug())
+    })
 }

@@ -1,52 +1,29 @@
-//! Checking a map that comes from a save, and working out what saves leave out.
-//!
-//! The checksum catches accidents. This catches whatever could make the engine panic or hang.
+//! Whether the parts of a map that comes from a save fit one another.
 
-use super::{Curiosity, Errand, Map, Sighting, Trip, Walker};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::event::EntityKind;
-use crate::geometry::Point;
 use crate::ids::{Pair, Row, is_time};
-use crate::limits;
-use crate::settings::ViewMode;
-use crate::terrain::Walls;
+use crate::limits::{self, MAX_COORDINATE};
+use crate::state::families::Mount;
+use crate::state::{Curiosity, Duty, Errand, Map, Planner, RouteJob, Sighting, Trip, Walker};
 
 impl Map {
-    pub(super) fn revive(&mut self, tick_rate: f64) -> Result<()> {
-        let damaged = |error| Error::bad_save(format_args!("is damaged: {error}"));
-        self.def.check().map_err(damaged)?;
-        self.bounds = self.def.bounds();
-        let open = Walls::new(self.def.origin, self.def.size, self.def.tile_size).map_err(damaged)?;
-        ensure(self.obstacles.revive(&open), "the walls")?;
-        self.entities.revive(tick_rate)?;
-        ensure(self.has_sound_places() && is_time(self.clock), "the places")?;
-
-        let (entities, has_view) = (&self.entities, self.def.view != ViewMode::Off);
-        let is_player = |row| entities.is_taken(row) && entities.body(row).kind == EntityKind::Player;
-        ensure(
-            self.known.revive(|row| has_view && is_player(row), |row| entities.is_taken(row)),
-            "the views",
-        )?;
-        (0..entities.rows()).filter(|&row| is_player(row)).for_each(|row| self.known.make_room(row));
-        ensure(self.directives.reforced.iter().all(|&(viewer, _)| is_player(viewer)), "the forced pairs")?;
-        ensure(self.families.revive(entities), "the attachments")?;
+    pub(super) fn check_loaded(&self) -> Result<()> {
+        ensure(is_time(self.clock) && !(self.removed && self.entities.population() > 0), "the maps")?;
+        ensure(self.has_sound_families(), "the attachments")?;
         ensure(self.has_sound_pairs(), "the pairs")?;
         ensure(self.has_sound_walkers(), "the walkers")?;
-        ensure(self.has_sound_fights(), "the fights")?;
-        for row in 0..self.entities.rows() {
-            if self.entities.is_here(row) {
-                self.review_driven(row);
-            }
-        }
-        Ok(())
+        ensure(self.has_sound_fights(), "the fights")
     }
 
-    fn has_sound_places(&self) -> bool {
-        let (places, zones, across) = (&self.entities.places, &self.zones, self.zones_across());
-        let is_zone = |zone: &Point| (0..2).all(|axis| (0.0..across[axis] as f32).contains(&zone[axis]));
-        places.at().iter().chain(places.was()).all(|&at| self.bounds.contains(at))
-            && zones.at().len() == if self.def.view == ViewMode::Zones { places.at().len() } else { 0 }
-            && zones.at().iter().chain(zones.was()).all(is_zone)
+    fn has_sound_families(&self) -> bool {
+        self.families.mounts.iter().all(|(&child, &Mount { parent, offset })| {
+            self.is_here(child)
+                && self.is_here(parent)
+                && !self.families.is_child(parent)
+                && !self.entities.profile(child).chase
+                && offset.iter().all(|along| along.abs() <= MAX_COORDINATE)
+        })
     }
 
     fn is_row(&self, row: Row) -> bool {
@@ -70,7 +47,6 @@ impl Map {
                     _ => false,
                 }
         }) && directives.answers.iter().all(|(pair, answer)| is_live(pair) && is_time(answer.given))
-            && directives.reforced.iter().all(is_live)
             && directives.nudged.keys().chain(directives.shunned.keys()).all(is_pair)
             && directives.blind.iter().all(|(&row, ticks)| self.is_row(row) && is_time(ticks.start))
     }
@@ -97,34 +73,52 @@ impl Map {
                 Trip::Routed(_) => !walker.route.is_empty(),
                 _ => true,
             };
+            let duty = match &walker.duty {
+                Duty::None => true,
+                Duty::Path(path) => {
+                    !path.waypoints.is_empty()
+                        && path.next <= path.waypoints.len()
+                        && path.waypoints.iter().all(|&at| self.bounds.contains(at))
+                }
+                Duty::Wander { centre, radius, .. } => {
+                    self.bounds.contains(*centre) && limits::length("wander", *radius).is_ok()
+                }
+                Duty::Walk(to) => self.bounds.contains(*to),
+            };
             errand
                 && trip
+                && duty
                 && is_near(walker.at)
-                && walker.duty.is_sound(self.bounds)
                 && walker.route.iter().all(|&at| self.bounds.contains(at))
         };
         walkers.all.iter().all(|(row, walker)| {
             walker
                 .as_deref()
                 .is_none_or(|it| self.is_here(row) && !self.families.is_child(row) && is_sound(it))
-        }) && walkers.active.iter().chain(walkers.stuck.iter()).all(|row| walkers.get(row).is_some())
-            && walkers.streams.1 < 1 << 60
-            && walkers
-                .planner
-                .as_deref()
-                .is_none_or(|planner| planner.is_sound(self.bounds, self.obstacles.walking()))
+        }) && walkers.streams.1 < 1 << 60
+            && walkers.planner.as_deref().is_none_or(|planner| self.is_sound_planner(planner))
+    }
+
+    fn is_sound_planner(&self, planner: &Planner) -> bool {
+        let (bounds, walls) = (self.bounds, self.obstacles.walking());
+        let is_on_map = |job: &RouteJob| bounds.contains(job.request.from) && bounds.contains(job.request.to);
+        let mut fields = planner.fields.values().flatten();
+        planner.tickets < 1 << 60
+            && planner
+                .queues
+                .iter()
+                .all(|queue| queue.search.is_sound(walls) && queue.jobs.iter().all(is_on_map))
+            && fields.all(|(field, _)| field.is_sound(walls) && bounds.contains(field.goal))
     }
 
     fn has_sound_fights(&self) -> bool {
         let (fights, is_taken) = (&self.fights, |row| self.entities.is_taken(row));
-        let fight_of = |row| Some(fights.chasers.get(row)?.pursuit?.fight);
+
         fights.chasers.iter().all(|(&row, chaser)| {
-            let is_member = |fight| fights.all.get(fight).is_some_and(|it| it.members.contains(&row));
             is_taken(row)
                 && chaser.spotted.iter().all(|&(subject, _)| self.sightings.contains_key(&(row, subject)))
                 && chaser.pursuit.is_none_or(|it| {
                     is_taken(it.target)
-                        && is_member(it.fight)
                         && self.bounds.contains(it.last_seen)
                         && it.spot.into_iter().flatten().all(f32::is_finite)
                         && [it.searches_since, it.waits_since, it.called].into_iter().flatten().all(is_time)
@@ -135,8 +129,6 @@ impl Map {
                     Some(Curiosity::Staying(since)) => is_time(since),
                     _ => true,
                 }
-        }) && fights.all.iter().all(|(id, fight)| {
-            is_taken(fight.target) && fight.members.iter().all(|row| fight_of(row) == Some(id))
         }) && fights
             .calls
             .iter()
@@ -146,6 +138,5 @@ impl Map {
                     && noise.by.is_none_or(is_taken)
                     && limits::length("radius", noise.radius).is_ok()
             })
-            && fights.awake.iter().chain(fights.gave_up.iter().copied()).all(|row| self.is_row(row))
     }
 }

@@ -1,0 +1,159 @@
+//! The entities of one map in a save.
+
+use super::row_set;
+use crate::error::{Result, ensure};
+use crate::event::EntityKind;
+use crate::ids::{Row, is_time};
+use crate::limits::{MAX_COORDINATE, MAX_ROWS};
+use crate::settings::{Settings, ViewMode, load_profiles, store_profiles};
+use crate::state::profile::ProfileId;
+use crate::state::{Body, Facing, Map, Presence};
+use crate::stored;
+
+impl Map {
+    pub(super) fn store_entities(&self) -> stored::Entities {
+        let entities = &self.entities;
+        let rows = Vec::from_iter(entities.taken());
+        macro_rules! column {
+            ($row:ident => $value:expr) => {
+                rows.iter().map(|&$row| $value).collect()
+            };
+        }
+        let (mut numbers, mut used) = (vec![None; entities.profiles.len()], Vec::new());
+        let mut number = |id: ProfileId| {
+            *numbers[id as usize].get_or_insert_with(|| {
+                used.push(&entities.profiles[id]);
+                used.len() as u32 - 1
+            })
+        };
+        let edited = |holds: fn(&Body) -> bool| {
+            entities.edited().iter().filter(|&row| holds(entities.body(row))).collect()
+        };
+        let was = |row: Row| {
+            let [x, y] = entities.places.was()[row as usize];
+            (row, [x, y, entities.heights.was().get(row as usize).copied().unwrap_or(0.0)])
+        };
+        let facings = entities.facings.iter().filter(|(_, facing)| **facing != Facing::default());
+        let zones = self.zones.at();
+        stored::Entities {
+            free: entities.free.clone(),
+            slot: column!(row => entities.body(row).slot),
+            version: column!(row => entities.body(row).version),
+            tag: column!(row => entities.body(row).tag),
+            serial: column!(row => entities.body(row).serial),
+            born: column!(row => entities.born(row)),
+            profile: column!(row => number(entities.body(row).profile)),
+            x: column!(row => entities.at(row)[0]),
+            y: column!(row => entities.at(row)[1]),
+            z: if entities.is_tall() { column!(row => entities.z(row)) } else { Vec::new() },
+            zone: match zones {
+                [] => Vec::new(),
+                _ => column!(row => zones[row as usize].map(|along| along as u32)),
+            },
+            profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
+            facings: facings.map(|(row, facing)| (row, facing.0)).collect(),
+            moved: entities.places.moved().iter().map(was).collect(),
+            edited: edited(|_| true),
+            spawned: edited(|body| body.is_new),
+            arrived: entities.newcomers.iter().collect(),
+            departed: edited(|body| body.presence == Presence::Departed),
+            despawned: edited(|body| body.presence == Presence::Despawned),
+        }
+    }
+
+    /// The map must be empty.
+    pub(super) fn load_entities(&mut self, mut stored: stored::Entities, tick_rate: f64) -> Result<()> {
+        let (count, has_zones) = (stored.slot.len(), self.def.view == ViewMode::Zones);
+        let stored::Entities { version, tag, serial, born, profile, x, y, z, zone, free, .. } = &stored;
+        let rows = count + free.len();
+        ensure(
+            [version.len(), tag.len(), serial.len(), born.len(), profile.len(), x.len(), y.len()]
+                == [count; 7]
+                && [0, count].contains(&z.len())
+                && zone.len() == if has_zones { count } else { 0 }
+                && rows <= MAX_ROWS,
+            "the counts of entities",
+        )?;
+        let free = row_set(free, |row| (row as usize) < rows, "the free rows")?;
+        ensure(free.len() + count == rows, "the free rows")?;
+        let changes = "the latest changes";
+        let edited = row_set(&stored.edited, |row| (row as usize) < rows && !free.contains(row), changes)?;
+        let of_edited = |rows: &[Row]| row_set(rows, |row| edited.contains(row), changes);
+        let (spawned, departed) = (of_edited(&stored.spawned)?, of_edited(&stored.departed)?);
+        let despawned = of_edited(&stored.despawned)?;
+        self.entities.newcomers = of_edited(&stored.arrived)?;
+
+        // The last is for the free rows.
+        let profiles = load_profiles(std::mem::take(&mut stored.profiles))?;
+        let profiles = Vec::from_iter(
+            (profiles.into_iter().chain([(EntityKind::Object, Settings::default())]))
+                .map(|(kind, settings)| (kind, self.entities.profiles.acquire(kind, settings, tick_rate))),
+        );
+        let (across, mut next) = (self.zones_across(), 0..count);
+        for row in 0..rows as Row {
+            let (kind, profile) = profiles[profiles.len() - 1];
+            let presence = Presence::Vacant;
+            let mut body =
+                Body { tag: 0, serial: 0, slot: 0, version: 0, profile, kind, presence, is_new: false };
+            let (mut born, mut at, mut zone) = (0, [self.bounds.min[0], self.bounds.min[1], 0.0], [0; 2]);
+            if let Some(index) = (!free.contains(row)).then(|| next.next()).flatten() {
+                ensure((stored.profile[index] as usize) < profiles.len() - 1, "the entities")?;
+                let (kind, profile) = profiles[stored.profile[index] as usize];
+                body = Body {
+                    tag: stored.tag[index],
+                    serial: stored.serial[index],
+                    slot: stored.slot[index],
+                    version: stored.version[index],
+                    profile: self.entities.profiles.share(profile),
+                    kind,
+                    presence: match () {
+                        () if despawned.contains(row) => Presence::Despawned,
+                        () if departed.contains(row) => Presence::Departed,
+                        () => Presence::Here,
+                    },
+                    is_new: spawned.contains(row),
+                };
+                at = [stored.x[index], stored.y[index], stored.z.get(index).copied().unwrap_or(0.0)];
+                (born, zone) = (stored.born[index], stored.zone.get(index).copied().unwrap_or_default());
+            }
+            let is_zone = (0..2).all(|axis| zone[axis] < across[axis] as u32);
+            ensure(self.is_place(at) && is_zone && body.serial < 1 << 60 && is_time(born), "the entities")?;
+            self.entities.put(row, body, born, at);
+            if has_zones {
+                self.zones.start(row, zone.map(|along| along as f32));
+            }
+        }
+        profiles.iter().for_each(|&(_, profile)| self.entities.profiles.release(profile));
+        edited.iter().for_each(|row| self.entities.note_edit(row, true));
+        self.load_stances(stored)
+    }
+
+    fn is_place(&self, [x, y, z]: [f32; 3]) -> bool {
+        self.bounds.contains([x, y]) && z.abs() <= MAX_COORDINATE
+    }
+
+    /// Where the entities face, and where they were.
+    fn load_stances(
+        &mut self,
+        stored::Entities { free, z, facings, moved, .. }: stored::Entities,
+    ) -> Result<()> {
+        let is_sound = moved.iter().all(|&(row, was)| self.entities.is_taken(row) && self.is_place(was));
+        ensure(is_sound, "the latest moves")?;
+        let entities = &mut self.entities;
+        entities.free = free;
+        if !z.is_empty() {
+            entities.leave_the_ground();
+        }
+        for (row, [x, y, z]) in moved {
+            entities.places.moved_from(row, [x, y]);
+            if entities.is_tall() {
+                entities.heights.moved_from(row, z);
+            }
+        }
+        for (row, facing) in facings {
+            ensure(entities.is_taken(row) && Facing(facing).is_unit(), "the facings")?;
+            *entities.facings.entry(row) = Facing(facing);
+        }
+        Ok(())
+    }
+}

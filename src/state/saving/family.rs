@@ -1,0 +1,78 @@
+//! An entity and those attached to it, on their way to another engine.
+
+use std::collections::BTreeMap;
+
+use super::Renaming;
+use crate::error::{Result, ensure};
+use crate::event::EntityKind;
+use crate::geometry::{Point, degrees};
+use crate::ids::{EntityId, Ids, MapId, Slot};
+use crate::limits::MAX_COORDINATE;
+use crate::settings::{load_profiles, store_profiles};
+use crate::state::{Address, Map, World};
+use crate::stored;
+
+impl World {
+    /// The entity, and those attached to it.
+    pub fn family_of(&self, id: EntityId) -> Result<Vec<Slot>> {
+        let Address { map, row, .. } = self.address(id)?;
+        let Map { entities, families, .. } = self.map(map);
+        Ok([row].into_iter().chain(families.children_of(row)).map(|row| entities.body(row).slot).collect())
+    }
+
+    pub fn store_family(&self, family: &[Slot]) -> stored::Family {
+        let map = self.map(self.directory[family[0] as usize].map);
+        let (entities, mut numbers, mut used) = (&map.entities, BTreeMap::new(), Vec::new());
+        let member = |&slot: &Slot| {
+            let row = self.directory[slot as usize].row;
+            let profile = *numbers.entry(entities.body(row).profile).or_insert_with(|| {
+                used.push(entities.profile(row));
+                used.len() as u32 - 1
+            });
+            stored::Member {
+                id: entities.entity_ref(row, self.engine).id.to_bits(),
+                profile,
+                tag: entities.body(row).tag,
+                z: entities.z(row),
+                facing: degrees(entities.facing(row)) as f32,
+                offset: map.families.mount(row).map_or([0.0; 3], |mount| mount.offset),
+            }
+        };
+        stored::Family {
+            members: family.iter().map(member).collect(),
+            profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
+            ties: self.store_ties(|slot| family.len() > 1 && family.contains(&slot)),
+        }
+    }
+
+    pub fn put_family(
+        &mut self,
+        stored::Family { profiles, members, ties }: stored::Family,
+        map: MapId,
+        at: Point,
+        ids: &Ids,
+    ) -> Result<Renaming> {
+        let (slot, profiles) = (self.map_slot(map)?, load_profiles(profiles)?);
+        self.map(slot).check_holds("at", at).and(self.map(slot).check_room(members.len()))?;
+        let def = |(index, member): (usize, &stored::Member)| {
+            let &(kind, ref settings) = profiles.get(member.profile as usize)?;
+            let def = settings.def(kind).tag(member.tag).z(member.z);
+            let def = if kind == EntityKind::Monster { def.facing(member.facing) } else { def };
+            let can_ride = !settings.chase && member.offset.iter().all(|along| along.abs() <= MAX_COORDINATE);
+            (def.check(kind).is_ok() && (index == 0 || can_ride)).then_some((kind, def))
+        };
+        let defs = Option::<Vec<_>>::from_iter(members.iter().enumerate().map(def)).unwrap_or_default();
+        ensure(!defs.is_empty(), "the entities")?;
+        let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
+        for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {
+            self.spawn(id, kind, map, at, &def)?;
+            slots.insert(member.id as Slot, id.slot);
+            if id != fresh[0] {
+                self.attach(id, fresh[0], member.offset)?;
+            }
+        }
+        self.load_ties(ties, |slot| slots.get(&slot).copied());
+        fresh.iter().for_each(|id| self.reforce(id.slot));
+        Ok(members.iter().map(|member| member.id).zip(fresh).collect())
+    }
+}

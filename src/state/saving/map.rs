@@ -1,0 +1,128 @@
+//! One map in a save.
+
+use crate::error::{Error, Result, ensure};
+use crate::event::EntityKind;
+use crate::ids::{Row, Time};
+use crate::mirror::{Mirror, mirror};
+use crate::settings::{MapDef, MapSettings, ViewMode};
+use crate::state::families::Mount;
+use crate::state::{Acquaintance, Answer, Directives, Fights, Map, Sighting, Walkers};
+use crate::stored;
+
+mirror! {
+    enum Sighting { Spotted(since), Suspected(due), Inside }
+    struct Answer { is_clear, given }
+    struct Mount { parent, offset }
+}
+
+impl Map {
+    /// `now` is the time of its coming tick.
+    pub(super) fn store(&self, now: Time) -> stored::Map {
+        let (sight_walls, walking_walls) = self.obstacles.store();
+        let Directives { nudged, blind, shunned, answers, reforced: _ } = &self.directives;
+        // A map that no tick visits keeps what has run out.
+        let mut blind = Vec::from_iter(blind.iter().map(|(&row, ticks)| (row, ticks.start, ticks.end)));
+        blind.retain(|&(row, _, end)| end > now && self.entities.is_taken(row));
+        blind.sort_unstable();
+        let mut answers = answers.store();
+        answers.retain(|(pair, answer)| now - answer.given < self.entities.profile(pair.0).answer_ticks);
+        stored::Map {
+            version: self.version,
+            serial: self.serial,
+            clock: self.clock,
+            removed: self.removed,
+            settings: self.def.store(),
+            sight_walls,
+            walking_walls,
+            entities: self.store_entities(),
+            views: self.store_views(),
+            sightings: self.sightings.store(),
+            overloaded: self.overloaded,
+            nudged: nudged.store(),
+            blind,
+            shunned: shunned.store(),
+            answers,
+            mounts: self.families.mounts.iter().map(|(&child, mount)| (child, mount.store())).collect(),
+            parted: self.families.parted.iter().copied().collect(),
+            walkers: self.walkers.store(),
+            fights: self.fights.store(),
+        }
+    }
+
+    pub(super) fn load(stored: stored::Map, tick_rate: f64) -> Result<Box<Self>> {
+        let def = MapDef(MapSettings::load(stored.settings)?);
+        let mut map = Box::new(Self::new(def, 0).map_err(Error::damaged_save)?);
+        (map.version, map.serial, map.clock) = (stored.version, stored.serial, stored.clock);
+        (map.removed, map.overloaded) = (stored.removed, stored.overloaded);
+        map.obstacles.load(stored.sight_walls, stored.walking_walls)?;
+        map.load_entities(stored.entities, tick_rate)?;
+        map.load_views(stored.views)?;
+        map.load_families(Mirror::load(stored.mounts), stored.parted)?;
+        map.sightings = Mirror::load(stored.sightings);
+        map.directives = Directives {
+            nudged: Mirror::load(stored.nudged),
+            blind: stored.blind.into_iter().map(|(row, start, end)| (row, start..end)).collect(),
+            shunned: Mirror::load(stored.shunned),
+            answers: Mirror::load(stored.answers),
+            reforced: Vec::new(),
+        };
+        map.walkers = Walkers::load(stored.walkers, &map.entities)?;
+        map.fights = Fights::load(stored.fights, &map.entities)?;
+        map.check_loaded()?;
+        for row in 0..map.entities.rows() {
+            if map.entities.is_here(row) {
+                map.review_driven(row);
+            }
+        }
+        Ok(map)
+    }
+
+    fn is_player(&self, row: Row) -> bool {
+        self.entities.is_taken(row) && self.entities.body(row).kind == EntityKind::Player
+    }
+
+    fn store_views(&self) -> Vec<stored::View> {
+        let view_of = |viewer| {
+            self.known.read(viewer, |view| {
+                let owed = view.entries().iter().filter(|entry| entry.due_in() > 0);
+                let owed = owed.map(|entry| (entry.subject(), entry.due_in())).collect();
+                stored::View { viewer, knows: view.subjects().collect(), owed }
+            })
+        };
+        let players = (0..self.entities.rows()).filter(|&row| self.is_player(row));
+        players.map(view_of).filter(|view| !view.knows.is_empty()).collect()
+    }
+
+    fn load_views(&mut self, mut views: Vec<stored::View>) -> Result<()> {
+        for row in 0..self.entities.rows() {
+            if self.is_player(row) {
+                self.known.make_room(row);
+            }
+        }
+        views.sort_unstable_by_key(|view| view.viewer);
+        ensure(views.is_sorted_by(|a, b| a.viewer < b.viewer), "the views")?;
+        for stored::View { viewer, knows, owed } in views {
+            ensure(
+                self.def.view != ViewMode::Off
+                    && self.is_player(viewer)
+                    && knows.is_sorted_by(|a, b| a < b)
+                    && knows.iter().all(|&row| row != viewer && self.entities.is_taken(row)),
+                "the views",
+            )?;
+            let due_in = |row| owed.binary_search_by_key(&row, |it| it.0).map_or(0, |found| owed[found].1);
+            self.known.load(viewer, knows.iter().map(|&row| Acquaintance::new(row, due_in(row))).collect());
+        }
+        Ok(())
+    }
+
+    fn load_families(&mut self, mounts: Vec<(Row, Mount)>, parted: Vec<(Row, Row)>) -> Result<()> {
+        let is_taken = |row| self.entities.is_taken(row);
+        let is_sound = mounts.is_sorted_by(|a, b| a.0 < b.0)
+            && mounts.iter().all(|(child, mount)| is_taken(*child) && is_taken(mount.parent))
+            && parted.iter().all(|&(parent, child)| is_taken(parent) && is_taken(child));
+        ensure(is_sound, "the attachments")?;
+        mounts.into_iter().for_each(|(child, mount)| self.families.link(child, mount));
+        parted.into_iter().for_each(|(parent, child)| self.families.note_parting(parent, child));
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! What is said of two entities wherever they go, in a save.
+
+use crate::event::EntityKind;
+use crate::ids::{Pair, Slot};
+use crate::mirror::{Mirror, mirror};
+use crate::state::{Force, World};
+use crate::stored;
+
+mirror! { enum Force { Auto, Show, Hide, Far } }
+
+impl World {
+    pub(super) fn store_ties(&self, is_among: impl Fn(Slot) -> bool) -> stored::Ties {
+        let both = |&(one, other): &Pair| is_among(one) && is_among(other);
+        let forgotten = self.forgotten.until.iter().filter(|(pair, _)| both(pair));
+        stored::Ties {
+            forced: self.forced.iter().filter(|(pair, _)| both(pair)).map(|tie| tie.store()).collect(),
+            provoked: self.provoked.iter().copied().filter(both).collect(),
+            forgotten: forgotten.map(|(pair, until)| (pair, until + 1 - self.tick)).collect(),
+        }
+    }
+
+    /// `slot_of` says which slot each of the save's has now.
+    pub(super) fn load_ties(&mut self, ties: stored::Ties, slot_of: impl Fn(Slot) -> Option<Slot>) {
+        let now = |(one, other): Pair| slot_of(one).zip(slot_of(other)).filter(|_| one != other);
+        for (pair, force) in ties.forced.into_iter().filter_map(|(pair, force)| Some((now(pair)?, force))) {
+            if self.body(self.directory[pair.0 as usize]).kind == EntityKind::Player {
+                self.forced.set(pair, Some(Force::load(force)).filter(|&force| force != Force::Auto));
+            }
+        }
+        self.provoked.extend(ties.provoked.into_iter().filter_map(now));
+        for (pair, ticks) in ties.forgotten.into_iter().filter_map(|(pair, ticks)| Some((now(pair)?, ticks)))
+        {
+            self.forgotten.set(pair, Some(self.tick - 1 + ticks.min(1 << 63)));
+        }
+    }
+}

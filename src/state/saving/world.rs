@@ -1,0 +1,140 @@
+//! The whole world in a save, and one map that goes to another engine.
+
+use std::collections::BTreeMap;
+
+use super::Renaming;
+use crate::config::Config;
+use crate::error::{Error, Result, ensure};
+use crate::ids::{Ids, MapId, MapSlot, Register, Row, Slot, Time, is_time};
+use crate::limits::{MAX_ENTITIES, MAX_MAPS};
+use crate::mirror::Mirror;
+use crate::state::{Address, Map, World};
+use crate::store::grown;
+use crate::stored;
+
+impl World {
+    fn is_alive(&self, slot: Slot) -> bool {
+        self.directory.get(slot as usize).is_some_and(|address| address.map != MapSlot::MAX)
+    }
+
+    pub fn store(&self, ids: &Ids) -> stored::World {
+        let [mut entity_ids, mut map_ids] = ids.registers();
+        let mut is_held = Vec::from_iter((0..entity_ids.len() as Slot).map(|slot| self.is_alive(slot)));
+        self.removed.iter().for_each(|&slot| is_held[slot as usize] = true);
+        entity_ids.release_all_but(|slot| is_held[slot as usize]);
+        map_ids.release_all_but(|slot| self.find_map(slot as MapSlot).is_some());
+        let mut travellers =
+            Vec::from_iter(self.travellers.iter().map(|(&slot, from)| (slot, from.map, from.row)));
+        travellers.sort_unstable();
+        stored::World {
+            tick_rate: self.config.tick_rate,
+            seed: self.config.seed,
+            tick: self.tick,
+            serials: self.serials,
+            entity_ids: entity_ids.store(),
+            map_ids: map_ids.store(),
+            maps: self.maps().map(|(slot, map)| (slot, map.store(map.time(self.tick)))).collect(),
+            ties: self.store_ties(|slot| self.is_alive(slot)),
+            travellers,
+            removed: self.removed.clone(),
+        }
+    }
+
+    pub fn load(stored: stored::World, config: Config) -> Result<(Self, Ids)> {
+        let stored::World { tick_rate, seed, tick, serials, maps, removed, .. } = stored;
+        let config = Config { tick_rate, seed, ..config };
+        ensure(
+            config.check().is_ok() && (1..1 << 58).contains(&tick) && serials < 1 << 60,
+            "the engine's settings",
+        )?;
+        let [mut entity_ids, mut map_ids] = [stored.entity_ids, stored.map_ids].map(Register::load);
+        map_ids.revive(MAX_MAPS, maps.iter().map(|(slot, map)| ((*slot).into(), Some(map.version))))?;
+        let mut world = Self { config, tick, serials, commanded: true, ..Self::default() };
+        for (slot, map) in maps {
+            *grown(&mut world.maps, slot.into()) = Some(Map::load(map, tick_rate)?);
+            world.map_mut(slot);
+        }
+        let living = || {
+            world.maps().flat_map(|(slot, map)| {
+                map.entities.present().map(move |row| (slot, row, map.entities.body(row)))
+            })
+        };
+        let in_use = living().map(|(_, _, body)| (body.slot, Some(body.version)));
+        entity_ids.revive(MAX_ENTITIES, in_use.chain(removed.iter().map(|&slot| (slot, None))))?;
+        let mut directory = vec![Address::default(); entity_ids.len()];
+        living().for_each(|(map, row, body)| {
+            directory[body.slot as usize] = Address { version: body.version, row, map }
+        });
+        let origin = |&(slot, map, row): &(Slot, MapSlot, Row)| {
+            let entities = Some(&world.find_map(map)?.entities).filter(|entities| entities.is_taken(row))?;
+            let body = entities.body(row);
+            (body.slot == slot).then_some((slot, Address { version: body.version, row, map }))
+        };
+        let has_slots = |map: &Map| {
+            map.entities.taken().all(|row| (map.entities.body(row).slot as usize) < directory.len())
+        };
+        let travellers: Option<_> = stored.travellers.iter().map(origin).collect();
+        ensure(travellers.is_some() && world.maps().all(|(_, map)| has_slots(map)), "those who left a map")?;
+        (world.directory, world.removed, world.travellers) =
+            (directory, removed, travellers.unwrap_or_default());
+        let alive: Vec<bool> = (0..world.directory.len() as Slot).map(|slot| world.is_alive(slot)).collect();
+        world.load_ties(stored.ties, |slot| alive.get(slot as usize)?.then_some(slot));
+        let ids = Ids::new([entity_ids, map_ids]);
+        Ok((Self { engine: ids.engine, ..world }, ids))
+    }
+
+    pub fn store_map(&self, slot: MapSlot) -> stored::LoneMap {
+        let (map, ties) = (self.map(slot), self.store_ties(|entity| self.row_on(slot, entity).is_some()));
+        let now = map.time(self.tick);
+        stored::LoneMap { tick_rate: self.config.tick_rate, now, map: map.store(now), ties }
+    }
+
+    /// Takes a map out at once. Its pairs do not end here, since they go on elsewhere.
+    pub fn drop_map(&mut self, slot: MapSlot, ids: &Ids) {
+        let entities = &self.map(slot).entities;
+        let living: Vec<Slot> = entities.present().map(|row| entities.body(row).slot).collect();
+        living.iter().for_each(|&entity| self.reforce(entity));
+        living.iter().for_each(|&entity| self.deregister(entity));
+        self.travellers.retain(|_, origin| origin.map != slot);
+        self.awake.retain(|&other| other != slot);
+        (self.maps[usize::from(slot)], self.commanded) = (None, true);
+        ids.free_map(slot);
+    }
+
+    pub fn put_map(&mut self, stored: stored::LoneMap, ids: &Ids) -> Result<(MapId, Renaming)> {
+        let stored::LoneMap { tick_rate, now, map, ties } = stored;
+        if tick_rate != self.config.tick_rate {
+            let ours = self.config.tick_rate;
+            return Err(Error::invalid(
+                "tick_rate",
+                format_args!("must be {tick_rate} for this map's timers, but is {ours}"),
+            ));
+        }
+        let mut map = Map::load(map, tick_rate)?;
+        ensure(is_time(now) && !map.removed, "the map's timers")?;
+        // Those who have left get ids too, for the events that end their pairs.
+        let mut rows: Vec<Row> = map.entities.taken().collect();
+        rows.sort_by_key(|&row| map.entities.body(row).serial);
+        let id = ids.new_map()?;
+        let fresh = ids.new_entities(rows.len()).inspect_err(|_| ids.free_map(id.slot))?;
+        (map.version, map.serial, map.clock) = (id.version, self.next_serial(), now - self.tick as Time);
+        *grown(&mut self.maps, id.slot.into()) = Some(map);
+        let (mut renaming, mut slots) = (Vec::new(), BTreeMap::new());
+        for (row, new) in rows.into_iter().zip(fresh) {
+            let (serial, entities) = (self.next_serial(), &mut self.edit(id.slot).entities);
+            let (old, is_here) = (entities.entity_ref(row, 0).id, entities.is_here(row));
+            entities.rename(row, new, serial);
+            renaming.push((old.to_bits(), new));
+            if is_here {
+                slots.insert(old.slot, new.slot);
+                self.register(Address { version: new.version, row, map: id.slot });
+            } else {
+                self.readdress(new.slot, Address::default());
+                self.removed.push(new.slot);
+            }
+        }
+        self.edit(id.slot);
+        self.load_ties(ties, |slot| slots.get(&slot).copied());
+        Ok((id, renaming))
+    }
+}

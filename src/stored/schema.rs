@@ -1,0 +1,359 @@
+//! What a save holds: plain lists and records, with every field under its name.
+//!
+//! - **To add a field,** give it `#[serde(default)]`, where the default is what earlier saves meant. An
+//!   earlier release refuses a save with a field that it does not know.
+//! - **To drop one,** read it as `IgnoredAny` and skip it in writing. Never rename a field, or change its meaning.
+//! - **To add or drop a setting,** name it in [`ADDED_SETTINGS`] or [`RETIRED_SETTINGS`].
+//!
+//! Lists are sorted unless their order is itself state, so the same world gives the same bytes. A *row* is an
+//! entity's number on its map, a *slot* its number in the engine, and a time is a tick by the map's clock.
+
+use serde::{Deserialize, Serialize};
+
+/// Settings that version 1 did not have, each with the value that keeps an earlier save as it was.
+pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[];
+/// Settings that a save may hold, and that no longer mean anything.
+pub(crate) const RETIRED_SETTINGS: &[&str] = &[];
+
+type Row = u32;
+type Slot = u32;
+type Time = i64;
+type Point = [f32; 2];
+type Tile = [i32; 2];
+/// A unit vector.
+type Facing = [f64; 2];
+
+macro_rules! stored {
+    ($($item:item)*) => {$(
+        #[derive(Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        $item
+    )*};
+}
+
+stored! {
+    pub(crate) struct World {
+        pub tick_rate: f64,
+        pub seed: u64,
+        /// The coming one.
+        pub tick: u64,
+        /// How many entities and maps there have been.
+        pub serials: u64,
+        pub entity_ids: Ids,
+        pub map_ids: Ids,
+        pub maps: Vec<(u16, Map)>,
+        pub ties: Ties,
+        /// Those that changed map since the latest tick, each with the map and row that it had then.
+        pub travellers: Vec<(Slot, u16, Row)>,
+        /// Since the latest tick, in order.
+        pub removed: Vec<Slot>,
+    }
+
+    pub(crate) struct LoneMap {
+        pub tick_rate: f64,
+        /// Of its coming tick.
+        pub now: Time,
+        pub map: Map,
+        pub ties: Ties,
+    }
+
+    /// An entity, and then its children.
+    pub(crate) struct Family {
+        pub profiles: Profiles,
+        pub members: Vec<Member>,
+        pub ties: Ties,
+    }
+
+    pub(crate) struct Member {
+        /// Its number in the engine that it left. The low half is its slot.
+        pub id: u64,
+        pub profile: u32,
+        pub tag: u64,
+        pub z: f32,
+        /// In degrees.
+        pub facing: f32,
+        pub offset: [f32; 3],
+    }
+
+    pub(crate) struct Ids {
+        /// By slot. Odd while it is in use.
+        pub versions: Vec<u32>,
+        /// The next to be used is last.
+        pub free: Vec<Slot>,
+    }
+
+    /// What is said of two entities wherever they go.
+    pub(crate) struct Ties {
+        pub forced: Vec<((Slot, Slot), Force)>,
+        pub provoked: Vec<(Slot, Slot)>,
+        /// With how many ticks that lasts from the coming one on.
+        pub forgotten: Vec<((Slot, Slot), u64)>,
+    }
+
+    pub(crate) enum Force { Auto, Show, Hide, Far }
+
+    pub(crate) struct Map {
+        pub version: u32,
+        pub serial: u64,
+        /// How far it is ahead of the engine's.
+        pub clock: Time,
+        pub removed: bool,
+        pub settings: Vec<(String, Value)>,
+        pub sight_walls: Walls,
+        /// None while they are the same.
+        pub walking_walls: Option<Walls>,
+        pub entities: Entities,
+        pub views: Vec<View>,
+        pub sightings: Vec<((Row, Row), Sighting)>,
+        pub overloaded: bool,
+        /// Pairs that were provoked or called in the latest tick.
+        pub nudged: Vec<((Row, Row), Cause)>,
+        /// The ticks in which a monster spots nobody: the first, and one past the last.
+        pub blind: Vec<(Row, Time, Time)>,
+        /// Pairs without a route, with the version of the walls.
+        pub shunned: Vec<((Row, Row), u64)>,
+        pub answers: Vec<((Row, Row), Answer)>,
+        /// By child.
+        pub mounts: Vec<(Row, Mount)>,
+        /// Parents and children that were parted since the latest tick.
+        pub parted: Vec<(Row, Row)>,
+        pub walkers: Walkers,
+        pub fights: Fights,
+    }
+
+    /// `Unset` is for a setting that follows another, or that is off.
+    #[derive(Clone, PartialEq)]
+    #[serde(untagged)]
+    pub(crate) enum Value {
+        Unset,
+        Flag(bool),
+        Whole(u64),
+        Number(f64),
+        Word(String),
+        /// The members of a set, or the coordinates of points.
+        List(Vec<f32>),
+    }
+
+    /// Every setting that entities can share, with each one's value whether or not it is the default.
+    #[derive(Default)]
+    pub(crate) struct Profiles {
+        pub keys: Vec<String>,
+        /// In order of first use.
+        pub values: Vec<(Kind, Vec<Value>)>,
+    }
+
+    pub(crate) enum Kind { Player, Monster, Object }
+
+    /// The columns have an entry for each row that is not free.
+    #[derive(Default)]
+    pub(crate) struct Entities {
+        /// The next to be used is last.
+        pub free: Vec<Row>,
+        pub slot: Vec<Slot>,
+        pub version: Vec<u32>,
+        pub tag: Vec<u64>,
+        pub serial: Vec<u64>,
+        pub born: Vec<Time>,
+        pub profile: Vec<u32>,
+        pub x: Vec<f32>,
+        pub y: Vec<f32>,
+        /// Empty on a flat map.
+        pub z: Vec<f32>,
+        /// Its column and row. Empty on a map without zones.
+        pub zone: Vec<[u32; 2]>,
+        pub profiles: Profiles,
+        /// Of those that do not face along x.
+        pub facings: Vec<(Row, Facing)>,
+        /// The rest tell of what has happened since the latest tick. This, with where each was then.
+        pub moved: Vec<(Row, [f32; 3])>,
+        pub edited: Vec<Row>,
+        pub spawned: Vec<Row>,
+        /// Came to the map, by spawning or from another.
+        pub arrived: Vec<Row>,
+        pub departed: Vec<Row>,
+        pub despawned: Vec<Row>,
+    }
+
+    pub(crate) struct Walls {
+        /// Squares of eight by eight tiles, with a bit for each tile, row by row.
+        pub patches: Vec<(Tile, u64)>,
+        /// Two corners around every tile that has been blocked.
+        pub built_up: Option<(Tile, Tile)>,
+        pub version: u64,
+    }
+
+    pub(crate) struct View {
+        pub viewer: Row,
+        pub knows: Vec<Row>,
+        /// Those of them whose place is owed, each with in how many ticks.
+        pub owed: Vec<(Row, u8)>,
+    }
+
+    pub(crate) enum Sighting { Spotted(Option<Time>), Suspected(Time), Inside }
+
+    pub(crate) enum Cause { Sight, Provoked, Help }
+
+    pub(crate) struct Answer {
+        pub is_clear: bool,
+        pub given: Time,
+    }
+
+    pub(crate) struct Mount {
+        pub parent: Row,
+        pub offset: [f32; 3],
+    }
+
+    pub(crate) struct Walkers {
+        pub all: Vec<(Row, Walker)>,
+        pub active: Vec<Row>,
+        pub stuck: Vec<Row>,
+        pub planner: Option<Planner>,
+        /// The seed of the map's strolls, and how many have begun.
+        pub streams: (u64, u64),
+    }
+
+    pub(crate) struct Walker {
+        pub at: [f64; 2],
+        pub duty: Duty,
+        pub errand: Option<Errand>,
+        pub trip: Trip,
+        /// Last first.
+        pub route: Vec<Point>,
+        pub target_at: Point,
+        pub told_blocked: bool,
+    }
+
+    pub(crate) enum Duty {
+        None,
+        Path { waypoints: Vec<Point>, next: u64 },
+        /// `stream` is the state and the increment of a PCG32.
+        Wander { centre: Point, radius: f32, stream: (u64, u64) },
+        Walk(Point),
+    }
+
+    pub(crate) enum Errand {
+        Pursue { target: Row, centre: Point, spot: Option<Point> },
+        Look { at: Point, centre: Option<Point> },
+        Return(Point, Facing),
+        Wait,
+    }
+
+    pub(crate) enum Trip { None, Waiting(u64), Routed(u64), Going(Leg), Blocked(u64), Pausing(Time) }
+
+    pub(crate) struct Leg {
+        pub from: [f64; 2],
+        pub to: Point,
+        pub heading: [f64; 2],
+        pub length: f64,
+        pub done: f64,
+        pub checked: u64,
+    }
+
+    pub(crate) struct Planner {
+        /// For short searches, longer ones and the longest.
+        pub queues: [RouteQueue; 3],
+        /// By target, each with how many ticks ago it was used.
+        pub fields: Vec<(Row, Vec<(Field, u8)>)>,
+        pub tickets: u64,
+    }
+
+    pub(crate) struct RouteQueue {
+        pub jobs: Vec<RouteJob>,
+        /// A job's ticket, the version of the walls when its search began, and that search.
+        pub started: Option<(u64, u64, Search)>,
+    }
+
+    pub(crate) struct RouteJob {
+        pub row: Row,
+        pub ticket: u64,
+        pub request: RouteRequest,
+        pub shares: Option<Row>,
+        pub is_patient: bool,
+        pub retries: u8,
+    }
+
+    pub(crate) struct RouteRequest {
+        pub from: Point,
+        pub to: Point,
+        pub leash: Option<(Point, f32)>,
+    }
+
+    pub(crate) struct Search {
+        pub forward: Front,
+        pub backward: Front,
+        pub ends: Ends,
+        pub steps: u32,
+    }
+
+    pub(crate) struct Ends {
+        pub start: Tile,
+        pub goal: Tile,
+        pub exit: Option<Point>,
+    }
+
+    pub(crate) struct Field {
+        pub front: Front,
+        pub goal: Point,
+        pub version: u64,
+        pub steps: u32,
+    }
+
+    pub(crate) struct Front {
+        /// Each tile that was reached: one more than its cost, by which move, and whether it is closed.
+        pub nodes: Vec<(Tile, (u64, u8, bool))>,
+        /// The estimated total, the estimated rest, and the tile.
+        pub open: Vec<(u64, u64, Tile)>,
+        pub source: Tile,
+        pub target: Tile,
+    }
+
+    pub(crate) struct Fights {
+        pub chasers: Vec<(Row, Chaser)>,
+        pub awake: Vec<Row>,
+        /// By helper.
+        pub calls: Vec<(Row, Call)>,
+        pub noises: Vec<Noise>,
+    }
+
+    pub(crate) struct Chaser {
+        pub spotted: Vec<(Row, Cause)>,
+        pub pursuit: Option<Pursuit>,
+        pub home: Option<(Point, Facing)>,
+        pub centre: Option<Point>,
+        pub curiosity: Option<Curiosity>,
+        pub homing: bool,
+        pub obeying: bool,
+        pub released: bool,
+        pub ordered_target: Option<Row>,
+        pub next_target: Option<Row>,
+        pub lost_target: bool,
+        pub no_route: bool,
+        pub dropped_out: bool,
+        pub abandoned: bool,
+    }
+
+    pub(crate) struct Pursuit {
+        pub target: Row,
+        /// The same for all who are in one fight.
+        pub fight: u32,
+        pub reached: bool,
+        pub spot: Option<Point>,
+        pub last_seen: Point,
+        pub searches_since: Option<Time>,
+        pub waits_since: Option<Time>,
+        pub called: Option<Time>,
+    }
+
+    pub(crate) enum Curiosity { Going(Point), Staying(Time), Returning }
+
+    pub(crate) struct Call {
+        pub target: Row,
+        pub caller: Row,
+    }
+
+    pub(crate) struct Noise {
+        pub at: [f32; 3],
+        pub radius: f32,
+        pub by: Option<Row>,
+    }
+}
