@@ -55,7 +55,7 @@ impl fmt::Debug for EntityId {
 
 impl fmt::Debug for MapId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "map {}v{}", self.slot, self.version)
+        write!(f, "map {}v{}", self.slot, self.version & !MAP_MARK)
     }
 }
 
@@ -74,13 +74,17 @@ impl EntityId {
 
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
-        Error::new(ErrorKind::UnknownEntity, unknown(&self, self.engine == engine))
+        let message = match self.version & MAP_MARK {
+            0 => unknown(&self, self.engine == engine),
+            _ => format!("{} is the id of a map, not of an entity", self.to_bits()),
+        };
+        Error::new(ErrorKind::UnknownEntity, message)
     }
 }
 
 impl MapId {
-    /// A plain number, never 0, that [`Engine::map_id`](crate::Engine::map_id) turns back. It stays good across a
-    /// [restore](crate::Engine::restore).
+    /// A plain number, never 0 or an entity's, that [`Engine::map_id`](crate::Engine::map_id) turns back. It stays
+    /// good across a [restore](crate::Engine::restore).
     pub fn to_bits(self) -> u64 {
         u64::from(self.version) << 32 | u64::from(self.slot)
     }
@@ -108,6 +112,9 @@ fn unknown(id: &dyn fmt::Debug, ours: bool) -> String {
     }
 }
 
+/// Set in the version of a map and in no entity's, so that neither's number names the other.
+const MAP_MARK: u32 = 1 << 30;
+
 /// Dense slots, each with a version that is odd while it is in use.
 #[derive(Clone, Default)]
 pub(crate) struct Register {
@@ -118,7 +125,8 @@ pub(crate) struct Register {
 mirror! { struct Register as Ids { versions, free } }
 
 impl Register {
-    fn reserve(&mut self, most: usize, what: &str) -> Result<(u32, u32)> {
+    /// `mark` is what the version has of [`MAP_MARK`].
+    fn reserve(&mut self, most: usize, what: &str, mark: u32) -> Result<(u32, u32)> {
         let slot = self.free.pop().unwrap_or(self.versions.len() as u32);
         if slot as usize == most {
             let message = format!("the world has reached the limit of {most} {what}");
@@ -128,7 +136,7 @@ impl Register {
             self.versions.push(0);
         }
         let version = &mut self.versions[slot as usize];
-        *version += 1;
+        *version = (*version + 1) & (MAP_MARK - 1) | mark;
         Ok((slot, *version))
     }
 
@@ -194,7 +202,7 @@ impl Ids {
     }
 
     pub fn new_entity(&self) -> Result<EntityId> {
-        let (slot, version) = self.entities.lock().reserve(MAX_ENTITIES, "entities")?;
+        let (slot, version) = self.entities.lock().reserve(MAX_ENTITIES, "entities", 0)?;
         Ok(EntityId { slot, version, engine: self.engine })
     }
 
@@ -206,7 +214,7 @@ impl Ids {
     }
 
     pub fn new_map(&self) -> Result<MapId> {
-        let (slot, version) = self.maps.lock().reserve(MAX_MAPS, "maps")?;
+        let (slot, version) = self.maps.lock().reserve(MAX_MAPS, "maps", MAP_MARK)?;
         Ok(MapId { slot: slot as MapSlot, version, engine: self.engine })
     }
 

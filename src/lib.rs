@@ -29,8 +29,8 @@
 //! ```
 //!
 //! Call [`Engine::tick`] from your own loop, or let [`Engine::start`] run it on a thread. Ask a
-//! [`Snapshot`] who sees what, and [`Engine::explain`] why. Places are `[f32; 2]` or anything that
-//! converts into one, such as the vectors of `glam`, `nalgebra` and `mint`.
+//! [`Snapshot`] who sees what, and [`Engine::explain`] why. Every change to the world is a [`Command`].
+//! Places are arrays of two or three numbers, or the vectors of `glam`, `nalgebra` and `mint`.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, clippy::missing_errors_doc)]
@@ -38,6 +38,7 @@
 // Each group imports only from itself and the groups below it.
 
 // What a host holds.
+mod command;
 mod engine;
 mod heartbeat;
 
@@ -71,6 +72,7 @@ mod limits;
 mod mirror;
 mod named;
 mod polygon;
+mod pose;
 mod stats;
 mod stored;
 
@@ -78,6 +80,7 @@ mod stored;
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+pub use command::{Added, Command};
 pub use config::Config;
 pub use engine::{Arrival, Engine, retag};
 pub use error::{Error, ErrorKind, Result};
@@ -85,9 +88,10 @@ pub use event::{
     Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, Sightline, ViewBatch, ViewChange,
 };
 pub use explain::{Explanation, Finding, Rule};
-pub use heartbeat::{Batch, Commands, Handle, Heartbeat, Stopped};
+pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
 pub use inspect::{EntityInfo, GroupInfo, MapInfo};
+pub use pose::{IntoPose, Pose};
 pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{Entity, Refusal, Snapshot, SnapshotReader, Tick, Update, UpdateBatch};
 pub use state::Force;

@@ -10,8 +10,8 @@ macro_rules! named_enum {
         }
 
         impl $name {
-            #[allow(dead_code, reason = "not every enum is looked up")]
-            pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
+            /// Every variant. Later releases may add more.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             /// The lower-case name, as files and the manual spell it.
             pub fn name(self) -> &'static str {

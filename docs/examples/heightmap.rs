@@ -28,7 +28,7 @@ fn cross_the_ridge() -> Result<Option<f32>> {
     engine.spawn_monster(map, [45.0, 10.0], EntityDef::new().radius(40.0).ask_host(true))?;
     let scout = engine.spawn_player(map, [10.0, 10.0], EntityDef::new())?;
     for x in (10..45).map(|x| x as f32) {
-        engine.move_to_3d(scout, [x, 10.0, ground.at(x)])?;
+        engine.move_to(scout, [x, 10.0, ground.at(x)])?;
         let tick = engine.tick_with(|line| ground.is_clear(line))?;
         if tick.alerts().any(|alert| alert.kind() == AlertKind::Spotted) {
             return Ok(Some(x));

@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId, Slot};
+use crate::pose::IntoPose;
 use crate::state::{Address, Presence, World};
 use crate::stored::{self, open, seal, write};
 
@@ -100,13 +101,19 @@ impl Engine {
         Ok(family.into_iter().map(take).collect())
     }
 
-    /// Spawns an entity that was taken out of any engine, at the height it had. It is the first of the arrival.
+    /// Spawns an entity that was taken out of any engine, at the height it had unless `at` has one. It is
+    /// the first of the arrival.
     ///
     /// # Errors
     /// `BadSave`; `Io`; those of [`spawn_player`](Self::spawn_player).
-    pub fn put_entity(&mut self, from: impl Read, map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
+    pub fn put_entity<const N: usize>(
+        &mut self,
+        from: impl Read,
+        map: MapId,
+        at: impl IntoPose<N>,
+    ) -> Result<Arrival> {
         self.check_sound()?;
-        Ok(Arrival { map, entities: self.world.put_family(open(from)?, map, at.into(), &self.ids)? })
+        Ok(Arrival { map, entities: self.world.put_family(open(from)?, map, at.into_pose(), &self.ids)? })
     }
 }
 

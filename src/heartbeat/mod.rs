@@ -5,7 +5,6 @@
 //! reading or stopping deadlocks.
 
 mod batch;
-mod commands;
 mod handle;
 mod saving;
 
@@ -19,7 +18,6 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_bias
 use parking_lot::Mutex;
 
 pub use batch::Batch;
-pub use commands::Commands;
 pub use handle::Handle;
 
 use crate::engine::Engine;
@@ -185,7 +183,7 @@ impl Pulse {
         let (started, first) = (Instant::now(), self.next_batch);
         // Only those already waiting, so that eager senders cannot hold the tick up.
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
-            batch.apply(number, &mut self.engine);
+            batch.carry_out(number, &mut self.engine);
             self.next_batch = number + 1;
         }
         let report = &mut self.engine.ticker.report;

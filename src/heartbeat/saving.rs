@@ -5,6 +5,7 @@ use crate::engine::{Arrival, Engine};
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId};
+use crate::pose::IntoPose;
 use crate::stored::{seal, write};
 
 /// These act between two ticks, and wait as [`ask`](Self::ask) does. They come before any batch that is
@@ -50,8 +51,13 @@ impl Handle {
     ///
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
-    pub fn put_entity(&self, from: &[u8], map: MapId, at: impl Into<[f32; 2]>) -> Result<Arrival> {
-        let (bytes, at) = (from.to_vec(), at.into());
+    pub fn put_entity<const N: usize>(
+        &self,
+        from: &[u8],
+        map: MapId,
+        at: impl IntoPose<N>,
+    ) -> Result<Arrival> {
+        let (bytes, at) = (from.to_vec(), at.into_pose());
         self.between_ticks(move |engine| engine.put_entity(&bytes[..], map, at))?
     }
 

@@ -3,8 +3,8 @@
 use super::{Address, Body, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Slot};
+use crate::pose::Pose;
 use crate::settings::{EntityDef, MapDef, Settings};
 use crate::store::grown;
 use crate::terrain::Aspect;
@@ -67,9 +67,10 @@ impl World {
         id: EntityId,
         kind: EntityKind,
         map: MapId,
-        at: Point,
-        def: &EntityDef,
+        Pose { at, z }: Pose,
+        def: EntityDef,
     ) -> Result<()> {
+        let def = &z.into_iter().fold(def, EntityDef::z);
         let slot = self.map_slot(map)?;
         self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
         let (shared, own) = checked(def, Settings::default(), kind, self.map(slot))?;

@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
 use crate::limits::{self, MAX_COORDINATE};
+use crate::pose::Pose;
 
 fn not_now(complaint: &str) -> Result<()> {
     Err(Error::new(ErrorKind::NotNow, complaint))
@@ -30,7 +31,7 @@ impl World {
     /// Makes the common move, that of a living entity which only the host moves, within its map.
     /// Anything else is left undone.
     #[inline(always)]
-    pub fn try_step(&mut self, id: EntityId, to: Point, z: Option<f32>) -> bool {
+    pub fn try_step(&mut self, id: EntityId, Pose { at: to, z }: Pose) -> bool {
         let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
         let Some(Some(map)) = self.maps.get_mut(usize::from(map)) else { return false };
         is_valid(id, [version, self.engine], z) && map.try_step(row, to, z)
@@ -38,7 +39,7 @@ impl World {
 
     /// Whether a move is of that common sort, which needs no other check.
     #[inline(always)]
-    pub fn is_step(&self, id: EntityId, to: Point, z: Option<f32>) -> bool {
+    fn is_step(&self, id: EntityId, Pose { at: to, z }: Pose) -> bool {
         let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
         let Some(Some(map)) = self.maps.get(usize::from(map)) else { return false };
         is_valid(id, [version, self.engine], z) & map.is_step(row, to)
@@ -46,12 +47,11 @@ impl World {
 
     /// Where the entity is, and the map it would go to.
     #[inline]
-    pub fn check_move(
+    fn check_move(
         &self,
         id: EntityId,
         onto: Option<MapId>,
-        to: Point,
-        z: Option<f32>,
+        Pose { at: to, z }: Pose,
     ) -> Result<(Address, MapSlot)> {
         let from = self.address(id)?;
         let onto = onto.map_or(Ok(from.map), |map| self.map_slot(map))?;
@@ -64,8 +64,23 @@ impl World {
         Ok((from, onto))
     }
 
-    pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Point, z: Option<f32>) -> Result<()> {
-        let (from, onto) = self.check_move(id, onto, to, z)?;
+    /// All, or none.
+    #[inline]
+    pub fn move_many(&mut self, mut moves: impl Iterator<Item = (EntityId, Pose)> + Clone) -> Result<()> {
+        for (index, (id, to)) in moves.clone().enumerate().filter(|&(_, (id, to))| !self.is_step(id, to)) {
+            self.check_move(id, None, to).map_err(|error| error.after(format_args!("move {index}")))?;
+        }
+        moves.try_for_each(|(id, to)| if self.try_step(id, to) { Ok(()) } else { self.move_to(id, None, to) })
+    }
+
+    #[inline(never)]
+    pub fn move_to(
+        &mut self,
+        id: EntityId,
+        onto: Option<MapId>,
+        pose @ Pose { at: to, z }: Pose,
+    ) -> Result<()> {
+        let (from, onto) = self.check_move(id, onto, pose)?;
         let (old, mut row) = (self.map(from.map), from.row);
         let z = z.unwrap_or(old.entities.z(row));
         if onto == from.map {
@@ -86,8 +101,8 @@ impl World {
         Ok(())
     }
 
-    pub fn push(&mut self, id: EntityId, to: Point, z: Option<f32>) -> Result<()> {
-        let (Address { map, row, .. }, _) = self.check_move(id, None, to, z)?;
+    pub fn push(&mut self, id: EntityId, pose @ Pose { at: to, z }: Pose) -> Result<()> {
+        let (Address { map, row, .. }, _) = self.check_move(id, None, pose)?;
         let map = self.edit(map);
         map.entities.place(row, to);
         z.inspect(|&z| map.entities.raise(row, z));
@@ -140,7 +155,7 @@ impl World {
     }
 
     pub fn walk(&mut self, id: EntityId, to: Point) -> Result<()> {
-        let (Address { map, row, .. }, _) = self.check_move(id, None, to, None)?;
+        let (Address { map, row, .. }, _) = self.check_move(id, None, Pose::new(to))?;
         self.commanded |= self.map(map).fights.chasers.contains_key(&row);
         let map = self.map_mut(map);
         map.release(row);

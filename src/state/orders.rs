@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::ids::{EntityId, MapId, MapSlot, Pair, Row, Slot};
 use crate::limits;
+use crate::pose::Pose;
 
 impl World {
     pub fn force(&mut self, viewer: EntityId, subject: EntityId, force: Force) -> Result<()> {
@@ -67,7 +68,14 @@ impl World {
         Ok(())
     }
 
-    pub fn noise(&mut self, map: MapId, at: [f32; 3], radius: f32, by: Option<EntityId>) -> Result<()> {
+    pub fn noise(
+        &mut self,
+        map: MapId,
+        Pose { at, z }: Pose,
+        radius: f32,
+        by: Option<EntityId>,
+    ) -> Result<()> {
+        let at = [at[0], at[1], z.unwrap_or(0.0)];
         let slot = self.map_slot(map)?;
         self.map(slot)
             .check_holds("at", [at[0], at[1]])

@@ -11,7 +11,7 @@ fn chase_speed_is_for_the_fight_and_a_push_does_not_end_it() -> Result<()> {
     let ada = field.player("ada", [9.0, 0.0], def());
     field.run(4);
     assert_eq!(field.at(wolf), [3.0, 0.0]);
-    field.engine.push(wolf, [-6.0, 0.0], Some(1.0))?;
+    field.engine.push(wolf, [-6.0, 0.0, 1.0])?;
     assert_eq!(field.until("wolf reached ada"), ["wolf reached ada"]);
     field.engine.despawn(ada)?;
     assert_eq!((field.run(10).last().unwrap().as_str(), field.at(wolf)), ("wolf home", [0.0; 2]));

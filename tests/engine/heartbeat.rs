@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ninegrid::{
-    AlertKind, Batch, Config, Engine, ErrorKind, Handle, Heartbeat, MapDef, Snapshot, SnapshotReader, Tick,
+    Added, AlertKind, Batch, Command, Config, Engine, EntityKind, ErrorKind, Handle, Heartbeat, MapDef, Pose,
+    Snapshot, SnapshotReader, Tick,
 };
 
 use crate::field::def;
@@ -88,13 +89,20 @@ fn a_failed_tick_reaches_the_reader_and_the_senders() {
 
 #[test]
 fn a_tick_names_its_batches_and_times_them_and_the_engine_comes_back() -> ninegrid::Result<()> {
-    fn settle(world: &mut dyn ninegrid::Commands) -> ninegrid::Result<[ninegrid::EntityId; 2]> {
-        let map = world.add_map(MapDef::new([50.0; 2]))?;
-        Ok([world.spawn_monster(map, [0.0; 2], def())?, world.spawn_player(map, [5.0; 2], def())?])
+    fn settle(
+        mut apply: impl FnMut(Command) -> ninegrid::Result<Added>,
+    ) -> ninegrid::Result<[ninegrid::EntityId; 2]> {
+        let Added::Map(map) = apply(Command::AddMap { def: MapDef::new([50.0; 2]).into() })? else {
+            panic!()
+        };
+        Ok([(EntityKind::Monster, 0.0), (EntityKind::Player, 5.0)].map(|(kind, along)| {
+            let spawned = apply(Command::Spawn { kind, map, at: Pose::new([along; 2]), def: def() });
+            if let Ok(Added::Entity(id)) = spawned { id } else { panic!("{spawned:?}") }
+        }))
     }
     let heartbeat = dormant(Config::new());
     let (handle, mut batch) = (heartbeat.handle(), heartbeat.handle().batch());
-    let [guard, ada] = settle(&mut batch)?;
+    let [guard, ada] = settle(|command| batch.apply(command))?;
     let numbers = [handle.send(&mut batch)?, handle.send(&mut batch)?];
 
     let (stopped, mut engine) = heartbeat.stop_and_take();
@@ -102,7 +110,7 @@ fn a_tick_names_its_batches_and_times_them_and_the_engine_comes_back() -> ninegr
     assert_eq!(Vec::from_iter(tick.batches()), numbers);
     assert!(timings.commands > Duration::ZERO && timings.total >= timings.commands + timings.sight);
 
-    settle(&mut engine)?;
+    settle(|command| engine.apply(command))?;
     let tick = engine.tick()?;
     assert_eq!((tick.number(), tick.alerts().len(), tick.batches().count()), (3, 1, 0));
     assert_eq!(tick.timings().commands, Duration::ZERO);

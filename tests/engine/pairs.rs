@@ -142,7 +142,7 @@ fn the_floors_of_a_tower_are_not_tried_against_one_another() -> Result<()> {
         for &player in &players {
             let (at, z) =
                 (dice.point_in(AREA), engine.entity_info(player)?.z + dice.pick(&[0.0, 0.0, 3.0, -3.0]));
-            engine.move_to_3d(player, [at[0], at[1], z])?;
+            engine.move_to(player, [at[0], at[1], z])?;
         }
         let counters = *engine.tick()?.counters();
         assert!(4 * counters.pairs_tested < counters.pairs_possible, "{counters:?}");

@@ -150,7 +150,7 @@ impl Contender for Hilly {
         let climbed = workload
             .moves
             .iter()
-            .try_for_each(|&(id, at @ [x, y])| engine.move_to_3d(ids[id as usize], [x, y, Self::ground(at)]));
+            .try_for_each(|&(id, at @ [x, y])| engine.move_to(ids[id as usize], [x, y, Self::ground(at)]));
         checksum.read(&climbed.and_then(|()| engine.tick()).expect("the workload is valid"));
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use ninegrid::{Config, ErrorKind, Value};
 use ninegrid_cli::input::{
-    self, Catalog, Command, MapSpec, Name, Options, Problem, Problems, Scenario, Spawn, Timed,
+    self, ByName, Catalog, Command, MapSpec, Name, Options, Problem, Problems, Scenario, Spawn, Timed,
 };
 use ninegrid_cli::session::{Refused, Session};
 use ninegrid_cli::text::quoted;
@@ -95,31 +95,37 @@ impl Atlas {
         let mut parents: HashMap<Name, Name> = HashMap::new();
         while let Some(timed) = commands.next_until(u64::MAX, &catalog).and_then(|next| problems.ok(next)) {
             match &timed.command {
-                Command::Attach { name, to, .. }
+                Command::Other(ByName::Attach { child: name, parent: to, .. })
                     if homes.get(name).zip(homes.get(to)).is_some_and(|(one, other)| one != other) =>
                 {
                     problems.push(timed.place.error("in a realm, `attach` needs both on one map"))
                 }
-                Command::Attach { name, to, .. } => _ = parents.insert(name.clone(), to.clone()),
-                Command::Detach { name } => _ = parents.remove(name),
-                Command::Despawn { name } => parents.retain(|child, parent| child != name && parent != name),
-                Command::Move { name, map: Some(to), .. } => {
+                Command::Other(ByName::Attach { child: name, parent: to, .. }) => {
+                    _ = parents.insert(name.clone(), to.clone())
+                }
+                Command::Other(ByName::Detach { child: name }) => _ = parents.remove(name),
+                Command::Other(ByName::Despawn { entity: name }) => {
+                    parents.retain(|child, parent| child != name && parent != name)
+                }
+                Command::Other(ByName::Move { entity: name, map: Some(Some(to)), .. }) => {
                     let children = parents.iter().filter(|(_, parent)| *parent == name);
                     homes.extend(children.map(|(child, _)| (child.clone(), to.clone())));
                 }
                 _ => {}
             }
             let map = match &timed.command {
-                Command::AddMap(_) | Command::RemoveMap { .. } => {
+                Command::AddMap(_) | Command::Other(ByName::RemoveMap { .. }) => {
                     problems.push(
                         timed.place.error("a realm has the maps that its scenario declares, and no others"),
                     );
                     continue;
                 }
                 Command::Spawn(spawn) => settle(&mut homes, spawn),
-                Command::Move { name, map: Some(to), .. } => homes.insert(name.clone(), to.clone()),
-                Command::Wall { map, .. } | Command::Noise { map, .. } => map.clone(),
-                other => other.entity().and_then(|name| homes.get(name)).cloned(),
+                Command::Other(ByName::Move { entity: name, map: Some(Some(to)), .. }) => {
+                    homes.insert(name.clone(), to.clone())
+                }
+                Command::Other(ByName::Wall { map, .. } | ByName::Noise { map, .. }) => map.clone(),
+                other => other.names().0.first().and_then(|&name| homes.get(name)).cloned(),
             };
             match map.or(only.clone()).and_then(|map| self.sheets.get_mut(&map)) {
                 Some(sheet) => sheet.commands.push(timed),

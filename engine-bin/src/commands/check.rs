@@ -209,28 +209,15 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
     let mut spawned: HashSet<Name> = session.recorded().map(|(name, _)| name.into()).collect();
     while let Some(Timed { tick, command, place }) = &session.take_pending() {
         count += 1;
-        let named: &[&Name] = match command {
-            Command::Spawn(spawn) => {
-                spawned.extend(spawn.names());
-                &[]
-            }
-            Command::Despawn { name }
-            | Command::Detach { name }
-            | Command::Push { name, .. }
-            | Command::Noise { by: Some(name), .. }
-            | Command::Move { name, .. }
-            | Command::Set { name, .. }
-            | Command::Walk { name, .. } => &[name],
-            Command::Force { observer: name, subject, .. }
-            | Command::Provoke { name, by: subject }
-            | Command::Attach { name, to: subject, .. }
-            | Command::Forget { name, subject, .. }
-            | Command::Target { name, subject } => &[name, subject],
-            Command::Wall { .. } | Command::Noise { .. } | Command::AddMap(_) | Command::RemoveMap { .. } => {
-                &[]
-            }
-        };
-        for name in named.iter().filter(|&&name| !spawned.contains(name) && !session.names.is_taken(name)) {
+        if let Command::Spawn(spawn) = command {
+            spawned.extend(spawn.names());
+        }
+        for name in command
+            .names()
+            .0
+            .into_iter()
+            .filter(|&name| !spawned.contains(name) && !session.names.is_taken(name))
+        {
             let cause = || session.names.entity(name).err().map(|refused| refused.reason).unwrap_or_default();
             lint.warn("commands that will be refused", place, || {
                 format!("this command will be refused in tick {tick}: {}", cause())

@@ -5,7 +5,7 @@ use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force};
 use super::entity::Catalog;
 use super::fields::Fields;
 use super::keys::{self, COMMANDS, QUERIES};
-use super::model::{Command, Name};
+use super::model::{ByName, Command, Name, pose};
 use super::node::Node;
 use super::problem::{Place, Problems};
 
@@ -122,33 +122,23 @@ impl Line {
 
 fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
     let kinds = [EntityKind::Player, EntityKind::Monster, EntityKind::Object];
-    let name = fields.name("name");
-    Some(match verb {
-        "despawn" => Command::Despawn { name: name? },
-        "move" => Command::Move {
-            name: name?,
-            map: fields.name("map"),
-            to: fields.floats("to")?,
-            z: fields.length("z"),
-        },
+    let (name, map) = (fields.name("name"), fields.name("map"));
+    let place = |key| Some(pose(fields.floats(key)?, fields.length("z")));
+    Some(Command::Other(match verb {
+        "despawn" => ByName::Despawn { entity: name? },
+        "move" => ByName::Move { entity: name?, map: map.map(Some), to: place("to")? },
         "attach" => {
             let ([x, y], z) =
                 (fields.floats("offset").unwrap_or_default(), fields.length("offset_z").unwrap_or_default());
-            Command::Attach { name: name?, to: fields.name("to")?, offset: [x, y, z] }
+            ByName::Attach { child: name?, parent: fields.name("to")?, offset: [x, y, z] }
         }
-        "push" => Command::Push { name: name?, to: fields.floats("to")?, z: fields.length("z") },
+        "push" => ByName::Push { entity: name?, to: place("to")? },
         "noise" => {
-            let ([x, y], z) = (fields.floats("at")?, fields.length("z").unwrap_or_default());
-            Command::Noise {
-                map: fields.name("map"),
-                at: [x, y, z],
-                radius: fields.length("radius")?,
-                by: fields.name("by"),
-            }
+            ByName::Noise { map, at: place("at")?, radius: fields.length("radius")?, by: fields.name("by") }
         }
-        "detach" => Command::Detach { name: name? },
-        "forget" => Command::Forget {
-            name: name?,
+        "detach" => ByName::Detach { child: name? },
+        "forget" => ByName::Forget {
+            monster: name?,
             subject: fields.name("subject")?,
             seconds: fields.get("seconds").and_then(Node::number).unwrap_or_default(),
         },
@@ -167,31 +157,29 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
                 .filter_map(|kind| def.check(kind).err())
                 .find(|error| error.kind() != ErrorKind::WrongKind);
             problems.ok(bad_value.map_or(Ok(()), |error| Err(fields.blame(&error))))?;
-            Command::Set { name: name?, def: def.into() }
+            ByName::Set { entity: name?, def }
         }
-        "force" => Command::Force {
-            observer: fields.name("observer")?,
+        "force" => ByName::Force {
+            viewer: fields.name("observer")?,
             subject: fields.name("subject")?,
-            force: [Force::Show, Force::Hide, Force::Auto, Force::Far]
-                .into_iter()
-                .find(|force| Some(force.name()) == fields.text("view"))?,
+            force: *Force::ALL.iter().find(|force| Some(force.name()) == fields.text("view"))?,
         },
-        "provoke" => Command::Provoke { name: name?, by: fields.name("by")? },
-        "wall" => Command::Wall {
-            map: fields.name("map"),
+        "provoke" => ByName::Provoke { monster: name?, by: fields.name("by")? },
+        "wall" => ByName::Wall {
+            map,
             area: fields.floats("area")?,
-            only: [Aspect::Walking, Aspect::Sight]
-                .into_iter()
-                .find(|only| Some(only.name()) == fields.text("only")),
+            only: Aspect::ALL.iter().copied().find(|only| Some(only.name()) == fields.text("only")),
             blocked: fields.get("blocked")?.flag()?,
         },
-        "walk" => Command::Walk { name: name?, to: fields.floats("to")? },
-        "target" => Command::Target { name: name?, subject: fields.name("subject")? },
-        "add_map" => Command::AddMap(problems.ok(fields.sound.then(|| map::spec(fields, None))?)?.into()),
-        "remove_map" => Command::RemoveMap { name: name? },
+        "walk" => ByName::Walk { entity: name?, to: fields.floats("to")? },
+        "target" => ByName::Target { chaser: name?, subject: fields.name("subject")? },
+        "remove_map" => ByName::RemoveMap { map: Some(name?) },
+        "add_map" => {
+            return Some(Command::AddMap(problems.ok(fields.sound.then(|| map::spec(fields, None))?)?.into()));
+        }
         _ => {
             let kind = kinds.into_iter().find(|kind| verb.strip_prefix("spawn_") == Some(kind.name()))?;
-            Command::Spawn(catalog.spawn(kind, fields, problems)?.into())
+            return Some(Command::Spawn(catalog.spawn(kind, fields, problems)?.into()));
         }
-    })
+    }))
 }

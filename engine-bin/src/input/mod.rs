@@ -41,7 +41,7 @@ pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
 pub use loader::Options;
 pub use log::read_line;
-pub use model::{Command, MapSpec, Name, Spawn, Spot, Timed, Track, unknown_map};
+pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, pose, unknown_map};
 pub use problem::{Place, Problem, Problems, Source};
 
 pub use timeline::Timeline;

@@ -1,8 +1,9 @@
 //! Maps, entities and commands as they were read, before any engine has seen them.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
-use ninegrid::{Aspect, EntityDef, EntityKind, Force, MapDef};
+use ninegrid::{EntityDef, EntityKind, MapDef, Pose};
 
 use super::problem::Place;
 use crate::text::{quoted, suggestion};
@@ -64,47 +65,34 @@ pub struct Timed {
     pub place: Place,
 }
 
+/// A command of the engine, by names. A map without a name is the only one.
+pub type ByName = ninegrid::Command<Name, Option<Name>>;
+
 pub enum Command {
+    /// These two give names, and may scatter several entities.
     Spawn(Box<Spawn>),
-    Despawn { name: Name },
-    Move { name: Name, map: Option<Name>, to: [f32; 2], z: Option<f32> },
-    Attach { name: Name, to: Name, offset: [f32; 3] },
-    Detach { name: Name },
-    Push { name: Name, to: [f32; 2], z: Option<f32> },
-    Noise { map: Option<Name>, at: [f32; 3], radius: f32, by: Option<Name> },
-    Forget { name: Name, subject: Name, seconds: f64 },
-    Set { name: Name, def: Box<EntityDef> },
-    Force { observer: Name, subject: Name, force: Force },
-    Provoke { name: Name, by: Name },
-    Wall { map: Option<Name>, area: [f32; 4], only: Option<Aspect>, blocked: bool },
-    Walk { name: Name, to: [f32; 2] },
-    Target { name: Name, subject: Name },
     AddMap(Box<MapSpec>),
-    RemoveMap { name: Name },
+    Other(ByName),
 }
 
 impl Command {
-    /// The living entity that it is given to.
-    pub fn entity(&self) -> Option<&Name> {
+    /// The living entities and the maps that it names.
+    pub fn names(&self) -> (Vec<&Name>, Vec<&Name>) {
+        let (mut entities, mut maps) = (Vec::new(), Vec::new());
         match self {
-            Self::Despawn { name }
-            | Self::Move { name, .. }
-            | Self::Attach { name, .. }
-            | Self::Detach { name }
-            | Self::Push { name, .. }
-            | Self::Forget { name, .. }
-            | Self::Set { name, .. }
-            | Self::Force { observer: name, .. }
-            | Self::Provoke { name, .. }
-            | Self::Walk { name, .. }
-            | Self::Target { name, .. } => Some(name),
-            Self::Spawn(_)
-            | Self::Noise { .. }
-            | Self::Wall { .. }
-            | Self::AddMap(_)
-            | Self::RemoveMap { .. } => None,
+            Self::Spawn(spawn) => maps.push(&spawn.map),
+            Self::AddMap(_) => {}
+            Self::Other(command) => {
+                let Ok::<_, Infallible>(_) =
+                    command.rename(|name| Ok(*entities.push_mut(name)), |name| Ok(*maps.push_mut(name)));
+            }
         }
+        (entities, maps.into_iter().flatten().collect())
     }
+}
+
+pub fn pose(at @ [x, y]: [f32; 2], z: Option<f32>) -> Pose {
+    z.map_or(Pose::new(at), |z| Pose::new([x, y, z]))
 }
 
 impl Spawn {

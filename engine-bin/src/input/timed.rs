@@ -27,16 +27,12 @@ impl Loader<'_> {
 
     /// Takes note of the map that a command adds or names.
     fn note_map(&mut self, Timed { command, place, .. }: &Timed) {
-        let named = match command {
-            Command::AddMap(map) => return self.maps_added.extend([map.name.clone()]),
-            Command::Spawn(spawn) => spawn.map.as_ref(),
-            Command::RemoveMap { name } => Some(name),
-            Command::Move { map, .. } | Command::Wall { map, .. } | Command::Noise { map, .. } => {
-                map.as_ref()
-            }
-            _ => None,
-        };
-        named.inspect(|&name| _ = self.maps_named.entry(name.clone()).or_insert_with(|| place.clone()));
+        if let Command::AddMap(map) = command {
+            self.maps_added.insert(map.name.clone());
+        }
+        for name in command.names().1 {
+            self.maps_named.entry(name.clone()).or_insert_with(|| place.clone());
+        }
     }
 
     /// Refuses the first command that names each map which never exists.

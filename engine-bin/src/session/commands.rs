@@ -3,7 +3,9 @@
 use ninegrid::{EntityDef, EntityId, EntityKind, MapId};
 
 use super::{Refused, Session};
-use crate::input::{Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, check_count};
+use crate::input::{
+    ByName, Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, check_count,
+};
 use crate::text::quoted;
 
 impl Session {
@@ -28,67 +30,27 @@ impl Session {
     }
 
     pub(super) fn carry_out(&mut self, command: &Command) -> Result<(), Refused> {
-        if !matches!(command, Command::Move { map: None, .. }) {
-            self.edited.extend(command.entity().cloned());
-        }
-        let (engine, names) = (&mut self.engine, &mut self.names);
-        let outcome = match command {
+        let command = match command {
             Command::Spawn(spawn) => return self.spawn(spawn, drop),
             Command::AddMap(map) => return self.add_map(map).map_err(|(refused, _)| refused),
-            Command::Despawn { name } => engine.despawn(names.entity(name)?).inspect(|()| names.remove(name)),
-            Command::Move { name, map: None, to, z: None } => engine.move_to(names.entity(name)?, *to),
-            &Command::Move { ref name, map: None, to: [x, y], z: Some(z) } => {
-                engine.move_to_3d(names.entity(name)?, [x, y, z])
-            }
-            Command::Move { name, map, to, z } => {
-                let (id, map, height) = (
-                    names.entity(name)?,
-                    names.map(map.as_deref())?,
-                    z.iter().copied().fold(EntityDef::new(), EntityDef::z),
-                );
-                // The height is checked first, so that a bad one changes nothing.
-                height
-                    .check(EntityKind::Object)
-                    .and_then(|()| engine.move_to_map(id, map, *to))
-                    .and_then(|()| z.map_or(Ok(()), |_| engine.set(id, height)))
-            }
-            Command::Attach { name, to, offset } => {
-                engine.attach(names.entity(name)?, names.entity(to)?, *offset)
-            }
-            Command::Push { name, to, z } => engine.push(names.entity(name)?, *to, *z),
-            Command::Noise { map, at, radius, by } => engine.noise(
-                names.map(map.as_deref())?,
-                *at,
-                *radius,
-                by.as_deref().map(|by| names.entity(by)).transpose()?,
-            ),
-            Command::Detach { name } => engine.detach(names.entity(name)?),
-            Command::Forget { name, subject, seconds } => {
-                engine.forget(names.entity(name)?, names.entity(subject)?, *seconds)
-            }
-            Command::Set { name, def } => engine.set(names.entity(name)?, EntityDef::clone(def)),
-            Command::Force { observer, subject, force } => {
-                engine.force(names.entity(observer)?, names.entity(subject)?, *force)
-            }
-            Command::Provoke { name, by } => engine.provoke(names.entity(name)?, names.entity(by)?),
-            &Command::Wall { ref map, area, only, blocked } => {
-                let map = names.map(map.as_deref())?;
-                self.wall_edits += 1;
-                match only {
-                    Some(only) => engine.set_obstacle(map, area, only, blocked),
-                    None => engine.set_wall(map, area, blocked),
-                }
-            }
-            Command::Walk { name, to } => engine.walk(names.entity(name)?, *to),
-            Command::Target { name, subject } => engine.target(names.entity(name)?, names.entity(subject)?),
-            Command::RemoveMap { name } => {
-                let map = names.map(Some(name))?;
-                engine
-                    .remove_map(map)
-                    .inspect(|()| names.remove_map(map, |id| engine.entity_info(id).is_err()))
-            }
+            Command::Other(command) => command,
         };
-        outcome.map_err(Refused::from)
+        let (engine, names, is_step) =
+            (&mut self.engine, &mut self.names, matches!(command, ByName::Move { map: None, .. }));
+        let entity = |name: &Name| {
+            self.edited.extend((!is_step).then(|| name.clone()));
+            names.entity(name)
+        };
+        engine.apply(command.rename(entity, |name| names.map(name.as_deref()))?)?;
+        match command {
+            ByName::Despawn { entity } => names.remove(entity),
+            ByName::RemoveMap { map } => {
+                names.remove_map(names.map(map.as_deref())?, |id| engine.entity_info(id).is_err())
+            }
+            ByName::Wall { .. } => self.wall_edits += 1,
+            _ => {}
+        }
+        Ok(())
     }
 
     /// A refusal comes with the problem that points at its key.

@@ -20,6 +20,7 @@ pub use travel::Travellers;
 use crate::dice::{Dice, clamp_to};
 use crate::input::{
     Catalog, Command, Name, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track, check_count,
+    pose,
 };
 use crate::text::quoted;
 
@@ -253,8 +254,7 @@ impl Session {
             (self.names.map(Some(&ahead.map))?, z.into_iter().fold(EntityDef::new(), EntityDef::z));
         match playback.player {
             Some(player) => {
-                self.engine.move_to_map(player, map, at)?;
-                z.map_or(Ok(()), |_| self.engine.set(player, height))?;
+                self.engine.move_to_map(player, map, pose(at, z))?;
             }
             None => {
                 playback.player = Some(self.spawn_one(EntityKind::Player, name.clone(), map, at, height)?)

@@ -3,7 +3,7 @@
 use ninegrid::{EntityDef, EntityKind, ErrorKind};
 
 use super::{Refused, Session};
-use crate::input::Name;
+use crate::input::{Name, pose};
 
 /// An entity and whatever is attached to it, on their way to a place.
 pub struct Travellers {
@@ -35,10 +35,10 @@ impl Session {
         names.iter().try_for_each(|name| self.names.check_free(name))?;
         let (map, mut tags) = (self.names.map(None)?, self.names.coming_tags());
         let saved = ninegrid::retag(saved, move |_| tags.next().unwrap_or_default().into())?;
-        let arrived = self.engine.put_entity(&saved[..], map, *to)?.entities;
+        let arrived = self.engine.put_entity(&saved[..], map, pose(*to, *z))?.entities;
         for (name, &(_, id)) in names.iter().zip(&arrived) {
             self.names.add(name.clone(), |_| Ok(id))?;
         }
-        Ok(z.map_or(Ok(()), |z| self.engine.set(arrived[0].1, EntityDef::new().z(z)))?)
+        Ok(())
     }
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::Renaming;
 use crate::error::{Result, ensure};
 use crate::event::EntityKind;
-use crate::geometry::{Point, degrees};
+use crate::geometry::degrees;
 use crate::ids::{EntityId, Ids, MapId, Slot};
-use crate::limits::MAX_COORDINATE;
+use crate::limits::{self, MAX_COORDINATE};
+use crate::pose::Pose;
 use crate::settings::{load_profiles, store_profiles};
 use crate::state::{Address, Map, World};
 use crate::stored;
@@ -49,11 +50,12 @@ impl World {
         &mut self,
         stored::Family { profiles, members, ties }: stored::Family,
         map: MapId,
-        at: Point,
+        at: Pose,
         ids: &Ids,
     ) -> Result<Renaming> {
         let (slot, profiles) = (self.map_slot(map)?, load_profiles(profiles)?);
-        self.map(slot).check_holds("at", at).and(self.map(slot).check_room(members.len()))?;
+        self.map(slot).check_holds("at", at.at).and(at.z.map_or(Ok(()), |z| limits::coordinate("z", z)))?;
+        self.map(slot).check_room(members.len())?;
         let def = |(index, member): (usize, &stored::Member)| {
             let &(kind, ref settings) = profiles.get(member.profile as usize)?;
             let def = settings.def(kind).tag(member.tag).z(member.z);
@@ -65,7 +67,7 @@ impl World {
         ensure(!defs.is_empty(), "the entities")?;
         let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
         for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {
-            self.spawn(id, kind, map, at, &def)?;
+            self.spawn(id, kind, map, at, def)?;
             slots.insert(member.id as Slot, id.slot);
             if id != fresh[0] {
                 self.attach(id, fresh[0], member.offset)?;

@@ -55,7 +55,7 @@ int main(void) {
 
     for (int tick = 0; tick < 3; tick++) {
         const float x = 60 + (40 * (float)tick);
-        const ng_step steps[] = {{scout, {x, 60}}, {cart, {x - 5, 60}}};
+        const ng_step steps[] = {{scout, ng_xy(x, 60)}, {cart, ng_xy(x - 5, 60)}};
         const ng_events *events = NULL;
         check(ng_move_many(engine, steps, 2));
         check(ng_tick(engine, &events));

@@ -81,8 +81,6 @@ enum ng_alert_kind
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Nothing that this header has a name for.
-    NG_ALERT_KIND_UNKNOWN = 0,
     // The monster no longer has the subject spotted.
     NG_ALERT_KIND_LOST = 1,
     // The chaser dropped its target.
@@ -289,24 +287,27 @@ typedef struct {
     float y1;
 } ng_area;
 
+// Where a move puts an entity. Make one with ng_xy() or ng_xyz().
+typedef struct {
+    float x;
+    float y;
+    float z;
+    // Without it, z must be 0, and the entity keeps its height.
+    bool has_z;
+} ng_pose;
+
+// One of many moves.
+typedef struct {
+    uint64_t entity;
+    ng_pose to;
+} ng_step;
+
 // A place with a height.
 typedef struct {
     float x;
     float y;
     float z;
 } ng_point3;
-
-// One of many moves.
-typedef struct {
-    uint64_t entity;
-    ng_point to;
-} ng_step;
-
-// One of many moves, with a height.
-typedef struct {
-    uint64_t entity;
-    ng_point3 to;
-} ng_step3;
 
 // An entity as an event names it. The tag stays good after the entity is gone.
 typedef struct {
@@ -479,25 +480,16 @@ ng_status ng_despawn(ng_engine *engine, uint64_t entity);
 ng_status ng_set(ng_engine *engine, uint64_t entity, const ng_setting *settings, size_t count);
 
 // Puts an entity anywhere on its map at once. It drops its path, wander or walk, and a chaser its fight.
-ng_status ng_move(ng_engine *engine, uint64_t entity, ng_point to);
-
-// Like ng_move(), with a height.
-ng_status ng_move_3d(ng_engine *engine, uint64_t entity, ng_point3 to);
+ng_status ng_move(ng_engine *engine, uint64_t entity, ng_pose to);
 
 // Like ng_move(), onto any map.
-ng_status ng_move_to_map(ng_engine *engine, uint64_t entity, uint64_t map, ng_point to);
+ng_status ng_move_to_map(ng_engine *engine, uint64_t entity, uint64_t map, ng_pose to);
 
 // Makes many moves, in order. If one is refused, the message says which, and none is made.
 ng_status ng_move_many(ng_engine *engine, const ng_step *steps, size_t count);
 
-// Like ng_move_many(), with heights.
-ng_status ng_move_many_3d(ng_engine *engine, const ng_step3 *steps, size_t count);
-
 // Like ng_move(), but its home, fight, path and wander go on: a knockback.
-ng_status ng_push(ng_engine *engine, uint64_t entity, ng_point to);
-
-// Like ng_push(), with a height.
-ng_status ng_push_3d(ng_engine *engine, uint64_t entity, ng_point3 to);
+ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
 
 // Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
 ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_point to);
@@ -649,6 +641,18 @@ ng_status ng_put_entity(ng_engine *engine, ng_bytes save, uint64_t map, ng_point
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
+
+/* A pose that keeps the entity's height, and one that sets it. */
+
+static inline ng_pose ng_xy(float x, float y) {
+    ng_pose pose = {x, y, 0, false};
+    return pose;
+}
+
+static inline ng_pose ng_xyz(float x, float y, float z) {
+    ng_pose pose = {x, y, z, true};
+    return pose;
+}
 
 /* Settings by key. The key and any word or list are not copied until the setting is used. */
 

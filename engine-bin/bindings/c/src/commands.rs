@@ -1,24 +1,17 @@
 //! The commands a host gives between ticks.
 
-use ninegrid::{Aspect, Engine, Force};
+use ninegrid::{Added, Aspect, Command, Force};
 
 use crate::engine::{EngineHandle, Host, answer, command, with};
 use crate::settings::{Setting, entity_def, map_def};
 use crate::status::{Status, array};
-use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Visibility, choose};
+use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Pose, Visibility, choose};
 
 /// One of many moves.
 #[repr(C)]
 pub struct Step {
     pub entity: u64,
-    pub to: Point,
-}
-
-/// One of many moves, with a height.
-#[repr(C)]
-pub struct Step3 {
-    pub entity: u64,
-    pub to: Point3,
+    pub to: Pose,
 }
 
 /// Adds a map, at any time.
@@ -60,11 +53,8 @@ pub unsafe extern "C" fn ng_set_wall(
             (Obstacle::Screen as u32, Some(Aspect::Sight)),
         ];
         with(engine, |Host { engine: it, .. }| {
-            let outcome = match choose("obstacle", obstacle, &aspects)? {
-                None => it.set_wall(it.map_id(map), area.into(), blocked),
-                Some(only) => it.set_obstacle(it.map_id(map), area.into(), only, blocked),
-            };
-            Ok(outcome?)
+            let (map, only) = (it.map_id(map), choose("obstacle", obstacle, &aspects)?);
+            Ok(it.apply(Command::Wall { map, area: area.into(), only, blocked }).map(drop)?)
         })
     }
 }
@@ -81,14 +71,17 @@ pub unsafe extern "C" fn ng_spawn(
     entity: *mut u64,
 ) -> Status {
     unsafe {
-        let spawners = [
-            (EntityKind::Player as u32, Engine::spawn_player as fn(&mut Engine, _, _, _) -> _),
-            (EntityKind::Monster as u32, Engine::spawn_monster),
-            (EntityKind::Object as u32, Engine::spawn_object),
+        let kinds = [
+            (EntityKind::Player as u32, ninegrid::EntityKind::Player),
+            (EntityKind::Monster as u32, ninegrid::EntityKind::Monster),
+            (EntityKind::Object as u32, ninegrid::EntityKind::Object),
         ];
         answer(engine, ("entity", entity), |Host { engine: it, .. }| {
-            let (spawn, map) = (choose("kind", kind, &spawners)?, it.map_id(map));
-            Ok(spawn(it, map, at, entity_def(settings, count)?)?.to_bits())
+            let (kind, map, at) = (choose("kind", kind, &kinds)?, it.map_id(map), ninegrid::Pose::new(at));
+            match it.apply(Command::Spawn { kind, map, at, def: entity_def(settings, count)? })? {
+                Added::Entity(id) => Ok(id.to_bits()),
+                other => unreachable!("a spawn added {other:?}"),
+            }
         })
     }
 }
@@ -117,14 +110,8 @@ pub unsafe extern "C" fn ng_set(
 
 /// Puts an entity anywhere on its map at once. It drops its path, wander or walk, and a chaser its fight.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_move(engine: *mut EngineHandle, entity: u64, to: Point) -> Status {
-    unsafe { command(engine, |it| it.move_to(it.entity_id(entity), to)) }
-}
-
-/// Like ng_move(), with a height.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_move_3d(engine: *mut EngineHandle, entity: u64, to: Point3) -> Status {
-    unsafe { command(engine, |it| it.move_to_3d(it.entity_id(entity), to)) }
+pub unsafe extern "C" fn ng_move(engine: *mut EngineHandle, entity: u64, to: Pose) -> Status {
+    unsafe { with(engine, |Host { engine: it, .. }| Ok(it.move_to(it.entity_id(entity), to.checked()?)?)) }
 }
 
 /// Like ng_move(), onto any map.
@@ -133,9 +120,13 @@ pub unsafe extern "C" fn ng_move_to_map(
     engine: *mut EngineHandle,
     entity: u64,
     map: u64,
-    to: Point,
+    to: Pose,
 ) -> Status {
-    unsafe { command(engine, |it| it.move_to_map(it.entity_id(entity), it.map_id(map), to)) }
+    unsafe {
+        with(engine, |Host { engine: it, .. }| {
+            Ok(it.move_to_map(it.entity_id(entity), it.map_id(map), to.checked()?)?)
+        })
+    }
 }
 
 /// Makes many moves, in order. If one is refused, the message says which, and none is made.
@@ -144,42 +135,18 @@ pub unsafe extern "C" fn ng_move_many(engine: *mut EngineHandle, steps: *const S
     unsafe {
         with(engine, |Host { engine: it, moves, .. }| {
             moves.clear();
-            moves.extend(
-                array("steps", steps, count)?.iter().map(|step| (it.entity_id(step.entity), step.to.into())),
-            );
+            for step in array("steps", steps, count)? {
+                moves.push((it.entity_id(step.entity), step.to.checked()?));
+            }
             Ok(it.move_many(moves)?)
-        })
-    }
-}
-
-/// Like ng_move_many(), with heights.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_move_many_3d(
-    engine: *mut EngineHandle,
-    steps: *const Step3,
-    count: usize,
-) -> Status {
-    unsafe {
-        with(engine, |Host { engine: it, moves_3d, .. }| {
-            moves_3d.clear();
-            moves_3d.extend(
-                array("steps", steps, count)?.iter().map(|step| (it.entity_id(step.entity), step.to.into())),
-            );
-            Ok(it.move_many_3d(moves_3d)?)
         })
     }
 }
 
 /// Like ng_move(), but its home, fight, path and wander go on: a knockback.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_push(engine: *mut EngineHandle, entity: u64, to: Point) -> Status {
-    unsafe { command(engine, |it| it.push(it.entity_id(entity), to, None)) }
-}
-
-/// Like ng_push(), with a height.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_push_3d(engine: *mut EngineHandle, entity: u64, to: Point3) -> Status {
-    unsafe { command(engine, |it| it.push(it.entity_id(entity), [to.x, to.y], Some(to.z))) }
+pub unsafe extern "C" fn ng_push(engine: *mut EngineHandle, entity: u64, to: Pose) -> Status {
+    unsafe { with(engine, |Host { engine: it, .. }| Ok(it.push(it.entity_id(entity), to.checked()?)?)) }
 }
 
 /// Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.

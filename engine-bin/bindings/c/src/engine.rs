@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use ninegrid::{Engine, EntityId};
+use ninegrid::{Engine, EntityId, Pose};
 
 use crate::events::FlatTick;
 use crate::saving::Renamed;
@@ -21,14 +21,13 @@ pub(crate) struct Host {
     pub explanation: CString,
     pub saved: Vec<u8>,
     pub renamed: Vec<Renamed>,
-    pub moves: Vec<(EntityId, [f32; 2])>,
-    pub moves_3d: Vec<(EntityId, [f32; 3])>,
+    pub moves: Vec<(EntityId, Pose)>,
 }
 
 impl EngineHandle {
     pub(crate) fn around(engine: Engine) -> *mut Self {
-        let (tick, listing, explanation, saved, renamed, moves, moves_3d) = Default::default();
-        let host = Host { engine, tick, listing, explanation, saved, renamed, moves, moves_3d };
+        let (tick, listing, explanation, saved, renamed, moves) = Default::default();
+        let host = Host { engine, tick, listing, explanation, saved, renamed, moves };
         Box::into_raw(Box::new(Self(Mutex::new(host))))
     }
 

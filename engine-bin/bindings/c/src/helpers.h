@@ -1,3 +1,15 @@
+/* A pose that keeps the entity's height, and one that sets it. */
+
+static inline ng_pose ng_xy(float x, float y) {
+    ng_pose pose = {x, y, 0, false};
+    return pose;
+}
+
+static inline ng_pose ng_xyz(float x, float y, float z) {
+    ng_pose pose = {x, y, z, true};
+    return pose;
+}
+
 /* Settings by key. The key and any word or list are not copied until the setting is used. */
 
 static inline ng_setting ng_number(const char *key, double number) {

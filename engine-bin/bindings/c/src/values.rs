@@ -19,6 +19,28 @@ pub struct Point3 {
     pub z: f32,
 }
 
+/// Where a move puts an entity. Make one with ng_xy() or ng_xyz().
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Pose {
+    pub x: f32,
+    pub y: f32,
+    pub z: f32,
+    /// Without it, z must be 0, and the entity keeps its height.
+    pub has_z: bool,
+}
+
+impl Pose {
+    #[inline]
+    pub(crate) fn checked(self) -> Result<ninegrid::Pose> {
+        match self {
+            Self { x, y, z, has_z: true } => Ok(ninegrid::Pose::new([x, y, z])),
+            Self { x, y, z: 0.0, .. } => Ok(ninegrid::Pose::new([x, y])),
+            _ => Err(bad_argument("a pose", "has a z, but not has_z")),
+        }
+    }
+}
+
 /// A rectangle, by two opposite corners.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -53,8 +75,6 @@ pub enum EntityKind {
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum AlertKind {
-    /// Nothing that this header has a name for.
-    Unknown = 0,
     /// The monster no longer has the subject spotted.
     Lost = 1,
     /// The chaser dropped its target.
@@ -155,24 +175,39 @@ pub(crate) fn choose<T: Copy>(name: &str, number: u32, choices: &[(u32, T)]) -> 
     found.map(|choice| choice.1).ok_or_else(|| bad_argument(name, format_args!("has no value {number}")))
 }
 
+/// The library's enums may grow, so a `match` cannot be made to name all their variants. Each is tried while
+/// this is compiled instead.
 macro_rules! same_variants {
-    ($name:ident, else $other:ident: $($variant:ident)*) => {
+    ($name:ident: $($variant:ident)*) => {
+        impl $name {
+            const fn of(theirs: ninegrid::$name) -> Self {
+                match theirs {
+                    $(ninegrid::$name::$variant => Self::$variant,)*
+                    _ => panic!(concat!("the C library lacks a variant of ", stringify!($name))),
+                }
+            }
+        }
+
+        const _: () = {
+            let mut rest = ninegrid::$name::ALL;
+            while let [variant, others @ ..] = rest {
+                (_, rest) = ($name::of(*variant), others);
+            }
+        };
+
         impl From<ninegrid::$name> for $name {
             #[inline]
             fn from(theirs: ninegrid::$name) -> Self {
-                match theirs {
-                    $(ninegrid::$name::$variant => Self::$variant,)*
-                    _ => Self::$other,
-                }
+                Self::of(theirs)
             }
         }
     };
 }
 
-same_variants!(EntityKind, else Object: Player Monster);
-same_variants!(AlertKind, else Unknown:
+same_variants!(EntityKind: Player Monster Object);
+same_variants!(AlertKind:
     Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard);
-same_variants!(Reason, else None:
+same_variants!(Reason:
     Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent);
 
 impl From<Point> for [f32; 2] {

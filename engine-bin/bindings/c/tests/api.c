@@ -65,8 +65,11 @@ static void bad_arguments_are_errors_and_change_nothing(void) {
     REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_list("path", (float[]){1, 2, 3}, 3))), INVALID_VALUE,
             "groups of 2");
     REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_number("radius", 1))), WRONG_KIND, "radius");
-    REFUSED(ng_move(w.engine, w.ada, AT(NAN, 1)), INVALID_VALUE, "finite");
-    REFUSED(ng_move_many(w.engine, ((ng_step[]){{w.ada, {99, 99}}, {w.ada, {-1, 0}}}), 2), OFF_MAP, "move 1");
+    REFUSED(ng_move(w.engine, w.ada, ng_xy(NAN, 1)), INVALID_VALUE, "finite");
+    REFUSED(ng_move(w.engine, w.ada, ((ng_pose){.x = 1, .y = 1, .z = 5})), BAD_ARGUMENT, "has_z");
+    REFUSED(ng_despawn(w.engine, w.map), UNKNOWN_ENTITY, "a map");
+    REFUSED(ng_remove_map(w.engine, w.guard), UNKNOWN_MAP, "not in the world");
+    REFUSED(ng_move_many(w.engine, ((ng_step[]){{w.ada, ng_xy(99, 99)}, {w.ada, ng_xy(-1, 0)}}), 2), OFF_MAP, "move 1");
     REFUSED(ng_move_many(w.engine, (ng_step[1]){0}, SIZE_MAX), BAD_ARGUMENT, "cannot have");
     REFUSED(ng_remove_map(w.engine, w.map), NOT_NOW, "players");
     REFUSED(ng_tick(w.engine, NULL), BAD_ARGUMENT, "events");
@@ -92,7 +95,7 @@ static void commands_reach_the_engine(void) {
               SETTINGS(ng_flag("chase", true), ng_number("speed", 0), ng_number("radius", 0))));
     OK(ng_provoke(w.engine, w.guard, w.ada));
     OK(ng_target(w.engine, w.guard, w.ada));
-    OK(ng_push_3d(w.engine, w.guard, ((ng_point3){11, 10, 2})));
+    OK(ng_push(w.engine, w.guard, ng_xyz(11, 10, 2)));
     EXPECT(alerted(&w, NG_ALERT_KIND_ENGAGED, NG_REASON_ORDERED));
     OK(ng_get(w.engine, w.guard, &info));
     EXPECT(info.target == w.ada && info.entity.at.x == 11 && info.entity.at.z == 2);
@@ -107,7 +110,7 @@ static void commands_reach_the_engine(void) {
     EXPECT(info.parent == w.guard);
     OK(ng_detach(w.engine, w.ada));
     OK(ng_set_wall(w.engine, w.map, ((ng_area){50, 90, 51, 100}), NG_OBSTACLE_BARRIER, true));
-    OK(ng_move_many_3d(w.engine, ((ng_step3[]){{w.ada, {40, 95, 3}}}), 1));
+    OK(ng_move_many(w.engine, ((ng_step[]){{w.ada, ng_xyz(40, 95, 3)}}), 1));
     OK(ng_walk(w.engine, w.ada, AT(60, 95)));
     EXPECT(alerted(&w, NG_ALERT_KIND_BLOCKED, NG_REASON_NONE));
     OK(ng_engine_free(w.engine));

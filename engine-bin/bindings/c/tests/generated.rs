@@ -85,8 +85,11 @@ fn idiomatic(line: &str) -> String {
     });
     match field.and_then(|field| field.rsplit_once(' ')) {
         Some((start, name)) if !start.contains('*') && !start.contains("nuint") => {
-            let name = name.trim_start_matches('@');
-            format!("{start} {}{};\n", name[..1].to_uppercase(), &name[1..])
+            let words = name.trim_start_matches('@').split('_');
+            format!(
+                "{start} {};\n",
+                String::from_iter(words.map(|word| word[..1].to_uppercase() + &word[1..]))
+            )
         }
         None if !hidden.iter().any(|name| line.ends_with(name)) => format!("{line}\n"),
         _ => format!("{}\n", line.replacen("public", "internal", 1)),

@@ -76,7 +76,7 @@ int main(int count, char **arguments) {
                fread(moves, sizeof *moves, movers, file) == movers);
         const long started = microseconds();
         for (uint32_t i = 0; i < movers; i++) {
-            steps[i] = (ng_step){ids[moves[i].number], moves[i].to};
+            steps[i] = (ng_step){ids[moves[i].number], ng_xy(moves[i].to.x, moves[i].to.y)};
         }
         OK(ng_move_many(engine, steps, movers));
         OK(ng_tick(engine, &events));

@@ -34,7 +34,7 @@ int main() try {
     const auto cart = engine.spawn(NG_ENTITY_KIND_OBJECT, camp, {55, 60}, {{"tag", 3}});
 
     for (const float x : {60.0F, 100.0F, 140.0F}) {
-        engine.move_many(std::vector<ng_step>{{scout, {x, 60}}, {cart, {x - 5, 60}}});
+        engine.move_many(std::vector<ng_step>{{scout, ng_xy(x, 60)}, {cart, ng_xy(x - 5, 60)}});
         const auto tick = engine.tick();
         for (const auto &alert : tick.alerts()) {
             if (alert.kind == NG_ALERT_KIND_SPOTTED) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -21,8 +22,29 @@
 namespace ninegrid {
 
 using EntityId = std::uint64_t;
-using MapId = std::uint64_t;
 using Save = std::vector<std::uint8_t>;
+
+// It does not turn into an entity's id.
+class MapId {
+  public:
+    MapId(std::uint64_t bits = 0) noexcept : bits_(bits) {}
+    explicit operator std::uint64_t() const noexcept { return bits_; }
+    friend bool operator==(MapId a, MapId b) noexcept { return a.bits_ == b.bits_; }
+    friend bool operator!=(MapId a, MapId b) noexcept { return a.bits_ != b.bits_; }
+    friend bool operator<(MapId a, MapId b) noexcept { return a.bits_ < b.bits_; }
+
+  private:
+    std::uint64_t bits_;
+};
+
+// {x, y} keeps the entity's height, and {x, y, z} sets it.
+struct Pose : ng_pose {
+    Pose(float x, float y) noexcept : ng_pose(ng_xy(x, y)) {}
+    Pose(float x, float y, float z) noexcept : ng_pose(ng_xyz(x, y, z)) {}
+    Pose(ng_point at) noexcept : Pose(at.x, at.y) {}
+    Pose(ng_point3 at) noexcept : Pose(at.x, at.y, at.z) {}
+    Pose(ng_pose pose) noexcept : ng_pose(pose) {}
+};
 
 class Error : public std::runtime_error {
   public:
@@ -132,7 +154,7 @@ class Engine {
     [[nodiscard]] ng_engine *handle() const noexcept { return engine_.get(); }
 
     MapId add_map(ng_point size, const Settings &settings = {}) {
-        return ask<MapId>(ng_add_map, size, raw(settings).data(), settings.size());
+        return ask<std::uint64_t>(ng_add_map, size, raw(settings).data(), settings.size());
     }
     void remove_map(MapId map) { tell(ng_remove_map, map); }
     void set_wall(MapId map, ng_area area, bool blocked, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
@@ -145,13 +167,10 @@ class Engine {
     void set(EntityId entity, const Settings &settings) {
         tell(ng_set, entity, raw(settings).data(), settings.size());
     }
-    void move(EntityId entity, ng_point to) { tell(ng_move, entity, to); }
-    void move_3d(EntityId entity, ng_point3 to) { tell(ng_move_3d, entity, to); }
-    void move_to_map(EntityId entity, MapId map, ng_point to) { tell(ng_move_to_map, entity, map, to); }
+    void move(EntityId entity, Pose to) { tell(ng_move, entity, to); }
+    void move_to_map(EntityId entity, MapId map, Pose to) { tell(ng_move_to_map, entity, map, to); }
     void move_many(Span<ng_step> steps) { tell(ng_move_many, steps.data(), steps.size()); }
-    void move_many_3d(Span<ng_step3> steps) { tell(ng_move_many_3d, steps.data(), steps.size()); }
-    void push(EntityId entity, ng_point to) { tell(ng_push, entity, to); }
-    void push_3d(EntityId entity, ng_point3 to) { tell(ng_push_3d, entity, to); }
+    void push(EntityId entity, Pose to) { tell(ng_push, entity, to); }
     void walk(EntityId entity, ng_point to) { tell(ng_walk, entity, to); }
     void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
         tell(ng_attach, child, parent, offset);
@@ -203,7 +222,10 @@ class Engine {
         return Settings(first, first + count);
     }
     std::optional<EntityId> find(std::uint64_t tag) { return some(ask<EntityId>(ng_find, tag)); }
-    std::vector<MapId> maps() { return list<MapId>(ng_maps); }
+    std::vector<MapId> maps() {
+        const auto bits = list<std::uint64_t>(ng_maps);
+        return {bits.begin(), bits.end()};
+    }
     bool line_of_sight(MapId map, ng_point from, ng_point to) {
         return ask<bool>(ng_line_of_sight, map, from, to);
     }
@@ -249,6 +271,8 @@ class Engine {
 
     explicit Engine(ng_engine *engine) noexcept : engine_(engine) {}
 
+    template <class T> static T plain(T argument) { return argument; }
+    static std::uint64_t plain(MapId map) { return static_cast<std::uint64_t>(map); }
     static void check(ng_status status) {
         if (status != NG_STATUS_OK) {
             throw Error(status);
@@ -257,14 +281,14 @@ class Engine {
     template <class T, class Function, class... Arguments>
     static T made(Function function, Arguments... arguments) {
         T answer{};
-        check(function(arguments..., &answer));
+        check(function(plain(arguments)..., &answer));
         return answer;
     }
     template <class T, class Function, class... Arguments> T ask(Function function, Arguments... arguments) {
         return made<T>(function, handle(), arguments...);
     }
     template <class Function, class... Arguments> void tell(Function function, Arguments... arguments) {
-        check(function(handle(), arguments...));
+        check(function(handle(), plain(arguments)...));
     }
     template <class T = ng_entity, class Function, class... Arguments>
     std::vector<T> list(Function function, Arguments... arguments) {
@@ -273,7 +297,7 @@ class Engine {
         ng_status status = NG_STATUS_TOO_SMALL;
         while (status == NG_STATUS_TOO_SMALL) {
             items.resize(count);
-            status = function(handle(), arguments..., items.data(), items.size(), &count);
+            status = function(handle(), plain(arguments)..., items.data(), items.size(), &count);
         }
         check(status);
         items.resize(count);
@@ -294,5 +318,11 @@ class Engine {
 };
 
 } // namespace ninegrid
+
+template <> struct std::hash<ninegrid::MapId> {
+    std::size_t operator()(ninegrid::MapId map) const noexcept {
+        return std::hash<std::uint64_t>()(static_cast<std::uint64_t>(map));
+    }
+};
 
 #endif

@@ -5,6 +5,8 @@
 
 #include <ninegrid.hpp>
 
+static_assert(!std::is_convertible_v<ninegrid::MapId, ninegrid::EntityId>);
+
 #include "../../c/tests/expect.h"
 
 namespace {

@@ -70,7 +70,7 @@ int main(int count, char **arguments) try {
         const auto started = std::chrono::steady_clock::now();
         steps.resize(moves.size());
         std::transform(moves.begin(), moves.end(), steps.begin(), [&ids](Recorded it) {
-            return ng_step{ids[it.number], it.to};
+            return ng_step{ids[it.number], ninegrid::Pose(it.to)};
         });
         engine.move_many(steps);
         sum = digest(sum, engine.tick());

@@ -42,13 +42,10 @@ namespace Ninegrid
         }
 
         /// <inheritdoc cref="Native.ng_move"/>
-        public void Move(ulong entity, Point to) => Check(Native.ng_move(Handle, entity, to));
-
-        /// <inheritdoc cref="Native.ng_move_3d"/>
-        public void Move(ulong entity, Point3 to) => Check(Native.ng_move_3d(Handle, entity, to));
+        public void Move(ulong entity, Pose to) => Check(Native.ng_move(Handle, entity, to));
 
         /// <inheritdoc cref="Native.ng_move_to_map"/>
-        public void MoveToMap(ulong entity, ulong map, Point to) =>
+        public void MoveToMap(ulong entity, ulong map, Pose to) =>
             Check(Native.ng_move_to_map(Handle, entity, map, to));
 
         /// <inheritdoc cref="Native.ng_move_many"/>
@@ -60,20 +57,8 @@ namespace Ninegrid
             }
         }
 
-        /// <inheritdoc cref="Native.ng_move_many_3d"/>
-        public void MoveMany(ReadOnlySpan<Step3> steps)
-        {
-            fixed (Step3* first = steps)
-            {
-                Check(Native.ng_move_many_3d(Handle, first, (nuint)steps.Length));
-            }
-        }
-
         /// <inheritdoc cref="Native.ng_push"/>
-        public void Push(ulong entity, Point to) => Check(Native.ng_push(Handle, entity, to));
-
-        /// <inheritdoc cref="Native.ng_push_3d"/>
-        public void Push(ulong entity, Point3 to) => Check(Native.ng_push_3d(Handle, entity, to));
+        public void Push(ulong entity, Pose to) => Check(Native.ng_push(Handle, entity, to));
 
         /// <inheritdoc cref="Native.ng_walk"/>
         public void Walk(ulong entity, Point to) => Check(Native.ng_walk(Handle, entity, to));

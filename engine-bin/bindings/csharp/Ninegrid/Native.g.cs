@@ -88,19 +88,13 @@ namespace Ninegrid
         ///  Puts an entity anywhere on its map at once. It drops its path, wander or walk, and a chaser its fight.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_move(EngineHandle* engine, ulong entity, Point to);
-
-        /// <summary>
-        ///  Like ng_move(), with a height.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_move_3d", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_move_3d(EngineHandle* engine, ulong entity, Point3 to);
+        public static extern Status ng_move(EngineHandle* engine, ulong entity, Pose to);
 
         /// <summary>
         ///  Like ng_move(), onto any map.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_move_to_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_move_to_map(EngineHandle* engine, ulong entity, ulong map, Point to);
+        public static extern Status ng_move_to_map(EngineHandle* engine, ulong entity, ulong map, Pose to);
 
         /// <summary>
         ///  Makes many moves, in order. If one is refused, the message says which, and none is made.
@@ -109,22 +103,10 @@ namespace Ninegrid
         public static extern Status ng_move_many(EngineHandle* engine, Step* steps, nuint count);
 
         /// <summary>
-        ///  Like ng_move_many(), with heights.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_move_many_3d", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_move_many_3d(EngineHandle* engine, Step3* steps, nuint count);
-
-        /// <summary>
         ///  Like ng_move(), but its home, fight, path and wander go on: a knockback.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_push(EngineHandle* engine, ulong entity, Point to);
-
-        /// <summary>
-        ///  Like ng_push(), with a height.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_push_3d", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_push_3d(EngineHandle* engine, ulong entity, Point3 to);
+        public static extern Status ng_push(EngineHandle* engine, ulong entity, Pose to);
 
         /// <summary>
         ///  Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
@@ -370,6 +352,21 @@ namespace Ninegrid
     }
 
     /// <summary>
+    ///  Where a move puts an entity. Make one with ng_xy() or ng_xyz().
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Pose
+    {
+        public float X;
+        public float Y;
+        public float Z;
+        /// <summary>
+        ///  Without it, z must be 0, and the entity keeps its height.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool HasZ;
+    }
+
+    /// <summary>
     ///  A rectangle, by two opposite corners.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -425,17 +422,7 @@ namespace Ninegrid
     public unsafe partial struct Step
     {
         public ulong Entity;
-        public Point To;
-    }
-
-    /// <summary>
-    ///  One of many moves, with a height.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Step3
-    {
-        public ulong Entity;
-        public Point3 To;
+        public Pose To;
     }
 
     /// <summary>
@@ -723,10 +710,6 @@ namespace Ninegrid
     /// </summary>
     public enum AlertKind : uint
     {
-        /// <summary>
-        ///  Nothing that this header has a name for.
-        /// </summary>
-        Unknown = 0,
         /// <summary>
         ///  The monster no longer has the subject spotted.
         /// </summary>

@@ -17,12 +17,14 @@ namespace Ninegrid
 
     public partial struct Step
     {
-        public Step(ulong entity, Point to) => (Entity, To) = (entity, to);
+        public Step(ulong entity, Pose to) => (Entity, To) = (entity, to);
     }
 
-    public partial struct Step3
+    public partial struct Pose
     {
-        public Step3(ulong entity, Point3 to) => (Entity, To) = (entity, to);
+        public static implicit operator Pose(Point at) => new Pose { X = at.X, Y = at.Y };
+
+        public static implicit operator Pose(Point3 at) => new Pose { X = at.X, Y = at.Y, Z = at.Z, HasZ = true };
     }
 
     public partial struct Filter

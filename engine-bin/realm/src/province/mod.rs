@@ -9,8 +9,8 @@ use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ninegrid::{ErrorKind, Tick};
-use ninegrid_cli::input::{Command, Line, Name};
+use ninegrid::{ErrorKind, Pose, Tick};
+use ninegrid_cli::input::{ByName, Command, Line, Name};
 use ninegrid_cli::output::write_events;
 use ninegrid_cli::session::{Refused, Session, Travellers};
 use serde_json::{Value, json};
@@ -198,7 +198,7 @@ impl Province {
             Some(
                 Line::Tick { .. }
                 | Line::Save(_)
-                | Line::Command(Command::AddMap(_) | Command::RemoveMap { .. }),
+                | Line::Command(Command::AddMap(_) | Command::Other(ByName::RemoveMap { .. })),
             ) => Err(Refused::new(
                 ErrorKind::NotEnabled,
                 "a realm ticks and saves by itself, and has the maps of its scenario",
@@ -216,7 +216,11 @@ impl Province {
 
     fn command(&mut self, command: &Command, out: &mut Outcome) -> Result<(), Refused> {
         match command {
-            &Command::Move { ref name, map: Some(ref map), to, z } if *map != self.name => {
+            &Command::Other(ByName::Move {
+                entity: ref name,
+                map: Some(Some(ref map)),
+                to: Pose { at: to, z, .. },
+            }) if *map != self.name => {
                 self.atlas.check_place(map, to)?;
                 let (tick, travellers) = (self.session.next_tick, self.session.send_away(name, to, z)?);
                 let mut handovers = Vec::new();
@@ -231,7 +235,7 @@ impl Province {
                     .extend(self.border.send(map, &parcel).into_iter().map(|piece| (map.clone(), piece)));
                 Ok(())
             }
-            Command::Despawn { name } => {
+            Command::Other(ByName::Despawn { entity: name }) => {
                 self.session.apply(command).inspect(|()| _ = self.border.handovers.remove(name))
             }
             _ => self.session.apply(command),

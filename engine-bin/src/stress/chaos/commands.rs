@@ -70,7 +70,7 @@ impl Chaos {
             accepted(if climb == 0.0 || index % 2 == 0 {
                 self.engine.move_to(member.id, [x, y])
             } else {
-                self.engine.move_to_3d(member.id, [x, y, (member.z + climb).clamp(-LIMIT, LIMIT)])
+                self.engine.move_to(member.id, [x, y, (member.z + climb).clamp(-LIMIT, LIMIT)])
             })?;
             if self.dice.chance(0.03) || clamp_to(place.bounds, to) != to {
                 let length = self.dice.pick(&[0.1, 0.35, 1.0, 4.0]) * place.scale;
@@ -215,7 +215,7 @@ impl Chaos {
         let (Member { id, map, z, .. }, to) =
             (self.model.entities[who], self.random_place(self.map_index(&self.model.entities[who])));
         accepted(match self.dice.below(4) {
-            0 => self.engine.push(id, to, None),
+            0 => self.engine.push(id, to),
             1 => self.engine.noise(
                 map,
                 [to[0], to[1], z],
