@@ -43,10 +43,9 @@ pub fn column_name(text: &str) -> String {
 #[derive(Clone, Copy)]
 pub struct Role {
     pub key: &'static str,
-    /// Names that are always taken, with spaces between. Files in use may have any other name for another
-    /// purpose, so these cannot grow.
+    /// Its own names, with spaces between.
     own: &'static str,
-    /// Names that other tools use for it.
+    /// Names that other tools use for it. They are taken with a note.
     usual: &'static str,
 }
 
@@ -115,7 +114,7 @@ impl Role {
     pub const TICK: Self = Self { key: "tick", own: "tick", usual: "frame" };
 
     pub fn of_setting(Key { name, .. }: &Key) -> Self {
-        Self { key: name, own: if keys::READ_BY_NAME.contains(name) { name } else { "" }, usual: "" }
+        Self { key: name, own: name, usual: "" }
     }
 }
 
@@ -132,8 +131,6 @@ pub struct Columns {
     /// Of two for one key, the first that a table has counts.
     pub mappings: Vec<Mapping>,
     pub up: Option<Up>,
-    /// A direct run takes the usual names. A scenario has to say so, since it may have been in use without.
-    pub is_direct: bool,
 }
 
 impl Columns {
@@ -148,32 +145,5 @@ impl Columns {
             .find_map(|mapping| Some((position(&mapping.column)?, Grounds::Mapped)))
             .or_else(|| among(role.own, Grounds::Own))
             .or_else(|| among(role.usual, Grounds::Usual))
-    }
-
-    /// What the user would write to map these keys to these columns.
-    pub fn spelled<'a>(&self, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-        let pairs = pairs.into_iter();
-        if self.is_direct {
-            format!(
-                "--columns {}",
-                Vec::from_iter(pairs.map(|(key, column)| format!("{key}={column}"))).join(",")
-            )
-        } else {
-            format!(
-                "columns = {{ {} }}",
-                Vec::from_iter(pairs.map(|(key, column)| format!("{key} = {column:?}"))).join(", ")
-            )
-        }
-    }
-
-    /// A hint about those of the unread names that are a monster's settings.
-    pub fn hint<'a>(&self, unread: impl Iterator<Item = &'a str>) -> String {
-        let is_setting = |name: &&str| keys::of_imported_monster().any(|key| key.name == *name);
-        let pairs = Vec::from_iter(unread.filter(is_setting).map(|name| (name, name)));
-        if pairs.is_empty() {
-            String::new()
-        } else {
-            format!("; to read such a setting, give {}", self.spelled(pairs))
-        }
     }
 }

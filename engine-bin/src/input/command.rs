@@ -175,7 +175,9 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
         "target" => ByName::Target { chaser: name?, subject: fields.name("subject")? },
         "remove_map" => ByName::RemoveMap { map: Some(name?) },
         "add_map" => {
-            return Some(Command::AddMap(problems.ok(fields.sound.then(|| map::spec(fields, None))?)?.into()));
+            return Some(Command::AddMap(
+                problems.ok(fields.sound.then(|| map::spec(fields, None))?)?.into(),
+            ));
         }
         _ => {
             let kind = kinds.into_iter().find(|kind| verb.strip_prefix("spawn_") == Some(kind.name()))?;

@@ -14,7 +14,6 @@ use super::problem::{Place, Problem, Source};
 impl Loader<'_> {
     /// `table` is the text of a file that is no map.
     pub(super) fn read_direct(&mut self, path: &Path, table: Option<Arc<Source>>) {
-        self.columns.is_direct = true;
         self.scenario.catalog.undeclared =
             Arc::new(self.options.radius.into_iter().fold(EntityDef::new(), EntityDef::radius));
         if let Some(table) = table {
@@ -79,11 +78,10 @@ impl Loader<'_> {
     }
 
     fn add_fitted(&mut self, name: Name, mut def: MapDef, place: Place) {
-        if let Some(radius) = self.options.radius.filter(|&radius| radius > 0.0) {
-            def = def.zone_size((2.0 * radius).clamp(0.125, MAX_COORDINATE));
-        }
         if let Some(radius) = self.options.view_radius {
             def = def.view(ViewMode::Radius).view_radius(radius);
+        } else if let Some(radius) = self.options.radius.filter(|&radius| radius > 0.0) {
+            def = def.zone_size((2.0 * radius).clamp(0.125, MAX_COORDINATE));
         }
         self.scenario.maps.push(MapSpec { name, def, place, key_places: Vec::new() });
     }

@@ -74,9 +74,6 @@ impl Header {
         let Some((index, grounds)) = self.candidate(role) else { return Ok(None) };
         if grounds == Grounds::Usual {
             self.guesses.push((role.key, index));
-            if !self.columns.is_direct {
-                return Ok(None);
-            }
         }
         if self.names[index + 1..].contains(&self.names[index]) {
             let name = quoted(&self.names[index]);
@@ -86,18 +83,9 @@ impl Header {
         Ok(Some(index))
     }
 
-    fn guesses_spelled(&self) -> String {
-        self.columns.spelled(self.guesses.iter().map(|&(key, index)| (key, self.names[index].as_str())))
-    }
-
     /// For a table that lacks a column which it needs.
     pub fn lacks(&self, what: &str) -> Problem {
-        let advice = if self.columns.is_direct || self.guesses.is_empty() {
-            "`columns` in a scenario, or --columns, says which column is which".into()
-        } else {
-            format!("perhaps add {}", self.guesses_spelled())
-        };
-        self.place.error(format!("{what}; {advice}"))
+        self.place.error(format!("{what}; `columns` in a scenario, or --columns, says which column is which"))
     }
 
     pub fn take_axes(&mut self, problems: &mut Problems) -> Result<Axes, Problem> {
@@ -107,14 +95,11 @@ impl Header {
         let z = match (self.columns.up, self.candidate(Role::Z)) {
             (None, Some((z, Grounds::Own | Grounds::Usual))) => {
                 self.used[z] = true;
-                let (z, option) = (
-                    quoted(&self.names[z]),
-                    if self.columns.is_direct { "--up y or --up z" } else { "up = \"y\" or up = \"z\"" },
-                );
+                let z = quoted(&self.names[z]);
                 problems.push(
                     self.place
                         .error(format!(
-                            "{z} is left out, since it or `y` may be the height; say which with {option}"
+                            "{z} is left out, since it or `y` may be the height; say which with --up, or `up` in a scenario"
                         ))
                         .warning(),
                 );
@@ -139,27 +124,21 @@ impl Header {
     /// Says what was guessed, and which columns nobody asked for. One of those may be a slip for one of `known`.
     pub fn account<'a>(&self, known: impl Iterator<Item = &'a str> + Clone, problems: &mut Problems) {
         if !self.guesses.is_empty() {
-            let guessed = self.guesses_spelled();
-            problems.push(if self.columns.is_direct {
-                self.place.error(format!("read as with {guessed}")).note()
-            } else {
-                self.place
-                    .error(format!("a column is ignored that seems to be meant; to read it, add {guessed}"))
-                    .warning()
-            });
+            let guessed = self.guesses.iter().map(|&(key, index)| format!("{key}={}", self.names[index]));
+            let guessed = Vec::from_iter(guessed).join(",");
+            problems.push(self.place.error(format!("read as with --columns {guessed}")).note());
         }
-        let is_told = |index: &usize| self.used[*index] || self.guesses.iter().any(|guess| guess.1 == *index);
+
         let unused =
-            (0..self.names.len()).filter(|index| !is_told(index)).map(|index| self.names[index].as_str());
+            (0..self.names.len()).filter(|&index| !self.used[index]).map(|index| self.names[index].as_str());
         let unused = Vec::from_iter(unused.filter(|name| !name.is_empty()));
-        let absent = known.clone().filter(|known| self.names.iter().all(|name| name != known));
-        let slips = unused.iter().filter(|name| name.len() > 4).map(|name| suggestion(name, absent.clone()));
-        let unmapped = self
-            .columns
-            .hint(unused.iter().copied().filter(|name| known.clone().any(|known| known == *name)));
+        let absent = known.filter(|known| self.names.iter().all(|name| name != known));
+        let mut slips =
+            unused.iter().filter(|name| name.len() > 4).map(|name| suggestion(name, absent.clone()));
+
         if !unused.is_empty() {
             let names = some_quoted(unused.iter().copied());
-            let hint = [unmapped].into_iter().chain(slips).find(|hint| !hint.is_empty()).unwrap_or_default();
+            let hint = slips.find(|hint| !hint.is_empty()).unwrap_or_default();
             problems.push(self.place.error(format!("ignoring the columns {names}{hint}")).note());
         }
     }

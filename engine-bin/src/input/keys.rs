@@ -89,7 +89,7 @@ pub const TILED_LAYERS: [Key; 3] = [
 pub const TILE_WALLS: Key = key(
     "tile_walls",
     Flag,
-    "Whether tiles with a true `collides` property, or with collision shapes, are walls.",
+    "Whether tiles with a true `collides` property, or with collision shapes, are walls. Default: only if no layer has walls.",
 );
 
 const NAME: Key = required("name", Name, "The entity's name.");
@@ -109,15 +109,6 @@ const PLACING: &[Key] = &[
 /// Settings of one monster's place in the world, which a kind does not take.
 const NOT_OF_KINDS: &[&str] =
     &["path", "loop", "wander", "layers", "hidden", "visible_from", "stealth", "sees", "facing", "pack"];
-
-/// The settings that a column or a property gives by its name alone. Files in use may have columns
-/// named like later settings, so this list cannot grow.
-#[rustfmt::skip]
-pub(super) const READ_BY_NAME: &[&str] = &[
-    "speed", "loop", "wander", "layers", "hidden", "visible_from", "stealth", "faction", "sees", "facing",
-    "pack", "radius", "lose_radius", "fov", "near_radius", "memory", "grace", "true_sight", "ignores", "hunts",
-    "chase", "leash", "reach", "help_radius",
-];
 
 impl From<&Setting> for Key {
     fn from(setting: &Setting) -> Self {

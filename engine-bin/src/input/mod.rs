@@ -57,7 +57,7 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
         options,
         problems,
         scenario: Scenario::default(),
-        columns: Columns { mappings: options.columns.clone(), up: options.up, is_direct: false },
+        columns: Columns { mappings: options.columns.clone(), up: options.up },
         columns_met: BTreeSet::new(),
         fits_maps: false,
         maps_named: BTreeMap::new(),

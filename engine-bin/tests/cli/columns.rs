@@ -23,23 +23,17 @@ fn a_direct_run_takes_the_usual_names_and_says_so() {
 }
 
 #[test]
-fn a_scenario_reads_only_what_it_maps_and_is_told_the_mapping() {
+fn a_scenario_reads_a_table_as_a_direct_run_does() {
     let desk = Desk::new();
-    desk.file("t.csv", "zone,class,x,y,level\ndunes,orc,1,2,boss\n").file("w.toml", "spawns = ['t.csv']\n");
-    assert_eq!(desk.spawned("w.toml"), ["monster-1,world,1,2"]);
-    let mapping = r#"columns = { map = "zone", kind = "class" }"#;
-    desk.run("check w.toml").fails(0, &["warning: t.csv:1", mapping, r#"columns = { level = "level" }"#]);
-    assert_eq!(desk.spawned("w.toml --columns map=Zone"), ["monster-1,dunes,1,2"]);
-    assert_eq!(
-        desk.file("w.toml", format!("spawns = ['t.csv']\n{mapping}\n")).spawned("w.toml"),
-        ["orc-1,dunes,1,2"]
-    );
-    assert_eq!(desk.spawned("w.toml --columns map=level,x=y,y=x"), ["orc-1,boss,2,1"]);
-    desk.run("check w.toml --columns level").fails(2, &["t.csv:2", "`level`"]);
-    desk.file("t.csv", MATCH)
-        .file("w.toml", "traces = ['t.csv']\n")
-        .run("check w.toml")
-        .fails(2, &[r#"time = "timestamp""#]);
+    desk.file("t.csv", "zone,class,x,y,site\ndunes,orc,1,2,oasis\n").file("w.toml", "spawns = ['t.csv']\n");
+    assert_eq!(desk.spawned("w.toml"), ["orc-1,dunes,1,2"]);
+    desk.run("check w.toml").fails(0, &["note: t.csv:1", "map=zone,kind=class"]);
+    desk.file("w.toml", "spawns = ['t.csv']\ncolumns = { map = 'Site' }\n");
+    assert_eq!(desk.spawned("w.toml"), ["orc-1,oasis,1,2"]);
+    assert_eq!(desk.spawned("w.toml --columns map=class,x=y,y=x"), ["monster-1,orc,2,1"]);
+    desk.run("check w.toml --columns level=zone").fails(2, &["t.csv:2", "`level`"]);
+    desk.file("t.csv", MATCH).file("w.toml", "traces = ['t.csv']\n");
+    assert_eq!(desk.spawned("w.toml"), ["blue,yard,30,9", "red,yard,10,5"]);
 }
 
 #[test]
@@ -54,16 +48,13 @@ fn a_mapping_that_cannot_hold_is_refused() {
 }
 
 #[test]
-fn a_later_setting_is_read_once_it_is_mapped() {
+fn any_setting_is_read_by_its_name_or_from_the_column_that_is_mapped() {
     let desk = Desk::new();
-    desk.file("t.csv", "name,x,y,z,vertical,reach_up\nowl,0,0,3,0,1\nrat,0,0,0,,\n");
+    desk.file("t.csv", "name,x,y,z,vertical,reach_up\nowl,0,0,3,0,9\nrat,0,0,0,,\n");
     let is_bounded = |flags| {
         desk.run(&format!("explain t.csv --up z {flags} --tick 1 owl rat")).ok().out.contains("NO   height")
     };
-    assert_eq!(
-        ["", "--columns vertical", "--columns vertical=reach_up"].map(is_bounded),
-        [false, true, true]
-    );
+    assert_eq!(["", "--columns vertical=reach_up"].map(is_bounded), [true, false]);
 }
 
 #[test]
@@ -73,11 +64,11 @@ fn the_height_is_the_axis_that_is_named() {
         "t.dat",
         "name\tterrain\tx\ty\tz\nTEXT\tTEXT\tREAL\tREAL\tREAL\nv1\tdunes\t-11.9\t-0.9\t15.6\n",
     );
-    desk.run("check t.dat").fails(0, &["warning", "--up y or --up z"]);
+    desk.run("check t.dat").fails(0, &["warning", "say which with --up"]);
     assert_eq!(places(&desk, "t.dat"), ["1,v1,dunes,-11.9,-0.9,0"]);
     assert_eq!(places(&desk, "t.dat --up z"), ["1,v1,dunes,-11.9,-0.9,15.6"]);
     assert_eq!(places(&desk, "t.dat --up y"), ["1,v1,dunes,-11.9,15.6,-0.9"]);
-    desk.file("w.toml", "spawns = ['t.dat']\n").run("check w.toml").fails(0, &[r#"up = "y""#]);
+
     assert_eq!(
         places(desk.file("w.toml", "spawns = ['t.dat']\nup = 'y'\n"), "w.toml"),
         ["1,v1,world,-11.9,15.6,-0.9"]

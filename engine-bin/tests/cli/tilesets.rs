@@ -125,13 +125,11 @@ fn without_a_collision_layer_the_tileset_gives_the_walls() {
         assert_eq!(walls(desk.file("m.json", map.to_string()), "m.json"), Tiles::from([(1, 0)]));
     }
 
-    desk.file("w.toml", "[[map]]\nname = 'm'\nfile = 'm.json'\n")
+    desk.file("w.toml", "[[map]]\nname = 'm'\nfile = 'm.json'\n");
+    assert_eq!(walls(&desk, "w.toml"), Tiles::from([(1, 0)]));
+    desk.file("w.toml", desk.read("w.toml") + "tile_walls = false\n")
         .run("check w.toml")
-        .fails(0, &["warning", "no walls", "tile_walls"]);
-    assert_eq!(
-        walls(desk.file("w.toml", desk.read("w.toml") + "tile_walls = true\n"), "w.toml"),
-        Tiles::from([(1, 0)])
-    );
+        .fails(0, &["no walls"]);
     desk.file("m.tmx", xml(&(tileset([16, 16], &collides("false")) + &layer("World", 1))))
         .run("check m.tmx")
         .fails(0, &["no walls"]);

@@ -75,10 +75,9 @@ impl Loader<'_> {
         let root = &Element::parse(source)?;
         let projection = projection_of(root)?;
         let layers = Layer::all(root, projection, keys)?;
-        let has_tile_walls = match keys {
-            Some(keys) => keys.get(TILE_WALLS.name).and_then(|node| node.flag()) == Some(true),
-            None => layers.iter().all(|layer| layer.obstacles.is_empty()),
-        };
+        let names_walls = keys.is_some_and(|keys| keys.get(TILED_LAYERS[WALL].name).is_some());
+        let has_tile_walls = (keys.and_then(|keys| keys.get(TILE_WALLS.name)?.flag()))
+            .unwrap_or(!names_walls && layers.iter().all(|layer| layer.obstacles.is_empty()));
         let mut import = Import {
             loader: self,
             map: (root, path.parent().unwrap_or(path)),
@@ -104,10 +103,9 @@ impl Loader<'_> {
             );
             self.problems.push(first.error(message).warning());
         }
-        let is_meant = keys
-            .is_some_and(|keys| ["walls", TILED_LAYERS[WALL].name].iter().any(|key| keys.get(key).is_some()));
+        let is_meant = names_walls || keys.is_some_and(|keys| keys.get("walls").is_some());
         if walls.is_empty() && barriers.is_empty() && screens.is_empty() && !is_meant {
-            let message = "the map has no walls; a scenario can name its `wall_layers`, or take them from the tileset with `tile_walls = true`";
+            let message = "the map has no walls; a scenario can name its `wall_layers`";
             self.problems.push(root.place.error(message).warning());
         }
         Ok(MapDef::new([x1 - x0, y1 - y0]).origin([x0, y0]).walls(walls).barriers(barriers).screens(screens))
@@ -148,10 +146,10 @@ impl Import<'_, '_> {
         }
         if !unused.is_empty() {
             let names = some_quoted(unused.iter().map(String::as_str));
-            let hint = self.loader.columns.hint(unused.iter().map(String::as_str));
+
             self.loader
                 .problems
-                .push(self.map.0.place.error(format!("ignoring the spawn properties {names}{hint}")).note());
+                .push(self.map.0.place.error(format!("ignoring the spawn properties {names}")).note());
         }
         Ok(())
     }
