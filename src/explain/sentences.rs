@@ -174,13 +174,13 @@ impl<'a> Listener<'a> {
 
     fn watched_for(&self) -> String {
         let (faction, [ignores, hunts]) =
-            (self.subject.faction, [self.observer.ignores.0, self.observer.hunts.0].map(list));
+            (self.subject.faction, [&self.observer.ignores.0, &self.observer.hunts.0]);
         match self.subject.kind {
             EntityKind::Player => {
-                format!("the player is of faction {faction}, and the observer ignores {ignores}")
+                format!("the player is of faction {faction}, and the observer ignores {ignores:?}")
             }
             EntityKind::Monster => {
-                format!("the subject is of faction {faction}, and the observer hunts {hunts}")
+                format!("the subject is of faction {faction}, and the observer hunts {hunts:?}")
             }
             EntityKind::Object => "nobody watches for objects".into(),
         }

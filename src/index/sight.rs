@@ -66,7 +66,7 @@ pub(super) fn hunter_gaze(entities: &Entities, row: Row) -> Option<Gaze> {
     let profile = entities
         .is_here(row)
         .then(|| entities.profile(row))
-        .filter(|profile| profile.hunts.0 != 0 && profile.watches())?;
+        .filter(|profile| !profile.hunts.0.is_empty() && profile.watches())?;
     let bounds = Bounds { fuzzy: true, ..sight_bounds(profile, true) };
     // The groups are by the layers that their members see, not those they are on.
     Some(Gaze { looks_at: Strata::ANY, reach: bounds.outer, bounds, tolerates: u32::MAX })

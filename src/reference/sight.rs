@@ -78,7 +78,7 @@ pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Vec<Vec<
         let from_observer = spotted.range((observer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
         let live: BTreeMap<_, _> = from_observer.take_while(|(two, _)| two.0 == observer.id).collect();
         let watches = observer.kind == EntityKind::Monster || trigger::is_trigger(observer);
-        let tries_all = observer.settings.hunts.0 != 0 || !live.is_empty();
+        let tries_all = !observer.settings.hunts.0.is_empty() || !live.is_empty();
         let subjects = scene
             .actors
             .iter()
@@ -140,7 +140,7 @@ impl Meeting<'_> {
     }
 
     fn is_watched(&self) -> bool {
-        let (Self { scene, monster, subject }, faction) = (self, 1 << self.subject.settings.faction);
+        let (Self { scene, monster, subject }, faction) = (self, &self.subject.settings.faction);
         subject.is_eligible_for(monster)
             && scene
                 .world
@@ -149,8 +149,8 @@ impl Meeting<'_> {
                 .get((monster.id.slot, subject.id.slot))
                 .is_none_or(|until| until < scene.world.tick)
             && match subject.kind {
-                EntityKind::Player => monster.settings.ignores.0 & faction == 0,
-                EntityKind::Monster => monster.settings.hunts.0 & faction != 0,
+                EntityKind::Player => !monster.settings.ignores.0.contains(faction),
+                EntityKind::Monster => monster.settings.hunts.0.contains(faction),
                 EntityKind::Object => false,
             }
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Domain::{Coordinate, Flag, Length, Points, Seconds, UpTo, Whole};
-use super::value::{Own, Set, Stored};
-use super::{Domain, Setting, Value, index_of, settings};
+use super::Domain::{Coordinate, Flag, Length, Points, Seconds, Set, UpTo, Whole};
+use super::value::{Factions, Layers, Own, Stored};
+use super::{Setting, Value, index_of, settings};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind::{self, Monster, Object, Player};
 use crate::geometry::Point;
@@ -18,7 +18,7 @@ use crate::geometry::Point;
 /// [`Engine::set`](crate::Engine::set) leaves the rest alone. Those calls check the values, and
 /// refuse a setting that is not for the entity's kind.
 ///
-/// Lengths are in map units, from 0 to 1,048,576. Layers and factions are numbers from 0 to 63.
+/// Lengths are in map units, from 0 to 1,048,576. Layers are numbers from 0 to 63.
 ///
 /// ```
 /// use ninegrid::{EntityDef, Value};
@@ -62,9 +62,9 @@ settings! {
     /// any path. 0 stops it.
     wander(f32): Own<f32> = Own(None), Length, ANY;
     /// The layers it is on. Default: layer 0.
-    layers(impl IntoIterator<Item = u8> => Value::set): Set = Set(1), Domain::Set, ANY;
+    layers(impl IntoIterator<Item = u8> => Value::set): Layers = Layers(1), Set(63), ANY;
     /// Layers that an observer must all see, besides one of those it is on. Default none.
-    requires(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, ANY;
+    requires(impl IntoIterator<Item = u8> => Value::set): Layers = Layers(0), Set(63), ANY;
     /// Whether nobody can see or spot it. Default off.
     hidden(bool): bool = false, Flag, ANY;
     /// Above 0, makes it visible to players within this distance too. Default 0.
@@ -75,10 +75,10 @@ settings! {
     level(u16): u16 = 0, Whole(65_535), ANY;
     /// From 0 to 1: the share of a monster's radius that it evades. Default 0.
     stealth(f32): f32 = 0.0, UpTo(1.0), ANY;
-    /// Its faction, for `ignores`, `hunts` and calls for help. Default 0.
-    faction(u8): u8 = 0, Whole(63), ANY;
+    /// Its faction, from 0 to 65,535, for `ignores`, `hunts` and calls for help. Default 0.
+    faction(u16): u16 = 0, Whole(65_535), ANY;
     /// The layers that it, or its trigger, sees. Default: those it is on.
-    sees(impl IntoIterator<Item = u8> => Value::set): Option<Set> = None, Domain::Set, ANY;
+    sees(impl IntoIterator<Item = u8> => Value::set): Option<Layers> = None, Set(63), ANY;
     /// Players: how far it sees on a map with radius view. Default: the map's.
     view_radius(f32): Option<f32> = None, Length, PLAYERS;
     /// Players: the most entities its client knows, in place of the map's; 0 for no limit.
@@ -120,9 +120,9 @@ settings! {
     /// Whether a monster sees through `stealth`, and a player through `visible_within`. Default off.
     true_sight(bool): bool = false, Flag, &[Player, Monster];
     /// Monsters and triggers: factions of players that it does not watch for. Default none.
-    ignores(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, WATCHERS;
+    ignores(impl IntoIterator<Item = u16> => Value::set): Factions = Factions::default(), Set(65_535), WATCHERS;
     /// Monsters and triggers: factions of other monsters that it watches for. Default none.
-    hunts(impl IntoIterator<Item = u8> => Value::set): Set = Set(0), Domain::Set, WATCHERS;
+    hunts(impl IntoIterator<Item = u16> => Value::set): Factions = Factions::default(), Set(65_535), WATCHERS;
     /// Objects: above 0, makes it a trigger that reports who is within this distance. Default 0.
     trigger_radius(f32): f32 = 0.0, Length, OBJECTS;
     /// Objects: three or more corners, relative to its place, make it a trigger of that shape. Default none.

@@ -34,7 +34,7 @@ fn load(setting: &Setting, value: &stored::Value) -> Result<Value> {
         (stored::Value::Word(word), _) => Value::Word(word.clone()),
         (stored::Value::List(list), Domain::Point) => Value::Point(list[..].try_into().unwrap_or_default()),
         (stored::Value::List(list), Domain::Points) => Value::Points(list.as_chunks().0.into()),
-        (stored::Value::List(list), _) => Value::set(list.iter().map(|&member| member as u8)),
+        (stored::Value::List(list), _) => Value::set(list.iter().map(|&member| member as u16)),
     };
     setting.check(&loaded).map_err(Error::damaged_save)?;
     ensure(store(loaded.clone()) == *value, "the settings").map(|()| loaded)

@@ -1,5 +1,6 @@
 //! The values of settings: as a host names them, as they are checked, and as they are stored.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ pub enum Value {
     /// For [`Domain::Whole`].
     Whole(u64),
     /// For [`Domain::Set`].
-    Set(Vec<u8>),
+    Set(Vec<u16>),
     /// For [`Domain::Point`].
     Point([f32; 2]),
     /// For [`Domain::Points`].
@@ -51,8 +52,8 @@ pub enum Domain {
     Seconds,
     /// A whole number from 0 to this.
     Whole(u64),
-    /// Layers or factions: numbers from 0 to 63.
-    Set,
+    /// Layers or factions: some whole numbers from 0 to this.
+    Set(u16),
     /// Two coordinates.
     Point,
     /// A list of points.
@@ -69,7 +70,7 @@ impl Domain {
         let (fits, wanted) = match self {
             Self::Flag => (matches!(value, Value::Flag(_)), "a flag".into()),
             Self::Whole(_) => (matches!(value, Value::Whole(_)), "a whole number".into()),
-            Self::Set => (matches!(value, Value::Set(_)), "a set of numbers".into()),
+            Self::Set(_) => (matches!(value, Value::Set(_)), "a set of numbers".into()),
             Self::Point => (matches!(value, Value::Point(_)), "a point".into()),
             Self::Points => (matches!(value, Value::Points(_)), "a list of points".into()),
             Self::Areas => (matches!(value, Value::Areas(_)), "a list of rectangles".into()),
@@ -91,8 +92,8 @@ impl Domain {
             (Self::Whole(most), &Value::Whole(whole)) if whole > most => {
                 Err(Error::invalid(key, format_args!("takes numbers from 0 to {most}, not {whole}")))
             }
-            (Self::Set, Value::Set(members)) => {
-                members.iter().try_for_each(|&member| Self::Whole(63).check(key, &member.into()))
+            (Self::Set(most), Value::Set(members)) => {
+                members.iter().try_for_each(|&member| Self::Whole(most.into()).check(key, &member.into()))
             }
             (Self::Point, &Value::Point(point)) => limits::point(key, point),
             (Self::Points, Value::Points(points)) => points.iter().try_for_each(|&at| limits::point(key, at)),
@@ -103,8 +104,8 @@ impl Domain {
 }
 
 impl Value {
-    pub(super) fn set(members: impl IntoIterator<Item = u8>) -> Self {
-        let mut members = Vec::from_iter(members);
+    pub(super) fn set(members: impl IntoIterator<Item: Into<u16>>) -> Self {
+        let mut members = Vec::from_iter(members.into_iter().map(Into::into));
         members.sort_unstable();
         members.dedup();
         Self::Set(members)
@@ -159,8 +160,10 @@ stored! {
     Point: Point(point) => *point, |point| *point, point.map(f32::to_bits);
     Arc<[Point]>: Points(points) => points.clone(), |points| points.clone(), Vec::from_iter(points.iter().map(|at| at.map(f32::to_bits)));
     Vec<[f32; 4]>: Areas(areas) => areas.clone(), |areas| areas.clone(), areas.len();
-    Set: Set(members) => Set(members.iter().fold(0, |set, member| set | 1 << (member % 64))),
-        |set| bits(set.0).map(|bit| bit as u8).collect(), set.0;
+    Factions: Set(members) => Factions(BTreeSet::from_iter(members).into_iter().copied().collect()),
+        |factions| factions.0.to_vec(), factions.0;
+    Layers: Set(members) => Layers(members.iter().fold(0, |set, member| set | 1 << (member % 64))),
+        |set| bits(set.0).map(|bit| bit as u16).collect(), set.0;
 }
 
 /// A finite number stays finite, so that it is refused as too large.
@@ -181,14 +184,18 @@ macro_rules! into_value {
 into_value! { bool => Flag, f32 => Number, f64 => Number, u8 => Whole, u16 => Whole,
 u32 => Whole, u64 => Whole, }
 
-/// Layers or factions, one bit each.
+/// One bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Set(pub u64);
+pub(crate) struct Layers(pub u64);
 
-impl Set {
+/// In order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Factions(pub Arc<[u16]>);
+
+impl Factions {
     #[inline(always)]
-    pub fn has(self, member: u8) -> bool {
-        self.0 >> member & 1 == 1
+    pub fn has(&self, faction: u16) -> bool {
+        self.0.binary_search(&faction).is_ok()
     }
 }
 

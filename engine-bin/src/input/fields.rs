@@ -38,7 +38,7 @@ impl Shape {
             Self::OneOf(_) => Word(node.text().unwrap_or_default().into()),
             Self::ListOf(Self::Point) => Points(items.filter_map(Node::floats).collect()),
             Self::ListOf(Self::Area) => Areas(items.filter_map(Node::floats).collect()),
-            Self::ListOf(_) => Set(items.filter_map(|item| Some(item.whole()? as u8)).collect()),
+            Self::ListOf(_) => Set(items.filter_map(|item| Some(item.whole()? as u16)).collect()),
             _ => narrow(node.number().unwrap_or_default()).into(),
         }
     }

@@ -23,7 +23,7 @@ struct Huddle {
 /// A square's side is two to the power of its `scale`, and at least the radius of those who call through it.
 #[derive(Default)]
 struct Huddles {
-    by_square: FxHashMap<(u8, u8, Square), Huddle>,
+    by_square: FxHashMap<(u8, u16, Square), Huddle>,
     /// Each a scale, and a group of the index.
     filed: FxHashSet<(u8, u32)>,
 }

@@ -51,10 +51,10 @@ fn grouped<const N: usize>(key: &str, list: &[f32]) -> Result<Vec<[f32; N]>> {
     }
 }
 
-fn members(key: &str, list: &[f32]) -> Result<Vec<u8>> {
-    let member = |&number: &f32| match number as u8 {
+fn members(key: &str, list: &[f32], most: u16) -> Result<Vec<u16>> {
+    let member = |&number: &f32| match number as u16 {
         member if f32::from(member) == number => Ok(member),
-        _ => Err(invalid(format!("{key} takes whole numbers from 0 to 63, not {number}"))),
+        _ => Err(invalid(format!("{key} takes whole numbers from 0 to {most}, not {number}"))),
     };
     list.iter().map(member).collect()
 }
@@ -73,7 +73,7 @@ impl Setting {
             (Sort::Whole, _) => Value::Number(self.whole as f64),
             (Sort::Flag, _) => Value::Flag(self.whole != 0),
             (Sort::Word, _) => Value::Word(unsafe { text(&format!("the word of {key}"), self.word) }?.into()),
-            (Sort::List, Domain::Set) => Value::Set(members(key, list()?)?),
+            (Sort::List, Domain::Set(most)) => Value::Set(members(key, list()?, most)?),
             (Sort::List, Domain::Points) => Value::Points(grouped(key, list()?)?.into()),
             (Sort::List, Domain::Areas) => Value::Areas(grouped(key, list()?)?),
             (Sort::List, Domain::Point) if let &[x, y] = list()? => Value::Point([x, y]),

@@ -91,6 +91,10 @@ impl Chaos {
         self.dice.pick::<&[u8]>(&[&[0], &[0], &[1], &[0, 1], &[63], &[0, 63], &[]]).to_vec()
     }
 
+    fn factions(&mut self) -> Vec<u16> {
+        self.dice.pick::<&[u16]>(&[&[0], &[0], &[1], &[0, 1], &[65_535], &[0, 65_535], &[]]).to_vec()
+    }
+
     /// Some settings, and the speed if they name one.
     pub(super) fn random_def(&mut self, kind: EntityKind, map: usize) -> (EntityDef, Option<f32>) {
         let (mut def, scale) = (EntityDef::new(), self.model.maps[map].scale);
@@ -101,7 +105,7 @@ impl Chaos {
                     layers: self.numbers(),
                     hidden: self.dice.chance(0.4),
                     stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
-                    faction: self.dice.pick(&[0, 1, 63]),
+                    faction: self.dice.pick(&[0, 1, 65_535]),
             level: self.dice.pick(&[0, 3, 10, 65_535]),
                     requires: self.numbers(),
                     visible_within: self.dice.pick(&[0.0, 0.0, 5.0, 10.0, 50.0]) * scale,
@@ -115,8 +119,8 @@ impl Chaos {
         sometimes! { sees: self.numbers(), }
         if kind != EntityKind::Player {
             sometimes! {
-                ignores: self.numbers(),
-                hunts: self.numbers(),
+                ignores: self.factions(),
+                hunts: self.factions(),
                 vertical: self.dice.pick(&[0.0, 3.0, 6.0, 200.0]),
             }
         }
