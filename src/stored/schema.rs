@@ -10,6 +10,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::packed::Packed;
+
 /// Settings that version 1 did not have, each with the value that keeps an earlier save as it was.
 pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[];
 /// Settings that a save may hold, and that no longer mean anything.
@@ -144,19 +146,23 @@ stored! {
 
     pub(crate) enum Kind { Player, Monster, Object }
 
-    /// The columns have an entry for each row that is not free.
-    #[derive(Default)]
+    /// It is packed, so a later field takes a list of its own in [`Entities`].
+    #[derive(Clone, Copy)]
+    pub(crate) struct Body {
+        pub slot: Slot,
+        pub version: u32,
+        pub tag: u64,
+        pub serial: u64,
+        pub born: Time,
+        pub profile: u32,
+        pub at: Point,
+    }
+
     pub(crate) struct Entities {
         /// The next to be used is last.
         pub free: Vec<Row>,
-        pub slot: Vec<Slot>,
-        pub version: Vec<u32>,
-        pub tag: Vec<u64>,
-        pub serial: Vec<u64>,
-        pub born: Vec<Time>,
-        pub profile: Vec<u32>,
-        pub x: Vec<f32>,
-        pub y: Vec<f32>,
+        /// This and the next two have an entry for each row that is not free.
+        pub bodies: Packed<Body>,
         /// Empty on a flat map.
         pub z: Vec<f32>,
         /// Its column and row. Empty on a map without zones.

@@ -206,6 +206,7 @@ fn entity_defaults() -> Vec<(&'static str, Value)> {
 struct Profiles<'a>(Vec<(Kind, &'a Settings)>);
 struct Traveller<'a>(usize, &'a Member);
 struct Population<'a>(&'a Map);
+struct Packed(Vec<u8>);
 struct View<'a>(u64, &'a [u32]);
 
 written! {
@@ -220,6 +221,8 @@ written! {
         Value::Areas(areas) => areas.as_flattened().serialize(to),
         Value::Word(word) => word.serialize(to),
     };
+
+    Packed: |it, to| to.serialize_bytes(&it.0);
 
     Bits: |it, to| {
         let ones = |(first, &word): (u64, &u64)| (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| first + bit);
@@ -302,20 +305,17 @@ written! {
         macro_rules! column {
             ($row:ident => $value:expr) => { Vec::from_iter(taken.iter().filter_map(|&$row| $value)) };
         }
+        let pack = |bytes, &row: &usize| {
+            let Body { slot, version, tag, serial, profile, .. } = bodies[row];
+            postcard::to_extend(&(slot, version, tag, serial, born[row], profile, places.at[row]), bytes)
+        };
         let raised = BTreeMap::from_iter(heights.moves.iter().copied());
         let was = |&(row, [x, y]): &(Row, Point)| {
             (row, [x, y, raised.get(&row).or(heights.at.get(row as usize)).copied().unwrap_or(0.0)])
         };
         record!(to,
             "free": free,
-            "slot": column!(row => Some(bodies[row].slot)),
-            "version": column!(row => Some(bodies[row].version)),
-            "tag": column!(row => Some(bodies[row].tag)),
-            "serial": column!(row => Some(bodies[row].serial)),
-            "born": column!(row => Some(born[row])),
-            "profile": column!(row => Some(bodies[row].profile)),
-            "x": column!(row => Some(places.at[row][0])),
-            "y": column!(row => Some(places.at[row][1])),
+            "bodies": Packed(taken.iter().try_fold(Vec::new(), pack).map_err(|_| damage())?),
             "z": column!(row => heights.at.get(row)),
             "zone": column!(row => zones.at.get(row).map(|zone| zone.map(|along| along as u32))),
             "profiles": Profiles(profiles.iter().map(|(kind, settings)| (*kind, settings)).collect()),

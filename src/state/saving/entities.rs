@@ -1,7 +1,7 @@
 //! The entities of one map in a save.
 
 use super::row_set;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::ids::{Row, is_time};
 use crate::limits::{MAX_COORDINATE, MAX_ROWS};
@@ -13,18 +13,25 @@ use crate::stored;
 impl Map {
     pub(super) fn store_entities(&self) -> stored::Entities {
         let entities = &self.entities;
-        let rows = Vec::from_iter(entities.taken());
-        macro_rules! column {
-            ($row:ident => $value:expr) => {
-                rows.iter().map(|&$row| $value).collect()
-            };
-        }
         let (mut numbers, mut used) = (vec![None; entities.profiles.len()], Vec::new());
         let mut number = |id: ProfileId| {
             *numbers[id as usize].get_or_insert_with(|| {
                 used.push(&entities.profiles[id]);
                 used.len() as u32 - 1
             })
+        };
+        let body = |row| {
+            let (&Body { slot, version, tag, serial, profile, .. }, at) =
+                (entities.body(row), entities.at(row));
+            stored::Body {
+                slot,
+                version,
+                tag,
+                serial,
+                born: entities.born(row),
+                profile: number(profile),
+                at,
+            }
         };
         let edited = |holds: fn(&Body) -> bool| {
             entities.edited().iter().filter(|&row| holds(entities.body(row))).collect()
@@ -37,19 +44,12 @@ impl Map {
         let zones = self.zones.at();
         stored::Entities {
             free: entities.free.clone(),
-            slot: column!(row => entities.body(row).slot),
-            version: column!(row => entities.body(row).version),
-            tag: column!(row => entities.body(row).tag),
-            serial: column!(row => entities.body(row).serial),
-            born: column!(row => entities.born(row)),
-            profile: column!(row => number(entities.body(row).profile)),
-            x: column!(row => entities.at(row)[0]),
-            y: column!(row => entities.at(row)[1]),
-            z: if entities.is_tall() { column!(row => entities.z(row)) } else { Vec::new() },
-            zone: match zones {
-                [] => Vec::new(),
-                _ => column!(row => zones[row as usize].map(|along| along as u32)),
-            },
+            bodies: entities.taken().map(body).collect(),
+            z: entities.taken().map_while(|row| entities.heights.at().get(row as usize).copied()).collect(),
+            zone: entities
+                .taken()
+                .map_while(|row| Some(zones.get(row as usize)?.map(|along| along as u32)))
+                .collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
             facings: facings.map(|(row, facing)| (row, facing.0)).collect(),
             moved: entities.places.moved().iter().map(was).collect(),
@@ -63,13 +63,12 @@ impl Map {
 
     /// The map must be empty.
     pub(super) fn load_entities(&mut self, mut stored: stored::Entities, tick_rate: f64) -> Result<()> {
-        let (count, has_zones) = (stored.slot.len(), self.def.view == ViewMode::Zones);
-        let stored::Entities { version, tag, serial, born, profile, x, y, z, zone, free, .. } = &stored;
+        let bodies = stored.bodies.unpack().map_err(Error::damaged_save)?;
+        let (count, has_zones) = (bodies.len(), self.def.view == ViewMode::Zones);
+        let stored::Entities { z, zone, free, .. } = &stored;
         let rows = count + free.len();
         ensure(
-            [version.len(), tag.len(), serial.len(), born.len(), profile.len(), x.len(), y.len()]
-                == [count; 7]
-                && [0, count].contains(&z.len())
+            [0, count].contains(&z.len())
                 && zone.len() == if has_zones { count } else { 0 }
                 && rows <= MAX_ROWS,
             "the counts of entities",
@@ -97,13 +96,14 @@ impl Map {
                 Body { tag: 0, serial: 0, slot: 0, version: 0, profile, kind, presence, is_new: false };
             let (mut born, mut at, mut zone) = (0, [self.bounds.min[0], self.bounds.min[1], 0.0], [0; 2]);
             if let Some(index) = (!free.contains(row)).then(|| next.next()).flatten() {
-                ensure((stored.profile[index] as usize) < profiles.len() - 1, "the entities")?;
-                let (kind, profile) = profiles[stored.profile[index] as usize];
+                let stored::Body { slot, version, tag, serial, profile, at: [x, y], .. } = bodies[index];
+                ensure((profile as usize) < profiles.len() - 1, "the entities")?;
+                let (kind, profile) = profiles[profile as usize];
                 body = Body {
-                    tag: stored.tag[index],
-                    serial: stored.serial[index],
-                    slot: stored.slot[index],
-                    version: stored.version[index],
+                    tag,
+                    serial,
+                    slot,
+                    version,
                     profile: self.entities.profiles.share(profile),
                     kind,
                     presence: match () {
@@ -113,8 +113,8 @@ impl Map {
                     },
                     is_new: spawned.contains(row),
                 };
-                at = [stored.x[index], stored.y[index], stored.z.get(index).copied().unwrap_or(0.0)];
-                (born, zone) = (stored.born[index], stored.zone.get(index).copied().unwrap_or_default());
+                at = [x, y, stored.z.get(index).copied().unwrap_or(0.0)];
+                (born, zone) = (bodies[index].born, stored.zone.get(index).copied().unwrap_or_default());
             }
             let is_zone = (0..2).all(|axis| zone[axis] < across[axis] as u32);
             ensure(self.is_place(at) && is_zone && body.serial < 1 << 60 && is_time(born), "the entities")?;

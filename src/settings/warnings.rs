@@ -1,0 +1,63 @@
+//! Settings that can have no effect where they stand.
+
+use std::sync::LazyLock;
+
+use super::{EntityDef, MapDef, MapSettings, Setting, Settings, Value, ViewMode};
+use crate::event::EntityKind;
+
+/// Keys, whether they lack what they need, and what that is.
+type Need = (&'static str, bool, &'static str);
+
+fn idle(table: &[Setting], needs: &[Need], is_unusual: impl Fn(usize) -> bool) -> Vec<String> {
+    let unmet = needs.iter().filter(|need| need.1);
+    let keys = unmet.flat_map(|&(keys, _, what)| keys.split(' ').map(move |key| (key, what)));
+    keys.filter(|(key, _)| table.iter().position(|setting| setting.key == *key).is_some_and(&is_unusual))
+        .map(|(key, what)| format!("{key} has no effect {what}"))
+        .collect()
+}
+
+impl Settings {
+    pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
+        static DEFAULTS: LazyLock<Vec<Value>> = LazyLock::new(|| Settings::default().values().collect());
+        let (is_object, is_off) = (kind == EntityKind::Object, view == ViewMode::Off);
+        let is_trigger = self.trigger_radius > 0.0 || !self.trigger_polygon.is_empty();
+        let needs = [
+            ("view_radius", view != ViewMode::Radius, "unless the map has view = \"radius\""),
+            ("view_limit priority visible_from visible_within", is_off, "on a map whose view is off"),
+            ("true_sight", is_off && kind == EntityKind::Player, "on a map whose view is off"),
+            ("min_radius max_radius", self.radius_per_level == 0.0, "without radius_per_level"),
+            ("ask_every", !self.ask_host, "without ask_host"),
+            ("stealth level faction", is_object, "on an object, since nobody watches for one"),
+            ("trigger_margin vertical sees ignores hunts", is_object && !is_trigger, "on an object that is no trigger"),
+            ("column", is_object && self.trigger_radius == 0.0, "on an object without trigger_radius"),
+            ("leash reach help_radius help_every chase_speed spacing", !self.chase, "without chase"),
+            ("patience leash_renews search pack", !self.chase, "without chase"),
+            ("help_every", self.chase && self.help_radius == 0.0 && self.pack.is_none(), "without help_radius or a pack"),
+            ("memory", self.chase && self.search > 0.0, "beside search"),
+        ];
+        let values = Vec::from_iter(self.values());
+        idle(EntityDef::SETTINGS, &needs, |index| values[index] != DEFAULTS[index])
+    }
+}
+
+impl EntityDef {
+    /// A sentence for each setting that can have no effect on such an entity, on a map with this view. The
+    /// engine writes the same to its log.
+    pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
+        self.over(Settings::default()).warnings(kind, view)
+    }
+}
+
+impl MapDef {
+    /// A sentence for each setting that can have no effect on this map. The engine writes the same to its log.
+    pub fn warnings(&self) -> Vec<String> {
+        let view = self.settings.view;
+        let needs = [
+            ("zone_size", view != ViewMode::Zones, "unless view is \"zones\""),
+            ("view_radius", view != ViewMode::Radius, "unless view is \"radius\""),
+            ("view_margin view_vertical view_limit update_rings", view == ViewMode::Off, "while view is \"off\""),
+        ];
+        let is_unusual = |index| self.settings.values().nth(index) != MapSettings::default().values().nth(index);
+        idle(Self::SETTINGS, &needs, is_unusual)
+    }
+}

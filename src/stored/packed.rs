@@ -1,0 +1,41 @@
+//! A long list of short records, as one run of bytes.
+
+use std::marker::PhantomData;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// The records are postcard, one after another, so `T` can never change. A million entities save twice as fast
+/// this way.
+pub(crate) struct Packed<T>(Vec<u8>, PhantomData<T>);
+
+impl<T: Serialize> FromIterator<T> for Packed<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(records: I) -> Self {
+        let add = |bytes, record| postcard::to_extend(&record, bytes).expect("a record is plain numbers");
+        Self(records.into_iter().fold(Vec::new(), add), PhantomData)
+    }
+}
+
+impl<T: DeserializeOwned> Packed<T> {
+    pub fn unpack(&self) -> postcard::Result<Vec<T>> {
+        let (mut records, mut rest) = (Vec::new(), &self.0[..]);
+        while !rest.is_empty() {
+            let record;
+            (record, rest) = postcard::take_from_bytes(rest)?;
+            records.push(record);
+        }
+        Ok(records)
+    }
+}
+
+impl<T> Serialize for Packed<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de, T> Deserialize<'de> for Packed<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        <&[u8]>::deserialize(from).map(|bytes| Self(bytes.into(), PhantomData))
+    }
+}
