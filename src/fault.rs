@@ -16,6 +16,8 @@ pub(crate) enum Fault {
     ForgetLeavers,
     /// Walkers do not notice a door closing.
     IgnoreDoors,
+    /// The index does not know cones and stealth, as if they were new rules. This must change no event.
+    UnlistSettings,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +43,16 @@ impl Planted {
 
     pub fn named(name: &str) -> Self {
         use Fault::*;
-        let all = [DropMark, MissUnmark, ShortSlack, SkipHandOff, NeverPrune, ForgetLeavers, IgnoreDoors];
+        let all = [
+            DropMark,
+            MissUnmark,
+            ShortSlack,
+            SkipHandOff,
+            NeverPrune,
+            ForgetLeavers,
+            IgnoreDoors,
+            UnlistSettings,
+        ];
         Self(all.into_iter().find(|fault| format!("{fault:?}") == name))
     }
 

@@ -54,7 +54,7 @@ pub struct MapInfo {
     pub zone_size: f32,
     /// The default view radius.
     pub view_radius: f32,
-    /// The view margin.
+    /// The view margin of a player with that radius.
     pub view_margin: f32,
     /// How far up and down view reaches, if that is bounded.
     pub view_vertical: Option<f32>,

@@ -38,10 +38,10 @@ fn main() -> ninegrid::Result<()> {
 #[test]
 fn the_guard_appears_spots_loses_and_disappears() {
     let expected = [
-        "tick 30: the client creates 1",
+        "tick 32: the client creates 1",
         "tick 40: monster 1 spotted",
-        "tick 61: monster 1 lost",
-        "tick 90: the client deletes 1",
+        "tick 62: monster 1 lost",
+        "tick 92: the client deletes 1",
     ];
     assert_eq!(story().unwrap(), expected);
 }

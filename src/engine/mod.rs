@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::event::Sightline;
 use crate::ids::Ids;
 use crate::snapshot::{SnapshotReader, Tick};
-use crate::state::World;
+use crate::state::{World, nobody_to_ask};
 use crate::tick::{Ticker, Veto};
 
 /// A world of maps and entities, and the means to advance it.
@@ -23,7 +23,7 @@ use crate::tick::{Ticker, Veto};
 /// gives the engine one of its own. Commands are checked and applied at once, in order, and show in
 /// the events of the next tick. A refused command changes nothing.
 ///
-/// A tick that returns an error fails the engine: every later call returns that same error.
+/// Once the engine has [failed](Self::tick), every later call returns that same error.
 /// Dropping the engine joins its map-manager thread.
 pub struct Engine {
     pub(crate) world: World,
@@ -59,8 +59,9 @@ impl Engine {
     /// Advances everything that walks, decides sight and view, and lets chasers decide.
     ///
     /// # Errors
-    /// `Mismatch` from [`Config::verify`], and `Thread` if
-    /// either thread panicked. Each fails the engine for good.
+    /// `NotNow` if a monster has [`ask_host`](crate::EntityDef::ask_host), which needs
+    /// [`tick_with`](Self::tick_with); then nothing has changed. `Mismatch` from [`Config::verify`], and `Thread`
+    /// if either thread panicked; those two fail the engine for good.
     pub fn tick(&mut self) -> Result<Tick> {
         self.tick_asking(None)
     }
@@ -78,10 +79,15 @@ impl Engine {
     }
 
     pub(crate) fn tick_asking(&mut self, veto: Option<&mut Veto>) -> Result<Tick> {
-        self.check_sound()?;
+        self.check_can_tick(veto.is_some())?;
         let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids, veto)))
             .unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic)));
         outcome.inspect_err(|error| self.fail(error))
+    }
+
+    pub(crate) fn check_can_tick(&self, has_veto: bool) -> Result<()> {
+        self.check_sound()?;
+        if !has_veto && self.world.needs_host() { Err(nobody_to_ask()) } else { Ok(()) }
     }
 
     pub(crate) fn fail(&mut self, error: &Error) {

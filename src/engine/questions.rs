@@ -150,7 +150,7 @@ impl Engine {
             view: def.view,
             zone_size: def.zone_size,
             view_radius: def.view_radius,
-            view_margin: def.view_margin,
+            view_margin: def.usual_margin(),
             view_vertical: def.view_vertical,
             view_limit: def.view_limit,
             tile_size: def.tile_size,

@@ -166,6 +166,9 @@ impl<'a> Listener<'a> {
                     ),
                 )
             }
+            Question::PassedThrough => {
+                plain(Rule::Area, "the subject's step in this tick passed through the trigger")
+            }
             Question::Family => {
                 plain(Rule::Parent, "one is attached to the other, so distance does not count")
             }
@@ -196,6 +199,9 @@ impl<'a> Listener<'a> {
             Reach::AfterStealth => {
                 let ignored = if self.observer.true_sight { ", which true sight ignores" } else { "" };
                 (Rule::Stealth, format!("the radius after stealth {}{ignored}", self.subject.stealth))
+            }
+            Reach::OuterRadius if self.observer.lose_radius.is_none() => {
+                (Rule::Distance, "radius and a tenth".into())
             }
             Reach::OuterRadius => (Rule::Distance, "the larger of radius and lose_radius".into()),
             Reach::ViewRadius => (Rule::Distance, format!("view_radius{plus}")),

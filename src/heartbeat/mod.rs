@@ -62,7 +62,8 @@ impl Engine {
     /// logged. The lost time is not made up, so lateness never builds.
     ///
     /// # Errors
-    /// `Thread` if the thread cannot start, or the error of an engine that has failed.
+    /// `Thread` if the thread cannot start, or the error of an engine that has failed. `NotNow` if a monster has
+    /// [`ask_host`](crate::EntityDef::ask_host); a later command that would give one that is refused.
     pub fn start(self) -> Result<Heartbeat> {
         self.start_asking(None)
     }
@@ -75,8 +76,9 @@ impl Engine {
         self.start_asking(Some(Box::new(is_clear)))
     }
 
-    fn start_asking(self, veto: Option<SentVeto>) -> Result<Heartbeat> {
-        self.check_sound()?;
+    fn start_asking(mut self, veto: Option<SentVeto>) -> Result<Heartbeat> {
+        self.check_can_tick(veto.is_some())?;
+        self.world.has_no_host = veto.is_none();
         let config = &self.world.config;
         let ((queue, batches), (outbox, ticks), (running, stop)) =
             (bounded(config.command_queue), bounded(config.tick_queue), bounded(0));
@@ -107,6 +109,7 @@ impl Engine {
                 pulse.engine.fail(&failure);
                 pulse.gate.lock().queue = Err(failure);
             }
+            pulse.engine.world.has_no_host = false;
             (pulse.undelivered, pulse.engine)
         })?;
         Ok(Heartbeat { handle, ticks, running: Some(running), thread: Some(thread) })

@@ -21,7 +21,8 @@ use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
 use crate::ids::{MapId, MapSlot, Row};
 use crate::inspect::GroupInfo;
-use crate::rules::{Bounds, hides_in_range, sight_bounds, vertical_reach};
+use crate::rules::{Bounds, sight_bounds, vertical_reach};
+use crate::settings::Pace;
 use crate::state::{Entities, Map};
 use crate::store::BitSet;
 
@@ -47,44 +48,44 @@ pub(super) fn space(entities: &Entities) -> Space<'_> {
     Space { places: &entities.places, heights: entities.is_tall().then_some(&entities.heights) }
 }
 
-pub(super) fn listing(entities: &Entities, shape: &Shape, row: Row) -> Option<Listing> {
+pub(super) fn listing(map @ Map { entities, .. }: &Map, shape: &Shape, row: Row) -> Option<Listing> {
     let profile = entities.is_here(row).then(|| entities.profile(row)).filter(|profile| profile.watches())?;
-    let reach = shape.storey.map_or(0.0, |_| vertical_reach(profile));
+    let reach = shape.storey.map_or(0.0, |_| vertical_reach(profile, map));
     let strata = Strata::new(profile.appearance.looks_at, shape.storey, entities.z(row), reach);
-    Some(Listing { strata, bounds: sight_bounds(profile, entities.is_tall()) })
+    Some(Listing { strata, bounds: sight_bounds(profile, map) })
 }
 
 pub(super) fn player_gaze(entities: &Entities, shape: &Shape, row: Row) -> Option<Gaze> {
     let profile =
         entities.is_here(row).then(|| entities.profile(row)).filter(|it| it.kind == EntityKind::Player)?;
-    let bounds = Bounds { fuzzy: hides_in_range(profile), ..Bounds::default() };
+    let bounds = Bounds { fuzzy: profile.paces.as_subject != Pace::Plain, ..Bounds::default() };
     let looks_at = Strata::new(profile.appearance.shows_on(), shape.storey, entities.z(row), 0.0);
     Some(Gaze { looks_at, reach: 0.0, bounds, tolerates: u32::MAX })
 }
 
-pub(super) fn hunter_gaze(entities: &Entities, row: Row) -> Option<Gaze> {
+pub(super) fn hunter_gaze(map @ Map { entities, .. }: &Map, row: Row) -> Option<Gaze> {
     let profile = entities
         .is_here(row)
         .then(|| entities.profile(row))
         .filter(|profile| !profile.hunts.0.is_empty() && profile.watches())?;
-    let bounds = Bounds { fuzzy: true, ..sight_bounds(profile, true) };
+    let bounds = Bounds { fuzzy: true, ..sight_bounds(profile, map) };
     // The groups are by the layers that their members see, not those they are on.
     Some(Gaze { looks_at: Strata::ANY, reach: bounds.outer, bounds, tolerates: u32::MAX })
 }
 
 fn best_shape(map: &Map, density: f32) -> Shape {
     let watchers = map.entities.profiles.in_use().filter(|profile| profile.watches());
-    let radii = watchers.map(|profile| (sight_bounds(profile, true).outer, profile.users));
+    let radii = watchers.map(|profile| (sight_bounds(profile, map).outer, profile.users));
     let usual = typical(radii.clone()).unwrap_or(USUAL_RADIUS);
     let most = RADII_IN_PIECE[usize::from(map.entities.watchers() >= MANY_MONSTERS)];
     let side = map.def.piece_size.unwrap_or(Shape::side_for(usual, density, [RADII_IN_PIECE[0], most]));
     Shape::reaching(side, usual, radii.map(|(radius, _)| radius))
 }
 
-fn best_storey(grid: &Grid, entities: &Entities) -> Option<f32> {
+fn best_storey(grid: &Grid, map @ Map { entities, .. }: &Map) -> Option<f32> {
     let watchers = entities.profiles.in_use().filter(|profile| grid.is_tall && profile.watches());
     let reaches = watchers
-        .map(|profile| (vertical_reach(profile).max(f32::EPSILON), profile.users))
+        .map(|profile| (vertical_reach(profile, map).max(f32::EPSILON), profile.users))
         .filter(|(reach, _)| reach.is_finite());
     storey_for(grid, entities.heights.at(), typical(reaches))
 }
@@ -92,13 +93,13 @@ fn best_storey(grid: &Grid, entities: &Entities) -> Option<f32> {
 impl SightIndex {
     pub fn build(map: &Map, planted: Planted) -> Self {
         let flat = Self::fitted(map, best_shape(map, map.density()), planted);
-        let storey = best_storey(&flat.grid, &map.entities);
+        let storey = best_storey(&flat.grid, map);
         if storey.is_some() { Self::fitted(map, flat.grid.shape.with_storey(storey), planted) } else { flat }
     }
 
     fn fitted(map: &Map, shape: Shape, planted: Planted) -> Self {
         let entities = &map.entities;
-        let members = (0..entities.rows()).filter_map(|row| Some((row, listing(entities, &shape, row)?)));
+        let members = (0..entities.rows()).filter_map(|row| Some((row, listing(map, &shape, row)?)));
         let grid = Grid::build(shape, space(entities), members);
         let players = (0..entities.rows()).filter_map(|row| Some((row, player_gaze(entities, &shape, row)?)));
         let players = Visitors::build(&grid, entities.places.at(), planted, players);
@@ -112,7 +113,7 @@ impl SightIndex {
             review: Review::default(),
             planted,
         };
-        index.start_hunting(entities, 0..entities.rows());
+        index.start_hunting(map, 0..entities.rows());
         index.mind_walls(map);
         index
     }
@@ -122,8 +123,8 @@ impl SightIndex {
         index.map_or_else(|| best_shape(map, map.density()).side, |index| index.grid.shape.side)
     }
 
-    fn start_hunting(&mut self, entities: &Entities, rows: impl Iterator<Item = Row>) {
-        let mut hunters = rows.filter_map(|row| Some((row, hunter_gaze(entities, row)?))).peekable();
+    fn start_hunting(&mut self, map @ Map { entities, .. }: &Map, rows: impl Iterator<Item = Row>) {
+        let mut hunters = rows.filter_map(|row| Some((row, hunter_gaze(map, row)?))).peekable();
         if hunters.peek().is_some() {
             let visitors = Visitors::build(&self.grid, entities.places.at(), Planted::default(), hunters);
             self.hunters = Some(Box::new(visitors));
@@ -137,7 +138,7 @@ impl SightIndex {
             return *self = Self::build(map, self.planted);
         }
         if self.review.is_due(entities, entities.edited()) {
-            let best = best_shape(map, self.grid.density()).with_storey(best_storey(&self.grid, entities));
+            let best = best_shape(map, self.grid.density()).with_storey(best_storey(&self.grid, map));
             let is_wasteful = self.players.is_wasteful();
             if Review::is_flooded(entities, entities.edited()) || is_wasteful || !self.grid.suits(&best) {
                 return *self = Self::fitted(map, best, self.planted);
@@ -146,18 +147,21 @@ impl SightIndex {
         self.is_new = false;
         let (places, stirred) = (&entities.places, entities.stirred());
         let (shape, [restacked, relisted]) = (self.grid.shape, &mut self.restacked);
-        let reach = |row| Some(entities.profile(row)).filter(|it| it.watches()).map_or(0.0, vertical_reach);
+        let reach = |row| {
+            Some(entities.profile(row)).filter(|it| it.watches()).map_or(0.0, |it| vertical_reach(it, map))
+        };
         find_restacked(shape.storey, &entities.heights, reach, restacked);
         relisted.clear();
         [stirred, restacked].into_iter().for_each(|rows| relisted.extend(rows));
-        self.grid.update(tick, space(entities), relisted, |row| listing(entities, &shape, row));
+        self.grid.update(tick, space(entities), relisted, |row| listing(map, &shape, row));
         self.players
             .update(&self.grid, places, [stirred, restacked], |row| player_gaze(entities, &shape, row));
         self.hunters.take_if(|hunters| hunters.all.is_empty());
         match &mut self.hunters {
-            Some(hunters) => hunters
-                .update(&self.grid, places, [stirred, &BitSet::EMPTY], |row| hunter_gaze(entities, row)),
-            None => self.start_hunting(entities, stirred.iter()),
+            Some(hunters) => {
+                hunters.update(&self.grid, places, [stirred, &BitSet::EMPTY], |row| hunter_gaze(map, row))
+            }
+            None => self.start_hunting(map, stirred.iter()),
         }
         self.mind_walls(map);
     }
@@ -241,7 +245,7 @@ impl SightIndex {
         seeker: &mut impl Seeker,
     ) {
         let (entities, id) = (&map.entities, self.grid.seats.value(watcher).group);
-        let reach = sight_bounds(entities.profile(watcher), true).outer;
+        let reach = sight_bounds(entities.profile(watcher), map).outer;
         let (range, cells) = ((entities.at(watcher), reach * reach), self.players.cells.read());
         forest.search(
             (slot, 0, id),
@@ -250,7 +254,7 @@ impl SightIndex {
             range,
             seeker,
         );
-        if let Some((hunters, gaze)) = self.hunters.as_ref().zip(hunter_gaze(entities, watcher)) {
+        if let Some((hunters, gaze)) = self.hunters.as_ref().zip(hunter_gaze(map, watcher)) {
             hunters.groups_around(&self.grid, range.0, &gaze, |id| {
                 forest.search((slot, 1, id), self.grid.rows(id), entities, range, seeker);
             });

@@ -114,12 +114,12 @@ impl Visitors {
 impl SightIndex {
     pub fn validate(&self, map: &Map) -> Result<(), String> {
         let (entities, at) = (&map.entities, map.entities.places.at());
-        self.grid.validate(space(entities), |row| listing(entities, &self.grid.shape, row))?;
+        self.grid.validate(space(entities), |row| listing(map, &self.grid.shape, row))?;
         self.players.validate(&self.grid, at, |row| player_gaze(entities, &self.grid.shape, row))?;
         match &self.hunters {
-            Some(hunters) => hunters.validate(&self.grid, at, |row| hunter_gaze(entities, row))?,
+            Some(hunters) => hunters.validate(&self.grid, at, |row| hunter_gaze(map, row))?,
             None => require!(
-                entities.present().all(|row| hunter_gaze(entities, row).is_none()),
+                entities.present().all(|row| hunter_gaze(map, row).is_none()),
                 "a hunter visits nothing"
             ),
         }

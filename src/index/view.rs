@@ -39,7 +39,7 @@ impl Sort {
     /// How far up and down a pair begins and lasts, where that matters.
     fn vertical(self, map: &Map) -> Option<[f32; 2]> {
         let most = map.def.view_vertical.filter(|_| self == Self::Near && map.entities.is_tall())?;
-        Some([most, most + map.def.view_margin])
+        Some([most, most + map.def.usual_margin()])
     }
 
     pub fn space(self, map: &Map) -> Space<'_> {
@@ -76,7 +76,7 @@ impl Sort {
         let (inner, outer, reach) = match (self, map.def.view) {
             (Self::Far, _) => (0.0, 0.0, 0.0),
             (_, ViewMode::Zones) => (1.5, 1.5, 1.0),
-            _ => (radius, radius + map.def.view_margin, radius + map.def.view_margin),
+            _ => (radius, radius + map.def.margin(radius), radius + map.def.margin(radius)),
         };
         // Ranking a viewer afresh beats trying it against a group far larger than its limit.
         let tolerates =
@@ -238,6 +238,10 @@ impl ViewIndex {
                 (_, Some(vertical)) => run!(Cylinders(vertical)),
             }
         }
+    }
+
+    pub fn has_far_watch(&self) -> bool {
+        self.watches.len() > 1
     }
 
     pub fn viewers(&self) -> &BitSet {

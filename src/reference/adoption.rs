@@ -17,7 +17,8 @@ impl Reference {
             if world.origin(body.slot).is_none_or(|origin| (origin.map, origin.row) == (slot, row)) {
                 let (zone, age) =
                     (map.zone_of(row).map(|zone| zone.map(f64::from)), now - 1 - entities.born(row));
-                self.records.insert(id(row), Record { map: on, tag: body.tag, zone, age });
+                let point = (!entities.is_newcomer(row)).then(|| entities.earlier_point(row));
+                self.records.insert(id(row), Record { map: on, tag: body.tag, zone, point, age });
             }
             if body.kind == EntityKind::Player && is_followed(row) {
                 map.known.read(row, |view| self.visible.extend(view.subjects().map(|it| (id(row), id(it)))));

@@ -30,12 +30,22 @@ struct Actor<'a> {
     z: f32,
     settings: &'a Settings,
     record: Record,
+    /// Where it was a tick ago, if that was on this map.
+    came_from: Option<[f32; 3]>,
 }
 
 impl Actor<'_> {
+    fn point(&self) -> [f32; 3] {
+        [self.at[0], self.at[1], self.z]
+    }
+
     fn ground_squared(&self, other: &Self) -> f32 {
         let (dx, dy) = (self.at[0] - other.at[0], self.at[1] - other.at[1]);
         dx * dx + dy * dy
+    }
+
+    fn space_squared(&self, other: &Self) -> f32 {
+        self.ground_squared(other) + (self.z - other.z) * (self.z - other.z)
     }
 
     fn is_within(&self, radius: f32, of: &Self) -> bool {
@@ -61,6 +71,7 @@ struct Record {
     map: MapId,
     tag: u64,
     zone: Option<[f64; 2]>,
+    point: Option<[f32; 3]>,
     /// Ticks since the one in which it was spawned.
     age: Time,
 }
@@ -115,7 +126,7 @@ pub(crate) struct Reference {
 
 impl Reference {
     /// Works out the tick's sight and view events, and describes the first that `report` gets wrong.
-    pub fn compare(&mut self, world: &World, report: &Report, has_veto: bool) -> Option<String> {
+    pub fn compare(&mut self, world: &World, report: &Report) -> Option<String> {
         let scenes: Vec<Scene> = world.maps().map(|(slot, map)| self.scene(world, slot, map)).collect();
         let records: FxHashMap<_, _> =
             scenes.iter().flat_map(|it| &it.actors).map(|it| (it.id, it.record)).collect();
@@ -145,7 +156,7 @@ impl Reference {
         for ((slot, _), scene) in world.maps().zip(&scenes) {
             let (mut sight, mut view) =
                 (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
-            if let Some(two) = sight::wrongly_asked(scene, &self.spotted).filter(|_| has_veto) {
+            if let Some(two) = sight::wrongly_asked(scene, &self.spotted) {
                 return Some(format!("the engine is wrong on whether to ask the host about {two:?}"));
             }
             let pairs = sight.iter().flatten().filter(|it| it.is_live()).count()
@@ -187,12 +198,14 @@ impl Reference {
             let (body, at) = (map.entities.body(row), map.entities.at(row));
             let (id, on) = (map.entities.entity_ref(row, world.engine).id, world.map_id(slot));
             let before = self.records.get(&id);
-            let zone =
-                view::zone(map, at, before.filter(|record| record.map == on).and_then(|record| record.zone));
+            let [x, y, _] = map.entities.earlier_point(row);
+            let had = before.filter(|record| record.map == on).and_then(|record| record.zone);
+            let zone = view::zone(map, at, had.or_else(|| Some(view::zone(map, [x, y], None))));
             let record = Record {
                 map: on,
                 tag: body.tag,
                 zone: Some(zone),
+                point: Some(map.entities.point(row)),
                 age: before.map_or(0, |record| record.age + 1),
             };
             Actor {
@@ -204,6 +217,7 @@ impl Reference {
                 z: map.entities.z(row),
                 settings: &map.entities.profile(row).settings,
                 record,
+                came_from: before.filter(|record| record.map == on).and_then(|record| record.point),
             }
         };
         let mut actors: Vec<Actor> = map.entities.present().map(actor).collect();

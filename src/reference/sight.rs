@@ -175,7 +175,12 @@ impl Meeting<'_> {
     fn in_trigger(&self, was_inside: bool) -> Option<Fate> {
         let is_watched = self.is_watched() && trigger::is_trigger(self.monster);
         let margin = if was_inside { self.monster.settings.trigger_margin } else { 0.0 };
-        match (was_inside, is_watched && trigger::holds(self.monster, self.subject, margin)) {
+        let passes = || {
+            let says_engine = self.scene.map.sightings.contains_key(&self.rows());
+            trigger::is_crossed(self.monster, self.subject, margin, self.scene.map.def.longest_step)
+                .unwrap_or(says_engine)
+        };
+        match (was_inside, is_watched && (trigger::holds(self.monster, self.subject, margin) || passes())) {
             (false, is_inside) => is_inside.then_some(Fate::Begins(Live::Inside, "entered", None)),
             (true, true) => Some(Fate::Lasts(Live::Inside)),
             (true, false) => Some(Fate::Ends(if is_watched { Reason::Range } else { Reason::Hidden })),
@@ -237,7 +242,9 @@ impl Meeting<'_> {
     }
 
     fn in_range(&self) -> bool {
-        self.is_within(self.radius().max(self.monster.settings.lose_radius))
+        let radius = self.radius();
+        self.is_within(radius)
+            || self.is_within(self.monster.settings.lose_radius.unwrap_or(radius + radius / 10.0))
     }
 
     fn senses(&self) -> bool {

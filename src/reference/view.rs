@@ -11,7 +11,8 @@ use crate::state::{Force, Map};
 
 /// The column and row of the zone of someone at `at`, given the zone it had on this map.
 pub(super) fn zone(Map { def, .. }: &Map, at: [f32; 2], had: Option<[f64; 2]>) -> [f64; 2] {
-    let (side, margin) = (f64::from(def.zone_size), f64::from(def.view_margin));
+    let (side, margin) =
+        (f64::from(def.zone_size), f64::from(def.view_margin.unwrap_or(def.zone_size / 10.0)));
     let (origin, at) = (def.origin.map(f64::from), at.map(f64::from));
     let keeps = |zone: &[f64; 2]| {
         (0..2).all(|axis| {
@@ -98,7 +99,7 @@ pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Out
         }
         outcome.seen.sort_by_cached_key(|(subject, _)| -> Rank {
             let chases = scene.map.fights.target_of(subject.row) == Some(viewer.row);
-            let squared = subject.ground_squared(viewer) * if knows(subject) { 0.5 } else { 1.0 };
+            let squared = subject.space_squared(viewer) * if knows(subject) { 0.5 } else { 1.0 };
             (!chases, Reverse(subject.settings.priority), squared.to_bits(), subject.serial)
         });
         let limit = viewer.settings.view_limit.unwrap_or(scene.map.def.view_limit);
@@ -121,10 +122,12 @@ fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result
         force if force == Some(Force::Far) || are_family => return Ok(Claim::NoPlace),
         _ => {}
     }
-    let margin = if already { def.view_margin } else { 0.0 };
+    let radius = viewer.settings.view_radius.unwrap_or(def.view_radius);
+    let usual = if def.view == ViewMode::Zones { def.zone_size / 10.0 } else { radius / 10.0 };
+    let margin = if already { def.view_margin.unwrap_or(usual) } else { 0.0 };
     if traits.visible_within > 0.0
         && !viewer.settings.true_sight
-        && !subject.is_within(traits.visible_within + margin, viewer)
+        && subject.space_squared(viewer) > (traits.visible_within + margin).powi(2)
     {
         return Err(Reason::Hidden);
     }
@@ -135,7 +138,7 @@ fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result
         (ViewMode::Zones, Some((ours, theirs))) => {
             (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0)
         }
-        _ => subject.is_within(viewer.settings.view_radius.unwrap_or(def.view_radius) + margin, viewer),
+        _ => subject.is_within(radius + margin, viewer),
     };
     let far_visible = traits.visible_from > 0.0 && subject.is_within(traits.visible_from + margin, viewer);
     if near && subject.is_level_with(viewer, def.view_vertical.map(|most| most + margin)) || far_visible {

@@ -10,7 +10,7 @@ mod sight;
 mod trigger;
 mod view;
 
-pub(crate) use bounds::{Bounds, far_bounds, hides_in_range, sight_bounds, vertical_reach};
+pub(crate) use bounds::{Bounds, far_bounds, sight_bounds, vertical_reach};
 pub(crate) use rank::{Rank, Selection};
 pub(crate) use rings::Rings;
 pub(crate) use sight::{Fighting, Gap, Sight, Verdict};
@@ -59,6 +59,7 @@ pub(crate) enum Question {
     Noticed { due: Time },
     Searches { searched: Option<Time> },
     InPolygon,
+    PassedThrough,
     Family,
 }
 

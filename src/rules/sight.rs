@@ -284,7 +284,7 @@ impl Sight<'_> {
     fn senses<T: Trace>(&self, pair @ (monster, subject): Pair, trace: &mut T) -> Result<(), Reason> {
         let (entities, senses) = (&self.map.entities, self.map.entities.profile(monster));
         let (radius, Gap { squared, dz }) =
-            (self.radius(pair, trace).max(senses.lose_radius), Gap::of(entities, pair));
+            (senses.keeps_within(self.radius(pair, trace)), Gap::of(entities, pair));
         let in_range =
             trace.within(Reach::OuterRadius, squared, radius) & trace.vertical(dz, senses.vertical);
         let is_clear = || !self.map.obstacles.sight().between(entities.at(monster), entities.at(subject));

@@ -92,12 +92,16 @@ impl<'a> Viewer<'a> {
             trace.note(Question::Family, true);
             return from_afar(trace);
         }
-        let (squared, margin) =
-            (distance_squared(self.at, entities.at(subject)), if known { def.view_margin } else { 0.0 });
+        let margin = if known { def.margin(view_radius(def, self.appearance)) } else { 0.0 };
+        let squared = distance_squared(self.at, entities.at(subject));
         let shows = is_eligible(self.appearance, traits, trace)
             & (traits.visible_within == 0.0
                 || self.appearance.true_sight
-                || trace.within(Reach::VisibleWithin, squared, traits.visible_within + margin));
+                || trace.within(
+                    Reach::VisibleWithin,
+                    entities.squared_apart((self.row, subject)),
+                    traits.visible_within + margin,
+                ));
         match all!(T: shows, parent.is_some() || self.is_near(subject, traits, squared, margin, trace)) {
             true => Ok(parent.map_or(Grounds::Near, Grounds::CarriedBy)),
             false => Err(if shows { Reason::Range } else { Reason::Hidden }),

@@ -96,10 +96,11 @@ settings! {
     max_radius(f32): Option<f32> = None, Length, MONSTERS;
     /// Monsters and triggers: how far above or below it a subject may be. Default: any height.
     vertical(f32): Option<f32> = None, Length, WATCHERS;
-    /// Monsters: whether its radii leave height out, so that only `vertical` bounds that. Default off.
-    column(bool): bool = false, Flag, MONSTERS;
-    /// Monsters: how far it keeps what it has spotted, if that is more than `radius`. Default 0.
-    lose_radius(f32): f32 = 0.0, Length, MONSTERS;
+    /// Monsters and triggers: whether its radii leave height out, so that only `vertical` bounds that. Default off.
+    column(bool): bool = false, Flag, WATCHERS;
+    /// Monsters: how far it keeps what it has spotted, if that is more than `radius`. Default: a tenth more than
+    /// its radius for that subject.
+    lose_radius(f32): Option<f32> = None, Length, MONSTERS;
     /// Monsters: within this, neither cone nor stealth helps the subject. Default 0.
     near_radius(f32): f32 = 0.0, Length, MONSTERS;
     /// Monsters: the width of its view cone, from 0 to 360 degrees. Default 360.
@@ -123,7 +124,8 @@ settings! {
     ignores(impl IntoIterator<Item = u16> => Value::set): Factions = Factions::default(), Set(65_535), WATCHERS;
     /// Monsters and triggers: factions of other monsters that it watches for. Default none.
     hunts(impl IntoIterator<Item = u16> => Value::set): Factions = Factions::default(), Set(65_535), WATCHERS;
-    /// Objects: above 0, makes it a trigger that reports who is within this distance. Default 0.
+    /// Objects: above 0, makes it a trigger that reports who is within this distance: a sphere, or with
+    /// `vertical` a cylinder. Default 0.
     trigger_radius(f32): f32 = 0.0, Length, OBJECTS;
     /// Objects: three or more corners, relative to its place, make it a trigger of that shape. Default none.
     trigger_polygon(impl IntoIterator<Item = [f32; 2]> => Value::points): Arc<[Point]> = Arc::default(), Points, OBJECTS;

@@ -31,7 +31,10 @@ named_enum! {
 /// pieces, zones or tiles.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub struct MapDef(pub(crate) MapSettings);
+pub struct MapDef {
+    pub(crate) settings: MapSettings,
+    names_view: bool,
+}
 
 settings! {
     MapDef, MapSettings;
@@ -43,15 +46,16 @@ settings! {
     /// The side of the finest map pieces. It changes the cost of a tick, and no event.
     /// By default the engine fits it to the monsters' radii.
     piece_size(f32): Option<f32> = None, Size, &[];
-    /// How view is decided. Default: by zones.
+    /// How view is decided. Default: by radius if the map names a `view_radius`, and else by zones.
     view(ViewMode): ViewMode = ViewMode::Zones, Word(&["zones", "radius", "off"]), &[];
     /// The side of a zone. Default 20.
     zone_size(f32): f32 = 20.0, Size, &[];
     /// How far a player without its own view radius sees, in radius view. Default 30.
     view_radius(f32): f32 = 30.0, Length, &[];
     /// How far past a zone border or a view radius an entity goes before that counts, which stops
-    /// flicker. With zones it must be less than half of `zone_size`. Default 0.
-    view_margin(f32): f32 = 0.0, Length, &[];
+    /// flicker. With zones it must be less than half of `zone_size`. Default: a tenth of the player's view
+    /// radius, or of `zone_size`.
+    view_margin(f32): Option<f32> = None, Length, &[];
     /// How far above or below a player an entity may be and still be in view. Default: any height.
     view_vertical(f32): Option<f32> = None, Length, &[];
     /// The most entities that a client knows: chasers of its player, then by priority, then the
@@ -65,6 +69,9 @@ settings! {
     shed_above(u64): Option<u64> = None, Whole(u64::MAX), &[];
     /// While the map is overloaded, the most that a player or a monster keeps. Default 256.
     shed_to(u32): u32 = 256, Whole(u32::MAX as u64), &[];
+    /// The longest move in one tick that counts as a step, and so sets off the triggers that it passes through.
+    /// A longer one is a teleport. Default 4; with 0, only where a move ends counts.
+    longest_step(f32): f32 = 4.0, Length, &[];
     /// How many tiles its route searches may expand in a tick, at least 64. Default 16,384.
     route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[];
     /// The side of a wall tile. Default 1.
@@ -84,24 +91,24 @@ fn rings(rings: impl IntoIterator<Item = (f32, u8)>) -> Value {
 impl MapDef {
     /// A map that covers `origin` to `origin + size`, edges included. Both sizes must be above 0.
     pub fn new(size: impl Into<[f32; 2]>) -> Self {
-        Self(MapSettings { size: size.into(), ..MapSettings::default() })
+        Self { settings: MapSettings { size: size.into(), ..MapSettings::default() }, names_view: false }
     }
 
     /// Adds walls: each `[x0, y0, x1, y1]` blocks the tiles whose centres it holds, and must hold one.
     pub fn walls(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
-        self.0.walls.extend(areas);
+        self.settings.walls.extend(areas);
         self
     }
 
     /// Adds rectangles like [walls](Self::walls) that bar only walking: water, a cliff.
     pub fn barriers(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
-        self.0.barriers.extend(areas);
+        self.settings.barriers.extend(areas);
         self
     }
 
     /// Adds rectangles like [walls](Self::walls) that bar only sight: smoke, a hedge.
     pub fn screens(mut self, areas: impl IntoIterator<Item = [f32; 4]>) -> Self {
-        self.0.screens.extend(areas);
+        self.settings.screens.extend(areas);
         self
     }
 
@@ -119,7 +126,7 @@ impl MapDef {
         } else {
             setting.domain.check_sort(setting.key, &value)?;
         }
-        let value = match (self.0.values().nth(index), value) {
+        let value = match (self.settings.values().nth(index), value) {
             (Some(Value::Areas(had)), Value::Areas(more)) => Value::Areas([had, more].concat()),
             (_, value) => value,
         };
@@ -128,11 +135,15 @@ impl MapDef {
 
     /// Every setting, with its value.
     pub fn settings(&self) -> impl Iterator<Item = (&'static Setting, Value)> {
-        Self::SETTINGS.iter().zip(self.0.values())
+        Self::SETTINGS.iter().zip(self.settings.values())
     }
 
     fn name(mut self, index: usize, value: Value) -> Self {
-        self.0.set(index, &value);
+        self.settings.set(index, &value);
+        self.names_view |= index == Index::view as usize;
+        if index == Index::view_radius as usize && !self.names_view {
+            self.settings.view = ViewMode::Radius;
+        }
         self
     }
 }
@@ -140,6 +151,18 @@ impl MapDef {
 impl MapSettings {
     pub fn bounds(&self) -> Rect {
         Rect { min: self.origin, max: [self.origin[0] + self.size[0], self.origin[1] + self.size[1]] }
+    }
+
+    /// The view margin of a player with this view radius.
+    #[inline(always)]
+    pub fn margin(&self, view_radius: f32) -> f32 {
+        self.view_margin
+            .unwrap_or((if self.view == ViewMode::Zones { self.zone_size } else { view_radius }) / 10.0)
+    }
+
+    /// That of a player without a view radius of its own.
+    pub fn usual_margin(&self) -> f32 {
+        self.margin(self.view_radius)
     }
 
     /// Checks everything but the rectangles, which depend on the tiles.
@@ -171,8 +194,8 @@ impl MapSettings {
                 return Err(Error::invalid("update_rings", complaint));
             }
         }
-        if self.view == ViewMode::Zones && self.view_margin >= self.zone_size / 2.0 {
-            let (margin, zone) = (self.view_margin, self.zone_size);
+        let (margin, zone) = (self.view_margin.unwrap_or(0.0), self.zone_size);
+        if self.view == ViewMode::Zones && margin >= zone / 2.0 {
             return Err(Error::invalid(
                 "view_margin",
                 format_args!("must be less than half of zone_size ({zone}), but is {margin}"),

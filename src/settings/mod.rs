@@ -5,8 +5,10 @@
 
 mod entity;
 mod map;
+mod pace;
 mod saving;
 mod value;
+mod warnings;
 
 pub use entity::EntityDef;
 pub use map::{MapDef, ViewMode};
@@ -14,6 +16,7 @@ pub use value::{Domain, Value};
 
 pub(crate) use entity::Settings;
 pub(crate) use map::MapSettings;
+pub(crate) use pace::{Pace, Paces};
 pub(crate) use saving::{load_profiles, store_profiles};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -110,7 +113,7 @@ macro_rules! settings {
                 })*
             }
 
-            pub(super) fn values(&self) -> impl Iterator<Item = Value> {
+            pub(super) fn values(&self) -> impl Iterator<Item = Value> + use<> {
                 [$(self.$field.to_value(),)*].into_iter()
             }
         }

@@ -67,7 +67,8 @@ impl Settings {
             _ => [Unlisted; 3],
         };
         let paces = unusual(EntityDef::SETTINGS, self.values(), Self::default().values()).map(pace);
-        let [flat, tall, as_subject] = paces.fold([Plain; 3], |a, b| [0, 1, 2].map(|role| a[role].max(b[role])));
+        let [flat, tall, as_subject] =
+            paces.fold([Plain; 3], |a, b| [0, 1, 2].map(|role| a[role].max(b[role])));
         Paces { as_watcher: [flat, tall], as_subject }
     }
 }

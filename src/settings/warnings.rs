@@ -28,11 +28,19 @@ impl Settings {
             ("min_radius max_radius", self.radius_per_level == 0.0, "without radius_per_level"),
             ("ask_every", !self.ask_host, "without ask_host"),
             ("stealth level faction", is_object, "on an object, since nobody watches for one"),
-            ("trigger_margin vertical sees ignores hunts", is_object && !is_trigger, "on an object that is no trigger"),
+            (
+                "trigger_margin vertical sees ignores hunts",
+                is_object && !is_trigger,
+                "on an object that is no trigger",
+            ),
             ("column", is_object && self.trigger_radius == 0.0, "on an object without trigger_radius"),
             ("leash reach help_radius help_every chase_speed spacing", !self.chase, "without chase"),
             ("patience leash_renews search pack", !self.chase, "without chase"),
-            ("help_every", self.chase && self.help_radius == 0.0 && self.pack.is_none(), "without help_radius or a pack"),
+            (
+                "help_every",
+                self.chase && self.help_radius == 0.0 && self.pack.is_none(),
+                "without help_radius or a pack",
+            ),
             ("memory", self.chase && self.search > 0.0, "beside search"),
         ];
         let values = Vec::from_iter(self.values());
@@ -55,9 +63,14 @@ impl MapDef {
         let needs = [
             ("zone_size", view != ViewMode::Zones, "unless view is \"zones\""),
             ("view_radius", view != ViewMode::Radius, "unless view is \"radius\""),
-            ("view_margin view_vertical view_limit update_rings", view == ViewMode::Off, "while view is \"off\""),
+            (
+                "view_margin view_vertical view_limit update_rings",
+                view == ViewMode::Off,
+                "while view is \"off\"",
+            ),
         ];
-        let is_unusual = |index| self.settings.values().nth(index) != MapSettings::default().values().nth(index);
+        let is_unusual =
+            |index| self.settings.values().nth(index) != MapSettings::default().values().nth(index);
         idle(Self::SETTINGS, &needs, is_unusual)
     }
 }

@@ -34,8 +34,26 @@ impl World {
         self.readdressed.insert(slot);
     }
 
+    /// Each sentence once, so that a spawn table cannot flood the log.
+    fn warn(&mut self, about: std::fmt::Arguments, warnings: Vec<String>) {
+        for warning in warnings.into_iter().filter(|warning| self.warned.insert(warning.clone())) {
+            log::warn!("{about}: {warning}");
+        }
+    }
+
+    /// Only the first entity with some settings is looked at.
+    fn review_settings(&mut self, address @ Address { map, row, .. }: Address) {
+        let (profile, tag) = (self.map(map).entities.profile(row), self.body(address).tag);
+        if profile.users == 1 && log::log_enabled!(log::Level::Warn) {
+            let (kind, warnings) = (profile.kind, profile.warnings(profile.kind, self.map(map).def.view));
+            self.warn(format_args!("the {kind} with tag {tag}"), warnings);
+        }
+    }
+
     pub fn add_map(&mut self, id: MapId, def: MapDef) -> Result<()> {
-        let mut map = Box::new(Map::new(def, self.config.seed)?);
+        let warnings = def.warnings();
+        let mut map = Box::new(Map::new(def.settings, self.config.seed)?);
+        self.warn(format_args!("{id:?}"), warnings);
         (map.version, map.serial) = (id.version, self.next_serial());
         *grown(&mut self.maps, id.slot.into()) = Some(map);
         self.map_mut(id.slot);
@@ -74,13 +92,14 @@ impl World {
         let slot = self.map_slot(map)?;
         self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
         let (shared, own) = checked(def, Settings::default(), kind, self.map(slot))?;
-        let (serial, tick, tick_rate) = (self.next_serial(), self.tick, self.config.tick_rate);
+        self.check_host(shared.ask_host)?;
+        let (serial, tick, config) = (self.next_serial(), self.tick, self.config.clone());
         let map = self.edit(slot);
         let body = Body {
             tag: own.tag.0.unwrap_or(0),
             slot: id.slot,
             version: id.version,
-            profile: map.entities.profiles.acquire(kind, shared, tick_rate),
+            profile: map.entities.profiles.acquire(kind, shared, &config),
             presence: Presence::Here,
             is_new: true,
             serial,
@@ -88,7 +107,9 @@ impl World {
         };
         let row = map.admit(body, map.time(tick), [at[0], at[1], own.z.0.unwrap_or(0.0)]);
         map.take_own(row, own);
-        self.register(Address { version: id.version, row, map: slot });
+        let address = Address { version: id.version, row, map: slot };
+        self.register(address);
+        self.review_settings(address);
         Ok(())
     }
 
@@ -128,8 +149,9 @@ impl World {
 
     pub fn set(&mut self, id: EntityId, def: &EntityDef) -> Result<()> {
         let address @ Address { map, row, .. } = self.address(id)?;
-        let (profile, tick_rate) = (self.map(map).entities.profile(row), self.config.tick_rate);
+        let (profile, config) = (self.map(map).entities.profile(row), self.config.clone());
         let (shared, own) = checked(def, profile.settings.clone(), profile.kind, self.map(map))?;
+        self.check_host(shared.ask_host)?;
         if own.tag.0.is_some_and(|tag| tag != self.body(address).tag) {
             return Err(Error::invalid(
                 "tag",
@@ -140,10 +162,14 @@ impl World {
         if walks || own.chase || own.z.0.is_some() {
             self.map(map).check_unattached(row)?;
         }
+        let is_changed = shared != profile.settings;
         let map = self.edit(map);
-        map.entities.set(row, shared, tick_rate);
+        map.entities.set(row, shared, &config);
         map.take_own(row, own);
         self.reforce(id.slot);
+        if is_changed {
+            self.review_settings(address);
+        }
         Ok(())
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
+use crate::config::Config;
 use crate::event::{EntityKind, EntityRef, Reason};
-use crate::geometry::Point;
+use crate::geometry::{Point, distance_squared};
 use crate::ids::{EntityId, Pair, Row, Slot, Time};
 use crate::limits::MAX_ROWS;
-use crate::settings::Settings;
+use crate::settings::{Pace, Settings};
 use crate::store::{BitSet, Paged, put};
 
 /// A row that is left stays until the tick has ended its pairs.
@@ -77,6 +78,8 @@ pub(crate) struct Entities {
     triggers: u32,
     /// Monsters with `ask_host`.
     pub askers: BitSet,
+    /// Those with a setting that the index of sight does not know.
+    pub unlisted: BitSet,
 }
 
 impl Entities {
@@ -122,6 +125,19 @@ impl Entities {
     pub fn point(&self, row: Row) -> [f32; 3] {
         let [x, y] = self.at(row);
         [x, y, self.z(row)]
+    }
+
+    /// In space.
+    #[inline(always)]
+    pub fn squared_apart(&self, (one, other): Pair) -> f32 {
+        let dz = self.z(one) - self.z(other);
+        distance_squared(self.at(one), self.at(other)) + dz * dz
+    }
+
+    /// Where it was at the end of the previous tick, unless it has come since.
+    pub fn earlier_point(&self, row: Row) -> [f32; 3] {
+        let [x, y] = self.places.was()[row as usize];
+        [x, y, self.heights.was().get(row as usize).copied().unwrap_or(0.0)]
     }
 
     pub fn facing(&self, row: Row) -> [f64; 2] {
@@ -264,9 +280,9 @@ impl Entities {
         self.note_edit(row, true);
     }
 
-    pub(super) fn set(&mut self, row: Row, settings: Settings, tick_rate: f64) {
+    pub(super) fn set(&mut self, row: Row, settings: Settings, config: &Config) {
         let Body { profile: old, kind, .. } = *self.body(row);
-        let new = self.profiles.acquire(kind, settings, tick_rate);
+        let new = self.profiles.acquire(kind, settings, config);
         self.note_edit(row, self.profiles[old].appearance != self.profiles[new].appearance);
         self.enrol(row, false);
         self.bodies[row as usize].profile = new;
@@ -290,6 +306,7 @@ impl Entities {
         if profile.is_trigger {
             self.triggers = if joins { self.triggers + 1 } else { self.triggers - 1 };
         }
+        self.unlisted.set(row, joins && profile.paces.as_subject == Pace::Unlisted);
         self.askers.set(row, joins && profile.ask_host);
         if let Some(pack) = profile.pack.filter(|_| profile.chase) {
             _ = if joins { self.packs.insert((pack, row)) } else { self.packs.remove(&(pack, row)) };

@@ -15,7 +15,7 @@ use crate::event::EntityKind;
 use crate::geometry::{Point, Rect, degrees, direction, floor};
 use crate::ids::{Pair, Row, Time};
 use crate::limits;
-use crate::settings::{EntityDef, MapDef, MapSettings, Settings, ViewMode};
+use crate::settings::{EntityDef, MapSettings, Settings, ViewMode};
 use crate::store::BitSet;
 use crate::terrain::{Aspect, Obstacles, Walls};
 
@@ -45,6 +45,8 @@ pub(crate) struct Map {
     /// How far its clock is ahead of the engine's.
     pub(super) clock: Time,
     pub def: MapSettings,
+    /// It has a setting that the index of sight does not know.
+    pub is_unlisted: bool,
     pub obstacles: Obstacles,
     /// Where what bars sight changed in this tick.
     rewalled: Vec<Rect>,
@@ -60,7 +62,7 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    pub(super) fn new(MapDef(mut def): MapDef, seed: u64) -> Result<Self> {
+    pub(super) fn new(mut def: MapSettings, seed: u64) -> Result<Self> {
         def.check()?;
         let mut obstacles = Obstacles::new(Walls::new(def.origin, def.size, def.tile_size)?);
         for (key, areas, only) in [
@@ -81,6 +83,7 @@ impl Map {
             removed: false,
             serial: 0,
             clock: 0,
+            is_unlisted: def.has_unlisted(),
             rewalled: Vec::new(),
             zones: Trail::default(),
             known: Known::default(),
@@ -183,7 +186,7 @@ impl Map {
         if self.def.view_vertical.is_some() {
             self.entities.heights.moved().iter().for_each(|row| self.zones.touch(row));
         }
-        let (side, margin) = (f64::from(self.def.zone_size), f64::from(self.def.view_margin));
+        let (side, margin) = (f64::from(self.def.zone_size), f64::from(self.def.usual_margin()));
         let origin = self.def.origin.map(f64::from);
         for (index, word) in self.entities.places.moved().words() {
             let (places, zones) = (self.entities.places.at(), self.zones.at());
@@ -197,10 +200,7 @@ impl Map {
                 };
                 left |= u64::from(!(keeps(0) & keeps(1))) << bit;
             }
-            // One that came in this tick has no zone to keep.
-            for row in crate::store::bits(left | word & self.entities.newcomers.word(index))
-                .map(|bit| index * 64 + bit)
-            {
+            for row in crate::store::bits(left).map(|bit| index * 64 + bit) {
                 self.zones.set(row, self.zone_at(self.entities.at(row)));
             }
         }

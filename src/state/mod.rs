@@ -20,7 +20,7 @@ mod saving;
 mod trail;
 mod walkers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -69,6 +69,13 @@ impl Address {
     }
 }
 
+#[cold]
+pub(crate) fn nobody_to_ask() -> Error {
+    let message =
+        "a monster has ask_host, and there is nobody to ask; use tick_with or start_with, or turn it off";
+    Error::new(ErrorKind::NotNow, message).about("ask_host")
+}
+
 #[derive(Default)]
 pub(crate) struct World {
     pub config: Config,
@@ -94,6 +101,12 @@ pub(crate) struct World {
     awake: Vec<MapSlot>,
     /// Slots whose address changed in this tick.
     readdressed: BitSet,
+    /// The maps that had a monster with `ask_host` in the latest tick that visited them.
+    asking: BitSet,
+    /// The engine ticks by itself, and was given nobody to ask.
+    pub has_no_host: bool,
+    /// What the log has been told of settings without effect.
+    warned: BTreeSet<String>,
     /// A command has changed something since the last tick.
     commanded: bool,
 }
@@ -204,6 +217,17 @@ impl World {
         self.commanded || self.awake.iter().any(|&map| !self.map(map).entities.places.moved().is_empty())
     }
 
+    /// Whether any monster has `ask_host`.
+    pub fn needs_host(&self) -> bool {
+        let maps = self.asking.iter().map(|slot| slot as MapSlot).chain(self.awake.iter().copied());
+        maps.filter_map(|slot| self.find_map(slot)).any(|map| !map.entities.askers.is_empty())
+    }
+
+    /// For whatever would bring a monster with `ask_host` into the world.
+    pub(super) fn check_host(&self, is_needed: bool) -> Result<()> {
+        if is_needed && self.has_no_host { Err(nobody_to_ask()) } else { Ok(()) }
+    }
+
     /// The map and rows of two entities, if they are on one map.
     fn pair_of(&self, (observer, subject): (Slot, Slot)) -> Option<(MapSlot, Pair)> {
         let Address { map, row, .. } = self.directory[observer as usize];
@@ -241,6 +265,7 @@ impl World {
                 ids.free_map(slot);
             }
             entry.as_deref_mut().is_some_and(|map| {
+                self.asking.set(slot.into(), !map.entities.askers.is_empty());
                 map.awake = is_busy(slot, map);
                 map.end_tick();
                 map.awake

@@ -121,7 +121,7 @@ impl World {
 
     /// Gives an entity a row on another map: the one it had, if it began the tick there.
     fn travel(&mut self, slot: Slot, onto: MapSlot, to @ [x, y, z]: [f32; 3]) -> Row {
-        let (from, tick, tick_rate) = (self.directory[slot as usize], self.tick, self.config.tick_rate);
+        let (from, tick, config) = (self.directory[slot as usize], self.tick, self.config.clone());
         self.take_over(from);
         self.reforce(slot);
         let origin = *self.travellers.entry(slot).or_insert(from);
@@ -135,10 +135,10 @@ impl World {
         let ahead = new.time(tick) - old_time;
         let row = if origin.map == onto {
             new.entities.set_presence(origin.row, Presence::Here);
-            new.entities.set(origin.row, settings, tick_rate);
+            new.entities.set(origin.row, settings, &config);
             origin.row
         } else {
-            let profile = new.entities.profiles.acquire(body.kind, settings, tick_rate);
+            let profile = new.entities.profiles.acquire(body.kind, settings, &config);
             new.admit(Body { profile, ..body }, born + ahead, to)
         };
         new.review_driven(row);

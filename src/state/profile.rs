@@ -6,10 +6,11 @@ use std::ops::{Deref, Index};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::config::ticks;
+use crate::config::{Config, ticks};
 use crate::event::EntityKind;
+use crate::fault::Fault;
 use crate::ids::Time;
-use crate::settings::Settings;
+use crate::settings::{Paces, Settings};
 
 /// All that view reads of an entity's settings. An edit that leaves it alone costs view nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +53,7 @@ pub(crate) struct Profile {
     pub help_ticks: Option<Time>,
     /// Sine and cosine of half the cone, unless it is a full circle.
     pub half_cone: Option<(f64, f64)>,
+    pub paces: Paces,
     pub settings: Settings,
     pub users: u32,
 }
@@ -66,7 +68,7 @@ impl Deref for Profile {
 }
 
 impl Profile {
-    fn new(kind: EntityKind, settings: Settings, tick_rate: f64) -> Self {
+    fn new(kind: EntityKind, settings: Settings, &Config { tick_rate, planted, .. }: &Config) -> Self {
         let unset_memory = if settings.chase { f64::INFINITY } else { 0.0 };
         let of_chaser = |seconds: f64| (settings.chase && seconds > 0.0).then(|| ticks(seconds, tick_rate));
         Self {
@@ -95,10 +97,18 @@ impl Profile {
             grace_ticks: ticks(settings.grace, tick_rate),
             half_cone: (settings.fov < 360.0)
                 .then(|| libm::sincos((f64::from(settings.fov) / 2.0).to_radians())),
+            paces: settings
+                .paces(|key| !(planted.is(Fault::UnlistSettings) && ["fov", "stealth"].contains(&key))),
             users: 0,
             kind,
             settings,
         }
+    }
+
+    /// How far it keeps a subject that it spots within `radius`.
+    #[inline(always)]
+    pub fn keeps_within(&self, radius: f32) -> f32 {
+        radius.max(self.lose_radius.unwrap_or(radius + radius / 10.0))
     }
 
     /// Whether it has sight pairs as an observer.
@@ -135,13 +145,13 @@ impl Profiles {
         self.all.len()
     }
 
-    pub(super) fn acquire(&mut self, kind: EntityKind, settings: Settings, tick_rate: f64) -> ProfileId {
+    pub(super) fn acquire(&mut self, kind: EntityKind, settings: Settings, config: &Config) -> ProfileId {
         let hash = FxBuildHasher.hash_one((kind, &settings));
         let same = |&id: &ProfileId| self[id].kind == kind && self[id].settings == settings;
         let id =
             self.by_hash.get(&hash).and_then(|ids| ids.iter().copied().find(same)).unwrap_or_else(|| {
                 let id = self.free.pop().unwrap_or(self.all.len() as ProfileId);
-                crate::store::put(&mut self.all, id as usize, Profile::new(kind, settings, tick_rate));
+                crate::store::put(&mut self.all, id as usize, Profile::new(kind, settings, config));
                 self.by_hash.entry(hash).or_default().push(id);
                 id
             });

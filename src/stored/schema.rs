@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::packed::Packed;
 
 /// Settings that version 1 did not have, each with the value that keeps an earlier save as it was.
-pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[];
+pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[("longest_step", Value::Number(0.0))];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &[];
 

@@ -97,7 +97,6 @@ impl Ticker {
     }
 
     pub fn run(&mut self, world: &mut World, ids: &Ids, veto: Option<&mut Veto>) -> Result<Tick> {
-        let has_veto = veto.is_some();
         log::trace!("tick {}: beat", world.tick);
         self.begin(world);
         self.walk(world);
@@ -106,7 +105,7 @@ impl Ticker {
         self.ask(world, veto);
         self.weigh(world);
         self.judge(world)?;
-        self.verify(world, has_veto)?;
+        self.verify(world)?;
         self.chase(world);
         Ok(self.publish(world, ids))
     }
@@ -251,13 +250,12 @@ impl Ticker {
         Ok(())
     }
 
-    fn verify(&mut self, world: &World, has_veto: bool) -> Result<()> {
+    fn verify(&mut self, world: &World) -> Result<()> {
         if self.reference.is_none() {
             return Ok(());
         }
         self.list_alerts(world);
-        let difference =
-            self.reference.as_mut().and_then(|reference| reference.compare(world, &self.report, has_veto));
+        let difference = self.reference.as_mut().and_then(|reference| reference.compare(world, &self.report));
         self.report.alerts.clear();
         let mut checked = difference.map_or(Ok(()), Err);
         for &slot in self.maps.iter().filter(|_| world.tick.is_multiple_of(world.config.verify_one_in.into()))

@@ -28,6 +28,11 @@ pub(super) struct MapSight {
     pub tested: u64,
 }
 
+/// Whether some pairs have to be judged in every tick, since the index cannot tell when they change.
+fn has_unlisted(map: &Map) -> bool {
+    map.is_unlisted || !map.entities.unlisted.is_empty()
+}
+
 impl MapSight {
     pub fn update(&mut self, world: &World, map: &Map) {
         recycle(&mut self.journal);
@@ -52,6 +57,14 @@ impl MapSight {
             self.finds.pairs.extend(map.sightings.keys());
         }
         self.finds.pairs.extend(map.directives.nudged.keys());
+        if has_unlisted(map) {
+            let (entities, is_unlisted) =
+                (&map.entities, |row| map.is_unlisted || map.entities.unlisted.contains(row));
+            let pairs =
+                index.watchers().iter().flat_map(|watcher| entities.present().map(move |it| (watcher, it)));
+            self.finds.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
+            self.finds.pairs.extend(map.sightings.keys());
+        }
     }
 
     pub fn rule<'a>(&'a self, world: &'a World, slot: MapSlot, tick: u64) -> Sight<'a> {
@@ -245,6 +258,7 @@ impl MapSight {
     pub fn is_busy(&self, map: &Map) -> bool {
         // A pair that is shed is not restless, but the host's answers decide when the map recovers.
         map.overloaded && !map.entities.askers.is_empty()
+            || has_unlisted(map)
             || !(self.restless.is_empty() && self.journal.is_empty() && self.fighting.shared.is_empty())
             || self.index.as_ref().is_some_and(SightIndex::is_busy)
     }

@@ -14,7 +14,8 @@ fn first_end(engine: &mut Engine, mover: EntityId, places: &[f32]) -> Option<f32
     places.iter().copied().find(|&x| {
         engine.move_to(mover, [x, 0.0]).unwrap();
         let tick = engine.tick().unwrap();
-        tick.views().any(|view| !view.disappeared().is_empty()) || tick.alerts().any(|it| !it.kind().is_begin())
+        tick.views().any(|view| !view.disappeared().is_empty())
+            || tick.alerts().any(|it| !it.kind().is_begin())
     })
 }
 
@@ -31,14 +32,19 @@ fn a_view_lasts_a_tenth_further_than_the_viewers_own_radius_or_a_zone() -> Resul
         let map = engine.add_map(map)?;
         engine.spawn_player(map, [0.0; 2], player)?;
         let cart = engine.spawn_object(map, [0.0; 2], def())?;
-        assert_eq!(first_end(&mut engine, cart, &[30.0, 30.5, 33.0, 33.5, 41.5, 42.0, 110.0, 110.5]), Some(end));
+        assert_eq!(
+            first_end(&mut engine, cart, &[30.0, 30.5, 33.0, 33.5, 41.5, 42.0, 110.0, 110.5]),
+            Some(end)
+        );
     }
     Ok(())
 }
 
 #[test]
 fn a_monster_keeps_a_subject_a_tenth_further_than_its_radius_for_that_subject() -> Result<()> {
-    for (monster, end) in [(def(), 11.5), (def().lose_radius(0.0), 10.5), (def().level(10).radius_per_level(1.0), 22.5)] {
+    for (monster, end) in
+        [(def(), 11.5), (def().lose_radius(0.0), 10.5), (def().level(10).radius_per_level(1.0), 22.5)]
+    {
         let mut engine = engine();
         let map = engine.add_map(MapDef::new([50.0; 2]).view(ViewMode::Off))?;
         engine.spawn_monster(map, [0.0; 2], monster)?;
@@ -85,7 +91,8 @@ fn a_step_through_a_trigger_counts_and_a_teleport_does_not() -> Result<()> {
         field.engine.move_to(mover, to).unwrap();
         let alerts = field.tick().join(", ");
         let why = field.engine.explain(mine, ada).unwrap();
-        let passed = why.findings.iter().any(|it| it.rule == Rule::Area && it.detail.contains("passed through"));
+        let passed =
+            why.findings.iter().any(|it| it.rule == Rule::Area && it.detail.contains("passed through"));
         (alerts, why.verdict && passed)
     };
     let (entered, exited) = (("mine entered ada".into(), true), ("mine exited ada (range)".into(), false));

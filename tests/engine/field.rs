@@ -56,6 +56,10 @@ impl Field {
         self.add(name, |engine, map, tag| engine.spawn_player(map, at, def.tag(tag)))
     }
 
+    pub fn object(&mut self, name: &'static str, at: [f32; 2], def: EntityDef) -> EntityId {
+        self.add(name, |engine, map, tag| engine.spawn_object(map, at, def.tag(tag)))
+    }
+
     pub fn at(&self, id: EntityId) -> [f32; 2] {
         self.engine.entity_info(id).unwrap().position
     }

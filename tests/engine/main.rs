@@ -3,6 +3,7 @@
 mod api;
 mod behaviour;
 mod crowds;
+mod defaults;
 mod field;
 mod fights;
 mod heartbeat;

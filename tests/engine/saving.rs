@@ -30,7 +30,7 @@ fn busy_world(seed: u64, players: usize) -> Engine {
 /// By tag and without the tick's number, in order.
 fn events(engine: &mut Engine, ticks: u32) -> Vec<String> {
     let tell = |number| {
-        let tick = engine.tick().unwrap();
+        let tick = engine.tick_with(|_| true).unwrap();
         Vec::from_iter(
             ninegrid_cli::output::events(&tick)
                 .map(|it| format!("{number} {} {} {:?} {:?}", it.observer, it.name, it.subject, it.reason)),
@@ -248,7 +248,7 @@ fn a_fuzzed_save_is_refused_or_runs() {
             let restored = Engine::restore(&bytes[..], config().verify(false));
             outcomes[usize::from(restored.is_ok())] += 1;
             let Ok(mut engine) = restored else { continue };
-            let last = (0..4).map(|_| engine.tick().unwrap()).last().unwrap();
+            let last = (0..4).map(|_| engine.tick_with(|_| true).unwrap()).last().unwrap();
             last.snapshot().entities().for_each(|entity| engine.despawn(entity.id).unwrap());
             assert!(engine.tick().unwrap().views().all(|batch| batch.appeared().is_empty()));
         }

@@ -36,7 +36,8 @@ fn lively(config: Config) -> (Engine, MapId) {
         .spawn_player(
             map,
             [0.0; 2],
-            EntityDef::new().speed(15_000.0).path([[40.0; 2], [0.0; 2]]).looped(true),
+            // It is in another piece in every tick.
+            EntityDef::new().speed(20_000.0).path([[60.0, 0.0], [0.0; 2]]).looped(true),
         )
         .unwrap();
     (engine, map)

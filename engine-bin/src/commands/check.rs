@@ -60,6 +60,9 @@ impl Check {
         let mut commands = 0;
         if let Some(session) = &mut session {
             let mut lint = Lint { problems: &mut problems, counts: BTreeMap::new() };
+            std::mem::take(&mut session.map_warnings)
+                .into_iter()
+                .for_each(|warning| lint.problems.push(warning));
             let linted = lint_entities(session, &declared, &mut lint)
                 .and_then(|()| lint_chasers(session, &declared, &mut lint));
             commands = lint_commands(session, &mut lint);
@@ -91,6 +94,11 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
         if engine.in_wall(entity.map, entity.position)? && entity.kind != EntityKind::Object {
             lint.warn("inside a wall", place, || {
                 format!("{} {} is inside a wall", entity.kind, name(&entity))
+            });
+        }
+        for warning in engine.entity_def(*id)?.warnings(entity.kind, engine.map_info(entity.map)?.view) {
+            lint.warn("settings without effect", place, || {
+                format!("{} {}: {warning}", entity.kind, name(&entity))
             });
         }
         if entity.kind == EntityKind::Player && !entity.hidden {
@@ -211,6 +219,16 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
         count += 1;
         if let Command::Spawn(spawn) = command {
             spawned.extend(spawn.names());
+            let map = session
+                .names
+                .map(spawn.map.as_deref())
+                .ok()
+                .and_then(|map| session.engine.map_info(map).ok());
+            for warning in spawn.def.warnings(spawn.kind, map.map_or(ViewMode::Radius, |map| map.view)) {
+                lint.warn("settings without effect", place, || {
+                    format!("{} {}: {warning}", spawn.kind, quoted(&spawn.name))
+                });
+            }
         }
         for name in command
             .names()

@@ -36,6 +36,15 @@ pub fn spec(fields: &Fields, from_file: Option<MapDef>) -> Result<MapSpec, Probl
 }
 
 impl MapSpec {
+    /// Each at the key that it opens with.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let at_key = |warning: String| {
+            let key = self.key_places.iter().find(|(key, _)| warning.split(' ').next() == Some(key));
+            key.map_or(&self.place, |(_, place)| place).error(warning).warning()
+        };
+        self.def.warnings().into_iter().map(at_key).collect()
+    }
+
     /// The engine's complaint, at the key it is about.
     pub fn blame(&self, error: &ninegrid::Error) -> Problem {
         let message = error.to_string();

@@ -19,8 +19,8 @@ pub use travel::Travellers;
 
 use crate::dice::{Dice, clamp_to};
 use crate::input::{
-    Catalog, Command, Name, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track, check_count,
-    pose,
+    Catalog, Command, MapSpec, Name, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track,
+    check_count, pose,
 };
 use crate::text::quoted;
 
@@ -43,6 +43,8 @@ pub struct Session {
     pub next_tick: u64,
     /// Commands of the scenario and its logs that could not be carried out, until they are taken.
     pub refusals: Vec<Problem>,
+    /// Of the declared maps, for `check`.
+    pub map_warnings: Vec<Problem>,
     /// Goes up with every change of walls.
     pub wall_edits: u64,
     /// Those whose settings a command of the latest tick may have changed.
@@ -55,6 +57,8 @@ pub struct Session {
     commands_done: usize,
     playbacks: Vec<Playback>,
     tick_begun: bool,
+    /// A monster has wanted to ask the host.
+    has_asked: bool,
     /// The first spawn that had to go to the nearest open tiles, and how many did.
     displaced: Option<(crate::input::Place, u64)>,
 }
@@ -73,6 +77,7 @@ impl Session {
         let mut session = Self::on(engine, scenario);
         let errors_before = problems.errors;
         maps.iter().for_each(|map| _ = problems.ok(session.add_map(map).map_err(|(_, problem)| problem)));
+        session.map_warnings.extend(maps.iter().flat_map(MapSpec::warnings));
         let mut total = 0;
         problems.ok(spawns.iter().try_for_each(|spawn| {
             total += spawn.count() as u64;
@@ -111,12 +116,14 @@ impl Session {
             names: Names::default(),
             next_tick: 1,
             refusals: Vec::new(),
+            map_warnings: Vec::new(),
             wall_edits: 0,
             edited: Vec::new(),
             given: Vec::new(),
             commands_done: 0,
             playbacks: tracks.into_iter().map(|track| Playback { track, next: 0, player: None }).collect(),
             tick_begun: false,
+            has_asked: false,
             displaced: None,
             engine,
             commands,
@@ -273,7 +280,18 @@ impl Session {
     /// Runs a tick. Its tags can be turned into names until the next one is run.
     pub fn tick(&mut self) -> Result<Tick, Refused> {
         self.begin_tick();
-        let tick = self.engine.tick().map_err(|error| {
+        let tick = match self.engine.tick() {
+            Err(refusal) if refusal.setting() == Some("ask_host") => {
+                if !std::mem::replace(&mut self.has_asked, true) {
+                    log::warn!(
+                        "a monster has ask_host, and here is no host to ask, so its lines count as clear"
+                    );
+                }
+                self.engine.tick_with(|_| true)
+            }
+            outcome => outcome,
+        };
+        let tick = tick.map_err(|error| {
             Refused::new(
                 error.kind(),
                 format!("tick {}: {}", self.next_tick, self.names.spell_out_tags(&error.to_string())),

@@ -1,10 +1,10 @@
 //! An engine that is fed a workload through the public API. Tags are the workload's numbers.
 
-use ninegrid::{Config, Engine, EntityDef, EntityId, MapDef, MapId, Result, Tick, ViewMode};
+use ninegrid::{Config, Engine, EntityDef, EntityId, MapDef, MapId, Result, Tick};
 
 use super::workload::{Replacement, SIGHT_RADIUS, VIEW_RADIUS, Workload, ZONE_SIZE};
 
-/// What is asked of a workload.
+/// What is asked of a workload. Its borders are sharp, as those of the peers are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
     /// Sight, and view by radius.
@@ -21,8 +21,8 @@ impl Job {
     }
 
     pub fn map(self, size: [f32; 2]) -> MapDef {
-        let view = if self == Self::Zones { ViewMode::Zones } else { ViewMode::Radius };
-        MapDef::new(size).view(view).view_radius(VIEW_RADIUS).zone_size(ZONE_SIZE)
+        let map = MapDef::new(size).view_margin(0.0);
+        if self == Self::Zones { map.zone_size(ZONE_SIZE) } else { map.view_radius(VIEW_RADIUS) }
     }
 }
 
@@ -70,7 +70,7 @@ impl Host {
         let (map, def) = (self.map_of(id), def.tag(id.into()));
         match self.job {
             Job::Zones => self.engine.spawn_object(map, at, def),
-            _ => self.engine.spawn_monster(map, at, def.radius(SIGHT_RADIUS)),
+            _ => self.engine.spawn_monster(map, at, def.radius(SIGHT_RADIUS).lose_radius(0.0)),
         }
     }
 

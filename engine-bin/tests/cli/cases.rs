@@ -7,7 +7,7 @@ use crate::desk::{Desk, FIELD, finish, in_package};
 
 #[test]
 fn every_case_gives_its_events() {
-    check_folder("tests/cases", 14, |_| true);
+    check_folder("tests/cases", 18, |_| true);
 }
 
 #[test]
@@ -43,4 +43,22 @@ fn heights_and_layers_reach_positions_and_queries() {
         answers[2]["entities"],
         json!([{ "name": "box", "kind": "object", "map": "field", "at": [5, 5] }])
     );
+}
+
+#[test]
+fn check_warns_of_settings_without_effect_and_run_of_a_missing_host() {
+    let desk = Desk::new();
+    let monster = "[[monster]]\nname = 'orc'\nat = [5, 5]\nleash = 9\nask_host = true\n";
+    desk.file("w.toml", format!("{FIELD}view = 'off'\nview_limit = 5\n{monster}"));
+    desk.run("check w.toml")
+        .fails(0, &["w.toml:5: view_limit has no effect", "`orc`: leash has no effect without chase"]);
+    desk.run("run w.toml").fails(0, &["no host to ask"]);
+}
+
+#[test]
+fn a_key_that_was_dropped_gets_a_note() {
+    Desk::new()
+        .file("w.toml", format!("max_pairs = 1\n{FIELD}"))
+        .run("run w.toml")
+        .fails(0, &["note: w.toml:1", "no longer used"]);
 }

@@ -71,7 +71,7 @@ fn the_height_is_the_axis_that_is_named() {
 
     assert_eq!(
         places(desk.file("w.toml", "spawns = ['t.dat']\nup = 'y'\n"), "w.toml"),
-        ["1,v1,world,-11.9,15.6,-0.9"]
+        ["1,v1,dunes,-11.9,15.6,-0.9"]
     );
     assert_eq!(
         places(desk.file("t.csv", MATCH), "t.csv --up z"),

@@ -102,7 +102,9 @@ fn a_released_map_and_a_released_family_arrive_whole() -> ninegrid::Result<()> {
     let tags = Vec::from_iter(moor.entities.iter().map(|&(_, id)| engine.entity_info(id).unwrap().tag));
     let alerts = |engine: &mut Engine| {
         let alerts = (0..100).flat_map(|_| {
-            Vec::from_iter(engine.tick().unwrap().alerts().map(|it| (it.kind(), it.observer().tag())))
+            Vec::from_iter(
+                engine.tick_with(|_| true).unwrap().alerts().map(|it| (it.kind(), it.observer().tag())),
+            )
         });
         Vec::from_iter(alerts.filter(|(_, observer)| tags.contains(observer)))
     };

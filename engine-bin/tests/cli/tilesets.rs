@@ -214,10 +214,8 @@ fn what_an_object_has_hides_what_it_inherits() {
 }
 
 #[test]
-fn a_property_named_like_a_later_setting_is_read_only_when_asked_for() {
+fn a_property_named_like_any_setting_is_read() {
     let desk = Desk::new();
     desk.file("m.tmx", xml(&spawn(r#"type="spawn""#, r#"<property name="z" value="7"/>"#)));
-    let height = |flags| desk.run(&format!("run m.tmx {flags} --ticks 1 --positions - --with-z")).ok();
-    assert!(height("").fails(0, &["--columns z=z"]).out.ends_with(",0\n"));
-    assert!(height("--columns z").out.ends_with(",7\n"));
+    assert!(desk.run("run m.tmx --ticks 1 --positions - --with-z").ok().out.ends_with(",7\n"));
 }

@@ -1,6 +1,7 @@
 //! The entities of one map in a save.
 
 use super::row_set;
+use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::ids::{Row, is_time};
@@ -36,10 +37,7 @@ impl Map {
         let edited = |holds: fn(&Body) -> bool| {
             entities.edited().iter().filter(|&row| holds(entities.body(row))).collect()
         };
-        let was = |row: Row| {
-            let [x, y] = entities.places.was()[row as usize];
-            (row, [x, y, entities.heights.was().get(row as usize).copied().unwrap_or(0.0)])
-        };
+
         let facings = entities.facings.iter().filter(|(_, facing)| **facing != Facing::default());
         let zones = self.zones.at();
         stored::Entities {
@@ -52,7 +50,7 @@ impl Map {
                 .collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
             facings: facings.map(|(row, facing)| (row, facing.0)).collect(),
-            moved: entities.places.moved().iter().map(was).collect(),
+            moved: entities.places.moved().iter().map(|row| (row, entities.earlier_point(row))).collect(),
             edited: edited(|_| true),
             spawned: edited(|body| body.is_new),
             arrived: entities.newcomers.iter().collect(),
@@ -62,7 +60,7 @@ impl Map {
     }
 
     /// The map must be empty.
-    pub(super) fn load_entities(&mut self, mut stored: stored::Entities, tick_rate: f64) -> Result<()> {
+    pub(super) fn load_entities(&mut self, mut stored: stored::Entities, config: &Config) -> Result<()> {
         let bodies = stored.bodies.unpack().map_err(Error::damaged_save)?;
         let (count, has_zones) = (bodies.len(), self.def.view == ViewMode::Zones);
         let stored::Entities { z, zone, free, .. } = &stored;
@@ -86,7 +84,7 @@ impl Map {
         let profiles = load_profiles(std::mem::take(&mut stored.profiles))?;
         let profiles = Vec::from_iter(
             (profiles.into_iter().chain([(EntityKind::Object, Settings::default())]))
-                .map(|(kind, settings)| (kind, self.entities.profiles.acquire(kind, settings, tick_rate))),
+                .map(|(kind, settings)| (kind, self.entities.profiles.acquire(kind, settings, config))),
         );
         let (across, mut next) = (self.zones_across(), 0..count);
         for row in 0..rows as Row {

@@ -1,10 +1,11 @@
 //! One map in a save.
 
+use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
-use crate::settings::{MapDef, MapSettings, ViewMode};
+use crate::settings::{MapSettings, ViewMode};
 use crate::state::families::Mount;
 use crate::state::{Acquaintance, Answer, Directives, Fights, Map, Sighting, Walkers};
 use crate::stored;
@@ -49,13 +50,13 @@ impl Map {
         }
     }
 
-    pub(super) fn load(stored: stored::Map, tick_rate: f64) -> Result<Box<Self>> {
-        let def = MapDef(MapSettings::load(stored.settings)?);
+    pub(super) fn load(stored: stored::Map, config: &Config) -> Result<Box<Self>> {
+        let def = MapSettings::load(stored.settings)?;
         let mut map = Box::new(Self::new(def, 0).map_err(Error::damaged_save)?);
         (map.version, map.serial, map.clock) = (stored.version, stored.serial, stored.clock);
         (map.removed, map.overloaded) = (stored.removed, stored.overloaded);
         map.obstacles.load(stored.sight_walls, stored.walking_walls)?;
-        map.load_entities(stored.entities, tick_rate)?;
+        map.load_entities(stored.entities, config)?;
         map.load_views(stored.views)?;
         map.load_families(Mirror::load(stored.mounts), stored.parted)?;
         map.sightings = Mirror::load(stored.sightings);

@@ -2,7 +2,6 @@
 
 use super::MapView;
 use crate::event::Reason;
-use crate::geometry::distance_squared;
 use crate::ids::{MapSlot, Pair, Row};
 use crate::index::{Forest, Seeker};
 use crate::rules::{Grounds, Rank, Selection, Viewer, view_limit};
@@ -130,7 +129,7 @@ impl Survey<'_> {
         let chases = self.pursuers.binary_search(&(viewer.row, subject)).is_ok();
         let (priority, serial) =
             (entities.profile(subject).appearance.priority, entities.body(subject).serial);
-        Rank::new(subject, chases, priority, distance_squared(viewer.at, entities.at(subject)), known, serial)
+        Rank::new(subject, chases, priority, entities.squared_apart((viewer.row, subject)), known, serial)
     }
 }
 

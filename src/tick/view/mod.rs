@@ -134,6 +134,14 @@ impl MapView {
         if surveys_all {
             self.survey_all(map);
         }
+        // The index knows only the usual margin, for all but the view radius.
+        let (def, index) = (&map.def, self.index());
+        if def.view_margin.is_none() && (index.has_far_watch() || def.view_vertical.is_some()) {
+            let own_radius = |&row: &Row| map.entities.profile(row).view_radius.is_some();
+            Vec::from_iter(index.viewers().iter().filter(own_radius))
+                .into_iter()
+                .for_each(|row| self.surveyed.insert(row));
+        }
         self.note_pursuers(map);
         let (population, entities) = (map.entities.population(), &map.entities);
         let most = |viewer| {

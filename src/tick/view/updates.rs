@@ -13,7 +13,11 @@ impl MapView {
         let (map, Some(index)) = (world.map(slot), &self.index) else { return };
         let moved = map.entities.places.moved();
         // A new index knows nothing of who is owed an update, and none knows who sees a family.
-        if index.is_new || map.families.has_any_of(moved) || 4 * moved.len() > index.viewers().len() {
+        if index.is_new
+            || index.has_far_watch()
+            || map.families.has_any_of(moved)
+            || 4 * moved.len() > index.viewers().len()
+        {
             return self.listening.extend(index.viewers());
         }
         index.add_viewers_near(map, moved, &mut self.groups_seen, &mut self.listening);

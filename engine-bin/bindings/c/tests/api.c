@@ -33,8 +33,14 @@ static world open_world(void) {
     return w;
 }
 
+static int32_t is_clear(void *context, const ng_sightline *line) {
+    (void)context;
+    (void)line;
+    return 1;
+}
+
 static bool alerted(world *w, ng_alert_kind kind, ng_reason reason) {
-    OK(ng_tick(w->engine, &w->events));
+    OK(ng_tick_with(w->engine, is_clear, NULL, &w->events));
     for (size_t i = 0; i < w->events->alert_count; i++) {
         if (w->events->alerts[i].kind == kind && w->events->alerts[i].reason == reason) {
             return true;
@@ -69,7 +75,8 @@ static void bad_arguments_are_errors_and_change_nothing(void) {
     REFUSED(ng_move(w.engine, w.ada, ((ng_pose){.x = 1, .y = 1, .z = 5})), BAD_ARGUMENT, "has_z");
     REFUSED(ng_despawn(w.engine, w.map), UNKNOWN_ENTITY, "a map");
     REFUSED(ng_remove_map(w.engine, w.guard), UNKNOWN_MAP, "not in the world");
-    REFUSED(ng_move_many(w.engine, ((ng_step[]){{w.ada, ng_xy(99, 99)}, {w.ada, ng_xy(-1, 0)}}), 2), OFF_MAP, "move 1");
+    REFUSED(ng_move_many(w.engine, ((ng_step[]){{w.ada, ng_xy(99, 99)}, {w.ada, ng_xy(-1, 0)}}), 2), OFF_MAP,
+            "move 1");
     REFUSED(ng_move_many(w.engine, (ng_step[1]){0}, SIZE_MAX), BAD_ARGUMENT, "cannot have");
     REFUSED(ng_remove_map(w.engine, w.map), NOT_NOW, "players");
     REFUSED(ng_tick(w.engine, NULL), BAD_ARGUMENT, "events");
@@ -125,7 +132,7 @@ static void queries_fill_arrays_and_say_when_those_are_short(void) {
     bool clear = true;
     const char *why = NULL;
     const ng_filter all = {0};
-    OK(ng_tick(w.engine, &w.events));
+    OK(ng_tick_with(w.engine, is_clear, NULL, &w.events));
     REFUSED(ng_within(w.engine, w.map, AT(10, 10), 9, all, found, 1, &count), TOO_SMALL, "2 items");
     EXPECT(count == 2);
     OK(ng_inside(w.engine, w.map, ((ng_area){0, 0, 20, 20}), ((ng_filter){.layers = 8}), found, 2, &count));
@@ -180,6 +187,7 @@ static int32_t give_up(void *context, const ng_sightline *line) {
 
 static void the_veto_blocks_and_may_give_up(void) {
     world w = open_world();
+    REFUSED(ng_tick(w.engine, &w.events), NOT_NOW, "ask_host");
     REFUSED(ng_tick_with(w.engine, NULL, NULL, &w.events), BAD_ARGUMENT, "veto");
     OK(ng_tick_with(w.engine, block, &w, &w.events));
     EXPECT(w.events->alert_count == 0);
@@ -194,7 +202,7 @@ static void worlds_maps_and_entities_travel(void) {
     ng_bytes save;
     ng_arrival arrival;
     uint64_t ada = 0;
-    OK(ng_tick(w.engine, &w.events));
+    OK(ng_tick_with(w.engine, is_clear, NULL, &w.events));
     OK(ng_save(w.engine, &save));
     REFUSED(ng_engine_restore(((ng_bytes){save.data, save.size - 1}), NULL, 0, &copy.engine), BAD_SAVE,
             "cut");

@@ -16,6 +16,7 @@ pub const HEIGHTS: &[&[f32]] = &[
 ];
 const POLYGONS: &[&[[f32; 2]]] = &[
     &[],
+    &[[0.0, -20.0], [0.1, -20.0], [0.1, 20.0], [0.0, 20.0]],
     &[[0.0, 0.0], [10.0, 0.0], [10.0, 4.0], [4.0, 4.0], [4.0, 10.0], [0.0, 10.0]],
     &[[-10.0, -10.0], [10.0, 10.0], [10.0, -10.0], [-10.0, 10.0], [-10.0, 10.0]],
 ];
@@ -45,11 +46,16 @@ impl Chaos {
             .view(view)
             .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)
             .view_radius(dice.pick(&[0.0, 10.0, 17.7, 30.0]) * scale)
-            .view_margin(dice.pick(&[0.0, 0.0, 1.0, 2.4]) * scale)
             .view_limit(dice.pick(&[0, 0, 0, 1, 4]))
             .update_rings(rings.iter().copied())
             .route_budget(dice.pick(&[64, 16_384, 16_384]))
             .tile_size(scale);
+        if dice.chance(0.6) {
+            def = def.view_margin(dice.pick(&[0.0, 0.0, 1.0, 2.4]) * scale);
+        }
+        if dice.chance(0.5) {
+            def = def.longest_step(dice.pick(&[0.0, 1.0, 60.0]) * scale);
+        }
         if dice.chance(0.4) {
             def = def.view_vertical(dice.pick(&[0.0, 3.0, 5.0]));
         }
@@ -122,11 +128,12 @@ impl Chaos {
                 ignores: self.factions(),
                 hunts: self.factions(),
                 vertical: self.dice.pick(&[0.0, 3.0, 6.0, 200.0]),
+                column: self.dice.chance(0.5),
             }
         }
         if kind == EntityKind::Object {
             if self.dice.chance(0.5) {
-                def = def.trigger_radius(self.dice.pick(&[0.0, 5.0, 10.0, 40.0]) * scale);
+                def = def.trigger_radius(self.dice.pick(&[0.0, 0.3, 5.0, 10.0, 40.0]) * scale);
             }
             sometimes! {
                 trigger_polygon: self.dice.pick(POLYGONS).iter().map(|corner| corner.map(|along| along * scale)),
@@ -153,7 +160,6 @@ impl Chaos {
                         facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
                         memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
                         grace: self.dice.pick(&[0.0, 0.1, 2.0]),
-                        column: self.dice.chance(0.5),
                         radius_per_level: self.dice.pick(&[0.0, 0.5, 2.0]) * scale,
                         min_radius: self.dice.pick(&[0.0, 5.0, 50.0]) * scale,
                         max_radius: self.dice.pick(&[0.0, 10.0, 30.0]) * scale,
