@@ -88,7 +88,7 @@ named_enum! {
         Wall = "wall",
         /// The chaser lost its target.
         Lost = "lost",
-        /// Others took its place under a view limit, or on an overloaded map.
+        /// Others took its place under a view limit or a sight limit.
         Crowd = "crowd",
         /// The monster did not see the subject for long enough.
         Unseen = "unseen",
@@ -208,16 +208,6 @@ impl<'a> ViewBatch<'a> {
     pub fn appeared(&self) -> &'a [ViewChange] {
         self.appeared
     }
-}
-
-/// A map that became overloaded, or recovered. See [`MapDef::shed_above`](crate::MapDef::shed_above).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LoadChange {
-    /// The map.
-    pub map: MapId,
-    /// Whether it sheds from this tick on, or is exact again.
-    pub overloaded: bool,
 }
 
 /// What the host is asked by [`Engine::tick_with`](crate::Engine::tick_with): is this line clear?

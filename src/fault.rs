@@ -12,8 +12,8 @@ pub(crate) enum Fault {
     SkipHandOff,
     /// Stale marks are never pruned.
     NeverPrune,
-    /// View forgets, in the tick in which a player leaves a cell, that it was there.
-    ForgetLeavers,
+    /// When something that stood goes away, the viewers at its old place are not told.
+    ForgetStills,
     /// Walkers do not notice a door closing.
     IgnoreDoors,
     /// The index does not know cones and stealth, as if they were new rules. This must change no event.
@@ -49,7 +49,7 @@ impl Planted {
             ShortSlack,
             SkipHandOff,
             NeverPrune,
-            ForgetLeavers,
+            ForgetStills,
             IgnoreDoors,
             UnlistSettings,
         ];

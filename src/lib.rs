@@ -84,9 +84,7 @@ pub use command::{Added, Command};
 pub use config::Config;
 pub use engine::{Arrival, Engine, retag};
 pub use error::{Error, ErrorKind, Result};
-pub use event::{
-    Alert, AlertKind, EntityKind, EntityRef, LoadChange, Reason, Sightline, ViewBatch, ViewChange,
-};
+pub use event::{Alert, AlertKind, EntityKind, EntityRef, Reason, Sightline, ViewBatch, ViewChange};
 pub use explain::{Explanation, Finding, Rule};
 pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};

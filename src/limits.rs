@@ -75,3 +75,9 @@ pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result
     }
     Ok(counts.map(|count| count as i32))
 }
+
+/// For a limit of which 0 means none.
+#[inline(always)]
+pub(crate) fn or_endless(limit: u32) -> u32 {
+    if limit == 0 { u32::MAX } else { limit }
+}

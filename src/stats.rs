@@ -62,8 +62,6 @@ pub struct Counters {
     pub route_backlog: u64,
     /// Beats that a [started](crate::Engine::start) engine has so far begun late.
     pub overruns: u64,
-    /// Maps that are [shedding](crate::MapDef::shed_above).
-    pub overloaded_maps: u64,
 }
 
 impl Counters {
@@ -72,6 +70,6 @@ impl Counters {
         macro_rules! replace {
             ($($field:ident)*) => { $(self.$field = self.$field - old.$field + new.$field;)* };
         }
-        replace!(players monsters objects sight_pairs view_pairs pairs_possible groups marks stale_marks overloaded_maps);
+        replace!(players monsters objects sight_pairs view_pairs pairs_possible groups marks stale_marks);
     }
 }

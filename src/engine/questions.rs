@@ -152,7 +152,7 @@ impl Engine {
             view_radius: def.view_radius,
             view_margin: def.usual_margin(),
             view_vertical: def.view_vertical,
-            view_limit: def.view_limit,
+            view_limit: def.view_limit.unwrap_or(found.usual_view_limit()),
             tile_size: def.tile_size,
             piece_size: SightIndex::piece_size(self.ticker.sight_index(map.slot), found),
         })

@@ -4,8 +4,9 @@ mod sentences;
 
 use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
+use crate::limits::or_endless;
 use crate::named::named_enum;
-use crate::rules::{Grounds, Sight, Viewer, view_limit};
+use crate::rules::{FREE_CHILDREN, Grounds, Sight, Viewer, sight_limit};
 use crate::snapshot::Tick;
 use crate::state::{Sighting, World};
 use sentences::Listener;
@@ -43,7 +44,7 @@ named_enum! {
         Zones = "zones",
         /// The subject is visible from afar.
         VisibleFrom = "visible_from",
-        /// The subject has a place under a view limit, or on an overloaded map.
+        /// The subject has a place under a view limit or a sight limit.
         Crowd = "crowd",
         /// The two are near enough in height.
         Height = "height",
@@ -118,11 +119,12 @@ impl Explanation {
         listener.now = sight.now;
         let verdict = is_live(sight.judge(pair, before, &mut listener).record);
         let mut explanation = Self { verdict, ..listener.explanation };
-        if verdict && sight.map.overloaded {
+        let (map, limit) = (sight.map, sight_limit(sight.map, pair.0));
+        if verdict && map.sightings.keys().filter(|other| other.0 == pair.0).count() >= limit as usize {
             explanation.note_crowd(
-                sight.map.sightings.contains_key(&pair),
-                sight.map.def.shed_to,
-                "the map is overloaded",
+                map.sightings.contains_key(&pair),
+                limit,
+                "the monster is at its sight limit",
             );
         }
         explanation
@@ -140,7 +142,8 @@ impl Explanation {
         let find =
             |changes: &[ViewChange]| changes.iter().find(|it| it.subject == subject_ref).map(|it| it.reason);
         let batch = latest.views().find(|batch| batch.viewer == viewer_ref);
-        let is_known = map.known.read(viewer, |view| view.find(subject).is_known);
+        let knows = |row| map.known.read(viewer, |view| view.subjects().any(|known| known == row));
+        let is_known = knows(subject);
         let was_live =
             match batch.map_or((None, None), |batch| (find(batch.disappeared), find(batch.appeared))) {
                 (Some(reason), _) => reason != Reason::Map,
@@ -150,13 +153,10 @@ impl Explanation {
         let viewer = Viewer::new(world, slot, map, viewer, &mut forced);
         let grounds = viewer.sees(subject, was_live, &mut listener);
         let mut explanation = Self { verdict: grounds.is_ok(), ..listener.explanation };
-        let shed_to = map.overloaded.then_some((map.def.shed_to, "the map is overloaded"));
-        let limit =
-            view_limit(&map.def, viewer.appearance).map(|limit| (limit, "the player has a view limit"));
-        let places = match grounds {
-            Ok(Grounds::Near) => limit.into_iter().chain(shed_to).min(),
+        let takes_place = match grounds {
+            Ok(Grounds::Near) => true,
             Ok(Grounds::CarriedBy(parent)) => {
-                explanation.verdict = map.known.read(viewer.row, |view| view.find(parent).is_known);
+                explanation.verdict = knows(parent);
                 let knows = if explanation.verdict { "knows" } else { "does not know" };
                 explanation.note(
                     Rule::Parent,
@@ -164,11 +164,14 @@ impl Explanation {
                     None,
                     format!("the subject is attached, and the client {knows} its parent"),
                 );
-                shed_to.filter(|_| explanation.verdict)
+                explanation.verdict && !map.families.is_among_first(subject, FREE_CHILDREN)
             }
-            _ => None,
+            _ => false,
         };
-        places.inspect(|&(places, cause)| explanation.note_crowd(is_known, places, cause));
+        let limit = viewer.appearance.view_limit.map_or(map.usual_view_limit(), or_endless);
+        if takes_place && map.known.read(viewer.row, |view| view.count()) >= limit {
+            explanation.note_crowd(is_known, limit, "the player has a view limit");
+        }
         explanation
     }
 

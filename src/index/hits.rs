@@ -3,14 +3,12 @@
 use super::group::{Details, Member};
 use super::kernel::{LANES, Probe};
 use crate::ids::{Pair, Row};
-use crate::store::{bits, prefetch, recycle_for};
+use crate::store::{bits, prefetch, recycle};
 
-/// In place of a member: the visitor is in too large a group to be told of each pair.
-pub(crate) const CROWDED: Row = Row::MAX;
 /// How many hits are gathered before their lanes are turned into rows.
 pub(super) const HITS: usize = 128;
 
-/// The pairs that one thread has found on one map: a visitor, and a member.
+/// The pairs that a scan has found on one map: a visitor, and a member.
 #[derive(Default)]
 pub(crate) struct Finds {
     pub pairs: Vec<Pair>,
@@ -25,9 +23,8 @@ impl Finds {
         self.most = (1 << 20) + 4 * rows;
     }
 
-    /// Keeps room for all that was `found`, since either thread may get any share of the next tick.
-    pub fn clear(&mut self, found: usize) {
-        recycle_for(&mut self.pairs, found);
+    pub fn clear(&mut self) {
+        recycle(&mut self.pairs);
         (self.swamped, self.tested) = (false, 0);
     }
 }

@@ -25,6 +25,14 @@ impl Kernel {
         if vector { Self::Vector(Level::new()) } else { Self::Scalar }
     }
 
+    /// For code that has no scalar twin but the one that the vector library gives it.
+    pub fn level(self) -> Level {
+        match self {
+            Self::Vector(level) => level,
+            Self::Scalar => Level::fallback(),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -149,13 +157,6 @@ pub(super) trait Measure: Copy {
     const OWN: bool;
     /// Height is part of the distance.
     const SPHERE: bool = false;
-    const IS_TALL: bool = Self::SPHERE;
-
-    /// The most that two may differ in height, for the inner or the outer bound.
-    #[inline(always)]
-    fn vertical(self, _bound: usize) -> Option<f32> {
-        None
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -164,9 +165,6 @@ pub(super) struct Circles<const OWN: bool>;
 #[derive(Clone, Copy)]
 pub(super) struct Spheres;
 
-#[derive(Clone, Copy)]
-pub(super) struct Cylinders(pub [f32; 2]);
-
 impl<const OWN: bool> Measure for Circles<OWN> {
     const OWN: bool = OWN;
 }
@@ -174,16 +172,6 @@ impl<const OWN: bool> Measure for Circles<OWN> {
 impl Measure for Spheres {
     const OWN: bool = true;
     const SPHERE: bool = true;
-}
-
-impl Measure for Cylinders {
-    const OWN: bool = false;
-    const IS_TALL: bool = true;
-
-    #[inline(always)]
-    fn vertical(self, bound: usize) -> Option<f32> {
-        Some(self.0[bound])
-    }
 }
 
 /// `(simd,)` is the vector form and `()` the scalar twin.
@@ -228,7 +216,7 @@ impl LaneMath for () {
         (0..LANES).map(|lane| u16::from(meets(extents.of(lane))) << lane).sum()
     }
 
-    fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
+    fn within<M: Measure>(self, _: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
         [(0, lanes.was, [probe.was_x, probe.was_y]), (1, lanes.at, [probe.x, probe.y])].map(
             |(when, [xs, ys], from)| {
                 let is_within = |lane: usize| {
@@ -236,7 +224,6 @@ impl LaneMath for () {
                         (distance_squared([xs[lane], ys[lane]], from), lanes.z[when][lane] - probe.z[when]);
                     let most = if M::OWN { lanes.bounds[bound][lane] } else { probe.bounds[bound] };
                     (if M::SPHERE { ground + dz * dz } else { ground }) <= most
-                        && measure.vertical(bound).is_none_or(|most| dz.abs() <= most)
                 };
                 (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
             },
@@ -250,24 +237,19 @@ fn lanes_within<S: Simd, M: Measure>(
     [xs, ys, zs]: [&Column; 3],
     [x, y, z]: [f32; 3],
     most: f32x16<S>,
-    vertical: Option<f32>,
 ) -> mask32x16<S> {
     let (dx, dy, dz) = (
         f32x16::load_array_ref(simd, xs) - x,
         f32x16::load_array_ref(simd, ys) - y,
         f32x16::load_array_ref(simd, zs) - z,
     );
-    let within = (if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }).simd_le(most);
-    match vertical {
-        Some(most) => within & dz.abs().simd_le(f32x16::splat(simd, most)),
-        None => within,
-    }
+    (if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }).simd_le(most)
 }
 
 #[inline(always)]
 fn both_within<S: Simd, M: Measure>(
     simd: S,
-    measure: M,
+    _: M,
     lanes: &Lanes,
     probe: &Probe,
     bound: usize,
@@ -276,16 +258,10 @@ fn both_within<S: Simd, M: Measure>(
         true => f32x16::load_array_ref(simd, lanes.bounds[bound]),
         false => f32x16::splat(simd, probe.bounds[bound]),
     };
-    let (&Lanes { was, at, z, .. }, vertical) = (lanes, measure.vertical(bound));
+    let &Lanes { was, at, z, .. } = lanes;
     [
-        lanes_within::<S, M>(
-            simd,
-            [was[0], was[1], z[0]],
-            [probe.was_x, probe.was_y, probe.z[0]],
-            most,
-            vertical,
-        ),
-        lanes_within::<S, M>(simd, [at[0], at[1], z[1]], [probe.x, probe.y, probe.z[1]], most, vertical),
+        lanes_within::<S, M>(simd, [was[0], was[1], z[0]], [probe.was_x, probe.was_y, probe.z[0]], most),
+        lanes_within::<S, M>(simd, [at[0], at[1], z[1]], [probe.x, probe.y, probe.z[1]], most),
     ]
 }
 
@@ -342,7 +318,7 @@ mod tests {
                     math.within(Circles::<false>, &lanes, &probe, 1),
                     math.within(Spheres, &lanes, &probe, 1),
                     [math.crossing(Spheres, &lanes, &probe), math.meeting(&extents, Rect::around(at, 5.0))],
-                    math.within(Cylinders([0.5, 2.0]), &lanes, &probe, 1),
+
                 ]
             });
             for level in [Level::new(), Level::baseline()] {

@@ -3,7 +3,7 @@
 //! Nothing here is state. An index may name too many pairs but never too few, so it can be thrown
 //! away and built again between any two ticks, and how it is cut changes only the cost.
 //!
-//! All of them are one structure. A [`Grid`] files *members* in groups, by square *pieces*. Its
+//! View has an [index of its own](view). For sight, a [`Grid`] files *members* in groups, by square *pieces*. Its
 //! [`Visitors`] are *marked* in the cell of every group that they could reach, and a [scan](scan)
 //! tries the visitors of a group against its members, sixteen at once, before and after the tick.
 
@@ -22,10 +22,12 @@ mod validate;
 mod view;
 mod visitors;
 
-pub(crate) use hits::{CROWDED, Finds};
+pub(crate) use hits::Finds;
 pub(crate) use kernel::Kernel;
 pub(crate) use pieces::PositionCheck;
 pub(crate) use scan::Scratch;
 pub(crate) use sight::SightIndex;
 pub(crate) use tree::{Forest, Seeker};
-pub(crate) use view::ViewIndex;
+pub(crate) use view::{
+    Aftermath, Branch, Circle, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of,
+};

@@ -8,7 +8,7 @@
 use super::cell::{Cells, Mark};
 use super::grid::{Grid, Space};
 use super::group::{Details, Group, GroupId, Member, Stay, Stills};
-use super::hits::{CROWDED, Finds, HITS, Hit, Hits};
+use super::hits::{Finds, HITS, Hit, Hits};
 use super::kernel::{AWAY, Column, Extents, Kernel, LANES, LaneMath, Lanes, Measure, Probe, with_kernel};
 use super::visitors::{Lens, Visitors};
 use crate::ids::Row;
@@ -58,10 +58,9 @@ pub(super) struct Scan<'a, M> {
 }
 
 impl<M: Measure> Scan<'_, M> {
-    /// Does one of so many parts.
-    pub fn run(&self, [part, parts]: [usize; 2], scratch: &mut Scratch, finds: &mut Finds) {
-        let (due, lists, cells) = (&self.visitors.due, &self.grid.lists, &*self.visitors.cells.read());
-        let groups = &due[part * due.len() / parts..(part + 1) * due.len() / parts];
+    pub fn run(&self, scratch: &mut Scratch, finds: &mut Finds) {
+        let (groups, lists, cells) = (&self.visitors.due, &self.grid.lists, &*self.visitors.cells.read());
+
         let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
         let plain_lens =
             self.visitors.only_lens().filter(|lens| lens.is_plain() && self.visitors.wide.is_empty());
@@ -73,17 +72,17 @@ impl<M: Measure> Scan<'_, M> {
                 let group = &self.grid.groups[id as usize];
                 let is_open = !(group.walled | self.shaken.contains(id));
                 let Gathering { changed, all, is_plain } = match plain_lens {
-                    Some(lens) if is_open && lens.tolerates >= group.population => {
+                    Some(lens) if is_open => {
                         self.gather_plain(id, cells.of(id), lens, scratch)
                     }
-                    _ => self.gather(id, cells.of(id), &mut scratch.probes, finds),
+                    _ => self.gather(id, cells.of(id), &mut scratch.probes),
                 };
                 if all == 0 {
                     continue;
                 }
                 let (changed, all) = (&scratch.probes[..changed], &scratch.probes[..all]);
                 finds.tested += all.len() as u64 * u64::from(group.movers.len);
-                if is_plain && self.measure.vertical(0) == self.measure.vertical(1) {
+                if is_plain {
                     self.try_stills::<true>(math, group, (changed, tries), &mut stills, finds);
                     self.try_movers::<true>(math, group, all, &mut movers, finds);
                 } else {
@@ -110,7 +109,7 @@ impl<M: Measure> Scan<'_, M> {
         if let Some(group) = groups.get(1).map(|&id| &grid.groups[id as usize]) {
             lists.extents.of(group.extents).iter().take(1).for_each(Extents::prefetch);
             lists.stills.of(group.stills).iter().take(12).for_each(|Stills(at)| at.iter().for_each(prefetch));
-            if let Some(heights) = self.space.heights.filter(|_| M::IS_TALL) {
+            if let Some(heights) = self.space.heights.filter(|_| M::SPHERE) {
                 lists
                     .details
                     .of(group.details)
@@ -132,7 +131,7 @@ impl<M: Measure> Scan<'_, M> {
     fn heights(&self, row: Row) -> [f32; 2] {
         self.space
             .heights
-            .filter(|_| M::IS_TALL)
+            .filter(|_| M::SPHERE)
             .map_or([0.0; 2], |z| [z.was()[row as usize], z.at()[row as usize]])
     }
 
@@ -177,7 +176,7 @@ impl<M: Measure> Scan<'_, M> {
 
     /// The same for any visitors.
     #[inline(never)]
-    fn gather(&self, id: GroupId, marks: &[Mark], probes: &mut Vec<Probe>, finds: &mut Finds) -> Gathering {
+    fn gather(&self, id: GroupId, marks: &[Mark], probes: &mut Vec<Probe>) -> Gathering {
         let (group, visitors, shaken) =
             (&self.grid.groups[id as usize], self.visitors, self.shaken.contains(id));
         let mut found = Gathering { is_plain: group.irregular == 0, ..Gathering::default() };
@@ -188,10 +187,7 @@ impl<M: Measure> Scan<'_, M> {
                 continue;
             }
             let lens = visitors.lenses.value(row);
-            if lens.tolerates < group.population {
-                finds.pairs.push((row, CROWDED));
-                continue;
-            }
+
             let fuzzy = lens.fuzzy | shaken | group.walled;
             crate::store::put(probes, found.all, self.probe(row, lens.bounds, fuzzy, changed));
             if changed {
@@ -310,7 +306,7 @@ impl<M: Measure> Scan<'_, M> {
                 (self.space.places.was()[mover.row as usize], self.space.places.at()[mover.row as usize]);
             [block.was[0][lane], block.was[1][lane], block.at[0][lane], block.at[1][lane]] =
                 [was[0], was[1], at[0], at[1]];
-            if M::IS_TALL {
+            if M::SPHERE {
                 [block.z[0][lane], block.z[1][lane]] = self.heights(mover.row);
             }
             match mover.stay {

@@ -28,8 +28,6 @@ pub(super) struct Shape {
     reach: f32,
     pub storey: Option<f32>,
     per_unit: f64,
-    /// Moves the borders off the whole numbers, for a grid whose points are those.
-    shift: f64,
 }
 
 /// The geometric mean of lengths, each given with how many have it. Zeros do not count.
@@ -42,13 +40,9 @@ pub(super) fn typical(lengths: impl Iterator<Item = (f32, u32)>) -> Option<f32> 
 }
 
 impl Shape {
-    /// For the columns and rows of zones.
-    pub const ZONES: Self = Self { side: 4.0, reach: 0.0, storey: None, per_unit: 0.25, shift: 0.5 };
-
-    /// For members with no reach of their own.
-    pub fn plain(side: f32) -> Self {
+    fn plain(side: f32) -> Self {
         let side = side.max(FINEST_SIDE);
-        Self { side, reach: 0.0, storey: None, per_unit: 1.0 / f64::from(side), shift: 0.0 }
+        Self { side, reach: 0.0, storey: None, per_unit: 1.0 / f64::from(side) }
     }
 
     /// For members with these reaches. Level 0 takes those that are not much longer than `usual`.
@@ -93,12 +87,12 @@ impl Shape {
 
     #[inline]
     fn square(&self, level: u8, along: f64) -> i32 {
-        floor((along + self.shift) * self.per_unit) >> level.min(31)
+        floor(along * self.per_unit) >> level.min(31)
     }
 
     #[inline]
     fn edge(&self, level: u8, square: i32) -> f64 {
-        f64::from(square) * f64::from(self.side_at(level)) - self.shift
+        f64::from(square) * f64::from(self.side_at(level))
     }
 
     /// A reach, with more to spare than any rounding takes.

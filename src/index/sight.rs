@@ -60,7 +60,7 @@ pub(super) fn player_gaze(entities: &Entities, shape: &Shape, row: Row) -> Optio
         entities.is_here(row).then(|| entities.profile(row)).filter(|it| it.kind == EntityKind::Player)?;
     let bounds = Bounds { fuzzy: profile.paces.as_subject != Pace::Plain, ..Bounds::default() };
     let looks_at = Strata::new(profile.appearance.shows_on(), shape.storey, entities.z(row), 0.0);
-    Some(Gaze { looks_at, reach: 0.0, bounds, tolerates: u32::MAX })
+    Some(Gaze { looks_at, reach: 0.0, bounds })
 }
 
 pub(super) fn hunter_gaze(map @ Map { entities, .. }: &Map, row: Row) -> Option<Gaze> {
@@ -70,7 +70,7 @@ pub(super) fn hunter_gaze(map @ Map { entities, .. }: &Map, row: Row) -> Option<
         .filter(|profile| !profile.hunts.0.is_empty() && profile.watches())?;
     let bounds = Bounds { fuzzy: true, ..sight_bounds(profile, map) };
     // The groups are by the layers that their members see, not those they are on.
-    Some(Gaze { looks_at: Strata::ANY, reach: bounds.outer, bounds, tolerates: u32::MAX })
+    Some(Gaze { looks_at: Strata::ANY, reach: bounds.outer, bounds })
 }
 
 fn best_shape(map: &Map, density: f32) -> Shape {
@@ -134,9 +134,8 @@ impl SightIndex {
     /// Brings the groups up to a tick, and writes down what the manager must check.
     pub fn update(&mut self, map: &Map, tick: u64) {
         let entities = &map.entities;
-        if entities.is_tall() != self.grid.is_tall {
-            return *self = Self::build(map, self.planted);
-        }
+        // Until now all were filed at a height of 0.
+        self.grid.is_tall = entities.is_tall();
         if self.review.is_due(entities, entities.edited()) {
             let best = best_shape(map, self.grid.density()).with_storey(best_storey(&self.grid, map));
             let is_wasteful = self.players.is_wasteful();
@@ -198,33 +197,23 @@ impl SightIndex {
     /// Once the manager has checked this tick: finds the pairs in doubt, as monster and subject.
     pub fn scan(&mut self, map: &Map, tick: u64, kernel: Kernel, scratch: &mut Scratch, finds: &mut Finds) {
         let (grid, space @ Space { places, .. }, shaken) = (&self.grid, space(&map.entities), &self.shaken);
-        if map.overloaded {
-            return;
-        }
+
         self.players.plan_scan(grid, places.at(), shaken);
         if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) {
             let visitors = &self.players;
             match grid.is_tall {
-                true => Scan { measure: Spheres, grid, visitors, space, shaken, tick, kernel }.run(
-                    [0, 1],
-                    scratch,
-                    finds,
-                ),
-                false => Scan { measure: Circles::<true>, grid, visitors, space, shaken, tick, kernel }.run(
-                    [0, 1],
-                    scratch,
-                    finds,
-                ),
+                true => {
+                    Scan { measure: Spheres, grid, visitors, space, shaken, tick, kernel }.run(scratch, finds)
+                }
+                false => Scan { measure: Circles::<true>, grid, visitors, space, shaken, tick, kernel }
+                    .run(scratch, finds),
             }
         }
         finds.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
         if let Some(hunters) = &mut self.hunters {
             hunters.plan_scan(grid, places.at(), shaken);
-            Scan { measure: Circles::<false>, grid, visitors: hunters, space, shaken, tick, kernel }.run(
-                [0, 1],
-                scratch,
-                finds,
-            );
+            Scan { measure: Circles::<false>, grid, visitors: hunters, space, shaken, tick, kernel }
+                .run(scratch, finds);
         }
     }
 
@@ -232,8 +221,22 @@ impl SightIndex {
         &self.grid.seated
     }
 
-    pub fn hunter_count(&self) -> u64 {
-        self.hunters.as_ref().map_or(0, |hunters| hunters.all.len() as u64)
+    /// After the scan: visits those of the watchers that moved or changed, or near whom anyone did.
+    pub fn with_changes_near(&self, map: &Map, watchers: &BitSet, mut visit: impl FnMut(Row)) {
+        let (cells, mut last) = (self.players.cells.read(), None);
+        for watcher in watchers.iter().filter(|&row| self.grid.seated.contains(row)) {
+            let id = self.grid.seats.value(watcher).group;
+            let has_changed = last.filter(|&(group, _)| group == id).map(|(_, it)| it).unwrap_or_else(|| {
+                self.players.due.binary_search(&id).is_ok()
+                    && (self.grid.dirty.contains(id)
+                        || self.shaken.contains(id)
+                        || cells.of(id).iter().any(|mark| self.players.changed.contains(mark.row())))
+            });
+            last = Some((id, has_changed));
+            if has_changed || hunter_gaze(map, watcher).is_some() && !self.grid.dirty.is_empty() {
+                visit(watcher);
+            }
+        }
     }
 
     /// Has the seeker consider everyone whom a watcher could sense, and could have a use for.

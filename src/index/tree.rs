@@ -13,8 +13,6 @@ const LEAF: usize = 16;
 
 /// Someone who looks for candidates.
 pub(crate) trait Seeker {
-    /// Whether priorities count.
-    const HEEDS_PRIORITY: bool;
     /// If it keeps only the first few: the rank from which on a stranger is of no use to it.
     fn bound(&self) -> Option<Rank>;
     fn consider(&mut self, row: Row);
@@ -24,7 +22,6 @@ pub(crate) trait Seeker {
 struct Item {
     at: Point,
     row: Row,
-    priority: u8,
     serial: u64,
 }
 
@@ -32,7 +29,6 @@ struct Item {
 #[derive(Clone, Copy, Default)]
 struct Node {
     bounds: Rect,
-    priority: u8,
     serial: u64,
 }
 
@@ -45,10 +41,10 @@ struct Tree {
 }
 
 fn split(items: &mut [Item], nodes: &mut [Node], number: usize) {
-    let mut node = Node { bounds: Rect::NOTHING, priority: 0, serial: u64::MAX };
+    let mut node = Node { bounds: Rect::NOTHING, serial: u64::MAX };
     for item in &*items {
         node.bounds = node.bounds.union(Rect::around(item.at, 0.0));
-        (node.priority, node.serial) = (node.priority.max(item.priority), node.serial.min(item.serial));
+        node.serial = node.serial.min(item.serial);
     }
     nodes[number] = node;
     if items.len() > LEAF {
@@ -56,7 +52,7 @@ fn split(items: &mut [Item], nodes: &mut [Node], number: usize) {
         let (axis, middle) = (usize::from(max[1] - min[1] > max[0] - min[0]), items.len() / 2);
         // A crowd on one spot is split by seniority, which is what ranks it.
         items.select_nth_unstable_by(middle, |a, b| {
-            a.priority.cmp(&b.priority).then(a.at[axis].total_cmp(&b.at[axis])).then(a.serial.cmp(&b.serial))
+            a.at[axis].total_cmp(&b.at[axis]).then(a.serial.cmp(&b.serial))
         });
         let (low, high) = items.split_at_mut(middle);
         split(low, nodes, 2 * number);
@@ -72,7 +68,7 @@ impl Tree {
     fn best(&self, number: usize, (from, most): Range) -> Rank {
         let node = &self.nodes[number];
         let squared = distance_squared(node.bounds.clamp(from), from);
-        if squared <= most { Rank::of_stranger(node.priority, squared, node.serial) } else { Rank::LAST }
+        if squared <= most { Rank::of_stranger(Rank::class(0), squared, node.serial) } else { Rank::LAST }
     }
 
     fn search(&self, number: usize, items: &[Item], range: Range, seeker: &mut impl Seeker) {
@@ -80,7 +76,7 @@ impl Tree {
             for item in items {
                 let squared = distance_squared(item.at, range.0);
                 if (squared <= range.1)
-                    & (Some(Rank::of_stranger(item.priority, squared, item.serial)) < seeker.bound())
+                    & (Some(Rank::of_stranger(Rank::class(0), squared, item.serial)) < seeker.bound())
                 {
                     seeker.consider(item.row);
                 }
@@ -121,13 +117,13 @@ impl Forest {
 
     /// Has the seeker consider those of `count` rows that are in range and could be of use to it.
     #[inline]
-    pub(super) fn search<S: Seeker>(
+    pub(super) fn search(
         &mut self,
         key: CrowdKey,
         (count, rows): (u32, impl Iterator<Item = Row>),
         entities: &Entities,
         range: Range,
-        seeker: &mut S,
+        seeker: &mut impl Seeker,
     ) {
         if count < CROWD || seeker.bound().is_none() {
             let near = rows.filter(|&row| distance_squared(entities.at(row), range.0) <= range.1);
@@ -136,9 +132,10 @@ impl Forest {
         let tree = self.trees.entry(key).or_default();
         if std::mem::replace(&mut tree.tick, self.tick) != self.tick {
             tree.items.clear();
-            tree.items.extend(rows.map(|row| {
-                let priority = if S::HEEDS_PRIORITY { entities.profile(row).appearance.priority } else { 0 };
-                Item { at: entities.at(row), row, priority, serial: entities.body(row).serial }
+            tree.items.extend(rows.map(|row| Item {
+                at: entities.at(row),
+                row,
+                serial: entities.body(row).serial,
             }));
             tree.nodes.resize(2 * tree.items.len().div_ceil(LEAF).next_power_of_two(), Node::default());
             split(&mut tree.items, &mut tree.nodes, 1);

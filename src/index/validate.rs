@@ -9,7 +9,6 @@ use super::group::{Member, Stay};
 use super::kernel::LANES;
 use super::sight::{SightIndex, hunter_gaze, listing, player_gaze, space};
 use super::strata::Strata;
-use super::view::{ViewIndex, Watch};
 use super::visitors::{Gaze, Visitors};
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;
@@ -133,14 +132,5 @@ impl SightIndex {
         });
         require!(unaware.is_none(), "a group does not know of a wall within its reach");
         Ok(())
-    }
-}
-
-impl ViewIndex {
-    pub fn validate(&self, map: &Map) -> Result<(), String> {
-        self.watches.iter().try_for_each(|Watch { sort, grid, viewers, .. }| {
-            grid.validate(sort.space(map), |row| sort.listing(map, &grid.shape, row))?;
-            viewers.validate(grid, sort.places(map).at(), |row| sort.gaze(map, &grid.shape, row))
-        })
     }
 }

@@ -31,8 +31,6 @@ pub(super) struct Gaze {
     /// How far it reaches along either axis.
     pub reach: f32,
     pub bounds: Bounds,
-    /// In a group of more than this many, it is named as crowded and its pairs are not.
-    pub tolerates: u32,
 }
 
 impl Gaze {
@@ -47,7 +45,6 @@ pub(super) struct Lens {
     /// Squared.
     pub bounds: [f32; 2],
     pub fuzzy: bool,
-    pub tolerates: u32,
 }
 
 impl Lens {
@@ -58,8 +55,8 @@ impl Lens {
 }
 
 impl From<Gaze> for Lens {
-    fn from(Gaze { bounds: Bounds { inner, outer, fuzzy }, tolerates, .. }: Gaze) -> Self {
-        Self { bounds: [inner * inner, outer * outer], fuzzy, tolerates }
+    fn from(Gaze { bounds: Bounds { inner, outer, fuzzy }, .. }: Gaze) -> Self {
+        Self { bounds: [inner * inner, outer * outer], fuzzy }
     }
 }
 
@@ -203,8 +200,7 @@ impl Visitors {
         self.usual.1 = self.usual.1 + is_unusual(new) - is_unusual(old);
 
         let widest = old.unwrap_or_default().bounds[1].max(new.unwrap_or_default().bounds[1]);
-        *self.lenses.entry(row) =
-            Lens { bounds: [widest; 2], fuzzy: true, ..new.or(old).unwrap_or_default() };
+        *self.lenses.entry(row) = Lens { bounds: [widest; 2], fuzzy: true };
         self.refocused.insert(row);
         self.changed.insert(row);
         self.all.set(row, gaze.is_some());

@@ -34,12 +34,10 @@ impl Reference {
             };
             self.spotted.insert((id(monster), id(subject)), live);
         }
-        self.overloaded.extend(map.overloaded.then_some(on));
     }
 
     pub fn forget(&mut self, map: MapId) {
         self.spotted.retain(|(observer, _), _| self.records[observer].map != map);
         self.visible.retain(|(observer, _)| self.records[observer].map != map);
-        self.overloaded.remove(&map);
     }
 }

@@ -105,15 +105,6 @@ impl<'a> Scene<'a> {
     fn ticks(&self, seconds: f64) -> f64 {
         (seconds * self.world.config.tick_rate).round()
     }
-
-    /// Given how many pairs would be live. A sample of the observers cannot tell, and believes the engine.
-    fn is_overloaded(&self, was: bool, pairs: usize) -> bool {
-        match self.map.def.shed_above.unwrap_or(20_000_000) {
-            _ if self.world.config.verify_one_in > 1 => self.map.overloaded,
-            most if was => 2 * pairs as u64 >= most,
-            most => pairs as u64 > most,
-        }
-    }
 }
 
 #[derive(Default)]
@@ -121,7 +112,6 @@ pub(crate) struct Reference {
     records: FxHashMap<EntityId, Record>,
     spotted: BTreeMap<Two, sight::Live>,
     visible: BTreeSet<Two>,
-    overloaded: BTreeSet<MapId>,
 }
 
 impl Reference {
@@ -153,25 +143,10 @@ impl Reference {
         self.spotted.retain(|&two, live| lasts(two, live.end()));
         self.visible.retain(|&two| lasts(two, "disappear"));
 
-        for ((slot, _), scene) in world.maps().zip(&scenes) {
-            let (mut sight, mut view) =
-                (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
+        for scene in &scenes {
+            let (sight, view) = (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
             if let Some(two) = sight::wrongly_asked(scene, &self.spotted) {
                 return Some(format!("the engine is wrong on whether to ask the host about {two:?}"));
-            }
-            let pairs = sight.iter().flatten().filter(|it| it.is_live()).count()
-                + view.iter().map(|it| it.count()).sum::<usize>();
-            let is_overloaded = scene.is_overloaded(self.overloaded.remove(&world.map_id(slot)), pairs);
-            if is_overloaded != scene.map.overloaded {
-                return Some(format!(
-                    "the engine is wrong on whether {pairs} pairs overload {:?}",
-                    world.map_id(slot)
-                ));
-            }
-            if is_overloaded {
-                self.overloaded.insert(world.map_id(slot));
-                sight.iter_mut().for_each(|outcomes| sight::shed(outcomes, scene.map.def.shed_to));
-                view.iter_mut().for_each(|outcome| outcome.shed(scene.map.def.shed_to));
             }
             sight.into_iter().flatten().for_each(|outcome| outcome.apply(&mut self.spotted, &mut expected));
             view.into_iter().for_each(|outcome| outcome.apply(&mut self.visible, &mut expected));

@@ -32,8 +32,8 @@ impl Live {
 /// What becomes of a pair that was live, or would be.
 pub(super) struct Outcome {
     two: Two,
-    /// The squared distance, and the subject's seniority.
-    rank: (u32, u64),
+    /// Whether the subject is not the target, the squared distance, and the subject's seniority.
+    rank: (bool, u32, u64),
     fate: Fate,
 }
 
@@ -44,7 +44,7 @@ enum Fate {
 }
 
 impl Outcome {
-    pub fn is_live(&self) -> bool {
+    fn is_live(&self) -> bool {
         !matches!(self.fate, Fate::Ends(_))
     }
 
@@ -62,8 +62,8 @@ impl Outcome {
     }
 }
 
-/// Leaves one monster its nearest.
-pub(super) fn shed(outcomes: &mut [Outcome], kept: u32) {
+/// Leaves one monster its first few.
+fn cut(outcomes: &mut [Outcome], kept: u32) {
     outcomes.sort_by_key(|outcome| outcome.rank);
     outcomes
         .iter_mut()
@@ -91,9 +91,16 @@ pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Vec<Vec<
                 Some(&&Live::Suspected { ticks_left }) => pair.begins(Some(ticks_left - 1.0)),
                 _ => pair.begins(None),
             }?;
-            Some(Outcome { two, rank: (subject.ground_squared(observer).to_bits(), subject.serial), fate })
+            let squared = subject.space_squared(observer) * if live.contains_key(&two) { 0.5 } else { 1.0 };
+            let is_target = scene.map.fights.target_of(observer.row) == Some(subject.row);
+            Some(Outcome { two, rank: (!is_target, squared.to_bits(), subject.serial), fate })
         };
-        subjects.filter_map(outcome).collect()
+        let mut outcomes: Vec<Outcome> = subjects.filter_map(outcome).collect();
+        let limit = observer.settings.sight_limit.unwrap_or(scene.map.def.sight_limit);
+        if observer.kind == EntityKind::Monster && limit > 0 {
+            cut(&mut outcomes, limit);
+        }
+        outcomes
     };
     scene.observers(false).map(of_observer).collect()
 }

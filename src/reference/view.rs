@@ -1,10 +1,10 @@
 //! View, pair by pair.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Actor, Event, Scene, Two};
-use crate::event::Reason;
+use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, Row};
 use crate::settings::ViewMode;
 use crate::state::{Force, Map};
@@ -31,7 +31,8 @@ type Rank = (bool, Reverse<u8>, u32, u64);
 enum Claim {
     Place,
     NoPlace,
-    ChildOf(Row),
+    /// And whether it is one of the first eight, which take no place.
+    ChildOf(Row, bool),
 }
 
 /// What one client is to know.
@@ -44,23 +45,15 @@ pub(super) struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
-    pub fn count(&self) -> usize {
-        self.seen.len()
-    }
-
-    pub fn shed(&mut self, places: u32) {
-        self.keep(places, |claim| claim == Claim::Place);
-        self.keep(places, |claim| claim != Claim::NoPlace);
-    }
-
-    /// Leaves so many of those that `count`, and then only the children of those that are left.
-    fn keep(&mut self, places: u32, counts: impl Fn(Claim) -> bool) {
-        let counted = self.seen.iter().filter(|(_, claim)| counts(*claim));
+    /// Leaves so many of those that take a place, and then only the children of those that are left.
+    fn keep(&mut self, places: u32) {
+        let counted =
+            self.seen.iter().filter(|(_, claim)| matches!(claim, Claim::Place | Claim::ChildOf(_, false)));
         let crowded: BTreeSet<Row> = counted.skip(places as usize).map(|(subject, _)| subject.row).collect();
         let left: BTreeSet<Row> =
             self.seen.iter().map(|(subject, _)| subject.row).filter(|row| !crowded.contains(row)).collect();
         self.seen.retain(|&(subject, claim)| {
-            let is_orphan = matches!(claim, Claim::ChildOf(parent) if !left.contains(&parent));
+            let is_orphan = matches!(claim, Claim::ChildOf(parent, _) if !left.contains(&parent));
             let reason = is_orphan
                 .then_some(Reason::Parent)
                 .or(crowded.contains(&subject.row).then_some(Reason::Crowd));
@@ -85,6 +78,8 @@ impl Outcome<'_> {
 }
 
 pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Outcome<'a>> {
+    let players = scene.actors.iter().filter(|actor| actor.kind == EntityKind::Player).count() as u32;
+    let usual_limit = if players > 20_000 { 20_000_000 / players } else { 1000 };
     let outcome = |viewer: &'a Actor| {
         let mut outcome = Outcome { viewer: viewer.id, seen: Vec::new(), unseen: Vec::new() };
         let from_viewer = visible.range((viewer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
@@ -97,13 +92,26 @@ pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Out
                 Err(reason) => outcome.unseen.extend(knows(subject).then_some((subject.id, reason))),
             }
         }
-        outcome.seen.sort_by_cached_key(|(subject, _)| -> Rank {
+        let rank = |subject: &Actor| -> Rank {
             let chases = scene.map.fights.target_of(subject.row) == Some(viewer.row);
             let squared = subject.space_squared(viewer) * if knows(subject) { 0.5 } else { 1.0 };
             (!chases, Reverse(subject.settings.priority), squared.to_bits(), subject.serial)
+        };
+        let claims: BTreeMap<Row, (Rank, Claim)> =
+            outcome.seen.iter().map(|&(it, claim)| (it.row, (rank(it), claim))).collect();
+        // A child comes after its parent, if that needs a place; and takes none if its parent cannot be seen.
+        outcome.seen.sort_by_cached_key(|&(subject, claim)| {
+            let own = claims[&subject.row].0;
+            match claim {
+                Claim::ChildOf(parent, _) => match claims.get(&parent) {
+                    Some(&(parents, Claim::Place)) => (false, own.max(parents), Some(own)),
+                    parent => (parent.is_none(), own, Some(own)),
+                },
+                _ => (false, own, None),
+            }
         });
-        let limit = viewer.settings.view_limit.unwrap_or(scene.map.def.view_limit);
-        outcome.keep(if limit == 0 { u32::MAX } else { limit }, |claim| claim == Claim::Place);
+        let limit = viewer.settings.view_limit.or(scene.map.def.view_limit).unwrap_or(usual_limit);
+        outcome.keep(if limit == 0 { u32::MAX } else { limit });
         outcome
     };
     scene.observers(true).map(outcome).collect()
@@ -132,7 +140,11 @@ fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result
         return Err(Reason::Hidden);
     }
     if let Some(parent) = families.parent_of(subject.row) {
-        return Ok(Claim::ChildOf(parent));
+        let siblings = families.children_of(parent).iter().map(|&row| scene.map.entities.body(row).serial);
+        return Ok(Claim::ChildOf(
+            parent,
+            siblings.filter(|&serial| serial < subject.serial).take(8).count() < 8,
+        ));
     }
     let near = match (def.view, viewer.record.zone.zip(subject.record.zone)) {
         (ViewMode::Zones, Some((ours, theirs))) => {

@@ -2,8 +2,8 @@
 
 use crate::geometry::PAD;
 use crate::polygon;
-use crate::settings::{MapSettings, Pace};
-use crate::state::{Appearance, Map, Profile};
+use crate::settings::Pace;
+use crate::state::{Map, Profile};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Bounds {
@@ -17,7 +17,7 @@ pub(crate) struct Bounds {
 
 /// For a watcher, given no wall and a plain subject. On a tall map, bounds that are not fuzzy are spheres.
 pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
-    let fuzzy = watcher.paces.as_watcher[usize::from(map.entities.is_tall())] != Pace::Plain;
+    let fuzzy = watcher.paces.as_watcher != Pace::Plain;
     if watcher.is_trigger {
         // A step that passes through ends no further away than it is long.
         let reach = watcher.trigger_radius.max(polygon::reach(&watcher.trigger_polygon));
@@ -39,14 +39,4 @@ pub(crate) fn vertical_reach(watcher: &Profile, map: &Map) -> f32 {
         _ if watcher.column => vertical,
         _ => vertical.min(outer),
     }
-}
-
-/// Where a subject's own settings can change who sees it, if anywhere.
-pub(crate) fn far_bounds(def: &MapSettings, subject: &Appearance) -> Option<Bounds> {
-    let inner = subject.visible_from.max(subject.visible_within);
-    (inner > 0.0).then_some(Bounds {
-        inner,
-        outer: inner + def.usual_margin(),
-        fuzzy: subject.visible_within > 0.0,
-    })
 }

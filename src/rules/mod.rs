@@ -5,16 +5,16 @@
 
 mod bounds;
 mod rank;
-mod rings;
+
 mod sight;
 mod trigger;
 mod view;
 
-pub(crate) use bounds::{Bounds, far_bounds, sight_bounds, vertical_reach};
-pub(crate) use rank::{Rank, Selection};
-pub(crate) use rings::Rings;
-pub(crate) use sight::{Fighting, Gap, Sight, Verdict};
-pub(crate) use view::{Grounds, Viewer, view_limit, view_radius};
+pub(crate) use bounds::{Bounds, sight_bounds, vertical_reach};
+pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank};
+
+pub(crate) use sight::{Fighting, Gap, Sight, Verdict, sight_limit};
+pub(crate) use view::{Grounds, Viewer, view_radius};
 
 use crate::event::Reason;
 use crate::ids::Time;

@@ -1,66 +1,82 @@
 //! Who is kept when not all can be.
 
 use crate::ids::Row;
+use crate::state::Entities;
+
+/// A parent's first children take no place under a view limit.
+pub(crate) const FREE_CHILDREN: usize = 8;
 
 /// Lower is kept first.
 ///
 /// ```text
-/// | not a chaser of the viewer: 1 bit | 255 - priority: 8 | squared distance: 32 | serial: 62 | row: 24 | known: 1 |
+/// | not preferred: 1 bit | 255 - priority: 8 | squared distance in space: 31 | serial: 64 |
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank(u128);
 
 impl Rank {
+    pub const FIRST: Self = Self(0);
     pub const LAST: Self = Self(u128::MAX);
 
-    /// Of one that is neither known nor chasing. No such rank with these numbers is lower.
+    /// A priority, as the high bits of a [key](Self::key).
     #[inline(always)]
-    pub fn of_stranger(priority: u8, squared: f32, serial: u64) -> Self {
-        let high = u128::from(0x100 | u16::from(!priority)) << 32 | u128::from(squared.to_bits());
-        Self(high << 87 | u128::from(serial) << 25)
+    pub fn class(priority: u8) -> u32 {
+        u32::from(!priority) << 23
+    }
+
+    /// Of one that is neither known nor preferred.
+    #[inline(always)]
+    pub fn of_stranger(class: u32, squared: f32, serial: u64) -> Self {
+        Self(
+            u128::from(1 << 39 | u64::from(class) << 8 | u64::from(squared.to_bits())) << 64
+                | u128::from(serial),
+        )
     }
 
     /// Halving the distance of the known makes a newcomer come clearly nearer to take a place.
     #[inline(always)]
-    pub fn new(row: Row, chases: bool, priority: u8, squared: f32, known: bool, serial: u64) -> Self {
-        let Self(rank) = Self::of_stranger(priority, if known { squared / 2.0 } else { squared }, serial);
-        Self(rank & !(u128::from(chases) << 127) | u128::from(row) << 1 | u128::from(known))
+    pub fn new(
+        entities: &Entities,
+        pair: (Row, Row),
+        is_preferred: bool,
+        class: u32,
+        is_known: bool,
+    ) -> Self {
+        let squared = entities.squared_apart(pair) * if is_known { 0.5 } else { 1.0 };
+        let Self(rank) = Self::of_stranger(class, squared, entities.body(pair.1).serial);
+        Self(rank & !(u128::from(is_preferred) << 103))
     }
 
+    /// Its class and the high bits of its distance, for vector code. A lower key means a lower rank. It is
+    /// negative for the preferred.
     #[inline(always)]
-    pub fn row(self) -> Row {
-        self.0 as Row >> 1 & 0xFF_FFFF
+    pub fn key(self) -> i32 {
+        ((self.0 >> 72) as u32 ^ 1 << 31) as i32
     }
 
-    #[inline(always)]
-    pub fn is_known(self) -> bool {
-        self.0 & 1 == 1
+    /// Whether one of this class could be known at this squared distance, and rank no worse.
+    #[inline]
+    pub fn could_hold(self, class: u32, squared: f32) -> bool {
+        Self::of_stranger(class, squared / 2.0, 0) <= self
     }
 }
 
-/// The first few of the ranks it is offered.
-pub(crate) struct Selection {
+/// Learns, from the ranks that it is offered, one that the first few of them do not pass.
+#[derive(Default)]
+pub(crate) struct Cutoff {
     ranks: Vec<Rank>,
     places: usize,
-    /// No rank from this one on is among the first.
     bound: Rank,
-    /// The known among those that were dropped.
-    pub pushed_out: Vec<Row>,
 }
 
-impl Default for Selection {
-    fn default() -> Self {
-        Self { ranks: Vec::new(), places: 0, bound: Rank::LAST, pushed_out: Vec::new() }
-    }
-}
-
-impl Selection {
+impl Cutoff {
+    #[inline]
     pub fn start(&mut self, places: u32) {
         self.ranks.clear();
-        self.pushed_out.clear();
-        (self.places, self.bound) = (places as usize, if places == 0 { Rank(0) } else { Rank::LAST });
+        (self.places, self.bound) = (places as usize, if places == 0 { Rank::FIRST } else { Rank::LAST });
     }
 
+    /// It lags behind the offers until it is [settled](Self::settle).
     #[inline(always)]
     pub fn bound(&self) -> Rank {
         self.bound
@@ -68,28 +84,19 @@ impl Selection {
 
     #[inline(always)]
     pub fn offer(&mut self, rank: Rank) {
-        self.ranks.push(rank);
-        if self.ranks.len() > 2 * self.places {
-            self.cut();
+        if rank < self.bound {
+            self.ranks.push(rank);
+            if self.ranks.len() == self.places || self.ranks.len() > self.places + self.places / 2 {
+                self.settle();
+            }
         }
     }
 
-    /// After a cut.
-    pub fn retain(&mut self, keeps: impl Fn(Rank) -> bool) {
-        self.pushed_out.extend(
-            self.ranks.extract_if(.., |rank| !keeps(*rank)).filter(|it| it.is_known()).map(Rank::row),
-        );
-    }
-
-    /// Drops all but the first, and returns those in any order.
-    pub fn cut(&mut self) -> &[Rank] {
-        if self.ranks.len() > self.places {
-            self.ranks.select_nth_unstable(self.places);
-            self.pushed_out.extend(self.ranks.drain(self.places..).filter(|it| it.is_known()).map(Rank::row));
+    /// Makes the bound the last of the first few, if there are as many.
+    pub fn settle(&mut self) {
+        if self.places > 0 && self.ranks.len() >= self.places {
+            self.bound = *self.ranks.select_nth_unstable(self.places - 1).1;
+            self.ranks.truncate(self.places);
         }
-        if self.ranks.len() == self.places {
-            self.bound = self.ranks.iter().copied().max().unwrap_or(Rank(0));
-        }
-        &self.ranks
     }
 }

@@ -30,9 +30,20 @@ impl Verdict {
         Self { event: Some((kind, Some(reason))), ..Self::default() }
     }
 
-    /// For a pair that would be live, on a map that has no room for it.
-    pub fn shed(record: Option<Sighting>) -> Self {
+    /// For a pair that would be live, but for the monster's limit.
+    pub fn crowded_out(record: Option<Sighting>) -> Self {
         record.map_or_else(Self::default, |record| Self::ends(record, Reason::Crowd))
+    }
+}
+
+/// The most pairs that it keeps. A trigger keeps all.
+#[inline(always)]
+pub(crate) fn sight_limit(map: &Map, observer: Row) -> u32 {
+    let profile = map.entities.profile(observer);
+    if profile.kind == EntityKind::Monster {
+        crate::limits::or_endless(profile.sight_limit.unwrap_or(map.def.sight_limit))
+    } else {
+        u32::MAX
     }
 }
 

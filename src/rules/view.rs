@@ -22,12 +22,8 @@ pub(crate) fn view_radius(def: &MapSettings, viewer: &Appearance) -> f32 {
     viewer.view_radius.unwrap_or(def.view_radius)
 }
 
-#[inline]
-pub(crate) fn view_limit(def: &MapSettings, viewer: &Appearance) -> Option<u32> {
-    Some(viewer.view_limit.unwrap_or(def.view_limit)).filter(|&limit| limit > 0)
-}
-
 /// One player in one tick, as view reads it.
+#[derive(Clone, Copy)]
 pub(crate) struct Viewer<'a> {
     pub map: &'a Map,
     pub row: Row,
@@ -57,6 +53,40 @@ impl<'a> Viewer<'a> {
         Self { map, row, at: entities.at(row), appearance: &entities.profile(row).appearance, forced }
     }
 
+    /// Those that it may see at any distance: its family, and the forced.
+    pub fn ties(&self) -> impl Iterator<Item = Row> {
+        let family = self
+            .map
+            .families
+            .children_of(self.row)
+            .iter()
+            .copied()
+            .chain(self.map.families.parent_of(self.row));
+        self.forced.iter().map(|&(subject, _)| subject).chain(family)
+    }
+
+    #[inline(always)]
+    pub fn is_tied_to(&self, subject: Row) -> bool {
+        !(self.forced.is_empty() & self.map.families.is_empty())
+            && (self.force_on(subject).is_some() || self.is_family_of(subject))
+    }
+
+    #[inline(always)]
+    fn force_on(&self, subject: Row) -> Option<Force> {
+        self.forced
+            .binary_search_by_key(&subject, |&(subject, _)| subject)
+            .ok()
+            .map(|found| self.forced[found].1)
+    }
+
+    #[inline(always)]
+    fn is_family_of(&self, subject: Row) -> bool {
+        let families = &self.map.families;
+        !families.is_empty()
+            && (families.parent_of(subject) == Some(self.row)
+                || families.parent_of(self.row) == Some(subject))
+    }
+
     /// `known` is whether the client knew the subject a tick ago.
     #[inline(always)]
     pub fn sees<T: Trace>(&self, subject: Row, known: bool, trace: &mut T) -> Result<Grounds, Reason> {
@@ -75,8 +105,7 @@ impl<'a> Viewer<'a> {
                 Err(Reason::Hidden)
             }
         };
-        if let Ok(found) = self.forced.binary_search_by_key(&subject, |&(subject, _)| subject) {
-            let force = self.forced[found].1;
+        if let Some(force) = self.force_on(subject) {
             trace.note(Question::Forced(force), force != Force::Hide);
             return match force {
                 Force::Show => Ok(Grounds::Exempt),
@@ -84,11 +113,8 @@ impl<'a> Viewer<'a> {
                 _ => Err(Reason::Hidden),
             };
         }
-        let families = Some(&self.map.families).filter(|families| !families.is_empty());
-        let parent = families.and_then(|families| families.parent_of(subject));
-        if families
-            .is_some_and(|families| parent == Some(self.row) || families.parent_of(self.row) == Some(subject))
-        {
+        let parent = self.map.families.parent_of(subject);
+        if self.is_family_of(subject) {
             trace.note(Question::Family, true);
             return from_afar(trace);
         }

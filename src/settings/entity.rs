@@ -112,6 +112,8 @@ settings! {
     memory(f64): Option<f64> = None, Seconds, MONSTERS;
     /// Monsters: seconds after its spawn in which it spots nobody by sight. Default 0.
     grace(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Monsters: the most subjects that it has spotted or suspects, in place of the map's; 0 for no limit.
+    sight_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), MONSTERS;
     /// Monsters: seconds for which it only suspects what it sees, before it spots it. Default 0.
     notice_time(f64): f64 = 0.0, Seconds, MONSTERS;
     /// Monsters: whether a host that embeds the engine is asked if its line of sight is clear. Default off.

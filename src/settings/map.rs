@@ -59,16 +59,15 @@ settings! {
     /// How far above or below a player an entity may be and still be in view. Default: any height.
     view_vertical(f32): Option<f32> = None, Length, &[];
     /// The most entities that a client knows: chasers of its player, then by priority, then the
-    /// nearest. Default 0: no limit.
-    view_limit(u32): u32 = 0, Whole(u32::MAX as u64), &[];
+    /// nearest. 0 is no limit. Default 1,000; with over 20,000 players on the map, 20 million divided by their number.
+    view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
+    /// The most subjects that a monster has spotted or suspects: its target, then the nearest. 0 is no limit.
+    /// Default 256.
+    sight_limit(u32): u32 = 256, Whole(u32::MAX as u64), &[];
     /// Rising distances, each with the period in ticks at which what is within it gets updates: a
     /// power of two up to 64. The last holds beyond. Default: none, so every move is an update.
     update_rings(impl IntoIterator<Item = (f32, u8)> => rings): Arc<[Point]> = Arc::default(), Points, &[];
-    /// With more live pairs than this the map is overloaded and sheds, until they would be under
-    /// half as many. Default 20 million.
-    shed_above(u64): Option<u64> = None, Whole(u64::MAX), &[];
-    /// While the map is overloaded, the most that a player or a monster keeps. Default 256.
-    shed_to(u32): u32 = 256, Whole(u32::MAX as u64), &[];
+
     /// The longest move in one tick that counts as a step, and so sets off the triggers that it passes through.
     /// A longer one is a teleport. Default 4; with 0, only where a move ends counts.
     longest_step(f32): f32 = 4.0, Length, &[];

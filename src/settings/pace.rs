@@ -17,28 +17,27 @@ pub(crate) enum Pace {
 }
 
 /// Who watches for whom, and how far. A change of these takes a command, which has the entity judged anew.
-const PLAIN: &str = "radius lose_radius layers sees requires hidden faction ignores hunts level true_sight";
+const PLAIN: &str =
+    "radius lose_radius layers sees requires hidden faction ignores hunts level true_sight sight_limit";
 /// The rule itself reports the pairs that wait for these, as restless.
 const TIMED: &str = "memory grace notice_time search ask_host ask_every";
 /// Of the watcher.
-const SHAPED: &str =
-    "fov near_radius radius_per_level min_radius max_radius trigger_radius trigger_polygon trigger_margin";
+const SHAPED: &str = "fov near_radius radius_per_level min_radius max_radius trigger_radius trigger_polygon trigger_margin \
+    vertical column";
 /// Of the subject.
 const EVASIVE: &str = "stealth";
-/// These shape sight on a map with heights, and are plain on any other.
-const UPRIGHT: &str = "vertical column";
+
 /// Sight does not read these.
 const OF_ENTITIES: &str = "speed pause loop visible_from visible_within view_radius view_limit priority chase leash \
     reach help_radius help_every chase_speed spacing patience leash_renews hears pack";
 /// The index allows for these, or sight does not read them.
 const OF_MAPS: &str = "size origin piece_size tile_size longest_step route_budget view zone_size view_radius \
-    view_margin view_vertical view_limit update_rings shed_above shed_to";
+    view_margin view_vertical view_limit update_rings sight_limit";
 
 /// How an entity's pairs are found.
 #[derive(Clone, Copy)]
 pub(crate) struct Paces {
-    /// On a flat map, and on one with heights.
-    pub as_watcher: [Pace; 2],
+    pub as_watcher: Pace,
     pub as_subject: Pace,
 }
 
@@ -59,17 +58,16 @@ impl Settings {
     pub fn paces(&self, is_listed: impl Fn(&str) -> bool) -> Paces {
         use Pace::{Fuzzy, Plain, Unlisted};
         let pace = |key| match key {
-            _ if !is_listed(key) => [Unlisted; 3],
-            _ if [PLAIN, TIMED, OF_ENTITIES].iter().any(|list| has(list, key)) => [Plain; 3],
-            _ if has(SHAPED, key) => [Fuzzy, Fuzzy, Plain],
-            _ if has(UPRIGHT, key) => [Plain, Fuzzy, Plain],
-            _ if has(EVASIVE, key) => [Plain, Plain, Fuzzy],
-            _ => [Unlisted; 3],
+            _ if !is_listed(key) => [Unlisted; 2],
+            _ if [PLAIN, TIMED, OF_ENTITIES].iter().any(|list| has(list, key)) => [Plain; 2],
+            _ if has(SHAPED, key) => [Fuzzy, Plain],
+
+            _ if has(EVASIVE, key) => [Plain, Fuzzy],
+            _ => [Unlisted; 2],
         };
         let paces = unusual(EntityDef::SETTINGS, self.values(), Self::default().values()).map(pace);
-        let [flat, tall, as_subject] =
-            paces.fold([Plain; 3], |a, b| [0, 1, 2].map(|role| a[role].max(b[role])));
-        Paces { as_watcher: [flat, tall], as_subject }
+        let [as_watcher, as_subject] = paces.fold([Plain; 2], |a, b| [0, 1].map(|role| a[role].max(b[role])));
+        Paces { as_watcher, as_subject }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod lists;
 mod outbox;
+mod pairs;
 mod places;
 mod pool;
 mod publisher;
@@ -25,7 +26,7 @@ pub(crate) use outbox::{Outbox, Traveller, Views};
 pub(crate) use places::Places;
 pub(crate) use publisher::Publisher;
 
-use crate::event::{Alert, LoadChange};
+use crate::event::Alert;
 use crate::stats::{Counters, Timings};
 use lists::MapLists;
 
@@ -34,7 +35,7 @@ use lists::MapLists;
 pub(crate) struct Report {
     pub alerts: Vec<Alert>,
     pub views: Views,
-    pub loads: Vec<LoadChange>,
+
     pub batches: std::ops::Range<u64>,
     pub refusals: Vec<Refusal>,
     pub timings: Timings,

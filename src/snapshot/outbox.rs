@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::event::{EntityRef, ViewBatch, ViewChange};
 use crate::ids::{MapSlot, Pair, Row};
-use crate::store::recycle_for;
+use crate::store::{Buffer, recycle_for};
 
 /// A viewer, and where among the changes its ends start, its begins start, and its begins stop.
 type Batch = (EntityRef, [u32; 3]);
@@ -32,13 +32,11 @@ pub(crate) struct Outbox {
     pub batches: Vec<Batch>,
     pub travellers: Vec<Traveller>,
     pub changes: Vec<ViewChange>,
-    /// The same changes by rows, and whether each begins, if the snapshot's lists need them.
-    pub pairs: Vec<(Pair, bool)>,
-    /// Each viewer that gets updates, and its run of `updates`.
+    /// The same changes by rows, if the snapshot's lists need them.
+    pub pairs: Vec<Pair>,
+    /// Each viewer that was served, and its run of `updates`, which may be empty.
     listeners: Vec<(Row, [u32; 2])>,
-    /// Longer than what is in use, so that it is written without being cleared.
-    updates: Vec<Row>,
-    updates_in_use: usize,
+    pub updates: Buffer,
     parts: Vec<Part>,
 }
 
@@ -52,28 +50,34 @@ impl Outbox {
         self.parts.push(Part { order, outbox: 0, map, batches, listeners, pairs });
     }
 
-    /// With one to spare, so that a loop can write each candidate before it knows whether to keep it.
+    /// Gives each viewer its run of the updates, and returns the number of the first run.
     #[inline(always)]
-    pub fn room_for_updates(&mut self, most: usize) -> &mut [Row] {
-        let end = self.updates_in_use + most + 1;
-        if self.updates.len() < end {
-            self.updates.resize(end + end / 2, 0);
-        }
-        &mut self.updates[self.updates_in_use..end]
+    pub fn add_updates(&mut self, runs: impl Iterator<Item = (Row, [u32; 2])>) -> usize {
+        let first = self.listeners.len();
+        self.listeners.extend(runs);
+        first
     }
 
+    /// Gives the updates from `start` on to a run that was added empty, to keep its viewer's turn.
     #[inline(always)]
-    pub fn add_updates(&mut self, viewer: Row, count: usize) {
-        let run = [self.updates_in_use, self.updates_in_use + count].map(|at| at as u32);
-        self.updates_in_use += count;
-        if count > 0 {
-            self.listeners.push((viewer, run));
+    pub fn set_updates(&mut self, run: usize, start: usize) {
+        self.listeners[run].1 = [start as u32, self.updates.len() as u32];
+    }
+
+    /// Takes a subject out of a run, if it is there.
+    #[inline]
+    pub fn withdraw_update(&mut self, run: usize, subject: Row) {
+        let [start, end] = &mut self.listeners[run].1;
+        let subjects = &mut self.updates[*start as usize..*end as usize];
+        if let Ok(index) = subjects.binary_search(&subject) {
+            subjects.copy_within(index + 1.., index);
+            *end -= 1;
         }
     }
 
     fn sizes(&self) -> [usize; 6] {
         let [batches, listeners, pairs] = self.mark();
-        [batches, listeners, pairs, self.changes.len(), self.updates_in_use, self.parts.len()]
+        [batches, listeners, pairs, self.changes.len(), self.updates.len(), self.parts.len()]
     }
 
     fn recycle(&mut self, [batches, listeners, pairs, changes, updates, parts]: [usize; 6]) {
@@ -82,12 +86,8 @@ impl Outbox {
         recycle_for(&mut self.pairs, pairs);
         recycle_for(&mut self.changes, changes);
         recycle_for(&mut self.parts, parts);
-        if self.updates.len() > 16 * updates + (1 << 16) {
-            self.updates = Vec::new();
-        }
-        self.updates.reserve((2 * updates).saturating_sub(self.updates.len()));
+        self.updates.recycle_for(updates);
         self.travellers.clear();
-        self.updates_in_use = 0;
     }
 }
 
@@ -150,11 +150,12 @@ impl Views {
     #[inline]
     pub(super) fn updates_in(&self, part: &Part) -> impl Iterator<Item = (Row, &[Row])> + use<'_> {
         let outbox = &self.outboxes[part.outbox];
-        let listeners = outbox.listeners[part.listeners.clone()].iter();
+        let listeners =
+            outbox.listeners[part.listeners.clone()].iter().filter(|(_, [start, end])| start != end);
         listeners.map(|&(viewer, [start, end])| (viewer, &outbox.updates[start as usize..end as usize]))
     }
 
-    pub(super) fn pairs_in(&self, part: &Part) -> &[(Pair, bool)] {
+    pub(super) fn pairs_in(&self, part: &Part) -> &[Pair] {
         &self.outboxes[part.outbox].pairs[part.pairs.clone()]
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 
-use super::lists::{Ledger, MapLists};
+use super::lists::{LiveLists, MapLists};
 use super::places::{MapPlaces, Places, Roster};
 use super::pool::Pool;
 use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
@@ -40,12 +40,12 @@ impl<T> Latest<T> {
 
 /// One map's buffers.
 #[derive(Default)]
-struct Press {
+struct MapBuffers {
     places: Pool<MapPlaces, 2>,
     rosters: Pool<Roster, 1>,
     roster: Arc<Roster>,
-    lists: Pool<MapLists, 4>,
-    ledger: Option<Box<Ledger>>,
+    lists: Pool<MapLists, 1>,
+    live_lists: Option<Box<LiveLists>>,
 }
 
 pub(crate) struct Publisher {
@@ -57,10 +57,10 @@ pub(crate) struct Publisher {
     directory: Arc<Vec<Address>>,
     frame_pool: Pool<Frame, 1>,
     nothing: Arc<Places>,
-    presses: Vec<Option<Box<Press>>>,
+    buffers: Vec<Option<Box<MapBuffers>>>,
     latest_places: Latest<MapPlaces>,
     latest_lists: Latest<MapLists>,
-    /// The first of this tick's parts of view that no ledger has taken in.
+    /// The first of this tick's parts of view that no list has taken in.
     next_part: usize,
 }
 
@@ -81,7 +81,7 @@ impl Publisher {
             directory: Arc::default(),
             frame_pool: Pool::default(),
             nothing,
-            presses: Vec::new(),
+            buffers: Vec::new(),
             latest_places: Latest::new(),
             latest_lists: Latest::new(),
             next_part: 0,
@@ -89,7 +89,7 @@ impl Publisher {
     }
 
     pub fn forget_map(&mut self, slot: MapSlot) {
-        self.presses.get_mut(usize::from(slot)).map(Option::take);
+        self.buffers.get_mut(usize::from(slot)).map(Option::take);
         self.latest_places.set(slot, None);
         self.latest_lists.set(slot, None);
     }
@@ -102,21 +102,21 @@ impl Publisher {
         }
         self.publish_tick(&world.config, &mut Report::default(), |_| {});
         // The lists hold only those who are here, so they cannot follow the ends of those who have left.
-        self.presses.clear();
+        self.buffers.clear();
     }
 
     pub fn publish_places(&mut self, world: &World) {
         // What nobody holds must not keep the buffers inside it from being reused.
         self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
         for &slot in world.awake() {
-            let (map, press) = (world.map(slot), grown(&mut self.presses, slot.into()));
+            let (map, of_map) = (world.map(slot), grown(&mut self.buffers, slot.into()));
             let changes = MapPlaces::changes(&map.entities);
-            if map.removed || press.is_none() || changes.iter().any(|rows| !rows.is_empty()) {
+            if map.removed || of_map.is_none() || changes.iter().any(|rows| !rows.is_empty()) {
                 self.place_pool
                     .unheld()
                     .for_each(|places| _ = places.maps.get_mut(usize::from(slot)).map(Option::take));
-                let (is_new, Press { places, rosters, roster, .. }) =
-                    (press.is_none(), &mut **press.get_or_insert_default());
+                let (is_new, MapBuffers { places, rosters, roster, .. }) =
+                    (of_map.is_none(), &mut **of_map.get_or_insert_default());
                 if is_new || !map.entities.edited().is_empty() {
                     places.unheld().for_each(|copy| copy.roster = Arc::clone(roster));
                     *roster = rosters
@@ -149,27 +149,23 @@ impl Publisher {
     /// Call for each awake map in order, once the tick's events are complete and while the world
     /// still knows what changed.
     pub fn update_lists(&mut self, world: &World, slot: MapSlot, views: &Views, happenings: &[Happening]) {
-        let (map, press) = (world.map(slot), grown(&mut self.presses, slot.into()).get_or_insert_default());
+        let (map, of_map) = (world.map(slot), grown(&mut self.buffers, slot.into()).get_or_insert_default());
         let parts = &views.parts()[self.next_part..];
         let parts = &parts[..parts.iter().take_while(|part| part.map == slot).count()];
         self.next_part += parts.len();
-        let (is_new, ledger) = (press.ledger.is_none(), press.ledger.get_or_insert_default());
-        ledger.begin_tick();
-        if world.config.pair_queries && is_new {
-            ledger.read_pairs(map);
-        } else if world.config.pair_queries {
-            parts.iter().for_each(|part| ledger.follow_views(views.pairs_in(part).iter().copied()));
-            ledger.follow_sight(happenings);
+        let (mut has_changed, live) =
+            (of_map.live_lists.is_none(), of_map.live_lists.get_or_insert_default());
+        if world.config.pair_queries {
+            has_changed |= live.follow_pairs(map, parts.iter().map(|part| views.pairs_in(part)), happenings);
         }
         if world.config.spatial_queries {
-            ledger.follow_moves(map);
+            live.follow_moves(map);
         }
-        ledger.settle();
-        if is_new || ledger.changes().iter().any(|keys| !keys.is_empty()) {
+        if has_changed || !live.changed.is_empty() {
             self.frame_pool
                 .unheld()
                 .for_each(|frame| _ = frame.lists.get_mut(usize::from(slot)).map(Option::take));
-            let lists = press.lists.publish(ledger.changes(), |copy, stale| ledger.write(map, copy, stale));
+            let lists = of_map.lists.publish([&live.changed], |copy, stale| live.write(copy, stale));
             self.latest_lists.set(slot, Some(lists));
         }
     }
@@ -191,7 +187,7 @@ impl Publisher {
         });
         self.latest_lists.changed.clear();
         recycle_for(&mut report.alerts, alerts);
-        report.loads.clear();
+
         report.refusals.clear();
         (report.batches, report.timings, report.counters) = Default::default();
         self.reader.0.store(Arc::clone(&frame));

@@ -1,10 +1,10 @@
-//! The questions a server asks of a snapshot. None of them allocates.
+//! The questions a server asks of a snapshot.
 
 use std::fmt;
 use std::sync::Arc;
 
 use super::Frame;
-use super::lists::{BUCKETS, MapLists, SPOTTED_BY, VIEW_OF, VIEWERS_OF};
+use super::lists::MapLists;
 use super::places::MapPlaces;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
@@ -94,12 +94,15 @@ impl Snapshot {
     }
 
     #[inline]
-    fn pair_entities(&self, list: usize, id: EntityId) -> Result<impl Iterator<Item = Entity>> {
+    fn pair_entities(
+        &self,
+        list: fn(&MapLists, Row) -> &[Row],
+        id: EntityId,
+    ) -> Result<impl Iterator<Item = Entity>> {
         if !self.0.enabled.pair_queries {
             return Err(not_enabled("pair_queries"));
         }
-        let found =
-            self.find(id).and_then(|(map, at)| Some((map, self.lists(at.map)?.lists[list].get(at.row))));
+        let found = self.find(id).and_then(|(map, at)| Some((map, list(self.lists(at.map)?, at.row))));
         let (map, rows) = found.unwrap_or((&self.0.nowhere, &[]));
         Ok(rows.iter().filter_map(|&row| map.entity(row)))
     }
@@ -109,7 +112,7 @@ impl Snapshot {
     /// # Errors
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
     pub fn viewers_of(&self, entity: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        self.pair_entities(VIEWERS_OF, entity)
+        self.pair_entities(|lists, row| lists.viewers_of.get(row), entity)
     }
 
     /// Everything this player's client knows: what to send after a reconnect.
@@ -117,7 +120,7 @@ impl Snapshot {
     /// # Errors
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
     pub fn view_of(&self, player: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        self.pair_entities(VIEW_OF, player)
+        self.pair_entities(|lists, row| lists.view_of.get(row), player)
     }
 
     /// Whom this monster has spotted, or who is inside this trigger.
@@ -125,7 +128,7 @@ impl Snapshot {
     /// # Errors
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
     pub fn spotted_by(&self, monster: EntityId) -> Result<impl Iterator<Item = Entity>> {
-        self.pair_entities(SPOTTED_BY, monster)
+        self.pair_entities(|lists, row| lists.spotted_by.get(row), monster)
     }
 
     fn searchable(&self, map: MapId) -> Result<Ground<'_>> {
@@ -230,7 +233,7 @@ impl<'a> Ground<'a> {
         );
         let by_square = range.count() <= u64::from(rows);
         let squares = by_square.then(|| range.iter()).into_iter().flatten().flat_map(move |square| {
-            let shared = lists.lists[BUCKETS].get(buckets.of(square)).iter().copied();
+            let shared = lists.by_bucket.get(buckets.of(square)).iter().copied();
             shared.filter(move |&row| buckets.square(places.at[row as usize]) == square)
         });
         squares.chain(0..if by_square { 0 } else { rows }).filter_map(|row| places.entity(row))

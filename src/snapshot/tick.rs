@@ -5,7 +5,7 @@ use std::fmt;
 use super::queries::not_enabled;
 use super::{Report, Snapshot, UpdateBatch};
 use crate::error::{Error, Result};
-use crate::event::{Alert, LoadChange, ViewBatch};
+use crate::event::{Alert, ViewBatch};
 use crate::stats::{Counters, Timings};
 
 /// The events of one tick, and the world at its end.
@@ -50,11 +50,6 @@ impl Tick {
         Ok(parts.flat_map(|(places, part)| {
             views.updates_in(part).map(move |(viewer, subjects)| UpdateBatch { places, viewer, subjects })
         }))
-    }
-
-    /// The maps that became overloaded in this tick, or recovered.
-    pub fn load_changes(&self) -> impl ExactSizeIterator<Item = &LoadChange> {
-        self.report().loads.iter()
     }
 
     /// The [numbers](crate::Handle::send) of the batches that this tick applied. Each batch up to `end - 1`

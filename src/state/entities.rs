@@ -24,7 +24,7 @@ pub(crate) enum Presence {
 
 /// What every event needs of an entity, in half a cache line.
 #[derive(Clone, Copy)]
-#[repr(C)]
+#[repr(C, align(32))]
 pub(crate) struct Body {
     pub tag: u64,
     /// Lower for the earlier spawned.
@@ -157,9 +157,7 @@ impl Entities {
     /// Starts loading what a rule reads of an entity.
     #[inline(always)]
     pub fn prefetch(&self, row: Row) {
-        // A body may lie across two cache lines.
-        crate::store::prefetch(&self.body(row).tag);
-        crate::store::prefetch(&self.body(row).is_new);
+        crate::store::prefetch(self.body(row));
         crate::store::prefetch(&self.places.at()[row as usize]);
     }
 

@@ -1,8 +1,10 @@
 //! Who is attached to whom on one map. A family has one parent and one level of children.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::Map;
+use rustc_hash::FxHashMap;
+
+use super::{Entities, Map};
 use crate::ids::Row;
 use crate::limits::MAX_COORDINATE;
 use crate::store::{BitSet, bits};
@@ -15,17 +17,14 @@ pub(crate) struct Mount {
 
 #[derive(Default)]
 pub(crate) struct Families {
-    pub(super) mounts: BTreeMap<Row, Mount>,
-    /// Parents and children that were parted in this tick. View still has to look at them together.
+    mounts: FxHashMap<Row, Mount>,
+    /// Parents and children that were parted in this tick, which decides the order of their deletes.
     pub(super) parted: BTreeSet<(Row, Row)>,
-    by_parent: BTreeSet<(Row, Row)>,
+    /// In the order of spawning.
+    by_parent: FxHashMap<Row, Vec<Row>>,
     parents: BitSet,
     children: BitSet,
     former_children: BitSet,
-}
-
-fn of_parent(pairs: &BTreeSet<(Row, Row)>, parent: Row) -> impl Iterator<Item = Row> {
-    pairs.range((parent, 0)..=(parent, Row::MAX)).map(|&(_, child)| child)
 }
 
 impl Families {
@@ -33,10 +32,6 @@ impl Families {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.mounts.is_empty() & self.parted.is_empty()
-    }
-
-    pub fn len(&self) -> usize {
-        self.mounts.len()
     }
 
     #[inline(always)]
@@ -63,20 +58,21 @@ impl Families {
         self.mount(child).map(|mount| mount.parent)
     }
 
-    pub fn children_of(&self, parent: Row) -> impl Iterator<Item = Row> {
-        self.is_parent(parent).then(|| of_parent(&self.by_parent, parent)).into_iter().flatten()
+    /// In the order of spawning.
+    #[inline]
+    pub fn children_of(&self, parent: Row) -> &[Row] {
+        if self.is_parent(parent) { &self.by_parent[&parent] } else { &[] }
     }
 
-    /// With those that it had in this tick.
-    pub fn dependants_of(&self, parent: Row) -> impl Iterator<Item = Row> {
-        self.children_of(parent).chain(of_parent(&self.parted, parent))
+    /// Whether a child is one of its parent's first `count`.
+    pub fn is_among_first(&self, child: Row, count: usize) -> bool {
+        self.parent_of(child)
+            .is_some_and(|parent| self.children_of(parent).iter().take(count).any(|&it| it == child))
     }
 
-    pub fn has_any_of(&self, rows: &BitSet) -> bool {
-        !self.is_empty()
-            && rows
-                .words()
-                .any(|(index, word)| word & (self.parents.word(index) | self.children.word(index)) != 0)
+    /// In order of child.
+    pub(super) fn mounts(&self) -> impl Iterator<Item = (Row, Mount)> {
+        self.children.iter().map(|child| (child, self.mounts[&child]))
     }
 
     pub(super) fn note_parting(&mut self, parent: Row, child: Row) {
@@ -84,9 +80,11 @@ impl Families {
         self.former_children.insert(child);
     }
 
-    pub(super) fn link(&mut self, child: Row, mount: Mount) {
+    pub(super) fn link(&mut self, entities: &Entities, child: Row, mount: Mount) {
         self.mounts.insert(child, mount);
-        self.by_parent.insert((mount.parent, child));
+        let (children, serial) =
+            (self.by_parent.entry(mount.parent).or_default(), |row| entities.body(row).serial);
+        children.insert(children.partition_point(|&other| serial(other) < serial(child)), child);
         self.parents.insert(mount.parent);
         self.children.insert(child);
     }
@@ -100,7 +98,7 @@ impl Families {
 impl Map {
     pub(super) fn attach(&mut self, child: Row, mount: Mount) {
         self.detach(child);
-        self.families.link(child, mount);
+        self.families.link(&self.entities, child, mount);
         self.entities.note_edit(child, true);
         self.review_driven(child);
     }
@@ -108,8 +106,12 @@ impl Map {
     pub(super) fn detach(&mut self, child: Row) {
         let families = &mut self.families;
         let Some(Mount { parent, .. }) = families.mounts.remove(&child) else { return };
-        families.by_parent.remove(&(parent, child));
-        families.parents.set(parent, of_parent(&families.by_parent, parent).next().is_some());
+        let children = families.by_parent.entry(parent).or_default();
+        children.iter().rposition(|&it| it == child).inspect(|&index| _ = children.remove(index));
+        if children.is_empty() {
+            families.by_parent.remove(&parent);
+            families.parents.remove(parent);
+        }
         families.children.remove(child);
         families.note_parting(parent, child);
         [parent, child].into_iter().for_each(|row| self.entities.note_edit(row, true));
@@ -136,7 +138,7 @@ impl Map {
         }
         for (index, word) in families.parents.words() {
             let changed = self.entities.places.moved().word(index) | self.entities.recast().word(index);
-            for child in bits(word & changed).flat_map(|bit| families.children_of(index * 64 + bit)) {
+            for &child in bits(word & changed).flat_map(|bit| families.children_of(index * 64 + bit)) {
                 let [x, y, z] = self.place_on(families.mounts[&child]);
                 self.entities.place(child, [x, y]);
                 self.entities.raise(child, z);

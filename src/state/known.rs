@@ -1,176 +1,327 @@
 //! What each player's client knows.
+//!
+//! A view is one run of words, so that a tick reads it in one go:
+//!
+//! ```text
+//! | standing entries | rim entries | a word for each of the rim | watched entries, in order of row |
+//! ```
+//!
+//! Only the entries that are [`KNOWN`], and their [`DUE`], are state. The rest, and the list that each is in,
+//! is the view index's way to remember who is near. A save leaves that out.
 
-use parking_lot::{Mutex, MutexGuard};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::MutexGuard;
 
 use crate::ids::Row;
-use crate::store::{Paged, prefetch};
+use crate::store::{Arena, Chunks, Few, Span};
 
-/// Viewers are dealt into shards, 64 rows at a time, so that both threads can judge them.
-pub(crate) const SHARDS: usize = 16;
-/// Room that an ordinary view never outgrows, so that a steady tick does not allocate.
-const USUAL_VIEW: usize = 64;
+/// A subject's row in the high 24 bits, and flags in the low 8.
+pub(crate) type Entry = u32;
+
+pub(crate) const KNOWN: Entry = 0x80;
+/// Distance does not decide this pair, so the rule is asked.
+pub(crate) const ASK: Entry = 0x40;
+/// 0, or in how many ticks the subject's place is due to be sent.
+pub(crate) const DUE: Entry = 0x3F;
+/// Names no row.
+pub(crate) const NO_ENTRY: Entry = !0xFF;
+/// The word for a gap in the rim: unknown, and further away than any other.
+pub(crate) const OFF_THE_RIM: u32 = 0x3FFE_3FFE;
+/// Lists are read this many entries at once, and padded to that.
+pub(crate) const BLOCK: usize = 8;
+pub(crate) const RIM_BLOCK: usize = 32;
 
 #[inline(always)]
-pub(crate) fn shard_of(viewer: Row) -> usize {
-    viewer as usize / 64 % SHARDS
+pub(crate) fn subject_of(entry: Entry) -> Row {
+    entry >> 8
 }
 
-#[inline(always)]
-fn index_in_shard(viewer: Row) -> u32 {
-    viewer / (64 * SHARDS as u32) * 64 + viewer % 64
-}
-
-/// ```text
-/// | subject's row: 24 bits | 0, or in how many ticks its place is due: 8 bits |
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Acquaintance(u32);
-
-impl Acquaintance {
-    #[inline(always)]
-    pub fn new(subject: Row, due_in: u8) -> Self {
-        Self(subject << 8 | u32::from(due_in))
-    }
-
-    #[inline(always)]
-    pub fn subject(self) -> Row {
-        self.0 >> 8
-    }
-
-    #[inline(always)]
-    pub fn due_in(self) -> u8 {
-        self.0 as u8
-    }
-}
-
-/// One client's entities, in order of row.
-#[derive(Default)]
-pub(crate) struct View(Vec<Acquaintance>);
-
-impl View {
-    #[inline(always)]
-    pub fn entries(&self) -> &[Acquaintance] {
-        &self.0
-    }
-
-    /// The subjects must stay as they are.
-    #[inline(always)]
-    pub fn entries_mut(&mut self) -> &mut [Acquaintance] {
-        &mut self.0
-    }
-
-    #[inline(always)]
-    pub fn subjects(&self) -> impl ExactSizeIterator<Item = Row> {
-        self.0.iter().map(|entry| entry.subject())
-    }
-
-    /// Starts loading it, unless it is long enough for the processor to see that coming.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        self.0.iter().step_by(16).take(32).chain(self.0.last()).for_each(prefetch);
-    }
-
-    #[inline(always)]
-    pub fn find(&self, subject: Row) -> Lookup {
-        let place = self.0.partition_point(|entry| entry.subject() < subject);
-        Lookup {
-            subject,
-            place: place as u32,
-            is_known: self.0.get(place).is_some_and(|it| it.subject() == subject),
-        }
-    }
-
-    /// Forgets the known and learns the others, given in order. The entries between two changes are
-    /// moved together and once, so a change costs no more in a longer view.
-    #[inline]
-    pub fn toggle(&mut self, changes: &[Lookup], spare: &mut Vec<Acquaintance>) {
-        let Some(first) = changes.first().map(|change| change.place as usize) else { return };
-        if self.0.capacity() == 0 {
-            self.0.reserve_exact(USUAL_VIEW.max(changes.len()));
-        }
-        if let [Lookup { subject, is_known, .. }] = *changes {
-            return if is_known {
-                _ = self.0.remove(first)
-            } else {
-                self.0.insert(first, Acquaintance::new(subject, 0))
-            };
-        }
-        spare.clear();
-        spare.extend_from_slice(&self.0[first..]);
-        self.0.truncate(first);
-        let mut read = 0;
-        for &Lookup { subject, place, is_known } in changes {
-            self.0.extend_from_slice(&spare[read..place as usize - first]);
-            self.0.push(Acquaintance::new(subject, 0));
-            self.0.truncate(self.0.len() - usize::from(is_known));
-            read = place as usize - first + usize::from(is_known);
-        }
-        self.0.extend_from_slice(&spare[read..]);
-        if self.0.capacity() > 8 * self.0.len() + 4 * USUAL_VIEW {
-            self.0.shrink_to(2 * self.0.len() + USUAL_VIEW);
-        }
-    }
-}
-
-/// Where in a view a subject is, or would be.
+/// Where a view's lists are.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Lookup {
-    pub subject: Row,
-    pub place: u32,
-    pub is_known: bool,
+struct Layout {
+    span: Span,
+    standing: u32,
+    rim: u32,
+
+    watched: u32,
+    known: u32,
+}
+
+impl Layout {
+    #[inline(always)]
+    fn watched_start(&self) -> u32 {
+        self.standing + 2 * self.rim
+    }
+}
+
+/// One client's view, to read.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    words: &'a [u32],
+    layout: &'a Layout,
+}
+
+impl<'a> View<'a> {
+    /// How many entities the client knows.
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.layout.known
+    }
+
+    /// The standing entries, and then the rim's.
+    #[inline(always)]
+    pub fn stills(self) -> &'a [Entry] {
+        &self.words[..(self.layout.standing + self.layout.rim) as usize]
+    }
+
+    #[inline(always)]
+    pub fn watched(self) -> &'a [Entry] {
+        &self.words[self.watched_start()..][..self.layout.watched as usize]
+    }
+
+    #[inline(always)]
+    pub fn watched_start(self) -> usize {
+        self.layout.watched_start() as usize
+    }
+
+    /// Where the watched start among the [words of the chunk](ViewChunk::words), and how many there are.
+    #[inline(always)]
+    pub fn watched_words(self) -> (usize, usize) {
+        (self.start() as usize + self.watched_start(), self.layout.watched as usize)
+    }
+
+    /// Where it starts among the words of the chunk.
+    #[inline(always)]
+    pub fn start(self) -> u32 {
+        self.layout.span.start
+    }
+
+    #[inline(always)]
+    pub fn standing(self) -> &'a [Entry] {
+        &self.words[..self.layout.standing as usize]
+    }
+
+    /// Where the rim's entries start among the words of the chunk, and the word for each: its place, with a 1 in the lowest bit if it is known.
+    #[inline(always)]
+    pub fn rim(self) -> (usize, &'a [u32]) {
+        (
+            (self.start() + self.layout.standing) as usize,
+            &self.words[self.watched_start() - self.layout.rim as usize..self.watched_start()],
+        )
+    }
+
+    #[inline(always)]
+    pub fn entry(self, place: usize) -> Entry {
+        self.words[place]
+    }
+
+    /// The place of a subject's watched entry.
+    #[inline(always)]
+    pub fn find_watched(self, subject: Row) -> Option<usize> {
+        let index = self.watched().partition_point(|&entry| entry < subject << 8);
+        self.watched()
+            .get(index)
+            .filter(|&&it| subject_of(it) == subject)
+            .map(|_| self.watched_start() + index)
+    }
+
+    /// The known entries with their places, in no order.
+    pub fn known(self) -> impl Iterator<Item = (usize, Entry)> + 'a {
+        let all = (0..).zip(self.stills()).chain((self.watched_start()..).zip(self.watched()));
+        all.filter(|(_, entry)| *entry & KNOWN != 0).map(|(place, &entry)| (place, entry))
+    }
+
+    /// In no order.
+    pub fn subjects(self) -> impl Iterator<Item = Row> + 'a {
+        self.known().map(|(_, entry)| subject_of(entry))
+    }
+}
+
+/// One client's view, to change.
+pub(crate) struct ViewMut<'a> {
+    arena: &'a mut Arena<u32>,
+    layout: &'a mut Layout,
+}
+
+impl ViewMut<'_> {
+    #[inline(always)]
+    pub fn read(&self) -> View<'_> {
+        View { words: self.arena.of(self.layout.span), layout: self.layout }
+    }
+
+    #[inline(always)]
+    pub fn words_of_chunk(&mut self) -> &mut [u32] {
+        self.arena.items_mut()
+    }
+
+    /// With the padding of the last block, which is all 0.
+    #[inline(always)]
+    fn watched_blocks(&mut self) -> &mut [[Entry; BLOCK]] {
+        self.arena.of_mut(self.layout.span)[self.layout.watched_start() as usize..].as_chunks_mut().0
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, entry: Entry) {
+        let (Layout { span, standing, rim, .. }, is_known) = (*self.layout, u32::from(entry & KNOWN != 0));
+        let words = self.arena.of_mut(span);
+        words[place] = entry;
+        if (standing..standing + rim).contains(&(place as u32)) {
+            words[place + rim as usize] = words[place + rim as usize] & !1 | is_known;
+        }
+    }
+
+    #[inline(always)]
+    pub fn recount(&mut self, begins: u32, ends: u32) {
+        self.layout.known = self.layout.known + begins - ends;
+    }
+
+    /// Takes a subject out of the standing and the rim. Returns [`KNOWN`] if it was.
+    pub fn take_still(&mut self, subject: Row) -> Entry {
+        let (Layout { span, standing, rim, .. }, mut known) = (*self.layout, 0);
+        let words = self.arena.of_mut(span);
+        for place in 0..(standing + rim) as usize {
+            if subject_of(words[place]) == subject {
+                known |= std::mem::replace(&mut words[place], NO_ENTRY) & KNOWN;
+                if place >= standing as usize {
+                    words[place + rim as usize] = OFF_THE_RIM;
+                }
+            }
+        }
+        known
+    }
+
+    /// Replaces the lists with others that hold the same known entries. The rim's must be whole blocks.
+    #[inline]
+    pub fn rewrite(&mut self, standing: &[Entry], [rim, points]: [&[u32]; 2], watched: &[Entry]) {
+        let start = standing.len() + 2 * rim.len();
+        let layout = &mut *self.layout;
+        [layout.standing, layout.rim, layout.watched] =
+            [standing, rim, watched].map(|list| list.len() as u32);
+        layout.span.len = 0;
+        self.arena.resize(&mut layout.span, (start + watched.len().next_multiple_of(BLOCK)) as u32);
+        let mut words = self.arena.of_mut(layout.span);
+        for list in [standing, rim, points, watched] {
+            words.split_off_mut(..list.len()).expect("there is room for all").copy_from_slice(list);
+        }
+        words.fill(0);
+    }
+
+    /// Adds a watched entry, or the flags of it to the one that is there.
+    #[inline]
+    pub fn watch(&mut self, entry: Entry) {
+        let (index, len) =
+            (self.read().watched().partition_point(|&it| it < entry & !0xFF), self.layout.watched);
+        if self.read().watched().get(index).is_some_and(|&it| subject_of(it) == subject_of(entry)) {
+            return self.watched_blocks().as_flattened_mut()[index] |= entry;
+        }
+        self.resize_watched(len + 1);
+        let entries = self.watched_blocks().as_flattened_mut();
+        entries.copy_within(index..len as usize, index + 1);
+        entries[index] = entry;
+    }
+
+    /// Takes out the watched entries at these rising places, and merges in these rising entries.
+    #[inline]
+    pub fn splice(&mut self, removed: &[u32], added: &[Entry]) {
+        let (start, mut len) = (self.layout.watched_start() as usize, self.layout.watched as usize);
+        let words = self.arena.of_mut(self.layout.span);
+        for (count, &place) in removed.iter().enumerate() {
+            let next = removed.get(count + 1).map_or(start + len, |&next| next as usize);
+            words.copy_within(place as usize + 1..next, place as usize - count);
+        }
+        words[start + len - removed.len()..start + len].fill(0);
+        len -= removed.len();
+        self.resize_watched((len + added.len()) as u32);
+        let entries = self.watched_blocks().as_flattened_mut();
+        for (before, &entry) in added.iter().enumerate().rev() {
+            let index = entries[..len].partition_point(|&it| it < entry);
+            entries.copy_within(index..len, index + before + 1);
+            (entries[index + before], len) = (entry, index);
+        }
+    }
+
+    #[inline(always)]
+    fn resize_watched(&mut self, len: u32) {
+        self.layout.watched = len;
+        let words = self.layout.watched_start() + len.next_multiple_of(BLOCK as u32);
+        let had = self.layout.span.len;
+        if words != had {
+            self.arena.resize(&mut self.layout.span, words);
+            self.arena.of_mut(self.layout.span)[had.min(words) as usize..].fill(0);
+        }
+    }
+}
+
+/// The views of the players in one chunk of rows.
+#[derive(Default)]
+pub(crate) struct ViewChunk {
+    layouts: Few<Layout>,
+    arena: Arena<u32>,
+}
+
+impl ViewChunk {
+    #[inline(always)]
+    pub fn view(&mut self, viewer: Row) -> ViewMut<'_> {
+        ViewMut { arena: &mut self.arena, layout: self.layouts.entry(viewer) }
+    }
+
+    #[inline(always)]
+    pub fn words(&mut self) -> &mut [u32] {
+        self.arena.items_mut()
+    }
+
+    /// Starts loading what a tick reads of a view.
+    #[inline(always)]
+    pub fn prefetch(&self, viewer: Row) {
+        if let Some(&Layout { mut span, standing, rim, .. }) = self.layouts.get(viewer) {
+            span.start += standing + rim;
+            self.arena.prefetch(span, 3);
+        }
+    }
+
+    /// Gives back the memory that a crowd has left behind.
+    pub fn tidy(&mut self) {
+        if self.arena.is_wasteful() {
+            self.arena.compact(self.layouts.values_mut().iter_mut().map(|layout| &mut layout.span));
+        }
+    }
 }
 
 #[derive(Default)]
-pub(crate) struct Shard {
-    views: Paged<View>,
-    pub pairs: u64,
+pub(crate) struct Known {
+    chunks: Chunks<ViewChunk>,
+    pairs: AtomicU64,
 }
-
-impl Shard {
-    #[inline(always)]
-    pub fn get(&self, viewer: Row) -> &View {
-        static NOTHING: View = View(Vec::new());
-        self.views.get(index_in_shard(viewer)).unwrap_or(&NOTHING)
-    }
-
-    #[inline(always)]
-    pub fn prefetch_head(&self, viewer: Row) {
-        prefetch(self.get(viewer));
-    }
-
-    #[inline(always)]
-    pub fn entry(&mut self, viewer: Row) -> &mut View {
-        self.views.entry(index_in_shard(viewer))
-    }
-}
-
-/// Has the shards that the map's rows reach.
-#[derive(Default)]
-pub(crate) struct Known(Vec<Mutex<Shard>>);
 
 impl Known {
     pub(super) fn make_room(&mut self, viewer: Row) {
-        crate::store::grown(&mut self.0, shard_of(viewer));
+        self.chunks.entry(viewer).view(viewer);
     }
 
-    pub fn shard(&self, index: usize) -> MutexGuard<'_, Shard> {
-        self.0[index].lock()
+    pub fn chunk_of(&self, viewer: Row) -> MutexGuard<'_, ViewChunk> {
+        self.chunks.lock(viewer)
     }
 
     /// `viewer` must be a player.
-    pub fn read<T>(&self, viewer: Row, read: impl FnOnce(&View) -> T) -> T {
-        read(self.shard(shard_of(viewer)).get(viewer))
+    pub fn read<T>(&self, viewer: Row, read: impl FnOnce(View) -> T) -> T {
+        read(self.chunk_of(viewer).view(viewer).read())
     }
 
     /// Gives a viewer that knows nothing its view from a save.
-    pub(super) fn load(&mut self, viewer: Row, entries: Vec<Acquaintance>) {
-        let shard = self.0[shard_of(viewer)].get_mut();
-        shard.pairs += entries.len() as u64;
-        shard.entry(viewer).0 = entries;
+    pub(super) fn load(&mut self, viewer: Row, entries: &[Entry]) {
+        self.recount(entries.len() as i64);
+        let mut view = self.chunks.entry(viewer).view(viewer);
+        view.rewrite(&[], [&[]; 2], entries);
+        view.recount(entries.len() as u32, 0);
+    }
+
+    pub fn recount(&self, more: i64) {
+        self.pairs.fetch_add(more as u64, Ordering::Relaxed);
     }
 
     pub fn pairs(&self) -> u64 {
-        self.0.iter().map(|shard| shard.lock().pairs).sum()
+        self.pairs.load(Ordering::Relaxed)
     }
 }
 
@@ -182,13 +333,20 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_view_is_an_ordered_set(rounds in prop::collection::vec(prop::collection::btree_set(0u32..60, 0..40), 1..6)) {
-            let mut view = View::default();
-            for wanted in rounds {
-                let changes: Vec<_> = (0..60).map(|it| view.find(it)).filter(|it| it.is_known != wanted.contains(&it.subject)).collect();
-                view.toggle(&changes, &mut Vec::new());
-                prop_assert!(view.subjects().eq(wanted));
+        fn the_watched_are_an_ordered_set(rounds in prop::collection::vec(prop::collection::btree_set(0u32..60, 0..40), 1..6)) {
+            let mut chunk = ViewChunk::default();
+            let mut view = chunk.view(3);
+            view.rewrite(&[70 << 8 | KNOWN], [&[]; 2], &[]);
+            for mut wanted in rounds {
+                let places = |row| view.read().find_watched(row).map(|place| place as u32);
+                let removed = Vec::from_iter((0..60).filter(|row| !wanted.contains(row)).filter_map(places));
+                let added = Vec::from_iter(wanted.iter().filter(|&&row| places(row).is_none()).map(|row| row << 8));
+                view.splice(&removed, &added);
+                view.watch(30 << 8);
+                wanted.insert(30);
+                prop_assert!(view.read().watched().iter().map(|&entry| subject_of(entry)).eq(wanted));
             }
+            prop_assert_eq!([view.take_still(70), view.take_still(70)], [KNOWN, 0]);
         }
     }
 }

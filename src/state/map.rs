@@ -19,6 +19,10 @@ use crate::settings::{EntityDef, MapSettings, Settings, ViewMode};
 use crate::store::BitSet;
 use crate::terrain::{Aspect, Obstacles, Walls};
 
+/// A map that names no `view_limit` has the first, or less if its players would then know more pairs than the second.
+const USUAL_VIEW_LIMIT: u64 = 1000;
+const MOST_VIEW_PAIRS: u64 = 20_000_000;
+
 /// The record of a monster or trigger, and one subject.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sighting {
@@ -54,7 +58,7 @@ pub(crate) struct Map {
     pub zones: Trail<Point>,
     pub known: Known,
     pub sightings: FxHashMap<Pair, Sighting>,
-    pub overloaded: bool,
+
     pub directives: Directives,
     pub families: Families,
     pub walkers: Walkers,
@@ -88,7 +92,7 @@ impl Map {
             zones: Trail::default(),
             known: Known::default(),
             sightings: FxHashMap::default(),
-            overloaded: false,
+
             directives: Directives::default(),
             walkers: Walkers { streams: (seed, 0), ..Walkers::default() },
             fights: Fights::default(),
@@ -132,6 +136,12 @@ impl Map {
         let seen =
             if self.def.view == ViewMode::Off { 0 } else { self.entities.population().saturating_sub(1) };
         self.entities.count(EntityKind::Player) * (self.entities.watchers() + seen)
+    }
+
+    /// The limit of a player without one of its own.
+    pub fn usual_view_limit(&self) -> u32 {
+        let shared_out = MOST_VIEW_PAIRS / self.entities.count(EntityKind::Player).max(1);
+        limits::or_endless(self.def.view_limit.unwrap_or(shared_out.clamp(1, USUAL_VIEW_LIMIT) as u32))
     }
 
     /// Entities to a unit of area, were they spread evenly.
@@ -183,9 +193,7 @@ impl Map {
         if self.def.view != ViewMode::Zones {
             return;
         }
-        if self.def.view_vertical.is_some() {
-            self.entities.heights.moved().iter().for_each(|row| self.zones.touch(row));
-        }
+
         let (side, margin) = (f64::from(self.def.zone_size), f64::from(self.def.usual_margin()));
         let origin = self.def.origin.map(f64::from);
         for (index, word) in self.entities.places.moved().words() {
@@ -236,9 +244,10 @@ impl Map {
 
     pub(super) fn dismiss(&mut self, row: Row, presence: Presence) {
         if !self.families.is_empty() {
-            Vec::from_iter(self.families.children_of(row).chain([row]))
-                .into_iter()
-                .for_each(|child| self.detach(child));
+            while let Some(&child) = self.families.children_of(row).last() {
+                self.detach(child);
+            }
+            self.detach(row);
         }
         self.walkers.stop(row);
         self.driven.remove(row);

@@ -32,7 +32,9 @@ pub(crate) use duty::{Duty, distance};
 pub(crate) use entities::{Body, Entities, Facing, Presence};
 pub(crate) use families::Families;
 pub(crate) use fights::{Call, Chaser, Curiosity, Fight, FightId, Fights, Noise, Pursuit};
-pub(crate) use known::{Acquaintance, Lookup, SHARDS, Shard, View, shard_of};
+pub(crate) use known::{
+    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, subject_of,
+};
 pub(crate) use map::{Map, Sighting};
 pub(crate) use planner::{Planner, RouteJob, Ticket};
 pub(crate) use profile::{Appearance, Profile};

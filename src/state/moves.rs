@@ -59,14 +59,47 @@ impl World {
         z.map_or(Ok(()), |z| limits::coordinate("z", z))?;
         self.map(from.map).check_unattached(from.row)?;
         if onto != from.map {
-            self.map(onto).check_room(1 + self.map(from.map).families.children_of(from.row).count())?;
+            self.map(onto).check_room(1 + self.map(from.map).families.children_of(from.row).len())?;
         }
         Ok((from, onto))
+    }
+
+    /// Makes the moves if all are of the common sort, and on one map. Returns whether they were.
+    #[inline]
+    fn step_all(&mut self, moves: impl Iterator<Item = (EntityId, Pose)> + Clone) -> bool {
+        let Some(Address { map: slot, .. }) = moves.clone().next().and_then(|(id, _)| self.address(id).ok())
+        else {
+            return false;
+        };
+        let (map, directory, engine) = (self.map(slot), &self.directory[..], self.engine);
+        let (bounds, has_driven, mut are_steps, mut have_heights) =
+            (map.bounds, !map.driven.is_empty(), true, false);
+        for (id, Pose { at, z }) in moves.clone() {
+            let Some(address) = directory.get(id.slot as usize) else { return false };
+            are_steps &=
+                is_valid(id, [address.version, engine], z) & (address.map == slot) & bounds.contains(at);
+            are_steps &= !(has_driven && map.driven.contains(address.row));
+            have_heights |= z.is_some();
+        }
+        if are_steps {
+            self.map_mut(slot);
+            let Self { maps, directory, .. } = self;
+            let entities = &mut maps[usize::from(slot)].as_mut().expect("the slot is in use").entities;
+            let rows = moves.map(|(id, pose)| (directory[id.slot as usize].row, pose));
+            entities.places.set_many(rows.clone().map(|(row, pose)| (row, pose.at)));
+            if have_heights {
+                rows.for_each(|(row, pose)| _ = pose.z.inspect(|&z| entities.raise(row, z)));
+            }
+        }
+        are_steps
     }
 
     /// All, or none.
     #[inline]
     pub fn move_many(&mut self, mut moves: impl Iterator<Item = (EntityId, Pose)> + Clone) -> Result<()> {
+        if self.step_all(moves.clone()) {
+            return Ok(());
+        }
         for (index, (id, to)) in moves.clone().enumerate().filter(|&(_, (id, to))| !self.is_step(id, to)) {
             self.check_move(id, None, to).map_err(|error| error.after(format_args!("move {index}")))?;
         }
@@ -92,7 +125,8 @@ impl World {
         let children = old
             .families
             .children_of(row)
-            .filter_map(|child| Some((old.entities.body(child).slot, old.families.mount(child)?)));
+            .iter()
+            .filter_map(|&child| Some((old.entities.body(child).slot, old.families.mount(child)?)));
         let children = Vec::from_iter(children);
         row = self.travel(id.slot, onto, [to[0], to[1], z]);
         children

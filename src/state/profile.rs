@@ -13,7 +13,7 @@ use crate::ids::Time;
 use crate::settings::{Paces, Settings};
 
 /// All that view reads of an entity's settings. An edit that leaves it alone costs view nothing.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Appearance {
     /// The layers it sees.
     pub looks_at: u64,

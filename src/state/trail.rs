@@ -50,6 +50,20 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
         }
     }
 
+    /// Rows mostly come in order, so those of one word are noted together.
+    #[inline]
+    pub(super) fn set_many(&mut self, values: impl Iterator<Item = (Row, T)>) {
+        let (at, mut index, mut word) = (&mut self.at[..], 0, 0);
+        for (row, value) in values {
+            if row / 64 != index {
+                self.moved.insert_word(index, std::mem::take(&mut word));
+                index = row / 64;
+            }
+            word |= u64::from(std::mem::replace(&mut at[row as usize], value) != value) << (row % 64);
+        }
+        self.moved.insert_word(index, word);
+    }
+
     /// Counts a row as having moved, whatever its value.
     pub(super) fn touch(&mut self, row: Row) {
         self.moved.insert(row);

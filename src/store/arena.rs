@@ -31,6 +31,11 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     #[inline(always)]
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
+    #[inline(always)]
     pub fn of(&self, span: Span) -> &[T] {
         &self.items[span.start as usize..][..span.len as usize]
     }
@@ -62,6 +67,23 @@ impl<T: Copy + Default> Arena<T> {
     pub fn reserve(&mut self, span: &mut Span, len: u32) {
         if len > span.capacity {
             self.relocate(span, len);
+        }
+    }
+
+    /// What it adds holds anything.
+    #[inline]
+    pub fn resize(&mut self, span: &mut Span, len: u32) {
+        self.reserve(span, len);
+        self.truncate(span, len);
+    }
+
+    /// Gives back all unused room. These must be all its lists.
+    pub fn compact<'a>(&mut self, spans: impl Iterator<Item = &'a mut Span>) {
+        let old = std::mem::take(self);
+        for span in spans {
+            let items = old.of(std::mem::take(span));
+            self.resize(span, items.len() as u32);
+            self.of_mut(*span).copy_from_slice(items);
         }
     }
 

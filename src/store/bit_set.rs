@@ -125,6 +125,14 @@ impl BitSet {
         other.words().for_each(|(index, word)| self.insert_word(index, word));
     }
 
+    /// Keeps, of each word, the members that `kept` gives for its index.
+    pub fn retain_words(&mut self, kept: impl Fn(u32) -> u64) {
+        for high in 0..self.summary.len() as u32 {
+            bits(self.summary[high as usize])
+                .for_each(|low| self.remove_word(high * 64 + low, !kept(high * 64 + low)));
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.words().map(|(_, word)| word.count_ones() as usize).sum()
     }

@@ -2,11 +2,15 @@
 
 mod arena;
 mod bit_set;
+mod buffer;
+mod chunked;
 mod paged;
 mod sparse;
 
 pub(crate) use arena::{Arena, Span};
 pub(crate) use bit_set::{BitSet, bits};
+pub(crate) use buffer::Buffer;
+pub(crate) use chunked::{CHUNK_ROWS, Chunks, Few};
 pub(crate) use paged::Paged;
 pub(crate) use sparse::Sparse;
 

@@ -45,6 +45,10 @@ impl<T: Default> Paged<T> {
         pages.flat_map(|(index, page)| (index * 64..).zip(page))
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.pages.iter_mut().flatten().flat_map(|page| page.iter_mut())
+    }
+
     /// Resets a value without making its page.
     #[inline]
     pub fn take(&mut self, row: u32) -> T {

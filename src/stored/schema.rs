@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::packed::Packed;
 
 /// Settings that version 1 did not have, each with the value that keeps an earlier save as it was.
-pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[("longest_step", Value::Number(0.0))];
+pub(crate) const ADDED_SETTINGS: &[(&str, Value)] =
+    &[("longest_step", Value::Number(0.0)), ("sight_limit", Value::Whole(0))];
 /// Settings that a save may hold, and that no longer mean anything.
-pub(crate) const RETIRED_SETTINGS: &[&str] = &[];
+pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
 
 type Row = u32;
 type Slot = u32;
@@ -107,7 +108,8 @@ stored! {
         pub entities: Entities,
         pub views: Vec<View>,
         pub sightings: Vec<((Row, Row), Sighting)>,
-        pub overloaded: bool,
+        /// Only in version 1: it had too many pairs, and so gets the default limit if it has none.
+pub overloaded: bool,
         /// Pairs that were provoked or called in the latest tick.
         pub nudged: Vec<((Row, Row), Cause)>,
         /// The ticks in which a monster spots nobody: the first, and one past the last.

@@ -1,20 +1,26 @@
-//! Asking the host about lines of sight, before any pair is counted or judged.
+//! Asking the host about lines of sight, before the pairs of a map are judged.
 
-use super::stage::Worker;
-use super::{Ticker, exclusive, post};
+use super::{Post, Ticker, post};
 use crate::event::Sightline;
 use crate::state::{Answer, Map, World};
 
 /// Says whether a line is clear.
 pub(crate) type Veto<'a> = dyn FnMut(&Sightline) -> bool + 'a;
 
+pub(super) fn concerns(map: &Map) -> bool {
+    !(map.entities.askers.is_empty() && map.directives.answers.is_empty())
+}
+
 impl Ticker {
-    pub(super) fn ask(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
+    pub(super) fn ask_and_confirm(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
         let (tick, engine) = (world.tick, world.engine);
-        let forest = &mut exclusive(&mut self.stage).desks[Worker::Heartbeat as usize].get_mut().forest;
+        let forest = &mut self.forest;
         for &slot in &self.maps {
-            let (sight, now, id) =
-                (&mut post(&mut self.posts, slot).sight, world.map(slot).time(tick), world.map_id(slot));
+            if !concerns(world.map(slot)) {
+                continue;
+            }
+            let (Post { sight, news, .. }, now, id) =
+                (post(&mut self.posts, slot), world.map(slot).time(tick), world.map_id(slot));
             let Map { entities, directives, .. } = world.map_mut(slot);
             directives.answers.retain(|&pair, answer| {
                 entities.parted(pair).is_none() && now - answer.given < entities.profile(pair.0).answer_ticks
@@ -37,8 +43,7 @@ impl Ticker {
                         .or_insert_with(|| Answer { is_clear: is_clear(&line), given: now });
                 }
             }
-            sight.read_fights(world, slot);
+            sight.confirm(world, slot, forest, news);
         }
-        self.lap_sight();
     }
 }

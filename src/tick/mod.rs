@@ -9,9 +9,9 @@ mod manager;
 mod report;
 mod sight;
 mod stage;
+mod survey;
 mod view;
 mod walking;
-mod weigh;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -22,12 +22,12 @@ pub(crate) use manager::spawn_thread;
 use crate::config::ticks;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ids::{Ids, MapSlot, Pair, Row};
-use crate::index::{Kernel, SightIndex};
+use crate::index::{Forest, Kernel, Scratch, SightIndex};
 use crate::reference::Reference;
 use crate::rules::Sight;
 use crate::settings::ViewMode;
 use crate::snapshot::{Publisher, Report, Tick};
-use crate::state::{SHARDS, Sighting, World};
+use crate::state::{Sighting, World};
 use crate::stats::Counters;
 use crate::store::grown;
 use manager::{HandOff, Manager};
@@ -64,6 +64,8 @@ pub(crate) struct Ticker {
     is_helped: bool,
     totals: Counters,
     order: Vec<Row>,
+    scratch: Scratch,
+    forest: Forest,
     lap: Instant,
 }
 
@@ -91,6 +93,8 @@ impl Ticker {
             is_helped: false,
             totals: Counters::default(),
             order: Vec::new(),
+            scratch: Scratch::default(),
+            forest: Forest::default(),
             lap: Instant::now(),
             publisher,
         })
@@ -101,10 +105,7 @@ impl Ticker {
         self.begin(world);
         self.walk(world);
         self.index(world)?;
-        self.find(world)?;
-        self.ask(world, veto);
-        self.weigh(world);
-        self.judge(world)?;
+        self.judge(world, veto)?;
         self.verify(world)?;
         self.chase(world);
         Ok(self.publish(world, ids))
@@ -125,7 +126,7 @@ impl Ticker {
         for &slot in self.maps.iter().filter(|&&slot| world.map(slot).def.view != ViewMode::Off) {
             grown(&mut stage.views, slot.into()).get_or_insert_default();
         }
-        stage.desks.iter_mut().for_each(|desk| desk.get_mut().forest.begin_tick(world.tick));
+        self.forest.begin_tick(world.tick);
     }
 
     fn walk(&mut self, world: &mut World) {
@@ -193,15 +194,16 @@ impl Ticker {
         })
     }
 
-    fn find(&mut self, world: &mut World) -> Result<()> {
+    /// Serves the viewers, while the monsters confirm. Those on a map with `ask_host` have to wait for the host,
+    /// whose answers change the world.
+    fn judge(&mut self, world: &mut World, veto: Option<&mut Veto>) -> Result<()> {
         let stage = exclusive(&mut self.stage);
         for &slot in &self.maps {
-            let (map, view) = (world.map(slot), stage.view_mut(slot));
-            let parts = (1 + map.entities.rows() as usize / 128).min(SHARDS);
-            let parts = if view.is_some_and(|view| view.is_to_scan(map)) { parts } else { 0 };
-            stage.tasks.extend((0..parts).map(|part| (slot, Task::Scan([part, parts]))));
+            if let Some(Some(view)) = stage.views.get_mut(usize::from(slot)) {
+                view.get_mut().tasks(|chunks| stage.tasks.push((slot, Task::Serve(chunks))));
+            }
         }
-        self.share(world, true, |ticker, stage @ Stage { world, .. }| {
+        self.share(world, false, |ticker, stage @ Stage { world, .. }| {
             while !ticker.manager.has_checked() && stage.run_next(Worker::Heartbeat) {}
             let took = ticker.lap();
             ticker.report.timings.view += took;
@@ -216,32 +218,19 @@ impl Ticker {
                     .take_back(check);
             }
             log::trace!("tick {}: confirming", world.tick);
-            let scratch = &mut stage.desks[Worker::Heartbeat as usize].lock().scratch;
-            for &slot in &ticker.maps {
-                post(&mut ticker.posts, slot).sight.scan(world.map(slot), world.tick, stage.kernel, scratch);
-            }
-            ticker.lap_sight();
-            Ok(())
-        })
-    }
-
-    fn judge(&mut self, world: &mut World) -> Result<()> {
-        let stage = exclusive(&mut self.stage);
-        for &slot in &self.maps {
-            let shards = stage.view_mut(slot).map(view::MapView::shards_due).into_iter().flatten();
-            stage.tasks.extend(shards.map(|shard| (slot, Task::Judge { shard })));
-        }
-        self.share(world, false, |ticker, stage @ Stage { world, .. }| {
-            let forest = &mut stage.desks[Worker::Heartbeat as usize].lock().forest;
             for &slot in &ticker.maps {
                 let Post { sight, news, .. } = post(&mut ticker.posts, slot);
-                sight.confirm(world, slot, forest, news);
+                sight.scan(world.map(slot), world.tick, stage.kernel, &mut ticker.scratch);
+                if !ask::concerns(world.map(slot)) {
+                    sight.confirm(world, slot, &mut ticker.forest, news);
+                }
             }
             ticker.lap_sight();
             Ok(())
         })?;
-        let desks = exclusive(&mut self.stage).desks.each_mut();
-        self.report.views.collect(desks.map(|desk| &mut desk.get_mut().outbox));
+        self.ask_and_confirm(world, veto);
+        let scratches = exclusive(&mut self.stage).scratches.each_mut();
+        self.report.views.collect(scratches.map(|scratch| &mut scratch.get_mut().outbox));
         for &slot in &self.maps {
             post(&mut self.posts, slot).sight.apply(world.map_mut(slot));
         }

@@ -23,7 +23,7 @@ impl Ticker {
                 sight_pairs: map.sightings.len() as u64,
                 view_pairs: map.known.pairs(),
                 pairs_possible: map.pairs_possible(),
-                overloaded_maps: map.overloaded.into(),
+
                 groups,
                 marks,
                 stale_marks,
@@ -31,7 +31,7 @@ impl Ticker {
             };
             self.totals.replace_share(&std::mem::replace(counters, now), &now);
             // A vector also covers a viewer's own lane and those that are leaving.
-            let tested = sight.tested + stage.view_mut(slot).map_or(0, |view| view.tested);
+            let tested = sight.tested + stage.view_mut(slot).map_or(0, |view| view.tested());
             self.totals.pairs_tested += tested.min(now.pairs_possible);
         }
     }

@@ -1,7 +1,7 @@
 //! Seeded dense crowds against the all-pairs reference. Their lists are long enough for the wide
 //! kernel, bisection and merging, which small worlds never reach.
 
-use ninegrid::{Config, Engine, EntityDef, EntityId, MapDef, Result, ViewMode};
+use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Force, MapDef, Reason, Result, ViewMode};
 use ninegrid_cli::dice::{Dice, clamp_to};
 use ninegrid_cli::stress::digest::EventHash;
 use proptest::prelude::*;
@@ -18,7 +18,12 @@ fn run(seed: u64, config: Config) -> Result<EventHash> {
     let bounds = [corner, corner, corner + size[0], corner + size[1]];
     let view = dice.pick(&[ViewMode::Radius, ViewMode::Radius, ViewMode::Zones]);
     let def = MapDef::new(size).origin([corner; 2]).view(view).view_radius(12.0);
-    let map = engine.add_map(def.view_margin(dice.pick(&[0.0, 0.0, 2.5])))?;
+    let def = def.view_limit(dice.pick(&[0, 3, 20, 70])).sight_limit(dice.pick(&[2, 256]));
+    let def = if dice.chance(0.3) { def.view_vertical(2.0) } else { def };
+    let rings = dice.pick(&[&[][..], &[(3.0, 1), (8.0, 4)]]);
+    let map =
+        engine.add_map(def.view_margin(dice.pick(&[0.0, 0.0, 1.5])).update_rings(rings.iter().copied()))?;
+    let (height, riders) = (dice.pick(&[0.0, 9.0]), dice.pick(&[0, 0, 150]));
     // A coarse lattice makes ties in x, and distances exactly on the border.
     let lattice = dice.pick(&[1.0 / 64.0, 4.0]);
     let snap = |at: [f32; 2]| clamp_to(bounds, at.map(|along| (along / lattice).round() * lattice));
@@ -28,6 +33,14 @@ fn run(seed: u64, config: Config) -> Result<EventHash> {
         if dice.chance(unusual) {
             def = def.visible_from(dice.between(1.0, 40.0));
         }
+        if dice.chance(unusual) {
+            let layers = [dice.pick(&[0, 1, 32]), dice.pick(&[0, 33])];
+            def = def
+                .priority(dice.pick(&[0, 1, 200]))
+                .layers(layers)
+                .visible_within(dice.pick(&[0.0, 0.0, 6.0]));
+        }
+        def = def.z(dice.between(0.0, height).round());
         let id = match (dice.chance(players), dice.chance(unusual)) {
             (true, true) => engine.spawn_player(map, at, def.view_radius(dice.between(0.0, 40.0))),
             (true, false) => engine.spawn_player(map, at, def),
@@ -43,8 +56,21 @@ fn run(seed: u64, config: Config) -> Result<EventHash> {
         }
         for (id, at) in &mut crowd[..moving] {
             *at = snap(if dice.chance(0.01) { dice.point_in(bounds) } else { dice.near(*at, step) });
-            engine.move_to(*id, *at)?;
+            if engine.entity_info(*id)?.parent.is_none() {
+                engine.move_to(*id, [at[0], at[1], dice.between(0.0, height / 2.0).round()])?;
+            }
         }
+        // Three ships, which sail. Those that board are from the other end of the list.
+        for _ in 0..if tick % 40 == 3 { riders } else { riders / 150 } {
+            let (rider, ship) = (crowd[CROWD - 1 - dice.below(300)].0, crowd[dice.below(3)].0);
+            let [x, y] = dice.near([0.0; 2], 20.0).map(|along| (along / lattice).round() * lattice);
+            engine.attach(rider, ship, [x, y, 0.0])?;
+        }
+        let (one, other) = (crowd[dice.below(CROWD)].0, crowd[dice.pick(&[0, 1, 50, CROWD - 1])].0);
+        if one != other && engine.entity_info(one)?.kind == EntityKind::Player {
+            engine.force(one, other, dice.pick(&[Force::Far, Force::Show, Force::Hide]))?;
+        }
+        engine.set(one, EntityDef::new().hidden(dice.chance(0.1)).priority(dice.pick(&[0, 0, 1])))?;
         for _ in 0..if tick % 50 == 49 { CROWD / 3 } else { 2 } {
             let index = dice.below(CROWD);
             engine.despawn(crowd[index].0)?;
@@ -60,9 +86,8 @@ proptest! {
 
     #[test]
     fn crowds_equal_the_reference_on_either_kernel(seed: u64) {
-        let verified = run(seed, Config::new().verify(true))?;
-        prop_assert!(verified.events > 0);
-        prop_assert_eq!(run(seed, Config::new().threads(1).vector_kernel(false))?, verified);
+        let verified = run(seed, Config::new().verify(true).updates(true))?; prop_assert!(verified.events > 0);
+        prop_assert_eq!(run(seed, Config::new().threads(1).vector_kernel(false).updates(true))?, verified);
     }
 }
 
@@ -85,7 +110,7 @@ fn edits_that_view_ignores_look_at_no_pair() -> Result<()> {
     Ok(())
 }
 
-/// Enough movers in one strip to be split into tasks, and to shuffle its order in one tick.
+/// Enough movers to be split into tasks, each of which outruns its slack in every tick.
 #[test]
 fn a_scrum_equals_the_reference() -> Result<()> {
     let (mut dice, mut engine) = (Dice::new(1), Engine::new(Config::new().verify(true))?);
@@ -99,25 +124,6 @@ fn a_scrum_equals_the_reference() -> Result<()> {
         }
         assert_eq!(engine.tick()?.views().count(), 600);
     }
-    Ok(())
-}
-
-#[test]
-fn an_overloaded_map_sheds_and_is_exact_again_under_half() -> Result<()> {
-    let mut engine = Engine::new(Config::new().verify(true))?;
-    let town = engine.add_map(MapDef::new([99.0; 2]).shed_above(90).shed_to(2))?;
-    let mut players =
-        (0..10).map(|_| engine.spawn_player(town, [5.0; 2], EntityDef::new())).collect::<Result<Vec<_>>>()?;
-    let tick = |engine: &mut Engine| {
-        engine.tick().map(|it| (it.counters().view_pairs, it.load_changes().next().map(|it| it.overloaded)))
-    };
-    assert_eq!(tick(&mut engine)?, (90, None));
-    players.push(engine.spawn_player(town, [5.0; 2], EntityDef::new())?);
-    assert_eq!(tick(&mut engine)?, (22, Some(true)));
-    players.drain(8..).try_for_each(|player| engine.despawn(player))?;
-    assert_eq!(tick(&mut engine)?, (16, None));
-    engine.despawn(players[7])?;
-    assert_eq!(tick(&mut engine)?, (42, Some(false)));
     Ok(())
 }
 
@@ -146,15 +152,99 @@ fn steady_movers_get_one_update_a_period_spread_evenly() -> Result<()> {
     Ok(())
 }
 
+fn on_one_spot(engine: &mut Engine, def: MapDef, players: usize) -> Result<(ninegrid::MapId, Vec<EntityId>)> {
+    let map = engine.add_map(def)?;
+    Ok((
+        map,
+        (0..players).map(|_| engine.spawn_player(map, [5.0; 2], EntityDef::new())).collect::<Result<_>>()?,
+    ))
+}
+
 #[test]
-fn the_host_is_asked_about_a_pair_that_is_shed_although_nothing_moves() -> Result<()> {
+fn by_default_a_crowd_is_bounded_where_it_stands() -> Result<()> {
+    let mut engine = Engine::new(Config::new().pair_queries(true))?;
+    let (map, crowd) = on_one_spot(&mut engine, MapDef::new([999.0; 2]), 1200)?;
+    let guard = engine.spawn_monster(map, [5.0; 2], EntityDef::new())?;
+    let gate = engine.spawn_object(map, [5.0; 2], EntityDef::new().trigger_radius(3.0))?;
+    let loner = engine.spawn_player(map, [900.0; 2], EntityDef::new())?;
+    let tick = engine.tick()?;
+    assert_eq!(tick.snapshot().view_of(crowd[1199])?.count(), 1000);
+    assert_eq!([guard, gate].map(|id| tick.snapshot().spotted_by(id).unwrap().count()), [256, 1200]);
+
+    engine.move_to(loner, [901.0; 2])?;
+    engine.tick()?;
+    engine.move_to(loner, [902.0; 2])?;
+    assert_eq!(engine.tick()?.counters().pairs_tested, 0, "the crowd sleeps");
+    Ok(())
+}
+
+#[test]
+fn the_default_view_limit_is_shared_out_among_very_many_players() -> Result<()> {
+    let mut engine = Engine::new(Config::new())?;
+    let (map, _) = on_one_spot(&mut engine, MapDef::new([9.0; 2]), 20_000)?;
+    assert_eq!(engine.map_info(map)?.view_limit, 1000);
+    (0..5000).try_for_each(|_| engine.spawn_player(map, [5.0; 2], EntityDef::new()).map(drop))?;
+    assert_eq!(engine.map_info(map)?.view_limit, 800);
+    Ok(())
+}
+
+#[test]
+fn a_monster_keeps_its_target_and_then_the_nearest() -> Result<()> {
+    let mut engine = Engine::new(Config::new().verify(true))?;
+    let map = engine.add_map(MapDef::new([50.0; 2]))?;
+    let def = EntityDef::new().sight_limit(2).chase(true).speed(0.0);
+    let monster = engine.spawn_monster(map, [0.0; 2], def)?;
+    let target = engine.spawn_player(map, [9.0, 0.0], EntityDef::new())?;
+    engine.tick()?;
+    let [second, third] = [6.0, 7.0].map(|x| engine.spawn_player(map, [x, 0.0], EntityDef::new()).unwrap());
+    engine.tick()?;
+    assert!(engine.explain(monster, target)?.verdict && !engine.explain(monster, third)?.verdict);
+
+    engine.move_to(third, [4.5, 0.0])?;
+    assert_eq!(engine.tick()?.alerts().len(), 0, "a little nearer is not enough");
+    engine.move_to(third, [4.0, 0.0])?;
+    let alerts =
+        Vec::from_iter(engine.tick()?.alerts().map(|it| (it.subject().unwrap().id(), it.reason().unwrap())));
+    assert_eq!(alerts, [(second, Reason::Crowd), (third, Reason::Sight)]);
+    Ok(())
+}
+
+#[test]
+fn the_host_is_asked_about_a_pair_that_has_no_place_although_nothing_moves() -> Result<()> {
     let mut engine = Engine::new(Config::new().threads(1).verify(true))?;
-    let map = engine.add_map(MapDef::new([50.0; 2]).view(ViewMode::Off).shed_above(3).shed_to(0))?;
-    engine.spawn_monster(map, [0.0; 2], EntityDef::new().ask_host(true).ask_every(0.25))?;
+    let map = engine.add_map(MapDef::new([50.0; 2]).view(ViewMode::Off).sight_limit(1))?;
+    engine.spawn_monster(map, [0.0; 2], EntityDef::new().ask_host(true))?;
     (1..5).try_for_each(|x| engine.spawn_player(map, [x as f32, 0.0], EntityDef::new()).map(drop))?;
-    for tick in 0..200 {
-        let tick = engine.tick_with(|_| tick < 150)?;
-        assert_eq!(tick.counters().overloaded_maps, u64::from(tick.number() <= 150));
+    for _ in 0..20 {
+        let mut questions = 0;
+        let tick = engine.tick_with(|_| (questions += 1, true).1)?;
+        assert_eq!((questions, tick.counters().sight_pairs), (4, 1));
     }
     Ok(())
+}
+
+#[test]
+fn a_ships_passengers_take_places_after_the_first_eight() -> Result<()> {
+    let mut engine = Engine::new(Config::new().verify(true).pair_queries(true))?;
+    let (map, passengers) =
+        on_one_spot(&mut engine, MapDef::new([99.0; 2]).view_radius(30.0).view_limit(10), 60)?;
+    let ship = engine.spawn_object(map, [50.0; 2], EntityDef::new())?;
+    for (index, &passenger) in passengers.iter().enumerate() {
+        engine.attach(passenger, ship, [index as f32 / 4.0, 0.0, 0.0])?;
+    }
+    // All the passengers are nearer to it than the ship is.
+    let bystander = engine.spawn_player(map, [70.0, 50.0], EntityDef::new())?;
+    let tick = engine.tick()?;
+    let seen = Vec::from_iter(tick.snapshot().view_of(bystander)?.map(|it| it.id));
+    assert_eq!(seen.len(), 18);
+    assert!([&[ship], &passengers[..8], &passengers[51..]].concat().iter().all(|id| seen.contains(id)));
+    assert_eq!(tick.snapshot().view_of(passengers[30])?.count(), 1 + 8 + 10);
+    Ok(())
+}
+
+/// Each of these once found a fault.
+#[test]
+fn these_crowds_equal_the_reference() -> Result<()> {
+    let seeds = [8_468_858_964_499_417_221, 9_970_045_674_082_450_484, 4_978_822_374_898_756_734];
+    seeds.into_iter().rev().try_for_each(|seed| run(seed, Config::new().verify(true)).map(drop))
 }

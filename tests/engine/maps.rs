@@ -25,8 +25,7 @@ impl Tenant {
         let def = def
             .view_limit(dice.pick(&[0, 5]))
             .update_rings([(9.0, 1), (20.0, 4)])
-            .shed_above(dice.pick(&[60, 9999]))
-            .shed_to(3);
+            .sight_limit(dice.pick(&[2, 256]));
         Ok(Self { map: engine.add_map(def)?, dice, next_tag: 1000 * number, living: Vec::new() })
     }
 

@@ -97,8 +97,8 @@ fn chaos_catches_every_planted_fault() {
         ("ShortSlack", "reference", "cell"),
         ("SkipHandOff", "reference", "missed"),
         ("NeverPrune", "reclaim", "stale marks"),
-        ("ForgetLeavers", "reference", "missed `disappear`"),
-        ("IgnoreDoors", "speed", "jumped"),
+        ("ForgetStills", "reference", "missed `disappear`"),
+        ("IgnoreDoors", "walls", "into a wall"),
     ] {
         let finding = first_finding(fault);
         println!("{fault}: {finding}");

@@ -14,7 +14,7 @@ use ninegrid_cli::stress::workload::{OPEN, Spec, Workload};
 use crate::saboteur::Saboteur;
 use crate::{scaled, take_turn};
 
-/// Enough players for every view shard to have some.
+/// Enough players for several tasks of view to have some.
 const CROWD: Spec = Spec { name: "crowd", side: 900.0, players: 1100, monsters: 2000, churns: true, ..OPEN };
 
 fn hash_of_crowd(threads: u8, ticks: u64) -> ninegrid::Result<EventHash> {
@@ -250,7 +250,7 @@ fn a_panic_on_either_thread_is_an_error_and_the_engine_stays_failed() {
         ("marks stand", "map-manager"),
         ("beat", "heartbeat"),
         ("confirming", "heartbeat"),
-        ("view shard 0", ""),
+        ("view task 0", ""),
     ] {
         let _saboteur = Saboteur::new(move |message, _| {
             if message.starts_with("tick 3:") && message.contains(point) {

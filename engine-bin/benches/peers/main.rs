@@ -1,7 +1,8 @@
 //! ninegrid beside a hand-written grid and the spatial libraries. The method is in `docs/performance.md`.
 //!
-//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [fights] [scaling] [SPAWNS.csv] [MAP.tmx]`
+//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [crowds] [fights] [scaling] [SPAWNS.csv] [MAP.tmx]`
 
+mod crowds;
 mod fights;
 mod indexes;
 mod peer;
@@ -113,11 +114,14 @@ fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let has = |word: &str| arguments.iter().any(|argument| argument == word);
     if has(scaling::MEMORY_CHILD) {
-        return scaling::print_peak_memory();
+        return scaling::print_peak_memory(has("large"));
     }
-    let words =
-        [&["--json", "scaling", "town", "fights"][..], &SPECS.map(|spec| spec.name), &JOBS.map(Job::name)]
-            .concat();
+    let words = [
+        &["--json", "scaling", "town", "crowds", "fights"][..],
+        &SPECS.map(|spec| spec.name),
+        &JOBS.map(Job::name),
+    ]
+    .concat();
     let (tables, others): (Vec<_>, Vec<_>) =
         arguments.iter().partition(|argument| argument.ends_with(".csv"));
     let (maps, others): (Vec<_>, Vec<_>) =
@@ -131,7 +135,7 @@ fn main() {
     }
     let everything = tables.is_empty()
         && maps.is_empty()
-        && !["scaling", "town", "fights"].into_iter().any(has)
+        && !["scaling", "town", "crowds", "fights"].into_iter().any(has)
         && !SPECS.iter().any(|spec| has(spec.name));
     let every_job = !JOBS.iter().any(|job| has(job.name()));
     let jobs = || JOBS.into_iter().filter(|job| every_job || has(job.name()));
@@ -152,8 +156,12 @@ fn main() {
         false => println!("{figure:<72}{value:>8.2} {unit}"),
     };
     maps.iter().for_each(|map| fights::run_on(map.as_ref(), &report));
-    for (word, run) in [("town", town::run as fn(Report)), ("fights", fights::run), ("scaling", scaling::run)]
-    {
+    for (word, run) in [
+        ("town", town::run as fn(Report)),
+        ("crowds", crowds::run),
+        ("fights", fights::run),
+        ("scaling", scaling::run),
+    ] {
         if has(word) || everything && every_job {
             run(&report);
         }

@@ -13,21 +13,21 @@ use crate::race::{Runner, cost, percentile};
 use crate::{Contender, Report, SEED};
 
 /// Memory is measured in a process of its own, which this argument starts.
-pub const MEMORY_CHILD: &str = "--peak-memory-of-large";
+pub const MEMORY_CHILD: &str = "--peak-memory-of";
 
-fn workload(name: &str) -> Workload {
+pub fn workload(name: &str) -> Workload {
     Workload::new(Spec::named(name).expect("it is a workload"), SEED)
 }
 
-fn roomy() -> MapDef {
+pub fn roomy() -> MapDef {
     Job::Serve.map([20_000.0; 2])
 }
 
-fn host(workload: &Workload, maps: &[MapDef], dress: impl Fn(u32, EntityDef) -> EntityDef) -> Host {
+pub fn host(workload: &Workload, maps: &[MapDef], dress: impl Fn(u32, EntityDef) -> EntityDef) -> Host {
     Host::with(workload, Job::Serve, Config::new().threads(1), maps, dress).expect("the workload is valid")
 }
 
-fn plain(workload: &Workload) -> Host {
+pub fn plain(workload: &Workload) -> Host {
     host(workload, &[roomy()], |_, def| def)
 }
 
@@ -66,7 +66,7 @@ impl Contender for Strip {
     }
 }
 
-fn beside(workload: &Workload, usual: impl Contender + 'static, other: impl Contender + 'static) -> f64 {
+pub fn beside(workload: &Workload, usual: impl Contender + 'static, other: impl Contender + 'static) -> f64 {
     cost(Runner::new("usual", workload, usual), Runner::new("other", workload, other), 60)
 }
 
@@ -124,13 +124,14 @@ pub fn run(report: Report) {
 
     heights_and_triggers(&open, report);
     save_large(report);
-    let child = std::process::Command::new(std::env::current_exe().expect("the benchmark has a path"))
-        .arg(MEMORY_CHILD)
-        .output();
+    peak_memory("large", "peak memory of large without updates, the workload's own included", report);
+}
+
+pub fn peak_memory(world: &str, figure: &str, report: Report) {
+    let program = std::env::current_exe().expect("the benchmark has a path");
+    let child = std::process::Command::new(program).args([MEMORY_CHILD, world]).output();
     match child.ok().and_then(|child| String::from_utf8_lossy(&child.stdout).trim().parse().ok()) {
-        Some(megabytes) => {
-            report("peak memory of large without updates, the workload's own included", megabytes, "MB")
-        }
+        Some(megabytes) => report(figure, megabytes, "MB"),
         None => eprintln!("peak memory cannot be measured here"),
     }
 }
@@ -230,12 +231,16 @@ fn instance_cost(mut open: Workload, mut host: Host) -> f64 {
     creating / plain
 }
 
-pub fn print_peak_memory() {
-    let mut large = workload("large");
-    let mut host = Host::new(&large, Job::Both, Config::new()).expect("the workload is valid");
-    for _ in 0..300 {
-        host.tick(&large).expect("the workload is valid");
-        large.advance();
+pub fn print_peak_memory(is_of_large: bool) {
+    if is_of_large {
+        let mut large = workload("large");
+        let mut host = Host::new(&large, Job::Both, Config::new()).expect("the workload is valid");
+        for _ in 0..300 {
+            host.tick(&large).expect("the workload is valid");
+            large.advance();
+        }
+    } else {
+        crate::crowds::strollers().time(40);
     }
     if let Some(bytes) = ninegrid_cli::stress::memory::peak() {
         println!("{}", bytes as f64 / 1e6);

@@ -7,6 +7,9 @@ use crate::Contender;
 
 type Zone = [i32; 2];
 
+/// The engine's default.
+const MARGIN: f32 = ZONE_SIZE / 10.0;
+
 pub struct ZoneLists {
     across: i32,
     players: u32,
@@ -111,9 +114,13 @@ impl Contender for ZoneLists {
             (0..).zip(&workload.start).for_each(|(id, &at)| self.shift(id, None, Some(self.zone_at(at))));
         }
         for &(id, at) in &workload.moves {
-            let (from, to) = (self.zones[id as usize], self.zone_at(at));
-            if from != to {
-                self.shift(id, Some(from), Some(to));
+            let from = self.zones[id as usize];
+            let keeps = |axis: usize| {
+                let low = from[axis] as f32 * ZONE_SIZE;
+                (low - MARGIN <= at[axis]) & (at[axis] < low + ZONE_SIZE + MARGIN)
+            };
+            if !(keeps(0) & keeps(1)) {
+                self.shift(id, Some(from), Some(self.zone_at(at)));
             }
         }
         for &Replacement { old, new, at } in &workload.replacements {

@@ -13,7 +13,7 @@ use crate::draw::{Plan, Recorder};
 use crate::input::Problem;
 use crate::output::{Account, PositionLog, Sink, check_outputs, is_standard_output, write_events};
 use crate::session::{Session, begin_save};
-use crate::text::{counted, grouped, quoted};
+use crate::text::{counted, grouped};
 
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
@@ -214,13 +214,7 @@ impl Run {
         let said =
             outputs.account.say(&account.summary(&session, &rows.into_iter().flatten().collect::<Vec<_>>()));
         ran.and(finished).and(said)?;
-        if let Some(map) = account.first_overloaded {
-            return Err(format!(
-                "map {} was overloaded, and shed pairs; set a view_limit, or raise shed_above",
-                quoted(&map)
-            )
-            .into());
-        }
+
         unless_refused(refused)
     }
 }

@@ -196,11 +196,10 @@ impl Stress {
             if !self.json {
                 print(&format!("  {:>10} players: p99 {p99:.2} ms\n", grouped(players as u64)))?;
             }
-            if p99 <= self.budget && !findings.overloaded {
+            if p99 <= self.budget {
                 holds = players
             } else {
-                (fails, limit) =
-                    (Some(players), if findings.overloaded { "overload" } else { "the tick budget" });
+                (fails, limit) = (Some(players), "the tick budget");
             }
         }
         let (budget, threads) = (self.budget, self.threads);

@@ -50,7 +50,8 @@ use Shape::{Area, Flag, ListOf, Name, Number, OneOf, Point, Seconds, Table, UpTo
 pub const SEED: Key = key("seed", Whole, "Seeds places and strolls. Default 1.");
 
 /// Keys that stored files may have and that are ignored, each with what there is in its place.
-pub const RETIRED: &[(&str, &str)] = &[("max_pairs", "a crowded map sheds pairs, and the run goes on")];
+pub const RETIRED: &[(&str, &str)] = &[("max_pairs", LIMITS), ("shed_above", LIMITS), ("shed_to", LIMITS)];
+const LIMITS: &str = "view_limit and sight_limit bound a crowd where it stands";
 
 pub const TOP: &[Key] = &[
     key("version", Whole, "The version of this format. Default 1."),

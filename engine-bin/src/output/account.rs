@@ -31,7 +31,7 @@ const EVENT_ORDER: [&str; 16] = [
 #[derive(Default)]
 pub struct Account {
     pub ticks: u64,
-    pub first_overloaded: Option<String>,
+
     alerts: u64,
     counts: [u64; EVENT_ORDER.len()],
     times: Times,
@@ -78,19 +78,7 @@ impl Account {
         count("appear", tick.views().map(|batch| batch.appeared().len()).sum());
         count("disappear", tick.views().map(|batch| batch.disappeared().len()).sum());
         count("moved", tick.updates().into_iter().flatten().map(|batch| batch.moves().len()).sum());
-        for change in tick.load_changes() {
-            let (map, seconds) = (session.names.of_map(change.map), tick.number() as f64 / session.tick_rate);
-            if change.overloaded {
-                self.first_overloaded.get_or_insert_with(|| map.into());
-            }
-            _ = writeln!(
-                lines,
-                "  tick {:<5}{seconds:>7.2} s   map {} {}",
-                tick.number(),
-                printable(map),
-                super::event::load_word(change)
-            );
-        }
+
         (self.ticks, self.last) = (tick.number(), *tick.counters());
         self.times.record(tick.timings().total);
         self.tested += u128::from(self.last.pairs_tested);

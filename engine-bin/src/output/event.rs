@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ninegrid::{LoadChange, Reason, Tick};
+use ninegrid::{Reason, Tick};
 
 use crate::session::Names;
 
@@ -49,17 +49,8 @@ pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
     changes.chain(moves)
 }
 
-pub fn load_word(change: &LoadChange) -> &'static str {
-    if change.overloaded { "overloaded" } else { "recovered" }
-}
-
 /// One JSON object a line.
 pub fn write_events(out: &mut impl Write, tick: &Tick, names: &Names) -> io::Result<()> {
-    for change in tick.load_changes() {
-        write!(out, r#"{{"tick":{},"event":"{}","map":"#, tick.number(), load_word(change))?;
-        serde_json::to_writer(&mut *out, names.of_map(change.map))?;
-        writeln!(out, "}}")?;
-    }
     events(tick).try_for_each(|event| {
         write!(out, r#"{{"tick":{},"event":"{}","observer":"#, tick.number(), event.name)?;
         serde_json::to_writer(&mut *out, names.of(event.observer))?;

@@ -4,7 +4,7 @@ use ninegrid::{Config, Engine, EntityDef, EntityId, MapDef, MapId, Result, Tick}
 
 use super::workload::{Replacement, SIGHT_RADIUS, VIEW_RADIUS, Workload, ZONE_SIZE};
 
-/// What is asked of a workload. Its borders are sharp, as those of the peers are.
+/// What is asked of a workload. Its radii are sharp, as those of the peers are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
     /// Sight, and view by radius.
@@ -21,8 +21,12 @@ impl Job {
     }
 
     pub fn map(self, size: [f32; 2]) -> MapDef {
-        let map = MapDef::new(size).view_margin(0.0);
-        if self == Self::Zones { map.zone_size(ZONE_SIZE) } else { map.view_radius(VIEW_RADIUS) }
+        let map = MapDef::new(size);
+        if self == Self::Zones {
+            map.zone_size(ZONE_SIZE)
+        } else {
+            map.view_radius(VIEW_RADIUS).view_margin(0.0)
+        }
     }
 }
 

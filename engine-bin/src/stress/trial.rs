@@ -43,7 +43,7 @@ pub struct Findings {
     /// The reference followed one observer in this many.
     pub one_in: u32,
     pub checked_ticks: u64,
-    pub overloaded: bool,
+
     pub failure: Option<String>,
 }
 
@@ -52,7 +52,7 @@ impl Findings {
         let (timings, events_before) = (tick.timings(), self.events.events);
         self.events.read(tick);
         self.ticks = tick.number();
-        self.overloaded |= tick.counters().overloaded_maps > 0;
+
         if self.ticks > 2 {
             let phases = [
                 timings.total + commands,

@@ -44,8 +44,8 @@ fn every_version_1_case_gives_its_events() {
 fn check_run(command: &mut Command, expected: &Path, counts: fn(&Value) -> bool) -> Vec<Value> {
     let lines = std::fs::read_to_string(expected).unwrap();
     let lines: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let is_overloaded = lines.iter().any(|line| line["event"] == "overloaded");
-    let events = finish(command, b"").fails(is_overloaded.into(), &[]).json();
+
+    let events = finish(command, b"").fails(0, &[]).json();
     assert_eq!(as_sets(&events, counts), as_sets(&lines, counts), "{}", expected.display());
     events
 }

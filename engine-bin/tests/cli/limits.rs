@@ -53,19 +53,19 @@ fn every_limit_is_refused_by_name() {
 }
 
 #[test]
-fn a_vast_crowd_on_one_spot_sheds_before_the_memory_is_taken() {
-    let (players, sheds) = (crowd("player", 100_000), "shed_above = 1000000\nshed_to = 8\n");
-    for rest in
-        ["".into(), "view = \"radius\"\n".into(), format!("view = \"off\"\n{}", crowd("monster", 1000))]
-    {
-        let ran = capped(
-            Desk::new().file("w.toml", format!("{FIELD}{sheds}{rest}{players}")),
-            "run w.toml --ticks 2",
-        );
-        assert!(ran.fails(1, &["was overloaded", "shed_above"]).out.contains("map field overloaded"));
+fn a_vast_crowd_on_one_spot_takes_memory_by_its_limits() {
+    let (players, limit) = (crowd("player", 100_000), "view_limit = 8\n");
+    for (rest, events) in [
+        (limit.into(), "800,000 appear"),
+        (format!("{limit}view = \"radius\"\n"), "800,000 appear"),
+        (format!("view = \"off\"\n{}", crowd("monster", 1000)), "256,000 spotted"),
+    ] {
+        let ran =
+            capped(Desk::new().file("w.toml", format!("{FIELD}{rest}{players}")), "run w.toml --ticks 2");
+        assert!(ran.ok().out.contains(events));
     }
     assert!(
-        run(format!("{FIELD}view = \"off\"\n{players}{}", crowd("monster", 2)), "")
+        run(format!("{FIELD}view = \"off\"\nsight_limit = 0\n{players}{}", crowd("monster", 2)), "")
             .ok()
             .out
             .contains("200,000 spotted")

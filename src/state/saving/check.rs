@@ -17,7 +17,7 @@ impl Map {
     }
 
     fn has_sound_families(&self) -> bool {
-        self.families.mounts.iter().all(|(&child, &Mount { parent, offset })| {
+        self.families.mounts().all(|(child, Mount { parent, offset })| {
             self.is_here(child)
                 && self.is_here(parent)
                 && !self.families.is_child(parent)

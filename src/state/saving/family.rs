@@ -18,7 +18,7 @@ impl World {
     pub fn family_of(&self, id: EntityId) -> Result<Vec<Slot>> {
         let Address { map, row, .. } = self.address(id)?;
         let Map { entities, families, .. } = self.map(map);
-        Ok([row].into_iter().chain(families.children_of(row)).map(|row| entities.body(row).slot).collect())
+        Ok([row].iter().chain(families.children_of(row)).map(|&row| entities.body(row).slot).collect())
     }
 
     pub fn store_family(&self, family: &[Slot]) -> stored::Family {

@@ -7,7 +7,7 @@ use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
 use crate::settings::{MapSettings, ViewMode};
 use crate::state::families::Mount;
-use crate::state::{Acquaintance, Answer, Directives, Fights, Map, Sighting, Walkers};
+use crate::state::{Answer, DUE, Directives, Entry, Fights, KNOWN, Map, Sighting, Walkers, subject_of};
 use crate::stored;
 
 mirror! {
@@ -38,12 +38,12 @@ impl Map {
             entities: self.store_entities(),
             views: self.store_views(),
             sightings: self.sightings.store(),
-            overloaded: self.overloaded,
+            overloaded: false,
             nudged: nudged.store(),
             blind,
             shunned: shunned.store(),
             answers,
-            mounts: self.families.mounts.iter().map(|(&child, mount)| (child, mount.store())).collect(),
+            mounts: self.families.mounts().map(|(child, mount)| (child, mount.store())).collect(),
             parted: self.families.parted.iter().copied().collect(),
             walkers: self.walkers.store(),
             fights: self.fights.store(),
@@ -54,7 +54,10 @@ impl Map {
         let def = MapSettings::load(stored.settings)?;
         let mut map = Box::new(Self::new(def, 0).map_err(Error::damaged_save)?);
         (map.version, map.serial, map.clock) = (stored.version, stored.serial, stored.clock);
-        (map.removed, map.overloaded) = (stored.removed, stored.overloaded);
+        map.removed = stored.removed;
+        if stored.overloaded {
+            map.def.view_limit.take_if(|limit| *limit == 0);
+        }
         map.obstacles.load(stored.sight_walls, stored.walking_walls)?;
         map.load_entities(stored.entities, config)?;
         map.load_views(stored.views)?;
@@ -84,11 +87,18 @@ impl Map {
 
     fn store_views(&self) -> Vec<stored::View> {
         let view_of = |viewer| {
-            self.known.read(viewer, |view| {
-                let owed = view.entries().iter().filter(|entry| entry.due_in() > 0);
-                let owed = owed.map(|entry| (entry.subject(), entry.due_in())).collect();
-                stored::View { viewer, knows: view.subjects().collect(), owed }
-            })
+            let mut entries: Vec<Entry> =
+                self.known.read(viewer, |view| view.known().map(|(_, entry)| entry).collect());
+            entries.sort_unstable();
+            let owed = entries
+                .iter()
+                .filter(|&entry| entry & DUE != 0)
+                .map(|&it| (subject_of(it), (it & DUE) as u8));
+            stored::View {
+                viewer,
+                knows: entries.iter().copied().map(subject_of).collect(),
+                owed: owed.collect(),
+            }
         };
         let players = (0..self.entities.rows()).filter(|&row| self.is_player(row));
         players.map(view_of).filter(|view| !view.knows.is_empty()).collect()
@@ -107,11 +117,15 @@ impl Map {
                 self.def.view != ViewMode::Off
                     && self.is_player(viewer)
                     && knows.is_sorted_by(|a, b| a < b)
+                    && owed.iter().all(|&(_, due_in)| Entry::from(due_in) <= DUE)
                     && knows.iter().all(|&row| row != viewer && self.entities.is_taken(row)),
                 "the views",
             )?;
             let due_in = |row| owed.binary_search_by_key(&row, |it| it.0).map_or(0, |found| owed[found].1);
-            self.known.load(viewer, knows.iter().map(|&row| Acquaintance::new(row, due_in(row))).collect());
+            self.known.load(
+                viewer,
+                &Vec::from_iter(knows.iter().map(|&row| row << 8 | KNOWN | Entry::from(due_in(row)))),
+            );
         }
         Ok(())
     }
@@ -122,7 +136,7 @@ impl Map {
             && mounts.iter().all(|(child, mount)| is_taken(*child) && is_taken(mount.parent))
             && parted.iter().all(|&(parent, child)| is_taken(parent) && is_taken(child));
         ensure(is_sound, "the attachments")?;
-        mounts.into_iter().for_each(|(child, mount)| self.families.link(child, mount));
+        mounts.into_iter().for_each(|(child, mount)| self.families.link(&self.entities, child, mount));
         parted.into_iter().for_each(|(parent, child)| self.families.note_parting(parent, child));
         Ok(())
     }

@@ -1,150 +1,246 @@
-//! What one client must delete and create.
+//! Judging the pairs of one viewer that are in doubt, and writing down what changes.
 
-use super::MapView;
-use crate::event::Reason;
-use crate::ids::{MapSlot, Pair, Row};
-use crate::index::{Forest, Seeker};
-use crate::rules::{Grounds, Rank, Selection, Viewer, view_limit};
-use crate::state::{Lookup, View};
-use crate::store::BitSet;
+use super::scan::Doubts;
+use crate::event::{Reason, ViewChange};
+use crate::geometry::distance_squared;
+use crate::ids::Row;
+use crate::index::{Packed, ViewIndex, ViewRange};
+use crate::rules::{FREE_CHILDREN, Grounds, Viewer};
+use crate::settings::ViewMode;
+use crate::snapshot::{Outbox, Traveller};
+use crate::state::{ASK, DUE, Entities, Entry, KNOWN, Map, View, ViewMut, World, subject_of};
+use crate::store::bits;
 
+/// The place of a subject that has no entry.
+pub(super) const NOWHERE: u32 = u32::MAX;
+
+/// One pair that is judged in this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Case {
+    pub subject: Row,
+    /// Of its entry in the view.
+    pub place: u32,
+    pub was_known: bool,
+    /// No update was listed for it.
+    pub is_silent: bool,
+    pub verdict: Result<Grounds, Reason>,
+}
+
+impl Case {
+    #[inline(always)]
+    pub fn changes(&self) -> bool {
+        self.was_known != self.verdict.is_ok()
+    }
+
+    #[inline(always)]
+    fn change(&self, entities: &Entities, engine: u32) -> ViewChange {
+        let reason = if entities.body(self.subject).is_new {
+            Reason::Spawn
+        } else {
+            self.verdict.err().unwrap_or(Reason::View)
+        };
+        ViewChange { subject: entities.entity_ref(self.subject, engine), reason }
+    }
+}
+
+/// The cases of one viewer.
 #[derive(Default)]
 pub(super) struct Decision {
-    /// In order of subject: the known that end, and the others that begin.
-    pub changes: Vec<Lookup>,
-    /// Why each does, if it ends.
-    pub reasons: Vec<Reason>,
-    pub ends: usize,
-    /// A survey's, in any order. Those that begin have any reason.
-    pub unsorted: Vec<(Row, Reason)>,
-    pub selection: Selection,
-    /// On a map with families: those that are visible without a place, and the known children.
-    pub unranked: Vec<Row>,
-    pub carried: Vec<Row>,
-    considered: BitSet,
+    pub cases: Vec<Case>,
+    removed: Vec<u32>,
+    added: Vec<Entry>,
+}
+
+/// A child is visible only if its parent is. Whether the parent also gets a place is settled later.
+#[inline(always)]
+pub(super) fn judge(viewer: &Viewer, view: View, subject: Row, place: Option<usize>) -> Case {
+    let was_known = place.is_some_and(|place| view.entry(place) & KNOWN != 0);
+    let mut verdict = viewer.sees(subject, was_known, &mut ());
+    if let Ok(Grounds::CarriedBy(parent)) = verdict {
+        verdict = judge_parent(viewer, view, parent).and(verdict);
+    }
+    Case { subject, place: place.map_or(NOWHERE, |place| place as u32), was_known, is_silent: false, verdict }
+}
+
+/// Parents and children are always among the watched.
+pub(super) fn knows_watched(view: View, subject: Row) -> bool {
+    view.find_watched(subject).is_some_and(|place| view.entry(place) & KNOWN != 0)
+}
+
+#[inline(never)]
+pub(super) fn judge_parent(viewer: &Viewer, view: View, parent: Row) -> Result<Grounds, Reason> {
+    viewer.sees(parent, knows_watched(view, parent), &mut ()).map_err(|_| Reason::Parent)
 }
 
 impl Decision {
-    /// How many the client is to know.
+    /// Judges the entries that a scan left in doubt.
     #[inline(always)]
-    pub fn count(&self, view: &View) -> usize {
-        view.entries().len() + self.changes.len() - 2 * self.ends
-    }
-
-    /// Judges only these subjects.
-    #[inline(always)]
-    pub fn review(&mut self, viewer: &Viewer, view: &View, asked: &[Lookup]) {
-        self.changes.clear();
-        self.reasons.clear();
-        self.ends = 0;
-        for &lookup in asked {
-            let mut verdict = viewer.sees(lookup.subject, lookup.is_known, &mut ());
-            if let Ok(Grounds::CarriedBy(parent)) = verdict {
-                verdict = sees_parent(viewer, view, parent);
-            }
-            if verdict.is_ok() != lookup.is_known {
-                self.changes.push(lookup);
-                self.reasons.push(verdict.err().unwrap_or(Reason::View));
-                self.ends += usize::from(lookup.is_known);
+    pub fn add(&mut self, viewer: &Viewer, range: &ViewRange, view: View, doubts: &[Doubts]) {
+        let (entities, has_zones) = (&viewer.map.entities, viewer.map.def.view == ViewMode::Zones);
+        for &Doubts { first_word, lanes, crossing, .. } in doubts {
+            for lane in bits(lanes.into()) {
+                let (place, is_silent) = (first_word - view.start() + lane, crossing >> lane & 1 == 1);
+                let entry = view.entry(place as usize);
+                let (subject, was_known) = (subject_of(entry), entry & KNOWN != 0);
+                if !is_silent || has_zones || range.vertical[0] < f32::INFINITY {
+                    self.cases.push(Case { is_silent, ..judge(viewer, view, subject, Some(place as usize)) });
+                    continue;
+                }
+                // This is all that the rule comes to for a plain pair, and it takes no branch.
+                let is_near = distance_squared(viewer.at, entities.at(subject))
+                    <= range.squared[usize::from(was_known)];
+                let is_eligible =
+                    viewer.appearance.looks_at & entities.profile(subject).appearance.shows_on() != 0;
+                let verdict = [Err(Reason::Range), Ok(Grounds::Near)][usize::from(is_near & is_eligible)];
+                self.cases.push(Case { subject, place, was_known, is_silent, verdict });
             }
         }
     }
 
-    /// Judges every candidate, and keeps the first of them under the viewer's limit and `shed_to`.
-    pub fn survey(
-        &mut self,
-        viewer: &Viewer,
-        view: &View,
-        shed_to: Option<u32>,
-        (slot, of_map): (MapSlot, &MapView),
-        forest: &mut Forest,
+    /// Judges the standing entries that new lists left in doubt.
+    #[inline]
+    pub fn add_standing(&mut self, viewer: &Viewer, view: View) {
+        for (place, &entry) in view.standing().iter().enumerate().filter(|&(_, entry)| entry & ASK != 0) {
+            self.cases.push(Case { is_silent: true, ..judge(viewer, view, subject_of(entry), Some(place)) });
+        }
+    }
+
+    /// Puts the cases in order of subject.
+    #[inline(always)]
+    pub fn sort(&mut self) {
+        if !self.cases.is_sorted_by(|a, b| a.subject < b.subject) {
+            self.cases.sort_unstable_by_key(|case| case.subject);
+        }
+    }
+
+    /// Judges the children of the parents that changed, or that it has to look at again. In a crowd, those of
+    /// them that take a place are found by their rank instead. The cases must be in order.
+    pub fn add_children(&mut self, index: &ViewIndex, viewer: &Viewer, view: View, is_crowded: bool) {
+        let (families, count) = (&viewer.map.families, self.cases.len());
+        for at in 0..count {
+            let parent = self.cases[at];
+            let has_changed =
+                index.doubting.contains(viewer.row) || index.packed[parent.subject as usize].has(Packed::ASK);
+            if !(parent.changes() || parent.was_known && has_changed) {
+                continue;
+            }
+            let most = if is_crowded { FREE_CHILDREN } else { usize::MAX };
+            for &child in families.children_of(parent.subject).iter().take(most) {
+                if self.cases[..count].binary_search_by_key(&child, |case| case.subject).is_err() {
+                    self.cases.push(judge(viewer, view, child, view.find_watched(child)));
+                }
+            }
+        }
+        self.sort();
+    }
+
+    /// Ends the children of the parents that got no place. The cases must be in order.
+    pub fn drop_orphans(&mut self, Map { families, .. }: &Map, view: View) {
+        for at in 0..self.cases.len() {
+            let Case { subject, verdict: Ok(Grounds::CarriedBy(_)) | Err(Reason::Crowd), .. } =
+                self.cases[at]
+            else {
+                continue;
+            };
+            let is_lost = |parent| match self.cases.binary_search_by_key(&parent, |case| case.subject) {
+                Ok(found) => self.cases[found].verdict.is_err(),
+                Err(_) => !knows_watched(view, parent),
+            };
+            if families.parent_of(subject).is_some_and(is_lost) {
+                self.cases[at].verdict = Err(Reason::Parent);
+            }
+        }
+    }
+
+    /// Whether a parent begins whose children take places. Once it is known it ranks better, and so may they.
+    pub fn gains_large_family(&self, Map { families, .. }: &Map) -> bool {
+        self.cases.iter().any(|case| {
+            case.changes() && !case.was_known && families.children_of(case.subject).len() > FREE_CHILDREN
+        })
+    }
+
+    /// How many pairs begin, and how many end.
+    #[inline(always)]
+    pub fn count(&self) -> [u32; 2] {
+        self.cases.iter().fold([0; 2], |[begins, ends], case| {
+            [
+                begins + u32::from(case.changes() & !case.was_known),
+                ends + u32::from(case.changes() & case.was_known),
+            ]
+        })
+    }
+
+    /// Changes the view. A crowded viewer keeps no entry that it has no need of. The cases must be in order.
+    #[inline(always)]
+    pub fn apply(&mut self, viewer: &Viewer, view: &mut ViewMut, is_crowded: bool) {
+        self.removed.clear();
+        self.added.clear();
+        for case in &self.cases {
+            let flags = (KNOWN * u32::from(case.verdict.is_ok()))
+                | (ASK * u32::from(viewer.is_tied_to(case.subject)));
+            if case.place == NOWHERE {
+                self.added.extend((flags != 0).then_some(case.subject << 8 | flags));
+            } else if is_crowded && flags == 0 {
+                self.removed.push(case.place);
+            } else {
+                let due = view.read().entry(case.place as usize) & (DUE * u32::from(case.verdict.is_ok()));
+                view.set(case.place as usize, case.subject << 8 | flags | due);
+            }
+        }
+        if !(self.removed.is_empty() && self.added.is_empty()) {
+            view.splice(&self.removed, &self.added);
+        }
+    }
+
+    /// Writes the viewer's batch, and takes back the updates of what ends. The cases must be in order.
+    #[inline(always)]
+    pub fn post(
+        &self,
+        world: &World,
+        &Viewer { map, row, .. }: &Viewer,
+        [begins, ends]: [u32; 2],
+        updates: usize,
+        outbox: &mut Outbox,
     ) {
-        let places = view_limit(&viewer.map.def, viewer.appearance).into_iter().chain(shed_to).min();
-        self.unsorted.clear();
-        self.selection.start(places.unwrap_or(u32::MAX));
-        let first = of_map.pursuers.partition_point(|&(target, _)| target < viewer.row);
-        let count = of_map.pursuers[first..].partition_point(|&(target, _)| target == viewer.row);
-        let (pursuers, is_limited) = (&of_map.pursuers[first..first + count], places.is_some());
-        let mut survey = Survey { decision: self, viewer, pursuers, is_limited };
-        view.subjects().for_each(|subject| survey.judge(subject, true));
-        viewer.forced.iter().for_each(|&(subject, _)| survey.consider(subject));
-        pursuers.iter().for_each(|&(_, subject)| survey.consider(subject));
-        let families = Some(&viewer.map.families).filter(|families| !families.is_empty());
-        families.inspect(|it| {
-            it.children_of(viewer.row)
-                .chain(it.parent_of(viewer.row))
-                .for_each(|subject| survey.consider(subject))
-        });
-        survey.decision.selection.cut();
-        of_map.index().search((slot, viewer.map), viewer.row, forest, &mut survey);
-
-        if families.is_some() {
-            survey.settle_children(view, shed_to);
-        }
-        self.considered.clear();
-        self.unranked.clear();
-        self.carried.clear();
-        let newcomers = self.selection.cut().iter().filter(|rank| !rank.is_known());
-        self.unsorted.extend(newcomers.map(|rank| (rank.row(), Reason::View)));
-        self.unsorted.extend(self.selection.pushed_out.iter().map(|&subject| (subject, Reason::Crowd)));
-        self.unsorted.sort_unstable_by_key(|&(subject, _)| subject);
-        self.changes.clear();
-        self.reasons.clear();
-        self.changes.extend(self.unsorted.iter().map(|&(subject, _)| view.find(subject)));
-        self.reasons.extend(self.unsorted.iter().map(|&(_, reason)| reason));
-        self.ends = self.changes.iter().filter(|change| change.is_known).count();
-    }
-}
-
-#[cold]
-fn sees_parent(viewer: &Viewer, view: &View, parent: Row) -> Result<Grounds, Reason> {
-    viewer.sees(parent, view.find(parent).is_known, &mut ()).map_err(|_| Reason::Parent)
-}
-
-pub(super) struct Survey<'a> {
-    pub decision: &'a mut Decision,
-    pub viewer: &'a Viewer<'a>,
-    pursuers: &'a [Pair],
-    is_limited: bool,
-}
-
-impl Survey<'_> {
-    #[inline(always)]
-    fn judge(&mut self, subject: Row, known: bool) {
-        self.decision.considered.insert(subject);
-        match self.viewer.sees(subject, known, &mut ()) {
-            Ok(Grounds::Near) if self.is_limited => self.decision.selection.offer(self.rank(subject, known)),
-            Ok(Grounds::CarriedBy(_)) => self.decision.carried.extend(known.then_some(subject)),
-            Ok(_) => {
-                self.decision.unsorted.extend((!known).then_some((subject, Reason::View)));
-                self.decision.unranked.extend((!self.viewer.map.families.is_empty()).then_some(subject));
+        let (entities, start) = (&map.entities, outbox.changes.len());
+        let (viewer, bounds) =
+            (entities.entity_ref(row, world.engine), [0, ends, ends + begins].map(|at| start + at as usize));
+        outbox.changes.resize(bounds[2], ViewChange { subject: viewer, reason: Reason::View });
+        // Whether a change ends or begins is a toss of a coin, so there is no branch on it.
+        let mut next = [bounds[1], start];
+        for case @ &Case { subject, was_known, is_silent, .. } in
+            self.cases.iter().filter(|case| case.changes())
+        {
+            outbox.changes[next[usize::from(was_known)]] = case.change(entities, world.engine);
+            next[usize::from(was_known)] += 1;
+            if was_known & !is_silent {
+                outbox.withdraw_update(updates, subject);
             }
-            Err(reason) => self.decision.unsorted.extend(known.then_some((subject, reason))),
+            if world.config.pair_queries {
+                outbox.pairs.push((row, subject));
+            }
+        }
+        if !map.families.is_empty() {
+            self.put_in_order(map, &mut outbox.changes[start..], world.engine);
+        }
+        let (batch, body) = ((viewer, bounds.map(|at| at as u32)), entities.body(row));
+        if world.has_travellers() && world.is_travelling(body.slot) {
+            outbox.travellers.push(Traveller { serial: body.serial, batch });
+        } else {
+            outbox.batches.push(batch);
         }
     }
 
-    #[inline(always)]
-    pub fn rank(&self, subject: Row, known: bool) -> Rank {
-        let (viewer, entities) = (self.viewer, &self.viewer.map.entities);
-        let chases = self.pursuers.binary_search(&(viewer.row, subject)).is_ok();
-        let (priority, serial) =
-            (entities.profile(subject).appearance.priority, entities.body(subject).serial);
-        Rank::new(subject, chases, priority, entities.squared_apart((viewer.row, subject)), known, serial)
-    }
-}
-
-impl Seeker for Survey<'_> {
-    const HEEDS_PRIORITY: bool = true;
-
-    #[inline(always)]
-    fn bound(&self) -> Option<Rank> {
-        self.is_limited.then(|| self.decision.selection.bound())
-    }
-
-    #[inline(always)]
-    fn consider(&mut self, subject: Row) {
-        if !self.decision.considered.contains(subject) {
-            self.judge(subject, false);
-        }
+    /// Rewrites a batch in the order that a client needs: children are deleted before their parents, and
+    /// created after them.
+    #[cold]
+    fn put_in_order(&self, Map { entities, families, .. }: &Map, changes: &mut [ViewChange], engine: u32) {
+        let turn = |&Case { subject, was_known, .. }: &Case| match was_known {
+            true => 2 * u8::from(!families.was_child(subject)) + u8::from(!families.is_child(subject)),
+            false => 4 + u8::from(families.is_child(subject)),
+        };
+        let cases =
+            (0..6).flat_map(|now| self.cases.iter().filter(move |case| case.changes() && turn(case) == now));
+        changes.iter_mut().zip(cases).for_each(|(change, case)| *change = case.change(entities, engine));
     }
 }

@@ -150,7 +150,7 @@ enum ng_reason
     NG_REASON_WALL = 12,
     // The chaser lost its target.
     NG_REASON_LOST = 13,
-    // Others took its place under a view limit, or on an overloaded map.
+    // Others took its place under a view limit or a sight limit.
     NG_REASON_CROWD = 14,
     // The monster did not see the subject for long enough.
     NG_REASON_UNSEEN = 15,
@@ -352,12 +352,6 @@ typedef struct {
     size_t move_count;
 } ng_update_batch;
 
-// A map that became overloaded, or recovered.
-typedef struct {
-    uint64_t map;
-    bool overloaded;
-} ng_load_change;
-
 // All that one tick has to tell.
 typedef struct {
     // Ticks count from 1.
@@ -370,8 +364,6 @@ typedef struct {
     // None, unless the engine has the setting `updates`.
     const ng_update_batch *updates;
     size_t update_count;
-    const ng_load_change *load_changes;
-    size_t load_change_count;
 } ng_events;
 
 // What the veto is asked: is this line clear?
@@ -528,8 +520,8 @@ ng_status ng_tick_with(ng_engine *engine,
                        const ng_events **events);
 
 // A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
-// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog and
-// overloaded_maps. Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
+// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
+// Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
 // behaviour_ns and verify_ns.
 ng_status ng_counter(ng_engine *engine, const char *name, uint64_t *value);
 

@@ -51,13 +51,6 @@ pub struct UpdateBatch {
     pub move_count: usize,
 }
 
-/// A map that became overloaded, or recovered.
-#[repr(C)]
-pub struct LoadChange {
-    pub map: u64,
-    pub overloaded: bool,
-}
-
 /// All that one tick has to tell.
 #[repr(C)]
 pub struct Events {
@@ -71,8 +64,6 @@ pub struct Events {
     /// None, unless the engine has the setting `updates`.
     pub updates: *const UpdateBatch,
     pub update_count: usize,
-    pub load_changes: *const LoadChange,
-    pub load_change_count: usize,
 }
 
 /// What the veto is asked: is this line clear?
@@ -93,7 +84,7 @@ pub(crate) struct FlatTick {
     changes: Vec<Change>,
     batches: Vec<UpdateBatch>,
     updates: Vec<Update>,
-    loads: Vec<LoadChange>,
+
     counters: Counters,
     timings: Timings,
 }
@@ -159,10 +150,7 @@ impl FlatTick {
                 subject: alert.subject().map(EntityRef::from).unwrap_or_default(),
             }),
         );
-        refill(
-            &mut self.loads,
-            tick.load_changes().map(|it| LoadChange { map: it.map.to_bits(), overloaded: it.overloaded }),
-        );
+
         self.read_views(tick);
         self.read_updates(tick);
         (self.counters, self.timings) = (*tick.counters(), *tick.timings());
@@ -174,8 +162,6 @@ impl FlatTick {
             view_count: self.views.len(),
             updates: self.batches.as_ptr(),
             update_count: self.batches.len(),
-            load_changes: self.loads.as_ptr(),
-            load_change_count: self.loads.len(),
         })
     }
 
@@ -195,7 +181,7 @@ impl FlatTick {
             }
             None => by_name!(self.counters, name,
                 players monsters objects sight_pairs view_pairs pairs_tested pairs_possible groups marks
-                stale_marks forced_pairs slots route_steps route_backlog overloaded_maps),
+                stale_marks forced_pairs slots route_steps route_backlog),
         })
     }
 }
@@ -239,8 +225,8 @@ pub unsafe extern "C" fn ng_tick_with(
 }
 
 /// A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
-/// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog and
-/// overloaded_maps. Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
+/// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
+/// Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
 /// behaviour_ns and verify_ns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_counter(

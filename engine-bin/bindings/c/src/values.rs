@@ -135,7 +135,7 @@ pub enum Reason {
     Wall = 12,
     /// The chaser lost its target.
     Lost = 13,
-    /// Others took its place under a view limit, or on an overloaded map.
+    /// Others took its place under a view limit or a sight limit.
     Crowd = 14,
     /// The monster did not see the subject for long enough.
     Unseen = 15,

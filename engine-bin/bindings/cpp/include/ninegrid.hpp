@@ -91,9 +91,6 @@ class Tick {
     [[nodiscard]] Span<ng_update_batch> updates() const noexcept {
         return {events_.updates, events_.update_count};
     }
-    [[nodiscard]] Span<ng_load_change> load_changes() const noexcept {
-        return {events_.load_changes, events_.load_change_count};
-    }
 
   private:
     ng_events events_;

@@ -173,8 +173,8 @@ namespace Ninegrid
 
         /// <summary>
         ///  A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
-        ///  pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog and
-        ///  overloaded_maps. Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
+        ///  pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
+        ///  Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
         ///  behaviour_ns and verify_ns.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_counter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -485,16 +485,6 @@ namespace Ninegrid
     }
 
     /// <summary>
-    ///  A map that became overloaded, or recovered.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct LoadChange
-    {
-        public ulong Map;
-        [MarshalAs(UnmanagedType.U1)] public bool Overloaded;
-    }
-
-    /// <summary>
     ///  All that one tick has to tell.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -516,8 +506,6 @@ namespace Ninegrid
         /// </summary>
         internal UpdateBatch* updates;
         internal nuint update_count;
-        internal LoadChange* load_changes;
-        internal nuint load_change_count;
     }
 
     /// <summary>
@@ -826,7 +814,7 @@ namespace Ninegrid
         /// </summary>
         Lost = 13,
         /// <summary>
-        ///  Others took its place under a view limit, or on an overloaded map.
+        ///  Others took its place under a view limit or a sight limit.
         /// </summary>
         Crowd = 14,
         /// <summary>

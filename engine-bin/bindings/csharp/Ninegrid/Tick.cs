@@ -29,9 +29,6 @@ namespace Ninegrid
         /// <summary>One for each player whose client must be sent a place. Needs the setting "updates".</summary>
         public ReadOnlySpan<UpdateBatch> Updates => Span(events.updates, events.update_count);
 
-        /// <summary>The maps that became overloaded, or recovered.</summary>
-        public ReadOnlySpan<LoadChange> LoadChanges => Span(events.load_changes, events.load_change_count);
-
         private ReadOnlySpan<T> Span<T>(T* items, nuint count) where T : unmanaged => engine.LatestTick == Number
             ? new ReadOnlySpan<T>(items, checked((int)count))
             : throw new InvalidOperationException("The engine has ticked again, or is disposed.");

@@ -19,7 +19,7 @@ struct MapRecord {
     view: &'static str,
     zone_size: f32,
     piece_sizes: Timeline,
-    overloaded: Timeline,
+
     walls: Spans,
     /// These two hold the walls as well, or else nothing.
     barriers: Spans,
@@ -90,12 +90,5 @@ impl Maps {
             numbers += span.3.set(now, &[x0, y0, x1, y1, group.intruders.len() as f32]);
         }
         Ok(numbers)
-    }
-
-    pub fn record_loads(&mut self, now: Moment, loads: impl Iterator<Item = (MapId, bool)>) {
-        for (map, overloaded) in loads {
-            self.index_of(map)
-                .inspect(|&index| _ = self.records[index].overloaded.set(now, &[overloaded.into()]));
-        }
     }
 }

@@ -8,12 +8,12 @@ mod findings;
 mod maps;
 mod timeline;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use ninegrid::{EntityKind, MapId, Result, Snapshot, Tick};
+use ninegrid::{EntityKind, Result, Snapshot, Tick};
 use serde::Serialize;
 
 use crate::output::events;
@@ -80,8 +80,6 @@ pub struct Recorder {
     /// Until the recording starts: the live pairs by tags, each with the event that began it.
     #[serde(skip)]
     live: BTreeMap<(u64, u64), &'static str>,
-    #[serde(skip)]
-    overloaded: HashSet<MapId>,
 }
 
 impl Recorder {
@@ -134,7 +132,7 @@ impl Recorder {
             return Ok(());
         }
         let (now, mut entities) = (self.ticks, self.record_world(self.ticks, tick.snapshot(), session)?);
-        self.maps.record_loads(now, tick.load_changes().map(|change| (change.map, change.overloaded)));
+
         for event in events(tick).filter(|event| event.name != "moved") {
             self.record_event(now, event.name, event.observer, event.subject, event.reason);
         }
@@ -147,13 +145,6 @@ impl Recorder {
     }
 
     fn follow_pairs(&mut self, tick: &Tick) {
-        for change in tick.load_changes() {
-            if change.overloaded {
-                self.overloaded.insert(change.map)
-            } else {
-                self.overloaded.remove(&change.map)
-            };
-        }
         for (event, pair) in
             events(tick).filter_map(|event| Some((event.name, (event.observer, event.subject?))))
         {
@@ -170,7 +161,7 @@ impl Recorder {
     fn lead_in(&mut self, snapshot: &Snapshot, session: &Session) -> Result<()> {
         if snapshot.tick() + 1 == self.first_tick {
             self.record_world(-1, snapshot, session)?;
-            self.maps.record_loads(-1, self.overloaded.drain().map(|map| (map, true)));
+
             for ((observer, subject), begin) in std::mem::take(&mut self.live) {
                 self.record_event(-1, begin, observer, Some(subject), None);
             }

@@ -294,12 +294,11 @@ class App {
 
   showNotices() {
     const { recording: { data }, state: { map, tick } } = this;
-    const { name, life: [first, last], overloaded } = data.maps[map];
+    const { name, life: [first, last] } = data.maps[map];
     showNotice([
       this.complaint,
       tick < first ? `The map ${name} is not there yet: it is added in tick ${data.firstTick + first}.` : "",
       tick > last ? `The map ${name} is gone: it was removed in tick ${data.firstTick + last + 1}.` : "",
-      tick <= last && isOn(overloaded, tick) ? "This map is overloaded, and sheds pairs." : "",
       data.shortfall ?? "",
     ].join(" ").trim());
   }

@@ -13,7 +13,6 @@
  * @property {string} view
  * @property {number} zoneSize
  * @property {Timeline} pieceSizes
- * @property {Timeline} overloaded
  * @property {Span[]} walls
  * @property {Span[]} barriers These two hold the walls as well, or else nothing.
  * @property {Span[]} screens
@@ -269,7 +268,7 @@ class Recording {
   }
 
   /**
-   * Those that an observer would have but for a view limit or an overload, as far as that was recorded.
+   * Those that an observer would have but for a limit, as far as that was recorded.
    * @param {number} observer
    * @param {number} tick
    */

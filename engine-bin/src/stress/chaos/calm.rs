@@ -26,6 +26,7 @@ impl Chaos {
                     .ask_host(false)
                     .hunts([])
                     .notice_time(0.0)
+                    .sight_limit(0)
                     .grace(0.0)
                     .memory(f64::INFINITY)
                     .help_every(0.0);
@@ -36,10 +37,7 @@ impl Chaos {
         let (mut quiet, mut ticks) = (0, 0);
         while quiet < QUIET_TICKS {
             let tick = self.checked_tick()?;
-            // Who is shed changes as chasers move, so that can go on for ever too.
-            if tick.counters().overloaded_maps > 0 {
-                return Ok(());
-            }
+
             let is_quiet = tick.alerts().len() + tick.snapshot().moved().count() == 0
                 && tick.counters().route_backlog == 0;
             (quiet, ticks) =
@@ -109,10 +107,7 @@ impl Chaos {
                 alert.kind() == AlertKind::Spotted && alert.observer().id().to_bits() == chaser.id.to_bits()
             })
         };
-        let blind = chasers
-            .iter()
-            .find(|chaser| !spots(chaser) && tick.counters().overloaded_maps == 0)
-            .map(|chaser| chaser.id);
+        let blind = chasers.iter().find(|chaser| !spots(chaser)).map(|chaser| chaser.id);
         require!(blind.is_none(), "behaviour: {blind:?} is left blind");
         Ok(())
     }

@@ -46,7 +46,6 @@ impl Chaos {
             .view(view)
             .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)
             .view_radius(dice.pick(&[0.0, 10.0, 17.7, 30.0]) * scale)
-            .view_limit(dice.pick(&[0, 0, 0, 1, 4]))
             .update_rings(rings.iter().copied())
             .route_budget(dice.pick(&[64, 16_384, 16_384]))
             .tile_size(scale);
@@ -60,9 +59,10 @@ impl Chaos {
             def = def.view_vertical(dice.pick(&[0.0, 3.0, 5.0]));
         }
         if dice.chance(0.25) {
-            def = def
-                .shed_above(dice.pick(&[0.0, 0.3, 1.0, 3.0].map(|share| (share * crowd) as u64)))
-                .shed_to(dice.pick(&[0, 1, 3]));
+            def = def.sight_limit(dice.pick(&[0, 1, 3]));
+        }
+        if dice.chance(0.6) {
+            def = def.view_limit(dice.pick(&[0, 1, 4, 12]));
         }
         (self.spec.piece_size.into_iter().fold(def, MapDef::piece_size), scale, rings)
     }
@@ -154,29 +154,30 @@ impl Chaos {
                 def = def.chase(self.dice.chance(0.9)).leash(self.dice.pick(&[0.0, 6.0, 15.0, 40.0]) * scale);
             }
             sometimes! {
-                        lose_radius: self.dice.pick(&[0.0, 12.0, 45.0]) * scale,
-                        near_radius: self.dice.pick(&[0.0, 2.0, 50.0]) * scale,
-                        fov: self.dice.pick(&[0.0, 60.0, 90.0, 180.0, 270.0, 360.0]),
-                        facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
-                        memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
-                        grace: self.dice.pick(&[0.0, 0.1, 2.0]),
-                        radius_per_level: self.dice.pick(&[0.0, 0.5, 2.0]) * scale,
-                        min_radius: self.dice.pick(&[0.0, 5.0, 50.0]) * scale,
-                        max_radius: self.dice.pick(&[0.0, 10.0, 30.0]) * scale,
-                        notice_time: self.dice.pick(&[0.0, 0.05, 0.3, f64::INFINITY]),
-                        ask_host: self.dice.chance(0.8),
-                        ask_every: self.dice.pick(&[0.0, 0.1, 1.0]),
-                        reach: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
-                        help_radius: self.dice.pick(&[0.0, 10.0, 25.0]) * scale,
-            help_every: self.dice.pick(&[0.0, 0.05, 1.0]),
-                        chase_speed: self.dice.pick(&[0.0, 8.0, 40.0]) * scale,
-                        spacing: self.dice.pick(&[0.0, 0.8, 3.0]) * scale,
-                        patience: self.dice.pick(&[0.0, 0.1, 0.5]),
-                        leash_renews: self.dice.chance(0.5),
-                        search: self.dice.pick(&[0.0, 0.1, 0.5]),
-                        hears: self.dice.chance(0.9),
-                        pack: self.dice.pick(&[1, 2]),
-                    }
+                                    lose_radius: self.dice.pick(&[0.0, 12.0, 45.0]) * scale,
+                                    near_radius: self.dice.pick(&[0.0, 2.0, 50.0]) * scale,
+                                    fov: self.dice.pick(&[0.0, 60.0, 90.0, 180.0, 270.0, 360.0]),
+                                    facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
+                                    memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
+                                    grace: self.dice.pick(&[0.0, 0.1, 2.0]),
+                                    radius_per_level: self.dice.pick(&[0.0, 0.5, 2.0]) * scale,
+                                    min_radius: self.dice.pick(&[0.0, 5.0, 50.0]) * scale,
+                                    max_radius: self.dice.pick(&[0.0, 10.0, 30.0]) * scale,
+                                    notice_time: self.dice.pick(&[0.0, 0.05, 0.3, f64::INFINITY]),
+                                    sight_limit: self.dice.pick(&[0, 1, 2, 5]),
+            ask_host: self.dice.chance(0.8),
+                                    ask_every: self.dice.pick(&[0.0, 0.1, 1.0]),
+                                    reach: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
+                                    help_radius: self.dice.pick(&[0.0, 10.0, 25.0]) * scale,
+                        help_every: self.dice.pick(&[0.0, 0.05, 1.0]),
+                                    chase_speed: self.dice.pick(&[0.0, 8.0, 40.0]) * scale,
+                                    spacing: self.dice.pick(&[0.0, 0.8, 3.0]) * scale,
+                                    patience: self.dice.pick(&[0.0, 0.1, 0.5]),
+                                    leash_renews: self.dice.chance(0.5),
+                                    search: self.dice.pick(&[0.0, 0.1, 0.5]),
+                                    hears: self.dice.chance(0.9),
+                                    pack: self.dice.pick(&[1, 2]),
+                                }
         }
         match self.dice.below(8) {
             0 => def = def.wander(self.dice.pick(&[0.0, 3.0, 20.0]) * scale),

@@ -1,0 +1,300 @@
+//! Circles filed by their centres, to find those that meet another.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+use crate::geometry::{PAD, Point, Square, Squares, floor, widen};
+use crate::ids::Row;
+use crate::state::BLOCK;
+use crate::store::{Arena, Paged, Span, Sparse, grown, prefetch};
+
+/// All the places where an entity may be, or be seen, until it is filed again.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Circle {
+    pub centre: Point,
+    pub radius: f32,
+    /// Not a number for one that is seen at any height.
+    pub z: f32,
+    /// Its 64 layers, folded.
+    pub layers: u32,
+}
+
+impl Circle {
+    /// Meets nothing.
+    pub const NOTHING: Self = Self { centre: [0.0; 2], radius: 0.0, z: 0.0, layers: 0 };
+
+    pub(super) fn to_bits(self) -> ([u32; 4], u32) {
+        ([self.centre[0], self.centre[1], self.radius, self.z].map(f32::to_bits), self.layers)
+    }
+
+    pub fn fold(layers: u64) -> u32 {
+        layers as u32 | (layers >> 32) as u32
+    }
+
+    /// A length, with more to spare than any rounding takes. A square may round to zero.
+    #[inline(always)]
+    pub fn padded(length: f32) -> f32 {
+        length * PAD + 1e-18
+    }
+}
+
+/// How far apart in height two circles can be and meet, on a map with a `view_vertical`.
+#[derive(Clone, Copy)]
+pub(crate) struct Rise {
+    pub least: f32,
+    /// And this much of their radii, where the margin follows the view radius.
+    pub slope: f32,
+}
+
+/// Eight circles, column by column. A vacant lane has no layers.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Block {
+    pub x: [f32; BLOCK],
+    pub y: [f32; BLOCK],
+    pub rows: [Row; BLOCK],
+    layers: [u32; BLOCK],
+    radius: [f32; BLOCK],
+    pub z: [f32; BLOCK],
+}
+
+impl Block {
+    fn get(&self, lane: usize) -> (Row, Circle) {
+        let Self { x, y, rows, layers, radius, z } = self;
+        let centre = [x[lane], y[lane]];
+        (rows[lane], Circle { centre, radius: radius[lane], z: z[lane], layers: layers[lane] })
+    }
+
+    fn set(&mut self, lane: usize, (row, circle): (Row, Circle)) {
+        (self.rows[lane], [self.x[lane], self.y[lane]]) = (row, circle.centre);
+        (self.radius[lane], self.layers[lane]) = (circle.radius, circle.layers);
+        self.z[lane] = circle.z;
+    }
+
+    /// The squared distances of the centres from a point.
+    #[inline(always)]
+    pub fn distances<S: Simd>(&self, simd: S, [x, y]: Point) -> f32x8<S> {
+        let (dx, dy) = (f32x8::load_array_ref(simd, &self.x) - x, f32x8::load_array_ref(simd, &self.y) - y);
+        dx * dx + dy * dy
+    }
+
+    /// The answer is the same whichever of two circles asks.
+    #[inline(always)]
+    pub fn meeting<S: Simd>(&self, simd: S, circle: &Circle, rise: Option<Rise>) -> mask32x8<S> {
+        self.meeting_with(simd, f32x8::load_array_ref(simd, &self.radius), circle, rise)
+    }
+
+    /// The same for circles that all have this radius, which saves a cache line.
+    #[inline(always)]
+    pub fn meeting_with<S: Simd>(
+        &self,
+        simd: S,
+        radius: f32x8<S>,
+        circle: &Circle,
+        rise: Option<Rise>,
+    ) -> mask32x8<S> {
+        let reach = radius + circle.radius;
+        let meets = self.distances(simd, circle.centre).simd_le(reach * reach)
+            & (u32x8::load_array_ref(simd, &self.layers) & circle.layers).simd_ne(0);
+        let Some(Rise { least, slope }) = rise else { return meets };
+        meets & !(f32x8::load_array_ref(simd, &self.z) - circle.z).abs().simd_gt(reach * slope + least)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    blocks: Span,
+    count: u32,
+}
+
+/// A circle that is too wide for one level goes to the next, whose cells are twice as large.
+#[derive(Default)]
+struct Level {
+    cells: Sparse<Cell>,
+    widest: f32,
+    /// The most that a cell has held.
+    fullest: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    square: Square,
+    /// Its index in the cell, and in the low byte one more than its level; 0 for a row that is not filed.
+    code: u32,
+}
+
+impl Seat {
+    fn new(square: Square, level: usize, index: usize) -> Self {
+        Self { square, code: (index as u32) << 8 | (level as u32 + 1) }
+    }
+
+    fn level(self) -> Option<usize> {
+        usize::from(self.code as u8).checked_sub(1)
+    }
+
+    fn index(self) -> usize {
+        self.code as usize >> 8
+    }
+}
+
+pub(crate) struct CircleGrid {
+    side: f32,
+    per_unit: f64,
+    levels: Vec<Level>,
+    blocks: Arena<Block>,
+    seats: Paged<Seat>,
+}
+
+impl CircleGrid {
+    pub(super) fn new(side: f32) -> Self {
+        Self {
+            side,
+            per_unit: 1.0 / f64::from(side),
+            levels: Vec::new(),
+            blocks: Arena::default(),
+            seats: Paged::default(),
+        }
+    }
+
+    pub(super) fn is_in_use(&self) -> bool {
+        self.levels.iter().any(|level| !level.cells.is_empty())
+    }
+
+    /// Of the fullest cell that there has been.
+    pub(super) fn density(&self) -> f32 {
+        self.levels.first().map_or(0.0, |level| level.fullest as f32 / (self.side * self.side))
+    }
+
+    pub(super) fn is_wasteful(&self) -> bool {
+        self.blocks.is_wasteful()
+    }
+
+    #[inline(always)]
+    fn square(&self, level: usize, along: f64) -> i32 {
+        floor(along * self.per_unit) >> level
+    }
+
+    pub(super) fn cell_of(&self, at: Point) -> Square {
+        at.map(|along| self.square(0, along.into()))
+    }
+
+    pub(super) fn get(&self, row: Row) -> Option<Circle> {
+        let seat = self.seats.value(row);
+        let cell = self.levels.get(seat.level()?)?.cells.get(seat.square)?;
+        Some(self.blocks.of(cell.blocks)[seat.index() / BLOCK].get(seat.index() % BLOCK).1)
+    }
+
+    /// Returns the circle that the row had.
+    #[inline]
+    pub(super) fn insert(&mut self, row: Row, circle: Circle) -> Option<Circle> {
+        let number = (0..31).find(|level| circle.radius <= self.side * (1u32 << level) as f32).unwrap_or(31);
+        let square = circle.centre.map(|along| self.square(number, along.into()));
+        let seat = self.seats.value(row);
+        let stays = (seat.square, seat.level()) == (square, Some(number));
+        let old = if stays { None } else { self.remove(row) };
+        let level = grown(&mut self.levels, number);
+        level.widest = level.widest.max(circle.radius);
+        let cell = level.cells.entry(square);
+        if stays {
+            let (block, lane) =
+                (&mut self.blocks.of_mut(cell.blocks)[seat.index() / BLOCK], seat.index() % BLOCK);
+            let (_, old) = block.get(lane);
+            block.set(lane, (row, circle));
+            return Some(old);
+        }
+        let index = cell.count as usize;
+        if index.is_multiple_of(BLOCK) {
+            self.blocks.push(&mut cell.blocks, Block::default());
+        }
+        self.blocks.of_mut(cell.blocks)[index / BLOCK].set(index % BLOCK, (row, circle));
+        cell.count += 1;
+        level.fullest = level.fullest.max(cell.count);
+        *self.seats.entry(row) = Seat::new(square, number, index);
+        old
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, row: Row) -> Option<Circle> {
+        let seat @ Seat { square, .. } = self.seats.value(row);
+        let cells = &mut self.levels[seat.level()?].cells;
+        self.seats.take(row);
+        let cell = cells.entry(square);
+        cell.count -= 1;
+        let (blocks, index, last) = (self.blocks.of_mut(cell.blocks), seat.index(), cell.count as usize);
+        let (removed, moved) =
+            (blocks[index / BLOCK].get(index % BLOCK), blocks[last / BLOCK].get(last % BLOCK));
+        blocks[index / BLOCK].set(index % BLOCK, moved);
+        blocks[last / BLOCK].layers[last % BLOCK] = 0;
+        if index != last {
+            *self.seats.entry(moved.0) = seat;
+        }
+        self.blocks.truncate(&mut cell.blocks, last.div_ceil(BLOCK) as u32);
+        if last == 0 {
+            cells.remove(square);
+        }
+        Some(removed.1)
+    }
+
+    #[inline(always)]
+    fn squares(&self, number: usize, circle: &Circle) -> Squares {
+        let ([x, y], reach) =
+            (widen(circle.centre), f64::from(Circle::padded(circle.radius + self.levels[number].widest)));
+        Squares {
+            min: [self.square(number, x - reach), self.square(number, y - reach)],
+            max: [self.square(number, x + reach), self.square(number, y + reach)],
+        }
+    }
+
+    /// Whether `test` holds for one of the cells that could have a circle which meets this one.
+    #[inline(always)]
+    pub fn any_cell<'a>(&'a self, circle: &Circle, mut test: impl FnMut(&'a [Block]) -> bool) -> bool {
+        for (number, level) in self.levels.iter().enumerate() {
+            if !level.cells.is_empty()
+                && level.cells.any(
+                    self.squares(number, circle),
+                    #[inline(always)]
+                    |_, cell| test(self.blocks.of(cell.blocks)),
+                )
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Visits the blocks that could have a circle which meets this one.
+    #[inline(always)]
+    pub fn visit(&self, circle: &Circle, mut visit: impl FnMut(&Block)) {
+        self.any_cell(
+            circle,
+            #[inline(always)]
+            |blocks| {
+                for block in blocks {
+                    visit(block);
+                }
+                false
+            },
+        );
+    }
+
+    /// No more than this many meet the circle.
+    #[inline]
+    pub(super) fn most_near(&self, circle: &Circle) -> usize {
+        let of_level = |(number, level): (usize, &Level)| {
+            self.squares(number, circle).count().min(1 << 24) * u64::from(level.fullest)
+        };
+        self.levels.iter().enumerate().map(of_level).sum::<u64>().min(1 << 24) as usize
+    }
+
+    /// Starts loading what a visit reads first.
+    #[inline]
+    pub fn prefetch(&self, circle: &Circle) {
+        self.any_cell(circle, |blocks| {
+            for block in blocks.iter().take(8) {
+                prefetch(&block.x);
+                prefetch(&block.rows);
+            }
+            false
+        });
+    }
+}

@@ -1,0 +1,336 @@
+//! One map's index for view: who is near enough to each viewer to be worth a look.
+//!
+//! Every entity has an *anchor*, and *slack*: how far it may go from that before it is filed again.
+//!
+//! Invariant: a viewer's lists hold every subject whose circle meets its own. So while both keep within their
+//! slack, no other pair can begin. A viewer that leaves its slack makes its lists anew, and a subject that does
+//! is added to the lists of those whom it now meets. With zones, neighbouring zones take the place of circles.
+//!
+//! A viewer in a crowd far beyond its limit keeps no such lists, and searches a [`CrowdTree`].
+
+mod circles;
+mod crowd;
+mod filing;
+mod packed;
+mod waking;
+mod zones;
+
+use std::num::NonZeroU32;
+
+use fearless_simd::Level;
+use rustc_hash::FxHashMap;
+
+pub(crate) use circles::Circle;
+pub(crate) use crowd::{Branch, CrowdTree, Search, Searcher};
+pub(crate) use packed::{Packed, Rim, ViewRange, ViewerInfo};
+
+use super::shape::{Review, typical};
+use crate::event::EntityKind;
+use crate::fault::Planted;
+use crate::geometry::{Point, Square, distance_squared, within};
+use crate::ids::{MapSlot, Row};
+use crate::limits;
+use crate::rules::{FREE_CHILDREN, Rank};
+use crate::settings::ViewMode;
+use crate::state::{Map, World};
+use crate::store::{BitSet, Chunks, Few, bits};
+use circles::{CircleGrid, Rise};
+use zones::ZoneLists;
+
+/// The side of a cell, in usual view ranges. Those that move are fewer, and change cell.
+const STILL_CELL: f32 = 2.0;
+const MOVER_CELL: f32 = 4.0;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Anchor {
+    pub at: Point,
+    pub z: f32,
+    /// Negative for one that is filed as standing.
+    slack: f32,
+}
+
+impl Anchor {
+    #[inline(always)]
+    pub fn slack(&self) -> f32 {
+        self.slack.max(0.0)
+    }
+}
+
+/// A subject that a viewer has to start watching.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Arrival(u64);
+
+impl Arrival {
+    #[inline(always)]
+    fn new(viewer: Row, subject: Row, was_still: bool) -> Self {
+        Self(u64::from(viewer) << 32 | u64::from(subject) << 1 | u64::from(was_still))
+    }
+
+    #[inline(always)]
+    pub fn viewer(self) -> Row {
+        (self.0 >> 32) as Row
+    }
+
+    #[inline(always)]
+    pub fn subject(self) -> Row {
+        self.0 as Row >> 1
+    }
+
+    /// The viewer may have it among those that stand.
+    #[inline(always)]
+    pub fn was_still(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// What serving the viewers in one tick leaves for the next.
+#[derive(Default)]
+pub(crate) struct Aftermath {
+    /// They have to be served even if nothing changes, as when an update waits.
+    pub owed: BitSet,
+    /// Their lists have to be made anew.
+    pub outdated: BitSet,
+    /// They cost too much to be woken for nothing.
+    pub heavy: BitSet,
+    /// Subjects on which a viewer has had a force.
+    pub forced: BitSet,
+}
+
+/// Subjects that stand, subjects that move, and the viewers that keep lists of them.
+pub(crate) struct Filed<T> {
+    pub stills: T,
+    pub movers: T,
+    viewers: T,
+}
+
+pub(crate) struct ViewIndex {
+    /// By row.
+    pub packed: Vec<Packed>,
+    pub anchors: Vec<Anchor>,
+    pub viewers: Chunks<Few<ViewerInfo>>,
+    /// With zones, the only subjects here are those with a `visible_from`.
+    pub circles: Filed<CircleGrid>,
+    pub zones: Option<Filed<ZoneLists>>,
+    crowded: CircleGrid,
+    pub tree: CrowdTree,
+    /// How far up or down an entity may go from its anchor.
+    pub vertical_slack: f32,
+    pub rise: Option<Rise>,
+    /// The typical range of a viewer, which the grids are cut to.
+    usual_range: f32,
+    /// The limit of a viewer without one of its own.
+    pub usual_limit: u32,
+
+    /// The viewers to serve in this tick; those of them that make their lists anew; and those of these that have
+    /// to ask the rule about all that they know.
+    pub awake: BitSet,
+    pub renewed: BitSet,
+    pub doubting: BitSet,
+    /// In order.
+    pub arrivals: Vec<Arrival>,
+
+    all_viewers: BitSet,
+    /// Subjects that are filed as moving, and may come to stand.
+    roaming: BitSet,
+    moved_lately: BitSet,
+    /// Have flags of one tick.
+    flagged: BitSet,
+    /// To be filed again in this tick.
+    refiled: BitSet,
+    to_refile: Vec<Row>,
+    family_numbers: FxHashMap<Row, u32>,
+    /// Those refiled in this tick that could be seen from afar, and from how far.
+    were_far: FxHashMap<Row, f32>,
+    waking: waking::Scratch,
+    review: Review,
+    is_new: bool,
+    planted: Planted,
+}
+
+fn usual_range(map: &Map) -> f32 {
+    let players = map.entities.profiles.in_use().filter(|profile| profile.kind == EntityKind::Player);
+    let ranges = players.map(|it| (ViewRange::new(&map.def, &it.appearance).furthest, it.users));
+    typical(ranges).unwrap_or(map.def.view_radius).max(1.0 / 16.0)
+}
+
+#[inline(always)]
+pub(crate) fn zone_of(map: &Map, row: Row) -> Square {
+    map.zones.at()[row as usize].map(|along| along as i32)
+}
+
+impl ViewIndex {
+    /// Empty until it is updated.
+    pub fn new(map: &Map, planted: Planted) -> Self {
+        let (usual_range, def) = (usual_range(map), &map.def);
+        let grid = |ranges: f32| CircleGrid::new(ranges * usual_range);
+        let lists = ZoneLists::default;
+        let vertical_slack =
+            def.view_vertical.map_or(f32::INFINITY, |most| (most + def.usual_margin()) / 4.0);
+        let rise = def.view_vertical.map(|most| Rise {
+            least: Circle::padded(most + def.margin(0.0) + 2.0 * vertical_slack),
+            slope: Circle::padded(def.margin(1.0) - def.margin(0.0)),
+        });
+        Self {
+            packed: Vec::new(),
+            anchors: Vec::new(),
+            viewers: Chunks::default(),
+            circles: Filed { stills: grid(STILL_CELL), movers: grid(MOVER_CELL), viewers: grid(MOVER_CELL) },
+            zones: (def.view == ViewMode::Zones).then(|| Filed {
+                stills: lists(),
+                movers: lists(),
+                viewers: lists(),
+            }),
+            crowded: grid(STILL_CELL),
+            tree: CrowdTree::default(),
+            vertical_slack,
+            rise,
+            usual_range,
+            usual_limit: 0,
+            awake: BitSet::default(),
+            renewed: BitSet::default(),
+            doubting: BitSet::default(),
+            arrivals: Vec::new(),
+            all_viewers: BitSet::default(),
+            roaming: BitSet::default(),
+            moved_lately: BitSet::default(),
+            flagged: BitSet::default(),
+            refiled: BitSet::default(),
+            to_refile: Vec::new(),
+            family_numbers: FxHashMap::default(),
+            were_far: FxHashMap::default(),
+            waking: waking::Scratch::default(),
+            review: Review::default(),
+            is_new: true,
+            planted,
+        }
+    }
+
+    /// Whether the grids are cut to the wrong range, or are mostly room that a crowd has left.
+    fn misfits(&mut self, map: &Map) -> bool {
+        let Filed { stills, movers, viewers } = &self.circles;
+        self.review.is_due(&map.entities, map.entities.recast())
+            && (!(0.5..=2.0).contains(&(usual_range(map) / self.usual_range))
+                || [stills, movers, viewers, &self.crowded].iter().any(|grid| grid.is_wasteful())
+                || self
+                    .zones
+                    .iter()
+                    .flat_map(|it| [&it.stills, &it.movers, &it.viewers])
+                    .any(ZoneLists::is_wasteful))
+    }
+
+    /// Brings the index up to this tick, and works out which viewers have to be served.
+    pub fn update(&mut self, world: &World, slot: MapSlot, level: Level, aftermath: &mut Aftermath) {
+        let map @ Map { entities, .. } = world.map(slot);
+        if !self.is_new && self.misfits(map) {
+            *self = Self::new(map, self.planted);
+        }
+        [&mut self.awake, &mut self.renewed, &mut self.doubting, &mut self.refiled]
+            .into_iter()
+            .for_each(BitSet::clear);
+        self.packed.resize(entities.rows() as usize, Packed::new([f32::INFINITY; 3], 0));
+        self.anchors.resize(entities.rows() as usize, Anchor { slack: -1.0, ..Anchor::default() });
+        self.follow_moves(map);
+        if self.is_new {
+            entities.taken().for_each(|row| self.repack(map, row));
+        } else {
+            entities.recast().iter().for_each(|row| self.repack(map, row));
+        }
+        if self.zones.is_some() {
+            for row in map.zones.moved().iter() {
+                self.packed[row as usize].0[3] |= Packed::CHANGED;
+                self.flagged.insert(row);
+                self.refiled.insert(row);
+            }
+        }
+        map.directives.reforced.iter().for_each(|&(viewer, _)| self.doubting.insert(viewer));
+        self.renewed.extend(&aftermath.outdated);
+        aftermath.outdated.clear();
+        let has_new_limit =
+            std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
+        fearless_simd::dispatch!(level, simd => {
+                    self.refile(simd, map, world.tick);
+                    self.wake(simd, world, slot, aftermath, has_new_limit);
+                    self.plant_tree(simd, map);
+        });
+        self.is_new = false;
+    }
+
+    /// Copies the new places, and notes who has left its slack.
+    #[inline(never)]
+    fn follow_moves(&mut self, map @ Map { entities, .. }: &Map) {
+        let (moved, at, was) = (entities.places.moved(), entities.places.at(), entities.places.was());
+        for (index, word) in self.flagged.words() {
+            bits(word & !moved.word(index))
+                .for_each(|bit| self.packed[(index * 64 + bit) as usize].0[3] &= !Packed::OF_ONE_TICK);
+        }
+        self.flagged.clear();
+        let first_ring = map.def.update_rings.first().map(|ring| ring[0]);
+        for (index, word) in moved.words() {
+            let mut strayed = 0;
+            for bit in bits(word) {
+                let row = (index * 64 + bit) as usize;
+                let (packed, anchor, z) = (&mut self.packed[row], &self.anchors[row], entities.z(row as Row));
+                let has_jumped = first_ring.is_some_and(|ring| !within(was[row], at[row], ring));
+                let flags = packed.flags() & !Packed::OF_ONE_TICK
+                    | Packed::MOVED
+                    | (u32::from(has_jumped) * Packed::JUMPED);
+                *packed = Packed::new([at[row][0], at[row][1], z], flags);
+                let has_strayed = (distance_squared(anchor.at, at[row]) > anchor.slack * anchor.slack)
+                    | (anchor.slack < 0.0)
+                    | ((z - anchor.z).abs() > self.vertical_slack);
+                strayed |= u64::from(has_strayed) << bit;
+            }
+            self.refiled.insert_word(index, strayed);
+            self.flagged.insert_word(index, word);
+            self.moved_lately.insert_word(index, word);
+        }
+    }
+
+    /// Takes in an entity that came, went or was edited.
+    fn repack(&mut self, map @ Map { entities, families, .. }: &Map, row: Row) {
+        self.flagged.insert(row);
+        self.refiled.insert(row);
+        let point = if entities.is_here(row) { entities.point(row) } else { [f32::INFINITY; 3] };
+        let of_this_tick = self.packed[row as usize].flags() & Packed::OF_ONE_TICK | Packed::CHANGED;
+        let flags = of_this_tick | self.lasting_flags(map, row);
+        self.packed[row as usize] = Packed::new(point, flags);
+        // Who is among a parent's first children may have changed.
+        for &child in families.children_of(row) {
+            let flags = self.lasting_flags(map, child);
+            let old = &mut self.packed[child as usize].0[3];
+            *old = *old & Packed::OF_ONE_TICK | flags;
+        }
+        let is_player = entities.body(row).kind == EntityKind::Player;
+        self.all_viewers.set(row, is_player && entities.is_here(row));
+        if is_player {
+            let (appearance, info) = (&entities.profile(row).appearance, self.viewers.entry(row).entry(row));
+            *info = ViewerInfo {
+                range: ViewRange::new(&map.def, appearance),
+                limit: appearance.view_limit.map(limits::or_endless).and_then(NonZeroU32::new),
+                ..ViewerInfo::default()
+            };
+            self.doubting.insert(row);
+        }
+    }
+
+    fn lasting_flags(&mut self, Map { entities, families, .. }: &Map, row: Row) -> u32 {
+        let is_special = |&row: &Row| !packed::is_plain(&entities.profile(row).appearance);
+        let special =
+            if families.children_of(row).iter().chain([&row]).any(is_special) { Packed::SPECIAL } else { 0 };
+        let family =
+            families.parent_of(row).map_or(0, |parent| match families.is_among_first(row, FREE_CHILDREN) {
+                true => Packed::CHILD | Packed::FREE,
+                false => {
+                    let next = (self.family_numbers.len() as u64 + 1) << Packed::FAMILY.trailing_zeros();
+                    let number = if next <= Packed::FAMILY.into() { next as u32 } else { 0 };
+                    Packed::CHILD | *self.family_numbers.entry(parent).or_insert(number)
+                }
+            });
+        special | family | Rank::class(entities.profile(row).appearance.priority)
+    }
+
+    /// The [`Packed::FAMILY`] of a parent's children.
+    pub fn family_number(&self, parent: Row) -> u32 {
+        self.family_numbers.get(&parent).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,152 @@
+//! What the vector code reads of each entity, and of each viewer.
+
+use std::num::NonZeroU32;
+
+use crate::geometry::Point;
+use crate::rules::{Rank, view_radius};
+use crate::settings::{MapSettings, ViewMode};
+use crate::state::Appearance;
+
+use super::circles::Circle;
+
+/// An entity in sixteen bytes: x, y, z and the flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(16))]
+pub(crate) struct Packed(pub [u32; 4]);
+
+impl Packed {
+    /// In this tick.
+    pub const MOVED: u32 = 1;
+    /// Further than the first update ring.
+    pub const JUMPED: u32 = 1 << 1;
+    /// It came, went, changed zone or was edited in this tick.
+    pub const CHANGED: u32 = 1 << 2;
+    /// It, or a child of it, has a setting that the vector code does not know.
+    pub const SPECIAL: u32 = 1 << 3;
+    /// It is seen with its parent, wherever it is itself.
+    pub const CHILD: u32 = 1 << 4;
+    /// A child that takes no place under a limit.
+    pub const FREE: u32 = 1 << 5;
+    /// Of any other child, a number that it shares with its siblings; or 0.
+    pub const FAMILY: u32 = 0x1_FFFF << 6;
+    /// The high bits of its [key](Rank::key), which its priority gives.
+    pub const CLASS: u32 = 0xFF << 23;
+
+    pub const OF_ONE_TICK: u32 = Self::MOVED | Self::JUMPED | Self::CHANGED;
+    /// The rule has to be asked about it.
+    pub const ASK: u32 = Self::CHANGED | Self::SPECIAL;
+
+    #[inline(always)]
+    pub(super) fn new([x, y, z]: [f32; 3], flags: u32) -> Self {
+        Self([x.to_bits(), y.to_bits(), z.to_bits(), flags])
+    }
+
+    #[inline(always)]
+    pub fn point(&self) -> [f32; 3] {
+        [self.0[0], self.0[1], self.0[2]].map(f32::from_bits)
+    }
+
+    #[inline(always)]
+    pub fn flags(&self) -> u32 {
+        self.0[3]
+    }
+
+    #[inline(always)]
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags() & flags != 0
+    }
+}
+
+/// Whether layers and distance from the viewer are all that decide who sees it.
+///
+/// It is written as a list of what qualifies, so that a new setting is safe until it is listed.
+pub(super) fn is_plain(subject: &Appearance) -> bool {
+    let &Appearance { looks_at, layers, hidden, true_sight, priority, view_radius, view_limit, .. } = subject;
+    *subject
+        == Appearance {
+            looks_at,
+            layers,
+            hidden,
+            true_sight,
+            priority,
+            view_radius,
+            view_limit,
+            ..Appearance::default()
+        }
+}
+
+/// How far a viewer sees. Each pair of numbers is for beginning, and for lasting.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ViewRange {
+    /// On the ground. With zones, distance ends nothing, and begins nothing unless heights count.
+    pub squared: [f32; 2],
+    /// Infinite without a `view_vertical`.
+    pub vertical: [f32; 2],
+    /// No plain subject that it knows is further away than this on the ground.
+    pub furthest: f32,
+    pub layers: u32,
+}
+
+impl ViewRange {
+    pub(super) fn new(def: &MapSettings, viewer: &Appearance) -> Self {
+        let radius = view_radius(def, viewer);
+        let (margin, layers) = (def.margin(radius), Circle::fold(viewer.looks_at));
+        let vertical = def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]);
+        if def.view == ViewMode::Zones {
+            let begins = if def.view_vertical.is_some() { f32::MAX } else { -1.0 };
+            let furthest = (2.0 * def.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2 + margin;
+            return Self { squared: [begins, f32::MAX], vertical, furthest, layers };
+        }
+        let furthest = radius + margin;
+        Self { squared: [radius * radius, furthest * furthest], vertical, furthest, layers }
+    }
+}
+
+/// How a viewer's rim gives a place in one word: as two 16-bit numbers from the viewer's anchor. That is coarse, so
+/// it only tells which pairs to judge.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rim {
+    origin: Point,
+    scale: f32,
+    /// Squared: an unknown one within the first may begin, and a known one beyond the second may end.
+    pub bounds: [i32; 2],
+}
+
+impl Rim {
+    /// More than all the rounding of two places comes to.
+    const BLUR: f32 = 6.0;
+
+    /// For a viewer that keeps within `slack` of the centre of its circle.
+    pub fn new(circle: &Circle, slack: f32, range: &ViewRange) -> Self {
+        let scale = 16_000.0 / (circle.radius + slack);
+        let [begins, lasts] = range.squared.map(|squared| squared.sqrt() * scale);
+        let bounds = [begins + Self::BLUR, lasts - Self::BLUR].map(|bound| (bound * bound.abs()) as i32);
+        Self { origin: circle.centre, scale, bounds }
+    }
+
+    /// The lowest bit is left 0.
+    #[inline(always)]
+    pub fn word(&self, at: Point) -> u32 {
+        // Adding this leaves the nearest whole number in the low bits.
+        const SHIFT: f32 = 12_582_912.0;
+        let [x, y] = [0, 1].map(|axis| ((at[axis] - self.origin[axis]) * self.scale + SHIFT).to_bits());
+        y << 16 | x & 0xFFFE
+    }
+}
+
+/// What the index remembers of one viewer.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ViewerInfo {
+    pub range: ViewRange,
+    pub rim: Rim,
+    /// Its own `view_limit`.
+    pub limit: Option<NonZeroU32>,
+    /// It keeps no list of who is near, and searches the [tree](super::CrowdTree) instead.
+    pub is_crowded: bool,
+    /// How many more times its lists are read, and how many more may join them, before they are made anew.
+    pub reads_left: u16,
+    pub room_left: u32,
+    /// Of a crowded one: the worst rank that it held when it was last served, or the last if it had room.
+    /// The first, if it has only now become crowded.
+    pub worst: Rank,
+}

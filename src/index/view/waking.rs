@@ -1,0 +1,267 @@
+//! Which viewers have to be served in a tick: those near whom, or to whose family, something happened.
+
+use fearless_simd::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Aftermath, Circle, Packed, ViewIndex, zone_of};
+use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor};
+use crate::ids::{MapSlot, Row};
+use crate::state::{Map, World};
+use crate::store::{BitSet, bits};
+
+/// What moved or changed in one square of the map, or what is looked for from it.
+#[derive(Clone, Copy)]
+struct Patch {
+    area: Rect,
+    /// How far around the area it counts.
+    reach: f32,
+    /// The lowest [`Packed::CLASS`] in it.
+    class: u32,
+}
+
+impl Patch {
+    fn circle(&self) -> Circle {
+        let Rect { min, max } = self.area;
+        let centre = [0, 1].map(|axis| min[axis] / 2.0 + max[axis] / 2.0);
+        let [x, y] = [0, 1].map(|axis| (max[axis] - centre[axis]).max(centre[axis] - min[axis]));
+        let radius = Circle::padded((x * x + y * y).sqrt() + self.reach);
+        Circle { centre, radius, z: 0.0, layers: u32::MAX }
+    }
+}
+
+/// A set of squares that may seem to hold others too: the map is folded onto 64 by 64.
+struct SquareFilter([u64; 64]);
+
+impl SquareFilter {
+    const ALL: Self = Self([u64::MAX; 64]);
+
+    fn insert(&mut self, [x, y]: Square) {
+        self.0[(y & 63) as usize] |= 1 << (x & 63);
+    }
+
+    #[inline(always)]
+    fn may_hold(&self, [x, y]: Square) -> bool {
+        self.0[(y & 63) as usize] >> (x & 63) & 1 == 1
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    patches: FxHashMap<Square, Patch>,
+    zones: FxHashSet<Square>,
+    rows: BitSet,
+    /// Those whom a chaser was after in the latest tick.
+    chased: BitSet,
+}
+
+impl Scratch {
+    #[inline(always)]
+    fn add(&mut self, square: Square, patch: Patch) {
+        let ours = self.patches.entry(square).or_insert(patch);
+        (ours.area, ours.reach, ours.class) =
+            (ours.area.union(patch.area), ours.reach.max(patch.reach), ours.class.min(patch.class));
+    }
+}
+
+impl ViewIndex {
+    #[inline(always)]
+    fn square(&self, at: Point) -> Square {
+        at.map(|along| floor(f64::from(along / self.usual_range)))
+    }
+
+    #[inline(always)]
+    pub(super) fn wake<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &World,
+        slot: MapSlot,
+        aftermath: &mut Aftermath,
+        wakes_all: bool,
+    ) {
+        let map = world.map(slot);
+        [&self.renewed, &aftermath.owed].into_iter().for_each(|rows| self.awake.extend(rows));
+        aftermath.owed.clear();
+        self.arrivals.iter().for_each(|arrival| self.awake.insert(arrival.viewer()));
+        // A chaser outranks all others, so a crowded viewer has to hear when one starts or stops.
+        self.awake.extend(&self.waking.chased);
+        self.waking.chased.clear();
+        if self.crowded.is_in_use() {
+            map.fights.all.values().for_each(|fight| self.waking.chased.insert(fight.target));
+            self.awake.extend(&self.waking.chased);
+        }
+        self.awake.retain_words(|index| self.all_viewers.word(index) | self.doubting.word(index));
+        if self.flagged.is_empty() && !wakes_all {
+            return;
+        }
+        let (mut asleep, mut heavy_asleep) = (0, 0);
+        for (index, word) in self.all_viewers.words() {
+            self.awake.insert_word(index, word & self.flagged.word(index));
+            asleep += (word & !self.awake.word(index)).count_ones() as usize;
+            heavy_asleep |= word & !self.awake.word(index) & aftermath.heavy.word(index);
+        }
+        if wakes_all || heavy_asleep == 0 && asleep <= 4 * self.flagged.len() {
+            return self.awake.extend(&self.all_viewers);
+        }
+        self.wake_ties(world, slot, &aftermath.forced);
+        let near_sleepers =
+            if asleep <= 4 * self.flagged.len() { self.near_sleepers(map) } else { SquareFilter::ALL };
+        self.wake_neighbours(simd, map, &near_sleepers);
+    }
+
+    /// Where anything has to be that a sleeping viewer could see.
+    fn near_sleepers(&mut self, map: &Map) -> SquareFilter {
+        let (mut filter, mut last) = (SquareFilter([0; 64]), Squares::ALL);
+        for (index, word) in self.all_viewers.words() {
+            for row in bits(word & !self.awake.word(index)).map(|bit| index * 64 + bit) {
+                let reach = Circle::padded(self.viewers.entry(row).entry(row).range.furthest);
+                let Rect { min, max } = Rect::around(map.entities.at(row), reach);
+                let squares = Squares {
+                    min: self.square(min.map(f32::next_down)),
+                    max: self.square(max.map(f32::next_up)),
+                };
+                if squares.count() > 256 {
+                    return SquareFilter::ALL;
+                } else if std::mem::replace(&mut last, squares) != squares {
+                    squares.for_each(|square| filter.insert(square));
+                }
+            }
+        }
+        filter
+    }
+
+    /// Families and forced pairs see each other at any distance.
+    fn wake_ties(&mut self, world: &World, slot: MapSlot, forced: &BitSet) {
+        let Map { entities, families, .. } = world.map(slot);
+        let mut wake = |row: Row| {
+            if self.all_viewers.contains(row) {
+                self.awake.insert(row);
+            }
+        };
+        for row in self.flagged.iter().take_while(|_| !(families.is_empty() && forced.is_empty())) {
+            families.children_of(row).iter().copied().chain(families.parent_of(row)).for_each(&mut wake);
+            if forced.contains(row) {
+                let viewers = world.forced.observers_of(entities.body(row).slot);
+                viewers.filter_map(|viewer| world.row_on(slot, viewer)).for_each(&mut wake);
+            }
+        }
+    }
+
+    /// A child changes only in a tick in which its parent does, and is seen only by those who see that.
+    #[inline(always)]
+    fn wake_neighbours<S: Simd>(
+        &mut self,
+        simd: S,
+        map @ Map { entities, .. }: &Map,
+        near_sleepers: &SquareFilter,
+    ) {
+        self.waking.patches.clear();
+        self.waking.zones.clear();
+        let has_crowd = self.crowded.is_in_use();
+        for row in self.flagged.iter() {
+            let packed = &self.packed[row as usize];
+            let has_changed = packed.has(Packed::CHANGED);
+            if packed.has(Packed::CHILD) && !has_changed {
+                continue;
+            }
+            let reach = if packed.has(Packed::ASK) { self.far_reach(map, row) } else { 0.0 };
+            let class = if has_changed { 0 } else { packed.flags() & Packed::CLASS };
+            let ends = [entities.places.was()[row as usize], entities.at(row)];
+            if reach == 0.0 && !ends.iter().any(|&at| near_sleepers.may_hold(self.square(at))) {
+                continue;
+            }
+            if self.zones.is_some() && reach == 0.0 && !has_crowd {
+                let zones = [map.zones.was(), map.zones.at()]
+                    .map(|zones| zones[row as usize].map(|along| along as i32));
+                self.waking.zones.extend(&zones[usize::from(zones[0] == zones[1])..]);
+                continue;
+            }
+            let [from, to] = ends.map(|at| Patch { area: Rect::around(at, 0.0), reach, class });
+            if distance_squared(ends[0], ends[1]) < self.usual_range * self.usual_range {
+                self.waking.add(self.square(ends[1]), Patch { area: from.area.union(to.area), ..to });
+            } else {
+                self.waking.add(self.square(ends[0]), from);
+                self.waking.add(self.square(ends[1]), to);
+            }
+        }
+        for (lists, &zone) in
+            self.zones.iter().flat_map(|it| self.waking.zones.iter().map(|zone| (&it.viewers, zone)))
+        {
+            lists.visit(zone, |_, viewers| viewers.iter().for_each(|viewer| self.awake.insert(viewer.row)));
+        }
+        for patch in self.waking.patches.values() {
+            let circle = patch.circle();
+            self.circles.viewers.visit(
+                &circle,
+                #[inline(always)]
+                |block| {
+                    bits(block.meeting(simd, &circle, None).to_bitmask())
+                        .for_each(|lane| self.awake.insert(block.rows[lane as usize]))
+                },
+            );
+            self.crowded.visit(
+                &circle,
+                #[inline(always)]
+                |block| {
+                    for row in bits(block.meeting(simd, &circle, None).to_bitmask())
+                        .map(|lane| block.rows[lane as usize])
+                    {
+                        if !self.awake.contains(row) {
+                            let squared =
+                                distance_squared(patch.area.clamp(entities.at(row)), entities.at(row));
+                            self.awake.set(
+                                row,
+                                self.viewers.entry(row).entry(row).worst.could_hold(patch.class, squared),
+                            );
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    /// The larger of its `visible_from` now, and a tick ago.
+    fn far_reach(&self, map: &Map, row: Row) -> f32 {
+        let now = map.entities.profile(row).appearance.visible_from;
+        now.max(self.were_far.get(&row).copied().unwrap_or(0.0))
+    }
+
+    /// Fills the tree with all that the crowded viewers who are awake could see.
+    #[inline(always)]
+    pub(super) fn plant_tree<S: Simd>(&mut self, simd: S, map: &Map) {
+        self.waking.patches.clear();
+        if self.crowded.is_in_use() {
+            for row in self.awake.iter().filter(|&row| self.all_viewers.contains(row)) {
+                let info = *self.viewers.entry(row).entry(row);
+                if info.is_crowded {
+                    let at = map.entities.at(row);
+                    let square = if self.zones.is_some() { zone_of(map, row) } else { self.square(at) };
+                    self.waking.add(
+                        square,
+                        Patch { area: Rect::around(at, 0.0), reach: info.range.furthest, class: 0 },
+                    );
+                    // It may be out of its parent's range, and sees the other children all the same.
+                    map.families.parent_of(row).inspect(|&parent| self.waking.rows.insert(parent));
+                }
+            }
+        }
+        let Scratch { patches, rows, .. } = &mut self.waking;
+        for (&zone, patch) in &*patches {
+            let circle = patch.circle();
+            for grid in [&self.circles.stills, &self.circles.movers] {
+                grid.visit(
+                    &circle,
+                    #[inline(always)]
+                    |block| {
+                        bits(block.meeting(simd, &circle, None).to_bitmask())
+                            .for_each(|lane| rows.insert(block.rows[lane as usize]))
+                    },
+                );
+            }
+            for lists in self.zones.iter().flat_map(|it| [&it.stills, &it.movers]) {
+                lists.visit(zone, |_, residents| residents.iter().for_each(|it| rows.insert(it.row)));
+            }
+        }
+        self.tree.plant(map, &self.packed, rows);
+        rows.clear();
+    }
+}

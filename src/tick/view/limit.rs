@@ -1,0 +1,281 @@
+//! A viewer at its limit: who keeps a place, and who takes one.
+//!
+//! Only those who outrank the worst that it holds are looked for, so a crowd costs the limit and not the crowd.
+
+use fearless_simd::i32x8;
+use fearless_simd::prelude::*;
+
+use super::decide::{Case, Decision, judge, judge_parent, knows_watched};
+use super::scan::NO_KEY;
+use crate::event::Reason;
+use crate::ids::{Pair, Row};
+use crate::index::{Branch, Packed, Search, Searcher, ViewIndex, ViewerInfo};
+use crate::rules::{Cutoff, FREE_CHILDREN, Grounds, Rank, Viewer};
+use crate::state::{BLOCK, KNOWN, View, subject_of};
+use crate::store::bits;
+
+/// A case that wants a place. Lower is kept first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    /// For a child, no better than its parent's, so that it never takes the place that it depends on.
+    rank: Rank,
+    /// Of a child.
+    own: Rank,
+    case: u32,
+}
+
+/// One viewer, as ranks read it.
+#[derive(Clone, Copy)]
+pub(super) struct Ranker<'a> {
+    pub viewer: &'a Viewer<'a>,
+    pub view: View<'a>,
+    pub packed: &'a [Packed],
+    /// The viewer, with each chaser that is after it, in order.
+    pub chasers: &'a [Pair],
+    pub limit: u32,
+}
+
+impl Ranker<'_> {
+    #[inline(always)]
+    fn rank(&self, subject: Row, is_known: bool) -> Rank {
+        let (entities, pair) = (&self.viewer.map.entities, (self.viewer.row, subject));
+        let class = self.packed[subject as usize].flags() & Packed::CLASS;
+        Rank::new(entities, pair, self.chasers.binary_search(&pair).is_ok(), class, is_known)
+    }
+
+    #[inline(always)]
+    fn claim(&self, cases: &[Case], case: usize) -> Option<Claim> {
+        let Case { subject, was_known, verdict, .. } = cases[case];
+        match verdict.ok()? {
+            Grounds::Near => {
+                Some(Claim { rank: self.rank(subject, was_known), own: Rank::FIRST, case: case as u32 })
+            }
+            Grounds::CarriedBy(parent)
+                if !self.viewer.map.families.is_among_first(subject, FREE_CHILDREN) =>
+            {
+                let (own, has_rank) = (
+                    self.rank(subject, was_known),
+                    judge_parent(self.viewer, self.view, parent) == Ok(Grounds::Near),
+                );
+                let rank =
+                    if has_rank { own.max(self.rank(parent, knows_watched(self.view, parent))) } else { own };
+                Some(Claim { rank, own, case: case as u32 })
+            }
+            _ => None,
+        }
+    }
+
+    /// The family number of its siblings, if it knew its parent and still does.
+    pub fn family(index: &ViewIndex, viewer: &Viewer, view: View) -> Option<u32> {
+        let parent = viewer.map.families.parent_of(viewer.row)?;
+        let number = index.family_number(parent);
+        (number != 0 && knows_watched(view, parent) && judge_parent(viewer, view, parent).is_ok())
+            .then_some(number)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Places {
+    /// For each watched entry: the key of its rank, if it holds a place and is no case.
+    pub keys: Vec<[i32; BLOCK]>,
+    claims: Vec<Claim>,
+    /// For as many strangers as there are vacant places, and as there are places.
+    cutoffs: [Cutoff; 2],
+    stack: Vec<Branch>,
+}
+
+impl Places {
+    /// For a viewer that keeps lists, and finds that it would pass its limit: ranks all that it knows or would.
+    /// The cases must be in order.
+    #[cold]
+    pub fn share_among_all(&mut self, ranker: Ranker, Decision { cases, .. }: &mut Decision) {
+        let count = cases.len();
+        for (place, entry) in ranker.view.known() {
+            if cases[..count].binary_search_by_key(&subject_of(entry), |case| case.subject).is_err() {
+                cases.push(judge(ranker.viewer, ranker.view, subject_of(entry), Some(place)));
+            }
+        }
+        self.claims.clear();
+        self.claims.extend((0..cases.len()).filter_map(|case| ranker.claim(cases, case)));
+        self.turn_away(self.claims.len().saturating_sub(ranker.limit as usize), cases);
+    }
+
+    /// For a crowded viewer, whose scan has left the keys. Returns the worst rank held, if no place is vacant.
+    #[inline(always)]
+    pub fn share<S: Simd>(
+        &mut self,
+        simd: S,
+        index: &ViewIndex,
+        ranker @ Ranker { viewer, view, limit, .. }: Ranker,
+        (info, family): (&ViewerInfo, Option<u32>),
+        decision: &mut Decision,
+    ) -> Option<Rank> {
+        self.add_distant(ranker, decision);
+        let cases = &mut decision.cases;
+        self.claims.clear();
+        self.claims.extend((0..cases.len()).filter_map(|case| ranker.claim(cases, case)));
+        let (held, worst_held) = self.count_held(simd, ranker);
+        let worst = self.claims.iter().map(|claim| claim.rank).fold(worst_held, Rank::max);
+        let vacant = limit.saturating_sub(held + self.claims.len() as u32);
+        self.cutoffs[0].start(vacant);
+        self.cutoffs[1].start(limit);
+
+        let (map, row) = (viewer.map, viewer.row);
+        let search = Search {
+            at: index.packed[row as usize].point(),
+            was: map.entities.earlier_point(row),
+            is_tall: map.entities.is_tall(),
+            zone: map.zones.at().get(row as usize).copied(),
+            range: info.range,
+            offset: map
+                .families
+                .parent_of(row)
+                .map_or(0.0, |parent| map.entities.squared_apart((row, parent)).sqrt()),
+            family,
+            known_before: if index.doubting.contains(row) { Rank::FIRST } else { info.worst },
+        };
+        let Self { claims, cutoffs, stack, .. } = self;
+        let mut strangers = Strangers {
+            ranker,
+            judged: cases.len(),
+            cases,
+            claims,
+            cutoffs,
+            worst,
+            is_greedy: vacant > 0,
+            bound: worst,
+        };
+        strangers.tighten();
+        index.tree.search(simd, &search, stack, &mut strangers);
+
+        let wanted = held as usize + self.claims.len();
+        let excess = wanted.checked_sub(limit as usize)?;
+        if excess == 0 {
+            return Some(self.claims.iter().map(|claim| claim.rank).fold(worst_held, Rank::max));
+        }
+        // Only those that rank no better than one of the worst claims can be among the worst of all.
+        let threshold = match self.claims.len().checked_sub(excess) {
+            Some(better) => self.claims.select_nth_unstable(better).1.rank.key().max(0),
+            None => 0,
+        };
+        for (first, keys) in (view.watched_start()..).step_by(BLOCK).zip(&mut self.keys) {
+            for lane in bits(i32x8::load_array_ref(simd, keys).simd_ge(threshold).to_bitmask())
+                .map(|lane| lane as usize % BLOCK)
+            {
+                let subject = subject_of(view.entry(first + lane));
+                let verdict =
+                    Ok(viewer.map.families.parent_of(subject).map_or(Grounds::Near, Grounds::CarriedBy));
+                cases.push(Case {
+                    subject,
+                    place: (first + lane) as u32,
+                    was_known: true,
+                    is_silent: false,
+                    verdict,
+                });
+                self.claims.extend(ranker.claim(cases, cases.len() - 1));
+                keys[lane] = NO_KEY;
+            }
+        }
+        self.turn_away(excess, cases);
+        let worst = self.claims.iter().map(|claim| claim.rank).fold(Rank::FIRST, Rank::max);
+        Some(if worst.key() >= threshold { worst } else { worst.max(self.count_held(simd, ranker).1) })
+    }
+
+    /// Judges those that the tree would miss: chasers, which outrank any distance, and the children of a parent
+    /// that is seen by force.
+    #[inline(always)]
+    fn add_distant(&mut self, Ranker { viewer, view, chasers, .. }: Ranker, decision: &mut Decision) {
+        if chasers.is_empty() && viewer.forced.is_empty() {
+            return;
+        }
+        let carried = viewer
+            .forced
+            .iter()
+            .flat_map(|&(parent, _)| viewer.map.families.children_of(parent).iter().skip(FREE_CHILDREN));
+        let count = decision.cases.len();
+        for &subject in carried.chain(chasers.iter().map(|(_, chaser)| chaser)) {
+            if decision.cases[..count].binary_search_by_key(&subject, |case| case.subject).is_err() {
+                let place = view.find_watched(subject);
+                place.inspect(|place| self.keys.as_flattened_mut()[place - view.watched_start()] = NO_KEY);
+                decision.cases.push(judge(viewer, view, subject, place));
+            }
+        }
+        decision.sort();
+    }
+
+    /// How many entries have a key, and the worst of their ranks.
+    #[inline(always)]
+    fn count_held<S: Simd>(&self, simd: S, ranker @ Ranker { view, .. }: Ranker) -> (u32, Rank) {
+        let (mut highest, mut vacant) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0));
+        for keys in &self.keys {
+            let keys = i32x8::load_array_ref(simd, keys);
+            (highest, vacant) = (highest.max(keys), vacant + (keys >> 31));
+        }
+        let (highest, mut worst) = (highest.reduce_max(), Rank::FIRST);
+        for (first, keys) in (view.watched_start()..).step_by(BLOCK).zip(&self.keys) {
+            for lane in bits(i32x8::load_array_ref(simd, keys).simd_eq(highest).to_bitmask()) {
+                worst = worst.max(ranker.rank(subject_of(view.entry(first + lane as usize)), true));
+            }
+        }
+        (((self.keys.len() * BLOCK) as i32 + vacant.reduce_sum()) as u32, worst)
+    }
+
+    /// Refuses the worst claims, and leaves the others.
+    #[inline(always)]
+    fn turn_away(&mut self, count: usize, cases: &mut [Case]) {
+        let kept = self.claims.len() - count;
+        if count > 0 {
+            self.claims.select_nth_unstable(kept);
+        }
+        self.claims.drain(kept..).for_each(|claim| cases[claim.case as usize].verdict = Err(Reason::Crowd));
+    }
+}
+
+/// Takes in what the tree finds.
+struct Strangers<'a> {
+    ranker: Ranker<'a>,
+    /// The first so many cases are from before the search, and in order.
+    judged: usize,
+    cases: &'a mut Vec<Case>,
+    claims: &'a mut Vec<Claim>,
+    cutoffs: &'a mut [Cutoff; 2],
+    /// Of those that had a place, or a claim, before the search.
+    worst: Rank,
+    bound: Rank,
+    is_greedy: bool,
+}
+
+impl Strangers<'_> {
+    /// A stranger has to fill a vacant place or outrank the worst, and to be among the first of the strangers.
+    #[inline(always)]
+    fn tighten(&mut self) {
+        self.bound = self.worst.max(self.cutoffs[0].bound()).min(self.cutoffs[1].bound());
+    }
+}
+
+impl Searcher for Strangers<'_> {
+    #[inline(always)]
+    fn bound(&self) -> Rank {
+        self.bound
+    }
+
+    #[inline(always)]
+    fn is_greedy(&self) -> bool {
+        self.is_greedy
+    }
+
+    fn consider(&mut self, subject: Row) {
+        let Ranker { viewer, view, .. } = self.ranker;
+        let is_judged = self.cases[..self.judged].binary_search_by_key(&subject, |case| case.subject).is_ok();
+        let place = view.find_watched(subject);
+        if subject == viewer.row || is_judged || place.is_some_and(|place| view.entry(place) & KNOWN != 0) {
+            return;
+        }
+        self.cases.push(judge(viewer, view, subject, place));
+        if let Some(claim) = self.ranker.claim(self.cases, self.cases.len() - 1) {
+            self.claims.push(claim);
+            self.cutoffs.iter_mut().for_each(|cutoff| cutoff.offer(claim.rank));
+            self.tighten();
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Making a viewer's lists anew. That changes nothing that its client knows.
+//!
+//! What moves is *watched*. What stands is in the *rim* if the viewer could gain or lose it before it leaves its
+//! slack, and else among the *standing*, which no tick reads.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
+
+use super::scan::append;
+use crate::geometry::{PAD, distance_squared};
+use crate::ids::Row;
+use crate::index::{Circle, Rim, ViewIndex, ViewerInfo, zone_of};
+use crate::rules::Viewer;
+use crate::state::{
+    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewMut, subject_of,
+};
+use crate::store::Buffer;
+
+/// Lists are made anew after about this many reads, which drops those that have left and stops watching those
+/// that have come to stand.
+const READS: u16 = 256;
+
+#[derive(Default)]
+pub(super) struct ListMaker {
+    /// By row: the flags of its old entry, until it has a new one. All zero between two viewers.
+    marks: Vec<u8>,
+    marked: Buffer,
+    /// Rows, and for those that stand their x and y.
+    found: [Buffer; 3],
+    standing: Buffer,
+    /// Entries, and their words.
+    rim: [Buffer; 2],
+    watched: Buffer,
+}
+
+#[inline(always)]
+fn take(marks: &mut [u8], subject: Row) -> Entry {
+    subject << 8 | Entry::from(std::mem::take(&mut marks[subject as usize]))
+}
+
+impl ListMaker {
+    /// Leaves [`ASK`] on the standing and watched entries that have to be judged.
+    #[inline(always)]
+    pub fn renew<S: Simd>(
+        &mut self,
+        simd: S,
+        index: &ViewIndex,
+        (viewer, info): (&Viewer, &mut ViewerInfo),
+        view: &mut ViewMut,
+    ) {
+        let (Viewer { map, row, .. }, circle) = (*viewer, index.viewer_circle(viewer.row, info));
+        let doubt = if index.doubting.contains(row) { ASK } else { 0 };
+        self.mark(index.packed.len(), viewer, view.read());
+        [&mut self.standing, &mut self.watched].into_iter().chain(&mut self.rim).for_each(Buffer::clear);
+        if map.entities.is_here(row) && !info.is_crowded {
+            if index.zones.is_some() {
+                self.add_residents(index, viewer, &circle, doubt);
+            } else {
+                info.rim = Rim::new(&circle, index.anchors[row as usize].slack(), &info.range);
+                self.find_stills(simd, index, &circle);
+                self.add_stills(index, row, info, doubt);
+            }
+            self.add_movers(simd, index, row, &circle, doubt);
+        }
+        // What is left was not found near, so it ends unless it is seen at any distance.
+        for &subject in self.marked.iter().filter(|&&subject| self.marks[subject as usize] != 0) {
+            let entry = subject << 8 | Entry::from(self.marks[subject as usize]);
+            match info.is_crowded || entry & ASK != 0 || map.families.is_child(subject) {
+                true => self.watched.push(entry | doubt),
+                false => self.standing.push(entry | ASK),
+            }
+        }
+        self.marked.iter().for_each(|&subject| self.marks[subject as usize] = 0);
+        self.watched.sort_unstable();
+        let [entries, words] = &mut self.rim;
+        for (list, filler) in [(&mut *entries, NO_ENTRY), (&mut *words, OFF_THE_RIM)] {
+            list.room(RIM_BLOCK).fill(filler);
+            list.keep(list.len().next_multiple_of(RIM_BLOCK) - list.len());
+        }
+        view.rewrite(&self.standing, [entries, words], &self.watched);
+
+        (info.reads_left, info.room_left) = (READS + row as u16 % 64, 32 + self.watched.len() as u32 / 2);
+    }
+
+    /// Marks what it knows, and what it could know at any distance.
+    #[inline]
+    fn mark(&mut self, rows: usize, viewer: &Viewer, view: View) {
+        if self.marks.len() < rows {
+            self.marks.resize(rows, 0);
+        }
+        self.marked.clear();
+        let (room, mut count) = (self.marked.room(view.count() as usize), 0);
+        for list in [view.stills(), view.watched()] {
+            for &entry in list {
+                room[count] = entry;
+                count += usize::from(entry & KNOWN != 0);
+            }
+        }
+        for entry in &mut room[..count] {
+            self.marks[subject_of(*entry) as usize] = (*entry & !ASK) as u8;
+            *entry = subject_of(*entry);
+        }
+        self.marked.keep(count);
+        for subject in viewer.ties() {
+            if self.marks[subject as usize] == 0 {
+                self.marked.push(subject);
+            }
+            self.marks[subject as usize] |= ASK as u8;
+        }
+    }
+
+    #[inline(always)]
+    fn add_residents(
+        &mut self,
+        index: &ViewIndex,
+        &Viewer { map, row, .. }: &Viewer,
+        circle: &Circle,
+        doubt: Entry,
+    ) {
+        let Some(zones) = &index.zones else { return };
+        for (lists, is_still) in [(&zones.stills, true), (&zones.movers, false)] {
+            lists.visit(zone_of(map, row), |_, residents| {
+                for resident in residents.iter().filter(|it| it.meets(circle, index.rise) && it.row != row) {
+                    let entry = take(&mut self.marks, resident.row);
+                    let list = if is_still && entry & (ASK | DUE) == 0 {
+                        &mut self.standing
+                    } else {
+                        &mut self.watched
+                    };
+                    list.push(entry | if entry & KNOWN == 0 { ASK } else { doubt });
+                }
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn find_stills<S: Simd>(&mut self, simd: S, index: &ViewIndex, circle: &Circle) {
+        self.found.iter_mut().for_each(Buffer::clear);
+        let ([rows, xs, ys], radius) = (&mut self.found, f32x8::splat(simd, Circle::padded(0.0)));
+        index.circles.stills.any_cell(
+            circle,
+            #[inline(always)]
+            |blocks| {
+                let most = blocks.len() * BLOCK;
+                let (room, mut count) = ([rows.room(most), xs.room(most), ys.room(most)], 0);
+                for block in blocks {
+                    let lanes = block.meeting_with(simd, radius, circle, index.rise);
+                    append(room[1], count, f32x8::load_array_ref(simd, &block.x).to_bits(), lanes);
+                    append(room[2], count, f32x8::load_array_ref(simd, &block.y).to_bits(), lanes);
+                    count = append(room[0], count, u32x8::load_array_ref(simd, &block.rows), lanes);
+                }
+                [&mut *rows, xs, ys].into_iter().for_each(|list| list.keep(count));
+                false
+            },
+        );
+    }
+
+    /// Deals the stills that were found to the lists.
+    #[inline(always)]
+    fn add_stills(
+        &mut self,
+        index: &ViewIndex,
+        viewer: Row,
+        ViewerInfo { range, rim, .. }: &ViewerInfo,
+        doubt: Entry,
+    ) {
+        let (anchor, [rows, xs, ys]) = (&index.anchors[viewer as usize], &mut self.found);
+        let slack = Circle::padded(anchor.slack());
+        // Within these, one is in range wherever the viewer goes: if it is not known, and if it is.
+        let sure = range.squared.map(|squared| squared.sqrt() / PAD - slack).map(|sure| sure * sure.abs());
+        let level = range.vertical[0] / PAD - Circle::padded(index.vertical_slack);
+        let reachable = Circle::padded(range.squared[0].sqrt() + slack).powi(2);
+        rows.iter_mut().for_each(|row| *row = take(&mut self.marks, *row));
+        let ([entries, words], standing) =
+            (self.rim.each_mut().map(|it| it.room(rows.len())), self.standing.room(rows.len()));
+        let (mut in_rim, mut stand) = (0, 0);
+        for ((&entry, &x), &y) in rows.iter().zip(&**xs).zip(&**ys) {
+            let (subject, at, known) =
+                (subject_of(entry), [x, y].map(f32::from_bits), u32::from(entry & KNOWN != 0));
+            let is_level =
+                index.rise.is_none() || (index.packed[subject as usize].point()[2] - anchor.z).abs() < level;
+            if (subject == viewer) | (entry & (ASK | DUE) | (doubt * known) != 0) | !is_level {
+                if subject != viewer {
+                    self.watched.push(entry | (doubt * known));
+                }
+                continue;
+            }
+            let squared = distance_squared(at, anchor.at);
+            let is_sure = squared < sure[known as usize];
+            (standing[stand], entries[in_rim], words[in_rim]) =
+                (entry | (ASK * (1 - known)), entry, rim.word(at) | known);
+            stand += usize::from(is_sure);
+            in_rim += usize::from(!is_sure & ((known == 1) | (squared <= reachable)));
+        }
+        self.standing.keep(stand);
+        self.rim.iter_mut().for_each(|list| list.keep(in_rim));
+    }
+
+    #[inline(always)]
+    fn add_movers<S: Simd>(
+        &mut self,
+        simd: S,
+        index: &ViewIndex,
+        viewer: Row,
+        circle: &Circle,
+        doubt: Entry,
+    ) {
+        let (first, watched) = (self.watched.len(), &mut self.watched);
+        index.circles.movers.any_cell(
+            circle,
+            #[inline(always)]
+            |blocks| {
+                let (room, mut count) = (watched.room(blocks.len() * BLOCK), 0);
+                for block in blocks {
+                    let subjects = u32x8::load_array_ref(simd, &block.rows);
+                    let lanes = block.meeting(simd, circle, index.rise) & subjects.simd_ne(viewer);
+                    count = append(room, count, subjects, lanes);
+                }
+                watched.keep(count);
+                false
+            },
+        );
+        for subject in &mut watched[first..] {
+            let entry = take(&mut self.marks, *subject);
+            *subject = entry | if entry & KNOWN == 0 { 0 } else { doubt };
+        }
+    }
+}
