@@ -128,3 +128,27 @@ fn a_soak_under_churn_keeps_memory_flat() {
     println!("bytes in use after each tenth of {ticks} ticks: {samples:?}");
     assert!(samples[9] < samples[4] + 40_000, "{samples:?}");
 }
+
+#[test]
+fn a_moving_mount_wakes_only_those_near_it_and_allocates_nothing() {
+    let _turn = take_turn();
+    for view in [ViewMode::Zones, ViewMode::Radius] {
+        let mut engine = Engine::new(Config::new().threads(1).updates(true)).unwrap();
+        let (map, def) = (engine.add_map(MapDef::new([2000.0; 2]).view(view)).unwrap(), EntityDef::new);
+        (0..300).for_each(|x| _ = engine.spawn_player(map, [1500.0 + x as f32, 900.0], def()).unwrap());
+        let [rider, _] = [50.0, 55.0].map(|x| engine.spawn_player(map, [x, 50.0], def()).unwrap());
+        let horse = engine.spawn_object(map, [50.0; 2], def()).unwrap();
+        engine.attach(rider, horse, [0.0, 0.0, 1.0]).unwrap();
+        let mut ride = |step: u32| {
+            let before = allocations();
+            engine.move_to(horse, [50.0 + (step % 8) as f32, 50.0]).unwrap();
+            let tick = engine.tick().unwrap();
+            (allocations() - before, tick.counters().pairs_tested, tick.updates().unwrap().count())
+        };
+        (0..600).for_each(|step| _ = ride(step));
+        // The test harness may allocate on another thread meanwhile, but not in many ticks.
+        let ticks = Vec::from_iter((600..700).map(ride));
+        assert!(ticks.iter().filter(|tick| tick.0 > 0).count() <= 2, "{ticks:?}");
+        assert!(ticks.iter().all(|&(_, tested, listeners)| tested < 50 && listeners == 2), "{ticks:?}");
+    }
+}
