@@ -8,7 +8,7 @@ use crate::limits::or_endless;
 use crate::named::named_enum;
 use crate::rules::{FREE_CHILDREN, Grounds, Sight, Viewer, sight_limit};
 use crate::snapshot::Tick;
-use crate::state::{Sighting, World};
+use crate::state::{Sighting, World, subject_of};
 use sentences::Listener;
 
 named_enum! {
@@ -142,7 +142,8 @@ impl Explanation {
         let find =
             |changes: &[ViewChange]| changes.iter().find(|it| it.subject == subject_ref).map(|it| it.reason);
         let batch = latest.views().find(|batch| batch.viewer == viewer_ref);
-        let knows = |row| map.known.read(viewer, |view| view.subjects().any(|known| known == row));
+        let known = map.known.entries(viewer);
+        let knows = |row| known.binary_search_by_key(&row, |&entry| subject_of(entry)).is_ok();
         let is_known = knows(subject);
         let was_live =
             match batch.map_or((None, None), |batch| (find(batch.disappeared), find(batch.appeared))) {
@@ -169,7 +170,7 @@ impl Explanation {
             _ => false,
         };
         let limit = viewer.appearance.view_limit.map_or(map.usual_view_limit(), or_endless);
-        if takes_place && map.known.read(viewer.row, |view| view.count()) >= limit {
+        if takes_place && known.len() >= limit as usize {
             explanation.note_crowd(is_known, limit, "the player has a view limit");
         }
         explanation

@@ -30,4 +30,5 @@ pub(crate) use sight::SightIndex;
 pub(crate) use tree::{Forest, Seeker};
 pub(crate) use view::{
     Aftermath, Branch, Circle, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of,
+    zones,
 };

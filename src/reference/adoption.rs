@@ -4,7 +4,7 @@ use super::sight::Live;
 use super::{Record, Reference};
 use crate::event::EntityKind;
 use crate::ids::{MapId, MapSlot};
-use crate::state::{Sighting, World};
+use crate::state::{Sighting, World, subject_of};
 
 impl Reference {
     pub fn adopt(&mut self, world: &World, slot: MapSlot) {
@@ -21,7 +21,7 @@ impl Reference {
                 self.records.insert(id(row), Record { map: on, tag: body.tag, zone, point, age });
             }
             if body.kind == EntityKind::Player && is_followed(row) {
-                map.known.read(row, |view| self.visible.extend(view.subjects().map(|it| (id(row), id(it)))));
+                map.known.visit(row, |entry| _ = self.visible.insert((id(row), id(subject_of(entry)))));
             }
         }
         for (&(monster, subject), record) in map.sightings.iter().filter(|(pair, _)| is_followed(pair.0)) {

@@ -50,7 +50,12 @@ impl<'a> Viewer<'a> {
             forced.extend(ties.filter_map(|(subject, force)| Some((world.row_on(slot, subject)?, force))));
             forced.sort_unstable();
         }
-        Self { map, row, at: entities.at(row), appearance: &entities.profile(row).appearance, forced }
+        Self { forced, ..Self::without_forces(map, row) }
+    }
+
+    #[inline(always)]
+    pub fn without_forces(map @ Map { entities, .. }: &'a Map, row: Row) -> Self {
+        Self { map, row, at: entities.at(row), appearance: &entities.profile(row).appearance, forced: &[] }
     }
 
     /// Those that it may see at any distance: its family, and the forced.

@@ -7,7 +7,7 @@ use crate::event::{AlertKind, EntityKind, Happening};
 use crate::geometry::{Point, Square, floor};
 use crate::ids::{Pair, Row};
 use crate::settings::ViewMode;
-use crate::state::{Map, Sighting};
+use crate::state::{Map, Sighting, subject_of};
 use crate::store::{BitSet, Paged};
 
 /// Sorted lists of rows, by key.
@@ -116,11 +116,7 @@ impl LiveLists {
         self.views.follow(
             map.known.pairs() as usize + map.entities.rows() as usize / 4,
             |log| views.for_each(|pairs| log.extend_from_slice(pairs)),
-            |log| {
-                players.for_each(|row| {
-                    map.known.read(row, |view| log.extend(view.subjects().map(|it| (row, it))))
-                })
-            },
+            |log| players.for_each(|row| map.known.visit(row, |entry| log.push((row, subject_of(entry))))),
         ) | self.sightings.follow(
             map.sightings.len(),
             |log| log.extend(alerts.filter_map(|it| Some((it.observer(), it.subject()?)))),

@@ -58,6 +58,25 @@ impl Outbox {
         first
     }
 
+    /// Adds a run for one viewer, which is left out if it may be among the subjects.
+    #[inline(always)]
+    pub fn copy_updates(&mut self, viewer: Row, subjects: &[Row], may_hold_viewer: bool) {
+        let start = self.updates.len();
+        match may_hold_viewer.then(|| subjects.binary_search(&viewer)) {
+            Some(Ok(own)) => {
+                [&subjects[..own], &subjects[own + 1..]].iter().for_each(|part| self.updates.extend(part))
+            }
+            _ => self.updates.extend(subjects),
+        }
+        self.close_updates(viewer, start);
+    }
+
+    /// Makes the updates from `start` on a viewer's run.
+    #[inline(always)]
+    pub fn close_updates(&mut self, viewer: Row, start: usize) {
+        self.listeners.push((viewer, [start as u32, self.updates.len() as u32]));
+    }
+
     /// Gives the updates from `start` on to a run that was added empty, to keep its viewer's turn.
     #[inline(always)]
     pub fn set_updates(&mut self, run: usize, start: usize) {

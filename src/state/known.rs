@@ -8,10 +8,16 @@
 //!
 //! Only the entries that are [`KNOWN`], and their [`DUE`], are state. The rest, and the list that each is in,
 //! is the view index's way to remember who is near. A save leaves that out.
+//!
+//! On a map with zones, most clients know just the *residents* around their zone. They have a [`ZoneView`], and no
+//! entries at all.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::MutexGuard;
+use parking_lot::{MutexGuard, RwLock};
+
+use super::zones::ZoneLists;
+use crate::geometry::Square;
 
 use crate::ids::Row;
 use crate::store::{Arena, Chunks, Few, Span};
@@ -35,6 +41,13 @@ pub(crate) const RIM_BLOCK: usize = 32;
 #[inline(always)]
 pub(crate) fn subject_of(entry: Entry) -> Row {
     entry >> 8
+}
+
+/// Of a client that knows the residents of a zone and its neighbours on some layers, and nobody else.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ZoneView {
+    pub zone: Square,
+    pub layers: u32,
 }
 
 /// Where a view's lists are.
@@ -130,11 +143,6 @@ impl<'a> View<'a> {
     pub fn known(self) -> impl Iterator<Item = (usize, Entry)> + 'a {
         let all = (0..).zip(self.stills()).chain((self.watched_start()..).zip(self.watched()));
         all.filter(|(_, entry)| *entry & KNOWN != 0).map(|(place, &entry)| (place, entry))
-    }
-
-    /// In no order.
-    pub fn subjects(self) -> impl Iterator<Item = Row> + 'a {
-        self.known().map(|(_, entry)| subject_of(entry))
     }
 }
 
@@ -258,6 +266,7 @@ impl ViewMut<'_> {
 pub(crate) struct ViewChunk {
     layouts: Few<Layout>,
     arena: Arena<u32>,
+    pub zone_views: Few<Option<ZoneView>>,
 }
 
 impl ViewChunk {
@@ -291,6 +300,8 @@ impl ViewChunk {
 #[derive(Default)]
 pub(crate) struct Known {
     chunks: Chunks<ViewChunk>,
+    /// As of the latest tick: those whom their zone and layers alone make visible.
+    pub residents: RwLock<ZoneLists>,
     pairs: AtomicU64,
 }
 
@@ -303,9 +314,24 @@ impl Known {
         self.chunks.lock(viewer)
     }
 
-    /// `viewer` must be a player.
-    pub fn read<T>(&self, viewer: Row, read: impl FnOnce(View) -> T) -> T {
-        read(self.chunk_of(viewer).view(viewer).read())
+    /// Visits the entries of all that a player's client knows, in no order.
+    pub fn visit(&self, viewer: Row, mut visit: impl FnMut(Entry)) {
+        let mut chunk = self.chunk_of(viewer);
+        chunk.view(viewer).read().known().for_each(|(_, entry)| visit(entry));
+        if let Some(&Some(ZoneView { zone, layers })) = chunk.zone_views.get(viewer) {
+            self.residents.read().visit(zone, |_, residents| {
+                let known = residents.iter().filter(|it| it.layers & layers != 0 && it.row != viewer);
+                known.for_each(|it| visit(it.row << 8 | KNOWN));
+            });
+        }
+    }
+
+    /// The same entries, in order of row.
+    pub fn entries(&self, viewer: Row) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        self.visit(viewer, |entry| entries.push(entry));
+        entries.sort_unstable();
+        entries
     }
 
     /// Gives a viewer that knows nothing its view from a save.

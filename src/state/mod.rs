@@ -19,6 +19,7 @@ mod profile;
 mod saving;
 mod trail;
 mod walkers;
+mod zones;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -33,13 +34,15 @@ pub(crate) use entities::{Body, Entities, Facing, Presence};
 pub(crate) use families::Families;
 pub(crate) use fights::{Call, Chaser, Curiosity, Fight, FightId, Fights, Noise, Pursuit};
 pub(crate) use known::{
-    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, subject_of,
+    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, ZoneView,
+    subject_of,
 };
 pub(crate) use map::{Map, Sighting};
 pub(crate) use planner::{Planner, RouteJob, Ticket};
 pub(crate) use profile::{Appearance, Profile};
 pub(crate) use trail::Trail;
 pub(crate) use walkers::{Errand, Leg, Trip, Walker, Walkers};
+pub(crate) use zones::{Resident, ZoneLists, around};
 
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};

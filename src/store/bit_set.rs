@@ -2,7 +2,7 @@
 
 /// The positions of the ones in `word`, lowest first.
 #[inline(always)]
-pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> {
+pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> + Clone {
     std::iter::from_fn(move || {
         let lowest = word.trailing_zeros();
         (word != 0).then(|| {

@@ -2,6 +2,16 @@
 
 use std::ops::{Deref, DerefMut};
 
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
+
+/// Writes some lanes to a buffer's [room](Buffer::room) from `count` on, and returns the new count.
+#[inline(always)]
+pub(crate) fn append<S: Simd>(room: &mut [u32], count: usize, values: u32x8<S>, lanes: mask32x8<S>) -> usize {
+    values.compress(lanes).store_slice(&mut room[count..count + 8]);
+    count + lanes.to_bitmask().count_ones() as usize
+}
+
 /// It is longer than what is in use, so that each candidate can be written before it is known whether it stays.
 #[derive(Default)]
 pub(crate) struct Buffer<T = u32> {
@@ -32,6 +42,12 @@ impl<T: Copy + Default> Buffer<T> {
     }
 
     #[inline(always)]
+    pub fn extend(&mut self, items: &[T]) {
+        self.room(items.len())[..items.len()].copy_from_slice(items);
+        self.keep(items.len());
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -39,6 +55,11 @@ impl<T: Copy + Default> Buffer<T> {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.len = 0;
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     /// Empties it. It keeps room for twice as many as `len`, and gives back what only a burst needed.

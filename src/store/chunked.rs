@@ -26,6 +26,11 @@ impl<T: Default> Few<T> {
     }
 
     #[inline(always)]
+    pub fn get_mut(&mut self, row: u32) -> Option<&mut T> {
+        self.values.get_mut(usize::from(self.places[(row % CHUNK_ROWS) as usize]).wrapping_sub(1))
+    }
+
+    #[inline(always)]
     pub fn entry(&mut self, row: u32) -> &mut T {
         let place = &mut self.places[(row % CHUNK_ROWS) as usize];
         if *place == 0 {

@@ -9,7 +9,7 @@ mod sparse;
 
 pub(crate) use arena::{Arena, Span};
 pub(crate) use bit_set::{BitSet, bits};
-pub(crate) use buffer::Buffer;
+pub(crate) use buffer::{Buffer, append};
 pub(crate) use chunked::{CHUNK_ROWS, Chunks, Few};
 pub(crate) use paged::Paged;
 pub(crate) use sparse::Sparse;

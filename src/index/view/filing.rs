@@ -2,13 +2,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::zones::{Resident, around};
-use super::{Anchor, Arrival, Circle, Filed, Packed, ViewIndex, ViewerInfo, zone_of};
+use super::zones::{CAME, LEFT, MOVED};
+use super::{Anchor, Arrival, Circle, CircleGrid, Circles, Packed, ViewIndex, ViewerInfo, zone_of};
 use crate::fault::Fault;
 use crate::geometry::{Square, distance_squared};
 use crate::ids::Row;
 use crate::rules::Rank;
-use crate::state::Map;
+use crate::state::{Map, Resident, ZoneLists, around};
 use crate::store::{bits, recycle, recycle_for};
 
 /// Slack is this many times the root of the step and the view range. More makes lists longer, and less has them
@@ -22,12 +22,17 @@ const LEAD: f32 = 0.9;
 /// One that has not moved for this many ticks, or twice as many, is filed as standing.
 const TICKS_TO_SETTLE: u64 = 64;
 
+/// Whenever a zone has grown by so many, the viewers who go by it look whether they are in a crowd.
+const CROWD_STEP: u32 = 256;
+
 /// Where a subject is filed.
 #[derive(Clone, Copy)]
 struct Filing {
     circle: Circle,
     /// If it is in the zones' lists.
     zone: Option<Square>,
+    /// Among the map's residents, and not the others.
+    is_resident: bool,
     is_still: bool,
 }
 
@@ -60,7 +65,8 @@ impl ViewIndex {
             layers: Circle::fold(subject.shows_on()),
         };
         let zone = (self.zones.is_some() && !is_far).then(|| zone_of(map, row));
-        (circle.layers != 0).then_some(Filing { circle, zone, is_still: anchor.slack < 0.0 })
+        let is_resident = zone.is_some() && self.can_stand(map, row) && subject.shows_on() >> 32 == 0;
+        (circle.layers != 0).then_some(Filing { circle, zone, is_resident, is_still: anchor.is_still() })
     }
 
     fn can_stand(&self, map: &Map, row: Row) -> bool {
@@ -97,29 +103,70 @@ impl ViewIndex {
     #[inline(always)]
     fn move_anchor(&mut self, map: &Map, row: Row, anchor: Anchor) -> [Option<Filing>; 2] {
         let was = std::mem::replace(&mut self.anchors[row as usize], anchor);
-        let (is_still, new) = (was.slack < 0.0, self.filing(map, row));
+        let (is_still, new) = (was.is_still(), self.filing(map, row));
         self.roaming.set(row, new.is_some_and(|it| !it.is_still) && self.can_stand(map, row));
-        let listed = self.zones.as_mut().and_then(|zones| zones.of(is_still).remove(row));
-        let replaced = match (new, &mut self.zones) {
-            (Some(Filing { circle, zone: Some(zone), is_still }), Some(zones)) => {
-                zones.of(is_still).insert(zone, Resident::new(row, &circle));
-                None
-            }
-            (new, _) => new.and_then(|new| self.circles.of(new.is_still).insert(row, new.circle)),
-        };
-        let is_in_same_grid = new.is_some_and(|new| new.zone.is_none() && new.is_still == is_still);
+        let in_circles = new.filter(|new| new.zone.is_none());
+        let replaced = in_circles.and_then(|new| self.circles.of(new.is_still).insert(row, new.circle));
+        let is_in_same_grid = in_circles.is_some_and(|new| new.is_still == is_still);
         let circle = if is_in_same_grid { replaced } else { self.circles.of(is_still).remove(row) };
         if let Some(circle) = circle.filter(|circle| circle.z.is_nan()) {
             self.were_far.insert(row, circle.radius);
         }
-        let old = listed.map(|(zone, circle)| (Some(zone), circle)).or(circle.map(|circle| (None, circle)));
-        [old.map(|(zone, circle)| Filing { circle, zone, is_still }), new]
+        let in_zones = if self.zones.is_some() { self.change_zone(map, row, is_still, new) } else { None };
+        [in_zones.or(circle.map(|circle| Filing { circle, zone: None, is_resident: false, is_still })), new]
+    }
+
+    /// Moves a subject in the zones' lists, and returns where it was there.
+    fn change_zone(&mut self, map: &Map, row: Row, is_still: bool, new: Option<Filing>) -> Option<Filing> {
+        let (zones, residents) = (self.zones.as_mut()?, &mut *map.known.residents.write());
+        let new = new.and_then(|it| Some((it.zone?, it.circle.resident(row), it.is_resident)));
+        let (was, is) = (
+            residents
+                .zone_of(row)
+                .map(|zone| (zone, Resident { row, layers: zones.layers[row as usize], z: 0.0 })),
+            new.filter(|it| it.2).map(|(zone, resident, _)| (zone, resident)),
+        );
+        let other = zones.others.remove(row);
+        new.filter(|it| !it.2).inspect(|&(zone, resident, _)| _ = zones.others.insert(zone, resident));
+        zones.layers[row as usize] = is.map_or(0, |(_, it)| it.layers);
+        // A new index does not know the layers yet.
+        if self.is_new || was.map(|(zone, it)| (zone, it.layers)) != is.map(|(zone, it)| (zone, it.layers)) {
+            if let Some((zone, resident)) = residents.remove(row) {
+                let moved = MOVED * u32::from(self.packed[row as usize].has(Packed::MOVED));
+                zones.news.add(zone, resident.layers, row, LEFT | moved);
+            }
+            if let Some((zone, resident)) = is {
+                zones.news.add(zone, resident.layers, row, CAME);
+                zones.came.insert(row);
+                if residents.insert(zone, resident).is_multiple_of(CROWD_STEP) {
+                    zones.viewers[1]
+                        .visit(zone, |_, viewers| viewers.iter().for_each(|it| self.renewed.insert(it.row)));
+                }
+            }
+        }
+        was.or(other).map(|(zone, it)| {
+            let circle = Circle { layers: it.layers, z: it.z, ..Circle::NOTHING };
+            Filing { circle, zone: Some(zone), is_resident: was.is_some(), is_still }
+        })
+    }
+
+    /// Adds the residents that moved within their zone to the news, and files it.
+    #[inline(always)]
+    pub(super) fn gather_news(&mut self, map: &Map) {
+        let Some(zones) = &mut self.zones else { return };
+        for (index, word) in map.entities.places.moved().words().filter(|_| zones.is_plain) {
+            for row in bits(word & !zones.came.word(index)).map(|bit| index * 64 + bit) {
+                zones.news.add(zone_of(map, row), zones.layers[row as usize], row, MOVED);
+            }
+        }
+        zones.came.clear();
+        zones.news.file();
     }
 
     fn take_out_viewer(&mut self, row: Row) {
         self.renewed.insert(row);
         _ = self.circles.viewers.remove(row).or_else(|| self.crowded.remove(row));
-        self.zones.iter_mut().for_each(|zones| _ = zones.viewers.remove(row));
+        self.zones.iter_mut().flat_map(|it| &mut it.viewers).for_each(|lists| _ = lists.remove(row));
     }
 
     #[inline(always)]
@@ -169,15 +216,24 @@ impl ViewIndex {
             old.filter(|old| !was_still && new.is_some_and(|new| new.zone.is_some() == old.zone.is_some()));
         let stood = old.filter(|_| was_still && !self.planted.is(Fault::ForgetStills));
         let except = watched.map_or(Circle::NOTHING, |old| old.circle);
+        let lists = self.zones.as_ref().map(|it| &it.viewers);
+        if let Some((lists, Filing { circle, zone: Some(zone), is_resident: false, .. })) = lists.zip(new) {
+            // Those who go by zone need lists for it.
+            lists[1].visit(zone, |_, viewers| {
+                let met = viewers.iter().filter(|it| circle.meets(it, self.rise) && it.row != row);
+                self.arrivals.extend(met.map(|viewer| Arrival::new(viewer.row, row, false)));
+            });
+        }
         for Filing { circle, zone, .. } in [new, stood].into_iter().flatten() {
             let mut tell = |viewer| self.arrivals.push(Arrival::new(viewer, row, was_still));
-            match self.zones.as_ref().zip(zone) {
-                Some((zones, zone)) => zones.viewers.visit(zone, |zone, viewers| {
+            match lists.zip(zone) {
+                Some(([lists, _], _)) if lists.is_empty() => {}
+                Some(([lists, _], zone)) => lists.visit(zone, |zone, viewers| {
                     let was_near =
                         watched.and_then(|old| old.zone).is_some_and(|old| around(old).contains(zone));
                     if !(was_near && map.def.view_vertical.is_none() && except.layers == circle.layers) {
                         let told = viewers.iter().filter(|it| {
-                            it.meets(&circle, self.rise) && !(was_near && it.meets(&except, self.rise))
+                            circle.meets(it, self.rise) && !(was_near && except.meets(it, self.rise))
                         });
                         told.for_each(|viewer| tell(viewer.row));
                     }
@@ -221,11 +277,12 @@ impl ViewIndex {
         let info = *self.viewers.entry(row).entry(row);
         let circle = self.viewer_circle(row, &info);
         let is_crowded = info.is_crowded || self.is_crowded(simd, map, row, &circle, self.limit_of(&info));
-        self.zones.iter_mut().for_each(|zones| _ = zones.viewers.remove(row));
+        self.zones.iter_mut().flat_map(|it| &mut it.viewers).for_each(|lists| _ = lists.remove(row));
         if is_crowded {
             self.circles.viewers.remove(row);
             let worst = if info.is_crowded { info.worst } else { Rank::FIRST };
-            *self.viewers.entry(row).entry(row) = ViewerInfo { is_crowded, worst, ..info };
+            *self.viewers.entry(row).entry(row) =
+                ViewerInfo { is_crowded, worst, may_go_by_zone: false, goes_by_zone: false, ..info };
             self.crowded.insert(row, circle);
             // It has no lists that a step could outdate, but in another zone it may no longer see what it knows.
             if self.zones.is_some() && self.packed[row as usize].has(Packed::CHANGED) {
@@ -235,9 +292,35 @@ impl ViewIndex {
         }
         self.crowded.remove(row);
         self.circles.viewers.insert(row, circle);
-        self.zones
-            .iter_mut()
-            .for_each(|it| it.viewers.insert(zone_of(map, row), Resident::new(row, &circle)));
+        let is_clear = self.has_only_residents_near(simd, map, row, &circle);
+        if let Some(zones) = &mut self.zones {
+            let info = self.viewers.entry(row).entry(row);
+            info.may_go_by_zone = is_clear;
+            info.goes_by_zone &= is_clear && !self.doubting.contains(row);
+            if info.goes_by_zone {
+                info.room_left = 0;
+            }
+            zones.viewers[usize::from(info.goes_by_zone)].insert(zone_of(map, row), circle.resident(row));
+        }
+    }
+
+    #[inline(always)]
+    fn has_only_residents_near<S: Simd>(&self, simd: S, map: &Map, row: Row, circle: &Circle) -> bool {
+        let Some(zones) = self.zones.as_ref().filter(|it| it.is_plain) else { return false };
+        let mut is_clear = true;
+        if !zones.others.is_empty() {
+            zones.others.visit(zone_of(map, row), |_, others| {
+                is_clear = is_clear && !others.iter().any(|it| circle.meets(it, None) && it.row != row);
+            });
+        }
+        for grid in [&self.circles.stills, &self.circles.movers] {
+            grid.visit(
+                circle,
+                #[inline(always)]
+                |block| is_clear &= !block.meeting(simd, circle, None).any_true(),
+            );
+        }
+        is_clear
     }
 
     #[inline(always)]
@@ -249,11 +332,10 @@ impl ViewIndex {
     #[inline(always)]
     pub fn is_crowded<S: Simd>(&self, simd: S, map: &Map, row: Row, circle: &Circle, limit: u32) -> bool {
         let (most, mut count) = (4 * limit.min(1 << 24) as usize + 256, 0);
-        let (grids, zones) = (
-            [&self.circles.stills, &self.circles.movers],
-            self.zones.iter().flat_map(|it| [&it.stills, &it.movers]),
-        );
-        let in_zones: usize = zones.clone().map(|lists| lists.most_near()).sum();
+        let grids = [&self.circles.stills, &self.circles.movers];
+        let residents = self.zones.as_ref().map(|it| (map.known.residents.read(), &it.others));
+        let zones = residents.iter().flat_map(|(residents, others)| [residents, *others]);
+        let in_zones: usize = zones.clone().map(ZoneLists::most_near).sum();
         if in_zones + grids[0].most_near(circle) + grids[1].most_near(circle) <= most {
             return false;
         }
@@ -261,7 +343,7 @@ impl ViewIndex {
             lists.visit(zone_of(map, row), |_, residents| {
                 count += residents
                     .iter()
-                    .filter(|it| it.meets(circle, self.rise))
+                    .filter(|it| circle.meets(it, self.rise))
                     .take((most + 1).saturating_sub(count))
                     .count();
             });
@@ -288,14 +370,14 @@ impl ViewIndex {
     pub fn validate(&self, map @ Map { entities, .. }: &Map) -> Result<(), String> {
         let is_right = |row: Row| {
             let (anchor, filing) = (&self.anchors[row as usize], self.filing(map, row));
-            let is_still = anchor.slack < 0.0;
-            let (circles, zones) = (&self.circles, self.zones.as_ref());
-            let circle = if is_still { &circles.stills } else { &circles.movers }.get(row);
-            let zone = zones.and_then(|it| if is_still { &it.stills } else { &it.movers }.zone_of(row));
-            let is_viewer = circles.viewers.get(row).or(self.crowded.get(row)).is_some();
-            (circle.map(Circle::to_bits), zone)
-                == filing
-                    .map_or((None, None), |it| (it.zone.is_none().then_some(it.circle.to_bits()), it.zone))
+            let circle = if anchor.is_still() { &self.circles.stills } else { &self.circles.movers }.get(row);
+            let resident = map.known.residents.read().zone_of(row);
+            let zone = resident.or(self.zones.as_ref().and_then(|it| it.others.zone_of(row)));
+            let is_viewer = self.circles.viewers.get(row).or(self.crowded.get(row)).is_some();
+            (circle.map(Circle::to_bits), zone, resident.is_some())
+                == filing.map_or((None, None, false), |it| {
+                    (it.zone.is_none().then_some(it.circle.to_bits()), it.zone, it.is_resident)
+                })
                 && is_viewer == self.all_viewers.contains(row)
                 && (!entities.is_here(row)
                     || self.packed[row as usize].point() == entities.point(row)
@@ -307,8 +389,8 @@ impl ViewIndex {
     }
 }
 
-impl<T> Filed<T> {
-    fn of(&mut self, is_still: bool) -> &mut T {
+impl Circles {
+    fn of(&mut self, is_still: bool) -> &mut CircleGrid {
         if is_still { &mut self.stills } else { &mut self.movers }
     }
 }

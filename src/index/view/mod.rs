@@ -4,7 +4,8 @@
 //!
 //! Invariant: a viewer's lists hold every subject whose circle meets its own. So while both keep within their
 //! slack, no other pair can begin. A viewer that leaves its slack makes its lists anew, and a subject that does
-//! is added to the lists of those whom it now meets. With zones, neighbouring zones take the place of circles.
+//! is added to the lists of those whom it now meets. With zones, neighbouring zones take the place of circles,
+//! and a viewer who has only plain subjects near it keeps no lists, and reads the [news of its zones](zones).
 //!
 //! A viewer in a crowd far beyond its limit keeps no such lists, and searches a [`CrowdTree`].
 
@@ -13,7 +14,7 @@ mod crowd;
 mod filing;
 mod packed;
 mod waking;
-mod zones;
+pub(crate) mod zones;
 
 use std::num::NonZeroU32;
 
@@ -25,6 +26,7 @@ pub(crate) use crowd::{Branch, CrowdTree, Search, Searcher};
 pub(crate) use packed::{Packed, Rim, ViewRange, ViewerInfo};
 
 use super::shape::{Review, typical};
+use crate::config::Config;
 use crate::event::EntityKind;
 use crate::fault::Planted;
 use crate::geometry::{Point, Square, distance_squared, within};
@@ -32,10 +34,10 @@ use crate::ids::{MapSlot, Row};
 use crate::limits;
 use crate::rules::{FREE_CHILDREN, Rank};
 use crate::settings::ViewMode;
-use crate::state::{Map, World};
+use crate::state::{Map, World, ZoneLists};
 use crate::store::{BitSet, Chunks, Few, bits};
 use circles::{CircleGrid, Rise};
-use zones::ZoneLists;
+use zones::ZoneNews;
 
 /// The side of a cell, in usual view ranges. Those that move are fewer, and change cell.
 const STILL_CELL: f32 = 2.0;
@@ -53,6 +55,11 @@ impl Anchor {
     #[inline(always)]
     pub fn slack(&self) -> f32 {
         self.slack.max(0.0)
+    }
+
+    #[inline(always)]
+    pub fn is_still(&self) -> bool {
+        self.slack < 0.0
     }
 }
 
@@ -97,10 +104,26 @@ pub(crate) struct Aftermath {
 }
 
 /// Subjects that stand, subjects that move, and the viewers that keep lists of them.
-pub(crate) struct Filed<T> {
-    pub stills: T,
-    pub movers: T,
-    viewers: T,
+pub(crate) struct Circles {
+    pub stills: CircleGrid,
+    pub movers: CircleGrid,
+    viewers: CircleGrid,
+}
+
+/// What a map with zones has besides its [residents](crate::state::Known::residents).
+#[derive(Default)]
+pub(crate) struct Zones {
+    /// Subjects that need more than their zone and layers to be seen.
+    pub others: ZoneLists,
+    /// Viewers that keep lists, and those that go by zone.
+    viewers: [ZoneLists; 2],
+    pub news: ZoneNews,
+    /// By row: the layers of a resident, and 0 for any other.
+    layers: Vec<u32>,
+    /// Residents that came in this tick.
+    came: BitSet,
+    /// Whether viewers can go by zone here: no update or pair depends on a distance.
+    is_plain: bool,
 }
 
 pub(crate) struct ViewIndex {
@@ -109,8 +132,8 @@ pub(crate) struct ViewIndex {
     pub anchors: Vec<Anchor>,
     pub viewers: Chunks<Few<ViewerInfo>>,
     /// With zones, the only subjects here are those with a `visible_from`.
-    pub circles: Filed<CircleGrid>,
-    pub zones: Option<Filed<ZoneLists>>,
+    pub circles: Circles,
+    pub zones: Option<Zones>,
     crowded: CircleGrid,
     pub tree: CrowdTree,
     /// How far up or down an entity may go from its anchor.
@@ -120,6 +143,7 @@ pub(crate) struct ViewIndex {
     usual_range: f32,
     /// The limit of a viewer without one of its own.
     pub usual_limit: u32,
+    pub has_new_limit: bool,
 
     /// The viewers to serve in this tick; those of them that make their lists anew; and those of these that have
     /// to ask the rule about all that they know.
@@ -160,10 +184,10 @@ pub(crate) fn zone_of(map: &Map, row: Row) -> Square {
 
 impl ViewIndex {
     /// Empty until it is updated.
-    pub fn new(map: &Map, planted: Planted) -> Self {
+    pub fn new(map: &Map, config: &Config) -> Self {
         let (usual_range, def) = (usual_range(map), &map.def);
         let grid = |ranges: f32| CircleGrid::new(ranges * usual_range);
-        let lists = ZoneLists::default;
+
         let vertical_slack =
             def.view_vertical.map_or(f32::INFINITY, |most| (most + def.usual_margin()) / 4.0);
         let rise = def.view_vertical.map(|most| Rise {
@@ -174,11 +198,14 @@ impl ViewIndex {
             packed: Vec::new(),
             anchors: Vec::new(),
             viewers: Chunks::default(),
-            circles: Filed { stills: grid(STILL_CELL), movers: grid(MOVER_CELL), viewers: grid(MOVER_CELL) },
-            zones: (def.view == ViewMode::Zones).then(|| Filed {
-                stills: lists(),
-                movers: lists(),
-                viewers: lists(),
+            circles: Circles {
+                stills: grid(STILL_CELL),
+                movers: grid(MOVER_CELL),
+                viewers: grid(MOVER_CELL),
+            },
+            zones: (def.view == ViewMode::Zones).then(|| Zones {
+                is_plain: def.view_vertical.is_none() && (def.update_rings.is_empty() || !config.updates),
+                ..Zones::default()
             }),
             crowded: grid(STILL_CELL),
             tree: CrowdTree::default(),
@@ -186,6 +213,7 @@ impl ViewIndex {
             rise,
             usual_range,
             usual_limit: 0,
+            has_new_limit: false,
             awake: BitSet::default(),
             renewed: BitSet::default(),
             doubting: BitSet::default(),
@@ -201,28 +229,27 @@ impl ViewIndex {
             waking: waking::Scratch::default(),
             review: Review::default(),
             is_new: true,
-            planted,
+            planted: config.planted,
         }
     }
 
     /// Whether the grids are cut to the wrong range, or are mostly room that a crowd has left.
-    fn misfits(&mut self, map: &Map) -> bool {
-        let Filed { stills, movers, viewers } = &self.circles;
-        self.review.is_due(&map.entities, map.entities.recast())
-            && (!(0.5..=2.0).contains(&(usual_range(map) / self.usual_range))
-                || [stills, movers, viewers, &self.crowded].iter().any(|grid| grid.is_wasteful())
-                || self
-                    .zones
-                    .iter()
-                    .flat_map(|it| [&it.stills, &it.movers, &it.viewers])
-                    .any(ZoneLists::is_wasteful))
+    fn misfits(&self, map: &Map) -> bool {
+        let Circles { stills, movers, viewers } = &self.circles;
+        !(0.5..=2.0).contains(&(usual_range(map) / self.usual_range))
+            || [stills, movers, viewers, &self.crowded].iter().any(|grid| grid.is_wasteful())
     }
 
     /// Brings the index up to this tick, and works out which viewers have to be served.
     pub fn update(&mut self, world: &World, slot: MapSlot, level: Level, aftermath: &mut Aftermath) {
         let map @ Map { entities, .. } = world.map(slot);
-        if !self.is_new && self.misfits(map) {
-            *self = Self::new(map, self.planted);
+        if !self.is_new && self.review.is_due(entities, entities.recast()) {
+            map.known.residents.write().tidy();
+            let lists = self.zones.iter_mut().flat_map(|it| it.viewers.iter_mut().chain([&mut it.others]));
+            lists.for_each(ZoneLists::tidy);
+            if self.misfits(map) {
+                *self = Self::new(map, &world.config);
+            }
         }
         [&mut self.awake, &mut self.renewed, &mut self.doubting, &mut self.refiled]
             .into_iter()
@@ -235,7 +262,8 @@ impl ViewIndex {
         } else {
             entities.recast().iter().for_each(|row| self.repack(map, row));
         }
-        if self.zones.is_some() {
+        if let Some(zones) = &mut self.zones {
+            zones.layers.resize(entities.rows() as usize, 0);
             for row in map.zones.moved().iter() {
                 self.packed[row as usize].0[3] |= Packed::CHANGED;
                 self.flagged.insert(row);
@@ -245,11 +273,12 @@ impl ViewIndex {
         map.directives.reforced.iter().for_each(|&(viewer, _)| self.doubting.insert(viewer));
         self.renewed.extend(&aftermath.outdated);
         aftermath.outdated.clear();
-        let has_new_limit =
+        self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
         fearless_simd::dispatch!(level, simd => {
                     self.refile(simd, map, world.tick);
-                    self.wake(simd, world, slot, aftermath, has_new_limit);
+            self.gather_news(map);
+                    self.wake(simd, world, slot, aftermath);
                     self.plant_tree(simd, map);
         });
         self.is_new = false;

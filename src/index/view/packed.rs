@@ -143,6 +143,10 @@ pub(crate) struct ViewerInfo {
     pub limit: Option<NonZeroU32>,
     /// It keeps no list of who is near, and searches the [tree](super::CrowdTree) instead.
     pub is_crowded: bool,
+    /// Only residents are near it, so it needs no lists.
+    pub may_go_by_zone: bool,
+    /// It has a [`ZoneView`](crate::state::ZoneView), and keeps it.
+    pub goes_by_zone: bool,
     /// How many more times its lists are read, and how many more may join them, before they are made anew.
     pub reads_left: u16,
     pub room_left: u32,

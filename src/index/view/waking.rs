@@ -70,15 +70,8 @@ impl ViewIndex {
     }
 
     #[inline(always)]
-    pub(super) fn wake<S: Simd>(
-        &mut self,
-        simd: S,
-        world: &World,
-        slot: MapSlot,
-        aftermath: &mut Aftermath,
-        wakes_all: bool,
-    ) {
-        let map = world.map(slot);
+    pub(super) fn wake<S: Simd>(&mut self, simd: S, world: &World, slot: MapSlot, aftermath: &mut Aftermath) {
+        let (map, wakes_all) = (world.map(slot), self.has_new_limit);
         [&self.renewed, &aftermath.owed].into_iter().for_each(|rows| self.awake.extend(rows));
         aftermath.owed.clear();
         self.arrivals.iter().for_each(|arrival| self.awake.insert(arrival.viewer()));
@@ -183,10 +176,12 @@ impl ViewIndex {
                 self.waking.add(self.square(ends[1]), to);
             }
         }
-        for (lists, &zone) in
-            self.zones.iter().flat_map(|it| self.waking.zones.iter().map(|zone| (&it.viewers, zone)))
-        {
-            lists.visit(zone, |_, viewers| viewers.iter().for_each(|viewer| self.awake.insert(viewer.row)));
+        for lists in self.zones.iter().flat_map(|it| &it.viewers).filter(|lists| !lists.is_empty()) {
+            for &zone in &self.waking.zones {
+                lists.visit(zone, |_, viewers| {
+                    viewers.iter().for_each(|viewer| self.awake.insert(viewer.row))
+                });
+            }
         }
         for patch in self.waking.patches.values() {
             let circle = patch.circle();
@@ -244,7 +239,7 @@ impl ViewIndex {
                 }
             }
         }
-        let Scratch { patches, rows, .. } = &mut self.waking;
+        let (Scratch { patches, rows, .. }, residents) = (&mut self.waking, map.known.residents.read());
         for (&zone, patch) in &*patches {
             let circle = patch.circle();
             for grid in [&self.circles.stills, &self.circles.movers] {
@@ -257,7 +252,7 @@ impl ViewIndex {
                     },
                 );
             }
-            for lists in self.zones.iter().flat_map(|it| [&it.stills, &it.movers]) {
+            for lists in self.zones.iter().flat_map(|it| [&residents, &it.others]) {
                 lists.visit(zone, |_, residents| residents.iter().for_each(|it| rows.insert(it.row)));
             }
         }

@@ -1,86 +1,152 @@
-//! Who is in each zone. A pair changes only when one of the two changes zone, so no distance is measured.
+//! What happened among a map's residents in one tick, filed so that a viewer finds its part in three runs.
+//!
+//! With zones, a pair changes only when one of the two changes zone, and all the viewers in a zone hear of the same
+//! movers. So a viewer with a [`ZoneView`] measures no distance and walks no list of its own.
 
-use super::circles::{Circle, Rise};
-use crate::geometry::{Square, Squares};
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+
+use crate::geometry::Square;
 use crate::ids::Row;
-use crate::store::{Arena, Paged, Span, Sparse};
+use crate::state::{BLOCK, ZoneLists, ZoneView, around};
+use crate::store::{Buffer, recycle};
 
-/// One entity in a zone's list.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Resident {
-    pub row: Row,
+/// A subject's row in the high 24 bits, and in the low 8 what a viewer has to hear of it.
+pub(crate) type Note = u32;
+
+pub(crate) const MOVED: Note = 1;
+/// It left the zone that the note is filed under, or came to it.
+pub(crate) const LEFT: Note = 2;
+pub(crate) const CAME: Note = 4;
+/// It lives in a zone that the viewer no longer has around it, or only now has.
+pub(crate) const BEHIND: Note = 8;
+pub(crate) const AHEAD: Note = 16;
+
+#[derive(Clone, Copy)]
+struct Item {
+    zone: Square,
     layers: u32,
-    z: f32,
-}
-
-impl Resident {
-    pub(super) fn new(row: Row, &Circle { layers, z, .. }: &Circle) -> Self {
-        Self { row, layers, z }
-    }
-
-    /// By layers and height.
-    #[inline(always)]
-    pub fn meets(&self, other: &Circle, rise: Option<Rise>) -> bool {
-        (self.layers & other.layers != 0) & rise.is_none_or(|rise| (self.z - other.z).abs() <= rise.least)
-    }
+    note: Note,
 }
 
 #[derive(Default)]
-pub(crate) struct ZoneLists {
-    zones: Sparse<Span>,
-    residents: Arena<Resident>,
-    seats: Paged<Option<(Square, u32)>>,
-    /// The most that a zone has held.
-    fullest: u32,
+pub(crate) struct ZoneNews {
+    items: Vec<Item>,
+    /// The zones' columns and rows, the layers and the notes, in order of bucket. They are padded.
+    columns: [Vec<u32>; 4],
+    /// Where each bucket starts. The zones of one row of the map have buckets side by side.
+    starts: Vec<u32>,
+    /// The lowest and highest column that has news.
+    span: [i32; 2],
+    /// So many low bits of a column make no difference to its bucket.
+    shift: u32,
+    mask: u32,
 }
 
-/// A zone and its eight neighbours.
-#[inline(always)]
-pub(super) fn around(zone: Square) -> Squares {
-    Squares { min: zone, max: zone }.widened(1)
-}
-
-impl ZoneLists {
-    pub(super) fn is_wasteful(&self) -> bool {
-        self.residents.is_wasteful()
-    }
-
-    pub(super) fn zone_of(&self, row: Row) -> Option<Square> {
-        self.seats.value(row).map(|(zone, _)| zone)
-    }
-
-    pub(super) fn insert(&mut self, zone: Square, resident: Resident) {
-        let list = self.zones.entry(zone);
-        *self.seats.entry(resident.row) = Some((zone, list.len));
-        self.residents.push(list, resident);
-        self.fullest = self.fullest.max(list.len);
-    }
-
-    /// Returns its zone, and a circle with its layers and height.
-    pub(super) fn remove(&mut self, row: Row) -> Option<(Square, Circle)> {
-        let (zone, index) = self.seats.take(row)?;
-        let list = self.zones.entry(zone);
-        let Resident { layers, z, .. } = self.residents.swap_remove(list, index);
-        if let Some(moved) = self.residents.of(*list).get(index as usize) {
-            *self.seats.entry(moved.row) = Some((zone, index));
-        } else if list.len == 0 {
-            self.zones.remove(zone);
-        }
-        Some((zone, Circle { layers, z, ..Circle::NOTHING }))
-    }
-
-    /// Visits the lists of a zone and its neighbours.
+impl ZoneNews {
     #[inline(always)]
-    pub fn visit(&self, zone: Square, mut visit: impl FnMut(Square, &[Resident])) {
-        self.zones.visit(
-            around(zone),
-            #[inline(always)]
-            |zone, &list| visit(zone, self.residents.of(list)),
-        );
+    pub(super) fn add(&mut self, zone: Square, layers: u32, row: Row, what: Note) {
+        self.items.push(Item { zone, layers, note: row << 8 | what });
     }
 
-    /// No more than this many are in a zone and its neighbours.
-    pub(super) fn most_near(&self) -> usize {
-        9 * self.fullest as usize
+    #[inline(always)]
+    fn bucket(&self, [x, y]: Square) -> usize {
+        let column = (x.min(self.span[1]).max(self.span[0]) - self.span[0]) as u32 >> self.shift;
+        (((y as u32).wrapping_mul(0x9E37_79B9) >> 8 & self.mask) + column) as usize
     }
+
+    /// Files what has been added, in place of the news of the tick before.
+    #[inline(always)]
+    pub(super) fn file(&mut self) {
+        let mut items = std::mem::take(&mut self.items);
+        let first = items.first().map_or(0, |it| it.zone[0]);
+        self.span =
+            items.iter().fold([first; 2], |[low, high], it| [low.min(it.zone[0]), high.max(it.zone[0])]);
+        let (buckets, width) = (items.len().next_power_of_two(), (self.span[1] - self.span[0]) as u32);
+        (self.mask, self.shift) =
+            (buckets as u32 - 1, (width / buckets as u32).checked_ilog2().map_or(0, |it| it + 1));
+        let mut starts = std::mem::take(&mut self.starts);
+        recycle(&mut starts);
+        starts.resize(buckets + (width >> self.shift) as usize + 2, 0);
+        items.iter().for_each(|it| starts[self.bucket(it.zone) + 2] += 1);
+        let mut sum = 0;
+        starts.iter_mut().for_each(|start| (sum, *start) = (sum + *start, sum + *start));
+        for column in &mut self.columns {
+            recycle(column);
+            column.resize(items.len() + BLOCK, 0);
+        }
+        for &Item { zone, layers, note } in &items {
+            let next = &mut starts[self.bucket(zone) + 1];
+            for (column, value) in self.columns.iter_mut().zip([zone[0] as u32, zone[1] as u32, layers, note])
+            {
+                column[*next as usize] = value;
+            }
+            *next += 1;
+        }
+        recycle(&mut items);
+        (self.items, self.starts) = (items, starts);
+    }
+
+    /// The three runs that hold the news around a zone.
+    #[inline(always)]
+    pub fn runs(&self, [x, y]: Square) -> [[u32; 2]; 3] {
+        let mut runs = [[0; 2]; 3];
+        for (run, y) in runs.iter_mut().zip(y - 1..) {
+            *run = [self.starts[self.bucket([x - 1, y])], self.starts[self.bucket([x + 1, y]) + 1]];
+        }
+        runs
+    }
+
+    /// Adds the notes of the [`runs`](Self::runs) that concern a view.
+    #[inline(always)]
+    pub fn read<S: Simd>(
+        &self,
+        simd: S,
+        view: ZoneView,
+        runs: [[u32; 2]; 3],
+        except: Row,
+        notes: &mut Buffer,
+    ) {
+        let most = runs.iter().map(|[start, end]| (end - start) as usize).sum();
+        let (room, mut count, [x, y]) = (notes.room(most), 0, view.zone.map(|along| (along - 1) as u32));
+        for (number, [mut at, end]) in (0..).zip(runs) {
+            // Reading one block of an empty run costs less than a branch, and finds nothing.
+            loop {
+                let [xs, ys, layers, found] = &self.columns;
+                let block = at as usize..at as usize + BLOCK;
+                let found = u32x8::from_slice(simd, &found[block.clone()]);
+                let lanes = (u32x8::from_slice(simd, &xs[block.clone()]) - x).simd_le(2)
+                    & u32x8::from_slice(simd, &ys[block.clone()]).simd_eq(y.wrapping_add(number))
+                    & !((u32x8::from_slice(simd, &layers[block]) & view.layers).simd_eq(0)
+                        | (found >> 8).simd_eq(except));
+                count = crate::store::append(room, count, found, lanes);
+                at += BLOCK as u32;
+                if at >= end {
+                    break;
+                }
+            }
+        }
+        notes.keep(count);
+    }
+}
+
+/// Adds a note for each resident that a view has around it, and would not have around another zone.
+#[inline]
+pub(crate) fn note_strip(
+    residents: &ZoneLists,
+    view: ZoneView,
+    other: Option<Square>,
+    (what, except): (Note, Row),
+    notes: &mut Buffer,
+) {
+    residents.visit(view.zone, |zone, residents| {
+        if !other.is_some_and(|other| around(other).contains(zone)) {
+            let (room, mut count) = (notes.room(residents.len()), 0);
+            for resident in residents {
+                room[count] = resident.row << 8 | what;
+                count += usize::from((resident.layers & view.layers != 0) & (resident.row != except));
+            }
+            notes.keep(count);
+        }
+    });
 }

@@ -87,9 +87,7 @@ impl Map {
 
     fn store_views(&self) -> Vec<stored::View> {
         let view_of = |viewer| {
-            let mut entries: Vec<Entry> =
-                self.known.read(viewer, |view| view.known().map(|(_, entry)| entry).collect());
-            entries.sort_unstable();
+            let entries = self.known.entries(viewer);
             let owed = entries
                 .iter()
                 .filter(|&entry| entry & DUE != 0)

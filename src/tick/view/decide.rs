@@ -199,7 +199,7 @@ impl Decision {
         world: &World,
         &Viewer { map, row, .. }: &Viewer,
         [begins, ends]: [u32; 2],
-        updates: usize,
+        updates: Option<usize>,
         outbox: &mut Outbox,
     ) {
         let (entities, start) = (&map.entities, outbox.changes.len());
@@ -213,7 +213,7 @@ impl Decision {
         {
             outbox.changes[next[usize::from(was_known)]] = case.change(entities, world.engine);
             next[usize::from(was_known)] += 1;
-            if was_known & !is_silent {
+            if let Some(updates) = updates.filter(|_| was_known & !is_silent) {
                 outbox.withdraw_update(updates, subject);
             }
             if world.config.pair_queries {

@@ -6,7 +6,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
-use super::scan::append;
 use crate::geometry::{PAD, distance_squared};
 use crate::ids::Row;
 use crate::index::{Circle, Rim, ViewIndex, ViewerInfo, zone_of};
@@ -14,7 +13,7 @@ use crate::rules::Viewer;
 use crate::state::{
     ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewMut, subject_of,
 };
-use crate::store::Buffer;
+use crate::store::{Buffer, append};
 
 /// Lists are made anew after about this many reads, which drops those that have left and stops watching those
 /// that have come to stand.
@@ -118,11 +117,12 @@ impl ListMaker {
         doubt: Entry,
     ) {
         let Some(zones) = &index.zones else { return };
-        for (lists, is_still) in [(&zones.stills, true), (&zones.movers, false)] {
+        for lists in [&*map.known.residents.read(), &zones.others] {
             lists.visit(zone_of(map, row), |_, residents| {
-                for resident in residents.iter().filter(|it| it.meets(circle, index.rise) && it.row != row) {
+                for resident in residents.iter().filter(|it| circle.meets(it, index.rise) && it.row != row) {
                     let entry = take(&mut self.marks, resident.row);
-                    let list = if is_still && entry & (ASK | DUE) == 0 {
+                    let list = if index.anchors[resident.row as usize].is_still() && entry & (ASK | DUE) == 0
+                    {
                         &mut self.standing
                     } else {
                         &mut self.watched

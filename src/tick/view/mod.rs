@@ -2,6 +2,7 @@
 //!
 //! One viewer is one piece of work, and shares nothing with another. It [scans](scan) its own [lists](lists), and
 //! only the few pairs that this leaves in doubt are [judged](decide). One at its [limit](limit) also ranks them.
+//! With [zones], most viewers need none of that.
 //! Viewers are served in order of row, so the events do not depend on how the work is cut.
 
 mod decide;
@@ -9,6 +10,7 @@ mod limit;
 mod lists;
 mod scan;
 mod serve;
+mod zones;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -43,7 +45,7 @@ impl MapView {
     /// Brings the index up to this tick.
     pub fn update(&mut self, world: &World, slot: MapSlot, level: Level) {
         let map = world.map(slot);
-        let index = self.index.get_or_insert_with(|| ViewIndex::new(map, world.config.planted));
+        let index = self.index.get_or_insert_with(|| ViewIndex::new(map, &world.config));
         index.update(world, slot, level, self.aftermath.get_mut());
         self.chasers.clear();
         self.chasers.extend(

@@ -11,7 +11,7 @@ use crate::geometry::Point;
 use crate::ids::{Row, Time};
 use crate::index::{Packed, Rim, ViewRange};
 use crate::state::{ASK, BLOCK, DUE, KNOWN, RIM_BLOCK};
-use crate::store::Buffer;
+use crate::store::{Buffer, append};
 
 /// The key of an entry that holds no place, or that is in doubt.
 pub(super) const NO_KEY: i32 = -1;
@@ -84,13 +84,6 @@ pub(super) struct Ranking<'a> {
     pub family: Option<u32>,
     /// For each job.
     pub keys: &'a mut [[i32; BLOCK]],
-}
-
-/// Writes some lanes from `count` on, and returns the new count.
-#[inline(always)]
-pub(super) fn append<S: Simd>(room: &mut [u32], count: usize, values: u32x8<S>, lanes: mask32x8<S>) -> usize {
-    values.compress(lanes).store_slice(&mut room[count..count + BLOCK]);
-    count + lanes.to_bitmask().count_ones() as usize
 }
 
 #[inline(always)]

@@ -12,11 +12,12 @@ use super::decide::Decision;
 use super::limit::{Places, Ranker};
 use super::lists::ListMaker;
 use super::scan::{Doubts, Job, Ranking, Room, Scene, Served, add_jobs, scan_rim};
+use super::zones::{NewsReader, Reading, case_of};
 use crate::ids::{MapSlot, Pair, Row};
-use crate::index::{Packed, ViewIndex, ViewerInfo};
+use crate::index::{Packed, ViewIndex, ViewerInfo, zone_of};
 use crate::rules::{Rank, Viewer};
 use crate::snapshot::Outbox;
-use crate::state::{BLOCK, Force, Map, ViewChunk, ViewMut, World, subject_of};
+use crate::state::{BLOCK, Force, Map, ViewChunk, ViewMut, World, ZoneView, subject_of};
 use crate::store::{BitSet, Buffer, CHUNK_ROWS, Few, bits};
 
 /// How many viewers ahead a loop starts loading.
@@ -27,7 +28,10 @@ const HEAVY: usize = 64;
 /// One thread's room to work in.
 #[derive(Default)]
 pub(crate) struct ViewScratch {
+    /// Those to be served by their lists, and those of them whose lists are new.
     rows: Vec<Row>,
+    renewed: BitSet,
+    news: NewsReader,
     served: Vec<Served>,
     jobs: Buffer<Job>,
     rim_doubts: Buffer<Doubts>,
@@ -83,18 +87,21 @@ impl MapView {
         };
         let task = Task { world, slot, map, index, chasers: &self.chasers, scene, level };
 
+        scratch.news.begin((world.tick, slot));
         let mut next = chunks.start * CHUNK_ROWS;
         while let Some(first) = index.awake.first_from(next).filter(|row| row / CHUNK_ROWS < chunks.end) {
             let chunk = first / CHUNK_ROWS;
-            scratch.rows.clear();
-            scratch.rows.extend(
-                words(chunk..chunk + 1)
-                    .flat_map(|at| bits(index.awake.word(at)).map(move |bit| at * 64 + bit)),
-            );
+            let rows = words(chunk..chunk + 1)
+                .flat_map(|at| bits(index.awake.word(at)).map(move |bit| at * 64 + bit));
             let (infos, views) = (&mut *index.viewers.lock(first), &mut *map.known.chunk_of(first));
             scratch.prepare_all(&task, chunk, infos, views);
-            let first_run = dispatch!(level, simd => scratch.scan_all(simd, &task, infos, views, outbox));
-            scratch.decide_all(&task, first_run, infos, views, outbox);
+            if index.zones.is_some() {
+                dispatch!(level, simd => scratch.serve_by_zone(simd, &task, rows, (infos, views), outbox));
+            } else {
+                scratch.rows.extend(rows);
+            }
+            scratch.serve_by_lists(&task, infos, views, outbox);
+            scratch.renewed.clear();
             views.tidy();
             next = (chunk + 1) * CHUNK_ROWS;
         }
@@ -145,8 +152,91 @@ impl ViewScratch {
             view.watch(arrival.subject() << 8 | known);
         }
         for row in renewed() {
-            self.renew(task, row, infos.entry(row), &mut views.view(row));
+            if !infos.entry(row).goes_by_zone {
+                self.renew(task, row, infos.entry(row), views);
+            }
         }
+    }
+
+    /// Serves those that go by zone, and in their turn the others.
+    #[inline(always)]
+    fn serve_by_zone<S: Simd>(
+        &mut self,
+        simd: S,
+        task @ &Task { world, map, index, .. }: &Task,
+        rows: impl Iterator<Item = Row> + Clone,
+        (infos, views): (&mut Few<ViewerInfo>, &mut ViewChunk),
+        outbox: &mut Outbox,
+    ) {
+        let Some(zones) = &index.zones else { return };
+        let sources = (&zones.news, &*map.known.residents.read());
+        self.news.readings.clear();
+        for row in rows.clone() {
+            if let Some(view @ &mut Some(was)) = views.zone_views.get_mut(row) {
+                let zone = zone_of(map, row);
+                self.news.readings.push(Reading::new(&zones.news, row, was, Some(zone)));
+                *view = Some(ZoneView { zone, ..was });
+            }
+        }
+        self.news.collect_all(simd, sources, &map.entities);
+        let mut next = 0;
+        for row in rows {
+            let Some(&reading) = self.news.readings.get(next).filter(|it| it.row == row) else {
+                self.rows.push(row);
+                continue;
+            };
+            next += 1;
+            if !self.rows.is_empty() {
+                self.serve_by_lists(task, infos, views, outbox);
+            }
+            let first_update = outbox.updates.len();
+            if !index.has_new_limit
+                && task.scene.sends_updates
+                && self.news.try_few_updates(simd, &reading, &mut outbox.updates)
+            {
+                self.tested += outbox.updates.len() - first_update;
+                outbox.close_updates(row, first_update);
+                continue;
+            }
+            let digest = self.news.read(simd, sources, reading);
+            self.tested += digest.updates.len() + digest.changes.len();
+            if !digest.changes.is_empty() | index.has_new_limit {
+                let (viewer, view) = (&Viewer::without_forces(map, row), &mut views.view(row));
+                let changes = digest.changes.iter().filter(|&&change| subject_of(change) != row);
+                self.decision.cases.clear();
+                self.decision.cases.extend(changes.map(|&change| case_of(viewer, change)));
+                let counts @ [begins, ends] = self.decision.count();
+                if view.read().count() + begins - ends > index.limit_of(infos.entry(row)) {
+                    (infos.entry(row).goes_by_zone, *views.zone_views.entry(row)) =
+                        (false, Some(reading.was));
+                    self.renew(task, row, infos.entry(row), views);
+                    self.outdated.insert(row);
+                    self.rows.push(row);
+                    continue;
+                } else if counts != [0; 2] {
+                    view.recount(begins, ends);
+                    self.pairs_gained += i64::from(begins) - i64::from(ends);
+                    self.decision.post(world, viewer, counts, None, outbox);
+                }
+            }
+            if task.scene.sends_updates {
+                outbox.copy_updates(row, digest.updates, digest.is_shared);
+            }
+        }
+    }
+
+    /// Serves the [`rows`](Self::rows), and empties them.
+    #[inline(never)]
+    fn serve_by_lists(
+        &mut self,
+        task: &Task,
+        infos: &mut Few<ViewerInfo>,
+        views: &mut ViewChunk,
+        outbox: &mut Outbox,
+    ) {
+        let first_run = dispatch!(task.level, simd => self.scan_all(simd, task, infos, views, outbox));
+        self.decide_all(task, first_run, infos, views, outbox);
+        self.rows.clear();
     }
 
     /// Returns the number of the first viewer's run of updates.
@@ -167,7 +257,7 @@ impl ViewScratch {
         for (number, (&row, served)) in rows.iter().zip(&mut *served).enumerate() {
             rows.get(number + AHEAD).inspect(|&&later| views.prefetch(later));
             let (info, view, packed) = (infos.entry(row), views.view(row), &scene.packed[row as usize]);
-            let (view, at, is_renewed) = (view.read(), packed.point(), index.renewed.contains(row));
+            let (view, at, is_renewed) = (view.read(), packed.point(), self.renewed.contains(row));
             *served = Served { row, at, range: info.range, updates_end: 0, is_owed: false };
             let must_decide = is_renewed | info.is_crowded | (view.count() > index.limit_of(info));
             pending[number / 64] |= u64::from(must_decide) << (number % 64);
@@ -209,14 +299,21 @@ impl ViewScratch {
     }
 
     #[inline(never)]
-    fn renew(&mut self, task: &Task, row: Row, info: &mut ViewerInfo, view: &mut ViewMut) {
+    fn renew(&mut self, task: &Task, row: Row, info: &mut ViewerInfo, views: &mut ViewChunk) {
+        self.renewed.insert(row);
+        if let Some(zones) = &task.index.zones
+            && let Some(was) = views.zone_views.entry(row).take()
+        {
+            let lists = (&zones.news, &*task.map.known.residents.read());
+            dispatch!(task.level, simd => views.view(row).rewrite(self.news.list_known(simd, lists, row, was), [&[]; 2], &[]));
+        }
         // A crowded viewer's one list does not depend on where it is.
         if info.is_crowded && info.worst != Rank::FIRST && !task.index.doubting.contains(row) {
             return;
         }
         let viewer = Viewer::new(task.world, task.slot, task.map, row, &mut self.forced);
         viewer.forced.iter().for_each(|&(subject, _)| self.under_force.insert(subject));
-        dispatch!(task.level, simd => self.lists.renew(simd, task.index, (&viewer, info), view));
+        dispatch!(task.level, simd => self.lists.renew(simd, task.index, (&viewer, info), &mut views.view(row)));
     }
 
     #[inline(never)]
@@ -244,7 +341,7 @@ impl ViewScratch {
                     self.decision.add(viewer, &info.range, view.read(), &doubts[*next..*next + count]);
                     *next += count;
                 }
-                if index.renewed.contains(row) {
+                if self.renewed.contains(row) {
                     self.decision.add_standing(viewer, view.read());
                 }
                 self.decision.sort();
@@ -267,10 +364,20 @@ impl ViewScratch {
             if counts != [0; 2] {
                 view.recount(counts[0], counts[1]);
                 self.pairs_gained += i64::from(counts[0]) - i64::from(counts[1]);
-                self.decision.post(world, viewer, counts, updates, outbox);
+                self.decision.post(world, viewer, counts, Some(updates), outbox);
             }
             if !map.entities.is_here(row) {
                 view.rewrite(&[], [&[]; 2], &[]);
+            } else if info.may_go_by_zone
+                && !info.is_crowded
+                && self.renewed.contains(row)
+                && viewer.ties().next().is_none()
+            {
+                view.rewrite(&[], [&[]; 2], &[]);
+                let layers = viewer.appearance.looks_at as u32;
+                *views.zone_views.entry(row) = Some(ZoneView { zone: zone_of(map, row), layers });
+                info.goes_by_zone = true;
+                self.outdated.insert(row);
             }
         }
         self.forced = forced;

@@ -1,0 +1,226 @@
+//! Serving a viewer that goes by zone: its updates are the movers around it, and its changes those who crossed the
+//! edge of its nine zones, or whom that edge crossed.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+use rustc_hash::FxHashMap;
+
+use super::decide::{Case, NOWHERE};
+use crate::event::Reason;
+use crate::geometry::Square;
+use crate::ids::{MapSlot, Row};
+use crate::index::zones::{AHEAD, BEHIND, CAME, LEFT, MOVED, Note, ZoneNews, note_strip};
+use crate::rules::{Grounds, Viewer};
+use crate::state::{BLOCK, Entities, Entry, KNOWN, NO_ENTRY, ZoneLists, ZoneView, subject_of};
+use crate::store::{Buffer, bits, prefetch};
+
+/// With more news than this, the viewers of a zone share one reading of it.
+const FEW_NOTES: usize = 32;
+const NOBODY: Row = Row::MAX;
+/// Sorts last.
+const PADDING: Note = NO_ENTRY | MOVED;
+
+type Sources<'a> = (&'a ZoneNews, &'a ZoneLists);
+
+/// What one viewer has to be told, in order of row. Either list may name the viewer itself.
+pub(super) struct Digest<'a> {
+    pub updates: &'a [Row],
+    /// Each is [`KNOWN`] if it was.
+    pub changes: &'a [Entry],
+    pub is_shared: bool,
+}
+
+/// One viewer's part of the news.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub row: Row,
+    pub was: ZoneView,
+    /// Where it is now. With none, all that it knew ends.
+    pub zone: Option<Square>,
+    runs: [[u32; 2]; 3],
+    /// Where its notes start, and how many there are. They are padded.
+    notes: [usize; 2],
+    is_shared: bool,
+}
+
+/// Viewers go through short loops of their own, so that one's loads overlap the next one's.
+#[derive(Default)]
+pub(super) struct NewsReader {
+    pub readings: Vec<Reading>,
+    notes: Buffer,
+    sorted: Buffer,
+    /// Those that are shared come first.
+    updates: Buffer,
+    changes: Buffer,
+    shared: FxHashMap<ZoneView, [Range<usize>; 2]>,
+    shared_ends: [usize; 2],
+    /// The tick and map of the shared readings.
+    edition: (u64, MapSlot),
+}
+
+/// Sorts a few distinct notes: each goes to the place that the count of lower ones gives, so nothing branches.
+#[inline(always)]
+fn sort<S: Simd>(simd: S, blocks: &[[Note; BLOCK]], shift: u32, sorted: &mut [u32]) {
+    for block in blocks {
+        let (notes, mut places) = (u32x8::load_array_ref(simd, block), u32x8::splat(simd, 0));
+        for others in blocks {
+            for &other in others {
+                places = notes.simd_gt(other).select(places + 1, places);
+            }
+        }
+        for (place, &note) in places.to_array().into_iter().zip(block) {
+            sorted[place as usize] = note >> shift;
+        }
+    }
+}
+
+impl Reading {
+    #[inline(always)]
+    pub fn new(news: &ZoneNews, row: Row, was: ZoneView, zone: Option<Square>) -> Self {
+        let runs = news.runs(was.zone);
+        let count: u32 = runs.iter().map(|[start, end]| end - start).sum();
+        let is_shared = (zone == Some(was.zone)) & (count as usize > 2 * FEW_NOTES);
+        Self { row, was, zone, runs, notes: [0; 2], is_shared }
+    }
+
+    #[inline(always)]
+    fn collect<S: Simd>(&mut self, simd: S, (news, residents): Sources, notes: &mut Buffer) {
+        let (Self { was, zone, .. }, start) = (*self, notes.len());
+        let except = if self.is_shared { NOBODY } else { self.row };
+        news.read(simd, was, self.runs, except, notes);
+        if zone != Some(was.zone) {
+            note_strip(residents, was, zone, (BEHIND, except), notes);
+            if let Some(zone) = zone {
+                note_strip(residents, ZoneView { zone, ..was }, Some(was.zone), (AHEAD, except), notes);
+            }
+        }
+        let count = notes.len() - start;
+        notes.room(0).fill(PADDING);
+        notes.keep(count.max(1).next_multiple_of(BLOCK) - count);
+        self.notes = [start, count];
+    }
+
+    #[inline(always)]
+    fn blocks<'a>(&self, notes: &'a [Note]) -> &'a [[Note; BLOCK]] {
+        &notes[self.notes[0]..].as_chunks().0[..self.notes[1].max(1).div_ceil(BLOCK)]
+    }
+}
+
+impl NewsReader {
+    pub fn begin(&mut self, edition: (u64, MapSlot)) {
+        if std::mem::replace(&mut self.edition, edition) != edition {
+            self.shared.clear();
+            let [updates, changes] = std::mem::take(&mut self.shared_ends);
+            self.updates.recycle_for(updates);
+            self.changes.recycle_for(changes);
+        }
+    }
+
+    /// Collects the notes of the [`readings`](Self::readings), and starts loading the subjects that may change.
+    #[inline(always)]
+    pub fn collect_all<S: Simd>(&mut self, simd: S, sources: Sources, entities: &Entities) {
+        self.notes.clear();
+        for reading in self.readings.iter().filter(|it| it.zone != Some(it.was.zone)) {
+            sources.1.prefetch(reading.was.zone);
+            reading.zone.inspect(|&zone| sources.1.prefetch(zone));
+        }
+        for reading in self.readings.iter_mut().filter(|it| !it.is_shared) {
+            reading.collect(simd, sources, &mut self.notes);
+        }
+        for block in self.notes.as_chunks().0 {
+            let changing = (u32x8::load_array_ref(simd, block) & 0xFF).simd_ne(MOVED).to_bitmask();
+            bits(changing).for_each(|lane| prefetch(entities.body(subject_of(block[lane as usize % BLOCK]))));
+        }
+    }
+
+    /// Adds the updates of a viewer that has a few and nothing else, and returns whether it is one.
+    #[inline(always)]
+    pub fn try_few_updates<S: Simd>(&self, simd: S, reading: &Reading, updates: &mut Buffer) -> bool {
+        if reading.is_shared | (reading.notes[1] > FEW_NOTES) {
+            return false;
+        }
+        let (blocks, mut all) = (reading.blocks(&self.notes), u32x8::splat(simd, 0));
+        for block in blocks {
+            all |= u32x8::load_array_ref(simd, block);
+        }
+        let has_only_updates = (all & 0xFF).simd_eq(MOVED).all_true();
+        if has_only_updates {
+            sort(simd, blocks, 8, updates.room(FEW_NOTES));
+            updates.keep(reading.notes[1]);
+        }
+        has_only_updates
+    }
+
+    /// All that a viewer knew before this tick.
+    pub fn list_known<S: Simd>(&mut self, simd: S, sources: Sources, row: Row, was: ZoneView) -> &[Entry] {
+        let mut reading = Reading::new(sources.0, row, was, None);
+        let kept = self.notes.len();
+        reading.collect(simd, sources, &mut self.notes);
+        self.digest(simd, &reading);
+        self.notes.truncate(kept);
+        &self.changes[self.shared_ends[1]..]
+    }
+
+    #[inline(always)]
+    pub fn read<S: Simd>(&mut self, simd: S, sources: Sources, mut reading: Reading) -> Digest<'_> {
+        let (Reading { was, is_shared, .. }, [first_update, first_change]) = (reading, self.shared_ends);
+        if is_shared {
+            if let Some([updates, changes]) = self.shared.get(&was).cloned() {
+                return Digest {
+                    updates: &self.updates[updates],
+                    changes: &self.changes[changes],
+                    is_shared,
+                };
+            }
+            reading.collect(simd, sources, &mut self.notes);
+        }
+        self.digest(simd, &reading);
+        if is_shared {
+            self.shared_ends = [self.updates.len(), self.changes.len()];
+            self.shared.insert(was, [first_update..self.updates.len(), first_change..self.changes.len()]);
+        }
+        Digest { updates: &self.updates[first_update..], changes: &self.changes[first_change..], is_shared }
+    }
+
+    /// Turns notes into updates and changes, after those that are shared.
+    #[inline(always)]
+    fn digest<S: Simd>(&mut self, simd: S, reading @ &Reading { notes: [start, count], .. }: &Reading) {
+        let notes = self.sorted.room(count);
+        if count > 2 * FEW_NOTES {
+            notes[..count].copy_from_slice(&self.notes[start..start + count]);
+            notes[..count].sort_unstable();
+        } else {
+            sort(simd, reading.blocks(&self.notes), 0, notes);
+        }
+        self.updates.truncate(self.shared_ends[0]);
+        self.changes.truncate(self.shared_ends[1]);
+        let (updates, changes) = (self.updates.room(count), self.changes.room(count));
+        let (mut kept, mut heard) = ([0; 2], 0);
+        for (at, &note) in notes[..count].iter().enumerate() {
+            let (subject, what) = (subject_of(note), heard | note);
+            let is_last = at + 1 == count || subject_of(notes[at + 1]) != subject;
+            let was_known = (what & LEFT != 0) | (what & (CAME | AHEAD) == 0);
+            let is_known =
+                (what & AHEAD != 0) | (what & BEHIND == 0) & ((what & CAME != 0) | (what & LEFT == 0));
+            (updates[kept[0]], changes[kept[1]]) = (subject, subject << 8 | (KNOWN * u32::from(was_known)));
+            kept[0] += usize::from(is_last & was_known & is_known & (what & MOVED != 0));
+            kept[1] += usize::from(is_last & (was_known != is_known));
+            heard = (what & 0xFF) * u32::from(!is_last);
+        }
+        self.updates.keep(kept[0]);
+        self.changes.keep(kept[1]);
+    }
+}
+
+/// The case of one of a digest's changes. Only an edit gives it another reason than range.
+#[inline(always)]
+pub(super) fn case_of(viewer: &Viewer, change: Entry) -> Case {
+    let (subject, was_known) = (subject_of(change), change & KNOWN != 0);
+    let mut verdict = [Ok(Grounds::Near), Err(Reason::Range)][usize::from(was_known)];
+    if viewer.map.entities.recast().contains(subject) && was_known {
+        verdict = viewer.sees(subject, true, &mut ()).and(Err(Reason::Parent));
+    }
+    Case { subject, place: NOWHERE, was_known, is_silent: true, verdict }
+}
