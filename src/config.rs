@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::fault::Planted;
 use crate::ids::Time;
+use crate::pose::Up;
 
 /// Settings of an [`Engine`](crate::Engine), checked by [`Engine::new`](crate::Engine::new).
 #[derive(Clone, Debug)]
@@ -11,6 +12,7 @@ pub struct Config {
     pub(crate) tick_rate: f64,
     pub(crate) seed: u64,
     pub(crate) threads: u8,
+    pub(crate) up: Up,
     pub(crate) updates: bool,
     pub(crate) pair_queries: bool,
     pub(crate) spatial_queries: bool,
@@ -28,6 +30,7 @@ impl Default for Config {
             tick_rate: 20.0,
             seed: 1,
             threads: 2,
+            up: Up::Z,
             updates: false,
             pair_queries: false,
             spatial_queries: false,
@@ -61,6 +64,13 @@ impl Config {
     /// heartbeat thread. The events are identical.
     pub fn threads(self, threads: u8) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Which number is the height wherever a place is three numbers, in commands and in answers. Default z.
+    ///
+    /// A `position` is always the two numbers of the ground, and a `z` beside it the height.
+    pub fn up(self, up: Up) -> Self {
+        Self { up, ..self }
     }
 
     /// Has each tick list, for each viewer, whose new place it must be sent:

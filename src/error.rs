@@ -19,6 +19,7 @@ struct Details {
     kind: ErrorKind,
     setting: Option<&'static str>,
     message: String,
+    moves: Vec<(usize, Error)>,
 }
 
 named_enum! {
@@ -60,7 +61,7 @@ named_enum! {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, setting: None, message: message.into() }))
+        Self(Box::new(Details { kind, setting: None, message: message.into(), moves: Vec::new() }))
     }
 
     /// A bad value of one setting; the message is `setting` followed by `complaint`.
@@ -91,6 +92,18 @@ impl Error {
         Self::bad_save(format_args!("is from a newer release, or damaged ({cause}); try upgrading"))
     }
 
+    /// Like the first of some refused moves, and with all of them.
+    #[cold]
+    pub(crate) fn of_moves(moves: Vec<(usize, Self)>) -> Option<Self> {
+        let (index, first) = moves.first()?.clone();
+        let mut error = match moves.len() - 1 {
+            0 => first.after(format_args!("move {index}")),
+            more => first.after(format_args!("move {index} (and {more} more)")),
+        };
+        error.0.moves = moves;
+        Some(error)
+    }
+
     #[cold]
     pub(crate) fn after(mut self, place: impl fmt::Display) -> Self {
         self.0.message = format!("{place}: {}", self.0.message);
@@ -110,6 +123,11 @@ impl Error {
     /// The setting at fault as scenario files spell it, such as `"radius"`, if there is one.
     pub fn setting(&self) -> Option<&str> {
         self.0.setting
+    }
+
+    /// For a refused [`move_many`](crate::Engine::move_many): the index of each move at fault, and its own error.
+    pub fn moves(&self) -> &[(usize, Self)] {
+        &self.0.moves
     }
 }
 

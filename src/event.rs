@@ -12,7 +12,7 @@ named_enum! {
         Player = "player",
         /// Spots players, and the monsters it hunts.
         Monster = "monster",
-        /// Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
+        /// Is seen: loot, a vendor, a portal. It may be a trigger, or see for a team.
         Object = "object",
     }
 }
@@ -94,6 +94,8 @@ named_enum! {
         Unseen = "unseen",
         /// What the subject is attached to is not in view.
         Parent = "parent",
+        /// The host called [`resend`](crate::Engine::resend).
+        Resend = "resend",
     }
 }
 
@@ -174,39 +176,11 @@ impl ViewChange {
         self.subject
     }
 
-    /// `Spawn` or `View` when it appears; `Despawn`, `Map`, `Hidden`, `Range`, `Crowd` or `Parent` when
-    /// it disappears.
+    /// `Spawn`, `View` or `Resend` when it appears; `Despawn`, `Map`, `Hidden`, `Range`, `Wall`, `Crowd` or
+    /// `Parent` when it disappears.
     #[inline]
     pub fn reason(&self) -> Reason {
         self.reason
-    }
-}
-
-/// Everything one player's client must delete and create in a tick. Delete first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ViewBatch<'a> {
-    pub(crate) viewer: EntityRef,
-    pub(crate) disappeared: &'a [ViewChange],
-    pub(crate) appeared: &'a [ViewChange],
-}
-
-impl<'a> ViewBatch<'a> {
-    /// The player.
-    #[inline]
-    pub fn viewer(&self) -> EntityRef {
-        self.viewer
-    }
-
-    /// What to delete.
-    #[inline]
-    pub fn disappeared(&self) -> &'a [ViewChange] {
-        self.disappeared
-    }
-
-    /// What to create.
-    #[inline]
-    pub fn appeared(&self) -> &'a [ViewChange] {
-        self.appeared
     }
 }
 
@@ -220,7 +194,7 @@ pub struct Sightline {
     pub subject: EntityRef,
     /// The map that both are on.
     pub map: MapId,
-    /// Where the monster stands in this tick: x, y and z.
+    /// Where the monster stands in this tick, in the [host's order](crate::Config::up).
     pub from: [f32; 3],
     /// Where the subject does.
     pub to: [f32; 3],

@@ -36,6 +36,13 @@ pub(crate) fn direction(degrees: f32) -> [f64; 2] {
     [cos, sin]
 }
 
+/// The same angle, from -180 to 180.
+#[inline(always)]
+pub(crate) fn wrapped(degrees: f32) -> f32 {
+    let turn = if degrees.abs() <= 360.0 { degrees } else { degrees % 360.0 };
+    turn - if turn.abs() <= 180.0 { 0.0 } else { 360f32.copysign(turn) }
+}
+
 /// The angle of a vector, from -180 to 180.
 pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
     libm::atan2(y, x).to_degrees()

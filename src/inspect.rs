@@ -20,6 +20,8 @@ pub struct EntityInfo {
     pub position: [f32; 2],
     /// Its height.
     pub z: f32,
+    /// Both together, in the [host's order](crate::Config::up).
+    pub point: [f32; 3],
     /// What it is attached to.
     pub parent: Option<EntityRef>,
     /// Whether it is hidden.
@@ -28,13 +30,13 @@ pub struct EntityInfo {
     pub visible_from: f32,
     /// On a map with zones, the column and row of the zone it had in the latest tick.
     pub zone: Option<[u32; 2]>,
-    /// For a player, its own view radius or else the map's.
+    /// For a player, its own view radius or else the map's. For another, its own if it has one.
     pub view_radius: Option<f32>,
     /// For a monster, how far it spots.
     pub radius: Option<f32>,
     /// The width of a monster's view cone, in degrees; 360 for others.
     pub fov: f32,
-    /// Where a monster looks, from -180 to 180 degrees.
+    /// Where it faces, from -180 to 180 degrees.
     pub facing: f32,
     /// For a chaser, its leash.
     pub leash: Option<f32>,

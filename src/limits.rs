@@ -8,6 +8,8 @@ pub(crate) const MAX_ENTITIES: usize = 16_000_000;
 /// Above [`MAX_ENTITIES`], since a row that was left is taken until its tick is over.
 pub(crate) const MAX_ROWS: usize = (1 << 24) - 64;
 pub(crate) const MAX_MAPS: usize = 65_535;
+/// The most attachments from a child to the one that carries them all.
+pub(crate) const MAX_NESTING: usize = 8;
 const MAX_SQUARES_ALONG_AXIS: f64 = (1 << 24) as f64;
 
 #[cold]

@@ -1,15 +1,53 @@
 //! Where a command puts an entity.
 
-/// A place on the ground, perhaps with a height. Without one, the entity keeps the height that it has.
+use crate::named::named_enum;
+
+named_enum! {
+    /// Which of a host's three numbers is the height.
+    #[derive(Default)]
+    Up {
+        /// The second. The ground is x and z, as in Bevy, Godot and Unity.
+        Y = "y",
+        /// The third. The ground is x and y, as in Unreal.
+        #[default]
+        Z = "z",
+    }
+}
+
+impl Up {
+    /// From the host's order to the ground and then the height, or back.
+    #[inline(always)]
+    pub(crate) fn reorder(self, [x, y, z]: [f32; 3]) -> [f32; 3] {
+        if self == Self::Y { [x, z, y] } else { [x, y, z] }
+    }
+
+    /// A host's pose, with the ground in `at` and the height in `z`.
+    #[inline(always)]
+    pub(crate) fn level(self, pose: Pose) -> Pose {
+        match (self, pose) {
+            (Self::Y, Pose { at: [x, y], z: Some(z), facing }) => Pose { at: [x, z], z: Some(y), facing },
+            _ => pose,
+        }
+    }
+}
+
+/// A place, and perhaps a facing. An entity keeps the height and the facing that a pose leaves out.
 ///
-/// Calls that take a pose also take two or three plain numbers: see [`IntoPose`].
+/// Two numbers are a place on the ground. Of three, [`Config::up`](crate::Config::up) says which is the height.
+/// Calls that take a pose also take the plain numbers: see [`IntoPose`].
+///
+/// ```
+/// let looking_north = ninegrid::Pose::new([12.0, 30.0]).facing(90.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// x and y.
+    /// The first two numbers.
     pub at: [f32; 2],
-    /// The height.
+    /// The third.
     pub z: Option<f32>,
+    /// In degrees, like the [setting](crate::EntityDef::facing).
+    pub facing: Option<f32>,
 }
 
 impl Pose {
@@ -17,6 +55,13 @@ impl Pose {
     #[inline]
     pub fn new<const N: usize>(place: impl IntoPose<N>) -> Self {
         place.into_pose()
+    }
+
+    /// The same place, with a facing in degrees.
+    #[inline]
+    #[must_use]
+    pub fn facing(self, degrees: f32) -> Self {
+        Self { facing: Some(degrees), ..self }
     }
 }
 
@@ -37,7 +82,7 @@ impl IntoPose<0> for Pose {
 impl<T: Into<[f32; 2]>> IntoPose<2> for T {
     #[inline]
     fn into_pose(self) -> Pose {
-        Pose { at: self.into(), z: None }
+        Pose { at: self.into(), z: None, facing: None }
     }
 }
 
@@ -45,6 +90,6 @@ impl<T: Into<[f32; 3]>> IntoPose<3> for T {
     #[inline]
     fn into_pose(self) -> Pose {
         let [x, y, z] = self.into();
-        Pose { at: [x, y], z: Some(z) }
+        Pose { at: [x, y], z: Some(z), facing: None }
     }
 }

@@ -1,18 +1,21 @@
 //! A small game server on loopback. `cargo run --example tcp_server`, then `nc` to the port it prints.
 //!
-//! A client sends `X Y` to move. It is sent `you TAG` once, and then in each tick `delete TAG`,
-//! `create TAG KIND X Y`, `move TAG X Y` and last `tick N`. From those alone it knows its world.
+//! A client sends `join`, and is sent `you TAG`. If its connection drops, its player stays, and `join TAG` takes that
+//! up again; a real server would ask for a secret. Then it sends `X Y` to move, and `quit` to leave. In each tick it
+//! is sent `delete TAG`, `create TAG KIND X Y`, `move TAG X Y` and last `tick N`. From those alone it knows its world.
 
 use std::collections::HashMap;
 use std::error::Error;
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use ninegrid::{
-    Batch, Config, Engine, EntityDef, EntityId, ErrorKind, Handle, Heartbeat, MapDef, MapId, Tick, ViewMode,
+    Batch, Config, Engine, Entity, EntityDef, EntityId, EntityKind, ErrorKind, Handle, Heartbeat, MapDef,
+    MapId, Tick, ViewMode,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -23,12 +26,18 @@ const VIEW_LIMIT: u32 = 6;
 /// A client that is this many ticks behind is dropped, rather than holding the world up.
 const BACKLOG: usize = 4096;
 
-/// A connection's player, and where its messages go.
-type Client = (EntityId, SyncSender<String>);
+/// A connection that has joined, and waits for the tick that applies its batch.
+struct Client {
+    player: EntityId,
+    outbox: SyncSender<String>,
+    batch: u64,
+}
+
+type Joining = Arc<Mutex<Vec<Client>>>;
 
 struct Server {
     heartbeat: Heartbeat,
-    joining: Receiver<Client>,
+    joining: Joining,
     clients: HashMap<EntityId, SyncSender<String>>,
 }
 
@@ -37,7 +46,7 @@ struct Server {
 struct Gate {
     handle: Handle,
     map: MapId,
-    joining: Sender<Client>,
+    joining: Joining,
 }
 
 fn start(tick_rate: f64) -> Result<(Server, Gate)> {
@@ -53,8 +62,8 @@ fn start(tick_rate: f64) -> Result<(Server, Gate)> {
             EntityDef::new().tag(tag).wander(10.0).speed(tick_rate as f32 / 2.0),
         )?;
     }
-    let (heartbeat, (sender, joining)) = (engine.start()?, channel());
-    let gate = Gate { handle: heartbeat.handle(), map, joining: sender };
+    let (heartbeat, joining) = (engine.start()?, Joining::default());
+    let gate = Gate { handle: heartbeat.handle(), map, joining: joining.clone() };
     Ok((Server { heartbeat, joining, clients: HashMap::new() }, gate))
 }
 
@@ -62,7 +71,11 @@ impl Server {
     /// Waits for a tick, and tells every client its part of it.
     fn serve_tick(&mut self) -> Result<Tick> {
         let tick = self.heartbeat.recv()?;
-        self.clients.extend(self.joining.try_iter());
+        // Earlier ticks were for the connection that dropped.
+        let mut joining = self.joining.lock().map_err(|_| "a connection panicked")?;
+        let joined = joining.extract_if(.., |client| client.batch < tick.batches().end);
+        self.clients.extend(joined.map(|client| (client.player, client.outbox)));
+        drop(joining);
         let (snapshot, mut messages) = (tick.snapshot(), HashMap::<EntityId, String>::new());
         for view in tick.views() {
             let message = messages.entry(view.viewer().id()).or_default();
@@ -115,27 +128,45 @@ impl Gate {
         }
     }
 
-    fn converse(&self, tag: u64, stream: TcpStream) -> Result<()> {
+    fn converse(&self, mut tag: u64, stream: TcpStream) -> Result<()> {
         let (mut batch, mut writer, (outbox, messages)) =
             (self.handle.batch(), stream.try_clone()?, sync_channel::<String>(BACKLOG));
+        let mut lines = BufReader::new(stream).lines().map_while(|line| line.ok());
+        let old_tag = lines.next().and_then(|line| line.trim().strip_prefix("join ")?.parse().ok());
+        let is_theirs = |it: &Entity| it.kind == EntityKind::Player && Some(it.tag) == old_tag;
+        let player = match self.handle.snapshot().entities().find(is_theirs) {
+            Some(old) => {
+                batch.resend(old.id);
+                tag = old.tag;
+                old.id
+            }
+            None => batch.spawn_player(self.map, [50.0, 50.0], EntityDef::new().tag(tag))?,
+        };
         writeln!(writer, "you {tag}")?;
         thread::spawn(move || {
             _ = messages.iter().try_for_each(|message| writer.write_all(message.as_bytes()));
             writer.shutdown(Shutdown::Both)
         });
-        // The id is usable at once, so the client is known before its first tick can be.
-        let player = batch.spawn_player(self.map, [50.0, 50.0], EntityDef::new().tag(tag))?;
-        self.joining.send((player, outbox)).map_err(|_| "the server has stopped")?;
-        self.send(&mut batch)?;
-        for line in BufReader::new(stream).lines().map_while(|line| line.ok()) {
+        // Sent under the lock, so that the client is listed before its first tick is served.
+        loop {
+            let mut joining = self.joining.lock().map_err(|_| "a connection panicked")?;
+            match self.handle.send(&mut batch) {
+                Err(error) if error.kind() == ErrorKind::Full => drop(joining),
+                sent => break joining.push(Client { player, outbox, batch: sent? }),
+            }
+            thread::yield_now();
+        }
+        for line in lines {
             // A place off the map comes back among the tick's refusals, and changes nothing.
             if let Some((Ok(x), Ok(y))) = line.trim().split_once(' ').map(|(x, y)| (x.parse(), y.parse())) {
                 batch.move_to(player, [x, y]);
-                self.send(&mut batch)?;
+            } else if line.trim() == "quit" {
+                batch.despawn(player);
+                return self.send(&mut batch);
             }
+            self.send(&mut batch)?;
         }
-        batch.despawn(player);
-        self.send(&mut batch)
+        Ok(())
     }
 }
 
@@ -155,6 +186,16 @@ mod tests {
 
     const CLIENTS: usize = 4;
     type World = BTreeMap<u64, [f32; 2]>;
+
+    /// Joins, drops its connection after a few ticks, and joins again as the same player.
+    fn reconnect(address: std::net::SocketAddr) -> TcpStream {
+        let first = TcpStream::connect(address).unwrap();
+        writeln!(&first, "join").unwrap();
+        let lines = Vec::from_iter(BufReader::new(first).lines().map(|line| line.unwrap()).take(30));
+        let second = TcpStream::connect(address).unwrap();
+        writeln!(&second, "{}", lines[0].replace("you", "join")).unwrap();
+        second
+    }
 
     /// Walks about until the server hangs up. Returns its tag, its world, and how often it deleted.
     fn play(stream: TcpStream) -> (u64, World, u32) {
@@ -182,13 +223,12 @@ mod tests {
     }
 
     #[test]
-    fn clients_build_the_same_world_as_the_server() {
+    fn clients_that_reconnect_build_the_same_world_as_the_server() {
         let (listener, (mut server, gate)) =
             (TcpListener::bind("127.0.0.1:0").unwrap(), start(500.0).unwrap());
         let address = listener.local_addr().unwrap();
-        thread::spawn(move || gate.accept(listener.incoming().take(CLIENTS)));
-        let clients: Vec<_> =
-            (0..CLIENTS).map(|_| thread::spawn(move || play(TcpStream::connect(address).unwrap()))).collect();
+        thread::spawn(move || gate.accept(listener.incoming().take(2 * CLIENTS)));
+        let clients: Vec<_> = (0..CLIENTS).map(|_| thread::spawn(move || play(reconnect(address)))).collect();
 
         // Each client ends its walk at the top of the map.
         let parked = |tick: &Tick| {
@@ -200,6 +240,7 @@ mod tests {
         let last =
             (0..30_000).map(|_| server.serve_tick().unwrap()).find(|tick| parked(tick) == CLIENTS).unwrap();
         server.clients.clear();
+        assert_eq!(last.counters().players, CLIENTS as u64);
 
         for client in clients {
             let (tag, world, deletes) = client.join().unwrap();

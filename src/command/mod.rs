@@ -57,7 +57,8 @@ pub enum Command<E = EntityId, M = MapId> {
     /// wander or walk. A chaser disengages and takes the place as its home; it engages anew if it still has
     /// someone spotted. `NotNow` if it is attached.
     Move { entity: E, map: Option<M>, to: Pose },
-    /// Makes many [moves](Self::Move), in order. If one is refused, the message says which, and none is made.
+    /// Makes many [moves](Self::Move), in order. If any is refused, none is made, and the error
+    /// [lists them](crate::Error::moves).
     MoveMany { moves: Vec<(E, Pose)> },
     /// Like a [move](Self::Move), but its home, fight, path and wander go on: a knockback.
     Push { entity: E, to: Pose },
@@ -67,14 +68,18 @@ pub enum Command<E = EntityId, M = MapId> {
     /// drawn into a fight, and walks on afterwards. `NotNow` if it is attached.
     Walk { entity: E, to: [f32; 2] },
     /// Has `child` carried by `parent`, in place of its own walking or of another parent: a rider, a flag. In
-    /// each tick it is put at the parent's place plus `offset`, and it is in view when the parent is. `NotNow`
-    /// if the parent is attached or the child carries others; `WrongKind` if the child is a chaser.
+    /// each tick it is put at the parent's place plus `offset`, and it is in view when the parent is. A
+    /// chaser fights what is within its reach. `InvalidValue` if the child carries the parent; `Limit` if
+    /// attachments would nest more than eight deep.
     Attach { child: E, parent: E, offset: [f32; 3] },
     /// Leaves an entity where it stands, if it is attached.
     Detach { child: E },
     /// Overrides whether a player sees an entity, until it is set back to [`Force::Auto`] or either is removed.
     /// `WrongKind` unless `viewer` is a player.
     Force { viewer: E, subject: E, force: Force },
+    /// For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all that
+    /// it knows, parents first. `WrongKind` unless it is a player.
+    Resend { player: E },
     /// Has a monster spot `by` in the next tick, whatever the distance, cone, walls or grace. It does nothing if
     /// `by` is then hidden, on a layer or map that the monster does not see, or not watched for; nor if the
     /// monster has just given up a chase, or still has no route to `by`. `WrongKind` unless a monster is provoked
@@ -142,6 +147,7 @@ impl<E, M> Command<E, M> {
             Self::Force { ref viewer, ref subject, force } => {
                 Command::Force { viewer: e(viewer)?, subject: e(subject)?, force }
             }
+            Self::Resend { ref player } => Command::Resend { player: e(player)? },
             Self::Provoke { ref monster, ref by } => Command::Provoke { monster: e(monster)?, by: e(by)? },
             Self::Noise { ref map, at, radius, ref by } => {
                 Command::Noise { map: m(map)?, at, radius, by: by.as_ref().map(e).transpose()? }

@@ -30,6 +30,7 @@ macro_rules! shorthands {
                 => Attach { child, parent, offset: offset.into() };
             detach(child: EntityId) => Detach { child };
             force(viewer: EntityId, subject: EntityId, force: Force) => Force { viewer, subject, force };
+            resend(player: EntityId) => Resend { player };
             provoke(monster: EntityId, by: EntityId) => Provoke { monster, by };
             noise<N>(map: MapId, at: impl IntoPose<N>, radius: f32, by: Option<EntityId>)
                 => Noise { map, at: at.into_pose(), radius, by };

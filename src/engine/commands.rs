@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::command::{Added, Command, shorthands};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::EntityKind;
 use crate::ids::{EntityId, MapId};
 use crate::pose::IntoPose;
@@ -28,24 +28,54 @@ impl Engine {
     /// # Errors
     /// Those of [`apply`](Self::apply).
     pub fn move_many<const N: usize>(&mut self, moves: &[(EntityId, impl IntoPose<N> + Copy)]) -> Result<()> {
-        self.sound()?.move_many(moves.iter().map(|&(entity, to)| (entity, to.into_pose())))
+        Error::of_moves(self.make_moves(moves, false)?).map_or(Ok(()), Err)
+    }
+
+    /// Like [`move_many`](Self::move_many), but it makes every move that can be made. Returns the index of each
+    /// of the others, and why it was refused.
+    ///
+    /// # Errors
+    /// Only that of an engine that has failed.
+    pub fn move_each<const N: usize>(
+        &mut self,
+        moves: &[(EntityId, impl IntoPose<N> + Copy)],
+    ) -> Result<Vec<(usize, Error)>> {
+        self.make_moves(moves, true)
+    }
+
+    #[inline]
+    fn make_moves<const N: usize>(
+        &mut self,
+        moves: &[(EntityId, impl IntoPose<N> + Copy)],
+        in_part: bool,
+    ) -> Result<Vec<(usize, Error)>> {
+        let up = self.world.config.up;
+        Ok(self
+            .sound()?
+            .move_many(moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose()))), in_part))
     }
 
     /// Uses the id that was reserved for the command, or frees it.
     #[inline(always)]
     pub(crate) fn carry_out(&mut self, command: Command, added: Added) -> Result<()> {
         match command {
-            Command::Move { entity, map: None, to } if self.world.try_step(entity, to) => Ok(()),
+            Command::Move { entity, map: None, to }
+                if self.world.try_step(entity, self.world.config.up.level(to)) =>
+            {
+                Ok(())
+            }
             _ => self.carry_out_in_full(command, added).inspect_err(|_| added.release(&self.ids)),
         }
     }
 
     #[inline(never)]
     fn carry_out_in_full(&mut self, command: Command, added: Added) -> Result<()> {
-        let world = self.sound()?;
+        let (up, world) = (self.world.config.up, self.sound()?);
         match (command, added) {
             (Command::AddMap { def }, Added::Map(id)) => world.add_map(id, *def),
-            (Command::Spawn { kind, map, at, def }, Added::Entity(id)) => world.spawn(id, kind, map, at, def),
+            (Command::Spawn { kind, map, at, def }, Added::Entity(id)) => {
+                world.spawn(id, kind, map, up.level(at), def)
+            }
             (Command::AddMap { .. } | Command::Spawn { .. }, _) => {
                 unreachable!("the command reserved its id")
             }
@@ -53,15 +83,16 @@ impl Engine {
             (Command::Wall { map, area, only, blocked }, _) => world.set_wall(map, area, only, blocked),
             (Command::Despawn { entity }, _) => world.despawn(entity),
             (Command::Set { entity, def }, _) => world.set(entity, &def),
-            (Command::Move { entity, map, to }, _) => world.move_to(entity, map, to),
-            (Command::MoveMany { moves }, _) => world.move_many(moves.iter().copied()),
-            (Command::Push { entity, to }, _) => world.push(entity, to),
+            (Command::Move { entity, map, to }, _) => world.move_to(entity, map, up.level(to)),
+            (Command::MoveMany { moves }, _) => self.move_many(&moves),
+            (Command::Push { entity, to }, _) => world.push(entity, up.level(to)),
             (Command::Walk { entity, to }, _) => world.walk(entity, to),
-            (Command::Attach { child, parent, offset }, _) => world.attach(child, parent, offset),
+            (Command::Attach { child, parent, offset }, _) => world.attach(child, parent, up.reorder(offset)),
             (Command::Detach { child }, _) => world.detach(child),
             (Command::Force { viewer, subject, force }, _) => world.force(viewer, subject, force),
+            (Command::Resend { player }, _) => world.resend(player),
             (Command::Provoke { monster, by }, _) => world.provoke(monster, by),
-            (Command::Noise { map, at, radius, by }, _) => world.noise(map, at, radius, by),
+            (Command::Noise { map, at, radius, by }, _) => world.noise(map, up.level(at), radius, by),
             (Command::Forget { monster, subject, seconds }, _) => world.forget(monster, subject, seconds),
             (Command::Target { chaser, subject }, _) => {
                 world.order_target(chaser, subject, |world, map, pair| {

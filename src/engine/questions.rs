@@ -4,7 +4,7 @@ use super::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::explain::Explanation;
-use crate::geometry::{Point, degrees};
+use crate::geometry::Point;
 use crate::ids::{EntityId, MapId};
 use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
@@ -94,15 +94,17 @@ impl Engine {
             map: self.world.map_id(slot),
             position: entities.at(row),
             z: entities.z(row),
+            point: self.world.config.up.reorder(entities.point(row)),
             parent: map.families.parent_of(row).map(|parent| entities.entity_ref(parent, self.world.engine)),
             hidden: profile.hidden,
             visible_from: profile.visible_from,
             zone: map.zone_of(row),
             view_radius: (profile.kind == EntityKind::Player)
-                .then(|| view_radius(&map.def, &profile.appearance)),
+                .then(|| view_radius(&map.def, &profile.appearance))
+                .or(profile.view_radius),
             radius: (profile.kind == EntityKind::Monster).then_some(profile.radius),
             fov: profile.fov,
-            facing: degrees(entities.facing(row)) as f32,
+            facing: entities.angle(row),
             leash: profile.chase.then_some(profile.leash),
             target: map.fights.target_of(row).map(|target| entities.entity_ref(target, self.world.engine)),
         })

@@ -82,7 +82,7 @@ impl Engine {
         Ok(Arrival { map, entities })
     }
 
-    /// Takes an entity out with its settings, its tag and whatever is attached to it, for
+    /// Takes an entity out with its settings, its tag and all that it carries, for
     /// [`put_entity`](Self::put_entity). As with any change of map, its pairs end for the reason `Map`,
     /// and it drops its path or wander. Returns those taken, in the order in which they arrive.
     ///
@@ -113,7 +113,15 @@ impl Engine {
         at: impl IntoPose<N>,
     ) -> Result<Arrival> {
         self.check_sound()?;
-        Ok(Arrival { map, entities: self.world.put_family(open(from)?, map, at.into_pose(), &self.ids)? })
+        Ok(Arrival {
+            map,
+            entities: self.world.put_family(
+                open(from)?,
+                map,
+                self.world.config.up.level(at.into_pose()),
+                &self.ids,
+            )?,
+        })
     }
 }
 

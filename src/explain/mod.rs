@@ -6,7 +6,7 @@ use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
 use crate::limits::or_endless;
 use crate::named::named_enum;
-use crate::rules::{FREE_CHILDREN, Grounds, Sight, Viewer, sight_limit};
+use crate::rules::{FREE_CHILDREN, Grounds, Sight, Team, Viewer, sight_limit};
 use crate::snapshot::Tick;
 use crate::state::{Sighting, World, subject_of};
 use sentences::Listener;
@@ -64,6 +64,10 @@ named_enum! {
         Parent = "parent",
         /// The subject is in the trigger's shape.
         Area = "area",
+        /// The subject is in the player's team, or a member of that sees it.
+        Team = "team",
+        /// The subject's create does not have to wait.
+        CreateLimit = "create_limit",
     }
 }
 
@@ -141,24 +145,30 @@ impl Explanation {
             [viewer, subject].map(|row| map.entities.entity_ref(row, world.engine));
         let find =
             |changes: &[ViewChange]| changes.iter().find(|it| it.subject == subject_ref).map(|it| it.reason);
-        let batch = latest.views().find(|batch| batch.viewer == viewer_ref);
+        let batch = latest.views().find(|batch| batch.viewer() == viewer_ref);
         let known = map.known.entries(viewer);
         let knows = |row| known.binary_search_by_key(&row, |&entry| subject_of(entry)).is_ok();
         let is_known = knows(subject);
         let was_live =
-            match batch.map_or((None, None), |batch| (find(batch.disappeared), find(batch.appeared))) {
+            match batch.map_or((None, None), |batch| (find(batch.disappeared()), find(batch.appeared()))) {
                 (Some(reason), _) => reason != Reason::Map,
-                (None, began) => is_known && began.is_none(),
+                (None, began) => is_known && began.is_none_or(|reason| reason == Reason::Resend),
             };
         let (mut listener, mut forced) = (Listener::new(map, pair, was_live), Vec::new());
-        let viewer = Viewer::new(world, slot, map, viewer, &mut forced);
+        let (mut viewer, mut team) = (Viewer::new(world, slot, map, viewer, &mut forced), Team::default());
+        if viewer.appearance.team != 0 {
+            team.members.extend(map.entities.team(viewer.appearance.team));
+            team.look_around(map);
+            viewer.team = Some(&team);
+        }
         let grounds = viewer.sees(subject, was_live, &mut listener);
         let mut explanation = Self { verdict: grounds.is_ok(), ..listener.explanation };
         let takes_place = match grounds {
             Ok(Grounds::Near) => true,
             Ok(Grounds::CarriedBy(parent)) => {
-                explanation.verdict = knows(parent);
-                let knows = if explanation.verdict { "knows" } else { "does not know" };
+                // Its parent's create may still be waiting.
+                explanation.verdict = knows(parent) || is_known;
+                let knows = if knows(parent) { "knows" } else { "does not know" };
                 explanation.note(
                     Rule::Parent,
                     explanation.verdict,
@@ -170,7 +180,21 @@ impl Explanation {
             _ => false,
         };
         let limit = viewer.appearance.view_limit.map_or(map.usual_view_limit(), or_endless);
-        if takes_place && known.len() >= limit as usize {
+        let [creates, _] = map.budgets(viewer.appearance);
+        if explanation.verdict
+            && !is_known
+            && batch.is_some_and(|batch| batch.appeared().len() == creates as usize)
+        {
+            explanation.note(
+                Rule::CreateLimit,
+                false,
+                None,
+                format!(
+                    "the client got its {creates} creates in this tick, and the subject ranks after them"
+                ),
+            );
+            explanation.verdict = false;
+        } else if takes_place && known.len() >= limit as usize {
             explanation.note_crowd(is_known, limit, "the player has a view limit");
         }
         explanation

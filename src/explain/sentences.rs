@@ -169,9 +169,23 @@ impl<'a> Listener<'a> {
             Question::PassedThrough => {
                 plain(Rule::Area, "the subject's step in this tick passed through the trigger")
             }
-            Question::Family => {
-                plain(Rule::Parent, "one is attached to the other, so distance does not count")
+            Question::Teammate => {
+                plain(Rule::Team, "both are in one team, so distance and walls do not count")
             }
+            Question::SeenFrom(row) if row == self.pair.0 => {
+                plain(Rule::Team, "no member of its team is better placed than the player itself")
+            }
+            Question::SeenFrom(row) => {
+                let (body, [x, y]) = (self.map.entities.body(row), self.map.entities.at(row));
+                plain(
+                    Rule::Team,
+                    &format!(
+                        "the best placed of its team is the {} at {x}, {y}, from which the rest is measured",
+                        body.kind
+                    ),
+                )
+            }
+            Question::Family => plain(Rule::Parent, "one carries the other, so distance does not count"),
         }
     }
 
@@ -249,6 +263,9 @@ impl Trace for Listener<'_> {
     fn note(&mut self, question: Question, holds: bool) -> bool {
         let (rule, numbers, detail) = self.say(question, holds);
         let tile = matches!(question, Question::Clear).then(|| self.blocker()).flatten();
+        if let Question::SeenFrom(row) = question {
+            self.pair.0 = row;
+        }
         self.explanation.findings.push(super::Finding { rule, holds, numbers, tile, detail });
         holds
     }

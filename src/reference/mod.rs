@@ -142,6 +142,12 @@ impl Reference {
         };
         self.spotted.retain(|&two, live| lasts(two, live.end()));
         self.visible.retain(|&two| lasts(two, "disappear"));
+        // A client that is sent everything again is told of no end, even if its player has just left.
+        let resent = world.maps().flat_map(|(_, map)| {
+            map.directives.resent.iter().map(|row| map.entities.entity_ref(row, world.engine).id)
+        });
+        let resent = BTreeSet::from_iter(resent);
+        expected.retain(|((viewer, _), name, _)| *name != "disappear" || !resent.contains(viewer));
 
         for scene in &scenes {
             let (sight, view) = (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
@@ -206,11 +212,11 @@ fn reported(world: &World, report: &Report) -> Vec<Event> {
     let alerts = alerts
         .filter_map(|alert| Some(((alert.observer.id, alert.subject?.id), alert.kind.name(), alert.reason)));
     let views = report.views.batches().flat_map(|batch| {
-        let sides = [("disappear", batch.disappeared()), ("appear", batch.appeared())].into_iter();
+        let sides = [("disappear", batch.disappeared), ("appear", batch.appeared)].into_iter();
         sides.flat_map(move |(name, changes)| {
             changes
                 .iter()
-                .map(move |change| ((batch.viewer().id, change.subject.id), name, Some(change.reason)))
+                .map(move |change| ((batch.viewer.id, change.subject.id), name, Some(change.reason)))
         })
     });
     alerts.chain(views).filter(|((observer, _), ..)| is_followed(world, *observer)).collect()

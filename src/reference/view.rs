@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::line_of_sight::wall_between;
 use super::{Actor, Event, Scene, Two};
 use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, Row};
@@ -38,124 +39,200 @@ enum Claim {
 /// What one client is to know.
 pub(super) struct Outcome<'a> {
     viewer: EntityId,
-    /// The first first.
-    seen: Vec<(&'a Actor<'a>, Claim)>,
+    is_resent: bool,
+    seen: BTreeMap<Row, (&'a Actor<'a>, Claim)>,
     /// Those that it must not know, and why.
     unseen: Vec<(EntityId, Reason)>,
 }
 
 impl Outcome<'_> {
-    /// Leaves so many of those that take a place, and then only the children of those that are left.
-    fn keep(&mut self, places: u32) {
-        let counted =
-            self.seen.iter().filter(|(_, claim)| matches!(claim, Claim::Place | Claim::ChildOf(_, false)));
-        let crowded: BTreeSet<Row> = counted.skip(places as usize).map(|(subject, _)| subject.row).collect();
-        let left: BTreeSet<Row> =
-            self.seen.iter().map(|(subject, _)| subject.row).filter(|row| !crowded.contains(row)).collect();
-        self.seen.retain(|&(subject, claim)| {
-            let is_orphan = matches!(claim, Claim::ChildOf(parent, _) if !left.contains(&parent));
-            let reason = is_orphan
-                .then_some(Reason::Parent)
-                .or(crowded.contains(&subject.row).then_some(Reason::Crowd));
-            self.unseen.extend(reason.map(|reason| (subject.id, reason)));
-            reason.is_none()
+    /// Takes these out, and with them every child whose parent is not left.
+    fn cut(&mut self, crowded: &[Row]) {
+        let mut cut = Vec::from_iter(crowded.iter().filter_map(|row| self.seen.remove(row)));
+        let is_orphan = |seen: &BTreeMap<_, _>, claim| matches!(claim, Claim::ChildOf(parent, _) if !seen.contains_key(&parent));
+        loop {
+            let orphans = Vec::from_iter(
+                self.seen.iter().filter(|(_, it)| is_orphan(&self.seen, it.1)).map(|(&row, _)| row),
+            );
+            if orphans.is_empty() {
+                break;
+            }
+            cut.extend(orphans.iter().filter_map(|row| self.seen.remove(row)));
+        }
+        let reason = |claim| if is_orphan(&self.seen, claim) { Reason::Parent } else { Reason::Crowd };
+        self.unseen.extend(cut.into_iter().map(|(subject, claim)| (subject.id, reason(claim))));
+    }
+
+    /// Those that take a place, the first first. A child comes after each ancestor that needs a place too.
+    fn ranked(&self, rank: impl Fn(&Actor) -> Rank) -> Vec<Row> {
+        let takes_place = |row: &Row| matches!(self.seen[row].1, Claim::Place | Claim::ChildOf(_, false));
+        let parent =
+            |row: &Row| if let Claim::ChildOf(parent, _) = self.seen[row].1 { Some(parent) } else { None };
+        let mut rows = Vec::from_iter(self.seen.keys().copied().filter(takes_place));
+        rows.sort_by_cached_key(|&row| {
+            let line = std::iter::successors(Some(row), parent);
+            (
+                line.clone().filter(takes_place).map(|row| rank(self.seen[&row].0)).max(),
+                line.count(),
+                rank(self.seen[&row].0),
+            )
         });
+        rows
+    }
+
+    /// Leaves so many of those that are new to the client. A child comes after a parent that is new too.
+    fn ration(
+        &mut self,
+        map: &Map,
+        most: usize,
+        is_new: impl Fn(&Actor) -> bool,
+        rank: impl Fn(&Actor) -> Rank,
+    ) {
+        let is_new = |row: &Row| self.seen.get(row).is_some_and(|it| is_new(it.0));
+        let mut rows = Vec::from_iter(self.seen.keys().copied().filter(is_new));
+        rows.sort_by_cached_key(|&row| {
+            let line = std::iter::successors(Some(row), |&row| map.families.parent_of(row).filter(is_new));
+            (line.clone().map(|row| rank(self.seen[&row].0)).max(), line.count(), rank(self.seen[&row].0))
+        });
+        let waiting = rows.iter().skip(most).filter_map(|row| self.seen.remove(row));
+        self.unseen.extend(waiting.map(|(subject, _)| (subject.id, Reason::Crowd)));
     }
 
     pub fn apply(self, visible: &mut BTreeSet<Two>, events: &mut Vec<Event>) {
         for (two, reason) in self.unseen.into_iter().map(|(subject, reason)| ((self.viewer, subject), reason))
         {
-            events.extend(visible.remove(&two).then_some((two, "disappear", Some(reason))));
+            events.extend((visible.remove(&two) && !self.is_resent).then_some((
+                two,
+                "disappear",
+                Some(reason),
+            )));
         }
-        for (subject, _) in self.seen {
-            let (two, reason) = (
-                (self.viewer, subject.id),
-                if subject.record.age == 0 { Reason::Spawn } else { Reason::View },
-            );
-            events.extend(visible.insert(two).then_some((two, "appear", Some(reason))));
+        for (subject, _) in self.seen.into_values() {
+            let two = (self.viewer, subject.id);
+            let reason = match subject.record.age {
+                _ if self.is_resent => Reason::Resend,
+                0 => Reason::Spawn,
+                _ => Reason::View,
+            };
+            events.extend((visible.insert(two) || self.is_resent).then_some((two, "appear", Some(reason))));
         }
     }
 }
 
 pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Outcome<'a>> {
-    let players = scene.actors.iter().filter(|actor| actor.kind == EntityKind::Player).count() as u32;
+    let (map @ Map { def, .. }, actors) = (scene.map, &scene.actors);
+    let players = actors.iter().filter(|actor| actor.kind == EntityKind::Player).count() as u32;
     let usual_limit = if players > 20_000 { 20_000_000 / players } else { 1000 };
+    let or_endless = |limit: u32| if limit == 0 { usize::MAX } else { limit as usize };
     let outcome = |viewer: &'a Actor| {
-        let mut outcome = Outcome { viewer: viewer.id, seen: Vec::new(), unseen: Vec::new() };
+        let is_resent = map.directives.resent.contains(viewer.row);
+        let mut outcome = Outcome { viewer: viewer.id, is_resent, seen: BTreeMap::new(), unseen: Vec::new() };
         let from_viewer = visible.range((viewer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
         let known: Vec<EntityId> =
             from_viewer.take_while(|two| two.0 == viewer.id).map(|two| two.1).collect();
         let knows = |subject: &Actor| known.binary_search(&subject.id).is_ok();
-        for subject in scene.actors.iter().filter(|_| scene.map.def.view != ViewMode::Off) {
-            match sees(scene, viewer, subject, knows(subject)) {
-                Ok(claim) => outcome.seen.push((subject, claim)),
+        let team = Vec::from_iter(actors.iter().filter(|it| it.id == viewer.id || are_teammates(viewer, it)));
+        for subject in actors.iter().filter(|_| def.view != ViewMode::Off) {
+            match sees(scene, viewer, &team, subject, knows(subject)) {
+                Ok(claim) => _ = outcome.seen.insert(subject.row, (subject, claim)),
                 Err(reason) => outcome.unseen.extend(knows(subject).then_some((subject.id, reason))),
             }
         }
-        let rank = |subject: &Actor| -> Rank {
-            let chases = scene.map.fights.target_of(subject.row) == Some(viewer.row);
-            let squared = subject.space_squared(viewer) * if knows(subject) { 0.5 } else { 1.0 };
+        let rank = |subject: &Actor, is_known: bool| -> Rank {
+            let chases = map.fights.target_of(subject.row) == Some(viewer.row);
+            let nearest =
+                team.iter().map(|member| subject.space_squared(member)).fold(f32::INFINITY, f32::min);
+            let squared = nearest * if is_known { 0.5 } else { 1.0 };
             (!chases, Reverse(subject.settings.priority), squared.to_bits(), subject.serial)
         };
-        let claims: BTreeMap<Row, (Rank, Claim)> =
-            outcome.seen.iter().map(|&(it, claim)| (it.row, (rank(it), claim))).collect();
-        // A child comes after its parent, if that needs a place; and takes none if its parent cannot be seen.
-        outcome.seen.sort_by_cached_key(|&(subject, claim)| {
-            let own = claims[&subject.row].0;
-            match claim {
-                Claim::ChildOf(parent, _) => match claims.get(&parent) {
-                    Some(&(parents, Claim::Place)) => (false, own.max(parents), Some(own)),
-                    parent => (parent.is_none(), own, Some(own)),
-                },
-                _ => (false, own, None),
-            }
-        });
-        let limit = viewer.settings.view_limit.or(scene.map.def.view_limit).unwrap_or(usual_limit);
-        outcome.keep(if limit == 0 { u32::MAX } else { limit });
+        outcome.cut(&[]);
+        let limit = or_endless(viewer.settings.view_limit.or(def.view_limit).unwrap_or(usual_limit));
+        if outcome.seen.len() > limit {
+            outcome.cut(
+                outcome.ranked(|subject| rank(subject, knows(subject))).get(limit..).unwrap_or_default(),
+            );
+        }
+        if let Some(most) = viewer.settings.create_limit.or(def.create_limit) {
+            outcome.ration(
+                map,
+                or_endless(most),
+                |subject| is_resent || !knows(subject),
+                |subject| rank(subject, false),
+            );
+        }
         outcome
     };
     scene.observers(true).map(outcome).collect()
 }
 
+fn are_teammates(one: &Actor, other: &Actor) -> bool {
+    one.settings.team != 0 && one.settings.team == other.settings.team
+}
+
+/// `team` holds the viewer too.
 #[inline]
-fn sees(scene: &Scene, viewer: &Actor, subject: &Actor, already: bool) -> Result<Claim, Reason> {
-    let (Map { def, families, .. }, traits) = (scene.map, subject.settings);
-    let are_family = families.parent_of(subject.row) == Some(viewer.row)
-        || families.parent_of(viewer.row) == Some(subject.row);
+fn sees(
+    scene: &Scene,
+    viewer: &Actor,
+    team: &[&Actor],
+    subject: &Actor,
+    already: bool,
+) -> Result<Claim, Reason> {
+    let families = &scene.map.families;
+    let parent = families.parent_of(subject.row);
+    let are_family =
+        parent == Some(viewer.row) || families.ancestors(viewer.row).any(|row| row == subject.row);
     match scene.world.forced.get((viewer.id.slot, subject.id.slot)) {
         Some(Force::Show) => return Ok(Claim::NoPlace),
         force if force == Some(Force::Hide) || !subject.is_eligible_for(viewer) => {
             return Err(Reason::Hidden);
         }
         force if force == Some(Force::Far) || are_family => return Ok(Claim::NoPlace),
+        _ if are_teammates(viewer, subject) => return Ok(Claim::Place),
         _ => {}
     }
-    let radius = viewer.settings.view_radius.unwrap_or(def.view_radius);
-    let usual = if def.view == ViewMode::Zones { def.zone_size / 10.0 } else { radius / 10.0 };
+    let eyes = team.iter().filter(|it| it.kind == EntityKind::Player || it.settings.view_radius.is_some());
+    let verdicts = eyes.map(|eye| is_seen_from(scene.map, eye, subject, already));
+    // The reason is that of the member who comes closest to seeing it.
+    let closest = [Ok(()), Err(Reason::Wall), Err(Reason::Range), Err(Reason::Hidden)];
+    verdicts
+        .min_by_key(|verdict| closest.iter().position(|it| it == verdict))
+        .unwrap_or(Err(Reason::Range))?;
+    Ok(parent.map_or(Claim::Place, |parent| {
+        let siblings = families.children_of(parent).iter().map(|&row| scene.map.entities.body(row).serial);
+        Claim::ChildOf(parent, siblings.filter(|&serial| serial < subject.serial).take(8).count() < 8)
+    }))
+}
+
+#[inline]
+fn is_seen_from(
+    map @ Map { def, .. }: &Map,
+    eye: &Actor,
+    subject: &Actor,
+    already: bool,
+) -> Result<(), Reason> {
+    let (radius, traits) = (eye.settings.view_radius.unwrap_or(def.view_radius), subject.settings);
+    let goes_by_zone = def.view == ViewMode::Zones && eye.kind == EntityKind::Player;
+    let usual = if goes_by_zone { def.zone_size / 10.0 } else { radius / 10.0 };
     let margin = if already { def.view_margin.unwrap_or(usual) } else { 0.0 };
     if traits.visible_within > 0.0
-        && !viewer.settings.true_sight
-        && subject.space_squared(viewer) > (traits.visible_within + margin).powi(2)
+        && !eye.settings.true_sight
+        && subject.space_squared(eye) > (traits.visible_within + margin).powi(2)
     {
         return Err(Reason::Hidden);
     }
-    if let Some(parent) = families.parent_of(subject.row) {
-        let siblings = families.children_of(parent).iter().map(|&row| scene.map.entities.body(row).serial);
-        return Ok(Claim::ChildOf(
-            parent,
-            siblings.filter(|&serial| serial < subject.serial).take(8).count() < 8,
-        ));
-    }
-    let near = match (def.view, viewer.record.zone.zip(subject.record.zone)) {
-        (ViewMode::Zones, Some((ours, theirs))) => {
-            (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0)
-        }
-        _ => subject.is_within(radius + margin, viewer),
+    let near = match eye.record.zone.zip(subject.record.zone).filter(|_| goes_by_zone) {
+        Some((ours, theirs)) => (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0),
+        None => subject.is_within(radius + margin, eye),
     };
-    let far_visible = traits.visible_from > 0.0 && subject.is_within(traits.visible_from + margin, viewer);
-    if near && subject.is_level_with(viewer, def.view_vertical.map(|most| most + margin)) || far_visible {
-        Ok(Claim::Place)
-    } else {
+    let far_visible = traits.visible_from > 0.0 && subject.is_within(traits.visible_from + margin, eye);
+    if far_visible || map.families.is_child(subject.row) {
+        Ok(())
+    } else if !(near && subject.is_level_with(eye, def.view_vertical.map(|most| most + margin))) {
         Err(Reason::Range)
+    } else if def.view_walls && wall_between(map, eye, subject) {
+        Err(Reason::Wall)
+    } else {
+        Ok(())
     }
 }

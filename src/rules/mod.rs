@@ -9,15 +9,17 @@ mod rank;
 mod sight;
 mod trigger;
 mod view;
+mod viewpoint;
 
 pub(crate) use bounds::{Bounds, sight_bounds, vertical_reach};
 pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank};
 
 pub(crate) use sight::{Fighting, Gap, Sight, Verdict, sight_limit};
 pub(crate) use view::{Grounds, Viewer, view_radius};
+pub(crate) use viewpoint::{Glimpse, Team, Viewpoint};
 
 use crate::event::Reason;
-use crate::ids::Time;
+use crate::ids::{Row, Time};
 use crate::state::Force;
 
 /// A distance that a rule compares, by the setting it comes from.
@@ -61,6 +63,8 @@ pub(crate) enum Question {
     InPolygon,
     PassedThrough,
     Family,
+    Teammate,
+    SeenFrom(Row),
 }
 
 pub(crate) trait Trace {

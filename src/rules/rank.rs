@@ -1,8 +1,5 @@
 //! Who is kept when not all can be.
 
-use crate::ids::Row;
-use crate::state::Entities;
-
 /// A parent's first children take no place under a view limit.
 pub(crate) const FREE_CHILDREN: usize = 8;
 
@@ -24,6 +21,11 @@ impl Rank {
         u32::from(!priority) << 23
     }
 
+    #[inline(always)]
+    pub fn priority(class: u32) -> u8 {
+        !(class >> 23) as u8
+    }
+
     /// Of one that is neither known nor preferred.
     #[inline(always)]
     pub fn of_stranger(class: u32, squared: f32, serial: u64) -> Self {
@@ -35,15 +37,8 @@ impl Rank {
 
     /// Halving the distance of the known makes a newcomer come clearly nearer to take a place.
     #[inline(always)]
-    pub fn new(
-        entities: &Entities,
-        pair: (Row, Row),
-        is_preferred: bool,
-        class: u32,
-        is_known: bool,
-    ) -> Self {
-        let squared = entities.squared_apart(pair) * if is_known { 0.5 } else { 1.0 };
-        let Self(rank) = Self::of_stranger(class, squared, entities.body(pair.1).serial);
+    pub fn new(squared: f32, serial: u64, is_preferred: bool, class: u32, is_known: bool) -> Self {
+        let Self(rank) = Self::of_stranger(class, squared * if is_known { 0.5 } else { 1.0 }, serial);
         Self(rank & !(u128::from(is_preferred) << 103))
     }
 

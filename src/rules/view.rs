@@ -1,6 +1,6 @@
 //! Whether a player's client may know an entity, before any limit.
 
-use super::{Question, Reach, Trace, all, is_eligible};
+use super::{Question, Team, Trace, Viewpoint, is_eligible};
 use crate::event::Reason;
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{MapSlot, Row};
@@ -31,6 +31,7 @@ pub(crate) struct Viewer<'a> {
     pub appearance: &'a Appearance,
     /// In order of row.
     pub forced: &'a [(Row, Force)],
+    pub team: Option<&'a Team>,
 }
 
 impl<'a> Viewer<'a> {
@@ -55,10 +56,17 @@ impl<'a> Viewer<'a> {
 
     #[inline(always)]
     pub fn without_forces(map @ Map { entities, .. }: &'a Map, row: Row) -> Self {
-        Self { map, row, at: entities.at(row), appearance: &entities.profile(row).appearance, forced: &[] }
+        Self {
+            map,
+            row,
+            at: entities.at(row),
+            appearance: &entities.profile(row).appearance,
+            forced: &[],
+            team: None,
+        }
     }
 
-    /// Those that it may see at any distance: its family, and the forced.
+    /// Those that it may see at any distance: its children, its ancestors and the forced.
     pub fn ties(&self) -> impl Iterator<Item = Row> {
         let family = self
             .map
@@ -66,7 +74,7 @@ impl<'a> Viewer<'a> {
             .children_of(self.row)
             .iter()
             .copied()
-            .chain(self.map.families.parent_of(self.row));
+            .chain(self.map.families.ancestors(self.row));
         self.forced.iter().map(|&(subject, _)| subject).chain(family)
     }
 
@@ -89,7 +97,7 @@ impl<'a> Viewer<'a> {
         let families = &self.map.families;
         !families.is_empty()
             && (families.parent_of(subject) == Some(self.row)
-                || families.parent_of(self.row) == Some(subject))
+                || families.ancestors(self.row).any(|row| row == subject))
     }
 
     /// `known` is whether the client knew the subject a tick ago.
@@ -123,45 +131,42 @@ impl<'a> Viewer<'a> {
             trace.note(Question::Family, true);
             return from_afar(trace);
         }
-        let margin = if known { def.margin(view_radius(def, self.appearance)) } else { 0.0 };
-        let squared = distance_squared(self.at, entities.at(subject));
-        let shows = is_eligible(self.appearance, traits, trace)
-            & (traits.visible_within == 0.0
-                || self.appearance.true_sight
-                || trace.within(
-                    Reach::VisibleWithin,
-                    entities.squared_apart((self.row, subject)),
-                    traits.visible_within + margin,
-                ));
-        match all!(T: shows, parent.is_some() || self.is_near(subject, traits, squared, margin, trace)) {
-            true => Ok(parent.map_or(Grounds::Near, Grounds::CarriedBy)),
-            false => Err(if shows { Reason::Range } else { Reason::Hidden }),
+        if self.is_teammate(subject) {
+            trace.note(Question::Teammate, true);
+            return from_afar(trace).map(|_| Grounds::Near);
+        }
+        let is_eligible = is_eligible(self.appearance, traits, trace);
+        if !(is_eligible || T::THOROUGH) {
+            return Err(Reason::Hidden);
+        }
+        let seen = match self.team {
+            Some(team) => team.sees(self.map, subject, known, trace),
+            None => Viewpoint::of_player(self.map, self.row, self.appearance)
+                .sees(self.map, subject, known, trace),
+        };
+        if is_eligible {
+            seen.map(|()| parent.map_or(Grounds::Near, Grounds::CarriedBy))
+        } else {
+            Err(Reason::Hidden)
         }
     }
 
     #[inline(always)]
-    fn is_near<T: Trace>(
-        &self,
-        subject: Row,
-        traits: &Appearance,
-        squared: f32,
-        margin: f32,
-        trace: &mut T,
-    ) -> bool {
-        let by_map = if self.map.def.view == ViewMode::Zones {
-            let [here, there] = [self.row, subject].map(|row| self.map.zones.at()[row as usize]);
-            trace.note(
-                Question::Neighbours,
-                ((here[0] - there[0]).abs() <= 1.0) & ((here[1] - there[1]).abs() <= 1.0),
-            )
-        } else {
-            trace.within(Reach::ViewRadius, squared, view_radius(&self.map.def, self.appearance) + margin)
-        };
-        let is_level = self.map.def.view_vertical.is_none_or(|most| {
-            trace.vertical(self.map.entities.z(subject) - self.map.entities.z(self.row), Some(most + margin))
-        });
-        by_map & is_level
-            | (traits.visible_from > 0.0
-                && trace.within(Reach::VisibleFrom, squared, traits.visible_from + margin))
+    pub fn is_teammate(&self, subject: Row) -> bool {
+        self.team.is_some() && self.map.entities.profile(subject).appearance.team == self.appearance.team
+    }
+
+    /// Squared, from it or the nearest member of its team: on the ground, and in space.
+    #[inline(always)]
+    pub fn distances(&self, subject: Row) -> [f32; 2] {
+        let entities = &self.map.entities;
+        match self.team {
+            Some(team) => team
+                .glimpse(subject)
+                .map_or_else(|| team.distances(entities.point(subject)), |it| it.distances),
+            None => {
+                [distance_squared(self.at, entities.at(subject)), entities.squared_apart((self.row, subject))]
+            }
+        }
     }
 }

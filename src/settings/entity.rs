@@ -50,6 +50,9 @@ settings! {
     tag(u64): Own<u64> = Own(None), Whole(u64::MAX), ANY;
     /// Its height. The engine's own walking leaves it alone. Default 0.
     z(f32): Own<f32> = Own(None), Coordinate, ANY;
+    /// Where it looks, in degrees: 0 is along the first axis of the ground, and 90 along the second. Walking sets
+    /// it. Default 0.
+    facing(f32): Own<f32> = Own(None), Coordinate, ANY;
     /// Walking speed in units a second. Default 5.
     speed(f32): f32 = 5.0, Length, ANY;
     /// Seconds for which it stands at each waypoint, and between strolls. Default 0.
@@ -79,11 +82,19 @@ settings! {
     faction(u16): u16 = 0, Whole(65_535), ANY;
     /// The layers that it, or its trigger, sees. Default: those it is on.
     sees(impl IntoIterator<Item = u8> => Value::set): Option<Layers> = None, Set(63), ANY;
-    /// Players: how far it sees on a map with radius view. Default: the map's.
-    view_radius(f32): Option<f32> = None, Length, PLAYERS;
+    /// How far a player sees on a map with radius view; by default the map's. A monster or object that has one
+    /// sees so far for its `team`, on any map.
+    view_radius(f32): Option<f32> = None, Length, ANY;
+    /// Its team; 0 is none. A player also knows its team's members on its map, and whatever they see. Default 0.
+    team(u32): u32 = 0, Whole(u32::MAX as u64), ANY;
+    /// Players: the most creates that its client gets in a tick, in place of the map's; 0 for no limit.
+    create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
+    /// Players: the most updates that its client gets in a tick, in place of the map's; 0 for no limit.
+    update_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
     /// Players: the most entities its client knows, in place of the map's; 0 for no limit.
     view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
-    /// From 0 to 255. Under a view limit, a higher one is kept before any lower. Default 0.
+    /// From 0 to 255. Under a limit, a higher one is kept and created before any lower, and updated more often.
+    /// Default 0.
     priority(u8): u8 = 0, Whole(255), ANY;
     /// Monsters: how far it spots. Default 10.
     radius(f32): f32 = 10.0, Length, MONSTERS;
@@ -105,8 +116,7 @@ settings! {
     near_radius(f32): f32 = 0.0, Length, MONSTERS;
     /// Monsters: the width of its view cone, from 0 to 360 degrees. Default 360.
     fov(f32): f32 = 360.0, UpTo(360.0), MONSTERS;
-    /// Monsters: where it looks, in degrees; 0 is +x and 90 is +y. Walking sets it. Default 0.
-    facing(f32): Own<f32> = Own(None), Coordinate, MONSTERS;
+
     /// Monsters: seconds for which it keeps a subject it no longer senses; may be infinite.
     /// Default 0, or unlimited for a chaser.
     memory(f64): Option<f64> = None, Seconds, MONSTERS;
@@ -120,8 +130,8 @@ settings! {
     ask_host(bool): bool = false, Flag, MONSTERS;
     /// Monsters: seconds for which the host's answer is kept. Default 0: it is asked in every tick.
     ask_every(f64): f64 = 0.0, Seconds, MONSTERS;
-    /// Whether a monster sees through `stealth`, and a player through `visible_within`. Default off.
-    true_sight(bool): bool = false, Flag, &[Player, Monster];
+    /// Whether a monster sees through `stealth`, and whoever has a view through `visible_within`. Default off.
+    true_sight(bool): bool = false, Flag, ANY;
     /// Monsters and triggers: factions of players that it does not watch for. Default none.
     ignores(impl IntoIterator<Item = u16> => Value::set): Factions = Factions::default(), Set(65_535), WATCHERS;
     /// Monsters and triggers: factions of other monsters that it watches for. Default none.

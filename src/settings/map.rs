@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::Domain::{Areas, Length, Points, Size, Whole, Word};
+use super::Domain::{Areas, Flag, Length, Points, Size, Whole, Word};
 use super::value::Stored;
 use super::{Domain, Setting, Value, index_of, settings};
 use crate::error::{Error, Result};
@@ -61,6 +61,12 @@ settings! {
     /// The most entities that a client knows: chasers of its player, then by priority, then the
     /// nearest. 0 is no limit. Default 1,000; with over 20,000 players on the map, 20 million divided by their number.
     view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
+    /// Whether what bars a monster's sight bars view too, so that no client is told who is behind a wall. Default off.
+    view_walls(bool): bool = false, Flag, &[];
+    /// The most creates that a client gets in a tick. The rest wait, in the order of rank. Default: no limit, as for 0.
+    create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
+    /// The most updates that a client gets in a tick. The rest wait, and grow more urgent. Default: no limit, as for 0.
+    update_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
     /// The most subjects that a monster has spotted or suspects: its target, then the nearest. 0 is no limit.
     /// Default 256.
     sight_limit(u32): u32 = 256, Whole(u32::MAX as u64), &[];

@@ -29,10 +29,10 @@ const EVASIVE: &str = "stealth";
 
 /// Sight does not read these.
 const OF_ENTITIES: &str = "speed pause loop visible_from visible_within view_radius view_limit priority chase leash \
-    reach help_radius help_every chase_speed spacing patience leash_renews hears pack";
+    reach help_radius help_every chase_speed spacing patience leash_renews hears pack team create_limit update_limit";
 /// The index allows for these, or sight does not read them.
 const OF_MAPS: &str = "size origin piece_size tile_size longest_step route_budget view zone_size view_radius \
-    view_margin view_vertical view_limit update_rings sight_limit";
+    view_margin view_vertical view_limit update_rings sight_limit view_walls create_limit update_limit";
 
 /// How an entity's pairs are found.
 #[derive(Clone, Copy)]

@@ -20,11 +20,15 @@ impl Settings {
     pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
         static DEFAULTS: LazyLock<Vec<Value>> = LazyLock::new(|| Settings::default().values().collect());
         let (is_object, is_off) = (kind == EntityKind::Object, view == ViewMode::Off);
+        let is_player = kind == EntityKind::Player;
         let is_trigger = self.trigger_radius > 0.0 || !self.trigger_polygon.is_empty();
         let needs = [
-            ("view_radius", view != ViewMode::Radius, "unless the map has view = \"radius\""),
+            ("view_radius", is_player && view != ViewMode::Radius, "unless the map has view = \"radius\""),
+            ("view_radius", !is_player && self.team == 0, "without a team to see for"),
+            ("true_sight", is_object && self.view_radius.is_none(), "on an object without view_radius"),
+            ("team create_limit update_limit", is_off, "on a map whose view is off"),
             ("view_limit priority visible_from visible_within", is_off, "on a map whose view is off"),
-            ("true_sight", is_off && kind == EntityKind::Player, "on a map whose view is off"),
+            ("true_sight", is_off && is_player, "on a map whose view is off"),
             ("min_radius max_radius", self.radius_per_level == 0.0, "without radius_per_level"),
             ("ask_every", !self.ask_host, "without ask_host"),
             ("stealth level faction", is_object, "on an object, since nobody watches for one"),
@@ -64,7 +68,7 @@ impl MapDef {
             ("zone_size", view != ViewMode::Zones, "unless view is \"zones\""),
             ("view_radius", view != ViewMode::Radius, "unless view is \"radius\""),
             (
-                "view_margin view_vertical view_limit update_rings",
+                "view_margin view_vertical view_limit update_rings view_walls create_limit update_limit",
                 view == ViewMode::Off,
                 "while view is \"off\"",
             ),

@@ -13,6 +13,7 @@ mod publisher;
 mod queries;
 mod tick;
 mod updates;
+mod views;
 
 use std::sync::Arc;
 
@@ -21,8 +22,9 @@ use arc_swap::ArcSwap;
 pub use queries::{Entity, Snapshot};
 pub use tick::{Refusal, Tick};
 pub use updates::{Update, UpdateBatch};
+pub use views::{Create, ViewBatch};
 
-pub(crate) use outbox::{Outbox, Traveller, Views};
+pub(crate) use outbox::{Leaver, Outbox, Views};
 pub(crate) use places::Places;
 pub(crate) use publisher::Publisher;
 

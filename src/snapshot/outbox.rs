@@ -2,17 +2,26 @@
 
 use std::ops::Range;
 
-use crate::event::{EntityRef, ViewBatch, ViewChange};
+use crate::event::{EntityRef, ViewChange};
 use crate::ids::{MapSlot, Pair, Row};
 use crate::store::{Buffer, recycle_for};
 
 /// A viewer, and where among the changes its ends start, its begins start, and its begins stop.
 type Batch = (EntityRef, [u32; 3]);
 
-/// The batch of a viewer that changed map, and so may have another.
-pub(crate) struct Traveller {
-    pub serial: u64,
+/// The batch of a viewer that was removed, or that changed map and so may have another.
+pub(crate) struct Leaver {
+    /// Whether it is still in the world, and its serial.
+    pub order: (bool, u64),
     pub batch: Batch,
+}
+
+/// One viewer's batch.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Changes<'a> {
+    pub viewer: EntityRef,
+    pub disappeared: &'a [ViewChange],
+    pub appeared: &'a [ViewChange],
 }
 
 /// What one task wrote: a run of each list of one outbox.
@@ -30,7 +39,7 @@ pub(super) struct Part {
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub batches: Vec<Batch>,
-    pub travellers: Vec<Traveller>,
+    pub leavers: Vec<Leaver>,
     pub changes: Vec<ViewChange>,
     /// The same changes by rows, if the snapshot's lists need them.
     pub pairs: Vec<Pair>,
@@ -77,10 +86,16 @@ impl Outbox {
         self.listeners.push((viewer, [start as u32, self.updates.len() as u32]));
     }
 
-    /// Gives the updates from `start` on to a run that was added empty, to keep its viewer's turn.
+    /// Gives a run the updates from `start` on, in place of its own. Its viewer keeps its turn.
     #[inline(always)]
     pub fn set_updates(&mut self, run: usize, start: usize) {
         self.listeners[run].1 = [start as u32, self.updates.len() as u32];
+    }
+
+    #[inline(always)]
+    pub fn updates_of(&self, run: usize) -> &[Row] {
+        let [start, end] = self.listeners[run].1;
+        &self.updates[start as usize..end as usize]
     }
 
     /// Takes a subject out of a run, if it is there.
@@ -106,16 +121,20 @@ impl Outbox {
         recycle_for(&mut self.changes, changes);
         recycle_for(&mut self.parts, parts);
         self.updates.recycle_for(updates);
-        self.travellers.clear();
+        self.leavers.clear();
     }
 }
 
 /// The outboxes of one tick, with their parts in order.
 #[derive(Default)]
 pub(crate) struct Views {
-    /// One for each thread, and one for the joined batches of travellers.
+    /// One for each thread, and one for the joined batches of leavers.
     outboxes: [Outbox; 3],
     parts: Vec<Part>,
+    /// Each leaver, with its outbox.
+    leavers: Vec<((bool, u64), usize, Batch)>,
+    /// How many of the joined batches are of viewers that were removed.
+    removed: usize,
 }
 
 impl Views {
@@ -131,33 +150,39 @@ impl Views {
             self.parts.extend(ours.parts.iter().map(|part| Part { outbox: index, ..part.clone() }));
         }
         self.parts.sort_unstable_by_key(|part| part.order);
-        self.join_travellers();
+        self.join_leavers();
     }
 
     /// A traveller's ends are all on the map it left, and its begins on the one it came to.
-    fn join_travellers(&mut self) {
+    fn join_leavers(&mut self) {
         let [written @ .., joined] = &mut self.outboxes;
         joined.recycle(joined.sizes());
-        let halves = written
-            .iter()
-            .flat_map(|outbox| outbox.travellers.iter().map(|half| (half, outbox.view(&half.batch))));
-        let mut halves: Vec<_> = halves.map(|(half, batch)| (half.serial, batch)).collect();
-        halves.sort_unstable_by_key(|&(serial, _)| serial);
-        for halves in halves.chunk_by(|a, b| a.0 == b.0) {
+        self.leavers.clear();
+        for (index, outbox) in written.iter().enumerate() {
+            self.leavers.extend(outbox.leavers.iter().map(|half| (half.order, index, half.batch)));
+        }
+        self.leavers.sort_unstable_by_key(|&(order, ..)| order);
+        self.removed = 0;
+        for halves in self.leavers.chunk_by(|a, b| a.0 == b.0) {
+            let batches = halves.iter().map(|(_, outbox, batch)| written[*outbox].view(batch));
             let start = joined.changes.len();
-            joined.changes.extend(halves.iter().flat_map(|(_, batch)| batch.disappeared));
+            joined.changes.extend(batches.clone().flat_map(|batch| batch.disappeared));
             let middle = joined.changes.len();
-            joined.changes.extend(halves.iter().flat_map(|(_, batch)| batch.appeared));
-            joined
-                .batches
-                .push((halves[0].1.viewer, [start, middle, joined.changes.len()].map(|at| at as u32)));
+            joined.changes.extend(batches.flat_map(|batch| batch.appeared));
+            let ((is_in_world, _), _, (viewer, _)) = halves[0];
+            joined.batches.push((viewer, [start, middle, joined.changes.len()].map(|at| at as u32)));
+            self.removed += usize::from(!is_in_world);
         }
     }
 
     #[inline]
-    pub fn batches(&self) -> impl Iterator<Item = ViewBatch<'_>> {
+    pub fn batches(&self) -> impl Iterator<Item = Changes<'_>> {
         let runs = self.parts.iter().map(|part| (&self.outboxes[part.outbox], part.batches.clone()));
-        let runs = runs.chain([(&self.outboxes[2], 0..self.outboxes[2].batches.len())]);
+        let joined = &self.outboxes[2];
+        let runs = [(joined, 0..self.removed)]
+            .into_iter()
+            .chain(runs)
+            .chain([(joined, self.removed..joined.batches.len())]);
         runs.flat_map(|(outbox, run)| outbox.batches[run].iter().map(|batch| outbox.view(batch)))
     }
 
@@ -181,9 +206,9 @@ impl Views {
 
 impl Outbox {
     #[inline]
-    fn view(&self, &(viewer, [start, middle, end]): &Batch) -> ViewBatch<'_> {
+    fn view(&self, &(viewer, [start, middle, end]): &Batch) -> Changes<'_> {
         let [disappeared, appeared] =
             [start..middle, middle..end].map(|run| &self.changes[run.start as usize..run.end as usize]);
-        ViewBatch { viewer, disappeared, appeared }
+        Changes { viewer, disappeared, appeared }
     }
 }

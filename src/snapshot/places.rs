@@ -6,7 +6,8 @@ use super::Entity;
 use crate::event::{EntityKind, EntityRef};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
-use crate::state::{Address, Entities, World};
+use crate::pose::Up;
+use crate::state::{Address, Entities, Map, World};
 use crate::store::{BitSet, Paged, copy_members};
 
 #[derive(Clone, Copy, Default)]
@@ -24,10 +25,19 @@ pub(super) struct Roster {
     kinds: Vec<Option<EntityKind>>,
     /// None for layer 0 alone.
     layers: Paged<Option<u64>>,
+    /// Of a child: its parent, and how many ancestors it has.
+    mounts: Paged<Option<(Row, u8)>>,
+    /// No less than the most of those.
+    pub deepest: u8,
 }
 
 impl Roster {
-    pub fn write(&mut self, entities: &Entities, stale: Option<&[BitSet; 1]>) {
+    #[inline]
+    pub fn depth(&self, row: Row) -> u8 {
+        self.mounts.value(row).map_or(0, |(_, depth)| depth)
+    }
+
+    pub fn write(&mut self, Map { entities, families, .. }: &Map, stale: Option<&[BitSet; 1]>) {
         self.identities.resize(entities.rows() as usize, Identity::default());
         self.kinds.resize(self.identities.len(), None);
         let write = |row: Row| {
@@ -38,6 +48,12 @@ impl Roster {
             match entities.is_here(row).then(|| entities.profile(row).appearance.layers) {
                 None | Some(1) => _ = self.layers.take(row),
                 layers => *self.layers.entry(row) = layers,
+            }
+            match families.parent_of(row).map(|parent| (parent, families.ancestors(row).count() as u8)) {
+                None => _ = self.mounts.take(row),
+                mount @ Some((_, depth)) => {
+                    (*self.mounts.entry(row), self.deepest) = (mount, self.deepest.max(depth))
+                }
             }
         };
         match stale {
@@ -57,6 +73,9 @@ pub(super) struct MapPlaces {
     pub at: Vec<Point>,
     /// Empty on a flat map.
     pub z: Vec<f32>,
+    /// Empty while nothing has turned.
+    pub angles: Vec<f32>,
+    pub up: Up,
     pub roster: Arc<Roster>,
 }
 
@@ -69,6 +88,8 @@ impl Default for MapPlaces {
             moved: BitSet::EMPTY,
             at: Vec::new(),
             z: Vec::new(),
+            angles: Vec::new(),
+            up: Up::Z,
             roster: Arc::default(),
         }
     }
@@ -94,6 +115,8 @@ impl MapPlaces {
         let stale = stale.map_or(&[][..], |stale| stale);
         refresh(&mut self.at, entities.places.at(), stale);
         refresh(&mut self.z, entities.heights.at(), stale);
+        refresh(&mut self.angles, entities.angles(), stale);
+        self.up = world.config.up;
     }
 
     #[inline(always)]
@@ -120,7 +143,11 @@ impl MapPlaces {
     pub fn entity(&self, row: Row) -> Option<Entity> {
         let (kind, EntityRef { tag, id }) = (self.roster.kinds[row as usize]?, self.entity_ref(row));
         let layers = self.roster.layers.value(row).unwrap_or(1);
-        Some(Entity { id, tag, kind, map: self.id, position: self.at[row as usize], z: self.z(row), layers })
+        let (position @ [x, y], z) = (self.at[row as usize], self.z(row));
+        let (point, facing) =
+            (self.up.reorder([x, y, z]), self.angles.get(row as usize).copied().unwrap_or(0.0));
+        let parent = self.roster.mounts.value(row).map(|(parent, _)| self.entity_ref(parent));
+        Some(Entity { parent, id, tag, kind, map: self.id, position, z, point, facing, layers })
     }
 }
 
@@ -136,6 +163,12 @@ impl Places {
     #[inline(always)]
     pub(super) fn map(&self, slot: MapSlot) -> Option<&MapPlaces> {
         self.maps.get(usize::from(slot))?.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn find(&self, id: EntityId) -> Option<(&MapPlaces, Address)> {
+        let address = Address::find(&self.directory, self.engine, id)?;
+        Some((self.map(address.map)?, address))
     }
 
     /// By row.

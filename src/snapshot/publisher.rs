@@ -119,8 +119,7 @@ impl Publisher {
                     (of_map.is_none(), &mut **of_map.get_or_insert_default());
                 if is_new || !map.entities.edited().is_empty() {
                     places.unheld().for_each(|copy| copy.roster = Arc::clone(roster));
-                    *roster = rosters
-                        .publish([map.entities.edited()], |copy, stale| copy.write(&map.entities, stale));
+                    *roster = rosters.publish([map.entities.edited()], |copy, stale| copy.write(map, stale));
                 }
                 self.latest_places.set(
                     slot,

@@ -7,11 +7,10 @@ use super::Frame;
 use super::lists::MapLists;
 use super::places::MapPlaces;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::EntityKind;
+use crate::event::{EntityKind, EntityRef};
 use crate::geometry::{PAD, Point, Rect, Squares, distance_squared, within};
 use crate::ids::{EntityId, MapId, MapSlot, Row};
 use crate::limits::{self, MAX_COORDINATE};
-use crate::state::Address;
 
 /// An entity as a [`Snapshot`] holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +28,12 @@ pub struct Entity {
     pub position: [f32; 2],
     /// Its height.
     pub z: f32,
+    /// Both together, in the [host's order](crate::Config::up).
+    pub point: [f32; 3],
+    /// From -180 to 180 degrees.
+    pub facing: f32,
+    /// What it is attached to.
+    pub parent: Option<EntityRef>,
     pub(super) layers: u64,
 }
 
@@ -64,13 +69,6 @@ impl Snapshot {
     }
 
     #[inline]
-    fn find(&self, id: EntityId) -> Option<(&MapPlaces, Address)> {
-        let places = &*self.0.places;
-        let address = Address::find(&places.directory, places.engine, id)?;
-        Some((places.map(address.map)?, address))
-    }
-
-    #[inline]
     fn lists(&self, map: MapSlot) -> Option<&MapLists> {
         self.0.lists.get(usize::from(map))?.as_deref()
     }
@@ -78,7 +76,7 @@ impl Snapshot {
     /// The entity, if it was alive at the end of this tick.
     #[inline]
     pub fn get(&self, id: EntityId) -> Option<Entity> {
-        self.find(id).and_then(|(map, address)| map.entity(address.row))
+        self.0.places.find(id).and_then(|(map, address)| map.entity(address.row))
     }
 
     /// Every entity.
@@ -87,7 +85,7 @@ impl Snapshot {
         places.directory.iter().filter_map(|address| places.map(address.map)?.entity(address.row))
     }
 
-    /// The entities that walked or were moved in this tick.
+    /// The entities that walked, were moved or turned in this tick.
     pub fn moved(&self) -> impl Iterator<Item = Entity> {
         let maps = self.0.places.maps.iter().flatten().filter(|map| map.tick == self.tick());
         maps.flat_map(|map| map.moved.iter().filter_map(|row| map.entity(row)))
@@ -102,9 +100,11 @@ impl Snapshot {
         if !self.0.enabled.pair_queries {
             return Err(not_enabled("pair_queries"));
         }
-        let found = self.find(id).and_then(|(map, at)| Some((map, list(self.lists(at.map)?, at.row))));
+        let found =
+            self.0.places.find(id).and_then(|(map, at)| Some((map, list(self.lists(at.map)?, at.row))));
         let (map, rows) = found.unwrap_or((&self.0.nowhere, &[]));
-        Ok(rows.iter().filter_map(|&row| map.entity(row)))
+        let of_depth = move |depth| rows.iter().filter(move |&&row| map.roster.depth(row) == depth);
+        Ok((0..=map.roster.deepest).flat_map(of_depth).filter_map(|&row| map.entity(row)))
     }
 
     /// The players whose clients know this entity: its broadcast list.
@@ -115,7 +115,7 @@ impl Snapshot {
         self.pair_entities(|lists, row| lists.viewers_of.get(row), entity)
     }
 
-    /// Everything this player's client knows: what to send after a reconnect.
+    /// Everything this player's client knows, parents before their children.
     ///
     /// # Errors
     /// `NotEnabled` without [`Config::pair_queries`](crate::Config::pair_queries).
@@ -173,7 +173,7 @@ impl Snapshot {
         centre: impl Into<[f32; 3]>,
         radius: f32,
     ) -> Result<impl Iterator<Item = Entity>> {
-        let [x, y, z] = centre.into();
+        let [x, y, z] = self.searchable(map)?.places.up.reorder(centre.into());
         limits::coordinate("z", z)?;
         Ok(self.within(map, [x, y], radius)?.filter(move |it| {
             distance_squared(it.position, [x, y]) + (it.z - z) * (it.z - z) <= radius * radius

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::queries::not_enabled;
-use super::{Report, Snapshot, UpdateBatch};
+use super::{Report, Snapshot, UpdateBatch, ViewBatch};
 use crate::error::{Error, Result};
-use crate::event::{Alert, ViewBatch};
+use crate::event::Alert;
 use crate::stats::{Counters, Timings};
 
 /// The events of one tick, and the world at its end.
@@ -28,15 +28,18 @@ impl Tick {
         self.report().alerts.iter()
     }
 
-    /// One batch for each player whose client has something to delete or create.
+    /// One batch for each player whose client has something to delete or create. Those of players that
+    /// were removed come first, so a client can go on with a new player in the same tick.
     #[inline]
     pub fn views(&self) -> impl Iterator<Item = ViewBatch<'_>> {
-        self.report().views.batches()
+        let places = &*self.0.0.places;
+        self.report().views.batches().map(move |changes| ViewBatch { changes, places })
     }
 
     /// One batch for each player whose client must be sent a new place: that of an entity which it
-    /// knew before the tick, still knows, and which moved. A map's
-    /// [`update_rings`](crate::MapDef::update_rings) put some off to a later tick.
+    /// knew before the tick, still knows, and which moved or turned. A map's
+    /// [`update_rings`](crate::MapDef::update_rings) and [`update_limit`](crate::MapDef::update_limit) put some off to a
+    /// later tick.
     ///
     /// # Errors
     /// `NotEnabled` without [`Config::updates`](crate::Config::updates).

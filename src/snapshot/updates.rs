@@ -6,7 +6,7 @@ use super::places::MapPlaces;
 use crate::event::EntityRef;
 use crate::ids::Row;
 
-/// The new place of one entity.
+/// The new place and facing of one entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Update {
@@ -16,6 +16,10 @@ pub struct Update {
     pub position: [f32; 2],
     /// Its height then.
     pub z: f32,
+    /// Both together, in the [host's order](crate::Config::up).
+    pub point: [f32; 3],
+    /// From -180 to 180 degrees.
+    pub facing: f32,
 }
 
 /// Every new place that one player's client must be sent in a tick.
@@ -36,11 +40,14 @@ impl<'a> UpdateBatch<'a> {
     /// At least one. The client knew each before the tick, and still does.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Update> + use<'a> {
-        let (name, at, z) = (self.places.namer(), &self.places.at[..], &self.places.z[..]);
-        self.subjects.iter().map(move |&row| Update {
-            subject: name(row),
-            position: at[row as usize],
-            z: z.get(row as usize).copied().unwrap_or(0.0),
+        let MapPlaces { at, z, angles, up, .. } = self.places;
+        let (name, at, z, angles, up) = (self.places.namer(), &at[..], &z[..], &angles[..], *up);
+        self.subjects.iter().map(move |&row| {
+            let (position @ [x, y], [z, facing]) = (
+                at[row as usize],
+                [z, angles].map(|column| column.get(row as usize).copied().unwrap_or(0.0)),
+            );
+            Update { subject: name(row), position, z, point: up.reorder([x, y, z]), facing }
         })
     }
 }

@@ -7,6 +7,7 @@ use super::Map;
 use crate::event::Reason;
 use crate::ids::{Pair, Row, Slot, Time};
 use crate::named::named_enum;
+use crate::store::BitSet;
 use rustc_hash::FxHashMap;
 
 named_enum! {
@@ -131,6 +132,8 @@ pub(crate) struct Directives {
     pub shunned: FxHashMap<Pair, u64>,
     /// Pairs whose force was changed in this tick, or that are forced and had an edit.
     pub reforced: Vec<Pair>,
+    /// Players whose clients are sent everything again in this tick.
+    pub resent: BitSet,
     /// What the host said of lines of sight, while that holds.
     pub answers: FxHashMap<Pair, Answer>,
 }
@@ -155,7 +158,7 @@ impl Directives {
 impl Map {
     /// Whether the subject and the walls are as they were, so far in this tick. A rider gets no nearer by its mount's steps.
     pub fn shun_holds(&self, (monster, subject): Pair, walls_version: u64) -> bool {
-        let mover = self.families.parent_of(subject).unwrap_or(subject);
+        let mover = self.families.root_of(subject);
         (mover == monster || !self.entities.places.moved().contains(mover))
             && !self.entities.edited().contains(subject)
             && self.entities.is_here(monster)

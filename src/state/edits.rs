@@ -85,10 +85,10 @@ impl World {
         id: EntityId,
         kind: EntityKind,
         map: MapId,
-        Pose { at, z }: Pose,
+        Pose { at, z, facing }: Pose,
         def: EntityDef,
     ) -> Result<()> {
-        let def = &z.into_iter().fold(def, EntityDef::z);
+        let def = &facing.into_iter().fold(z.into_iter().fold(def, EntityDef::z), EntityDef::facing);
         let slot = self.map_slot(map)?;
         self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
         let (shared, own) = checked(def, Settings::default(), kind, self.map(slot))?;
@@ -159,7 +159,7 @@ impl World {
             ));
         }
         let walks = own.path.0.as_ref().is_some_and(|path| !path.is_empty()) || own.wander.0 > Some(0.0);
-        if walks || own.chase || own.z.0.is_some() {
+        if walks || own.z.0.is_some() {
             self.map(map).check_unattached(row)?;
         }
         let is_changed = shared != profile.settings;

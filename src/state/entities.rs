@@ -6,9 +6,10 @@ use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
 use crate::config::Config;
 use crate::event::{EntityKind, EntityRef, Reason};
-use crate::geometry::{Point, distance_squared};
+use crate::geometry::{Point, degrees, direction, distance_squared, wrapped};
 use crate::ids::{EntityId, Pair, Row, Slot, Time};
 use crate::limits::MAX_ROWS;
+use crate::pose::Pose;
 use crate::settings::{Pace, Settings};
 use crate::store::{BitSet, Paged, put};
 
@@ -48,12 +49,6 @@ impl Facing {
     }
 }
 
-impl Default for Facing {
-    fn default() -> Self {
-        Self([1.0, 0.0])
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Entities {
     bodies: Vec<Body>,
@@ -61,7 +56,10 @@ pub(crate) struct Entities {
     pub places: Trail<Point>,
     /// Empty until something on the map leaves the ground.
     pub heights: Trail<f32>,
-    pub(super) facings: Paged<Facing>,
+    /// In degrees. Empty until something on the map turns.
+    angles: Vec<f32>,
+    /// The same more finely, unless a move gave the angle.
+    pub(super) headings: Paged<Option<Facing>>,
     pub profiles: Profiles,
     pub(super) free: Vec<Row>,
     /// Came, went or was given settings in this tick.
@@ -70,11 +68,12 @@ pub(crate) struct Entities {
     pub(super) newcomers: BitSet,
     /// Those that view has to look at again.
     recast: BitSet,
-    /// Those that sight has to look at again: the edited, and monsters that turned or gave up.
+    /// Those that sight has to look at again: the edited, and monsters that gave up or forgot.
     stirred: BitSet,
     /// By [`EntityKind`].
     census: [u32; 3],
     packs: BTreeSet<(u64, Row)>,
+    teams: BTreeSet<(u32, Row)>,
     triggers: u32,
     /// Monsters with `ask_host`.
     pub askers: BitSet,
@@ -140,8 +139,20 @@ impl Entities {
         [x, y, self.heights.was().get(row as usize).copied().unwrap_or(0.0)]
     }
 
+    #[inline]
     pub fn facing(&self, row: Row) -> [f64; 2] {
-        self.facings.value(row).0
+        self.headings.value(row).map_or_else(|| direction(self.angle(row)), |heading| heading.0)
+    }
+
+    /// Its facing, from -180 to 180 degrees.
+    #[inline(always)]
+    pub fn angle(&self, row: Row) -> f32 {
+        self.angles.get(row as usize).copied().unwrap_or(0.0)
+    }
+
+    /// By row, or empty if all are 0.
+    pub fn angles(&self) -> &[f32] {
+        &self.angles
     }
 
     pub fn born(&self, row: Row) -> Time {
@@ -187,6 +198,11 @@ impl Entities {
     /// The chasers of a pack.
     pub fn pack(&self, pack: u64) -> impl Iterator<Item = Row> {
         self.packs.range((pack, 0)..=(pack, Row::MAX)).map(|&(_, row)| row)
+    }
+
+    /// The members of a team, in order of row.
+    pub fn team(&self, team: u32) -> impl Iterator<Item = Row> {
+        self.teams.range((team, 0)..=(team, Row::MAX)).map(|&(_, row)| row)
     }
 
     pub fn edited(&self) -> &BitSet {
@@ -239,12 +255,47 @@ impl Entities {
     }
 
     pub fn face(&mut self, row: Row, facing: Facing) {
-        if self.facings.value(row) != facing {
-            *self.facings.entry(row) = facing;
-            if self.profile(row).half_cone.is_some() && self.at(row) == self.places.was()[row as usize] {
-                self.stir(row);
-            }
+        if self.facing(row) != facing.0 {
+            self.load_facing(row, degrees(facing.0) as f32, Some(facing));
+            self.note_turn(row);
         }
+    }
+
+    /// Works out no direction, since few are ever needed.
+    #[inline(always)]
+    pub(super) fn turn(&mut self, row: Row, degrees: f32) {
+        if self.angle(row) != wrapped(degrees) {
+            self.load_facing(row, wrapped(degrees), None);
+            self.note_turn(row);
+        }
+    }
+
+    /// Turning counts as a move, for cones and for clients.
+    #[inline(always)]
+    fn note_turn(&mut self, row: Row) {
+        if !self.is_newcomer(row) {
+            self.places.touch(row);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load_facing(&mut self, row: Row, angle: f32, heading: Option<Facing>) {
+        if self.angles.is_empty() {
+            self.angles = vec![0.0; self.bodies.len()];
+        }
+        self.angles[row as usize] = angle;
+        match heading {
+            Some(_) => *self.headings.entry(row) = heading,
+            None => _ = self.headings.take(row),
+        }
+    }
+
+    /// Puts an entity as a pose says.
+    #[inline(always)]
+    pub(super) fn pose(&mut self, row: Row, Pose { at, z, facing }: Pose) {
+        self.place(row, at);
+        z.inspect(|&z| self.raise(row, z));
+        facing.inspect(|&degrees| self.turn(row, degrees));
     }
 
     /// The body's profile must have been acquired.
@@ -261,6 +312,9 @@ impl Entities {
         put(&mut self.bodies, row as usize, body);
         put(&mut self.born, row as usize, born);
         self.places.start(row, [x, y]);
+        if !self.angles.is_empty() {
+            put(&mut self.angles, row as usize, 0.0);
+        }
         if self.is_tall() || z != 0.0 {
             self.leave_the_ground();
             self.heights.start(row, z);
@@ -296,7 +350,7 @@ impl Entities {
         }
     }
 
-    /// Adds an entity to the census and its pack, or takes it out of them.
+    /// Adds an entity to the census, its pack and its team, or takes it out of them.
     fn enrol(&mut self, row: Row, joins: bool) {
         let profile = &self.profiles[self.bodies[row as usize].profile];
         let count = &mut self.census[profile.kind as usize];
@@ -306,6 +360,13 @@ impl Entities {
         }
         self.unlisted.set(row, joins && profile.paces.as_subject == Pace::Unlisted);
         self.askers.set(row, joins && profile.ask_host);
+        if profile.team != 0 {
+            _ = if joins {
+                self.teams.insert((profile.team, row))
+            } else {
+                self.teams.remove(&(profile.team, row))
+            };
+        }
         if let Some(pack) = profile.pack.filter(|_| profile.chase) {
             _ = if joins { self.packs.insert((pack, row)) } else { self.packs.remove(&(pack, row)) };
         }
@@ -339,7 +400,7 @@ impl Entities {
             if body.presence != Presence::Here {
                 body.presence = Presence::Vacant;
                 self.profiles.release(body.profile);
-                self.facings.take(row);
+                self.headings.take(row);
                 self.free.push(row);
             }
         }

@@ -1,12 +1,10 @@
-//! Who is attached to whom on one map. A family has one parent and one level of children.
-
-use std::collections::BTreeSet;
+//! Who is attached to whom on one map. A family is a tree, whose *root* carries all the rest.
 
 use rustc_hash::FxHashMap;
 
 use super::{Entities, Map};
 use crate::ids::Row;
-use crate::limits::MAX_COORDINATE;
+use crate::limits::{MAX_COORDINATE, MAX_NESTING};
 use crate::store::{BitSet, bits};
 
 #[derive(Clone, Copy)]
@@ -18,20 +16,19 @@ pub(crate) struct Mount {
 #[derive(Default)]
 pub(crate) struct Families {
     mounts: FxHashMap<Row, Mount>,
-    /// Parents and children that were parted in this tick, which decides the order of their deletes.
-    pub(super) parted: BTreeSet<(Row, Row)>,
+    /// Of those attached or detached in this tick: the parent that each had before. It decides the order of deletes.
+    pub(super) former: FxHashMap<Row, Option<Row>>,
     /// In the order of spawning.
     by_parent: FxHashMap<Row, Vec<Row>>,
     parents: BitSet,
     children: BitSet,
-    former_children: BitSet,
 }
 
 impl Families {
     /// Whether nobody is attached, or was in this tick.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.mounts.is_empty() & self.parted.is_empty()
+        self.mounts.is_empty() & self.former.is_empty()
     }
 
     #[inline(always)]
@@ -43,9 +40,8 @@ impl Families {
         self.parents.contains(row)
     }
 
-    /// In this tick, but no longer, or to another.
-    pub fn was_child(&self, row: Row) -> bool {
-        self.former_children.contains(row)
+    pub fn children(&self) -> &BitSet {
+        &self.children
     }
 
     #[inline]
@@ -56,6 +52,45 @@ impl Families {
     #[inline]
     pub fn parent_of(&self, child: Row) -> Option<Row> {
         self.mount(child).map(|mount| mount.parent)
+    }
+
+    /// From its parent up.
+    #[inline]
+    pub fn ancestors(&self, row: Row) -> impl Iterator<Item = Row> {
+        std::iter::successors(self.parent_of(row), |&row| self.parent_of(row))
+    }
+
+    #[inline]
+    pub fn root_of(&self, row: Row) -> Row {
+        self.ancestors(row).last().unwrap_or(row)
+    }
+
+    /// How many ancestors it had at the end of the previous tick.
+    pub fn former_depth(&self, row: Row) -> usize {
+        let parent = |&row: &Row| self.former.get(&row).copied().unwrap_or_else(|| self.parent_of(row));
+        std::iter::successors(parent(&row), parent).take(MAX_NESTING).count()
+    }
+
+    /// Visits all that an entity carries, parents first, each with its place among its siblings.
+    pub fn visit_descendants(&self, row: Row, visit: &mut impl FnMut(Row, usize)) {
+        for (place, &child) in self.children_of(row).iter().enumerate() {
+            visit(child, place);
+            if self.is_parent(child) {
+                self.visit_descendants(child, visit);
+            }
+        }
+    }
+
+    /// Parents first.
+    pub fn descendants(&self, row: Row) -> Vec<Row> {
+        let mut all = Vec::new();
+        self.visit_descendants(row, &mut |child, _| all.push(child));
+        all
+    }
+
+    /// How many levels of children it carries.
+    pub(super) fn height(&self, row: Row) -> usize {
+        self.children_of(row).iter().map(|&child| 1 + self.height(child)).max().unwrap_or(0)
     }
 
     /// In the order of spawning.
@@ -75,11 +110,6 @@ impl Families {
         self.children.iter().map(|child| (child, self.mounts[&child]))
     }
 
-    pub(super) fn note_parting(&mut self, parent: Row, child: Row) {
-        self.parted.insert((parent, child));
-        self.former_children.insert(child);
-    }
-
     pub(super) fn link(&mut self, entities: &Entities, child: Row, mount: Mount) {
         self.mounts.insert(child, mount);
         let (children, serial) =
@@ -90,16 +120,21 @@ impl Families {
     }
 
     pub(super) fn end_tick(&mut self) {
-        self.parted.clear();
-        self.former_children.clear();
+        self.former.clear();
     }
 }
 
 impl Map {
     pub(super) fn attach(&mut self, child: Row, mount: Mount) {
         self.detach(child);
+        self.families.former.entry(child).or_insert(None);
         self.families.link(&self.entities, child, mount);
+        self.note_remount(child);
+    }
+
+    fn note_remount(&mut self, child: Row) {
         self.entities.note_edit(child, true);
+        self.families.visit_descendants(child, &mut |row, _| self.entities.note_edit(row, true));
         self.review_driven(child);
     }
 
@@ -113,9 +148,12 @@ impl Map {
             families.parents.remove(parent);
         }
         families.children.remove(child);
-        families.note_parting(parent, child);
-        [parent, child].into_iter().for_each(|row| self.entities.note_edit(row, true));
-        self.review_driven(child);
+        families.former.entry(child).or_insert(Some(parent));
+        self.entities.note_edit(parent, true);
+        self.note_remount(child);
+        // A chaser's home was aboard.
+        self.walkers.stop(child);
+        self.release(child);
     }
 
     pub(super) fn place_on(&self, Mount { parent, offset }: Mount) -> [f32; 3] {
@@ -125,7 +163,7 @@ impl Map {
     }
 
     /// Puts the children where their parents have gone. No index finds a child by its own place, so when one
-    /// is edited, view looks at its parent again.
+    /// is edited, view looks at its ancestors again.
     pub fn carry_children(&mut self) {
         if self.families.mounts.is_empty() {
             return;
@@ -133,15 +171,17 @@ impl Map {
         let families = std::mem::take(&mut self.families);
         for (index, word) in families.children.words() {
             for child in bits(word & self.entities.recast().word(index)).map(|bit| index * 64 + bit) {
-                self.entities.review(families.mounts[&child].parent);
+                families.ancestors(child).for_each(|row| self.entities.review(row));
             }
         }
         for (index, word) in families.parents.words() {
             let changed = self.entities.places.moved().word(index) | self.entities.recast().word(index);
-            for &child in bits(word & changed).flat_map(|bit| families.children_of(index * 64 + bit)) {
-                let [x, y, z] = self.place_on(families.mounts[&child]);
-                self.entities.place(child, [x, y]);
-                self.entities.raise(child, z);
+            for root in bits(word & changed & !families.children.word(index)).map(|bit| index * 64 + bit) {
+                families.visit_descendants(root, &mut |child, _| {
+                    let [x, y, z] = self.place_on(families.mounts[&child]);
+                    self.entities.place(child, [x, y]);
+                    self.entities.raise(child, z);
+                });
             }
         }
         self.families = families;

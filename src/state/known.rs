@@ -267,6 +267,8 @@ pub(crate) struct ViewChunk {
     layouts: Few<Layout>,
     arena: Arena<u32>,
     pub zone_views: Few<Option<ZoneView>>,
+    /// Updates that wait under a limit, in order of subject, each with its urgency.
+    pub waiting: Few<Vec<(Row, u32)>>,
 }
 
 impl ViewChunk {
@@ -335,8 +337,11 @@ impl Known {
     }
 
     /// Gives a viewer that knows nothing its view from a save.
-    pub(super) fn load(&mut self, viewer: Row, entries: &[Entry]) {
+    pub(super) fn load(&mut self, viewer: Row, entries: &[Entry], waiting: Vec<(Row, u32)>) {
         self.recount(entries.len() as i64);
+        if !waiting.is_empty() {
+            *self.chunks.entry(viewer).waiting.entry(viewer) = waiting;
+        }
         let mut view = self.chunks.entry(viewer).view(viewer);
         view.rewrite(&[], [&[]; 2], entries);
         view.recount(entries.len() as u32, 0);

@@ -8,13 +8,15 @@ use super::entities::{Body, Entities, Facing, Presence};
 use super::families::Families;
 use super::fights::Fights;
 use super::known::Known;
+use super::profile::Appearance;
 use super::trail::Trail;
 use super::walkers::Walkers;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::geometry::{Point, Rect, degrees, direction, floor};
+use crate::geometry::{Point, Rect, direction, floor};
 use crate::ids::{Pair, Row, Time};
 use crate::limits;
+use crate::pose::Pose;
 use crate::settings::{EntityDef, MapSettings, Settings, ViewMode};
 use crate::store::BitSet;
 use crate::terrain::{Aspect, Obstacles, Walls};
@@ -144,6 +146,12 @@ impl Map {
         limits::or_endless(self.def.view_limit.unwrap_or(shared_out.clamp(1, USUAL_VIEW_LIMIT) as u32))
     }
 
+    /// The most creates, and the most updates, that a player's client gets in a tick.
+    pub fn budgets(&self, player: &Appearance) -> [u32; 2] {
+        [player.create_limit.or(self.def.create_limit), player.update_limit.or(self.def.update_limit)]
+            .map(|limit| limits::or_endless(limit.unwrap_or(0)))
+    }
+
     /// Entities to a unit of area, were they spread evenly.
     pub fn density(&self) -> f32 {
         self.entities.population() as f32 / self.def.size[0] / self.def.size[1]
@@ -171,7 +179,7 @@ impl Map {
         let mut settings = profile.settings.clone();
         settings.tag.0 = Some(self.entities.body(row).tag);
         settings.z.0 = Some(self.entities.z(row));
-        settings.facing.0 = Some(degrees(self.entities.facing(row)) as f32);
+        settings.facing.0 = Some(self.entities.angle(row));
         match self.walkers.get(row).map(|walker| &walker.duty) {
             Some(Duty::Path(path)) => settings.path.0 = Some(path.waypoints.clone()),
             Some(&Duty::Wander { radius, .. }) => settings.wander.0 = Some(radius),
@@ -180,7 +188,7 @@ impl Map {
         settings.def(profile.kind)
     }
 
-    fn zone_at(&self, point: Point) -> Point {
+    pub fn zone_at(&self, point: Point) -> Point {
         let across = self.zones_across();
         [0, 1].map(|axis| {
             let offset = f64::from(point[axis]) - f64::from(self.def.origin[axis]);
@@ -221,11 +229,10 @@ impl Map {
 
     /// Makes the common move, that of an entity which only the host moves, unless it is off the map.
     #[inline(always)]
-    pub(super) fn try_step(&mut self, row: Row, to: Point, z: Option<f32>) -> bool {
-        let steps = self.awake & self.is_step(row, to);
+    pub(super) fn try_step(&mut self, row: Row, to: Pose) -> bool {
+        let steps = self.awake & self.is_step(row, to.at);
         if steps {
-            self.entities.place(row, to);
-            z.inspect(|&z| self.entities.raise(row, z));
+            self.entities.pose(row, to);
         }
         steps
     }
@@ -299,6 +306,7 @@ impl Map {
         self.families.end_tick();
         self.rewalled.clear();
         self.directives.reforced.clear();
+        self.directives.resent.clear();
         if self.sightings.capacity() > 16 * self.sightings.len() + 1024 {
             self.sightings.shrink_to(4 * self.sightings.len());
         }

@@ -1,26 +1,26 @@
 //! Commands that move entities, on their map and to another, or have them carried.
 
 use super::families::Mount;
-use super::{Address, Body, Facing, Map, Presence, World};
+use super::{Address, Body, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
-use crate::limits::{self, MAX_COORDINATE};
+use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;
 
-fn not_now(complaint: &str) -> Result<()> {
-    Err(Error::new(ErrorKind::NotNow, complaint))
-}
-
 #[inline(always)]
-fn is_valid(id: EntityId, [version, engine]: [u32; 2], z: Option<f32>) -> bool {
-    (version == id.version) & (engine == id.engine) & z.is_none_or(|z| z.abs() <= MAX_COORDINATE)
+fn is_valid(id: EntityId, [version, engine]: [u32; 2], Pose { z, facing, .. }: Pose) -> bool {
+    let fits = |number: Option<f32>| number.is_none_or(|number| number.abs() <= MAX_COORDINATE);
+    (version == id.version) & (engine == id.engine) & fits(z) & fits(facing)
 }
 
 impl Map {
     pub(super) fn check_unattached(&self, row: Row) -> Result<()> {
         if self.families.is_child(row) {
-            not_now("an attached entity moves only with its parent; move that, or detach it first")
+            Err(Error::new(
+                ErrorKind::NotNow,
+                "an attached entity moves only with its parent; move that, or detach it first",
+            ))
         } else {
             Ok(())
         }
@@ -31,18 +31,18 @@ impl World {
     /// Makes the common move, that of a living entity which only the host moves, within its map.
     /// Anything else is left undone.
     #[inline(always)]
-    pub fn try_step(&mut self, id: EntityId, Pose { at: to, z }: Pose) -> bool {
+    pub fn try_step(&mut self, id: EntityId, to: Pose) -> bool {
         let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
         let Some(Some(map)) = self.maps.get_mut(usize::from(map)) else { return false };
-        is_valid(id, [version, self.engine], z) && map.try_step(row, to, z)
+        is_valid(id, [version, self.engine], to) && map.try_step(row, to)
     }
 
     /// Whether a move is of that common sort, which needs no other check.
     #[inline(always)]
-    fn is_step(&self, id: EntityId, Pose { at: to, z }: Pose) -> bool {
+    fn is_step(&self, id: EntityId, to: Pose) -> bool {
         let Some(&Address { version, row, map }) = self.directory.get(id.slot as usize) else { return false };
         let Some(Some(map)) = self.maps.get(usize::from(map)) else { return false };
-        is_valid(id, [version, self.engine], z) & map.is_step(row, to)
+        is_valid(id, [version, self.engine], to) & map.is_step(row, to.at)
     }
 
     /// Where the entity is, and the map it would go to.
@@ -51,15 +51,16 @@ impl World {
         &self,
         id: EntityId,
         onto: Option<MapId>,
-        Pose { at: to, z }: Pose,
+        Pose { at: to, z, facing }: Pose,
     ) -> Result<(Address, MapSlot)> {
         let from = self.address(id)?;
         let onto = onto.map_or(Ok(from.map), |map| self.map_slot(map))?;
         self.map(onto).check_holds("to", to)?;
         z.map_or(Ok(()), |z| limits::coordinate("z", z))?;
+        facing.map_or(Ok(()), |facing| limits::coordinate("facing", facing))?;
         self.map(from.map).check_unattached(from.row)?;
         if onto != from.map {
-            self.map(onto).check_room(1 + self.map(from.map).families.children_of(from.row).len())?;
+            self.map(onto).check_room(1 + self.map(from.map).families.descendants(from.row).len())?;
         }
         Ok((from, onto))
     }
@@ -72,14 +73,14 @@ impl World {
             return false;
         };
         let (map, directory, engine) = (self.map(slot), &self.directory[..], self.engine);
-        let (bounds, has_driven, mut are_steps, mut have_heights) =
+        let (bounds, has_driven, mut are_steps, mut have_more) =
             (map.bounds, !map.driven.is_empty(), true, false);
-        for (id, Pose { at, z }) in moves.clone() {
+        for (id, to) in moves.clone() {
             let Some(address) = directory.get(id.slot as usize) else { return false };
             are_steps &=
-                is_valid(id, [address.version, engine], z) & (address.map == slot) & bounds.contains(at);
+                is_valid(id, [address.version, engine], to) & (address.map == slot) & bounds.contains(to.at);
             are_steps &= !(has_driven && map.driven.contains(address.row));
-            have_heights |= z.is_some();
+            have_more |= to.z.is_some() | to.facing.is_some();
         }
         if are_steps {
             self.map_mut(slot);
@@ -87,60 +88,73 @@ impl World {
             let entities = &mut maps[usize::from(slot)].as_mut().expect("the slot is in use").entities;
             let rows = moves.map(|(id, pose)| (directory[id.slot as usize].row, pose));
             entities.places.set_many(rows.clone().map(|(row, pose)| (row, pose.at)));
-            if have_heights {
-                rows.for_each(|(row, pose)| _ = pose.z.inspect(|&z| entities.raise(row, z)));
+            if have_more {
+                for (row, Pose { z, facing, .. }) in rows {
+                    z.inspect(|&z| entities.raise(row, z));
+                    facing.inspect(|&degrees| entities.turn(row, degrees));
+                }
             }
         }
         are_steps
     }
 
-    /// All, or none.
+    /// Returns those that are refused, by index. If there are any, the others are made only `in_part`.
     #[inline]
-    pub fn move_many(&mut self, mut moves: impl Iterator<Item = (EntityId, Pose)> + Clone) -> Result<()> {
+    pub fn move_many(
+        &mut self,
+        moves: impl Iterator<Item = (EntityId, Pose)> + Clone,
+        in_part: bool,
+    ) -> Vec<(usize, Error)> {
         if self.step_all(moves.clone()) {
-            return Ok(());
+            return Vec::new();
         }
-        for (index, (id, to)) in moves.clone().enumerate().filter(|&(_, (id, to))| !self.is_step(id, to)) {
-            self.check_move(id, None, to).map_err(|error| error.after(format_args!("move {index}")))?;
+        let unusual = moves.clone().enumerate().filter(|&(_, (id, to))| !self.is_step(id, to));
+        let refused = Vec::from_iter(
+            unusual.filter_map(|(index, (id, to))| Some((index, self.check_move(id, None, to).err()?))),
+        );
+        for (id, to) in moves.take_while(|_| in_part || refused.is_empty()) {
+            if !self.try_step(id, to) {
+                // No move changes whether another is refused.
+                _ = self.move_to(id, None, to);
+            }
         }
-        moves.try_for_each(|(id, to)| if self.try_step(id, to) { Ok(()) } else { self.move_to(id, None, to) })
+        refused
     }
 
     #[inline(never)]
-    pub fn move_to(
-        &mut self,
-        id: EntityId,
-        onto: Option<MapId>,
-        pose @ Pose { at: to, z }: Pose,
-    ) -> Result<()> {
-        let (from, onto) = self.check_move(id, onto, pose)?;
-        let (old, mut row) = (self.map(from.map), from.row);
-        let z = z.unwrap_or(old.entities.z(row));
-        if onto == from.map {
+    pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Pose) -> Result<()> {
+        let (from, onto) = self.check_move(id, onto, to)?;
+        let row = if onto == from.map {
             self.take_over(from);
-            self.map_mut(onto).entities.place(row, to);
-            self.map_mut(onto).entities.raise(row, z);
-            return Ok(());
-        }
-        let children = old
-            .families
-            .children_of(row)
-            .iter()
-            .filter_map(|&child| Some((old.entities.body(child).slot, old.families.mount(child)?)));
-        let children = Vec::from_iter(children);
-        row = self.travel(id.slot, onto, [to[0], to[1], z]);
-        children
-            .into_iter()
-            .for_each(|(child, mount)| self.mount(child, onto, Mount { parent: row, ..mount }));
+            from.row
+        } else {
+            self.travel_with_family(
+                id.slot,
+                onto,
+                [to.at[0], to.at[1], to.z.unwrap_or(self.map(from.map).entities.z(from.row))],
+            )
+        };
+        self.map_mut(onto).entities.pose(row, to);
         Ok(())
     }
 
-    pub fn push(&mut self, id: EntityId, pose @ Pose { at: to, z }: Pose) -> Result<()> {
-        let (Address { map, row, .. }, _) = self.check_move(id, None, pose)?;
+    fn travel_with_family(&mut self, slot: Slot, onto: MapSlot, to: [f32; 3]) -> Row {
+        let Address { map, row, .. } = self.directory[slot as usize];
+        let Map { entities, families, .. } = self.map(map);
+        let children = families.children_of(row).iter();
+        let children = Vec::from_iter(
+            children.filter_map(|&child| Some((entities.body(child).slot, families.mount(child)?))),
+        );
+        let parent = self.travel(slot, onto, to);
+        children.into_iter().for_each(|(child, mount)| self.mount(child, onto, Mount { parent, ..mount }));
+        parent
+    }
+
+    pub fn push(&mut self, id: EntityId, to: Pose) -> Result<()> {
+        let (Address { map, row, .. }, _) = self.check_move(id, None, to)?;
         let map = self.edit(map);
-        map.entities.place(row, to);
-        z.inspect(|&z| map.entities.raise(row, z));
-        map.walkers.displace(row, to);
+        map.entities.pose(row, to);
+        map.walkers.displace(row, to.at);
         Ok(())
     }
 
@@ -160,7 +174,12 @@ impl World {
         self.reforce(slot);
         let origin = *self.travellers.entry(slot).or_insert(from);
         let old = self.edit(from.map);
-        let (body, facing) = (*old.entities.body(from.row), Facing(old.entities.facing(from.row)));
+        let (body, angle, heading) = (
+            *old.entities.body(from.row),
+            old.entities.angle(from.row),
+            old.entities.headings.value(from.row),
+        );
+        let is_resent = old.directives.resent.contains(from.row);
         let (settings, born) = (old.entities.profile(from.row).settings.clone(), old.entities.born(from.row));
         let (blind, old_time) = (old.directives.blind.remove(&from.row), old.time(tick));
         old.dismiss(from.row, Presence::Departed);
@@ -176,7 +195,10 @@ impl World {
             new.admit(Body { profile, ..body }, born + ahead, to)
         };
         new.review_driven(row);
-        new.entities.face(row, facing);
+        if angle != new.entities.angle(row) || heading != new.entities.headings.value(row) {
+            new.entities.load_facing(row, angle, heading);
+        }
+        new.directives.resent.set(row, is_resent);
         new.entities.place(row, [x, y]);
         new.entities.raise(row, z);
         new.entities.places.touch(row);
@@ -201,19 +223,23 @@ impl World {
     pub fn attach(&mut self, child: EntityId, parent: EntityId, offset: [f32; 3]) -> Result<()> {
         let (ours, theirs) = (self.address(child)?, self.address(parent)?);
         limits::point("offset", [offset[0], offset[1]]).and(limits::coordinate("offset_z", offset[2]))?;
-        if child == parent {
-            return Err(Error::new(ErrorKind::InvalidValue, "nothing can be attached to itself"));
-        } else if self.map(ours.map).entities.profile(ours.row).chase {
+        let (our_map, their_map) = (self.map(ours.map), self.map(theirs.map));
+        let is_carried =
+            ours.map == theirs.map && our_map.families.ancestors(theirs.row).any(|row| row == ours.row);
+        if child == parent || is_carried {
             return Err(Error::new(
-                ErrorKind::WrongKind,
-                "a chaser cannot be attached; turn chase off first",
+                ErrorKind::InvalidValue,
+                "nothing can be attached to itself, or to what it carries",
             ));
-        } else if self.map(theirs.map).families.is_child(theirs.row) {
-            return not_now("the parent is attached itself; attach both to its parent");
-        } else if self.map(ours.map).families.is_parent(ours.row) {
-            return not_now("an entity that carries others cannot be attached; detach them first");
         }
-        self.map(theirs.map).check_room(usize::from(ours.map != theirs.map))?;
+        let depth = their_map.families.ancestors(theirs.row).count() + 1 + our_map.families.height(ours.row);
+        if depth > MAX_NESTING {
+            let message = format!("attachments would nest {depth} deep, past the limit of {MAX_NESTING}");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        if ours.map != theirs.map {
+            their_map.check_room(1 + our_map.families.descendants(ours.row).len())?;
+        }
         self.mount(child.slot, theirs.map, Mount { parent: theirs.row, offset });
         Ok(())
     }
@@ -223,8 +249,11 @@ impl World {
         let from = self.directory[child as usize];
         self.take_over(from);
         self.reforce(child);
-        let row =
-            if from.map == map { from.row } else { self.travel(child, map, self.map(map).place_on(mount)) };
+        let row = if from.map == map {
+            from.row
+        } else {
+            self.travel_with_family(child, map, self.map(map).place_on(mount))
+        };
         self.edit(map).attach(row, mount);
     }
 

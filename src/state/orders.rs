@@ -22,6 +22,14 @@ impl World {
         Ok(())
     }
 
+    pub fn resend(&mut self, player: EntityId) -> Result<()> {
+        let here = self.address_of_kind(player, EntityKind::Player, "have a client")?;
+        for Address { map, row, .. } in [here].into_iter().chain(self.origin(player.slot)) {
+            self.edit(map).directives.resent.insert(row);
+        }
+        Ok(())
+    }
+
     /// No index finds a forced pair that is far apart, so view is told of it. One of the two may be
     /// on its way back to the other's map, so the rows they began the tick in count too.
     fn note_force(&mut self, slots: (Slot, Slot)) {
@@ -71,7 +79,7 @@ impl World {
     pub fn noise(
         &mut self,
         map: MapId,
-        Pose { at, z }: Pose,
+        Pose { at, z, .. }: Pose,
         radius: f32,
         by: Option<EntityId>,
     ) -> Result<()> {

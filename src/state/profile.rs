@@ -26,6 +26,9 @@ pub(crate) struct Appearance {
     pub visible_within: f32,
     pub view_radius: Option<f32>,
     pub view_limit: Option<u32>,
+    pub create_limit: Option<u32>,
+    pub update_limit: Option<u32>,
+    pub team: u32,
 }
 
 impl Appearance {
@@ -77,12 +80,15 @@ impl Profile {
                 layers: settings.layers.0,
                 requires: settings.requires.0,
                 hidden: settings.hidden,
-                true_sight: settings.true_sight && kind == EntityKind::Player,
+                true_sight: settings.true_sight,
                 visible_within: settings.visible_within,
                 priority: settings.priority,
                 visible_from: settings.visible_from,
                 view_radius: settings.view_radius,
                 view_limit: settings.view_limit,
+                create_limit: settings.create_limit,
+                update_limit: settings.update_limit,
+                team: settings.team,
             },
             is_trigger: kind == EntityKind::Object
                 && (settings.trigger_radius > 0.0 || !settings.trigger_polygon.is_empty()),

@@ -79,6 +79,10 @@ impl ZoneLists {
         );
     }
 
+    pub fn visit_all(&self, zones: Squares, mut visit: impl FnMut(&Resident)) {
+        self.zones.visit(zones, |_, &list| self.residents.of(list).iter().for_each(&mut visit));
+    }
+
     /// Starts loading the lists of a zone and its neighbours.
     #[inline]
     pub fn prefetch(&self, zone: Square) {

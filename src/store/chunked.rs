@@ -40,6 +40,11 @@ impl<T: Default> Few<T> {
         &mut self.values[usize::from(*place) - 1]
     }
 
+    /// Whether no row has had a value.
+    pub fn is_unused(&self) -> bool {
+        self.values.is_empty()
+    }
+
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
     }

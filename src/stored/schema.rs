@@ -13,8 +13,14 @@ use serde::{Deserialize, Serialize};
 use super::packed::Packed;
 
 /// Settings that version 1 did not have, each with the value that keeps an earlier save as it was.
-pub(crate) const ADDED_SETTINGS: &[(&str, Value)] =
-    &[("longest_step", Value::Number(0.0)), ("sight_limit", Value::Whole(0))];
+pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
+    ("longest_step", Value::Number(0.0)),
+    ("sight_limit", Value::Whole(0)),
+    ("team", Value::Whole(0)),
+    ("view_walls", Value::Flag(false)),
+    ("create_limit", Value::Unset),
+    ("update_limit", Value::Unset),
+];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
 
@@ -60,7 +66,7 @@ stored! {
         pub ties: Ties,
     }
 
-    /// An entity, and then its children.
+    /// An entity, and then those that it carries, each after its parent.
     pub(crate) struct Family {
         pub profiles: Profiles,
         pub members: Vec<Member>,
@@ -76,6 +82,9 @@ stored! {
         /// In degrees.
         pub facing: f32,
         pub offset: [f32; 3],
+        /// Which of the members it is attached to.
+        #[serde(default)]
+        pub parent: u32,
     }
 
     pub(crate) struct Ids {
@@ -109,7 +118,7 @@ stored! {
         pub views: Vec<View>,
         pub sightings: Vec<((Row, Row), Sighting)>,
         /// Only in version 1: it had too many pairs, and so gets the default limit if it has none.
-pub overloaded: bool,
+        pub overloaded: bool,
         /// Pairs that were provoked or called in the latest tick.
         pub nudged: Vec<((Row, Row), Cause)>,
         /// The ticks in which a monster spots nobody: the first, and one past the last.
@@ -119,8 +128,14 @@ pub overloaded: bool,
         pub answers: Vec<((Row, Row), Answer)>,
         /// By child.
         pub mounts: Vec<(Row, Mount)>,
-        /// Parents and children that were parted since the latest tick.
+        /// Of the children that have been detached since the latest tick: the parent that each had then, and itself.
         pub parted: Vec<(Row, Row)>,
+        /// Those that had no parent then, and have been attached since.
+        #[serde(default)]
+        pub mounted: Vec<Row>,
+        /// Players whose clients are to be sent everything again.
+        #[serde(default)]
+        pub resent: Vec<Row>,
         pub walkers: Walkers,
         pub fights: Fights,
     }
@@ -172,6 +187,9 @@ pub overloaded: bool,
         pub profiles: Profiles,
         /// Of those that do not face along x.
         pub facings: Vec<(Row, Facing)>,
+        /// In degrees, of those that a move has turned.
+        #[serde(default)]
+        pub angles: Vec<(Row, f32)>,
         /// The rest tell of what has happened since the latest tick. This, with where each was then.
         pub moved: Vec<(Row, [f32; 3])>,
         pub edited: Vec<Row>,
@@ -195,6 +213,9 @@ pub overloaded: bool,
         pub knows: Vec<Row>,
         /// Those of them whose place is owed, each with in how many ticks.
         pub owed: Vec<(Row, u8)>,
+        /// Those of them whose update waits under a limit, each with its urgency.
+        #[serde(default)]
+        pub waiting: Vec<(Row, u32)>,
     }
 
     pub(crate) enum Sighting { Spotted(Option<Time>), Suspected(Time), Inside }

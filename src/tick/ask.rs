@@ -13,7 +13,7 @@ pub(super) fn concerns(map: &Map) -> bool {
 
 impl Ticker {
     pub(super) fn ask_and_confirm(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
-        let (tick, engine) = (world.tick, world.engine);
+        let (tick, engine, up) = (world.tick, world.engine, world.config.up);
         let forest = &mut self.forest;
         for &slot in &self.maps {
             if !concerns(world.map(slot)) {
@@ -34,8 +34,8 @@ impl Ticker {
                         observer,
                         subject,
                         map: id,
-                        from: entities.point(pair.0),
-                        to: entities.point(pair.1),
+                        from: up.reorder(entities.point(pair.0)),
+                        to: up.reorder(entities.point(pair.1)),
                     };
                     directives
                         .answers

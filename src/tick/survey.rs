@@ -71,8 +71,8 @@ impl Seeker for Survey<'_> {
         let (map, pair) = (self.sight.map, (self.monster, subject));
         let record = map.sightings.get(&pair).copied();
         let verdict = self.sight.judge(pair, record, &mut ());
-        let rank =
-            Rank::new(&map.entities, pair, self.target == Some(subject), Rank::class(0), record.is_some());
+        let (squared, serial) = (map.entities.squared_apart(pair), map.entities.body(subject).serial);
+        let rank = Rank::new(squared, serial, self.target == Some(subject), Rank::class(0), record.is_some());
         self.room.verdicts.push((subject, rank, verdict));
         if self.is_limited && verdict.record.is_some() {
             self.room.cutoff.offer(rank);

@@ -80,7 +80,7 @@ fn a_bad_setting_is_named_and_changes_nothing() {
         (def().leash(2e6), "leash", ErrorKind::Limit),
         (def().layers([64]), "layers", ErrorKind::InvalidValue),
         (def().stealth(1.5), "stealth", ErrorKind::InvalidValue),
-        (def().view_radius(5.0), "view_radius", ErrorKind::WrongKind),
+        (def().view_limit(5), "view_limit", ErrorKind::WrongKind),
         (def().path([[1.0; 2], [900.0; 2]]), "path", ErrorKind::OffMap),
         (def().path([[1.0; 2]]).wander(2.0), "wander", ErrorKind::InvalidValue),
         (def().tag(99), "tag", ErrorKind::InvalidValue),

@@ -1,7 +1,9 @@
 //! Seeded dense crowds against the all-pairs reference. Their lists are long enough for the wide
 //! kernel, bisection and merging, which small worlds never reach.
 
-use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Force, MapDef, Reason, Result, ViewMode};
+use ninegrid::{
+    Config, Engine, EntityDef, EntityId, EntityKind, ErrorKind, Force, MapDef, Reason, Result, ViewMode,
+};
 use ninegrid_cli::dice::{Dice, clamp_to};
 use ninegrid_cli::stress::digest::EventHash;
 use proptest::prelude::*;
@@ -12,7 +14,7 @@ const CROWD: usize = 700;
 /// Long enough for those that stop to be filed as still again.
 const TICKS: usize = 180;
 
-fn run(seed: u64, config: Config) -> Result<EventHash> {
+fn run(seed: u64, has_all_features: bool, config: Config) -> Result<EventHash> {
     let (mut dice, mut engine, mut hash) = (Dice::new(seed), Engine::new(config)?, EventHash::default());
     let (corner, size) = (dice.pick(&[-77.7, 0.0, 1e6]), [dice.pick(&[20.0, 300.0, 3000.0]), 70.0]);
     let bounds = [corner, corner, corner + size[0], corner + size[1]];
@@ -20,6 +22,18 @@ fn run(seed: u64, config: Config) -> Result<EventHash> {
     let def = MapDef::new(size).origin([corner; 2]).view(view).view_radius(12.0);
     let def = def.view_limit(dice.pick(&[0, 3, 20, 70])).sight_limit(dice.pick(&[2, 256]));
     let def = if dice.chance(0.3) { def.view_vertical(2.0) } else { def };
+    // Drawn apart, so that the seeds below keep their worlds.
+    let mut more = Dice::new(!seed);
+    let [has_teams, nests, has_walls, has_budgets] = [(); 4].map(|()| has_all_features && more.chance(0.3));
+    let walls = (0..12 * usize::from(has_walls))
+        .map(|_| more.point_in(bounds))
+        .map(|[x, y]| [x - 1.0, y - 4.0, x + 1.0, y + 4.0]);
+    let def = def.view_walls(has_walls).walls(Vec::from_iter(walls));
+    let def = if has_budgets {
+        def.create_limit(more.pick(&[2, 30])).update_limit(more.pick(&[0, 5]))
+    } else {
+        def
+    };
     let rings = dice.pick(&[&[][..], &[(3.0, 1), (8.0, 4)]]);
     let map =
         engine.add_map(def.view_margin(dice.pick(&[0.0, 0.0, 1.5])).update_rings(rings.iter().copied()))?;
@@ -64,7 +78,13 @@ fn run(seed: u64, config: Config) -> Result<EventHash> {
         for _ in 0..if tick % 40 == 3 { riders } else { riders / 150 } {
             let (rider, ship) = (crowd[CROWD - 1 - dice.below(300)].0, crowd[dice.below(3)].0);
             let [x, y] = dice.near([0.0; 2], 20.0).map(|along| (along / lattice).round() * lattice);
-            engine.attach(rider, ship, [x, y, 0.0])?;
+            let parent = if nests && more.chance(0.6) { crowd[CROWD - 1 - more.below(12)].0 } else { ship };
+            if let Err(error) = engine.attach(rider, parent, [x, y, 0.0]) {
+                assert!(
+                    nests && [ErrorKind::Limit, ErrorKind::InvalidValue].contains(&error.kind()),
+                    "{error}"
+                );
+            }
         }
         let (one, other) = (crowd[dice.below(CROWD)].0, crowd[dice.pick(&[0, 1, 50, CROWD - 1])].0);
         if one != other && engine.entity_info(one)?.kind == EntityKind::Player {
@@ -76,6 +96,18 @@ fn run(seed: u64, config: Config) -> Result<EventHash> {
             engine.despawn(crowd[index].0)?;
             crowd[index] = spawn(&mut engine, &mut dice)?;
         }
+        for _ in 0..if has_all_features { 3 } else { 0 } {
+            let id = more.pick(&crowd).0;
+            let def = EntityDef::new().facing(tick as f32).team(if has_teams {
+                more.pick(&[0, 1, 2, 3])
+            } else {
+                0
+            });
+            engine.set(id, if has_teams && more.chance(0.1) { def.view_radius(9.0) } else { def })?;
+            if engine.entity_info(id)?.kind == EntityKind::Player {
+                engine.resend(id)?;
+            }
+        }
         hash.read(&engine.tick()?);
     }
     Ok(hash)
@@ -86,8 +118,8 @@ proptest! {
 
     #[test]
     fn crowds_equal_the_reference_on_either_kernel(seed: u64) {
-        let verified = run(seed, Config::new().verify(true).updates(true))?; prop_assert!(verified.events > 0);
-        prop_assert_eq!(run(seed, Config::new().threads(1).vector_kernel(false).updates(true))?, verified);
+        let verified = run(seed, true, Config::new().verify(true).updates(true))?; prop_assert!(verified.events > 0);
+        prop_assert_eq!(run(seed, true, Config::new().threads(1).vector_kernel(false).updates(true))?, verified);
     }
 }
 
@@ -246,5 +278,5 @@ fn a_ships_passengers_take_places_after_the_first_eight() -> Result<()> {
 #[test]
 fn these_crowds_equal_the_reference() -> Result<()> {
     let seeds = [8_468_858_964_499_417_221, 9_970_045_674_082_450_484, 4_978_822_374_898_756_734];
-    seeds.into_iter().rev().try_for_each(|seed| run(seed, Config::new().verify(true)).map(drop))
+    seeds.into_iter().rev().try_for_each(|seed| run(seed, false, Config::new().verify(true)).map(drop))
 }

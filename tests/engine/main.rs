@@ -2,6 +2,7 @@
 
 mod api;
 mod behaviour;
+mod clients;
 mod crowds;
 mod defaults;
 mod field;

@@ -6,7 +6,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 use crate::geometry::{PAD, Point, Square, Squares, floor, widen};
 use crate::ids::Row;
 use crate::state::{BLOCK, Resident};
-use crate::store::{Arena, Paged, Span, Sparse, grown, prefetch};
+use crate::store::{Arena, Paged, Span, Sparse, bits, grown, prefetch};
 
 /// All the places where an entity may be, or be seen, until it is filed again.
 #[derive(Clone, Copy, Debug)]
@@ -283,6 +283,25 @@ impl CircleGrid {
                     visit(block);
                 }
                 false
+            },
+        );
+    }
+
+    /// Visits the rows whose circles meet this one.
+    #[inline(always)]
+    pub fn visit_meeting<S: Simd>(
+        &self,
+        simd: S,
+        circle: &Circle,
+        rise: Option<Rise>,
+        mut visit: impl FnMut(Row),
+    ) {
+        self.visit(
+            circle,
+            #[inline(always)]
+            |block| {
+                bits(block.meeting(simd, circle, rise).to_bitmask())
+                    .for_each(|lane| visit(block.rows[lane as usize]))
             },
         );
     }

@@ -137,7 +137,7 @@ fn split(items: &mut [Item], map: &Map) {
 }
 
 impl CrowdTree {
-    /// With those of their children that take a place.
+    /// With those of their descendants that take a place.
     pub(super) fn plant(
         &mut self,
         map @ Map { entities, families, .. }: &Map,
@@ -154,7 +154,9 @@ impl CrowdTree {
         };
         for row in rows.iter() {
             self.items.push(item(row));
-            self.items.extend(families.children_of(row).iter().skip(FREE_CHILDREN).map(|&child| item(child)));
+            families.visit_descendants(row, &mut |child, place| {
+                self.items.extend((place >= FREE_CHILDREN).then(|| item(child)))
+            });
         }
         split(&mut self.items, map);
         recycle(&mut self.summaries);
@@ -169,9 +171,11 @@ impl CrowdTree {
                     map.zones.at().get(row as usize).copied().unwrap_or_default();
                 (leaf.rows[lane], leaf.flags[lane], leaf.layers[lane], leaf.serials[lane]) =
                     (row, flags, layers, serial);
-                let extra = families.parent_of(row).map_or(subject.visible_from, |parent| {
-                    let offset = entities.squared_apart((row, parent)).sqrt();
-                    Circle::padded(entities.profile(parent).appearance.visible_from + offset)
+                let extra = families.ancestors(row).last().map_or(subject.visible_from, |root| {
+                    Circle::padded(
+                        entities.profile(root).appearance.visible_from
+                            + entities.squared_apart((row, root)).sqrt(),
+                    )
                 });
                 summary = summary.join(Summary {
                     min: at,
@@ -274,9 +278,9 @@ pub(crate) struct Search {
     /// On a map with zones.
     pub zone: Option<Point>,
     pub range: ViewRange,
-    /// How far it is from its parent, whose other children it sees too.
+    /// How far it is from the root of its family, which it sees at any distance.
     pub offset: f32,
-    /// The [`Packed::FAMILY`] of those children, if it has known its parent since the tick before.
+    /// The [`Packed::FAMILY`] of its siblings, if it has known its parent since the tick before.
     pub family: Option<u32>,
     /// Every plain subject that was in range a tick ago, and ranked before this, is known.
     pub known_before: Rank,

@@ -25,6 +25,9 @@ const TICKS_TO_SETTLE: u64 = 64;
 /// Whenever a zone has grown by so many, the viewers who go by it look whether they are in a crowd.
 const CROWD_STEP: u32 = 256;
 
+/// After so many arrivals at one of its players, a team lists those near it anew.
+const TEAM_ROOM: u32 = 64;
+
 /// Where a subject is filed.
 #[derive(Clone, Copy)]
 struct Filing {
@@ -72,6 +75,7 @@ impl ViewIndex {
     fn can_stand(&self, map: &Map, row: Row) -> bool {
         !self.packed[row as usize].has(Packed::SPECIAL)
             && !map.families.is_parent(row)
+            && !map.def.view_walls
             && (self.zones.is_none() || map.def.view_vertical.is_none())
     }
 
@@ -276,7 +280,8 @@ impl ViewIndex {
     fn put_in_viewer<S: Simd>(&mut self, simd: S, map: &Map, row: Row) {
         let info = *self.viewers.entry(row).entry(row);
         let circle = self.viewer_circle(row, &info);
-        let is_crowded = info.is_crowded || self.is_crowded(simd, map, row, &circle, self.limit_of(&info));
+        let is_crowded = info.is_crowded
+            || info.team == 0 && self.is_crowded(simd, map, row, &circle, self.limit_of(&info));
         self.zones.iter_mut().flat_map(|it| &mut it.viewers).for_each(|lists| _ = lists.remove(row));
         if is_crowded {
             self.circles.viewers.remove(row);
@@ -292,7 +297,12 @@ impl ViewIndex {
         }
         self.crowded.remove(row);
         self.circles.viewers.insert(row, circle);
-        let is_clear = self.has_only_residents_near(simd, map, row, &circle);
+        if info.team != 0 {
+            self.viewers.entry(row).entry(row).room_left = TEAM_ROOM;
+        }
+        let is_clear = info.team == 0
+            && info.update_limit == u32::MAX
+            && self.has_only_residents_near(simd, map, row, &circle);
         if let Some(zones) = &mut self.zones {
             let info = self.viewers.entry(row).entry(row);
             info.may_go_by_zone = is_clear;

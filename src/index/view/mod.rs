@@ -13,6 +13,7 @@ mod circles;
 mod crowd;
 mod filing;
 mod packed;
+mod teams;
 mod waking;
 pub(crate) mod zones;
 
@@ -97,6 +98,8 @@ pub(crate) struct Aftermath {
     pub owed: BitSet,
     /// Their lists have to be made anew.
     pub outdated: BitSet,
+    /// They have to ask the rule about everyone near, since some creates wait.
+    pub doubting: BitSet,
     /// They cost too much to be woken for nothing.
     pub heavy: BitSet,
     /// Subjects on which a viewer has had a force.
@@ -136,6 +139,7 @@ pub(crate) struct ViewIndex {
     pub zones: Option<Zones>,
     crowded: CircleGrid,
     pub tree: CrowdTree,
+    pub teams: teams::Teams,
     /// How far up or down an entity may go from its anchor.
     pub vertical_slack: f32,
     pub rise: Option<Rise>,
@@ -144,6 +148,8 @@ pub(crate) struct ViewIndex {
     /// The limit of a viewer without one of its own.
     pub usual_limit: u32,
     pub has_new_limit: bool,
+    /// Some viewer has had an `update_limit`.
+    pub has_update_limits: bool,
 
     /// The viewers to serve in this tick; those of them that make their lists anew; and those of these that have
     /// to ask the rule about all that they know.
@@ -204,16 +210,20 @@ impl ViewIndex {
                 viewers: grid(MOVER_CELL),
             },
             zones: (def.view == ViewMode::Zones).then(|| Zones {
-                is_plain: def.view_vertical.is_none() && (def.update_rings.is_empty() || !config.updates),
+                is_plain: def.view_vertical.is_none()
+                    && !def.view_walls
+                    && (def.update_rings.is_empty() || !config.updates),
                 ..Zones::default()
             }),
             crowded: grid(STILL_CELL),
             tree: CrowdTree::default(),
+            teams: teams::Teams::default(),
             vertical_slack,
             rise,
             usual_range,
             usual_limit: 0,
             has_new_limit: false,
+            has_update_limits: false,
             awake: BitSet::default(),
             renewed: BitSet::default(),
             doubting: BitSet::default(),
@@ -272,14 +282,17 @@ impl ViewIndex {
         }
         map.directives.reforced.iter().for_each(|&(viewer, _)| self.doubting.insert(viewer));
         self.renewed.extend(&aftermath.outdated);
-        aftermath.outdated.clear();
+        [&aftermath.doubting, &map.directives.resent].into_iter().for_each(|rows| self.doubting.extend(rows));
+        [&mut aftermath.outdated, &mut aftermath.doubting].into_iter().for_each(BitSet::clear);
         self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
         fearless_simd::dispatch!(level, simd => {
-                    self.refile(simd, map, world.tick);
+                    self.mind_walls(simd, map);
+            self.refile(simd, map, world.tick);
             self.gather_news(map);
                     self.wake(simd, world, slot, aftermath);
-                    self.plant_tree(simd, map);
+                    self.look_for_teams(simd, map);
+            self.plant_tree(simd, map);
         });
         self.is_new = false;
     }
@@ -313,6 +326,20 @@ impl ViewIndex {
             self.flagged.insert_word(index, word);
             self.moved_lately.insert_word(index, word);
         }
+        // A child that turns is found through its ancestors.
+        for (index, word) in map.families.children().words() {
+            let mut last = None;
+            for parent in
+                bits(word & moved.word(index)).filter_map(|bit| map.families.parent_of(index * 64 + bit))
+            {
+                if last.replace(parent) != Some(parent) {
+                    [parent]
+                        .into_iter()
+                        .chain(map.families.ancestors(parent))
+                        .for_each(|row| self.flagged.insert(row));
+                }
+            }
+        }
     }
 
     /// Takes in an entity that came, went or was edited.
@@ -331,9 +358,16 @@ impl ViewIndex {
         }
         let is_player = entities.body(row).kind == EntityKind::Player;
         self.all_viewers.set(row, is_player && entities.is_here(row));
+        let team = if entities.is_here(row) { entities.profile(row).team } else { 0 };
+        self.teams.enrol(row, team);
         if is_player {
             let (appearance, info) = (&entities.profile(row).appearance, self.viewers.entry(row).entry(row));
+            let [create_limit, update_limit] = map.budgets(appearance);
+            self.has_update_limits |= update_limit < u32::MAX;
             *info = ViewerInfo {
+                create_limit,
+                update_limit,
+                team,
                 range: ViewRange::new(&map.def, appearance),
                 limit: appearance.view_limit.map(limits::or_endless).and_then(NonZeroU32::new),
                 ..ViewerInfo::default()
@@ -344,8 +378,10 @@ impl ViewIndex {
 
     fn lasting_flags(&mut self, Map { entities, families, .. }: &Map, row: Row) -> u32 {
         let is_special = |&row: &Row| !packed::is_plain(&entities.profile(row).appearance);
-        let special =
-            if families.children_of(row).iter().chain([&row]).any(is_special) { Packed::SPECIAL } else { 0 };
+        let mut special = Packed::SPECIAL * u32::from(is_special(&row));
+        families.visit_descendants(row, &mut |child, _| {
+            special |= Packed::SPECIAL * u32::from(is_special(&child))
+        });
         let family =
             families.parent_of(row).map_or(0, |parent| match families.is_among_first(row, FREE_CHILDREN) {
                 true => Packed::CHILD | Packed::FREE,

@@ -21,7 +21,7 @@ impl Packed {
     pub const JUMPED: u32 = 1 << 1;
     /// It came, went, changed zone or was edited in this tick.
     pub const CHANGED: u32 = 1 << 2;
-    /// It, or a child of it, has a setting that the vector code does not know.
+    /// It, or one that it carries, has a setting that the vector code does not know.
     pub const SPECIAL: u32 = 1 << 3;
     /// It is seen with its parent, wherever it is itself.
     pub const CHILD: u32 = 1 << 4;
@@ -61,7 +61,8 @@ impl Packed {
 ///
 /// It is written as a list of what qualifies, so that a new setting is safe until it is listed.
 pub(super) fn is_plain(subject: &Appearance) -> bool {
-    let &Appearance { looks_at, layers, hidden, true_sight, priority, view_radius, view_limit, .. } = subject;
+    let &Appearance { looks_at, layers, hidden, true_sight, priority, team, .. } = subject;
+    let &Appearance { view_radius, view_limit, create_limit, update_limit, .. } = subject;
     *subject
         == Appearance {
             looks_at,
@@ -69,8 +70,11 @@ pub(super) fn is_plain(subject: &Appearance) -> bool {
             hidden,
             true_sight,
             priority,
+            team,
             view_radius,
             view_limit,
+            create_limit,
+            update_limit,
             ..Appearance::default()
         }
 }
@@ -78,7 +82,7 @@ pub(super) fn is_plain(subject: &Appearance) -> bool {
 /// How far a viewer sees. Each pair of numbers is for beginning, and for lasting.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct ViewRange {
-    /// On the ground. With zones, distance ends nothing, and begins nothing unless heights count.
+    /// On the ground. With zones, distance ends nothing, and begins nothing unless heights or walls count.
     pub squared: [f32; 2],
     /// Infinite without a `view_vertical`.
     pub vertical: [f32; 2],
@@ -90,10 +94,12 @@ pub(crate) struct ViewRange {
 impl ViewRange {
     pub(super) fn new(def: &MapSettings, viewer: &Appearance) -> Self {
         let radius = view_radius(def, viewer);
-        let (margin, layers) = (def.margin(radius), Circle::fold(viewer.looks_at));
+        // Its teammates may see other layers.
+        let (margin, layers) =
+            (def.margin(radius), if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX });
         let vertical = def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]);
         if def.view == ViewMode::Zones {
-            let begins = if def.view_vertical.is_some() { f32::MAX } else { -1.0 };
+            let begins = if def.view_vertical.is_some() || def.view_walls { f32::MAX } else { -1.0 };
             let furthest = (2.0 * def.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2 + margin;
             return Self { squared: [begins, f32::MAX], vertical, furthest, layers };
         }
@@ -141,6 +147,10 @@ pub(crate) struct ViewerInfo {
     pub rim: Rim,
     /// Its own `view_limit`.
     pub limit: Option<NonZeroU32>,
+    pub create_limit: u32,
+    pub update_limit: u32,
+    /// With one, it keeps no list of who is near, since its [team](super::teams) does.
+    pub team: u32,
     /// It keeps no list of who is near, and searches the [tree](super::CrowdTree) instead.
     pub is_crowded: bool,
     /// Only residents are near it, so it needs no lists.

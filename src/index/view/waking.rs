@@ -101,6 +101,17 @@ impl ViewIndex {
         self.wake_neighbours(simd, map, &near_sleepers);
     }
 
+    /// Has the viewers near a wall that came or went look at everyone again.
+    #[inline(always)]
+    pub(super) fn mind_walls<S: Simd>(&mut self, simd: S, map: &Map) {
+        for &area in map.rewalled().iter().filter(|_| map.def.view_walls) {
+            let circle = Patch { area, reach: 0.0, class: 0 }.circle();
+            for grid in [&self.circles.viewers, &self.crowded] {
+                grid.visit_meeting(simd, &circle, None, |row| self.doubting.insert(row));
+            }
+        }
+    }
+
     /// Where anything has to be that a sleeping viewer could see.
     fn near_sleepers(&mut self, map: &Map) -> SquareFilter {
         let (mut filter, mut last) = (SquareFilter([0; 64]), Squares::ALL);
@@ -122,7 +133,7 @@ impl ViewIndex {
         filter
     }
 
-    /// Families and forced pairs see each other at any distance.
+    /// Families and forced pairs see each other at any distance. The root of a family is flagged if any of it is.
     fn wake_ties(&mut self, world: &World, slot: MapSlot, forced: &BitSet) {
         let Map { entities, families, .. } = world.map(slot);
         let mut wake = |row: Row| {
@@ -131,7 +142,9 @@ impl ViewIndex {
             }
         };
         for row in self.flagged.iter().take_while(|_| !(families.is_empty() && forced.is_empty())) {
-            families.children_of(row).iter().copied().chain(families.parent_of(row)).for_each(&mut wake);
+            if !families.is_child(row) {
+                families.visit_descendants(row, &mut |child, _| wake(child));
+            }
             if forced.contains(row) {
                 let viewers = world.forced.observers_of(entities.body(row).slot);
                 viewers.filter_map(|viewer| world.row_on(slot, viewer)).for_each(&mut wake);
@@ -185,32 +198,14 @@ impl ViewIndex {
         }
         for patch in self.waking.patches.values() {
             let circle = patch.circle();
-            self.circles.viewers.visit(
-                &circle,
-                #[inline(always)]
-                |block| {
-                    bits(block.meeting(simd, &circle, None).to_bitmask())
-                        .for_each(|lane| self.awake.insert(block.rows[lane as usize]))
-                },
-            );
-            self.crowded.visit(
-                &circle,
-                #[inline(always)]
-                |block| {
-                    for row in bits(block.meeting(simd, &circle, None).to_bitmask())
-                        .map(|lane| block.rows[lane as usize])
-                    {
-                        if !self.awake.contains(row) {
-                            let squared =
-                                distance_squared(patch.area.clamp(entities.at(row)), entities.at(row));
-                            self.awake.set(
-                                row,
-                                self.viewers.entry(row).entry(row).worst.could_hold(patch.class, squared),
-                            );
-                        }
-                    }
-                },
-            );
+            self.circles.viewers.visit_meeting(simd, &circle, None, |row| self.awake.insert(row));
+            self.crowded.visit_meeting(simd, &circle, None, |row| {
+                if !self.awake.contains(row) {
+                    let squared = distance_squared(patch.area.clamp(entities.at(row)), entities.at(row));
+                    self.awake
+                        .set(row, self.viewers.entry(row).entry(row).worst.could_hold(patch.class, squared));
+                }
+            });
         }
     }
 
@@ -234,8 +229,10 @@ impl ViewIndex {
                         square,
                         Patch { area: Rect::around(at, 0.0), reach: info.range.furthest, class: 0 },
                     );
-                    // It may be out of its parent's range, and sees the other children all the same.
-                    map.families.parent_of(row).inspect(|&parent| self.waking.rows.insert(parent));
+                    // It sees its own family, whether or not it could find the root.
+                    if map.families.is_child(row) || map.families.is_parent(row) {
+                        self.waking.rows.insert(map.families.root_of(row));
+                    }
                 }
             }
         }
@@ -243,14 +240,7 @@ impl ViewIndex {
         for (&zone, patch) in &*patches {
             let circle = patch.circle();
             for grid in [&self.circles.stills, &self.circles.movers] {
-                grid.visit(
-                    &circle,
-                    #[inline(always)]
-                    |block| {
-                        bits(block.meeting(simd, &circle, None).to_bitmask())
-                            .for_each(|lane| rows.insert(block.rows[lane as usize]))
-                    },
-                );
+                grid.visit_meeting(simd, &circle, None, |row| rows.insert(row));
             }
             for lists in self.zones.iter().flat_map(|it| [&residents, &it.others]) {
                 lists.visit(zone, |_, residents| residents.iter().for_each(|it| rows.insert(it.row)));

@@ -3,7 +3,7 @@
 use crate::error::{Result, ensure};
 use crate::event::EntityKind;
 use crate::ids::{Pair, Row, is_time};
-use crate::limits::{self, MAX_COORDINATE};
+use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::state::families::Mount;
 use crate::state::{Curiosity, Duty, Errand, Map, Planner, RouteJob, Sighting, Trip, Walker};
 
@@ -20,8 +20,7 @@ impl Map {
         self.families.mounts().all(|(child, Mount { parent, offset })| {
             self.is_here(child)
                 && self.is_here(parent)
-                && !self.families.is_child(parent)
-                && !self.entities.profile(child).chase
+                && self.families.ancestors(child).nth(MAX_NESTING).is_none()
                 && offset.iter().all(|along| along.abs() <= MAX_COORDINATE)
         })
     }
@@ -91,11 +90,11 @@ impl Map {
                 && is_near(walker.at)
                 && walker.route.iter().all(|&at| self.bounds.contains(at))
         };
-        walkers.all.iter().all(|(row, walker)| {
-            walker
-                .as_deref()
-                .is_none_or(|it| self.is_here(row) && !self.families.is_child(row) && is_sound(it))
-        }) && walkers.streams.1 < 1 << 60
+        walkers
+            .all
+            .iter()
+            .all(|(row, walker)| walker.as_deref().is_none_or(|it| self.is_here(row) && is_sound(it)))
+            && walkers.streams.1 < 1 << 60
             && walkers.planner.as_deref().is_none_or(|planner| self.is_sound_planner(planner))
     }
 

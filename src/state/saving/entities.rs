@@ -4,6 +4,7 @@ use super::row_set;
 use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
+use crate::geometry::degrees;
 use crate::ids::{Row, is_time};
 use crate::limits::{MAX_COORDINATE, MAX_ROWS};
 use crate::settings::{Settings, ViewMode, load_profiles, store_profiles};
@@ -38,7 +39,10 @@ impl Map {
             entities.edited().iter().filter(|&row| holds(entities.body(row))).collect()
         };
 
-        let facings = entities.facings.iter().filter(|(_, facing)| **facing != Facing::default());
+        let facings = entities.headings.iter().filter_map(|(row, facing)| Some((row, (*facing)?)));
+        let angles = (0..).zip(entities.angles().iter().copied()).filter(|&(row, angle)| {
+            angle != 0.0 && entities.is_taken(row) && entities.headings.value(row).is_none()
+        });
         let zones = self.zones.at();
         stored::Entities {
             free: entities.free.clone(),
@@ -50,6 +54,7 @@ impl Map {
                 .collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
             facings: facings.map(|(row, facing)| (row, facing.0)).collect(),
+            angles: angles.collect(),
             moved: entities.places.moved().iter().map(|row| (row, entities.earlier_point(row))).collect(),
             edited: edited(|_| true),
             spawned: edited(|body| body.is_new),
@@ -133,7 +138,7 @@ impl Map {
     /// Where the entities face, and where they were.
     fn load_stances(
         &mut self,
-        stored::Entities { free, z, facings, moved, .. }: stored::Entities,
+        stored::Entities { free, z, facings, angles, moved, .. }: stored::Entities,
     ) -> Result<()> {
         let is_sound = moved.iter().all(|&(row, was)| self.entities.is_taken(row) && self.is_place(was));
         ensure(is_sound, "the latest moves")?;
@@ -150,7 +155,11 @@ impl Map {
         }
         for (row, facing) in facings {
             ensure(entities.is_taken(row) && Facing(facing).is_unit(), "the facings")?;
-            *entities.facings.entry(row) = Facing(facing);
+            entities.load_facing(row, degrees(facing) as f32, Some(Facing(facing)));
+        }
+        for (row, angle) in angles {
+            ensure(entities.is_taken(row) && angle.abs() <= 180.0, "the facings")?;
+            entities.load_facing(row, angle, None);
         }
         Ok(())
     }

@@ -4,26 +4,26 @@ use std::collections::BTreeMap;
 
 use super::Renaming;
 use crate::error::{Result, ensure};
-use crate::event::EntityKind;
-use crate::geometry::degrees;
+
 use crate::ids::{EntityId, Ids, MapId, Slot};
-use crate::limits::{self, MAX_COORDINATE};
+use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;
 use crate::settings::{load_profiles, store_profiles};
 use crate::state::{Address, Map, World};
 use crate::stored;
 
 impl World {
-    /// The entity, and those attached to it.
+    /// The entity, and then all that it carries, parents first.
     pub fn family_of(&self, id: EntityId) -> Result<Vec<Slot>> {
         let Address { map, row, .. } = self.address(id)?;
         let Map { entities, families, .. } = self.map(map);
-        Ok([row].iter().chain(families.children_of(row)).map(|&row| entities.body(row).slot).collect())
+        Ok([row].into_iter().chain(families.descendants(row)).map(|row| entities.body(row).slot).collect())
     }
 
     pub fn store_family(&self, family: &[Slot]) -> stored::Family {
         let map = self.map(self.directory[family[0] as usize].map);
         let (entities, mut numbers, mut used) = (&map.entities, BTreeMap::new(), Vec::new());
+        let places = BTreeMap::from_iter(family.iter().copied().zip(0..));
         let member = |&slot: &Slot| {
             let row = self.directory[slot as usize].row;
             let profile = *numbers.entry(entities.body(row).profile).or_insert_with(|| {
@@ -35,8 +35,13 @@ impl World {
                 profile,
                 tag: entities.body(row).tag,
                 z: entities.z(row),
-                facing: degrees(entities.facing(row)) as f32,
+                facing: entities.angle(row),
                 offset: map.families.mount(row).map_or([0.0; 3], |mount| mount.offset),
+                parent: map
+                    .families
+                    .parent_of(row)
+                    .and_then(|parent| places.get(&entities.body(parent).slot).copied())
+                    .unwrap_or(0),
             }
         };
         stored::Family {
@@ -55,23 +60,27 @@ impl World {
     ) -> Result<Renaming> {
         let (slot, profiles) = (self.map_slot(map)?, load_profiles(profiles)?);
         self.map(slot).check_holds("at", at.at).and(at.z.map_or(Ok(()), |z| limits::coordinate("z", z)))?;
+        at.facing.map_or(Ok(()), |facing| limits::coordinate("facing", facing))?;
         self.map(slot).check_room(members.len())?;
+        let mut depths = Vec::new();
         let def = |(index, member): (usize, &stored::Member)| {
             let &(kind, ref settings) = profiles.get(member.profile as usize)?;
-            let def = settings.def(kind).tag(member.tag).z(member.z);
-            let def = if kind == EntityKind::Monster { def.facing(member.facing) } else { def };
-            let can_ride = !settings.chase && member.offset.iter().all(|along| along.abs() <= MAX_COORDINATE);
-            (def.check(kind).is_ok() && (index == 0 || can_ride)).then_some((kind, def))
+            let def = settings.def(kind).tag(member.tag).z(member.z).facing(member.facing);
+            let depth = if index == 0 { 0 } else { depths.get(member.parent as usize)? + 1 };
+            depths.push(depth);
+            let can_ride =
+                depth <= MAX_NESTING && member.offset.iter().all(|along| along.abs() <= MAX_COORDINATE);
+            (def.check(kind).is_ok() && can_ride).then_some((kind, def))
         };
         let defs = Option::<Vec<_>>::from_iter(members.iter().enumerate().map(def)).unwrap_or_default();
         ensure(!defs.is_empty(), "the entities")?;
         self.check_host(profiles.iter().any(|(_, settings)| settings.ask_host))?;
         let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
         for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {
-            self.spawn(id, kind, map, at, def)?;
+            self.spawn(id, kind, map, Pose { facing: at.facing.filter(|_| id == fresh[0]), ..at }, def)?;
             slots.insert(member.id as Slot, id.slot);
             if id != fresh[0] {
-                self.attach(id, fresh[0], member.offset)?;
+                self.attach(id, fresh[member.parent as usize], member.offset)?;
             }
         }
         self.load_ties(ties, |slot| slots.get(&slot).copied());

@@ -1,5 +1,6 @@
 //! One map in a save.
 
+use super::row_set;
 use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
@@ -20,13 +21,15 @@ impl Map {
     /// `now` is the time of its coming tick.
     pub(super) fn store(&self, now: Time) -> stored::Map {
         let (sight_walls, walking_walls) = self.obstacles.store();
-        let Directives { nudged, blind, shunned, answers, reforced: _ } = &self.directives;
+        let Directives { nudged, blind, shunned, answers, resent, reforced: _ } = &self.directives;
         // A map that no tick visits keeps what has run out.
         let mut blind = Vec::from_iter(blind.iter().map(|(&row, ticks)| (row, ticks.start, ticks.end)));
         blind.retain(|&(row, _, end)| end > now && self.entities.is_taken(row));
         blind.sort_unstable();
         let mut answers = answers.store();
         answers.retain(|(pair, answer)| now - answer.given < self.entities.profile(pair.0).answer_ticks);
+        let mut former = Vec::from_iter(self.families.former.iter().map(|(&child, &parent)| (child, parent)));
+        former.sort_unstable();
         stored::Map {
             version: self.version,
             serial: self.serial,
@@ -44,7 +47,9 @@ impl Map {
             shunned: shunned.store(),
             answers,
             mounts: self.families.mounts().map(|(child, mount)| (child, mount.store())).collect(),
-            parted: self.families.parted.iter().copied().collect(),
+            parted: former.iter().filter_map(|&(child, parent)| Some((parent?, child))).collect(),
+            mounted: former.iter().filter(|(_, parent)| parent.is_none()).map(|&(child, _)| child).collect(),
+            resent: resent.iter().collect(),
             walkers: self.walkers.store(),
             fights: self.fights.store(),
         }
@@ -61,7 +66,11 @@ impl Map {
         map.obstacles.load(stored.sight_walls, stored.walking_walls)?;
         map.load_entities(stored.entities, config)?;
         map.load_views(stored.views)?;
-        map.load_families(Mirror::load(stored.mounts), stored.parted)?;
+        let former = stored.parted.into_iter().map(|(parent, child)| (child, Some(parent)));
+        map.load_families(
+            Mirror::load(stored.mounts),
+            former.chain(stored.mounted.into_iter().map(|child| (child, None))).collect(),
+        )?;
         map.sightings = Mirror::load(stored.sightings);
         map.directives = Directives {
             nudged: Mirror::load(stored.nudged),
@@ -69,6 +78,7 @@ impl Map {
             shunned: Mirror::load(stored.shunned),
             answers: Mirror::load(stored.answers),
             reforced: Vec::new(),
+            resent: row_set(&stored.resent, |row| map.is_player(row), "the resends")?,
         };
         map.walkers = Walkers::load(stored.walkers, &map.entities)?;
         map.fights = Fights::load(stored.fights, &map.entities)?;
@@ -96,6 +106,7 @@ impl Map {
                 viewer,
                 knows: entries.iter().copied().map(subject_of).collect(),
                 owed: owed.collect(),
+                waiting: self.known.chunk_of(viewer).waiting.get(viewer).cloned().unwrap_or_default(),
             }
         };
         let players = (0..self.entities.rows()).filter(|&row| self.is_player(row));
@@ -110,11 +121,13 @@ impl Map {
         }
         views.sort_unstable_by_key(|view| view.viewer);
         ensure(views.is_sorted_by(|a, b| a.viewer < b.viewer), "the views")?;
-        for stored::View { viewer, knows, owed } in views {
+        for stored::View { viewer, knows, owed, waiting } in views {
             ensure(
                 self.def.view != ViewMode::Off
                     && self.is_player(viewer)
                     && knows.is_sorted_by(|a, b| a < b)
+                    && waiting.is_sorted_by(|a, b| a.0 < b.0)
+                    && waiting.iter().all(|(row, _)| knows.binary_search(row).is_ok())
                     && owed.iter().all(|&(_, due_in)| Entry::from(due_in) <= DUE)
                     && knows.iter().all(|&row| row != viewer && self.entities.is_taken(row)),
                 "the views",
@@ -123,19 +136,20 @@ impl Map {
             self.known.load(
                 viewer,
                 &Vec::from_iter(knows.iter().map(|&row| row << 8 | KNOWN | Entry::from(due_in(row)))),
+                waiting,
             );
         }
         Ok(())
     }
 
-    fn load_families(&mut self, mounts: Vec<(Row, Mount)>, parted: Vec<(Row, Row)>) -> Result<()> {
+    fn load_families(&mut self, mounts: Vec<(Row, Mount)>, former: Vec<(Row, Option<Row>)>) -> Result<()> {
         let is_taken = |row| self.entities.is_taken(row);
         let is_sound = mounts.is_sorted_by(|a, b| a.0 < b.0)
             && mounts.iter().all(|(child, mount)| is_taken(*child) && is_taken(mount.parent))
-            && parted.iter().all(|&(parent, child)| is_taken(parent) && is_taken(child));
+            && former.iter().all(|&(child, parent)| parent.is_none_or(is_taken) && is_taken(child));
         ensure(is_sound, "the attachments")?;
         mounts.into_iter().for_each(|(child, mount)| self.families.link(&self.entities, child, mount));
-        parted.into_iter().for_each(|(parent, child)| self.families.note_parting(parent, child));
+        self.families.former.extend(former);
         Ok(())
     }
 }

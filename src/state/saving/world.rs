@@ -13,7 +13,7 @@ use crate::store::grown;
 use crate::stored;
 
 impl World {
-    fn is_alive(&self, slot: Slot) -> bool {
+    pub fn is_alive(&self, slot: Slot) -> bool {
         self.directory.get(slot as usize).is_some_and(|address| address.map != MapSlot::MAX)
     }
 

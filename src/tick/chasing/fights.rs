@@ -82,6 +82,10 @@ impl Scene<'_> {
 
     pub(super) fn check_leash(&mut self, row: Row) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
+        let is_carried = self.families.is_child(row);
+        if is_carried {
+            chaser.centre = chaser.centre.map(|_| self.entities.at(row));
+        }
         let (is_over, no_route) = (
             chaser.abandoned || is_past_leash(chaser, self.entities, row),
             std::mem::take(&mut chaser.no_route),
@@ -99,7 +103,12 @@ impl Scene<'_> {
                 chaser.spotted.iter().copied().filter(|&(other, _)| patience.is_some() && other != target);
             let can_get_to = |&(other, _): &(Row, Reason)| {
                 let request = RouteRequest { from: entities.at(row), to: entities.at(other), leash: None };
-                is_level(entities, row, other) && request.ends(self.obstacles).is_some()
+                is_level(entities, row, other)
+                    && if is_carried {
+                        within(request.from, request.to, entities.profile(row).reach)
+                    } else {
+                        request.ends(self.obstacles).is_some()
+                    }
             };
             chaser.next_target = nearest(others.filter(can_get_to), entities, row).map(|(other, _)| other);
             if chaser.next_target.is_some() {
@@ -210,16 +219,16 @@ impl Scene<'_> {
             return self.walkers.send(row, here, Some(errand));
         }
         (pursuit.last_seen, pursuit.searches_since) = (there, None);
-        // Its own rider keeps its distance, however far it walks.
-        let carries_target = self.families.parent_of(target) == Some(row);
-        let errand = if carries_target {
+        // It gets no nearer while it is carried, nor to its own rider.
+        let is_held = self.families.is_child(row) || self.families.root_of(target) == row;
+        let errand = if is_held {
             Errand::Wait
         } else {
             Errand::Pursue { target, centre, spot: pursuit.spot.filter(|_| profile.spacing > 0.0) }
         };
         self.walkers.send(row, here, Some(errand));
         let is_near = within(here, there, reach) && !self.obstacles.between(here, there);
-        if is_near && !is_level(self.entities, row, target) || carries_target && !is_near {
+        if is_near && !is_level(self.entities, row, target) || is_held && !is_near {
             chaser.no_route = true;
         } else if is_near && !std::mem::replace(&mut pursuit.reached, true) {
             self.happenings.push(Happening::new(row, AlertKind::Reached, Some(target), None));

@@ -5,9 +5,10 @@ use crate::event::{Reason, ViewChange};
 use crate::geometry::distance_squared;
 use crate::ids::Row;
 use crate::index::{Packed, ViewIndex, ViewRange};
+use crate::limits::MAX_NESTING;
 use crate::rules::{FREE_CHILDREN, Grounds, Viewer};
 use crate::settings::ViewMode;
-use crate::snapshot::{Outbox, Traveller};
+use crate::snapshot::{Leaver, Outbox};
 use crate::state::{ASK, DUE, Entities, Entry, KNOWN, Map, View, ViewMut, World, subject_of};
 use crate::store::bits;
 
@@ -49,6 +50,7 @@ pub(super) struct Decision {
     pub cases: Vec<Case>,
     removed: Vec<u32>,
     added: Vec<Entry>,
+    turns: Vec<([usize; 2], usize)>,
 }
 
 /// A child is visible only if its parent is. Whether the parent also gets a place is settled later.
@@ -69,20 +71,21 @@ pub(super) fn knows_watched(view: View, subject: Row) -> bool {
 
 #[inline(never)]
 pub(super) fn judge_parent(viewer: &Viewer, view: View, parent: Row) -> Result<Grounds, Reason> {
-    viewer.sees(parent, knows_watched(view, parent), &mut ()).map_err(|_| Reason::Parent)
+    judge(viewer, view, parent, view.find_watched(parent)).verdict.map_err(|_| Reason::Parent)
 }
 
 impl Decision {
     /// Judges the entries that a scan left in doubt.
     #[inline(always)]
     pub fn add(&mut self, viewer: &Viewer, range: &ViewRange, view: View, doubts: &[Doubts]) {
-        let (entities, has_zones) = (&viewer.map.entities, viewer.map.def.view == ViewMode::Zones);
+        let Map { entities, def, .. } = viewer.map;
+        let is_plain_map = def.view == ViewMode::Radius && def.view_vertical.is_none() && !def.view_walls;
         for &Doubts { first_word, lanes, crossing, .. } in doubts {
             for lane in bits(lanes.into()) {
                 let (place, is_silent) = (first_word - view.start() + lane, crossing >> lane & 1 == 1);
                 let entry = view.entry(place as usize);
                 let (subject, was_known) = (subject_of(entry), entry & KNOWN != 0);
-                if !is_silent || has_zones || range.vertical[0] < f32::INFINITY {
+                if !(is_silent && is_plain_map) {
                     self.cases.push(Case { is_silent, ..judge(viewer, view, subject, Some(place as usize)) });
                     continue;
                 }
@@ -113,42 +116,62 @@ impl Decision {
         }
     }
 
-    /// Judges the children of the parents that changed, or that it has to look at again. In a crowd, those of
+    /// Judges the descendants of the parents that changed, or that it has to look at again. In a crowd, those of
     /// them that take a place are found by their rank instead. The cases must be in order.
     pub fn add_children(&mut self, index: &ViewIndex, viewer: &Viewer, view: View, is_crowded: bool) {
-        let (families, count) = (&viewer.map.families, self.cases.len());
+        let (count, most) = (self.cases.len(), if is_crowded { FREE_CHILDREN } else { usize::MAX });
         for at in 0..count {
             let parent = self.cases[at];
-            let has_changed =
-                index.doubting.contains(viewer.row) || index.packed[parent.subject as usize].has(Packed::ASK);
-            if !(parent.changes() || parent.was_known && has_changed) {
-                continue;
-            }
-            let most = if is_crowded { FREE_CHILDREN } else { usize::MAX };
-            for &child in families.children_of(parent.subject).iter().take(most) {
-                if self.cases[..count].binary_search_by_key(&child, |case| case.subject).is_err() {
-                    self.cases.push(judge(viewer, view, child, view.find_watched(child)));
-                }
+            let has_changed = viewer.team.is_some()
+                || index.doubting.contains(viewer.row)
+                || index.packed[parent.subject as usize].has(Packed::ASK);
+            if parent.changes() || parent.was_known && has_changed {
+                self.add_descendants(viewer, view, parent.subject, [count, most]);
             }
         }
         self.sort();
+        self.cases.dedup_by_key(|case| case.subject);
+    }
+
+    /// The first `most` children of each, unless they are among the first `count` cases.
+    fn add_descendants(&mut self, viewer: &Viewer, view: View, parent: Row, [count, most]: [usize; 2]) {
+        for &child in viewer.map.families.children_of(parent).iter().take(most) {
+            if self.cases[..count].binary_search_by_key(&child, |case| case.subject).is_err() {
+                self.cases.push(judge(viewer, view, child, view.find_watched(child)));
+            }
+            self.add_descendants(viewer, view, child, [count, most]);
+        }
     }
 
     /// Ends the children of the parents that got no place. The cases must be in order.
-    pub fn drop_orphans(&mut self, Map { families, .. }: &Map, view: View) {
+    pub fn drop_orphans(&mut self, viewer: &Viewer, view: View) {
         for at in 0..self.cases.len() {
-            let Case { subject, verdict: Ok(Grounds::CarriedBy(_)) | Err(Reason::Crowd), .. } =
-                self.cases[at]
-            else {
-                continue;
-            };
-            let is_lost = |parent| match self.cases.binary_search_by_key(&parent, |case| case.subject) {
-                Ok(found) => self.cases[found].verdict.is_err(),
-                Err(_) => !knows_watched(view, parent),
-            };
-            if families.parent_of(subject).is_some_and(is_lost) {
+            if self.is_orphan(viewer, view, &self.cases[at]) {
                 self.cases[at].verdict = Err(Reason::Parent);
             }
+        }
+    }
+
+    fn is_orphan(&self, viewer: &Viewer, view: View, case: &Case) -> bool {
+        let is_lost = |parent| match self.cases.binary_search_by_key(&parent, |case| case.subject) {
+            Ok(found) => {
+                self.cases[found].verdict.is_err() || self.is_orphan(viewer, view, &self.cases[found])
+            }
+            Err(_) => !knows_watched(view, parent),
+        };
+        matches!(case.verdict, Ok(Grounds::CarriedBy(_)) | Err(Reason::Crowd))
+            && viewer.map.families.parent_of(case.subject).is_some_and(is_lost)
+            && !viewer.is_teammate(case.subject)
+    }
+
+    /// Takes the pairs that end out of the updates that wait; or all, for a client that starts over.
+    #[inline]
+    pub fn drop_updates(&self, waiting: &mut Vec<(Row, u32)>, starts_over: bool) {
+        if starts_over {
+            waiting.clear();
+        }
+        for case in self.cases.iter().filter(|case| case.changes() && case.was_known) {
+            _ = waiting.binary_search_by_key(&case.subject, |it| it.0).map(|found| waiting.remove(found));
         }
     }
 
@@ -170,9 +193,9 @@ impl Decision {
         })
     }
 
-    /// Changes the view. A crowded viewer keeps no entry that it has no need of. The cases must be in order.
+    /// Changes the view. A viewer with one list keeps no entry that it has no need of. The cases must be in order.
     #[inline(always)]
-    pub fn apply(&mut self, viewer: &Viewer, view: &mut ViewMut, is_crowded: bool) {
+    pub fn apply(&mut self, viewer: &Viewer, view: &mut ViewMut, has_one_list: bool) {
         self.removed.clear();
         self.added.clear();
         for case in &self.cases {
@@ -180,10 +203,11 @@ impl Decision {
                 | (ASK * u32::from(viewer.is_tied_to(case.subject)));
             if case.place == NOWHERE {
                 self.added.extend((flags != 0).then_some(case.subject << 8 | flags));
-            } else if is_crowded && flags == 0 {
+            } else if has_one_list && flags == 0 {
                 self.removed.push(case.place);
             } else {
-                let due = view.read().entry(case.place as usize) & (DUE * u32::from(case.verdict.is_ok()));
+                let due = view.read().entry(case.place as usize)
+                    & (DUE * u32::from(case.verdict.is_ok() & case.was_known));
                 view.set(case.place as usize, case.subject << 8 | flags | due);
             }
         }
@@ -195,7 +219,7 @@ impl Decision {
     /// Writes the viewer's batch, and takes back the updates of what ends. The cases must be in order.
     #[inline(always)]
     pub fn post(
-        &self,
+        &mut self,
         world: &World,
         &Viewer { map, row, .. }: &Viewer,
         [begins, ends]: [u32; 2],
@@ -223,9 +247,12 @@ impl Decision {
         if !map.families.is_empty() {
             self.put_in_order(map, &mut outbox.changes[start..], world.engine);
         }
+        if map.directives.resent.contains(row) {
+            outbox.changes[start..].iter_mut().for_each(|change| change.reason = Reason::Resend);
+        }
         let (batch, body) = ((viewer, bounds.map(|at| at as u32)), entities.body(row));
-        if world.has_travellers() && world.is_travelling(body.slot) {
-            outbox.travellers.push(Traveller { serial: body.serial, batch });
+        if !entities.is_here(row) || world.has_travellers() && world.is_travelling(body.slot) {
+            outbox.leavers.push(Leaver { order: (world.is_alive(body.slot), body.serial), batch });
         } else {
             outbox.batches.push(batch);
         }
@@ -234,13 +261,28 @@ impl Decision {
     /// Rewrites a batch in the order that a client needs: children are deleted before their parents, and
     /// created after them.
     #[cold]
-    fn put_in_order(&self, Map { entities, families, .. }: &Map, changes: &mut [ViewChange], engine: u32) {
-        let turn = |&Case { subject, was_known, .. }: &Case| match was_known {
-            true => 2 * u8::from(!families.was_child(subject)) + u8::from(!families.is_child(subject)),
-            false => 4 + u8::from(families.is_child(subject)),
+    fn put_in_order(
+        &mut self,
+        Map { entities, families, .. }: &Map,
+        changes: &mut [ViewChange],
+        engine: u32,
+    ) {
+        let turn = |&Case { subject, was_known, .. }: &Case| {
+            let depth = families.ancestors(subject).count();
+            if was_known {
+                [MAX_NESTING - families.former_depth(subject), MAX_NESTING - depth]
+            } else {
+                [usize::MAX, depth]
+            }
         };
-        let cases =
-            (0..6).flat_map(|now| self.cases.iter().filter(move |case| case.changes() && turn(case) == now));
-        changes.iter_mut().zip(cases).for_each(|(change, case)| *change = case.change(entities, engine));
+        self.turns.clear();
+        self.turns.extend(
+            (0..).zip(&self.cases).filter(|(_, case)| case.changes()).map(|(at, case)| (turn(case), at)),
+        );
+        self.turns.sort_unstable();
+        changes
+            .iter_mut()
+            .zip(&self.turns)
+            .for_each(|(change, &(_, at))| *change = self.cases[at].change(entities, engine));
     }
 }

@@ -17,9 +17,10 @@ use crate::store::bits;
 /// A case that wants a place. Lower is kept first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
-    /// For a child, no better than its parent's, so that it never takes the place that it depends on.
+    /// For a child, no better than its ancestors', so that it never takes a place that it depends on.
     rank: Rank,
-    /// Of a child.
+    /// Of a child: how many of them it depends on, and its own rank.
+    depth: u8,
     own: Rank,
     case: u32,
 }
@@ -40,28 +41,44 @@ impl Ranker<'_> {
     fn rank(&self, subject: Row, is_known: bool) -> Rank {
         let (entities, pair) = (&self.viewer.map.entities, (self.viewer.row, subject));
         let class = self.packed[subject as usize].flags() & Packed::CLASS;
-        Rank::new(entities, pair, self.chasers.binary_search(&pair).is_ok(), class, is_known)
+        let ([_, squared], serial) = (self.viewer.distances(subject), entities.body(subject).serial);
+        Rank::new(squared, serial, self.chasers.binary_search(&pair).is_ok(), class, is_known)
     }
 
     #[inline(always)]
     fn claim(&self, cases: &[Case], case: usize) -> Option<Claim> {
         let Case { subject, was_known, verdict, .. } = cases[case];
         match verdict.ok()? {
-            Grounds::Near => {
-                Some(Claim { rank: self.rank(subject, was_known), own: Rank::FIRST, case: case as u32 })
-            }
-            Grounds::CarriedBy(parent)
-                if !self.viewer.map.families.is_among_first(subject, FREE_CHILDREN) =>
-            {
-                let (own, has_rank) = (
-                    self.rank(subject, was_known),
-                    judge_parent(self.viewer, self.view, parent) == Ok(Grounds::Near),
-                );
-                let rank =
-                    if has_rank { own.max(self.rank(parent, knows_watched(self.view, parent))) } else { own };
-                Some(Claim { rank, own, case: case as u32 })
+            Grounds::Near => Some(Claim {
+                rank: self.rank(subject, was_known),
+                depth: 0,
+                own: Rank::FIRST,
+                case: case as u32,
+            }),
+            Grounds::CarriedBy(parent) if self.takes_place(subject) => {
+                Some(self.claim_of_child(subject, was_known, parent, case as u32))
             }
             _ => None,
+        }
+    }
+
+    fn takes_place(&self, child: Row) -> bool {
+        !self.viewer.map.families.is_among_first(child, FREE_CHILDREN)
+    }
+
+    fn claim_of_child(&self, child: Row, was_known: bool, mut parent: Row, case: u32) -> Claim {
+        let own = self.rank(child, was_known);
+        let mut claim = Claim { rank: own, depth: 1, own, case };
+        loop {
+            let is_known = knows_watched(self.view, parent);
+            let grounds = self.viewer.sees(parent, is_known, &mut ());
+            if grounds
+                .is_ok_and(|it| it == Grounds::Near || it != Grounds::Exempt && self.takes_place(parent))
+            {
+                claim.rank = claim.rank.max(self.rank(parent, is_known));
+            }
+            let Ok(Grounds::CarriedBy(next)) = grounds else { return claim };
+            (parent, claim.depth) = (next, claim.depth + 1);
         }
     }
 
@@ -100,6 +117,25 @@ impl Places {
         self.turn_away(self.claims.len().saturating_sub(ranker.limit as usize), cases);
     }
 
+    /// Has all but so many of the pairs that would begin wait. The cases must be in order.
+    #[cold]
+    pub fn ration_creates(&mut self, ranker: Ranker, Decision { cases, .. }: &mut Decision, limit: u32) {
+        let begins = |case: &Case| case.changes() && !case.was_known;
+        let is_new = |row: &Row| {
+            cases.binary_search_by_key(row, |case| case.subject).is_ok_and(|at| begins(&cases[at]))
+        };
+        self.claims.clear();
+        for (case, &Case { subject, .. }) in (0..).zip(&*cases).filter(|(_, case)| begins(case)) {
+            let own = ranker.rank(subject, false);
+            let mut claim = Claim { rank: own, depth: 0, own, case };
+            for parent in ranker.viewer.map.families.ancestors(subject).take_while(is_new) {
+                (claim.rank, claim.depth) = (claim.rank.max(ranker.rank(parent, false)), claim.depth + 1);
+            }
+            self.claims.push(claim);
+        }
+        self.turn_away(self.claims.len() - limit as usize, cases);
+    }
+
     /// For a crowded viewer, whose scan has left the keys. Returns the worst rank held, if no place is vacant.
     #[inline(always)]
     pub fn share<S: Simd>(
@@ -127,12 +163,13 @@ impl Places {
             is_tall: map.entities.is_tall(),
             zone: map.zones.at().get(row as usize).copied(),
             range: info.range,
-            offset: map
-                .families
-                .parent_of(row)
-                .map_or(0.0, |parent| map.entities.squared_apart((row, parent)).sqrt()),
+            offset: map.entities.squared_apart((row, map.families.root_of(row))).sqrt(),
             family,
-            known_before: if index.doubting.contains(row) { Rank::FIRST } else { info.worst },
+            known_before: if index.doubting.contains(row) || map.def.view_walls {
+                Rank::FIRST
+            } else {
+                info.worst
+            },
         };
         let Self { claims, cutoffs, stack, .. } = self;
         let mut strangers = Strangers {
@@ -181,26 +218,31 @@ impl Places {
         Some(if worst.key() >= threshold { worst } else { worst.max(self.count_held(simd, ranker).1) })
     }
 
-    /// Judges those that the tree would miss: chasers, which outrank any distance, and the children of a parent
+    /// Judges those that the tree would miss: chasers, which outrank any distance, and those carried by one
     /// that is seen by force.
     #[inline(always)]
     fn add_distant(&mut self, Ranker { viewer, view, chasers, .. }: Ranker, decision: &mut Decision) {
         if chasers.is_empty() && viewer.forced.is_empty() {
             return;
         }
-        let carried = viewer
-            .forced
-            .iter()
-            .flat_map(|&(parent, _)| viewer.map.families.children_of(parent).iter().skip(FREE_CHILDREN));
         let count = decision.cases.len();
-        for &subject in carried.chain(chasers.iter().map(|(_, chaser)| chaser)) {
+        let mut add = |subject: Row| {
             if decision.cases[..count].binary_search_by_key(&subject, |case| case.subject).is_err() {
                 let place = view.find_watched(subject);
                 place.inspect(|place| self.keys.as_flattened_mut()[place - view.watched_start()] = NO_KEY);
                 decision.cases.push(judge(viewer, view, subject, place));
             }
+        };
+        chasers.iter().for_each(|&(_, chaser)| add(chaser));
+        for &(parent, _) in viewer.forced {
+            viewer.map.families.visit_descendants(parent, &mut |child, place| {
+                if place >= FREE_CHILDREN {
+                    add(child)
+                }
+            });
         }
         decision.sort();
+        decision.cases.dedup_by_key(|case| case.subject);
     }
 
     /// How many entries have a key, and the worst of their ranks.

@@ -51,7 +51,8 @@ impl ListMaker {
         let doubt = if index.doubting.contains(row) { ASK } else { 0 };
         self.mark(index.packed.len(), viewer, view.read());
         [&mut self.standing, &mut self.watched].into_iter().chain(&mut self.rim).for_each(Buffer::clear);
-        if map.entities.is_here(row) && !info.is_crowded {
+        let keeps_lists = !info.is_crowded && info.team == 0;
+        if map.entities.is_here(row) && keeps_lists {
             if index.zones.is_some() {
                 self.add_residents(index, viewer, &circle, doubt);
             } else {
@@ -64,7 +65,7 @@ impl ListMaker {
         // What is left was not found near, so it ends unless it is seen at any distance.
         for &subject in self.marked.iter().filter(|&&subject| self.marks[subject as usize] != 0) {
             let entry = subject << 8 | Entry::from(self.marks[subject as usize]);
-            match info.is_crowded || entry & ASK != 0 || map.families.is_child(subject) {
+            match !keeps_lists || entry & ASK != 0 || map.families.is_child(subject) {
                 true => self.watched.push(entry | doubt),
                 false => self.standing.push(entry | ASK),
             }

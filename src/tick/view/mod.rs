@@ -2,14 +2,18 @@
 //!
 //! One viewer is one piece of work, and shares nothing with another. It [scans](scan) its own [lists](lists), and
 //! only the few pairs that this leaves in doubt are [judged](decide). One at its [limit](limit) also ranks them.
-//! With [zones], most viewers need none of that.
+//! With [zones], most viewers need none of that, and the players of a [team](teams) share one look around.
+//! What comes of it is [settled](settle) within each client's [budget].
 //! Viewers are served in order of row, so the events do not depend on how the work is cut.
 
+mod budget;
 mod decide;
 mod limit;
 mod lists;
 mod scan;
 mod serve;
+mod settle;
+mod teams;
 mod zones;
 
 use std::ops::Range;
@@ -18,12 +22,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use fearless_simd::Level;
 use parking_lot::Mutex;
 
-pub(super) use serve::ViewScratch;
+use decide::Decision;
+use limit::{Places, Ranker};
+use lists::ListMaker;
+use scan::{Doubts, Job, Room, Scene, Served};
+use zones::NewsReader;
 
-use crate::ids::{MapSlot, Pair};
-use crate::index::{Aftermath, ViewIndex};
-use crate::state::World;
-use crate::store::CHUNK_ROWS;
+use crate::ids::{MapSlot, Pair, Row};
+use crate::index::{Aftermath, ViewIndex, ViewerInfo};
+use crate::rules::Viewer;
+use crate::state::{Force, Map, ViewMut, World};
+use crate::store::{BitSet, Buffer, CHUNK_ROWS};
 
 /// A task has at least this many viewers, unless it is a map's last.
 const VIEWERS_IN_TASK: u32 = 128;
@@ -79,6 +88,62 @@ impl MapView {
 
     /// Whether it has something to do in the next tick, even if nothing changes.
     pub fn is_busy(&mut self) -> bool {
-        !self.aftermath.get_mut().owed.is_empty()
+        let Aftermath { owed, doubting, .. } = self.aftermath.get_mut();
+        !(owed.is_empty() && doubting.is_empty())
+    }
+}
+
+/// One thread's room to work in.
+#[derive(Default)]
+pub(crate) struct ViewScratch {
+    /// Those to be served by their lists, and those of them whose lists are new.
+    rows: Vec<Row>,
+    renewed: BitSet,
+    news: NewsReader,
+    served: Vec<Served>,
+    jobs: Buffer<Job>,
+    rim_doubts: Buffer<Doubts>,
+    room: Room,
+    /// Those of the served that have to be decided.
+    pending: [u64; CHUNK_ROWS as usize / 64],
+    crowd_room: Room,
+    forced: Vec<(Row, Force)>,
+    lists: ListMaker,
+    decision: Decision,
+    places: Places,
+    queue: budget::UpdateQueue,
+    /// As in [`Aftermath`](crate::index::Aftermath), until the task is over.
+    owed: BitSet,
+    outdated: BitSet,
+    doubting: BitSet,
+    heavy: BitSet,
+    under_force: BitSet,
+    pairs_gained: i64,
+    tested: usize,
+}
+
+/// What all the viewers of a task read.
+struct Task<'a> {
+    world: &'a World,
+    slot: MapSlot,
+    map: &'a Map,
+    index: &'a ViewIndex,
+    chasers: &'a [Pair],
+    scene: Scene<'a>,
+    level: Level,
+}
+
+impl<'a> Task<'a> {
+    #[inline(always)]
+    fn ranker(&self, viewer: &'a Viewer, info: &ViewerInfo, view: &'a ViewMut) -> Ranker<'a> {
+        let chasers = &self.chasers[self.chasers.partition_point(|&(target, _)| target < viewer.row)..];
+        let chasers = &chasers[..chasers.partition_point(|&(target, _)| target == viewer.row)];
+        Ranker {
+            viewer,
+            packed: self.scene.packed,
+            view: view.read(),
+            chasers,
+            limit: self.index.limit_of(info),
+        }
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct Scene<'a> {
     pub now: Time,
     pub sends_updates: bool,
     pub has_vertical: bool,
+    pub has_walls: bool,
 }
 
 /// A viewer that is being served.
@@ -35,6 +36,7 @@ pub(super) struct Served {
     pub row: Row,
     pub at: [f32; 3],
     pub range: ViewRange,
+    pub has_moved: bool,
 
     /// Where its updates end, if it watches anything.
     pub updates_end: u32,
@@ -258,6 +260,9 @@ impl Scene<'_> {
             is_inside &= dz.abs().simd_le(bound(known, &viewer.range.vertical));
         }
         let mut asked = (entries & ASK | flags & Packed::ASK).simd_ne(0);
+        if self.has_walls {
+            asked |= known & has(flags | u32::from(viewer.has_moved), Packed::MOVED);
+        }
         if let Some((family, _)) = key {
             // The rank of a child that takes a place depends on its parent's.
             let is_sibling = (flags & Packed::FAMILY).simd_eq(family.unwrap_or(u32::MAX));
@@ -287,7 +292,7 @@ impl Scene<'_> {
     /// Each pair has its own ticks in every period, and those of a longer period are among those of a
     /// shorter. So updates are spread evenly, and a steady mover gets just one in a period.
     #[inline(always)]
-    fn wait<S: Simd>(
+    pub fn wait<S: Simd>(
         &self,
         simd: S,
         viewer: Row,

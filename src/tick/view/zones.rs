@@ -8,13 +8,16 @@ use fearless_simd::u32x8;
 use rustc_hash::FxHashMap;
 
 use super::decide::{Case, NOWHERE};
+use super::{Task, ViewScratch};
 use crate::event::Reason;
 use crate::geometry::Square;
 use crate::ids::{MapSlot, Row};
 use crate::index::zones::{AHEAD, BEHIND, CAME, LEFT, MOVED, Note, ZoneNews, note_strip};
+use crate::index::{ViewerInfo, zone_of};
 use crate::rules::{Grounds, Viewer};
-use crate::state::{BLOCK, Entities, Entry, KNOWN, NO_ENTRY, ZoneLists, ZoneView, subject_of};
-use crate::store::{Buffer, bits, prefetch};
+use crate::snapshot::Outbox;
+use crate::state::{BLOCK, Entities, Entry, KNOWN, NO_ENTRY, ViewChunk, ZoneLists, ZoneView, subject_of};
+use crate::store::{Buffer, Few, bits, prefetch};
 
 /// With more news than this, the viewers of a zone share one reading of it.
 const FEW_NOTES: usize = 32;
@@ -25,7 +28,7 @@ const PADDING: Note = NO_ENTRY | MOVED;
 type Sources<'a> = (&'a ZoneNews, &'a ZoneLists);
 
 /// What one viewer has to be told, in order of row. Either list may name the viewer itself.
-pub(super) struct Digest<'a> {
+struct Digest<'a> {
     pub updates: &'a [Row],
     /// Each is [`KNOWN`] if it was.
     pub changes: &'a [Entry],
@@ -34,7 +37,7 @@ pub(super) struct Digest<'a> {
 
 /// One viewer's part of the news.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+struct Reading {
     pub row: Row,
     pub was: ZoneView,
     /// Where it is now. With none, all that it knew ends.
@@ -48,7 +51,7 @@ pub(super) struct Reading {
 /// Viewers go through short loops of their own, so that one's loads overlap the next one's.
 #[derive(Default)]
 pub(super) struct NewsReader {
-    pub readings: Vec<Reading>,
+    readings: Vec<Reading>,
     notes: Buffer,
     sorted: Buffer,
     /// Those that are shared come first.
@@ -137,7 +140,7 @@ impl NewsReader {
 
     /// Adds the updates of a viewer that has a few and nothing else, and returns whether it is one.
     #[inline(always)]
-    pub fn try_few_updates<S: Simd>(&self, simd: S, reading: &Reading, updates: &mut Buffer) -> bool {
+    fn try_few_updates<S: Simd>(&self, simd: S, reading: &Reading, updates: &mut Buffer) -> bool {
         if reading.is_shared | (reading.notes[1] > FEW_NOTES) {
             return false;
         }
@@ -164,7 +167,7 @@ impl NewsReader {
     }
 
     #[inline(always)]
-    pub fn read<S: Simd>(&mut self, simd: S, sources: Sources, mut reading: Reading) -> Digest<'_> {
+    fn read<S: Simd>(&mut self, simd: S, sources: Sources, mut reading: Reading) -> Digest<'_> {
         let (Reading { was, is_shared, .. }, [first_update, first_change]) = (reading, self.shared_ends);
         if is_shared {
             if let Some([updates, changes]) = self.shared.get(&was).cloned() {
@@ -216,11 +219,80 @@ impl NewsReader {
 
 /// The case of one of a digest's changes. Only an edit gives it another reason than range.
 #[inline(always)]
-pub(super) fn case_of(viewer: &Viewer, change: Entry) -> Case {
+fn case_of(viewer: &Viewer, change: Entry) -> Case {
     let (subject, was_known) = (subject_of(change), change & KNOWN != 0);
     let mut verdict = [Ok(Grounds::Near), Err(Reason::Range)][usize::from(was_known)];
     if viewer.map.entities.recast().contains(subject) && was_known {
         verdict = viewer.sees(subject, true, &mut ()).and(Err(Reason::Parent));
     }
     Case { subject, place: NOWHERE, was_known, is_silent: true, verdict }
+}
+
+impl ViewScratch {
+    /// Serves those that go by zone, and in their turn the others.
+    #[inline(always)]
+    pub(super) fn serve_by_zone<S: Simd>(
+        &mut self,
+        simd: S,
+        task @ &Task { world, map, index, .. }: &Task,
+        rows: impl Iterator<Item = Row> + Clone,
+        (infos, views): (&mut Few<ViewerInfo>, &mut ViewChunk),
+        outbox: &mut Outbox,
+    ) {
+        let Some(zones) = &index.zones else { return };
+        let sources = (&zones.news, &*map.known.residents.read());
+        self.news.readings.clear();
+        for row in rows.clone() {
+            if let Some(view @ &mut Some(was)) = views.zone_views.get_mut(row) {
+                let zone = zone_of(map, row);
+                self.news.readings.push(Reading::new(&zones.news, row, was, Some(zone)));
+                *view = Some(ZoneView { zone, ..was });
+            }
+        }
+        self.news.collect_all(simd, sources, &map.entities);
+        let mut next = 0;
+        for row in rows {
+            let Some(&reading) = self.news.readings.get(next).filter(|it| it.row == row) else {
+                self.rows.push(row);
+                continue;
+            };
+            next += 1;
+            if !self.rows.is_empty() {
+                self.serve_by_lists(task, infos, views, outbox);
+            }
+            let first_update = outbox.updates.len();
+            if !index.has_new_limit
+                && task.scene.sends_updates
+                && self.news.try_few_updates(simd, &reading, &mut outbox.updates)
+            {
+                self.tested += outbox.updates.len() - first_update;
+                outbox.close_updates(row, first_update);
+                continue;
+            }
+            let digest = self.news.read(simd, sources, reading);
+            self.tested += digest.updates.len() + digest.changes.len();
+            if !digest.changes.is_empty() | index.has_new_limit {
+                let (viewer, view) = (&Viewer::without_forces(map, row), &mut views.view(row));
+                let changes = digest.changes.iter().filter(|&&change| subject_of(change) != row);
+                self.decision.cases.clear();
+                self.decision.cases.extend(changes.map(|&change| case_of(viewer, change)));
+                let counts @ [begins, ends] = self.decision.count();
+                let info = infos.entry(row);
+                if view.read().count() + begins - ends > index.limit_of(info) || begins > info.create_limit {
+                    (info.goes_by_zone, *views.zone_views.entry(row)) = (false, Some(reading.was));
+                    self.renew(task, row, info, views);
+                    self.outdated.insert(row);
+                    self.rows.push(row);
+                    continue;
+                } else if counts != [0; 2] {
+                    view.recount(begins, ends);
+                    self.pairs_gained += i64::from(begins) - i64::from(ends);
+                    self.decision.post(world, viewer, counts, None, outbox);
+                }
+            }
+            if task.scene.sends_updates {
+                outbox.copy_updates(row, digest.updates, digest.is_shared);
+            }
+        }
+    }
 }

@@ -29,7 +29,7 @@ pub(super) fn advance(
     outcomes: &mut Vec<(Row, Outcome)>,
     counters: &mut Counters,
 ) {
-    let Map { walkers, entities, obstacles, bounds, def, .. } = map;
+    let Map { walkers, entities, obstacles, bounds, def, families, .. } = map;
     if walkers.active.is_empty() {
         // Nobody waits for a route, and the room that searches took goes with them.
         return walkers.planner = None;
@@ -46,8 +46,13 @@ pub(super) fn advance(
                 any_left = true;
                 continue;
             }
-            let Stride { outcome, rests, stuck } =
-                walker.stride(row, entities, obstacles, *bounds, config, planner);
+            let Stride { outcome, rests, stuck } = if families.is_child(row) {
+                // One that is carried is as near to home, or to a noise, as it can get.
+                let is_done = matches!(walker.errand, Some(Errand::Return(..) | Errand::Look { .. }));
+                Stride { outcome: is_done.then_some(Outcome::ErrandDone), rests: true, stuck: false }
+            } else {
+                walker.stride(row, entities, obstacles, *bounds, config, planner)
+            };
             outcomes.extend(outcome.map(|outcome| (row, outcome)));
             if rests {
                 walkers.active.remove(row);

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::config::Config;
-use crate::event::{AlertKind, EntityKind};
+use crate::event::AlertKind;
 use crate::fault::Fault;
 use crate::geometry::{Point, Rect, widen};
 use crate::ids::Row;
@@ -112,7 +112,7 @@ impl Walker {
         {
             heading = Some(facing.0);
         }
-        let heading = heading.filter(|_| profile.kind == EntityKind::Monster);
+
         entities.place(row, here);
         heading.inspect(|&heading| entities.face(row, Facing(heading)));
         stride.unwrap_or_default()
