@@ -156,6 +156,8 @@ enum ng_reason
     NG_REASON_UNSEEN = 15,
     // What the subject is attached to is not in view.
     NG_REASON_PARENT = 16,
+    // The host called resend.
+    NG_REASON_RESEND = 17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -175,7 +177,7 @@ enum ng_entity_kind
     NG_ENTITY_KIND_PLAYER = 1,
     // Spots players, and the monsters it hunts.
     NG_ENTITY_KIND_MONSTER = 2,
-    // Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
+    // Is seen: loot, a vendor, a portal. It may be a trigger, or see for a team.
     NG_ENTITY_KIND_OBJECT = 3,
 };
 #ifndef __cplusplus
@@ -287,13 +289,17 @@ typedef struct {
     float y1;
 } ng_area;
 
-// Where a move puts an entity. Make one with ng_xy() or ng_xyz().
+// Where a move puts an entity. Make one with ng_xy() or ng_xyz(), and perhaps ng_facing().
 typedef struct {
     float x;
     float y;
     float z;
-    // Without it, z must be 0, and the entity keeps its height.
+    // In degrees.
+    float facing;
+    // Without it, z must be 0, x and y are on the ground, and the entity keeps its height.
     bool has_z;
+    // Without it, facing must be 0, and the entity keeps its own.
+    bool has_facing;
 } ng_pose;
 
 // One of many moves.
@@ -302,7 +308,14 @@ typedef struct {
     ng_pose to;
 } ng_step;
 
-// A place with a height.
+// A move that was refused.
+typedef struct {
+    // Which of the steps.
+    size_t index;
+    ng_status status;
+} ng_refusal;
+
+// A place with a height, which is z unless the engine has the setting `up` at "y".
 typedef struct {
     float x;
     float y;
@@ -328,6 +341,11 @@ typedef struct {
 typedef struct {
     ng_entity_ref subject;
     ng_reason reason;
+    // These are 0 in a delete.
+    ng_point3 at;
+    float facing;
+    // What it is attached to, or 0.
+    uint64_t parent;
 } ng_change;
 
 // Everything that one player's client must delete and create in a tick. Delete first.
@@ -339,10 +357,12 @@ typedef struct {
     size_t appeared_count;
 } ng_view_batch;
 
-// The new place of one entity.
+// The new place and facing of one entity.
 typedef struct {
     ng_entity_ref subject;
     ng_point3 at;
+    // From -180 to 180 degrees.
+    float facing;
 } ng_update;
 
 // Every new place that one player's client must be sent in a tick.
@@ -359,6 +379,7 @@ typedef struct {
     // An observer's alerts stand together, its ends before its begins.
     const ng_alert *alerts;
     size_t alert_count;
+    // Those of players that were removed come first.
     const ng_view_batch *views;
     size_t view_count;
     // None, unless the engine has the setting `updates`.
@@ -391,7 +412,7 @@ typedef struct {
     uint64_t parent;
     // A chaser's target, or 0.
     uint64_t target;
-    // Where a monster looks, from -180 to 180 degrees.
+    // Where it faces, from -180 to 180 degrees.
     float facing;
 } ng_entity_info;
 
@@ -436,7 +457,8 @@ const char *ng_version(void);
 
 // Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
 // (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
-// spatial_queries and verify (off); and the flag vector_kernel (on).
+// spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
+// whether y or z is the height wherever a place is three numbers.
 ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
 
 // Frees an engine and all that it has lent, and joins its thread. Null is allowed.
@@ -477,8 +499,14 @@ ng_status ng_move(ng_engine *engine, uint64_t entity, ng_pose to);
 // Like ng_move(), onto any map.
 ng_status ng_move_to_map(ng_engine *engine, uint64_t entity, uint64_t map, ng_pose to);
 
-// Makes many moves, in order. If one is refused, the message says which, and none is made.
+// Makes many moves, in order. If any is refused, none is made, and ng_refusals() lists them.
 ng_status ng_move_many(ng_engine *engine, const ng_step *steps, size_t count);
+
+// Like ng_move_many(), but it makes every move that can be made, and counts the others in `refused`.
+ng_status ng_move_each(ng_engine *engine, const ng_step *steps, size_t count, size_t *refused);
+
+// The moves that the latest ng_move_many() or ng_move_each() refused.
+ng_status ng_refusals(ng_engine *engine, ng_refusal *found, size_t capacity, size_t *count);
 
 // Like ng_move(), but its home, fight, path and wander go on: a knockback.
 ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
@@ -486,7 +514,7 @@ ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
 // Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
 ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_point to);
 
-// Has the child carried at this offset from its parent: a rider, a flag.
+// Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
 ng_status ng_attach(ng_engine *engine, uint64_t child, uint64_t parent, ng_point3 offset);
 
 // Leaves an entity where it stands, if it is attached.
@@ -494,6 +522,11 @@ ng_status ng_detach(ng_engine *engine, uint64_t child);
 
 // Overrides whether a player sees an entity. `visibility` is an ng_visibility.
 ng_status ng_force(ng_engine *engine, uint64_t viewer, uint64_t subject, uint32_t visibility);
+
+// For a client that has reconnected: the player's batch in the next tick has no deletes, and creates all that it
+// knows, parents first.
+ng_status ng_resend(ng_engine *engine,
+                    uint64_t player);
 
 // Has a monster spot someone in the next tick, whatever the distance, cone or walls.
 ng_status ng_provoke(ng_engine *engine, uint64_t monster, uint64_t by);
@@ -560,13 +593,13 @@ ng_status ng_explain(ng_engine *engine, uint64_t observer, uint64_t subject, con
 // Every entity. This list and those below are as of the latest tick, and in no promised order.
 ng_status ng_entities(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
 
-// The entities that walked or were moved.
+// The entities that walked, were moved or turned.
 ng_status ng_moved(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
 
 // The players whose clients know this entity. Needs `pair_queries`.
 ng_status ng_viewers_of(ng_engine *engine, uint64_t entity, ng_entity *found, size_t capacity, size_t *count);
 
-// Everything that this player's client knows. Needs `pair_queries`.
+// Everything that this player's client knows, parents first. Needs `pair_queries`.
 ng_status ng_view_of(ng_engine *engine, uint64_t player, ng_entity *found, size_t capacity, size_t *count);
 
 // Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
@@ -637,12 +670,20 @@ ng_status ng_put_entity(ng_engine *engine, ng_bytes save, uint64_t map, ng_point
 /* A pose that keeps the entity's height, and one that sets it. */
 
 static inline ng_pose ng_xy(float x, float y) {
-    ng_pose pose = {x, y, 0, false};
+    ng_pose pose = {x, y, 0, 0, false, false};
     return pose;
 }
 
 static inline ng_pose ng_xyz(float x, float y, float z) {
-    ng_pose pose = {x, y, z, true};
+    ng_pose pose = {x, y, z, 0, true, false};
+    return pose;
+}
+
+/* The same place, with a facing in degrees. */
+
+static inline ng_pose ng_facing(ng_pose pose, float degrees) {
+    pose.facing = degrees;
+    pose.has_facing = true;
     return pose;
 }
 

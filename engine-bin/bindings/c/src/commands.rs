@@ -4,7 +4,7 @@ use ninegrid::{Added, Aspect, Command, Force};
 
 use crate::engine::{EngineHandle, Host, answer, command, with};
 use crate::settings::{Setting, entity_def, map_def};
-use crate::status::{Status, array};
+use crate::status::{Result, Status, array, fill};
 use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Pose, Visibility, choose};
 
 /// One of many moves.
@@ -12,6 +12,15 @@ use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Pose, Visibility,
 pub struct Step {
     pub entity: u64,
     pub to: Pose,
+}
+
+/// A move that was refused.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Refusal {
+    /// Which of the steps.
+    pub index: usize,
+    pub status: Status,
 }
 
 /// Adds a map, at any time.
@@ -129,18 +138,61 @@ pub unsafe extern "C" fn ng_move_to_map(
     }
 }
 
-/// Makes many moves, in order. If one is refused, the message says which, and none is made.
+impl Host {
+    unsafe fn read_steps(&mut self, steps: *const Step, count: usize) -> Result<()> {
+        self.moves.clear();
+        self.refusals.clear();
+        for step in unsafe { array("steps", steps, count) }? {
+            self.moves.push((self.engine.entity_id(step.entity), step.to.checked()?));
+        }
+        Ok(())
+    }
+
+    fn note_refusals(&mut self, moves: &[(usize, ninegrid::Error)]) {
+        self.refusals.extend(
+            moves.iter().map(|(index, error)| Refusal { index: *index, status: error.kind().into() }),
+        );
+    }
+}
+
+/// Makes many moves, in order. If any is refused, none is made, and ng_refusals() lists them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_move_many(engine: *mut EngineHandle, steps: *const Step, count: usize) -> Status {
     unsafe {
-        with(engine, |Host { engine: it, moves, .. }| {
-            moves.clear();
-            for step in array("steps", steps, count)? {
-                moves.push((it.entity_id(step.entity), step.to.checked()?));
-            }
-            Ok(it.move_many(moves)?)
+        with(engine, |host| {
+            host.read_steps(steps, count)?;
+            Ok(host.engine.move_many(&host.moves).inspect_err(|error| host.note_refusals(error.moves()))?)
         })
     }
+}
+
+/// Like ng_move_many(), but it makes every move that can be made, and counts the others in `refused`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_move_each(
+    engine: *mut EngineHandle,
+    steps: *const Step,
+    count: usize,
+    refused: *mut usize,
+) -> Status {
+    unsafe {
+        answer(engine, ("refused", refused), |host| {
+            host.read_steps(steps, count)?;
+            let refused = host.engine.move_each(&host.moves)?;
+            host.note_refusals(&refused);
+            Ok(refused.len())
+        })
+    }
+}
+
+/// The moves that the latest ng_move_many() or ng_move_each() refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_refusals(
+    engine: *mut EngineHandle,
+    found: *mut Refusal,
+    capacity: usize,
+    count: *mut usize,
+) -> Status {
+    unsafe { with(engine, |host| fill(host.refusals.iter().copied(), found, capacity, count)) }
 }
 
 /// Like ng_move(), but its home, fight, path and wander go on: a knockback.
@@ -155,7 +207,7 @@ pub unsafe extern "C" fn ng_walk(engine: *mut EngineHandle, entity: u64, to: Poi
     unsafe { command(engine, |it| it.walk(it.entity_id(entity), to)) }
 }
 
-/// Has the child carried at this offset from its parent: a rider, a flag.
+/// Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_attach(
     engine: *mut EngineHandle,
@@ -195,6 +247,13 @@ pub unsafe extern "C" fn ng_force(
             )?)
         })
     }
+}
+
+/// For a client that has reconnected: the player's batch in the next tick has no deletes, and creates all that it
+/// knows, parents first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_resend(engine: *mut EngineHandle, player: u64) -> Status {
+    unsafe { command(engine, |it| it.resend(it.entity_id(player))) }
 }
 
 /// Has a monster spot someone in the next tick, whatever the distance, cone or walls.

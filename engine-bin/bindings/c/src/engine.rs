@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use ninegrid::{Engine, EntityId, Pose};
 
+use crate::commands::Refusal;
 use crate::events::FlatTick;
 use crate::saving::Renamed;
 use crate::settings::{Listing, Setting, config};
@@ -22,12 +23,13 @@ pub(crate) struct Host {
     pub saved: Vec<u8>,
     pub renamed: Vec<Renamed>,
     pub moves: Vec<(EntityId, Pose)>,
+    pub refusals: Vec<Refusal>,
 }
 
 impl EngineHandle {
     pub(crate) fn around(engine: Engine) -> *mut Self {
-        let (tick, listing, explanation, saved, renamed, moves) = Default::default();
-        let host = Host { engine, tick, listing, explanation, saved, renamed, moves };
+        let (tick, listing, explanation, saved, renamed, moves, refusals) = Default::default();
+        let host = Host { engine, tick, listing, explanation, saved, renamed, moves, refusals };
         Box::into_raw(Box::new(Self(Mutex::new(host))))
     }
 
@@ -72,7 +74,8 @@ pub extern "C" fn ng_version() -> *const c_char {
 
 /// Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
 /// (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
-/// spatial_queries and verify (off); and the flag vector_kernel (on).
+/// spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
+/// whether y or z is the height wherever a place is three numbers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_engine_new(
     settings: *const Setting,

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
 
-use ninegrid::{Counters, Tick, Timings, ViewChange};
+use ninegrid::{Counters, Create, Tick, Timings, ViewChange};
 
 use crate::engine::{EngineHandle, Host, answer};
 use crate::status::{Failure, Status, bad_argument, text};
@@ -24,6 +24,11 @@ pub struct Alert {
 pub struct Change {
     pub subject: EntityRef,
     pub reason: Reason,
+    /// These are 0 in a delete.
+    pub at: Point3,
+    pub facing: f32,
+    /// What it is attached to, or 0.
+    pub parent: u64,
 }
 
 /// Everything that one player's client must delete and create in a tick. Delete first.
@@ -36,11 +41,13 @@ pub struct ViewBatch {
     pub appeared_count: usize,
 }
 
-/// The new place of one entity.
+/// The new place and facing of one entity.
 #[repr(C)]
 pub struct Update {
     pub subject: EntityRef,
     pub at: Point3,
+    /// From -180 to 180 degrees.
+    pub facing: f32,
 }
 
 /// Every new place that one player's client must be sent in a tick.
@@ -59,6 +66,7 @@ pub struct Events {
     /// An observer's alerts stand together, its ends before its begins.
     pub alerts: *const Alert,
     pub alert_count: usize,
+    /// Those of players that were removed come first.
     pub views: *const ViewBatch,
     pub view_count: usize,
     /// None, unless the engine has the setting `updates`.
@@ -101,12 +109,26 @@ fn take<T>(rest: &mut &[T], count: usize) -> *const T {
 
 impl FlatTick {
     fn read_views(&mut self, tick: &Tick) {
-        let change = |it: &ViewChange| Change { subject: it.subject().into(), reason: it.reason().into() };
+        let delete = |it: &ViewChange| Change {
+            subject: it.subject().into(),
+            reason: it.reason().into(),
+            at: [0.0; 3].into(),
+            facing: 0.0,
+            parent: 0,
+        };
+        let create = |it: Create| Change {
+            subject: it.subject.into(),
+            reason: it.reason.into(),
+            at: it.point.into(),
+            facing: it.facing,
+            parent: it.parent.map_or(0, |parent| parent.id().to_bits()),
+        };
         self.changes.clear();
         refill(
             &mut self.views,
             tick.views().map(|batch| {
-                self.changes.extend(batch.disappeared().iter().chain(batch.appeared()).map(change));
+                self.changes.extend(batch.disappeared().iter().map(delete));
+                self.changes.extend(batch.creates().map(create));
                 ViewBatch {
                     viewer: batch.viewer().into(),
                     disappeared: null(),
@@ -126,7 +148,8 @@ impl FlatTick {
     fn read_updates(&mut self, tick: &Tick) {
         let update = |it: ninegrid::Update| Update {
             subject: it.subject.into(),
-            at: [it.position[0], it.position[1], it.z].into(),
+            at: it.point.into(),
+            facing: it.facing,
         };
         self.updates.clear();
         refill(

@@ -1,12 +1,20 @@
 /* A pose that keeps the entity's height, and one that sets it. */
 
 static inline ng_pose ng_xy(float x, float y) {
-    ng_pose pose = {x, y, 0, false};
+    ng_pose pose = {x, y, 0, 0, false, false};
     return pose;
 }
 
 static inline ng_pose ng_xyz(float x, float y, float z) {
-    ng_pose pose = {x, y, z, true};
+    ng_pose pose = {x, y, z, 0, true, false};
+    return pose;
+}
+
+/* The same place, with a facing in degrees. */
+
+static inline ng_pose ng_facing(ng_pose pose, float degrees) {
+    pose.facing = degrees;
+    pose.has_facing = true;
     return pose;
 }
 

@@ -27,7 +27,7 @@ pub struct EntityInfo {
     pub parent: u64,
     /// A chaser's target, or 0.
     pub target: u64,
-    /// Where a monster looks, from -180 to 180 degrees.
+    /// Where it faces, from -180 to 180 degrees.
     pub facing: f32,
 }
 
@@ -44,8 +44,8 @@ pub struct Filter {
 }
 
 impl From<ninegrid::Entity> for Entity {
-    fn from(ninegrid::Entity { id, tag, kind, map, position: [x, y], z, .. }: ninegrid::Entity) -> Self {
-        Self { id: id.to_bits(), tag, map: map.to_bits(), kind: kind.into(), at: Point3 { x, y, z } }
+    fn from(ninegrid::Entity { id, tag, kind, map, point, .. }: ninegrid::Entity) -> Self {
+        Self { id: id.to_bits(), tag, map: map.to_bits(), kind: kind.into(), at: point.into() }
     }
 }
 
@@ -83,9 +83,9 @@ pub unsafe extern "C" fn ng_get(engine: *mut EngineHandle, entity: u64, info: *m
         let bits = |other: Option<ninegrid::EntityRef>| other.map_or(0, |other| other.id().to_bits());
         answer(engine, ("info", info), |host| {
             let it = host.engine.entity_info(host.engine.entity_id(entity))?;
-            let ([x, y], map, kind) = (it.position, it.map.to_bits(), it.kind.into());
+            let (map, kind) = (it.map.to_bits(), it.kind.into());
             Ok(EntityInfo {
-                entity: Entity { id: entity, tag: it.tag, map, kind, at: Point3 { x, y, z: it.z } },
+                entity: Entity { id: entity, tag: it.tag, map, kind, at: it.point.into() },
                 parent: bits(it.parent),
                 target: bits(it.target),
                 facing: it.facing,
@@ -212,7 +212,7 @@ pub unsafe extern "C" fn ng_entities(
     unsafe { ask(engine, |_, latest| fill(latest.entities().map(Entity::from), found, capacity, count)) }
 }
 
-/// The entities that walked or were moved.
+/// The entities that walked, were moved or turned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_moved(
     engine: *mut EngineHandle,
@@ -239,7 +239,7 @@ pub unsafe extern "C" fn ng_viewers_of(
     }
 }
 
-/// Everything that this player's client knows. Needs `pair_queries`.
+/// Everything that this player's client knows, parents first. Needs `pair_queries`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_view_of(
     engine: *mut EngineHandle,

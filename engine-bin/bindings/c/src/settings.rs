@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::ptr::null;
 
-use ninegrid::{Config, Domain, EntityDef, MapDef, Value};
+use ninegrid::{Config, Domain, EntityDef, MapDef, Up, Value};
 
 use crate::status::{Failure, Result, Status, array, c_text, text};
 use crate::values::choose;
@@ -118,6 +118,9 @@ pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Co
             ("seed", Value::Whole(seed)) => config.seed(seed),
             ("threads", Value::Whole(count)) if let Ok(count) = count.try_into() => config.threads(count),
             ("verify_one_in", Value::Whole(n)) if let Ok(n) = n.try_into() => config.verify_one_in(n),
+            ("up", Value::Word(word)) if let Some(&up) = Up::ALL.iter().find(|up| up.name() == word) => {
+                config.up(up)
+            }
             ("updates", Value::Flag(on)) => config.updates(on),
             ("pair_queries", Value::Flag(on)) => config.pair_queries(on),
             ("spatial_queries", Value::Flag(on)) => config.spatial_queries(on),

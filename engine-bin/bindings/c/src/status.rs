@@ -48,9 +48,9 @@ pub(crate) struct Failure(pub Status, pub String);
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
-impl From<ninegrid::Error> for Failure {
-    fn from(error: ninegrid::Error) -> Self {
-        let status = match error.kind() {
+impl From<ErrorKind> for Status {
+    fn from(kind: ErrorKind) -> Self {
+        match kind {
             ErrorKind::UnknownEntity => Status::UnknownEntity,
             ErrorKind::UnknownMap => Status::UnknownMap,
             ErrorKind::WrongKind => Status::WrongKind,
@@ -63,8 +63,13 @@ impl From<ninegrid::Error> for Failure {
             ErrorKind::Mismatch => Status::Mismatch,
             ErrorKind::Thread => Status::Panic,
             _ => Status::InvalidValue,
-        };
-        Self(status, error.to_string())
+        }
+    }
+}
+
+impl From<ninegrid::Error> for Failure {
+    fn from(error: ninegrid::Error) -> Self {
+        Self(error.kind().into(), error.to_string())
     }
 }
 

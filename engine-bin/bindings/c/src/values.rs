@@ -10,7 +10,7 @@ pub struct Point {
     pub y: f32,
 }
 
-/// A place with a height.
+/// A place with a height, which is z unless the engine has the setting `up` at "y".
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Point3 {
@@ -19,24 +19,33 @@ pub struct Point3 {
     pub z: f32,
 }
 
-/// Where a move puts an entity. Make one with ng_xy() or ng_xyz().
+/// Where a move puts an entity. Make one with ng_xy() or ng_xyz(), and perhaps ng_facing().
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Pose {
     pub x: f32,
     pub y: f32,
     pub z: f32,
-    /// Without it, z must be 0, and the entity keeps its height.
+    /// In degrees.
+    pub facing: f32,
+    /// Without it, z must be 0, x and y are on the ground, and the entity keeps its height.
     pub has_z: bool,
+    /// Without it, facing must be 0, and the entity keeps its own.
+    pub has_facing: bool,
 }
 
 impl Pose {
     #[inline]
     pub(crate) fn checked(self) -> Result<ninegrid::Pose> {
+        let pose = match self {
+            Self { x, y, z, has_z: true, .. } => ninegrid::Pose::new([x, y, z]),
+            Self { x, y, z: 0.0, .. } => ninegrid::Pose::new([x, y]),
+            _ => return Err(bad_argument("a pose", "has a z, but not has_z")),
+        };
         match self {
-            Self { x, y, z, has_z: true } => Ok(ninegrid::Pose::new([x, y, z])),
-            Self { x, y, z: 0.0, .. } => Ok(ninegrid::Pose::new([x, y])),
-            _ => Err(bad_argument("a pose", "has a z, but not has_z")),
+            Self { facing, has_facing: true, .. } => Ok(pose.facing(facing)),
+            Self { facing: 0.0, .. } => Ok(pose),
+            _ => Err(bad_argument("a pose", "has a facing, but not has_facing")),
         }
     }
 }
@@ -67,7 +76,7 @@ pub enum EntityKind {
     Player = 1,
     /// Spots players, and the monsters it hunts.
     Monster = 2,
-    /// Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
+    /// Is seen: loot, a vendor, a portal. It may be a trigger, or see for a team.
     Object = 3,
 }
 
@@ -141,6 +150,8 @@ pub enum Reason {
     Unseen = 15,
     /// What the subject is attached to is not in view.
     Parent = 16,
+    /// The host called resend.
+    Resend = 17,
 }
 
 /// An override of whether one player sees one entity.
@@ -208,7 +219,7 @@ same_variants!(EntityKind: Player Monster Object);
 same_variants!(AlertKind:
     Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard);
 same_variants!(Reason:
-    Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent);
+    Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent Resend);
 
 impl From<Point> for [f32; 2] {
     fn from(Point { x, y }: Point) -> Self {

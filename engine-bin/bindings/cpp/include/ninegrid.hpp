@@ -44,6 +44,7 @@ struct Pose : ng_pose {
     Pose(ng_point at) noexcept : Pose(at.x, at.y) {}
     Pose(ng_point3 at) noexcept : Pose(at.x, at.y, at.z) {}
     Pose(ng_pose pose) noexcept : ng_pose(pose) {}
+    [[nodiscard]] Pose with_facing(float degrees) const noexcept { return ng_facing(*this, degrees); }
 };
 
 class Error : public std::runtime_error {
@@ -167,6 +168,11 @@ class Engine {
     void move(EntityId entity, Pose to) { tell(ng_move, entity, to); }
     void move_to_map(EntityId entity, MapId map, Pose to) { tell(ng_move_to_map, entity, map, to); }
     void move_many(Span<ng_step> steps) { tell(ng_move_many, steps.data(), steps.size()); }
+    std::vector<ng_refusal> move_each(Span<ng_step> steps) {
+        const auto refused = ask<std::size_t>(ng_move_each, steps.data(), steps.size());
+        return refused == 0 ? std::vector<ng_refusal>() : refusals();
+    }
+    std::vector<ng_refusal> refusals() { return list<ng_refusal>(ng_refusals); }
     void push(EntityId entity, Pose to) { tell(ng_push, entity, to); }
     void walk(EntityId entity, ng_point to) { tell(ng_walk, entity, to); }
     void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
@@ -176,6 +182,7 @@ class Engine {
     void force(EntityId viewer, EntityId subject, ng_visibility visibility) {
         tell(ng_force, viewer, subject, visibility);
     }
+    void resend(EntityId player) { tell(ng_resend, player); }
     void provoke(EntityId monster, EntityId by) { tell(ng_provoke, monster, by); }
     void noise(MapId map, ng_point3 at, float radius, EntityId by = 0) {
         tell(ng_noise, map, at, radius, by);

@@ -41,6 +41,23 @@ void settings_take_each_sort_of_value() {
     EXPECT(is_refused(NG_STATUS_INVALID_VALUE, "level", [&] { engine.set(guard, {{"level", -1}}); }));
 }
 
+void clients_get_poses_with_y_up() {
+    Engine engine({{"up", "y"}, {"updates", true}});
+    const auto map = engine.add_map({99, 99});
+    const auto ada = engine.spawn(NG_ENTITY_KIND_PLAYER, map, {1, 1});
+    const auto bat = engine.spawn(NG_ENTITY_KIND_OBJECT, map, {2, 2});
+    engine.tick();
+    const std::vector<ng_step> steps{{bat, ninegrid::Pose(3, 500, 4).with_facing(90)}, {ada, ng_xy(3, 500)}};
+    EXPECT(is_refused(NG_STATUS_OFF_MAP, "move 1", [&] { engine.move_many(steps); }));
+    EXPECT(engine.refusals().at(0).index == 1 && engine.move_each(steps).at(0).status == NG_STATUS_OFF_MAP);
+    const ng_update update = ninegrid::moves(engine.tick().updates()[0])[0];
+    EXPECT(update.at.y == 500 && update.at.z == 4 && update.facing == 90);
+    engine.attach(bat, ada);
+    engine.resend(ada);
+    const ng_change create = ninegrid::appeared(engine.tick().views()[0])[0];
+    EXPECT(create.reason == NG_REASON_RESEND && create.parent == ada && create.at.z == 1);
+}
+
 void lists_grow_and_engines_move() {
     Engine first({{"spatial_queries", true}});
     const auto map = first.add_map({99, 99});
@@ -79,6 +96,7 @@ void what_the_veto_throws_comes_out() {
 int main() try {
     EXPECT(ninegrid::version() == VERSION);
     settings_take_each_sort_of_value();
+    clients_get_poses_with_y_up();
     lists_grow_and_engines_move();
     what_the_veto_throws_comes_out();
 } catch (const std::exception &error) {

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using static Ninegrid.NinegridException;
 
 namespace Ninegrid
@@ -56,6 +57,27 @@ namespace Ninegrid
                 Check(Native.ng_move_many(Handle, first, (nuint)steps.Length));
             }
         }
+
+        /// <summary>Makes every move that can be made, and lists the others.</summary>
+        public void MoveEach(ReadOnlySpan<Step> steps, List<Refusal> refusals)
+        {
+            nuint refused;
+            fixed (Step* first = steps)
+            {
+                Check(Native.ng_move_each(Handle, first, (nuint)steps.Length, &refused));
+            }
+            Refusals(refusals);
+        }
+
+        /// <inheritdoc cref="Native.ng_refusals"/>
+        public void Refusals(List<Refusal> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_refusals(Handle, (Refusal*)scratch, Room<Refusal>(), &count), count, into)) { }
+        }
+
+        /// <inheritdoc cref="Native.ng_resend"/>
+        public void Resend(ulong player) => Check(Native.ng_resend(Handle, player));
 
         /// <inheritdoc cref="Native.ng_push"/>
         public void Push(ulong entity, Pose to) => Check(Native.ng_push(Handle, entity, to));

@@ -36,7 +36,8 @@ namespace Ninegrid
         /// <summary>
         ///  Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
         ///  (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
-        ///  spatial_queries and verify (off); and the flag vector_kernel (on).
+        ///  spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
+        ///  whether y or z is the height wherever a place is three numbers.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_engine_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_engine_new(Setting* settings, nuint count, EngineHandle** engine);
@@ -97,10 +98,22 @@ namespace Ninegrid
         public static extern Status ng_move_to_map(EngineHandle* engine, ulong entity, ulong map, Pose to);
 
         /// <summary>
-        ///  Makes many moves, in order. If one is refused, the message says which, and none is made.
+        ///  Makes many moves, in order. If any is refused, none is made, and ng_refusals() lists them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_move_many", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_move_many(EngineHandle* engine, Step* steps, nuint count);
+
+        /// <summary>
+        ///  Like ng_move_many(), but it makes every move that can be made, and counts the others in `refused`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_move_each", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_move_each(EngineHandle* engine, Step* steps, nuint count, nuint* refused);
+
+        /// <summary>
+        ///  The moves that the latest ng_move_many() or ng_move_each() refused.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_refusals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_refusals(EngineHandle* engine, Refusal* found, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Like ng_move(), but its home, fight, path and wander go on: a knockback.
@@ -115,7 +128,7 @@ namespace Ninegrid
         public static extern Status ng_walk(EngineHandle* engine, ulong entity, Point to);
 
         /// <summary>
-        ///  Has the child carried at this offset from its parent: a rider, a flag.
+        ///  Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_attach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_attach(EngineHandle* engine, ulong child, ulong parent, Point3 offset);
@@ -131,6 +144,13 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_force", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_force(EngineHandle* engine, ulong viewer, ulong subject, uint visibility);
+
+        /// <summary>
+        ///  For a client that has reconnected: the player's batch in the next tick has no deletes, and creates all that it
+        ///  knows, parents first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_resend", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_resend(EngineHandle* engine, ulong player);
 
         /// <summary>
         ///  Has a monster spot someone in the next tick, whatever the distance, cone or walls.
@@ -237,7 +257,7 @@ namespace Ninegrid
         public static extern Status ng_entities(EngineHandle* engine, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The entities that walked or were moved.
+        ///  The entities that walked, were moved or turned.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_moved", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_moved(EngineHandle* engine, Entity* found, nuint capacity, nuint* count);
@@ -249,7 +269,7 @@ namespace Ninegrid
         public static extern Status ng_viewers_of(EngineHandle* engine, ulong entity, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Everything that this player's client knows. Needs `pair_queries`.
+        ///  Everything that this player's client knows, parents first. Needs `pair_queries`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_view_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_view_of(EngineHandle* engine, ulong player, Entity* found, nuint capacity, nuint* count);
@@ -341,7 +361,7 @@ namespace Ninegrid
     }
 
     /// <summary>
-    ///  A place with a height.
+    ///  A place with a height, which is z unless the engine has the setting `up` at "y".
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Point3
@@ -352,7 +372,7 @@ namespace Ninegrid
     }
 
     /// <summary>
-    ///  Where a move puts an entity. Make one with ng_xy() or ng_xyz().
+    ///  Where a move puts an entity. Make one with ng_xy() or ng_xyz(), and perhaps ng_facing().
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Pose
@@ -361,9 +381,17 @@ namespace Ninegrid
         public float Y;
         public float Z;
         /// <summary>
-        ///  Without it, z must be 0, and the entity keeps its height.
+        ///  In degrees.
+        /// </summary>
+        public float Facing;
+        /// <summary>
+        ///  Without it, z must be 0, x and y are on the ground, and the entity keeps its height.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool HasZ;
+        /// <summary>
+        ///  Without it, facing must be 0, and the entity keeps its own.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool HasFacing;
     }
 
     /// <summary>
@@ -426,6 +454,19 @@ namespace Ninegrid
     }
 
     /// <summary>
+    ///  A move that was refused.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Refusal
+    {
+        /// <summary>
+        ///  Which of the steps.
+        /// </summary>
+        internal nuint index;
+        public Status Status;
+    }
+
+    /// <summary>
     ///  Something that a monster or a trigger noticed or did, or that befell a walker.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -448,6 +489,15 @@ namespace Ninegrid
     {
         public EntityRef Subject;
         public Reason Reason;
+        /// <summary>
+        ///  These are 0 in a delete.
+        /// </summary>
+        public Point3 At;
+        public float Facing;
+        /// <summary>
+        ///  What it is attached to, or 0.
+        /// </summary>
+        public ulong Parent;
     }
 
     /// <summary>
@@ -464,13 +514,17 @@ namespace Ninegrid
     }
 
     /// <summary>
-    ///  The new place of one entity.
+    ///  The new place and facing of one entity.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Update
     {
         public EntityRef Subject;
         public Point3 At;
+        /// <summary>
+        ///  From -180 to 180 degrees.
+        /// </summary>
+        public float Facing;
     }
 
     /// <summary>
@@ -499,6 +553,9 @@ namespace Ninegrid
         /// </summary>
         internal Alert* alerts;
         internal nuint alert_count;
+        /// <summary>
+        ///  Those of players that were removed come first.
+        /// </summary>
         internal ViewBatch* views;
         internal nuint view_count;
         /// <summary>
@@ -550,7 +607,7 @@ namespace Ninegrid
         /// </summary>
         public ulong Target;
         /// <summary>
-        ///  Where a monster looks, from -180 to 180 degrees.
+        ///  Where it faces, from -180 to 180 degrees.
         /// </summary>
         public float Facing;
     }
@@ -688,7 +745,7 @@ namespace Ninegrid
         /// </summary>
         Monster = 2,
         /// <summary>
-        ///  Is seen and never sees: loot, a vendor, a portal. It may be a trigger.
+        ///  Is seen: loot, a vendor, a portal. It may be a trigger, or see for a team.
         /// </summary>
         Object = 3,
     }
@@ -825,6 +882,10 @@ namespace Ninegrid
         ///  What the subject is attached to is not in view.
         /// </summary>
         Parent = 16,
+        /// <summary>
+        ///  The host called resend.
+        /// </summary>
+        Resend = 17,
     }
 
     /// <summary>

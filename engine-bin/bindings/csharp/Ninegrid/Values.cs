@@ -25,6 +25,16 @@ namespace Ninegrid
         public static implicit operator Pose(Point at) => new Pose { X = at.X, Y = at.Y };
 
         public static implicit operator Pose(Point3 at) => new Pose { X = at.X, Y = at.Y, Z = at.Z, HasZ = true };
+
+        /// <summary>The same place, with a facing in degrees.</summary>
+        public readonly Pose WithFacing(float degrees) =>
+            new Pose { X = X, Y = Y, Z = Z, HasZ = HasZ, Facing = degrees, HasFacing = true };
+    }
+
+    public partial struct Refusal
+    {
+        /// <summary>Which of the steps.</summary>
+        public readonly int Index => (int)index;
     }
 
     public partial struct Filter

@@ -26,6 +26,7 @@ namespace Ninegrid.Tests
             ListsGrowAndWorldsTravel();
             TheVetoMakesNoGarbageAndWhatItThrowsComesOut();
             WhatIsGoneIsNotRead();
+            ClientsGetPosesWithYUp();
         }
 
         private static T Thrown<T>(Action call) where T : Exception
@@ -57,6 +58,22 @@ namespace Ninegrid.Tests
             Expect(refusal.Status == Status.InvalidValue && refusal.Message.Contains("größe"), refusal.Message);
             Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["z\0"] = 1 }));
             Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["sees"] = new int[1] }));
+        }
+
+        private static void ClientsGetPosesWithYUp()
+        {
+            using var engine = new Engine(new Settings { ["up"] = "y" });
+            ulong map = engine.AddMap(new Point(99, 99));
+            ulong ada = engine.Spawn(EntityKind.Player, map, new Point(1, 1));
+            ulong bat = engine.Spawn(EntityKind.Object, map, new Point(2, 2));
+            engine.Tick();
+            var refusals = new List<Refusal>();
+            Pose aloft = new Point3(3, 500, 4);
+            engine.MoveEach(new[] { new Step(bat, aloft.WithFacing(90)), new Step(ada, new Point(3, 500)) }, refusals);
+            Expect(refusals.Single() is { Index: 1, Status: Status.OffMap }, "the wrong moves were refused");
+            engine.Resend(ada);
+            Change create = engine.Tick().Views[0].Appeared[0];
+            Expect(create is { Reason: Reason.Resend, Facing: 90, At: { Y: 500, Z: 4 } }, "the create differs");
         }
 
         private static void ListsGrowAndWorldsTravel()
