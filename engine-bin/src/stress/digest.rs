@@ -81,7 +81,12 @@ impl EventHash {
                 .bytes()
                 .chain(event.reason.unwrap_or_default().bytes())
                 .fold(0, |sum: u64, byte| sum.rotate_left(7) ^ u64::from(byte));
-            for value in [tick.number(), words, event.observer, event.subject.unwrap_or(u64::MAX)] {
+            let pose = event
+                .pose
+                .into_iter()
+                .flatten()
+                .fold(0, |sum: u64, it| sum.rotate_left(13) ^ u64::from(it.to_bits()));
+            for value in [tick.number(), words, pose, event.observer, event.subject.unwrap_or(u64::MAX)] {
                 self.hash = mix(self.hash ^ value).wrapping_add(1);
             }
         }

@@ -1,5 +1,5 @@
 //! What chasers come to when the world leaves them alone, judged by events and places alone: nobody resets
-//! for ever, is stuck short of its target, stands on another, or stays blind.
+//! for ever, is stuck short of its target, stands on another, or stays blind. Every client ends up exactly right.
 
 use ninegrid::{AlertKind, EntityDef, EntityKind, Tick, Value};
 
@@ -39,7 +39,9 @@ impl Chaos {
             let tick = self.checked_tick()?;
 
             let is_quiet = tick.alerts().len() + tick.snapshot().moved().count() == 0
-                && tick.counters().route_backlog == 0;
+                && tick.counters().route_backlog == 0
+                && tick.views().next().is_none()
+                && self.checkers.clients.are_right();
             (quiet, ticks) =
                 (if is_quiet { quiet + 1 } else { 0 }, ticks + u32::from(tick.counters().route_backlog == 0));
             require!(

@@ -6,14 +6,12 @@ use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, 
 
 use super::Finding;
 use super::client::Clients;
-use super::model::{Member, Model};
+use super::model::{Member, Model, Pair};
 use crate::dice::Dice;
-
-pub type Pair = (EntityId, EntityId);
 
 #[derive(Default)]
 pub struct Checkers {
-    clients: Clients,
+    pub clients: Clients,
     /// And those inside triggers.
     spotted: BTreeSet<Pair>,
     suspected: BTreeSet<Pair>,
@@ -196,6 +194,13 @@ impl Checkers {
         require!(
             sorted(snapshot.viewers_of(id))? == viewers,
             "queries: the viewers of {id:?} disagree with the events"
+        );
+        let view = Vec::from_iter(snapshot.view_of(id).into_iter().flatten());
+        require!(
+            (0..view.len()).all(|at| view[at..]
+                .iter()
+                .all(|later| view[at].parent.is_none_or(|it| it.id() != later.id))),
+            "queries: the view of {id:?} has a child before its parent"
         );
         require!(
             sorted(snapshot.view_of(id))? == known,

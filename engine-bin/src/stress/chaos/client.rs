@@ -2,29 +2,33 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use ninegrid::{EntityId, Tick};
+use ninegrid::{Entity, EntityId, Tick};
 
 use super::Finding;
-use super::checkers::Pair;
-use super::model::Model;
+use super::model::{Member, Model, Pair};
+
+/// A place, a height and a facing.
+type Stance = ([f32; 2], f32, f32);
 
 /// A client's idea of one entity.
 #[derive(Clone, Copy)]
 pub struct Belief {
-    at: ([f32; 2], f32),
+    at: Stance,
     /// The last tick in which a move that it has not been told of may be.
     deadline: Option<u64>,
     /// The latest update that a ring timed.
     timed_in: Option<u64>,
     /// The shortest period of the pair's ring since the latest update, and since the one before.
     periods: [u64; 2],
+    /// Its client has been at its `update_limit`, so that its updates may be late, and then close together.
+    is_rationed: bool,
 }
 
 #[derive(Default)]
 pub struct Clients {
     pub known: BTreeMap<Pair, Belief>,
     /// By tag, at the end of the previous tick.
-    places: HashMap<u64, [f32; 2]>,
+    earlier: HashMap<u64, Entity>,
 }
 
 fn is_within(a: [f32; 2], b: [f32; 2], radius: f32) -> bool {
@@ -32,40 +36,76 @@ fn is_within(a: [f32; 2], b: [f32; 2], radius: f32) -> bool {
 }
 
 impl Clients {
+    /// Whether each has been told of every move.
+    pub fn are_right(&self) -> bool {
+        self.known.values().all(|belief| belief.deadline.is_none())
+    }
+
+    /// A client that reconnects knows nothing.
+    pub fn disconnect(&mut self, player: EntityId) {
+        self.known.retain(|pair, _| pair.0 != player);
+    }
+
     pub fn follow(&mut self, tick: &Tick, model: &Model) -> Result<(), Finding> {
         let mut viewers = BTreeSet::new();
+        require!(
+            tick.views().map(|batch| tick.snapshot().get(batch.viewer().id()).is_some()).is_sorted(),
+            "client: the batch of a viewer that is gone comes after another's"
+        );
         for batch in tick.views() {
-            let viewer = batch.viewer().id();
+            let (viewer, mut deleted) = (batch.viewer().id(), HashSet::new());
             require!(viewers.insert(viewer), "client: {viewer:?} got two batches");
-            for subject in batch.disappeared().iter().map(|change| change.subject().id()) {
+            for subject in batch.disappeared().iter().map(|change| change.subject()) {
                 require!(
-                    self.known.remove(&(viewer, subject)).is_some(),
+                    self.known.remove(&(viewer, subject.id())).is_some(),
                     "client: {viewer:?} must delete {subject:?}, which it does not know"
                 );
+                require!(
+                    self.earlier[&subject.tag()].parent.is_none_or(|parent| !deleted.contains(&parent.tag())),
+                    "client: {viewer:?} must delete {subject:?} after its parent"
+                );
+                deleted.insert(subject.tag());
             }
         }
-        self.follow_updates(tick, model)?;
-        for batch in tick.views() {
-            for subject in batch.appeared().iter().map(|change| change.subject().id()) {
-                let (viewer, at) = (batch.viewer().id(), place_of(subject, tick)?);
-                let belief = Belief { at, deadline: None, timed_in: None, periods: [u64::MAX; 2] };
+        let members = HashMap::from_iter(model.entities.iter().map(|member| (member.id, member)));
+        self.follow_updates(tick, model, &members)?;
+        for batch in tick.views().filter(|batch| !batch.appeared().is_empty()) {
+            let viewer = batch.viewer().id();
+            require!(
+                batch.appeared().len() <= budgets(members[&viewer], model)[0],
+                "budget: {viewer:?} got too many creates"
+            );
+            for create in batch.creates() {
+                let (subject, at) = (create.subject.id(), (create.position, create.z, create.facing));
+                let belief =
+                    Belief { at, deadline: None, timed_in: None, periods: [u64::MAX; 2], is_rationed: false };
+                require!(at == stance_of(subject, tick)?, "client: {create:?} is not as the snapshot has it");
                 require!(
                     self.known.insert((viewer, subject), belief).is_none(),
                     "client: {viewer:?} must create {subject:?} a second time"
                 );
             }
         }
-        self.places = tick.snapshot().entities().map(|entity| (entity.tag, entity.position)).collect();
+        self.earlier = tick.snapshot().entities().map(|entity| (entity.tag, entity)).collect();
         Ok(())
     }
 
-    fn follow_updates(&mut self, tick: &Tick, model: &Model) -> Result<(), Finding> {
-        let (now, mut sent) = (tick.number(), HashMap::new());
+    fn follow_updates(
+        &mut self,
+        tick: &Tick,
+        model: &Model,
+        members: &HashMap<EntityId, &Member>,
+    ) -> Result<(), Finding> {
+        let (now, mut sent, mut full) = (tick.number(), HashMap::new(), HashSet::new());
         for batch in tick.updates().map_err(|error| format!("updates: {error}"))? {
+            let (viewer, count) = (batch.viewer().id(), batch.moves().len());
+            let [_, limit] = budgets(members[&viewer], model);
+            require!(count <= limit, "budget: {viewer:?} got {count} updates");
+            full.extend((count == limit).then_some(viewer));
             for update in batch.moves() {
-                let pair = (batch.viewer().id(), update.subject.id());
+                let pair = (viewer, update.subject.id());
                 require!(
-                    sent.insert(pair, (update.position, update.z)).is_none(),
+                    sent.insert(pair, (update.position, update.z, update.facing)).is_none(),
                     "updates: {pair:?} got two"
                 );
             }
@@ -76,11 +116,18 @@ impl Clients {
                 .snapshot()
                 .get(pair.1)
                 .ok_or_else(|| format!("client: {pair:?} outlives its subject"))?;
-            let (rings, here, there) =
-                (model.place(subject.map).rings, place_of(pair.0, tick)?.0, subject.position);
-            let ring = rings.iter().find(|ring| is_within(here, there, ring.0)).or(rings.last());
-            let jumped =
-                rings.first().is_some_and(|ring| !is_within(self.places[&subject.tag], there, ring.0));
+            let (rings, viewer, there) = (model.place(subject.map).rings, members[&pair.0], subject.position);
+            let team = if viewer.team == 0 { std::slice::from_ref(viewer) } else { &model.entities };
+            let team = team.iter().filter(|it| (it.team, it.map) == (viewer.team, viewer.map));
+            let team = team.filter_map(|it| tick.snapshot().get(it.id));
+            let ring = rings
+                .iter()
+                .find(|ring| team.clone().any(|it| is_within(it.position, there, ring.0)))
+                .or(rings.last());
+            belief.is_rationed |= full.contains(&pair.0);
+            let jumped = rings
+                .first()
+                .is_some_and(|ring| !is_within(self.earlier[&subject.tag].position, there, ring.0));
             let period = ring.map_or(1, |ring| u64::from(ring.1));
             belief.periods = belief.periods.map(|shortest| shortest.min(period));
             if moved.contains(&pair.1) || belief.deadline.is_some() {
@@ -88,18 +135,26 @@ impl Clients {
                 belief.deadline = Some(belief.deadline.map_or(due, |earlier| earlier.min(due)));
             }
             if let Some(at) = sent.remove(pair) {
-                require!(belief.deadline.is_some(), "updates: {pair:?} got one for a subject that stands");
+                require!(
+                    belief.deadline.is_some() || belief.is_rationed,
+                    "updates: {pair:?} got one for a subject that stands"
+                );
                 let is_early = belief.timed_in.is_some_and(|last| now - last < belief.periods[1]);
-                require!(jumped || !is_early, "updates: {pair:?} got two in one period");
+                require!(
+                    jumped || belief.is_rationed || !is_early,
+                    "updates: {pair:?} got two in one period"
+                );
                 *belief = Belief {
                     at,
                     deadline: None,
                     timed_in: (!jumped).then_some(now),
                     periods: [u64::MAX, belief.periods[0]],
+                    ..*belief
                 };
             }
             require!(
-                belief.deadline.map_or(belief.at == (there, subject.z), |due| due > now),
+                belief.deadline.map_or(belief.at == (there, subject.z, subject.facing), |due| due > now
+                    || full.contains(&pair.0)),
                 "updates: {pair:?} is left at {:?}, not {there:?}",
                 belief.at
             );
@@ -109,9 +164,17 @@ impl Clients {
     }
 }
 
-fn place_of(id: EntityId, tick: &Tick) -> Result<([f32; 2], f32), Finding> {
+/// The most creates and updates in a tick.
+fn budgets(player: &Member, model: &Model) -> [usize; 2] {
+    [0, 1].map(|sort| {
+        let limit = player.budgets[sort].or(model.place(player.map).budgets[sort]);
+        limit.filter(|&limit| limit > 0).map_or(usize::MAX, |limit| limit as usize)
+    })
+}
+
+fn stance_of(id: EntityId, tick: &Tick) -> Result<Stance, Finding> {
     tick.snapshot()
         .get(id)
-        .map(|entity| (entity.position, entity.z))
+        .map(|entity| (entity.position, entity.z, entity.facing))
         .ok_or_else(|| format!("client: {id:?} is not in the world"))
 }

@@ -1,6 +1,6 @@
 //! The commands of one round, good and bad.
 
-use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, MapDef};
+use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, MapDef, Pose};
 
 use super::model::{Member, Place};
 use super::settings::{HEIGHTS, LIMIT};
@@ -18,10 +18,6 @@ pub(super) fn refused<T>(result: ninegrid::Result<T>, expected: ErrorKind) -> Re
     }
 }
 
-fn chase_speed_of(def: &EntityDef) -> Option<f32> {
-    if let Some(&ninegrid::Value::Number(speed)) = def.get("chase_speed") { Some(speed as f32) } else { None }
-}
-
 impl Chaos {
     pub(super) fn command(&mut self) -> Result<(), Finding> {
         if self.dice.chance(0.01) {
@@ -31,7 +27,7 @@ impl Chaos {
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
-            let choice = storm.unwrap_or_else(|| self.dice.below(16));
+            let choice = storm.unwrap_or_else(|| self.dice.below(17));
             let who = self.dice.below(self.model.entities.len());
             match choice {
                 _ if self.model.entities.is_empty() => self.spawn(EntityKind::Player),
@@ -47,6 +43,7 @@ impl Chaos {
                 12 => self.churn_maps(),
                 13 => self.carry_entity(who),
                 14 => self.attach_or_detach(who),
+                15 => self.reconnect(who),
                 _ => self.misbehave(who),
             }?;
             self.model.settle_families();
@@ -67,10 +64,18 @@ impl Chaos {
             let to = [at[0] + step[0], at[1] + step[1]];
             let ([x, y], climb) =
                 (clamp_to(place.bounds, to), if place.heights.len() > 1 { step[1] } else { 0.0 });
-            accepted(if climb == 0.0 || index % 2 == 0 {
-                self.engine.move_to(member.id, [x, y])
-            } else {
-                self.engine.move_to(member.id, [x, y, (member.z + climb).clamp(-LIMIT, LIMIT)])
+            let pose = match climb == 0.0 || index % 2 == 0 {
+                true => Pose::new([x, y]),
+                false => Pose::new([x, y, (member.z + climb).clamp(-LIMIT, LIMIT)]),
+            };
+            accepted(match self.dice.chance(self.exoticism) {
+                true => self
+                    .engine
+                    .move_to(member.id, Pose::new(at).facing(self.dice.pick(&[0.0, 77.7, 180.0, -900.0]))),
+                false if index % 3 == 0 => {
+                    self.engine.move_many(&[(member.id, pose.facing(step[0] * 400.0))])
+                }
+                false => self.engine.move_to(member.id, pose),
             })?;
             if self.dice.chance(0.03) || clamp_to(place.bounds, to) != to {
                 let length = self.dice.pick(&[0.1, 0.35, 1.0, 4.0]) * place.scale;
@@ -82,6 +87,9 @@ impl Chaos {
 
     pub(super) fn add_map(&mut self) -> Result<(), Finding> {
         let (def, scale, rings) = self.random_map();
+        let budgets = [(); 2].map(|()| self.dice.chance(0.2).then(|| self.dice.pick(&[0, 1, 3, 8])));
+        let def = budgets[0].into_iter().fold(def, MapDef::create_limit);
+        let def = budgets[1].into_iter().fold(def, MapDef::update_limit);
         let id = accepted(self.engine.add_map(def))?;
         let bounds = accepted(self.engine.map_info(id))?.bounds;
         self.model.maps.push(Place {
@@ -89,6 +97,7 @@ impl Chaos {
             bounds,
             scale,
             rings,
+            budgets: budgets.map(|limit| limit.map(u64::from)),
             heights: if self.exoticism > 0.0 || self.dice.chance(0.5) {
                 self.dice.pick(HEIGHTS)
             } else {
@@ -153,7 +162,7 @@ impl Chaos {
     ) -> Result<Member, Finding> {
         let (map, at) = (self.model.maps[index].id, self.random_place(index));
         self.model.next_tag += 1;
-        let (chase_speed, def) = (chase_speed_of(&def), def.tag(self.model.next_tag));
+        let (settings, def) = (def.clone(), def.tag(self.model.next_tag));
         let id = accepted(match kind {
             EntityKind::Player => self.engine.spawn_player(map, at, def),
             EntityKind::Monster => self.engine.spawn_monster(map, at, def),
@@ -163,17 +172,21 @@ impl Chaos {
             .dice
             .chance(if kind == EntityKind::Player { 0.5 } else { 0.15 })
             .then(|| self.dice.heading(0.5));
-        Ok(*self.model.entities.push_mut(Member {
+        let member = self.model.entities.push_mut(Member {
             id,
             kind,
             map,
             at,
             z: 0.0,
             mount: None,
-            chase_speed,
+            chase_speed: None,
+            team: 0,
+            budgets: [None; 2],
             speed: speed.unwrap_or(5.0),
             step,
-        }))
+        });
+        member.follow(&settings);
+        Ok(*member)
     }
 
     pub(super) fn despawn(&mut self, who: usize) -> Result<(), Finding> {
@@ -201,11 +214,11 @@ impl Chaos {
     fn change(&mut self, who: usize) -> Result<(), Finding> {
         let member = self.model.entities[who];
         let (def, speed) = self.random_def(member.kind, self.map_index(&member));
-        let moves = ["z", "path", "wander", "chase"].iter().any(|key| def.get(key).is_some());
+        let moves = ["z", "path", "wander"].iter().any(|key| def.get(key).is_some());
         if moves {
             self.detach(who)?;
         }
-        self.model.entities[who].chase_speed = chase_speed_of(&def).or(member.chase_speed);
+        self.model.entities[who].follow(&def);
         self.model.entities[who].speed = speed.unwrap_or(member.speed);
         self.model.entities[who].step = member.step.filter(|_| self.dice.chance(0.7));
         accepted(self.engine.set(member.id, def))
@@ -224,6 +237,15 @@ impl Chaos {
             ),
             _ => self.engine.walk(id, to),
         })
+    }
+
+    fn reconnect(&mut self, who: usize) -> Result<(), Finding> {
+        let Member { id, kind, .. } = self.model.entities[who];
+        if kind != EntityKind::Player {
+            return refused(self.engine.resend(id), ErrorKind::WrongKind);
+        }
+        self.checkers.clients.disconnect(id);
+        accepted(self.engine.resend(id))
     }
 
     fn meddle_with_pair(&mut self, who: usize) -> Result<(), Finding> {

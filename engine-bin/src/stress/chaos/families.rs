@@ -18,16 +18,22 @@ impl Chaos {
         if !self.dice.chance(2.0 * self.exoticism) {
             return self.detach(who);
         }
-        let (child, parent) = (self.model.entities[who], self.dice.pick(&self.model.entities));
+        let children = Vec::from_iter(self.model.entities.iter().copied().filter(|it| it.mount.is_some()));
+        let nests = !children.is_empty() && self.dice.chance(0.5);
+        let (child, parent) =
+            (self.model.entities[who], self.dice.pick(if nests { &children } else { &self.model.entities }));
         let offset = self.dice.pick(&[[0.0; 3], [0.0, 0.0, 2.0], [-3.0, 4.0, 0.0], [500.0, 0.0, -9.0]]);
-        let carries =
-            self.model.entities.iter().any(|other| other.mount.is_some_and(|mount| mount.0 == child.id));
-        let chases = accepted(self.engine.entity_info(child.id))?.leash.is_some();
+        let below_child =
+            |other| self.model.ancestors(other).position(|it| it.id == child.id).map(|steps| steps + 1);
+        let height = self.model.entities.iter().filter_map(below_child).max().unwrap_or(0);
+        let (is_loop, depth) = (
+            child.id == parent.id || below_child(&parent).is_some(),
+            self.model.ancestors(&parent).count() + 1 + height,
+        );
         let attached = self.engine.attach(child.id, parent.id, offset);
         match () {
-            () if child.id == parent.id => refused(attached, ErrorKind::InvalidValue),
-            () if chases => refused(attached, ErrorKind::WrongKind),
-            () if carries || parent.mount.is_some() => refused(attached, ErrorKind::NotNow),
+            () if is_loop => refused(attached, ErrorKind::InvalidValue),
+            () if depth > 8 => refused(attached, ErrorKind::Limit),
             () => accepted(attached).map(|()| self.model.entities[who].mount = Some((parent.id, offset))),
         }
     }
@@ -46,7 +52,7 @@ impl Chaos {
     }
 }
 
-/// Children stand at their offsets, and no client has one before its parent or after it.
+/// Children stand at their offsets, and no client is told to create one before its parent.
 pub(super) fn check_families(tick: &Tick, model: &Model) -> Result<(), Finding> {
     for (child, (parent, offset)) in model.entities.iter().filter_map(|member| Some((member, member.mount?)))
     {
@@ -54,6 +60,7 @@ pub(super) fn check_families(tick: &Tick, model: &Model) -> Result<(), Finding> 
             tick.snapshot().get(child.id).zip(tick.snapshot().get(parent)).ok_or("family: one is missing")?;
         let at =
             clamp_to(model.place(theirs.map).bounds, [0, 1].map(|axis| theirs.position[axis] + offset[axis]));
+        require!(ours.parent.map(|it| it.id()) == Some(parent), "family: {ours:?} names another parent");
         let expected = (theirs.map, at, (theirs.z + offset[2]).clamp(-LIMIT, LIMIT));
         require!((ours.map, ours.position, ours.z) == expected, "family: {ours:?} is not at {expected:?}");
         for batch in tick.views() {

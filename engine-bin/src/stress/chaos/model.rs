@@ -1,12 +1,16 @@
 //! What the simulator believes the world to be, kept apart from the engine.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use ninegrid::{Engine, EntityId, EntityKind, MapId};
+use ninegrid::{Engine, EntityDef, EntityId, EntityKind, MapId, Value};
 
 use super::Finding;
 
+pub type Pair = (EntityId, EntityId);
 pub type Rings = &'static [(f32, u8)];
+
+/// The `create_limit` and `update_limit`, where they are named.
+pub type Budgets = [Option<u64>; 2];
 
 pub struct Place {
     pub id: MapId,
@@ -14,6 +18,7 @@ pub struct Place {
     /// The length that plays the part of one unit on this map, and the side of its tiles.
     pub scale: f32,
     pub rings: Rings,
+    pub budgets: Budgets,
     /// What an entity's height is drawn from.
     pub heights: &'static [f32],
     pub takes_walls: bool,
@@ -44,10 +49,24 @@ pub struct Member {
     pub z: f32,
     pub speed: f32,
     pub chase_speed: Option<f32>,
+    pub team: u64,
+    pub budgets: Budgets,
     /// The step that the host gives it each tick, if the host moves it.
     pub step: Option<[f32; 2]>,
     /// Its parent, and its offset from that.
     pub mount: Option<(EntityId, [f32; 3])>,
+}
+
+impl Member {
+    /// Takes in the settings that the checkers need.
+    pub fn follow(&mut self, def: &EntityDef) {
+        let whole = |key| if let Some(&Value::Whole(whole)) = def.get(key) { Some(whole) } else { None };
+        if let Some(&Value::Number(speed)) = def.get("chase_speed") {
+            self.chase_speed = Some(speed as f32);
+        }
+        self.team = whole("team").unwrap_or(self.team);
+        self.budgets = [whole("create_limit").or(self.budgets[0]), whole("update_limit").or(self.budgets[1])];
+    }
 }
 
 #[derive(Default)]
@@ -77,11 +96,22 @@ impl Model {
 
     /// After the commands: children are on their parents' maps, and those of a parent that is gone are free.
     pub fn settle_families(&mut self) {
-        let maps: HashMap<_, _> = self.entities.iter().map(|member| (member.id, member.map)).collect();
-        for member in &mut self.entities {
-            member.mount = member.mount.filter(|(parent, _)| maps.contains_key(parent));
-            member.map = member.mount.map_or(member.map, |(parent, _)| maps[&parent]);
+        let ids: HashSet<_> = self.entities.iter().map(|member| member.id).collect();
+        self.entities
+            .iter_mut()
+            .for_each(|member| _ = member.mount.take_if(|(parent, _)| !ids.contains(parent)));
+        for index in 0..self.entities.len() {
+            if let Some(map) = self.ancestors(&self.entities[index]).last().map(|root| root.map) {
+                self.entities[index].map = map;
+            }
         }
+    }
+
+    /// From its parent up.
+    pub fn ancestors<'a>(&'a self, member: &Member) -> impl Iterator<Item = &'a Member> + use<'a> {
+        let parent =
+            |child: &Member| child.mount.and_then(|(id, _)| self.entities.iter().find(|it| it.id == id));
+        std::iter::successors(parent(member), move |child| parent(child))
     }
 
     pub fn note_places(&mut self, engine: &Engine) -> Result<(), Finding> {

@@ -58,6 +58,7 @@ impl Chaos {
         if dice.chance(0.4) {
             def = def.view_vertical(dice.pick(&[0.0, 3.0, 5.0]));
         }
+        def = def.view_walls(dice.chance(0.25));
         if dice.chance(0.25) {
             def = def.sight_limit(dice.pick(&[0, 1, 3]));
         }
@@ -108,21 +109,27 @@ impl Chaos {
             ($($setting:ident: $value:expr,)*) => {$(if self.sometimes() { def = def.$setting($value); })*};
         }
         sometimes! {
-                    layers: self.numbers(),
-                    hidden: self.dice.chance(0.4),
-                    stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
-                    faction: self.dice.pick(&[0, 1, 65_535]),
+            layers: self.numbers(),
+            hidden: self.dice.chance(0.4),
+            stealth: self.dice.pick(&[0.0, 0.3, 0.5, 1.0]),
+            faction: self.dice.pick(&[0, 1, 65_535]),
             level: self.dice.pick(&[0, 3, 10, 65_535]),
-                    requires: self.numbers(),
-                    visible_within: self.dice.pick(&[0.0, 0.0, 5.0, 10.0, 50.0]) * scale,
-        pause: self.dice.pick(&[0.0, 0.05, 1.0]),
-                    priority: self.dice.pick(&[0, 1, 255]),
-                    visible_from: self.dice.pick(&[0.0, 0.0, 0.0, 5.0, 30.0, 70.0]) * scale,
-                }
+            requires: self.numbers(),
+            visible_within: self.dice.pick(&[0.0, 0.0, 5.0, 10.0, 50.0]) * scale,
+            pause: self.dice.pick(&[0.0, 0.05, 1.0]),
+            priority: self.dice.pick(&[0, 1, 255]),
+            visible_from: self.dice.pick(&[0.0, 0.0, 0.0, 5.0, 30.0, 70.0]) * scale,
+        }
         if self.dice.chance(0.5) && self.model.maps[map].heights.len() > 1 {
             def = def.z(self.dice.pick(self.model.maps[map].heights));
         }
-        sometimes! { sees: self.numbers(), }
+        sometimes! {
+            sees: self.numbers(),
+            team: self.dice.pick(&[0, 1, 1, 2, u32::MAX]),
+            view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale,
+            true_sight: self.dice.chance(0.5),
+            facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
+        }
         if kind != EntityKind::Player {
             sometimes! {
                 ignores: self.factions(),
@@ -139,13 +146,12 @@ impl Chaos {
                 trigger_polygon: self.dice.pick(POLYGONS).iter().map(|corner| corner.map(|along| along * scale)),
                 trigger_margin: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
             }
-        } else {
-            sometimes! { true_sight: self.dice.chance(0.5), }
         }
         if kind == EntityKind::Player {
             sometimes! {
-                view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale,
                 view_limit: self.dice.pick(&[0, 1, 3, 9]),
+                create_limit: self.dice.pick(&[0, 1, 2]),
+                update_limit: self.dice.pick(&[0, 1, 2]),
             }
         }
         if kind == EntityKind::Monster {
@@ -154,30 +160,29 @@ impl Chaos {
                 def = def.chase(self.dice.chance(0.9)).leash(self.dice.pick(&[0.0, 6.0, 15.0, 40.0]) * scale);
             }
             sometimes! {
-                                    lose_radius: self.dice.pick(&[0.0, 12.0, 45.0]) * scale,
-                                    near_radius: self.dice.pick(&[0.0, 2.0, 50.0]) * scale,
-                                    fov: self.dice.pick(&[0.0, 60.0, 90.0, 180.0, 270.0, 360.0]),
-                                    facing: self.dice.pick(&[0.0, 45.0, 90.0, -180.0, 123.4]),
-                                    memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
-                                    grace: self.dice.pick(&[0.0, 0.1, 2.0]),
-                                    radius_per_level: self.dice.pick(&[0.0, 0.5, 2.0]) * scale,
-                                    min_radius: self.dice.pick(&[0.0, 5.0, 50.0]) * scale,
-                                    max_radius: self.dice.pick(&[0.0, 10.0, 30.0]) * scale,
-                                    notice_time: self.dice.pick(&[0.0, 0.05, 0.3, f64::INFINITY]),
-                                    sight_limit: self.dice.pick(&[0, 1, 2, 5]),
-            ask_host: self.dice.chance(0.8),
-                                    ask_every: self.dice.pick(&[0.0, 0.1, 1.0]),
-                                    reach: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
-                                    help_radius: self.dice.pick(&[0.0, 10.0, 25.0]) * scale,
-                        help_every: self.dice.pick(&[0.0, 0.05, 1.0]),
-                                    chase_speed: self.dice.pick(&[0.0, 8.0, 40.0]) * scale,
-                                    spacing: self.dice.pick(&[0.0, 0.8, 3.0]) * scale,
-                                    patience: self.dice.pick(&[0.0, 0.1, 0.5]),
-                                    leash_renews: self.dice.chance(0.5),
-                                    search: self.dice.pick(&[0.0, 0.1, 0.5]),
-                                    hears: self.dice.chance(0.9),
-                                    pack: self.dice.pick(&[1, 2]),
-                                }
+                lose_radius: self.dice.pick(&[0.0, 12.0, 45.0]) * scale,
+                near_radius: self.dice.pick(&[0.0, 2.0, 50.0]) * scale,
+                fov: self.dice.pick(&[0.0, 60.0, 90.0, 180.0, 270.0, 360.0]),
+                memory: self.dice.pick(&[0.0, 0.025, 0.2, 1.5, f64::INFINITY]),
+                grace: self.dice.pick(&[0.0, 0.1, 2.0]),
+                radius_per_level: self.dice.pick(&[0.0, 0.5, 2.0]) * scale,
+                min_radius: self.dice.pick(&[0.0, 5.0, 50.0]) * scale,
+                max_radius: self.dice.pick(&[0.0, 10.0, 30.0]) * scale,
+                notice_time: self.dice.pick(&[0.0, 0.05, 0.3, f64::INFINITY]),
+                sight_limit: self.dice.pick(&[0, 1, 2, 5]),
+                ask_host: self.dice.chance(0.8),
+                ask_every: self.dice.pick(&[0.0, 0.1, 1.0]),
+                reach: self.dice.pick(&[0.0, 1.0, 5.0]) * scale,
+                help_radius: self.dice.pick(&[0.0, 10.0, 25.0]) * scale,
+                help_every: self.dice.pick(&[0.0, 0.05, 1.0]),
+                chase_speed: self.dice.pick(&[0.0, 8.0, 40.0]) * scale,
+                spacing: self.dice.pick(&[0.0, 0.8, 3.0]) * scale,
+                patience: self.dice.pick(&[0.0, 0.1, 0.5]),
+                leash_renews: self.dice.chance(0.5),
+                search: self.dice.pick(&[0.0, 0.1, 0.5]),
+                hears: self.dice.chance(0.9),
+                pack: self.dice.pick(&[1, 2]),
+            }
         }
         match self.dice.below(8) {
             0 => def = def.wander(self.dice.pick(&[0.0, 3.0, 20.0]) * scale),
