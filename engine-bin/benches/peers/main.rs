@@ -1,7 +1,8 @@
 //! ninegrid beside a hand-written grid and the spatial libraries. The method is in `docs/performance.md`.
 //!
-//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [crowds] [fights] [scaling] [SPAWNS.csv] [MAP.tmx]`
+//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [crowds] [clients] [fights] [scaling] [SPAWNS.csv] [MAP.tmx]`
 
+mod clients;
 mod crowds;
 mod fights;
 mod indexes;
@@ -28,6 +29,16 @@ const JOBS: [Job; 3] = [Job::Serve, Job::Both, Job::Zones];
 
 /// Prints a figure, with its value and unit.
 type Report<'a> = &'a dyn Fn(&str, f64, &str);
+
+type Section = (&'static str, fn(Report));
+
+const SECTIONS: [Section; 5] = [
+    ("town", town::run),
+    ("crowds", crowds::run),
+    ("clients", clients::run),
+    ("fights", fights::run),
+    ("scaling", scaling::run),
+];
 
 /// Takes a tick's positions, and reads every event that follows.
 pub trait Contender {
@@ -117,7 +128,8 @@ fn main() {
         return scaling::print_peak_memory(has("large"));
     }
     let words = [
-        &["--json", "scaling", "town", "crowds", "fights"][..],
+        &["--json"][..],
+        &SECTIONS.map(|section| section.0),
         &SPECS.map(|spec| spec.name),
         &JOBS.map(Job::name),
     ]
@@ -135,7 +147,7 @@ fn main() {
     }
     let everything = tables.is_empty()
         && maps.is_empty()
-        && !["scaling", "town", "crowds", "fights"].into_iter().any(has)
+        && !SECTIONS.iter().any(|section| has(section.0))
         && !SPECS.iter().any(|spec| has(spec.name));
     let every_job = !JOBS.iter().any(|job| has(job.name()));
     let jobs = || JOBS.into_iter().filter(|job| every_job || has(job.name()));
@@ -156,12 +168,7 @@ fn main() {
         false => println!("{figure:<72}{value:>8.2} {unit}"),
     };
     maps.iter().for_each(|map| fights::run_on(map.as_ref(), &report));
-    for (word, run) in [
-        ("town", town::run as fn(Report)),
-        ("crowds", crowds::run),
-        ("fights", fights::run),
-        ("scaling", scaling::run),
-    ] {
+    for (word, run) in SECTIONS {
         if has(word) || everything && every_job {
             run(&report);
         }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use ninegrid::Config;
+use ninegrid::{Config, MapDef};
 use ninegrid_cli::stress::digest::{Change, Checksum};
 use ninegrid_cli::stress::host::{Host, Job};
 use ninegrid_cli::stress::workload::{OPEN, Spec, VIEW_RADIUS, Workload};
@@ -90,13 +90,21 @@ impl Contender for Sorter {
     }
 }
 
+pub fn town(players: usize) -> Workload {
+    Workload::new(Spec { side: 60.0, players, monsters: 0, step: 0.1, ..OPEN }, SEED)
+}
+
+pub fn map() -> MapDef {
+    Job::Serve.map([60.0; 2]).view_limit(LIMIT as u32).update_rings(RINGS)
+}
+
+pub fn served(town: &Workload, threads: u8, map: MapDef) -> Runner {
+    let host = Host::with(town, Job::Serve, Config::new().threads(threads), &[map], |_, def| def);
+    Runner::new("ninegrid", town, Served(host.expect("the workload is valid")))
+}
+
 pub fn run(report: Report) {
-    let town = |players| Workload::new(Spec { side: 60.0, players, monsters: 0, step: 0.1, ..OPEN }, SEED);
-    let served = |town: &Workload, threads| {
-        let map = Job::Serve.map([60.0; 2]).view_limit(LIMIT as u32).update_rings(RINGS);
-        let host = Host::with(town, Job::Serve, Config::new().threads(threads), &[map], |_, def| def);
-        Runner::new("ninegrid", town, Served(host.expect("the workload is valid")))
-    };
+    let served = |town: &Workload, threads| served(town, threads, map());
     let (usual, double) = (town(5000), town(10_000));
     let runners = race(
         vec![served(&usual, 1), served(&usual, 2), Runner::new("grid", &usual, Sorter::new(&usual))],
