@@ -17,7 +17,7 @@ pub const LONGEST_NAME: usize = 64;
 /// What all nodes of a realm must agree on, besides the scenario.
 #[derive(Clone, Copy, Default, clap::Args)]
 pub struct Output {
-    /// Also publish `moved` and `place` events: the new places that clients must be sent
+    /// Also publish `moved` events: the new places that clients must be sent
     #[arg(long)]
     pub moves: bool,
     /// Refuse queries, and save the time that keeping their lists takes

@@ -66,7 +66,7 @@ fn a_traveller_arrives_once_with_what_it_carries_however_often_it_is_sent() {
     assert_eq!(tick(&mut Province::restore(&atlas, &east.name, &checkpoint).unwrap(), &batch(GO_WEST)), left);
     let joined = words(&tick(&mut west, &[arrivals(&left), arrivals(&left)].concat()).events, KEYS);
     assert_eq!(joined[..2], ["joined ada 1", "joined flag 1"]);
-    assert_eq!(joined[4..], ["place well [-5,5] 0", "place flag [-6,5] 3", "tick"]);
+    assert_eq!(joined[2..], ["appear well [-5,5] 0", "appear flag [-6,5] 3", "tick"]);
 
     let mut west = Province::restore(&atlas, &west.name, &west.checkpoint().unwrap()).unwrap();
     let back = r#"{"do":"move","name":"ada","map":"east","to":[1,1]}"#;

@@ -1,6 +1,6 @@
 //! Commands and queries, from scenario tables and from JSON Lines.
 
-use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force};
+use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, Pose};
 
 use super::entity::Catalog;
 use super::fields::Fields;
@@ -123,7 +123,14 @@ impl Line {
 fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
     let kinds = [EntityKind::Player, EntityKind::Monster, EntityKind::Object];
     let (name, map) = (fields.name("name"), fields.name("map"));
-    let place = |key| Some(pose(fields.floats(key)?, fields.length("z")));
+    let place = |key| {
+        Some(
+            fields
+                .length("facing")
+                .into_iter()
+                .fold(pose(fields.floats(key)?, fields.length("z")), Pose::facing),
+        )
+    };
     Some(Command::Other(match verb {
         "despawn" => ByName::Despawn { entity: name? },
         "move" => ByName::Move { entity: name?, map: map.map(Some), to: place("to")? },
@@ -136,6 +143,7 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
         "noise" => {
             ByName::Noise { map, at: place("at")?, radius: fields.length("radius")?, by: fields.name("by") }
         }
+        "resend" => ByName::Resend { player: name? },
         "detach" => ByName::Detach { child: name? },
         "forget" => ByName::Forget {
             monster: name?,

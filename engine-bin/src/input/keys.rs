@@ -70,7 +70,7 @@ pub const TOP: &[Key] = &[
     key("kind", Table, "Kinds of monster, by name."),
     key("monster", ListOf(&Table), "Monsters, spawned in tick 1."),
     key("player", ListOf(&Table), "Players, spawned in tick 1."),
-    key("object", ListOf(&Table), "Things that are seen and never see, spawned in tick 1."),
+    key("object", ListOf(&Table), "Things such as loot, doors and triggers, spawned in tick 1."),
     key("command", ListOf(&Table), "Commands, each for one tick."),
 ];
 
@@ -97,6 +97,7 @@ const NAME: Key = required("name", Name, "The entity's name.");
 const ON_MAP: Key = key("map", Name, "The map; may be left out if there is only one.");
 const TO: Key = required("to", Point, "The place.");
 const Z: Key = key("z", Number, "The height; without it, that stays.");
+const FACING: Key = key("facing", Number, "In degrees; without it, that stays.");
 const AT: Key = required("at", Point, "The place.");
 const KIND: Key = key("kind", Name, "The kind whose settings it starts from.");
 const PLACING: &[Key] = &[
@@ -197,6 +198,7 @@ pub const COMMANDS: &[&str] = &[
     "detach",
     "push",
     "noise",
+    "resend",
 ];
 pub const QUERIES: &[&str] =
     &["viewers_of", "view_of", "spotted_by", "within", "inside", "nearest", "line_of_sight", "route"];
@@ -211,8 +213,8 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
         "spawn_player" => of_entity(EntityKind::Player),
         "spawn_monster" => of_entity(EntityKind::Monster),
         "spawn_object" => of_entity(EntityKind::Object),
-        "despawn" | "detach" | "viewers_of" | "view_of" | "spotted_by" => vec![NAME],
-        "move" => vec![NAME, TO, Z, key("map", Name, "Another map to put it on.")],
+        "despawn" | "detach" | "resend" | "viewers_of" | "view_of" | "spotted_by" => vec![NAME],
+        "move" => vec![NAME, TO, Z, FACING, key("map", Name, "Another map to put it on.")],
         "forget" => vec![
             NAME,
             other("subject", "Whom the monster does not watch for."),
@@ -243,7 +245,7 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             key("only", OneOf(&["walking", "sight"]), "Leaves the other aspect as it is."),
         ],
         "walk" => vec![NAME, TO],
-        "push" => vec![NAME, TO, Z],
+        "push" => vec![NAME, TO, Z, FACING],
         "noise" => vec![
             ON_MAP,
             AT,

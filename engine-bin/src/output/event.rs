@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ninegrid::{Reason, Tick};
+use ninegrid::{Create, EntityRef, Reason, Tick, Update};
 
 use crate::session::Names;
 
@@ -13,6 +13,8 @@ pub struct Event {
     pub observer: u64,
     pub subject: Option<u64>,
     pub reason: Option<&'static str>,
+    /// For a create or an update: the subject's x, y, z and facing.
+    pub pose: Option<[f32; 4]>,
 }
 
 /// All ends come before all begins, so that they do so for a name that is used again too. Updates come
@@ -20,11 +22,12 @@ pub struct Event {
 pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
     let moves = tick.updates().into_iter().flatten().flat_map(|batch| {
         let observer = batch.viewer().tag();
-        batch.moves().map(move |update| Event {
+        batch.moves().map(move |Update { subject, position: [x, y], z, facing, .. }| Event {
             name: "moved",
             observer,
-            subject: Some(update.subject.tag()),
+            subject: Some(subject.tag()),
             reason: None,
+            pose: Some([x, y, z, facing]),
         })
     });
     let changes = [false, true].into_iter().flat_map(|begins| {
@@ -34,16 +37,26 @@ pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
                 observer: alert.observer().tag(),
                 subject: alert.subject().map(|subject| subject.tag()),
                 reason: alert.reason().map(Reason::name),
+                pose: None,
             });
         alerts.chain(tick.views().flat_map(move |batch| {
-            let (name, changes) =
-                if begins { ("appear", batch.appeared()) } else { ("disappear", batch.disappeared()) };
-            changes.iter().map(move |change| Event {
+            let event = move |name, subject: EntityRef, reason: Reason, pose| Event {
                 name,
                 observer: batch.viewer().tag(),
-                subject: Some(change.subject().tag()),
-                reason: Some(change.reason().name()),
-            })
+                subject: Some(subject.tag()),
+                reason: Some(reason.name()),
+                pose,
+            };
+            let deletes = batch
+                .disappeared()
+                .iter()
+                .take_while(move |_| !begins)
+                .map(move |change| event("disappear", change.subject(), change.reason(), None));
+            deletes.chain(batch.creates().take_while(move |_| begins).map(
+                move |Create { subject, reason, position: [x, y], z, facing, .. }| {
+                    event("appear", subject, reason, Some([x, y, z, facing]))
+                },
+            ))
         }))
     });
     changes.chain(moves)
@@ -58,9 +71,12 @@ pub fn write_events(out: &mut impl Write, tick: &Tick, names: &Names) -> io::Res
             out.write_all(br#","subject":"#)?;
             serde_json::to_writer(&mut *out, names.of(subject))?;
         }
-        match event.reason {
-            Some(reason) => writeln!(out, r#","reason":"{reason}"}}"#),
-            None => writeln!(out, "}}"),
+        if let Some(reason) = event.reason {
+            write!(out, r#","reason":"{reason}""#)?;
         }
+        if let Some([x, y, z, facing]) = event.pose {
+            write!(out, r#","at":[{x},{y}],"z":{z},"facing":{facing}"#)?;
+        }
+        writeln!(out, "}}")
     })
 }

@@ -12,7 +12,7 @@ fn exact(number: f32) -> Value {
 }
 
 impl Session {
-    /// The key of the answer, and its value. Lists are of the latest tick, and sorted by name.
+    /// The key of the answer, and its value. Lists are of the latest tick, and sorted by name; a view has parents first.
     pub fn answer(&self, query: &Query) -> Result<(&'static str, Value), Refused> {
         let (snapshot, names) = (self.engine.snapshots().latest(), &self.names);
         let entity = || names.entity(query.name.as_deref().unwrap_or_default());
@@ -66,13 +66,21 @@ impl Session {
             }
         };
         let mut found = found.map_err(cause)?;
-        found.sort_by_key(|entity| names.of(entity.tag));
+        let depth = |entity: &Entity| {
+            std::iter::successors(Some(*entity), |it| snapshot.get(it.parent?.id())).count()
+        };
+        found.sort_by_cached_key(|entity| {
+            ((query.what == "view_of").then(|| depth(entity)), names.of(entity.tag))
+        });
         let describe = |entity: &Entity| {
             let (name, map, at) =
                 (names.of(entity.tag), names.of_map(entity.map), entity.position.map(exact));
             let mut described = json!({ "name": name, "kind": entity.kind.name(), "map": map, "at": at });
             if entity.z != 0.0 {
                 described["z"] = exact(entity.z);
+            }
+            if entity.facing != 0.0 {
+                described["facing"] = exact(entity.facing);
             }
             described
         };

@@ -1,6 +1,6 @@
 //! Entities that go from one session to another, with their names.
 
-use ninegrid::{EntityDef, EntityKind, ErrorKind};
+use ninegrid::{EntityDef, EntityKind, ErrorKind, Pose};
 
 use super::{Refused, Session};
 use crate::input::{Name, pose};
@@ -15,7 +15,11 @@ pub struct Travellers {
 
 impl Session {
     /// The first half of a `move` to another session's map, which `to` must be on.
-    pub fn send_away(&mut self, name: &str, to: [f32; 2], z: Option<f32>) -> Result<Travellers, Refused> {
+    pub fn send_away(
+        &mut self,
+        name: &str,
+        Pose { at: to, z, facing, .. }: Pose,
+    ) -> Result<Travellers, Refused> {
         let (id, mut saved) = (self.names.entity(name)?, Vec::new());
         z.map_or(Ok(()), |z| EntityDef::new().z(z).check(EntityKind::Object))?;
         if self.engine.entity_info(id)?.parent.is_some() {
@@ -24,6 +28,7 @@ impl Session {
                 "it is attached; move its parent, or detach it first",
             ));
         }
+        facing.map_or(Ok(()), |facing| self.engine.set(id, EntityDef::new().facing(facing)))?;
         let taken = self.engine.take_entity(id, &mut saved)?;
         let names = Vec::from_iter(taken.iter().map(|it| Name::from(self.names.of(it.tag()))));
         names.iter().for_each(|name| self.names.remove(name));

@@ -1,6 +1,7 @@
 //! The `ninegrid` binary, as a user runs it.
 
 mod cases;
+mod clients;
 mod columns;
 mod compatibility;
 mod damaged;

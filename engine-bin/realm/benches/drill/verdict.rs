@@ -111,9 +111,7 @@ fn play_clients(mut maps: Vec<&[(std::time::Instant, Part)]>) -> Result<BTreeMap
         let map = dice.below(maps.len());
         let Some((_, tick)) = maps[map].split_off_first() else { continue };
         let events = Vec::from_iter(lines(&tick.payload));
-        let places = BTreeMap::from_iter(
-            events.iter().filter(|it| it["event"] == "place").map(|it| (it["name"].as_str(), &it["at"])),
-        );
+
         for event in &events {
             let name = event["observer"].as_str().or(event["name"].as_str()).unwrap_or_default().to_owned();
             let handover = event["handover"].as_u64().unwrap_or_default();
@@ -124,7 +122,7 @@ fn play_clients(mut maps: Vec<&[(std::time::Instant, Part)]>) -> Result<BTreeMap
                 }
                 "left" => clients.entry(name).or_default().take(handover - 1, event, Value::Null)?,
                 "appear" | "moved" | "disappear" => {
-                    let place = places.get(&event["subject"].as_str()).copied().cloned().unwrap_or_default();
+                    let place = event["at"].clone();
                     let stay = stays[map].get(&name).copied().unwrap_or(0);
                     clients.entry(name).or_default().take(stay, event, place)?;
                 }

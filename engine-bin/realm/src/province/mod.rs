@@ -9,7 +9,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ninegrid::{ErrorKind, Pose, Tick};
+use ninegrid::ErrorKind;
 use ninegrid_cli::input::{ByName, Command, Line, Name};
 use ninegrid_cli::output::write_events;
 use ninegrid_cli::session::{Refused, Session, Travellers};
@@ -115,7 +115,7 @@ impl Province {
 
         let ticked = self.session.tick()?;
         write_events(&mut out.events, &ticked, &self.session.names)?;
-        self.write_places(&ticked, &mut out.events)?;
+
         out.departures.drain(..).try_for_each(|line| writeln!(out.events, "{line}"))?;
         writeln!(out.events, r#"{{"tick":{tick},"event":"tick"}}"#)?;
         Ok(out)
@@ -216,13 +216,11 @@ impl Province {
 
     fn command(&mut self, command: &Command, out: &mut Outcome) -> Result<(), Refused> {
         match command {
-            &Command::Other(ByName::Move {
-                entity: ref name,
-                map: Some(Some(ref map)),
-                to: Pose { at: to, z, .. },
-            }) if *map != self.name => {
-                self.atlas.check_place(map, to)?;
-                let (tick, travellers) = (self.session.next_tick, self.session.send_away(name, to, z)?);
+            &Command::Other(ByName::Move { entity: ref name, map: Some(Some(ref map)), to })
+                if *map != self.name =>
+            {
+                self.atlas.check_place(map, to.at)?;
+                let (tick, travellers) = (self.session.next_tick, self.session.send_away(name, to)?);
                 let mut handovers = Vec::new();
                 for name in &travellers.names {
                     let handover = *handovers.push_mut(self.border.handovers.remove(name).unwrap_or(0) + 1);
@@ -240,21 +238,5 @@ impl Province {
             }
             _ => self.session.apply(command),
         }
-    }
-
-    /// Once for each entity that any client must create or move, since a gateway has no snapshot to ask.
-    fn write_places(&self, tick: &Tick, out: &mut Vec<u8>) -> Result<()> {
-        let Ok(updates) = tick.updates() else { return Ok(()) };
-        let mut subjects =
-            Vec::from_iter(updates.flat_map(|batch| batch.moves()).map(|update| update.subject));
-        subjects.extend(tick.views().flat_map(|batch| batch.appeared()).map(|change| change.subject()));
-        subjects.sort_unstable_by_key(|subject| subject.tag());
-        subjects.dedup();
-        for entity in subjects.iter().filter_map(|subject| tick.snapshot().get(subject.id())) {
-            write!(out, r#"{{"tick":{},"event":"place","name":"#, tick.number())?;
-            serde_json::to_writer(&mut *out, self.session.names.of(entity.tag))?;
-            writeln!(out, r#","at":[{},{}],"z":{}}}"#, entity.position[0], entity.position[1], entity.z)?;
-        }
-        Ok(())
     }
 }
