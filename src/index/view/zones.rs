@@ -22,17 +22,14 @@ pub(crate) const CAME: Note = 4;
 pub(crate) const BEHIND: Note = 8;
 pub(crate) const AHEAD: Note = 16;
 
-#[derive(Clone, Copy)]
-struct Item {
-    zone: Square,
-    layers: u32,
-    note: Note,
-}
+/// A zone's column and row, the subject's layers, and a note.
+type Item = [u32; 4];
 
 #[derive(Default)]
 pub(crate) struct ZoneNews {
     items: Vec<Item>,
-    /// The zones' columns and rows, the layers and the notes, in order of bucket. They are padded.
+    sorted: Vec<Item>,
+    /// The same column by column, in order of bucket, and padded.
     columns: [Vec<u32>; 4],
     /// Where each bucket starts. The zones of one row of the map have buckets side by side.
     starts: Vec<u32>,
@@ -46,7 +43,7 @@ pub(crate) struct ZoneNews {
 impl ZoneNews {
     #[inline(always)]
     pub(super) fn add(&mut self, zone: Square, layers: u32, row: Row, what: Note) {
-        self.items.push(Item { zone, layers, note: row << 8 | what });
+        self.items.push([zone[0] as u32, zone[1] as u32, layers, row << 8 | what]);
     }
 
     #[inline(always)]
@@ -59,29 +56,28 @@ impl ZoneNews {
     #[inline(always)]
     pub(super) fn file(&mut self) {
         let mut items = std::mem::take(&mut self.items);
-        let first = items.first().map_or(0, |it| it.zone[0]);
+        let first = items.first().map_or(0, |it| it[0] as i32);
         self.span =
-            items.iter().fold([first; 2], |[low, high], it| [low.min(it.zone[0]), high.max(it.zone[0])]);
+            items.iter().fold([first; 2], |[low, high], it| [low.min(it[0] as i32), high.max(it[0] as i32)]);
         let (buckets, width) = (items.len().next_power_of_two(), (self.span[1] - self.span[0]) as u32);
         (self.mask, self.shift) =
             (buckets as u32 - 1, (width / buckets as u32).checked_ilog2().map_or(0, |it| it + 1));
         let mut starts = std::mem::take(&mut self.starts);
         recycle(&mut starts);
         starts.resize(buckets + (width >> self.shift) as usize + 2, 0);
-        items.iter().for_each(|it| starts[self.bucket(it.zone) + 2] += 1);
+        items.iter().for_each(|it| starts[self.bucket([it[0] as i32, it[1] as i32]) + 2] += 1);
         let mut sum = 0;
         starts.iter_mut().for_each(|start| (sum, *start) = (sum + *start, sum + *start));
-        for column in &mut self.columns {
-            recycle(column);
-            column.resize(items.len() + BLOCK, 0);
-        }
-        for &Item { zone, layers, note } in &items {
-            let next = &mut starts[self.bucket(zone) + 1];
-            for (column, value) in self.columns.iter_mut().zip([zone[0] as u32, zone[1] as u32, layers, note])
-            {
-                column[*next as usize] = value;
-            }
+        recycle(&mut self.sorted);
+        self.sorted.resize(items.len() + BLOCK, [0; 4]);
+        for &item in &items {
+            let next = &mut starts[self.bucket([item[0] as i32, item[1] as i32]) + 1];
+            self.sorted[*next as usize] = item;
             *next += 1;
+        }
+        for (field, column) in self.columns.iter_mut().enumerate() {
+            recycle(column);
+            column.extend(self.sorted.iter().map(|item| item[field]));
         }
         recycle(&mut items);
         (self.items, self.starts) = (items, starts);
