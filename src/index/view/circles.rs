@@ -1,12 +1,17 @@
 //! Circles filed by their centres, to find those that meet another.
+//!
+//! They are kept apart by *stratum*: by storey on a map with a `view_vertical`, and else by layer. So a tower or a
+//! phased town costs about what so many maps would.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
+use smallvec::SmallVec;
+
 use crate::geometry::{PAD, Point, Square, Squares, floor, widen};
 use crate::ids::Row;
 use crate::state::{BLOCK, Resident};
-use crate::store::{Arena, Paged, Span, Sparse, bits, grown, prefetch};
+use crate::store::{Arena, Paged, Span, Sparse, bits, prefetch};
 
 /// All the places where an entity may be, or be seen, until it is filed again.
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +125,8 @@ struct Cell {
 /// A circle that is too wide for one level goes to the next, whose cells are twice as large.
 #[derive(Default)]
 struct Level {
+    /// 0 for the finest.
+    number: usize,
     cells: Sparse<Cell>,
     widest: f32,
     /// The most that a cell has held.
@@ -129,7 +136,7 @@ struct Level {
 #[derive(Clone, Copy, Default)]
 struct Seat {
     square: Square,
-    /// Its index in the cell, and in the low byte one more than its level; 0 for a row that is not filed.
+    /// Its index in the cell, and in the low byte one more than its level's; 0 for a row that is not filed.
     code: u32,
 }
 
@@ -147,20 +154,38 @@ impl Seat {
     }
 }
 
+/// The stratum of those on several layers, or seen at any height.
+const SHARED: usize = 32;
+/// A seat can name 255 levels, and the shared stratum may need 32.
+const MOST_OWN_LEVELS: usize = 223;
+
 pub(crate) struct CircleGrid {
     side: f32,
     per_unit: f64,
+    rise: Option<Rise>,
     levels: Vec<Level>,
+    /// By stratum: which of the levels are its own.
+    strata: [SmallVec<[u8; 8]>; SHARED + 1],
+    /// A bit for each stratum that has any.
+    used: u64,
+    /// The most that one of the finest cells has held, and the largest radius there has been.
+    fullest: u32,
+    widest: f32,
     blocks: Arena<Block>,
     seats: Paged<Seat>,
 }
 
 impl CircleGrid {
-    pub(super) fn new(side: f32) -> Self {
+    pub(super) fn new(side: f32, rise: Option<Rise>) -> Self {
         Self {
             side,
             per_unit: 1.0 / f64::from(side),
+            rise,
             levels: Vec::new(),
+            strata: std::array::from_fn(|_| SmallVec::new()),
+            used: 0,
+            fullest: 0,
+            widest: 0.0,
             blocks: Arena::default(),
             seats: Paged::default(),
         }
@@ -172,7 +197,7 @@ impl CircleGrid {
 
     /// Of the fullest cell that there has been.
     pub(super) fn density(&self) -> f32 {
-        self.levels.first().map_or(0.0, |level| level.fullest as f32 / (self.side * self.side))
+        self.fullest as f32 / (self.side * self.side)
     }
 
     pub(super) fn is_wasteful(&self) -> bool {
@@ -188,6 +213,52 @@ impl CircleGrid {
         at.map(|along| self.square(0, along.into()))
     }
 
+    /// Storeys far apart share a stratum.
+    #[inline(always)]
+    fn storey(rise: Rise, z: f64) -> i32 {
+        floor(z / f64::from(2.0 * rise.least.max(1.0 / 16.0)))
+    }
+
+    /// The level that a circle is filed on.
+    #[inline]
+    fn level_for(&mut self, circle: &Circle) -> usize {
+        let number = (0..31).find(|level| circle.radius <= self.side * (1u32 << level) as f32).unwrap_or(31);
+        let own = match self.rise {
+            Some(rise) if !circle.z.is_nan() => (Self::storey(rise, circle.z.into()) & 31) as usize,
+            None if circle.layers.is_power_of_two() => circle.layers.ilog2() as usize,
+            _ => SHARED,
+        };
+        let find = |stratum: usize| {
+            self.strata[stratum]
+                .iter()
+                .map(|&it| usize::from(it))
+                .find(|&it| self.levels[it].number == number)
+        };
+        let stratum = if self.levels.len() < MOST_OWN_LEVELS || find(own).is_some() { own } else { SHARED };
+        find(stratum).unwrap_or_else(|| {
+            self.used |= 1 << stratum;
+            self.strata[stratum].push(self.levels.len() as u8);
+            self.levels.push(Level { number, ..Level::default() });
+            self.levels.len() - 1
+        })
+    }
+
+    /// Those that could have a circle which meets this one.
+    #[inline(always)]
+    fn levels_near(&self, circle: &Circle) -> impl Iterator<Item = &Level> + use<'_> {
+        let own = match self.rise {
+            None => circle.layers,
+            Some(_) if circle.z.is_nan() => u32::MAX,
+            Some(rise) => {
+                let most = f64::from(Circle::padded((circle.radius + self.widest) * rise.slope + rise.least));
+                let [low, high] = [-most, most].map(|dz| Self::storey(rise, f64::from(circle.z) + dz));
+                (u32::MAX >> (31 - (high - low).min(31))).rotate_left(low as u32 & 31)
+            }
+        };
+        let strata = bits((u64::from(own) | 1 << SHARED) & self.used);
+        strata.flat_map(|stratum| &self.strata[stratum as usize]).map(|&it| &self.levels[usize::from(it)])
+    }
+
     pub(super) fn get(&self, row: Row) -> Option<Circle> {
         let seat = self.seats.value(row);
         let cell = self.levels.get(seat.level()?)?.cells.get(seat.square)?;
@@ -197,13 +268,13 @@ impl CircleGrid {
     /// Returns the circle that the row had.
     #[inline]
     pub(super) fn insert(&mut self, row: Row, circle: Circle) -> Option<Circle> {
-        let number = (0..31).find(|level| circle.radius <= self.side * (1u32 << level) as f32).unwrap_or(31);
-        let square = circle.centre.map(|along| self.square(number, along.into()));
+        let number = self.level_for(&circle);
+        let square = circle.centre.map(|along| self.square(self.levels[number].number, along.into()));
         let seat = self.seats.value(row);
         let stays = (seat.square, seat.level()) == (square, Some(number));
         let old = if stays { None } else { self.remove(row) };
-        let level = grown(&mut self.levels, number);
-        level.widest = level.widest.max(circle.radius);
+        let level = &mut self.levels[number];
+        (level.widest, self.widest) = (level.widest.max(circle.radius), self.widest.max(circle.radius));
         let cell = level.cells.entry(square);
         if stays {
             let (block, lane) =
@@ -219,6 +290,9 @@ impl CircleGrid {
         self.blocks.of_mut(cell.blocks)[index / BLOCK].set(index % BLOCK, (row, circle));
         cell.count += 1;
         level.fullest = level.fullest.max(cell.count);
+        if level.number == 0 {
+            self.fullest = self.fullest.max(cell.count);
+        }
         *self.seats.entry(row) = Seat::new(square, number, index);
         old
     }
@@ -246,9 +320,8 @@ impl CircleGrid {
     }
 
     #[inline(always)]
-    fn squares(&self, number: usize, circle: &Circle) -> Squares {
-        let ([x, y], reach) =
-            (widen(circle.centre), f64::from(Circle::padded(circle.radius + self.levels[number].widest)));
+    fn squares(&self, &Level { number, widest, .. }: &Level, circle: &Circle) -> Squares {
+        let ([x, y], reach) = (widen(circle.centre), f64::from(Circle::padded(circle.radius + widest)));
         Squares {
             min: [self.square(number, x - reach), self.square(number, y - reach)],
             max: [self.square(number, x + reach), self.square(number, y + reach)],
@@ -258,10 +331,10 @@ impl CircleGrid {
     /// Whether `test` holds for one of the cells that could have a circle which meets this one.
     #[inline(always)]
     pub fn any_cell<'a>(&'a self, circle: &Circle, mut test: impl FnMut(&'a [Block]) -> bool) -> bool {
-        for (number, level) in self.levels.iter().enumerate() {
+        for level in self.levels_near(circle) {
             if !level.cells.is_empty()
                 && level.cells.any(
-                    self.squares(number, circle),
+                    self.squares(level, circle),
                     #[inline(always)]
                     |_, cell| test(self.blocks.of(cell.blocks)),
                 )
@@ -309,10 +382,9 @@ impl CircleGrid {
     /// No more than this many meet the circle.
     #[inline]
     pub(super) fn most_near(&self, circle: &Circle) -> usize {
-        let of_level = |(number, level): (usize, &Level)| {
-            self.squares(number, circle).count().min(1 << 24) * u64::from(level.fullest)
-        };
-        self.levels.iter().enumerate().map(of_level).sum::<u64>().min(1 << 24) as usize
+        let of_level =
+            |level: &Level| self.squares(level, circle).count().min(1 << 24) * u64::from(level.fullest);
+        self.levels_near(circle).map(of_level).sum::<u64>().min(1 << 24) as usize
     }
 
     /// Starts loading what a visit reads first.

@@ -43,7 +43,7 @@ impl ViewIndex {
     /// All that a viewer could see, or still know, while it keeps within its slack.
     #[inline]
     pub fn viewer_circle(&self, row: Row, ViewerInfo { range, .. }: &ViewerInfo) -> Circle {
-        let anchor = &self.anchors[row as usize];
+        let anchor = self.anchor(row);
         // Slack is endless for one that only changing zone files again, and its range allows for that.
         let slack = if anchor.slack == f32::INFINITY { 0.0 } else { anchor.slack() };
         Circle {
@@ -59,7 +59,7 @@ impl ViewIndex {
         if !entities.is_here(row) || self.packed[row as usize].has(Packed::CHILD) {
             return None;
         }
-        let (subject, anchor) = (&entities.profile(row).appearance, &self.anchors[row as usize]);
+        let (subject, anchor) = (&entities.profile(row).appearance, self.anchor(row));
         let is_far = subject.visible_from > 0.0;
         let circle = Circle {
             centre: anchor.at,
@@ -106,7 +106,11 @@ impl ViewIndex {
     /// Gives a subject a new anchor. Returns where it was filed, and where it is.
     #[inline(always)]
     fn move_anchor(&mut self, map: &Map, row: Row, anchor: Anchor) -> [Option<Filing>; 2] {
-        let was = std::mem::replace(&mut self.anchors[row as usize], anchor);
+        let was = if anchor.is_still() {
+            self.anchors.take(row)
+        } else {
+            std::mem::replace(self.anchors.entry(row), anchor)
+        };
         let (is_still, new) = (was.is_still(), self.filing(map, row));
         self.roaming.set(row, new.is_some_and(|it| !it.is_still) && self.can_stand(map, row));
         let in_circles = new.filter(|new| new.zone.is_none());
@@ -379,7 +383,7 @@ impl ViewIndex {
     /// Holds the index against the state that it was made from.
     pub fn validate(&self, map @ Map { entities, .. }: &Map) -> Result<(), String> {
         let is_right = |row: Row| {
-            let (anchor, filing) = (&self.anchors[row as usize], self.filing(map, row));
+            let (anchor, filing) = (self.anchor(row), self.filing(map, row));
             let circle = if anchor.is_still() { &self.circles.stills } else { &self.circles.movers }.get(row);
             let resident = map.known.residents.read().zone_of(row);
             let zone = resident.or(self.zones.as_ref().and_then(|it| it.others.zone_of(row)));

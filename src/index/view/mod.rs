@@ -36,7 +36,7 @@ use crate::limits;
 use crate::rules::{FREE_CHILDREN, Rank};
 use crate::settings::ViewMode;
 use crate::state::{Map, World, ZoneLists};
-use crate::store::{BitSet, Chunks, Few, bits};
+use crate::store::{BitSet, Chunks, Few, Paged, bits};
 use circles::{CircleGrid, Rise};
 use zones::ZoneNews;
 
@@ -44,12 +44,18 @@ use zones::ZoneNews;
 const STILL_CELL: f32 = 2.0;
 const MOVER_CELL: f32 = 4.0;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Anchor {
     pub at: Point,
     pub z: f32,
     /// Negative for one that is filed as standing.
     slack: f32,
+}
+
+impl Default for Anchor {
+    fn default() -> Self {
+        Self { at: [0.0; 2], z: 0.0, slack: -1.0 }
+    }
 }
 
 impl Anchor {
@@ -132,7 +138,8 @@ pub(crate) struct Zones {
 pub(crate) struct ViewIndex {
     /// By row.
     pub packed: Vec<Packed>,
-    pub anchors: Vec<Anchor>,
+    /// Of those that move. One that stands is anchored where it is.
+    anchors: Paged<Anchor>,
     pub viewers: Chunks<Few<ViewerInfo>>,
     /// With zones, the only subjects here are those with a `visible_from`.
     pub circles: Circles,
@@ -192,7 +199,6 @@ impl ViewIndex {
     /// Empty until it is updated.
     pub fn new(map: &Map, config: &Config) -> Self {
         let (usual_range, def) = (usual_range(map), &map.def);
-        let grid = |ranges: f32| CircleGrid::new(ranges * usual_range);
 
         let vertical_slack =
             def.view_vertical.map_or(f32::INFINITY, |most| (most + def.usual_margin()) / 4.0);
@@ -200,9 +206,10 @@ impl ViewIndex {
             least: Circle::padded(most + def.margin(0.0) + 2.0 * vertical_slack),
             slope: Circle::padded(def.margin(1.0) - def.margin(0.0)),
         });
+        let grid = |ranges: f32| CircleGrid::new(ranges * usual_range, rise);
         Self {
             packed: Vec::new(),
-            anchors: Vec::new(),
+            anchors: Paged::default(),
             viewers: Chunks::default(),
             circles: Circles {
                 stills: grid(STILL_CELL),
@@ -243,6 +250,17 @@ impl ViewIndex {
         }
     }
 
+    #[inline(always)]
+    pub fn anchor(&self, row: Row) -> Anchor {
+        let (anchor, [x, y, z]) = (self.anchors.value(row), self.packed[row as usize].point());
+        if anchor.is_still() { Anchor { at: [x, y], z, ..anchor } } else { anchor }
+    }
+
+    #[inline(always)]
+    pub fn is_still(&self, row: Row) -> bool {
+        self.anchors.value(row).is_still()
+    }
+
     /// Whether the grids are cut to the wrong range, or are mostly room that a crowd has left.
     fn misfits(&self, map: &Map) -> bool {
         let Circles { stills, movers, viewers } = &self.circles;
@@ -265,7 +283,7 @@ impl ViewIndex {
             .into_iter()
             .for_each(BitSet::clear);
         self.packed.resize(entities.rows() as usize, Packed::new([f32::INFINITY; 3], 0));
-        self.anchors.resize(entities.rows() as usize, Anchor { slack: -1.0, ..Anchor::default() });
+
         self.follow_moves(map);
         if self.is_new {
             entities.taken().for_each(|row| self.repack(map, row));
@@ -308,10 +326,14 @@ impl ViewIndex {
         self.flagged.clear();
         let first_ring = map.def.update_rings.first().map(|ring| ring[0]);
         for (index, word) in moved.words() {
-            let mut strayed = 0;
+            let (anchors, mut strayed) = (self.anchors.page(index), 0);
             for bit in bits(word) {
                 let row = (index * 64 + bit) as usize;
-                let (packed, anchor, z) = (&mut self.packed[row], &self.anchors[row], entities.z(row as Row));
+                let (packed, anchor, z) = (
+                    &mut self.packed[row],
+                    anchors.map(|page| page[bit as usize % 64]).unwrap_or_default(),
+                    entities.z(row as Row),
+                );
                 let has_jumped = first_ring.is_some_and(|ring| !within(was[row], at[row], ring));
                 let flags = packed.flags() & !Packed::OF_ONE_TICK
                     | Packed::MOVED

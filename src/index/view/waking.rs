@@ -25,7 +25,7 @@ impl Patch {
         let centre = [0, 1].map(|axis| min[axis] / 2.0 + max[axis] / 2.0);
         let [x, y] = [0, 1].map(|axis| (max[axis] - centre[axis]).max(centre[axis] - min[axis]));
         let radius = Circle::padded((x * x + y * y).sqrt() + self.reach);
-        Circle { centre, radius, z: 0.0, layers: u32::MAX }
+        Circle { centre, radius, z: f32::NAN, layers: u32::MAX }
     }
 }
 

@@ -56,7 +56,7 @@ impl ListMaker {
             if index.zones.is_some() {
                 self.add_residents(index, viewer, &circle, doubt);
             } else {
-                info.rim = Rim::new(&circle, index.anchors[row as usize].slack(), &info.range);
+                info.rim = Rim::new(&circle, index.anchor(row).slack(), &info.range);
                 self.find_stills(simd, index, &circle);
                 self.add_stills(index, row, info, doubt);
             }
@@ -122,8 +122,7 @@ impl ListMaker {
             lists.visit(zone_of(map, row), |_, residents| {
                 for resident in residents.iter().filter(|it| circle.meets(it, index.rise) && it.row != row) {
                     let entry = take(&mut self.marks, resident.row);
-                    let list = if index.anchors[resident.row as usize].is_still() && entry & (ASK | DUE) == 0
-                    {
+                    let list = if index.is_still(resident.row) && entry & (ASK | DUE) == 0 {
                         &mut self.standing
                     } else {
                         &mut self.watched
@@ -165,7 +164,7 @@ impl ListMaker {
         ViewerInfo { range, rim, .. }: &ViewerInfo,
         doubt: Entry,
     ) {
-        let (anchor, [rows, xs, ys]) = (&index.anchors[viewer as usize], &mut self.found);
+        let (anchor, [rows, xs, ys]) = (index.anchor(viewer), &mut self.found);
         let slack = Circle::padded(anchor.slack());
         // Within these, one is in range wherever the viewer goes: if it is not known, and if it is.
         let sure = range.squared.map(|squared| squared.sqrt() / PAD - slack).map(|sure| sure * sure.abs());
