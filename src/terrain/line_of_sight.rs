@@ -4,9 +4,11 @@
 //! two that touch at a corner. Grazing is clear. Every close call is the sign of one cross product
 //! from the lower endpoint, so the answer is the same in both directions.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use super::Walls;
+use super::walls::PATCH_SHIFT;
 use crate::geometry::{Point, Square, Squares, floor};
 
 /// Longer stretches are halved, so that open country is skipped in bulk.
@@ -52,7 +54,8 @@ impl Walls {
         let turn = |[x, y]: [f64; 2]| if steep { [y, x] } else { [x, y] };
         let (from, to) = (turn(from), turn(to));
         let (low, high) = if from[0] < to[0] { (from, to) } else { (to, from) };
-        let line = Line { walls: self, steep, from, step: [to[0] - from[0], to[1] - from[1]], low, high };
+        let (step, patch) = ([to[0] - from[0], to[1] - from[1]], Cell::new(([i32::MIN; 2], 0)));
+        let line = Line { walls: self, steep, from, step, per_step: 1.0 / step[0].abs(), low, high, patch };
         line.blocker(floor(low[0]), -floor(-high[0]) - 1)
     }
 }
@@ -64,8 +67,11 @@ struct Line<'a> {
     steep: bool,
     from: [f64; 2],
     step: [f64; 2],
+    per_step: f64,
     low: [f64; 2],
     high: [f64; 2],
+    /// The patch that was read last, and its bits.
+    patch: Cell<(Square, u64)>,
 }
 
 /// Where the segment is on the second axis: in `row`, or exactly on its low edge.
@@ -86,11 +92,18 @@ impl Line<'_> {
         if self.steep { [row, strip] } else { [strip, row] }
     }
 
+    #[inline(always)]
     fn blocked(&self, strip: i32, row: i32) -> Option<Square> {
-        Some(self.tile(strip, row)).filter(|&tile| self.walls.is_blocked(tile))
+        let tile @ [x, y] = self.tile(strip, row);
+        let patch = tile.map(|along| along >> PATCH_SHIFT);
+        if self.patch.get().0 != patch {
+            self.patch.set((patch, self.walls.patches.get(patch).copied().unwrap_or(0)));
+        }
+        (self.patch.get().1 >> ((y & 7) * 8 + (x & 7)) & 1 == 1).then_some(tile)
     }
 
     /// The height at the low edge of a strip, or at the end of the segment if that comes first.
+    #[inline(always)]
     fn height(&self, strip: i32) -> Height {
         let along = f64::from(strip);
         if along <= self.low[0] || along >= self.high[0] {
@@ -98,7 +111,7 @@ impl Line<'_> {
         }
         let rise = self.step[1] * (along - self.from[0]) * self.step[0].signum();
         let side = |row: i32| self.step[0].abs() * (f64::from(row) - self.from[1]);
-        let mut row = floor(self.from[1] + rise / self.step[0].abs());
+        let mut row = floor(self.from[1] + rise * self.per_step);
         row += i32::from(side(row + 1) <= rise) - i32::from(side(row) > rise);
         Height { row, inside: side(row) != rise }
     }
