@@ -12,7 +12,7 @@ use crate::geometry::{Rect, Squares};
 use crate::ids::Row;
 use crate::rules::{Glimpse, Team, Viewpoint};
 use crate::state::{Map, around};
-use crate::store::{BitSet, Paged};
+use crate::store::{BitSet, Buffer, Paged};
 
 #[derive(Default)]
 struct TeamLists {
@@ -30,6 +30,9 @@ struct TeamLists {
     is_regrouped: bool,
 }
 
+/// The subjects near a team, and those in range with their distances.
+type Scratch = (Vec<Row>, Buffer<(Row, [f32; 2])>);
+
 #[derive(Default)]
 pub(crate) struct Teams {
     /// In no order that matters.
@@ -37,7 +40,7 @@ pub(crate) struct Teams {
     places: FxHashMap<u32, usize>,
     team_of: Paged<u32>,
     found: BitSet,
-    subjects: Vec<Row>,
+    scratch: Scratch,
 }
 
 impl Teams {
@@ -112,7 +115,7 @@ impl ViewIndex {
             }
             team == 0
         });
-        let (Teams { all, found, subjects, .. }, mut has_empty) = (&mut teams, false);
+        let (Teams { all, found, scratch, .. }, mut has_empty) = (&mut teams, false);
         let is_rewalled = map.def.view_walls && !map.rewalled().is_empty();
         for (number, lists) in all {
             let is_regrouped = std::mem::take(&mut lists.is_regrouped);
@@ -143,7 +146,7 @@ impl ViewIndex {
             }
             if wakes {
                 lists.players.iter().for_each(|&row| self.awake.insert(row));
-                self.glimpse_all(map, *number, lists, subjects);
+                self.glimpse_all(map, *number, lists, scratch);
             }
         }
         if has_empty {
@@ -205,7 +208,7 @@ impl ViewIndex {
     }
 
     #[inline(always)]
-    fn glimpse_all(&self, map: &Map, number: u32, lists: &mut TeamLists, merged: &mut Vec<Row>) {
+    fn glimpse_all(&self, map: &Map, number: u32, lists: &mut TeamLists, (merged, in_range): &mut Scratch) {
         let (
             TeamLists { team, near_players, near_wards, is_unsorted, furthest, .. },
             Map { entities, families, .. },
@@ -227,15 +230,18 @@ impl ViewIndex {
         team.look_around(map);
         let reaches = team.viewpoints.iter().filter_map(|it| Some(it.radius? + it.margin));
         let furthest = Circle::padded(reaches.fold(*furthest, f32::max));
+        // First those in range are listed, so that what the rule reads of them loads meanwhile.
+        in_range.clear();
+        let (room, mut count) = (in_range.room(subjects.len()), 0);
         for &subject in &*subjects {
             let packed = &self.packed[subject as usize];
-            let distances = team.distances(packed.point());
-            if distances[0] > furthest * furthest && !packed.has(Packed::SPECIAL)
-                || !entities.is_here(subject)
-            {
-                continue;
-            }
-            let traits = &entities.profile(subject).appearance;
+            room[count] = (subject, team.distances(packed.point()));
+            count += usize::from((room[count].1[0] <= furthest * furthest) | packed.has(Packed::SPECIAL));
+        }
+        in_range.keep(count);
+        in_range.iter().for_each(|&(subject, _)| entities.prefetch(subject));
+        for &(subject, distances) in in_range.iter().filter(|it| entities.is_here(it.0)) {
+            let (packed, traits) = (&self.packed[subject as usize], &entities.profile(subject).appearance);
             let seen = match traits.team == number {
                 true => [Ok(()); 2],
                 false if packed.has(Packed::CHILD) => continue,
