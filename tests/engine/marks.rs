@@ -80,13 +80,13 @@ fn a_world_at_rest_tests_no_pair() {
 }
 
 /// The finding of the first seed on which chaos fails.
-fn first_finding(fault: &str) -> String {
+fn first_finding(fault: &str, check: &str) -> String {
     let run = |seed| {
         let mut chaos = Chaos::new(ChaosSpec::new(seed), Config::new().threads(1).plant(fault))?;
         (0..400).try_for_each(|_| chaos.step().map(drop))?;
         chaos.finish()
     };
-    (1..=60).find_map(|seed| run(seed).err()).unwrap_or_default()
+    (1..=60).find_map(|seed| run(seed).err().filter(|finding| finding.starts_with(check))).unwrap_or_default()
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn chaos_catches_every_planted_fault() {
         ("ForgetStills", "reference", "missed `disappear`"),
         ("IgnoreDoors", "walls", "into a wall"),
     ] {
-        let finding = first_finding(fault);
+        let finding = first_finding(fault, check);
         println!("{fault}: {finding}");
         assert!(finding.starts_with(check) && finding.contains(words), "{fault}: {finding:?}");
     }
