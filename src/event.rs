@@ -46,6 +46,8 @@ named_enum! {
         Exited = "exited",
         /// The monster heard a [noise](crate::Engine::noise). The subject is who made it, if that was named.
         Heard = "heard",
+        /// The chaser ignored a provocation by the subject, so the host should void its damage.
+        Evades = "evades",
     }
 }
 
@@ -96,6 +98,10 @@ named_enum! {
         Parent = "parent",
         /// The host called [`resend`](crate::Engine::resend).
         Resend = "resend",
+        /// The chaser has no route to the subject.
+        NoRoute = "no_route",
+        /// Another subject has more threat.
+        Threat = "threat",
     }
 }
 
@@ -155,7 +161,7 @@ impl Alert {
         self.subject
     }
 
-    /// Why; given for `Spotted`, `Lost`, `Engaged`, `Disengaged`, `Suspects`, `Dismissed` and `Exited`.
+    /// Why; given for `Spotted`, `Lost`, `Engaged`, `Disengaged`, `Suspects`, `Dismissed`, `Exited` and `Evades`.
     #[inline]
     pub fn reason(&self) -> Option<Reason> {
         self.reason

@@ -48,6 +48,38 @@ pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
     libm::atan2(y, x).to_degrees()
 }
 
+/// A place to go to. Without a height, any will do.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Goal {
+    pub at: Point,
+    pub z: Option<f32>,
+}
+
+impl From<[f32; 3]> for Goal {
+    fn from([x, y, z]: [f32; 3]) -> Self {
+        Self { at: [x, y], z: Some(z) }
+    }
+}
+
+impl From<Point> for Goal {
+    fn from(at: Point) -> Self {
+        Self { at, z: None }
+    }
+}
+
+impl Goal {
+    /// With this height, unless it has its own.
+    pub fn or_at(self, z: f32) -> [f32; 3] {
+        [self.at[0], self.at[1], self.z.unwrap_or(z)]
+    }
+}
+
+/// In space.
+#[inline(always)]
+pub(crate) fn squared_apart([x, y, z]: [f32; 3], [to_x, to_y, to_z]: [f32; 3]) -> f32 {
+    distance_squared([x, y], [to_x, to_y]) + (z - to_z) * (z - to_z)
+}
+
 /// A closed rectangle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {

@@ -42,6 +42,11 @@ pub struct EntityInfo {
     pub leash: Option<f32>,
     /// For a chaser in a fight, its target.
     pub target: Option<EntityRef>,
+    /// Where it is going, in the [host's order](crate::Config::up); or, with
+    /// [`host_moves`](crate::EntityDef::host_moves), where it wants to go.
+    pub goal: Option<[f32; 3]>,
+    /// The radius of its body.
+    pub size: f32,
 }
 
 /// A map's settings, as [`MapDef`](crate::MapDef) describes them.

@@ -78,19 +78,32 @@ impl<K: Copy + Ord + std::hash::Hash, V: Mirror> Mirror for rustc_hash::FxHashMa
     }
 }
 
+impl<K: Copy + Ord, V: Mirror> Mirror for std::collections::BTreeMap<K, V> {
+    type Stored = Vec<(K, V::Stored)>;
+
+    fn store(&self) -> Self::Stored {
+        self.iter().map(|(&key, value)| (key, value.store())).collect()
+    }
+
+    fn load(stored: Self::Stored) -> Self {
+        stored.into_iter().map(|(key, value)| (key, V::load(value))).collect()
+    }
+}
+
 /// `struct Name { field, ... }` or `enum Name { Variant, Variant(a, ...), Variant { field, ... } }`, for a
-/// type that has the same name in the schema, or the one that follows `as`.
+/// type that has the same name in the schema, or the one that follows `as`. Fields that only the stored struct
+/// still has follow a semicolon.
 macro_rules! mirror {
     ($($sort:ident $name:ident $(as $stored:ident)? { $($body:tt)* })*) => {
         $(mirror!(@$sort $name [$($stored)? $name] $($body)*);)*
     };
-    (@struct $name:ident [$stored:ident $($_:ident)?] $($field:ident),* $(,)?) => {
+    (@struct $name:ident [$stored:ident $($_:ident)?] $($field:ident),* $(,)? $(; $($dropped:ident),*)?) => {
         impl Mirror for $name {
             type Stored = $crate::stored::$stored;
 
             fn store(&self) -> Self::Stored {
                 let Self { $($field),* } = self;
-                $crate::stored::$stored { $($field: $field.store()),* }
+                $crate::stored::$stored { $($field: $field.store(),)* $($($dropped: serde::de::IgnoredAny),*)? }
             }
 
             fn load(stored: Self::Stored) -> Self {

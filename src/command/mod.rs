@@ -55,7 +55,8 @@ pub enum Command<E = EntityId, M = MapId> {
     Set { entity: E, def: EntityDef },
     /// Puts an entity anywhere on its own map, or on `map`, at once: a step or a teleport. This drops its path,
     /// wander or walk. A chaser disengages and takes the place as its home; it engages anew if it still has
-    /// someone spotted. `NotNow` if it is attached.
+    /// someone spotted. None of that happens if it stands there already, or has
+    /// [`host_moves`](EntityDef::host_moves). `NotNow` if it is attached.
     Move { entity: E, map: Option<M>, to: Pose },
     /// Makes many [moves](Self::Move), in order. If any is refused, none is made, and the error
     /// [lists them](crate::Error::moves).
@@ -65,7 +66,7 @@ pub enum Command<E = EntityId, M = MapId> {
     /// Has an entity walk to a place, around walls, in place of its path or wander. That ends in
     /// [`Arrived`](crate::AlertKind::Arrived) or [`Blocked`](crate::AlertKind::Blocked), unless another command
     /// replaces it. A chaser in a fight leaves it, and takes no target until the walk ends; an idle one can be
-    /// drawn into a fight, and walks on afterwards. `NotNow` if it is attached.
+    /// drawn into a fight, and walks on afterwards. The walk that it is already on changes nothing. `NotNow` if it is attached.
     Walk { entity: E, to: [f32; 2] },
     /// Has `child` carried by `parent`, in place of its own walking or of another parent: a rider, a flag. In
     /// each tick it is put at the parent's place plus `offset`, and it is in view when the parent is. A
@@ -80,11 +81,11 @@ pub enum Command<E = EntityId, M = MapId> {
     /// For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all that
     /// it knows, parents first. `WrongKind` unless it is a player.
     Resend { player: E },
-    /// Has a monster spot `by` in the next tick, whatever the distance, cone, walls or grace. It does nothing if
-    /// `by` is then hidden, on a layer or map that the monster does not see, or not watched for; nor if the
-    /// monster has just given up a chase, or still has no route to `by`. `WrongKind` unless a monster is provoked
-    /// by a player or another monster.
-    Provoke { monster: E, by: E },
+    /// Has a monster spot `by` in the next tick, whatever the distance, cone, walls or grace. `threat`, which may be
+    /// negative, is added to that of the pair. It does nothing if `by` is then hidden, on a layer or map that the
+    /// monster does not see, or not watched for. A chaser that has given up, or has no route to `by`, answers with
+    /// [`Evades`](crate::AlertKind::Evades). `WrongKind` unless a monster is provoked by a player or another monster.
+    Provoke { monster: E, by: E, threat: f64 },
     /// Makes a noise. In the next tick each monster with [`hears`](EntityDef::hears) within `radius` gets
     /// [`Heard`](crate::AlertKind::Heard), walls or not, unless it is going home. If the noise is `by` someone,
     /// only those that watch for that one do.
@@ -93,9 +94,10 @@ pub enum Command<E = EntityId, M = MapId> {
     /// feigned death, vanishing. It beats provocation and help, and replaces an earlier one for the pair.
     /// `WrongKind` unless a monster forgets a player or another monster.
     Forget { monster: E, subject: E, seconds: f64 },
-    /// Has a chaser take `subject` as its target. `WrongKind` unless it is a chaser; `NotNow` unless it has
-    /// spotted `subject`, or has just been [provoked](Self::Provoke) into that.
-    Target { chaser: E, subject: E },
+    /// Has a chaser take `subject` as its target, and raises the subject's threat to the highest. For `seconds`, no
+    /// threat draws it off: a taunt. `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`, or
+    /// has just been [provoked](Self::Provoke) into that.
+    Target { chaser: E, subject: E, seconds: f64 },
 }
 
 /// What a [`Command`] has added to the world.
@@ -148,15 +150,17 @@ impl<E, M> Command<E, M> {
                 Command::Force { viewer: e(viewer)?, subject: e(subject)?, force }
             }
             Self::Resend { ref player } => Command::Resend { player: e(player)? },
-            Self::Provoke { ref monster, ref by } => Command::Provoke { monster: e(monster)?, by: e(by)? },
+            Self::Provoke { ref monster, ref by, threat } => {
+                Command::Provoke { monster: e(monster)?, by: e(by)?, threat }
+            }
             Self::Noise { ref map, at, radius, ref by } => {
                 Command::Noise { map: m(map)?, at, radius, by: by.as_ref().map(e).transpose()? }
             }
             Self::Forget { ref monster, ref subject, seconds } => {
                 Command::Forget { monster: e(monster)?, subject: e(subject)?, seconds }
             }
-            Self::Target { ref chaser, ref subject } => {
-                Command::Target { chaser: e(chaser)?, subject: e(subject)? }
+            Self::Target { ref chaser, ref subject, seconds } => {
+                Command::Target { chaser: e(chaser)?, subject: e(subject)?, seconds }
             }
         })
     }

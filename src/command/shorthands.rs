@@ -31,11 +31,13 @@ macro_rules! shorthands {
             detach(child: EntityId) => Detach { child };
             force(viewer: EntityId, subject: EntityId, force: Force) => Force { viewer, subject, force };
             resend(player: EntityId) => Resend { player };
-            provoke(monster: EntityId, by: EntityId) => Provoke { monster, by };
+            provoke(monster: EntityId, by: EntityId) => Provoke { monster, by, threat: 0.0 };
+            provoke_with(monster: EntityId, by: EntityId, threat: f64) => Provoke { monster, by, threat };
             noise<N>(map: MapId, at: impl IntoPose<N>, radius: f32, by: Option<EntityId>)
                 => Noise { map, at: at.into_pose(), radius, by };
             forget(monster: EntityId, subject: EntityId, seconds: f64) => Forget { monster, subject, seconds };
-            target(chaser: EntityId, subject: EntityId) => Target { chaser, subject };
+            target(chaser: EntityId, subject: EntityId) => Target { chaser, subject, seconds: 0.0 };
+            taunt(chaser: EntityId, subject: EntityId, seconds: f64) => Target { chaser, subject, seconds };
         }
     };
     (

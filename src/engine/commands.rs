@@ -91,11 +91,11 @@ impl Engine {
             (Command::Detach { child }, _) => world.detach(child),
             (Command::Force { viewer, subject, force }, _) => world.force(viewer, subject, force),
             (Command::Resend { player }, _) => world.resend(player),
-            (Command::Provoke { monster, by }, _) => world.provoke(monster, by),
+            (Command::Provoke { monster, by, threat }, _) => world.provoke(monster, by, threat),
             (Command::Noise { map, at, radius, by }, _) => world.noise(map, up.level(at), radius, by),
             (Command::Forget { monster, subject, seconds }, _) => world.forget(monster, subject, seconds),
-            (Command::Target { chaser, subject }, _) => {
-                world.order_target(chaser, subject, |world, map, pair| {
+            (Command::Target { chaser, subject, seconds }, _) => {
+                world.order_target(chaser, subject, seconds, |world, map, pair| {
                     let (map, fighting) = (world.map(map), &Default::default());
                     Sight { map, now: map.time(world.tick), forgotten: &world.forgotten, fighting }
                         .can_be_provoked(pair)

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::EntityKind;
+use crate::event::{EntityKind, EntityRef};
 use crate::explain::Explanation;
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId};
@@ -105,9 +105,28 @@ impl Engine {
             radius: (profile.kind == EntityKind::Monster).then_some(profile.radius),
             fov: profile.fov,
             facing: entities.angle(row),
+            goal: map.goal_of(row).map(|goal| self.world.config.up.reorder(goal)),
+            size: profile.size,
             leash: profile.chase.then_some(profile.leash),
             target: map.fights.target_of(row).map(|target| entities.entity_ref(target, self.world.engine)),
         })
+    }
+
+    /// Those on whom a monster has [threat](crate::Command::Provoke), the highest first, as of the latest tick.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn threat_of(&self, monster: EntityId) -> Result<Vec<(EntityRef, f64)>> {
+        let Address { map, row, .. } = self.address(monster)?;
+        let Map { entities, directives, .. } = self.world.map(map);
+        let mut all = Vec::from_iter(directives.threats(row));
+        all.sort_by(|a, b| {
+            b.1.total_cmp(&a.1).then(entities.body(a.0).serial.cmp(&entities.body(b.0).serial))
+        });
+        Ok(all
+            .into_iter()
+            .map(|(subject, threat)| (entities.entity_ref(subject, self.world.engine), threat))
+            .collect())
     }
 
     /// The id that [`EntityId::to_bits`] made a number of. One that names no entity is refused when it is used.

@@ -6,9 +6,9 @@ use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
 use crate::limits::or_endless;
 use crate::named::named_enum;
-use crate::rules::{FREE_CHILDREN, Grounds, Sight, Team, Viewer, sight_limit};
+use crate::rules::{Chase, FREE_CHILDREN, Grounds, Sight, Team, Viewer, reach_of, sight_limit};
 use crate::snapshot::Tick;
-use crate::state::{Sighting, World, subject_of};
+use crate::state::{Map, Sighting, World, subject_of};
 use sentences::Listener;
 
 named_enum! {
@@ -68,6 +68,12 @@ named_enum! {
         Team = "team",
         /// The subject's create does not have to wait.
         CreateLimit = "create_limit",
+        /// The chaser has the subject within its reach. This and the next two bear on the fight, not on the verdict.
+        Reach = "reach",
+        /// The chaser has a route to the subject.
+        Route = "route",
+        /// The subject is the target, or has the threat to become it.
+        Threat = "threat",
     }
 }
 
@@ -131,7 +137,44 @@ impl Explanation {
                 "the monster is at its sight limit",
             );
         }
+        if explanation.verdict && map.entities.profile(pair.0).chase {
+            explanation.note_fight(map, pair);
+        }
         explanation
+    }
+
+    fn note_fight(&mut self, map: &Map, pair @ (chaser, subject): Pair) {
+        let (chase, [bodies, reach]) = (Chase::of(map), reach_of(&map.entities, pair));
+        let gap = map.entities.squared_apart(pair).sqrt() - bodies;
+        let detail =
+            format!("the gap between their bodies is {gap}, against a reach of {reach} along a clear line");
+        self.note(Rule::Reach, chase.is_in_reach(pair), Some([gap.into(), reach.into()]), detail);
+        if map.directives.shuns(pair) {
+            self.note(
+                Rule::Route,
+                false,
+                None,
+                "the chaser has no route to any place within reach of the subject".into(),
+            );
+        }
+        let (threat, target) = (map.directives.threat_of(pair), map.fights.pursuit_of(chaser));
+        match target.filter(|it| it.target != subject) {
+            Some(other) => {
+                let theirs = map.directives.threat_of((chaser, other.target));
+                let bar = theirs * f64::from(map.entities.profile(chaser).threat_switch);
+                let held =
+                    if other.held_until.is_some() && threat > bar { ", once its taunt is over" } else { "" };
+                let detail = format!(
+                    "the subject has a threat of {threat}, and must pass {} to take the place of the target{held}",
+                    bar as f32
+                );
+                self.note(Rule::Threat, threat > bar, Some([threat, bar]), detail);
+            }
+            None if threat > 0.0 => {
+                self.note(Rule::Threat, true, None, format!("the subject has a threat of {threat}"))
+            }
+            None => {}
+        }
     }
 
     pub(crate) fn of_view(

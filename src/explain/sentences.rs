@@ -54,7 +54,7 @@ impl<'a> Listener<'a> {
             ),
             Question::Unshunned => plain(
                 Rule::Leash,
-                "the monster found no route to the subject, and leaves it alone until it or a wall changes",
+                "the monster found no route to the subject, and leaves it alone until it has one",
             ),
             Question::Nudged(Reason::Help) => {
                 plain(Rule::Provoked, "an ally called for help, which overrides the senses")

@@ -32,8 +32,8 @@ impl Live {
 /// What becomes of a pair that was live, or would be.
 pub(super) struct Outcome {
     two: Two,
-    /// Whether the subject is not the target, the squared distance, and the subject's seniority.
-    rank: (bool, u32, u64),
+    /// Whether the subject is not the target, whether it has no threat, the squared distance, and its seniority.
+    rank: (bool, bool, u32, u64),
     fate: Fate,
 }
 
@@ -93,7 +93,9 @@ pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Vec<Vec<
             }?;
             let squared = subject.space_squared(observer) * if live.contains_key(&two) { 0.5 } else { 1.0 };
             let is_target = scene.map.fights.target_of(observer.row) == Some(subject.row);
-            Some(Outcome { two, rank: (!is_target, squared.to_bits(), subject.serial), fate })
+            let has_threat = scene.map.directives.threat.contains_key(&pair.rows())
+                || pair.nudge() == Some(Reason::Provoked);
+            Some(Outcome { two, rank: (!is_target, !has_threat, squared.to_bits(), subject.serial), fate })
         };
         let mut outcomes: Vec<Outcome> = subjects.filter_map(outcome).collect();
         let limit = observer.settings.sight_limit.unwrap_or(scene.map.def.sight_limit);

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod rank;
+mod reach;
 
 mod sight;
 mod trigger;
@@ -13,6 +14,7 @@ mod viewpoint;
 
 pub(crate) use bounds::{Bounds, sight_bounds, vertical_reach};
 pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank};
+pub(crate) use reach::{Chase, is_too_steep, reach_of};
 
 pub(crate) use sight::{Fighting, Gap, Sight, Verdict, sight_limit};
 pub(crate) use view::{Grounds, Viewer, view_radius};

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Question, Reach, Trace, all, is_eligible};
+use super::{Chase, Question, Reach, Trace, all, is_eligible};
 use crate::event::{AlertKind, EntityKind, Reason};
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{Pair, Row, Time};
@@ -94,10 +94,13 @@ impl Sight<'_> {
 
     /// Whether a provocation would make the pair begin.
     pub fn can_be_provoked(&self, pair: Pair) -> bool {
-        let shun = self.map.directives.shunned.get(&pair);
+        let Map { entities, families, directives, .. } = self.map;
+        // One who is carried gets to its new place only in the tick.
+        let is_under_way = families.ancestors(pair.1).any(|row| entities.places.moved().contains(row));
+        let shun = directives.shunned.get(&pair).filter(|_| !is_under_way);
         self.watches_for(pair, &mut ())
             && self.heeds(pair.0, &mut ())
-            && !shun.is_some_and(|&version| self.map.shun_holds(pair, version))
+            && !shun.is_some_and(|shun| Chase::of(self.map).holds(pair, shun))
     }
 
     /// Whether the pair passes every rule but the host's.
@@ -218,8 +221,10 @@ impl Sight<'_> {
         if !watched && !T::THOROUGH {
             return dismissed(Reason::Hidden);
         }
-        let heeds = self.heeds(monster, trace)
-            && (!self.map.directives.shuns(pair) || trace.note(Question::Unshunned, false));
+        // A tick is explained after its chasers have decided, who may find no route to one just spotted.
+        let is_shunned = self.map.directives.shuns(pair)
+            && !(T::THOROUGH && matches!(self.map.sightings.get(&pair), Some(Sighting::Spotted(_))));
+        let heeds = self.heeds(monster, trace) && (!is_shunned || trace.note(Question::Unshunned, false));
         let in_sight = self.in_sight(pair, trace);
         let past_grace = senses.grace_ticks == 0 && !T::THOROUGH || {
             let age = self.now - self.map.entities.born(monster);

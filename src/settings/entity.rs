@@ -48,11 +48,13 @@ settings! {
 
     /// The host's own number for the entity, carried by its events. Fixed at spawn. Default 0.
     tag(u64): Own<u64> = Own(None), Whole(u64::MAX), ANY;
-    /// Its height. The engine's own walking leaves it alone. Default 0.
+    /// Its height. Default 0.
     z(f32): Own<f32> = Own(None), Coordinate, ANY;
     /// Where it looks, in degrees: 0 is along the first axis of the ground, and 90 along the second. Walking sets
     /// it. Default 0.
     facing(f32): Own<f32> = Own(None), Coordinate, ANY;
+    /// The radius of its body, which counts in `reach`, `spacing` and the area queries. Default 0.
+    size(f32): f32 = 0.0, Length, ANY;
     /// Walking speed in units a second. Default 5.
     speed(f32): f32 = 5.0, Length, ANY;
     /// Seconds for which it stands at each waypoint, and between strolls. Default 0.
@@ -147,7 +149,7 @@ settings! {
     chase(bool): bool = false, Flag, MONSTERS;
     /// Chasers: how far from where a fight began it gives up. Default 40.
     leash(f32): f32 = 40.0, Length, MONSTERS;
-    /// Chasers: how near its target it stops. Default 1.
+    /// Chasers: the gap between its body and its target's, in space, at which it stops. Default 1.
     reach(f32): f32 = 1.0, Length, MONSTERS;
     /// Chasers: how far it calls idle chasers of its faction. Default 0: it calls none.
     help_radius(f32): f32 = 0.0, Length, MONSTERS;
@@ -155,11 +157,18 @@ settings! {
     help_every(f64): f64 = 0.0, Seconds, MONSTERS;
     /// Chasers: its speed for chasing and going home. Default: its `speed`.
     chase_speed(f32): Option<f32> = None, Length, MONSTERS;
-    /// Chasers: how far apart those of one target come to rest. Default 0.
+    /// Chasers: above 0, the gap that the bodies of those of one target keep at rest. Default 0.
     spacing(f32): f32 = 0.0, Length, MONSTERS;
-    /// Chasers: above 0, one with no route takes another target, or else waits this many seconds for
-    /// a route; and it follows one that leaves its leash. Default 0.
-    patience(f64): f64 = 0.0, Seconds, MONSTERS;
+    /// Chasers: seconds for which it waits when it has no route to anyone that it has spotted. Above 0, it also
+    /// follows a route that leaves its leash. Default 3.
+    patience(f64): f64 = 3.0, Seconds, MONSTERS;
+    /// Chasers: seconds after which it gives up on a target that stays beyond its leash, out of its reach, and
+    /// does not provoke it; may be infinite. Default 5.
+    leash_time(f64): f64 = 5.0, Seconds, MONSTERS;
+    /// Chasers: how many times its target's threat another must pass to become the target. Default 1.1.
+    threat_switch(f32): f32 = 1.1, Length, MONSTERS;
+    /// Chasers: whether the host moves it, while the engine only runs its fight. Default off.
+    host_moves(bool): bool = false, Flag, MONSTERS;
     /// Chasers: whether each provocation in a fight centres its leash where it stands. Default off.
     leash_renews(bool): bool = false, Flag, MONSTERS;
     /// Chasers: above 0, seconds for which it searches where it last sensed its target, in place of
@@ -220,6 +229,14 @@ impl EntityDef {
             && *wander > 0.0
         {
             return Err(Error::invalid("wander", "cannot be combined with a path; keep one of the two"));
+        }
+        if let Some(&Value::Number(switch)) = self.get("threat_switch")
+            && switch < 1.0
+        {
+            return Err(Error::invalid(
+                "threat_switch",
+                format_args!("must be at least 1, not {}", switch as f32),
+            ));
         }
         if let Some(Value::Points(corners)) = self.get("trigger_polygon")
             && matches!(corners.len(), 1 | 2)

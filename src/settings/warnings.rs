@@ -39,12 +39,17 @@ impl Settings {
             ),
             ("column", is_object && self.trigger_radius == 0.0, "on an object without trigger_radius"),
             ("leash reach help_radius help_every chase_speed spacing", !self.chase, "without chase"),
-            ("patience leash_renews search pack", !self.chase, "without chase"),
+            (
+                "patience leash_renews leash_time threat_switch host_moves search pack",
+                !self.chase,
+                "without chase",
+            ),
             (
                 "help_every",
                 self.chase && self.help_radius == 0.0 && self.pack.is_none(),
                 "without help_radius or a pack",
             ),
+            ("speed chase_speed pause loop", self.chase && self.host_moves, "beside host_moves"),
             ("memory", self.chase && self.search > 0.0, "beside search"),
         ];
         let values = Vec::from_iter(self.values());

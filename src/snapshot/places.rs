@@ -29,6 +29,8 @@ pub(super) struct Roster {
     mounts: Paged<Option<(Row, u8)>>,
     /// No less than the most of those.
     pub deepest: u8,
+    sizes: Paged<f32>,
+    pub largest_size: f32,
 }
 
 impl Roster {
@@ -40,6 +42,7 @@ impl Roster {
     pub fn write(&mut self, Map { entities, families, .. }: &Map, stale: Option<&[BitSet; 1]>) {
         self.identities.resize(entities.rows() as usize, Identity::default());
         self.kinds.resize(self.identities.len(), None);
+        self.largest_size = entities.largest_size();
         let write = |row: Row| {
             let body = entities.body(row);
             self.identities[row as usize] =
@@ -48,6 +51,10 @@ impl Roster {
             match entities.is_here(row).then(|| entities.profile(row).appearance.layers) {
                 None | Some(1) => _ = self.layers.take(row),
                 layers => *self.layers.entry(row) = layers,
+            }
+            match entities.is_here(row).then(|| entities.profile(row).size) {
+                None | Some(0.0) => _ = self.sizes.take(row),
+                Some(size) => *self.sizes.entry(row) = size,
             }
             match families.parent_of(row).map(|parent| (parent, families.ancestors(row).count() as u8)) {
                 None => _ = self.mounts.take(row),
@@ -147,7 +154,8 @@ impl MapPlaces {
         let (point, facing) =
             (self.up.reorder([x, y, z]), self.angles.get(row as usize).copied().unwrap_or(0.0));
         let parent = self.roster.mounts.value(row).map(|(parent, _)| self.entity_ref(parent));
-        Some(Entity { parent, id, tag, kind, map: self.id, position, z, point, facing, layers })
+        let size = self.roster.sizes.value(row);
+        Some(Entity { size, parent, id, tag, kind, map: self.id, position, z, point, facing, layers })
     }
 }
 

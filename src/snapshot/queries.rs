@@ -34,6 +34,8 @@ pub struct Entity {
     pub facing: f32,
     /// What it is attached to.
     pub parent: Option<EntityRef>,
+    /// The radius of its body.
+    pub size: f32,
     pub(super) layers: u64,
 }
 
@@ -146,7 +148,7 @@ impl Snapshot {
             .ok_or_else(|| map.unknown_to(self.0.places.engine))
     }
 
-    /// Every entity within `radius` of a point, the border included. Walls, layers and hiding play
+    /// Every entity whose body is within `radius` of a point, the border included. Walls, layers and hiding play
     /// no part.
     ///
     /// # Errors
@@ -176,21 +178,25 @@ impl Snapshot {
         let [x, y, z] = self.searchable(map)?.places.up.reorder(centre.into());
         limits::coordinate("z", z)?;
         Ok(self.within(map, [x, y], radius)?.filter(move |it| {
-            distance_squared(it.position, [x, y]) + (it.z - z) * (it.z - z) <= radius * radius
+            distance_squared(it.position, [x, y]) + (it.z - z) * (it.z - z)
+                <= (radius + it.size) * (radius + it.size)
         }))
     }
 
-    /// Every entity in the closed rectangle `[x0, y0, x1, y1]`.
+    /// Every entity whose body touches the closed rectangle `[x0, y0, x1, y1]`.
     ///
     /// # Errors
     /// As for [`within`](Self::within).
     pub fn inside(&self, map: MapId, area: [f32; 4]) -> Result<impl Iterator<Item = Entity>> {
         limits::point("area", [area[0], area[1]]).and(limits::point("area", [area[2], area[3]]))?;
         let area = Rect::from_corners(area);
-        Ok(self.searchable(map)?.candidates(area).filter(move |entity| area.contains(entity.position)))
+        Ok(self.searchable(map)?.candidates(area).filter(move |it| {
+            area.contains(it.position)
+                || it.size > 0.0 && within(it.position, area.clamp(it.position), it.size)
+        }))
     }
 
-    /// The nearest entity on the map that `accept` takes; of equals, the one with the lowest id.
+    /// The entity whose body is nearest, of those on the map that `accept` takes; of equals, the one with the lowest id.
     /// `accept` may be asked about an entity more than once.
     ///
     /// # Errors
@@ -211,7 +217,8 @@ impl Snapshot {
         };
         Ok(std::iter::successors(Some(ground.lists.buckets.side / 2.0), wider).find_map(|radius| {
             let accepted = ground.in_circle(to, radius).filter(&mut accept);
-            accepted.min_by_key(|entity| (distance_squared(entity.position, to).to_bits(), entity.id))
+            let gap = |it: &Entity| f64::from(distance_squared(it.position, to)).sqrt() - f64::from(it.size);
+            accepted.min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.id.cmp(&b.id)))
         }))
     }
 }
@@ -224,9 +231,11 @@ struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    /// The entities in the squares that `area` touches; or of the whole map, when that is less work.
+    /// The entities in the squares from which a body could touch `area`; or of the whole map, when that is less work.
     fn candidates(self, area: Rect) -> impl Iterator<Item = Entity> + 'a {
         let (Self { places, lists }, buckets) = (self, self.lists.buckets);
+        let largest = places.roster.largest_size;
+        let area = if largest > 0.0 { area.widened(largest * PAD + 0.25) } else { area };
         let (range, rows) = (
             Squares { min: buckets.square(area.min), max: buckets.square(area.max) },
             places.at.len() as Row,
@@ -242,6 +251,6 @@ impl<'a> Ground<'a> {
     fn in_circle(self, centre: Point, radius: f32) -> impl Iterator<Item = Entity> + 'a {
         // The constant covers distances so small that their squares round to zero.
         let area = Rect::around(centre, radius * PAD + 1e-18);
-        self.candidates(area).filter(move |entity| within(entity.position, centre, radius))
+        self.candidates(area).filter(move |entity| within(entity.position, centre, radius + entity.size))
     }
 }

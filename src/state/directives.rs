@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::Map;
 use crate::event::Reason;
 use crate::ids::{Pair, Row, Slot, Time};
 use crate::named::named_enum;
@@ -120,6 +119,42 @@ pub(crate) struct Answer {
     pub given: Time,
 }
 
+/// What one tick's provocations do to the threat of a pair.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Provocation {
+    pub added: f64,
+    /// Above 0 if one of them raised the threat after another had taken it to 0.
+    pub least: f64,
+}
+
+impl Provocation {
+    /// Far enough from the largest number that no sum overflows.
+    pub const MOST_THREAT: f64 = 1e300;
+
+    pub(super) fn then(self, threat: f64) -> Self {
+        Self { added: self.added + threat, least: self.least + threat }.bounded()
+    }
+
+    pub(super) fn bounded(self) -> Self {
+        let bounded =
+            |threat: f64, least: f64| if threat > least { threat.min(Self::MOST_THREAT) } else { least };
+        Self { added: bounded(self.added, -Self::MOST_THREAT), least: bounded(self.least, 0.0) }
+    }
+
+    pub fn applied_to(self, threat: f64) -> f64 {
+        (threat + self.added).max(self.least).min(Self::MOST_THREAT)
+    }
+}
+
+/// The mark of a chaser that has no route to a subject.
+#[derive(Clone, Copy)]
+pub(crate) struct Shun {
+    /// The version of the walls when it was made.
+    pub walls: u64,
+    /// Where the subject was then, if it took a search to know.
+    pub searched: Option<[f32; 3]>,
+}
+
 /// Those of one map.
 #[derive(Default)]
 pub(crate) struct Directives {
@@ -128,8 +163,12 @@ pub(crate) struct Directives {
     pub nudged: FxHashMap<Pair, Reason>,
     /// The ticks in which a monster that gave up spots nobody.
     pub blind: FxHashMap<Row, Range<Time>>,
-    /// Pairs that may not begin for want of a route, with the version of the walls that had none.
-    pub shunned: FxHashMap<Pair, u64>,
+    /// Such a pair does not begin, its provocations are evaded, and it is a target only for want of another.
+    pub shunned: BTreeMap<Pair, Shun>,
+    /// Of spotted pairs, where it is above 0.
+    pub threat: BTreeMap<Pair, f64>,
+    /// Of this tick, until they are added to that.
+    pub provoked: Vec<(Pair, Provocation)>,
     /// Pairs whose force was changed in this tick, or that are forced and had an edit.
     pub reforced: Vec<Pair>,
     /// Players whose clients are sent everything again in this tick.
@@ -150,18 +189,21 @@ impl Directives {
     }
 
     #[inline]
+    pub fn threat_of(&self, pair: Pair) -> f64 {
+        self.threat.get(&pair).copied().unwrap_or(0.0)
+    }
+
+    /// In order of subject.
+    pub fn threats(&self, monster: Row) -> impl Iterator<Item = (Row, f64)> {
+        self.threat.range((monster, 0)..=(monster, Row::MAX)).map(|(pair, &threat)| (pair.1, threat))
+    }
+
+    pub fn set_threat(&mut self, pair: Pair, threat: f64) {
+        _ = if threat > 0.0 { self.threat.insert(pair, threat) } else { self.threat.remove(&pair) };
+    }
+
+    #[inline]
     pub fn shuns(&self, pair: Pair) -> bool {
         !self.shunned.is_empty() && self.shunned.contains_key(&pair)
-    }
-}
-
-impl Map {
-    /// Whether the subject and the walls are as they were, so far in this tick. A rider gets no nearer by its mount's steps.
-    pub fn shun_holds(&self, (monster, subject): Pair, walls_version: u64) -> bool {
-        let mover = self.families.root_of(subject);
-        (mover == monster || !self.entities.places.moved().contains(mover))
-            && !self.entities.edited().contains(subject)
-            && self.entities.is_here(monster)
-            && self.obstacles.walking().version == walls_version
     }
 }

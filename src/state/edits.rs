@@ -120,6 +120,7 @@ impl World {
     /// Takes an entity out of the engine. Its pairs end for the reason that `presence` gives.
     pub fn remove(&mut self, slot: Slot, presence: Presence) {
         self.reforce(slot);
+        self.call_once_more(slot);
         let Address { map, row, .. } = self.directory[slot as usize];
         if presence == Presence::Departed {
             self.edit(map).release(row);
@@ -162,8 +163,11 @@ impl World {
         if walks || own.z.0.is_some() {
             self.map(map).check_unattached(row)?;
         }
-        let is_changed = shared != profile.settings;
+        let (is_changed, was_host_moved) = (shared != profile.settings, profile.is_host_moved());
         let map = self.edit(map);
+        if was_host_moved {
+            map.walkers.set_down(row, map.entities.at(row));
+        }
         map.entities.set(row, shared, &config);
         map.take_own(row, own);
         self.reforce(id.slot);

@@ -74,6 +74,8 @@ pub(crate) struct Entities {
     census: [u32; 3],
     packs: BTreeSet<(u64, Row)>,
     teams: BTreeSet<(u32, Row)>,
+    /// Those that have a size, by its bits.
+    sized: BTreeSet<(u32, Row)>,
     triggers: u32,
     /// Monsters with `ask_host`.
     pub askers: BitSet,
@@ -200,6 +202,10 @@ impl Entities {
         self.packs.range((pack, 0)..=(pack, Row::MAX)).map(|&(_, row)| row)
     }
 
+    pub fn largest_size(&self) -> f32 {
+        self.sized.last().map_or(0.0, |&(bits, _)| f32::from_bits(bits))
+    }
+
     /// The members of a team, in order of row.
     pub fn team(&self, team: u32) -> impl Iterator<Item = Row> {
         self.teams.range((team, 0)..=(team, Row::MAX)).map(|&(_, row)| row)
@@ -239,7 +245,7 @@ impl Entities {
     }
 
     #[inline(always)]
-    pub(super) fn raise(&mut self, row: Row, z: f32) {
+    pub fn raise(&mut self, row: Row, z: f32) {
         if self.z(row) != z {
             self.leave_the_ground();
             self.heights.set(row, z);
@@ -360,6 +366,10 @@ impl Entities {
         }
         self.unlisted.set(row, joins && profile.paces.as_subject == Pace::Unlisted);
         self.askers.set(row, joins && profile.ask_host);
+        if profile.size > 0.0 {
+            let key = (profile.size.to_bits(), row);
+            _ = if joins { self.sized.insert(key) } else { self.sized.remove(&key) };
+        }
         if profile.team != 0 {
             _ = if joins {
                 self.teams.insert((profile.team, row))

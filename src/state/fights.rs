@@ -1,13 +1,13 @@
 //! Whom the chasers of one map are after, and with whom.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
 use super::Facing;
 use crate::event::Reason;
-use crate::geometry::Point;
+use crate::geometry::{Goal, Point};
 use crate::ids::{Row, Time};
 use crate::store::BitSet;
 
@@ -28,18 +28,22 @@ pub(crate) struct Pursuit {
     /// Where it is to stand, from the target, if it keeps its distance from others.
     pub spot: Option<Point>,
     /// Where it last sensed the target, and since when it has been searching there.
-    pub last_seen: Point,
+    pub last_seen: Goal,
     pub searches_since: Option<Time>,
     /// Since when it has had no route.
     pub waits_since: Option<Time>,
     /// When it last called for help. None for one that was called itself.
     pub called: Option<Time>,
+    /// Since when the target has been beyond its leash and out of its reach, without provoking it.
+    pub beyond_since: Option<Time>,
+    /// The first tick in which threat can overrule a taunt.
+    pub held_until: Option<Time>,
 }
 
 /// An idle chaser's way to a noise and back.
 #[derive(Clone, Copy)]
 pub(crate) enum Curiosity {
-    Going(Point),
+    Going(Goal),
     Staying(Time),
     Returning,
 }
@@ -47,10 +51,10 @@ pub(crate) enum Curiosity {
 #[derive(Default)]
 pub(crate) struct Chaser {
     /// Whom it has spotted, and how each pair began.
-    pub spotted: Vec<(Row, Reason)>,
+    pub spotted: BTreeMap<Row, Reason>,
     pub pursuit: Option<Pursuit>,
     /// Where it left its duty, and how it faced; kept from one target to the next, and on the way back.
-    pub home: Option<(Point, Facing)>,
+    pub home: Option<(Goal, Facing)>,
     /// Of its leash: where the fight began, unless that was renewed.
     pub centre: Option<Point>,
     pub curiosity: Option<Curiosity>,
@@ -60,8 +64,9 @@ pub(crate) struct Chaser {
     /// The host moved it, or gave it a walk, in this tick.
     pub released: bool,
     pub ordered_target: Option<Row>,
-    /// The one it can get to, in place of one it cannot.
-    pub next_target: Option<Row>,
+    /// For how long that holds against threat.
+    pub taunt_ticks: Time,
+
     pub lost_target: bool,
     pub no_route: bool,
     /// It is going home, and the rest of its fight is not.
@@ -72,7 +77,7 @@ pub(crate) struct Chaser {
 
 impl Chaser {
     pub fn has_spotted(&self, subject: Row) -> bool {
-        self.spotted.iter().any(|&(spotted, _)| spotted == subject)
+        self.spotted.contains_key(&subject)
     }
 }
 
@@ -98,6 +103,8 @@ pub(crate) struct Fights {
     pub awake: BitSet,
     /// By the helper that is to answer in the next tick.
     pub calls: FxHashMap<Row, Call>,
+    /// Of those that were provoked and removed in this tick.
+    pub last_calls: Vec<Call>,
     /// Made in this tick.
     pub noises: Vec<Noise>,
     /// Gave up in the latest tick, so their pairs must end in the next.

@@ -10,10 +10,10 @@ use super::fights::Fights;
 use super::known::Known;
 use super::profile::Appearance;
 use super::trail::Trail;
-use super::walkers::Walkers;
+use super::walkers::{Errand, Trip, Walkers};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::geometry::{Point, Rect, direction, floor};
+use crate::geometry::{Goal, Point, Rect, direction, floor};
 use crate::ids::{Pair, Row, Time};
 use crate::limits;
 use crate::pose::Pose;
@@ -173,6 +173,22 @@ impl Map {
         )
     }
 
+    /// Where an entity is going, or would if the engine moved it.
+    pub fn goal_of(&self, row: Row) -> Option<[f32; 3]> {
+        let (walker, z) = (self.walkers.get(row)?, self.entities.z(row));
+        match (walker.errand, &walker.duty, &walker.trip) {
+            (Some(Errand::Pursue { target, spot, .. }), ..) => {
+                let ([x, y, z], [dx, dy]) = (self.entities.point(target), spot.unwrap_or_default());
+                Some([x + dx, y + dy, z])
+            }
+            (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _)), ..) => Some(goal.or_at(z)),
+            (None, &Duty::Walk(to), _) => Some(Goal::from(to).or_at(z)),
+            (None, Duty::Path(path), _) => path.waypoints.get(path.next).map(|&to| Goal::from(to).or_at(z)),
+            (None, Duty::Wander { .. }, Trip::Going(leg)) => Some(Goal::from(leg.to).or_at(z)),
+            _ => None,
+        }
+    }
+
     /// A def that names every setting of an entity.
     pub fn def_of(&self, row: Row) -> EntityDef {
         let profile = self.entities.profile(row);
@@ -272,8 +288,10 @@ impl Map {
     }
 
     pub(super) fn review_driven(&mut self, row: Row) {
-        let fights = self.entities.profile(row).chase || self.fights.chasers.contains_key(&row);
-        self.driven.set(row, fights || self.walkers.get(row).is_some() || self.families.is_child(row));
+        let profile = self.entities.profile(row);
+        let is_busy =
+            profile.chase || self.fights.chasers.contains_key(&row) || self.walkers.get(row).is_some();
+        self.driven.set(row, is_busy && !profile.is_host_moved() || self.families.is_child(row));
     }
 
     /// The host has taken the entity over, with a move or a walk.

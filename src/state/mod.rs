@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 
 pub use directives::Force;
 
-pub(crate) use directives::{Answer, Directives, Forgotten, Ties};
+pub(crate) use directives::{Answer, Directives, Forgotten, Provocation, Shun, Ties};
 pub(crate) use duty::{Duty, distance};
 pub(crate) use entities::{Body, Entities, Facing, Presence};
 pub(crate) use families::Families;
@@ -96,7 +96,7 @@ pub(crate) struct World {
     pub forced: Ties<Force>,
     pub forgotten: Forgotten,
     /// Monsters, and who provoked them, in this tick.
-    provoked: Vec<(Slot, Slot)>,
+    provoked: BTreeMap<(Slot, Slot), Provocation>,
     /// Entities that changed map in this tick, with the row in which they began it.
     travellers: FxHashMap<Slot, Address>,
     /// Their slots are freed when the tick is over.
@@ -245,20 +245,22 @@ impl World {
             let Address { map, row, .. } = self.directory[monster as usize];
             self.map_mut(map).entities.stir(row);
         }
-        for index in 0..self.provoked.len() {
-            self.pair_of(self.provoked[index]).inspect(|&(map, _)| _ = self.map_mut(map));
+        let provoked = std::mem::take(&mut self.provoked);
+        for &slots in provoked.keys() {
+            self.pair_of(slots).inspect(|&(map, _)| _ = self.map_mut(map));
         }
         let Self { awake, maps, .. } = self;
         awake.sort_unstable_by_key(|&slot| maps[usize::from(slot)].as_ref().map(|map| map.serial));
         for index in 0..self.awake.len() {
             self.map_mut(self.awake[index]).directives.nudged.clear();
         }
-        for index in 0..self.provoked.len() {
-            if let Some((map, pair)) = self.pair_of(self.provoked[index]) {
-                self.map_mut(map).directives.nudged.insert(pair, Reason::Provoked);
+        for (slots, provocation) in provoked {
+            if let Some((map, pair)) = self.pair_of(slots) {
+                let directives = &mut self.map_mut(map).directives;
+                directives.nudged.insert(pair, Reason::Provoked);
+                directives.provoked.push((pair, provocation));
             }
         }
-        self.provoked.clear();
     }
 
     /// Makes now the new before. Maps for which `is_busy` does not hold are left alone from now on,

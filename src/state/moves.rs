@@ -1,7 +1,7 @@
 //! Commands that move entities, on their map and to another, or have them carried.
 
 use super::families::Mount;
-use super::{Address, Body, Map, Presence, World};
+use super::{Address, Body, Duty, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
@@ -125,7 +125,11 @@ impl World {
     pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Pose) -> Result<()> {
         let (from, onto) = self.check_move(id, onto, to)?;
         let row = if onto == from.map {
-            self.take_over(from);
+            let entities = &self.map(onto).entities;
+            let stays = to.at == entities.at(from.row) && to.z.is_none_or(|z| z == entities.z(from.row));
+            if !(stays || entities.profile(from.row).is_host_moved()) {
+                self.take_over(from);
+            }
             from.row
         } else {
             self.travel_with_family(
@@ -153,8 +157,10 @@ impl World {
     pub fn push(&mut self, id: EntityId, to: Pose) -> Result<()> {
         let (Address { map, row, .. }, _) = self.check_move(id, None, to)?;
         let map = self.edit(map);
+        if to.at != map.entities.at(row) {
+            map.walkers.displace(row, to.at, map.obstacles.walking());
+        }
         map.entities.pose(row, to);
-        map.walkers.displace(row, to.at);
         Ok(())
     }
 
@@ -212,6 +218,14 @@ impl World {
 
     pub fn walk(&mut self, id: EntityId, to: Point) -> Result<()> {
         let (Address { map, row, .. }, _) = self.check_move(id, None, Pose::new(to))?;
+        if self
+            .map(map)
+            .walkers
+            .get(row)
+            .is_some_and(|walker| matches!(walker.duty, Duty::Walk(goal) if goal == to))
+        {
+            return Ok(());
+        }
         self.commanded |= self.map(map).fights.chasers.contains_key(&row);
         let map = self.map_mut(map);
         map.release(row);

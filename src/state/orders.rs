@@ -1,6 +1,6 @@
 //! Commands about what one entity makes of another.
 
-use super::{Address, Force, Noise, World};
+use super::{Address, Call, Force, Noise, World};
 use crate::config::ticks;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
@@ -56,12 +56,28 @@ impl World {
         Ok(())
     }
 
-    pub fn provoke(&mut self, monster: EntityId, by: EntityId) -> Result<()> {
+    pub fn provoke(&mut self, monster: EntityId, by: EntityId, threat: f64) -> Result<()> {
         self.address_of_kind(monster, EntityKind::Monster, "be provoked")?;
+        if !threat.is_finite() {
+            return Err(Error::invalid("threat", format_args!("must be a finite number, not {threat}")));
+        }
         self.check_foe(monster, by, "only a player or another monster can provoke a monster")?;
-        self.provoked.push((monster.slot, by.slot));
+        let provocation = self.provoked.entry((monster.slot, by.slot)).or_default();
+        *provocation = provocation.then(threat);
         self.commanded = true;
         Ok(())
+    }
+
+    /// Has an idle chaser that was provoked in this tick call for help, although it is about to be removed.
+    pub(super) fn call_once_more(&mut self, slot: Slot) {
+        let Address { map, row: caller, .. } = self.directory[slot as usize];
+        if self.map(map).entities.profile(caller).chase && self.map(map).fights.pursuit_of(caller).is_none() {
+            let provokers = self.provoked.range((slot, 0)..=(slot, Slot::MAX));
+            let calls = Vec::from_iter(
+                provokers.filter_map(|(&(_, by), _)| Some(Call { target: self.row_on(map, by)?, caller })),
+            );
+            self.edit(map).fights.last_calls.extend(calls);
+        }
     }
 
     pub fn forget(&mut self, monster: EntityId, subject: EntityId, seconds: f64) -> Result<()> {
@@ -102,19 +118,21 @@ impl World {
         &mut self,
         chaser: EntityId,
         subject: EntityId,
+        seconds: f64,
         would_spot: impl Fn(&Self, MapSlot, Pair) -> bool,
     ) -> Result<()> {
         let (Address { map, row, .. }, _) = (self.address(chaser)?, self.address(subject)?);
         if !self.map(map).entities.profile(row).chase {
             return Err(Error::new(ErrorKind::WrongKind, "only a chaser has a target; set chase first"));
         }
+        limits::seconds("seconds", seconds)?;
         let is_known = |&target: &Row| {
             self.map(map)
                 .fights
                 .chasers
                 .get(&row)
                 .is_some_and(|chaser| !chaser.homing && chaser.has_spotted(target))
-                || self.provoked.iter().rev().any(|&pair| pair == (chaser.slot, subject.slot))
+                || self.provoked.contains_key(&(chaser.slot, subject.slot))
                     && would_spot(self, map, (row, target))
         };
         let unknown = || {
@@ -124,8 +142,9 @@ impl World {
             )
         };
         let target = self.row_on(map, subject.slot).filter(is_known).ok_or_else(unknown)?;
-        let fights = &mut self.map_mut(map).fights;
-        fights.chasers.entry(row).or_default().ordered_target = Some(target);
+        let (held, fights) = (ticks(seconds, self.config.tick_rate), &mut self.map_mut(map).fights);
+        let chaser = fights.chasers.entry(row).or_default();
+        (chaser.ordered_target, chaser.taunt_ticks) = (Some(target), held);
         fights.awake.insert(row);
         Ok(())
     }

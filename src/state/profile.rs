@@ -50,9 +50,10 @@ pub(crate) struct Profile {
     pub notice_ticks: Time,
     pub answer_ticks: Time,
     pub pause_ticks: Time,
+    pub patience_ticks: Time,
+    pub leash_ticks: Time,
     /// Each None if the setting is off, or the monster is no chaser.
     pub search_ticks: Option<Time>,
-    pub patience_ticks: Option<Time>,
     pub help_ticks: Option<Time>,
     /// Sine and cosine of half the cone, unless it is a full circle.
     pub half_cone: Option<(f64, f64)>,
@@ -98,7 +99,8 @@ impl Profile {
                 .unwrap_or(ticks(settings.memory.unwrap_or(unset_memory), tick_rate)),
             pause_ticks: ticks(settings.pause, tick_rate),
             search_ticks: of_chaser(settings.search),
-            patience_ticks: of_chaser(settings.patience),
+            patience_ticks: ticks(settings.patience, tick_rate),
+            leash_ticks: ticks(settings.leash_time, tick_rate),
             help_ticks: of_chaser(settings.help_every),
             grace_ticks: ticks(settings.grace, tick_rate),
             half_cone: (settings.fov < 360.0)
@@ -115,6 +117,11 @@ impl Profile {
     #[inline(always)]
     pub fn keeps_within(&self, radius: f32) -> f32 {
         radius.max(self.lose_radius.unwrap_or(radius + radius / 10.0))
+    }
+
+    #[inline(always)]
+    pub fn is_host_moved(&self) -> bool {
+        self.chase & self.host_moves
     }
 
     /// Whether it has sight pairs as an observer.

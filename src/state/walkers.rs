@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
-use super::duty::Duty;
+use super::duty::{Duty, distance};
 use super::entities::Facing;
 use super::planner::{Planner, Ticket};
-use crate::geometry::{Point, widen};
+use crate::geometry::{Goal, Point, widen};
 use crate::ids::{Row, Time};
 use crate::store::{BitSet, Paged};
+use crate::terrain::Walls;
 
 /// What a fight has a walker do in place of its duty.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Errand {
-    /// Routes keep within its leash of `centre`. With `spot`, it makes for that offset from the target.
-    Pursue { target: Row, centre: Point, spot: Option<Point> },
+    /// Routes keep within its leash of `centre`. With `spot`, it makes for that offset from the target. It goes
+    /// on past its reach while the host says that the line `is_screened`.
+    Pursue { target: Row, centre: Point, spot: Option<Point>, is_screened: bool },
     /// To where it last sensed its target, within its leash of a centre; or to a noise.
-    Look { at: Point, centre: Option<Point> },
+    Look { at: Goal, centre: Option<Point> },
     /// To its home, where at a post it faces as it did.
-    Return(Point, Facing),
+    Return(Goal, Facing),
     /// It stands.
     Wait,
 }
@@ -60,9 +62,20 @@ pub(crate) struct Walker {
     pub target_at: Point,
     /// It has reported that its path is blocked, and has not moved since.
     pub told_blocked: bool,
+    /// Since it asked for its route, which so may not start where it stands.
+    pub was_pushed: bool,
 }
 
 impl Walker {
+    pub fn begin_leg(&mut self, to: Point, walls: &Walls) {
+        self.told_blocked = false;
+        let length = distance(self.at, widen(to));
+        let heading = [0, 1]
+            .map(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
+        self.trip =
+            Trip::Going(Leg { from: self.at, to, heading, length, done: 0.0, checked: walls.version });
+    }
+
     fn set_duty(&mut self, duty: Duty) {
         (self.duty, self.told_blocked) = (duty, false);
         if self.errand.is_none() {
@@ -75,7 +88,7 @@ impl Walker {
         // A new spot by the same target is no reason to drop a route to it.
         let without_spot = |errand| match errand {
             Some(Errand::Pursue { target, centre, .. }) => {
-                Some(Errand::Pursue { target, centre, spot: None })
+                Some(Errand::Pursue { target, centre, spot: None, is_screened: false })
             }
             other => other,
         };
@@ -135,14 +148,24 @@ impl Walkers {
         self.rouse(row, at).set_errand(errand);
     }
 
-    /// Has a walker that was put elsewhere find its way from there.
-    pub(super) fn displace(&mut self, row: Row, to: Point) {
+    /// Has a walker that was put elsewhere go on from there, by the same way if that is still open.
+    pub(super) fn displace(&mut self, row: Row, to: Point, walls: &Walls) {
         if self.get(row).is_some() {
             let walker = self.rouse(row, to);
-            walker.at = widen(to);
-            if !matches!(walker.trip, Trip::Pausing(_)) {
-                walker.trip = Trip::None;
+            (walker.at, walker.was_pushed) = (widen(to), true);
+            match walker.trip {
+                Trip::Going(leg) if !walls.bars(to, leg.to) => walker.begin_leg(leg.to, walls),
+                Trip::Going(_) | Trip::Blocked(_) => walker.trip = Trip::None,
+                _ => {}
             }
+        }
+    }
+
+    /// Has a walker that the host has been moving start afresh.
+    pub(super) fn set_down(&mut self, row: Row, at: Point) {
+        if self.get(row).is_some() {
+            let walker = self.rouse(row, at);
+            (walker.at, walker.trip) = (widen(at), Trip::None);
         }
     }
 

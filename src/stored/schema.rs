@@ -8,6 +8,7 @@
 //! Lists are sorted unless their order is itself state, so the same world gives the same bytes. A *row* is an
 //! entity's number on its map, a *slot* its number in the engine, and a time is a tick by the map's clock.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Packed;
@@ -20,6 +21,10 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("view_walls", Value::Flag(false)),
     ("create_limit", Value::Unset),
     ("update_limit", Value::Unset),
+    ("size", Value::Number(0.0)),
+    ("leash_time", Value::Number(f64::INFINITY)),
+    ("threat_switch", Value::Number(1.1f32 as f64)),
+    ("host_moves", Value::Flag(false)),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
@@ -87,6 +92,10 @@ stored! {
         pub parent: u32,
     }
 
+    /// Perhaps with a height.
+    #[serde(untagged)]
+    pub(crate) enum Goal { Flat(Point), High([f32; 3]) }
+
     pub(crate) struct Ids {
         /// By slot. Odd while it is in use.
         pub versions: Vec<u32>,
@@ -98,6 +107,9 @@ stored! {
     pub(crate) struct Ties {
         pub forced: Vec<((Slot, Slot), Force)>,
         pub provoked: Vec<(Slot, Slot)>,
+        /// For each of those: what it adds to the threat, and the least that it leaves.
+        #[serde(default)]
+        pub threat: Vec<(f64, f64)>,
         /// With how many ticks that lasts from the coming one on.
         pub forgotten: Vec<((Slot, Slot), u64)>,
     }
@@ -125,6 +137,11 @@ stored! {
         pub blind: Vec<(Row, Time, Time)>,
         /// Pairs without a route, with the version of the walls.
         pub shunned: Vec<((Row, Row), u64)>,
+        /// Those of them for which it took a search to know, with where the subject was.
+        #[serde(default)]
+        pub searched: Vec<((Row, Row), [f32; 3])>,
+        #[serde(default)]
+        pub threat: Vec<((Row, Row), f64)>,
         pub answers: Vec<((Row, Row), Answer)>,
         /// By child.
         pub mounts: Vec<(Row, Mount)>,
@@ -250,6 +267,8 @@ stored! {
         pub route: Vec<Point>,
         pub target_at: Point,
         pub told_blocked: bool,
+        #[serde(default)]
+        pub was_pushed: bool,
     }
 
     pub(crate) enum Duty {
@@ -261,9 +280,9 @@ stored! {
     }
 
     pub(crate) enum Errand {
-        Pursue { target: Row, centre: Point, spot: Option<Point> },
-        Look { at: Point, centre: Option<Point> },
-        Return(Point, Facing),
+        Pursue { target: Row, centre: Point, spot: Option<Point>, #[serde(default)] is_screened: bool },
+        Look { at: Goal, centre: Option<Point> },
+        Return(Goal, Facing),
         Wait,
     }
 
@@ -342,19 +361,25 @@ stored! {
         /// By helper.
         pub calls: Vec<(Row, Call)>,
         pub noises: Vec<Noise>,
+        /// Of those that were provoked and removed since the latest tick.
+        #[serde(default)]
+        pub last_calls: Vec<Call>,
     }
 
     pub(crate) struct Chaser {
         pub spotted: Vec<(Row, Cause)>,
         pub pursuit: Option<Pursuit>,
-        pub home: Option<(Point, Facing)>,
+        pub home: Option<(Goal, Facing)>,
         pub centre: Option<Point>,
         pub curiosity: Option<Curiosity>,
         pub homing: bool,
         pub obeying: bool,
         pub released: bool,
         pub ordered_target: Option<Row>,
-        pub next_target: Option<Row>,
+        #[serde(default)]
+        pub taunt_ticks: Time,
+        #[serde(default, rename = "next_target", skip_serializing)]
+        pub _next_target: IgnoredAny,
         pub lost_target: bool,
         pub no_route: bool,
         pub dropped_out: bool,
@@ -367,13 +392,17 @@ stored! {
         pub fight: u32,
         pub reached: bool,
         pub spot: Option<Point>,
-        pub last_seen: Point,
+        pub last_seen: Goal,
         pub searches_since: Option<Time>,
         pub waits_since: Option<Time>,
         pub called: Option<Time>,
+        #[serde(default)]
+        pub beyond_since: Option<Time>,
+        #[serde(default)]
+        pub held_until: Option<Time>,
     }
 
-    pub(crate) enum Curiosity { Going(Point), Staying(Time), Returning }
+    pub(crate) enum Curiosity { Going(Goal), Staying(Time), Returning }
 
     pub(crate) struct Call {
         pub target: Row,

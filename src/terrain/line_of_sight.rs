@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 
 use super::Walls;
 use super::walls::PATCH_SHIFT;
-use crate::geometry::{Point, Square, Squares, floor};
+use crate::geometry::{Point, Rect, Square, Squares, floor};
 
 /// Longer stretches are halved, so that open country is skipped in bulk.
 const STRIPS_WALKED_AT_ONCE: i32 = 32;
@@ -36,6 +36,20 @@ impl Walls {
             }
         }
         self.blocker_in_tiles(a, b).is_some()
+    }
+
+    /// Whether every line from a point to an area goes well into a block of tiles. Then all are blocked if it is.
+    pub fn is_in_shadow(&self, from: Point, Rect { min, max }: Rect, tiles: Squares) -> bool {
+        let from = self.in_tiles(from);
+        [min, max, [min[0], max[1]], [max[0], min[1]]].into_iter().all(|corner| {
+            let (to, mut inside) = (self.in_tiles(corner), [0.0f64, 1.0]);
+            for axis in 0..2 {
+                let faces = [f64::from(tiles.min[axis]) + 0.01, f64::from(tiles.max[axis]) + 0.99];
+                let [one, other] = faces.map(|face| (face - from[axis]) / (to[axis] - from[axis]));
+                inside = [inside[0].max(one.min(other)), inside[1].min(one.max(other))];
+            }
+            inside[0] < inside[1]
+        })
     }
 
     /// A tile that blocks the segment.

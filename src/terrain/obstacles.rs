@@ -1,11 +1,15 @@
 //! What bars sight and what bars walking: one set of tiles, until a map has a barrier or a screen.
 
-use super::Walls;
 use super::regions::Regions;
+use super::{RouteRequest, Walls};
 use crate::error::Result;
-use crate::geometry::{Point, Square};
+use crate::geometry::{Point, Rect, Square, Squares, distance_squared, within};
 use crate::named::named_enum;
 use parking_lot::Mutex;
+
+/// These bound the search for a place within reach of a target.
+const MOST_TILES_AWAY: f32 = 256.0;
+const MOST_LINES_TRIED: usize = 1024;
 
 named_enum! {
     /// One of the two things that a wall bars.
@@ -49,15 +53,49 @@ impl Obstacles {
         }
     }
 
-    /// Whether an obstacle of any sort is between two points.
-    #[inline]
-    pub fn between(&self, a: Point, b: Point) -> bool {
-        self.sight.between(a, b) || self.walking.as_ref().is_some_and(|walking| walking.between(a, b))
-    }
-
     /// Whether a walker can get from one open tile to another, however far round.
     pub(super) fn joins(&self, one: Square, other: Square) -> bool {
         self.regions.lock().are_joined(self.walking(), one, other)
+    }
+
+    /// Whether there is a route, however far round. It takes no search.
+    pub fn has_route(&self, from: Point, to: Point) -> bool {
+        self.walking().is_empty() || RouteRequest { from, to, leash: None }.ends(self).is_some()
+    }
+
+    /// Where a walker has to go to have a target within reach and in sight: to the target if it can, and else to the
+    /// nearest place that it can get to.
+    pub fn approach(&self, from: Point, target: Point, reach: f32) -> Option<Point> {
+        if self.has_route(from, target) {
+            return Some(target);
+        }
+        let walls = self.walking();
+        let start = walls.open_tile_at(from).or_else(|| walls.nearest_open(from, target))?;
+        let area =
+            walls.tiles_under(Rect::around(target, reach.min(MOST_TILES_AWAY * walls.tile_size as f32)));
+        let nearest = |tiles| walls.outline(tiles).widened(-walls.tile_size as f32 / 64.0).clamp(target);
+        let (mut best, mut tries) = (None, MOST_LINES_TRIED);
+        let mut offer = |place: Point| {
+            let rank = [target, from].map(|to| distance_squared(place, to).to_bits());
+            if !(within(place, target, reach) && best.is_none_or(|(least, _)| rank < least))
+                || walls.holds(place)
+            {
+                return false;
+            }
+            let is_screened = self.sight.between(place, target);
+            best = if is_screened { best } else { Some((rank, place)) };
+            is_screened
+        };
+        self.regions.lock().visit_joined(walls, start, area, |run| {
+            // A window may show the target from further along.
+            if offer(nearest(run)) {
+                for tile in run.iter().take(tries) {
+                    offer(nearest(Squares::spanning(tile, tile)));
+                    tries -= 1;
+                }
+            }
+        });
+        best.map(|(_, place)| place)
     }
 
     /// Blocks or opens the tiles whose centres lie in `area`: for one aspect, or else for both.

@@ -114,19 +114,51 @@ impl Regions {
 
     /// Both must be open.
     pub fn are_joined(&mut self, walls: &Walls, one: Square, other: Square) -> bool {
+        self.catch_up(walls);
+        let [one, other] = [one, other].map(|tile| self.label(tile));
+        self.labels.root(one) == self.labels.root(other)
+    }
+
+    /// Visits the runs of open tiles in an area that are joined to this open tile.
+    pub fn visit_joined(
+        &mut self,
+        walls: &Walls,
+        tile: Square,
+        Squares { min, max }: Squares,
+        mut visit: impl FnMut(Squares),
+    ) {
+        self.catch_up(walls);
+        let label = self.label(tile);
+        let ours = self.labels.root(label);
+        for y in min[1].max(0)..=max[1].min(walls.tiles.max[1]) {
+            let open;
+            let (runs, base) = match self.stripes.get(&(y >> STRIPE_SHIFT)) {
+                Some(stripe) => (&stripe.rows[(y & ((1 << STRIPE_SHIFT) - 1)) as usize][..], stripe.base),
+                None => {
+                    open = [Run { first: 0, last: walls.tiles.max[0], label: 0 }];
+                    (&open[..], self.label([0, y]))
+                }
+            };
+            for run in runs[runs.partition_point(|run| run.last < min[0])..]
+                .iter()
+                .take_while(|run| run.first <= max[0])
+            {
+                if self.labels.root(base + run.label) == ours {
+                    visit(Squares { min: [run.first.max(min[0]), y], max: [run.last.min(max[0]), y] });
+                }
+            }
+        }
+    }
+
+    fn catch_up(&mut self, walls: &Walls) {
         if self.labels.0.is_empty() {
-            self.stale.extend(
-                walls
-                    .patches_in(walls.tiles)
-                    .iter()
-                    .map(|([y, _], _)| y >> (STRIPE_SHIFT - super::walls::PATCH_SHIFT)),
-            );
+            let patches = walls.patches_in(walls.tiles);
+            self.stale
+                .extend(patches.iter().map(|([y, _], _)| y >> (STRIPE_SHIFT - super::walls::PATCH_SHIFT)));
         }
         if self.labels.0.is_empty() || !self.stale.is_empty() {
             self.refresh(walls);
         }
-        let [one, other] = [one, other].map(|tile| self.label(tile));
-        self.labels.root(one) == self.labels.root(other)
     }
 
     fn refresh(&mut self, walls: &Walls) {

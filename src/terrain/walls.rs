@@ -107,11 +107,25 @@ impl Walls {
         self.patches.any(tiles.coarser(PATCH_SHIFT), |patch, bits| bits & patch_mask(patch, tiles) != 0)
     }
 
-    /// Whether a blocked tile touches the area, or nearly does.
-    pub fn any_near(&self, area: Rect) -> bool {
+    /// The tiles that an area touches, or nearly does.
+    pub fn tiles_under(&self, area: Rect) -> Squares {
         let [min, max] =
             [area.min, area.max].map(|at| self.in_tiles(at).map(|along| floor(along.clamp(0.0, 1e8))));
-        !self.is_empty() && self.any_blocked(Squares { min, max }.widened(1))
+        Squares { min, max }.widened(1)
+    }
+
+    pub fn any_near(&self, area: Rect) -> bool {
+        !self.is_empty() && self.any_blocked(self.tiles_under(area))
+    }
+
+    /// The straight run of blocked tiles through one of them, along an axis and as far as `most` to each side.
+    pub fn run_through(&self, tile: Square, axis: usize, most: i32) -> Squares {
+        let end = |step: i32| {
+            let along =
+                |count: i32| std::array::from_fn(|it| tile[it] + if it == axis { count * step } else { 0 });
+            (1..=most).map(along).take_while(|&tile| self.is_blocked(tile)).last().unwrap_or(tile)
+        };
+        Squares { min: end(-1), max: end(1) }
     }
 
     /// An open tile that holds the point, if only on its edge. With none, the point is in a wall.

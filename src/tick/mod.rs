@@ -21,7 +21,7 @@ pub(crate) use manager::spawn_thread;
 
 use crate::config::ticks;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ids::{Ids, MapSlot, Pair, Row};
+use crate::ids::{Ids, MapSlot, Pair};
 use crate::index::{Forest, Kernel, Scratch, SightIndex};
 use crate::reference::Reference;
 use crate::rules::Sight;
@@ -63,7 +63,7 @@ pub(crate) struct Ticker {
     hand_off: HandOff,
     is_helped: bool,
     totals: Counters,
-    order: Vec<Row>,
+    chasing: chasing::Scratch,
     scratch: Scratch,
     forest: Forest,
     lap: Instant,
@@ -92,7 +92,7 @@ impl Ticker {
             hand_off: HandOff::default(),
             is_helped: false,
             totals: Counters::default(),
-            order: Vec::new(),
+            chasing: chasing::Scratch::default(),
             scratch: Scratch::default(),
             forest: Forest::default(),
             lap: Instant::now(),
@@ -100,14 +100,14 @@ impl Ticker {
         })
     }
 
-    pub fn run(&mut self, world: &mut World, ids: &Ids, veto: Option<&mut Veto>) -> Result<Tick> {
+    pub fn run(&mut self, world: &mut World, ids: &Ids, mut veto: Option<&mut Veto>) -> Result<Tick> {
         log::trace!("tick {}: beat", world.tick);
         self.begin(world);
         self.walk(world);
         self.index(world)?;
-        self.judge(world, veto)?;
+        self.judge(world, veto.as_deref_mut())?;
         self.verify(world)?;
-        self.chase(world);
+        self.chase(world, veto);
         Ok(self.publish(world, ids))
     }
 
@@ -134,8 +134,8 @@ impl Ticker {
         for &slot in &self.maps {
             let (map, Post { news, .. }) = (world.map_mut(slot), post(&mut self.posts, slot));
             walking::advance(map, &config, &mut news.outcomes, &mut self.report.counters);
-            chasing::before_sight(map, map.time(tick));
             map.carry_children();
+            chasing::before_sight(map, map.time(tick));
             map.settle_zones();
             changes += map.entities.places.moved().len() + map.entities.edited().len();
         }
@@ -261,13 +261,20 @@ impl Ticker {
         })
     }
 
-    fn chase(&mut self, world: &mut World) {
+    fn chase(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
         let (tick, rest) = (world.tick, ticks(1.0, world.config.tick_rate));
         for &slot in &self.maps {
             let Post { sight, news, .. } = post(&mut self.posts, slot);
             chasing::listen(sight.rule(world, slot, tick), sight.index.as_ref(), news);
-            let map = world.map_mut(slot);
-            chasing::decide(map, sight.index.as_ref(), news, [map.time(tick), rest], &mut self.order);
+            let (asker, map) = (ask::Asker::new(world, slot, veto.as_deref_mut()), world.map_mut(slot));
+            chasing::decide(
+                map,
+                sight.index.as_ref(),
+                news,
+                asker,
+                [map.time(tick), rest],
+                &mut self.chasing,
+            );
         }
         self.report.timings.behaviour = self.lap();
     }

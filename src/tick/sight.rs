@@ -199,6 +199,9 @@ impl MapSight {
                 Some(record) => map.sightings.insert(pair, record),
                 None => map.sightings.remove(&pair),
             };
+            if record.is_none() {
+                map.directives.threat.remove(&pair);
+            }
             let held = self.held.entry(pair.0);
             *held = *held + u32::from(record.is_some()) - u32::from(before.is_some());
         }

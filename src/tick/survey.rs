@@ -1,5 +1,6 @@
 //! One monster's pairs, judged afresh and cut to its limit.
 
+use crate::event::Reason;
 use crate::ids::{Pair, Row};
 use crate::index::Seeker;
 use crate::rules::{Cutoff, Rank, Sight, Verdict};
@@ -72,7 +73,17 @@ impl Seeker for Survey<'_> {
         let record = map.sightings.get(&pair).copied();
         let verdict = self.sight.judge(pair, record, &mut ());
         let (squared, serial) = (map.entities.squared_apart(pair), map.entities.body(subject).serial);
-        let rank = Rank::new(squared, serial, self.target == Some(subject), Rank::class(0), record.is_some());
+        let rank = Rank::new(
+            squared,
+            serial,
+            self.target == Some(subject),
+            Rank::class(
+                (map.directives.threat_of(pair) > 0.0
+                    || map.directives.nudge(pair) == Some(Reason::Provoked))
+                .into(),
+            ),
+            record.is_some(),
+        );
         self.room.verdicts.push((subject, rank, verdict));
         if self.is_limited && verdict.record.is_some() {
             self.room.cutoff.offer(rank);

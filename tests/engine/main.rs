@@ -15,3 +15,4 @@ mod pairs;
 mod properties;
 mod saving;
 mod terrain;
+mod threat;

@@ -95,7 +95,7 @@ fn chaos_catches_every_planted_fault() {
         ("DropMark", "reference", "miss"),
         ("MissUnmark", "reference", "live mark in a cell that it has left"),
         ("ShortSlack", "reference", "cell"),
-        ("SkipHandOff", "reference", "missed"),
+        ("SkipHandOff", "reference", "the engine"),
         ("NeverPrune", "reclaim", "stale marks"),
         ("ForgetStills", "reference", "missed `disappear`"),
         ("IgnoreDoors", "walls", "into a wall"),

@@ -152,3 +152,24 @@ fn a_moving_mount_wakes_only_those_near_it_and_allocates_nothing() {
         assert!(ticks.iter().all(|&(_, tested, listeners)| tested < 50 && listeners == 2), "{ticks:?}");
     }
 }
+
+#[test]
+fn chasers_at_rest_allocate_nothing() {
+    let _turn = take_turn();
+    let mut engine = Engine::new(Config::new().threads(1)).unwrap();
+    let map = engine.add_map(MapDef::new([99.0; 2]).walls([[52.0, 40.0, 53.0, 60.0]])).unwrap();
+    let wolf = EntityDef::new().chase(true).spacing(1.0).size(0.3).help_radius(9.0).help_every(0.2);
+    let ada = engine.spawn_player(map, [50.0; 2], EntityDef::new()).unwrap();
+    for _ in 0..40 {
+        let wolf = engine.spawn_monster(map, [45.0, 50.0], wolf.clone()).unwrap();
+        engine.provoke_with(wolf, ada, 5.0).unwrap();
+    }
+    let allocates = |_: &u32| {
+        let before = allocations();
+        engine.tick().unwrap();
+        allocations() > before
+    };
+    let ticks = Vec::from_iter((0..400).filter(allocates));
+    // The test harness may allocate on another thread meanwhile, but not in many ticks.
+    assert!(ticks.iter().filter(|&&tick| tick >= 300).count() <= 2, "{ticks:?}");
+}

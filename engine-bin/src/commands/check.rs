@@ -165,17 +165,7 @@ fn lint_chasers(session: &Session, declared: &[(EntityId, Place)], lint: &mut Li
             continue;
         };
         let def = engine.entity_def(*id)?;
-        let number = |key| if let Some(&Value::Number(number)) = def.get(key) { Some(number) } else { None };
-        let never_forgets =
-            number("memory").is_none_or(|memory| memory > 1e9) && number("search") == Some(0.0);
-        if number("chase_speed").or(number("speed")) == Some(0.0) && never_forgets {
-            lint.warn("that can never let go", place, || {
-                format!(
-                    "{} cannot move and never forgets, so it can never let go; give it a memory",
-                    name(&chaser)
-                )
-            });
-        }
+
         if let Some(&Value::Whole(pack)) = def.get("pack") {
             packs.entry((chaser.map, pack)).or_default().push((chaser, place));
         }

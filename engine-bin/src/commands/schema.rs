@@ -43,7 +43,8 @@ fn of_key(key: &Key) -> Value {
         ("tick_rate", _) => schema = number("exclusiveMinimum", 0.0, 1000.0),
         ("count", _) => schema["maximum"] = MAX_ENTITIES.into(),
         ("route_budget", _) => schema["minimum"] = 64.into(),
-        ("size", _) => schema["items"] = of_shape(Shape::Number, Some(Domain::Size)),
+        ("threat_switch", _) => schema["minimum"] = 1.into(),
+        ("size", Shape::Point) => schema["items"] = of_shape(Shape::Number, Some(Domain::Size)),
         ("radius", _) => schema["minimum"] = 0.into(),
         ("trigger_polygon", _) => schema["not"] = json!({ "minItems": 1, "maxItems": 2 }),
         ("update_rings", _) => {
@@ -65,7 +66,7 @@ fn of_table(keys: &[Key]) -> Value {
     if has("count") {
         schema["oneOf"] = json!([only(&["at"], &["count", "area"]), only(&["count", "area"], &["at"])]);
     }
-    if has("size") {
+    if has("origin") {
         let of_tiled =
             Vec::from_iter(keys::TILED_LAYERS.iter().chain([&keys::TILE_WALLS]).map(|key| key.name));
         schema["oneOf"] = json!([

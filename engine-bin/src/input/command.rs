@@ -123,6 +123,7 @@ impl Line {
 fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
     let kinds = [EntityKind::Player, EntityKind::Monster, EntityKind::Object];
     let (name, map) = (fields.name("name"), fields.name("map"));
+    let number = |key| fields.get(key).and_then(Node::number).unwrap_or_default();
     let place = |key| {
         Some(
             fields
@@ -145,11 +146,9 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
         }
         "resend" => ByName::Resend { player: name? },
         "detach" => ByName::Detach { child: name? },
-        "forget" => ByName::Forget {
-            monster: name?,
-            subject: fields.name("subject")?,
-            seconds: fields.get("seconds").and_then(Node::number).unwrap_or_default(),
-        },
+        "forget" => {
+            ByName::Forget { monster: name?, subject: fields.name("subject")?, seconds: number("seconds") }
+        }
         "set" => {
             // Whether the keys suit the entity is only known when the command is applied.
             let mut def = catalog.settings(EntityDef::new(), fields);
@@ -172,7 +171,7 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
             subject: fields.name("subject")?,
             force: *Force::ALL.iter().find(|force| Some(force.name()) == fields.text("view"))?,
         },
-        "provoke" => ByName::Provoke { monster: name?, by: fields.name("by")? },
+        "provoke" => ByName::Provoke { monster: name?, by: fields.name("by")?, threat: number("threat") },
         "wall" => ByName::Wall {
             map,
             area: fields.floats("area")?,
@@ -180,7 +179,9 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
             blocked: fields.get("blocked")?.flag()?,
         },
         "walk" => ByName::Walk { entity: name?, to: fields.floats("to")? },
-        "target" => ByName::Target { chaser: name?, subject: fields.name("subject")? },
+        "target" => {
+            ByName::Target { chaser: name?, subject: fields.name("subject")?, seconds: number("seconds") }
+        }
         "remove_map" => ByName::RemoveMap { map: Some(name?) },
         "add_map" => {
             return Some(Command::AddMap(

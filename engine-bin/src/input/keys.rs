@@ -200,8 +200,18 @@ pub const COMMANDS: &[&str] = &[
     "noise",
     "resend",
 ];
-pub const QUERIES: &[&str] =
-    &["viewers_of", "view_of", "spotted_by", "within", "inside", "nearest", "line_of_sight", "route"];
+pub const QUERIES: &[&str] = &[
+    "viewers_of",
+    "view_of",
+    "spotted_by",
+    "within",
+    "inside",
+    "nearest",
+    "line_of_sight",
+    "route",
+    "threat_of",
+    "goal_of",
+];
 
 /// The keys of a command or query, besides `tick` and `do`.
 pub fn of_command(command: &str) -> Option<Vec<Key>> {
@@ -213,7 +223,8 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
         "spawn_player" => of_entity(EntityKind::Player),
         "spawn_monster" => of_entity(EntityKind::Monster),
         "spawn_object" => of_entity(EntityKind::Object),
-        "despawn" | "detach" | "resend" | "viewers_of" | "view_of" | "spotted_by" => vec![NAME],
+        "despawn" | "detach" | "resend" | "viewers_of" | "view_of" | "spotted_by" | "threat_of"
+        | "goal_of" => vec![NAME],
         "move" => vec![NAME, TO, Z, FACING, key("map", Name, "Another map to put it on.")],
         "forget" => vec![
             NAME,
@@ -237,7 +248,11 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             other("subject", "What it sees."),
             required("view", OneOf(&["show", "hide", "auto", "far"]), "The override."),
         ],
-        "provoke" => vec![NAME, other("by", "Who provokes the monster.")],
+        "provoke" => vec![
+            NAME,
+            other("by", "Who provokes the monster."),
+            key("threat", Number, "Added to the threat of the pair; may be negative. Default 0."),
+        ],
         "wall" => vec![
             ON_MAP,
             area,
@@ -253,7 +268,11 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             required("radius", Number, "How far it is heard."),
             key("by", Name, "Who made it."),
         ],
-        "target" => vec![NAME, other("subject", "Someone the chaser has spotted.")],
+        "target" => vec![
+            NAME,
+            other("subject", "Someone the chaser has spotted."),
+            key("seconds", Seconds, "For how long no threat draws it off. Default 0."),
+        ],
         "add_map" => of_map(),
         "remove_map" => vec![other("name", "The map's name.")],
         "tick" => vec![],

@@ -9,7 +9,7 @@ use crate::session::{Names, Session};
 use crate::text::{counted, grouped, printable};
 
 const ALERTS_SHOWN: u64 = 16;
-const EVENT_ORDER: [&str; 16] = [
+const EVENT_ORDER: [&str; 17] = [
     "spotted",
     "lost",
     "appear",
@@ -26,6 +26,7 @@ const EVENT_ORDER: [&str; 16] = [
     "entered",
     "exited",
     "heard",
+    "evades",
 ];
 
 #[derive(Default)]

@@ -47,6 +47,25 @@ impl Session {
                     }),
                 ));
             }
+            "threat_of" => {
+                let threats = self.engine.threat_of(entity()?)?.into_iter();
+                return Ok((
+                    "threat",
+                    threats
+                        .map(|(it, threat)| json!({ "name": names.of(it.tag()), "threat": threat }))
+                        .collect(),
+                ));
+            }
+            "goal_of" => {
+                let goal = self.engine.entity_info(entity()?)?.goal;
+                return Ok((
+                    "goal",
+                    goal.map_or(
+                        Value::Null,
+                        |[x, y, z]| json!({ "at": [exact(x), exact(y)], "z": exact(z) }),
+                    ),
+                ));
+            }
             "viewers_of" => snapshot.viewers_of(entity()?).map(Iterator::collect),
             "view_of" => snapshot.view_of(entity()?).map(Iterator::collect),
 

@@ -2,27 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use crate::desk::{Desk, FIELD, in_package};
+use crate::desk::{Desk, finish, in_package};
 
 struct Fight {
     /// Each with its tick.
     alerts: Vec<(u64, String)>,
     /// Where each ended, and in which tick it last moved.
-    places: BTreeMap<String, ([f32; 2], u64)>,
+    places: BTreeMap<String, ([f32; 3], u64)>,
 }
 
 fn fight(name: &str) -> Fight {
     let desk = Desk::new();
     desk.file("w.toml", std::fs::read(in_package("tests/fights").join(name).with_extension("toml")).unwrap());
-    let events = desk.run("run w.toml --verify --events - --positions places.csv").ok().json();
+    let log = std::fs::read(in_package("tests/fights").join(name).with_extension("commands"));
+    desk.file("log.jsonl", log.unwrap_or_default());
+    let events = desk
+        .run("run w.toml --commands log.jsonl --with-z --verify --events - --positions places.csv")
+        .ok()
+        .json();
     let alerts =
         events.iter().filter(|event| !event["event"].as_str().unwrap().ends_with("appear")).map(|event| {
             let words = ["observer", "event", "subject", "reason"].map(|key| event[key].as_str());
             (event["tick"].as_u64().unwrap(), Vec::from_iter(words.into_iter().flatten()).join(" "))
         });
     let place = |row: &str| {
-        let [tick, name, _, x, y] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };
-        (name.into(), ([x, y].map(|along| along.parse().unwrap()), tick.parse().unwrap()))
+        let [tick, name, _, x, y, z] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        (name.into(), ([x, y, z].map(|along| along.parse().unwrap()), tick.parse().unwrap()))
     };
     Fight { alerts: alerts.collect(), places: desk.read("places.csv").lines().skip(1).map(place).collect() }
 }
@@ -68,7 +73,7 @@ fn a_guard_whose_post_is_walled_in_ends_beside_it() {
     let (at, _) = fight.places.remove("guard").unwrap();
     assert_eq!(
         (fight.count("guard home"), at, fight.ticks_of("guard spotted q")),
-        (1, [31.5, 30.5], vec![200])
+        (1, [31.5, 30.5, 0.0], vec![200])
     );
 }
 
@@ -82,7 +87,9 @@ fn a_rooted_chaser_is_home_at_once_and_not_blind() {
 fn one_that_is_shot_from_afar_sets_off_pillar_or_not() {
     let fight = fight("shot-from-afar");
     assert!(
-        ["m1 disengaged a leash", "m2 disengaged b leash"].iter().all(|alert| fight.ticks_of(alert)[0] > 120),
+        ["m1 disengaged a leash", "m2 disengaged b leash"]
+            .iter()
+            .all(|alert| fight.ticks_of(alert)[0] == 106),
         "{:?}",
         fight.alerts
     );
@@ -115,11 +122,77 @@ fn a_target_that_walls_itself_in_is_left_for_another() {
 }
 
 #[test]
-fn check_warns_of_a_chaser_that_never_lets_go_and_of_a_scattered_pack() {
+fn check_warns_of_a_scattered_pack() {
     let desk = Desk::new();
     desk.file("w.toml", std::fs::read(in_package("tests/fights/far-ally.toml")).unwrap());
     desk.run("check w.toml").fails(0, &["`near` is 60.0 from `far` of its pack"]);
-    let egg = format!("{FIELD}[[monster]]\nname = \"egg\"\nat = [1, 1]\nchase = true\nspeed = 0\n");
-    desk.file("w.toml", &egg).run("check w.toml").fails(0, &["`egg` cannot move and never forgets"]);
-    assert!(desk.file("w.toml", egg + "memory = 3").run("check w.toml").ok().out.contains("0 warnings"));
+}
+
+#[test]
+fn an_archer_who_fidgets_on_an_island_is_evaded_while_the_boss_fights_the_tank() {
+    let fight = fight("archer-and-tank");
+    assert_eq!([fight.count("boss reached tank"), fight.count("disengaged")], [1, 0]);
+    assert_eq!(fight.ticks_of("boss evades archer no_route"), [100, 200]);
+}
+
+#[test]
+fn a_guard_turns_to_its_target_and_sees_who_is_behind_her() {
+    assert_eq!(fight("from-behind").ticks_of("guard spotted bo"), [11]);
+}
+
+#[test]
+fn a_shot_that_kills_pulls_the_pack() {
+    assert_eq!(fight("one-shot").ticks_of("right engaged ada help"), [11]);
+}
+
+#[test]
+fn a_rooted_chaser_gives_up_five_seconds_after_its_target_passes_the_leash() {
+    assert_eq!(fight("rooted-for-ever").ticks_of("ogre disengaged ada leash"), [138 + 100]);
+}
+
+#[test]
+fn every_shot_from_a_safe_spot_is_answered() {
+    let fight = fight("safe-spot");
+    assert_eq!(
+        [fight.ticks_of("ogre engaged ada"), fight.ticks_of("ogre evades ada no_route")],
+        [vec![10], vec![100, 200, 300]]
+    );
+}
+
+#[test]
+fn a_chaser_climbs_a_slope_and_bites_through_no_floor() {
+    let (uphill, floor) = (fight("uphill"), fight("through-the-floor"));
+    assert!(uphill.count("wolf reached ada") > 0 && uphill.count("disengaged") == 0);
+    assert!((9.5..=10.0).contains(&uphill.places["wolf"].0[2]), "{:?}", uphill.places);
+    assert_eq!([floor.count("reached"), floor.count("zombie home")], [0, 1]);
+}
+
+#[test]
+fn a_wader_is_reached_from_the_shore() {
+    let fight = fight("wader");
+    assert_eq!(
+        [fight.count("wolf reached wader"), fight.count("disengaged"), fight.count("evades")],
+        [1, 0, 0]
+    );
+    assert!(fight.places["wolf"].0[0] <= 55.0);
+}
+
+#[test]
+fn the_pipe_lists_threat_and_goals_and_hints_at_few_names() {
+    let desk = Desk::new();
+    desk.file("w.toml", std::fs::read(in_package("tests/fights/from-behind.toml")).unwrap());
+    let lines = [
+        r#"{"do":"provoke","name":"guard","by":"bo","threat":2.5}"#,
+        r#"{"do":"tick"}"#,
+        r#"{"do":"threat_of","name":"guard"}"#,
+        r#"{"do":"goal_of","name":"guard"}"#,
+    ];
+    let input = lines.join("\n") + &"\n{\"do\":\"despawn\",\"name\":\"gard\"}".repeat(50);
+    let out = finish(&mut desk.ninegrid("pipe w.toml"), input.as_bytes()).out;
+    assert!(
+        out.contains(r#""threat":[{"name":"bo","threat":2.5}]"#)
+            && out.contains(r#""goal":{"at":[45,50],"z":0}"#),
+        "{out}"
+    );
+    assert_eq!([out.matches("unknown_entity").count(), out.matches("did you mean").count()], [50, 3]);
 }

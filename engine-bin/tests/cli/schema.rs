@@ -71,7 +71,7 @@ fn least(schema: &Value) -> Value {
         .filter_map(Value::as_array)
         .flatten();
     let value = |key: &str| match (key, &schema["properties"][key]) {
-        ("name", _) if schema["properties"].get("at").or(schema["properties"].get("size")).is_some() => {
+        ("name", _) if schema["properties"].get("at").or(schema["properties"].get("origin")).is_some() => {
             json!("new")
         }
         ("name" | "observer", _) => json!("a"),

@@ -2,6 +2,7 @@
 
 use crate::error::{Result, ensure};
 use crate::event::EntityKind;
+use crate::geometry::Goal;
 use crate::ids::{Pair, Row, is_time};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::state::families::Mount;
@@ -33,6 +34,10 @@ impl Map {
         self.is_row(row) && self.entities.is_here(row)
     }
 
+    fn is_goal(&self, Goal { at, z }: Goal) -> bool {
+        self.bounds.contains(at) && z.is_none_or(|z| z.abs() <= MAX_COORDINATE)
+    }
+
     fn has_sound_pairs(&self) -> bool {
         let (entities, directives) = (&self.entities, &self.directives);
         let is_pair = |&(observer, subject): &Pair| self.is_row(observer) && self.is_row(subject);
@@ -46,6 +51,10 @@ impl Map {
                     _ => false,
                 }
         }) && directives.answers.iter().all(|(pair, answer)| is_live(pair) && is_time(answer.given))
+            && directives
+                .threat
+                .iter()
+                .all(|(pair, threat)| self.sightings.contains_key(pair) && (0.0..=f64::MAX).contains(threat))
             && directives.nudged.keys().chain(directives.shunned.keys()).all(is_pair)
             && directives.blind.iter().all(|(&row, ticks)| self.is_row(row) && is_time(ticks.start))
     }
@@ -58,8 +67,8 @@ impl Map {
                 Some(Errand::Pursue { target, spot, .. }) => {
                     self.is_row(target) && spot.into_iter().flatten().all(f32::is_finite)
                 }
-                Some(Errand::Look { at, .. }) => self.bounds.contains(at),
-                Some(Errand::Return(home, facing)) => self.bounds.contains(home) && facing.is_unit(),
+                Some(Errand::Look { at, .. }) => self.is_goal(at),
+                Some(Errand::Return(home, facing)) => self.is_goal(home) && facing.is_unit(),
                 Some(Errand::Wait) | None => true,
             };
             let trip = match walker.trip {
@@ -115,16 +124,20 @@ impl Map {
 
         fights.chasers.iter().all(|(&row, chaser)| {
             is_taken(row)
-                && chaser.spotted.iter().all(|&(subject, _)| self.sightings.contains_key(&(row, subject)))
+                && chaser.taunt_ticks >= 0
+                && chaser.spotted.keys().all(|&subject| self.sightings.contains_key(&(row, subject)))
                 && chaser.pursuit.is_none_or(|it| {
                     is_taken(it.target)
-                        && self.bounds.contains(it.last_seen)
+                        && self.is_goal(it.last_seen)
                         && it.spot.into_iter().flatten().all(f32::is_finite)
-                        && [it.searches_since, it.waits_since, it.called].into_iter().flatten().all(is_time)
+                        && [it.searches_since, it.waits_since, it.called, it.beyond_since]
+                            .into_iter()
+                            .flatten()
+                            .all(is_time)
                 })
-                && chaser.home.is_none_or(|(home, facing)| self.bounds.contains(home) && facing.is_unit())
+                && chaser.home.is_none_or(|(home, facing)| self.is_goal(home) && facing.is_unit())
                 && match chaser.curiosity {
-                    Some(Curiosity::Going(at)) => self.bounds.contains(at),
+                    Some(Curiosity::Going(at)) => self.is_goal(at),
                     Some(Curiosity::Staying(since)) => is_time(since),
                     _ => true,
                 }
@@ -132,6 +145,7 @@ impl Map {
             .calls
             .iter()
             .all(|(&helper, call)| [helper, call.target, call.caller].into_iter().all(|row| self.is_row(row)))
+            && fights.last_calls.iter().all(|call| is_taken(call.caller) && is_taken(call.target))
             && fights.noises.iter().all(|noise| {
                 self.bounds.contains([noise.at[0], noise.at[1]])
                     && noise.by.is_none_or(is_taken)

@@ -13,10 +13,10 @@ use crate::stored;
 
 mirror! {
     struct Chaser {
-        spotted, pursuit, home, centre, curiosity, homing, obeying, released, ordered_target, next_target,
-        lost_target, no_route, dropped_out, abandoned,
+        spotted, pursuit, home, centre, curiosity, homing, obeying, released, ordered_target,
+        lost_target, no_route, dropped_out, abandoned, taunt_ticks; _next_target
     }
-    struct Pursuit { target, fight, reached, spot, last_seen, searches_since, waits_since, called }
+    struct Pursuit { target, fight, reached, spot, last_seen, searches_since, waits_since, called, beyond_since, held_until }
     enum Curiosity { Going(to), Staying(since), Returning }
     struct Call { target, caller }
     struct Noise { at, radius, by }
@@ -59,7 +59,7 @@ impl Mirror for FightId {
 impl Fights {
     pub(super) fn store(&self) -> stored::Fights {
         // The members of a fight follow from their pursuits. Who gave up matters only to the index.
-        let Self { chasers, all: _, awake, calls, noises, gave_up: _ } = self;
+        let Self { chasers, all: _, awake, calls, noises, last_calls, gave_up: _ } = self;
         let (mut chasers, mut numbers) = (chasers.store(), BTreeMap::new());
         for pursuit in chasers.iter_mut().filter_map(|(_, chaser)| chaser.pursuit.as_mut()) {
             let next = numbers.len() as u32;
@@ -70,6 +70,7 @@ impl Fights {
             awake: awake.iter().collect(),
             calls: calls.store(),
             noises: noises.store(),
+            last_calls: last_calls.store(),
         }
     }
 
@@ -79,6 +80,7 @@ impl Fights {
             awake: row_set(&stored.awake, |row| row < entities.rows(), "the fights")?,
             calls: Mirror::load(stored.calls),
             noises: Mirror::load(stored.noises),
+            last_calls: Mirror::load(stored.last_calls),
             ..Self::default()
         };
         let mut ids = BTreeMap::new();

@@ -8,7 +8,7 @@ use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
 use crate::settings::{MapSettings, ViewMode};
 use crate::state::families::Mount;
-use crate::state::{Answer, DUE, Directives, Entry, Fights, KNOWN, Map, Sighting, Walkers, subject_of};
+use crate::state::{Answer, DUE, Directives, Entry, Fights, KNOWN, Map, Shun, Sighting, Walkers, subject_of};
 use crate::stored;
 
 mirror! {
@@ -21,7 +21,8 @@ impl Map {
     /// `now` is the time of its coming tick.
     pub(super) fn store(&self, now: Time) -> stored::Map {
         let (sight_walls, walking_walls) = self.obstacles.store();
-        let Directives { nudged, blind, shunned, answers, resent, reforced: _ } = &self.directives;
+        let Directives { nudged, blind, shunned, answers, threat, resent, provoked: _, reforced: _ } =
+            &self.directives;
         // A map that no tick visits keeps what has run out.
         let mut blind = Vec::from_iter(blind.iter().map(|(&row, ticks)| (row, ticks.start, ticks.end)));
         blind.retain(|&(row, _, end)| end > now && self.entities.is_taken(row));
@@ -44,7 +45,9 @@ impl Map {
             overloaded: false,
             nudged: nudged.store(),
             blind,
-            shunned: shunned.store(),
+            shunned: shunned.iter().map(|(&pair, shun)| (pair, shun.walls)).collect(),
+            searched: shunned.iter().filter_map(|(&pair, shun)| Some((pair, shun.searched?))).collect(),
+            threat: threat.store(),
             answers,
             mounts: self.families.mounts().map(|(child, mount)| (child, mount.store())).collect(),
             parted: former.iter().filter_map(|&(child, parent)| Some((parent?, child))).collect(),
@@ -72,10 +75,17 @@ impl Map {
             former.chain(stored.mounted.into_iter().map(|child| (child, None))).collect(),
         )?;
         map.sightings = Mirror::load(stored.sightings);
+        let searched = std::collections::BTreeMap::from_iter(stored.searched);
         map.directives = Directives {
             nudged: Mirror::load(stored.nudged),
             blind: stored.blind.into_iter().map(|(row, start, end)| (row, start..end)).collect(),
-            shunned: Mirror::load(stored.shunned),
+            shunned: stored
+                .shunned
+                .into_iter()
+                .map(|(pair, walls)| (pair, Shun { walls, searched: searched.get(&pair).copied() }))
+                .collect(),
+            threat: Mirror::load(stored.threat),
+            provoked: Vec::new(),
             answers: Mirror::load(stored.answers),
             reforced: Vec::new(),
             resent: row_set(&stored.resent, |row| map.is_player(row), "the resends")?,

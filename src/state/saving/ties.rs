@@ -3,7 +3,7 @@
 use crate::event::EntityKind;
 use crate::ids::{Pair, Slot};
 use crate::mirror::{Mirror, mirror};
-use crate::state::{Force, World};
+use crate::state::{Force, Provocation, World};
 use crate::stored;
 
 mirror! { enum Force { Auto, Show, Hide, Far } }
@@ -12,9 +12,11 @@ impl World {
     pub(super) fn store_ties(&self, is_among: impl Fn(Slot) -> bool) -> stored::Ties {
         let both = |&(one, other): &Pair| is_among(one) && is_among(other);
         let forgotten = self.forgotten.until.iter().filter(|(pair, _)| both(pair));
+        let provoked = self.provoked.iter().filter(|(pair, _)| both(pair));
         stored::Ties {
             forced: self.forced.iter().filter(|(pair, _)| both(pair)).map(|tie| tie.store()).collect(),
-            provoked: self.provoked.iter().copied().filter(both).collect(),
+            provoked: provoked.clone().map(|(&pair, _)| pair).collect(),
+            threat: provoked.map(|(_, it)| (it.added, it.least)).collect(),
             forgotten: forgotten.map(|(pair, until)| (pair, until + 1 - self.tick)).collect(),
         }
     }
@@ -27,7 +29,10 @@ impl World {
                 self.forced.set(pair, Some(Force::load(force)).filter(|&force| force != Force::Auto));
             }
         }
-        self.provoked.extend(ties.provoked.into_iter().filter_map(now));
+        let threats = ties.threat.into_iter().chain(std::iter::repeat((0.0, 0.0)));
+        let threats = threats.map(|(added, least)| Provocation { added, least }.bounded());
+        self.provoked
+            .extend(ties.provoked.into_iter().zip(threats).filter_map(|(pair, it)| Some((now(pair)?, it))));
         for (pair, ticks) in ties.forgotten.into_iter().filter_map(|(pair, ticks)| Some((now(pair)?, ticks)))
         {
             self.forgotten.set(pair, Some(self.tick - 1 + ticks.min(1 << 63)));

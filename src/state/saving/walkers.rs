@@ -2,6 +2,7 @@
 
 use super::row_set;
 use crate::error::{Result, ensure};
+use crate::geometry::Goal;
 use crate::mirror::{Mirror, mirror};
 use crate::state::duty::Pcg32;
 use crate::state::planner::RouteQueue;
@@ -10,8 +11,8 @@ use crate::stored;
 use crate::terrain::Search;
 
 mirror! {
-    struct Walker { at, duty, errand, trip, route, target_at, told_blocked }
-    enum Errand { Pursue { target, centre, spot }, Look { at, centre }, Return(home, facing), Wait }
+    struct Walker { at, duty, errand, trip, route, target_at, told_blocked, was_pushed }
+    enum Errand { Pursue { target, centre, spot, is_screened }, Look { at, centre }, Return(home, facing), Wait }
     enum Trip { None, Waiting(ticket), Routed(walls), Going(leg), Blocked(walls), Pausing(ticks) }
     struct Leg { from, to, heading, length, done, checked }
     struct RouteJob { row, ticket, request, shares, is_patient, retries }
@@ -26,6 +27,21 @@ impl Mirror for Facing {
 
     fn load(stored: [f64; 2]) -> Self {
         Self(stored)
+    }
+}
+
+impl Mirror for Goal {
+    type Stored = stored::Goal;
+
+    fn store(&self) -> stored::Goal {
+        self.z.map_or(stored::Goal::Flat(self.at), |z| stored::Goal::High(self.or_at(z)))
+    }
+
+    fn load(stored: stored::Goal) -> Self {
+        match stored {
+            stored::Goal::Flat(at) => at.into(),
+            stored::Goal::High(point) => point.into(),
+        }
     }
 }
 

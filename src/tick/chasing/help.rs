@@ -1,125 +1,138 @@
 //! Calls for help: to a chaser's pack, and to its faction nearby.
-//!
-//! When thousands engage at once, each calls thousands. So allies are put in *huddles*, which forget those
-//! that have been called and treat a whole fight as one, and a call costs what it changes.
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
-use crate::geometry::{PAD, Point, Rect, Square, Squares, floor};
-use crate::ids::Row;
+use super::huddles::{Caller, Huddles, Shout};
+use crate::ids::{Pair, Row};
 use crate::index::SightIndex;
 use crate::rules::Gap;
 use crate::state::{Call, FightId};
 
-/// The chasers of one faction in one square.
-#[derive(Default)]
-struct Huddle {
-    idle: Vec<Row>,
-    /// By target: lists whose members are in one fight.
-    fighting: FxHashMap<Row, Vec<Vec<Row>>>,
+/// One call to the idle allies, or to those who are after the same target.
+struct Calling<'s, 'a, 'b> {
+    scene: &'s mut Scene<'a, 'b>,
+    call: Call,
+    is_to_idle: bool,
 }
 
-/// A square's side is two to the power of its `scale`, and at least the radius of those who call through it.
-#[derive(Default)]
-struct Huddles {
-    by_square: FxHashMap<(u8, u16, Square), Huddle>,
-    /// Each a scale, and a group of the index.
-    filed: FxHashSet<(u8, u32)>,
+impl Caller for Calling<'_, '_, '_> {
+    fn is_with(&self, other: Row) -> bool {
+        let scene = &*self.scene;
+        match self.is_to_idle {
+            true => !scene.is_free_to_help(other),
+            false => scene.fight_of(other) == scene.fight_of(self.call.caller),
+        }
+    }
+
+    fn call(&mut self, ally: Row, doubtful: &mut Vec<Row>) -> bool {
+        let (entities, caller) = (self.scene.entities, self.call.caller);
+        let (profile, Gap { squared, dz }) = (entities.profile(caller), Gap::of(entities, (caller, ally)));
+        let hears = squared <= profile.help_radius * profile.help_radius
+            && profile.vertical.is_none_or(|most| dz.abs() <= most);
+        let needs_host = profile.ask_host || entities.profile(ally).ask_host;
+        match (hears, needs_host) {
+            (true, true) => doubtful.push(ally),
+            (true, false) => self.scene.call(ally, self.call),
+            (false, _) => {}
+        }
+        hears && !needs_host
+    }
 }
 
-fn square(scale: u8, at: Point) -> Square {
-    at.map(|along| floor(f64::from(along)) >> scale)
-}
-
-impl Scene<'_> {
-    /// Replaces the calls that were answered in this tick with those of the chasers whose turn it is.
-    pub(super) fn call_for_help(&mut self, index: Option<&SightIndex>, chasers: &[Row]) {
+impl Scene<'_, '_> {
+    /// Replaces the calls that were answered in this tick with those of the chasers whose turn it is, and of those
+    /// that were provoked and removed.
+    pub(super) fn call_for_help(
+        &mut self,
+        index: Option<&SightIndex>,
+        chasers: &[Row],
+        provoked: &[Pair],
+        huddles: &mut Huddles,
+    ) {
         self.fights.calls.clear();
-        let (entities, mut huddles, mut packs_called) =
-            (self.entities, Huddles::default(), FxHashSet::default());
+        huddles.clear();
         for &caller in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(&caller).and_then(|it| it.pursuit.as_mut())
             else {
                 continue;
             };
-            let (profile, target) = (entities.profile(caller), pursuit.target);
+            let (every, target) = (self.entities.profile(caller).help_ticks, pursuit.target);
             let is_due = |called: &mut _| {
-                *called == self.now || profile.help_ticks.is_some_and(|every| self.now - *called >= every)
+                *called == self.now || every.is_some_and(|every| self.now - *called >= every)
             };
-            if pursuit.called.take_if(is_due).is_none() {
-                continue;
+            if pursuit.called.take_if(is_due).is_some() {
+                pursuit.called = Some(self.now);
+                self.call_allies(Call { target, caller }, index, huddles);
             }
-            pursuit.called = Some(self.now);
-            if let Some(pack) = profile.pack.filter(|&pack| packs_called.insert((pack, target))) {
-                entities.pack(pack).for_each(|ally| self.call(ally, Call { target, caller }));
+        }
+        for &(caller, target) in provoked.iter().filter(|pair| !self.entities.is_here(pair.0)) {
+            self.call_allies(Call { target, caller }, index, huddles);
+        }
+    }
+
+    fn call_allies(
+        &mut self,
+        call @ Call { target, caller }: Call,
+        index: Option<&SightIndex>,
+        huddles: &mut Huddles,
+    ) {
+        let (entities, profile) = (self.entities, self.entities.profile(caller));
+        if let Some(pack) = profile.pack.filter(|&pack| huddles.packs_called.insert((pack, target))) {
+            entities.pack(pack).for_each(|ally| self.call(ally, call));
+        }
+        let Some(index) = index.filter(|_| profile.help_radius > 0.0) else { return };
+        let shout = Shout {
+            caller,
+            from: entities.at(caller),
+            radius: profile.help_radius,
+            walls: self.chase.obstacles.sight(),
+        };
+        index.groups_near(shout.from, shout.radius, |group, rows| {
+            let chasers = rows.filter(|&row| entities.is_here(row) && entities.profile(row).chase);
+            huddles.file(
+                group,
+                entities,
+                chasers.map(|row| ((entities.profile(row).faction, self.fights.target_of(row)), row)),
+            );
+            huddles.call(
+                group,
+                (profile.faction, None),
+                shout,
+                &mut Calling { scene: self, call, is_to_idle: true },
+            );
+            if entities.is_here(caller) {
+                huddles.call(
+                    group,
+                    (profile.faction, Some(target)),
+                    shout,
+                    &mut Calling { scene: self, call, is_to_idle: false },
+                );
             }
-            if let Some(index) = index.filter(|_| profile.help_radius > 0.0) {
-                self.call_nearby(Call { target, caller }, index, &mut huddles);
+        });
+        // In an order that does not depend on the index.
+        huddles.doubtful.sort_unstable();
+        for ally in huddles.doubtful.drain(..) {
+            let pair = if profile.ask_host { (caller, ally) } else { (ally, caller) };
+            let is_needed = self.fight_of(ally).is_none_or(|theirs| Some(theirs) != self.fight_of(caller));
+            if is_needed && self.asker.is_clear(entities, self.directives, pair) {
+                self.call(ally, call);
             }
         }
     }
 
-    fn call_nearby(
-        &mut self,
-        call @ Call { target, caller }: Call,
-        index: &SightIndex,
-        huddles: &mut Huddles,
-    ) {
-        let (entities, walls) = (self.entities, self.obstacles.sight());
-        let (here, profile, radius) =
-            (entities.at(caller), entities.profile(caller), entities.profile(caller).help_radius);
-        let scale = (radius.ceil() as u32).next_power_of_two().ilog2() as u8;
-        index.groups_near(here, radius, |group, rows| {
-            let is_new = huddles.filed.insert((scale, group));
-            for row in rows.take_while(|_| is_new).filter(|&row| entities.profile(row).chase) {
-                let huddle = huddles
-                    .by_square
-                    .entry((scale, entities.profile(row).faction, square(scale, entities.at(row))))
-                    .or_default();
-                match self.fights.target_of(row) {
-                    Some(theirs) => huddle.fighting.entry(theirs).or_default().push(vec![row]),
-                    None => huddle.idle.push(row),
-                }
-            }
-        });
-        let hears = |ally: Row| {
-            let Gap { squared, dz } = Gap::of(entities, (caller, ally));
-            squared <= radius * radius
-                && profile.vertical.is_none_or(|most| dz.abs() <= most)
-                && !walls.between(here, entities.at(ally))
-        };
-        let Rect { min, max } = Rect::around(here, radius * PAD + 0.25);
-        for square in (Squares { min: square(scale, min), max: square(scale, max) }).iter() {
-            let Some(huddle) = huddles.by_square.get_mut(&(scale, profile.faction, square)) else { continue };
-            huddle.idle.extract_if(.., |ally| hears(*ally)).for_each(|ally| self.call(ally, call));
-            let Some(fights) = huddle.fighting.get_mut(&target) else { continue };
-            let mut ours = Vec::new();
-            fights.retain_mut(|allies| {
-                let joins = self.fight_of(allies[0]) == self.fight_of(caller)
-                    || allies.iter().any(|&ally| hears(ally));
-                if joins {
-                    self.merge_fights(caller, allies[0]);
-                    if allies.len() > ours.len() {
-                        std::mem::swap(allies, &mut ours);
-                    }
-                    ours.append(allies);
-                }
-                !joins
-            });
-            fights.extend((!ours.is_empty()).then_some(ours));
-        }
+    /// Whether it is idle, and has not been called.
+    fn is_free_to_help(&self, row: Row) -> bool {
+        let chaser = self.fights.chasers.get(&row);
+        chaser.is_none_or(|it| it.pursuit.is_none() && !it.homing && !it.obeying)
+            && self.entities.is_here(row)
+            && !self.fights.calls.contains_key(&row)
     }
 
     /// An idle ally answers in the next tick. One already after the target joins the caller's fight.
     fn call(&mut self, ally: Row, call: Call) {
-        let chaser = self.fights.chasers.get(&ally);
-        match chaser.and_then(|chaser| chaser.pursuit) {
-            Some(pursuit) if pursuit.target == call.target => self.merge_fights(call.caller, ally),
-            None if chaser.is_none_or(|chaser| !chaser.homing && !chaser.obeying) => {
-                _ = self.fights.calls.entry(ally).or_insert(call)
-            }
-            _ => {}
+        if self.fights.target_of(ally) == Some(call.target) {
+            self.merge_fights(call.caller, ally);
+        } else if self.is_free_to_help(ally) {
+            self.fights.calls.insert(ally, call);
         }
     }
 

@@ -5,26 +5,30 @@
 
 mod fights;
 mod help;
+mod huddles;
 mod noises;
 mod spacing;
+mod targets;
 
 use rustc_hash::FxHashMap;
 
 pub(super) use noises::listen;
 
+use super::ask::Asker;
 use super::walking::Outcome;
 use crate::event::{AlertKind, Happening, Reason};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Goal, Rect};
 use crate::ids::{Pair, Row, Time};
 use crate::index::SightIndex;
-use crate::state::{Curiosity, Directives, Entities, Families, FightId, Fights, Map, Sighting, Walkers};
-use crate::terrain::Obstacles;
+use crate::rules::Chase;
+use crate::state::{Curiosity, Directives, Entities, FightId, Fights, Map, Sighting, Walkers};
+use crate::store::BitSet;
 
 /// One map, as a round of decisions acts on it.
-struct Scene<'a> {
+struct Scene<'a, 'b> {
     entities: &'a Entities,
-    obstacles: &'a Obstacles,
-    families: &'a Families,
+    chase: Chase<'a>,
+    asker: Asker<'a, 'b>,
     bounds: Rect,
     sightings: &'a FxHashMap<Pair, Sighting>,
     directives: &'a mut Directives,
@@ -33,15 +37,36 @@ struct Scene<'a> {
     now: Time,
     happenings: &'a mut Vec<Happening>,
     /// Fights begun in this tick for callers that are no longer in theirs.
-    orphaned: FxHashMap<Row, FightId>,
+    orphaned: FxHashMap<Pair, FightId>,
+    /// Those that have engaged in this tick.
+    engaged: &'a mut BitSet,
+}
+
+/// Room to work in, so that chasers at rest allocate nothing.
+#[derive(Default)]
+pub(super) struct Scratch {
+    order: Vec<Row>,
+    engaged: BitSet,
+    huddles: huddles::Huddles,
+    spacing: spacing::Scratch,
 }
 
 /// Has what was decided in the previous tick bear on sight in this one.
 pub(super) fn before_sight(map: &mut Map, now: Time) {
-    let mut shunned = std::mem::take(&mut map.directives.shunned);
-    shunned.retain(|&pair, &mut version| map.shun_holds(pair, version));
-    let Map { entities, directives, fights, .. } = map;
-    directives.shunned = shunned;
+    let Map { entities, obstacles, families, directives, fights, .. } = map;
+    let (chase, walls) = (Chase { entities, obstacles, families }, obstacles.walking().version);
+    let has_changed = |row| entities.places.moved().contains(row) || entities.edited().contains(row);
+    directives.shunned.retain(|&pair, shun| {
+        !(has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls) || chase.holds(pair, shun)
+    });
+    while let Some((pair, provocation)) = directives.provoked.pop() {
+        if fights.pursuit_of(pair.0).is_some() && !directives.shuns(pair) && !chase.can_get_to(pair) {
+            directives.shunned.insert(pair, chase.shun(pair));
+        }
+        if !directives.shuns(pair) {
+            directives.set_threat(pair, provocation.applied_to(directives.threat_of(pair)));
+        }
+    }
     fights.gave_up.drain(..).for_each(|row| entities.stir(row));
     for (&helper, call) in &fights.calls {
         if entities.profile(helper).chase {
@@ -58,7 +83,9 @@ pub(super) struct News {
     /// Pairs that last, of chasers that were given settings.
     pub lasting: Vec<Pair>,
     /// Chasers that would look at a noise, and where it was.
-    pub heard: Vec<(Row, Point)>,
+    pub heard: Vec<(Row, Goal)>,
+    /// Chasers that were provoked by one whom they watch for, also those that were then removed.
+    pub provoked: Vec<Pair>,
     /// Those of sight, to which the rest are added.
     pub happenings: Vec<Happening>,
 }
@@ -68,16 +95,26 @@ pub(super) fn decide(
     map: &mut Map,
     index: Option<&SightIndex>,
     news: &mut News,
+    asker: Asker,
     [now, rest]: [Time; 2],
-    order: &mut Vec<Row>,
+    Scratch { order, engaged, huddles, spacing }: &mut Scratch,
 ) {
     let Map { entities, obstacles, families, directives, walkers, fights, sightings, bounds, .. } = map;
     fights.noises.clear();
+    fights.last_calls.clear();
+    engaged.clear();
+    // A provocation leaves threat only on a pair that it has made live.
+    for pair in
+        directives.nudged.keys().filter(|pair| !matches!(sightings.get(pair), Some(Sighting::Spotted(_))))
+    {
+        directives.threat.remove(pair);
+    }
     let (happenings, orphaned) = (&mut news.happenings, FxHashMap::default());
     let scene = &mut Scene {
         entities,
-        obstacles,
-        families,
+        chase: Chase { entities, obstacles, families },
+        asker,
+        engaged,
         bounds: *bounds,
         sightings,
         directives,
@@ -100,20 +137,22 @@ pub(super) fn decide(
     scene.renew_leashes();
     order.iter().for_each(|&row| scene.check_leash(row));
     order.iter().for_each(|&row| scene.take_target(row));
-    scene.call_for_help(index, order);
+    scene.call_for_help(index, order, &news.provoked, huddles);
+    news.provoked.drain(..).for_each(|pair| scene.answer_provocation(pair));
     news.heard.iter().for_each(|&(row, at)| scene.go_and_look(row, at));
-    scene.find_spots(order);
+    scene.find_spots(order, spacing);
     order.iter().for_each(|&row| scene.pursue(row));
+    // The rows of those who have left are free from the next tick on.
+    if !entities.edited().is_empty() {
+        directives.answers.retain(|&pair, _| entities.parted(pair).is_none());
+    }
 }
 
-impl Scene<'_> {
+impl Scene<'_, '_> {
     fn read_sight(&mut self, lasting: &[Pair]) {
         let Fights { chasers, awake, .. } = self.fights;
         for &(monster, subject) in lasting {
-            let chaser = chasers.entry(monster).or_default();
-            if !chaser.has_spotted(subject) {
-                chaser.spotted.push((subject, Reason::Sight));
-            }
+            chasers.entry(monster).or_default().spotted.entry(subject).or_insert(Reason::Sight);
         }
         if !chasers.is_empty() {
             self.entities
@@ -129,9 +168,9 @@ impl Scene<'_> {
             let (Some(subject), Some(reason)) = (happening.subject(), happening.reason()) else { continue };
             let chaser = chasers.entry(happening.observer()).or_default();
             if happening.kind() == AlertKind::Spotted {
-                chaser.spotted.push((subject, reason));
+                chaser.spotted.insert(subject, reason);
             } else {
-                chaser.spotted.retain(|&(spotted, _)| spotted != subject);
+                chaser.spotted.remove(&subject);
                 chaser.lost_target |= chaser.pursuit.is_some_and(|pursuit| pursuit.target == subject);
             }
             awake.insert(happening.observer());

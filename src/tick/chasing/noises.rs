@@ -1,15 +1,23 @@
 //! Who hears a noise, and an idle chaser's way there and back.
 
 use super::{News, Scene};
-use crate::event::{AlertKind, Happening};
-use crate::geometry::{Point, distance_squared};
+use crate::event::{AlertKind, Happening, Reason};
+use crate::geometry::{Goal, distance_squared};
 use crate::ids::Row;
 use crate::index::SightIndex;
 use crate::rules::Sight;
 use crate::state::{Curiosity, Errand, Facing, Map, Noise};
 
+/// Notes the noises and provocations that concern the monsters.
 pub(in crate::tick) fn listen(sight: Sight, index: Option<&SightIndex>, news: &mut News) {
-    let (Map { entities, fights, .. }, Some(index)) = (sight.map, index) else { return };
+    let (Map { entities, fights, directives, .. }, Some(index)) = (sight.map, index) else { return };
+    let provoked =
+        directives.nudged.iter().filter(|(_, reason)| **reason == Reason::Provoked).map(|(&pair, _)| pair);
+    let provoked = provoked.chain(fights.last_calls.iter().map(|call| (call.caller, call.target)));
+    news.provoked.extend(provoked.filter(|&pair| {
+        entities.profile(pair.0).chase && entities.is_here(pair.1) && sight.watches_for(pair, &mut ())
+    }));
+    news.provoked.sort_unstable();
     for &Noise { at: [x, y, z], radius, by } in &fights.noises {
         index.groups_near([x, y], radius, |_, monsters| {
             for row in monsters.filter(|&row| entities.profile(row).hears) {
@@ -23,18 +31,18 @@ pub(in crate::tick) fn listen(sight: Sight, index: Option<&SightIndex>, news: &m
                     && !is_homing
                 {
                     news.happenings.push(Happening::new(row, AlertKind::Heard, by, None));
-                    news.heard.extend(entities.profile(row).search_ticks.map(|_| (row, [x, y])));
+                    news.heard.extend(entities.profile(row).search_ticks.map(|_| (row, [x, y, z].into())));
                 }
             }
         });
     }
 }
 
-impl Scene<'_> {
-    pub(super) fn go_and_look(&mut self, row: Row, at: Point) {
+impl Scene<'_, '_> {
+    pub(super) fn go_and_look(&mut self, row: Row, at: Goal) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
         if chaser.pursuit.is_none() && !chaser.homing && !chaser.obeying {
-            chaser.home.get_or_insert((self.entities.at(row), Facing(self.entities.facing(row))));
+            chaser.home.get_or_insert((self.entities.point(row).into(), Facing(self.entities.facing(row))));
             chaser.curiosity = Some(Curiosity::Going(at));
         }
     }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Scene;
 use crate::geometry::{Point, Square, Squares, distance_squared, floor};
 use crate::ids::Row;
+use crate::rules::reach_of;
 use crate::terrain::Obstacles;
 
 /// After this many rings in a row that walls take whole, there is taken to be no more room.
@@ -17,16 +18,39 @@ const MOST_RINGS_WALLED: u32 = 6;
 /// Bounds the work for a spacing that is tiny beside the reach.
 const MOST_IN_RING: f64 = 512.0;
 
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Each a target and a chaser, in order.
+    spaced: Vec<(Row, Row)>,
+    room: Room,
+}
+
+#[derive(Default)]
+struct Room {
+    taken: FxHashMap<Square, SmallVec<[Point; 4]>>,
+    /// For each of the reaches that have been asked about.
+    rings: Vec<Rings>,
+    rings_in_use: usize,
+}
+
+/// The first ring that may have room, and those of its spots that had.
+#[derive(Default)]
+struct Rings {
+    reach: [f32; 2],
+    next: u32,
+    spots: Vec<Point>,
+}
+
 /// The room around one target.
 struct Circle<'a> {
     obstacles: &'a Obstacles,
     bounds: crate::geometry::Rect,
     target: Point,
-    /// The largest that any of its chasers has.
+    /// Where a chaser stands, if there is no way from there to the target itself.
+    shore: Option<Point>,
+    /// Between centres: the largest that any of its chasers needs.
     spacing: f32,
-    taken: FxHashMap<Square, SmallVec<[Point; 2]>>,
-    /// By reach: the first ring that may have room, and those of its spots that had.
-    open: FxHashMap<u32, (u32, Vec<Point>)>,
+    room: &'a mut Room,
 }
 
 impl Circle<'_> {
@@ -47,25 +71,29 @@ impl Circle<'_> {
         let (place, walls) = (self.place(spot), self.obstacles.walking());
         self.bounds.contains(place)
             && !walls.holds(place)
-            && !walls.bars(place, self.target)
-            && !self.obstacles.between(place, self.target)
+            && self.shore.map_or_else(
+                || !walls.bars(place, self.target),
+                |shore| self.obstacles.has_route(shore, place),
+            )
+            && !self.obstacles.sight().between(place, self.target)
     }
 
     fn is_free(&self, spot: Point) -> bool {
         let around = Squares::spanning(self.square(spot), self.square(spot)).widened(1);
-        let mut others = around.iter().filter_map(|square| self.taken.get(&square)).flatten();
+        let mut others = around.iter().filter_map(|square| self.room.taken.get(&square)).flatten();
         others.all(|&other| {
             distance_squared(self.place(other), self.place(spot)) >= self.spacing * self.spacing
         })
     }
 
     fn take(&mut self, spot: Point) {
-        self.taken.entry(self.square(spot)).or_default().push(spot);
+        let square = self.square(spot);
+        self.room.taken.entry(square).or_default().push(spot);
     }
 
-    fn radius(&self, reach: f32, ring: u32) -> f32 {
-        let (first, pitch) = (0.95 * reach, self.pitch());
-        let inner_rings = (first / pitch) as u32;
+    fn radius(&self, [bodies, reach]: [f32; 2], ring: u32) -> f32 {
+        let (first, pitch) = (bodies + reach - (0.05 * reach).max(0.001 * bodies), self.pitch());
+        let inner_rings = ((first - bodies) / pitch) as u32;
         if ring <= inner_rings {
             first - ring as f32 * pitch
         } else {
@@ -89,8 +117,15 @@ impl Circle<'_> {
     }
 
     /// The radius of the best ring that has room, and its free spot nearest to `from`.
-    fn best(&mut self, reach: f32, from: Point) -> Option<(f32, Point)> {
-        let (mut next_ring, mut spots) = self.open.remove(&reach.to_bits()).unwrap_or_default();
+    fn best(&mut self, reach: [f32; 2], from: Point) -> Option<(f32, Point)> {
+        let Room { rings, rings_in_use, .. } = &mut *self.room;
+        let index = rings[..*rings_in_use].iter().position(|it| it.reach == reach).unwrap_or_else(|| {
+            let fresh = crate::store::grown(rings, *rings_in_use);
+            fresh.spots.clear();
+            (fresh.next, *rings_in_use) = (0, *rings_in_use + 1);
+            *rings_in_use - 1
+        });
+        let Rings { next: mut next_ring, mut spots, .. } = std::mem::take(&mut rings[index]);
         let mut walled = 0;
         let found = loop {
             let nearest = (0..spots.len())
@@ -110,31 +145,30 @@ impl Circle<'_> {
                 }
             }
         };
-        self.open.insert(reach.to_bits(), (next_ring, spots));
+        self.room.rings[index] = Rings { reach, next: next_ring, spots };
         found
     }
 }
 
-impl Scene<'_> {
-    pub(super) fn find_spots(&mut self, chasers: &[Row]) {
-        let spaced = chasers.iter().filter(|&&row| self.entities.profile(row).spacing > 0.0);
-        let mut spaced: Vec<(Row, Row)> =
-            spaced.filter_map(|&row| Some((self.fights.target_of(row)?, row))).collect();
+impl Scene<'_, '_> {
+    pub(super) fn find_spots(&mut self, chasers: &[Row], Scratch { spaced, room }: &mut Scratch) {
+        let chasers = chasers.iter().filter(|&&row| self.entities.profile(row).spacing > 0.0);
+        spaced.clear();
+        spaced.extend(chasers.filter_map(|&row| Some((self.fights.target_of(row)?, row))));
         spaced.sort_unstable();
-        spaced.chunk_by(|a, b| a.0 == b.0).for_each(|chasers| self.stand_around(chasers));
+        spaced.chunk_by(|a, b| a.0 == b.0).for_each(|chasers| self.stand_around(chasers, room));
     }
 
-    fn stand_around(&mut self, chasers: &[(Row, Row)]) {
-        let Self { entities, obstacles, bounds, .. } = *self;
-        let spacing = chasers.iter().map(|&(_, row)| entities.profile(row).spacing).fold(0.0, f32::max);
-        let mut circle = Circle {
-            obstacles,
-            bounds,
-            target: entities.at(chasers[0].0),
-            spacing,
-            taken: FxHashMap::default(),
-            open: FxHashMap::default(),
-        };
+    fn stand_around(&mut self, chasers: &[(Row, Row)], room: &mut Room) {
+        let (entities, obstacles, bounds) = (self.entities, self.chase.obstacles, self.bounds);
+        let needs =
+            chasers.iter().map(|&(_, row)| entities.profile(row)).map(|it| it.spacing + 2.0 * it.size);
+        let (spacing, [target, first]) =
+            (needs.fold(0.0, f32::max), [chasers[0].0, chasers[0].1].map(|row| entities.at(row)));
+        room.taken.clear();
+        room.rings_in_use = 0;
+        let shore = Some(first).filter(|&first| !obstacles.has_route(first, target));
+        let mut circle = Circle { obstacles, bounds, target, shore, spacing, room };
         for (_, row) in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(row).and_then(|it| it.pursuit.as_mut()) else {
                 continue;
@@ -144,18 +178,19 @@ impl Scene<'_> {
                 .filter(|&spot| circle.is_free(spot) && circle.is_open(spot))
                 .inspect(|&spot| circle.take(spot));
         }
-        for &(_, row) in chasers {
+        for &(target, row) in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(&row).and_then(|it| it.pursuit.as_mut()) else {
                 continue;
             };
             let (reach, held) = (
-                entities.profile(row).reach,
+                self.chase.reach((row, target)),
                 pursuit.spot.map_or(f32::INFINITY, |spot| distance_squared(spot, [0.0; 2]).sqrt()),
             );
             if held > reach
-                && let Some((_, spot)) = circle.best(reach, entities.at(row)).filter(|&(radius, _)| {
-                    radius <= reach && held - radius > 1e-3 * spacing || radius + spacing / 2.0 < held
-                })
+                && let Some((_, spot)) =
+                    circle.best(reach_of(entities, (row, target)), entities.at(row)).filter(|&(radius, _)| {
+                        radius <= reach && held - radius > 1e-3 * spacing || radius + spacing / 2.0 < held
+                    })
             {
                 circle.take(spot);
                 pursuit.spot = Some(spot);

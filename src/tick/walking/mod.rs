@@ -6,12 +6,14 @@ mod planner;
 mod pursuit;
 mod stride;
 
-use stride::Stride;
+use stride::{Footing, Stride};
 
 use crate::config::Config;
 use crate::event::AlertKind;
+use crate::geometry::{Goal, squared_apart, widen};
 use crate::ids::Row;
-use crate::state::{Errand, Map, Planner};
+use crate::rules::Chase;
+use crate::state::{Duty, Entities, Errand, Facing, Map, Planner, Walker, distance};
 use crate::stats::Counters;
 
 /// How a trip ended, for those who are told.
@@ -46,13 +48,22 @@ pub(super) fn advance(
                 any_left = true;
                 continue;
             }
-            let Stride { outcome, rests, stuck } = if families.is_child(row) {
-                // One that is carried is as near to home, or to a noise, as it can get.
-                let is_done = matches!(walker.errand, Some(Errand::Return(..) | Errand::Look { .. }));
-                Stride { outcome: is_done.then_some(Outcome::ErrandDone), rests: true, stuck: false }
-            } else {
-                walker.stride(row, entities, obstacles, *bounds, config, planner)
-            };
+            let Stride { outcome, rests, stuck } =
+                if families.is_child(row) || entities.profile(row).is_host_moved() {
+                    let turn = towards_target(walker, row, Chase { entities, obstacles, families });
+                    turn.filter(|_| !entities.profile(row).is_host_moved())
+                        .inspect(|&heading| entities.face(row, Facing(heading)));
+                    stand_by(walker, row, entities, families.is_child(row))
+                } else {
+                    let (stride, Footing { at, z, heading }) =
+                        walker.stride(row, Chase { entities, obstacles, families }, *bounds, config, planner);
+                    entities.place(row, at);
+                    entities.raise(row, z);
+                    let heading =
+                        towards_target(walker, row, Chase { entities, obstacles, families }).or(heading);
+                    heading.inspect(|&heading| entities.face(row, Facing(heading)));
+                    stride
+                };
             outcomes.extend(outcome.map(|outcome| (row, outcome)));
             if rests {
                 walkers.active.remove(row);
@@ -65,4 +76,28 @@ pub(super) fn advance(
     }
     counters.route_backlog += planner.end_tick(obstacles, &mut walkers.all);
     counters.route_steps += planner.spent;
+}
+
+/// A chaser within reach faces its target.
+fn towards_target(walker: &Walker, row: Row, chase: Chase) -> Option<[f64; 2]> {
+    let Some(Errand::Pursue { target, .. }) = walker.errand else { return None };
+    let [from, to] = [row, target].map(|row| widen(chase.entities.at(row)));
+    (from != to && chase.entities.is_here(target) && chase.is_in_reach((row, target)))
+        .then(|| [0, 1].map(|axis| (to[axis] - from[axis]) / distance(from, to)))
+}
+
+/// For one that the host moves, which has arrived once it is within its reach; or one that is carried, which is as
+/// near as it can get.
+fn stand_by(walker: &mut Walker, row: Row, entities: &Entities, is_carried: bool) -> Stride {
+    let (goal, outcome) = match (walker.errand, &walker.duty) {
+        (Some(Errand::Return(goal, _) | Errand::Look { at: goal, .. }), _) => (goal, Outcome::ErrandDone),
+        (None, &Duty::Walk(to)) => (Goal::from(to), Outcome::Walk(AlertKind::Arrived)),
+        _ => return Stride { rests: true, ..Stride::default() },
+    };
+    let (here, reach) = (entities.point(row), entities.profile(row).reach);
+    let has_arrived = is_carried || squared_apart(here, goal.or_at(here[2])) <= reach * reach;
+    if has_arrived && walker.errand.is_none() {
+        walker.duty = Duty::None;
+    }
+    Stride { outcome: has_arrived.then_some(outcome), rests: has_arrived, stuck: false }
 }

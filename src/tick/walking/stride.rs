@@ -4,11 +4,10 @@ use super::Outcome;
 use crate::config::Config;
 use crate::event::AlertKind;
 use crate::fault::Fault;
-use crate::geometry::{Point, Rect, widen};
+use crate::geometry::{Goal, Point, Rect, widen};
 use crate::ids::Row;
-use crate::state::{
-    Duty, Entities, Errand, Facing, Leg, Planner, Profile, RouteJob, Ticket, Trip, Walker, distance,
-};
+use crate::rules::{Chase, is_too_steep};
+use crate::state::{Duty, Errand, Planner, Profile, RouteJob, Ticket, Trip, Walker, distance};
 use crate::terrain::{Obstacles, Progress, RouteRequest, Walls};
 
 /// Bounds the work of one walker in one tick, whatever its speed. A leg takes two turns.
@@ -23,6 +22,13 @@ pub(super) struct Stride {
     pub rests: bool,
     /// A change of walls would be such a change.
     pub stuck: bool,
+}
+
+/// Where a stride leaves a walker.
+pub(super) struct Footing {
+    pub at: Point,
+    pub z: f32,
+    pub heading: Option<[f64; 2]>,
 }
 
 /// What a walker needs to know of the world during one stride.
@@ -57,12 +63,11 @@ impl Walker {
     pub(super) fn stride(
         &mut self,
         row: Row,
-        entities: &mut Entities,
-        obstacles: &Obstacles,
+        chase @ Chase { entities, obstacles, .. }: Chase,
         bounds: Rect,
         config: &Config,
         planner: &mut Planner,
-    ) -> Stride {
+    ) -> (Stride, Footing) {
         let (profile, heeds_doors) = (entities.profile(row), !config.planted.is(Fault::IgnoreDoors));
         let ground = Ground { row, obstacles, walls: obstacles.walking(), bounds, profile, heeds_doors };
         let (mut here, mut heading, mut stride) = (entities.at(row), None, None);
@@ -70,7 +75,11 @@ impl Walker {
             None | Some(Errand::Look { centre: None, .. }) => profile.speed,
             _ => profile.chase_speed.unwrap_or(profile.speed),
         };
-        let Some(gap) = self.follow(entities, &ground, planner) else { return Stride::default() };
+        let mut z = entities.z(row);
+        let Some(gap) = self.follow(chase, &ground, planner) else {
+            return (Stride::default(), Footing { at: here, z, heading });
+        };
+        let (climb, mut had_to_go) = (self.climb(row, chase), None);
         let mut step = (f64::from(speed) / config.tick_rate).min(LONGEST_STEP).min(gap);
         if speed == 0.0 && matches!(self.errand, Some(Errand::Return(..) | Errand::Look { .. })) {
             self.trip = Trip::Blocked(0);
@@ -96,6 +105,16 @@ impl Walker {
                     }
                     None
                 }
+                Trip::Going(_)
+                    if had_to_go.is_none()
+                        && let Some((to, beyond)) = climb =>
+                {
+                    match self.rest() {
+                        rest if is_too_steep(to - z, rest + beyond) => self.trip = Trip::Blocked(0),
+                        rest => had_to_go = Some(rest),
+                    }
+                    None
+                }
                 Trip::Going(leg) => {
                     if step > 0.0 && leg.length > 0.0 {
                         heading = Some(leg.heading);
@@ -107,22 +126,54 @@ impl Walker {
                 break;
             }
         }
-        if let (Some(Errand::Return(_, facing)), Duty::None, Some(Stride { outcome: Some(_), .. })) =
-            (self.errand, &self.duty, &stride)
-        {
-            heading = Some(facing.0);
+        let stride = stride.unwrap_or_default();
+        if let Some(((to, _), before)) = climb.zip(had_to_go) {
+            z = match self.trip {
+                Trip::Going(_) => z + ((f64::from(to) - f64::from(z)) * (1.0 - self.rest() / before)) as f32,
+                _ if widen(here) == self.at
+                    && stride.rests
+                    && stride.outcome != Some(Outcome::ErrandBlocked) =>
+                {
+                    to
+                }
+                _ => z,
+            };
         }
+        if let (Some(Errand::Return(home, facing)), Some(_)) = (self.errand, stride.outcome) {
+            z = home.z.unwrap_or(z);
+            heading = if matches!(self.duty, Duty::None) { Some(facing.0) } else { heading };
+        }
+        (stride, Footing { at: here, z, heading })
+    }
 
-        entities.place(row, here);
-        heading.inspect(|&heading| entities.face(row, Facing(heading)));
-        stride.unwrap_or_default()
+    /// The height that it has to get to, if that is not its own; and how much further than its route goes it may
+    /// take for that.
+    fn climb(&self, row: Row, chase @ Chase { entities, .. }: Chase) -> Option<(f32, f64)> {
+        let (to, beyond) = match self.errand? {
+            Errand::Look { at: Goal { z, .. }, centre: Some(_) } | Errand::Return(Goal { z, .. }, _) => {
+                (z?, 0.0)
+            }
+            Errand::Pursue { target, .. } if entities.z(target) != entities.z(row) => {
+                let beyond = distance(widen(self.target_at), widen(entities.at(target)));
+                (entities.z(target), if chase.is_in_reach((row, target)) { f64::INFINITY } else { beyond })
+            }
+            _ => return None,
+        };
+        (to != entities.z(row)).then_some((to, beyond))
+    }
+
+    /// How far it has yet to go.
+    fn rest(&self) -> f64 {
+        let Trip::Going(leg) = &self.trip else { return 0.0 };
+        let step = |(sum, from): (f64, Point), &to: &Point| (sum + distance(widen(from), widen(to)), to);
+        self.route.iter().rev().fold((leg.length - leg.done, leg.to), step).0
     }
 
     fn set_off(&mut self, here: Point, ground: &Ground, planner: &mut Planner) -> Option<Stride> {
         let (to, centre, shares) = match self.errand {
             Some(Errand::Pursue { target, centre, .. }) => (Some(self.target_at), Some(centre), Some(target)),
-            Some(Errand::Look { at, centre }) => (Some(at), centre, None),
-            Some(Errand::Return(home, _)) => (Some(open_place(home, here, ground.walls)), None, None),
+            Some(Errand::Look { at, centre }) => (Some(at.at), centre, None),
+            Some(Errand::Return(home, _)) => (Some(open_place(home.at, here, ground.walls)), None, None),
             Some(Errand::Wait) => (None, None, None),
             None => (self.duty.goal(here, ground.walls, ground.bounds, ground.profile.looped), None, None),
         };
@@ -132,10 +183,11 @@ impl Walker {
         };
         let walls = ground.walls;
         self.route.clear();
+        self.was_pushed = false;
         if walls.bars(here, to) {
             let request =
                 RouteRequest { from: here, to, leash: centre.map(|centre| (centre, ground.profile.leash)) };
-            let is_patient = ground.profile.patience_ticks.is_some();
+            let is_patient = ground.profile.patience_ticks > 0;
             let (ticket, result) = planner.request(
                 RouteJob { row: ground.row, ticket: 0, request, shares, is_patient, retries: 0 },
                 ground.obstacles,
@@ -148,18 +200,9 @@ impl Walker {
         None
     }
 
-    fn begin_leg(&mut self, to: Point, walls: &Walls) {
-        self.told_blocked = false;
-        let length = distance(self.at, widen(to));
-        let heading = [0, 1]
-            .map(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
-        self.trip =
-            Trip::Going(Leg { from: self.at, to, heading, length, done: 0.0, checked: walls.version });
-    }
-
     fn next_leg(&mut self, here: Point, walls: &Walls, routed_under: u64) -> Option<Stride> {
         let to = self.route.pop()?;
-        let current = routed_under == walls.version;
+        let current = routed_under == walls.version && !self.was_pushed;
         if !walls.bars(here, to) || current && walls.holds(here) {
             self.begin_leg(to, walls);
         } else {
@@ -222,7 +265,7 @@ impl Walker {
         let blocked = Some(Outcome::Walk(AlertKind::Blocked));
         let outcome = match (self.errand, &self.duty) {
             (Some(Errand::Return(home, _)), _) => {
-                *here = open_place(home, *here, walls);
+                *here = open_place(home.at, *here, walls);
                 self.at = widen(*here);
                 Some(Outcome::ErrandDone)
             }

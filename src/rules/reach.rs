@@ -1,0 +1,98 @@
+//! Whether a chaser has a subject within its reach, and whether it could get there.
+
+use crate::geometry::{Point, distance_squared, squared_apart};
+use crate::ids::Pair;
+use crate::state::{Entities, Families, Map, Shun};
+use crate::terrain::Obstacles;
+
+/// A search that found no route is trusted until the subject has gone this far.
+const SEARCH_HOLDS_WITHIN: f32 = 2.0;
+
+/// What reach reads of a map.
+#[derive(Clone, Copy)]
+pub(crate) struct Chase<'a> {
+    pub entities: &'a Entities,
+    pub obstacles: &'a Obstacles,
+    pub families: &'a Families,
+}
+
+/// Whether a climb is steeper than one in one, by more than rounding.
+#[inline]
+pub(crate) fn is_too_steep(dz: f32, length: f64) -> bool {
+    f64::from(dz.abs()) > length * 1.001 + 1e-4
+}
+
+/// Between the centres: where the two bodies touch, and the chaser's reach beyond that.
+#[inline]
+pub(crate) fn reach_of(entities: &Entities, (chaser, subject): Pair) -> [f32; 2] {
+    let profile = entities.profile(chaser);
+    [profile.size + entities.profile(subject).size, profile.reach]
+}
+
+impl<'a> Chase<'a> {
+    pub fn of(Map { entities, obstacles, families, .. }: &'a Map) -> Self {
+        Self { entities, obstacles, families }
+    }
+
+    #[inline]
+    pub fn reach(&self, pair: Pair) -> f32 {
+        reach_of(self.entities, pair).iter().sum()
+    }
+
+    /// With no wall or screen between.
+    #[inline]
+    pub fn is_in_reach(&self, pair @ (chaser, subject): Pair) -> bool {
+        let (entities, reach) = (self.entities, self.reach(pair));
+        entities.squared_apart(pair) <= reach * reach
+            && !self.obstacles.sight().between(entities.at(chaser), entities.at(subject))
+    }
+
+    /// Whether the gap is twice its reach or more, after which it can have `reached` again.
+    pub fn has_got_away(&self, pair: Pair) -> bool {
+        let [bodies, reach] = reach_of(self.entities, pair);
+        self.entities.squared_apart(pair) >= (bodies + 2.0 * reach).powi(2)
+    }
+
+    /// Whether walking brings it no nearer: it is carried, or carries the subject.
+    #[inline]
+    pub fn is_held(&self, (chaser, subject): Pair) -> bool {
+        self.families.is_child(chaser) || self.families.root_of(subject) == chaser
+    }
+
+    /// Where it has to go on the ground.
+    pub fn approach(&self, pair @ (chaser, subject): Pair) -> Option<Point> {
+        self.obstacles.approach(self.entities.at(chaser), self.entities.at(subject), self.reach(pair))
+    }
+
+    /// As far as can be told without a search.
+    pub fn can_get_to(&self, pair @ (chaser, subject): Pair) -> bool {
+        let (entities, here, there) = (self.entities, self.entities.at(chaser), self.entities.at(subject));
+        let is_steep = || {
+            is_too_steep(
+                entities.z(subject) - entities.z(chaser),
+                distance_squared(here, there).sqrt().into(),
+            ) && !self.obstacles.walking().bars(here, there)
+        };
+        self.is_in_reach(pair)
+            || !self.is_held(pair)
+                && (entities.profile(chaser).host_moves || !is_steep() && self.approach(pair).is_some())
+    }
+
+    /// For a pair that has just turned out to have no route.
+    pub fn shun(&self, pair: Pair) -> Shun {
+        let searched = self.can_get_to(pair).then(|| self.entities.point(pair.1));
+        Shun { walls: self.obstacles.walking().version, searched }
+    }
+
+    /// Whether there is still no route.
+    pub fn holds(&self, pair: Pair, &Shun { walls, searched }: &Shun) -> bool {
+        let is_as_searched = searched.is_some_and(|was| {
+            walls == self.obstacles.walking().version
+                && squared_apart(was, self.entities.point(pair.1))
+                    <= SEARCH_HOLDS_WITHIN * SEARCH_HOLDS_WITHIN
+        });
+        self.entities.parted(pair).is_none()
+            && self.entities.profile(pair.0).chase
+            && (is_as_searched && !self.is_in_reach(pair) || !self.can_get_to(pair))
+    }
+}
