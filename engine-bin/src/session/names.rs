@@ -1,6 +1,7 @@
 //! Names of entities and maps. An entity's tag is its index here.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use ninegrid::{Engine, EntityId, ErrorKind, MapId};
 
@@ -8,6 +9,8 @@ use super::Refused;
 use super::stored::StoredNames;
 use crate::input::{Name, unknown_map};
 use crate::text::{quoted, suggestion};
+
+const HINTS_IN_TICK: u32 = 3;
 
 #[derive(Default)]
 pub struct Names {
@@ -21,6 +24,8 @@ pub struct Names {
     map_ids: HashMap<Name, MapId>,
     map_names: HashMap<MapId, Name>,
     leaving_maps: Vec<MapId>,
+    /// How many unknown names have been asked for in this tick.
+    misses: AtomicU32,
 }
 
 impl Names {
@@ -49,9 +54,11 @@ impl Names {
     }
 
     pub fn entity(&self, name: &str) -> Result<EntityId, Refused> {
-        // In a large world, searching for a likeness would cost more than a tick.
+        // Searching for a likeness in a large world, or for many, would cost more than a tick.
         let hint = || {
-            suggestion(name, self.living.keys().take_while(|_| self.living.len() <= 2000).map(|name| &**name))
+            let is_cheap =
+                self.living.len() <= 2000 && self.misses.fetch_add(1, Ordering::Relaxed) < HINTS_IN_TICK;
+            suggestion(name, self.living.keys().take_while(|_| is_cheap).map(|name| &**name))
         };
         self.living.get(name).map(|&(id, _)| id).ok_or_else(|| {
             Refused::new(
@@ -134,6 +141,7 @@ impl Names {
     pub(super) fn end_tick(&mut self) {
         self.free_tags.append(&mut self.leaving[1]);
         self.leaving.swap(0, 1);
+        *self.misses.get_mut() = 0;
         self.leaving_maps.drain(..).for_each(|map| _ = self.map_names.remove(&map));
     }
 
