@@ -107,6 +107,8 @@ enum ng_alert_kind
     NG_ALERT_KIND_EXITED = 12,
     // The monster heard a noise. The subject is who made it, if that was named.
     NG_ALERT_KIND_HEARD = 13,
+    // The chaser ignored a provocation by the subject, so the host should void its damage.
+    NG_ALERT_KIND_EVADES = 14,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -158,6 +160,10 @@ enum ng_reason
     NG_REASON_PARENT = 16,
     // The host called resend.
     NG_REASON_RESEND = 17,
+    // The chaser has no route to the subject.
+    NG_REASON_NO_ROUTE = 18,
+    // Another subject has more threat.
+    NG_REASON_THREAT = 19,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -414,7 +420,16 @@ typedef struct {
     uint64_t target;
     // Where it faces, from -180 to 180 degrees.
     float facing;
+    // Where it is going; or, with `host_moves`, where it wants to go.
+    ng_point3 goal;
+    bool has_goal;
 } ng_entity_info;
+
+// Someone on whom a monster has threat.
+typedef struct {
+    ng_entity_ref subject;
+    double amount;
+} ng_threat;
 
 // Whom a spatial query takes. A field that is 0 takes everyone.
 typedef struct {
@@ -531,14 +546,20 @@ ng_status ng_resend(ng_engine *engine,
 // Has a monster spot someone in the next tick, whatever the distance, cone or walls.
 ng_status ng_provoke(ng_engine *engine, uint64_t monster, uint64_t by);
 
+// Like ng_provoke(), and adds to the threat of the pair, or takes from it.
+ng_status ng_provoke_with(ng_engine *engine, uint64_t monster, uint64_t by, double threat);
+
 // Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
 ng_status ng_noise(ng_engine *engine, uint64_t map, ng_point3 at, float radius, uint64_t by);
 
 // Has a monster not watch for the subject in the next tick, nor for `seconds` after, which may be infinite.
 ng_status ng_forget(ng_engine *engine, uint64_t monster, uint64_t subject, double seconds);
 
-// Has a chaser take someone it has spotted as its target.
+// Has a chaser take someone it has spotted as its target, whose threat rises to the highest.
 ng_status ng_target(ng_engine *engine, uint64_t chaser, uint64_t subject);
+
+// Like ng_target(), and for so many seconds no threat draws the chaser off.
+ng_status ng_taunt(ng_engine *engine, uint64_t chaser, uint64_t subject, double seconds);
 
 // Runs one tick. The events last until the next tick, so commands can be given while they are read.
 ng_status ng_tick(ng_engine *engine, const ng_events **events);
@@ -608,6 +629,9 @@ ng_status ng_spotted_by(ng_engine *engine,
                         ng_entity *found,
                         size_t capacity,
                         size_t *count);
+
+// Those on whom a monster has threat, the highest first.
+ng_status ng_threat_of(ng_engine *engine, uint64_t monster, ng_threat *found, size_t capacity, size_t *count);
 
 // Those within a circle on the ground. Needs `spatial_queries`.
 ng_status ng_within(ng_engine *engine,

@@ -262,6 +262,17 @@ pub unsafe extern "C" fn ng_provoke(engine: *mut EngineHandle, monster: u64, by:
     unsafe { command(engine, |it| it.provoke(it.entity_id(monster), it.entity_id(by))) }
 }
 
+/// Like ng_provoke(), and adds to the threat of the pair, or takes from it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_provoke_with(
+    engine: *mut EngineHandle,
+    monster: u64,
+    by: u64,
+    threat: f64,
+) -> Status {
+    unsafe { command(engine, |it| it.provoke_with(it.entity_id(monster), it.entity_id(by), threat)) }
+}
+
 /// Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_noise(
@@ -285,8 +296,19 @@ pub unsafe extern "C" fn ng_forget(
     unsafe { command(engine, |it| it.forget(it.entity_id(monster), it.entity_id(subject), seconds)) }
 }
 
-/// Has a chaser take someone it has spotted as its target.
+/// Has a chaser take someone it has spotted as its target, whose threat rises to the highest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_target(engine: *mut EngineHandle, chaser: u64, subject: u64) -> Status {
     unsafe { command(engine, |it| it.target(it.entity_id(chaser), it.entity_id(subject))) }
+}
+
+/// Like ng_target(), and for so many seconds no threat draws the chaser off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_taunt(
+    engine: *mut EngineHandle,
+    chaser: u64,
+    subject: u64,
+    seconds: f64,
+) -> Status {
+    unsafe { command(engine, |it| it.taunt(it.entity_id(chaser), it.entity_id(subject), seconds)) }
 }

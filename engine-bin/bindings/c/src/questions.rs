@@ -7,7 +7,7 @@ use ninegrid::{Engine, EntityId, Snapshot};
 use crate::engine::{EngineHandle, Host, answer, with};
 use crate::settings::{Listing, Setting};
 use crate::status::{Result, Status, bad_argument, c_text, fill, out};
-use crate::values::{Area, EntityKind, Point, Point3};
+use crate::values::{Area, EntityKind, EntityRef, Point, Point3};
 
 /// An entity, and where it is.
 #[repr(C)]
@@ -29,6 +29,16 @@ pub struct EntityInfo {
     pub target: u64,
     /// Where it faces, from -180 to 180 degrees.
     pub facing: f32,
+    /// Where it is going; or, with `host_moves`, where it wants to go.
+    pub goal: Point3,
+    pub has_goal: bool,
+}
+
+/// Someone on whom a monster has threat.
+#[repr(C)]
+pub struct Threat {
+    pub subject: EntityRef,
+    pub amount: f64,
 }
 
 /// Whom a spatial query takes. A field that is 0 takes everyone.
@@ -89,6 +99,8 @@ pub unsafe extern "C" fn ng_get(engine: *mut EngineHandle, entity: u64, info: *m
                 parent: bits(it.parent),
                 target: bits(it.target),
                 facing: it.facing,
+                goal: it.goal.unwrap_or_default().into(),
+                has_goal: it.goal.is_some(),
             })
         })
     }
@@ -267,6 +279,28 @@ pub unsafe extern "C" fn ng_spotted_by(
     unsafe {
         ask(engine, |it, latest| {
             fill(latest.spotted_by(known(it, latest, monster)?)?.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Those on whom a monster has threat, the highest first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_threat_of(
+    engine: *mut EngineHandle,
+    monster: u64,
+    found: *mut Threat,
+    capacity: usize,
+    count: *mut usize,
+) -> Status {
+    unsafe {
+        ask(engine, |it, _| {
+            let threats = it.threat_of(it.entity_id(monster))?.into_iter();
+            fill(
+                threats.map(|(subject, amount)| Threat { subject: subject.into(), amount }),
+                found,
+                capacity,
+                count,
+            )
         })
     }
 }

@@ -110,6 +110,8 @@ pub enum AlertKind {
     Exited = 12,
     /// The monster heard a noise. The subject is who made it, if that was named.
     Heard = 13,
+    /// The chaser ignored a provocation by the subject, so the host should void its damage.
+    Evades = 14,
 }
 
 /// Why something began or ended.
@@ -152,6 +154,10 @@ pub enum Reason {
     Parent = 16,
     /// The host called resend.
     Resend = 17,
+    /// The chaser has no route to the subject.
+    NoRoute = 18,
+    /// Another subject has more threat.
+    Threat = 19,
 }
 
 /// An override of whether one player sees one entity.
@@ -217,9 +223,10 @@ macro_rules! same_variants {
 
 same_variants!(EntityKind: Player Monster Object);
 same_variants!(AlertKind:
-    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard);
+    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard Evades);
 same_variants!(Reason:
-    Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent Resend);
+    Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent Resend
+    NoRoute Threat);
 
 impl From<Point> for [f32; 2] {
     fn from(Point { x, y }: Point) -> Self {

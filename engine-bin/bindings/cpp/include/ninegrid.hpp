@@ -183,14 +183,18 @@ class Engine {
         tell(ng_force, viewer, subject, visibility);
     }
     void resend(EntityId player) { tell(ng_resend, player); }
-    void provoke(EntityId monster, EntityId by) { tell(ng_provoke, monster, by); }
+    void provoke(EntityId monster, EntityId by, double threat = 0) {
+        tell(ng_provoke_with, monster, by, threat);
+    }
     void noise(MapId map, ng_point3 at, float radius, EntityId by = 0) {
         tell(ng_noise, map, at, radius, by);
     }
     void forget(EntityId monster, EntityId subject, double seconds = 0) {
         tell(ng_forget, monster, subject, seconds);
     }
-    void target(EntityId chaser, EntityId subject) { tell(ng_target, chaser, subject); }
+    void target(EntityId chaser, EntityId subject, double seconds = 0) {
+        tell(ng_taunt, chaser, subject, seconds);
+    }
 
     Tick tick() { return Tick(*ask<const ng_events *>(ng_tick)); }
 
@@ -245,6 +249,7 @@ class Engine {
     std::vector<ng_entity> viewers_of(EntityId entity) { return list(ng_viewers_of, entity); }
     std::vector<ng_entity> view_of(EntityId player) { return list(ng_view_of, player); }
     std::vector<ng_entity> spotted_by(EntityId monster) { return list(ng_spotted_by, monster); }
+    std::vector<ng_threat> threat_of(EntityId monster) { return list<ng_threat>(ng_threat_of, monster); }
     std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
         return list(ng_within, map, centre, radius, filter);
     }

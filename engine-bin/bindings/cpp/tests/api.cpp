@@ -58,6 +58,20 @@ void clients_get_poses_with_y_up() {
     EXPECT(create.reason == NG_REASON_RESEND && create.parent == ada && create.at.z == 1);
 }
 
+void a_taunt_takes_the_highest_threat() {
+    Engine engine;
+    const auto map = engine.add_map({99, 99});
+    const auto boss = engine.spawn(NG_ENTITY_KIND_MONSTER, map, {1, 1}, {{"chase", true}});
+    const auto mage = engine.spawn(NG_ENTITY_KIND_PLAYER, map, {5, 1});
+    const auto tank = engine.spawn(NG_ENTITY_KIND_PLAYER, map, {1, 7});
+    engine.provoke(boss, mage, 40);
+    engine.tick();
+    engine.target(boss, tank, 3);
+    engine.tick();
+    EXPECT(engine.threat_of(boss).at(1).amount == 40);
+    EXPECT(engine.get(boss).has_goal && engine.get(boss).goal.y == 7);
+}
+
 void lists_grow_and_engines_move() {
     Engine first({{"spatial_queries", true}});
     const auto map = first.add_map({99, 99});
@@ -97,6 +111,7 @@ int main() try {
     EXPECT(ninegrid::version() == VERSION);
     settings_take_each_sort_of_value();
     clients_get_poses_with_y_up();
+    a_taunt_takes_the_highest_threat();
     lists_grow_and_engines_move();
     what_the_veto_throws_comes_out();
 } catch (const std::exception &error) {

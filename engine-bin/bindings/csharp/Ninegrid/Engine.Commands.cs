@@ -97,7 +97,8 @@ namespace Ninegrid
             Check(Native.ng_force(Handle, viewer, subject, (uint)visibility));
 
         /// <inheritdoc cref="Native.ng_provoke"/>
-        public void Provoke(ulong monster, ulong by) => Check(Native.ng_provoke(Handle, monster, by));
+        public void Provoke(ulong monster, ulong by, double threat = 0) =>
+            Check(Native.ng_provoke_with(Handle, monster, by, threat));
 
         /// <inheritdoc cref="Native.ng_noise"/>
         public void Noise(ulong map, Point3 at, float radius, ulong by = 0) =>
@@ -108,6 +109,7 @@ namespace Ninegrid
             Check(Native.ng_forget(Handle, monster, subject, seconds));
 
         /// <inheritdoc cref="Native.ng_target"/>
-        public void Target(ulong chaser, ulong subject) => Check(Native.ng_target(Handle, chaser, subject));
+        public void Target(ulong chaser, ulong subject, double seconds = 0) =>
+            Check(Native.ng_taunt(Handle, chaser, subject, seconds));
     }
 }

@@ -140,6 +140,13 @@ namespace Ninegrid
             while (!Took(Native.ng_within_sphere(Handle, map, centre, radius, filter, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
+        /// <inheritdoc cref="Native.ng_threat_of"/>
+        public void ThreatOf(ulong monster, List<Threat> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_threat_of(Handle, monster, (Threat*)scratch, Room<Threat>(), &count), count, into)) { }
+        }
+
         /// <inheritdoc cref="Native.ng_inside"/>
         public void Inside(ulong map, Area area, Filter filter, List<Entity> into)
         {

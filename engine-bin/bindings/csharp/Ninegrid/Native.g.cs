@@ -159,6 +159,12 @@ namespace Ninegrid
         public static extern Status ng_provoke(EngineHandle* engine, ulong monster, ulong by);
 
         /// <summary>
+        ///  Like ng_provoke(), and adds to the threat of the pair, or takes from it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_provoke_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_provoke_with(EngineHandle* engine, ulong monster, ulong by, double threat);
+
+        /// <summary>
         ///  Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_noise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -171,10 +177,16 @@ namespace Ninegrid
         public static extern Status ng_forget(EngineHandle* engine, ulong monster, ulong subject, double seconds);
 
         /// <summary>
-        ///  Has a chaser take someone it has spotted as its target.
+        ///  Has a chaser take someone it has spotted as its target, whose threat rises to the highest.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_target", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_target(EngineHandle* engine, ulong chaser, ulong subject);
+
+        /// <summary>
+        ///  Like ng_target(), and for so many seconds no threat draws the chaser off.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_taunt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_taunt(EngineHandle* engine, ulong chaser, ulong subject, double seconds);
 
         /// <summary>
         ///  Runs one tick. The events last until the next tick, so commands can be given while they are read.
@@ -279,6 +291,12 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_spotted_by", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_spotted_by(EngineHandle* engine, ulong monster, Entity* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Those on whom a monster has threat, the highest first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_threat_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_threat_of(EngineHandle* engine, ulong monster, Threat* found, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Those within a circle on the ground. Needs `spatial_queries`.
@@ -610,6 +628,21 @@ namespace Ninegrid
         ///  Where it faces, from -180 to 180 degrees.
         /// </summary>
         public float Facing;
+        /// <summary>
+        ///  Where it is going; or, with `host_moves`, where it wants to go.
+        /// </summary>
+        public Point3 Goal;
+        [MarshalAs(UnmanagedType.U1)] public bool HasGoal;
+    }
+
+    /// <summary>
+    ///  Someone on whom a monster has threat.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Threat
+    {
+        public EntityRef Subject;
+        public double Amount;
     }
 
     /// <summary>
@@ -807,6 +840,10 @@ namespace Ninegrid
         ///  The monster heard a noise. The subject is who made it, if that was named.
         /// </summary>
         Heard = 13,
+        /// <summary>
+        ///  The chaser ignored a provocation by the subject, so the host should void its damage.
+        /// </summary>
+        Evades = 14,
     }
 
     /// <summary>
@@ -886,6 +923,14 @@ namespace Ninegrid
         ///  The host called resend.
         /// </summary>
         Resend = 17,
+        /// <summary>
+        ///  The chaser has no route to the subject.
+        /// </summary>
+        NoRoute = 18,
+        /// <summary>
+        ///  Another subject has more threat.
+        /// </summary>
+        Threat = 19,
     }
 
     /// <summary>

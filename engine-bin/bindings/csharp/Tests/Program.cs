@@ -27,6 +27,7 @@ namespace Ninegrid.Tests
             TheVetoMakesNoGarbageAndWhatItThrowsComesOut();
             WhatIsGoneIsNotRead();
             ClientsGetPosesWithYUp();
+            ATauntTakesTheHighestThreat();
         }
 
         private static T Thrown<T>(Action call) where T : Exception
@@ -74,6 +75,22 @@ namespace Ninegrid.Tests
             engine.Resend(ada);
             Change create = engine.Tick().Views[0].Appeared[0];
             Expect(create is { Reason: Reason.Resend, Facing: 90, At: { Y: 500, Z: 4 } }, "the create differs");
+        }
+
+        private static void ATauntTakesTheHighestThreat()
+        {
+            using var engine = new Engine();
+            ulong map = engine.AddMap(new Point(99, 99));
+            ulong boss = engine.Spawn(EntityKind.Monster, map, new Point(1, 1), new Settings { ["chase"] = true });
+            ulong mage = engine.Spawn(EntityKind.Player, map, new Point(5, 1));
+            ulong tank = engine.Spawn(EntityKind.Player, map, new Point(1, 7));
+            engine.Provoke(boss, mage, 40);
+            engine.Tick();
+            engine.Target(boss, tank, 3);
+            engine.Tick();
+            var threats = new List<Threat>();
+            engine.ThreatOf(boss, threats);
+            Expect(threats.Count(it => it.Amount == 40) == 2 && engine.Get(boss).Goal.Y == 7, "the taunt failed");
         }
 
         private static void ListsGrowAndWorldsTravel()
