@@ -1,11 +1,11 @@
 //! What chasers come to when the world leaves them alone, judged by events and places alone: nobody resets
 //! for ever, is stuck short of its target, stands on another, or stays blind. Every client ends up exactly right.
 
-use ninegrid::{AlertKind, EntityDef, EntityKind, Tick, Value};
+use ninegrid::{AlertKind, EntityDef, EntityKind, Reason, Tick, Value};
 
-use super::checkers::distance;
 use super::commands::accepted;
-use super::model::Member;
+use super::model::{Member, distance};
+use super::referee::gap;
 use super::{Chaos, Finding};
 
 /// Longer than any patience, search or rest at home.
@@ -29,9 +29,12 @@ impl Chaos {
                     .sight_limit(0)
                     .grace(0.0)
                     .memory(f64::INFINITY)
-                    .help_every(0.0);
+                    .help_every(0.0)
+                    .patience(0.5)
+                    .host_moves(false);
             }
             (self.model.entities[index].speed, self.model.entities[index].chase_speed) = (speed, None);
+            self.model.entities[index].follow(&def);
             accepted(self.engine.set(id, def))?;
         }
         let (mut quiet, mut ticks) = (0, 0);
@@ -66,22 +69,32 @@ impl Chaos {
             Some(&Value::Number(number)) => number,
             _ => 0.0,
         };
-        let (apart, spacing) = (distance(at(id), at(target)), number(id, "spacing"));
+        let apart = tick
+            .snapshot()
+            .get(id)
+            .zip(tick.snapshot().get(target))
+            .map_or(0.0, |(here, there)| gap(&here, &there));
+        let (spacing, is_carried) =
+            (number(id, "spacing"), |id| tick.snapshot().get(id).is_some_and(|it| it.parent.is_some()));
         require!(
-            spacing > 0.0 || apart <= number(id, "reach") * 1.001,
+            spacing > 0.0 || apart <= number(id, "reach") * 1.001 + 1e-4,
             "behaviour: {id:?} is stuck {apart} from its target"
         );
         let crowd = Vec::from_iter(
             self.checkers.targets.iter().filter(|&(_, &theirs)| theirs == target).map(|(&it, _)| it),
         );
         // One that came from a larger map may keep a spacing that this one is too small for.
-        let ([x0, y0, x1, y1], widest) =
-            (self.model.place(map).bounds, crowd.iter().map(|&it| number(it, "spacing")).fold(0.0, f64::max));
-        let has_room = f64::from((x1 - x0).min(y1 - y0)) >= 2.0 * widest * (crowd.len() as f64).sqrt()
+        let ([x0, y0, x1, y1], widest) = (
+            self.model.place(map).bounds,
+            crowd.iter().map(|&it| number(it, "spacing") + 2.0 * number(it, "size")).fold(0.0, f64::max),
+        );
+        let has_room = ![id, target].into_iter().any(is_carried)
+            && f64::from((x1 - x0).min(y1 - y0)) >= 2.0 * widest * (crowd.len() as f64).sqrt()
             && accepted(self.engine.obstacles(map, ninegrid::Aspect::Walking))?.is_empty()
             && accepted(self.engine.obstacles(map, ninegrid::Aspect::Sight))?.is_empty();
-        for &other in crowd.iter().filter(|&&other| other != id) {
+        for &other in crowd.iter().filter(|&&other| other != id && !is_carried(other)) {
             let (apart, least) = (distance(at(id), at(other)), spacing.min(number(other, "spacing")));
+            let least = if least > 0.0 { least + number(id, "size") + number(other, "size") } else { 0.0 };
             require!(
                 !has_room || apart >= least * 0.999,
                 "behaviour: {id:?} and {other:?} rest {apart} apart"
@@ -95,18 +108,16 @@ impl Chaos {
             let Member { id: bait, map, .. } =
                 self.spawn_on(index, EntityKind::Player, (EntityDef::new().layers([7]), None))?;
             for chaser in chasers.iter().filter(|chaser| chaser.map == map) {
-                accepted(
-                    self.engine
-                        .set(chaser.id, EntityDef::new().sees([7]).ignores([]))
-                        .and_then(|()| self.engine.provoke(chaser.id, bait)),
-                )?;
+                accepted(self.engine.set(chaser.id, EntityDef::new().sees([7]).ignores([])))?;
+                self.provoke(chaser.id, bait)?;
             }
         }
         let tick = self.checked_tick()?;
         // By number, since the engine may have been restored meanwhile.
         let spots = |chaser: &&Member| {
             tick.alerts().any(|alert| {
-                alert.kind() == AlertKind::Spotted && alert.observer().id().to_bits() == chaser.id.to_bits()
+                (alert.kind() == AlertKind::Spotted || alert.reason() == Some(Reason::NoRoute))
+                    && alert.observer().id().to_bits() == chaser.id.to_bits()
             })
         };
         let blind = chasers.iter().find(|chaser| !spots(chaser)).map(|chaser| chaser.id);

@@ -2,26 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, Reason, Snapshot, Tick};
+use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, Snapshot, Tick};
 
 use super::Finding;
 use super::client::Clients;
-use super::model::{Member, Model, Pair};
+use super::model::{Member, Model, Pair, distance};
+use super::referee::{Referee, Round};
 use crate::dice::Dice;
 
 #[derive(Default)]
 pub struct Checkers {
     pub clients: Clients,
+    pub referee: Referee,
     /// And those inside triggers.
     spotted: BTreeSet<Pair>,
     suspected: BTreeSet<Pair>,
     pub targets: BTreeMap<EntityId, EntityId>,
     /// Chasers that have left a fight and are not yet known to be home, or in the next.
     returning: BTreeSet<EntityId>,
-}
-
-pub fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
-    (f64::from(a[0]) - f64::from(b[0])).hypot(f64::from(a[1]) - f64::from(b[1]))
 }
 
 fn sorted<I: Iterator<Item = Entity>>(answer: ninegrid::Result<I>) -> Result<Vec<EntityId>, Finding> {
@@ -39,6 +37,7 @@ impl Checkers {
     pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
         let both = |&(observer, subject): &Pair| (name(observer), name(subject));
         self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
+        self.referee.rename(&name);
         self.spotted = self.spotted.iter().map(both).collect();
         self.returning = self.returning.iter().map(|&id| name(id)).collect();
         self.suspected = self.suspected.iter().map(both).collect();
@@ -63,14 +62,10 @@ impl Checkers {
         self.clients.follow(tick, model)?;
         for member in model.entities.iter().filter(|member| member.mount.is_none()) {
             let is_roused = self.targets.contains_key(&member.id) || self.returning.contains(&member.id);
-            check_walk(
-                member,
-                member.speed.max(member.chase_speed.filter(|_| is_roused).unwrap_or(0.0)),
-                tick,
-                model,
-            )?;
+            check_walk(member, is_roused, tick, model)?;
         }
-        tick.alerts().try_for_each(|alert| self.follow_alert(alert, tick.snapshot(), engine))?;
+        tick.alerts().try_for_each(|alert| self.follow_alert(alert))?;
+        self.referee.check(&Round { tick, engine, model, spotted: &self.spotted, targets: &self.targets })?;
         for (&chaser, &target) in &self.targets {
             require!(
                 self.spotted.contains(&(chaser, target)),
@@ -127,14 +122,14 @@ impl Checkers {
         Ok(())
     }
 
-    fn follow_alert(&mut self, alert: &Alert, snapshot: &Snapshot, engine: &Engine) -> Result<(), Finding> {
+    fn follow_alert(&mut self, alert: &Alert) -> Result<(), Finding> {
         let observer = alert.observer().id();
         match alert.kind() {
             AlertKind::Disengaged | AlertKind::Heard => _ = self.returning.insert(observer),
             AlertKind::Home => _ = self.returning.remove(&observer),
             _ => {}
         }
-        if alert.kind() == AlertKind::Heard {
+        if matches!(alert.kind(), AlertKind::Heard | AlertKind::Evades) {
             return Ok(());
         }
         let Some(subject) = alert.subject().map(|subject| subject.id()) else {
@@ -159,31 +154,7 @@ impl Checkers {
             _ => self.targets.get(&observer) == Some(&subject),
         };
         require!(in_order, "pairing: {alert:?} does not follow from the events before it");
-        let (Some(here), Some(there)) = (snapshot.get(observer), snapshot.get(subject)) else {
-            return Ok(());
-        };
-        if alert.kind() == AlertKind::Reached {
-            require!(
-                engine.line_of_sight(here.map, here.position, there.position) == Ok(true),
-                "behaviour: {alert:?} through a wall"
-            );
-        }
-        let is_patient =
-            || engine.entity_def(observer).is_ok_and(|def| def.get("patience") != Some(&0.0.into()));
-        if (alert.kind(), alert.reason()) == (AlertKind::Engaged, Some(Reason::Sight)) && !is_patient() {
-            let is_column =
-                engine.entity_def(observer).is_ok_and(|def| def.get("column") == Some(&true.into()));
-            let up = |entity: &Entity| if is_column { 0.0 } else { f64::from(entity.z - here.z) };
-            let apart = |id| {
-                snapshot
-                    .get(id)
-                    .map_or(f64::MAX, |entity| distance(here.position, entity.position).hypot(up(&entity)))
-            };
-            let nearer = subjects_of(&self.spotted, observer)
-                .into_iter()
-                .find(|&other| apart(other) < apart(subject) * 0.9999);
-            require!(nearer.is_none(), "behaviour: {alert:?}, though {nearer:?} is nearer");
-        }
+
         Ok(())
     }
 
@@ -237,17 +208,18 @@ impl Checkers {
 }
 
 /// Nobody walks into a wall, off the map or faster than its speed, or moves unannounced.
-fn check_walk(member: &Member, speed: f32, tick: &Tick, model: &Model) -> Result<(), Finding> {
+fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> Result<(), Finding> {
     let (Member { id, at: from, .. }, place) = (*member, model.place(member.map));
-    let to = tick
+    let speed = member.speed.max(member.chase_speed.filter(|_| is_roused).unwrap_or(0.0));
+    let Entity { position: to, z, .. } = tick
         .snapshot()
         .get(id)
         .filter(|entity| entity.map == member.map)
-        .ok_or_else(|| format!("snapshot: {id:?} is missing"))?
-        .position;
+        .ok_or_else(|| format!("snapshot: {id:?} is missing"))?;
+    require!(z == member.z || is_roused, "walls: {id:?} changed its height");
     require!(
-        tick.snapshot().get(id).is_some_and(|entity| entity.z == member.z),
-        "walls: {id:?} changed its height"
+        !(member.fights.chase && member.fights.host_moves) || (to, z) == (from, member.z),
+        "fights: {id:?} was moved for the host"
     );
     let came_home =
         || tick.alerts().any(|alert| alert.kind() == AlertKind::Home && alert.observer().id() == id);
@@ -268,6 +240,13 @@ fn check_walk(member: &Member, speed: f32, tick: &Tick, model: &Model) -> Result
         distance(from, to) <= f64::from(speed) / 20.0 + rounding,
         "speed: {id:?} jumped from {from:?} to {to:?}"
     );
+    // Otherwise its way may end short of its target, or its target be within reach already.
+    let goes_straight = !place.takes_walls && member.fights.spacing == 0.0 && !member.fights.ask_host;
+    let climb = (f64::from(z) - f64::from(member.z)).abs() - f64::from(f32::EPSILON * z.abs());
+    require!(
+        !goes_straight || climb <= 1.01 * distance(from, to) + rounding + 1e-3,
+        "fights: {id:?} climbed {climb} from {from:?} to {to:?}"
+    );
     Ok(())
 }
 
@@ -278,15 +257,16 @@ fn check_spatial(around: &Member, radius: f32, snapshot: &Snapshot) -> Result<()
             + (entity.position[1] - y) * (entity.position[1] - y)
     };
     let on_map = || snapshot.entities().filter(|entity| entity.map == map);
-    let expected = sorted(Ok(on_map().filter(|entity| squared(entity) <= radius * radius)))?;
+    let expected = sorted(Ok(on_map().filter(|entity| squared(entity) <= (radius + entity.size).powi(2))))?;
     require!(
         sorted(snapshot.within(map, [x, y], radius))? == expected,
         "queries: within {radius} of {:?} is wrong",
         around.at
     );
 
-    let in_sphere =
-        |entity: &Entity| squared(entity) + (entity.z - around.z) * (entity.z - around.z) <= radius * radius;
+    let in_sphere = |entity: &Entity| {
+        squared(entity) + (entity.z - around.z) * (entity.z - around.z) <= (radius + entity.size).powi(2)
+    };
     require!(
         sorted(snapshot.within_sphere(map, [x, y, around.z], radius))?
             == sorted(Ok(on_map().filter(in_sphere)))?,
@@ -294,13 +274,15 @@ fn check_spatial(around: &Member, radius: f32, snapshot: &Snapshot) -> Result<()
         around.at
     );
     let area = [x - radius, y, x + radius, y + radius].map(|edge| edge.clamp(-1_048_576.0, 1_048_576.0));
-    let expected = sorted(Ok(
-        on_map().filter(|entity| crate::dice::clamp_to(area, entity.position) == entity.position)
-    ))?;
+    let expected = sorted(Ok(on_map().filter(|&Entity { position: at @ [x, y], size, .. }| {
+        let nearest = crate::dice::clamp_to(area, at);
+        nearest == at || size > 0.0 && (nearest[0] - x).powi(2) + (nearest[1] - y).powi(2) <= size * size
+    })))?;
     require!(sorted(snapshot.inside(map, area))? == expected, "queries: inside {area:?} is wrong");
 
     let wanted = |entity: &Entity| entity.kind != around.kind;
-    let expected = on_map().filter(wanted).min_by_key(|entity| (squared(entity).to_bits(), entity.id));
+    let gap = |entity: &Entity| f64::from(squared(entity)).sqrt() - f64::from(entity.size);
+    let expected = on_map().filter(wanted).min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.id.cmp(&b.id)));
     require!(
         snapshot.nearest(map, [x, y], wanted) == Ok(expected),
         "queries: the nearest to {:?} is wrong",

@@ -2,7 +2,7 @@
 
 use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, MapDef, Pose};
 
-use super::model::{Member, Place};
+use super::model::{FightSettings, Member, Place};
 use super::settings::{HEIGHTS, LIMIT};
 use super::{Chaos, Finding};
 use crate::dice::clamp_to;
@@ -24,6 +24,10 @@ impl Chaos {
             self.carry_map()?;
         }
         self.step_hosted()?;
+        for _ in 0..self.dice.below((10.0 * self.exoticism) as usize + 2) {
+            self.harass()?;
+            self.model.settle_families();
+        }
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
@@ -180,6 +184,7 @@ impl Chaos {
             z: 0.0,
             mount: None,
             chase_speed: None,
+            fights: FightSettings::DEFAULT,
             team: 0,
             budgets: [None; 2],
             speed: speed.unwrap_or(5.0),
@@ -266,16 +271,18 @@ impl Chaos {
                 Ok(())
             }
             EntityKind::Monster if subject.kind != EntityKind::Object => {
-                // Whether it is a chaser, and still there, is left to chance.
                 if let Some((chaser, subject)) = self.checkers.some_sight_pair(&mut self.dice) {
-                    let seconds = self.dice.pick(&[0.0, 0.1, 1.0, f64::INFINITY]);
-                    _ = if self.dice.chance(0.7) {
-                        self.engine.target(chaser, subject)
+                    if self.dice.chance(0.7) {
+                        self.taunt(chaser, subject);
                     } else {
-                        self.engine.forget(chaser, subject, seconds)
-                    };
+                        _ = self.engine.forget(
+                            chaser,
+                            subject,
+                            self.dice.pick(&[0.0, 0.1, 1.0, f64::INFINITY]),
+                        );
+                    }
                 }
-                accepted(self.engine.provoke(observer.id, subject.id))
+                self.provoke(observer.id, subject.id)
             }
             _ => refused(self.engine.provoke(observer.id, subject.id), ErrorKind::WrongKind),
         }
@@ -287,9 +294,7 @@ impl Chaos {
         if !place.takes_walls {
             return Ok(());
         }
-        // The last tiles stay open, as the far edge may cut them short.
-        let [columns, rows] =
-            [0, 1].map(|axis| ((place.bounds[axis + 2] - place.bounds[axis]) / place.scale - 0.5) as usize);
+        let [columns, rows] = place.tiles();
         if place.doors.len() < columns {
             let (x, y, [width, height]) = (
                 dice.below(columns),
@@ -300,14 +305,9 @@ impl Chaos {
                 .doors
                 .push([x, y, (x + width).min(columns), (y + height).min(rows)].map(|along| along as i32));
         }
-        let (door @ [x0, y0, x1, y1], blocked) = (dice.pick(&place.doors), dice.chance(0.6));
+        let (door, blocked) = (dice.pick(&place.doors), dice.chance(0.6));
         let only = dice.chance(self.exoticism).then(|| dice.pick(&[Aspect::Walking, Aspect::Sight]));
-        for tile in
-            (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])).filter(|_| only != Some(Aspect::Sight))
-        {
-            _ = if blocked { place.blocked.insert(tile) } else { place.blocked.remove(&tile) };
-        }
-        let area = [0, 1, 2, 3].map(|index| place.bounds[index % 2] + door[index] as f32 * place.scale);
+        let area = if only == Some(Aspect::Sight) { place.area(door) } else { place.block(door, blocked) };
         accepted(match only {
             Some(only) => self.engine.set_obstacle(place.id, area, only, blocked),
             None => self.engine.set_wall(place.id, area, blocked),

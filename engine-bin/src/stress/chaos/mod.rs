@@ -4,20 +4,22 @@
 //! runs with other threads, kernels or piece sizes must give identical events.
 
 macro_rules! require {
-    ($condition:expr, $($finding:tt)*) => {
+    ($condition:expr, $($finding:tt)*) => {{
         let holds: bool = $condition;
         if !holds {
             return Err(format!($($finding)*));
         }
-    };
+    }};
 }
 
+mod adversary;
 mod calm;
 mod checkers;
 mod client;
 mod commands;
 mod families;
 mod model;
+mod referee;
 mod settings;
 mod upheavals;
 
@@ -116,14 +118,16 @@ impl Chaos {
         self.upheave()?;
         self.model.note_places(&self.engine)?;
         // A host whose mesh comes and goes, and whose answers depend on the order of the questions.
-        let mut asked = Vec::new();
+        let (mut asked, screened) = (Vec::new(), &mut self.checkers.referee.screened);
         let is_clear = |line: &Sightline| {
             asked.push((line.observer.id(), line.subject.id()));
-            !(line.observer.tag()
+            let is_clear = !(line.observer.tag()
                 + line.subject.tag()
                 + (line.from[0] + line.to[2]).abs() as u64 / 4
                 + asked.len() as u64 / 8)
-                .is_multiple_of(3)
+                .is_multiple_of(3);
+            screened.extend(asked.last().filter(|_| !is_clear));
+            is_clear
         };
         let tick = self.engine.tick_with(is_clear).map_err(|error| format!("reference: {error}"))?;
         asked.sort_unstable();

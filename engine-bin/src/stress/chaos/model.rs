@@ -29,6 +29,23 @@ pub struct Place {
 }
 
 impl Place {
+    /// How many tiles can be blocked along each axis. The last stay open, as the far edge may cut them short.
+    pub fn tiles(&self) -> [usize; 2] {
+        [0, 1].map(|axis| ((self.bounds[axis + 2] - self.bounds[axis]) / self.scale - 0.5) as usize)
+    }
+
+    pub fn area(&self, tiles: [i32; 4]) -> [f32; 4] {
+        [0, 1, 2, 3].map(|index| self.bounds[index % 2] + tiles[index] as f32 * self.scale)
+    }
+
+    /// Blocks or opens tiles for walking, and returns their area.
+    pub fn block(&mut self, tiles @ [x0, y0, x1, y1]: [i32; 4], blocked: bool) -> [f32; 4] {
+        for tile in (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])) {
+            _ = if blocked { self.blocked.insert(tile) } else { self.blocked.remove(&tile) };
+        }
+        self.area(tiles)
+    }
+
     /// Whether every tile of the map that touches the point is blocked.
     pub fn in_wall(&self, at: [f32; 2]) -> bool {
         let [x, y] = [0, 1].map(|axis| {
@@ -49,6 +66,7 @@ pub struct Member {
     pub z: f32,
     pub speed: f32,
     pub chase_speed: Option<f32>,
+    pub fights: FightSettings,
     pub team: u64,
     pub budgets: Budgets,
     /// The step that the host gives it each tick, if the host moves it.
@@ -57,12 +75,76 @@ pub struct Member {
     pub mount: Option<(EntityId, [f32; 3])>,
 }
 
+#[derive(Clone, Copy)]
+pub struct FightSettings {
+    pub chase: bool,
+    pub host_moves: bool,
+    pub column: bool,
+    pub ask_host: bool,
+    pub reach: f64,
+    pub leash: f64,
+    pub leash_time: f64,
+    pub threat_switch: f64,
+    pub search: f64,
+    pub spacing: f64,
+}
+
+impl FightSettings {
+    pub const DEFAULT: Self = Self {
+        chase: false,
+        host_moves: false,
+        column: false,
+        ask_host: false,
+        reach: 1.0,
+        leash: 40.0,
+        leash_time: 5.0,
+        threat_switch: 1.1,
+        search: 0.0,
+        spacing: 0.0,
+    };
+}
+
+pub fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
+    (f64::from(a[0]) - f64::from(b[0])).hypot(f64::from(a[1]) - f64::from(b[1]))
+}
+
 impl Member {
     /// Takes in the settings that the checkers need.
     pub fn follow(&mut self, def: &EntityDef) {
         let whole = |key| if let Some(&Value::Whole(whole)) = def.get(key) { Some(whole) } else { None };
         if let Some(&Value::Number(speed)) = def.get("chase_speed") {
             self.chase_speed = Some(speed as f32);
+        }
+        let FightSettings {
+            chase,
+            host_moves,
+            column,
+            ask_host,
+            reach,
+            leash,
+            leash_time,
+            threat_switch,
+            search,
+            spacing,
+        } = &mut self.fights;
+        for (key, flag) in
+            [("chase", chase), ("host_moves", host_moves), ("column", column), ("ask_host", ask_host)]
+        {
+            if let Some(&Value::Flag(named)) = def.get(key) {
+                *flag = named;
+            }
+        }
+        for (key, number) in [
+            ("reach", reach),
+            ("leash", leash),
+            ("leash_time", leash_time),
+            ("threat_switch", threat_switch),
+            ("search", search),
+            ("spacing", spacing),
+        ] {
+            if let Some(&Value::Number(named)) = def.get(key) {
+                *number = named;
+            }
         }
         self.team = whole("team").unwrap_or(self.team);
         self.budgets = [whole("create_limit").or(self.budgets[0]), whole("update_limit").or(self.budgets[1])];

@@ -125,6 +125,7 @@ impl Chaos {
         }
         sometimes! {
             sees: self.numbers(),
+            size: self.dice.pick(&[0.0, 0.5, 3.0]) * scale,
             team: self.dice.pick(&[0, 1, 1, 2, u32::MAX]),
             view_radius: self.dice.pick(&[0.0, 5.0, 30.0, 200.0]) * scale,
             true_sight: self.dice.chance(0.5),
@@ -181,6 +182,9 @@ impl Chaos {
                 leash_renews: self.dice.chance(0.5),
                 search: self.dice.pick(&[0.0, 0.1, 0.5]),
                 hears: self.dice.chance(0.9),
+                leash_time: self.dice.pick(&[0.0, 0.3, f64::INFINITY]),
+                threat_switch: self.dice.pick(&[1.0, 2.0]),
+                host_moves: self.dice.chance(0.4),
                 pack: self.dice.pick(&[1, 2]),
             }
         }
