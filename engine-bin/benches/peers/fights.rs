@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
-use ninegrid::{AlertKind, Config, Engine, EntityDef, EntityId, MapDef, MapId, Result};
+use ninegrid::{AlertKind, Config, Engine, EntityDef, EntityId, MapDef, MapId, Result, ViewMode};
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::input::{Options, Problems, load};
+use ninegrid_cli::session::Session;
 
 use crate::race::percentile;
 use crate::{Report, SEED};
@@ -108,23 +109,73 @@ fn pull(count: usize) -> Result<f64> {
     engine.tick().and_then(|_| engine.tick()).map(|_| started.elapsed().as_secs_f64() * 1e3)
 }
 
+/// Those on one side spot a player, and those on the other stay idle.
+fn call_across_wall(count: usize) -> Result<f64> {
+    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
+    let map = engine.add_map(MapDef::new([200.0; 2]).walls([[100.0, 70.0, 101.0, 130.0]]))?;
+    for side in [[90.0, 90.0, 99.0, 110.0], [102.0, 90.0, 111.0, 110.0]].iter().cycle().take(2 * count) {
+        engine.spawn_monster(
+            map,
+            dice.point_in(*side),
+            EntityDef::new().chase(true).radius(25.0).help_radius(20.0),
+        )?;
+    }
+    engine.tick()?;
+    engine.spawn_player(map, [85.0, 100.0], EntityDef::new())?;
+    let started = Instant::now();
+    engine.tick().map(|_| started.elapsed().as_secs_f64() * 1e3)
+}
+
+/// With no sight limit, so that each chaser has spotted all.
+fn log_out(count: usize) -> Result<f64> {
+    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
+    let map = engine.add_map(MapDef::new([50.0; 2]).view(ViewMode::Off).sight_limit(0))?;
+    let mut place = || dice.near([25.0; 2], 4.0);
+    (0..200).try_for_each(|_| engine.spawn_monster(map, place(), EntityDef::new().chase(true)).map(drop))?;
+    let players =
+        Result::<Vec<_>>::from_iter((0..count).map(|_| engine.spawn_player(map, place(), EntityDef::new())))?;
+    engine.tick()?;
+    let started = Instant::now();
+    players.into_iter().try_for_each(|player| engine.despawn(player))?;
+    engine.tick().map(|_| started.elapsed().as_secs_f64() * 1e3)
+}
+
+/// Through a session, as the pipe and the realm have, with 2,000 names that are there.
+fn gone_names(count: usize) -> Result<f64> {
+    let (file, mut problems) =
+        (tempfile::NamedTempFile::with_suffix(".toml").expect("there is room"), Problems::default());
+    let world = "map = [{ name = 'm', size = [900, 900] }]\nplayer = [{ name = 'player', count = 2000, area = [0, 0, 900, 900] }]";
+    std::fs::write(&file, world).expect("there is room");
+    let scenario = load(file.path(), &Options::default(), &mut problems);
+    let session =
+        Session::new(scenario, Config::new(), &mut problems, |_, _| {}).expect("the world is valid");
+    let started = Instant::now();
+    assert!((0..count).all(|number| session.names.entity(&format!("player-{}", 3000 + number)).is_err()));
+    Ok(started.elapsed().as_secs_f64() * 1e3)
+}
+
 pub fn run(report: Report) {
     chase("100 instances of 20 chasers", vec![dungeon(60); 100], [1, 20], report)
         .expect("the world is valid");
     chase("1,000 chasers after 20 players", vec![dungeon(300)], [20, 50], report)
         .expect("the world is valid");
-    let rounds =
-        Vec::from_iter((0..9).map(|_| [500, 5000].map(|count| pull(count).expect("the world is valid"))));
-    report(
-        "a pull of 5,000 with help_radius",
-        percentile(rounds.iter().map(|round| round[1]).collect(), 0.5),
-        "ms",
-    );
-    report(
-        "  beside a pull of 500",
-        percentile(rounds.iter().map(|[few, many]| many / few).collect(), 0.5),
-        "x",
-    );
+    let growths: [(&str, fn(usize) -> Result<f64>, usize); 4] = [
+        ("a pull of 5,000 with help_radius", pull, 5000),
+        ("2,000 who call for help across a wall, to 2,000", call_across_wall, 2000),
+        ("5,000 players who log out beside 200 chasers", log_out, 5000),
+        ("500 commands for names that have gone", gone_names, 500),
+    ];
+    for (figure, time, count) in growths {
+        let rounds = Vec::from_iter(
+            (0..9).map(|_| [count / 10, count].map(|count| time(count).expect("the world is valid"))),
+        );
+        report(figure, percentile(rounds.iter().map(|round| round[1]).collect(), 0.5), "ms");
+        report(
+            "  beside a tenth as many",
+            percentile(rounds.iter().map(|[few, many]| many / few).collect(), 0.5),
+            "x",
+        );
+    }
 }
 
 /// On the walls of a Tiled map or a grid.
