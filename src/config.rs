@@ -1,9 +1,12 @@
 //! Settings of a whole engine.
 
+use std::sync::Arc;
+
 use crate::error::{Error, Result};
 use crate::fault::Planted;
 use crate::ids::Time;
 use crate::pose::Up;
+use crate::terrain::{Ground, SharedGround};
 
 /// Settings of an [`Engine`](crate::Engine), checked by [`Engine::new`](crate::Engine::new).
 #[derive(Clone, Debug)]
@@ -21,6 +24,7 @@ pub struct Config {
     pub(crate) vector_kernel: bool,
     pub(crate) command_queue: usize,
     pub(crate) tick_queue: usize,
+    pub(crate) grounds: Option<Arc<[SharedGround]>>,
     pub(crate) planted: Planted,
 }
 
@@ -39,6 +43,7 @@ impl Default for Config {
             vector_kernel: true,
             command_queue: 1024,
             tick_queue: 4,
+            grounds: None,
             planted: Planted::from_environment(),
         }
     }
@@ -121,6 +126,14 @@ impl Config {
     /// the reader: 1 to 2^20. Each holds a snapshot. Default 4.
     pub fn tick_queue(self, ticks: usize) -> Self {
         Self { tick_queue: ticks, ..self }
+    }
+
+    /// Adds a ground that saved maps may stand on. A save holds only the ground's fingerprint, and
+    /// [`restore`](crate::Engine::restore) and [`put_map`](crate::Engine::put_map) refuse it without the ground.
+    pub fn ground(self, ground: Arc<dyn Ground>) -> Self {
+        let grounds =
+            self.grounds.iter().flat_map(|grounds| grounds.iter().cloned()).chain([SharedGround(ground)]);
+        Self { grounds: Some(grounds.collect()), ..self }
     }
 
     #[cfg(feature = "_planted-faults")]

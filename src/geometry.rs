@@ -74,6 +74,16 @@ impl Goal {
     }
 }
 
+#[inline(always)]
+pub(crate) fn flat([x, y, _]: [f32; 3]) -> Point {
+    [x, y]
+}
+
+#[inline(always)]
+pub(crate) fn with_z([x, y]: Point, z: f32) -> [f32; 3] {
+    [x, y, z]
+}
+
 /// In space.
 #[inline(always)]
 pub(crate) fn squared_apart([x, y, z]: [f32; 3], [to_x, to_y, to_z]: [f32; 3]) -> f32 {
@@ -152,6 +162,13 @@ impl Squares {
 
     pub fn union(self, other: Self) -> Self {
         Self { min: Self::spanning(self.min, other.min).min, max: Self::spanning(self.max, other.max).max }
+    }
+
+    pub fn within(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].max(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])),
+        }
     }
 
     pub fn widened(self, by: i32) -> Self {

@@ -69,6 +69,8 @@ pub struct MapInfo {
     pub view_limit: u32,
     /// The side of a wall tile.
     pub tile_size: f32,
+    /// The [fingerprint](crate::Ground::fingerprint) of its ground.
+    pub ground: Option<u64>,
     /// The side of the finest pieces now in use. Pieces are counted from the point (0, 0).
     pub piece_size: f32,
 }

@@ -55,7 +55,7 @@ mod index;
 mod rules;
 mod state;
 
-// Settings, walls and containers.
+// Settings, terrain and containers.
 mod inspect;
 mod settings;
 mod store;
@@ -94,4 +94,4 @@ pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{Create, Entity, Refusal, Snapshot, SnapshotReader, Tick, Update, UpdateBatch, ViewBatch};
 pub use state::Force;
 pub use stats::{Counters, Timings};
-pub use terrain::Aspect;
+pub use terrain::{Aspect, Ground, Heights, RouteQuery};

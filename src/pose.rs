@@ -1,5 +1,8 @@
 //! Where a command puts an entity.
 
+use std::sync::Arc;
+
+use crate::geometry::Goal;
 use crate::named::named_enum;
 
 named_enum! {
@@ -29,9 +32,16 @@ impl Up {
             _ => pose,
         }
     }
+
+    /// The same for waypoints, or back.
+    pub(crate) fn level_path(self, path: &Arc<[Goal]>) -> Arc<[Goal]> {
+        let level = |&goal: &Goal| goal.z.map_or(goal, |z| self.reorder(goal.or_at(z)).into());
+        if self == Self::Y { path.iter().map(level).collect() } else { Arc::clone(path) }
+    }
 }
 
-/// A place, and perhaps a facing. An entity keeps the height and the facing that a pose leaves out.
+/// A place, and perhaps a facing. An entity keeps the facing that a pose leaves out, and the height too
+/// unless its map has [ground](crate::Ground): there it is put on the nearest floor.
 ///
 /// Two numbers are a place on the ground. Of three, [`Config::up`](crate::Config::up) says which is the height.
 /// Calls that take a pose also take the plain numbers: see [`IntoPose`].
@@ -68,11 +78,29 @@ impl Pose {
 /// A [`Pose`]; or two or three numbers, as an array, a tuple, or a vector of `glam`, `nalgebra` or `mint`.
 /// The compiler works out `N`.
 pub trait IntoPose<const N: usize> {
+    /// How an answer gives a place: as two numbers to those who gave two, and else as three.
+    type Place;
+
     #[doc(hidden)]
     fn into_pose(self) -> Pose;
+
+    #[doc(hidden)]
+    fn place(point: [f32; 3], up: Up) -> Self::Place;
+}
+
+impl From<Pose> for Goal {
+    fn from(Pose { at, z, .. }: Pose) -> Self {
+        Self { at, z }
+    }
 }
 
 impl IntoPose<0> for Pose {
+    type Place = [f32; 3];
+
+    fn place(point: [f32; 3], up: Up) -> [f32; 3] {
+        up.reorder(point)
+    }
+
     #[inline]
     fn into_pose(self) -> Pose {
         self
@@ -80,6 +108,12 @@ impl IntoPose<0> for Pose {
 }
 
 impl<T: Into<[f32; 2]>> IntoPose<2> for T {
+    type Place = [f32; 2];
+
+    fn place([x, y, _]: [f32; 3], _: Up) -> [f32; 2] {
+        [x, y]
+    }
+
     #[inline]
     fn into_pose(self) -> Pose {
         Pose { at: self.into(), z: None, facing: None }
@@ -87,6 +121,12 @@ impl<T: Into<[f32; 2]>> IntoPose<2> for T {
 }
 
 impl<T: Into<[f32; 3]>> IntoPose<3> for T {
+    type Place = [f32; 3];
+
+    fn place(point: [f32; 3], up: Up) -> [f32; 3] {
+        up.reorder(point)
+    }
+
     #[inline]
     fn into_pose(self) -> Pose {
         let [x, y, z] = self.into();

@@ -45,6 +45,9 @@ pub enum Command<E = EntityId, M = MapId> {
     /// Blocks or opens the tiles whose centres lie in the `area`, `[x0, y0, x1, y1]`: a door. With `only`, the
     /// other aspect stays as it is. `InvalidValue` if the area holds no tile centre.
     Wall { map: M, area: [f32; 4], only: Option<Aspect>, blocked: bool },
+    /// Says that the host's own [ground](crate::Ground) now answers otherwise within the `area`, so that lines and
+    /// routes are asked for again. Change it between ticks. `NotNow` on a map without ground.
+    GroundChanged { map: M, area: [f32; 4] },
     /// Spawns a player, a monster or an object. The refusals of [`EntityDef::check`], and `Limit` past 16
     /// million entities.
     Spawn { kind: EntityKind, map: M, at: Pose, def: EntityDef },
@@ -63,11 +66,11 @@ pub enum Command<E = EntityId, M = MapId> {
     MoveMany { moves: Vec<(E, Pose)> },
     /// Like a [move](Self::Move), but its home, fight, path and wander go on: a knockback.
     Push { entity: E, to: Pose },
-    /// Has an entity walk to a place, around walls, in place of its path or wander. That ends in
+    /// Has an entity walk to a place, around walls and along the floor, in place of its path or wander. That ends in
     /// [`Arrived`](crate::AlertKind::Arrived) or [`Blocked`](crate::AlertKind::Blocked), unless another command
     /// replaces it. A chaser in a fight leaves it, and takes no target until the walk ends; an idle one can be
     /// drawn into a fight, and walks on afterwards. The walk that it is already on changes nothing. `NotNow` if it is attached.
-    Walk { entity: E, to: [f32; 2] },
+    Walk { entity: E, to: Pose },
     /// Has `child` carried by `parent`, in place of its own walking or of another parent: a rider, a flag. In
     /// each tick it is put at the parent's place plus `offset`, and it is in view when the parent is. A
     /// chaser fights what is within its reach. `InvalidValue` if the child carries the parent; `Limit` if
@@ -128,6 +131,7 @@ impl<E, M> Command<E, M> {
             Self::Wall { ref map, area, only, blocked } => {
                 Command::Wall { map: m(map)?, area, only, blocked }
             }
+            Self::GroundChanged { ref map, area } => Command::GroundChanged { map: m(map)?, area },
             Self::Spawn { kind, ref map, at, ref def } => {
                 Command::Spawn { kind, map: m(map)?, at, def: def.clone() }
             }

@@ -19,13 +19,14 @@ macro_rules! shorthands {
             set_wall(map: MapId, area: [f32; 4], blocked: bool) => Wall { map, area, only: None, blocked };
             set_obstacle(map: MapId, area: [f32; 4], only: Aspect, blocked: bool)
                 => Wall { map, area, only: Some(only), blocked };
+            ground_changed(map: MapId, area: [f32; 4]) => GroundChanged { map, area };
             despawn(entity: EntityId) => Despawn { entity };
             set(entity: EntityId, def: EntityDef) => Set { entity, def };
             move_to<N>(entity: EntityId, to: impl IntoPose<N>) => Move { entity, map: None, to: to.into_pose() };
             move_to_map<N>(entity: EntityId, map: MapId, to: impl IntoPose<N>)
                 => Move { entity, map: Some(map), to: to.into_pose() };
             push<N>(entity: EntityId, to: impl IntoPose<N>) => Push { entity, to: to.into_pose() };
-            walk(entity: EntityId, to: impl Into<[f32; 2]>) => Walk { entity, to: to.into() };
+            walk<N>(entity: EntityId, to: impl IntoPose<N>) => Walk { entity, to: to.into_pose() };
             attach(child: EntityId, parent: EntityId, offset: impl Into<[f32; 3]>)
                 => Attach { child, parent, offset: offset.into() };
             detach(child: EntityId) => Detach { child };

@@ -4,14 +4,16 @@ use super::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{EntityKind, EntityRef};
 use crate::explain::Explanation;
-use crate::geometry::Point;
+use crate::geometry::{Goal, flat};
 use crate::ids::{EntityId, MapId};
 use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
+use crate::limits;
+use crate::pose::{IntoPose, Pose};
 use crate::rules::view_radius;
 use crate::settings::EntityDef;
-use crate::state::{Address, Map};
-use crate::terrain::{Aspect, Obstacles, Progress, RouteRequest, Search};
+use crate::state::{Address, Map, Walker};
+use crate::terrain::{Aspect, Progress, RouteRequest, Search};
 
 impl Engine {
     fn map(&self, map: MapId) -> Result<&Map> {
@@ -24,24 +26,40 @@ impl Engine {
         self.world.address(entity)
     }
 
-    fn obstacles_for(&self, map: MapId, from: Point, to: Point) -> Result<&Obstacles> {
-        let map = self.map(map)?;
-        map.check_holds("from", from).and(map.check_holds("to", to))?;
-        Ok(&map.obstacles)
+    /// The two ends of a line. One without a height is on the floor nearest to the other's.
+    fn ends(&self, map: MapId, ends: [Pose; 2]) -> Result<(&Map, [[f32; 3]; 2])> {
+        let (map, [from, to]) = (self.map(map)?, ends.map(|end| Goal::from(self.world.config.up.level(end))));
+        for (name, end) in [("from", from), ("to", to)] {
+            map.check_holds(name, end.at).and(limits::coordinate(name, end.z.unwrap_or(0.0)))?;
+        }
+        let from = map.height_for(from, to.z.unwrap_or(0.0));
+        Ok((map, [from, map.height_for(to, from[2])]))
     }
 
-    /// Whether no wall or screen is between two points.
+    /// Whether two who stood at these places would see each other, as far as walls, screens and the ground go. A
+    /// place without a height is on the nearest floor.
     ///
     /// # Errors
     /// `OffMap`; `InvalidValue` or `Limit` for a bad number; `UnknownMap`.
-    pub fn line_of_sight(
+    pub fn line_of_sight<const N: usize, const M: usize>(
         &self,
         map: MapId,
-        from: impl Into<[f32; 2]>,
-        to: impl Into<[f32; 2]>,
+        from: impl IntoPose<N>,
+        to: impl IntoPose<M>,
     ) -> Result<bool> {
-        let (from, to) = (from.into(), to.into());
-        Ok(!self.obstacles_for(map, from, to)?.sight().between(from, to))
+        let (map, [from, to]) = self.ends(map, [from.into_pose(), to.into_pose()])?;
+        Ok(map.terrain.is_clear(from, to))
+    }
+
+    /// The height of the floor at a place, if the map's ground has one there. Of several, it is that nearest to the
+    /// place's own height, or else to 0.
+    ///
+    /// # Errors
+    /// As for [`line_of_sight`](Self::line_of_sight).
+    pub fn floor<const N: usize>(&self, map: MapId, at: impl IntoPose<N>) -> Result<Option<f32>> {
+        let (map, Pose { at, z, .. }) = (self.map(map)?, self.world.config.up.level(at.into_pose()));
+        map.check_holds("at", at).and(limits::coordinate("z", z.unwrap_or(0.0)))?;
+        Ok(map.terrain.floor(at, z.unwrap_or(0.0)))
     }
 
     /// Whether a point is inside a wall or barrier. One on its face is not.
@@ -51,33 +69,58 @@ impl Engine {
     pub fn in_wall(&self, map: MapId, at: impl Into<[f32; 2]>) -> Result<bool> {
         let (map, at) = (self.map(map)?, at.into());
         map.check_holds("at", at)?;
-        Ok(map.obstacles.walking().holds(at))
+        Ok(map.terrain.walking().holds(at))
     }
 
-    /// The waypoints after `from` that lead to `to` around walls and barriers, or `None` if there is no
-    /// route.
+    /// The waypoints after `from` that lead to `to`, around walls and barriers and along the ground, or `None` if
+    /// there is no route. They have heights, unless `from` is two numbers.
     ///
-    /// The route is no longer than the shortest eight-way tile route that cuts no corner. The search
+    /// Over tiles, the route is no longer than the shortest eight-way one that cuts no corner. The search
     /// runs to its end in this call, outside the budget of any tick, and gives up after 2^20 tiles.
     ///
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight).
-    pub fn route(
+    pub fn route<const N: usize, const M: usize, P: IntoPose<N>>(
         &self,
         map: MapId,
-        from: impl Into<[f32; 2]>,
-        to: impl Into<[f32; 2]>,
-    ) -> Result<Option<Vec<[f32; 2]>>> {
-        let request = RouteRequest { from: from.into(), to: to.into(), leash: None };
-        let (obstacles, mut search) = (self.obstacles_for(map, request.from, request.to)?, Search::default());
-        let mut progress = search.start(obstacles, &request);
-        loop {
-            match progress {
-                Progress::Searching => progress = search.resume(obstacles.walking(), &request, u32::MAX),
-                Progress::Found(waypoints) => return Ok(Some(waypoints)),
-                Progress::NoRoute => return Ok(None),
-            }
+        from: P,
+        to: impl IntoPose<M>,
+    ) -> Result<Option<Vec<P::Place>>> {
+        let (map @ Map { terrain, .. }, [from, to]) = self.ends(map, [from.into_pose(), to.into_pose()])?;
+        let (([.., z], reach), mut search) = (terrain.landing(to.into(), from[2]), Search::default());
+        let request =
+            RouteRequest { heights: [from[2], z], reach, ..RouteRequest::between(flat(from), flat(to)) };
+        let mut progress = if terrain.has_own_routes() {
+            request.on_ground(terrain)
+        } else {
+            search.start(terrain, &request)
+        };
+        while matches!(progress, Progress::Searching) {
+            progress = search.resume(terrain.walking(), &request, u32::MAX);
         }
+        let place = |corner: Goal| {
+            P::place(
+                corner.z.map_or_else(|| map.height_for(corner, z), |z| corner.or_at(z)),
+                self.world.config.up,
+            )
+        };
+        Ok(if let Progress::Found(corners) = progress {
+            Some(corners.into_iter().map(place).collect())
+        } else {
+            None
+        })
+    }
+
+    /// The corners that a walker has yet to pass, in the [host's order](crate::Config::up). There are none while it
+    /// stands.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn route_of(&self, entity: EntityId) -> Result<Vec<[f32; 3]>> {
+        let Address { map, row, .. } = self.address(entity)?;
+        let (map, up) = (self.world.map(map), self.world.config.up);
+        let corners = map.walkers.get(row).into_iter().flat_map(Walker::ahead);
+        Ok(corners.map(|corner| up.reorder(map.height_for(corner, map.entities.z(row)))).collect())
     }
 
     /// An entity's place and main settings.
@@ -157,7 +200,7 @@ impl Engine {
     /// `UnknownEntity`.
     pub fn entity_def(&self, entity: EntityId) -> Result<EntityDef> {
         let Address { map, row, .. } = self.address(entity)?;
-        Ok(self.world.map(map).def_of(row))
+        Ok(self.world.map(map).def_of(row, self.world.config.up))
     }
 
     /// A map's settings, and the piece size in use.
@@ -175,6 +218,7 @@ impl Engine {
             view_vertical: def.view_vertical,
             view_limit: def.view_limit.unwrap_or(found.usual_view_limit()),
             tile_size: def.tile_size,
+            ground: found.terrain.ground().map(|ground| ground.fingerprint()),
             piece_size: SightIndex::piece_size(self.ticker.sight_index(map.slot), found),
         })
     }
@@ -196,7 +240,7 @@ impl Engine {
     }
 
     fn rectangles(&self, map: MapId, only: Option<Aspect>) -> Result<Vec<[f32; 4]>> {
-        let walls = self.map(map)?.obstacles.barring(only);
+        let walls = self.map(map)?.terrain.barring(only);
         Ok(walls.rectangles().into_iter().map(|tiles| walls.outline(tiles).corners()).collect())
     }
 

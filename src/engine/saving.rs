@@ -39,7 +39,7 @@ impl Engine {
     /// ids are refused by this one, but their [numbers](EntityId::to_bits) hold.
     ///
     /// # Errors
-    /// `BadSave`; `Io`; those of [`new`](Self::new).
+    /// `BadSave`, also if `config` lacks the [ground](Config::ground) of a map; `Io`; those of [`new`](Self::new).
     pub fn restore(from: impl Read, config: Config) -> Result<Self> {
         config.check()?;
         let (world, ids) = World::load(open(from)?, config)?;
@@ -71,7 +71,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Adds a saved map. From the next tick on it gives the events that it would have given where it was.
+    /// Adds a saved map. From the next tick on it gives the events that it would have given where it was. Its ground
+    /// must be one of the [config's](Config::ground), or one that a map of this engine has had and you still hold.
     ///
     /// # Errors
     /// `BadSave`; `Io`; `InvalidValue` if it ran at another `tick_rate`; `Limit`.

@@ -30,7 +30,7 @@ named_enum! {
         Stealth = "stealth",
         /// The subject is in the view cone.
         Cone = "cone",
-        /// No wall is between the two.
+        /// No wall is between the two, and no part of the ground.
         Wall = "wall",
         /// The monster's grace is over.
         Grace = "grace",

@@ -78,7 +78,7 @@ impl<'a> Listener<'a> {
                     Rule::Wall,
                     &format!("the wall tile from {:?} to {:?} is between them", [x0, y0], [x1, y1]),
                 ),
-                None => plain(Rule::Wall, "no wall is between them"),
+                None => plain(Rule::Wall, &self.ground_finding()),
             },
             Question::PastGrace { age } => {
                 let grace = observer.grace_ticks;
@@ -238,8 +238,21 @@ impl<'a> Listener<'a> {
         (Rule::Cone, Some([off, half]), detail)
     }
 
+    fn ground_finding(&self) -> String {
+        let (terrain, [one, other]) =
+            (&self.map.terrain, [self.pair.0, self.pair.1].map(|row| self.map.entities.point(row)));
+        match terrain.ground().zip(terrain.eyes(one, other)) {
+            None => "no wall is between them".into(),
+            Some(_) if terrain.is_clear(one, other) => "nothing is between their eyes".into(),
+            Some((ground, [from, to])) => format!(
+                "{} is between their eyes",
+                ground.blocker(from, to).as_deref().unwrap_or("the ground")
+            ),
+        }
+    }
+
     fn blocker(&self) -> Option<[f32; 4]> {
-        let (walls, entities) = (self.map.obstacles.sight(), &self.map.entities);
+        let (walls, entities) = (self.map.terrain.sight(), &self.map.entities);
         let tile = walls.blocker(entities.at(self.pair.0), entities.at(self.pair.1))?;
         Some(walls.outline(Squares::spanning(tile, tile)).corners())
     }

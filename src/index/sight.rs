@@ -177,7 +177,8 @@ impl SightIndex {
         }
         for id in self.shaken.iter().chain(grid.founded.iter().copied()) {
             let group = &mut grid.groups[id as usize];
-            group.walled = map.obstacles.sight().any_near(grid.shape.alert_area(group.key));
+            group.walled =
+                map.terrain.has_ground() || map.terrain.sight().any_near(grid.shape.alert_area(group.key));
         }
     }
 

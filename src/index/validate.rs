@@ -125,7 +125,7 @@ impl SightIndex {
         let unaware = self.grid.ids().map(|id| &self.grid.groups[id as usize]).find(|group| {
             !group.walled
                 && map
-                    .obstacles
+                    .terrain
                     .sight()
                     .any_near(self.grid.shape.alert_area(group.key).widened(-2.0 * map.def.tile_size))
                 && 4.0 * map.def.tile_size < self.grid.shape.side

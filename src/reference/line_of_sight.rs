@@ -3,8 +3,18 @@
 use super::Actor;
 use crate::state::Map;
 
+/// A ground is asked afresh, past the engine's cache.
 pub(super) fn wall_between(map: &Map, one: &Actor, other: &Actor) -> bool {
-    if map.obstacles.sight().is_empty() || one.at == other.at {
+    let line = map
+        .terrain
+        .ground()
+        .zip(map.terrain.eyes(one.point(), other.point()))
+        .filter(|_| one.point() != other.point());
+    tile_between(map, one, other) || line.is_some_and(|(ground, [from, to])| !ground.is_clear(from, to))
+}
+
+fn tile_between(map: &Map, one: &Actor, other: &Actor) -> bool {
+    if map.terrain.sight().is_empty() || one.at == other.at {
         return false;
     }
     let in_tiles = |at: [f32; 2]| {
@@ -15,7 +25,7 @@ pub(super) fn wall_between(map: &Map, one: &Actor, other: &Actor) -> bool {
     let (a, b) = (in_tiles(one.at), in_tiles(other.at));
     let (a, b) = if a < b { (a, b) } else { (b, a) };
     let (left, right, bottom, top) = (a[0], b[0], a[1].min(b[1]), a[1].max(b[1]));
-    let blocked = |x: f64, y: f64| map.obstacles.sight().is_blocked([x as i32, y as i32]);
+    let blocked = |x: f64, y: f64| map.terrain.sight().is_blocked([x as i32, y as i32]);
     let side = |x: f64, y: f64| (b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0]);
 
     let blocks = |x: f64, y: f64| {

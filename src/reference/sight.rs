@@ -121,10 +121,15 @@ pub(super) fn wrongly_asked(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Opt
                 }
                 _ => pair.nudge().is_none() && !pair.is_shunned() && pair.in_sight(),
             };
-        let age =
-            scene.map.directives.answers.get(&pair.rows()).map(|answer| (scene.now - answer.given) as f64);
+        let answer = scene.map.directives.answers.get(&pair.rows());
+        let age = answer.map(|answer| (scene.now - answer.given) as f64);
+        let has_moved = |(then, now): ([f32; 3], [f32; 3])| {
+            (0..3).map(|axis| (then[axis] - now[axis]).powi(2)).sum::<f32>() > 1.0
+        };
+        let ends = answer.and_then(|answer| answer.ends).into_iter().flatten();
         if hinges {
-            age.is_none_or(|age| age >= scene.ticks(pair.monster.settings.ask_every).max(1.0))
+            ends.zip([pair.monster.point(), pair.subject.point()]).any(has_moved)
+                || age.is_none_or(|age| age >= scene.ticks(pair.monster.settings.ask_every).max(1.0))
         } else {
             age == Some(0.0)
         }

@@ -1,18 +1,18 @@
 //! Whether a chaser has a subject within its reach, and whether it could get there.
 
-use crate::geometry::{Point, distance_squared, squared_apart};
+use crate::geometry::{distance_squared, squared_apart};
 use crate::ids::Pair;
 use crate::state::{Entities, Families, Map, Shun};
-use crate::terrain::Obstacles;
+use crate::terrain::Terrain;
 
-/// A search that found no route is trusted until the subject has gone this far.
-const SEARCH_HOLDS_WITHIN: f32 = 2.0;
+/// A search that found no route is trusted until the subject has gone this far: over tiles, and by a ground.
+const SEARCH_HOLDS_WITHIN: [f32; 2] = [2.0, 0.5];
 
 /// What reach reads of a map.
 #[derive(Clone, Copy)]
 pub(crate) struct Chase<'a> {
     pub entities: &'a Entities,
-    pub obstacles: &'a Obstacles,
+    pub terrain: &'a Terrain,
     pub families: &'a Families,
 }
 
@@ -30,8 +30,8 @@ pub(crate) fn reach_of(entities: &Entities, (chaser, subject): Pair) -> [f32; 2]
 }
 
 impl<'a> Chase<'a> {
-    pub fn of(Map { entities, obstacles, families, .. }: &'a Map) -> Self {
-        Self { entities, obstacles, families }
+    pub fn of(Map { entities, terrain, families, .. }: &'a Map) -> Self {
+        Self { entities, terrain, families }
     }
 
     #[inline]
@@ -39,12 +39,12 @@ impl<'a> Chase<'a> {
         reach_of(self.entities, pair).iter().sum()
     }
 
-    /// With no wall or screen between.
+    /// Along a clear line.
     #[inline]
     pub fn is_in_reach(&self, pair @ (chaser, subject): Pair) -> bool {
         let (entities, reach) = (self.entities, self.reach(pair));
         entities.squared_apart(pair) <= reach * reach
-            && !self.obstacles.sight().between(entities.at(chaser), entities.at(subject))
+            && self.terrain.is_clear(entities.point(chaser), entities.point(subject))
     }
 
     /// Whether the gap is twice its reach or more, after which it can have `reached` again.
@@ -59,19 +59,21 @@ impl<'a> Chase<'a> {
         self.families.is_child(chaser) || self.families.root_of(subject) == chaser
     }
 
-    /// Where it has to go on the ground.
-    pub fn approach(&self, pair @ (chaser, subject): Pair) -> Option<Point> {
-        self.obstacles.approach(self.entities.at(chaser), self.entities.at(subject), self.reach(pair))
+    /// Where it has to go.
+    pub fn approach(&self, pair @ (chaser, subject): Pair) -> Option<[f32; 3]> {
+        self.terrain.approach(self.entities.point(chaser), self.entities.point(subject), self.reach(pair))
     }
 
-    /// As far as can be told without a search.
+    /// As far as can be told without a search over tiles.
     pub fn can_get_to(&self, pair @ (chaser, subject): Pair) -> bool {
         let (entities, here, there) = (self.entities, self.entities.at(chaser), self.entities.at(subject));
         let is_steep = || {
-            is_too_steep(
-                entities.z(subject) - entities.z(chaser),
-                distance_squared(here, there).sqrt().into(),
-            ) && !self.obstacles.walking().bars(here, there)
+            !self.terrain.has_ground()
+                && is_too_steep(
+                    entities.z(subject) - entities.z(chaser),
+                    distance_squared(here, there).sqrt().into(),
+                )
+                && !self.terrain.walking().bars(here, there)
         };
         self.is_in_reach(pair)
             || !self.is_held(pair)
@@ -80,19 +82,23 @@ impl<'a> Chase<'a> {
 
     /// For a pair that has just turned out to have no route.
     pub fn shun(&self, pair: Pair) -> Shun {
-        let searched = self.can_get_to(pair).then(|| self.entities.point(pair.1));
-        Shun { walls: self.obstacles.walking().version, searched }
+        let searched =
+            (self.terrain.has_own_routes() || self.can_get_to(pair)).then(|| self.entities.point(pair.1));
+        Shun { walls: self.terrain.walking().version, searched }
     }
 
-    /// Whether there is still no route.
-    pub fn holds(&self, pair: Pair, &Shun { walls, searched }: &Shun) -> bool {
+    /// The mark as it now stands, if there is still no route.
+    pub fn review(&self, pair: Pair, shun @ Shun { walls, searched }: Shun) -> Option<Shun> {
+        let has_routes = self.terrain.has_own_routes();
         let is_as_searched = searched.is_some_and(|was| {
-            walls == self.obstacles.walking().version
+            walls == self.terrain.walking().version
                 && squared_apart(was, self.entities.point(pair.1))
-                    <= SEARCH_HOLDS_WITHIN * SEARCH_HOLDS_WITHIN
+                    <= SEARCH_HOLDS_WITHIN[usize::from(has_routes)].powi(2)
         });
-        self.entities.parted(pair).is_none()
-            && self.entities.profile(pair.0).chase
-            && (is_as_searched && !self.is_in_reach(pair) || !self.can_get_to(pair))
+        match () {
+            () if self.entities.parted(pair).is_some() || !self.entities.profile(pair.0).chase => None,
+            () if is_as_searched && !self.is_in_reach(pair) => Some(shun),
+            () => (!self.can_get_to(pair)).then(|| if has_routes { self.shun(pair) } else { shun }),
+        }
     }
 }

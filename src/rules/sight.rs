@@ -100,7 +100,7 @@ impl Sight<'_> {
         let shun = directives.shunned.get(&pair).filter(|_| !is_under_way);
         self.watches_for(pair, &mut ())
             && self.heeds(pair.0, &mut ())
-            && !shun.is_some_and(|shun| Chase::of(self.map).holds(pair, shun))
+            && shun.is_none_or(|&shun| Chase::of(self.map).review(pair, shun).is_none())
     }
 
     /// Whether the pair passes every rule but the host's.
@@ -203,7 +203,7 @@ impl Sight<'_> {
                     trace.note(Question::InCone, self.in_cone(monster, from, to)),
                 )
             },
-            trace.note(Question::Clear, !self.map.obstacles.sight().between(from, to)),
+            trace.note(Question::Clear, self.map.is_clear(pair)),
         )
     }
 
@@ -297,13 +297,13 @@ impl Sight<'_> {
     }
 
     #[inline(always)]
-    fn senses<T: Trace>(&self, pair @ (monster, subject): Pair, trace: &mut T) -> Result<(), Reason> {
+    fn senses<T: Trace>(&self, pair @ (monster, _): Pair, trace: &mut T) -> Result<(), Reason> {
         let (entities, senses) = (&self.map.entities, self.map.entities.profile(monster));
         let (radius, Gap { squared, dz }) =
             (senses.keeps_within(self.radius(pair, trace)), Gap::of(entities, pair));
         let in_range =
             trace.within(Reach::OuterRadius, squared, radius) & trace.vertical(dz, senses.vertical);
-        let is_clear = || !self.map.obstacles.sight().between(entities.at(monster), entities.at(subject));
+        let is_clear = || self.map.is_clear(pair);
         match all!(T: in_range, trace.note(Question::Clear, is_clear())) && self.host_allows(pair, trace) {
             true => Ok(()),
             false => Err(if in_range { Reason::Wall } else { Reason::Range }),

@@ -78,7 +78,7 @@ impl Viewpoint {
             visible_from > 0.0 && trace.within(Reach::VisibleFrom, squared, visible_from + margin);
         let is_walled_off = def.view_walls
             && is_in_range & is_level & !is_far_visible
-            && !trace.note(Question::Clear, !map.obstacles.sight().between(self.at, entities.at(subject)));
+            && !trace.note(Question::Clear, map.is_clear((self.row, subject)));
         match () {
             () if !shows => Err(Reason::Hidden),
             () if is_walled_off => Err(Reason::Wall),

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Domain::{Coordinate, Flag, Length, Points, Seconds, Set, UpTo, Whole};
+use super::Domain::{Coordinate, Flag, Length, Points, Seconds, Set, UpTo, Waypoints, Whole};
 use super::value::{Factions, Layers, Own, Stored};
 use super::{Setting, Value, index_of, settings};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind::{self, Monster, Object, Player};
-use crate::geometry::Point;
+use crate::geometry::{Goal, Point};
+use crate::pose::IntoPose;
 
 /// Settings for a player, monster or object.
 ///
@@ -48,7 +49,7 @@ settings! {
 
     /// The host's own number for the entity, carried by its events. Fixed at spawn. Default 0.
     tag(u64): Own<u64> = Own(None), Whole(u64::MAX), ANY;
-    /// Its height. Default 0.
+    /// Its height. Default 0; on a map with ground, that of the nearest floor.
     z(f32): Own<f32> = Own(None), Coordinate, ANY;
     /// Where it looks, in degrees: 0 is along the first axis of the ground, and 90 along the second. Walking sets
     /// it. Default 0.
@@ -59,8 +60,8 @@ settings! {
     speed(f32): f32 = 5.0, Length, ANY;
     /// Seconds for which it stands at each waypoint, and between strolls. Default 0.
     pause(f64): f64 = 0.0, Seconds, ANY;
-    /// Waypoints to walk, in place of any wander. An empty path stops it.
-    path: Own<Arc<[Point]>> = Own(None), Points, ANY;
+    /// Waypoints to walk, each of two numbers or three, in place of any wander. An empty path stops it.
+    path: Own<Arc<[Goal]>> = Own(None), Waypoints, ANY;
     /// Whether a path goes on from its last waypoint to its first. Default off.
     looped as "loop"(bool): bool = false, Flag, ANY;
     /// Strolls between points within this distance of where the entity now stands, and drops
@@ -130,7 +131,8 @@ settings! {
     notice_time(f64): f64 = 0.0, Seconds, MONSTERS;
     /// Monsters: whether a host that embeds the engine is asked if its line of sight is clear. Default off.
     ask_host(bool): bool = false, Flag, MONSTERS;
-    /// Monsters: seconds for which the host's answer is kept. Default 0: it is asked in every tick.
+    /// Monsters: seconds for which the host's answer is kept, while neither moves by over a unit. Default 0: it is
+    /// asked in every tick.
     ask_every(f64): f64 = 0.0, Seconds, MONSTERS;
     /// Whether a monster sees through `stealth`, and whoever has a view through `visible_within`. Default off.
     true_sight(bool): bool = false, Flag, ANY;
@@ -187,8 +189,9 @@ impl EntityDef {
     }
 
     /// Walks these waypoints, starting now, and drops any wander. An empty path stops it.
-    pub fn path<P: Into<[f32; 2]>>(self, waypoints: impl IntoIterator<Item = P>) -> Self {
-        self.name(Index::path as usize, Value::points(waypoints))
+    pub fn path<const N: usize>(self, waypoints: impl IntoIterator<Item: IntoPose<N>>) -> Self {
+        let goals: Arc<[Goal]> = waypoints.into_iter().map(|it| it.into_pose().into()).collect();
+        self.name(Index::path as usize, goals.to_value())
     }
 
     /// Names any [setting](Self::SETTINGS) by its key. As with the builders, the value is checked
@@ -223,9 +226,8 @@ impl EntityDef {
             }
             setting.check(value)?;
         }
-        if let (Some(Value::Points(path)), Some(Value::Number(wander))) =
-            (self.get("path"), self.get("wander"))
-            && !path.is_empty()
+        if let (Some(path), Some(Value::Number(wander))) = (self.get("path"), self.get("wander"))
+            && !<Arc<[Goal]>>::from_value(path).is_empty()
             && *wander > 0.0
         {
             return Err(Error::invalid("wander", "cannot be combined with a path; keep one of the two"));

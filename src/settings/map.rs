@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits;
 use crate::named::named_enum;
+use crate::terrain::{Ground, SharedGround};
 
 named_enum! {
     /// How a map decides what each player's client knows.
@@ -33,6 +34,7 @@ named_enum! {
 #[must_use]
 pub struct MapDef {
     pub(crate) settings: MapSettings,
+    pub(crate) ground: Option<SharedGround>,
     names_view: bool,
 }
 
@@ -79,6 +81,8 @@ settings! {
     longest_step(f32): f32 = 4.0, Length, &[];
     /// How many tiles its route searches may expand in a tick, at least 64. Default 16,384.
     route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[];
+    /// On a map with ground, how far above each of its ends a line of sight runs. Default 1.6.
+    eye_height(f32): Option<f32> = None, Length, &[];
     /// The side of a wall tile. Default 1.
     tile_size(f32): f32 = 1.0, Size, &[];
     /// Rectangles that block the tiles whose centres they hold.
@@ -96,7 +100,16 @@ fn rings(rings: impl IntoIterator<Item = (f32, u8)>) -> Value {
 impl MapDef {
     /// A map that covers `origin` to `origin + size`, edges included. Both sizes must be above 0.
     pub fn new(size: impl Into<[f32; 2]>) -> Self {
-        Self { settings: MapSettings { size: size.into(), ..MapSettings::default() }, names_view: false }
+        Self {
+            settings: MapSettings { size: size.into(), ..MapSettings::default() },
+            ground: None,
+            names_view: false,
+        }
+    }
+
+    /// Gives the map floors and geometry. Walls work on top of any ground.
+    pub fn ground(self, ground: Arc<dyn Ground>) -> Self {
+        Self { ground: Some(SharedGround(ground)), ..self }
     }
 
     /// Adds walls: each `[x0, y0, x1, y1]` blocks the tiles whose centres it holds, and must hold one.

@@ -32,7 +32,7 @@ const OF_ENTITIES: &str = "speed pause loop visible_from visible_within view_rad
     reach help_radius help_every chase_speed spacing patience leash_renews hears pack team create_limit update_limit \
     size leash_time threat_switch host_moves";
 /// The index allows for these, or sight does not read them.
-const OF_MAPS: &str = "size origin piece_size tile_size longest_step route_budget view zone_size view_radius \
+const OF_MAPS: &str = "size origin piece_size tile_size eye_height longest_step route_budget view zone_size view_radius \
     view_margin view_vertical view_limit update_rings sight_limit view_walls create_limit update_limit";
 
 /// How an entity's pairs are found.

@@ -21,6 +21,7 @@ fn store(value: Value) -> stored::Value {
         Value::Set(members) => stored::Value::List(members.into_iter().map(f32::from).collect()),
         Value::Point(point) => stored::Value::List(point.into()),
         Value::Points(points) => stored::Value::List(points.as_flattened().into()),
+        Value::Waypoints(_) => unreachable!("a path is held elsewhere"),
         Value::Areas(areas) => stored::Value::List(areas.into_flattened()),
     }
 }

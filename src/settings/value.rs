@@ -5,8 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::geometry::Point;
+use crate::geometry::{Goal, Point};
 use crate::limits;
+use crate::pose::Pose;
 use crate::store::bits;
 
 /// The value of one [`Setting`](crate::Setting).
@@ -25,8 +26,10 @@ pub enum Value {
     Set(Vec<u16>),
     /// For [`Domain::Point`].
     Point([f32; 2]),
-    /// For [`Domain::Points`].
+    /// For [`Domain::Points`] and [`Domain::Waypoints`].
     Points(Arc<[[f32; 2]]>),
+    /// For [`Domain::Waypoints`], of which some have a height.
+    Waypoints(Arc<[Pose]>),
     /// For [`Domain::Areas`].
     Areas(Vec<[f32; 4]>),
     /// For [`Domain::Word`].
@@ -58,6 +61,8 @@ pub enum Domain {
     Point,
     /// A list of points.
     Points,
+    /// A list of places, each of two numbers or three.
+    Waypoints,
     /// A list of rectangles `[x0, y0, x1, y1]`.
     Areas,
     /// One of these.
@@ -73,6 +78,9 @@ impl Domain {
             Self::Set(_) => (matches!(value, Value::Set(_)), "a set of numbers".into()),
             Self::Point => (matches!(value, Value::Point(_)), "a point".into()),
             Self::Points => (matches!(value, Value::Points(_)), "a list of points".into()),
+            Self::Waypoints => {
+                (matches!(value, Value::Points(_) | Value::Waypoints(_)), "a list of places".into())
+            }
             Self::Areas => (matches!(value, Value::Areas(_)), "a list of rectangles".into()),
             Self::Word(words) => {
                 (matches!(value, Value::Word(word) if words.contains(&&**word)), format!("one of {words:?}"))
@@ -96,7 +104,12 @@ impl Domain {
                 members.iter().try_for_each(|&member| Self::Whole(most.into()).check(key, &member.into()))
             }
             (Self::Point, &Value::Point(point)) => limits::point(key, point),
-            (Self::Points, Value::Points(points)) => points.iter().try_for_each(|&at| limits::point(key, at)),
+            (Self::Waypoints, Value::Waypoints(poses)) => poses.iter().try_for_each(|it| {
+                limits::point(key, it.at).and(limits::coordinate(key, it.z.unwrap_or(0.0)))
+            }),
+            (Self::Points | Self::Waypoints, Value::Points(points)) => {
+                points.iter().try_for_each(|&at| limits::point(key, at))
+            }
             (Self::Flag, Value::Flag(_)) | (Self::Whole(_), Value::Whole(_)) => Ok(()),
             _ => self.check_sort(key, value),
         }
@@ -164,6 +177,29 @@ stored! {
         |factions| factions.0.to_vec(), factions.0;
     Layers: Set(members) => Layers(members.iter().fold(0, |set, member| set | 1 << (member % 64))),
         |set| bits(set.0).map(|bit| bit as u16).collect(), set.0;
+}
+
+impl Stored for Arc<[Goal]> {
+    fn from_value(value: &Value) -> Self {
+        match value {
+            Value::Points(points) => points.iter().map(|&at| at.into()).collect(),
+            Value::Waypoints(poses) => poses.iter().map(|&pose| pose.into()).collect(),
+            _ => Self::default(),
+        }
+    }
+
+    fn to_value(&self) -> Value {
+        match self.iter().any(|goal| goal.z.is_some()) {
+            true => {
+                Value::Waypoints(self.iter().map(|&Goal { at, z }| Pose { at, z, facing: None }).collect())
+            }
+            false => Value::Points(self.iter().map(|goal| goal.at).collect()),
+        }
+    }
+
+    fn digest(&self, hasher: &mut impl Hasher) {
+        self.len().hash(hasher);
+    }
 }
 
 /// A finite number stays finite, so that it is refused as too large.

@@ -70,6 +70,7 @@ impl MapDef {
     pub fn warnings(&self) -> Vec<String> {
         let view = self.settings.view;
         let needs = [
+            ("eye_height", self.ground.is_none(), "on a map without ground"),
             ("zone_size", view != ViewMode::Zones, "unless view is \"zones\""),
             ("view_radius", view != ViewMode::Radius, "unless view is \"radius\""),
             (

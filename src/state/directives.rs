@@ -117,6 +117,16 @@ impl Forgotten {
 pub(crate) struct Answer {
     pub is_clear: bool,
     pub given: Time,
+    /// Where the two were then. A save of version 1 does not say.
+    pub ends: Option<[[f32; 3]; 2]>,
+}
+
+impl Answer {
+    /// Whether neither has moved by over a unit.
+    pub fn is_near(&self, now: [[f32; 3]; 2]) -> bool {
+        self.ends
+            .is_none_or(|then| (0..2).all(|end| crate::geometry::squared_apart(then[end], now[end]) <= 1.0))
+    }
 }
 
 /// What one tick's provocations do to the threat of a pair.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::geometry::{Point, Rect, widen, within};
-use crate::terrain::Walls;
+use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
+use crate::terrain::Terrain;
 
 /// Tries at a stroll in the clear before a wanderer waits for the next tick.
 const STROLL_TRIES: usize = 6;
@@ -18,11 +18,12 @@ pub(crate) enum Duty {
         radius: f32,
         stream: Pcg32,
     },
-    Walk(Point),
+    Walk(Goal),
 }
 
 pub(crate) struct Path {
-    pub waypoints: Arc<[Point]>,
+    pub waypoints: Arc<[Goal]>,
+    pub has_heights: bool,
     /// From the first waypoint to each, and then round to the first again.
     distances: Vec<f64>,
     pub(super) next: usize,
@@ -55,13 +56,18 @@ pub(crate) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
 
 impl Duty {
     /// `next` is the waypoint that it heads for.
-    pub fn path(waypoints: Arc<[Point]>, next: usize) -> Self {
+    pub fn path(waypoints: Arc<[Goal]>, next: usize) -> Self {
         let mut distances = vec![0.0];
         for (index, &from) in waypoints.iter().enumerate() {
             let to = waypoints[(index + 1) % waypoints.len()];
-            distances.push(distances[index] + distance(widen(from), widen(to)));
+            distances.push(distances[index] + distance(widen(from.at), widen(to.at)));
         }
-        Self::Path(Path { waypoints, distances, next })
+        Self::Path(Path {
+            has_heights: waypoints.iter().any(|it| it.z.is_some()),
+            waypoints,
+            distances,
+            next,
+        })
     }
 
     pub fn wander(centre: Point, radius: f32, (seed, stream): (u64, u64)) -> Self {
@@ -70,8 +76,17 @@ impl Duty {
         Self::Wander { centre, radius, stream: Pcg32::new(seed ^ own.rotate_left(29), own) }
     }
 
+    /// Where it is going, if that is settled.
+    pub fn next_goal(&self) -> Option<Goal> {
+        match self {
+            Self::Walk(to) => Some(*to),
+            Self::Path(path) => path.waypoints.get(path.next).copied(),
+            _ => None,
+        }
+    }
+
     /// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
-    pub fn goal(&mut self, here: Point, walls: &Walls, bounds: Rect, looped: bool) -> Option<Point> {
+    pub fn goal(&mut self, point: [f32; 3], terrain: &Terrain, bounds: Rect, looped: bool) -> Option<Goal> {
         match self {
             Self::None => None,
             Self::Walk(to) => Some(*to),
@@ -82,15 +97,22 @@ impl Duty {
                 path.waypoints.get(path.next).copied()
             }
             Self::Wander { centre, radius, stream } => {
-                let in_wall = walls.holds(here);
+                let (here, walls) = (flat(point), terrain.walking());
+                let is_on_floor = || {
+                    terrain.floor(here, point[2]).is_some_and(|z| (z - point[2]).abs() <= terrain.stature())
+                };
+                let is_astray = walls.holds(here) || terrain.has_own_routes() && !is_on_floor();
                 (0..STROLL_TRIES).find_map(|attempt| {
                     let mut offset = || (stream.next_u32() as i32 as f32) / 2_147_483_648.0 * *radius;
                     let far = bounds.clamp([centre[0] + offset(), centre[1] + offset()]);
                     // Later tries stay nearer, so that a wanderer in a narrow place still moves.
                     let share = 1.0 / (1 << attempt.saturating_sub(2)) as f32;
                     let goal = bounds.clamp([0, 1].map(|axis| here[axis] + (far[axis] - here[axis]) * share));
-                    let clear = !walls.holds(goal) && (in_wall || !walls.bars(here, goal));
-                    (clear && goal != here && within(goal, *centre, *radius)).then_some(goal)
+                    let z =
+                        if terrain.has_own_routes() { Some(terrain.floor(goal, point[2])?) } else { None };
+                    let is_clear = || is_astray || terrain.is_straight(point, with_z(goal, z.unwrap_or(0.0)));
+                    (!walls.holds(goal) && goal != here && within(goal, *centre, *radius) && is_clear())
+                        .then_some(Goal { at: goal, z })
                 })
             }
         }
@@ -119,6 +141,6 @@ impl Path {
             self.next = self.distances[..count].partition_point(|&distance| distance <= along);
             *step = along - self.distances[self.next - 1];
         }
-        self.waypoints[self.next - 1]
+        self.waypoints[self.next - 1].at
     }
 }

@@ -1,19 +1,33 @@
 //! Commands that add, change and remove maps and entities. Like all, each checks first and then cannot fail.
 
+use std::sync::{Arc, Weak};
+
 use super::{Address, Body, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
+use crate::geometry::with_z;
 use crate::ids::{EntityId, MapId, MapSlot, Slot};
-use crate::pose::Pose;
+use crate::pose::{Pose, Up};
 use crate::settings::{EntityDef, MapDef, Settings};
 use crate::store::grown;
-use crate::terrain::Aspect;
+use crate::terrain::{Aspect, SharedGround};
 
 /// `base` with what the def names: as the settings that entities share, and those that are one's own.
-fn checked(def: &EntityDef, base: Settings, kind: EntityKind, map: &Map) -> Result<(Settings, Settings)> {
+fn checked(
+    def: &EntityDef,
+    base: Settings,
+    kind: EntityKind,
+    map: &Map,
+    up: Up,
+) -> Result<(Settings, Settings)> {
     def.check(kind)?;
-    let own = def.over(base);
-    own.path.0.iter().flat_map(|path| &**path).try_for_each(|&waypoint| map.check_holds("path", waypoint))?;
+    let mut own = def.over(base);
+    own.path.0 = own.path.0.map(|path| up.level_path(&path));
+    own.path
+        .0
+        .iter()
+        .flat_map(|path| &**path)
+        .try_for_each(|waypoint| map.check_holds("path", waypoint.at))?;
     Ok((own.shared(), own))
 }
 
@@ -52,11 +66,34 @@ impl World {
 
     pub fn add_map(&mut self, id: MapId, def: MapDef) -> Result<()> {
         let warnings = def.warnings();
-        let mut map = Box::new(Map::new(def.settings, self.config.seed)?);
+        let mut map = Box::new(Map::new(def.settings, def.ground.clone(), &self.config)?);
+        def.ground.inspect(|ground| self.remember(ground));
         self.warn(format_args!("{id:?}"), warnings);
         (map.version, map.serial) = (id.version, self.next_serial());
         *grown(&mut self.maps, id.slot.into()) = Some(map);
         self.map_mut(id.slot);
+        Ok(())
+    }
+
+    fn remember(&mut self, SharedGround(ground): &SharedGround) {
+        self.grounds.retain(|known| known.strong_count() > 0 && !known.ptr_eq(&Arc::downgrade(ground)));
+        self.grounds.push(Arc::downgrade(ground));
+    }
+
+    /// The ground that a save names: one of the config's, or one that a map has had and someone still holds.
+    pub(super) fn find_ground(&self, fingerprint: u64) -> Result<SharedGround> {
+        let given = self.config.grounds.iter().flat_map(|grounds| grounds.iter().map(|it| Arc::clone(&it.0)));
+        let found = given
+            .chain(self.grounds.iter().filter_map(Weak::upgrade))
+            .find(|it| it.fingerprint() == fingerprint);
+        found.map(SharedGround).ok_or_else(|| {
+            Error::bad_save(format_args!("has a map on the ground {fingerprint:016x}, which was not given; it needs the very level that it was saved on"))
+        })
+    }
+
+    pub fn ground_changed(&mut self, id: MapId, area: [f32; 4]) -> Result<()> {
+        self.map_mut(self.map_slot(id)?).note_ground_changed(area)?;
+        self.commanded = true;
         Ok(())
     }
 
@@ -91,7 +128,8 @@ impl World {
         let def = &facing.into_iter().fold(z.into_iter().fold(def, EntityDef::z), EntityDef::facing);
         let slot = self.map_slot(map)?;
         self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
-        let (shared, own) = checked(def, Settings::default(), kind, self.map(slot))?;
+        let (shared, mut own) = checked(def, Settings::default(), kind, self.map(slot), self.config.up)?;
+        own.z.0 = own.z.0.or_else(|| self.map(slot).terrain.floor_beside(at, 0.0));
         self.check_host(shared.ask_host)?;
         let (serial, tick, config) = (self.next_serial(), self.tick, self.config.clone());
         let map = self.edit(slot);
@@ -151,7 +189,7 @@ impl World {
     pub fn set(&mut self, id: EntityId, def: &EntityDef) -> Result<()> {
         let address @ Address { map, row, .. } = self.address(id)?;
         let (profile, config) = (self.map(map).entities.profile(row), self.config.clone());
-        let (shared, own) = checked(def, profile.settings.clone(), profile.kind, self.map(map))?;
+        let (shared, own) = checked(def, profile.settings.clone(), profile.kind, self.map(map), config.up)?;
         self.check_host(shared.ask_host)?;
         if own.tag.0.is_some_and(|tag| tag != self.body(address).tag) {
             return Err(Error::invalid(
@@ -169,6 +207,9 @@ impl World {
             map.walkers.set_down(row, map.entities.at(row));
         }
         map.entities.set(row, shared, &config);
+        if let Some(z) = own.z.0.filter(|_| map.terrain.has_own_routes()) {
+            map.walkers.displace(row, with_z(map.entities.at(row), z), &map.terrain);
+        }
         map.take_own(row, own);
         self.reforce(id.slot);
         if is_changed {

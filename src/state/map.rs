@@ -11,15 +11,16 @@ use super::known::Known;
 use super::profile::Appearance;
 use super::trail::Trail;
 use super::walkers::{Errand, Trip, Walkers};
+use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::geometry::{Goal, Point, Rect, direction, floor};
 use crate::ids::{Pair, Row, Time};
 use crate::limits;
-use crate::pose::Pose;
+use crate::pose::{Pose, Up};
 use crate::settings::{EntityDef, MapSettings, Settings, ViewMode};
 use crate::store::BitSet;
-use crate::terrain::{Aspect, Obstacles, Walls};
+use crate::terrain::{Aspect, SharedGround, Terrain, Walls};
 
 /// A map that names no `view_limit` has the first, or less if its players would then know more pairs than the second.
 const USUAL_VIEW_LIMIT: u64 = 1000;
@@ -40,7 +41,7 @@ pub(crate) struct Map {
     pub bounds: Rect,
     /// Is in the world's list of maps that the coming tick visits.
     pub(super) awake: bool,
-    /// Entities that may be walking, fighting or attached, so that a `move` takes more than a new place.
+    /// Entities that may be walking, fighting, attached or on a ground, so that a `move` takes more than a new place.
     pub(super) driven: BitSet,
     pub entities: Entities,
     pub version: u32,
@@ -53,7 +54,7 @@ pub(crate) struct Map {
     pub def: MapSettings,
     /// It has a setting that the index of sight does not know.
     pub is_unlisted: bool,
-    pub obstacles: Obstacles,
+    pub terrain: Terrain,
     /// Where what bars sight changed in this tick.
     rewalled: Vec<Rect>,
     /// On a map with zones, the column and row of each entity's zone.
@@ -68,9 +69,10 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    pub(super) fn new(mut def: MapSettings, seed: u64) -> Result<Self> {
+    pub(super) fn new(mut def: MapSettings, ground: Option<SharedGround>, config: &Config) -> Result<Self> {
         def.check()?;
-        let mut obstacles = Obstacles::new(Walls::new(def.origin, def.size, def.tile_size)?);
+        let mut terrain = Terrain::new(Walls::new(def.origin, def.size, def.tile_size)?);
+        ground.map_or(Ok(()), |ground| terrain.lay(ground, config.up, def.eye_height))?;
         for (key, areas, only) in [
             ("walls", &mut def.walls, None),
             ("barriers", &mut def.barriers, Some(Aspect::Walking)),
@@ -78,7 +80,7 @@ impl Map {
         ] {
             std::mem::take(areas)
                 .into_iter()
-                .try_for_each(|area| obstacles.set(area, only, true).map_err(|error| error.about(key)))?;
+                .try_for_each(|area| terrain.set(area, only, true).map_err(|error| error.about(key)))?;
         }
         Ok(Self {
             bounds: def.bounds(),
@@ -96,11 +98,11 @@ impl Map {
             sightings: FxHashMap::default(),
 
             directives: Directives::default(),
-            walkers: Walkers { streams: (seed, 0), ..Walkers::default() },
+            walkers: Walkers { streams: (config.seed, 0), ..Walkers::default() },
             fights: Fights::default(),
             families: Families::default(),
             def,
-            obstacles,
+            terrain,
         })
     }
 
@@ -108,6 +110,17 @@ impl Map {
     #[inline]
     pub fn time(&self, tick: u64) -> Time {
         tick as Time + self.clock
+    }
+
+    /// Whether nothing bars the line of sight between two.
+    #[inline(always)]
+    pub fn is_clear(&self, (one, other): Pair) -> bool {
+        self.terrain.is_clear(self.entities.point(one), self.entities.point(other))
+    }
+
+    /// On a ground, a pose without a height gets that of the floor nearest to `z`.
+    pub fn on_floor(&self, pose: Pose, z: f32) -> Pose {
+        Pose { z: pose.z.or_else(|| self.terrain.floor_beside(pose.at, z)), ..pose }
     }
 
     pub fn rewalled(&self) -> &[Rect] {
@@ -181,23 +194,31 @@ impl Map {
                 let ([x, y, z], [dx, dy]) = (self.entities.point(target), spot.unwrap_or_default());
                 Some([x + dx, y + dy, z])
             }
-            (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _)), ..) => Some(goal.or_at(z)),
-            (None, &Duty::Walk(to), _) => Some(Goal::from(to).or_at(z)),
-            (None, Duty::Path(path), _) => path.waypoints.get(path.next).map(|&to| Goal::from(to).or_at(z)),
-            (None, Duty::Wander { .. }, Trip::Going(leg)) => Some(Goal::from(leg.to).or_at(z)),
+            (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _)), ..) => {
+                Some(self.height_for(goal, z))
+            }
+            (None, Duty::Wander { .. }, Trip::Going(_)) => {
+                walker.ahead().last().map(|goal| self.height_for(goal, z))
+            }
+            (None, duty, _) => duty.next_goal().map(|goal| self.height_for(goal, z)),
             _ => None,
         }
     }
 
+    /// With its own height, or else that of the floor nearest to `z`.
+    pub fn height_for(&self, goal: Goal, z: f32) -> [f32; 3] {
+        goal.or_at(self.terrain.floor_beside(goal.at, z).unwrap_or(z))
+    }
+
     /// A def that names every setting of an entity.
-    pub fn def_of(&self, row: Row) -> EntityDef {
+    pub fn def_of(&self, row: Row, up: Up) -> EntityDef {
         let profile = self.entities.profile(row);
         let mut settings = profile.settings.clone();
         settings.tag.0 = Some(self.entities.body(row).tag);
         settings.z.0 = Some(self.entities.z(row));
         settings.facing.0 = Some(self.entities.angle(row));
         match self.walkers.get(row).map(|walker| &walker.duty) {
-            Some(Duty::Path(path)) => settings.path.0 = Some(path.waypoints.clone()),
+            Some(Duty::Path(path)) => settings.path.0 = Some(up.level_path(&path.waypoints)),
             Some(&Duty::Wander { radius, .. }) => settings.wander.0 = Some(radius),
             _ => {}
         }
@@ -291,7 +312,10 @@ impl Map {
         let profile = self.entities.profile(row);
         let is_busy =
             profile.chase || self.fights.chasers.contains_key(&row) || self.walkers.get(row).is_some();
-        self.driven.set(row, is_busy && !profile.is_host_moved() || self.families.is_child(row));
+        self.driven.set(
+            row,
+            is_busy && !profile.is_host_moved() || self.families.is_child(row) || self.terrain.has_ground(),
+        );
     }
 
     /// The host has taken the entity over, with a move or a walk.
@@ -306,15 +330,27 @@ impl Map {
     }
 
     pub(super) fn set_wall(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
-        let [sight, walking] = [self.obstacles.sight().version, self.obstacles.walking().version];
-        self.obstacles.set(area, only, blocked)?;
-        if self.obstacles.sight().version != sight {
+        let [sight, walking] = [self.terrain.sight().version, self.terrain.walking().version];
+        self.terrain.set(area, only, blocked)?;
+        if self.terrain.sight().version != sight {
             self.rewalled.push(Rect::from_corners(area).widened(self.def.tile_size));
         }
-        if self.obstacles.walking().version != walking {
-            self.walkers.active.extend(&self.walkers.stuck);
-            self.walkers.stuck.clear();
+        if self.terrain.walking().version != walking {
+            self.walkers.unstick();
         }
+        Ok(())
+    }
+
+    pub(super) fn note_ground_changed(&mut self, area: [f32; 4]) -> Result<()> {
+        area.iter().try_for_each(|&edge| limits::coordinate("area", edge))?;
+        if !self.terrain.has_ground() {
+            return Err(Error::new(ErrorKind::NotNow, "the map has no ground"));
+        }
+        let Rect { min, max } = Rect::from_corners(area);
+        self.rewalled.push(Rect { min: self.bounds.clamp(min), max: self.bounds.clamp(max) });
+        self.terrain.note_ground_changed();
+        self.walkers.unstick();
+        self.walkers.reroute();
         Ok(())
     }
 
@@ -323,6 +359,7 @@ impl Map {
         self.zones.end_tick();
         self.families.end_tick();
         self.rewalled.clear();
+        self.terrain.end_tick();
         self.directives.reforced.clear();
         self.directives.resent.clear();
         if self.sightings.capacity() > 16 * self.sightings.len() + 1024 {

@@ -83,6 +83,8 @@ pub(crate) fn nobody_to_ask() -> Error {
 
 #[derive(Default)]
 pub(crate) struct World {
+    /// Those that its maps have had, for a map that is taken out and put back.
+    grounds: Vec<std::sync::Weak<dyn crate::terrain::Ground>>,
     pub config: Config,
     pub engine: u32,
     /// The tick being prepared or run.

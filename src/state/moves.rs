@@ -3,7 +3,7 @@
 use super::families::Mount;
 use super::{Address, Body, Duty, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Point;
+use crate::geometry::Goal;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;
@@ -124,6 +124,7 @@ impl World {
     #[inline(never)]
     pub fn move_to(&mut self, id: EntityId, onto: Option<MapId>, to: Pose) -> Result<()> {
         let (from, onto) = self.check_move(id, onto, to)?;
+        let to = self.on_floor(from, onto, to);
         let row = if onto == from.map {
             let entities = &self.map(onto).entities;
             let stays = to.at == entities.at(from.row) && to.z.is_none_or(|z| z == entities.z(from.row));
@@ -142,6 +143,12 @@ impl World {
         Ok(())
     }
 
+    /// A move that goes nowhere leaves the height too.
+    fn on_floor(&self, from: Address, onto: MapSlot, to: Pose) -> Pose {
+        let [x, y, z] = self.map(from.map).entities.point(from.row);
+        if onto == from.map && to.at == [x, y] { to } else { self.map(onto).on_floor(to, z) }
+    }
+
     fn travel_with_family(&mut self, slot: Slot, onto: MapSlot, to: [f32; 3]) -> Row {
         let Address { map, row, .. } = self.directory[slot as usize];
         let Map { entities, families, .. } = self.map(map);
@@ -155,10 +162,11 @@ impl World {
     }
 
     pub fn push(&mut self, id: EntityId, to: Pose) -> Result<()> {
-        let (Address { map, row, .. }, _) = self.check_move(id, None, to)?;
-        let map = self.edit(map);
-        if to.at != map.entities.at(row) {
-            map.walkers.displace(row, to.at, map.obstacles.walking());
+        let (from @ Address { map, row, .. }, _) = self.check_move(id, None, to)?;
+        let (to, map) = (self.on_floor(from, map, to), self.edit(map));
+        let (here, there) = (map.entities.point(row), Goal::from(to).or_at(map.entities.z(row)));
+        if to.at != map.entities.at(row) || map.terrain.has_own_routes() && here != there {
+            map.walkers.displace(row, there, &map.terrain);
         }
         map.entities.pose(row, to);
         Ok(())
@@ -216,8 +224,8 @@ impl World {
         row
     }
 
-    pub fn walk(&mut self, id: EntityId, to: Point) -> Result<()> {
-        let (Address { map, row, .. }, _) = self.check_move(id, None, Pose::new(to))?;
+    pub fn walk(&mut self, id: EntityId, to: Pose) -> Result<()> {
+        let ((Address { map, row, .. }, _), to) = (self.check_move(id, None, to)?, Goal::from(to));
         if self
             .map(map)
             .walkers

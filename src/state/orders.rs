@@ -99,13 +99,14 @@ impl World {
         radius: f32,
         by: Option<EntityId>,
     ) -> Result<()> {
-        let at = [at[0], at[1], z.unwrap_or(0.0)];
         let slot = self.map_slot(map)?;
         self.map(slot)
-            .check_holds("at", [at[0], at[1]])
-            .and(limits::coordinate("z", at[2]))
+            .check_holds("at", at)
+            .and(limits::coordinate("z", z.unwrap_or(0.0)))
             .and(limits::length("radius", radius))?;
         let by = by.map(|by| self.address(by)).transpose()?;
+        let near = by.map_or(0.0, |by| self.map(by.map).entities.z(by.row));
+        let at = [at[0], at[1], z.or_else(|| self.map(slot).terrain.floor_beside(at, near)).unwrap_or(0.0)];
         // Nobody watches for one who is on another map.
         if by.is_none_or(|by| by.map == slot) {
             self.edit(slot).fights.noises.push(Noise { at, radius, by: by.map(|by| by.row) });

@@ -17,6 +17,8 @@ pub(crate) struct RouteJob {
     /// With no route within the leash, it takes one that leaves it.
     pub is_patient: bool,
     pub retries: u8,
+    /// It may be taken in stages.
+    pub is_far: bool,
 }
 
 #[derive(Default)]

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::duty::{Duty, distance};
 use super::entities::Facing;
 use super::planner::{Planner, Ticket};
-use crate::geometry::{Goal, Point, widen};
+use crate::geometry::{Goal, Point, flat, widen, with_z};
 use crate::ids::{Row, Time};
 use crate::store::{BitSet, Paged};
-use crate::terrain::Walls;
+use crate::terrain::{Terrain, Walls};
 
 /// What a fight has a walker do in place of its duty.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +28,8 @@ pub(crate) enum Errand {
 pub(crate) struct Leg {
     pub from: [f64; 2],
     pub to: Point,
+    /// Of its end, on a route that the ground has given.
+    pub z: Option<f32>,
     pub heading: [f64; 2],
     pub length: f64,
     pub done: f64,
@@ -57,9 +59,11 @@ pub(crate) struct Walker {
     pub errand: Option<Errand>,
     pub trip: Trip,
     /// The waypoints after the current leg, last first.
-    pub route: Vec<Point>,
+    pub route: Vec<Goal>,
+    /// Of a long walk: where this stage ends and those after it, last first.
+    pub stages: Vec<Point>,
     /// Where a pursuit leads.
-    pub target_at: Point,
+    pub target_at: Goal,
     /// It has reported that its path is blocked, and has not moved since.
     pub told_blocked: bool,
     /// Since it asked for its route, which so may not start where it stands.
@@ -67,19 +71,35 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    pub fn begin_leg(&mut self, to: Point, walls: &Walls) {
+    pub fn begin_leg(&mut self, Goal { at: to, z }: Goal, walls: &Walls) {
         self.told_blocked = false;
         let length = distance(self.at, widen(to));
         let heading = [0, 1]
             .map(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
         self.trip =
-            Trip::Going(Leg { from: self.at, to, heading, length, done: 0.0, checked: walls.version });
+            Trip::Going(Leg { from: self.at, to, z, heading, length, done: 0.0, checked: walls.version });
+    }
+
+    pub fn drop_trip(&mut self) {
+        self.trip = Trip::None;
+        self.stages.clear();
+    }
+
+    /// The corners that it has yet to pass, as far as it knows them.
+    pub fn ahead(&self) -> impl Iterator<Item = Goal> {
+        let (leg, corners) = match &self.trip {
+            Trip::Going(leg) => (Some(Goal { at: leg.to, z: leg.z }), &self.route[..]),
+            Trip::Routed(_) => (None, &self.route[..]),
+            _ => (None, &[][..]),
+        };
+        let stages = self.stages.iter().rev().skip(usize::from(leg.is_some() || !corners.is_empty()));
+        leg.into_iter().chain(corners.iter().rev().copied()).chain(stages.map(|&at| at.into()))
     }
 
     fn set_duty(&mut self, duty: Duty) {
         (self.duty, self.told_blocked) = (duty, false);
         if self.errand.is_none() {
-            self.trip = Trip::None;
+            self.drop_trip();
         }
     }
 
@@ -93,7 +113,7 @@ impl Walker {
             other => other,
         };
         if without_spot(old) != without_spot(errand) {
-            self.trip = Trip::None;
+            self.drop_trip();
         }
     }
 }
@@ -123,7 +143,7 @@ impl Walkers {
     }
 
     /// Applies the path or wander that a def names, and takes up a change of `looped`.
-    pub(super) fn assign(&mut self, row: Row, at: Point, path: Option<Arc<[Point]>>, wander: Option<f32>) {
+    pub(super) fn assign(&mut self, row: Row, at: Point, path: Option<Arc<[Goal]>>, wander: Option<f32>) {
         let duty = match (path, wander) {
             (Some(waypoints), _) if !waypoints.is_empty() => Duty::path(waypoints, 0),
             (_, Some(radius)) if radius > 0.0 => {
@@ -137,7 +157,7 @@ impl Walkers {
         self.rouse(row, at).set_duty(duty);
     }
 
-    pub(super) fn walk(&mut self, row: Row, at: Point, to: Point) {
+    pub(super) fn walk(&mut self, row: Row, at: Point, to: Goal) {
         let walker = self.rouse(row, at);
         walker.set_errand(None);
         walker.set_duty(Duty::Walk(to));
@@ -149,12 +169,16 @@ impl Walkers {
     }
 
     /// Has a walker that was put elsewhere go on from there, by the same way if that is still open.
-    pub(super) fn displace(&mut self, row: Row, to: Point, walls: &Walls) {
+    pub(super) fn displace(&mut self, row: Row, to: [f32; 3], terrain: &Terrain) {
         if self.get(row).is_some() {
-            let walker = self.rouse(row, to);
-            (walker.at, walker.was_pushed) = (widen(to), true);
+            let walker = self.rouse(row, flat(to));
+            (walker.at, walker.was_pushed) = (widen(flat(to)), true);
             match walker.trip {
-                Trip::Going(leg) if !walls.bars(to, leg.to) => walker.begin_leg(leg.to, walls),
+                Trip::Going(Leg { to: at, z, .. })
+                    if terrain.is_straight(to, with_z(at, z.unwrap_or(to[2]))) =>
+                {
+                    walker.begin_leg(Goal { at, z }, terrain.walking())
+                }
                 Trip::Going(_) | Trip::Blocked(_) => walker.trip = Trip::None,
                 _ => {}
             }
@@ -165,7 +189,24 @@ impl Walkers {
     pub(super) fn set_down(&mut self, row: Row, at: Point) {
         if self.get(row).is_some() {
             let walker = self.rouse(row, at);
-            (walker.at, walker.trip) = (widen(at), Trip::None);
+            walker.at = widen(at);
+            walker.drop_trip();
+        }
+    }
+
+    pub(super) fn unstick(&mut self) {
+        self.active.extend(&self.stuck);
+        self.stuck.clear();
+    }
+
+    /// Has everyone who is on the way ask for a route again.
+    pub(super) fn reroute(&mut self) {
+        for row in self.active.iter() {
+            let walker = self.all.entry(row).as_deref_mut();
+            walker
+                .into_iter()
+                .filter(|it| matches!(it.trip, Trip::Going(_) | Trip::Routed(_)))
+                .for_each(Walker::drop_trip);
         }
     }
 

@@ -25,6 +25,7 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("leash_time", Value::Number(f64::INFINITY)),
     ("threat_switch", Value::Number(1.1f32 as f64)),
     ("host_moves", Value::Flag(false)),
+    ("eye_height", Value::Unset),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
@@ -123,6 +124,9 @@ stored! {
         pub clock: Time,
         pub removed: bool,
         pub settings: Vec<(String, Value)>,
+        /// Its fingerprint.
+        #[serde(default)]
+        pub ground: Option<u64>,
         pub sight_walls: Walls,
         /// None while they are the same.
         pub walking_walls: Option<Walls>,
@@ -242,6 +246,8 @@ stored! {
     pub(crate) struct Answer {
         pub is_clear: bool,
         pub given: Time,
+        #[serde(default)]
+        pub ends: Option<[[f32; 3]; 2]>,
     }
 
     pub(crate) struct Mount {
@@ -264,8 +270,11 @@ stored! {
         pub errand: Option<Errand>,
         pub trip: Trip,
         /// Last first.
-        pub route: Vec<Point>,
-        pub target_at: Point,
+        pub route: Vec<Goal>,
+        /// Last first too.
+        #[serde(default)]
+        pub stages: Vec<Point>,
+        pub target_at: Goal,
         pub told_blocked: bool,
         #[serde(default)]
         pub was_pushed: bool,
@@ -273,10 +282,10 @@ stored! {
 
     pub(crate) enum Duty {
         None,
-        Path { waypoints: Vec<Point>, next: u64 },
+        Path { waypoints: Vec<Goal>, next: u64 },
         /// `stream` is the state and the increment of a PCG32.
         Wander { centre: Point, radius: f32, stream: (u64, u64) },
-        Walk(Point),
+        Walk(Goal),
     }
 
     pub(crate) enum Errand {
@@ -291,6 +300,8 @@ stored! {
     pub(crate) struct Leg {
         pub from: [f64; 2],
         pub to: Point,
+        #[serde(default)]
+        pub z: Option<f32>,
         pub heading: [f64; 2],
         pub length: f64,
         pub done: f64,
@@ -318,12 +329,19 @@ stored! {
         pub shares: Option<Row>,
         pub is_patient: bool,
         pub retries: u8,
+        #[serde(default)]
+        pub is_far: bool,
     }
 
     pub(crate) struct RouteRequest {
         pub from: Point,
         pub to: Point,
         pub leash: Option<(Point, f32)>,
+        /// Of its two ends.
+        #[serde(default)]
+        pub heights: [f32; 2],
+        #[serde(default)]
+        pub reach: f32,
     }
 
     pub(crate) struct Search {

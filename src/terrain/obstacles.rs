@@ -1,10 +1,12 @@
 //! What bars sight and what bars walking: one set of tiles, until a map has a barrier or a screen.
 
 use super::regions::Regions;
-use super::{RouteRequest, Walls};
+use super::surface::Surface;
+use super::{RouteRequest, SharedGround, Walls};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, within};
 use crate::named::named_enum;
+use crate::pose::Up;
 use parking_lot::Mutex;
 
 /// These bound the search for a place within reach of a target.
@@ -21,16 +23,38 @@ named_enum! {
     }
 }
 
-pub(crate) struct Obstacles {
+/// A map's tiles, and the ground that they stand on if it has any.
+pub(crate) struct Terrain {
     pub(super) sight: Walls,
     /// None while it is the same.
     pub(super) walking: Option<Box<Walls>>,
     regions: Mutex<Regions>,
+    pub(super) surface: Option<Box<Surface>>,
+    /// The ground's own barriers, which no command opens.
+    cliffs: Vec<Squares>,
 }
 
-impl Obstacles {
+impl Terrain {
     pub fn new(open: Walls) -> Self {
-        Self { sight: open, walking: None, regions: Mutex::default() }
+        Self { sight: open, walking: None, regions: Mutex::default(), surface: None, cliffs: Vec::new() }
+    }
+
+    /// The map must have no walls yet.
+    pub fn lay(&mut self, ground: SharedGround, up: Up, eye_height: Option<f32>) -> Result<()> {
+        let barriers = ground.0.tile_barriers();
+        self.surface = Some(Box::new(Surface::new(ground, up, eye_height, barriers.is_none())));
+        for (area, tiles) in barriers
+            .into_iter()
+            .flatten()
+            .map(|area| (area, self.sight.overlapped_by(area)))
+            .filter(|it| it.1.count() > 0)
+        {
+            let walking = self.walking.get_or_insert_with(|| Box::new(self.sight.clone()));
+            walking.check_room(area, tiles)?;
+            walking.set(tiles, true);
+            self.cliffs.push(tiles);
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -60,13 +84,18 @@ impl Obstacles {
 
     /// Whether there is a route, however far round. It takes no search.
     pub fn has_route(&self, from: Point, to: Point) -> bool {
-        self.walking().is_empty() || RouteRequest { from, to, leash: None }.ends(self).is_some()
+        self.walking().is_empty() || RouteRequest::between(from, to).ends(self).is_some()
     }
 
-    /// Where a walker has to go to have a target within reach and in sight: to the target if it can, and else to the
-    /// nearest place that it can get to.
-    pub fn approach(&self, from: Point, target: Point, reach: f32) -> Option<Point> {
-        if self.has_route(from, target) {
+    /// [`approach`](Self::approach), among the places that `will_do` besides.
+    pub(super) fn approach_on_tiles(
+        &self,
+        from: Point,
+        target: Point,
+        reach: f32,
+        will_do: impl Fn(Point) -> bool,
+    ) -> Option<Point> {
+        if self.has_route(from, target) && will_do(target) {
             return Some(target);
         }
         let walls = self.walking();
@@ -82,7 +111,7 @@ impl Obstacles {
             {
                 return false;
             }
-            let is_screened = self.sight.between(place, target);
+            let is_screened = self.sight.between(place, target) || !will_do(place);
             best = if is_screened { best } else { Some((rank, place)) };
             is_screened
         };
@@ -113,12 +142,17 @@ impl Obstacles {
             self.walking.get_or_insert_with(|| Box::new(self.sight.clone()));
         }
         let version = self.walking().version;
-        self.walking.iter_mut().filter(|_| walking).for_each(|walls| walls.set(tiles, blocked));
+        if let Some(walls) = self.walking.as_mut().filter(|_| walking) {
+            walls.set(tiles, blocked);
+            let cliffs = self.cliffs.iter().take_while(|_| !blocked).map(|cliff| cliff.within(tiles));
+            cliffs.filter(|cliff| cliff.count() > 0).for_each(|cliff| walls.set(cliff, true));
+        }
         if sight {
             self.sight.set(tiles, blocked);
         }
         if self.walking().version != version {
             self.regions.get_mut().note_change(tiles);
+            self.surface.iter_mut().for_each(|surface| _ = surface.walls.take());
         }
         Ok(())
     }

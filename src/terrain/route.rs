@@ -1,8 +1,8 @@
 //! Routes around walls, by searches that can be paused so that they fit a budget per tick.
 
 use super::front::{Front, MAX_STEPS, MOVES};
-use super::{Obstacles, Walls};
-use crate::geometry::{Point, Square, Squares, floor, within};
+use super::{Terrain, Walls};
+use crate::geometry::{Goal, Point, Square, Squares, floor, with_z, within};
 
 /// Shortcuts keep this share of a tile clear on both sides, so walkers do not scrape corners.
 const CLEARANCE: f64 = 0.3;
@@ -13,12 +13,17 @@ pub(crate) struct RouteRequest {
     pub to: Point,
     /// The route keeps within this distance of this point, give or take a tile.
     pub leash: Option<(Point, f32)>,
+    /// For a ground with routes of its own: those of the two ends, and how near to the goal will do.
+    pub heights: [f32; 2],
+    pub reach: f32,
 }
 
 pub(crate) enum Progress {
     Searching,
     /// The waypoints after the start, the goal last.
-    Found(Vec<Point>),
+    Found(Vec<Goal>),
+    /// The same, but each may need a route of its own.
+    Staged(Vec<Point>),
     NoRoute,
 }
 
@@ -32,14 +37,32 @@ pub(crate) struct Ends {
 }
 
 impl RouteRequest {
+    pub fn between(from: Point, to: Point) -> Self {
+        Self { from, to, leash: None, heights: [0.0; 2], reach: 0.0 }
+    }
+
+    /// Asks a ground that has routes of its own.
+    pub fn on_ground(&self, terrain: &Terrain) -> Progress {
+        let corners = terrain.route_on_ground(
+            with_z(self.from, self.heights[0]),
+            with_z(self.to, self.heights[1]),
+            self.reach,
+        );
+        let corners =
+            corners.filter(|corners| corners.iter().all(|&[x, y, _]| self.allows(terrain.walking(), [x, y])));
+        corners.map_or(Progress::NoRoute, |corners| {
+            Progress::Found(corners.into_iter().map(Goal::from).collect())
+        })
+    }
+
     pub fn allows(&self, walls: &Walls, point: Point) -> bool {
         self.leash.is_none_or(|(centre, leash)| within(point, centre, leash + walls.tile_size as f32))
     }
 
     /// None if the two are not joined. This takes no search.
-    pub fn ends(&self, obstacles: &Obstacles) -> Option<Ends> {
-        let (walls, goal) = (obstacles.walking(), obstacles.walking().open_tile_at(self.to)?);
-        let is_joined = |tile| walls.is_open(tile) && obstacles.joins(tile, goal);
+    pub fn ends(&self, terrain: &Terrain) -> Option<Ends> {
+        let (walls, goal) = (terrain.walking(), terrain.walking().open_tile_at(self.to)?);
+        let is_joined = |tile| walls.is_open(tile) && terrain.joins(tile, goal);
         if let Some(start) = walls.open_tile_at(self.from) {
             return is_joined(start).then_some(Ends { start, goal, exit: None });
         }
@@ -76,15 +99,15 @@ impl Search {
     }
 
     /// Begins a search, or settles it at once.
-    pub fn start(&mut self, obstacles: &Obstacles, request: &RouteRequest) -> Progress {
+    pub fn start(&mut self, terrain: &Terrain, request: &RouteRequest) -> Progress {
         self.steps = 1;
-        let Some(ends @ Ends { start, goal, exit }) = request.ends(obstacles) else {
+        let Some(ends @ Ends { start, goal, exit }) = request.ends(terrain) else {
             return Progress::NoRoute;
         };
-        if !obstacles.walking().bars(exit.unwrap_or(request.from), request.to) {
-            return Progress::Found(exit.into_iter().chain([request.to]).collect());
+        if !terrain.walking().bars(exit.unwrap_or(request.from), request.to) {
+            return Progress::Found(exit.into_iter().chain([request.to]).map(Goal::from).collect());
         }
-        if !request.allows(obstacles.walking(), obstacles.walking().centre(goal)) {
+        if !request.allows(terrain.walking(), terrain.walking().centre(goal)) {
             return Progress::NoRoute;
         }
         self.ends = ends;
@@ -157,7 +180,7 @@ impl Field {
                 return Progress::NoRoute;
             }
         }
-        let request = RouteRequest { from, to: self.goal, leash: None };
+        let request = RouteRequest::between(from, self.goal);
         Progress::Found(straightened(walls, &request, None, &self.front.trace(start), &mut self.steps))
     }
 }
@@ -169,7 +192,7 @@ fn straightened(
     exit: Option<Point>,
     tiles: &[Square],
     steps: &mut u32,
-) -> Vec<Point> {
+) -> Vec<Goal> {
     // Any point of a tile sees the centre of the next, so the first and last centres can go.
     let corners = tiles.windows(3).enumerate().filter(|&(index, run)| {
         let straight = [0, 1].iter().all(|&axis| run[0][axis] + run[2][axis] == 2 * run[1][axis]);
@@ -182,19 +205,19 @@ fn straightened(
     corners.push(request.to);
     *steps += 4 * corners.len() as u32;
 
-    let mut waypoints = Vec::from_iter(exit);
+    let mut waypoints = Vec::from_iter(exit.map(Goal::from));
     let mut from = exit.unwrap_or(request.from);
     for pair in corners.windows(2) {
         if !is_roomy(walls, from, pair[1]) {
             from = pair[0];
-            waypoints.push(from);
+            waypoints.push(from.into());
         }
     }
-    waypoints.push(request.to);
+    waypoints.push(request.to.into());
     waypoints
 }
 
-fn is_roomy(walls: &Walls, from: Point, to: Point) -> bool {
+pub(super) fn is_roomy(walls: &Walls, from: Point, to: Point) -> bool {
     let (a, b) = (walls.in_tiles(from), walls.in_tiles(to));
     let (dx, dy) = (b[0] - a[0], b[1] - a[1]);
     let length = (dx * dx + dy * dy).sqrt().max(f64::MIN_POSITIVE);

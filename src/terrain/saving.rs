@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use super::front::{Front, Node};
 use super::route::Ends;
-use super::{Field, Obstacles, RouteRequest, Search, Walls};
+use super::{Field, RouteRequest, Search, Terrain, Walls};
 use crate::error::{Result, ensure};
 use crate::geometry::Squares;
 use crate::mirror::{Mirror, mirror};
 use crate::stored;
 
 mirror! {
-    struct RouteRequest { from, to, leash }
+    struct RouteRequest { from, to, leash, heights, reach }
     struct Search { forward, backward, ends, steps }
     struct Ends { start, goal, exit }
     struct Field { front, goal, version, steps }
@@ -41,7 +41,6 @@ impl Walls {
         stored::Walls { patches: self.patches.sorted(), built_up, version: self.version }
     }
 
-    /// These must be open.
     fn load(&mut self, stored::Walls { patches, built_up, version }: stored::Walls) -> Result<()> {
         self.patches = patches.into_iter().collect();
         (self.built_up, self.version) = (built_up.map(|(min, max)| Squares { min, max }), version);
@@ -49,13 +48,13 @@ impl Walls {
     }
 }
 
-impl Obstacles {
+impl Terrain {
     /// What bars sight, and what bars walking unless that is the same.
     pub fn store(&self) -> (stored::Walls, Option<stored::Walls>) {
         (self.sight.store(), self.walking.as_deref().map(Walls::store))
     }
 
-    /// The map must have none yet.
+    /// In place of those that the map has.
     pub fn load(&mut self, sight: stored::Walls, walking: Option<stored::Walls>) -> Result<()> {
         if let Some(walking) = walking {
             self.walking.insert(Box::new(self.sight.clone())).load(walking)?;

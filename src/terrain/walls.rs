@@ -28,7 +28,7 @@ pub(crate) struct Walls {
 
 /// The bits of `patch` that lie in `tiles`.
 #[inline]
-fn patch_mask(patch: Square, tiles: Squares) -> u64 {
+pub(super) fn patch_mask(patch: Square, tiles: Squares) -> u64 {
     let corner = patch.map(|along| along << PATCH_SHIFT);
     let run = |axis: usize, step: i32| {
         let (low, high) = ((tiles.min[axis] - corner[axis]).max(0), (tiles.max[axis] - corner[axis]).min(7));
@@ -188,6 +188,14 @@ impl Walls {
             return Err(Error::invalid("area", complaint));
         }
         Ok(tiles)
+    }
+
+    /// The tiles of which an area covers any part. There may be none.
+    pub(super) fn overlapped_by(&self, area: [f32; 4]) -> Squares {
+        let Rect { min, max } = Rect::from_corners(area);
+        let [low, high] = [min, max].map(|at| self.in_tiles(at).map(|along| along.clamp(0.0, 1e9)));
+        Squares { min: low.map(|along| floor(along + 1e-3)), max: high.map(|along| floor(along - 1e-3)) }
+            .within(self.tiles)
     }
 
     pub(super) fn check_room(&self, area: [f32; 4], tiles: Squares) -> Result<()> {

@@ -35,7 +35,10 @@ impl<'a, 'b> Asker<'a, 'b> {
         let [observer, subject] = [pair.0, pair.1].map(|row| entities.entity_ref(row, self.map.engine));
         let [from, to] = [pair.0, pair.1].map(|row| self.up.reorder(entities.point(row)));
         let is_clear = veto(&Sightline { observer, subject, map: self.map, from, to });
-        directives.answers.insert(pair, Answer { is_clear, given: self.now });
+        directives.answers.insert(
+            pair,
+            Answer { is_clear, given: self.now, ends: Some([pair.0, pair.1].map(|row| entities.point(row))) },
+        );
         is_clear
     }
 }
@@ -52,6 +55,7 @@ impl Ticker {
             directives.answers.retain(|&pair, answer| {
                 entities.parted(pair).is_none()
                     && asker.now - answer.given < entities.profile(pair.0).answer_ticks
+                    && answer.is_near([pair.0, pair.1].map(|row| entities.point(row)))
             });
             if !entities.askers.is_empty() {
                 let questions = sight.questions(world, slot, &mut self.forest);

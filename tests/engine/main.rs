@@ -7,6 +7,7 @@ mod crowds;
 mod defaults;
 mod field;
 mod fights;
+mod ground;
 mod heartbeat;
 mod maps;
 mod marks;

@@ -2,13 +2,13 @@
 
 use ninegrid::{Config, Engine, Entity, ErrorKind, MapDef, Result};
 use ninegrid_cli::dice::Dice;
-use ninegrid_cli::stress::chaos::{Chaos, ChaosSpec};
+use ninegrid_cli::stress::chaos::{Chaos, ChaosSpec, with_grounds};
 use ninegrid_cli::stress::digest::EventHash;
 
 use crate::field::{Field, chaser, def};
 
 fn config() -> Config {
-    Config::new().threads(1).verify(true).updates(true).pair_queries(true).spatial_queries(true)
+    with_grounds(Config::new().threads(1).verify(true).updates(true).pair_queries(true).spatial_queries(true))
 }
 
 fn saved(engine: &Engine) -> Vec<u8> {

@@ -74,7 +74,7 @@ impl Map {
             let trip = match walker.trip {
                 Trip::Going(leg) => {
                     is_near(leg.from)
-                        && self.bounds.contains(leg.to)
+                        && self.is_goal(Goal { at: leg.to, z: leg.z })
                         && (0.0..=leg.length).contains(&leg.done)
                         && leg.heading.iter().all(|along| along.abs() < 1.001)
                 }
@@ -86,18 +86,19 @@ impl Map {
                 Duty::Path(path) => {
                     !path.waypoints.is_empty()
                         && path.next <= path.waypoints.len()
-                        && path.waypoints.iter().all(|&at| self.bounds.contains(at))
+                        && path.waypoints.iter().all(|&at| self.is_goal(at))
                 }
                 Duty::Wander { centre, radius, .. } => {
                     self.bounds.contains(*centre) && limits::length("wander", *radius).is_ok()
                 }
-                Duty::Walk(to) => self.bounds.contains(*to),
+                Duty::Walk(to) => self.is_goal(*to),
             };
             errand
                 && trip
                 && duty
                 && is_near(walker.at)
-                && walker.route.iter().all(|&at| self.bounds.contains(at))
+                && walker.route.iter().all(|&at| self.is_goal(at))
+                && walker.stages.iter().all(|&at| self.bounds.contains(at))
         };
         walkers
             .all
@@ -108,8 +109,12 @@ impl Map {
     }
 
     fn is_sound_planner(&self, planner: &Planner) -> bool {
-        let (bounds, walls) = (self.bounds, self.obstacles.walking());
-        let is_on_map = |job: &RouteJob| bounds.contains(job.request.from) && bounds.contains(job.request.to);
+        let (bounds, walls) = (self.bounds, self.terrain.walking());
+        let is_on_map = |job: &RouteJob| {
+            bounds.contains(job.request.from)
+                && bounds.contains(job.request.to)
+                && job.request.heights.iter().chain([&job.request.reach]).all(|it| it.is_finite())
+        };
         let mut fields = planner.fields.values().flatten();
         planner.tickets < 1 << 60
             && planner

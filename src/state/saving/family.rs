@@ -74,6 +74,7 @@ impl World {
         };
         let defs = Option::<Vec<_>>::from_iter(members.iter().enumerate().map(def)).unwrap_or_default();
         ensure(!defs.is_empty(), "the entities")?;
+        let at = self.map(slot).on_floor(at, members[0].z);
         self.check_host(profiles.iter().any(|(_, settings)| settings.ask_host))?;
         let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
         for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {

@@ -1,26 +1,27 @@
 //! One map in a save.
 
 use super::row_set;
-use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
 use crate::settings::{MapSettings, ViewMode};
 use crate::state::families::Mount;
-use crate::state::{Answer, DUE, Directives, Entry, Fights, KNOWN, Map, Shun, Sighting, Walkers, subject_of};
+use crate::state::{
+    Answer, DUE, Directives, Entry, Fights, KNOWN, Map, Shun, Sighting, Walkers, World, subject_of,
+};
 use crate::stored;
 
 mirror! {
     enum Sighting { Spotted(since), Suspected(due), Inside }
-    struct Answer { is_clear, given }
+    struct Answer { is_clear, given, ends }
     struct Mount { parent, offset }
 }
 
 impl Map {
     /// `now` is the time of its coming tick.
     pub(super) fn store(&self, now: Time) -> stored::Map {
-        let (sight_walls, walking_walls) = self.obstacles.store();
+        let (sight_walls, walking_walls) = self.terrain.store();
         let Directives { nudged, blind, shunned, answers, threat, resent, provoked: _, reforced: _ } =
             &self.directives;
         // A map that no tick visits keeps what has run out.
@@ -37,6 +38,7 @@ impl Map {
             clock: self.clock,
             removed: self.removed,
             settings: self.def.store(),
+            ground: self.terrain.ground().map(|ground| ground.fingerprint()),
             sight_walls,
             walking_walls,
             entities: self.store_entities(),
@@ -58,15 +60,16 @@ impl Map {
         }
     }
 
-    pub(super) fn load(stored: stored::Map, config: &Config) -> Result<Box<Self>> {
-        let def = MapSettings::load(stored.settings)?;
-        let mut map = Box::new(Self::new(def, 0).map_err(Error::damaged_save)?);
+    pub(super) fn load(stored: stored::Map, world: &World) -> Result<Box<Self>> {
+        let (def, config) = (MapSettings::load(stored.settings)?, &world.config);
+        let ground = stored.ground.map(|fingerprint| world.find_ground(fingerprint)).transpose()?;
+        let mut map = Box::new(Self::new(def, ground, config).map_err(Error::damaged_save)?);
         (map.version, map.serial, map.clock) = (stored.version, stored.serial, stored.clock);
         map.removed = stored.removed;
         if stored.overloaded {
             map.def.view_limit.take_if(|limit| *limit == 0);
         }
-        map.obstacles.load(stored.sight_walls, stored.walking_walls)?;
+        map.terrain.load(stored.sight_walls, stored.walking_walls)?;
         map.load_entities(stored.entities, config)?;
         map.load_views(stored.views)?;
         let former = stored.parted.into_iter().map(|(parent, child)| (child, Some(parent)));

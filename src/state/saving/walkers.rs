@@ -11,11 +11,11 @@ use crate::stored;
 use crate::terrain::Search;
 
 mirror! {
-    struct Walker { at, duty, errand, trip, route, target_at, told_blocked, was_pushed }
+    struct Walker { at, duty, errand, trip, route, stages, target_at, told_blocked, was_pushed }
     enum Errand { Pursue { target, centre, spot, is_screened }, Look { at, centre }, Return(home, facing), Wait }
     enum Trip { None, Waiting(ticket), Routed(walls), Going(leg), Blocked(walls), Pausing(ticks) }
-    struct Leg { from, to, heading, length, done, checked }
-    struct RouteJob { row, ticket, request, shares, is_patient, retries }
+    struct Leg { from, to, z, heading, length, done, checked }
+    struct RouteJob { row, ticket, request, shares, is_patient, retries, is_far }
 }
 
 impl Mirror for Facing {
@@ -51,24 +51,27 @@ impl Mirror for Duty {
     fn store(&self) -> stored::Duty {
         match *self {
             Self::None => stored::Duty::None,
-            Self::Path(ref path) => {
-                stored::Duty::Path { waypoints: path.waypoints.to_vec(), next: path.next as u64 }
-            }
+            Self::Path(ref path) => stored::Duty::Path {
+                waypoints: path.waypoints.iter().map(Mirror::store).collect(),
+                next: path.next as u64,
+            },
             Self::Wander { centre, radius, stream: Pcg32 { state, increment } } => {
                 stored::Duty::Wander { centre, radius, stream: (state, increment) }
             }
-            Self::Walk(to) => stored::Duty::Walk(to),
+            Self::Walk(to) => stored::Duty::Walk(to.store()),
         }
     }
 
     fn load(stored: stored::Duty) -> Self {
         match stored {
             stored::Duty::None => Self::None,
-            stored::Duty::Path { waypoints, next } => Self::path(waypoints.into(), next as usize),
+            stored::Duty::Path { waypoints, next } => {
+                Self::path(Vec::<Goal>::load(waypoints).into(), next as usize)
+            }
             stored::Duty::Wander { centre, radius, stream: (state, increment) } => {
                 Self::Wander { centre, radius, stream: Pcg32 { state, increment } }
             }
-            stored::Duty::Walk(to) => Self::Walk(to),
+            stored::Duty::Walk(to) => Self::Walk(Goal::load(to)),
         }
     }
 }

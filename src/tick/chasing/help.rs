@@ -27,7 +27,8 @@ impl Caller for Calling<'_, '_, '_> {
         let (entities, caller) = (self.scene.entities, self.call.caller);
         let (profile, Gap { squared, dz }) = (entities.profile(caller), Gap::of(entities, (caller, ally)));
         let hears = squared <= profile.help_radius * profile.help_radius
-            && profile.vertical.is_none_or(|most| dz.abs() <= most);
+            && profile.vertical.is_none_or(|most| dz.abs() <= most)
+            && self.scene.chase.terrain.is_clear_of_ground(entities.point(caller), entities.point(ally));
         let needs_host = profile.ask_host || entities.profile(ally).ask_host;
         match (hears, needs_host) {
             (true, true) => doubtful.push(ally),
@@ -84,7 +85,7 @@ impl Scene<'_, '_> {
             caller,
             from: entities.at(caller),
             radius: profile.help_radius,
-            walls: self.chase.obstacles.sight(),
+            walls: self.chase.terrain.sight(),
         };
         index.groups_near(shout.from, shout.radius, |group, rows| {
             let chasers = rows.filter(|&row| entities.is_here(row) && entities.profile(row).chase);

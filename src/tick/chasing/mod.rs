@@ -53,11 +53,12 @@ pub(super) struct Scratch {
 
 /// Has what was decided in the previous tick bear on sight in this one.
 pub(super) fn before_sight(map: &mut Map, now: Time) {
-    let Map { entities, obstacles, families, directives, fights, .. } = map;
-    let (chase, walls) = (Chase { entities, obstacles, families }, obstacles.walking().version);
+    let Map { entities, terrain, families, directives, fights, .. } = map;
+    let (chase, walls) = (Chase { entities, terrain, families }, terrain.walking().version);
     let has_changed = |row| entities.places.moved().contains(row) || entities.edited().contains(row);
     directives.shunned.retain(|&pair, shun| {
-        !(has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls) || chase.holds(pair, shun)
+        !(has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls)
+            || chase.review(pair, *shun).map(|kept| *shun = kept).is_some()
     });
     while let Some((pair, provocation)) = directives.provoked.pop() {
         if fights.pursuit_of(pair.0).is_some() && !directives.shuns(pair) && !chase.can_get_to(pair) {
@@ -99,7 +100,7 @@ pub(super) fn decide(
     [now, rest]: [Time; 2],
     Scratch { order, engaged, huddles, spacing }: &mut Scratch,
 ) {
-    let Map { entities, obstacles, families, directives, walkers, fights, sightings, bounds, .. } = map;
+    let Map { entities, terrain, families, directives, walkers, fights, sightings, bounds, .. } = map;
     fights.noises.clear();
     fights.last_calls.clear();
     engaged.clear();
@@ -112,7 +113,7 @@ pub(super) fn decide(
     let (happenings, orphaned) = (&mut news.happenings, FxHashMap::default());
     let scene = &mut Scene {
         entities,
-        chase: Chase { entities, obstacles, families },
+        chase: Chase { entities, terrain, families },
         asker,
         engaged,
         bounds: *bounds,

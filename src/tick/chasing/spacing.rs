@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Scene;
-use crate::geometry::{Point, Square, Squares, distance_squared, floor};
+use crate::geometry::{Point, Square, Squares, distance_squared, flat, floor, with_z};
 use crate::ids::Row;
 use crate::rules::reach_of;
-use crate::terrain::Obstacles;
+use crate::terrain::Terrain;
 
 /// After this many rings in a row that walls take whole, there is taken to be no more room.
 const MOST_RINGS_WALLED: u32 = 6;
@@ -43,11 +43,12 @@ struct Rings {
 
 /// The room around one target.
 struct Circle<'a> {
-    obstacles: &'a Obstacles,
+    terrain: &'a Terrain,
     bounds: crate::geometry::Rect,
-    target: Point,
-    /// Where a chaser stands, if there is no way from there to the target itself.
-    shore: Option<Point>,
+    /// What the chasers [make for](Terrain::aim).
+    target: [f32; 3],
+    /// Where they get to, if there is no way to the target itself.
+    shore: Option<[f32; 3]>,
     /// Between centres: the largest that any of its chasers needs.
     spacing: f32,
     room: &'a mut Room,
@@ -67,15 +68,37 @@ impl Circle<'_> {
         self.spacing * 1.01 + 4.0 * f32::EPSILON * (self.target[0].abs() + self.target[1].abs() + 1.0)
     }
 
+    /// With its height, if there is a floor there.
+    fn stand(&self, spot: Point) -> Option<[f32; 3]> {
+        let (at, z) = (self.place(spot), self.target[2]);
+        Some(with_z(at, if self.terrain.has_ground() { self.terrain.floor(at, z)? } else { z }))
+    }
+
+    /// From the target, in space.
+    fn apart(&self, spot: Point) -> f32 {
+        let dz = self.stand(spot).map_or(0.0, |place| place[2] - self.target[2]);
+        (distance_squared(spot, [0.0; 2]) + dz * dz).sqrt()
+    }
+
+    /// On a slope, a spot has to be nearer on the ground to be as near in space.
+    fn drawn_in(&self, spot: Point, radius: f32) -> Point {
+        (0..if self.terrain.has_ground() { 3 } else { 0 }).fold(spot, |spot, _| {
+            let apart = self.apart(spot);
+            if apart > radius { spot.map(|along| along * radius / apart) } else { spot }
+        })
+    }
+
     fn is_open(&self, spot: Point) -> bool {
-        let (place, walls) = (self.place(spot), self.obstacles.walking());
-        self.bounds.contains(place)
-            && !walls.holds(place)
-            && self.shore.map_or_else(
-                || !walls.bars(place, self.target),
-                |shore| self.obstacles.has_route(shore, place),
-            )
-            && !self.obstacles.sight().between(place, self.target)
+        let (terrain, at) = (self.terrain, self.place(spot));
+        let is_in_the_clear = |place| match self.shore {
+            Some(shore) if !terrain.has_own_routes() => terrain.has_route(flat(shore), at),
+            shore => terrain.is_straight(shore.unwrap_or(self.target), place),
+        };
+        self.bounds.contains(at)
+            && !terrain.walking().holds(at)
+            && self
+                .stand(spot)
+                .is_some_and(|place| terrain.is_clear(place, self.target) && is_in_the_clear(place))
     }
 
     fn is_free(&self, spot: Point) -> bool {
@@ -116,8 +139,8 @@ impl Circle<'_> {
         })
     }
 
-    /// The radius of the best ring that has room, and its free spot nearest to `from`.
-    fn best(&mut self, reach: [f32; 2], from: Point) -> Option<(f32, Point)> {
+    /// The free spot nearest to `from`, on the best ring that has room.
+    fn best(&mut self, reach: [f32; 2], from: Point) -> Option<Point> {
         let Room { rings, rings_in_use, .. } = &mut *self.room;
         let index = rings[..*rings_in_use].iter().position(|it| it.reach == reach).unwrap_or_else(|| {
             let fresh = crate::store::grown(rings, *rings_in_use);
@@ -131,16 +154,19 @@ impl Circle<'_> {
             let nearest = (0..spots.len())
                 .min_by_key(|&index| distance_squared(self.place(spots[index]), from).to_bits());
             match nearest {
-                Some(index) if self.is_free(spots[index]) => {
-                    break Some((self.radius(reach, next_ring - 1), spots[index]));
-                }
+                Some(index) if self.is_free(spots[index]) => break Some(spots[index]),
                 Some(_) => spots.retain(|&spot| self.is_free(spot)),
                 None if walled == MOST_RINGS_WALLED || next_ring == u32::MAX => {
                     next_ring = u32::MAX;
                     break None;
                 }
                 None => {
-                    spots.extend(self.ring(self.radius(reach, next_ring)).filter(|&spot| self.is_open(spot)));
+                    let radius = self.radius(reach, next_ring);
+                    let most = if radius <= reach[0] + reach[1] { radius } else { f32::INFINITY };
+                    let is_good = |&spot: &Point| {
+                        self.is_open(spot) && (!self.terrain.has_ground() || self.apart(spot) <= most * 1.02)
+                    };
+                    spots.extend(self.ring(radius).map(|spot| self.drawn_in(spot, most)).filter(is_good));
                     (next_ring, walled) = (next_ring + 1, if spots.is_empty() { walled + 1 } else { 0 });
                 }
             }
@@ -160,15 +186,19 @@ impl Scene<'_, '_> {
     }
 
     fn stand_around(&mut self, chasers: &[(Row, Row)], room: &mut Room) {
-        let (entities, obstacles, bounds) = (self.entities, self.chase.obstacles, self.bounds);
+        let (entities, terrain, bounds) = (self.entities, self.chase.terrain, self.bounds);
         let needs =
             chasers.iter().map(|&(_, row)| entities.profile(row)).map(|it| it.spacing + 2.0 * it.size);
-        let (spacing, [target, first]) =
-            (needs.fold(0.0, f32::max), [chasers[0].0, chasers[0].1].map(|row| entities.at(row)));
+        let (spacing, pair) = (needs.fold(0.0, f32::max), (chasers[0].1, chasers[0].0));
+        let (first, target) =
+            (entities.point(pair.0), terrain.aim(entities.point(pair.1), self.chase.reach(pair)));
         room.taken.clear();
         room.rings_in_use = 0;
-        let shore = Some(first).filter(|&first| !obstacles.has_route(first, target));
-        let mut circle = Circle { obstacles, bounds, target, shore, spacing, room };
+        let shore = match terrain.has_own_routes() {
+            true => self.chase.approach(pair),
+            false => Some(first).filter(|&first| !terrain.has_route(flat(first), flat(target))),
+        };
+        let mut circle = Circle { terrain, bounds, target, shore, spacing, room };
         for (_, row) in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(row).and_then(|it| it.pursuit.as_mut()) else {
                 continue;
@@ -184,12 +214,13 @@ impl Scene<'_, '_> {
             };
             let (reach, held) = (
                 self.chase.reach((row, target)),
-                pursuit.spot.map_or(f32::INFINITY, |spot| distance_squared(spot, [0.0; 2]).sqrt()),
+                pursuit.spot.map_or(f32::INFINITY, |spot| circle.apart(spot)),
             );
             if held > reach
-                && let Some((_, spot)) =
-                    circle.best(reach_of(entities, (row, target)), entities.at(row)).filter(|&(radius, _)| {
-                        radius <= reach && held - radius > 1e-3 * spacing || radius + spacing / 2.0 < held
+                && let Some(spot) =
+                    circle.best(reach_of(entities, (row, target)), entities.at(row)).filter(|&spot| {
+                        let apart = circle.apart(spot);
+                        apart <= reach && held - apart > 1e-3 * spacing || apart + spacing / 2.0 < held
                     })
             {
                 circle.take(spot);

@@ -10,7 +10,7 @@ use stride::{Footing, Stride};
 
 use crate::config::Config;
 use crate::event::AlertKind;
-use crate::geometry::{Goal, squared_apart, widen};
+use crate::geometry::{squared_apart, widen};
 use crate::ids::Row;
 use crate::rules::Chase;
 use crate::state::{Duty, Entities, Errand, Facing, Map, Planner, Walker, distance};
@@ -31,13 +31,13 @@ pub(super) fn advance(
     outcomes: &mut Vec<(Row, Outcome)>,
     counters: &mut Counters,
 ) {
-    let Map { walkers, entities, obstacles, bounds, def, families, .. } = map;
+    let Map { walkers, entities, terrain, bounds, def, families, .. } = map;
     if walkers.active.is_empty() {
         // Nobody waits for a route, and the room that searches took goes with them.
         return walkers.planner = None;
     }
     let planner: &mut Planner = walkers.planner.get_or_insert_default();
-    planner.begin_tick(def.route_budget, obstacles, &mut walkers.all);
+    planner.begin_tick(def.route_budget, terrain, &mut walkers.all);
     // Pursuers go last, so that they can catch a target that runs.
     for pursuers in [false, true] {
         let (mut next, mut any_left) = (0, false);
@@ -48,22 +48,22 @@ pub(super) fn advance(
                 any_left = true;
                 continue;
             }
-            let Stride { outcome, rests, stuck } =
-                if families.is_child(row) || entities.profile(row).is_host_moved() {
-                    let turn = towards_target(walker, row, Chase { entities, obstacles, families });
-                    turn.filter(|_| !entities.profile(row).is_host_moved())
-                        .inspect(|&heading| entities.face(row, Facing(heading)));
-                    stand_by(walker, row, entities, families.is_child(row))
-                } else {
-                    let (stride, Footing { at, z, heading }) =
-                        walker.stride(row, Chase { entities, obstacles, families }, *bounds, config, planner);
-                    entities.place(row, at);
-                    entities.raise(row, z);
-                    let heading =
-                        towards_target(walker, row, Chase { entities, obstacles, families }).or(heading);
-                    heading.inspect(|&heading| entities.face(row, Facing(heading)));
-                    stride
-                };
+            let Stride { outcome, rests, stuck } = if families.is_child(row)
+                || entities.profile(row).is_host_moved()
+            {
+                let turn = towards_target(walker, row, Chase { entities, terrain, families });
+                turn.filter(|_| !entities.profile(row).is_host_moved())
+                    .inspect(|&heading| entities.face(row, Facing(heading)));
+                stand_by(walker, row, entities, families.is_child(row))
+            } else {
+                let (stride, Footing { at, z, heading }) =
+                    walker.stride(row, Chase { entities, terrain, families }, *bounds, config, planner);
+                entities.place(row, at);
+                entities.raise(row, z);
+                let heading = towards_target(walker, row, Chase { entities, terrain, families }).or(heading);
+                heading.inspect(|&heading| entities.face(row, Facing(heading)));
+                stride
+            };
             outcomes.extend(outcome.map(|outcome| (row, outcome)));
             if rests {
                 walkers.active.remove(row);
@@ -74,7 +74,7 @@ pub(super) fn advance(
             break;
         }
     }
-    counters.route_backlog += planner.end_tick(obstacles, &mut walkers.all);
+    counters.route_backlog += planner.end_tick(terrain, &mut walkers.all);
     counters.route_steps += planner.spent;
 }
 
@@ -91,7 +91,7 @@ fn towards_target(walker: &Walker, row: Row, chase: Chase) -> Option<[f64; 2]> {
 fn stand_by(walker: &mut Walker, row: Row, entities: &Entities, is_carried: bool) -> Stride {
     let (goal, outcome) = match (walker.errand, &walker.duty) {
         (Some(Errand::Return(goal, _) | Errand::Look { at: goal, .. }), _) => (goal, Outcome::ErrandDone),
-        (None, &Duty::Walk(to)) => (Goal::from(to), Outcome::Walk(AlertKind::Arrived)),
+        (None, &Duty::Walk(to)) => (to, Outcome::Walk(AlertKind::Arrived)),
         _ => return Stride { rests: true, ..Stride::default() },
     };
     let (here, reach) = (entities.point(row), entities.profile(row).reach);

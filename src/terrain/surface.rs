@@ -1,0 +1,230 @@
+//! The questions in space: how high is the floor, is the line clear, and where can a walker get to?
+//!
+//! The tiles answer first, and then the map's ground if it has one. Places here have their height last.
+
+use std::sync::OnceLock;
+
+use super::lines::TracedLines;
+use super::{Ground, RouteQuery, SharedGround, Terrain};
+use crate::geometry::{Goal, Point, distance_squared, flat, squared_apart, with_z};
+use crate::pose::Up;
+
+const USUAL_EYE_HEIGHT: f32 = 1.6;
+/// In statures: how far above a floor a target counts as jumping, and how near to its goal a walk must end.
+const JUMP: f32 = 1.25;
+const ARRIVAL: f32 = 0.1;
+const MOST_STEPS_ON_FLOOR: f32 = 256.0;
+
+/// A ground, as one map uses it.
+pub(super) struct Surface {
+    ground: SharedGround,
+    up: Up,
+    eye_height: f32,
+    has_routes: bool,
+    lines: TracedLines,
+    /// What bars walking, as the ground is told of it.
+    pub walls: OnceLock<Vec<[f32; 4]>>,
+}
+
+impl Surface {
+    pub fn new(ground: SharedGround, up: Up, eye_height: Option<f32>, has_routes: bool) -> Self {
+        let (up, eye_height) = (ground.0.up().unwrap_or(up), eye_height.unwrap_or(USUAL_EYE_HEIGHT));
+        Self { ground, up, eye_height, has_routes, lines: TracedLines::default(), walls: OnceLock::new() }
+    }
+
+    /// In a fixed order, so that the answer is the same both ways.
+    fn eyes(&self, one: [f32; 3], other: [f32; 3]) -> [[f32; 3]; 2] {
+        let ends = if one <= other { [one, other] } else { [other, one] };
+        ends.map(|[x, y, z]| self.up.reorder([x, y, z + self.eye_height]))
+    }
+}
+
+impl Terrain {
+    #[inline(always)]
+    pub fn has_ground(&self) -> bool {
+        self.surface.is_some()
+    }
+
+    pub fn ground(&self) -> Option<&dyn Ground> {
+        Some(&*self.surface.as_ref()?.ground.0)
+    }
+
+    /// Whether routes are the ground's to find, and do not lead over tiles.
+    #[inline]
+    pub fn has_own_routes(&self) -> bool {
+        self.surface.as_ref().is_some_and(|surface| surface.has_routes)
+    }
+
+    /// The size of a walker, by which every tolerance on a ground goes.
+    pub fn stature(&self) -> f32 {
+        self.surface
+            .as_ref()
+            .map(|it| it.eye_height)
+            .filter(|&height| height > 0.0)
+            .unwrap_or(USUAL_EYE_HEIGHT)
+    }
+
+    /// The ends of the line that the ground is asked about.
+    pub fn eyes(&self, one: [f32; 3], other: [f32; 3]) -> Option<[[f32; 3]; 2]> {
+        Some(self.surface.as_ref()?.eyes(one, other))
+    }
+
+    /// Whether neither a wall, a screen nor the ground is between two who stand at these places.
+    #[inline(always)]
+    pub fn is_clear(&self, one: [f32; 3], other: [f32; 3]) -> bool {
+        !self.sight().between(flat(one), flat(other))
+            && (!self.has_ground() || self.is_clear_of_ground(one, other))
+    }
+
+    pub fn is_clear_of_ground(&self, one: [f32; 3], other: [f32; 3]) -> bool {
+        self.surface.as_ref().filter(|_| one != other).is_none_or(|surface| {
+            let ends @ [from, to] = surface.eyes(one, other);
+            surface.lines.is_clear(ends, || surface.ground.0.is_clear(from, to))
+        })
+    }
+
+    /// An answer that is no coordinate counts as none.
+    pub fn floor(&self, at: Point, near: f32) -> Option<f32> {
+        self.ground()?.height(at, near).filter(|height| height.abs() <= crate::limits::MAX_COORDINATE)
+    }
+
+    /// Like [`floor`](Self::floor), but it also finds that of one who stands just off its edge, as beside a wall.
+    pub fn floor_beside(&self, at: Point, near: f32) -> Option<f32> {
+        let (exact, stature) = (self.floor(at, near), self.stature());
+        if !self.has_own_routes() || exact.is_some_and(|height| (height - near).abs() <= stature) {
+            return exact;
+        }
+        let is_better = |height: &f32| {
+            exact.is_none_or(|exact| {
+                (height - exact).abs() > 2.0 * stature && (height - near).abs() < (exact - near).abs()
+            })
+        };
+        let around = |radius: f32| {
+            let ways = [
+                [1.0, 0.0],
+                [0.0, 1.0],
+                [-1.0, 0.0],
+                [0.0, -1.0],
+                [0.7, 0.7],
+                [-0.7, 0.7],
+                [-0.7, -0.7],
+                [0.7, -0.7],
+            ];
+            let heights = ways
+                .into_iter()
+                .filter_map(|[dx, dy]| self.floor([at[0] + dx * radius, at[1] + dy * radius], near));
+            heights.filter(is_better).min_by_key(|height| (height - near).abs().to_bits())
+        };
+        around(stature / 2.0).or_else(|| around(stature)).or(exact)
+    }
+
+    /// The height of one who has gone along the floor in a straight line, unless the floor has ended under it.
+    pub fn floor_after(&self, from: [f32; 3], to: Point) -> Option<f32> {
+        if !self.has_own_routes() {
+            return self.floor(to, from[2]);
+        }
+        // In short steps, so that the nearest floor is always the same storey.
+        let length = distance_squared(flat(from), to).sqrt();
+        let steps = (3.0 * length / self.stature()).min(MOST_STEPS_ON_FLOOR) as u32 + 1;
+        let (mut z, mut found) = (from[2], None);
+        for left in (0..steps).rev() {
+            let at = [0, 1].map(|axis| to[axis] + (from[axis] - to[axis]) * left as f32 / steps as f32);
+            found = self
+                .floor(at, z)
+                .filter(|height| (height - z).abs() <= self.stature() + length / steps as f32);
+            z = found.unwrap_or(z);
+        }
+        found
+    }
+
+    /// What a chaser makes for: its target; or the floor under one that has jumped out of its reach.
+    pub fn aim(&self, target: [f32; 3], reach: f32) -> [f32; 3] {
+        let has_jumped =
+            |floor: &f32| (0.7 * reach..=JUMP * self.stature()).contains(&(target[2] - floor).abs());
+        let floor = self.has_ground().then(|| self.floor_beside(flat(target), target[2])).flatten();
+        floor.filter(has_jumped).map_or(target, |floor| with_z(flat(target), floor))
+    }
+
+    /// A goal on its floor, and how near to it a route has to end. Without a height, it is the floor nearest to `z`.
+    pub fn landing(&self, goal: Goal, z: f32) -> ([f32; 3], f32) {
+        let near = goal.z.unwrap_or(z);
+        let floor = self.floor_beside(goal.at, near);
+        let is_on_floor = floor.is_some() && floor == self.floor(goal.at, near);
+        (with_z(goal.at, floor.unwrap_or(near)), self.stature() * if is_on_floor { ARRIVAL } else { 1.0 })
+    }
+
+    /// Whether one who stands at `place` has `goal` within reach, along a clear line.
+    pub(super) fn will_do(&self, place: [f32; 3], goal: [f32; 3], reach: f32) -> bool {
+        squared_apart(place, goal) <= reach * reach && self.is_clear(place, goal)
+    }
+
+    /// The ground's route, if that keeps to the map, crosses no wall, and ends near enough.
+    pub fn route_on_ground(&self, from: [f32; 3], to: [f32; 3], reach: f32) -> Option<Vec<[f32; 3]>> {
+        let (Surface { ground, up, walls, .. }, tiles) = (&**self.surface.as_ref()?, self.walking());
+        let walls = walls
+            .get_or_init(|| tiles.rectangles().into_iter().map(|it| tiles.outline(it).corners()).collect());
+        let accepts = |end| self.will_do(up.reorder(end), to, reach);
+        let mut corners = ground.0.route(&RouteQuery {
+            from: up.reorder(from),
+            to: up.reorder(to),
+            reach,
+            walls,
+            accepts: &accepts,
+        })?;
+        let (mut last, bounds) = (from, tiles.outline(tiles.tiles));
+        for corner in &mut corners {
+            *corner = up.reorder(*corner);
+            let is_sound = bounds.contains(flat(*corner)) && corner[2].abs() <= crate::limits::MAX_COORDINATE;
+            // One that a door has shut on may leave it.
+            let may_leave = || last == from && tiles.holds(flat(from));
+            if !is_sound
+                || tiles.holds(flat(*corner))
+                || tiles.bars(flat(last), flat(*corner)) && !may_leave()
+            {
+                return None;
+            }
+            last = *corner;
+        }
+        if corners.is_empty() {
+            corners.push(from);
+        }
+        self.will_do(last, to, reach).then_some(corners)
+    }
+
+    /// Whether a walker can go straight there.
+    pub fn is_straight(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let length = |one, other| distance_squared(flat(one), flat(other)).sqrt();
+        let is_direct = |corners: Vec<[f32; 3]>| {
+            let way = corners
+                .iter()
+                .fold((0.0, from), |(sum, last), &corner| (sum + length(last, corner), corner))
+                .0;
+            way <= length(from, to) * 1.0001 + 1e-4
+        };
+        !self.walking().bars(flat(from), flat(to))
+            && (!self.has_own_routes()
+                || self.route_on_ground(from, to, ARRIVAL * self.stature()).is_some_and(is_direct))
+    }
+
+    /// Where a walker has to go to have a target within reach and in sight: to the target if it can, and else to the
+    /// nearest place that it can get to.
+    pub fn approach(&self, from: [f32; 3], target: [f32; 3], reach: f32) -> Option<[f32; 3]> {
+        let aim = self.aim(target, reach);
+        if self.has_own_routes() {
+            return self.route_on_ground(from, aim, reach)?.pop();
+        }
+        let stand = |at| with_z(at, self.floor(at, aim[2]).unwrap_or(aim[2]));
+        let will_do = |at| !self.has_ground() || self.will_do(stand(at), aim, reach);
+        self.approach_on_tiles(flat(from), flat(aim), reach, will_do).map(stand)
+    }
+
+    /// Forgets all that the ground has said.
+    pub fn note_ground_changed(&mut self) {
+        self.surface.iter_mut().for_each(|surface| surface.lines = TracedLines::default());
+        self.walking.as_deref_mut().unwrap_or(&mut self.sight).version += 1;
+    }
+
+    pub fn end_tick(&mut self) {
+        self.surface.iter_mut().for_each(|surface| surface.lines.end_tick());
+    }
+}
