@@ -1,0 +1,43 @@
+//! 3D levels as [ground](ninegrid::Ground) for the ninegrid engine.
+//!
+//! A [`Level`] has triangles, which block lines of sight, and a navmesh, on which monsters walk. The navmesh is
+//! baked from the triangles, or comes from a tile set that Detour's tools have saved.
+//!
+//! ```
+//! use ninegrid::{Config, Engine, Up};
+//! use ninegrid_level::{Agent, Level, Mesh};
+//!
+//! let hall = "v 0 0 0\nv 0 0 20\nv 30 0 20\nv 30 0 0\nf 1 2 3 4";
+//! let level = Level::bake(Mesh::from_obj(hall.as_bytes(), Up::Y)?, Agent::default(), |_, _| {})?;
+//!
+//! let mut engine = Engine::new(Config::new())?;
+//! let map = engine.add_map(level.map())?;
+//! assert_eq!(engine.route(map, [5.0, 5.0], [25.0, 15.0])?, Some(vec![[25.0, 15.0]]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Every place in this crate has its height last, whichever axis is up in the file or the engine.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations, clippy::missing_errors_doc)]
+
+mod level;
+
+mod bake;
+mod carve;
+mod detour;
+mod search;
+
+mod navmesh;
+mod rays;
+
+mod files;
+mod mesh;
+
+mod error;
+mod plane;
+
+pub use bake::Agent;
+pub use error::Error;
+pub use level::Level;
+pub use mesh::Mesh;

@@ -1,0 +1,4 @@
+//! Levels as a host uses them.
+
+mod fights;
+mod files;
