@@ -96,6 +96,13 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
                 format!("{} {} is inside a wall", entity.kind, name(&entity))
             });
         }
+        let is_afloat =
+            engine.floor(entity.map, entity.point)?.is_none_or(|floor| (floor - entity.z).abs() > 2.0);
+        if is_afloat && entity.leash.is_some() && engine.map_info(entity.map)?.ground.is_some() {
+            lint.warn("off the floor", place, || {
+                format!("the chaser {} is not on a floor that it can walk", name(&entity))
+            });
+        }
         for warning in engine.entity_def(*id)?.warnings(entity.kind, engine.map_info(entity.map)?.view) {
             lint.warn("settings without effect", place, || {
                 format!("{} {}: {warning}", entity.kind, name(&entity))
@@ -145,7 +152,7 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
             let (dx, dy, dz) = (player.position[0] - x, player.position[1] - y, player.z - monster.z);
             if !*warned
                 && dx * dx + dy * dy + dz * dz <= radius * radius
-                && engine.line_of_sight(monster.map, monster.position, player.position)?
+                && engine.line_of_sight(monster.map, monster.point, player.point)?
             {
                 *warned = true;
                 lint.warn("who start within a monster's radius", place, || {

@@ -12,7 +12,7 @@ use crate::input::Problem;
 use crate::output::Sink;
 use crate::text::quoted;
 
-/// Draw one map in one tick as SVG: pieces, walls and monster groups
+/// Draw one map in one tick as SVG: floors, walls, routes, pieces and monster groups
 #[derive(Args)]
 #[command(after_help = "Example:\n  ninegrid plot camp.toml -o camp.svg --tick 40")]
 pub struct Plot {

@@ -26,6 +26,11 @@ fn of_shape(shape: Shape, domain: Option<Domain>) -> Value {
         Shape::UpTo(most) => json!({ "type": "integer", "minimum": 0, "maximum": most }),
         Shape::Name => json!({ "type": "string", "minLength": 1 }),
         Shape::Point => coordinates(2),
+        Shape::Place => json!({ "type": "array", "items": coordinate, "minItems": 2, "maxItems": 3 }),
+        Shape::Grid => {
+            let row = json!({ "type": "array", "items": coordinate, "minItems": 2 });
+            json!({ "type": ["string", "array"], "minLength": 1, "items": row, "minItems": 2 })
+        }
         Shape::Area => coordinates(4),
         Shape::OneOf(words) => json!({ "enum": words }),
         Shape::ListOf(item) => json!({ "type": "array", "items": of_shape(*item, None) }),
@@ -66,13 +71,19 @@ fn of_table(keys: &[Key]) -> Value {
     if has("count") {
         schema["oneOf"] = json!([only(&["at"], &["count", "area"]), only(&["count", "area"], &["at"])]);
     }
-    if has("origin") {
-        let of_tiled =
+    if has("heights") {
+        let of_files =
             Vec::from_iter(keys::TILED_LAYERS.iter().chain([&keys::TILE_WALLS]).map(|key| key.name));
+        let of_files =
+            [&of_files[..], &["file", "navmesh", "up", "agent_radius", "agent_height", "max_climb"]].concat();
         schema["oneOf"] = json!([
-            only(&["size"], &[&of_tiled[..], &["file"]].concat()),
-            only(&["file"], &["size", "origin", "tile_size"])
+            only(&["size"], &[&of_files[..], &["heights", "height_scale", "max_slope"]].concat()),
+            only(&["heights"], &of_files),
+            only(&["file"], &["size", "origin"]),
+            only(&["navmesh"], &["size", "origin", "file", "heights"]),
         ]);
+    } else if has("origin") {
+        schema["oneOf"] = json!([only(&["size"], &["ground"]), only(&["ground"], &["size", "origin"])]);
     }
     if has("path") {
         let both = json!({ "path": { "minItems": 1 }, "wander": { "exclusiveMinimum": 0 } });

@@ -13,7 +13,7 @@ use crate::session::Session;
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json) or grid (.map)
+    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json), grid (.map) or level (.obj, .glb, .bin)
     pub file: PathBuf,
     /// More commands, as JSON Lines; may be given several times
     #[arg(long, value_name = "FILE", help_heading = "World")]
@@ -24,6 +24,9 @@ pub struct WorldArgs {
     /// Add this many wandering players near the monsters
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, help_heading = "World")]
     players: u64,
+    /// Add this many wandering chasers, anywhere on the floor
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, help_heading = "World")]
+    monsters: u64,
     /// Without a scenario: the monsters' radius [default: 10]
     #[arg(long, value_name = "R", value_parser = length, help_heading = "World")]
     radius: Option<f32>,
@@ -33,7 +36,7 @@ pub struct WorldArgs {
     /// Which column or Tiled property holds which key, as in map=zone,name=player_name,level
     #[arg(long, value_name = "KEY=COLUMN", value_delimiter = ',', help_heading = "World")]
     columns: Vec<Mapping>,
-    /// In tables with x, y and z: which is the height
+    /// In meshes, and in tables with x, y and z: which is the height
     #[arg(long, value_name = "AXIS", help_heading = "World")]
     up: Option<Up>,
     /// The encoding of files without a byte-order mark, such as gbk or windows-1252 [default: guessed]
@@ -102,6 +105,7 @@ impl WorldArgs {
         let others = [
             self.seed.map(|seed| flag("seed", &seed)),
             (self.players > 0).then(|| flag("players", &self.players)),
+            (self.monsters > 0).then(|| flag("monsters", &self.monsters)),
             self.radius.map(|radius| flag("radius", &radius)),
             self.view_radius.map(|radius| flag("view-radius", &radius)),
             self.up.map(|up| flag("up", &if up == Up::Y { "y" } else { "z" })),
@@ -127,6 +131,10 @@ impl WorldArgs {
             spawned(spawn, id);
         });
         if let Some(session) = session.as_mut().filter(|_| problems.errors == 0) {
+            let place = Source::new("--monsters", String::new()).at(0..0);
+            let added = session
+                .add_monsters(self.monsters, self.radius.unwrap_or(10.0), &place, |id| monsters.push(id));
+            problems.ok(added.map_err(|cause| Problem::general(format!("--monsters: {cause}"))));
             let place = Source::new("--players", String::new()).at(0..0);
             let added = session.add_players(self.players, &monsters, self.radius.unwrap_or(10.0), &place);
             problems.ok(added.map_err(|cause| Problem::general(format!("--players: {cause}"))));

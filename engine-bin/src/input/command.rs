@@ -31,12 +31,11 @@ pub struct Query {
     pub what: &'static str,
     pub name: Option<Name>,
     pub map: Option<Name>,
-    pub from: [f32; 2],
-    pub to: [f32; 2],
+    pub from: Pose,
+    pub to: Pose,
     pub radius: f32,
     pub area: [f32; 4],
     pub only: Option<Name>,
-    pub z: Option<f32>,
     pub layer: Option<u8>,
 }
 
@@ -106,12 +105,14 @@ impl Line {
                 what: verb,
                 name: fields.name("name").or(fields.name("except")),
                 map: fields.name("map"),
-                from: fields.floats("from").or(fields.floats("at")).unwrap_or_default(),
-                to: fields.floats("to").unwrap_or_default(),
+                from: pose(
+                    fields.floats("from").or(fields.floats("at")).unwrap_or_default(),
+                    fields.length("from_z").or(fields.length("z")),
+                ),
+                to: pose(fields.floats("to").unwrap_or_default(), fields.length("to_z")),
                 radius: fields.length("radius").unwrap_or_default(),
                 area: fields.floats("area").unwrap_or_default(),
                 only: fields.name("only"),
-                z: fields.length("z"),
                 layer: fields.whole("layer").map(|layer| layer as u8),
             }),
             _ => Self::Command(command(verb, &fields, catalog, problems)?),
@@ -178,14 +179,28 @@ fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Proble
             only: Aspect::ALL.iter().copied().find(|only| Some(only.name()) == fields.text("only")),
             blocked: fields.get("blocked")?.flag()?,
         },
-        "walk" => ByName::Walk { entity: name?, to: fields.floats("to")? },
+        "walk" => ByName::Walk { entity: name?, to: place("to")? },
         "target" => {
             ByName::Target { chaser: name?, subject: fields.name("subject")?, seconds: number("seconds") }
         }
         "remove_map" => ByName::RemoveMap { map: Some(name?) },
         "add_map" => {
+            let shared =
+                |name: &str| match ["size", "origin"].into_iter().find(|key| fields.get(key).is_some()) {
+                    Some(key) => Err(fields
+                        .place_of(key)
+                        .error(format!("`{key}` comes with the ground; leave it out"))),
+                    None => catalog.landscapes.get(name).map(|it| it.def.clone()).ok_or_else(|| {
+                        let hint = suggestion(name, catalog.landscapes.keys().map(|name| &**name));
+                        fields.place_of("ground").error(format!(
+                            "unknown map {} among those that are declared with ground{hint}",
+                            quoted(name)
+                        ))
+                    }),
+                };
+            let base = problems.ok(fields.text("ground").map(shared).transpose())?;
             return Some(Command::AddMap(
-                problems.ok(fields.sound.then(|| map::spec(fields, None))?)?.into(),
+                problems.ok(fields.sound.then(|| map::spec(fields, base))?)?.into(),
             ));
         }
         _ => {

@@ -1,4 +1,4 @@
-//! Worlds without a scenario: a table, trace, Tiled map or grid, on maps sized to fit.
+//! Worlds without a scenario: a table, trace, Tiled map, grid or level, on maps sized to fit.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, MapDef, ViewMode};
 
+use super::ground::is_mesh;
 use super::keys::MAX_COORDINATE;
-use super::loader::Loader;
+use super::loader::{Loader, extension};
 use super::model::{MapSpec, Name, Spot};
 use super::problem::{Place, Problem, Source};
 
@@ -22,7 +23,21 @@ impl Loader<'_> {
             self.fit_maps();
         } else {
             let name: Name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-            if let Some((def, place)) = self.read_map_file(path, &name, None) {
+            let is_navmesh = extension(path) == "bin";
+            if is_navmesh || is_mesh(path) {
+                if let Some(level) = self.read_level(
+                    Some(path).filter(|_| !is_navmesh),
+                    Some(path).filter(|_| is_navmesh),
+                    None,
+                ) {
+                    self.add_fitted(
+                        name.clone(),
+                        level.def.clone(),
+                        Source::new(path.display(), String::new()).at(0..0),
+                    );
+                    self.scenario.catalog.landscapes.insert(name, level);
+                }
+            } else if let Some((def, place)) = self.read_map_file(path, &name, None) {
                 self.add_fitted(name, def, place);
             }
         }

@@ -8,14 +8,17 @@ use ninegrid::{EntityDef, EntityKind};
 
 use super::fields::Fields;
 use super::keys::{Key, MAX_ENTITIES, entity_settings};
+use super::landscape::Landscape;
 use super::model::{Name, Spawn, Spot};
 use super::node::Node;
 use super::problem::{Place, Problem, Problems};
 use crate::text::{grouped, quoted, suggestion};
 
-/// What entities refer to by name.
+/// What entities and commands refer to by name.
 #[derive(Clone, Default)]
 pub struct Catalog {
+    /// Of the declared maps that have ground.
+    pub landscapes: BTreeMap<Name, Arc<Landscape>>,
     pub(super) kinds: HashMap<Name, Arc<EntityDef>>,
     /// What an imported monster of an undeclared kind starts from.
     pub(super) undeclared: Arc<EntityDef>,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use ninegrid::Pose;
+
 use super::keys::{Key, RETIRED, Shape};
 use super::node::{Node, Value, narrow};
 use super::problem::{Place, Problem, Problems};
@@ -17,6 +19,8 @@ impl Shape {
             Self::UpTo(most) => node.whole().is_some_and(|whole| whole <= most),
             Self::Name => node.text().is_some_and(|name| !name.is_empty()),
             Self::Point => node.floats::<2>().is_some(),
+            Self::Place => Self::Point.fits(node) || node.floats::<3>().is_some(),
+            Self::Grid => Self::Name.fits(node) || Self::ListOf(&Self::ListOf(&Self::Number)).fits(node),
             Self::Area => node.floats::<4>().is_some(),
             Self::OneOf(words) => node.text().is_some_and(|word| words.contains(&word)),
             Self::ListOf(item) => {
@@ -28,7 +32,7 @@ impl Shape {
 
     /// The node, which must fit, as the engine takes it.
     pub(super) fn value(self, node: &Node) -> ninegrid::Value {
-        use ninegrid::Value::{Areas, Point, Points, Set, Word};
+        use ninegrid::Value::{Areas, Point, Points, Set, Waypoints, Word};
         let items = node.items().iter();
         match self {
             Self::Flag => node.flag().unwrap_or_default().into(),
@@ -37,6 +41,11 @@ impl Shape {
             Self::Point => Point(node.floats().unwrap_or_default()),
             Self::OneOf(_) => Word(node.text().unwrap_or_default().into()),
             Self::ListOf(Self::Point) => Points(items.filter_map(Node::floats).collect()),
+            Self::ListOf(Self::Place) => Waypoints(
+                items
+                    .filter_map(|it| it.floats::<2>().map(Pose::new).or(it.floats::<3>().map(Pose::new)))
+                    .collect(),
+            ),
             Self::ListOf(Self::Area) => Areas(items.filter_map(Node::floats).collect()),
             Self::ListOf(_) => Set(items.filter_map(|item| Some(item.whole()? as u16)).collect()),
             _ => narrow(node.number().unwrap_or_default()).into(),
@@ -52,6 +61,8 @@ impl Shape {
             Self::UpTo(most) => format!("a whole number from 0 to {most}"),
             Self::Name => "a name of one character or more, in quotes".into(),
             Self::Point => "two finite numbers, [x, y]".into(),
+            Self::Place => "two finite numbers or three, [x, y] or [x, y, z]".into(),
+            Self::Grid => "the name of a file, or a list of rows of numbers".into(),
             Self::Area => "four finite numbers, [x0, y0, x1, y1]".into(),
             Self::OneOf(words) => format!(
                 "one of {}",

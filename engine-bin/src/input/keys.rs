@@ -18,7 +18,11 @@ pub enum Shape {
     UpTo(u64),
     Name,
     Point,
+    /// Two numbers or three.
+    Place,
     Area,
+    /// A file, or rows of numbers.
+    Grid,
     OneOf(&'static [&'static str]),
     ListOf(&'static Shape),
     /// Checked by its own reader.
@@ -74,8 +78,30 @@ pub const TOP: &[Key] = &[
     key("command", ListOf(&Table), "Commands, each for one tick."),
 ];
 
-const MAP_FILE: Key =
-    key("file", Name, "A Tiled map or Moving AI grid that gives the size, walls and spawns.");
+const MAP_FILE: Key = key(
+    "file",
+    Name,
+    "A Tiled map or Moving AI grid that gives the size, walls and spawns; or a mesh, .obj or .glb.",
+);
+
+pub const GROUND: [Key; 8] = [
+    key("navmesh", Name, "A tile set as RecastDemo saves it, in place of baking; beside a mesh or alone."),
+    key("up", OneOf(&["y", "z"]), "Which axis of the mesh is up. Default: the scenario's `up`, or else y."),
+    key("agent_radius", Number, "For baking: how far walkers keep from walls and ledges. Default 0.6."),
+    key("agent_height", Number, "For baking: the headroom that they need. Default 2."),
+    key("max_climb", Number, "For baking: the highest step that they take. Default 0.9."),
+    key(
+        "max_slope",
+        Number,
+        "The steepest slope that they walk, in degrees, on a mesh or on heights. Default 45.",
+    ),
+    key(
+        "heights",
+        Shape::Grid,
+        "Hills that span the map: rows of numbers, or a file of them, or a grey PNG.",
+    ),
+    key("height_scale", Number, "Multiplies the heights. In a PNG, black is 0 and white is 255. Default 1."),
+];
 
 /// For walls, barriers and screens, in that order.
 pub const TILED_LAYERS: [Key; 3] = [
@@ -105,7 +131,11 @@ const PLACING: &[Key] = &[
     ON_MAP,
     key("at", Point, "Where it is spawned."),
     key("count", Whole, "With area, in place of at: how many, named NAME-1, NAME-2 and so on."),
-    key("area", Area, "With count: the rectangle [x0, y0, x1, y1] to scatter them over, off the walls."),
+    key(
+        "area",
+        Area,
+        "With count: the rectangle [x0, y0, x1, y1] to scatter them over, off the walls and on the floor.",
+    ),
 ];
 
 /// Settings of one monster's place in the world, which a kind does not take.
@@ -123,6 +153,7 @@ impl From<&Setting> for Key {
             Domain::Set(_) => ListOf(&UpTo(65_535)),
             Domain::Point => Point,
             Domain::Points => ListOf(&Point),
+            Domain::Waypoints => ListOf(&Shape::Place),
             Domain::Areas => ListOf(&Area),
             Domain::Word(words) => OneOf(words),
             _ => Number,
@@ -152,7 +183,7 @@ pub fn of_map() -> Vec<Key> {
 }
 
 pub fn of_declared_map() -> Vec<Key> {
-    [&of_map()[..], &[MAP_FILE, TILE_WALLS], &TILED_LAYERS].concat()
+    [&of_map()[..], &[MAP_FILE, TILE_WALLS], &TILED_LAYERS, &GROUND].concat()
 }
 
 pub fn of_kind_table() -> Vec<Key> {
@@ -209,6 +240,7 @@ pub const QUERIES: &[&str] = &[
     "nearest",
     "line_of_sight",
     "route",
+    "floor",
     "threat_of",
     "goal_of",
 ];
@@ -259,7 +291,11 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             required("blocked", Flag, "True shuts it, false opens it."),
             key("only", OneOf(&["walking", "sight"]), "Leaves the other aspect as it is."),
         ],
-        "walk" => vec![NAME, TO],
+        "walk" => vec![
+            NAME,
+            TO,
+            key("z", Number, "The height to go to. Default: its own, or that of the nearest floor."),
+        ],
         "push" => vec![NAME, TO, Z, FACING],
         "noise" => vec![
             ON_MAP,
@@ -273,7 +309,10 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
             other("subject", "Someone the chaser has spotted."),
             key("seconds", Seconds, "For how long no threat draws it off. Default 0."),
         ],
-        "add_map" => of_map(),
+        "add_map" => {
+            [&of_map()[..], &[key("ground", Name, "A declared map whose size and ground it shares.")]]
+                .concat()
+        }
         "remove_map" => vec![other("name", "The map's name.")],
         "tick" => vec![],
         "save" => vec![other("file", "Where to save the world.")],
@@ -287,7 +326,14 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
         ],
         "inside" => vec![ON_MAP, area, only, layer],
         "nearest" => vec![ON_MAP, AT, only, layer, key("except", Name, "An entity to leave out.")],
-        "line_of_sight" | "route" => vec![ON_MAP, required("from", Point, "The start."), TO],
+        "line_of_sight" | "route" => vec![
+            ON_MAP,
+            required("from", Point, "The start."),
+            TO,
+            key("from_z", Number, "The height of the start."),
+            key("to_z", Number, "The height of the end."),
+        ],
+        "floor" => vec![ON_MAP, AT, key("z", Number, "Of several floors, the nearest to this. Default 0.")],
         _ => return None,
     })
 }

@@ -9,6 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::columns::{Columns, Mapping, Up};
+use super::landscape::Landscape;
 use super::model::Name;
 use super::problem::{Place, Problem, Problems, Source};
 use super::world::Scenario;
@@ -42,6 +43,8 @@ pub(super) struct Loader<'a> {
     /// By commands, each where it is first named.
     pub maps_named: BTreeMap<Name, Place>,
     pub maps_added: BTreeSet<Name>,
+    /// By their files and settings; none for one that has failed.
+    pub levels: BTreeMap<String, Option<Arc<Landscape>>>,
 }
 
 pub(super) fn extension(path: &Path) -> String {
@@ -61,6 +64,9 @@ fn foreign_format(path: &Path) -> Option<&'static str> {
             Some("this is a spreadsheet's workbook, which cannot be read; save the sheet as CSV")
         }
         "sql" | "sqlite" | "sqlite3" => Some("this is SQL, which cannot be read; export the table as CSV"),
+        "fbx" | "gltf" | "blend" | "dae" | "usd" | "usdz" => {
+            Some("this mesh format cannot be read; export the level as .obj or .glb")
+        }
         "ldtk" | "ldtkl" => Some(LDTK),
         _ => None,
     }
@@ -72,7 +78,7 @@ pub struct SizeLimit(pub u64, &'static str);
 pub const SCENARIO: SizeLimit =
     SizeLimit(32 << 20, "a scenario may have at most 32 MiB; put bulk data in a spawn table");
 /// Decoding at most triples the size, which keeps offsets within 32 bits.
-pub const BULK: SizeLimit = SizeLimit(1 << 30, "a table, map or command log may have at most 1 GiB");
+pub const BULK: SizeLimit = SizeLimit(1 << 30, "a table, map, mesh or command log may have at most 1 GiB");
 
 impl Loader<'_> {
     /// Refuses a mapping to a column that no file has.
@@ -89,26 +95,33 @@ impl Loader<'_> {
         }
     }
 
-    /// Reads a file as text with `\n` line ends. `named_at` is where another file names it.
+    /// Also returns the path as it was found. `named_at` is where another file names it.
+    pub(super) fn open_bytes(
+        &mut self,
+        path: &Path,
+        limit: &SizeLimit,
+        named_at: Option<&Place>,
+    ) -> Option<(PathBuf, Vec<u8>)> {
+        // A path that was written on Windows.
+        let path = if path.exists() {
+            path.into()
+        } else {
+            PathBuf::from(path.to_string_lossy().replace('\\', "/"))
+        };
+        self.scenario.files.push(path.clone());
+        let bytes =
+            foreign_format(&path).map_or_else(|| read(&path, limit), |complaint| Err(complaint.into()));
+        self.problems.ok(bytes.map_err(|cause| failure(&path, named_at, &cause))).map(|bytes| (path, bytes))
+    }
+
+    /// Reads a file as text with `\n` line ends.
     pub(super) fn open(
         &mut self,
         path: &Path,
         limit: &SizeLimit,
         named_at: Option<&Place>,
     ) -> Option<Arc<Source>> {
-        // A path that was written on Windows.
-        let path = &if path.exists() {
-            path.into()
-        } else {
-            PathBuf::from(path.to_string_lossy().replace('\\', "/"))
-        };
-        self.scenario.files.push(path.clone());
-        let failure = |cause: &dyn std::fmt::Display| match named_at {
-            Some(place) => place.error(format!("{}: {cause}", path.display())),
-            None => Problem::of_file(path, cause),
-        };
-        let bytes = foreign_format(path).map_or_else(|| read(path, limit), |complaint| Err(complaint.into()));
-        let bytes = self.problems.ok(bytes.map_err(|cause| failure(&cause)))?;
+        let (ref path, bytes) = self.open_bytes(path, limit, named_at)?;
         let guess = guess_encoding(&bytes);
         // The option is meant for tables, and must not garble the scenario that names them.
         let is_utf8 = guess == UTF_8 && !bytes.contains(&0);
@@ -147,6 +160,13 @@ impl Loader<'_> {
             );
         }
         Some(source)
+    }
+}
+
+pub(super) fn failure(path: &Path, named_at: Option<&Place>, cause: &dyn std::fmt::Display) -> Problem {
+    match named_at {
+        Some(place) => place.error(format!("{}: {cause}", path.display())),
+        None => Problem::of_file(path, cause),
     }
 }
 

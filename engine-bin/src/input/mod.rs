@@ -2,6 +2,7 @@
 
 // Each group imports only from itself and those below it, and within a group no two import each other.
 mod direct;
+mod ground;
 mod map_file;
 mod rows;
 mod scenario;
@@ -18,6 +19,7 @@ mod command;
 mod entity;
 mod grid;
 mod header;
+mod height_grid;
 mod log;
 mod map;
 mod sheet;
@@ -26,6 +28,7 @@ mod timeline;
 mod columns;
 mod fields;
 pub mod keys;
+mod landscape;
 mod model;
 mod node;
 mod numbers;
@@ -39,6 +42,7 @@ use std::path::Path;
 pub use columns::{Mapping, Up};
 pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
+pub use landscape::Landscape;
 pub use loader::Options;
 pub use log::read_line;
 pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, pose, unknown_map};
@@ -50,7 +54,7 @@ pub use world::Scenario;
 use columns::Columns;
 use loader::{BULK, Loader, SCENARIO, extension, is_table};
 
-/// Reads a scenario, or a table, Tiled map or grid in its place. The result is whole only if
+/// Reads a scenario, or a table, Tiled map, grid or level in its place. The result is whole only if
 /// `problems` has no error.
 pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario {
     let mut loader = Loader {
@@ -62,9 +66,10 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
         fits_maps: false,
         maps_named: BTreeMap::new(),
         maps_added: BTreeSet::new(),
+        levels: BTreeMap::new(),
     };
     match extension(path).as_str() {
-        "tmx" | "tmj" | "json" | "xml" | "map" => loader.read_direct(path, None),
+        "tmx" | "tmj" | "json" | "xml" | "map" | "obj" | "glb" | "bin" => loader.read_direct(path, None),
         extension => {
             let source = loader.open(path, if extension == "toml" { &SCENARIO } else { &BULK }, None);
             match source {

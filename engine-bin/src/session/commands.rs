@@ -1,6 +1,6 @@
 //! Commands by name, as calls on the engine.
 
-use ninegrid::{EntityDef, EntityId, EntityKind, MapId};
+use ninegrid::{EntityDef, EntityId, EntityKind, MapId, Pose};
 
 use super::{Refused, Session};
 use crate::input::{
@@ -87,7 +87,7 @@ impl Session {
         kind: EntityKind,
         name: Name,
         map: MapId,
-        at: [f32; 2],
+        at: Pose,
         def: EntityDef,
     ) -> Result<EntityId, Refused> {
         self.names.add(name, |tag| {

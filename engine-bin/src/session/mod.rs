@@ -1,6 +1,7 @@
 //! A scenario on an engine: names for its handles, and its commands and traces in their ticks.
 
 mod commands;
+mod extras;
 mod names;
 mod places;
 mod queries;
@@ -10,17 +11,16 @@ mod stored;
 mod travel;
 mod v1;
 
-use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, ErrorKind, Tick};
+use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Tick};
 
 pub use names::Names;
 pub use refused::Refused;
 pub use saving::begin_save;
 pub use travel::Travellers;
 
-use crate::dice::{Dice, clamp_to};
 use crate::input::{
-    Catalog, Command, MapSpec, Name, Problem, Problems, Scenario, Spawn, Spot, Timed, Timeline, Track,
-    check_count, pose,
+    Catalog, Command, MapSpec, Name, Problem, Problems, Scenario, Spawn, Timed, Timeline, Track, check_count,
+    pose,
 };
 use crate::text::quoted;
 
@@ -154,46 +154,6 @@ impl Session {
         }
     }
 
-    /// Adds wandering players `player-1` and on, each near one of `monsters`, or anywhere if there are none.
-    pub fn add_players(
-        &mut self,
-        count: u64,
-        monsters: &[EntityId],
-        radius: f32,
-        place: &crate::input::Place,
-    ) -> Result<(), Refused> {
-        check_count(count.saturating_add(self.names.living() as u64)).map_err(Refused::past_limit)?;
-        let (mut dice, maps) =
-            (Dice::new(!self.seed), self.names.maps().map(|(_, map)| map).collect::<Vec<_>>());
-        let radius = if radius > 0.0 { radius.min(1e5) } else { 10.0 };
-        let def = EntityDef::new().speed(radius / 2.0).wander(3.0 * radius);
-        for number in 1..=count as u32 {
-            let monster =
-                monsters.get(dice.below(monsters.len())).and_then(|&id| self.engine.entity_info(id).ok());
-            let map = monster
-                .map(|monster| monster.map)
-                .or(maps.get(dice.below(maps.len())).copied())
-                .ok_or_else(|| Refused::new(ErrorKind::UnknownMap, "there is no map"))?;
-            let bounds = self.engine.map_info(map)?.bounds;
-            let area = monster.map_or(bounds, |monster| {
-                let [low, high] = [-2.0, 2.0]
-                    .map(|side| clamp_to(bounds, monster.position.map(|along| along + side * radius)));
-                [low[0], low[1], high[0], high[1]]
-            });
-            let spawn = Spawn {
-                kind: EntityKind::Player,
-                name: "player".into(),
-                numbers: Some(number..number + 1),
-                map: Some(self.names.of_map(map).into()),
-                spot: Spot::Among { areas: [area].into(), or_nearest: true },
-                def: def.clone().z(monster.map_or(0.0, |monster| monster.z)).into(),
-                place: place.clone(),
-            };
-            self.spawn(&spawn, drop)?;
-        }
-        Ok(())
-    }
-
     pub fn has_commands(&self) -> bool {
         !self.commands.is_empty()
     }
@@ -257,14 +217,19 @@ impl Session {
             }
             _ => return Ok(()),
         };
-        let (map, height) =
-            (self.names.map(Some(&ahead.map))?, z.into_iter().fold(EntityDef::new(), EntityDef::z));
+        let map = self.names.map(Some(&ahead.map))?;
         match playback.player {
             Some(player) => {
                 self.engine.move_to_map(player, map, pose(at, z))?;
             }
             None => {
-                playback.player = Some(self.spawn_one(EntityKind::Player, name.clone(), map, at, height)?)
+                playback.player = Some(self.spawn_one(
+                    EntityKind::Player,
+                    name.clone(),
+                    map,
+                    pose(at, z),
+                    EntityDef::new(),
+                )?)
             }
         }
         playback.next += usize::from(ahead.tick == tick);

@@ -1,13 +1,16 @@
-//! Seeded places off the walls.
+//! Seeded places off the walls, and on the floor.
 
-use ninegrid::{Aspect, Engine, ErrorKind, MapId, MapInfo};
+use ninegrid::{Aspect, Engine, ErrorKind, MapId, MapInfo, Pose, Value};
 
 use super::{Refused, Session};
 use crate::dice::{Dice, clamp_to};
-use crate::input::{Spawn, Spot};
+use crate::input::{Landscape, Spawn, Spot};
 
 /// Random tries for one place, before the open tiles are searched for instead.
 const TRIES: usize = 200;
+
+/// How far from the height that it names a floor is still the one that a declaration means.
+const STOREY: f32 = 2.0;
 
 type Area = [f32; 4];
 
@@ -41,11 +44,16 @@ fn open_beside_walls(engine: &Engine, map: MapId, info: &MapInfo) -> ninegrid::R
 }
 
 impl Session {
+    pub fn landscape(&self, map: MapId) -> Option<&Landscape> {
+        let fingerprint = self.engine.map_info(map).ok()?.ground?;
+        self.catalog.landscapes.values().find(|it| it.ground.fingerprint() == fingerprint).map(|it| &**it)
+    }
+
     /// One place for each entity of a declaration. They depend on the seed, the tick, the name and
     /// the walls, and not on what else was spawned.
-    pub(super) fn places(&mut self, spawn: &Spawn, map: MapId) -> Result<Vec<[f32; 2]>, Refused> {
+    pub(super) fn places(&mut self, spawn: &Spawn, map: MapId) -> Result<Vec<Pose>, Refused> {
         let (wanted, or_nearest) = match &spawn.spot {
-            &Spot::At(at) => return Ok(vec![at; spawn.count()]),
+            &Spot::At(at) => return Ok(vec![Pose::new(at); spawn.count()]),
             Spot::Among { areas, or_nearest } => (areas, *or_nearest),
         };
         let info = self.engine.map_info(map)?;
@@ -65,25 +73,36 @@ impl Session {
         };
         let sizes: Vec<f64> = areas.iter().scan(0.0, running).collect();
 
-        let mut places = Vec::with_capacity(spawn.count());
+        let (mut places, heights) =
+            (Vec::with_capacity(spawn.count()), self.landscape(map).map(Landscape::height_range));
+        let named =
+            spawn.def.get("z").and_then(|z| if let &Value::Number(z) = z { Some(z as f32) } else { None });
+        // With a height, it keeps to that storey while there is hope of it.
+        let on_floor = |at @ [x, y]: [f32; 2], dice: &mut Dice, is_picky: bool| {
+            let Some([low, high]) = heights else { return Some(Pose::new(at)) };
+            let z =
+                self.engine.floor(map, [x, y, named.unwrap_or_else(|| dice.between(low, high))]).ok()??;
+            named.is_none_or(|named| !is_picky || (named - z).abs() <= STOREY).then(|| Pose::new([x, y, z]))
+        };
         while places.len() < spawn.count() {
-            let mut tries = (0..TRIES).map(|_| {
+            let tries = if heights.is_some() { 50 * TRIES } else { TRIES };
+            let place = (0..tries).find_map(|attempt| {
                 let drawn = dice.unit() * sizes[sizes.len() - 1];
-                dice.point_in(areas[sizes.partition_point(|&sum| sum < drawn)])
+                let at = dice.point_in(areas[sizes.partition_point(|&sum| sum < drawn)]);
+                on_floor(at, &mut dice, attempt < TRIES).filter(|_| self.engine.in_wall(map, at) == Ok(false))
             });
-            let Some(place) = tries.find(|&place| self.engine.in_wall(map, place) == Ok(false)) else {
-                break;
-            };
+            let Some(place) = place else { break };
             places.push(place);
         }
         if places.len() == spawn.count() {
             return Ok(places);
         }
 
-        let mut open = open_beside_walls(&self.engine, map, &info)?;
+        let open = open_beside_walls(&self.engine, map, &info)?.into_iter();
+        let mut open = Vec::from_iter(open.filter_map(|at| on_floor(at, &mut dice, false)));
         areas.truncate(1000);
-        let distance = |point: &[f32; 2]| {
-            areas.iter().map(|&area| distance_squared(area, *point).to_bits()).min().unwrap_or_default()
+        let distance = |point: &Pose| {
+            areas.iter().map(|&area| distance_squared(area, point.at).to_bits()).min().unwrap_or_default()
         };
         open.sort_by_cached_key(distance);
         let mut usable = open.partition_point(|point| distance(point) == 0);
@@ -93,7 +112,9 @@ impl Session {
             usable = open.len().min(spawn.count());
             self.displaced.get_or_insert((spawn.place.clone(), 0)).1 += 1;
         } else if usable == 0 {
-            return Err(Refused::new(ErrorKind::NotNow, "the area has no open place: it is all wall"));
+            let cause =
+                if heights.is_some() { "no floor that is open" } else { "no open place: it is all wall" };
+            return Err(Refused::new(ErrorKind::NotNow, format!("the area has {cause}")));
         }
         let start = dice.below(usable);
         places.extend(open[..usable].iter().cycle().skip(start).take(spawn.count() - places.len()));

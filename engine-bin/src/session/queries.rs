@@ -40,11 +40,22 @@ impl Session {
             }
             "route" => {
                 let route = self.engine.route(map()?, query.from, query.to).map_err(cause)?;
+                let has_heights =
+                    query.from.z.or(query.to.z).is_some() || self.engine.map_info(map()?)?.ground.is_some();
                 return Ok((
                     "route",
                     route.map_or(Value::Null, |route| {
-                        route.iter().map(|point| json!(point.map(exact))).collect()
+                        route
+                            .iter()
+                            .map(|point| json!(point.map(exact)[..2 + usize::from(has_heights)]))
+                            .collect()
                     }),
+                ));
+            }
+            "floor" => {
+                return Ok((
+                    "floor",
+                    self.engine.floor(map()?, query.from).map_err(cause)?.map_or(Value::Null, exact),
                 ));
             }
             "threat_of" => {
@@ -70,17 +81,17 @@ impl Session {
             "view_of" => snapshot.view_of(entity()?).map(Iterator::collect),
 
             "spotted_by" => snapshot.spotted_by(entity()?).map(Iterator::collect),
-            "within" if let Some(z) = query.z => snapshot
-                .within_sphere(map()?, [query.from[0], query.from[1], z], query.radius)
+            "within" if let Some(z) = query.from.z => snapshot
+                .within_sphere(map()?, [query.from.at[0], query.from.at[1], z], query.radius)
                 .map(|found| found.filter(wanted).collect()),
-            "within" => {
-                snapshot.within(map()?, query.from, query.radius).map(|found| found.filter(wanted).collect())
-            }
+            "within" => snapshot
+                .within(map()?, query.from.at, query.radius)
+                .map(|found| found.filter(wanted).collect()),
             "inside" => snapshot.inside(map()?, query.area).map(|found| found.filter(wanted).collect()),
             _ => {
                 let except = query.name.is_some().then(entity).transpose()?;
                 snapshot
-                    .nearest(map()?, query.from, |entity| wanted(entity) && Some(entity.id) != except)
+                    .nearest(map()?, query.from.at, |entity| wanted(entity) && Some(entity.id) != except)
                     .map(Vec::from_iter)
             }
         };

@@ -77,6 +77,8 @@ impl Session {
 
     /// For a scenario without commands.
     pub fn resume_from(scenario: Scenario, config: Config, file: impl Read) -> Result<Self, Failure> {
+        let config =
+            scenario.catalog.landscapes.values().fold(config, |config, it| config.ground(it.ground.clone()));
         let (engine, saved) = read(file, config)?;
         if saved.tick_rate != scenario.tick_rate {
             let (theirs, ours) = (saved.tick_rate, scenario.tick_rate);

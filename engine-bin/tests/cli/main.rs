@@ -8,6 +8,7 @@ mod damaged;
 mod desk;
 mod docs;
 mod fights;
+mod levels;
 mod limits;
 mod pictures;
 mod pipe;

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use crate::desk::Desk;
 
 /// What the reader refuses because of other values or files, which a schema cannot see.
-const BEYOND_A_SCHEMA: [&str; 12] = [
+const BEYOND_A_SCHEMA: [&str; 13] = [
     "off the map",
+    "this row has",
     "unknown map",
     "unknown kind",
     "No such file",
