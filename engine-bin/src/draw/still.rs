@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use ninegrid::{Aspect, Engine, EntityInfo, EntityKind, GroupInfo, MapId, Snapshot};
 
+use crate::input::Landscape;
 use crate::session::Session;
 use crate::text::{counted, printable, xml_escaped};
 
@@ -26,6 +27,7 @@ const STYLE: &str = "text{font:13px system-ui,sans-serif;fill:#26303b}.title{fon
 .alert{fill:none;stroke:#b9a371;stroke-dasharray:6 4}.lit{fill:#e69f00;fill-opacity:.09;stroke:#c98a00;stroke-width:1.5}\
 .bounds{fill:none;stroke:#009e73}.hull{fill:#009e73;fill-opacity:.2;stroke:#009e73;stroke-linejoin:round}\
 .radius{fill:#d55e00;fill-opacity:.08;stroke:#d55e00;stroke-opacity:.35}.spotted{stroke:#d55e00;stroke-width:2}\
+.floor{stroke:#fbfaf7;stroke-width:.4}.faint{opacity:.18}.route{fill:none;stroke:#26303b;stroke-dasharray:4 3}\
 .monster{fill:#d55e00}.player{fill:#0072b2}.object{fill:#cc79a7}";
 
 /// From map units to pixels. Positions are scaled here, since SVG viewers round large coordinates.
@@ -44,6 +46,13 @@ impl Frame {
 
     fn at(&self, point: Point) -> [f64; 2] {
         [0, 1].map(|axis| (f64::from(point[axis]) - self.origin[axis]) * self.scale)
+    }
+
+    fn points(&self, corners: &[[f32; 3]]) -> String {
+        Vec::from_iter(
+            corners.iter().map(|&[x, y, _]| self.at([x, y])).map(|[x, y]| format!("{x:.1},{y:.1}")),
+        )
+        .join(" ")
     }
 
     fn rect(&self, class: &str, [x0, y0, x1, y1]: [f32; 4]) -> String {
@@ -97,8 +106,13 @@ fn senses(frame: &Frame, engine: &Engine, monster: &EntityInfo) -> Option<String
         let (sin, cos) =
             libm::sincosf((monster.facing + (ray as f32 / rays - 0.5) * monster.fov).to_radians());
         let at = |length: f32| [monster.position[0] + length * cos, monster.position[1] + length * sin];
-        let is_clear =
-            |length| engine.line_of_sight(monster.map, monster.position, at(length)).unwrap_or(false);
+        let is_clear = |length| {
+            let [x, y] = at(length);
+            let floor = engine.floor(monster.map, [x, y, monster.z]).ok().flatten();
+            engine
+                .line_of_sight(monster.map, monster.point, [x, y, floor.unwrap_or(monster.z)])
+                .unwrap_or(false)
+        };
         let further = |clear: f32, halving| {
             Some(clear + radius * 0.5f32.powi(halving)).filter(|&length| is_clear(length)).unwrap_or(clear)
         };
@@ -175,6 +189,7 @@ fn legend(top: f64) -> String {
         (swatch("wall"), "wall"),
         (swatch("barrier"), "barrier"),
         (swatch("screen"), "screen"),
+        (r#"<path class="route" d="M-9 0H9"/>"#.into(), "route"),
     ];
     let entry = |(index, (shape, label)): (usize, (String, &str))| {
         let (x, y) = (MARGIN + 9.0 + (index % 4) as f64 * 200.0, top + 24.0 + (index / 4) as f64 * 24.0);
@@ -183,20 +198,42 @@ fn legend(top: f64) -> String {
     format!("<g id=\"legend\">\n{}</g>\n", entries.into_iter().enumerate().map(entry).collect::<String>())
 }
 
-pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Result<String> {
-    let (engine, names) = (&session.engine, &session.names);
-    let info = engine.map_info(map)?;
-    let (frame, groups) = (
-        Frame::new(info.bounds),
-        Vec::from_iter(engine.groups()?.into_iter().filter(|group| group.map == map)),
-    );
-    let entities: Vec<_> = snapshot.entities().filter(|entity| entity.map == map).collect();
-    let (detailed, (piece_lines, every)) = (entities.len() <= MOST_DETAILED, pieces(&frame, info.piece_size));
+/// One storey of a landscape, with those under it faint.
+fn floors(frame: &Frame, landscape: &Landscape, storey: usize) -> String {
+    let polygon = |corners: &Vec<[f32; 3]>| {
+        let faint = if landscape.storey_of(corners) < storey { " faint" } else { "" };
+        let lightness = 86.0 - 34.0 * landscape.shade_of(corners);
+        format!(
+            "<polygon class=\"floor{faint}\" fill=\"hsl(38,28%,{lightness:.0}%)\" points=\"{}\"/>\n",
+            frame.points(corners)
+        )
+    };
+    landscape.polygons.iter().filter(|corners| landscape.storey_of(corners) <= storey).map(polygon).collect()
+}
 
-    let mut body = frame.rect("ground", info.bounds) + &piece_lines;
-    body.extend(groups.iter().map(|each| group(&frame, each, snapshot)));
+/// What is cut to the map's edge, and the figures and names, which may reach past it.
+fn panel(
+    session: &Session,
+    snapshot: &Snapshot,
+    (map, frame): (MapId, &Frame),
+    groups: &[GroupInfo],
+    storey: usize,
+) -> ninegrid::Result<[String; 2]> {
+    let (engine, names, landscape) = (&session.engine, &session.names, session.landscape(map));
+    let (info, is_here) = (engine.map_info(map)?, |z| landscape.is_none_or(|it| it.storey_at(z) == storey));
+    let entities: Vec<_> =
+        snapshot.entities().filter(|entity| entity.map == map && is_here(entity.z)).collect();
+    let detailed = entities.len() <= MOST_DETAILED;
+
+    let mut body = frame.rect("ground", info.bounds);
+    body.extend(landscape.map(|landscape| floors(frame, landscape, storey)));
+    body += &pieces(frame, info.piece_size).0;
+    let has_member_here = |group: &&GroupInfo| {
+        group.members.iter().any(|it| snapshot.get(it.id()).is_some_and(|it| is_here(it.z)))
+    };
+    body.extend(groups.iter().filter(has_member_here).map(|each| group(frame, each, snapshot)));
     for entity in entities.iter().filter(|_| detailed) {
-        body.extend(senses(&frame, engine, &engine.entity_info(entity.id)?));
+        body.extend(senses(frame, engine, &engine.entity_info(entity.id)?));
     }
     let walls = engine.walls(map)?;
     for (class, aspect) in [("barrier", Aspect::Walking), ("screen", Aspect::Sight)] {
@@ -204,32 +241,75 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
         body.extend(rects.into_iter().flatten().map(|rect| frame.rect(class, rect)));
     }
     body.extend(walls.into_iter().map(|wall| frame.rect("wall", wall)));
-    for entity in &entities {
-        for [[x, y], [to_x, to_y]] in snapshot
-            .spotted_by(entity.id)?
-            .map(|subject| [entity.position, subject.position].map(|at| frame.at(at)))
+    for entity in snapshot.entities().filter(|entity| entity.map == map) {
+        let route = [vec![entity.point], engine.route_of(entity.id)?].concat();
+        if route.len() > 1 && route.iter().any(|corner| is_here(corner[2])) {
+            _ = writeln!(body, r#"<polyline class="route" points="{}"/>"#, frame.points(&route));
+        }
+        for subject in
+            snapshot.spotted_by(entity.id)?.filter(|subject| is_here(entity.z) || is_here(subject.z))
         {
+            let [[x, y], [to_x, to_y]] = [entity.position, subject.position].map(|at| frame.at(at));
             _ = writeln!(body, r#"<path class="spotted" d="M{x:.2} {y:.2}L{to_x:.2} {to_y:.2}"/>"#);
         }
     }
-    let size = if detailed {
-        4.0
-    } else if entities.len() < 2000 {
-        2.0
-    } else {
-        1.0
+    let size = match entities.len() {
+        ..=MOST_DETAILED => 4.0,
+        count => {
+            if count < 2000 {
+                2.0
+            } else {
+                1.0
+            }
+        }
     };
-    // These may reach past the map's edge.
     let (mut figures, left) = (String::new(), (WIDTH - frame.size[0]) / 2.0);
     for entity in &entities {
         figures += &marker(entity.kind, frame.at(entity.position), size, &xml_escaped(names.of(entity.tag)));
-        figures.extend(detailed.then(|| label(&frame, entity, names.of(entity.tag), left)));
+        figures.extend(detailed.then(|| label(frame, entity, names.of(entity.tag), left)));
+    }
+    Ok([body, figures])
+}
+
+/// A map with several storeys gets a panel for each, from the lowest on.
+pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Result<String> {
+    let (engine, names) = (&session.engine, &session.names);
+    let info = engine.map_info(map)?;
+    let (frame, groups) = (
+        Frame::new(info.bounds),
+        Vec::from_iter(engine.groups()?.into_iter().filter(|group| group.map == map)),
+    );
+    let (storeys, every) =
+        (session.landscape(map).map_or(&[0.0; 2][..], |it| &it.storeys), pieces(&frame, info.piece_size).1);
+    let (mut panels, mut top, [width, height]) = (String::new(), HEADING, frame.size);
+    for (storey, heights) in storeys.windows(2).enumerate() {
+        let ([body, figures], left) =
+            (panel(session, snapshot, (map, &frame), &groups, storey)?, (WIDTH - width) / 2.0);
+        if storeys.len() > 2 {
+            _ = writeln!(
+                panels,
+                r#"<text x="{left:.2}" y="{:.0}">floor {}: z from {:.1} to {:.1}</text>"#,
+                top + 20.0,
+                storey + 1,
+                heights[0],
+                heights[1]
+            );
+            top += 28.0;
+        }
+        _ = writeln!(
+            panels,
+            "<svg x=\"{left:.2}\" y=\"{top:.0}\" width=\"{width:.2}\" height=\"{height:.2}\">\n{body}</svg>"
+        );
+        _ = writeln!(panels, "<g transform=\"translate({left:.2} {top:.0})\">\n{figures}</g>");
+        top += height;
     }
 
-    let ([x0, y0, x1, y1], [width, height], title) =
-        (info.bounds, frame.size, xml_escaped(names.of_map(map)));
+    let ([x0, y0, x1, y1], title) = (info.bounds, xml_escaped(names.of_map(map)));
     let count = |kind: EntityKind| {
-        counted(entities.iter().filter(|entity| entity.kind == kind).count() as u64, kind.name())
+        counted(
+            snapshot.entities().filter(|entity| entity.map == map && entity.kind == kind).count() as u64,
+            kind.name(),
+        )
     };
     let coarse = if every > 1 { format!(", drawn {every} to a square") } else { String::new() };
     let caption = format!(
@@ -242,7 +322,7 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
         count(EntityKind::Player),
         info.piece_size
     );
-    let total = (HEADING + height + LEGEND).ceil();
+    let total = (top + LEGEND).ceil();
     Ok(format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{total}" viewBox="0 0 {WIDTH} {total}">
 <title>{title}</title>
@@ -250,12 +330,8 @@ pub fn still(session: &Session, snapshot: &Snapshot, map: MapId) -> ninegrid::Re
 <rect width="100%" height="100%" fill="#fff"/>
 <text class="title" x="{MARGIN}" y="26">{title}</text>
 <text x="{MARGIN}" y="45">{caption}</text>
-<svg x="{left:.2}" y="{HEADING}" width="{width:.2}" height="{height:.2}">
-{body}</svg>
-<g transform="translate({left:.2} {HEADING})">
-{figures}</g>
-{}</svg>
+{panels}{}</svg>
 "##,
-        legend(HEADING + height)
+        legend(top)
     ))
 }

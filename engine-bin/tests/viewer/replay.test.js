@@ -138,3 +138,16 @@ test("an event can be clicked during playback, and while following", async (t) =
   await picture(page);
   assert.ok(!(await page.isChecked("#follow")));
 });
+
+test("a level is drawn floor by floor, with routes", async (t) => {
+  const page = await open(t, "../../scenarios/keep.toml");
+  await page.fill("#scrub", "40");
+  await shows(page, "#legend", "route");
+  await shows(page, "#legend", "floor: lighter is higher");
+  const pictures = new Set([await picture(page)]);
+  for (const floor of ["0", "1"]) {
+    await page.fill("#floor", floor);
+    pictures.add(await picture(page));
+  }
+  assert.equal(pictures.size, 3);
+});

@@ -10,9 +10,12 @@ use super::maps::Maps;
 use super::timeline::{Moment, Table, Timeline};
 use crate::session::Session;
 
-/// Name, kind, last moment, places and states.
+/// From when it holds, and x and y of each corner.
+type Route = (Moment, Vec<f32>);
+
+/// Name, kind, last moment, places, states and routes.
 #[derive(Serialize)]
-struct EntityRecord(String, u8, Moment, Timeline, Timeline);
+struct EntityRecord(String, u8, Moment, Timeline, Timeline, Vec<Route>);
 
 #[derive(Default, Serialize)]
 pub struct Entities {
@@ -40,6 +43,9 @@ fn to_json(value: &Value) -> serde_json::Value {
         Value::Flag(flag) => json!(flag),
         Value::Whole(whole) => json!(whole.to_string()),
         Value::Set(members) => json!(members),
+        Value::Waypoints(poses) => {
+            poses.iter().map(|it| json!(Vec::from_iter(it.at.into_iter().chain(it.z).map(short)))).collect()
+        }
         Value::Points(points) => points.iter().map(|point| json!(point.map(short))).collect(),
         _ => serde_json::Value::Null,
     }
@@ -99,10 +105,13 @@ impl Entities {
                     now,
                     Timeline::default(),
                     Timeline::default(),
+                    Vec::new(),
                 ));
                 numbers += 4;
             }
         }
+        // Elsewhere, a straight way needs no drawing.
+        let has_ground = |map| engine.map_info(map).is_ok_and(|info| info.ground.is_some());
         let edited = HashSet::<EntityId>::from_iter(
             session
                 .edited
@@ -139,8 +148,21 @@ impl Entities {
             );
             let ([column, row], [x, y]) =
                 (info.zone.unwrap_or_default().map(|along| along as f32), entity.position);
-            let EntityRecord(_, _, last, places, states) = &mut self.records[index as usize];
+            let EntityRecord(_, _, last, places, states, routes) = &mut self.records[index as usize];
             *last = now;
+            let corners = Some(engine.route_of(entity.id)?)
+                .filter(|corners| corners.len() > 1 || has_ground(entity.map));
+            let route = Vec::from_iter(
+                corners
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|[x, y, _]| [x, y])
+                    .map(|along| (along * 10.0).round() / 10.0),
+            );
+            if routes.last().map_or(&[][..], |it| &it.1) != route {
+                numbers += 1 + route.len();
+                routes.push((now, route));
+            }
             numbers += places.set(now, &[x, y, entity.z]) * 7 / 8;
             numbers += states
                 .set(now, &[map, reach, info.facing.round(), target, parent, column, row, settings as f32])

@@ -6,6 +6,7 @@ use ninegrid::{Aspect, MapId, Result};
 use serde::Serialize;
 
 use super::timeline::{Moment, Spans, Timeline};
+use crate::input::Landscape;
 use crate::session::Session;
 
 #[derive(Default, Serialize)]
@@ -19,7 +20,8 @@ struct MapRecord {
     view: &'static str,
     zone_size: f32,
     piece_sizes: Timeline,
-
+    /// Which of the landscapes it has.
+    landscape: Option<usize>,
     walls: Spans,
     /// These two hold the walls as well, or else nothing.
     barriers: Spans,
@@ -27,9 +29,35 @@ struct MapRecord {
     groups: Spans,
 }
 
+#[derive(Serialize)]
+struct LandscapeRecord {
+    #[serde(skip)]
+    fingerprint: u64,
+    storeys: Vec<f32>,
+    /// Each is its storey, its shade, and then x and y of each corner.
+    polygons: Vec<Vec<f32>>,
+}
+
+impl LandscapeRecord {
+    fn of(landscape: &Landscape) -> Self {
+        let polygon = |corners: &Vec<[f32; 3]>| {
+            let numbers = [landscape.storey_of(corners) as f32, landscape.shade_of(corners)]
+                .into_iter()
+                .chain(corners.iter().flat_map(|&[x, y, _]| [x, y]));
+            numbers.map(|number| (number * 100.0).round() / 100.0).collect()
+        };
+        Self {
+            fingerprint: landscape.ground.fingerprint(),
+            storeys: landscape.storeys.clone(),
+            polygons: landscape.polygons.iter().map(polygon).collect(),
+        }
+    }
+}
+
 #[derive(Default, Serialize)]
-#[serde(transparent)]
 pub struct Maps {
+    landscapes: Vec<LandscapeRecord>,
+    #[serde(rename = "maps")]
     records: Vec<MapRecord>,
     #[serde(skip)]
     indexes: HashMap<MapId, usize>,
@@ -58,7 +86,25 @@ impl Maps {
             let (info, index) =
                 (engine.map_info(map)?, *self.indexes.entry(map).or_insert(self.records.len()));
             if index == self.records.len() {
+                let landscape = session.landscape(map).filter(|_| only.is_none_or(|only| only == name)).map(
+                    |landscape| {
+                        self.landscapes
+                            .iter()
+                            .position(|it| Some(it.fingerprint) == info.ground)
+                            .unwrap_or_else(|| {
+                                numbers += self
+                                    .landscapes
+                                    .push_mut(LandscapeRecord::of(landscape))
+                                    .polygons
+                                    .iter()
+                                    .map(Vec::len)
+                                    .sum::<usize>();
+                                self.landscapes.len() - 1
+                            })
+                    },
+                );
                 self.records.push(MapRecord {
+                    landscape,
                     name: name.into(),
                     is_kept: only.is_none_or(|only| only == name),
                     life: [now; 2],

@@ -65,6 +65,7 @@ pub struct Recorder {
     ticks: Moment,
     shortfall: Option<String>,
     words: Table<&'static str>,
+    #[serde(flatten)]
     maps: Maps,
     #[serde(flatten)]
     entities: Entities,

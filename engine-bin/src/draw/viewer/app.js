@@ -42,6 +42,8 @@ class App {
     this.complaint = "";
     /** The link as this page last wrote or read it. */
     this.link = "";
+    // They would hide a level.
+    if (recording.landscapeOf(this.state.map)) Object.assign(this.state.layers, { pieces: false, groups: false });
     this.connectControls();
     this.openLink();
   }

@@ -27,6 +27,8 @@ const MARKS = {
   rides: { label: "attached", form: "disc", stroke: GREEN, width: 2 },
   trigger: { label: "trigger", form: "area", fill: `${PINK}14`, stroke: PINK, dash: [4, 3] },
   sprung: { label: "with someone in it", form: "area", fill: `${PINK}55`, stroke: PINK },
+  route: { label: "route", form: "line", stroke: "#dfe5ec", dash: [5, 4] },
+  floor: { label: "floor: lighter is higher", form: "area", fill: "#3f4957" },
   wall: { label: "wall", form: "area", fill: "#55637a" },
   barrier: { label: "barrier: bars walking", form: "area", fill: "#0072b299" },
   screen: { label: "screen: bars sight", form: "area", fill: "#7a9a5b99" },

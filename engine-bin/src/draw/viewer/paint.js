@@ -13,8 +13,9 @@ const MOST_SENSES = 1200;
  * @param {Figure} figure
  */
 function isOnFloor(recording, { map, floor }, { z }) {
-  const [low, high] = floor < 0 ? [z, z] : recording.floorsOf(map)[floor];
-  return low <= z && z <= high;
+  if (floor < 0) return true;
+  const floors = recording.floorsOf(map);
+  return (floor === 0 || floors[floor][0] <= z) && z < (floors[floor + 1]?.[0] ?? Infinity);
 }
 
 class Painter {
@@ -45,6 +46,7 @@ class Painter {
     Object.assign(pen, { fillStyle: OUTSIDE }).fillRect(0, 0, camera.width, camera.height);
     if (tick < map.life[0] || map.life[1] < tick) return;
     this.draw("ground", () => this.rect(map.bounds));
+    this.floors();
 
     const piece = map.pieceSizes[rowAt(map.pieceSizes, 2, tick) + 1];
     const shown = figures.filter(({ x, y, reach }) => this.shows([x - reach, y - reach, x + reach, y + reach]));
@@ -62,6 +64,7 @@ class Painter {
     pen.restore();
     if (layers.walls) this.obstacles();
     if (this.selected?.kind === PLAYER) this.surroundings(this.selected, piece);
+    figures.filter(({ index }) => figures.length <= MOST_SENSES || index === this.state.selected).forEach((figure) => this.route(figure));
     monsters.forEach((monster) => this.links(monster));
     this.markers(shown, alerted);
     this.names(shown.filter((figure) => isOnFloor(recording, this.state, figure)));
@@ -149,6 +152,26 @@ class Painter {
       for (let x = originX + Math.ceil((x0 - originX) / side) * side; x <= x1; x += side) this.line(x, y0, x, y1);
       for (let y = originY + Math.ceil((y0 - originY) / side) * side; y <= y1; y += side) this.line(x0, y, x1, y);
     });
+  }
+
+  /** The chosen storey, with those under it faint. */
+  floors() {
+    const { storeys, polygons } = this.recording.landscapeOf(this.state.map) ?? { storeys: [], polygons: [] };
+    const chosen = storeys.length > 2 ? this.state.floor : -1;
+    for (const [storey, shade, ...numbers] of polygons.filter(([storey]) => chosen < 0 || storey <= chosen)) {
+      const corners = numbers.flatMap((x, at) => (at % 2 ? [] : [[x, numbers[at + 1]]]));
+      const fill = `hsl(215 16% ${28 + 24 * shade}%)`;
+      this.draw("floor", () => this.polygon(corners), { fill, stroke: fill, alpha: storey < chosen ? DIMMED : 1 });
+    }
+  }
+
+  /** @param {Figure} figure */
+  route(figure) {
+    const way = [figure.x, figure.y, ...this.recording.routeOf(figure.index, this.state.tick)];
+    if (way.length === 2) return;
+    this.draw("route", () => {
+      for (let at = 0; at + 2 < way.length; at += 2) this.line(way[at], way[at + 1], way[at + 2], way[at + 3]);
+    }, { alpha: this.opacity(figure) });
   }
 
   obstacles() {

@@ -13,12 +13,18 @@
  * @property {string} view
  * @property {number} zoneSize
  * @property {Timeline} pieceSizes
+ * @property {number | null} landscape
  * @property {Span[]} walls
  * @property {Span[]} barriers These two hold the walls as well, or else nothing.
  * @property {Span[]} screens
  * @property {Span[]} groups
  */
-/** @typedef {[name: string, kind: number, last: number, places: Timeline, states: Timeline]} EntityRecord */
+/**
+ * @typedef {object} Landscape
+ * @property {number[]} storeys The lowest height, those between storeys, and the highest.
+ * @property {number[][]} polygons Each is its storey, its shade from 0 to 1, and then x and y of each corner.
+ */
+/** @typedef {[name: string, kind: number, last: number, places: Timeline, states: Timeline, routes: [tick: number, corners: number[]][]]} EntityRecord */
 /** @typedef {[first: number, last: number, form: number, numbers: string]} FindingRow */
 /**
  * @typedef {object} RecordingData
@@ -31,6 +37,7 @@
  * @property {string | null} shortfall
  * @property {string[]} words Names of events and reasons.
  * @property {MapRecord[]} maps
+ * @property {Landscape[]} landscapes
  * @property {EntityRecord[]} entities
  * @property {string[]} settings As JSON: the defaults of each kind, and then how entities differ from those.
  * @property {number[]} events Rows of tick, name, observer, subject and reason; -1 for none. Older pairs begin in tick -1.
@@ -221,6 +228,22 @@ class Recording {
     return this.data.maps.flatMap(({ isKept }, index) => (isKept ? [index] : []));
   }
 
+  /** @param {number} map */
+  landscapeOf(map) {
+    const { landscape } = this.data.maps[map];
+    return landscape === null ? undefined : this.data.landscapes[landscape];
+  }
+
+  /**
+   * The corners that a walker has yet to pass, as x and y of each.
+   * @param {number} index
+   * @param {number} tick
+   */
+  routeOf(index, tick) {
+    const routes = this.data.entities[index][5];
+    return routes[countUpTo(routes.length, (at) => routes[at][0], tick) - 1]?.[1] ?? [];
+  }
+
   /**
    * The ranges of height that can be shown alone, from the lowest on.
    * @param {number} map
@@ -228,6 +251,8 @@ class Recording {
   floorsOf(map) {
     const known = this.floors.get(map);
     if (known) return known;
+    const storeys = this.landscapeOf(map)?.storeys ?? [];
+    if (storeys.length > 2) return storeys.slice(1).map((high, at) => /** @type {[number, number]} */ ([storeys[at], high]));
     /** @type {Set<number>} */
     const found = new Set();
     for (const index of this.visitors[map]) {
