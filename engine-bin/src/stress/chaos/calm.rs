@@ -4,6 +4,7 @@
 use ninegrid::{AlertKind, EntityDef, EntityKind, Reason, Tick, Value};
 
 use super::commands::accepted;
+use super::ground::Land;
 use super::model::{Member, distance};
 use super::referee::gap;
 use super::{Chaos, Finding};
@@ -51,7 +52,7 @@ impl Chaos {
                 ticks < MOST_TICKS || is_quiet,
                 "behaviour: it never calms down: {:?} {:?}",
                 tick.alerts().next(),
-                tick.snapshot().moved().next()
+                tick.snapshot().moved().next().map(|it| (it, self.engine.entity_info(it.id)))
             );
         }
         let last = self.checked_tick()?;
@@ -74,11 +75,19 @@ impl Chaos {
             .get(id)
             .zip(tick.snapshot().get(target))
             .map_or(0.0, |(here, there)| gap(&here, &there));
+        let (land, rounding) = (self.model.place(map).land, f64::from(f32::EPSILON * at(id)[0].abs()));
+        // It stands under one who has jumped, and waits for it to come down.
+        let is_aloft = tick.snapshot().get(target).is_some_and(|it| !land.carries(it.point));
         let (spacing, is_carried) =
             (number(id, "spacing"), |id| tick.snapshot().get(id).is_some_and(|it| it.parent.is_some()));
         require!(
-            spacing > 0.0 || apart <= number(id, "reach") * 1.001 + 1e-4,
-            "behaviour: {id:?} is stuck {apart} from its target"
+            spacing > 0.0
+                || is_aloft
+                || apart
+                    <= number(id, "reach") * 1.001 + rounding + if land == Land::Flat { 1e-4 } else { 1e-2 },
+            "behaviour: {:?} is stuck {apart} from {:?}",
+            tick.snapshot().get(id),
+            tick.snapshot().get(target)
         );
         let crowd = Vec::from_iter(
             self.checkers.targets.iter().filter(|&(_, &theirs)| theirs == target).map(|(&it, _)| it),
@@ -88,7 +97,8 @@ impl Chaos {
             self.model.place(map).bounds,
             crowd.iter().map(|&it| number(it, "spacing") + 2.0 * number(it, "size")).fold(0.0, f64::max),
         );
-        let has_room = ![id, target].into_iter().any(is_carried)
+        let has_room = land == Land::Flat
+            && ![id, target].into_iter().any(is_carried)
             && f64::from((x1 - x0).min(y1 - y0)) >= 2.0 * widest * (crowd.len() as f64).sqrt()
             && accepted(self.engine.obstacles(map, ninegrid::Aspect::Walking))?.is_empty()
             && accepted(self.engine.obstacles(map, ninegrid::Aspect::Sight))?.is_empty();

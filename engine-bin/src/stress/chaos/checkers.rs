@@ -6,6 +6,7 @@ use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, 
 
 use super::Finding;
 use super::client::Clients;
+use super::ground::Land;
 use super::model::{Member, Model, Pair, distance};
 use super::referee::{Referee, Round};
 use crate::dice::Dice;
@@ -216,7 +217,10 @@ fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> R
         .get(id)
         .filter(|entity| entity.map == member.map)
         .ok_or_else(|| format!("snapshot: {id:?} is missing"))?;
-    require!(z == member.z || is_roused, "walls: {id:?} changed its height");
+    require!(
+        z == member.z || is_roused || member.may_climb || place.land != Land::Flat,
+        "walls: {id:?} changed its height"
+    );
     require!(
         !(member.fights.chase && member.fights.host_moves) || (to, z) == (from, member.z),
         "fights: {id:?} was moved for the host"
@@ -235,13 +239,15 @@ fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> R
         "snapshot: {id:?} moved and is not listed"
     );
     require!(crate::dice::clamp_to(place.bounds, to) == to, "walls: {id:?} walked off the map to {to:?}");
+    place.land.check_step([from[0], from[1], member.z], [to[0], to[1], z])?;
     let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
     require!(
         distance(from, to) <= f64::from(speed) / 20.0 + rounding,
         "speed: {id:?} jumped from {from:?} to {to:?}"
     );
     // Otherwise its way may end short of its target, or its target be within reach already.
-    let goes_straight = !place.takes_walls && member.fights.spacing == 0.0 && !member.fights.ask_host;
+    let goes_straight =
+        place.is_open() && !member.may_climb && member.fights.spacing == 0.0 && !member.fights.ask_host;
     let climb = (f64::from(z) - f64::from(member.z)).abs() - f64::from(f32::EPSILON * z.abs());
     require!(
         !goes_straight || climb <= 1.01 * distance(from, to) + rounding + 1e-3,

@@ -2,6 +2,7 @@
 
 use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, MapDef, Pose};
 
+use super::ground::Land;
 use super::model::{FightSettings, Member, Place};
 use super::settings::{HEIGHTS, LIMIT};
 use super::{Chaos, Finding};
@@ -90,7 +91,16 @@ impl Chaos {
     }
 
     pub(super) fn add_map(&mut self) -> Result<(), Finding> {
-        let (def, scale, rings) = self.random_map();
+        let land = self.dice.pick(&[
+            Land::Flat,
+            Land::Flat,
+            Land::Flat,
+            Land::Flat,
+            Land::Keep,
+            Land::Keep,
+            Land::Hills,
+        ]);
+        let (def, scale, rings) = self.random_map(land);
         let budgets = [(); 2].map(|()| self.dice.chance(0.2).then(|| self.dice.pick(&[0, 1, 3, 8])));
         let def = budgets[0].into_iter().fold(def, MapDef::create_limit);
         let def = budgets[1].into_iter().fold(def, MapDef::update_limit);
@@ -102,7 +112,10 @@ impl Chaos {
             scale,
             rings,
             budgets: budgets.map(|limit| limit.map(u64::from)),
-            heights: if self.exoticism > 0.0 || self.dice.chance(0.5) {
+            land,
+            heights: if land != Land::Flat {
+                &[0.2, 0.2, 4.2, 4.2, 1.5, 30.0]
+            } else if self.exoticism > 0.0 || self.dice.chance(0.5) {
                 self.dice.pick(HEIGHTS)
             } else {
                 &[0.0]
@@ -183,6 +196,7 @@ impl Chaos {
             at,
             z: 0.0,
             mount: None,
+            may_climb: false,
             chase_speed: None,
             fights: FightSettings::DEFAULT,
             team: 0,
@@ -230,6 +244,7 @@ impl Chaos {
     }
 
     fn walk(&mut self, who: usize) -> Result<(), Finding> {
+        self.model.entities[who].may_climb = true;
         let (Member { id, map, z, .. }, to) =
             (self.model.entities[who], self.random_place(self.map_index(&self.model.entities[who])));
         accepted(match self.dice.below(4) {
@@ -240,6 +255,9 @@ impl Chaos {
                 30.0 * self.model.place(map).scale,
                 self.dice.chance(0.5).then_some(id),
             ),
+            2 if self.model.place(map).heights.len() > 1 => {
+                self.engine.walk(id, [to[0], to[1], self.dice.pick(self.model.place(map).heights)])
+            }
             _ => self.engine.walk(id, to),
         })
     }

@@ -18,12 +18,15 @@ mod checkers;
 mod client;
 mod commands;
 mod families;
+mod ground;
 mod model;
 mod referee;
 mod settings;
 mod upheavals;
 
 use ninegrid::{Config, Engine, EntityKind, Sightline, Tick};
+
+pub use ground::with_grounds;
 
 use crate::dice::Dice;
 use checkers::Checkers;
@@ -69,7 +72,7 @@ impl Chaos {
     pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
         let config =
             config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true).updates(true);
-        let mut dice = Dice::new(spec.seed);
+        let (config, mut dice) = (with_grounds(config), Dice::new(spec.seed));
         let mut chaos = Self {
             engine: Engine::new(config.clone()).map_err(|error| error.to_string())?,
             exoticism: dice.pick(&[0.0, 0.05, 0.2, 0.4]),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use ninegrid::{Engine, EntityDef, EntityId, EntityKind, MapId, Value};
 
 use super::Finding;
+use super::ground::Land;
 
 pub type Pair = (EntityId, EntityId);
 pub type Rings = &'static [(f32, u8)];
@@ -22,6 +23,7 @@ pub struct Place {
     /// What an entity's height is drawn from.
     pub heights: &'static [f32],
     pub takes_walls: bool,
+    pub land: Land,
     /// For walking.
     pub blocked: HashSet<[i32; 2]>,
     /// Wall rectangles so far, in tiles, to open and shut again.
@@ -29,6 +31,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// Whether nothing is ever in anyone's way.
+    pub fn is_open(&self) -> bool {
+        !self.takes_walls && self.land == Land::Flat
+    }
+
     /// How many tiles can be blocked along each axis. The last stay open, as the far edge may cut them short.
     pub fn tiles(&self) -> [usize; 2] {
         [0, 1].map(|axis| ((self.bounds[axis + 2] - self.bounds[axis]) / self.scale - 0.5) as usize)
@@ -67,6 +74,8 @@ pub struct Member {
     pub speed: f32,
     pub chase_speed: Option<f32>,
     pub fights: FightSettings,
+    /// It may have been told to walk to a height.
+    pub may_climb: bool,
     pub team: u64,
     pub budgets: Budgets,
     /// The step that the host gives it each tick, if the host moves it.

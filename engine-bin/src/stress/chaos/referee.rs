@@ -61,7 +61,7 @@ impl Round<'_> {
     /// Whether nothing could keep the chaser from the subject.
     fn is_in_the_open(&self, pair: Pair) -> bool {
         self.both(pair).is_some_and(|(_, here, there)| {
-            !self.model.place(here.map).takes_walls
+            self.model.place(here.map).is_open()
                 && here.z == there.z
                 && here.parent.or(there.parent).is_none()
         })
@@ -191,7 +191,7 @@ impl Referee {
         match (alert.kind(), round.both(pair)) {
             (AlertKind::Reached, Some((_, _, there))) => require!(
                 gap(&here, &there) <= member.fights.reach + rounding(&here, &there)
-                    && round.engine.line_of_sight(here.map, here.position, there.position) == Ok(true)
+                    && round.engine.line_of_sight(here.map, here.point, there.point) == Ok(true)
                     && !self.screened.contains(&pair),
                 "fights: {alert:?} out of reach, or through a screen"
             ),
@@ -248,7 +248,7 @@ impl Referee {
     fn check_stance(&mut self, pair: Pair, round: &Round, was_in_reach: bool) -> Result<(), Finding> {
         let Some((member, here, there)) = round.both(pair) else { return Ok(()) };
         let is_in_reach = gap(&here, &there) < member.fights.reach - rounding(&here, &there)
-            && round.engine.line_of_sight(here.map, here.position, there.position) == Ok(true);
+            && round.engine.line_of_sight(here.map, here.point, there.point) == Ok(true);
         // Others are put in their places after the chasers have turned.
         let is_in_place = there.kind == EntityKind::Player && here.parent.or(there.parent).is_none();
         if is_in_reach && is_in_place && !member.fights.host_moves && member.fights.search == 0.0 {

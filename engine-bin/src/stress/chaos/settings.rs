@@ -3,6 +3,7 @@
 use ninegrid::{EntityDef, EntityKind, MapDef, ViewMode};
 
 use super::Chaos;
+use super::ground::Land;
 use super::model::Rings;
 use crate::dice::clamp_to;
 
@@ -27,9 +28,9 @@ impl Chaos {
     }
 
     /// A map and its scale: around zero, off any lattice, or against the coordinate limit.
-    pub(super) fn random_map(&mut self) -> (MapDef, f32, Rings) {
+    pub(super) fn random_map(&mut self, land: Land) -> (MapDef, f32, Rings) {
         let (crowd, dice) = ((self.spec.players + self.spec.monsters) as f32, &mut self.dice);
-        let scale = dice.pick(&[1.0, 1.0, 1.0, 0.5, 1.3, 16.0]);
+        let scale = if land == Land::Flat { dice.pick(&[1.0, 1.0, 1.0, 0.5, 1.3, 16.0]) } else { 1.0 };
         let side = (dice.pick(&[4.0, 8.0, 20.0]) * crowd.sqrt()).max(20.0).round() * scale;
         let origin = dice.pick(&[0.0, -side / 2.0, -side / 3.0 + 0.013, (LIMIT - side).floor(), -LIMIT]);
         let view =
@@ -41,8 +42,9 @@ impl Chaos {
             &[(5.0, 1), (10.0, 2), (20.0, 8)],
             &[(0.0, 64), (12.0, 2), (13.0, 16)],
         ]);
-        let mut def = MapDef::new([side, side * 0.75])
-            .origin([origin; 2])
+        let mut def = land
+            .map()
+            .unwrap_or(MapDef::new([side, side * 0.75]).origin([origin; 2]))
             .view(view)
             .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)
             .view_radius(dice.pick(&[0.0, 10.0, 17.7, 30.0]) * scale)

@@ -50,7 +50,11 @@ impl Chaos {
         let arrival = accepted(self.engine.put_entity(&save[..], map, at))?;
         let id = arrival.entities[0].1;
         let kept = accepted(self.engine.entity_def(id))?;
-        let is_kept = |key| ["path", "wander", "facing"].contains(&key) || def.get(key) == kept.get(key);
+        let is_kept = |key| {
+            ["path", "wander", "facing"].contains(&key)
+                || key == "z" && self.model.maps[index].land != super::ground::Land::Flat
+                || def.get(key) == kept.get(key)
+        };
         require!(
             def.settings().all(|(setting, _)| is_kept(setting.key())),
             "saving: {def:?} came back as {kept:?}"
@@ -59,6 +63,11 @@ impl Chaos {
         require!(self.engine.find(tag) == Some(id), "saving: {id:?} is not found by its tag");
         let (ids, member) = (HashMap::<_, _>::from_iter(arrival.entities), &mut self.model.entities[who]);
         (member.map, member.at, member.mount) = (map, at, None);
+        // Only a provocation within the family travels with it.
+        for (pair, _) in &mut self.checkers.referee.provocations {
+            *pair =
+                ids.get(&pair.0.to_bits()).copied().zip(ids.get(&pair.1.to_bits()).copied()).unwrap_or(*pair);
+        }
         self.model.rename(|id| *ids.get(&id.to_bits()).unwrap_or(&id));
         Ok(())
     }

@@ -1,0 +1,111 @@
+//! Maps with ground, and a checker that nobody leaves the floor. It reads the triangles, never the navmesh.
+
+use std::sync::{Arc, LazyLock};
+
+use ninegrid::{Config, Ground, Heights, MapDef, Up};
+use ninegrid_level::{Agent, Level, Mesh};
+
+use super::Finding;
+
+const HILLS: [f32; 4] = [-20.0, -20.0, 40.0, 25.0];
+/// How far the navmesh may be from the triangles, as on stairs; and the height at which nobody passes through any.
+const LEEWAY: f32 = 1.2;
+const WAIST: f32 = 1.0;
+
+static KEEP: LazyLock<(Mesh, Arc<Level>)> = LazyLock::new(|| {
+    let mesh =
+        Mesh::from_obj(include_bytes!("../../../scenarios/keep.obj"), Up::Y).expect("the sample is sound");
+    (mesh.clone(), Level::bake(mesh, Agent::default(), |_, _| {}).expect("the sample has floors"))
+});
+
+static HILL_GROUND: LazyLock<Arc<Heights>> = LazyLock::new(|| {
+    let heights = (0..130).map(|index| hill_height([index % 13, index / 13])).collect();
+    Arc::new(Heights::new(HILLS, 13, heights, 45.0).expect("the hills are sound"))
+});
+
+/// They roll, and a few are cliffs.
+fn hill_height([column, row]: [i32; 2]) -> f32 {
+    if (column * 7 + row * 3) % 23 == 0 { 9.0 } else { ((column * column + 3 * row) % 5) as f32 * 0.7 }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Land {
+    Flat,
+    Keep,
+    Hills,
+}
+
+/// A config that can restore what chaos has saved.
+pub fn with_grounds(config: Config) -> Config {
+    config.ground(KEEP.1.clone()).ground(HILL_GROUND.clone())
+}
+
+fn crosses(from: [f32; 3], to: [f32; 3], [a, b, c]: [[f32; 3]; 3]) -> bool {
+    let volume = |apex: [f32; 3], base: [[f32; 3]; 3]| {
+        let [p, q, r] = base.map(|corner| [0, 1, 2].map(|axis| f64::from(corner[axis] - apex[axis])));
+        p[0] * (q[1] * r[2] - q[2] * r[1])
+            + p[1] * (q[2] * r[0] - q[0] * r[2])
+            + p[2] * (q[0] * r[1] - q[1] * r[0])
+    };
+    let sides = [[a, b], [b, c], [c, a]].map(|[one, other]| volume(from, [to, one, other]));
+    volume(from, [a, b, c]) * volume(to, [a, b, c]) < 0.0
+        && (sides.iter().all(|&it| it >= 0.0) || sides.iter().all(|&it| it <= 0.0))
+}
+
+fn meets_keep(from: [f32; 3], to: [f32; 3]) -> bool {
+    KEEP.0.triangles().iter().any(|&triangle| crosses(from, to, triangle))
+}
+
+impl Land {
+    pub fn map(self) -> Option<MapDef> {
+        match self {
+            Self::Flat => None,
+            Self::Keep => Some(KEEP.1.map()),
+            Self::Hills => {
+                Some(MapDef::new([60.0, 45.0]).origin([HILLS[0], HILLS[1]]).ground(HILL_GROUND.clone()))
+            }
+        }
+    }
+
+    pub fn is_on_floor(self, [x, y, z]: [f32; 3]) -> bool {
+        match self {
+            Self::Flat => true,
+            Self::Keep => meets_keep([x, y, z + LEEWAY], [x, y, z - LEEWAY]),
+            Self::Hills => {
+                let [across, along] = [(x - HILLS[0]) / 5.0, (y - HILLS[1]) / 5.0];
+                let weight = |index: i32, at: f32| (1.0 - (index as f32 - at).abs()).max(0.0);
+                let parts = (0..130)
+                    .map(|index| [index % 13, index / 13])
+                    .map(|it| hill_height(it) * weight(it[0], across) * weight(it[1], along));
+                (parts.sum::<f32>() - z).abs() < 1e-3
+            }
+        }
+    }
+
+    /// Whether the ground has it standing exactly on a floor.
+    pub fn carries(self, [x, y, z]: [f32; 3]) -> bool {
+        match self {
+            Self::Flat => true,
+            Self::Keep => KEEP.1.height([x, y], z) == Some(z),
+            Self::Hills => HILL_GROUND.height([x, y], z) == Some(z),
+        }
+    }
+
+    /// For one tick of a walker. Only a short step is sure to have gone round no corner.
+    pub fn check_step(self, from: [f32; 3], to: [f32; 3]) -> Result<(), Finding> {
+        let at_waist = |[x, y, z]: [f32; 3]| [x, y, z + WAIST];
+        let is_short = super::model::distance([from[0], from[1]], [to[0], to[1]]) < 0.5;
+        require!(
+            self.is_on_floor(to) || self == Self::Keep && !self.carries(from),
+            "ground: a walker left the floor, from {from:?} to {to:?}"
+        );
+        require!(
+            !(self == Self::Keep
+                && is_short
+                && self.carries(from)
+                && meets_keep(at_waist(from), at_waist(to))),
+            "ground: a walker passed through geometry, from {from:?} to {to:?}"
+        );
+        Ok(())
+    }
+}
