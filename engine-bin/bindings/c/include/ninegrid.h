@@ -6,7 +6,7 @@
  * every later call then fails too, and it can only be freed. A null pointer, a stale id, an unknown
  * enum value and text that is not UTF-8 are errors. No panic leaves the library.
  *
- * Ownership. The host frees engines, and nothing else. What it passes in is copied before the call
+ * Ownership. The host frees engines and grounds, and nothing else. What it passes in is copied before the call
  * returns. Pointers that it is given belong to the engine, and each function says for how long.
  * A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
  * may be null if its count is 0.
@@ -64,7 +64,7 @@ enum ng_status
     NG_STATUS_BUSY = 12,
     // A tick differed from the all-pairs reference. The engine has failed.
     NG_STATUS_MISMATCH = 14,
-    // The library panicked, a thread could not start, or the veto gave up. The engine has failed.
+    // The library panicked, a thread could not start, or a callback gave up. The engine has failed.
     NG_STATUS_PANIC = 15,
 };
 #ifndef __cplusplus
@@ -212,6 +212,10 @@ enum ng_sort
     NG_SORT_LIST = 5,
     // None: the setting goes back to following its default.
     NG_SORT_UNSET = 6,
+    // Like a list, of places that have three numbers each: a path with heights.
+    NG_SORT_PLACES = 7,
+    // `whole` is the address of an ng_ground.
+    NG_SORT_GROUND = 8,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -268,6 +272,42 @@ typedef uint32_t ng_obstacle;
 // A world of maps and entities, and the means to advance it.
 typedef struct ng_engine ng_engine;
 
+// The floors and geometry of a level. Give it to maps with ng_on_ground(), and in the same way to an engine that is to
+// take saves of such maps. Any number of maps and engines can share one.
+typedef struct ng_ground ng_ground;
+
+// A place on the ground.
+typedef struct {
+    float x;
+    float y;
+} ng_point;
+
+// A place with a height, which is z unless the engine has the setting `up` at "y".
+typedef struct {
+    float x;
+    float y;
+    float z;
+} ng_point3;
+
+// A rectangle, by two opposite corners.
+typedef struct {
+    float x0;
+    float y0;
+    float x1;
+    float y1;
+} ng_area;
+
+// What a ground is asked for a route.
+typedef struct {
+    ng_point3 from;
+    ng_point3 to;
+    // If the goal cannot be got to, an end within this distance of it may do.
+    float reach;
+    // The map's walls, barriers and shut doors. A route that crosses one counts as none.
+    const ng_area *walls;
+    size_t wall_count;
+} ng_route_query;
+
 // One setting of an engine, a map or an entity. Those of maps and entities have the keys of scenario
 // files, and an entity also has a `tag` of the host's own. Make one with ng_number() and its like.
 typedef struct {
@@ -280,20 +320,6 @@ typedef struct {
     const float *list;
     size_t count;
 } ng_setting;
-
-// A place on the ground.
-typedef struct {
-    float x;
-    float y;
-} ng_point;
-
-// A rectangle, by two opposite corners.
-typedef struct {
-    float x0;
-    float y0;
-    float x1;
-    float y1;
-} ng_area;
 
 // Where a move puts an entity. Make one with ng_xy() or ng_xyz(), and perhaps ng_facing().
 typedef struct {
@@ -320,13 +346,6 @@ typedef struct {
     size_t index;
     ng_status status;
 } ng_refusal;
-
-// A place with a height, which is z unless the engine has the setting `up` at "y".
-typedef struct {
-    float x;
-    float y;
-    float z;
-} ng_point3;
 
 // An entity as an event names it. The tag stays good after the entity is gone.
 typedef struct {
@@ -467,6 +486,40 @@ extern "C" {
 // The message of the latest call on this thread that failed, as UTF-8. It lasts until the next does.
 const char *ng_last_error(void);
 
+// Makes a ground of the host's own, which a save names by `fingerprint`: a hash of the level.
+//
+// `height` writes that of the floor at a place and returns 1, or returns 0 if one cannot stand there. Of several floors
+// it takes the nearest to `around`. `is_clear` returns 1 if nothing is in the way of a line, and else 0. `route` writes
+// the corners after the start, as many as fit, and returns how many there are, or 0 for no route. The route may end as
+// near to the goal as a walker can get. With a null `route`, routes lead over the map's tiles.
+//
+// The same question must get the same answer until ng_ground_changed(). A negative answer fails the engine. Any
+// thread may call them, one at a time unless `is_thread_safe`, and they must not call the library. `release` may be
+// null; it is called once the ground is freed and no map or engine has it.
+ng_status ng_ground_new(uint64_t fingerprint,
+                        void *context,
+                        int32_t (*height)(void *context, ng_point at, float around, float *height),
+                        int32_t (*is_clear)(void *context, ng_point3 from, ng_point3 to),
+                        int32_t (*route)(void *context,
+                                         const ng_route_query *query,
+                                         ng_point3 *corners,
+                                         size_t capacity),
+                        void (*release)(void *context),
+                        bool is_thread_safe,
+                        ng_ground **ground);
+
+// Makes hills from `count` heights in rows of `columns`, from the low corner of the area to its high one, edges
+// included. They block sight, and slopes of over `max_slope` degrees bar walking.
+ng_status ng_ground_from_heights(ng_area area,
+                                 const float *heights,
+                                 size_t count,
+                                 size_t columns,
+                                 float max_slope,
+                                 ng_ground **ground);
+
+// Lets go of a ground. The maps and engines that have it keep it. Null is allowed.
+ng_status ng_ground_free(ng_ground *ground);
+
 // The library's version, such as "0.1.0".
 const char *ng_version(void);
 
@@ -527,7 +580,12 @@ ng_status ng_refusals(ng_engine *engine, ng_refusal *found, size_t capacity, siz
 ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
 
 // Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
-ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_point to);
+ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_pose to);
+
+// Says that the map's ground now answers otherwise within the area, so that lines and routes are asked for again.
+ng_status ng_ground_changed(ng_engine *engine,
+                            uint64_t map,
+                            ng_area area);
 
 // Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
 ng_status ng_attach(ng_engine *engine, uint64_t child, uint64_t parent, ng_point3 offset);
@@ -592,20 +650,30 @@ ng_status ng_find(ng_engine *engine, uint64_t tag, uint64_t *entity);
 // also when it returns NG_STATUS_TOO_SMALL.
 ng_status ng_maps(ng_engine *engine, uint64_t *maps, size_t capacity, size_t *count);
 
-// Whether no wall or screen is between two points.
-ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_point from, ng_point to, bool *clear);
+// The height of the floor at a place, or NaN if the map's ground has none there. Of several floors, it is the nearest
+// to the place's own height, or else to 0.
+ng_status ng_floor(ng_engine *engine,
+                   uint64_t map,
+                   ng_pose at,
+                   float *height);
+
+// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, bool *clear);
 
 // Whether a point is inside a wall or barrier.
 ng_status ng_in_wall(ng_engine *engine, uint64_t map, ng_point at, bool *inside);
 
-// The waypoints after `from` that lead to `to` around walls and barriers; none if there is no route.
+// The waypoints after `from` that lead to `to` around walls and along the ground; none if there is no route.
 ng_status ng_route(ng_engine *engine,
                    uint64_t map,
-                   ng_point from,
-                   ng_point to,
-                   ng_point *waypoints,
+                   ng_pose from,
+                   ng_pose to,
+                   ng_point3 *waypoints,
                    size_t capacity,
                    size_t *count);
+
+// The corners that a walker has yet to pass.
+ng_status ng_route_of(ng_engine *engine, uint64_t entity, ng_point3 *corners, size_t capacity, size_t *count);
 
 // Why the pair was live in the latest tick, or not: a line for each rule, and the verdict. Ask before any
 // command. The text lasts until this is next called, and its wording may change.
@@ -740,6 +808,18 @@ static inline ng_setting ng_list(const char *key, const float *list, size_t coun
 
 static inline ng_setting ng_unset(const char *key) {
     ng_setting setting = {key, NG_SORT_UNSET, 0, 0, NULL, NULL, 0};
+    return setting;
+}
+
+static inline ng_setting ng_places(const char *key, const ng_point3 *places, size_t count) {
+    ng_setting setting = {key, NG_SORT_PLACES, 0, 0, NULL, (const float *)places, 3 * count};
+    return setting;
+}
+
+/* For a map; or for an engine, once for each ground that its saves may name. */
+
+static inline ng_setting ng_on_ground(const ng_ground *ground) {
+    ng_setting setting = {"ground", NG_SORT_GROUND, 0, (uintptr_t)ground, NULL, NULL, 0};
     return setting;
 }
 

@@ -203,8 +203,14 @@ pub unsafe extern "C" fn ng_push(engine: *mut EngineHandle, entity: u64, to: Pos
 
 /// Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_walk(engine: *mut EngineHandle, entity: u64, to: Point) -> Status {
-    unsafe { command(engine, |it| it.walk(it.entity_id(entity), to)) }
+pub unsafe extern "C" fn ng_walk(engine: *mut EngineHandle, entity: u64, to: Pose) -> Status {
+    unsafe { with(engine, |host| Ok(host.engine.walk(host.engine.entity_id(entity), to.checked()?)?)) }
+}
+
+/// Says that the map's ground now answers otherwise within the area, so that lines and routes are asked for again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_ground_changed(engine: *mut EngineHandle, map: u64, area: Area) -> Status {
+    unsafe { command(engine, |it| it.ground_changed(it.map_id(map), area.into())) }
 }
 
 /// Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.

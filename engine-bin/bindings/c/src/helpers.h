@@ -49,3 +49,15 @@ static inline ng_setting ng_unset(const char *key) {
     ng_setting setting = {key, NG_SORT_UNSET, 0, 0, NULL, NULL, 0};
     return setting;
 }
+
+static inline ng_setting ng_places(const char *key, const ng_point3 *places, size_t count) {
+    ng_setting setting = {key, NG_SORT_PLACES, 0, 0, NULL, (const float *)places, 3 * count};
+    return setting;
+}
+
+/* For a map; or for an engine, once for each ground that its saves may name. */
+
+static inline ng_setting ng_on_ground(const ng_ground *ground) {
+    ng_setting setting = {"ground", NG_SORT_GROUND, 0, (uintptr_t)ground, NULL, NULL, 0};
+    return setting;
+}

@@ -5,7 +5,7 @@
 //! every later call then fails too, and it can only be freed. A null pointer, a stale id, an unknown
 //! enum value and text that is not UTF-8 are errors. No panic leaves the library.
 //!
-//! Ownership. The host frees engines, and nothing else. What it passes in is copied before the call
+//! Ownership. The host frees engines and grounds, and nothing else. What it passes in is copied before the call
 //! returns. Pointers that it is given belong to the engine, and each function says for how long.
 //! A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
 //! may be null if its count is 0.
@@ -24,6 +24,7 @@
 mod commands;
 mod engine;
 mod events;
+mod ground;
 mod questions;
 mod saving;
 mod settings;

@@ -7,7 +7,7 @@ use ninegrid::{Engine, EntityId, Snapshot};
 use crate::engine::{EngineHandle, Host, answer, with};
 use crate::settings::{Listing, Setting};
 use crate::status::{Result, Status, bad_argument, c_text, fill, out};
-use crate::values::{Area, EntityKind, EntityRef, Point, Point3};
+use crate::values::{Area, EntityKind, EntityRef, Point, Point3, Pose};
 
 /// An entity, and where it is.
 #[repr(C)]
@@ -144,18 +144,29 @@ pub unsafe extern "C" fn ng_maps(
     unsafe { ask(engine, |it, _| fill(it.maps().map(|map| map.to_bits()), maps, capacity, count)) }
 }
 
-/// Whether no wall or screen is between two points.
+/// The height of the floor at a place, or NaN if the map's ground has none there. Of several floors, it is the nearest
+/// to the place's own height, or else to 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_floor(engine: *mut EngineHandle, map: u64, at: Pose, height: *mut f32) -> Status {
+    unsafe {
+        answer(engine, ("height", height), |Host { engine: it, .. }| {
+            Ok(it.floor(it.map_id(map), at.checked()?)?.unwrap_or(f32::NAN))
+        })
+    }
+}
+
+/// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_line_of_sight(
     engine: *mut EngineHandle,
     map: u64,
-    from: Point,
-    to: Point,
+    from: Pose,
+    to: Pose,
     clear: *mut bool,
 ) -> Status {
     unsafe {
         answer(engine, ("clear", clear), |Host { engine: it, .. }| {
-            Ok(it.line_of_sight(it.map_id(map), from, to)?)
+            Ok(it.line_of_sight(it.map_id(map), from.checked()?, to.checked()?)?)
         })
     }
 }
@@ -173,21 +184,37 @@ pub unsafe extern "C" fn ng_in_wall(
     }
 }
 
-/// The waypoints after `from` that lead to `to` around walls and barriers; none if there is no route.
+/// The waypoints after `from` that lead to `to` around walls and along the ground; none if there is no route.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_route(
     engine: *mut EngineHandle,
     map: u64,
-    from: Point,
-    to: Point,
-    waypoints: *mut Point,
+    from: Pose,
+    to: Pose,
+    waypoints: *mut Point3,
     capacity: usize,
     count: *mut usize,
 ) -> Status {
     unsafe {
         ask(engine, |it, _| {
-            let route = it.route(it.map_id(map), from, to)?.into_iter().flatten();
-            fill(route.map(|[x, y]| Point { x, y }), waypoints, capacity, count)
+            let route = it.route(it.map_id(map), from.checked()?, to.checked()?)?.into_iter().flatten();
+            fill(route.map(Point3::from), waypoints, capacity, count)
+        })
+    }
+}
+
+/// The corners that a walker has yet to pass.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_route_of(
+    engine: *mut EngineHandle,
+    entity: u64,
+    corners: *mut Point3,
+    capacity: usize,
+    count: *mut usize,
+) -> Status {
+    unsafe {
+        ask(engine, |it, _| {
+            fill(it.route_of(it.entity_id(entity))?.into_iter().map(Point3::from), corners, capacity, count)
         })
     }
 }

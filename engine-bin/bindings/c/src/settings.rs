@@ -2,9 +2,11 @@
 
 use std::ffi::{CString, c_char};
 use std::ptr::null;
+use std::sync::Arc;
 
-use ninegrid::{Config, Domain, EntityDef, MapDef, Up, Value};
+use ninegrid::{Config, Domain, EntityDef, Ground, MapDef, Pose, Up, Value};
 
+use crate::ground::GroundHandle;
 use crate::status::{Failure, Result, Status, array, c_text, text};
 use crate::values::choose;
 
@@ -24,6 +26,10 @@ pub enum Sort {
     List = 5,
     /// None: the setting goes back to following its default.
     Unset = 6,
+    /// Like a list, of places that have three numbers each: a path with heights.
+    Places = 7,
+    /// `whole` is the address of an ng_ground.
+    Ground = 8,
 }
 
 /// One setting of an engine, a map or an entity. Those of maps and entities have the keys of scenario
@@ -62,7 +68,16 @@ fn members(key: &str, list: &[f32], most: u16) -> Result<Vec<u16>> {
 impl Setting {
     /// A value that does not suit the domain is left for the engine to refuse.
     unsafe fn value(&self, key: &str, domain: Domain) -> Result<Value> {
-        let sorts = [Sort::Number, Sort::Whole, Sort::Flag, Sort::Word, Sort::List, Sort::Unset];
+        let sorts = [
+            Sort::Number,
+            Sort::Whole,
+            Sort::Flag,
+            Sort::Word,
+            Sort::List,
+            Sort::Unset,
+            Sort::Places,
+            Sort::Ground,
+        ];
         let sort = choose(&format!("the sort of {key}"), self.sort, &sorts.map(|sort| (sort as u32, sort)))?;
         let list = || unsafe { array(&format!("the list of {key}"), self.list, self.count) };
         let is_whole = self.number.fract() == 0.0 && (0.0..9e15).contains(&self.number);
@@ -74,7 +89,11 @@ impl Setting {
             (Sort::Flag, _) => Value::Flag(self.whole != 0),
             (Sort::Word, _) => Value::Word(unsafe { text(&format!("the word of {key}"), self.word) }?.into()),
             (Sort::List, Domain::Set(most)) => Value::Set(members(key, list()?, most)?),
-            (Sort::List, Domain::Points) => Value::Points(grouped(key, list()?)?.into()),
+            (Sort::Places, _) => {
+                Value::Waypoints(grouped::<3>(key, list()?)?.into_iter().map(Pose::new).collect())
+            }
+            (Sort::Ground, _) => return Err(invalid(format!("{key} does not take a ground here"))),
+            (Sort::List, Domain::Points | Domain::Waypoints) => Value::Points(grouped(key, list()?)?.into()),
             (Sort::List, Domain::Areas) => Value::Areas(grouped(key, list()?)?),
             (Sort::List, Domain::Point) if let &[x, y] = list()? => Value::Point([x, y]),
             (Sort::List, _) => return Err(invalid(format!("{key} does not take a list of {}", self.count))),
@@ -83,14 +102,24 @@ impl Setting {
     }
 }
 
+type WithGround<T> = fn(T, Arc<dyn Ground>) -> T;
+
 unsafe fn fold<T>(
     start: T,
     (settings, count): (*const Setting, usize),
     domain_of: impl Fn(&str) -> Option<Domain>,
     with: impl Fn(T, &str, Value) -> Result<T>,
+    with_ground: Option<WithGround<T>>,
 ) -> Result<T> {
     unsafe { array("settings", settings, count) }?.iter().try_fold(start, |def, setting| {
         let key = unsafe { text("the key of a setting", setting.key) }?;
+        if let Some(with_ground) =
+            with_ground.filter(|_| key == "ground" && setting.sort == Sort::Ground as u32)
+        {
+            return Ok(with_ground(def, unsafe {
+                GroundHandle::shared(setting.whole as usize as *const _)
+            }?));
+        }
         let domain = domain_of(key).ok_or_else(|| invalid(format!("there is no setting {key:?}")))?;
         with(def, key, unsafe { setting.value(key, domain) }?)
     })
@@ -102,12 +131,14 @@ fn domain_in(table: &'static [ninegrid::Setting]) -> impl Fn(&str) -> Option<Dom
 
 pub(crate) unsafe fn entity_def(settings: *const Setting, count: usize) -> Result<EntityDef> {
     let with = |def: EntityDef, key: &str, value| Ok(def.with(key, value)?);
-    unsafe { fold(EntityDef::new(), (settings, count), domain_in(EntityDef::SETTINGS), with) }
+    unsafe { fold(EntityDef::new(), (settings, count), domain_in(EntityDef::SETTINGS), with, None) }
 }
 
 pub(crate) unsafe fn map_def(size: [f32; 2], settings: *const Setting, count: usize) -> Result<MapDef> {
     let with = |def: MapDef, key: &str, value| Ok(def.with(key, value)?);
-    unsafe { fold(MapDef::new(size), (settings, count), domain_in(MapDef::SETTINGS), with) }
+    unsafe {
+        fold(MapDef::new(size), (settings, count), domain_in(MapDef::SETTINGS), with, Some(MapDef::ground))
+    }
 }
 
 pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Config> {
@@ -131,7 +162,9 @@ pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Co
             }
         })
     };
-    unsafe { fold(Config::new(), (settings, count), |_| Some(Domain::Whole(u64::MAX)), with) }
+    unsafe {
+        fold(Config::new(), (settings, count), |_| Some(Domain::Whole(u64::MAX)), with, Some(Config::ground))
+    }
 }
 
 /// An entity's settings as the host reads them, with what their pointers lead to.
@@ -158,6 +191,10 @@ impl Listing {
                 &Value::Flag(on) => Setting { sort: Sort::Flag as u32, whole: on.into(), ..blank },
                 Value::Set(members) => listed(members.iter().copied().map(f32::from).collect()),
                 Value::Points(points) => listed(points.as_flattened().to_vec()),
+                Value::Waypoints(poses) => {
+                    let numbers = poses.iter().flat_map(|it| [it.at[0], it.at[1], it.z.unwrap_or_default()]);
+                    Setting { sort: Sort::Places as u32, ..listed(numbers.collect()) }
+                }
                 _ => Setting { sort: Sort::Unset as u32, ..blank },
             });
         }

@@ -40,7 +40,7 @@ pub enum Status {
 
     /// A tick differed from the all-pairs reference. The engine has failed.
     Mismatch = 14,
-    /// The library panicked, a thread could not start, or the veto gave up. The engine has failed.
+    /// The library panicked, a thread could not start, or a callback gave up. The engine has failed.
     Panic = 15,
 }
 

@@ -89,7 +89,7 @@ static void bad_arguments_are_errors_and_change_nothing(void) {
     EXPECT(id == 1);
     OK(ng_despawn(w.engine, w.ada));
     EXPECT(alerted(&w, NG_ALERT_KIND_LOST, NG_REASON_DESPAWN));
-    REFUSED(ng_walk(w.engine, w.ada, AT(1, 1)), UNKNOWN_ENTITY, "removed");
+    REFUSED(ng_walk(w.engine, w.ada, ng_xy(1, 1)), UNKNOWN_ENTITY, "removed");
     REFUSED(ng_view_of(w.engine, w.ada, NULL, 0, &count), UNKNOWN_ENTITY, "removed");
     OK(ng_engine_free(w.engine));
     OK(ng_engine_free(none));
@@ -118,7 +118,7 @@ static void commands_reach_the_engine(void) {
     OK(ng_detach(w.engine, w.ada));
     OK(ng_set_wall(w.engine, w.map, ((ng_area){50, 90, 51, 100}), NG_OBSTACLE_BARRIER, true));
     OK(ng_move_many(w.engine, ((ng_step[]){{w.ada, ng_xyz(40, 95, 3)}}), 1));
-    OK(ng_walk(w.engine, w.ada, AT(60, 95)));
+    OK(ng_walk(w.engine, w.ada, ng_xy(60, 95)));
     EXPECT(alerted(&w, NG_ALERT_KIND_BLOCKED, NG_REASON_NONE));
     OK(ng_engine_free(w.engine));
 }
@@ -126,7 +126,7 @@ static void commands_reach_the_engine(void) {
 static void queries_fill_arrays_and_say_when_those_are_short(void) {
     world w = open_world();
     ng_entity found[2];
-    ng_point route[8];
+    ng_point3 route[8];
     size_t count = 0;
     uint64_t id = 0;
     bool clear = true;
@@ -145,8 +145,8 @@ static void queries_fill_arrays_and_say_when_those_are_short(void) {
     REFUSED(ng_nearest(w.engine, w.map, AT(1, 1), ((ng_filter){.kind = 4}), &id), BAD_ARGUMENT, "kind");
     OK(ng_spotted_by(w.engine, w.guard, found, 2, &count));
     EXPECT(count == 1 && found[0].id == w.ada);
-    OK(ng_line_of_sight(w.engine, w.map, AT(40, 5), AT(60, 5), &clear));
-    OK(ng_route(w.engine, w.map, AT(40, 5), AT(60, 5), route, 8, &count));
+    OK(ng_line_of_sight(w.engine, w.map, ng_xy(40, 5), ng_xy(60, 5), &clear));
+    OK(ng_route(w.engine, w.map, ng_xy(40, 5), ng_xy(60, 5), route, 8, &count));
     EXPECT(!clear && count > 1 && route[count - 1].x == 60);
     OK(ng_explain(w.engine, w.guard, w.ada, &why));
     EXPECT(strstr(why, "yes distance") && strstr(why, "verdict: yes"));
@@ -220,6 +220,54 @@ static void worlds_maps_and_entities_travel(void) {
     OK(ng_engine_free(copy.engine));
 }
 
+static int32_t ramp_height(void *context, ng_point at, float around, float *height) {
+    (void)context;
+    (void)around;
+    *height = at.x / 2;
+    return 1;
+}
+
+static int32_t foggy(void *context, ng_point3 from, ng_point3 to) {
+    (void)from;
+    (void)to;
+    return *(int32_t *)context;
+}
+
+static void let_go(void *context) { *(int32_t *)context = 7; }
+
+static void a_ground_gives_heights_and_lines_and_is_needed_to_restore(void) {
+    ng_engine *engine = NULL;
+    ng_engine *copy = NULL;
+    ng_ground *ground = NULL;
+    uint64_t map = 0;
+    uint64_t guard = 0;
+    int32_t is_day = 1;
+    bool clear = false;
+    ng_entity_info info;
+    ng_bytes save;
+    const ng_events *events = NULL;
+    OK(ng_ground_new(5, &is_day, ramp_height, foggy, NULL, let_go, false, &ground));
+    OK(ng_engine_new(NULL, 0, &engine));
+    OK(ng_add_map(engine, AT(50, 50), SETTINGS(ng_on_ground(ground)), &map));
+    OK(ng_spawn(engine, NG_ENTITY_KIND_MONSTER, map, AT(10, 10),
+                SETTINGS(ng_number("speed", 40), ng_places("path", (ng_point3[]){{30, 10, 15}}, 1)), &guard));
+    OK(ng_tick(engine, &events));
+    OK(ng_get(engine, guard, &info));
+    EXPECT(info.entity.at.x == 12 && info.entity.at.z == 6);
+    is_day = 0;
+    OK(ng_ground_changed(engine, map, (ng_area){0, 0, 50, 50}));
+    OK(ng_line_of_sight(engine, map, ng_xy(1, 1), ng_xy(2, 2), &clear));
+    EXPECT(!clear);
+    OK(ng_save(engine, &save));
+    REFUSED(ng_engine_restore(save, NULL, 0, &copy), BAD_SAVE, "ground");
+    OK(ng_engine_restore(save, SETTINGS(ng_on_ground(ground)), &copy));
+    OK(ng_ground_free(ground));
+    OK(ng_engine_free(engine));
+    EXPECT(is_day == 0);
+    OK(ng_engine_free(copy));
+    EXPECT(is_day == 7);
+}
+
 int main(void) {
     EXPECT(strcmp(ng_version(), VERSION) == 0);
     bad_arguments_are_errors_and_change_nothing();
@@ -228,5 +276,6 @@ int main(void) {
     settings_can_be_read_and_unset();
     the_veto_blocks_and_may_give_up();
     worlds_maps_and_entities_travel();
+    a_ground_gives_heights_and_lines_and_is_needed_to_restore();
     return 0;
 }

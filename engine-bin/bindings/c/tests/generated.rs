@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-const MODULES: [&str; 8] =
-    ["status", "values", "settings", "engine", "commands", "events", "questions", "saving"];
+const MODULES: [&str; 9] =
+    ["status", "values", "ground", "settings", "engine", "commands", "events", "questions", "saving"];
 
 /// Passed as plain numbers, so that an unknown value is an error and not undefined behaviour.
 const ENUMS_PASSED_IN: [&str; 3] = ["Sort", "Visibility", "Obstacle"];
@@ -74,6 +74,7 @@ fn idiomatic(line: &str) -> String {
     let hidden = [
         "class Native",
         "struct EngineHandle",
+        "struct GroundHandle",
         "struct Setting",
         "struct Events",
         "struct Bytes",

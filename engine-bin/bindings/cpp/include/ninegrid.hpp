@@ -4,6 +4,8 @@
 #ifndef NINEGRID_HPP
 #define NINEGRID_HPP
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -97,7 +99,68 @@ class Tick {
     ng_events events_;
 };
 
-// A key and its value: {"radius", 10}, {"chase", true}, {"view", "radius"}, {"layers", {0, 3}}, or
+// The floors and geometry of a level, for the setting "ground" of maps and engines. Copies share it.
+class Ground {
+  public:
+    // `own` has these methods, which ng_ground_new() describes. What one throws fails the engine.
+    //   std::optional<float> height(ng_point at, float around);
+    //   bool is_clear(ng_point3 from, ng_point3 to);
+    //   std::vector<ng_point3> route(const ng_route_query &query);   // Empty for none.
+    template <class Own>
+    Ground(std::uint64_t fingerprint, std::shared_ptr<Own> own, bool is_thread_safe = false) {
+        using Held = std::shared_ptr<Own>;
+        const auto height = [](void *held, ng_point at, float around, float *answer) noexcept {
+            return guarded([&] {
+                const std::optional<float> found = (*static_cast<Held *>(held))->height(at, around);
+                *answer = found.value_or(0);
+                return found.has_value();
+            });
+        };
+        const auto is_clear = [](void *held, ng_point3 from, ng_point3 to) noexcept {
+            return guarded([&] { return (*static_cast<Held *>(held))->is_clear(from, to); });
+        };
+        const auto route = [](void *held, const ng_route_query *query, ng_point3 *corners,
+                              std::size_t capacity) noexcept {
+            return guarded([&] {
+                const std::vector<ng_point3> found = (*static_cast<Held *>(held))->route(*query);
+                std::copy_n(found.begin(), std::min(found.size(), capacity), corners);
+                return found.size();
+            });
+        };
+        const auto release = [](void *held) noexcept { delete static_cast<Held *>(held); };
+        ng_ground *made = nullptr;
+        const ng_status status = ng_ground_new(fingerprint, new Held(std::move(own)), height, is_clear, route,
+                                               release, is_thread_safe, &made);
+        adopt(status, made);
+    }
+    Ground(ng_area area, Span<float> heights, std::size_t columns, float max_slope = 45) {
+        ng_ground *made = nullptr;
+        const ng_status status =
+            ng_ground_from_heights(area, heights.data(), heights.size(), columns, max_slope, &made);
+        adopt(status, made);
+    }
+    [[nodiscard]] const ng_ground *handle() const noexcept { return ground_.get(); }
+
+  private:
+    std::shared_ptr<ng_ground> ground_;
+
+    void adopt(ng_status status, ng_ground *made) {
+        if (status != NG_STATUS_OK) {
+            throw Error(status);
+        }
+        ground_.reset(made, ng_ground_free);
+    }
+    template <class Call> static std::int32_t guarded(Call call) noexcept {
+        try {
+            return static_cast<std::int32_t>(call());
+        } catch (...) {
+            return -1;
+        }
+    }
+};
+
+// A key and its value: {"radius", 10}, {"chase", true}, {"view", "radius"}, {"layers", {0, 3}}, {"ground",
+// level}, or
 // {"pack", std::nullopt} to unset it.
 class Setting {
   public:
@@ -117,6 +180,14 @@ class Setting {
     Setting(std::string key, std::initializer_list<float> list)
         : Setting(std::move(key), std::vector<float>(list)) {}
     Setting(std::string key, std::nullopt_t /*unset*/) : key_(std::move(key)), raw_(ng_unset(nullptr)) {}
+    Setting(std::string key, const std::vector<ng_point3> &places)
+        : key_(std::move(key)), raw_(ng_places(nullptr, nullptr, 0)) {
+        for (const ng_point3 &place : places) {
+            list_.insert(list_.end(), {place.x, place.y, place.z});
+        }
+    }
+    Setting(std::string key, const Ground &ground)
+        : key_(std::move(key)), ground_(ground), raw_(ng_on_ground(ground.handle())) {}
     explicit Setting(const ng_setting &raw)
         : key_(raw.key), word_(raw.word != nullptr ? raw.word : ""), list_(raw.list, raw.list + raw.count),
           raw_(raw) {}
@@ -130,6 +201,7 @@ class Setting {
     std::string key_;
     std::string word_;
     std::vector<float> list_;
+    std::optional<Ground> ground_;
     ng_setting raw_;
 };
 
@@ -158,6 +230,7 @@ class Engine {
     void set_wall(MapId map, ng_area area, bool blocked, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
         tell(ng_set_wall, map, area, obstacle, blocked);
     }
+    void ground_changed(MapId map, ng_area area) { tell(ng_ground_changed, map, area); }
     EntityId spawn(ng_entity_kind kind, MapId map, ng_point at, const Settings &settings = {}) {
         return ask<EntityId>(ng_spawn, kind, map, at, raw(settings).data(), settings.size());
     }
@@ -174,7 +247,7 @@ class Engine {
     }
     std::vector<ng_refusal> refusals() { return list<ng_refusal>(ng_refusals); }
     void push(EntityId entity, Pose to) { tell(ng_push, entity, to); }
-    void walk(EntityId entity, ng_point to) { tell(ng_walk, entity, to); }
+    void walk(EntityId entity, Pose to) { tell(ng_walk, entity, to); }
     void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
         tell(ng_attach, child, parent, offset);
     }
@@ -234,13 +307,16 @@ class Engine {
         const auto bits = list<std::uint64_t>(ng_maps);
         return {bits.begin(), bits.end()};
     }
-    bool line_of_sight(MapId map, ng_point from, ng_point to) {
-        return ask<bool>(ng_line_of_sight, map, from, to);
-    }
+    bool line_of_sight(MapId map, Pose from, Pose to) { return ask<bool>(ng_line_of_sight, map, from, to); }
     bool in_wall(MapId map, ng_point at) { return ask<bool>(ng_in_wall, map, at); }
-    std::vector<ng_point> route(MapId map, ng_point from, ng_point to) {
-        return list<ng_point>(ng_route, map, from, to);
+    std::optional<float> floor(MapId map, Pose at) {
+        const auto height = ask<float>(ng_floor, map, at);
+        return std::isnan(height) ? std::nullopt : std::optional(height);
     }
+    std::vector<ng_point3> route(MapId map, Pose from, Pose to) {
+        return list<ng_point3>(ng_route, map, from, to);
+    }
+    std::vector<ng_point3> route_of(EntityId entity) { return list<ng_point3>(ng_route_of, entity); }
     std::string explain(EntityId observer, EntityId subject) {
         return ask<const char *>(ng_explain, observer, subject);
     }

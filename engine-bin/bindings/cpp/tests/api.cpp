@@ -105,6 +105,23 @@ void what_the_veto_throws_comes_out() {
     EXPECT(was_caught && is_refused(NG_STATUS_PANIC, "veto", [&] { engine.tick(); }));
 }
 
+struct Quicksand {
+    static std::optional<float> height(ng_point /*at*/, float /*around*/) { return 2; }
+    static bool is_clear(ng_point3 /*from*/, ng_point3 /*to*/) { throw std::runtime_error("sunk"); }
+    static std::vector<ng_point3> route(const ng_route_query &query) { return {100, query.to}; }
+};
+
+void grounds_answer_and_may_throw() {
+    Engine engine;
+    const std::vector<float> heights{0, 8, 0, 0, 8, 0};
+    const auto hills = engine.add_map({40, 9}, {{"ground", ninegrid::Ground({0, 0, 40, 9}, heights, 3)}});
+    EXPECT(engine.floor(hills, {10, 1}) == 4 && !engine.line_of_sight(hills, {1, 1}, {39, 1}));
+    const auto marsh =
+        engine.add_map({9, 9}, {{"ground", ninegrid::Ground(1, std::make_shared<Quicksand>())}});
+    EXPECT(engine.route(marsh, {1, 1}, {2, 2}).size() == 100);
+    EXPECT(is_refused(NG_STATUS_PANIC, "ground", [&] { engine.line_of_sight(marsh, {1, 1}, {2, 2}); }));
+}
+
 } // namespace
 
 int main() try {
@@ -113,6 +130,7 @@ int main() try {
     clients_get_poses_with_y_up();
     a_taunt_takes_the_highest_threat();
     lists_grow_and_engines_move();
+    grounds_answer_and_may_throw();
     what_the_veto_throws_comes_out();
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';

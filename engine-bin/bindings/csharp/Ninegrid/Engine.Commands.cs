@@ -83,7 +83,10 @@ namespace Ninegrid
         public void Push(ulong entity, Pose to) => Check(Native.ng_push(Handle, entity, to));
 
         /// <inheritdoc cref="Native.ng_walk"/>
-        public void Walk(ulong entity, Point to) => Check(Native.ng_walk(Handle, entity, to));
+        public void Walk(ulong entity, Pose to) => Check(Native.ng_walk(Handle, entity, to));
+
+        /// <inheritdoc cref="Native.ng_ground_changed"/>
+        public void GroundChanged(ulong map, Area area) => Check(Native.ng_ground_changed(Handle, map, area));
 
         /// <inheritdoc cref="Native.ng_attach"/>
         public void Attach(ulong child, ulong parent, Point3 offset = default) =>

@@ -46,7 +46,7 @@ namespace Ninegrid
         }
 
         /// <inheritdoc cref="Native.ng_line_of_sight"/>
-        public bool LineOfSight(ulong map, Point from, Point to)
+        public bool LineOfSight(ulong map, Pose from, Pose to)
         {
             bool answer;
             Check(Native.ng_line_of_sight(Handle, map, from, to, &answer));
@@ -85,10 +85,25 @@ namespace Ninegrid
         }
 
         /// <inheritdoc cref="Native.ng_route"/>
-        public void Route(ulong map, Point from, Point to, List<Point> into)
+        public void Route(ulong map, Pose from, Pose to, List<Point3> into)
         {
             nuint count;
-            while (!Took(Native.ng_route(Handle, map, from, to, (Point*)scratch, Room<Point>(), &count), count, into)) { }
+            while (!Took(Native.ng_route(Handle, map, from, to, (Point3*)scratch, Room<Point3>(), &count), count, into)) { }
+        }
+
+        /// <inheritdoc cref="Native.ng_route_of"/>
+        public void RouteOf(ulong entity, List<Point3> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_route_of(Handle, entity, (Point3*)scratch, Room<Point3>(), &count), count, into)) { }
+        }
+
+        /// <summary>The height of the floor at a place, if there is one. Of several, the nearest to the place's own height, or else to 0.</summary>
+        public float? Floor(ulong map, Pose at)
+        {
+            float answer;
+            Check(Native.ng_floor(Handle, map, at, &answer));
+            return float.IsNaN(answer) ? null : answer;
         }
 
         /// <inheritdoc cref="Native.ng_entities"/>

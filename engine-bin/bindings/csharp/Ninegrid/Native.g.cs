@@ -17,7 +17,19 @@ namespace Ninegrid
 
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate int ng_ground_new_height_delegate(void* context, Point at, float around, float* height);
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate int ng_ground_new_is_clear_delegate(void* context, Point3 from, Point3 to);
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate int ng_ground_new_route_delegate(void* context, RouteQuery* query, Point3* corners, nuint capacity);
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         public delegate int ng_tick_with_veto_delegate(void* context, Sightline* line);
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void ng_ground_new_release_delegate(void* context);
 
 
 
@@ -26,6 +38,34 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* ng_last_error();
+
+        /// <summary>
+        ///  Makes a ground of the host's own, which a save names by `fingerprint`: a hash of the level.
+        ///
+        ///  `height` writes that of the floor at a place and returns 1, or returns 0 if one cannot stand there. Of several floors
+        ///  it takes the nearest to `around`. `is_clear` returns 1 if nothing is in the way of a line, and else 0. `route` writes
+        ///  the corners after the start, as many as fit, and returns how many there are, or 0 for no route. The route may end as
+        ///  near to the goal as a walker can get. With a null `route`, routes lead over the map's tiles.
+        ///
+        ///  The same question must get the same answer until ng_ground_changed(). A negative answer fails the engine. Any
+        ///  thread may call them, one at a time unless `is_thread_safe`, and they must not call the library. `release` may be
+        ///  null; it is called once the ground is freed and no map or engine has it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_ground_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_ground_new(ulong fingerprint, void* context, ng_ground_new_height_delegate height, ng_ground_new_is_clear_delegate is_clear, ng_ground_new_route_delegate route, ng_ground_new_release_delegate release, [MarshalAs(UnmanagedType.U1)] bool is_thread_safe, GroundHandle** ground);
+
+        /// <summary>
+        ///  Makes hills from `count` heights in rows of `columns`, from the low corner of the area to its high one, edges
+        ///  included. They block sight, and slopes of over `max_slope` degrees bar walking.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_ground_from_heights", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_ground_from_heights(Area area, float* heights, nuint count, nuint columns, float max_slope, GroundHandle** ground);
+
+        /// <summary>
+        ///  Lets go of a ground. The maps and engines that have it keep it. Null is allowed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_ground_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_ground_free(GroundHandle* ground);
 
         /// <summary>
         ///  The library's version, such as "0.1.0".
@@ -125,7 +165,13 @@ namespace Ninegrid
         ///  Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_walk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_walk(EngineHandle* engine, ulong entity, Point to);
+        public static extern Status ng_walk(EngineHandle* engine, ulong entity, Pose to);
+
+        /// <summary>
+        ///  Says that the map's ground now answers otherwise within the area, so that lines and routes are asked for again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_ground_changed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_ground_changed(EngineHandle* engine, ulong map, Area area);
 
         /// <summary>
         ///  Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
@@ -238,10 +284,17 @@ namespace Ninegrid
         public static extern Status ng_maps(EngineHandle* engine, ulong* maps, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Whether no wall or screen is between two points.
+        ///  The height of the floor at a place, or NaN if the map's ground has none there. Of several floors, it is the nearest
+        ///  to the place's own height, or else to 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_floor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_floor(EngineHandle* engine, ulong map, Pose at, float* height);
+
+        /// <summary>
+        ///  Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_line_of_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_line_of_sight(EngineHandle* engine, ulong map, Point from, Point to, bool* clear);
+        public static extern Status ng_line_of_sight(EngineHandle* engine, ulong map, Pose from, Pose to, bool* clear);
 
         /// <summary>
         ///  Whether a point is inside a wall or barrier.
@@ -250,10 +303,16 @@ namespace Ninegrid
         public static extern Status ng_in_wall(EngineHandle* engine, ulong map, Point at, bool* inside);
 
         /// <summary>
-        ///  The waypoints after `from` that lead to `to` around walls and barriers; none if there is no route.
+        ///  The waypoints after `from` that lead to `to` around walls and along the ground; none if there is no route.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_route(EngineHandle* engine, ulong map, Point from, Point to, Point* waypoints, nuint capacity, nuint* count);
+        public static extern Status ng_route(EngineHandle* engine, ulong map, Pose from, Pose to, Point3* waypoints, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The corners that a walker has yet to pass.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_route_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* corners, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Why the pair was live in the latest tick, or not: a line for each rule, and the verdict. Ask before any
@@ -432,6 +491,34 @@ namespace Ninegrid
     {
         public ulong Id;
         public ulong Tag;
+    }
+
+    /// <summary>
+    ///  The floors and geometry of a level. Give it to maps with ng_on_ground(), and in the same way to an engine that is to
+    ///  take saves of such maps. Any number of maps and engines can share one.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct GroundHandle
+    {
+    }
+
+    /// <summary>
+    ///  What a ground is asked for a route.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RouteQuery
+    {
+        public Point3 From;
+        public Point3 To;
+        /// <summary>
+        ///  If the goal cannot be got to, an end within this distance of it may do.
+        /// </summary>
+        public float Reach;
+        /// <summary>
+        ///  The map's walls, barriers and shut doors. A route that crosses one counts as none.
+        /// </summary>
+        internal Area* walls;
+        internal nuint wall_count;
     }
 
     /// <summary>
@@ -759,7 +846,7 @@ namespace Ninegrid
         /// </summary>
         Mismatch = 14,
         /// <summary>
-        ///  The library panicked, a thread could not start, or the veto gave up. The engine has failed.
+        ///  The library panicked, a thread could not start, or a callback gave up. The engine has failed.
         /// </summary>
         Panic = 15,
     }
@@ -1004,6 +1091,14 @@ namespace Ninegrid
         ///  None: the setting goes back to following its default.
         /// </summary>
         Unset = 6,
+        /// <summary>
+        ///  Like a list, of places that have three numbers each: a path with heights.
+        /// </summary>
+        Places = 7,
+        /// <summary>
+        ///  `whole` is the address of an ng_ground.
+        /// </summary>
+        Ground = 8,
     }
 
 

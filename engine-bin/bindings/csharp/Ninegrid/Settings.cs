@@ -9,7 +9,8 @@ namespace Ninegrid
 {
     /// <summary>
     /// Settings of an engine, a map or an entity, by key. A value is a number, a bool, a string, or an array of
-    /// floats for layers, factions, points, rings and rectangles. Null unsets a setting.
+    /// floats for layers, factions, points, rings and rectangles. A path with heights is an array of
+    /// <see cref="Point3"/>, and "ground" takes a <see cref="Ground"/>. Null unsets a setting.
     /// </summary>
     public sealed class Settings : Dictionary<string, object?>
     {
@@ -24,6 +25,7 @@ namespace Ninegrid
                     Sort.Whole => it.Whole,
                     Sort.Flag => it.Whole != 0,
                     Sort.List => new ReadOnlySpan<float>(it.list, (int)it.count).ToArray(),
+                    Sort.Places => new ReadOnlySpan<Point3>(it.list, (int)it.count / 3).ToArray(),
                     _ => null,
                 };
             }
@@ -45,6 +47,14 @@ namespace Ninegrid
             var raw = new List<Setting>();
             foreach (var (key, value) in settings ?? new Settings())
             {
+                if (value is Ground or Ground[])
+                {
+                    foreach (Ground ground in value as Ground[] ?? new[] { (Ground)value })
+                    {
+                        raw.Add(new Setting { key = Text(key), Sort = (uint)Sort.Ground, Whole = ground.Address });
+                    }
+                    continue;
+                }
                 Setting setting = value switch
                 {
                     null => new Setting { Sort = (uint)Sort.Unset },
@@ -53,6 +63,7 @@ namespace Ninegrid
                     long whole and > 0 => new Setting { Sort = (uint)Sort.Whole, Whole = (ulong)whole },
                     string word => new Setting { Sort = (uint)Sort.Word, word = Text(word) },
                     float[] list => new Setting { Sort = (uint)Sort.List, list = (float*)Pin(list), count = (nuint)list.Length },
+                    Point3[] places => new Setting { Sort = (uint)Sort.Places, list = (float*)Pin(places), count = (nuint)(3 * places.Length) },
                     IConvertible number => new Setting { Sort = (uint)Sort.Number, Number = number.ToDouble(CultureInfo.InvariantCulture) },
                     _ => throw new ArgumentException($"{key} cannot be a {value.GetType()}; a list is a float[].", nameof(settings)),
                 };

@@ -28,6 +28,35 @@ namespace Ninegrid.Tests
             WhatIsGoneIsNotRead();
             ClientsGetPosesWithYUp();
             ATauntTakesTheHighestThreat();
+            AGroundAnswersAndMayThrow();
+        }
+
+        private sealed class Quicksand : IGround
+        {
+            public float? Height(Point at, float around) => 2;
+
+            public bool IsClear(Point3 from, Point3 to) => throw new KeyNotFoundException();
+
+            public int Route(in RouteQuery query, Span<Point3> corners)
+            {
+                corners[0] = query.To;
+                return query.Walls.Length;
+            }
+        }
+
+        private static void AGroundAnswersAndMayThrow()
+        {
+            using var hills = new Ground(new Area(0, 0, 40, 9), new float[] { 0, 8, 0, 0, 8, 0 }, 3);
+            using var marsh = new Ground(1, new Quicksand());
+            using var first = new Engine();
+            ulong ridge = first.AddMap(new Point(40, 9), new Settings { ["ground"] = hills });
+            ulong swamp = first.AddMap(new Point(9, 9), new Settings { ["ground"] = marsh, ["walls"] = new float[] { 7, 7, 8, 8 } });
+            using var engine = Engine.Restore(first.Save(), new Settings { ["ground"] = new[] { hills, marsh } });
+            var route = new List<Point3>();
+            engine.Route(swamp, new Point(1, 1), new Point(3, 1), route);
+            Expect(engine.Floor(ridge, new Point(10, 1)) == 4 && route.Single().Z == 2, "the ground was not asked");
+            Thrown<NinegridException>(() => engine.LineOfSight(swamp, new Point(1, 1), new Point(2, 2)));
+            Expect(marsh.Thrown is KeyNotFoundException, "what the ground threw is lost");
         }
 
         private static T Thrown<T>(Action call) where T : Exception
