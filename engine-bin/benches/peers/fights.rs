@@ -15,7 +15,7 @@ use crate::{Report, SEED};
 const TICKS: usize = 600;
 
 /// Rooms of 15 by 15, with a door in each wall.
-fn dungeon(side: u16) -> MapDef {
+pub fn dungeon(side: u16) -> MapDef {
     let lines = (15..side)
         .step_by(15)
         .flat_map(|at| (0..side).step_by(15).map(move |from| (f32::from(at), f32::from(from))));
@@ -26,25 +26,49 @@ fn dungeon(side: u16) -> MapDef {
     MapDef::new([f32::from(side); 2]).walls(walls.flatten())
 }
 
+/// With its height, if one can stand there.
+fn standing(engine: &Engine, map: MapId, [x, y]: [f32; 2], near: f32) -> Option<[f32; 3]> {
+    let floor = if engine.map_info(map).ok()?.ground.is_some() {
+        engine.floor(map, [x, y, near]).ok()??
+    } else {
+        0.0
+    };
+    (engine.in_wall(map, [x, y]) == Ok(false)).then_some([x, y, floor])
+}
+
+pub fn open_place(engine: &Engine, map: MapId, dice: &mut Dice) -> [f32; 3] {
+    let bounds = engine.map_info(map).expect("the map is there").bounds;
+    std::iter::repeat_with(|| standing(engine, map, dice.point_in(bounds), dice.between(-10.0, 30.0)))
+        .flatten()
+        .next()
+        .expect("it goes on")
+}
+
 /// An open place near another, that can be walked to from there.
-fn near(engine: &Engine, map: MapId, from: [f32; 2], dice: &mut Dice) -> [f32; 2] {
-    let is_open = |&to: &[f32; 2]| {
+fn near(engine: &Engine, map: MapId, from @ [x, y, z]: [f32; 3], dice: &mut Dice) -> [f32; 3] {
+    let is_open = |&to: &[f32; 3]| {
         engine.route(map, from, to).is_ok_and(|route| route.is_some_and(|route| route.len() < 12))
     };
-    std::iter::repeat_with(|| dice.near(from, 25.0)).take(1000).find(is_open).unwrap_or(from)
+    std::iter::repeat_with(|| standing(engine, map, dice.near([x, y], 25.0), z))
+        .take(1000)
+        .flatten()
+        .find(is_open)
+        .unwrap_or(from)
 }
 
 /// Each map gets so many players who keep running, each with so many chasers.
-fn chase(name: &str, maps: Vec<MapDef>, [players, chasers]: [usize; 2], report: Report) -> Result<()> {
+pub fn chase(
+    name: &str,
+    maps: Vec<MapDef>,
+    ([players, chasers], spacing): ([usize; 2], f32),
+    report: Report,
+) -> Result<()> {
     let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
     let mut pursuits: HashMap<EntityId, (EntityId, u32)> = HashMap::new();
     for def in maps {
         let map = engine.add_map(def)?;
         for _ in 0..players {
-            let bounds = engine.map_info(map)?.bounds;
-            let start = std::iter::repeat_with(|| dice.point_in(bounds))
-                .find(|&at| engine.in_wall(map, at) == Ok(false))
-                .expect("some place is open");
+            let start = open_place(&engine, map, &mut dice);
             let path = Vec::from_iter((0..8).map(|_| near(&engine, map, start, &mut dice)));
             let player =
                 engine.spawn_player(map, start, EntityDef::new().speed(7.0).path(path).looped(true))?;
@@ -52,7 +76,7 @@ fn chase(name: &str, maps: Vec<MapDef>, [players, chasers]: [usize; 2], report: 
                 let chaser = engine.spawn_monster(
                     map,
                     near(&engine, map, start, &mut dice),
-                    EntityDef::new().chase(true).radius(0.0).leash(200.0),
+                    EntityDef::new().chase(true).radius(0.0).leash(200.0).spacing(spacing),
                 )?;
                 engine.provoke(chaser, player)?;
                 pursuits.insert(chaser, (player, 0));
@@ -155,11 +179,12 @@ fn gone_names(count: usize) -> Result<f64> {
 }
 
 pub fn run(report: Report) {
-    chase("100 instances of 20 chasers", vec![dungeon(60); 100], [1, 20], report)
+    chase("100 instances of 20 chasers", vec![dungeon(60); 100], ([1, 20], 0.0), report)
         .expect("the world is valid");
-    chase("1,000 chasers after 20 players", vec![dungeon(300)], [20, 50], report)
+    chase("1,000 chasers after 20 players", vec![dungeon(300)], ([20, 50], 0.0), report)
         .expect("the world is valid");
-    let growths: [(&str, fn(usize) -> Result<f64>, usize); 4] = [
+    type Timed = fn(usize) -> Result<f64>;
+    let growths: [(&str, Timed, usize); 4] = [
         ("a pull of 5,000 with help_radius", pull, 5000),
         ("2,000 who call for help across a wall, to 2,000", call_across_wall, 2000),
         ("5,000 players who log out beside 200 chasers", log_out, 5000),
@@ -185,5 +210,6 @@ pub fn run_on(file: &Path, report: Report) {
         .into_iter()
         .map(|map| map.def)
         .collect();
-    chase("1,000 chasers after 20 players on that map", maps, [20, 50], report).expect("the map is valid");
+    chase("1,000 chasers after 20 players on that map", maps, ([20, 50], 0.0), report)
+        .expect("the map is valid");
 }

@@ -6,6 +6,7 @@ mod clients;
 mod crowds;
 mod fights;
 mod indexes;
+mod levels;
 mod peer;
 mod race;
 mod real_world;
@@ -32,11 +33,12 @@ type Report<'a> = &'a dyn Fn(&str, f64, &str);
 
 type Section = (&'static str, fn(Report));
 
-const SECTIONS: [Section; 5] = [
+const SECTIONS: [Section; 6] = [
     ("town", town::run),
     ("crowds", crowds::run),
     ("clients", clients::run),
     ("fights", fights::run),
+    ("levels", levels::run),
     ("scaling", scaling::run),
 ];
 
@@ -137,10 +139,10 @@ fn main() {
     let (tables, others): (Vec<_>, Vec<_>) =
         arguments.iter().partition(|argument| argument.ends_with(".csv"));
     let (maps, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|argument| argument.ends_with(".tmx"));
+        others.into_iter().partition(|argument| argument.ends_with(".tmx") || argument.ends_with(".obj"));
     if let Some(unknown) = others.iter().find(|argument| !words.contains(&argument.as_str())) {
         eprintln!(
-            "unknown argument {unknown:?}; give a spawn table (.csv), a map (.tmx), or any of {}",
+            "unknown argument {unknown:?}; give a spawn table (.csv), a map (.tmx), a level (.obj), or any of {}",
             words.join(", ")
         );
         std::process::exit(2);
@@ -167,7 +169,9 @@ fn main() {
         true => println!("{}", json!({ "figure": figure, "value": value, "unit": unit })),
         false => println!("{figure:<72}{value:>8.2} {unit}"),
     };
-    maps.iter().for_each(|map| fights::run_on(map.as_ref(), &report));
+    maps.iter().for_each(|map| {
+        (if map.ends_with(".obj") { levels::run_on } else { fights::run_on })(map.as_ref(), &report)
+    });
     for (word, run) in SECTIONS {
         if has(word) || everything && every_job {
             run(&report);
