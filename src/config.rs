@@ -65,8 +65,8 @@ impl Config {
         Self { seed, ..self }
     }
 
-    /// 2 (the default) gives the map manager a thread of its own; 1 runs the same steps on the
-    /// heartbeat thread. The events are identical.
+    /// From 1 to 64, the heartbeat included. The second (the default is 2) is the map manager, and any more help those
+    /// two. A tick wakes only as many as it has work for. The events are identical for any number.
     pub fn threads(self, threads: u8) -> Self {
         Self { threads, ..self }
     }
@@ -142,6 +142,11 @@ impl Config {
         Self { planted: Planted::named(fault), ..self }
     }
 
+    /// Whether snapshots have lists for queries.
+    pub(crate) fn keeps_lists(&self) -> bool {
+        self.pair_queries || self.spatial_queries
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if !(self.tick_rate > 0.0 && self.tick_rate <= 1000.0) {
             let rate = self.tick_rate;
@@ -151,7 +156,7 @@ impl Config {
             ));
         }
         for (setting, value, most) in [
-            ("threads", usize::from(self.threads), 2),
+            ("threads", usize::from(self.threads), 64),
             ("verify_one_in", self.verify_one_in as usize, u32::MAX as usize),
             ("command_queue", self.command_queue, 1 << 20),
             ("tick_queue", self.tick_queue, 1 << 20),

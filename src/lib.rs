@@ -42,7 +42,7 @@ mod command;
 mod engine;
 mod heartbeat;
 
-// The phases of a tick, and the two threads that share them.
+// The phases of a tick, and the threads that share them.
 mod tick;
 
 // What checks and explains a tick, and what is published of it.
@@ -91,7 +91,9 @@ pub use ids::{EntityId, MapId};
 pub use inspect::{EntityInfo, GroupInfo, MapInfo};
 pub use pose::{IntoPose, Pose, Up};
 pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
-pub use snapshot::{Create, Entity, Refusal, Snapshot, SnapshotReader, Tick, Update, UpdateBatch, ViewBatch};
+pub use snapshot::{
+    Create, Entity, Refusal, Share, Snapshot, SnapshotReader, Tick, Update, UpdateBatch, ViewBatch,
+};
 pub use state::Force;
 pub use stats::{Counters, Timings};
 pub use terrain::{Aspect, Ground, Heights, RouteQuery};

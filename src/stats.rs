@@ -4,21 +4,27 @@ use std::time::Duration;
 
 /// How long the phases of one tick took.
 ///
-/// All but `marking` are spent on the heartbeat thread and add up to `total`.
+/// Each phase is summed over all threads. From `commands` to `behaviour`, but for `marking`, they add up to `work`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timings {
-    /// The whole tick, less `verify`.
+    /// The whole tick by the clock, less `verify`.
     pub total: Duration,
-    /// Applying the batches of a [started](crate::Engine::start) engine. In a host's own loop, zero.
+    /// What all the threads did together.
+    pub work: Duration,
+    /// The longest run of steps in which each had to wait for the one before. No number of threads makes the tick
+    /// shorter than this.
+    pub chain: Duration,
+    /// Applying the batches of a [started](crate::Engine::start) engine; and calls of
+    /// [`move_many`](crate::Engine::move_many) with 64 moves or more.
     pub commands: Duration,
     /// Paths, wandering, chasing and route searches.
     pub movement: Duration,
     /// Snapshots, and the lists and index behind their queries.
     pub publish: Duration,
-    /// Regrouping monsters, waiting for their marks and confirming them.
+    /// Regrouping monsters, marking intruders and confirming them.
     pub sight: Duration,
-    /// The map manager's position check. On one thread it is a part of `sight`.
+    /// The map manager's position check, which is a part of `sight`.
     pub marking: Duration,
     /// Zone and radius view.
     pub view: Duration,
@@ -62,6 +68,21 @@ pub struct Counters {
     pub route_backlog: u64,
     /// Beats that a [started](crate::Engine::start) engine has so far begun late.
     pub overruns: u64,
+}
+
+impl Timings {
+    /// Takes in the phases of one thread.
+    pub(crate) fn add(&mut self, other: Self) {
+        macro_rules! add {
+            ($($field:ident)*) => { $(self.$field += other.$field;)* };
+        }
+        add!(movement publish sight marking view behaviour);
+        self.chain = self.chain.max(other.chain);
+    }
+
+    pub(crate) fn phases(&self) -> Duration {
+        self.commands + self.movement + self.publish + self.sight + self.view + self.behaviour
+    }
 }
 
 impl Counters {

@@ -49,10 +49,12 @@ impl Engine {
         moves: &[(EntityId, impl IntoPose<N> + Copy)],
         in_part: bool,
     ) -> Result<Vec<(usize, Error)>> {
-        let up = self.world.config.up;
-        Ok(self
+        let (up, started) = (self.world.config.up, (moves.len() >= 64).then(std::time::Instant::now));
+        let refused = self
             .sound()?
-            .move_many(moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose()))), in_part))
+            .move_many(moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose()))), in_part);
+        self.ticker.report.timings.commands += started.map(|it| it.elapsed()).unwrap_or_default();
+        Ok(refused)
     }
 
     /// Uses the id that was reserved for the command, or frees it.

@@ -61,7 +61,7 @@ impl Engine {
     /// # Errors
     /// `NotNow` if a monster has [`ask_host`](crate::EntityDef::ask_host), which needs
     /// [`tick_with`](Self::tick_with); then nothing has changed. `Mismatch` from [`Config::verify`], and `Thread`
-    /// if either thread panicked; those two fail the engine for good.
+    /// if a thread panicked; those two fail the engine for good.
     pub fn tick(&mut self) -> Result<Tick> {
         self.tick_asking(None)
     }

@@ -10,7 +10,7 @@ use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
 use crate::limits;
 use crate::pose::{IntoPose, Pose};
-use crate::rules::view_radius;
+use crate::rules::{Sight, view_radius};
 use crate::settings::EntityDef;
 use crate::state::{Address, Map, Walker};
 use crate::terrain::{Aspect, Progress, RouteRequest, Search};
@@ -219,7 +219,7 @@ impl Engine {
             view_limit: def.view_limit.unwrap_or(found.usual_view_limit()),
             tile_size: def.tile_size,
             ground: found.terrain.ground().map(|ground| ground.fingerprint()),
-            piece_size: SightIndex::piece_size(self.ticker.sight_index(map.slot), found),
+            piece_size: self.ticker.with_sight_index(map.slot, |index| SightIndex::piece_size(index, found)),
         })
     }
 
@@ -251,11 +251,16 @@ impl Engine {
     /// Only that of an engine that has failed.
     pub fn groups(&self) -> Result<Vec<GroupInfo>> {
         self.check_sound()?;
-        let indexed =
-            self.world.maps().filter_map(|(slot, map)| Some((slot, map, self.ticker.sight_index(slot)?)));
-        Ok(indexed
-            .flat_map(|(slot, map, index)| index.describe_groups(self.world.map_id(slot), &map.entities))
-            .collect())
+        let describe = |(slot, map): (_, &Map)| {
+            self.ticker.with_sight_index(slot, |index| {
+                Vec::from_iter(
+                    index
+                        .into_iter()
+                        .flat_map(|it| it.describe_groups(self.world.map_id(slot), &map.entities)),
+                )
+            })
+        };
+        Ok(self.world.maps().flat_map(describe).collect())
     }
 
     /// Why, in the latest tick, a monster had or had not spotted the subject, a trigger did or did not hold
@@ -267,15 +272,7 @@ impl Engine {
     pub fn explain(&self, observer: EntityId, subject: EntityId) -> Result<Explanation> {
         let (ours, theirs) = (self.address(observer)?, self.address(subject)?);
         let pair = (ours.row, theirs.row);
-        let latest =
-            self.ticker.latest_sight(&self.world, ours.map, pair).filter(|_| !self.world.has_changes());
-        let Some((sight, before)) = latest else {
-            return Err(Error::new(
-                ErrorKind::NotNow,
-                "the world has changed since the last tick; explain right after a tick",
-            ));
-        };
-        match self.world.body(ours).kind {
+        let explain = |sight: Sight, before| match self.world.body(ours).kind {
             EntityKind::Object if !sight.map.entities.profile(ours.row).is_trigger => Err(Error::new(
                 ErrorKind::WrongKind,
                 "an object sees nothing; name a monster, a trigger or a player first",
@@ -288,6 +285,15 @@ impl Engine {
                 pair,
                 &self.ticker.publisher.reader.latest_tick(),
             )),
-        }
+        };
+        let latest = (!self.world.has_changes())
+            .then(|| self.ticker.with_latest_sight(&self.world, ours.map, pair, explain))
+            .flatten();
+        latest.unwrap_or_else(|| {
+            Err(Error::new(
+                ErrorKind::NotNow,
+                "the world has changed since the last tick; explain right after a tick",
+            ))
+        })
     }
 }

@@ -221,7 +221,7 @@ impl Heartbeat {
         }
     }
 
-    /// Stops the engine and joins both of its threads. If accepted batches are still waiting, or
+    /// Stops the engine and joins its threads. If accepted batches are still waiting, or
     /// something was taken or put since the latest tick, one last tick gives their events.
     pub fn stop(self) -> Stopped {
         self.stop_and_take().0

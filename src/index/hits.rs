@@ -8,7 +8,7 @@ use crate::store::{bits, prefetch, recycle};
 /// How many hits are gathered before their lanes are turned into rows.
 pub(super) const HITS: usize = 128;
 
-/// The pairs that a scan has found on one map: a visitor, and a member.
+/// The pairs that a scan has found on one map: a watcher, and a subject.
 #[derive(Default)]
 pub(crate) struct Finds {
     pub pairs: Vec<Pair>,
@@ -21,6 +21,16 @@ pub(crate) struct Finds {
 impl Finds {
     pub(super) fn allow_for(&mut self, rows: usize) {
         self.most = (1 << 20) + 4 * rows;
+    }
+
+    /// Leaves the other empty.
+    pub fn take_in(&mut self, other: &mut Self) {
+        self.swamped |= other.swamped || self.pairs.len() > other.most;
+        self.tested += other.tested;
+        if !self.swamped {
+            self.pairs.extend_from_slice(&other.pairs);
+        }
+        other.clear();
     }
 
     pub fn clear(&mut self) {

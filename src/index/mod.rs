@@ -24,7 +24,6 @@ mod visitors;
 
 pub(crate) use hits::Finds;
 pub(crate) use kernel::Kernel;
-pub(crate) use pieces::PositionCheck;
 pub(crate) use scan::Scratch;
 pub(crate) use sight::SightIndex;
 pub(crate) use tree::{Forest, Seeker};

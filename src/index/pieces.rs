@@ -62,7 +62,8 @@ struct MapPiece {
     visitors: Span,
 }
 
-/// The hand-off for one map. It travels to the manager and back, and the heartbeat reads no intruder from it.
+/// The hand-off for one map: what the manager has to check, and all that it keeps for that. The heartbeat reads no
+/// intruder from it.
 pub(crate) struct PositionCheck {
     shape: Shape,
     pub(super) planted: Planted,

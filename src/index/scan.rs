@@ -19,6 +19,7 @@ use crate::store::{BitSet, prefetch};
 pub(crate) struct Scratch {
     rows: Vec<Row>,
     probes: Vec<Probe>,
+    pub(super) finds: Finds,
 }
 
 /// What was gathered from one cell: the first `changed` probes moved or were edited.
@@ -58,8 +59,11 @@ pub(super) struct Scan<'a, M> {
 }
 
 impl<M: Measure> Scan<'_, M> {
-    pub fn run(&self, scratch: &mut Scratch, finds: &mut Finds) {
-        let (groups, lists, cells) = (&self.visitors.due, &self.grid.lists, &*self.visitors.cells.read());
+    /// Adds pairs of a visitor and a member to the scratch's finds.
+    pub fn run(&self, groups: &[GroupId], scratch: &mut Scratch) {
+        let (lists, cells, mut found) =
+            (&self.grid.lists, &*self.visitors.cells.read(), std::mem::take(&mut scratch.finds));
+        let finds = &mut found;
 
         let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
         let plain_lens =
@@ -93,6 +97,7 @@ impl<M: Measure> Scan<'_, M> {
         });
         stills.name_pairs(finds);
         movers.name_pairs(finds);
+        scratch.finds = found;
     }
 
     #[inline(always)]
@@ -148,7 +153,7 @@ impl<M: Measure> Scan<'_, M> {
         id: GroupId,
         marks: &[Mark],
         lens: Lens,
-        Scratch { rows, probes }: &mut Scratch,
+        Scratch { rows, probes, .. }: &mut Scratch,
     ) -> Gathering {
         if rows.len() <= marks.len() {
             rows.resize(4 * marks.len() + 64, 0);

@@ -4,13 +4,13 @@
 //! its radius in tick t. Marks are a superset and confirmation is exact.
 //!
 //! The heartbeat [regroups](SightIndex::update) the monsters, the manager runs the
-//! [check](SightIndex::lend), and the heartbeat [reads the cells](SightIndex::scan). Monsters that
+//! [check](SightIndex::check_positions), and the heartbeat [reads the cells](SightIndex::scan). Monsters that
 //! hunt visit the same groups, so they cost what is near them.
 
 use super::grid::{Grid, Listing, Space};
+use super::group::GroupId;
 use super::hits::Finds;
 use super::kernel::{Circles, Kernel, Spheres};
-use super::pieces::PositionCheck;
 use super::scan::{Scan, Scratch};
 use super::shape::{Review, Shape, typical};
 use super::strata::{Strata, find_restacked, storey_for};
@@ -30,6 +30,7 @@ use crate::store::BitSet;
 const RADII_IN_PIECE: [f32; 2] = [6.4, 12.8];
 const MANY_MONSTERS: u64 = 4096;
 const USUAL_RADIUS: f32 = 10.0;
+const MARKS_IN_PART: u64 = 2048;
 
 pub(crate) struct SightIndex {
     pub(super) grid: Grid,
@@ -182,40 +183,60 @@ impl SightIndex {
         }
     }
 
-    /// The hand-off, if the manager has anything to do for this map.
-    pub fn lend(&mut self, tick: u64) -> Option<Box<PositionCheck>> {
-        self.players.lend(tick)
+    pub fn needs_check(&self, tick: u64) -> bool {
+        self.players.check.is_needed(tick)
     }
 
-    pub fn take_back(&mut self, check: Box<PositionCheck>) {
-        self.players.check = Some(check);
+    /// The map manager's job. `at` are the published positions of that tick.
+    pub fn check_positions(&mut self, tick: u64, at: &[Point]) {
+        self.players.check.run(tick, at);
     }
 
-    pub fn check_hunters(&mut self, map: &Map, tick: u64) {
-        self.hunters.iter_mut().for_each(|hunters| hunters.check_in_place(tick, map.entities.places.at()));
-    }
-
-    /// Once the manager has checked this tick: finds the pairs in doubt, as monster and subject.
-    pub fn scan(&mut self, map: &Map, tick: u64, kernel: Kernel, scratch: &mut Scratch, finds: &mut Finds) {
-        let (grid, space @ Space { places, .. }, shaken) = (&self.grid, space(&map.entities), &self.shaken);
-
-        self.players.plan_scan(grid, places.at(), shaken);
-        if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) {
-            let visitors = &self.players;
-            match grid.is_tall {
-                true => {
-                    Scan { measure: Spheres, grid, visitors, space, shaken, tick, kernel }.run(scratch, finds)
-                }
-                false => Scan { measure: Circles::<true>, grid, visitors, space, shaken, tick, kernel }
-                    .run(scratch, finds),
-            }
-        }
-        finds.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
+    /// Once the manager has checked this tick: returns in how many parts the cells are scanned.
+    pub fn plan_scan(&mut self, map: &Map, tick: u64) -> usize {
+        let at = map.entities.places.at();
+        self.players.plan_scan(&self.grid, at, &self.shaken);
         if let Some(hunters) = &mut self.hunters {
-            hunters.plan_scan(grid, places.at(), shaken);
-            Scan { measure: Circles::<false>, grid, visitors: hunters, space, shaken, tick, kernel }
-                .run(scratch, finds);
+            hunters.check.run(tick, at);
+            hunters.plan_scan(&self.grid, at, &self.shaken);
         }
+        self.parts().count()
+    }
+
+    /// Each is some groups, and whose visits to them. They are of about equal work.
+    fn parts(&self) -> impl Iterator<Item = (&Visitors, &[GroupId])> {
+        [Some(&self.players), self.hunters.as_deref()].into_iter().flatten().flat_map(|visitors| {
+            let groups = MARKS_IN_PART * visitors.check.occupied.len() as u64 / visitors.check.marks.max(1);
+            visitors.due.chunks(groups as usize + 1).map(move |groups| (visitors, groups))
+        })
+    }
+
+    /// Finds the pairs in doubt in one part.
+    pub fn scan<'a>(
+        &self,
+        map: &Map,
+        (tick, part): (u64, usize),
+        kernel: Kernel,
+        scratch: &'a mut Scratch,
+    ) -> &'a mut Finds {
+        let (grid, space, shaken) = (&self.grid, space(&map.entities), &self.shaken);
+        match self.parts().nth(part) {
+            Some((visitors, groups)) if !std::ptr::eq(visitors, &self.players) => {
+                Scan { measure: Circles::<false>, grid, visitors, space, shaken, tick, kernel }
+                    .run(groups, scratch)
+            }
+            Some((visitors, groups)) if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) => {
+                match grid.is_tall {
+                    true => Scan { measure: Spheres, grid, visitors, space, shaken, tick, kernel }
+                        .run(groups, scratch),
+                    false => Scan { measure: Circles::<true>, grid, visitors, space, shaken, tick, kernel }
+                        .run(groups, scratch),
+                }
+                scratch.finds.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
+            }
+            _ => {}
+        }
+        &mut scratch.finds
     }
 
     pub fn watchers(&self) -> &BitSet {
@@ -287,7 +308,7 @@ impl SightIndex {
 
     /// Groups, live marks and stale marks.
     pub fn counts(&self) -> [u64; 3] {
-        [self.grid.populated, self.players.check().marks, self.players.check().stale_marks]
+        [self.grid.populated, self.players.check.marks, self.players.check.stale_marks]
     }
 
     pub fn describe_groups(&self, id: MapId, entities: &Entities) -> impl Iterator<Item = GroupInfo> {

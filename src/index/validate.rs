@@ -97,12 +97,12 @@ impl Visitors {
                 }
             }
         }
-        require!(self.check().marks >= expected.len() as u64, "a visitor is missing from a cell");
+        require!(self.check.marks >= expected.len() as u64, "a visitor is missing from a cell");
         let cells = self.cells.read();
         for id in 0..cells.count() {
             for row in cells.intruders(id) {
                 require!(expected.remove(&(id, row)), "row {row} has a live mark in a cell that it has left");
-                require!(self.check().occupied.contains(id), "a cell with a mark counts as empty");
+                require!(self.check.occupied.contains(id), "a cell with a mark counts as empty");
             }
         }
         require!(expected.is_empty(), "a visitor is missing from a cell");

@@ -71,8 +71,7 @@ pub(super) struct Visitors {
     pub wide: BitSet,
     levels: Levels,
     pub cells: Arc<RwLock<Cells>>,
-    /// Away while the manager has it.
-    pub check: Option<Box<PositionCheck>>,
+    pub check: PositionCheck,
     planted: Planted,
 
     /// Moved, came, went or was edited in this tick.
@@ -92,7 +91,7 @@ impl Visitors {
         planted: Planted,
         visitors: impl Iterator<Item = (Row, Gaze)>,
     ) -> Self {
-        let check = Box::new(PositionCheck::new(grid.shape, planted));
+        let check = PositionCheck::new(grid.shape, planted);
         let mut built = Self {
             all: BitSet::default(),
             gazes: Paged::default(),
@@ -102,7 +101,7 @@ impl Visitors {
             wide: BitSet::default(),
             levels: grid.levels,
             cells: Arc::clone(&check.cells),
-            check: Some(check),
+            check,
             planted,
             changed: BitSet::default(),
             have_all_changed: false,
@@ -117,21 +116,13 @@ impl Visitors {
         built
     }
 
-    pub fn check(&self) -> &PositionCheck {
-        self.check.as_deref().expect("the manager has handed the check back")
-    }
-
-    fn check_mut(&mut self) -> &mut PositionCheck {
-        self.check.as_deref_mut().expect("the manager has handed the check back")
-    }
-
     /// The lens of every visitor, if they all have the same.
     pub fn only_lens(&self) -> Option<Lens> {
         (self.usual.1 == 0 && self.refocused.is_empty()).then_some(self.usual.0)
     }
 
     pub fn is_busy(&self) -> bool {
-        self.check().has_stale_marks() || !self.refocused.is_empty()
+        self.check.has_stale_marks() || !self.refocused.is_empty()
     }
 
     /// Writes down what has to be checked after the grid's update. Those in `recast` visit afresh,
@@ -150,7 +141,7 @@ impl Visitors {
             self.wide.set(row, gaze.is_some_and(|gaze| gaze.is_wide(grid)));
         }
         self.refocused.clear();
-        let check = self.check_mut();
+        let check = &mut self.check;
         check.left.clear();
         check.dissolved.extend(&grid.dissolved);
         self.take_up(grid, grid.founded.iter().copied());
@@ -187,7 +178,7 @@ impl Visitors {
 
     fn take_up(&mut self, grid: &Grid, groups: impl Iterator<Item = GroupId>) {
         let home = |id: GroupId| (id, grid.groups[id as usize].key, grid.groups[id as usize].strata);
-        self.check_mut().founded.extend(groups.map(home));
+        self.check.founded.extend(groups.map(home));
     }
 
     fn recast(&mut self, grid: &Grid, row: Row, gaze: Option<Gaze>, at: &[Point]) {
@@ -221,19 +212,7 @@ impl Visitors {
         let slack = grid.shape.slack(outlook.levels, at[row as usize], outlook.reach);
         let short = self.planted.is(Fault::ShortSlack);
         *self.slacks.entry(row) = if short { slack.widened(grid.shape.side / 4.0) } else { slack };
-        self.check_mut().movers.push((row, outlook));
-    }
-
-    /// The check, if there is anything for it to do.
-    pub fn lend(&mut self, tick: u64) -> Option<Box<PositionCheck>> {
-        self.check.take_if(|check| check.is_needed(tick))
-    }
-
-    pub fn check_in_place(&mut self, tick: u64, at: &[Point]) {
-        if let Some(mut check) = self.lend(tick) {
-            check.run(tick, at);
-            self.check = Some(check);
-        }
+        self.check.movers.push((row, outlook));
     }
 
     /// After the check: chooses the groups that have a visitor, where it or a member has changed.
@@ -241,7 +220,7 @@ impl Visitors {
         self.due.clear();
         self.have_all_changed = self.all.words().all(|(index, word)| word & !self.changed.word(index) == 0);
         let mut wanted = std::mem::take(&mut self.wanted);
-        let check = self.check();
+        let check = &self.check;
         if !self.wide.is_empty() {
             [&grid.dirty, shaken].into_iter().for_each(|groups| wanted.extend(groups));
         }

@@ -11,6 +11,7 @@ mod places;
 mod pool;
 mod publisher;
 mod queries;
+mod share;
 mod tick;
 mod updates;
 mod views;
@@ -20,13 +21,14 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 
 pub use queries::{Entity, Snapshot};
+pub use share::Share;
 pub use tick::{Refusal, Tick};
 pub use updates::{Update, UpdateBatch};
 pub use views::{Create, ViewBatch};
 
 pub(crate) use outbox::{Leaver, Outbox, Views};
 pub(crate) use places::Places;
-pub(crate) use publisher::Publisher;
+pub(crate) use publisher::{MapBuffers, Publisher};
 
 use crate::event::Alert;
 use crate::stats::{Counters, Timings};

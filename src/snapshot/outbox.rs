@@ -27,7 +27,8 @@ pub(crate) struct Changes<'a> {
 /// What one task wrote: a run of each list of one outbox.
 #[derive(Clone)]
 pub(super) struct Part {
-    order: usize,
+    /// The turn of its map, and its first chunk.
+    order: (usize, u32),
     outbox: usize,
     pub map: MapSlot,
     batches: Range<usize>,
@@ -54,7 +55,7 @@ impl Outbox {
         [self.batches.len(), self.listeners.len(), self.pairs.len()]
     }
 
-    pub fn close_part(&mut self, order: usize, map: MapSlot, start: [usize; 3]) {
+    pub fn close_part(&mut self, order: (usize, u32), map: MapSlot, start: [usize; 3]) {
         let [batches, listeners, pairs] = [0, 1, 2].map(|list| start[list]..self.mark()[list]);
         self.parts.push(Part { order, outbox: 0, map, batches, listeners, pairs });
     }
@@ -128,8 +129,10 @@ impl Outbox {
 /// The outboxes of one tick, with their parts in order.
 #[derive(Default)]
 pub(crate) struct Views {
-    /// One for each thread, and one for the joined batches of leavers.
-    outboxes: [Outbox; 3],
+    /// One for each thread.
+    outboxes: Vec<Outbox>,
+    /// The batches of leavers.
+    joined: Outbox,
     parts: Vec<Part>,
     /// Each leaver, with its outbox.
     leavers: Vec<((bool, u64), usize, Batch)>,
@@ -139,14 +142,24 @@ pub(crate) struct Views {
 
 impl Views {
     /// Takes the threads' outboxes, and leaves them empty ones.
-    pub fn collect(&mut self, filled: [&mut Outbox; 2]) {
-        let [one, other] = [filled[0].sizes(), filled[1].sizes()];
+    pub fn collect<T>(&mut self, threads: &mut [T], outbox_of: impl Fn(&mut T) -> &mut Outbox) {
+        let (mut all, mut used) = ([0; 6], 0);
+        for outbox in threads.iter_mut().map(&outbox_of) {
+            all.iter_mut().zip(outbox.sizes()).for_each(|(sum, size)| *sum += size);
+            used += usize::from(!outbox.parts.is_empty());
+        }
         self.parts.clear();
-        for (index, (ours, theirs)) in self.outboxes.iter_mut().zip(filled).enumerate() {
+        self.outboxes.resize_with(threads.len(), Outbox::default);
+        for (index, (ours, theirs)) in
+            self.outboxes.iter_mut().zip(threads.iter_mut().map(outbox_of)).enumerate()
+        {
             std::mem::swap(ours, theirs);
-            // Either thread may get any share of the next tick.
-            let is_used = index == 0 || !ours.parts.is_empty() || theirs.parts.capacity() > 0;
-            theirs.recycle(std::array::from_fn(|list| if is_used { one[list] + other[list] } else { 0 }));
+            // A thread may get twice its share of the next tick.
+            let (is_used, own) =
+                (index == 0 || !ours.parts.is_empty() || theirs.parts.capacity() > 0, ours.sizes());
+            theirs.recycle(std::array::from_fn(|list| {
+                if is_used { own[list].max(2 * all[list] / used.max(2)) } else { 0 }
+            }));
             self.parts.extend(ours.parts.iter().map(|part| Part { outbox: index, ..part.clone() }));
         }
         self.parts.sort_unstable_by_key(|part| part.order);
@@ -155,7 +168,7 @@ impl Views {
 
     /// A traveller's ends are all on the map it left, and its begins on the one it came to.
     fn join_leavers(&mut self) {
-        let [written @ .., joined] = &mut self.outboxes;
+        let (written, joined) = (&self.outboxes, &mut self.joined);
         joined.recycle(joined.sizes());
         self.leavers.clear();
         for (index, outbox) in written.iter().enumerate() {
@@ -178,7 +191,7 @@ impl Views {
     #[inline]
     pub fn batches(&self) -> impl Iterator<Item = Changes<'_>> {
         let runs = self.parts.iter().map(|part| (&self.outboxes[part.outbox], part.batches.clone()));
-        let joined = &self.outboxes[2];
+        let joined = &self.joined;
         let runs = [(joined, 0..self.removed)]
             .into_iter()
             .chain(runs)

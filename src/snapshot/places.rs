@@ -7,7 +7,7 @@ use crate::event::{EntityKind, EntityRef};
 use crate::geometry::Point;
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
 use crate::pose::Up;
-use crate::state::{Address, Entities, Map, World};
+use crate::state::{Address, Entities, Map, OnMap};
 use crate::store::{BitSet, Paged, copy_members};
 
 #[derive(Clone, Copy, Default)]
@@ -113,9 +113,9 @@ impl MapPlaces {
         [entities.places.moved(), entities.edited()]
     }
 
-    pub fn write(&mut self, world: &World, slot: MapSlot, roster: &Arc<Roster>, stale: Option<&[BitSet; 2]>) {
-        let entities = &world.map(slot).entities;
-        (self.id, self.tick, self.is_removed) = (world.map_id(slot), world.tick, world.map(slot).removed);
+    pub fn write(&mut self, (world, slot, map): OnMap, roster: &Arc<Roster>, stale: Option<&[BitSet; 2]>) {
+        let (entities, id) = (&map.entities, MapId { slot, version: map.version, engine: world.engine });
+        (self.id, self.tick, self.is_removed) = (id, world.tick, map.removed);
         self.roster = Arc::clone(roster);
         self.moved.clear();
         self.moved.extend(entities.places.moved());
@@ -177,10 +177,5 @@ impl Places {
     pub(super) fn find(&self, id: EntityId) -> Option<(&MapPlaces, Address)> {
         let address = Address::find(&self.directory, self.engine, id)?;
         Some((self.map(address.map)?, address))
-    }
-
-    /// By row.
-    pub fn positions(&self, slot: MapSlot) -> &[Point] {
-        self.map(slot).map_or(&[], |map| &map.at)
     }
 }

@@ -10,8 +10,9 @@ use super::pool::Pool;
 use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
 use crate::config::Config;
 use crate::event::Happening;
+use crate::geometry::Point;
 use crate::ids::MapSlot;
-use crate::state::{Address, World};
+use crate::state::{Address, Map, World};
 use crate::stats::Timings;
 use crate::store::{BitSet, copy_members, grown, recycle_for};
 
@@ -40,7 +41,8 @@ impl<T> Latest<T> {
 
 /// One map's buffers.
 #[derive(Default)]
-struct MapBuffers {
+pub(crate) struct MapBuffers {
+    latest: Option<Arc<MapPlaces>>,
     places: Pool<MapPlaces, 2>,
     rosters: Pool<Roster, 1>,
     roster: Arc<Roster>,
@@ -48,16 +50,35 @@ struct MapBuffers {
     live_lists: Option<Box<LiveLists>>,
 }
 
+impl MapBuffers {
+    /// Ticks in which the map does not change share one snapshot of it.
+    pub fn publish_places(&mut self, world: &World, slot: MapSlot, map: &Map) {
+        let (Self { latest, places, rosters, roster, .. }, changes) =
+            (self, MapPlaces::changes(&map.entities));
+        if latest.is_none() || !map.entities.edited().is_empty() {
+            places.unheld().for_each(|copy| copy.roster = Arc::clone(roster));
+            *roster = rosters.publish([map.entities.edited()], |copy, stale| copy.write(map, stale));
+        }
+        if map.removed || latest.is_none() || changes.iter().any(|rows| !rows.is_empty()) {
+            *latest =
+                Some(places.publish(changes, |copy, stale| copy.write((world, slot, map), roster, stale)));
+        }
+    }
+
+    /// By row, as they were last published.
+    pub fn positions(&self) -> &[Point] {
+        self.latest.as_ref().map_or(&[], |places| &places.at)
+    }
+}
+
 pub(crate) struct Publisher {
-    /// Read by the manager in the middle of a tick.
-    pub places: Arc<ArcSwap<Places>>,
+    places: Arc<Places>,
     pub reader: SnapshotReader,
     place_pool: Pool<Places, 1>,
     directories: Pool<Vec<Address>, 1>,
     directory: Arc<Vec<Address>>,
     frame_pool: Pool<Frame, 1>,
     nothing: Arc<Places>,
-    buffers: Vec<Option<Box<MapBuffers>>>,
     latest_places: Latest<MapPlaces>,
     latest_lists: Latest<MapLists>,
     /// The first of this tick's parts of view that no list has taken in.
@@ -74,14 +95,13 @@ impl Publisher {
         let first =
             Frame { places: Arc::clone(&nothing), enabled: enabled(&world.config), ..Frame::default() };
         Self {
-            places: Arc::new(ArcSwap::new(Arc::clone(&nothing))),
+            places: Arc::clone(&nothing),
             reader: SnapshotReader(Arc::new(ArcSwap::from_pointee(first))),
             place_pool: Pool::default(),
             directories: Pool::default(),
             directory: Arc::default(),
             frame_pool: Pool::default(),
             nothing,
-            buffers: Vec::new(),
             latest_places: Latest::new(),
             latest_lists: Latest::new(),
             next_part: 0,
@@ -89,44 +109,39 @@ impl Publisher {
     }
 
     pub fn forget_map(&mut self, slot: MapSlot) {
-        self.buffers.get_mut(usize::from(slot)).map(Option::take);
         self.latest_places.set(slot, None);
         self.latest_lists.set(slot, None);
     }
 
     /// Publishes a world that has had no tick here.
     pub fn publish_afresh(&mut self, world: &World) {
-        self.publish_places(world);
-        for (slot, _) in world.maps().filter(|_| world.config.pair_queries || world.config.spatial_queries) {
-            self.update_lists(world, slot, &Views::default(), &[]);
+        for (slot, map) in world.maps() {
+            // The lists hold only those who are here, so they cannot follow the ends of those who have left.
+            let mut buffers = MapBuffers::default();
+            buffers.publish_places(world, slot, map);
+            self.take_places(slot, &buffers);
+            if world.config.keeps_lists() {
+                self.update_lists((world, slot), &mut buffers, &Views::default(), &[]);
+            }
         }
+        self.publish_places(world);
         self.publish_tick(&world.config, &mut Report::default(), |_| {});
-        // The lists hold only those who are here, so they cannot follow the ends of those who have left.
-        self.buffers.clear();
+    }
+
+    /// Before a tick of these maps: what nobody holds must not keep their buffers from being reused.
+    pub fn let_go_of(&mut self, maps: &[MapSlot]) {
+        self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
+        for places in self.place_pool.unheld() {
+            maps.iter().for_each(|&slot| _ = places.maps.get_mut(usize::from(slot)).map(Option::take));
+        }
+    }
+
+    /// Call for each of those maps.
+    pub fn take_places(&mut self, slot: MapSlot, buffers: &MapBuffers) {
+        self.latest_places.set(slot, buffers.latest.clone());
     }
 
     pub fn publish_places(&mut self, world: &World) {
-        // What nobody holds must not keep the buffers inside it from being reused.
-        self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
-        for &slot in world.awake() {
-            let (map, of_map) = (world.map(slot), grown(&mut self.buffers, slot.into()));
-            let changes = MapPlaces::changes(&map.entities);
-            if map.removed || of_map.is_none() || changes.iter().any(|rows| !rows.is_empty()) {
-                self.place_pool
-                    .unheld()
-                    .for_each(|places| _ = places.maps.get_mut(usize::from(slot)).map(Option::take));
-                let (is_new, MapBuffers { places, rosters, roster, .. }) =
-                    (of_map.is_none(), &mut **of_map.get_or_insert_default());
-                if is_new || !map.entities.edited().is_empty() {
-                    places.unheld().for_each(|copy| copy.roster = Arc::clone(roster));
-                    *roster = rosters.publish([map.entities.edited()], |copy, stale| copy.write(map, stale));
-                }
-                self.latest_places.set(
-                    slot,
-                    Some(places.publish(changes, |copy, stale| copy.write(world, slot, roster, stale))),
-                );
-            }
-        }
         if !world.readdressed().is_empty() || self.directory.len() != world.directory().len() {
             self.place_pool.unheld().for_each(|places| places.directory = Arc::clone(&self.directory));
             self.directory = self.directories.publish([world.readdressed()], |copy, stale| {
@@ -141,14 +156,20 @@ impl Publisher {
             self.latest_places.write(&mut places.maps, stale.map(|[maps]| maps));
         });
         self.latest_places.changed.clear();
-        self.places.store(places);
+        self.places = places;
         self.next_part = 0;
     }
 
     /// Call for each awake map in order, once the tick's events are complete and while the world
     /// still knows what changed.
-    pub fn update_lists(&mut self, world: &World, slot: MapSlot, views: &Views, happenings: &[Happening]) {
-        let (map, of_map) = (world.map(slot), grown(&mut self.buffers, slot.into()).get_or_insert_default());
+    pub fn update_lists(
+        &mut self,
+        (world, slot): (&World, MapSlot),
+        of_map: &mut MapBuffers,
+        views: &Views,
+        happenings: &[Happening],
+    ) {
+        let map = world.map(slot);
         let parts = &views.parts()[self.next_part..];
         let parts = &parts[..parts.iter().take_while(|part| part.map == slot).count()];
         self.next_part += parts.len();
@@ -177,7 +198,7 @@ impl Publisher {
         report: &mut Report,
         finish: impl FnOnce(&mut Timings),
     ) -> Tick {
-        let (places, alerts) = (self.places.load_full(), report.alerts.len());
+        let (places, alerts) = (Arc::clone(&self.places), report.alerts.len());
         let frame = self.frame_pool.publish([&self.latest_lists.changed], |frame, stale| {
             self.latest_lists.write(&mut frame.lists, stale.map(|[maps]| maps));
             (frame.places, frame.enabled) = (places, enabled(config));

@@ -354,7 +354,9 @@ impl Map {
         Ok(())
     }
 
-    pub(super) fn end_tick(&mut self) {
+    /// Makes now the new before.
+    pub fn end_tick(&mut self, stays_awake: bool) {
+        self.awake = stays_awake;
         self.entities.end_tick();
         self.zones.end_tick();
         self.families.end_tick();

@@ -50,6 +50,9 @@ use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Row, Slot};
 use crate::store::BitSet;
 
+/// A map during a tick, when the world has lent it out.
+pub(crate) type OnMap<'a> = (&'a World, MapSlot, &'a Map);
+
 /// Where an entity is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Address {
@@ -201,6 +204,14 @@ impl World {
         map
     }
 
+    pub fn lend_map(&mut self, slot: MapSlot) -> Box<Map> {
+        self.maps[usize::from(slot)].take().expect("the slot is in use")
+    }
+
+    pub fn return_map(&mut self, slot: MapSlot, map: Option<Box<Map>>) {
+        self.maps[usize::from(slot)] = map;
+    }
+
     /// During a tick, in the order the maps were added.
     pub fn awake(&self) -> &[MapSlot] {
         &self.awake
@@ -265,18 +276,15 @@ impl World {
         }
     }
 
-    /// Makes now the new before. Maps for which `is_busy` does not hold are left alone from now on,
-    /// until a command concerns them.
-    pub fn end_tick(&mut self, ids: &Ids, mut is_busy: impl FnMut(MapSlot, &Map) -> bool) {
+    /// Call once each map has ended its tick. Those that are no longer awake are left alone, until a command concerns them.
+    pub fn end_tick(&mut self, ids: &Ids) {
         self.awake.retain(|&slot| {
             let entry = &mut self.maps[usize::from(slot)];
             if entry.take_if(|map| map.removed).is_some() {
                 ids.free_map(slot);
             }
-            entry.as_deref_mut().is_some_and(|map| {
+            entry.as_deref().is_some_and(|map| {
                 self.asking.set(slot.into(), !map.entities.askers.is_empty());
-                map.awake = is_busy(slot, map);
-                map.end_tick();
                 map.awake
             })
         });

@@ -7,7 +7,7 @@ use super::entities::Facing;
 use super::planner::{Planner, Ticket};
 use crate::geometry::{Goal, Point, flat, widen, with_z};
 use crate::ids::{Row, Time};
-use crate::store::{BitSet, Paged};
+use crate::store::{BitSet, Paged, prefetch};
 use crate::terrain::{Terrain, Walls};
 
 /// What a fight has a walker do in place of its duty.
@@ -133,6 +133,19 @@ pub(crate) struct Walkers {
 impl Walkers {
     pub fn get(&self, row: Row) -> Option<&Walker> {
         self.all.get(row)?.as_deref()
+    }
+
+    /// Starts loading a walker. Each is an allocation of its own, so the processor cannot guess the next.
+    #[inline]
+    pub fn prefetch(&self, row: Row) {
+        if let Some(Walker { at, duty, errand, trip, route, target_at, .. }) = self.get(row) {
+            prefetch(at);
+            prefetch(duty);
+            prefetch(errand);
+            prefetch(trip);
+            prefetch(route);
+            prefetch(target_at);
+        }
     }
 
     /// Sets an entity that stands at `at` going.

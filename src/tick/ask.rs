@@ -1,6 +1,5 @@
 //! Asking the host about lines of sight, before the pairs of a map are judged.
 
-use super::{Post, Ticker, post};
 use crate::event::Sightline;
 use crate::ids::{MapId, MapSlot, Pair, Time};
 use crate::pose::Up;
@@ -22,8 +21,9 @@ pub(super) struct Asker<'a, 'b> {
 }
 
 impl<'a, 'b> Asker<'a, 'b> {
-    pub fn new(world: &World, slot: MapSlot, veto: Option<&'a mut Veto<'b>>) -> Self {
-        Self { veto, map: world.map_id(slot), up: world.config.up, now: world.map(slot).time(world.tick) }
+    pub fn new(world: &World, slot: MapSlot, map: &Map, veto: Option<&'a mut Veto<'b>>) -> Self {
+        let id = MapId { slot, version: map.version, engine: world.engine };
+        Self { veto, map: id, up: world.config.up, now: map.time(world.tick) }
     }
 
     /// An answer that is still kept is not asked for again.
@@ -41,28 +41,19 @@ impl<'a, 'b> Asker<'a, 'b> {
         );
         is_clear
     }
-}
 
-impl Ticker {
-    pub(super) fn ask_and_confirm(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
-        for &slot in &self.maps {
-            if !concerns(world.map(slot)) {
-                continue;
+    /// Drops the answers that are outdated, and asks the `questions` that this leaves open.
+    pub fn ask_all(mut self, map: &mut Map, questions: impl FnOnce(&Map) -> Vec<Pair>) {
+        let Map { entities, directives, .. } = map;
+        directives.answers.retain(|&pair, answer| {
+            entities.parted(pair).is_none()
+                && self.now - answer.given < entities.profile(pair.0).answer_ticks
+                && answer.is_near([pair.0, pair.1].map(|row| entities.point(row)))
+        });
+        if !map.entities.askers.is_empty() {
+            for pair in questions(map) {
+                self.is_clear(&map.entities, &mut map.directives, pair);
             }
-            let (Post { sight, news, .. }, mut asker) =
-                (post(&mut self.posts, slot), Asker::new(world, slot, veto.as_deref_mut()));
-            let Map { entities, directives, .. } = world.map_mut(slot);
-            directives.answers.retain(|&pair, answer| {
-                entities.parted(pair).is_none()
-                    && asker.now - answer.given < entities.profile(pair.0).answer_ticks
-                    && answer.is_near([pair.0, pair.1].map(|row| entities.point(row)))
-            });
-            if !entities.askers.is_empty() {
-                let questions = sight.questions(world, slot, &mut self.forest);
-                let Map { entities, directives, .. } = world.map_mut(slot);
-                questions.into_iter().for_each(|pair| _ = asker.is_clear(entities, directives, pair));
-            }
-            sight.confirm(world, slot, &mut self.forest, news);
         }
     }
 }

@@ -1,51 +1,39 @@
-//! The phases of one tick, in the order of [`Ticker::run`]. `docs/architecture.md` shows which thread does what.
-//!
-//! The heartbeat takes view's tasks too whenever it is free. Only maps on which something is going
-//! on are visited.
+//! One tick of the whole engine: its maps are lent to [tasks](stage), the [crew] runs those, and what the maps have to
+//! tell is published. Only maps on which something is going on are visited.
 
 mod ask;
 mod chasing;
-mod manager;
-mod report;
+mod crew;
+mod map_tick;
 mod sight;
 mod stage;
 mod survey;
 mod view;
 mod walking;
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use ask::Veto;
-pub(crate) use manager::spawn_thread;
+pub(crate) use crew::spawn_thread;
 
-use crate::config::ticks;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ids::{Ids, MapSlot, Pair};
-use crate::index::{Forest, Kernel, Scratch, SightIndex};
+use crate::index::{Kernel, SightIndex};
 use crate::reference::Reference;
 use crate::rules::Sight;
 use crate::settings::ViewMode;
 use crate::snapshot::{Publisher, Report, Tick};
-use crate::state::{Sighting, World};
-use crate::stats::Counters;
-use crate::store::grown;
-use manager::{HandOff, Manager};
-use sight::MapSight;
-use stage::{Stage, Task, Worker};
+use crate::state::{Map, Sighting, World};
+use crate::stats::{Counters, Timings};
+use crate::store::{grown, recycle};
+use crew::Crew;
+use map_tick::MapTick;
+use stage::{Job, Lane, Stage, Task};
 
-/// With this many moves and edits, or pairs tested a tick ago, the manager is woken to help.
-const CHANGES_WORTH_SHARING: usize = 256;
-const PAIRS_WORTH_SHARING: u64 = 100_000;
-
-/// What the heartbeat keeps for one map, besides its state.
-#[derive(Default)]
-struct Post {
-    sight: MapSight,
-    news: chasing::News,
-    /// Its share of the engine's counters.
-    counters: Counters,
-}
+/// A thread is woken for each such amount of work, and a map with more is split.
+const WORTH_A_THREAD: Duration = Duration::from_micros(150);
+/// Roughly what one move or edit leads to, for a map whose latest tick was no guide.
+const NANOSECONDS_FOR_CHANGE: u64 = 200;
 
 /// Everything that a tick needs besides the world. None of it is saved.
 pub(crate) struct Ticker {
@@ -54,229 +42,201 @@ pub(crate) struct Ticker {
     pub publisher: Publisher,
     pub reference: Option<Reference>,
     pub overruns: u64,
-    manager: Manager,
-    stage: Arc<Stage>,
-    /// By map.
-    posts: Vec<Option<Box<Post>>>,
-    /// Those that this tick visits.
-    maps: Vec<MapSlot>,
-    hand_off: HandOff,
-    is_helped: bool,
+    crew: Crew,
+    tasks: Vec<(Lane, Task)>,
     totals: Counters,
-    chasing: chasing::Scratch,
-    scratch: Scratch,
-    forest: Forest,
-    lap: Instant,
 }
 
-fn exclusive(stage: &mut Arc<Stage>) -> &mut Stage {
-    Arc::get_mut(stage).expect("the manager has let go of the stage")
-}
+impl Stage {
+    /// Visits each map of this tick, with what the engine keeps for it.
+    fn each_map(&mut self, mut visit: impl FnMut(&mut World, MapSlot, &mut MapTick)) {
+        for &slot in &self.visited {
+            visit(&mut self.world, slot, grown(&mut self.ticks, slot.into()).get_or_insert_default());
+        }
+    }
 
-fn post(posts: &mut Vec<Option<Box<Post>>>, map: MapSlot) -> &mut Post {
-    grown(posts, map.into()).get_or_insert_default()
+    fn lend_maps(&mut self) {
+        self.each_map(|world, slot, tick| *tick.map.get_mut() = Some(world.lend_map(slot)));
+    }
+
+    fn return_maps(&mut self) {
+        self.each_map(|world, slot, tick| world.return_map(slot, tick.map.get_mut().take()));
+    }
+
+    /// Has the heartbeat take a step on each map that waits for it.
+    fn each_unfinished(&mut self, mut take: impl FnMut(&mut map_tick::Step)) {
+        for turn in 0..self.visited.len() {
+            let tick = self.ticks[usize::from(self.visited[turn])].as_mut();
+            if tick.is_some_and(|tick| tick.output.get_mut().is_unfinished) {
+                take(&mut self.step(turn, &mut self.scratches[0].lock()));
+            }
+        }
+    }
+
+    /// Map by map. An entity that changed map has alerts on two, so those come last, together.
+    fn collect_alerts(&mut self, report: &mut Report) {
+        let mut of_travellers = Vec::new();
+        self.each_map(|_, _, tick| {
+            let output = tick.output.get_mut();
+            report.alerts.extend_from_slice(&output.alerts);
+            recycle(&mut output.alerts);
+            of_travellers.append(&mut output.traveller_alerts);
+        });
+        of_travellers.sort_by_key(|(serial, alert)| (*serial, alert.kind.is_begin(), alert.kind));
+        report.alerts.extend(of_travellers.into_iter().map(|(_, alert)| alert));
+    }
+
+    fn verify(&mut self, reference: &mut Reference, report: &mut Report) -> Result<()> {
+        self.return_maps();
+        self.each_map(|world, slot, tick| tick.output.get_mut().list_alerts(world, world.map(slot)));
+        self.collect_alerts(report);
+        let mut checked = reference.compare(&self.world, report).map_or(Ok(()), Err);
+        report.alerts.clear();
+        self.each_map(|world, slot, tick| {
+            let (map, sight) = (world.map(slot), &tick.sight.get_mut().index);
+            if checked.is_ok() && world.tick.is_multiple_of(world.config.verify_one_in.into()) {
+                let view = (map.def.view != ViewMode::Off).then(|| tick.view.get_mut().index());
+                checked = sight
+                    .as_ref()
+                    .map_or(Ok(()), |index| index.validate(map))
+                    .and_then(|()| view.map_or(Ok(()), |it| it.validate(map)));
+            }
+        });
+        self.lend_maps();
+        checked.map_err(|cause| {
+            Error::new(ErrorKind::Mismatch, format!("tick {} fails verification: {cause}", self.world.tick))
+        })
+    }
 }
 
 impl Ticker {
     pub fn new(world: &World) -> Result<Self> {
-        let (publisher, kernel) = (Publisher::new(world), Kernel::new(world.config.vector_kernel));
-        log::debug!("new engine: {} threads, {} kernel", world.config.threads, kernel.name());
+        let (kernel, workers) = (Kernel::new(world.config.vector_kernel), world.config.threads.into());
+        log::debug!("new engine: {workers} threads, {} kernel", kernel.name());
         Ok(Self {
-            manager: Manager::new(world.config.threads, Arc::clone(&publisher.places))?,
+            crew: Crew::new(workers, Stage::new(kernel, workers))?,
             reference: world.config.verify.then(Reference::default),
-            stage: Arc::new(Stage::new(kernel)),
+            publisher: Publisher::new(world),
             report: Report::default(),
             overruns: 0,
-            posts: Vec::new(),
-            maps: Vec::new(),
-            hand_off: HandOff::default(),
-            is_helped: false,
+            tasks: Vec::new(),
             totals: Counters::default(),
-            chasing: chasing::Scratch::default(),
-            scratch: Scratch::default(),
-            forest: Forest::default(),
-            lap: Instant::now(),
-            publisher,
         })
     }
 
     pub fn run(&mut self, world: &mut World, ids: &Ids, mut veto: Option<&mut Veto>) -> Result<Tick> {
         log::trace!("tick {}: beat", world.tick);
-        self.begin(world);
-        self.walk(world);
-        self.index(world)?;
-        self.judge(world, veto.as_deref_mut())?;
-        self.verify(world)?;
-        self.chase(world, veto);
-        Ok(self.publish(world, ids))
-    }
+        let started = Instant::now();
+        let helpers = self.begin(world);
+        let begun = started.elapsed();
+        self.crew.run(&mut self.tasks, helpers)?;
 
-    /// The time since this was last asked.
-    fn lap(&mut self) -> Duration {
-        let now = Instant::now();
-        now - std::mem::replace(&mut self.lap, now)
-    }
-
-    fn begin(&mut self, world: &mut World) {
-        self.lap();
-        world.begin_tick();
-        self.maps.clear();
-        self.maps.extend(world.awake());
-        let stage = exclusive(&mut self.stage);
-        for &slot in self.maps.iter().filter(|&&slot| world.map(slot).def.view != ViewMode::Off) {
-            grown(&mut stage.views, slot.into()).get_or_insert_default();
+        let (judged, stage) = (Instant::now(), &mut *self.crew.stage().write());
+        let mut timings = Timings { commands: self.report.timings.commands, ..Timings::default() };
+        stage
+            .scratches
+            .iter_mut()
+            .for_each(|scratch| timings.add(std::mem::take(&mut scratch.get_mut().timings)));
+        self.report.views.collect(&mut stage.scratches, |scratch| &mut scratch.get_mut().outbox);
+        stage.each_unfinished(|step| step.ask_and_confirm(veto.as_deref_mut()));
+        if let Some(reference) = &mut self.reference {
+            let started = Instant::now();
+            stage.verify(reference, &mut self.report)?;
+            timings.verify = started.elapsed();
         }
-        self.forest.begin_tick(world.tick);
-    }
+        stage.each_unfinished(|step| step.finish(veto.as_deref_mut()));
+        let unfinished = std::mem::take(&mut stage.scratches[0].get_mut().timings);
+        stage.return_maps();
+        stage.collect_alerts(&mut self.report);
 
-    fn walk(&mut self, world: &mut World) {
-        let (config, tick, mut changes) = (world.config.clone(), world.tick, 0);
-        for &slot in &self.maps {
-            let (map, Post { news, .. }) = (world.map_mut(slot), post(&mut self.posts, slot));
-            walking::advance(map, &config, &mut news.outcomes, &mut self.report.counters);
-            map.carry_children();
-            chasing::before_sight(map, map.time(tick));
-            map.settle_zones();
-            changes += map.entities.places.moved().len() + map.entities.edited().len();
-        }
-        self.is_helped = changes >= CHANGES_WORTH_SHARING || self.totals.pairs_tested >= PAIRS_WORTH_SHARING;
-        self.report.timings.movement = self.lap();
-    }
-
-    /// Runs the stage's tasks on both threads, while the heartbeat first does what only it may.
-    fn share(
-        &mut self,
-        world: &mut World,
-        more_follows: bool,
-        own_part: impl FnOnce(&mut Self, &Stage) -> Result<()>,
-    ) -> Result<()> {
-        std::mem::swap(&mut exclusive(&mut self.stage).world, world);
-        let stage = Arc::clone(&self.stage);
-        if self.is_helped && !stage.tasks.is_empty() {
-            self.manager.offer(&stage, more_follows);
-        }
-        own_part(self, &stage)?;
-        while stage.run_next(Worker::Heartbeat) {}
-        drop(stage);
-        self.manager.withdraw(&self.stage)?;
-        let stage = exclusive(&mut self.stage);
+        Self::gather(stage, &mut self.publisher, &mut self.report, &mut self.totals);
+        self.report.counters.overruns = self.overruns;
         std::mem::swap(&mut stage.world, world);
-        stage.clear_tasks();
-        let took = self.lap();
-        self.report.timings.view += took;
-        Ok(())
-    }
-
-    fn lap_sight(&mut self) {
-        let took = self.lap();
-        self.report.timings.sight += took;
-    }
-
-    fn index(&mut self, world: &mut World) -> Result<()> {
-        let stage = exclusive(&mut self.stage);
-        for &slot in &self.maps {
-            stage.tasks.extend(stage.view(slot).map(|_| (slot, Task::Index)));
-        }
-        self.share(world, true, |ticker, Stage { world, .. }| {
-            ticker.publisher.publish_places(world);
-            ticker.report.timings.publish = ticker.lap();
-            let mut hand_off = HandOff { tick: world.tick, ..std::mem::take(&mut ticker.hand_off) };
-            for &slot in &ticker.maps {
-                let sight = &mut post(&mut ticker.posts, slot).sight;
-                sight.update(world, world.map(slot));
-                hand_off
-                    .checks
-                    .extend(sight.index.as_mut().and_then(|index| Some((slot, index.lend(world.tick)?))));
-            }
-            ticker.manager.begin_check(hand_off, ticker.is_helped);
-            ticker.lap_sight();
-            Ok(())
-        })
-    }
-
-    /// Serves the viewers, while the monsters confirm. Those on a map with `ask_host` have to wait for the host,
-    /// whose answers change the world.
-    fn judge(&mut self, world: &mut World, veto: Option<&mut Veto>) -> Result<()> {
-        let stage = exclusive(&mut self.stage);
-        for &slot in &self.maps {
-            if let Some(Some(view)) = stage.views.get_mut(usize::from(slot)) {
-                view.get_mut().tasks(|chunks| stage.tasks.push((slot, Task::Serve(chunks))));
+        world.end_tick(ids);
+        for turn in 0..stage.visited.len() {
+            if world.find_map(stage.visited[turn]).is_none() {
+                Self::forget(stage, stage.visited[turn], &mut self.publisher, &mut self.totals);
             }
         }
-        self.share(world, false, |ticker, stage @ Stage { world, .. }| {
-            while !ticker.manager.has_checked() && stage.run_next(Worker::Heartbeat) {}
-            let took = ticker.lap();
-            ticker.report.timings.view += took;
-            ticker.hand_off = ticker.manager.finish_check()?;
-            ticker.report.timings.marking = ticker.hand_off.took;
-            for (slot, check) in ticker.hand_off.checks.drain(..) {
-                post(&mut ticker.posts, slot)
-                    .sight
-                    .index
-                    .as_mut()
-                    .expect("it lent the check")
-                    .take_back(check);
-            }
-            log::trace!("tick {}: confirming", world.tick);
-            for &slot in &ticker.maps {
-                let Post { sight, news, .. } = post(&mut ticker.posts, slot);
-                sight.scan(world.map(slot), world.tick, stage.kernel, &mut ticker.scratch);
-                if !ask::concerns(world.map(slot)) {
-                    sight.confirm(world, slot, &mut ticker.forest, news);
-                }
-            }
-            ticker.lap_sight();
-            Ok(())
-        })?;
-        self.ask_and_confirm(world, veto);
-        let scratches = exclusive(&mut self.stage).scratches.each_mut();
-        self.report.views.collect(scratches.map(|scratch| &mut scratch.get_mut().outbox));
-        for &slot in &self.maps {
-            post(&mut self.posts, slot).sight.apply(world.map_mut(slot));
-        }
-        self.lap_sight();
-        self.count(world);
-        Ok(())
+        Ok(self.publisher.publish_tick(&world.config, &mut self.report, |published| {
+            // All that came before the tasks and after them was the heartbeat's alone.
+            let alone = begun + judged.elapsed() - timings.verify;
+            timings.publish += alone.saturating_sub(unfinished.phases());
+            timings.add(unfinished);
+            *published = Timings {
+                total: timings.commands + started.elapsed() - timings.verify,
+                work: timings.phases(),
+                chain: timings.commands + timings.chain + alone,
+                ..timings
+            };
+        }))
     }
 
-    fn verify(&mut self, world: &World) -> Result<()> {
-        if self.reference.is_none() {
-            return Ok(());
-        }
-        self.list_alerts(world);
-        let difference = self.reference.as_mut().and_then(|reference| reference.compare(world, &self.report));
-        self.report.alerts.clear();
-        let mut checked = difference.map_or(Ok(()), Err);
-        for &slot in self.maps.iter().filter(|_| world.tick.is_multiple_of(world.config.verify_one_in.into()))
-        {
-            let (map, view) = (world.map(slot), self.stage.view(slot));
-            let sight = post(&mut self.posts, slot).sight.index.as_ref();
-            checked = checked
-                .and_then(|()| sight.map_or(Ok(()), |index| index.validate(map)))
-                .and_then(|()| view.map_or(Ok(()), |view| view.read().index().validate(map)));
-        }
-        self.report.timings.verify = self.lap();
-        checked.map_err(|cause| {
-            Error::new(ErrorKind::Mismatch, format!("tick {} fails verification: {cause}", world.tick))
-        })
+    /// Lends out the world, and plans the first task of each map. Returns how many threads are worth waking.
+    fn begin(&mut self, world: &mut World) -> usize {
+        world.begin_tick();
+        self.publisher.let_go_of(world.awake());
+        let stage = &mut *self.crew.stage().write();
+        std::mem::swap(&mut stage.world, world);
+        let Stage { world, visited, scratches, .. } = stage;
+        visited.clear();
+        visited.extend(world.awake());
+        scratches.iter_mut().for_each(|scratch| scratch.get_mut().forest.begin_tick(world.tick));
+        // Verifying tries every way to share the work, however little there is.
+        let is_verified = world.config.verify;
+        let splits_all = visited.len() == 1 || is_verified && world.tick % 2 == 1;
+        let (mut all, mut most) = (Duration::ZERO, (Duration::ZERO, 0));
+        stage.each_map(|world, slot, tick| {
+            let (Map { entities, .. }, latest) = (world.map(slot), std::mem::take(tick.work.get_mut()));
+            let changes = || (entities.places.moved().len() + entities.edited().len()) as u64;
+            let work = Duration::from_nanos(if entities.rows() < 512 {
+                latest
+            } else {
+                latest.max(NANOSECONDS_FOR_CHANGE * changes())
+            });
+            let (turn, is_split) = (self.tasks.len(), splits_all || work > 2 * WORTH_A_THREAD);
+            (all, most) = (all + work, most.max((work, turn)));
+            let (lane, job) = if is_split { (Lane::Urgent, Job::Walk) } else { (Lane::Bulk, Job::Whole) };
+            self.tasks.push((lane, Task { turn, job, chain: Duration::ZERO }));
+            *tick.map.get_mut() = Some(world.lend_map(slot));
+        });
+        stage.busiest = most.1;
+        self.tasks
+            .get_mut(most.1)
+            .into_iter()
+            .filter(|(lane, _)| *lane == Lane::Urgent)
+            .for_each(|(lane, _)| *lane = Lane::Heartbeat);
+        if is_verified { usize::MAX } else { (all.as_nanos() / WORTH_A_THREAD.as_nanos()) as usize }
     }
 
-    fn chase(&mut self, world: &mut World, mut veto: Option<&mut Veto>) {
-        let (tick, rest) = (world.tick, ticks(1.0, world.config.tick_rate));
-        for &slot in &self.maps {
-            let Post { sight, news, .. } = post(&mut self.posts, slot);
-            chasing::listen(sight.rule(world, slot, tick), sight.index.as_ref(), news);
-            let (asker, map) = (ask::Asker::new(world, slot, veto.as_deref_mut()), world.map_mut(slot));
-            chasing::decide(
-                map,
-                sight.index.as_ref(),
-                news,
-                asker,
-                [map.time(tick), rest],
-                &mut self.chasing,
-            );
-        }
-        self.report.timings.behaviour = self.lap();
+    /// Takes in each map's positions, lists and counters.
+    fn gather(stage: &mut Stage, publisher: &mut Publisher, report: &mut Report, totals: &mut Counters) {
+        (totals.pairs_tested, totals.route_steps, totals.route_backlog) = (0, 0, 0);
+        stage.each_map(|world, slot, tick| {
+            let output = tick.output.get_mut();
+            let [now, before] = &mut output.counters;
+            totals.replace_share(&std::mem::replace(before, *now), now);
+            totals.pairs_tested += now.pairs_tested;
+            totals.route_steps += now.route_steps;
+            totals.route_backlog += now.route_backlog;
+            publisher.take_places(slot, &output.buffers);
+            if world.config.keeps_lists() {
+                publisher.update_lists(
+                    (world, slot),
+                    &mut output.buffers,
+                    &report.views,
+                    &output.news.happenings,
+                );
+                output.end_tick(world.map_mut(slot), tick.sight.get_mut(), tick.view.get_mut());
+            }
+        });
+        let world = &stage.world;
+        publisher.publish_places(world);
+        report.counters = Counters {
+            forced_pairs: world.forced.len() as u64,
+            slots: world.directory().len() as u64,
+            ..*totals
+        };
     }
 
     /// Takes up a world that was restored, and publishes it as of its latest tick.
@@ -291,36 +251,40 @@ impl Ticker {
 
     /// Throws a map's indexes away. If the map is still there, the next tick builds them again.
     pub fn forget_map(&mut self, slot: MapSlot) {
-        if let Some(post) = self.posts.get_mut(usize::from(slot)).and_then(Option::take) {
-            self.totals.replace_share(&post.counters, &Counters::default());
+        Self::forget(&mut self.crew.stage().write(), slot, &mut self.publisher, &mut self.totals);
+    }
+
+    fn forget(stage: &mut Stage, slot: MapSlot, publisher: &mut Publisher, totals: &mut Counters) {
+        if let Some(tick) = stage.ticks.get_mut(usize::from(slot)).and_then(Option::take) {
+            totals.replace_share(&tick.output.into_inner().counters[1], &Counters::default());
         }
-        exclusive(&mut self.stage).views.get_mut(usize::from(slot)).map(Option::take);
-        self.publisher.forget_map(slot);
+        publisher.forget_map(slot);
     }
 
     pub fn kernel(&self) -> Kernel {
-        self.stage.kernel
+        self.crew.stage().read().kernel
     }
 
-    fn sight(&self, slot: MapSlot) -> Option<&MapSight> {
-        Some(&self.posts.get(usize::from(slot))?.as_ref()?.sight)
+    pub fn with_sight_index<T>(&self, slot: MapSlot, read: impl FnOnce(Option<&SightIndex>) -> T) -> T {
+        let stage = self.crew.stage().read();
+        read(
+            stage.tick_of(slot).map(|tick| tick.sight.read()).as_ref().and_then(|sight| sight.index.as_ref()),
+        )
     }
 
-    pub fn sight_index(&self, slot: MapSlot) -> Option<&SightIndex> {
-        self.sight(slot)?.index.as_ref()
-    }
-
-    /// The rule as it stood in the latest tick, and the record that a pair had before it. None, if
-    /// the map's indexes have not been through that tick.
-    pub fn latest_sight<'a>(
-        &'a self,
-        world: &'a World,
+    /// `read` gets the rule as it stood in the latest tick, and the record that a pair had before it. None, if the map's
+    /// indexes have not been through that tick.
+    pub fn with_latest_sight<T>(
+        &self,
+        world: &World,
         slot: MapSlot,
         pair: Pair,
-    ) -> Option<(Sight<'a>, Option<Sighting>)> {
-        let (map, sight) = (world.map(slot), self.sight(slot)?);
+        read: impl FnOnce(Sight, Option<Sighting>) -> T,
+    ) -> Option<T> {
+        let (map, stage) = (world.map(slot), self.crew.stage().read());
+        let sight = stage.tick_of(slot)?.sight.read();
         let changed = sight.journal.iter().find(|entry| entry.0 == pair).map(|&(_, before, _)| before);
         let before = changed.unwrap_or_else(|| map.sightings.get(&pair).copied());
-        Some((sight.rule(world, slot, world.tick - 1), before))
+        Some(read(sight.rule(world, map, world.tick - 1), before))
     }
 }

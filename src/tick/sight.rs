@@ -4,13 +4,15 @@
 //! near its `sight_limit` is *surveyed* instead: it ranks those in its cell. So is every monster of a map that has
 //! too many pairs to name. The result is the same.
 
+use parking_lot::Mutex;
+
 use super::chasing::News;
 use super::survey::{Survey, SurveyScratch};
 use crate::event::Happening;
 use crate::ids::{MapSlot, Pair};
 use crate::index::{Finds, Forest, Kernel, Scratch, Seeker, SightIndex};
 use crate::rules::{Fighting, Sight, Verdict, sight_limit};
-use crate::state::{Map, Sighting, World};
+use crate::state::{Map, OnMap, Sighting, World};
 use crate::store::{BitSet, Paged, recycle};
 
 /// A pair whose record this tick changed: from what, and to what.
@@ -20,6 +22,8 @@ pub(crate) type Entry = (Pair, Option<Sighting>, Option<Sighting>);
 pub(super) struct MapSight {
     /// None until the map has had a monster.
     pub index: Option<SightIndex>,
+    /// What the parts of the scan have found, until it is gathered.
+    scanned: Mutex<Finds>,
     finds: Finds,
     /// How many pairs each watcher has, and the monsters that are at their limit.
     held: Paged<u32>,
@@ -52,12 +56,18 @@ impl MapSight {
         }
     }
 
-    /// Call once the manager has checked this tick.
-    pub fn scan(&mut self, map: &Map, tick: u64, kernel: Kernel, scratch: &mut Scratch) {
-        let Some(index) = &mut self.index else { return };
-        index.check_hunters(map, tick);
+    /// Call for each part, once the manager has checked this tick.
+    pub fn scan(&self, map: &Map, (tick, part): (u64, usize), kernel: Kernel, scratch: &mut Scratch) {
+        if let Some(index) = self.index.as_ref().filter(|_| !self.scanned.lock().swamped) {
+            let finds = index.scan(map, (tick, part), kernel, scratch);
+            self.scanned.lock().take_in(finds);
+        }
+    }
 
-        index.scan(map, tick, kernel, scratch, &mut self.finds);
+    /// After the scan: settles which pairs are to be judged, and which monsters surveyed.
+    pub fn gather(&mut self, map: &Map) {
+        let Some(index) = &self.index else { return };
+        std::mem::swap(&mut self.finds, self.scanned.get_mut());
         self.tested = self.finds.tested;
         self.finds.pairs.append(&mut self.restless);
         if index.is_new {
@@ -104,16 +114,14 @@ impl MapSight {
         index.with_changes_near(map, &self.full, |monster| self.surveyed.insert(monster));
     }
 
-    pub fn rule<'a>(&'a self, world: &'a World, slot: MapSlot, tick: u64) -> Sight<'a> {
-        let map = world.map(slot);
+    pub fn rule<'a>(&'a self, world: &'a World, map: &'a Map, tick: u64) -> Sight<'a> {
         Sight { map, now: map.time(tick), forgotten: &world.forgotten, fighting: &self.fighting }
     }
 
     /// The pairs of monsters with `ask_host` that pass every other rule, in order.
-    pub fn questions(&mut self, world: &World, slot: MapSlot, forest: &mut Forest) -> Vec<Pair> {
+    pub fn questions(&mut self, (world, slot, map): OnMap, forest: &mut Forest) -> Vec<Pair> {
         let mut scratch = std::mem::take(&mut self.survey);
-        let (sight, mut askers) =
-            (self.rule(world, slot, world.tick), world.map(slot).entities.askers.clone());
+        let (sight, mut askers) = (self.rule(world, map, world.tick), map.entities.askers.clone());
         let mut pairs =
             Vec::from_iter(self.finds.pairs.iter().copied().filter(|pair| askers.contains(pair.0)));
         askers.retain_words(|index| self.surveyed.word(index));
@@ -125,11 +133,11 @@ impl MapSight {
         pairs
     }
 
-    fn read_fights(&mut self, world: &World, slot: MapSlot) {
+    fn read_fights(&mut self, world: &World, map: &Map) {
         let mut fighting = std::mem::take(&mut self.fighting);
         fighting.shared.clear();
         fighting.searches.clear();
-        let alone @ Sight { map, .. } = self.rule(world, slot, world.tick);
+        let alone = self.rule(world, map, world.tick);
         for fight in map.fights.all.values() {
             let pairs = fight.members.iter().map(|&member| (member, fight.target));
             if fight.members.len() > 1 && pairs.clone().any(|pair| alone.senses_for_allies(pair)) {
@@ -144,13 +152,12 @@ impl MapSight {
     }
 
     /// Judges, and writes the journal. The records are left as they are until [`apply`](Self::apply).
-    pub fn confirm(&mut self, world: &World, slot: MapSlot, forest: &mut Forest, news: &mut News) {
-        self.read_fights(world, slot);
+    pub fn confirm(&mut self, (world, slot, map): OnMap, forest: &mut Forest, news: &mut News) {
+        self.read_fights(world, map);
         let (mut journal, mut restless) =
             (std::mem::take(&mut self.journal), std::mem::take(&mut self.restless));
         let mut scratch = std::mem::take(&mut self.survey);
-        let (sight @ Sight { map, .. }, entities) =
-            (self.rule(world, slot, world.tick), &world.map(slot).entities);
+        let (sight, entities) = (self.rule(world, map, world.tick), &map.entities);
         let mut take = |pair @ (monster, subject): Pair, before: Option<Sighting>, verdict: Verdict| {
             journal.extend((verdict.record != before).then_some((pair, before, verdict.record)));
             restless.extend(verdict.restless.then_some(pair));

@@ -1,92 +1,160 @@
-//! The work of view, as tasks that either thread may take.
+//! A tick as tasks, and which has to wait for which.
 //!
-//! No two tasks of a phase write the same thing, and their results are put in order afterwards. So
-//! the events are the same whichever thread takes which.
+//! Maps share nothing, so a small one's tick is one task. A large one's is split:
+//!
+//! ```text
+//!        +- Regroup - Check - Scan, Scan, ... - Confirm -+
+//! Walk --+                                               +-- Settle
+//!        +- Index ----------- Serve, Serve, ... ---------+
+//! ```
+//!
+//! No two tasks that can run at once write the same thing, and their results are put in order afterwards. So the events
+//! are the same however a tick is split, and whichever thread takes which task.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
-use super::view::{MapView, ViewScratch};
+use super::map_tick::{MapTick, Step, WorkerScratch};
 use crate::ids::MapSlot;
 use crate::index::Kernel;
-use crate::snapshot::Outbox;
 use crate::state::World;
 
-#[derive(Clone, Copy)]
-pub(super) enum Worker {
+/// Who may take a task. Those of the first two lanes are the roles of the two threads, on the busiest map.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lane {
     Heartbeat,
     Manager,
+    /// Others wait for it.
+    Urgent,
+    Bulk,
 }
 
-pub(super) enum Task {
+#[derive(Clone)]
+pub(super) enum Job {
+    Whole,
+    Walk,
+    Regroup,
+    Check,
+    Scan(usize),
+    Confirm,
     Index,
     /// The viewers in these chunks of rows.
     Serve(Range<u32>),
+    Settle,
 }
 
-/// One thread's room to work in, and what it has to tell.
+pub(super) struct Task {
+    /// The map's place among those that the tick visits.
+    pub turn: usize,
+    pub job: Job,
+    /// The longest run of tasks that had to come before it.
+    pub chain: Duration,
+}
+
+/// Where several tasks lead to one.
 #[derive(Default)]
-pub(super) struct WorkerScratch {
-    tasks_done: usize,
-    view: ViewScratch,
-    pub outbox: Outbox,
+pub(super) struct Join {
+    left: AtomicU32,
+    longest: AtomicU64,
+}
+
+impl Join {
+    fn expect(&self, tasks: usize) {
+        self.left.fetch_add(tasks as u32, AcqRel);
+    }
+
+    /// The last to come is given the longest of their chains.
+    fn arrive(&self, chain: Duration) -> Option<Duration> {
+        self.longest.fetch_max(chain.as_nanos() as u64, Relaxed);
+        (self.left.fetch_sub(1, AcqRel) == 1).then(|| Duration::from_nanos(self.longest.swap(0, Relaxed)))
+    }
 }
 
 pub(super) struct Stage {
-    /// The engine lends its world while tasks run.
+    /// The engine lends its world for a tick, and that lends each map to its [`MapTick`].
     pub world: World,
     pub kernel: Kernel,
-    /// By map; none for one whose view is off.
-    pub views: Vec<Option<Box<RwLock<MapView>>>>,
-    pub tasks: Vec<(MapSlot, Task)>,
-    taken: AtomicUsize,
-    /// By [`Worker`].
-    pub scratches: [Mutex<WorkerScratch>; 2],
+    /// By map.
+    pub ticks: Vec<Option<Box<MapTick>>>,
+    /// The maps that this tick visits, and the turn of the busiest.
+    pub visited: Vec<MapSlot>,
+    pub busiest: usize,
+    /// By worker.
+    pub scratches: Vec<Mutex<WorkerScratch>>,
 }
 
 impl Stage {
-    pub fn new(kernel: Kernel) -> Self {
-        let (world, taken) = (World::default(), AtomicUsize::new(0));
-        Self { world, kernel, views: Vec::new(), tasks: Vec::new(), taken, scratches: Default::default() }
-    }
-
-    pub fn view(&self, map: MapSlot) -> Option<&RwLock<MapView>> {
-        self.views.get(usize::from(map))?.as_deref()
-    }
-
-    pub fn view_mut(&mut self, map: MapSlot) -> Option<&mut MapView> {
-        Some(self.views.get_mut(usize::from(map))?.as_mut()?.get_mut())
-    }
-
-    pub fn clear_tasks(&mut self) {
-        self.tasks.clear();
-        *self.taken.get_mut() = 0;
-        self.scratches.iter_mut().for_each(|scratch| scratch.get_mut().tasks_done = 0);
-    }
-
-    /// Does one task that no thread has taken yet, if there is one. The threads start from opposite
-    /// ends, so each mostly gets what it had a tick ago, and has in its cache.
-    pub fn run_next(&self, worker: Worker) -> bool {
-        if self.taken.fetch_add(1, Ordering::Relaxed) >= self.tasks.len() {
-            return false;
+    pub fn new(kernel: Kernel, workers: usize) -> Self {
+        let scratches = std::iter::repeat_with(Mutex::default).take(workers).collect();
+        Self {
+            world: World::default(),
+            kernel,
+            ticks: Vec::new(),
+            visited: Vec::new(),
+            busiest: 0,
+            scratches,
         }
-        let scratch = &mut *self.scratches[worker as usize].lock();
-        let number = [self.tasks.len() - 1 - scratch.tasks_done, scratch.tasks_done][worker as usize];
-        scratch.tasks_done += 1;
-        log::trace!("tick {}: view task {number}", self.world.tick);
-        let (slot, ref task) = self.tasks[number];
-        let (world, view) = (&self.world, self.view(slot).expect("only maps with view have tasks"));
-        match task {
-            Task::Index => view.write().update(world, slot, self.kernel.level()),
-            Task::Serve(chunks) => {
-                let (WorkerScratch { view: scratch, outbox, .. }, level) = (scratch, self.kernel.level());
-                let start = outbox.mark();
-                view.read().serve((world, slot), chunks.clone(), level, scratch, outbox);
-                outbox.close_part(number, slot, start);
+    }
+
+    pub fn tick_of(&self, slot: MapSlot) -> Option<&MapTick> {
+        self.ticks.get(usize::from(slot))?.as_deref()
+    }
+
+    pub fn step<'a>(&'a self, turn: usize, scratch: &'a mut WorkerScratch) -> Step<'a> {
+        let slot = self.visited[turn];
+        let tick = self.tick_of(slot).expect("a map that is visited has its tick");
+        Step { world: &self.world, kernel: self.kernel, slot, turn, tick, scratch, lap: Instant::now() }
+    }
+
+    /// Adds the tasks that can now begin to `later`. Returns whether this was its map's last.
+    pub fn run(&self, Task { turn, job, chain }: Task, worker: usize, later: &mut Vec<(Lane, Task)>) -> bool {
+        let scratch = &mut *self.scratches[worker].lock();
+        let mut step = self.step(turn, scratch);
+        let (started, MapTick { scanned, judged, work, .. }) = (step.lap, step.tick);
+        let own = |lane| if turn == self.busiest { lane } else { Lane::Urgent };
+        let mut then = |lane, job| later.push((lane, Task { turn, job, chain }));
+        let mut joins = None;
+        match job {
+            Job::Whole => step.whole(),
+            Job::Walk => {
+                step.walk();
+                judged.expect(2);
+                then(own(Lane::Heartbeat), Job::Regroup);
+                then(Lane::Urgent, Job::Index);
             }
+            Job::Regroup if step.regroup() => then(own(Lane::Manager), Job::Check),
+            Job::Regroup | Job::Check => {
+                let parts = step.check();
+                scanned.expect(parts + 1);
+                (0..parts).for_each(|part| then(Lane::Urgent, Job::Scan(part)));
+                joins = Some((scanned, own(Lane::Heartbeat), Job::Confirm));
+            }
+            Job::Scan(part) => {
+                step.scan(part);
+                joins = Some((scanned, own(Lane::Heartbeat), Job::Confirm));
+            }
+            Job::Confirm => step.confirm(),
+            Job::Index => step.index(|chunks| {
+                judged.expect(1);
+                then(Lane::Bulk, Job::Serve(chunks));
+            }),
+            Job::Serve(ref chunks) => step.serve(chunks.clone()),
+            Job::Settle => step.settle(),
         }
-        true
+        if matches!(job, Job::Confirm | Job::Index | Job::Serve(_)) {
+            joins = Some((judged, own(Lane::Heartbeat), Job::Settle));
+        }
+        let took = step.lap - started;
+        work.fetch_add(took.as_nanos() as u64, Relaxed);
+        later.iter_mut().for_each(|(_, task)| task.chain += took);
+        later.extend(joins.and_then(|(join, lane, job)| {
+            Some((lane, Task { turn, job, chain: join.arrive(chain + took)? }))
+        }));
+        scratch.timings.chain = scratch.timings.chain.max(chain + took);
+        matches!(job, Job::Whole | Job::Settle)
     }
 }

@@ -108,7 +108,7 @@ fn a_tick_names_its_batches_and_times_them_and_the_engine_comes_back() -> ninegr
     let (stopped, mut engine) = heartbeat.stop_and_take();
     let (tick, timings) = (&stopped.unread[0], stopped.unread[0].timings());
     assert_eq!(Vec::from_iter(tick.batches()), numbers);
-    assert!(timings.commands > Duration::ZERO && timings.total >= timings.commands + timings.sight);
+    assert!(timings.commands > Duration::ZERO && timings.work >= timings.commands + timings.sight);
 
     settle(|command| engine.apply(command))?;
     let tick = engine.tick()?;

@@ -5,6 +5,7 @@
 
 mod memory;
 mod saboteur;
+mod sharing;
 mod threads;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

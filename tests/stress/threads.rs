@@ -72,10 +72,10 @@ fn the_marking_happens_on_the_manager_thread() {
 }
 
 #[test]
-fn stalling_either_thread_changes_no_event() {
+fn stalling_any_thread_changes_no_event() {
     let _turn = take_turn();
     let expected = hash_of_crowd(1, scaled(100)).unwrap();
-    for stalls_manager in [false, true] {
+    for (threads, stalls_manager) in [(2, false), (2, true), (3, false), (8, true)] {
         let (dice, stalls) = (Mutex::new(Dice::new(3)), Arc::new(AtomicU64::new(0)));
         let count = Arc::clone(&stalls);
         let _saboteur = Saboteur::new(move |_, on_manager| {
@@ -85,7 +85,7 @@ fn stalling_either_thread_changes_no_event() {
                 thread::sleep(Duration::from_micros(dice.lock().unwrap().pick(&[1, 100, 900])));
             }
         });
-        assert_eq!(hash_of_crowd(2, scaled(100)).unwrap(), expected);
+        assert_eq!(hash_of_crowd(threads, scaled(100)).unwrap(), expected);
         assert!(stalls.load(SeqCst) > 10);
     }
 }
@@ -187,7 +187,8 @@ fn stopping_at_any_moment_returns_every_tick_and_applies_every_accepted_batch() 
     let _turn = take_turn();
     let mut dice = Dice::new(1);
     for _ in 0..scaled(100) {
-        let (engine, map) = lively(Config::new().threads(dice.pick(&[1, 2])).tick_queue(dice.pick(&[1, 4])));
+        let (engine, map) =
+            lively(Config::new().threads(dice.pick(&[1, 2, 3, 8])).tick_queue(dice.pick(&[1, 4])));
         let heartbeat = engine.start().unwrap();
         let handle = heartbeat.handle();
         let sender = thread::spawn(move || {

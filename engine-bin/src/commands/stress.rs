@@ -47,8 +47,8 @@ pub struct Stress {
     /// In place of the workload's number of monsters
     #[arg(long, value_name = "N", value_parser = population)]
     monsters: Option<usize>,
-    /// 2: heartbeat and map manager; 1: the same steps on one thread
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=2))]
+    /// From 1 to 64: the heartbeat, the map manager, and helpers
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
     threads: u8,
     /// Find how many players the workload's map holds within the tick budget
     #[arg(long, conflicts_with_all = ["players", "seconds"])]

@@ -46,8 +46,8 @@ pub struct WorldArgs {
 
 #[derive(Args)]
 pub struct EngineArgs {
-    /// 2: heartbeat and map manager; 1: the same steps on one thread
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=2))]
+    /// From 1 to 64: the heartbeat, the map manager, and helpers
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
     pub threads: u8,
     /// Compare every tick with the all-pairs reference
     #[arg(long)]

@@ -56,7 +56,7 @@ impl Findings {
         if self.ticks > 2 {
             let phases = [
                 timings.total + commands,
-                commands,
+                timings.commands + commands,
                 timings.movement,
                 timings.publish,
                 timings.sight,

@@ -31,11 +31,11 @@ use crate::config::Config;
 use crate::event::EntityKind;
 use crate::fault::Planted;
 use crate::geometry::{Point, Square, distance_squared, within};
-use crate::ids::{MapSlot, Row};
+use crate::ids::Row;
 use crate::limits;
 use crate::rules::{FREE_CHILDREN, Rank};
 use crate::settings::ViewMode;
-use crate::state::{Map, World, ZoneLists};
+use crate::state::{Map, OnMap, ZoneLists};
 use crate::store::{BitSet, Chunks, Few, Paged, bits};
 use circles::{CircleGrid, Rise};
 use zones::ZoneNews;
@@ -269,8 +269,8 @@ impl ViewIndex {
     }
 
     /// Brings the index up to this tick, and works out which viewers have to be served.
-    pub fn update(&mut self, world: &World, slot: MapSlot, level: Level, aftermath: &mut Aftermath) {
-        let map @ Map { entities, .. } = world.map(slot);
+    pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level, aftermath: &mut Aftermath) {
+        let entities = &map.entities;
         if !self.is_new && self.review.is_due(entities, entities.recast()) {
             map.known.residents.write().tidy();
             let lists = self.zones.iter_mut().flat_map(|it| it.viewers.iter_mut().chain([&mut it.others]));
@@ -308,8 +308,8 @@ impl ViewIndex {
                     self.mind_walls(simd, map);
             self.refile(simd, map, world.tick);
             self.gather_news(map);
-                    self.wake(simd, world, slot, aftermath);
-                    self.look_for_teams(simd, map);
+            self.wake(simd, on, aftermath);
+            self.look_for_teams(simd, map);
             self.plant_tree(simd, map);
         });
         self.is_new = false;

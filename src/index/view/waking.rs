@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Aftermath, Circle, Packed, ViewIndex, zone_of};
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor};
-use crate::ids::{MapSlot, Row};
-use crate::state::{Map, World};
+use crate::ids::Row;
+use crate::state::{Map, OnMap};
 use crate::store::{BitSet, bits};
 
 /// What moved or changed in one square of the map, or what is looked for from it.
@@ -70,8 +70,8 @@ impl ViewIndex {
     }
 
     #[inline(always)]
-    pub(super) fn wake<S: Simd>(&mut self, simd: S, world: &World, slot: MapSlot, aftermath: &mut Aftermath) {
-        let (map, wakes_all) = (world.map(slot), self.has_new_limit);
+    pub(super) fn wake<S: Simd>(&mut self, simd: S, on @ (.., map): OnMap, aftermath: &mut Aftermath) {
+        let wakes_all = self.has_new_limit;
         [&self.renewed, &aftermath.owed].into_iter().for_each(|rows| self.awake.extend(rows));
         aftermath.owed.clear();
         self.arrivals.iter().for_each(|arrival| self.awake.insert(arrival.viewer()));
@@ -95,7 +95,7 @@ impl ViewIndex {
         if wakes_all || heavy_asleep == 0 && asleep <= 4 * self.flagged.len() {
             return self.awake.extend(&self.all_viewers);
         }
-        self.wake_ties(world, slot, &aftermath.forced);
+        self.wake_ties(on, &aftermath.forced);
         let near_sleepers =
             if asleep <= 4 * self.flagged.len() { self.near_sleepers(map) } else { SquareFilter::ALL };
         self.wake_neighbours(simd, map, &near_sleepers);
@@ -134,8 +134,7 @@ impl ViewIndex {
     }
 
     /// Families and forced pairs see each other at any distance. The root of a family is flagged if any of it is.
-    fn wake_ties(&mut self, world: &World, slot: MapSlot, forced: &BitSet) {
-        let Map { entities, families, .. } = world.map(slot);
+    fn wake_ties(&mut self, (world, slot, Map { entities, families, .. }): OnMap, forced: &BitSet) {
         let mut wake = |row: Row| {
             if self.all_viewers.contains(row) {
                 self.awake.insert(row);

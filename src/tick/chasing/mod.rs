@@ -142,7 +142,10 @@ pub(super) fn decide(
     news.provoked.drain(..).for_each(|pair| scene.answer_provocation(pair));
     news.heard.iter().for_each(|&(row, at)| scene.go_and_look(row, at));
     scene.find_spots(order, spacing);
-    order.iter().for_each(|&row| scene.pursue(row));
+    for (turn, &row) in order.iter().enumerate() {
+        order.get(turn + super::walking::LOOK_AHEAD).inspect(|&&ahead| scene.walkers.prefetch(ahead));
+        scene.pursue(row);
+    }
     // The rows of those who have left are free from the next tick on.
     if !entities.edited().is_empty() {
         directives.answers.retain(|&pair, _| entities.parted(pair).is_none());

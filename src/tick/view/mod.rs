@@ -31,7 +31,7 @@ use zones::NewsReader;
 use crate::ids::{MapSlot, Pair, Row};
 use crate::index::{Aftermath, ViewIndex, ViewerInfo};
 use crate::rules::Viewer;
-use crate::state::{Force, Map, ViewMut, World};
+use crate::state::{Force, Map, OnMap, ViewMut, World};
 use crate::store::{BitSet, Buffer, CHUNK_ROWS};
 
 /// A task has at least this many viewers, unless it is a map's last.
@@ -52,10 +52,9 @@ impl MapView {
     }
 
     /// Brings the index up to this tick.
-    pub fn update(&mut self, world: &World, slot: MapSlot, level: Level) {
-        let map = world.map(slot);
+    pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level) {
         let index = self.index.get_or_insert_with(|| ViewIndex::new(map, &world.config));
-        index.update(world, slot, level, self.aftermath.get_mut());
+        index.update(on, level, self.aftermath.get_mut());
         self.chasers.clear();
         self.chasers.extend(
             map.fights.all.values().flat_map(|fight| fight.members.iter().map(|&it| (fight.target, it))),

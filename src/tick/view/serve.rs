@@ -9,11 +9,11 @@ use fearless_simd::{Level, dispatch};
 
 use super::scan::{Doubts, Scene, Served, add_jobs, scan_rim};
 use super::{MapView, Task, ViewScratch};
-use crate::ids::{MapSlot, Row};
+use crate::ids::Row;
 use crate::index::{Packed, ViewerInfo};
 use crate::rules::{Rank, Viewer};
 use crate::snapshot::Outbox;
-use crate::state::{ViewChunk, World, subject_of};
+use crate::state::{OnMap, ViewChunk, subject_of};
 use crate::store::{CHUNK_ROWS, Few, bits};
 
 /// How many viewers ahead a loop starts loading.
@@ -29,13 +29,13 @@ fn words(chunks: Range<u32>) -> Range<u32> {
 impl MapView {
     pub fn serve(
         &self,
-        (world, slot): (&World, MapSlot),
+        (world, slot, map): OnMap,
         chunks: Range<u32>,
         level: Level,
         scratch: &mut ViewScratch,
         outbox: &mut Outbox,
     ) {
-        let (map, index) = (world.map(slot), self.index());
+        let index = self.index();
         let scene = Scene {
             packed: &index.packed,
             rings: if world.config.updates { &map.def.update_rings } else { &[] },

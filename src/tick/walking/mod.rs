@@ -25,9 +25,14 @@ pub(crate) enum Outcome {
     ErrandBlocked,
 }
 
+/// How many turns before its own a walker is fetched from memory.
+pub(super) const LOOK_AHEAD: usize = 6;
+
+/// `order` is room to work in.
 pub(super) fn advance(
     map: &mut Map,
     config: &Config,
+    order: &mut Vec<Row>,
     outcomes: &mut Vec<(Row, Outcome)>,
     counters: &mut Counters,
 ) {
@@ -36,46 +41,47 @@ pub(super) fn advance(
         // Nobody waits for a route, and the room that searches took goes with them.
         return walkers.planner = None;
     }
-    let planner: &mut Planner = walkers.planner.get_or_insert_default();
+    let mut planner: Box<Planner> = walkers.planner.take().unwrap_or_default();
     planner.begin_tick(def.route_budget, terrain, &mut walkers.all);
-    // Pursuers go last, so that they can catch a target that runs.
-    for pursuers in [false, true] {
-        let (mut next, mut any_left) = (0, false);
-        while let Some(row) = walkers.active.first_from(next) {
-            next = row + 1;
-            let Some(walker) = walkers.all.entry(row) else { continue };
-            if matches!(walker.errand, Some(Errand::Pursue { .. })) != pursuers {
-                any_left = true;
-                continue;
-            }
-            let Stride { outcome, rests, stuck } = if families.is_child(row)
-                || entities.profile(row).is_host_moved()
-            {
+    order.clear();
+    order.extend(walkers.active.iter());
+    let (first_pursuer, mut next) = (order.len(), 0);
+    while let Some(&row) = order.get(next) {
+        next += 1;
+        if let Some(&ahead) = order.get(next + LOOK_AHEAD) {
+            walkers.prefetch(ahead);
+            entities.prefetch(ahead);
+        }
+        let Some(walker) = walkers.all.entry(row) else { continue };
+        // Pursuers go last, so that they can catch a target that runs.
+        if next <= first_pursuer && matches!(walker.errand, Some(Errand::Pursue { .. })) {
+            order.push(row);
+            continue;
+        }
+        let Stride { outcome, rests, stuck } =
+            if families.is_child(row) || entities.profile(row).is_host_moved() {
                 let turn = towards_target(walker, row, Chase { entities, terrain, families });
                 turn.filter(|_| !entities.profile(row).is_host_moved())
                     .inspect(|&heading| entities.face(row, Facing(heading)));
                 stand_by(walker, row, entities, families.is_child(row))
             } else {
                 let (stride, Footing { at, z, heading }) =
-                    walker.stride(row, Chase { entities, terrain, families }, *bounds, config, planner);
+                    walker.stride(row, Chase { entities, terrain, families }, *bounds, config, &mut planner);
                 entities.place(row, at);
                 entities.raise(row, z);
                 let heading = towards_target(walker, row, Chase { entities, terrain, families }).or(heading);
                 heading.inspect(|&heading| entities.face(row, Facing(heading)));
                 stride
             };
-            outcomes.extend(outcome.map(|outcome| (row, outcome)));
-            if rests {
-                walkers.active.remove(row);
-                walkers.stuck.set(row, stuck);
-            }
-        }
-        if !any_left {
-            break;
+        outcomes.extend(outcome.map(|outcome| (row, outcome)));
+        if rests {
+            walkers.active.remove(row);
+            walkers.stuck.set(row, stuck);
         }
     }
     counters.route_backlog += planner.end_tick(terrain, &mut walkers.all);
     counters.route_steps += planner.spent;
+    walkers.planner = Some(planner);
 }
 
 /// A chaser within reach faces its target.

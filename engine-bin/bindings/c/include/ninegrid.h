@@ -529,7 +529,7 @@ const char *ng_version(void);
 // whether y or z is the height wherever a place is three numbers.
 ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
 
-// Frees an engine and all that it has lent, and joins its thread. Null is allowed.
+// Frees an engine and all that it has lent, and joins its threads. Null is allowed.
 ng_status ng_engine_free(ng_engine *engine);
 
 // Adds a map, at any time.
@@ -633,8 +633,8 @@ ng_status ng_tick_with(ng_engine *engine,
 
 // A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
 // pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
-// Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
-// behaviour_ns and verify_ns.
+// Nanoseconds: total_ns by the clock; work_ns over all threads, and chain_ns, its longest run of steps;
+// commands_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns, behaviour_ns and verify_ns.
 ng_status ng_counter(ng_engine *engine, const char *name, uint64_t *value);
 
 // An entity as it stands.

@@ -88,7 +88,7 @@ pub unsafe extern "C" fn ng_engine_new(
     })
 }
 
-/// Frees an engine and all that it has lent, and joins its thread. Null is allowed.
+/// Frees an engine and all that it has lent, and joins its threads. Null is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_engine_free(engine: *mut EngineHandle) -> Status {
     guard(|| match unsafe { EngineHandle::enter(engine) }.map(drop) {

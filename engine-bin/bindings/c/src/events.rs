@@ -199,7 +199,7 @@ impl FlatTick {
         }
         Some(match name.strip_suffix("_ns") {
             Some(phase) => {
-                by_name!(self.timings, phase, total movement publish sight marking view behaviour verify)
+                by_name!(self.timings, phase, total work chain commands movement publish sight marking view behaviour verify)
                     .as_nanos() as u64
             }
             None => by_name!(self.counters, name,
@@ -249,8 +249,8 @@ pub unsafe extern "C" fn ng_tick_with(
 
 /// A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
 /// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
-/// Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
-/// behaviour_ns and verify_ns.
+/// Nanoseconds: total_ns by the clock; work_ns over all threads, and chain_ns, its longest run of steps;
+/// commands_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns, behaviour_ns and verify_ns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_counter(
     engine: *mut EngineHandle,

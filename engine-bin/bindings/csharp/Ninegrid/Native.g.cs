@@ -83,7 +83,7 @@ namespace Ninegrid
         public static extern Status ng_engine_new(Setting* settings, nuint count, EngineHandle** engine);
 
         /// <summary>
-        ///  Frees an engine and all that it has lent, and joins its thread. Null is allowed.
+        ///  Frees an engine and all that it has lent, and joins its threads. Null is allowed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_engine_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_engine_free(EngineHandle* engine);
@@ -252,8 +252,8 @@ namespace Ninegrid
         /// <summary>
         ///  A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
         ///  pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
-        ///  Nanoseconds: total_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns,
-        ///  behaviour_ns and verify_ns.
+        ///  Nanoseconds: total_ns by the clock; work_ns over all threads, and chain_ns, its longest run of steps;
+        ///  commands_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns, behaviour_ns and verify_ns.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_counter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_counter(EngineHandle* engine, byte* name, ulong* value);
