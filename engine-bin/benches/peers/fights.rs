@@ -56,15 +56,17 @@ fn near(engine: &Engine, map: MapId, from @ [x, y, z]: [f32; 3], dice: &mut Dice
         .unwrap_or(from)
 }
 
+/// By chaser: its target, and for how many ticks it has stood.
+type Pursuits = HashMap<EntityId, (EntityId, u32)>;
+
 /// Each map gets so many players who keep running, each with so many chasers.
-pub fn chase(
-    name: &str,
+pub fn hunt(
+    threads: u8,
     maps: Vec<MapDef>,
     ([players, chasers], spacing): ([usize; 2], f32),
-    report: Report,
-) -> Result<()> {
-    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
-    let mut pursuits: HashMap<EntityId, (EntityId, u32)> = HashMap::new();
+) -> Result<(Engine, Pursuits)> {
+    let (mut engine, mut dice) = (Engine::new(Config::new().threads(threads))?, Dice::new(SEED));
+    let mut pursuits = Pursuits::new();
     for def in maps {
         let map = engine.add_map(def)?;
         for _ in 0..players {
@@ -84,6 +86,11 @@ pub fn chase(
         }
     }
     engine.tick()?;
+    Ok((engine, pursuits))
+}
+
+pub fn chase(name: &str, maps: Vec<MapDef>, crowd: ([usize; 2], f32), report: Report) -> Result<()> {
+    let (mut engine, mut pursuits) = hunt(1, maps, crowd)?;
     let (mut times, mut in_fight, mut waiting, mut longest) = (Vec::new(), 0u64, 0u64, 0);
     for _ in 0..TICKS {
         let started = Instant::now();

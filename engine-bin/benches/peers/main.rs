@@ -1,6 +1,6 @@
 //! ninegrid beside a hand-written grid and the spatial libraries. The method is in `docs/performance.md`.
 //!
-//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [town] [crowds] [clients] [fights] [scaling] [SPAWNS.csv] [MAP.tmx]`
+//! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [SECTION...] [SPAWNS.csv] [MAP.tmx] [LEVEL.obj]`
 
 mod clients;
 mod crowds;
@@ -11,6 +11,8 @@ mod peer;
 mod race;
 mod real_world;
 mod scaling;
+mod server;
+mod threads;
 mod town;
 mod zone_lists;
 
@@ -33,12 +35,14 @@ type Report<'a> = &'a dyn Fn(&str, f64, &str);
 
 type Section = (&'static str, fn(Report));
 
-const SECTIONS: [Section; 6] = [
+const SECTIONS: [Section; 8] = [
     ("town", town::run),
     ("crowds", crowds::run),
     ("clients", clients::run),
     ("fights", fights::run),
     ("levels", levels::run),
+    ("server", server::run),
+    ("threads", threads::run),
     ("scaling", scaling::run),
 ];
 
@@ -161,14 +165,15 @@ fn main() {
         let workload = Workload::new(spec, SEED);
         jobs().for_each(|job| compare(&workload, job, has("--json")));
     }
-    for table in tables {
-        let workload = real_world::workload(table.as_ref());
-        jobs().filter(|&job| job != Job::Zones).for_each(|job| compare(&workload, job, has("--json")));
-    }
     let report = |figure: &str, value: f64, unit: &str| match has("--json") {
         true => println!("{}", json!({ "figure": figure, "value": value, "unit": unit })),
         false => println!("{figure:<72}{value:>8.2} {unit}"),
     };
+    for table in tables {
+        let workload = real_world::workload(table.as_ref());
+        jobs().filter(|&job| job != Job::Zones).for_each(|job| compare(&workload, job, has("--json")));
+        server::run_on(&workload, &report);
+    }
     maps.iter().for_each(|map| {
         (if map.ends_with(".obj") { levels::run_on } else { fights::run_on })(map.as_ref(), &report)
     });

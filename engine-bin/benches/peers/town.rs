@@ -13,7 +13,7 @@ use crate::race::{Runner, cost, race};
 use crate::{Contender, Report, SEED};
 
 const LIMIT: usize = 100;
-const RINGS: [(f32, u8); 3] = [(3.0, 1), (6.0, 2), (60.0, 8)];
+pub const RINGS: [(f32, u8); 3] = [(3.0, 1), (6.0, 2), (60.0, 8)];
 
 /// Which tick of a period an update falls in is each one's own affair, so updates are read and not summed.
 struct Served(Host);
