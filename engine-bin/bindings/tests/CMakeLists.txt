@@ -31,3 +31,7 @@ foreach(program detour_ground recast_peer)
   target_include_directories(${program} SYSTEM PRIVATE ${RECAST_HEADERS})
   target_link_libraries(${program} PRIVATE ninegrid::shared Detour Recast)
 endforeach()
+
+add_executable(no_exceptions ../cpp/tests/no_exceptions.cpp)
+target_compile_options(no_exceptions PRIVATE -fno-exceptions -fno-rtti)
+target_link_libraries(no_exceptions PRIVATE ninegrid::shared)

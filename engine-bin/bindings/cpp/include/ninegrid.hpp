@@ -1,5 +1,6 @@
 // ninegrid for C++17. Each method is the function of the same name in ninegrid.h, which has the details
-// and the rules for threads. A call that is refused throws ninegrid::Error.
+// and the rules for threads. A call that is refused throws ninegrid::Error; or, in a build without
+// exceptions, goes to ninegrid::on_error.
 
 #ifndef NINEGRID_HPP
 #define NINEGRID_HPP
@@ -8,6 +9,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <functional>
 #include <initializer_list>
@@ -21,7 +24,15 @@
 
 #include <ninegrid.h>
 
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define NINEGRID_THROWS
+#endif
+
 namespace ninegrid {
+#ifndef NINEGRID_THROWS
+// Keeps the linker from mixing this code with that of a module that has exceptions.
+inline namespace without_exceptions {
+#endif
 
 using EntityId = std::uint64_t;
 using Save = std::vector<std::uint8_t>;
@@ -57,6 +68,47 @@ class Error : public std::runtime_error {
   private:
     ng_status status_;
 };
+
+#ifndef NINEGRID_THROWS
+// Is given each refusal. Set it before the first call. If yours returns, so does the refused call, with an id
+// of 0 or an empty answer.
+inline void (*on_error)(const Error &) = [](const Error &error) {
+    static_cast<void>(std::fprintf(stderr, "ninegrid: %s\n", error.what()));
+    std::abort();
+};
+#endif
+
+namespace detail {
+
+inline bool accepted(ng_status status) {
+    if (status != NG_STATUS_OK) {
+#ifdef NINEGRID_THROWS
+        throw Error(status);
+#else
+        on_error(Error(status));
+#endif
+    }
+    return status == NG_STATUS_OK;
+}
+
+// No exception may pass through the library, so a callback that throws answers -1.
+template <class Call>
+std::int32_t guarded(Call call, [[maybe_unused]] std::exception_ptr *thrown = nullptr) noexcept {
+#ifdef NINEGRID_THROWS
+    try {
+        return static_cast<std::int32_t>(call());
+    } catch (...) {
+        if (thrown != nullptr) {
+            *thrown = std::current_exception();
+        }
+        return -1;
+    }
+#else
+    return static_cast<std::int32_t>(call());
+#endif
+}
+
+} // namespace detail
 
 // Items that someone else owns.
 template <class T> class Span {
@@ -110,20 +162,20 @@ class Ground {
     Ground(std::uint64_t fingerprint, std::shared_ptr<Own> own, bool is_thread_safe = false) {
         using Held = std::shared_ptr<Own>;
         const auto height = [](void *held, ng_point at, float around, float *answer) noexcept {
-            return guarded([&] {
+            return detail::guarded([&] {
                 const std::optional<float> found = (*static_cast<Held *>(held))->height(at, around);
                 *answer = found.value_or(0);
                 return found.has_value();
             });
         };
         const auto is_clear = [](void *held, ng_point3 from, ng_point3 to) noexcept {
-            return guarded([&] { return (*static_cast<Held *>(held))->is_clear(from, to); });
+            return detail::guarded([&] { return (*static_cast<Held *>(held))->is_clear(from, to); });
         };
         const auto route = [](void *held, const ng_route_query *query, ng_point3 *corners,
                               std::size_t capacity) noexcept {
-            return guarded([&] {
+            return detail::guarded([&] {
                 const std::vector<ng_point3> found = (*static_cast<Held *>(held))->route(*query);
-                std::copy_n(found.begin(), std::min(found.size(), capacity), corners);
+                std::copy_n(found.begin(), (std::min)(found.size(), capacity), corners);
                 return found.size();
             });
         };
@@ -145,23 +197,14 @@ class Ground {
     std::shared_ptr<ng_ground> ground_;
 
     void adopt(ng_status status, ng_ground *made) {
-        if (status != NG_STATUS_OK) {
-            throw Error(status);
-        }
-        ground_.reset(made, ng_ground_free);
-    }
-    template <class Call> static std::int32_t guarded(Call call) noexcept {
-        try {
-            return static_cast<std::int32_t>(call());
-        } catch (...) {
-            return -1;
+        if (detail::accepted(status)) {
+            ground_.reset(made, ng_ground_free);
         }
     }
 };
 
-// A key and its value: {"radius", 10}, {"chase", true}, {"view", "radius"}, {"layers", {0, 3}}, {"ground",
-// level}, or
-// {"pack", std::nullopt} to unset it.
+// A key and its value: {"radius", 10}, {"chase", true}, {"view", "radius"}, {"layers", {0, 3}},
+// {"ground", level}, or {"pack", std::nullopt} to unset it.
 class Setting {
   public:
     template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
@@ -269,7 +312,10 @@ class Engine {
         tell(ng_taunt, chaser, subject, seconds);
     }
 
-    Tick tick() { return Tick(*ask<const ng_events *>(ng_tick)); }
+    Tick tick() {
+        const auto *events = ask<const ng_events *>(ng_tick);
+        return Tick(events != nullptr ? *events : ng_events{});
+    }
 
     // `is_clear` takes a const ng_sightline &. What it throws fails the engine, and is thrown on from here.
     template <class Veto> Tick tick_with(Veto &&is_clear) {
@@ -279,20 +325,14 @@ class Engine {
         } context{is_clear, nullptr};
         const auto veto = [](void *opaque, const ng_sightline *line) noexcept -> std::int32_t {
             auto &own = *static_cast<Context *>(opaque);
-            try {
-                return own.is_clear(*line) ? 1 : 0;
-            } catch (...) {
-                own.thrown = std::current_exception();
-                return -1;
-            }
+            return detail::guarded([&] { return own.is_clear(*line) ? 1 : 0; }, &own.thrown);
         };
         const ng_events *events = nullptr;
         const ng_status status = ng_tick_with(handle(), veto, &context, &events);
         if (context.thrown) {
             std::rethrow_exception(context.thrown);
         }
-        check(status);
-        return Tick(*events);
+        return Tick(detail::accepted(status) ? *events : ng_events{});
     }
 
     std::uint64_t counter(const std::string &name) { return ask<std::uint64_t>(ng_counter, name.c_str()); }
@@ -310,7 +350,8 @@ class Engine {
     bool line_of_sight(MapId map, Pose from, Pose to) { return ask<bool>(ng_line_of_sight, map, from, to); }
     bool in_wall(MapId map, ng_point at) { return ask<bool>(ng_in_wall, map, at); }
     std::optional<float> floor(MapId map, Pose at) {
-        const auto height = ask<float>(ng_floor, map, at);
+        float height = NAN;
+        tell(ng_floor, map, at, &height);
         return std::isnan(height) ? std::nullopt : std::optional(height);
     }
     std::vector<ng_point3> route(MapId map, Pose from, Pose to) {
@@ -318,7 +359,8 @@ class Engine {
     }
     std::vector<ng_point3> route_of(EntityId entity) { return list<ng_point3>(ng_route_of, entity); }
     std::string explain(EntityId observer, EntityId subject) {
-        return ask<const char *>(ng_explain, observer, subject);
+        const auto *text = ask<const char *>(ng_explain, observer, subject);
+        return text != nullptr ? text : "";
     }
     std::vector<ng_entity> entities() { return list(ng_entities); }
     std::vector<ng_entity> moved() { return list(ng_moved); }
@@ -358,22 +400,17 @@ class Engine {
 
     template <class T> static T plain(T argument) { return argument; }
     static std::uint64_t plain(MapId map) { return static_cast<std::uint64_t>(map); }
-    static void check(ng_status status) {
-        if (status != NG_STATUS_OK) {
-            throw Error(status);
-        }
-    }
     template <class T, class Function, class... Arguments>
     static T made(Function function, Arguments... arguments) {
         T answer{};
-        check(function(plain(arguments)..., &answer));
+        detail::accepted(function(plain(arguments)..., &answer));
         return answer;
     }
     template <class T, class Function, class... Arguments> T ask(Function function, Arguments... arguments) {
         return made<T>(function, handle(), arguments...);
     }
     template <class Function, class... Arguments> void tell(Function function, Arguments... arguments) {
-        check(function(handle(), plain(arguments)...));
+        detail::accepted(function(handle(), plain(arguments)...));
     }
     template <class T = ng_entity, class Function, class... Arguments>
     std::vector<T> list(Function function, Arguments... arguments) {
@@ -384,8 +421,7 @@ class Engine {
             items.resize(count);
             status = function(handle(), plain(arguments)..., items.data(), items.size(), &count);
         }
-        check(status);
-        items.resize(count);
+        items.resize(detail::accepted(status) ? count : 0);
         return items;
     }
     static std::vector<ng_setting> raw(const Settings &settings) {
@@ -402,6 +438,9 @@ class Engine {
     static Arrival copied(ng_arrival it) { return {it.map, {it.entities, it.entities + it.entity_count}}; }
 };
 
+#ifndef NINEGRID_THROWS
+} // namespace without_exceptions
+#endif
 } // namespace ninegrid
 
 template <> struct std::hash<ninegrid::MapId> {
