@@ -12,7 +12,7 @@ namespace Ninegrid
         float? Height(Point at, float around);
 
         /// <summary>Whether nothing is in the way of a line.</summary>
-        bool IsClear(Point3 from, Point3 to);
+        bool IsClear(Point3 one, Point3 other);
 
         /// <summary>
         /// Writes the corners after the start, as many as fit, and returns how many there are, or 0 for no route. The
@@ -24,7 +24,7 @@ namespace Ninegrid
     public unsafe partial struct RouteQuery
     {
         /// <summary>The map's walls, barriers and shut doors. A route that crosses one counts as none.</summary>
-        public readonly ReadOnlySpan<Area> Walls => new ReadOnlySpan<Area>(walls, (int)wall_count);
+        public readonly ReadOnlySpan<Area> Obstacles => new ReadOnlySpan<Area>(walls, (int)wall_count);
     }
 
     /// <summary>

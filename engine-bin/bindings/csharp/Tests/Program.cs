@@ -35,12 +35,12 @@ namespace Ninegrid.Tests
         {
             public float? Height(Point at, float around) => 2;
 
-            public bool IsClear(Point3 from, Point3 to) => throw new KeyNotFoundException();
+            public bool IsClear(Point3 one, Point3 other) => throw new KeyNotFoundException();
 
             public int Route(in RouteQuery query, Span<Point3> corners)
             {
                 corners[0] = query.To;
-                return query.Walls.Length;
+                return query.Obstacles.Length;
             }
         }
 

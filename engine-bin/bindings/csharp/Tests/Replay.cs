@@ -39,7 +39,9 @@ namespace Ninegrid.Tests
         private static Point At(int x, int y) => new(BitConverter.Int32BitsToSingle(x), BitConverter.Int32BitsToSingle(y));
 
         // The run is too short for the runtime to optimise these by itself.
+#if NET
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+#endif
         private static ReadOnlySpan<Step> Steps(ReadOnlySpan<int> moves, ulong[] ids, Step[] steps)
         {
             for (int at = 0; at < moves.Length; at += 3)
@@ -52,7 +54,9 @@ namespace Ninegrid.Tests
         private static ulong Add(ulong sum, EntityRef observer, EntityRef subject, uint detail) =>
             (sum * 31) + ((observer.Tag << 40) ^ (subject.Tag << 20) ^ detail);
 
+#if NET
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+#endif
         private static ulong Digest(ulong sum, Tick tick)
         {
             foreach (ref readonly Alert alert in tick.Alerts)
