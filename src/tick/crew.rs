@@ -105,7 +105,7 @@ impl Board {
         let task = {
             let tasks = &mut self.lanes.lock()[lane];
             // From opposite ends, each mostly gets what it had a tick ago, and has in its cache.
-            let task = if lane == Lane::Bulk as usize && worker % 2 == 0 {
+            let task = if lane == Lane::Bulk as usize && worker.is_multiple_of(2) {
                 tasks.pop_back()
             } else {
                 tasks.pop_front()
