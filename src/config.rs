@@ -110,8 +110,8 @@ impl Config {
         Self { verify_one_in: n, ..self }
     }
 
-    /// Uses the processor's vector instructions (the default), or their scalar twin. The events
-    /// are identical.
+    /// Uses the widest vector instructions that the processor has (the default), or only what every processor of its
+    /// kind has. The events are identical.
     pub fn vector_kernel(self, vector_kernel: bool) -> Self {
         Self { vector_kernel, ..self }
     }

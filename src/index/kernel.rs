@@ -25,11 +25,15 @@ impl Kernel {
         if vector { Self::Vector(Level::new()) } else { Self::Scalar }
     }
 
-    /// For code that has no scalar twin but the one that the vector library gives it.
+    /// For code that has no scalar twin but the one that the vector library gives it. That takes a quarter of the
+    /// time to compile the crate, so only the tests have it.
     pub fn level(self) -> Level {
         match self {
             Self::Vector(level) => level,
+            #[cfg(feature = "_planted-faults")]
             Self::Scalar => Level::fallback(),
+            #[cfg(not(feature = "_planted-faults"))]
+            Self::Scalar => Level::baseline(),
         }
     }
 
