@@ -1,0 +1,293 @@
+import type { AlertKind, ErrorCode, MapSettings, MonsterSettings, ObjectSettings, PlayerSettings, Reason, Rule } from "./generated.js";
+
+export * from "./generated.js";
+
+/** A place on the ground. */
+export type Point = readonly [number, number];
+/** A place with its height, which is the second number or the third, as the engine's `up` says. */
+export type Point3 = readonly [number, number, number];
+export type Place = Point | Point3;
+/** A rectangle on the ground: x0, y0, x1, y1. */
+export type Area = readonly [number, number, number, number];
+/** Never 0. It is refused once the entity is despawned, and it holds across a restore. */
+export type EntityId = number;
+export type MapId = number;
+
+/** What a refused call throws. It has changed nothing. An argument of the wrong type gives Node's own codes. */
+export interface NinegridError extends Error {
+  code: ErrorCode;
+}
+
+export interface EngineSettings {
+  /** Ticks a second: above 0, at most 1,000. Default 20. */
+  tickRate?: number;
+  /** Seeds wandering. Default 1. */
+  seed?: number;
+  /** From 1 to 64. The events are the same for any number. Default 1. */
+  threads?: number;
+  /** Which of three numbers is the height. Default "z". */
+  up?: "y" | "z";
+  /** Fills the table `updates`. Default off. */
+  updates?: boolean;
+  /** Allows `viewersOf`, `viewOf` and `spottedBy`. Default off. */
+  pairQueries?: boolean;
+  /** Allows `within`, `inside` and `nearest`. Default off. */
+  spatialQueries?: boolean;
+  /** Compares every tick with the all-pairs reference, which is slow. Default off. */
+  verify?: boolean;
+  /** Makes `verify` follow about one observer in so many. Default 1. */
+  verifyOneIn?: number;
+  /** Uses the processor's vector instructions. Default on. */
+  vectorKernel?: boolean;
+  /** The grounds that saved maps stand on. A save holds only their fingerprints. */
+  grounds?: readonly Ground[];
+}
+
+/** Rows in columns. Only the first `count` items of a column belong to this tick. */
+export interface Table {
+  readonly count: number;
+  /** Whom a row is about, or 0. */
+  readonly subject: Float64Array;
+  /** The `tag` that it was spawned with. One from another language that is 2^53 or more reads as NaN. */
+  readonly subjectTag: Float64Array;
+}
+
+/** What monsters and triggers noticed and did. An observer's rows stand together, its ends before its begins. */
+export interface Alerts extends Table {
+  readonly kind: Uint8Array & { readonly [row: number]: AlertKind };
+  readonly reason: Uint8Array & { readonly [row: number]: Reason };
+  readonly observer: Float64Array;
+  readonly observerTag: Float64Array;
+}
+
+/** Rows for clients. Client number `c`, below `clients`, has those from `start[c]` up to `start[c + 1]`. */
+export interface ClientTable extends Table {
+  readonly clients: number;
+  readonly start: Uint32Array;
+  /** Each client's player. */
+  readonly viewer: Float64Array;
+  readonly viewerTag: Float64Array;
+}
+
+/** Children come before their parents. */
+export interface Deletes extends ClientTable {
+  readonly reason: Uint8Array & { readonly [row: number]: Reason };
+}
+
+export interface Updates extends ClientTable {
+  /** Three numbers for each row. */
+  readonly place: Float32Array;
+  /** From -180 to 180 degrees. */
+  readonly facing: Float32Array;
+}
+
+/** Parents come before their children. */
+export interface Creates extends Deletes, Updates {
+  /** What the subject is attached to, or 0. */
+  readonly parent: Float64Array;
+}
+
+/** One tick. Send the deletes first, then the creates, then the updates. The next tick overwrites it all. */
+export interface Events {
+  /** Ticks count from 1. */
+  readonly tick: number;
+  readonly alerts: Alerts;
+  readonly deletes: Deletes;
+  readonly creates: Creates;
+  /** Empty, unless the engine has the setting `updates`. */
+  readonly updates: Updates;
+}
+
+export interface Moves {
+  ids: Float64Array;
+  /** Two numbers for each id, or three for each. */
+  places: Float32Array;
+  /** Degrees for each id. */
+  facings?: Float32Array;
+  /** How many of them to make. Default: all. */
+  count?: number;
+}
+
+export interface Entity {
+  id: EntityId;
+  tag: number;
+  kind: "player" | "monster" | "object";
+  map: MapId;
+  place: Point3;
+  facing: number;
+  size: number;
+  parent: EntityId | null;
+}
+
+export interface Sightline {
+  observer: EntityId;
+  observerTag: number;
+  subject: EntityId;
+  subjectTag: number;
+  map: MapId;
+  from: Point3;
+  to: Point3;
+}
+
+export interface Arrival {
+  map: MapId;
+  /** Each entity's id in the engine that it came from, and in this one. */
+  entities: [before: EntityId, now: EntityId][];
+}
+
+export interface Stats {
+  /** Milliseconds. */
+  timings: Record<"total" | "work" | "chain" | "commands" | "movement" | "publish" | "sight" | "marking" | "view" | "behaviour" | "verify", number>;
+  counters: Record<
+    | "players" | "monsters" | "objects" | "sightPairs" | "viewPairs" | "pairsTested" | "pairsPossible"
+    | "groups" | "marks" | "staleMarks" | "forcedPairs" | "slots" | "routeSteps" | "routeBacklog",
+    number
+  >;
+}
+
+/** A world of maps and entities. Commands take effect at once, and show in the events of the next tick. */
+export class Engine {
+  constructor(settings?: EngineSettings);
+  /** An engine that goes on exactly as the saved one would, with the same ids, `tickRate` and `seed`. */
+  static restore(save: Uint8Array, settings?: EngineSettings): Engine;
+  /** Frees the world and its threads now, without waiting for the garbage collector. */
+  close(): void;
+
+  /** What the latest `tick` returned. */
+  readonly events?: Events;
+  /**
+   * Advances the world. `isClear` is asked about each pair of a monster with `askHost` that passes every other
+   * rule. It must not call the engine, and if it throws the engine fails for good.
+   */
+  tick(isClear?: (line: Sightline) => boolean): Events;
+  /** The cost and size of the latest tick. */
+  stats(): Stats | null;
+
+  addMap(settings: MapSettings): MapId;
+  /** Despawns its monsters and objects. It is refused while players remain. */
+  removeMap(map: MapId): void;
+  /** Blocks or opens the tiles whose centres lie in the area: a door. */
+  setWall(map: MapId, area: Area, blocked: boolean, only?: "walking" | "sight"): void;
+  /** Says that a custom ground now answers otherwise within the area. */
+  groundChanged(map: MapId, area: Area): void;
+
+  spawnPlayer(map: MapId, at: Place, settings?: PlayerSettings): EntityId;
+  spawnMonster(map: MapId, at: Place, settings?: MonsterSettings): EntityId;
+  spawnObject(map: MapId, at: Place, settings?: ObjectSettings): EntityId;
+  despawn(entity: EntityId): void;
+  /** Changes the settings that are named. `null` returns one to its default, where its type allows that. */
+  set(entity: EntityId, settings: PlayerSettings & MonsterSettings & ObjectSettings): void;
+
+  /** A step or a teleport. It ends a walk, and a chaser takes the place as its home. */
+  moveTo(entity: EntityId, to: Place, facing?: number): void;
+  moveToMap(entity: EntityId, map: MapId, to: Place, facing?: number): void;
+  /** Many moves in one call, with no garbage. If any is refused, none is made. */
+  moveMany(moves: Moves): void;
+  /** Makes every move that can be made, and lists the others. */
+  moveEach(moves: Moves): { index: number; code: ErrorCode; message: string }[];
+  /** A move after which its fight, path and wander go on: a knockback. */
+  push(entity: EntityId, to: Place, facing?: number): void;
+  /** Has it walk there, around walls. That ends in the alert `Arrived` or `Blocked`. */
+  walk(entity: EntityId, to: Place): void;
+  /** Has the child carried by the parent, and in view when that is: a rider. */
+  attach(child: EntityId, parent: EntityId, offset?: Point3): void;
+  detach(child: EntityId): void;
+
+  /** Overrides whether a player sees an entity. "far" is at any distance, unless it is hidden. */
+  force(viewer: EntityId, subject: EntityId, force: "auto" | "show" | "hide" | "far"): void;
+  /** For a client that has reconnected: the next tick creates all that the player knows. */
+  resend(player: EntityId): void;
+  /** Has a monster spot its attacker, whatever the distance, and adds to the attacker's threat. */
+  provoke(monster: EntityId, by: EntityId, threat?: number): void;
+  /** Monsters with `hears` within the radius get the alert `Heard`. */
+  noise(map: MapId, at: Place, radius: number, by?: EntityId): void;
+  /** Has a monster not watch for the subject for so long: feigned death. */
+  forget(monster: EntityId, subject: EntityId, seconds: number): void;
+  /** Has a chaser turn on someone whom it has spotted. */
+  target(chaser: EntityId, subject: EntityId): void;
+  /** Like `target`, and for so long no threat draws it off. */
+  taunt(chaser: EntityId, subject: EntityId, seconds: number): void;
+
+  /** An entity as it is now, with whom it fights and where it is going. */
+  get(entity: EntityId): Entity & { target: EntityId | null; goal: Point3 | null };
+  settingsOf(entity: EntityId): PlayerSettings & MonsterSettings & ObjectSettings;
+  /** The entity with this tag; of several, the earliest. */
+  find(tag: number): EntityId | null;
+  maps(): MapId[];
+  /** The height of the ground's floor there; of several floors, the nearest. */
+  floor(map: MapId, at: Place): number | null;
+  lineOfSight(map: MapId, from: Place, to: Place): boolean;
+  inWall(map: MapId, at: Point): boolean;
+  /** The corners after `from`, with as many numbers as that has, or null if there is no route. */
+  route<P extends Place>(map: MapId, from: P, to: Place): (P extends Point ? Point : Point3)[] | null;
+  /** The corners that a walker has yet to pass. */
+  routeOf(entity: EntityId): Point3[];
+  /** The highest first. */
+  threatOf(monster: EntityId): { id: EntityId; tag: number; threat: number }[];
+  /** Why a monster had or had not spotted the subject in the latest tick, or a player's client did or did not know it. */
+  explain(observer: EntityId, subject: EntityId): { verdict: boolean; findings: { rule: Rule; holds: boolean; detail: string }[] };
+
+  /** All, at the end of the latest tick. The queries below are about that moment too. */
+  entities(): Entity[];
+  moved(): Entity[];
+  viewersOf(entity: EntityId): Entity[];
+  viewOf(player: EntityId): Entity[];
+  spottedBy(monster: EntityId): Entity[];
+  /** Those in a circle, or in a sphere if the centre has a height. */
+  within(map: MapId, centre: Place, radius: number): Entity[];
+  inside(map: MapId, area: Area): Entity[];
+  nearest(map: MapId, to: Point, accept?: (entity: Entity) => boolean): Entity | null;
+
+  /** The whole world, with the commands given since the latest tick. */
+  save(): Uint8Array;
+  /** One map with everything on it, for `putMap`. */
+  saveMap(map: MapId): Uint8Array;
+  /** Like `saveMap`, and takes the map out with no event. */
+  takeMap(map: MapId): Uint8Array;
+  putMap(save: Uint8Array): Arrival;
+  /** Takes an entity out with its settings and all that it carries, for `putEntity`. */
+  takeEntity(entity: EntityId): Uint8Array;
+  putEntity(save: Uint8Array, map: MapId, at: Place): Arrival;
+}
+
+/** A 3D level: a mesh to bake a navmesh from, a tile set that Detour's tools have saved, or both. */
+export interface LevelSettings {
+  /** The bytes of a Wavefront file. */
+  obj?: Uint8Array;
+  /** The bytes of a binary glTF file. */
+  glb?: Uint8Array;
+  /** Nine numbers for each. */
+  triangles?: Float32Array;
+  detour?: Uint8Array;
+  /** Which axis of the mesh is up. Default "y". */
+  up?: "y" | "z";
+  /** How far a walker keeps from walls and ledges. Default 0.6. */
+  agentRadius?: number;
+  /** The headroom that it needs. Default 2. */
+  agentHeight?: number;
+  /** The highest step that it takes. Default 0.9. */
+  maxClimb?: number;
+  /** The steepest slope that it walks, in degrees. Default 45. */
+  maxSlope?: number;
+}
+
+/** The same question must get the same answer until `groundChanged`. A function that throws fails the engine. */
+export interface GroundAnswers {
+  /** A whole number by which a save names the level. */
+  fingerprint: number;
+  /** The height of the floor, or null where one cannot stand. Of several floors, that nearest to `near`. */
+  height: (at: Point, near: number) => number | null;
+  isClear: (from: Point3, to: Point3) => boolean;
+  /** The corners after the start, or null. A route that crosses one of the walls counts as none. Default: over the map's tiles. */
+  route?: (query: { from: Point3; to: Point3; reach: number; walls: Area[] }) => Point3[] | null;
+}
+
+/** The floors and geometry of a map. Any number of maps and engines can share one. */
+export class Ground {
+  private constructor();
+  /** Hills, in rows of `columns` from the area's low corner to its high one. Steeper slopes than 45 degrees, or `maxSlope`, bar walking. */
+  static heights(area: Area, columns: number, heights: Float32Array, maxSlope?: number): Ground;
+  static level(settings: LevelSettings): Ground;
+  /** The host's own. The engine must have one thread. */
+  static custom(answers: GroundAnswers): Ground;
+}

@@ -1,0 +1,175 @@
+//! The class `Ground`: hills, a 3D level, or the host's own answers.
+
+use std::sync::Arc;
+
+use napi::Env;
+use napi::bindgen_prelude::{
+    Float32ArraySlice, FnArgs, FromNapiValue, FunctionRef, JsValuesTupleIntoVec, Object, Uint8ArraySlice,
+};
+use napi_derive::napi;
+use ninegrid::{Heights, MapDef, RouteQuery, Up};
+use ninegrid_level::{Agent, Level, Mesh};
+use serde_json::{Value, json};
+
+use crate::failure::{Outcome, Result, give_up, guard, invalid};
+use crate::settings::fields;
+use crate::values::{Numbers, whole};
+
+type Callback<Arguments, Answer> = FunctionRef<FnArgs<Arguments>, Answer>;
+type Corners = Option<Vec<Numbers<3>>>;
+
+struct Callbacks {
+    env: Env,
+    fingerprint: u64,
+    height: Callback<(Vec<f32>, f32), Option<f64>>,
+    is_clear: Callback<(Vec<f32>, Vec<f32>), bool>,
+    route: Option<Callback<(Value,), Corners>>,
+}
+
+// Safety: only an engine of one thread gets them, and that thread is JavaScript's.
+unsafe impl Send for Callbacks {}
+unsafe impl Sync for Callbacks {}
+
+impl Callbacks {
+    fn ask<A, T: FromNapiValue>(&self, name: &str, callback: &Callback<A, T>, arguments: A) -> T
+    where
+        FnArgs<A>: JsValuesTupleIntoVec,
+    {
+        let answer = callback.borrow_back(&self.env).and_then(|it| it.call(FnArgs { data: arguments }));
+        answer.unwrap_or_else(|error| give_up(name, &error))
+    }
+}
+
+impl ninegrid::Ground for Callbacks {
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    fn height(&self, at: [f32; 2], near: f32) -> Option<f32> {
+        self.ask("the ground's height", &self.height, (at.into(), near)).map(|height| height as f32)
+    }
+
+    fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        self.ask("the ground's isClear", &self.is_clear, (from.into(), to.into()))
+    }
+
+    fn route(&self, &RouteQuery { from, to, reach, walls, .. }: &RouteQuery) -> Option<Vec<[f32; 3]>> {
+        let query = json!({ "from": from, "to": to, "reach": reach, "walls": walls });
+        let corners = self.ask("the ground's route", self.route.as_ref()?, (query,))?;
+        Some(corners.into_iter().map(|it| it.0).collect())
+    }
+
+    fn tile_barriers(&self) -> Option<Vec<[f32; 4]>> {
+        self.route.is_none().then(Vec::new)
+    }
+}
+
+enum Source {
+    Heights(Arc<Heights>),
+    Level(Arc<Level>),
+    Host(Arc<Callbacks>),
+}
+
+#[napi]
+pub struct Ground {
+    source: Source,
+}
+
+/// The mesh that the settings name, if any, and who walks it.
+fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<Vec<u8>>, Agent)> {
+    let (fields, mut mesh, mut tile_set, mut agent) = (fields(Some(settings))?, None, None, Agent::default());
+    let up = fields.iter().find(|field| field.key == "up").map_or(Ok(Up::Y), |field| field.up())?;
+    for field in &fields {
+        let bytes = || field.get::<Uint8ArraySlice>();
+        match &*field.key {
+            "obj" | "glb" | "triangles" if mesh.is_some() => {
+                return Err(invalid("a level takes only one of obj, glb and triangles"));
+            }
+            "obj" => mesh = Some(Mesh::from_obj(&bytes()?, up)?),
+            "glb" => mesh = Some(Mesh::from_glb(&bytes()?, up)?),
+            "triangles" => match field.get::<Float32ArraySlice>()?.as_chunks::<9>() {
+                (triangles, []) => {
+                    let corners =
+                        |it: &[f32; 9]| [0, 3, 6].map(|first| [it[first], it[first + 1], it[first + 2]]);
+                    mesh = Some(Mesh::new(triangles.iter().map(corners), up)?);
+                }
+                _ => return Err(invalid("triangles takes nine numbers for each")),
+            },
+            "detour" => tile_set = Some(bytes()?.to_vec()),
+            "up" => {}
+            "agentRadius" => agent.radius = field.number()?,
+            "agentHeight" => agent.height = field.number()?,
+            "maxClimb" => agent.max_climb = field.number()?,
+            "maxSlope" => agent.max_slope = field.number()?,
+            _ => return Err(field.unknown()),
+        }
+    }
+    Ok((mesh, tile_set, agent))
+}
+
+#[napi]
+impl Ground {
+    #[napi(factory)]
+    pub fn heights(
+        area: Numbers<4>,
+        columns: f64,
+        heights: Float32ArraySlice,
+        max_slope: Option<f64>,
+    ) -> Result<Self> {
+        guard(|| {
+            let (columns, max_slope) =
+                (whole("columns", columns)? as usize, max_slope.unwrap_or(45.0) as f32);
+            Ok(Self {
+                source: Source::Heights(Heights::new(area.0, columns, heights.to_vec(), max_slope)?.into()),
+            })
+        })
+    }
+
+    #[napi(factory)]
+    pub fn level(settings: Object) -> Result<Self> {
+        guard(|| {
+            let level = match level(settings)? {
+                (mesh, Some(tile_set), _) => Level::from_detour(&tile_set, mesh)?,
+                (Some(mesh), None, agent) => Level::bake(mesh, agent, |_, _| {})?,
+                (None, None, _) => return Err(invalid("a level needs obj, glb, triangles or detour")),
+            };
+            Ok(Self { source: Source::Level(level) })
+        })
+    }
+
+    #[napi(factory)]
+    pub fn custom(env: Env, answers: Object) -> Result<Self> {
+        guard(|| {
+            let missing = |name: &str| invalid(format!("a custom ground needs {name}"));
+            let callbacks = Callbacks {
+                env,
+                fingerprint: whole(
+                    "fingerprint",
+                    answers.get("fingerprint")?.ok_or_else(|| missing("fingerprint"))?,
+                )?,
+                height: answers.get("height")?.ok_or_else(|| missing("height"))?,
+                is_clear: answers.get("isClear")?.ok_or_else(|| missing("isClear"))?,
+                route: answers.get("route")?,
+            };
+            Ok(Self { source: Source::Host(callbacks.into()) })
+        })
+    }
+}
+
+impl Ground {
+    /// A map that covers it, if it is a level.
+    pub fn map(&self) -> Option<MapDef> {
+        if let Source::Level(level) = &self.source { Some(level.map()) } else { None }
+    }
+
+    pub fn for_engine(&self, threads: u8) -> Outcome<Arc<dyn ninegrid::Ground>> {
+        match &self.source {
+            Source::Heights(heights) => Ok(heights.clone()),
+            Source::Level(level) => Ok(level.clone()),
+            Source::Host(callbacks) if threads == 1 => Ok(callbacks.clone()),
+            Source::Host(_) => {
+                Err(invalid("a custom ground needs `threads: 1`, since only one thread runs JavaScript"))
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! An engine, and what is kept beside it between calls.
+
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use ninegrid::{Engine, EntityId, Pose, Tick};
+
+use crate::events::Tables;
+use crate::failure::{Failure, Outcome, Result, guard};
+
+pub struct Host {
+    pub engine: Engine,
+    pub threads: u8,
+    pub latest: Option<Tick>,
+    pub tables: Tables,
+    pub moves: Vec<(EntityId, Pose)>,
+}
+
+/// Refuses a call from a callback, one after a panic, and one after `close`.
+pub struct Guarded(Mutex<Option<Host>>);
+
+impl Guarded {
+    pub fn new(engine: Engine, threads: u8) -> Self {
+        Self(Mutex::new(Some(Host {
+            engine,
+            threads,
+            latest: None,
+            tables: Tables::default(),
+            moves: Vec::new(),
+        })))
+    }
+
+    fn enter(&self) -> Outcome<MutexGuard<'_, Option<Host>>> {
+        self.0.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Failure("busy", "a callback cannot call the engine".into()),
+            TryLockError::Poisoned(_) => Failure("panic", "an earlier call panicked".into()),
+        })
+    }
+
+    pub fn with<T>(&self, call: impl FnOnce(&mut Host) -> Outcome<T>) -> Result<T> {
+        guard(|| {
+            call(self.enter()?.as_mut().ok_or_else(|| Failure("stopped", "the engine is closed".into()))?)
+        })
+    }
+
+    pub fn close(&self) -> Result<()> {
+        self.0.clear_poison();
+        guard(|| self.enter().map(|mut host| *host = None))
+    }
+}

@@ -1,0 +1,218 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Worker } from "node:worker_threads";
+import { AlertKind, Engine, Ground, Reason } from "ninegrid";
+
+/** @param {import("ninegrid").EngineSettings} [settings] */
+function camp(settings) {
+  const engine = new Engine({ verify: true, ...settings });
+  const map = engine.addMap({ size: [200, 200], viewRadius: 30 });
+  const guard = engine.spawnMonster(map, [100, 60], { tag: 7, memory: 0 });
+  return { engine, map, guard, scout: engine.spawnPlayer(map, [95, 60], { tag: 2 ** 53 - 1 }) };
+}
+
+/** @param {import("ninegrid").Events} events */
+const told = ({ alerts }) =>
+  Array.from({ length: alerts.count }, (_, row) => `${AlertKind[alerts.kind[row]]} ${Reason[alerts.reason[row]]}`);
+
+/** @param {{ id: number }[]} entities */
+const ids = (entities) => entities.map(({ id }) => id).sort();
+
+test("a tick has alerts, creates, updates and deletes", () => {
+  const { engine, guard, scout } = camp({ updates: true });
+  const events = engine.tick();
+  const { alerts, creates, updates, deletes } = events;
+  assert.deepEqual(told(events), ["Spotted Sight"]);
+  assert.deepEqual([alerts.observer[0], alerts.observerTag[0], alerts.subject[0], alerts.subjectTag[0]], [guard, 7, scout, 2 ** 53 - 1]);
+  assert.deepEqual([creates.clients, creates.viewer[0], creates.start[0], creates.start[1], creates.subject[0]], [1, scout, 0, 1, guard]);
+  assert.deepEqual([...creates.place.subarray(0, 3)], [100, 60, 0]);
+
+  engine.moveMany({ ids: Float64Array.of(guard, 0), places: Float32Array.of(101, 61, 2, 0, 0, 0), facings: Float32Array.of(90, 0), count: 1 });
+  assert.equal(engine.tick(), events);
+  assert.deepEqual([creates.count, updates.count, ...updates.place.subarray(0, 3), updates.facing[0]], [0, 1, 101, 61, 2, 90]);
+
+  engine.despawn(guard);
+  assert.deepEqual(told(engine.tick()), ["Lost Despawn"]);
+  assert.deepEqual([events.tick, deletes.subjectTag[0], deletes.reason[0], engine.stats()?.counters.players], [3, 7, Reason.Despawn, 1]);
+});
+
+test("a column that was transferred away is made anew", () => {
+  const { engine, scout, guard } = camp();
+  const { subject } = engine.tick().creates;
+  structuredClone(subject, { transfer: [/** @type {ArrayBuffer} */ (subject.buffer)] });
+  engine.resend(scout);
+  assert.equal(engine.tick().creates.subject[0], guard);
+});
+
+test("bad input throws, and changes nothing", () => {
+  const { engine, map, guard, scout } = camp();
+  const gone = engine.spawnObject(map, [1, 1]);
+  engine.despawn(gone);
+  engine.tick();
+  assert.notEqual(engine.spawnObject(map, [1, 1]), gone);
+  const [before, loose] = [engine.save(), /** @type {any} */ (engine)];
+  /** @type {[() => unknown, string, RegExp][]} */
+  const cases = [
+    [() => engine.moveTo(scout, [-1, 0]), "off_map", /-1/],
+    [() => engine.moveTo(scout, [NaN, 0]), "invalid_value", /NaN/],
+    [() => engine.despawn(gone), "unknown_entity", /removed/],
+    [() => engine.despawn(map), "unknown_entity", /not in the world/],
+    [() => engine.despawn(1.5), "invalid_value", /1.5 is not an id/],
+    [() => engine.removeMap(guard), "unknown_map", /map/],
+    [() => engine.removeMap(map), "not_now", /player/],
+    [() => engine.set(scout, { radius: 3 }), "wrong_kind", /radius/],
+    [() => loose.set(guard, { near_radius: 3 }), "invalid_value", /nearRadius/],
+    [() => loose.set(guard, { chase: "yes" }), "invalid_value", /chase/],
+    [() => engine.set(guard, { level: 1.5 }), "invalid_value", /level/],
+    [() => engine.spawnPlayer(map, [1, 1], { tag: 2 ** 53 }), "invalid_value", /tag/],
+    [() => loose.moveTo(scout, [1]), "InvalidArg", /2 or 3/],
+    [() => loose.force(scout, guard, "near"), "invalid_value", /"far"/],
+    [() => engine.addMap({}), "invalid_value", /size/],
+    [() => engine.viewOf(scout), "not_enabled", /pair/],
+    [() => engine.moveMany({ ids: Float64Array.of(scout, gone), places: Float32Array.of(5, 5, 5, 5) }), "unknown_entity", /move 1/],
+    [() => engine.moveMany({ ids: Float64Array.of(scout), places: new Float32Array(4) }), "invalid_value", /2 or 3 places/],
+    [() => loose.moveMany({ ids: [scout], places: new Float32Array(2) }), "invalid_value", /Float64Array/],
+    [() => engine.putMap(Uint8Array.of(1, 2, 3)), "bad_save", /save/],
+    [() => new Engine({ threads: 65 }), "invalid_value", /threads/],
+    [() => Ground.level({ obj: Buffer.from("v 0 0 0") }), "invalid_value", /triangle/],
+    [() => loose.addMap({ size: [5, 5], ground: engine }), "invalid_value", /ground/],
+  ];
+  for (const [call, code, message] of cases) assert.throws(call, { code, message });
+  assert.deepEqual(engine.save(), before);
+
+  const refusals = engine.moveEach({ ids: Float64Array.of(0, scout), places: Float32Array.of(5, 5, 6, 6) });
+  assert.deepEqual([refusals.map(({ index, code }) => [index, code]), engine.get(scout).place], [[[0, "unknown_entity"]], [6, 6, 0]]);
+  engine.close();
+  assert.throws(() => engine.tick(), { code: "stopped" });
+});
+
+test("the host can veto a line, and a callback that throws fails only its engine", () => {
+  const { engine, guard, scout } = camp({ threads: 2 });
+  engine.set(guard, { askHost: true });
+  const events = engine.tick((line) => {
+    assert.deepEqual([line.observer, line.subject, line.to], [guard, scout, [95, 60, 0]]);
+    assert.throws(() => engine.maps(), { code: "busy" });
+    return false;
+  });
+  assert.deepEqual(told(events), []);
+  assert.deepEqual(told(engine.tick(() => true)), ["Spotted Sight"]);
+  assert.throws(() => engine.tick(() => assert.fail("no mesh")), { code: "thread", message: /no mesh/ });
+  assert.throws(() => engine.tick(() => true), { code: "thread" });
+});
+
+test("fights, walls and walks", () => {
+  const { engine, map, guard, scout } = camp();
+  const tank = engine.spawnPlayer(map, [100, 90]);
+  engine.set(guard, { chase: true, memory: null, hears: true });
+  engine.provoke(guard, tank, 50);
+  engine.tick();
+  assert.deepEqual([engine.get(guard).target, engine.threatOf(guard)], [tank, [{ id: tank, tag: 0, threat: 50 }]]);
+  for (const order of [() => engine.target(guard, scout), () => engine.taunt(guard, scout, 3)]) {
+    order();
+    engine.tick();
+    assert.equal(engine.get(guard).target, scout);
+  }
+  engine.forget(guard, scout, Infinity);
+  engine.noise(map, [100, 62], 20);
+  assert.ok(told(engine.tick()).includes("Heard None"));
+  assert.equal(engine.explain(guard, scout).findings.find(({ holds }) => !holds)?.rule, "forget");
+
+  engine.setWall(map, [10, 0, 12, 20], true, "walking");
+  assert.deepEqual([engine.inWall(map, [11, 5]), engine.lineOfSight(map, [5, 5], [15, 5])], [true, true]);
+  assert.ok(engine.route(map, [5, 5], [15, 5])?.some(([, y]) => y >= 20));
+  engine.push(scout, [5, 5], 45);
+  engine.walk(scout, [15, 5]);
+  engine.tick();
+  engine.tick();
+  assert.deepEqual(engine.routeOf(scout).at(-1), [15, 5, 0]);
+});
+
+test("queries, settings and attachments", () => {
+  const { engine, map, guard, scout } = camp({ pairQueries: true, spatialQueries: true });
+  const flag = engine.spawnObject(map, [1, 1], { layers: [0, 3], pause: Infinity, path: [[1, 2], [3, 4, 5]] });
+  const { layers, pause, path, sees } = engine.settingsOf(flag);
+  assert.deepEqual([layers, pause, path, sees ?? null], [[0, 3], Infinity, [[1, 2], [3, 4, 5]], null]);
+  engine.attach(flag, guard, [0, 0, 9]);
+  const { creates } = engine.tick();
+  assert.deepEqual([creates.subject[1], creates.parent[1], engine.find(7), engine.find(8), engine.maps()], [flag, guard, guard, null, [map]]);
+  assert.deepEqual([engine.viewOf(scout), engine.viewersOf(guard), engine.spottedBy(guard)].map(ids), [[guard, flag], [scout], [scout]]);
+  assert.deepEqual([engine.within(map, [100, 60], 2), engine.within(map, [100, 60, 0], 2), engine.inside(map, [90, 50, 96, 70])].map(ids), [[guard, flag], [guard], [scout]]);
+  assert.equal(engine.nearest(map, [100, 60], ({ kind }) => kind === "player")?.id, scout);
+  assert.throws(() => engine.nearest(map, [100, 60], () => assert.fail("oops")), /oops/);
+  engine.detach(flag);
+  engine.force(scout, flag, "hide");
+  engine.moveToMap(guard, engine.addMap({ size: [9, 9] }), [1, 1]);
+  assert.deepEqual([engine.tick().deletes.count, engine.entities().length], [2, 3]);
+});
+
+test("saves, and moving maps and entities between engines", () => {
+  const { engine, map, guard, scout } = camp();
+  engine.tick();
+  const twin = Engine.restore(engine.save());
+  twin.moveTo(scout, [80, 60]);
+  assert.deepEqual(told(twin.tick()), ["Lost Range"]);
+
+  const other = new Engine();
+  assert.equal(other.putMap(engine.saveMap(map)).entities.length, 2);
+  const arrival = other.putMap(twin.takeMap(map));
+  const [[before, now]] = other.putEntity(engine.takeEntity(guard), arrival.map, [3, 4]).entities;
+  assert.deepEqual([before, other.get(now).tag, twin.maps()], [guard, 7, []]);
+});
+
+test("hills, a level and the host's own ground", () => {
+  const engine = new Engine({ up: "y" });
+  const hill = engine.addMap({ size: [20, 20], ground: Ground.heights([0, 0, 20, 20], 3, Float32Array.of(0, 8, 0, 0, 8, 0)) });
+  assert.deepEqual([engine.floor(hill, [5, 5]), engine.lineOfSight(hill, [0, 5], [20, 5])], [4, false]);
+
+  const floor = Ground.level({ obj: Buffer.from("v 0 3 0\nv 0 3 20\nv 30 3 20\nv 30 3 0\nf 1 2 3 4") });
+  const hall = engine.addMap({ ground: floor });
+  assert.ok(Math.abs(engine.get(engine.spawnMonster(hall, [5, 5])).place[1] - 3) < 0.5);
+  assert.deepEqual(engine.route(hall, [5, 5], [25, 15]), [[25, 15]]);
+  assert.throws(() => new Engine().putMap(engine.saveMap(hall)), { code: "bad_save" });
+  assert.equal(new Engine({ grounds: [floor] }).putMap(engine.saveMap(hall)).entities.length, 1);
+
+  let isFoggy = true;
+  const ramp = Ground.custom({ fingerprint: 1, height: ([x]) => x / 10, isClear: () => !isFoggy, route: ({ to }) => [to] });
+  const slope = engine.addMap({ size: [50, 50], ground: ramp });
+  const wolf = engine.spawnMonster(slope, [10, 10], { chase: true });
+  engine.spawnPlayer(slope, [15, 10]);
+  assert.deepEqual([told(engine.tick()), engine.get(wolf).place], [[], [10, 1, 10]]);
+  isFoggy = false;
+  engine.groundChanged(slope, [0, 0, 50, 50]);
+  assert.deepEqual(told(engine.tick()), ["Spotted Sight", "Engaged Sight"]);
+  assert.throws(() => new Engine({ threads: 2 }).addMap({ size: [5, 5], ground: ramp }), /threads: 1/);
+
+  const broken = Ground.custom({ fingerprint: 2, height: () => assert.fail("no floor"), isClear: () => true });
+  assert.throws(() => engine.floor(engine.addMap({ size: [5, 5], ground: broken }), [1, 1]), { code: "panic", message: /no floor/ });
+});
+
+test("a worker thread can have an engine", async () => {
+  const script = `import(${JSON.stringify(import.meta.resolve("ninegrid"))}).then(({ Engine }) => process.exit(new Engine({ threads: 2 }).tick().tick))`;
+  assert.equal(await new Promise((done, fail) => new Worker(script, { eval: true }).on("exit", done).on("error", fail)), 1);
+});
+
+test("the types declare exactly the methods that there are", () => {
+  const types = readFileSync(new URL("index.d.ts", import.meta.resolve("ninegrid")), "utf8");
+  const declared = types.split("export class Engine")[1].split("\n}")[0].match(/(?<=^ {2})\w+(?=[(<])/gm);
+  assert.deepEqual(declared?.sort(), Object.getOwnPropertyNames(Engine.prototype).sort());
+});
+
+test("a steady tick makes no garbage", () => {
+  const { engine, guard } = camp({ updates: true, verify: false });
+  const moves = { ids: Float64Array.of(guard), places: Float32Array.of(100, 60) };
+  /** @param {number} ticks */
+  const growth = (ticks) => {
+    globalThis.gc?.();
+    const before = process.memoryUsage().heapUsed;
+    for (let tick = 0; tick < ticks; tick++) {
+      moves.places[0] = 100 + (tick & 1);
+      engine.moveMany(moves);
+      engine.tick();
+    }
+    return process.memoryUsage().heapUsed - before;
+  };
+  // The smallest object is 16 bytes. Compiling the loop takes some memory too, in the first rounds.
+  assert.ok(Math.min(...[1, 2, 3, 4, 5].map(() => Math.abs(growth(2000)))) < 4 * 2000);
+  assert.equal(engine.events?.updates.count, 1);
+});
