@@ -14,6 +14,7 @@ use crate::terrain::{Ground, SharedGround};
 pub struct Config {
     pub(crate) tick_rate: f64,
     pub(crate) seed: u64,
+    pub(crate) salt: u64,
     pub(crate) threads: u8,
     pub(crate) up: Up,
     pub(crate) updates: bool,
@@ -33,6 +34,7 @@ impl Default for Config {
         Self {
             tick_rate: 20.0,
             seed: 1,
+            salt: 0,
             threads: 2,
             up: Up::Z,
             updates: false,
@@ -134,6 +136,12 @@ impl Config {
         let grounds =
             self.grounds.iter().flat_map(|grounds| grounds.iter().cloned()).chain([SharedGround(ground)]);
         Self { grounds: Some(grounds.collect()), ..self }
+    }
+
+    /// Tells apart engines whose entities have the same tags, for the forces between those that travel.
+    #[doc(hidden)]
+    pub fn salt(self, salt: u64) -> Self {
+        Self { salt, ..self }
     }
 
     #[cfg(feature = "_planted-faults")]

@@ -48,8 +48,7 @@ impl Engine {
         Ok(engine)
     }
 
-    /// Writes one map with everything on it, for [`put_map`](Self::put_map), and leaves it in place. A force
-    /// on a pair goes along if both are on the map.
+    /// Writes one map with everything on it, for [`put_map`](Self::put_map), and leaves it in place.
     ///
     /// # Errors
     /// `UnknownMap`; `Io`.
@@ -59,7 +58,8 @@ impl Engine {
     }
 
     /// Like [`save_map`](Self::save_map), and then takes the map out. No event comes of that: its pairs and
-    /// fights go on in the engine that it is put into.
+    /// fights go on in the engine that it is put into. A force or a `forget` with an entity on another map holds again
+    /// once the two are in one engine.
     ///
     /// # Errors
     /// As for [`save_map`](Self::save_map), and then the map stays.
@@ -85,7 +85,8 @@ impl Engine {
 
     /// Takes an entity out with its settings, its tag and all that it carries, for
     /// [`put_entity`](Self::put_entity). As with any change of map, its pairs end for the reason `Map`,
-    /// and it drops its path or wander. Returns those taken, in the order in which they arrive.
+    /// and it drops its path or wander. A force or a `forget` with another entity holds again once the two are in one
+    /// engine. Returns those taken, in the order in which they arrive.
     ///
     /// # Errors
     /// `UnknownEntity`; `Io`, and then the entity stays.
@@ -93,6 +94,7 @@ impl Engine {
         let world = self.sound()?;
         let family = world.family_of(entity)?;
         write(&seal(&world.store_family(&family)), to)?;
+        world.part_from(family.iter().copied());
         let take = |slot: Slot| {
             let Address { map, row, .. } = world.directory()[slot as usize];
             let taken = world.map(map).entities.entity_ref(row, world.engine);

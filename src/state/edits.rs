@@ -182,6 +182,7 @@ impl World {
         self.by_tag.get_mut().map(|by_tag| by_tag.remove(&(tag, serial)));
         self.forced.remove_all_of(slot);
         self.forgotten.remove_all_of(slot);
+        self.parted.remove_all_of(slot);
         self.readdress(slot, Address::default());
         self.removed.push(slot);
     }

@@ -14,6 +14,7 @@ mod known;
 mod map;
 mod moves;
 mod orders;
+mod parted;
 mod planner;
 mod profile;
 mod saving;
@@ -100,6 +101,7 @@ pub(crate) struct World {
     serials: u64,
     pub forced: Ties<Force>,
     pub forgotten: Forgotten,
+    parted: parted::Parted,
     /// Monsters, and who provoked them, in this tick.
     provoked: BTreeMap<(Slot, Slot), Provocation>,
     /// Entities that changed map in this tick, with the row in which they began it.

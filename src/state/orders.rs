@@ -32,7 +32,7 @@ impl World {
 
     /// No index finds a forced pair that is far apart, so view is told of it. One of the two may be
     /// on its way back to the other's map, so the rows they began the tick in count too.
-    fn note_force(&mut self, slots: (Slot, Slot)) {
+    pub(super) fn note_force(&mut self, slots: (Slot, Slot)) {
         self.commanded = true;
         let rows = |slot: Slot| [Some(self.directory[slot as usize]), self.travellers.get(&slot).copied()];
         let (viewers, subjects) = (rows(slots.0), rows(slots.1));

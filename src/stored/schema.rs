@@ -113,6 +113,18 @@ stored! {
         pub threat: Vec<(f64, f64)>,
         /// With how many ticks that lasts from the coming one on.
         pub forgotten: Vec<((Slot, Slot), u64)>,
+        #[serde(default)]
+        pub halves: Vec<Half>,
+    }
+
+    /// One entity's part of a tie with another that is elsewhere, whose half has the same link.
+    pub(crate) struct Half {
+        pub holder: Slot,
+        pub link: u64,
+        pub is_observer: bool,
+        /// `Auto` for a forgetting, which lasts so many ticks from the coming one on.
+        pub force: Force,
+        pub ticks: u64,
     }
 
     pub(crate) enum Force { Auto, Show, Hide, Far }

@@ -159,6 +159,31 @@ fn an_entity_leaves_as_for_another_map_and_keeps_its_settings() -> Result<()> {
 }
 
 #[test]
+fn a_force_and_a_forgetting_hold_again_when_the_two_meet() -> Result<()> {
+    let (mut here, mut there) = (Engine::new(config())?, Engine::new(config())?);
+    let [town, cave] = [(); 2].map(|()| here.add_map(MapDef::new([9.0; 2])).unwrap());
+    let [ada, bo, cy] = [1, 2, 3].map(|tag| here.spawn_player(town, [1.0; 2], def().tag(tag)).unwrap());
+    let wolf = here.spawn_monster(cave, [1.0; 2], def().tag(4))?;
+    [bo, wolf].into_iter().try_for_each(|subject| here.force(ada, subject, ninegrid::Force::Hide))?;
+    here.forget(wolf, bo, f64::INFINITY).and(here.forget(wolf, cy, 0.05))?;
+
+    let mut save = Vec::new();
+    here.take_map(cave, &mut save)?;
+    let cave = there.put_map(&save[..])?.map;
+    for traveller in [bo, ada, cy] {
+        (0..2).try_for_each(|_| here.tick().and(there.tick()).map(drop))?;
+        (here, save) = (Engine::restore(&saved(&here)[..], config())?, Vec::new());
+        here.take_entity(here.entity_id(traveller.to_bits()), &mut save)?;
+        there.put_entity(&ninegrid::retag(&save, |tag| 10 * tag)?[..], cave, [1.0; 2])?;
+    }
+    let (tick, id) = (there.tick()?, |tag| there.find(tag).unwrap());
+    assert_eq!(Vec::from_iter(tick.snapshot().view_of(id(10))?.map(|it| it.tag)), [30]);
+    let spotted = std::collections::BTreeSet::from_iter(tick.snapshot().spotted_by(id(4))?.map(|it| it.tag));
+    assert_eq!(spotted, [10, 30].into());
+    Ok(())
+}
+
+#[test]
 fn a_started_engine_is_saved_even_while_nobody_reads_its_ticks() -> Result<()> {
     let mut engine = Engine::new(config().tick_rate(1000.0).tick_queue(1))?;
     let map = engine.add_map(MapDef::new([90.0; 2]))?;

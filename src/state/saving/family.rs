@@ -47,7 +47,7 @@ impl World {
         stored::Family {
             members: family.iter().map(member).collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
-            ties: self.store_ties(|slot| family.len() > 1 && family.contains(&slot)),
+            ties: self.store_ties_of(&family.iter().copied().collect()),
         }
     }
 

@@ -34,7 +34,7 @@ impl World {
             entity_ids: entity_ids.store(),
             map_ids: map_ids.store(),
             maps: self.maps().map(|(slot, map)| (slot, map.store(map.time(self.tick)))).collect(),
-            ties: self.store_ties(|slot| self.is_alive(slot)),
+            ties: self.store_ties(|slot| self.is_alive(slot), self.parted.iter()),
             travellers,
             removed: self.removed.clone(),
         }
@@ -84,7 +84,9 @@ impl World {
     }
 
     pub fn store_map(&self, slot: MapSlot) -> stored::LoneMap {
-        let (map, ties) = (self.map(slot), self.store_ties(|entity| self.row_on(slot, entity).is_some()));
+        let map = self.map(slot);
+        let ties =
+            self.store_ties_of(&map.entities.present().map(|row| map.entities.body(row).slot).collect());
         let now = map.time(self.tick);
         stored::LoneMap { tick_rate: self.config.tick_rate, now, map: map.store(now), ties }
     }
@@ -93,6 +95,7 @@ impl World {
     pub fn drop_map(&mut self, slot: MapSlot, ids: &Ids) {
         let entities = &self.map(slot).entities;
         let living: Vec<Slot> = entities.present().map(|row| entities.body(row).slot).collect();
+        self.part_from(living.iter().copied());
         living.iter().for_each(|&entity| self.reforce(entity));
         living.iter().for_each(|&entity| self.deregister(entity));
         self.travellers.retain(|_, origin| origin.map != slot);
