@@ -39,7 +39,7 @@ pub struct Atlas {
     /// Of the files and the output.
     pub fingerprint: u32,
     seed: u64,
-    catalog: Catalog,
+    pub catalog: Catalog,
 }
 
 impl Atlas {
@@ -63,7 +63,7 @@ impl Atlas {
         // Building it whole finds what no single map would, such as one name on two.
         let whole =
             Scenario { maps: scenario.maps.clone(), spawns: scenario.spawns.clone(), ..atlas.blank() };
-        Session::new(whole, atlas.config(), problems, |_, _| {});
+        Session::new(whole, atlas.config(""), problems, |_, _| {});
         for map in scenario.maps.drain(..) {
             if map.name.len() > LONGEST_NAME {
                 problems.push(
@@ -144,23 +144,30 @@ impl Atlas {
         }
     }
 
-    /// The maps run side by side, so each has one thread.
-    fn config(&self) -> Config {
+    /// The maps run side by side, so only where they are few does each have threads for every core.
+    fn config(&self, map: &str) -> Config {
+        let cores = crate::cores::count().min(64);
+        let threads = (8 * cores / self.sheets.len().max(1)).clamp(1, cores) as u8;
         let Output { moves, no_queries } = self.output;
-        Config::new().threads(1).updates(moves).pair_queries(!no_queries).spatial_queries(!no_queries)
+        Config::new()
+            .threads(threads)
+            .salt(crc32fast::hash(map.as_bytes()).into())
+            .updates(moves)
+            .pair_queries(!no_queries)
+            .spatial_queries(!no_queries)
     }
 
     pub fn begin(&self, map: &str) -> Result<Session> {
         let (Sheet { map, spawns, .. }, mut problems) = (&self.sheets[map], Problems::default());
         let scenario = Scenario { maps: vec![map.clone()], spawns: spawns.clone(), ..self.blank() };
-        match Session::new(scenario, self.config(), &mut problems, |_, _| {}) {
+        match Session::new(scenario, self.config(&map.name), &mut problems, |_, _| {}) {
             Some(session) if problems.errors == 0 => Ok(session),
             _ => bail!(String::from_iter(problems.drain().map(|problem| problem.render(false)))),
         }
     }
 
-    pub fn resume(&self, save: &[u8]) -> Result<Session> {
-        Session::resume_from(self.blank(), self.config(), save).map_err(anyhow::Error::from_boxed)
+    pub fn resume(&self, map: &str, save: &[u8]) -> Result<Session> {
+        Session::resume_from(self.blank(), self.config(map), save).map_err(anyhow::Error::from_boxed)
     }
 
     pub fn commands(&self, map: &str, tick: u64) -> impl Iterator<Item = &Timed> + use<'_> {

@@ -12,11 +12,20 @@ pub mod status;
 
 mod owner;
 
+mod history;
+mod inbox;
+pub mod map_log;
+
 pub mod reader;
+pub mod sharing;
+pub mod streams;
 
 pub mod broker;
-pub mod parts;
 
+pub mod address;
+pub mod parts;
 pub mod province;
 
 pub mod atlas;
+
+mod cores;

@@ -7,9 +7,12 @@ use clap::Parser;
 use ninegrid_cli::commands::interrupt;
 use ninegrid_cli::input::Problems;
 
+use ninegrid_realm::address::{Address, plain_name};
 use ninegrid_realm::atlas::{Atlas, Output};
-use ninegrid_realm::broker::{Address, Broker, Founding, described, plain_name};
+use ninegrid_realm::broker::{Broker, described};
+use ninegrid_realm::map_log::Log;
 use ninegrid_realm::status::Status;
+use ninegrid_realm::streams::StreamOptions;
 
 /// A ninegrid world across machines, on NATS JetStream
 #[derive(Parser)]
@@ -37,7 +40,13 @@ enum Action {
         #[command(flatten)]
         address: Address,
         #[command(flatten)]
-        founding: Founding,
+        streams: StreamOptions,
+    },
+    /// Let a damaged map go on from what its log still holds; travellers may then be lost or doubled
+    Resume {
+        map: String,
+        #[command(flatten)]
+        address: Address,
     },
     /// Show who owns what, and how far behind each map is
     Status {
@@ -51,7 +60,7 @@ enum Action {
 
 async fn act(action: Action) -> Result<ExitCode> {
     match action {
-        Action::Node { scenario, name, checkpoint_every, output, address, founding } => {
+        Action::Node { scenario, name, checkpoint_every, output, address, streams } => {
             let mut problems = Problems::default();
             let atlas = Atlas::load(&scenario, output, &mut problems);
             problems
@@ -61,10 +70,11 @@ async fn act(action: Action) -> Result<ExitCode> {
                 return Ok(2.into());
             }
             let broker = Broker::connect(address).await?;
-            let lease = broker.found(&atlas, &founding).await?;
             interrupt::catch();
-            ninegrid_realm::node::run(broker, atlas, &name, lease, checkpoint_every).await?;
+            let limits = streams.set_up(&broker, &atlas).await?;
+            ninegrid_realm::node::run(broker, atlas, &name, limits, checkpoint_every).await?;
         }
+        Action::Resume { map, address } => Log::resume(&Broker::connect(address).await?, &map).await?,
         Action::Status { json, address } => {
             let status = Status::read(&Broker::connect(address).await?).await?;
             let text = if json { serde_json::to_string(&status)? + "\n" } else { status.table() };

@@ -1,62 +1,51 @@
-//! One process of a realm: it holds a lease, and claims the maps that fall to it.
+//! One process of a realm: it reports itself to the others, and claims the maps that fall to it.
 //!
 //! A node never gives a map up. It ticks it until another's claim fences it, so no map waits for an
-//! agreement, and nodes that disagree about who is alive can only cost time.
+//! agreement, and nodes that disagree about who is alive can only cost time. They hear one another by a plain
+//! subscription, which needs no leader; the stream of the same reports is for `status`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use async_nats::HeaderMap;
+use async_nats::Subscriber;
+use futures_util::{FutureExt, StreamExt};
 use ninegrid_cli::commands::interrupt;
 use ninegrid_cli::input::Name;
-use ninegrid_cli::text::quoted;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use crate::atlas::Atlas;
-use crate::broker::{Broker, Fenced, PATIENCE, described};
-use crate::owner::{Office, Stage, own};
+use crate::broker::{Broker, in_time};
+use crate::owner::{NodeContext, Stage, own};
+use crate::sharing::{Load, Owned, Report, share_out};
+use crate::streams::Limits;
 
 const POLLS_A_LEASE: u32 = 8;
-/// Nodes that start together, or come back to a broker together, see one another within this many.
-const POLLS_TO_SETTLE: u32 = 2;
+/// Nodes that start together hear one another within this many.
+const POLLS_TO_START: u32 = 3;
 const LEASES_TO_LEAVE: u32 = 5;
+/// How long a map that was moved for its load stays.
+const SETTLING: Duration = Duration::from_secs(60);
 
-fn affinity(map: &str, node: &str) -> u64 {
-    // A CRC alone is linear, and would rank the nodes alike for many maps.
-    let mixed =
-        u64::from(crc32fast::hash(map.as_bytes())) << 32 | u64::from(crc32fast::hash(node.as_bytes()));
-    let product = u128::from(mixed ^ mixed >> 29) * 0x9E37_79B9_7F4A_7C15;
-    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-}
-
-/// Each map goes to the node it likes best among those with room, so that the shares differ by one at
-/// most and few maps move when a node comes or goes.
-pub fn share_out<'a>(maps: &[&'a Name], nodes: &'a [String]) -> BTreeMap<&'a Name, &'a str> {
-    let mut wishes = Vec::from_iter(
-        maps.iter().flat_map(|&map| nodes.iter().map(move |node| (affinity(map, node), map, node.as_str()))),
-    );
-    wishes.sort_unstable();
-    let (mut owners, mut shares) = (BTreeMap::new(), BTreeMap::new());
-    for room in [0, 1].map(|extra| maps.len() / nodes.len().max(1) + extra) {
-        for &(_, map, node) in &wishes {
-            let share: &mut usize = shares.entry(node).or_default();
-            if *share < room && !owners.contains_key(map) {
-                owners.insert(map, node);
-                *share += 1;
-            }
-        }
-    }
-    owners
+struct Task {
+    /// It says whether its map is in good hands.
+    handle: JoinHandle<bool>,
+    load: Arc<Load>,
+    settled: Instant,
 }
 
 struct Node {
-    office: Office,
-    /// Each says whether its map is in good hands.
-    tasks: BTreeMap<Name, JoinHandle<bool>>,
+    context: NodeContext,
+    tasks: BTreeMap<Name, Task>,
+    subscription: Subscriber,
+    /// Of the nodes whose lease has not run out, with when each was last heard.
+    reports: BTreeMap<String, Report>,
+    heard: BTreeMap<String, Instant>,
+    /// Every map's, as last reported.
+    loads: BTreeMap<Name, f64>,
 }
 
 /// Runs until Ctrl-C or SIGTERM.
@@ -64,86 +53,131 @@ pub async fn run(
     broker: Broker,
     atlas: Atlas,
     name: &str,
-    lease: Duration,
+    limits: Limits,
     checkpoint_every: u64,
 ) -> Result<()> {
     // Two processes that were given one name must not take each other for themselves.
     let unique = broker.client.new_inbox();
-    let node = format!("{name}-{}", &unique[unique.len() - 6..]);
-    let (stage, watched) = watch::channel(Stage::Running);
-    let office = Office { broker, atlas: Arc::new(atlas), node, checkpoint_every, stage: watched };
-    let mut node = Node { office, tasks: BTreeMap::new() };
-    log::info!("this is node {}", node.office.node);
+    let me = format!("{name}-{}", &unique[unique.len() - 6..]);
+    let ((stage, watched), poll) = (watch::channel(Stage::Running), limits.lease / POLLS_A_LEASE);
+    let mut node = Node {
+        subscription: broker.client.subscribe(format!("{}.nodes.*", broker.realm)).await?,
+        loads: atlas.sheets.keys().map(|map| (map.clone(), 0.0)).collect(),
+        context: NodeContext {
+            broker,
+            atlas: Arc::new(atlas),
+            node: me.clone(),
+            checkpoint_every,
+            limits,
+            stage: watched,
+        },
+        tasks: BTreeMap::new(),
+        reports: BTreeMap::new(),
+        heard: BTreeMap::new(),
+    };
+    log::info!("this is node {me}");
 
-    let (mut nodes, mut steady_polls, mut share, mut is_cut_off) = (Vec::new(), 0, Vec::new(), false);
+    let (mut polls_to_wait, mut connections) = (POLLS_TO_START, node.context.broker.connections());
     while !interrupt::requested() {
-        match node.renew().await {
-            Ok(now) if now == nodes => steady_polls += 1,
-            Ok(now) => {
-                (share, nodes, steady_polls, is_cut_off) = (node.share(&now), now, 0, false);
-                log::info!("the nodes are {}", nodes.join(", "));
-            }
-            Err(error) => {
-                (nodes, steady_polls) = (Vec::new(), 0);
-                if !std::mem::replace(&mut is_cut_off, true) {
-                    log::warn!("cannot renew the lease: {}", described(&error));
-                }
-            }
+        let began = Instant::now();
+        node.report(node.own_report()).await;
+        sleep(poll).await;
+        node.listen();
+        // One that has been paused or cut off has not heard the others, who may need a lease to come back too.
+        let is_in_touch =
+            node.heard.get(&me).is_some_and(|heard| heard.elapsed() < 2 * poll) && began.elapsed() < 4 * poll;
+        if !is_in_touch
+            | (std::mem::replace(&mut connections, node.context.broker.connections()) != connections)
+        {
+            polls_to_wait = POLLS_A_LEASE;
         }
-        node.tasks.retain(|_, task| !task.is_finished());
-        share.iter().filter(|_| steady_polls >= POLLS_TO_SETTLE).for_each(|map| node.claim(map));
-        sleep(lease / POLLS_A_LEASE).await;
+        polls_to_wait = polls_to_wait.saturating_sub(1);
+        if polls_to_wait == 0 {
+            node.claim_share();
+        }
     }
-    node.leave(&stage, lease).await
+    node.leave(&stage).await
 }
 
 impl Node {
-    async fn renew(&self) -> Result<Vec<String>> {
-        let Office { broker, node, .. } = &self.office;
-        broker.store("nodes", node, HeaderMap::new(), Vec::new()).await?;
-        timeout(PATIENCE, broker.nodes()).await?
+    fn own_report(&self) -> Report {
+        let running = self.tasks.iter().filter(|(_, task)| !task.handle.is_finished());
+        let owned =
+            |task: &Task| Owned { load: task.load.cores(), is_settling: Instant::now() < task.settled };
+        Report {
+            cores: crate::cores::count(),
+            maps: running.map(|(map, task)| (map.clone(), owned(task))).collect(),
+        }
     }
 
-    fn share(&self, nodes: &[String]) -> Vec<Name> {
-        let owners = share_out(&Vec::from_iter(self.office.atlas.sheets.keys()), nodes);
-        owners.into_iter().filter(|(_, node)| *node == self.office.node).map(|(map, _)| map.clone()).collect()
+    /// One that is lost is made up for by the next.
+    async fn report(&self, report: Report) {
+        let NodeContext { broker, node, .. } = &self.context;
+        let report = serde_json::to_vec(&report).unwrap_or_default();
+        _ = in_time(broker.client.publish(broker.subject("nodes", node), report.into())).await;
     }
 
-    fn claim(&mut self, map: &Name) {
-        self.tasks.entry(map.clone()).or_insert_with(|| {
-            let (office, map) = (self.office.clone(), map.clone());
-            tokio::spawn(async move {
-                let Err(error) = own(office, map.clone()).await else { return true };
-                let level = if error.is::<Fenced>() { log::Level::Info } else { log::Level::Warn };
-                log::log!(level, "map {}: {}", quoted(&map), described(&error));
-                error.is::<Fenced>()
-            })
-        });
+    fn listen(&mut self) {
+        let before = Vec::from_iter(self.reports.keys().cloned());
+        while let Some(Some(message)) = self.subscription.next().now_or_never() {
+            let Ok(report) = serde_json::from_slice::<Report>(&message.payload) else { continue };
+            for (map, owned) in &report.maps {
+                self.loads.entry(map.clone()).and_modify(|load| *load = owned.load);
+            }
+            self.heard.insert(Broker::name_in(&message.subject), Instant::now());
+            self.reports.insert(Broker::name_in(&message.subject), report);
+        }
+        self.heard.retain(|_, heard| heard.elapsed() < self.context.limits.lease);
+        self.reports.retain(|node, report| self.heard.contains_key(node) && report.cores > 0);
+        if !self.reports.keys().eq(&before) {
+            let names = Vec::from_iter(self.reports.keys().map(String::as_str)).join(", ");
+            log::info!("the nodes that it hears are [{}]", ninegrid_cli::text::printable(&names));
+        }
     }
 
-    async fn leave(mut self, stage: &watch::Sender<Stage>, lease: Duration) -> Result<()> {
-        self.tasks.retain(|_, task| !task.is_finished());
+    fn claim_share(&mut self) {
+        self.tasks.retain(|_, task| !task.handle.is_finished());
+        for (map, _) in
+            share_out(&self.loads, &self.reports).into_iter().filter(|(_, node)| *node == self.context.node)
+        {
+            let is_moved = self.reports.values().any(|report| report.maps.contains_key(map));
+            self.tasks.entry(map.clone()).or_insert_with(|| {
+                let load = Arc::new(Load::new(self.loads[map]));
+                let settled = Instant::now() + if is_moved { SETTLING } else { Duration::ZERO };
+                Task {
+                    handle: tokio::spawn(own(self.context.clone(), map.clone(), load.clone())),
+                    load,
+                    settled,
+                }
+            });
+        }
+    }
+
+    async fn leave(mut self, stage: &watch::Sender<Stage>) -> Result<()> {
+        self.tasks.retain(|_, task| !task.handle.is_finished());
         log::info!(
             "stopping, with {} to hand over",
             ninegrid_cli::text::counted(self.tasks.len() as u64, "map")
         );
         stage.send_replace(Stage::Leaving);
-        let (Office { broker, node, .. }, began) = (&self.office, Instant::now());
+        self.report(Report::default()).await;
+        let (NodeContext { broker, node, limits, .. }, began) = (self.context.clone(), Instant::now());
         let wait = async {
-            broker.stream("nodes").await?.purge().filter(broker.subject("nodes", node)).await?;
-            while !self.tasks.values().all(JoinHandle::is_finished) && !broker.nodes().await?.is_empty() {
+            while !self.tasks.values().all(|task| task.handle.is_finished()) && !self.reports.is_empty() {
                 sleep(interrupt::POLL).await;
+                self.listen();
             }
-            anyhow::Ok(())
         };
-        if !matches!(timeout(lease * LEASES_TO_LEAVE, wait).await, Ok(Ok(()))) {
+        if timeout(limits.lease * LEASES_TO_LEAVE, wait).await.is_err() {
             log::warn!("after {:.1?}, not every map has been taken", began.elapsed());
         }
         stage.send_replace(Stage::Ending);
         let mut are_safe = true;
         for task in self.tasks.into_values() {
-            are_safe &= task.await?;
+            are_safe &= task.handle.await?;
         }
+        // Otherwise `status` shows it until its lease runs out.
+        _ = in_time(broker.stream("nodes").await?.purge().filter(broker.subject("nodes", &node))).await;
         ensure!(are_safe, "a map was left without a last checkpoint; its next owner will replay its log");
         Ok(())
     }

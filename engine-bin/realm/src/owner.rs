@@ -8,21 +8,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use async_nats::HeaderMap;
+use futures_util::future::try_join_all;
 use ninegrid_cli::input::Name;
 use ninegrid_cli::text::quoted;
 use tokio::sync::watch;
 use tokio::task::block_in_place;
-use tokio::time::{Instant, MissedTickBehavior, timeout};
+use tokio::time::{Instant, MissedTickBehavior, sleep, sleep_until, timeout};
 
 use crate::atlas::Atlas;
-use crate::broker::{Broker, Fenced, PATIENCE, Pen, described};
-use crate::parts::{Joiner, Part, split};
-use crate::province::{Cursors, Input, Province, log_entry};
-use crate::reader::Reader;
+use crate::broker::{Broker, Fenced, described, in_time};
+use crate::history::History;
+use crate::inbox::{Inbox, send_pieces, store_barrier};
+use crate::map_log::{Contents, Log};
+use crate::parts::{headers, split};
+use crate::province::{Cursors, Province, log_entry};
+use crate::sharing::Load;
+use crate::streams::{Limits, check_version};
 
-/// Of commands, and again of arrivals. The rest waits for the next tick.
-const BYTES_A_TICK: usize = 4 << 20;
+/// How often a map that waits for the broker asks.
+const PROBE_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
@@ -33,111 +37,149 @@ pub enum Stage {
     Ending,
 }
 
+/// What the maps of one node share.
 #[derive(Clone)]
-pub struct Office {
+pub struct NodeContext {
     pub broker: Broker,
     pub atlas: Arc<Atlas>,
     pub node: String,
     pub checkpoint_every: u64,
+    pub limits: Limits,
     pub stage: watch::Receiver<Stage>,
 }
 
 struct Owner {
-    office: Office,
+    context: NodeContext,
     province: Province,
-    log: Pen,
-    events: Pen,
-    /// The tick and the offset in it from which events have not been published.
-    unpublished: (u64, usize),
+    log: Log,
+    history: History,
     /// The sequence at which the latest checkpoint starts.
     checkpoint: u64,
+    load: Arc<Load>,
 }
 
-fn headers<const N: usize>(all: [(&'static str, &dyn ToString); N]) -> HeaderMap {
-    let mut headers = HeaderMap::new();
-    all.into_iter().for_each(|(name, value)| headers.insert(name, value.to_string()));
-    headers
-}
-
-pub async fn own(office: Office, map: Name) -> Result<()> {
-    let mut owner = Owner::take_over(office, &map).await?;
-    log::info!("map {}: owned from tick {}", quoted(&map), owner.province.session.next_tick);
-    owner.run().await
-}
-
-/// Fences the owner, who may be alive and win the race a few times.
-async fn claim(Office { broker, node, .. }: &Office, map: &str) -> Result<Pen> {
-    let headers = headers([("Entry", &"claim"), ("Node", node)]);
-    for _ in 0..20 {
-        let mut log =
-            Pen { topic: "log", last: broker.last("log", map).await?.map_or(0, |(last, _)| last.sequence) };
-        match log.append(broker, map, &headers, &[], 0).await {
-            Err(error) if error.is::<Fenced>() => {}
-            claimed => return claimed.map(|_| log),
-        }
-    }
-    Err(Fenced.into())
-}
-
-/// The latest whole checkpoint before the claim, and the whole ticks after it.
-async fn read_log(broker: &Broker, map: &str, claim: u64) -> Result<(Option<Part>, Vec<Part>)> {
-    let (mut reader, mut joiner) = (Reader::new(broker, "log", map, 0).await?, Joiner::default());
-    let (mut checkpoint, mut ticks, mut heard) = (None, Vec::new(), Instant::now());
+/// Takes the map up again after each error, for as long as nobody else has. Returns whether it is in good hands.
+pub async fn own(context: NodeContext, map: Name, load: Arc<Load>) -> bool {
+    let NodeContext { broker, node, stage, .. } = &context;
     loop {
-        ensure!(heard.elapsed() < PATIENCE, "the log ends before this node's claim");
-        for part in reader.read(BYTES_A_TICK).await? {
-            heard = Instant::now();
-            if part.sequence >= claim {
-                return if part.sequence == claim { Ok((checkpoint, ticks)) } else { Err(Fenced.into()) };
+        let earliest_retry = Instant::now() + Duration::from_secs(1);
+        let Err(error) = Owner::run(context.clone(), &map, load.clone()).await else { return true };
+        let level = if error.is::<Fenced>() { log::Level::Info } else { log::Level::Warn };
+        log::log!(level, "map {}: {}", quoted(&map), described(&error));
+        let mut patience = PROBE_EVERY;
+        loop {
+            let probe = async {
+                try_join_all(
+                    ["commands", "arrivals", "events"].map(|topic| broker.next(topic, &map, 1 << 62)),
+                )
+                .await?;
+                broker.last("log", &map).await
+            };
+            let next_probe = Instant::now() + PROBE_EVERY;
+            match timeout(patience, probe).await {
+                Ok(Ok(last)) if last.as_ref().and_then(|last| last.text("Node")) != Some(node) => {
+                    return true;
+                }
+                Ok(Ok(_)) if *stage.borrow() != Stage::Ending => break,
+                _ if *stage.borrow() == Stage::Ending => return false,
+                _ => sleep_until(next_probe).await,
             }
-            let Some(entry) = joiner.take(part)? else { continue };
-            match entry.text("Entry") {
-                Some("checkpoint") => (checkpoint, ticks) = (Some(entry), Vec::new()),
-                Some("tick") => ticks.push(entry),
-                _ => {}
-            }
+            // It grows slowly, so that a far broker is heard in the end and a new leader soon.
+            patience = (patience + PROBE_EVERY / 10).min(crate::broker::PATIENCE);
         }
+        sleep_until(earliest_retry).await;
     }
 }
 
 impl Owner {
-    async fn take_over(office: Office, map: &Name) -> Result<Self> {
-        let (log, broker) = (claim(&office, map).await?, &office.broker);
-        let (checkpoint, ticks) = read_log(broker, map, log.last).await?;
-        let province = block_in_place(|| match &checkpoint {
+    async fn run(context: NodeContext, map: &Name, load: Arc<Load>) -> Result<()> {
+        let (broker, connections) = (context.broker.clone(), context.broker.connections());
+        check_version(&broker)?;
+        let log = Log::claim(&broker, map, &context.node).await?;
+        let contents = log.read().await?;
+        let province = block_in_place(|| match &contents.checkpoint {
             Some(checkpoint) => {
-                Province::restore(&office.atlas, map, &checkpoint.payload).context("its checkpoint")
+                Province::restore(&context.atlas, map, &checkpoint.payload).context("its checkpoint")
             }
-            None => Province::begin(&office.atlas, map),
+            None => Province::begin(&context.atlas, map),
         })?;
-        let (mut events, mut unpublished) = (Pen { topic: "events", last: 0 }, (0, 0));
-        if let Some((last, _)) = broker.last("events", map).await? {
-            let (tick, end) = (last.number("Tick")?, last.number("Offset")? + last.payload.len() as u64);
-            unpublished = if end < last.number("Length")? { (tick, end as usize) } else { (tick + 1, 0) };
-            events.last = last.sequence;
-        }
-        let checkpoint = checkpoint.map_or(0, |checkpoint| checkpoint.sequence);
-        let mut owner = Self { office, province, log, events, unpublished, checkpoint };
-        for entry in ticks {
-            let (logged, due) = (entry.number("Tick")?, owner.province.session.next_tick);
-            ensure!(logged == due, "its log has tick {logged} where tick {due} belongs");
-            owner.play(&entry.payload).await?;
-        }
-        Ok(owner)
+        let history = History::take_over(&broker, map, context.limits, context.atlas.sheets.len()).await?;
+        let checkpoint = contents.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.sequence);
+        let mut owner = Self { context, province, log, history, checkpoint, load };
+        let Some(inbox) = owner.catch_up(&contents).await? else { return Ok(()) };
+        log::info!("map {}: owned from tick {}", quoted(map), owner.province.session.next_tick);
+        owner.tick_on(inbox, connections).await
     }
 
-    async fn run(&mut self) -> Result<()> {
-        let (broker, map, cursors) =
-            (self.office.broker.clone(), self.province.name.clone(), self.province.cursors);
-        let mut commands = Reader::new(&broker, "commands", &map, cursors.commands).await?;
-        let mut arrivals = Reader::new(&broker, "arrivals", &map, cursors.arrivals).await?;
+    /// Replays the log. Returns nothing if the map is damaged, once the node ends.
+    async fn catch_up(
+        &mut self,
+        Contents { checkpoint, ticks, is_resumed }: &Contents,
+    ) -> Result<Option<Inbox>> {
+        let (broker, map, first) =
+            (self.context.broker.clone(), self.province.name.clone(), self.province.session.next_tick);
+        let whole = ticks
+            .iter()
+            .zip(first..)
+            .take_while(|(entry, due)| entry.number("Tick").ok() == Some(*due))
+            .count();
+        let end = first + whole as u64;
+        let published = self.history.unpublished.map_or(0, |(tick, offset)| tick + u64::from(offset > 0));
+        let barrier = broker.last("arrivals", &map).await?.and_then(|last| last.number("Tick").ok());
+        let reached = published.max(barrier.unwrap_or(0));
+        let mut loss = None;
+        if whole < ticks.len() || reached > end {
+            let reason =
+                format!("the broker has lost its log from tick {end} on, though the map had run past that");
+            if !is_resumed {
+                return self.stand_still(&reason).await.map(|()| None);
+            }
+            (loss, self.history.unpublished) =
+                (Some(format!("{reason}; it goes on from there")), Some((end, 0)));
+        }
+        // Only the last tick can be unsent, unless a checkpoint follows it. Any before it were sent, and then lost.
+        let unsent = if whole > 0 { end - 1 } else { end };
+        let is_behind = self.history.unpublished.get_or_insert((unsent, 0)).0 < unsent;
+        for entry in &ticks[..whole] {
+            self.play(&entry.payload).await?;
+        }
+        if loss.is_some() {
+            store_barrier(&broker, &map, end).await?;
+            self.write_checkpoint().await?;
+        }
+        let logged = ticks.last().or(checkpoint.as_ref()).map_or(0, |entry| entry.time);
+        let mut inbox = Inbox::open(&broker, &map, self.province.cursors, logged).await?;
+        inbox.losses.extend(loss);
+        inbox.losses.extend(
+            is_behind
+                .then(|| "the broker has lost its latest events; some may come twice, or not at all".into()),
+        );
+        inbox.losses.iter().for_each(|loss| log::error!("map {}: {loss}", quoted(&map)));
+        Ok(Some(inbox))
+    }
+
+    /// Going on could lose or double travellers, so that is for an operator to decide.
+    async fn stand_still(&mut self, reason: &str) -> Result<()> {
+        self.log.append("damaged", headers([]), reason.as_bytes()).await?;
+        let map = quoted(&self.province.name);
+        log::error!(
+            "map {map} stands still: {reason}. Restore the broker's store, or run `ninegrid-realm resume {map}`"
+        );
+        while *self.context.stage.borrow() != Stage::Ending {
+            sleep(PROBE_EVERY).await;
+            ensure!(!self.log.is_taken().await?, Fenced);
+        }
+        Ok(())
+    }
+
+    async fn tick_on(&mut self, mut inbox: Inbox, connections: u64) -> Result<()> {
         let mut clock =
-            tokio::time::interval(Duration::from_secs_f64((1.0 / self.office.atlas.tick_rate).min(1e9)));
+            tokio::time::interval(Duration::from_secs_f64((1.0 / self.context.atlas.tick_rate).min(1e9)));
         clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
         // The maps take turns at their checkpoints.
-        let turn = u64::from(crc32fast::hash(map.as_bytes()));
+        let turn = u64::from(crc32fast::hash(self.province.name.as_bytes()));
         loop {
-            let stage = *self.office.stage.borrow_and_update();
+            let stage = *self.context.stage.borrow_and_update();
             if stage != Stage::Running {
                 self.write_checkpoint().await?;
             }
@@ -147,14 +189,16 @@ impl Owner {
             loop {
                 tokio::select! {
                     biased;
-                    changed = self.office.stage.changed() => break changed?,
+                    changed = self.context.stage.changed() => break changed?,
                     _ = clock.tick() => {}
                 }
-                // Commands first: a traveller was stored before any command that follows it here.
-                let (batches, pieces) =
-                    (commands.read(BYTES_A_TICK).await?, arrivals.read(BYTES_A_TICK).await?);
-                self.tick(batches, pieces).await?;
-                if (self.province.session.next_tick + turn).is_multiple_of(self.office.checkpoint_every) {
+                let tick = self.province.session.next_tick;
+                let entry = log_entry(&inbox.take(tick).await?);
+                // Its streams may have fallen back, which only a take-over finds out.
+                ensure!(self.context.broker.connections() == connections, "the broker has been away");
+                self.append("tick", tick, inbox.cursors, &entry).await?;
+                self.play(&entry).await?;
+                if (tick + turn).is_multiple_of(self.context.checkpoint_every) {
                     let start = self.write_checkpoint().await?;
                     self.trim(start);
                 }
@@ -162,68 +206,49 @@ impl Owner {
         }
     }
 
-    async fn append(&mut self, entry: &str, tick: u64, read: u64, payload: &[u8]) -> Result<u64> {
-        let headers =
-            headers([("Entry", &entry), ("Node", &self.office.node), ("Tick", &tick), ("Read", &read)]);
-        self.log.append(&self.office.broker, &self.province.name, &headers, payload, 0).await
-    }
-
-    async fn tick(&mut self, batches: Vec<Part>, pieces: Vec<Part>) -> Result<()> {
-        let read = batches.last().map_or(self.province.cursors.commands, |batch| batch.sequence);
-        let pieces = pieces
-            .into_iter()
-            .map(|Part { sequence, payload, .. }| Input::Arrival { sequence, piece: payload });
-        let batches = batches.into_iter().map(|part| Input::Batch {
-            sequence: part.sequence,
-            sender: part.text("Sender").map(String::from),
-            lines: part.payload,
-        });
-        let entry = log_entry(&Vec::from_iter(pieces.chain(batches)));
-        self.append("tick", self.province.session.next_tick, read, &entry).await?;
-        self.play(&entry).await
+    async fn append(&mut self, sort: &str, tick: u64, cursors: Cursors, payload: &[u8]) -> Result<u64> {
+        self.log.append(sort, headers([("Tick", &tick), ("Read", &cursors.commands.sequence)]), payload).await
     }
 
     /// Runs a tick that is in the log, and sends whatever of it may not have been sent.
     async fn play(&mut self, entry: &[u8]) -> Result<()> {
-        let tick = self.province.session.next_tick;
+        let (tick, began) = (self.province.session.next_tick, Instant::now());
         let outcome = block_in_place(|| self.province.tick(entry)).with_context(|| format!("tick {tick}"))?;
-        let (broker, map) = (&self.office.broker, &self.province.name);
-        if tick < self.unpublished.0 {
+        let (broker, map) = (&self.context.broker, &self.province.name);
+        if self.history.unpublished.is_some_and(|(first, _)| tick < first) {
             return Ok(());
         }
-        for (to, piece) in outcome.pieces {
-            broker.store("arrivals", &to, HeaderMap::new(), piece).await?;
-        }
+        self.load.measure(began.elapsed(), self.context.atlas.tick_rate);
+        try_join_all(outcome.pieces.iter().map(|(to, pieces)| send_pieces(broker, to, pieces))).await?;
         let of_reply = headers([("Tick", &tick), ("Map", &Broker::token(map))]);
         for (sender, reply) in &outcome.replies {
             for (headers, part) in split(&of_reply, reply, 0, broker.client.max_payload()) {
-                let sent = broker.client.publish_with_headers(
+                in_time(broker.client.publish_with_headers(
                     broker.subject("replies", sender),
                     headers,
                     part.into(),
-                );
-                timeout(PATIENCE, sent).await.context("the broker is away")??;
+                ))
+                .await?;
             }
         }
-        let (headers, offset) =
-            (headers([("Tick", &tick)]), if tick == self.unpublished.0 { self.unpublished.1 } else { 0 });
-        self.events.append(broker, map, &headers, &outcome.events, offset).await.map(drop)
+        self.history.publish(broker, map, tick, &outcome.events).await
     }
 
     /// Returns the sequence at which it starts.
     async fn write_checkpoint(&mut self) -> Result<u64> {
         let bytes = block_in_place(|| self.province.checkpoint())?;
-        self.append("checkpoint", self.province.session.next_tick - 1, self.province.cursors.commands, &bytes)
-            .await
+        self.append("checkpoint", self.province.session.next_tick - 1, self.province.cursors, &bytes).await
     }
 
     /// The checkpoint before this one stays, so that one who follows the log has time to read it.
     fn trim(&mut self, checkpoint: u64) {
         let (before, Cursors { commands, arrivals }) =
             (std::mem::replace(&mut self.checkpoint, checkpoint), self.province.cursors);
-        let (broker, map) = (self.office.broker.clone(), self.province.name.clone());
+        let (broker, map) = (self.context.broker.clone(), self.province.name.clone());
         tokio::spawn(async move {
-            for (topic, below) in [("log", before), ("commands", commands), ("arrivals", arrivals)] {
+            for (topic, below) in
+                [("log", before), ("commands", commands.sequence), ("arrivals", arrivals.sequence)]
+            {
                 if let Err(error) = broker.trim(topic, &map, below).await {
                     log::warn!("map {}: cannot trim its {topic}: {}", quoted(&map), described(&error));
                 }

@@ -1,23 +1,54 @@
 //! Payloads of any size, as messages within the broker's limit.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use async_nats::HeaderMap;
-use async_nats::jetstream::message::StreamMessage;
+use async_nats::jetstream::stream::RawMessage;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// Kept free for the headers.
 pub const HEADER_BYTES: usize = 4 << 10;
 
 /// One message of a stream.
+#[derive(Default)]
 pub struct Part {
     pub sequence: u64,
-    pub headers: HeaderMap,
+    /// When the broker stored it, in nanoseconds since 1970.
+    pub time: u64,
+    /// What is not UTF-8 in them has been replaced.
+    pub headers: BTreeMap<String, String>,
     pub payload: Vec<u8>,
 }
 
-impl From<StreamMessage> for Part {
-    fn from(StreamMessage { sequence, headers, payload, .. }: StreamMessage) -> Self {
-        Self { sequence, headers, payload: payload.into() }
+impl TryFrom<RawMessage> for Part {
+    type Error = base64::DecodeError;
+
+    fn try_from(
+        RawMessage { sequence, time, headers, payload, .. }: RawMessage,
+    ) -> Result<Self, Self::Error> {
+        let headers = BASE64_STANDARD.decode(headers.unwrap_or_default())?;
+        let header =
+            |line: &str| line.split_once(':').map(|(name, value)| (name.into(), value.trim().into()));
+        let headers = String::from_utf8_lossy(&headers).lines().filter_map(header).collect();
+        Ok(Self {
+            sequence,
+            time: time.unix_timestamp_nanos() as u64,
+            headers,
+            payload: BASE64_STANDARD.decode(payload)?,
+        })
     }
+}
+
+pub fn headers<const N: usize>(all: [(&'static str, &dyn ToString); N]) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    all.into_iter().for_each(|(name, value)| headers.insert(name, value.to_string()));
+    headers
+}
+
+/// By this machine's clock, like [`Part::time`].
+pub fn now() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
 }
 
 impl Part {

@@ -2,94 +2,99 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use async_nats::jetstream::Message;
-use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, PullConsumer, pull};
-use async_nats::jetstream::stream::{RawMessageErrorKind, Stream};
-use futures_util::TryStreamExt;
-use tokio::time::timeout;
+use anyhow::Result;
+use futures_util::future::try_join_all;
 
-use crate::broker::{Broker, PATIENCE};
+use crate::broker::Broker;
 use crate::parts::{HEADER_BYTES, Part};
+use crate::province::Cursor;
 
-const MESSAGES_A_FETCH: usize = 32;
+/// A backlog of small messages is read in so many ranges at once, since each message takes a round trip.
+const LANES: u64 = 8;
+const MESSAGES_A_LANE: u64 = 8;
+const SMALL: usize = 32 << 10;
 
-/// After an error it is of no more use.
 pub struct Reader {
-    stream: Stream<()>,
-    consumer: PullConsumer,
-    delivered: u64,
-    /// The sequence of the latest message that was read.
-    after: u64,
+    broker: Broker,
+    topic: &'static str,
+    name: String,
+    /// The latest message that was read.
+    pub cursor: Cursor,
+    /// In a stream that has fallen back, those up to this time were read before it did.
+    read_until: u64,
+}
+
+fn size(part: &Part) -> usize {
+    part.payload.len() + HEADER_BYTES / 4
 }
 
 impl Reader {
-    pub async fn new(broker: &Broker, topic: &str, name: &str, after: u64) -> Result<Self> {
-        let config = pull::Config {
-            filter_subject: broker.subject(topic, name),
-            deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: after + 1 },
-            ack_policy: AckPolicy::None,
-            inactive_threshold: Duration::from_secs(60),
-            memory_storage: true,
-            num_replicas: 1,
-            ..pull::Config::default()
-        };
-        let stream = broker.stream(topic).await?;
-        Ok(Self { consumer: stream.create_consumer(config).await?, stream, delivered: 0, after })
+    /// A cursor with no sequence goes on by its time.
+    pub fn new(broker: &Broker, topic: &'static str, name: &str, cursor: Cursor) -> Self {
+        let read_until = if cursor.sequence == 0 { cursor.time } else { 0 };
+        Self { broker: broker.clone(), topic, name: name.into(), cursor, read_until }
     }
 
-    /// How many there were to read when it was made.
-    pub fn backlog(&self) -> u64 {
-        self.consumer.cached_info().num_pending
-    }
-
-    /// All that were stored before the call, until they pass so many bytes.
-    pub async fn read(&mut self, most: usize) -> Result<Vec<Part>> {
-        let (mut parts, mut bytes) = (Vec::new(), 0);
-        while bytes < most {
-            let fetched = self.fetch().await?;
-            let may_be_all = fetched.len() < MESSAGES_A_FETCH;
-            let missed = if may_be_all { self.next_after(fetched.last()).await? } else { None };
-            let is_all = may_be_all && missed.is_none();
-            for part in fetched.into_iter().chain(missed) {
-                if part.sequence > self.after {
-                    (self.after, bytes) = (part.sequence, bytes + part.payload.len() + HEADER_BYTES / 4);
-                    parts.push(part);
-                }
+    /// Whether the stream no longer has the cursor's message, which no trim removes. Its sequences are then being
+    /// used again, and may already have passed the cursor.
+    pub async fn has_fallen_back(&self) -> Result<bool> {
+        let Cursor { sequence, time } = self.cursor;
+        // A leader that has just been replaced may not know it yet.
+        for pause in [0, 1].into_iter().filter(|_| sequence > 0) {
+            tokio::time::sleep(Duration::from_secs(pause)).await;
+            let kept = self.broker.next(self.topic, &self.name, sequence - 1).await?;
+            if kept.is_some_and(|kept| kept.sequence == sequence && (time == 0 || kept.time == time)) {
+                return Ok(false);
             }
-            if is_all {
-                break;
+        }
+        Ok(sequence > 0)
+    }
+
+    /// Those that are stored, until they pass so many bytes or reach the sequence `until`.
+    pub async fn read(&mut self, most: usize, until: u64) -> Result<Vec<Part>> {
+        let (mut parts, mut bytes) = (Vec::<Part>::new(), 0);
+        while bytes < most && self.cursor.sequence < until {
+            let (lanes, span) = match &parts[..] {
+                [first, _, _, .., last] if bytes / parts.len() < SMALL => {
+                    (LANES, (last.sequence - first.sequence) * MESSAGES_A_LANE / (parts.len() as u64 - 1))
+                }
+                _ => (1, 0),
+            };
+            let starts = Vec::from_iter((0..lanes).map(|lane| self.cursor.sequence + lane * span));
+            let scans =
+                starts.iter().map(|&after| self.scan(after, after + span, (most - bytes) / lanes as usize));
+            for ((found, is_all), after) in try_join_all(scans).await?.into_iter().zip(starts) {
+                if after > self.cursor.sequence {
+                    break;
+                }
+                for part in found {
+                    if part.sequence <= self.cursor.sequence {
+                        continue;
+                    }
+                    self.cursor.sequence = part.sequence;
+                    if part.time > self.read_until {
+                        (self.cursor.time, self.read_until, bytes) = (part.time, 0, bytes + size(&part));
+                        parts.push(part);
+                    }
+                }
+                if is_all {
+                    return Ok(parts);
+                }
             }
         }
         Ok(parts)
     }
 
-    async fn fetch(&mut self) -> Result<Vec<Part>> {
-        let fetch = async {
-            self.consumer.fetch().max_messages(MESSAGES_A_FETCH).messages().await?.try_collect().await
-        };
-        let messages: Result<Vec<Message>, async_nats::Error> =
-            timeout(PATIENCE, fetch).await.context("the broker is away")?;
-        let part = |message: Message| {
-            let info = message.info().map_err(anyhow::Error::from_boxed)?;
-            self.delivered += 1;
-            ensure!(
-                info.consumer_sequence == self.delivered,
-                "a message was lost on its way from the broker"
-            );
-            let (headers, payload) = (message.headers.clone().unwrap_or_default(), message.payload.to_vec());
-            Ok(Part { sequence: info.stream_sequence, headers, payload })
-        };
-        messages.map_err(anyhow::Error::from_boxed)?.into_iter().map(part).collect()
-    }
-
-    /// A short fetch does not prove the end, since a consumer can lag behind its stream. The stream itself knows.
-    async fn next_after(&self, fetched: Option<&Part>) -> Result<Option<Part>> {
-        let after = self.after.max(fetched.map_or(0, |part| part.sequence));
-        let subject = &self.consumer.cached_info().config.filter_subject;
-        match self.stream.get_first_raw_message_by_subject(subject, after + 1).await {
-            Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
-            next => Ok(Some(next?.into())),
+    /// At least one message if there is any, and whether the subject ended.
+    async fn scan(&self, mut after: u64, until: u64, most: usize) -> Result<(Vec<Part>, bool)> {
+        let (mut parts, mut bytes) = (Vec::new(), 0);
+        while let Some(part) = self.broker.next(self.topic, &self.name, after).await? {
+            (after, bytes) = (part.sequence, bytes + size(&part));
+            parts.push(part);
+            if after >= until || bytes >= most {
+                return Ok((parts, false));
+            }
         }
+        Ok((parts, true))
     }
 }

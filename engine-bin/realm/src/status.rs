@@ -1,23 +1,24 @@
 //! Who owns what, and how far behind each map is.
 
 use anyhow::Result;
+use async_nats::jetstream::consumer::{DeliverPolicy, pull};
 use ninegrid_cli::text::printable;
 use serde::Serialize;
 
-use crate::broker::Broker;
-use crate::reader::Reader;
+use crate::broker::{Broker, in_time};
+use crate::parts::now;
 
 #[derive(Default, Serialize)]
 pub struct MapStatus {
     pub map: String,
     /// The node that last wrote to its log.
     pub owner: Option<String>,
-    /// `running`, `restoring`, or `unowned` if that node has no lease.
+    /// `running`, `restoring`, `damaged`, or `unowned` if that node has no lease.
     pub state: &'static str,
     /// The latest whose events are published, and how long ago that was.
     pub tick: u64,
     pub age_ms: Option<u64>,
-    /// Batches of commands that are not yet in the log; unknown while it is being restored.
+    /// Batches of commands that are not yet in the log; unknown while it is being restored, or a broker is down.
     pub waiting: Option<u64>,
 }
 
@@ -27,22 +28,39 @@ pub struct Status {
     pub maps: Vec<MapStatus>,
 }
 
+/// How many batches are above a sequence. Only a consumer is told that, and this one reads nothing.
+async fn backlog(broker: &Broker, map: &str, after: u64) -> Result<u64> {
+    let config = pull::Config {
+        filter_subject: broker.subject("commands", map),
+        deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: after + 1 },
+        inactive_threshold: std::time::Duration::from_secs(1),
+        memory_storage: true,
+        num_replicas: 1,
+        ..pull::Config::default()
+    };
+    Ok(in_time(broker.stream("commands").await?.create_consumer(config)).await?.cached_info().num_pending)
+}
+
 impl Status {
     pub async fn read(broker: &Broker) -> Result<Self> {
         let (names, nodes, mut maps) = (broker.maps().await?, broker.nodes().await?, Vec::new());
         for map in names {
             let mut status = MapStatus { state: "unowned", ..MapStatus::default() };
-            let entry = broker.last("log", &map).await?.map(|(entry, _)| entry);
+            let entry = broker.last("log", &map).await?;
             status.owner = entry.as_ref().and_then(|entry| entry.text("Node")).map(String::from);
+            let is_damaged = entry.as_ref().is_some_and(|entry| entry.text("Entry") == Some("damaged"));
             let read = entry.map_or(Some(0), |entry| entry.number("Read").ok());
-            if status.owner.as_ref().is_some_and(|owner| nodes.contains(owner)) {
+            if is_damaged {
+                status.state = "damaged";
+            } else if status.owner.as_ref().is_some_and(|owner| nodes.contains(owner)) {
                 status.state = if read.is_some() { "running" } else { "restoring" };
             }
             if let Some(read) = read {
-                status.waiting = Some(Reader::new(broker, "commands", &map, read).await?.backlog());
+                status.waiting = backlog(broker, &map, read).await.ok();
             }
-            if let Some((events, age)) = broker.last("events", &map).await? {
-                (status.tick, status.age_ms) = (events.number("Tick")?, Some(age.as_millis() as u64));
+            if let Some(events) = broker.last("events", &map).await? {
+                (status.tick, status.age_ms) =
+                    (events.number("Tick")?, Some(now().saturating_sub(events.time) / 1_000_000));
             }
             maps.push(MapStatus { map, ..status });
         }

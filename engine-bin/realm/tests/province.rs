@@ -1,12 +1,13 @@
 //! Maps of a realm, with the test as their broker.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ninegrid_cli::input::{Name, Problems};
 use ninegrid_realm::atlas::{Atlas, Output};
-use ninegrid_realm::node::share_out;
 use ninegrid_realm::parts::{HEADER_BYTES, Joiner, Part, split};
 use ninegrid_realm::province::{Input, Outcome, Province, log_entry};
+use ninegrid_realm::sharing::{Owned, Report, share_out};
 use serde_json::Value;
 
 const WORLD: &str = r#"
@@ -29,11 +30,16 @@ fn maps(scenario: &str) -> [Province; 2] {
 }
 
 fn batch(lines: &str) -> Vec<Input> {
-    vec![Input::Batch { sequence: 9, sender: Some("gate".into()), lines: lines.into() }]
+    vec![Input::Batch { sequence: 9, sender: Some("gate".into()), number: None, lines: lines.into() }]
 }
 
 fn arrivals(outcome: &Outcome) -> Vec<Input> {
-    outcome.pieces.iter().map(|(_, piece)| Input::Arrival { sequence: 1, piece: piece.clone() }).collect()
+    outcome
+        .pieces
+        .values()
+        .flatten()
+        .map(|piece| Input::Arrival { sequence: 1, piece: piece.clone() })
+        .collect()
 }
 
 fn tick(province: &mut Province, inputs: &[Input]) -> Outcome {
@@ -148,15 +154,81 @@ fn a_scenario_s_commands_follow_their_entity() {
     assert!(refusal(r#"command = [{ tick = 1, do = "despawn", name = "bo" }]"#).contains("which map"));
 }
 
+/// Carries out what is shared out until nothing moves, and counts the moves.
+fn settle(loads: &BTreeMap<Name, f64>, nodes: &mut BTreeMap<String, Report>) -> usize {
+    let moves =
+        Vec::from_iter(share_out(loads, nodes).into_iter().map(|(map, node)| (map.clone(), node.to_owned())));
+    for (map, node) in &moves {
+        nodes.values_mut().for_each(|report| _ = report.maps.remove(map));
+        nodes.get_mut(node).unwrap().maps.insert(map.clone(), Owned { load: loads[map], is_settling: false });
+    }
+    if moves.is_empty() { 0 } else { moves.len() + settle(loads, nodes) }
+}
+
 #[test]
-fn shares_are_even_and_few_maps_move() {
-    let maps = Vec::from_iter((0..100).map(|map| Name::from(format!("map-{map}"))));
-    let (maps, nodes) = (Vec::from_iter(&maps), Vec::from_iter((0..8).map(|node| format!("node-{node}"))));
-    let (before, after) = (share_out(&maps, &nodes[..7]), share_out(&maps, &nodes));
-    assert!(
-        nodes.iter().all(|node| (12..=13).contains(&after.values().filter(|owner| *owner == node).count()))
-    );
-    assert!(after.len() == 100 && maps.iter().filter(|map| before[*map] != after[*map]).count() < 30);
+fn maps_are_shared_by_their_load_and_stay_put() {
+    let mut loads = BTreeMap::from_iter((0..100).map(|map| (Name::from(format!("map-{map}")), 0.0)));
+    let node = |number: u32, cores| (format!("node-{number}"), Report { cores, ..Report::default() });
+    let mut nodes = BTreeMap::from_iter((0..4).map(|number| node(number, 4)));
+    let counts = |nodes: &BTreeMap<_, Report>| Vec::from_iter(nodes.values().map(|report| report.maps.len()));
+    assert_eq!((settle(&loads, &mut nodes), counts(&nodes)), (100, vec![25; 4]));
+
+    let capital = nodes["node-0"].maps.keys().next().unwrap().clone();
+    loads.insert(capital.clone(), 3.0);
+    assert_eq!((settle(&loads, &mut nodes), counts(&nodes)), (24, vec![1, 33, 33, 33]));
+    for wobble in [0.004, 0.0, 0.002] {
+        loads.values_mut().step_by(2).for_each(|load| *load = load.floor() + wobble);
+        assert_eq!(settle(&loads, &mut nodes), 0);
+    }
+
+    nodes.extend([node(4, 12)]);
+    let moves = settle(&loads, &mut nodes);
+    assert!((40..55).contains(&moves) && moves == counts(&nodes)[4], "{:?}", counts(&nodes));
+}
+
+#[test]
+fn a_batch_is_applied_once_by_its_sender_s_number() {
+    let [east, _] = maps(WORLD);
+    let (atlas, mut saved) = (load(WORLD).unwrap(), east.checkpoint().unwrap());
+    let mut kinds = |sender: Option<&str>, numbers: &[&str]| {
+        let batch = |number: &&str| Input::Batch {
+            sequence: 1,
+            sender: sender.map(String::from),
+            number: Some(number.to_string()),
+            lines: br#"{"do":"despawn","name":"nobody"}"#.into(),
+        };
+        let mut east = Province::restore(&atlas, &east.name, &saved).unwrap();
+        let events = tick(&mut east, &Vec::from_iter(numbers.iter().map(batch))).events;
+        saved = east.checkpoint().unwrap();
+        words(&events, "kind").join(" ").replace("unknown_entity", "applied").trim().to_owned()
+    };
+    assert_eq!(kinds(Some("a"), &["2", "1", "2"]), "applied applied duplicate");
+    assert_eq!(kinds(Some("a"), &["1", "3", "x"]), "duplicate applied malformed");
+    assert_eq!([kinds(Some("b"), &["1"]), kinds(None, &["9"])], ["applied", "malformed"]);
+}
+
+#[test]
+fn a_map_that_has_gone_back_in_time_still_gets_its_travellers_through() {
+    let [mut east, mut west] = maps(WORLD);
+    let at =
+        |time, line: &str| [batch(line), vec![Input::Stamp { cursors: Default::default(), time }]].concat();
+    let first = arrivals(&tick(&mut east, &at(5, GO_WEST)));
+    tick(&mut west, &first);
+    let [mut east, _] = maps(WORLD);
+    let second = arrivals(&tick(&mut east, &at(9, &GO_WEST.replace("ada", "flag"))));
+    let events = tick(&mut west, &[second.clone(), first, second].concat()).events;
+    assert_eq!(words(&events, "event name"), ["damaged", "joined flag", "appear", "tick"]);
+}
+
+#[test]
+fn a_force_holds_again_when_the_two_meet() {
+    let [mut east, mut west] = maps(WORLD);
+    let hide = r#"{"do":"force","observer":"ada","subject":"flag","view":"hide"}"#;
+    let ada = tick(&mut east, &batch(&format!("{hide}\n{GO_WEST}")));
+    tick(&mut west, &arrivals(&ada));
+    let mut west = Province::restore(&load(WORLD).unwrap(), &west.name, &west.checkpoint().unwrap()).unwrap();
+    let flag = tick(&mut east, &batch(&GO_WEST.replace("ada", "flag")));
+    assert_eq!(words(&tick(&mut west, &arrivals(&flag)).events, "event name"), ["joined flag", "tick"]);
 }
 
 #[test]
@@ -164,8 +236,12 @@ fn a_payload_is_joined_also_when_another_owner_finishes_it() {
     let (headers, payload, mut joiner) = (Default::default(), Vec::from_iter(0..=255), Joiner::default());
     let parts = |offset, most| split(&headers, &payload, offset, HEADER_BYTES + most);
     let parts = parts(7, 99).chain(parts(0, 50).take(2)).chain(parts(0, 100).take(1)).chain(parts(100, 30));
-    let whole =
-        parts.filter_map(|(headers, payload)| joiner.take(Part { sequence: 0, headers, payload }).unwrap());
+    let text = |all: &async_nats::HeaderMap| {
+        all.iter().map(|(name, values)| (name.to_string(), values[0].to_string())).collect()
+    };
+    let whole = parts.filter_map(|(headers, payload)| {
+        joiner.take(Part { headers: text(&headers), payload, ..Part::default() }).unwrap()
+    });
     assert_eq!(Vec::from_iter(whole.map(|whole| whole.payload)), std::slice::from_ref(&payload));
 }
 

@@ -106,7 +106,7 @@ impl Pipe {
 impl Conversation {
     /// An error ends the stream; a bad line does not.
     fn take(&mut self, number: u64, bytes: Vec<u8>) -> Result<(), String> {
-        let refusal = match self.session.parse(&bytes) {
+        let refusal = match Session::parse(&self.session.catalog, &bytes) {
             Ok(None) => return Ok(()),
             Ok(Some((Line::Tick { .. }, json))) => return self.tick(json),
             Ok(Some((Line::Command(command), json))) => match self.session.apply(&command) {

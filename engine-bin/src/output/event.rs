@@ -64,19 +64,23 @@ pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
 
 /// One JSON object a line.
 pub fn write_events(out: &mut impl Write, tick: &Tick, names: &Names) -> io::Result<()> {
-    events(tick).try_for_each(|event| {
-        write!(out, r#"{{"tick":{},"event":"{}","observer":"#, tick.number(), event.name)?;
-        serde_json::to_writer(&mut *out, names.of(event.observer))?;
-        if let Some(subject) = event.subject {
+    events(tick).try_for_each(|event| event.write(out, tick.number(), names))
+}
+
+impl Event {
+    pub fn write(&self, out: &mut impl Write, tick: u64, names: &Names) -> io::Result<()> {
+        write!(out, r#"{{"tick":{tick},"event":"{}","observer":"#, self.name)?;
+        serde_json::to_writer(&mut *out, names.of(self.observer))?;
+        if let Some(subject) = self.subject {
             out.write_all(br#","subject":"#)?;
             serde_json::to_writer(&mut *out, names.of(subject))?;
         }
-        if let Some(reason) = event.reason {
+        if let Some(reason) = self.reason {
             write!(out, r#","reason":"{reason}""#)?;
         }
-        if let Some([x, y, z, facing]) = event.pose {
+        if let Some([x, y, z, facing]) = self.pose {
             write!(out, r#","at":[{x},{y}],"z":{z},"facing":{facing}"#)?;
         }
         writeln!(out, "}}")
-    })
+    }
 }

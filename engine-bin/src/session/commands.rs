@@ -4,13 +4,13 @@ use ninegrid::{EntityDef, EntityId, EntityKind, MapId, Pose};
 
 use super::{Refused, Session};
 use crate::input::{
-    ByName, Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, check_count,
+    ByName, Catalog, Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, check_count,
 };
 use crate::text::quoted;
 
 impl Session {
     /// One line of a pipe, and its JSON; or nothing, if it is blank.
-    pub fn parse(&self, bytes: &[u8]) -> Result<Option<(Line, serde_json::Value)>, Refused> {
+    pub fn parse(catalog: &Catalog, bytes: &[u8]) -> Result<Option<(Line, serde_json::Value)>, Refused> {
         let text = if bytes.len() > MAX_LINE + 2 {
             String::from_utf8_lossy(bytes)
         } else {
@@ -21,7 +21,7 @@ impl Session {
             return Ok(None);
         }
         let (mut problems, place) = (Problems::default(), Source::new("a line", String::new()).at(0..0));
-        match Line::from_json(text, &place, false, &self.catalog, &mut problems) {
+        match Line::from_json(text, &place, false, catalog, &mut problems) {
             Some((_, line, json)) => Ok(Some((line, json))),
             None => Err(Refused::malformed(
                 Vec::from_iter(problems.drain().map(|problem| problem.message)).join("; "),

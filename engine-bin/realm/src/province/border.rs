@@ -2,7 +2,8 @@
 //!
 //! A map numbers the pieces that it sends to each other map, and sends one only once the one before is
 //! stored. A replay sends the very same pieces again. So a map that takes only the next number from each
-//! neighbour gets every traveller exactly once.
+//! neighbour gets every traveller exactly once. If the broker loses the end of a map's log, that map uses numbers again.
+//! Its pieces then show by their later time that they are no repeats.
 
 use std::collections::BTreeMap;
 
@@ -20,6 +21,9 @@ pub struct Border {
     pub sent: BTreeMap<Name, u64>,
     /// How many pieces, and the bytes of a parcel that is not yet whole.
     pub received: BTreeMap<Name, (u64, Bytes)>,
+    pub received_at: BTreeMap<Name, u64>,
+    /// The time of the tick.
+    pub now: u64,
     /// Parcels that have not been let in.
     pub waiting: Vec<Parcel>,
     /// Of those here who have had any.
@@ -33,7 +37,14 @@ impl Border {
         let piece = |bytes: &[u8]| {
             *sent += 1;
             let (from, bytes) = (parcel.from.clone(), Bytes::from(bytes));
-            stored::write(&Piece { from, number: *sent, is_last: *sent == last, bytes, is_framed: true })
+            stored::write(&Piece {
+                from,
+                number: *sent,
+                is_last: *sent == last,
+                bytes,
+                is_framed: true,
+                sent_at: self.now,
+            })
         };
         bytes.chunks(PIECE_BYTES).map(piece).collect()
     }
@@ -41,16 +52,26 @@ impl Border {
     pub fn receive(&mut self, piece: &[u8]) -> Result<()> {
         let (piece, _) = stored::read::<Piece, v1::Piece>(piece)?;
         let (count, bytes) = self.received.entry(piece.from.clone()).or_default();
-        if piece.number <= *count {
+        let latest = self.received_at.entry(piece.from.clone()).or_default();
+        if (piece.sent_at, piece.number) <= (*latest, *count) {
             return Ok(());
         }
-        let missing = piece.number - std::mem::replace(count, piece.number) - 1;
+        let due = std::mem::replace(count, piece.number) + 1;
+        *latest = piece.sent_at;
+        if piece.number != due {
+            bytes.clear();
+        }
         bytes.extend_from_slice(&piece.bytes);
         if piece.is_last {
             let version: &[u8] = if piece.is_framed { &[] } else { &[1] };
             self.waiting.push(stored::read::<_, v1::Parcel>(&[version, &std::mem::take(bytes)].concat())?.0);
         }
-        anyhow::ensure!(missing == 0, "the broker has lost {missing} of the pieces before this one");
+        let from = ninegrid_cli::text::quoted(&piece.from);
+        anyhow::ensure!(piece.number <= due, "the broker has lost travellers from {from} before this one");
+        anyhow::ensure!(
+            piece.number == due,
+            "{from} has gone back in time, so its travellers may come twice"
+        );
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! One map of a realm, as a function of its inputs. It knows no broker and no clock.
 
 mod border;
+mod senders;
 mod stored;
 mod v1;
 
@@ -11,16 +12,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use ninegrid::ErrorKind;
 use ninegrid_cli::input::{ByName, Command, Line, Name};
-use ninegrid_cli::output::write_events;
+use ninegrid_cli::output::events;
 use ninegrid_cli::session::{Refused, Session, Travellers};
 use serde_json::{Value, json};
 
 pub use border::PIECE_BYTES;
-pub use stored::Input;
+pub use stored::{Cursor, Cursors, Input, bundle, unbundle};
 
 use crate::atlas::{Atlas, LONGEST_NAME};
+use crate::cores::{in_ranges, next_round};
 use border::Border;
-use stored::{Checkpoint, Parcel};
+use stored::{Checkpoint, Parcel, Sender};
 
 /// Past this many bytes of replies in one tick, queries are refused, and a batch gets one refusal for all
 /// its bad lines.
@@ -30,7 +32,8 @@ const TOO_MANY_REPLIES: &str = "this tick's replies have passed the limit of 16 
 /// What a tick has to send, in the order in which it must be.
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
-    pub pieces: Vec<(Name, Vec<u8>)>,
+    /// By the map that they are for.
+    pub pieces: BTreeMap<Name, Vec<Vec<u8>>>,
     /// By sender.
     pub replies: BTreeMap<String, Vec<u8>>,
     pub events: Vec<u8>,
@@ -50,18 +53,12 @@ impl Outcome {
     }
 }
 
-/// The numbers of the latest inputs.
-#[derive(Clone, Copy, Default)]
-pub struct Cursors {
-    pub commands: u64,
-    pub arrivals: u64,
-}
-
 pub struct Province {
     pub name: Name,
     pub session: Session,
     pub cursors: Cursors,
     border: Border,
+    senders: BTreeMap<String, Sender>,
     atlas: Arc<Atlas>,
 }
 
@@ -71,31 +68,74 @@ pub fn log_entry(inputs: &[Input]) -> Vec<u8> {
 
 impl Province {
     pub fn begin(atlas: &Arc<Atlas>, name: &Name) -> Result<Self> {
-        let (cursors, border) = Default::default();
-        Ok(Self { session: atlas.begin(name)?, name: name.clone(), cursors, border, atlas: atlas.clone() })
+        let (cursors, border, senders) = Default::default();
+        Ok(Self {
+            session: atlas.begin(name)?,
+            name: name.clone(),
+            cursors,
+            border,
+            senders,
+            atlas: atlas.clone(),
+        })
     }
 
     pub fn checkpoint(&self) -> Result<Vec<u8>> {
-        let (Cursors { commands, arrivals }, Border { sent, received, waiting, handovers }) =
+        let (Cursors { commands, arrivals }, Border { sent, received, received_at, now, waiting, handovers }) =
             (self.cursors, self.border.clone());
-        let mut bytes = stored::write(&Checkpoint { commands, arrivals, sent, received, waiting, handovers });
+        let (times, senders) = ([commands.time, arrivals.time, now], self.senders.clone());
+        let [commands, arrivals] = [commands.sequence, arrivals.sequence];
+        let checkpoint = Checkpoint {
+            commands,
+            arrivals,
+            sent,
+            received,
+            waiting,
+            handovers,
+            times,
+            received_at,
+            senders,
+        };
+        let mut bytes = stored::write(&checkpoint);
         self.session.save_to(&mut bytes).map_err(anyhow::Error::from_boxed)?;
         Ok(bytes)
     }
 
     pub fn restore(atlas: &Arc<Atlas>, name: &Name, checkpoint: &[u8]) -> Result<Self> {
-        let (Checkpoint { commands, arrivals, sent, received, waiting, handovers }, save) =
-            stored::read::<_, v1::Checkpoint>(checkpoint)?;
-        let (cursors, border) =
-            (Cursors { commands, arrivals }, Border { sent, received, waiting, handovers });
-        Ok(Self { session: atlas.resume(save)?, name: name.clone(), cursors, border, atlas: atlas.clone() })
+        let (
+            Checkpoint {
+                commands,
+                arrivals,
+                sent,
+                received,
+                waiting,
+                handovers,
+                times,
+                received_at,
+                senders,
+            },
+            save,
+        ) = stored::read::<_, v1::Checkpoint>(checkpoint)?;
+        let cursors = Cursors {
+            commands: Cursor { sequence: commands, time: times[0] },
+            arrivals: Cursor { sequence: arrivals, time: times[1] },
+        };
+        let border = Border { sent, received, received_at, now: times[2], waiting, handovers };
+        Ok(Self {
+            session: atlas.resume(name, save)?,
+            name: name.clone(),
+            cursors,
+            border,
+            senders,
+            atlas: atlas.clone(),
+        })
     }
 
     /// Runs the tick of a [`log_entry`]. Arrivals come first, then the scenario's commands, then the batches.
     pub fn tick(&mut self, entry: &[u8]) -> Result<Outcome> {
         let ((inputs, _), mut out) = (stored::read::<Vec<Input>, Vec<v1::Input>>(entry)?, Outcome::default());
         let (atlas, tick) = (self.atlas.clone(), self.session.next_tick);
-        self.let_in(&inputs, &mut out)?;
+        self.take_stock(&inputs, &mut out)?;
+        self.let_in(&mut out)?;
         for timed in atlas.commands(&self.name, tick) {
             if let Err(Refused { kind, reason }) = self.command(&timed.command, &mut out) {
                 let line = timed.place.line();
@@ -107,30 +147,55 @@ impl Province {
             }
         }
         for input in &inputs {
-            if let &Input::Batch { sequence, ref sender, ref lines } = input {
-                self.cursors.commands = sequence;
-                self.take_batch(sequence, sender.as_deref(), lines, &mut out)?;
+            if let &Input::Batch { sequence, ref sender, ref number, ref lines } = input {
+                let admitted = senders::admit(&mut self.senders, tick, sender.as_deref(), number.as_deref());
+                self.take_batch(sequence, sender.as_deref(), admitted.map(|()| &lines[..]), &mut out)?;
             }
         }
 
-        let ticked = self.session.tick()?;
-        write_events(&mut out.events, &ticked, &self.session.names)?;
-
+        let (ticked, names) = (self.session.tick()?, &self.session.names);
+        let mut events = events(&ticked);
+        while let Some(round) = next_round(&mut events) {
+            let texts = in_ranges(&round, |events| {
+                let mut text = Vec::new();
+                events.iter().try_for_each(|event| event.write(&mut text, tick, names)).map(|()| text)
+            });
+            texts.into_iter().try_for_each(|text| out.events.write_all(&text?))?;
+        }
         out.departures.drain(..).try_for_each(|line| writeln!(out.events, "{line}"))?;
         writeln!(out.events, r#"{{"tick":{tick},"event":"tick"}}"#)?;
         Ok(out)
     }
 
-    fn let_in(&mut self, inputs: &[Input], out: &mut Outcome) -> Result<()> {
-        let tick = self.session.next_tick;
+    /// Notes how far the streams have been read, takes in the pieces, and announces what has been lost.
+    fn take_stock(&mut self, inputs: &[Input], out: &mut Outcome) -> Result<()> {
         for input in inputs {
-            let &Input::Arrival { sequence, ref piece } = input else { continue };
-            self.cursors.arrivals = sequence;
-            if let Err(error) = self.border.receive(piece) {
-                let reason = format!("arrival {sequence}: {error}");
-                writeln!(out.events, "{}", json!({ "tick": tick, "event": "damaged", "reason": reason }))?;
+            let mut loss = None;
+            match *input {
+                Input::Batch { sequence, .. } => self.cursors.commands.sequence = sequence,
+                Input::Arrival { sequence, ref piece } => {
+                    self.cursors.arrivals.sequence = sequence;
+                    loss =
+                        self.border.receive(piece).err().map(|error| format!("arrival {sequence}: {error}"));
+                }
+                Input::Loss { ref reason } => loss = Some(reason.clone()),
+                Input::Stamp { cursors, time } => {
+                    (self.cursors, self.border.now) = (cursors, time.max(self.border.now + 1))
+                }
+            }
+            if let Some(reason) = loss {
+                writeln!(
+                    out.events,
+                    "{}",
+                    json!({ "tick": self.session.next_tick, "event": "damaged", "reason": reason })
+                )?;
             }
         }
+        Ok(())
+    }
+
+    fn let_in(&mut self, out: &mut Outcome) -> Result<()> {
+        let tick = self.session.next_tick;
         for mut parcel in std::mem::take(&mut self.border.waiting) {
             let Parcel { ref from, ref names, ref saved, to, z, .. } = parcel;
             let travellers = Travellers { names: names.clone(), saved: saved.to_vec(), to, z };
@@ -155,7 +220,7 @@ impl Province {
         &mut self,
         batch: u64,
         sender: Option<&str>,
-        lines: &[u8],
+        lines: Result<&[u8], Refused>,
         out: &mut Outcome,
     ) -> Result<()> {
         let (tick, sender) =
@@ -168,9 +233,17 @@ impl Province {
             out.reply(sender, &refusal);
             writeln!(out.events, "{refusal}")
         };
-        let mut unlisted = None;
-        for (number, line) in (1u64..).zip(lines.split(|&byte| byte == b'\n')) {
-            match self.take_line(line, sender.is_some(), out) {
+        let mut lines = match lines {
+            Ok(lines) => lines.split(|&byte| byte == b'\n'),
+            Err(refused) => return Ok(refuse(&self.name, 0, refused, out)?),
+        };
+        let (atlas, mut unlisted) = (self.atlas.clone(), None);
+        let parse = |line: &&[u8]| Ok(Session::parse(&atlas.catalog, line)?.map(|(line, _)| line));
+        let rounds = std::iter::from_fn(|| next_round(&mut lines));
+        let parsed =
+            rounds.flat_map(|round| in_ranges(&round, |lines| Vec::from_iter(lines.iter().map(parse))));
+        for (number, line) in (1u64..).zip(parsed.flatten()) {
+            match line.and_then(|line| self.take_line(line, sender.is_some(), out)) {
                 Ok(None) => {}
                 Ok(Some((key, answer))) => out.reply(
                     sender,
@@ -189,11 +262,11 @@ impl Province {
 
     fn take_line(
         &mut self,
-        line: &[u8],
+        line: Option<Line>,
         has_sender: bool,
         out: &mut Outcome,
     ) -> Result<Option<(&'static str, Value)>, Refused> {
-        match self.session.parse(line)?.map(|(line, _)| line) {
+        match line {
             None => Ok(None),
             Some(
                 Line::Tick { .. }
@@ -229,8 +302,7 @@ impl Province {
                 let (from, Travellers { names, saved, to, z }) = (self.name.clone(), travellers);
                 let parcel =
                     Parcel { from, names, saved: saved.into(), to, z, handovers, is_announced: false };
-                out.pieces
-                    .extend(self.border.send(map, &parcel).into_iter().map(|piece| (map.clone(), piece)));
+                out.pieces.entry(map.clone()).or_default().extend(self.border.send(map, &parcel));
                 Ok(())
             }
             Command::Other(ByName::Despawn { entity: name }) => {

@@ -1,6 +1,6 @@
 //! What a realm keeps in its broker: checkpoints, the entries of logs, and parcels between maps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Error, Result};
 use ninegrid_cli::input::Name;
@@ -28,6 +28,41 @@ pub struct Checkpoint {
     pub received: BTreeMap<Name, (u64, Bytes)>,
     pub waiting: Vec<Parcel>,
     pub handovers: BTreeMap<Name, u64>,
+    /// Of those latest inputs, and of the latest tick.
+    #[serde(default)]
+    pub times: [u64; 3],
+    /// When the latest piece from each map was sent.
+    #[serde(default)]
+    pub received_at: BTreeMap<Name, u64>,
+    #[serde(default)]
+    pub senders: BTreeMap<String, Sender>,
+}
+
+/// The numbers that a sender's batches have had.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sender {
+    /// The latest ones. Any below `floor` counts as had.
+    pub numbers: BTreeSet<u64>,
+    pub floor: u64,
+    /// The tick of its latest batch.
+    pub tick: u64,
+}
+
+/// A message of a stream, and when the broker stored it; 0 where that is not known.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cursor {
+    pub sequence: u64,
+    pub time: u64,
+}
+
+/// The latest inputs.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cursors {
+    pub commands: Cursor,
+    pub arrivals: Cursor,
 }
 
 pub type Bytes = serde_bytes::ByteBuf;
@@ -39,6 +74,9 @@ pub enum Input {
     Batch {
         sequence: u64,
         sender: Option<String>,
+        /// The header, as it came.
+        #[serde(default)]
+        number: Option<String>,
         #[serde(with = "serde_bytes")]
         lines: Vec<u8>,
     },
@@ -47,6 +85,10 @@ pub enum Input {
         #[serde(with = "serde_bytes")]
         piece: Vec<u8>,
     },
+    /// What the owner found the broker to have lost.
+    Loss { reason: String },
+    /// How far the owner had read, and the time by its clock.
+    Stamp { cursors: Cursors, time: u64 },
 }
 
 /// A part of a parcel's bytes.
@@ -60,6 +102,9 @@ pub struct Piece {
     /// Whether the parcel opens with its version. Those of version 1 do not.
     #[serde(default)]
     pub is_framed: bool,
+    /// The time of the tick that sent it, which rises with each tick of a map.
+    #[serde(default)]
+    pub sent_at: u64,
 }
 
 /// An entity and whatever is attached to it, on their way to another map.
@@ -76,4 +121,21 @@ pub struct Parcel {
     pub handovers: Vec<u64>,
     /// That it has to wait.
     pub is_announced: bool,
+}
+
+/// Pieces as messages of at most so many bytes.
+pub fn bundle(mut pieces: &[Vec<u8>], most: usize) -> impl Iterator<Item = Vec<u8>> {
+    std::iter::from_fn(move || {
+        let sizes = pieces.iter().scan(0, |size, piece| {
+            *size += piece.len() + 8;
+            Some(*size)
+        });
+        let count = sizes.take_while(|&size| size <= most).count().max(1);
+        let bundle = pieces.split_off(..count)?.iter().map(|piece| serde_bytes::Bytes::new(piece));
+        Some(write(&Vec::from_iter(bundle)))
+    })
+}
+
+pub fn unbundle(bytes: &[u8]) -> Result<Vec<Vec<u8>>> {
+    Ok(read::<Vec<Bytes>, Vec<Bytes>>(bytes)?.0.into_iter().map(Bytes::into_vec).collect())
 }
