@@ -81,8 +81,7 @@ fn embedded(scenario: &Path, crowd: &Crowd) -> Result<f64> {
 
 /// The share of its ticks that the slowest map got, and the megabytes of events a second.
 async fn on_a_node(scenario: &Path, atlas: &Atlas, crowd: &Crowd) -> Result<(f64, f64)> {
-    let mut rig = Rig::new(1 << 20)?;
-    rig.start_broker()?;
+    let mut rig = Rig::new(1, 1 << 20, "")?;
     let (broker, bytes) = (rig.connect().await?, Arc::new(AtomicU64::new(0)));
     rig.start_node("a", scenario, "--moves --no-queries", true)?;
     let mut ticks = Vec::new();

@@ -2,93 +2,118 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use async_nats::HeaderMap;
+use futures_util::future::join_all;
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::input::Name;
 use ninegrid_realm::broker::Broker;
-use serde_json::json;
+use ninegrid_realm::parts::headers;
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
 
 use crate::tape::{Tape, lines_with};
 
-pub const PLAYERS: usize = 48;
-pub const SIDE: f32 = 80.0;
+pub const PLAYERS: usize = 180;
+pub const SIDE: f32 = 120.0;
 pub const SENDER: &str = "gate.way *";
+/// Each of the first so many players is forced never to see the one so many further on.
+pub const SHY: usize = 30;
+
+#[derive(Default)]
+pub struct Progress {
+    pub is_over: AtomicBool,
+    pub journeys: AtomicU64,
+}
 
 /// The first has so much attached that its hand-over needs several pieces.
 pub fn baggage(player: usize) -> impl Iterator<Item = String> {
-    (0..if player == 0 { 900 } else { player % 3 })
+    (0..if player == 0 { 900 } else { player % 3 / 2 })
         .map(move |index| format!("item {index} of the traveller p{player}"))
 }
 
-/// Until the broker has it. The broker drops a repeat by its id.
-pub async fn send(broker: &Broker, map: &str, id: u64, batch: String) {
-    let mut headers = HeaderMap::new();
-    headers.insert("Sender", SENDER);
-    headers.insert("Nats-Msg-Id", id.to_string());
-    while broker.store("commands", map, headers.clone(), batch.clone().into()).await.is_err() {
-        tokio::time::sleep(Duration::from_millis(100)).await;
+/// Until the broker has it. The map refuses a repeat by its number.
+pub async fn send(broker: &Broker, map: &str, (sender, number): (&str, u64), batch: String) {
+    let store = || {
+        broker.store(
+            "commands",
+            map,
+            headers([("Sender", &sender), ("Number", &number)]),
+            batch.clone().into(),
+        )
+    };
+    while !matches!(timeout(Duration::from_secs(1), store()).await, Ok(Ok(_))) {
+        sleep(Duration::from_millis(100)).await;
     }
 }
 
-pub async fn play(broker: Broker, tape: Tape, maps: Vec<Name>, goes_on: Arc<AtomicBool>) -> Result<()> {
-    let (mut dice, mut id, area) = (Dice::new(1), 0, [0.0, 0.0, SIDE, SIDE]);
-    // With its latest hand-over; no map while it is on its way.
-    let mut places = Vec::from_iter((0..PLAYERS).map(|player| (0, Some(maps[player % maps.len()].clone()))));
-    let mut batches = Vec::new();
-    for (player, (_, map)) in places.iter().enumerate() {
-        let name = format!("p{player}");
-        let spawn = json!({ "do": "spawn_player", "name": name, "at": dice.point_in(area), "level": player, "speed": 8 });
-        batches.push((map.clone(), format!("{spawn}\n")));
+/// Sends in batches that fit, and numbers them from `next` on.
+pub async fn send_all(broker: &Broker, map: &str, (sender, next): (&str, &mut u64), lines: &[Value]) {
+    for lines in lines.chunks(300) {
+        send(broker, map, (sender, *next), lines.iter().map(|line| format!("{line}\n")).collect()).await;
+        *next += 1;
+    }
+}
+
+/// The `left` events of a map that have this text, since the tick that was last heard.
+pub fn departures(tape: &Tape, map: &Name, heard: &mut usize, text: &str) -> Vec<Value> {
+    let tape = tape.lock().unwrap();
+    let entries = &tape[&("events", map.clone())].entries;
+    let news = &entries[std::mem::replace(heard, entries.len())..];
+    news.iter().flat_map(|(_, tick)| lines_with(&tick.payload, text)).collect()
+}
+
+pub async fn play(broker: Broker, tape: Tape, maps: Vec<Name>, progress: Arc<Progress>) -> Result<()> {
+    let (mut dice, area) = (Dice::new(1), [0.0, 0.0, SIDE, SIDE]);
+    // None while it is on its way.
+    let mut places = Vec::from_iter((0..PLAYERS).map(|player| Some(maps[player % maps.len()].clone())));
+    let mut lines = BTreeMap::from_iter(maps.iter().map(|map| (map.clone(), Vec::new())));
+    for player in 0..PLAYERS {
+        let (name, lines) =
+            (format!("p{player}"), lines.entry(maps[player % maps.len()].clone()).or_default());
+        lines.push(json!({ "do": "spawn_player", "name": name, "at": dice.point_in(area), "level": player, "speed": 8, "hidden": true }));
+        if (SHY..2 * SHY).contains(&player) {
+            lines.push(json!({ "do": "force", "observer": format!("p{}", player - SHY), "subject": name, "view": "hide" }));
+        }
+        lines.push(json!({ "do": "set", "name": name, "hidden": false }));
         for item in baggage(player) {
-            let spawn = json!({ "do": "spawn_object", "name": item, "at": [0, 0], "hidden": player == 0 });
-            batches.push((
-                map.clone(),
-                format!("{spawn}\n{}\n", json!({ "do": "attach", "name": item, "to": name })),
-            ));
+            lines.push(json!({ "do": "spawn_object", "name": item, "at": [0, 0], "hidden": player == 0 }));
+            lines.push(json!({ "do": "attach", "name": item, "to": name }));
         }
     }
-    let mut heard = vec![0; maps.len()];
-    while goes_on.load(Ordering::Relaxed) {
-        let mut by_map: BTreeMap<Name, Vec<String>> = BTreeMap::new();
-        batches.drain(..).for_each(|(map, lines)| {
-            map.into_iter().for_each(|map| by_map.entry(map).or_default().push(lines.clone()))
-        });
-        for (map, lines) in &by_map {
-            for lines in lines.chunks(100) {
-                id += 1;
-                send(&broker, map, id, lines.concat()).await;
-            }
-        }
-        tokio::time::sleep(Duration::from_millis(50)).await;
+    // Each map's batches count from 1, which no other map's may clash with.
+    let (mut heard, mut numbers) = (vec![0; maps.len()], vec![1; maps.len()]);
+    while !progress.is_over.load(Ordering::Relaxed) {
+        join_all(
+            lines
+                .iter()
+                .zip(&mut numbers)
+                .map(|((map, lines), next)| send_all(&broker, map, (SENDER, next), lines)),
+        )
+        .await;
+        lines.values_mut().for_each(Vec::clear);
+        sleep(Duration::from_millis(50)).await;
 
-        for (map, heard) in maps.iter().zip(&mut heard) {
-            let tape = tape.lock().unwrap();
-            let entries = &tape[&("events", map.clone())].entries;
-            let news = &entries[std::mem::replace(heard, entries.len())..];
-            for left in news.iter().flat_map(|(_, tick)| lines_with(&tick.payload, r#""left","name":"p"#)) {
-                let (player, handover) = (
-                    left["name"].as_str().unwrap_or_default()[1..].parse::<usize>()?,
-                    left["handover"].as_u64(),
-                );
-                if handover > Some(places[player].0) {
-                    places[player] = (handover.unwrap_or_default(), left["to"].as_str().map(Name::from));
-                }
-            }
+        for left in maps
+            .iter()
+            .zip(&mut heard)
+            .flat_map(|(map, heard)| departures(&tape, map, heard, r#""left","name":"p"#))
+        {
+            let player: usize = left["name"].as_str().unwrap_or_default()[1..].parse()?;
+            places[player] = left["to"].as_str().map(Name::from);
+            progress.journeys.fetch_add(1, Ordering::Relaxed);
         }
-        for (player, (_, map)) in places.iter_mut().enumerate() {
+        for (player, place) in places.iter_mut().enumerate() {
+            let Some(lines) = place.as_ref().and_then(|map| lines.get_mut(map)) else { continue };
             let (name, to, other) =
                 (format!("p{player}"), dice.point_in(area), &maps[dice.below(maps.len())]);
-            if dice.chance(0.05) && map.as_ref() != Some(other) {
-                batches.push((
-                    map.take(),
-                    format!("{}\n", json!({ "do": "move", "name": name, "map": other, "to": to })),
-                ));
-            } else if dice.chance(0.1) {
-                batches.push((map.clone(), format!("{}\n", json!({ "do": "walk", "name": name, "to": to }))));
+            if dice.chance(if player == 0 { 0.02 } else { 0.6 }) && place.as_ref() != Some(other) {
+                lines.push(json!({ "do": "move", "name": name, "map": other, "to": to }));
+                *place = None;
+            } else if dice.chance(0.3) {
+                lines.push(json!({ "do": "walk", "name": name, "to": to }));
             }
         }
     }

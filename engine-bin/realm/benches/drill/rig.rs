@@ -1,4 +1,4 @@
-//! A broker and nodes as processes on loopback, which end when this is dropped.
+//! Brokers and nodes as processes on loopback, which end when this is dropped.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -7,26 +7,62 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use ninegrid_realm::broker::{Address, Broker};
+use ninegrid_cli::input::Problems;
+use ninegrid_realm::address::Address;
+use ninegrid_realm::atlas::{Atlas, Output};
+use ninegrid_realm::broker::Broker;
 
 pub const POLL: Duration = Duration::from_millis(10);
-const TOKEN: &str = "drill";
+pub const DEADLINE: Duration = Duration::from_secs(60);
+pub const USER: &str = "drill";
+pub const PASSWORD: &str = "p@ss";
+
+pub fn load(scenario: &Path) -> Result<Atlas> {
+    let mut problems = Problems::default();
+    let atlas = Atlas::load(scenario, Output { moves: true, no_queries: false }, &mut problems);
+    ensure!(problems.errors == 0, String::from_iter(problems.drain().map(|problem| problem.render(false))));
+    Ok(atlas)
+}
 
 pub struct Rig {
     folder: tempfile::TempDir,
-    url: String,
+    /// Of each broker: for clients, for the cluster, and for monitoring.
+    pub ports: Vec<[u16; 3]>,
     processes: BTreeMap<String, Child>,
 }
 
 impl Rig {
-    pub fn new(max_payload: usize) -> Result<Self> {
-        let (folder, port) =
-            (tempfile::tempdir()?, std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port());
-        let config = format!(
-            "listen: 127.0.0.1:{port}\nmax_payload: {max_payload}\nauthorization {{ token: {TOKEN} }}\njetstream {{ store_dir: store }}"
-        );
-        std::fs::write(folder.path().join("broker.conf"), config)?;
-        Ok(Self { folder, url: format!("nats://127.0.0.1:{port}"), processes: BTreeMap::new() })
+    /// Starts so many brokers. `storage` goes into the JetStream block of each.
+    pub fn new(brokers: usize, max_payload: usize, storage: &str) -> Result<Self> {
+        let taken = (0..3 * brokers)
+            .map(|_| std::net::TcpListener::bind("127.0.0.1:0"))
+            .collect::<Result<Vec<_>, _>>()?;
+        let ports =
+            taken.into_iter().map(|port| Ok(port.local_addr()?.port())).collect::<Result<Vec<_>>>()?;
+        let mut rig = Self {
+            folder: tempfile::tempdir()?,
+            ports: ports.as_chunks().0.into(),
+            processes: BTreeMap::new(),
+        };
+        let routes = Vec::from_iter(rig.ports.iter().map(|ports| format!("nats://127.0.0.1:{}", ports[1])));
+        for (index, [port, route, monitor]) in rig.ports.clone().into_iter().enumerate() {
+            let cluster =
+                format!("cluster {{ name: drill, listen: '127.0.0.1:{route}', routes: {routes:?} }}");
+            let config = format!(
+                "server_name: broker{index}\nlisten: 127.0.0.1:{port}\nhttp: 127.0.0.1:{monitor}\nmax_payload: {max_payload}\n\
+                 authorization {{ user: {USER}, password: '{PASSWORD}' }}\njetstream {{ store_dir: store{index}\n{storage}\n}}\n{}\n",
+                if brokers > 1 { &cluster } else { "" }
+            );
+            std::fs::write(rig.path(&format!("broker{index}.conf")), config)?;
+            rig.start_broker(&format!("broker{index}"))?;
+        }
+        Ok(rig)
+    }
+
+    fn urls(&self) -> impl Iterator<Item = String> {
+        self.ports
+            .iter()
+            .map(|ports| format!("nats://{USER}:{}@127.0.0.1:{}", Broker::token(PASSWORD), ports[0]))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -41,15 +77,18 @@ impl Rig {
         Ok(())
     }
 
-    pub fn start_broker(&mut self) -> Result<()> {
+    pub fn start_broker(&mut self, name: &str) -> Result<()> {
         // Debian puts it where only root looks.
         let path = format!("{}:/usr/sbin", std::env::var("PATH")?);
-        self.start("broker", Command::new("nats-server").env("PATH", path).args(["--config", "broker.conf"]))
+        self.start(
+            name,
+            Command::new("nats-server").env("PATH", path).args(["--config", &format!("{name}.conf")]),
+        )
     }
 
     pub fn realm(&self, action: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ninegrid-realm"));
-        command.args([action, "--nats", &self.url]).env("NATS_TOKEN", TOKEN);
+        command.args([action, "--nats", &Vec::from_iter(self.urls()).join(",")]);
         command
     }
 
@@ -62,8 +101,8 @@ impl Rig {
     pub async fn connect(&self) -> Result<Broker> {
         let began = Instant::now();
         loop {
-            let (nats, realm, token) = (vec![self.url.parse()?], "ninegrid".into(), Some(TOKEN.into()));
-            match Broker::connect(Address { nats, realm, token, ..Address::default() }).await {
+            let nats = self.urls().map(|url| url.parse()).collect::<Result<_, _>>()?;
+            match Broker::connect(Address { nats, realm: "ninegrid".into(), ..Address::default() }).await {
                 Err(_) if began.elapsed().as_secs() < 10 => tokio::time::sleep(POLL).await,
                 connected => return connected,
             }
@@ -89,12 +128,25 @@ impl Rig {
         }
     }
 
+    pub async fn stop(&mut self, nodes: &[String]) -> Result<()> {
+        nodes.iter().try_for_each(|node| self.signal(node, "TERM"))?;
+        let began = Instant::now();
+        for node in nodes {
+            while !self.has_ended(node)? {
+                ensure!(began.elapsed() < DEADLINE, "node {node} does not stop");
+                tokio::time::sleep(POLL).await;
+            }
+            self.processes.remove(node);
+        }
+        Ok(())
+    }
+
     /// The end of what each process has said.
     pub fn logs(&self) -> String {
         let tail = |name: &String| {
             let log = std::fs::read_to_string(self.path(&format!("{name}.log"))).unwrap_or_default();
             let lines = Vec::from_iter(log.lines());
-            format!("--- {name}\n{}\n", lines[lines.len().saturating_sub(12)..].join("\n"))
+            format!("--- {name}\n{}\n", lines[lines.len().saturating_sub(30)..].join("\n"))
         };
         self.processes.keys().map(tail).collect()
     }

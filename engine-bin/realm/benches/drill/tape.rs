@@ -8,6 +8,7 @@ use anyhow::Result;
 use ninegrid_cli::input::Name;
 use ninegrid_realm::broker::Broker;
 use ninegrid_realm::parts::{Joiner, Part};
+use ninegrid_realm::province::Cursor;
 use ninegrid_realm::reader::Reader;
 use serde_json::Value;
 
@@ -42,9 +43,9 @@ pub fn record(broker: &Broker, tape: &Tape, topic: &'static str, map: &Name) {
 
 async fn listen(broker: &Broker, tape: &Tape, key: &(&'static str, Name)) -> Result<()> {
     let after = tape.lock().unwrap()[key].sequence;
-    let mut reader = Reader::new(broker, key.0, &key.1, after).await?;
+    let mut reader = Reader::new(broker, key.0, &key.1, Cursor { sequence: after, time: 0 });
     loop {
-        for part in reader.read(usize::MAX).await? {
+        for part in tokio::time::timeout(100 * POLL, reader.read(256 << 10, u64::MAX)).await?? {
             let mut tape = tape.lock().unwrap();
             let track = tape.entry(key.clone()).or_default();
             (track.sequence, track.messages, track.bytes) =
@@ -54,7 +55,7 @@ async fn listen(broker: &Broker, tape: &Tape, key: &(&'static str, Name)) -> Res
                 Err(error) => track.fault = Some(error.to_string()),
             }
         }
-        tokio::time::sleep(2 * POLL).await;
+        tokio::time::sleep(3 * POLL).await;
     }
 }
 

@@ -12,7 +12,7 @@ use ninegrid_realm::parts::Part;
 use ninegrid_realm::province::Province;
 use serde_json::Value;
 
-use crate::gateway::{PLAYERS, baggage};
+use crate::gateway::{PLAYERS, SHY, baggage};
 use crate::tape::{Tape, Track, lines};
 
 fn ticks(log: &Track) -> impl Iterator<Item = &Part> {
@@ -58,6 +58,10 @@ fn check_population(provinces: &[Province]) -> Result<()> {
         [province] => Ok((province, province.session.names.entity(name)?)),
         ref several => bail!("{name} is on {} maps", several.len()),
     };
+    let mut names = provinces.iter().flat_map(|it| it.session.names.entities());
+    names.try_for_each(
+        |(name, _)| if name.starts_with("ghost") { bail!("{name} is still there") } else { Ok(()) },
+    )?;
     for player in 0..PLAYERS {
         let (home, id) = only(&format!("p{player}"))?;
         let engine = &home.session.engine;
@@ -122,12 +126,16 @@ fn play_clients(mut maps: Vec<&[(std::time::Instant, Part)]>) -> Result<BTreeMap
                 }
                 "left" => clients.entry(name).or_default().take(handover - 1, event, Value::Null)?,
                 "appear" | "moved" | "disappear" => {
+                    let number = |key: &str| event[key].as_str()?.strip_prefix('p')?.parse::<usize>().ok();
+                    let shunned =
+                        number("observer").filter(|&player| player < SHY).map(|player| player + SHY);
+                    ensure!(shunned.is_none() || shunned != number("subject"), "{event} is against a force");
                     let place = event["at"].clone();
                     let stay = stays[map].get(&name).copied().unwrap_or(0);
                     clients.entry(name).or_default().take(stay, event, place)?;
                 }
                 "held" | "damaged" => bail!("{event}"),
-                "refused" => ensure!(event["kind"] == "malformed", "{event}"),
+                "refused" => ensure!(event["kind"] == "malformed" || event["kind"] == "duplicate", "{event}"),
                 _ => {}
             }
         }
