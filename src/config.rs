@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::fault::Planted;
 use crate::ids::Time;
 use crate::pose::Up;
-use crate::terrain::{Ground, SharedGround};
+use crate::terrain::{Ground, GroundLog, SharedGround};
 
 /// Settings of an [`Engine`](crate::Engine), checked by [`Engine::new`](crate::Engine::new).
 #[derive(Clone, Debug)]
@@ -26,6 +26,9 @@ pub struct Config {
     pub(crate) command_queue: usize,
     pub(crate) tick_queue: usize,
     pub(crate) grounds: Option<Arc<[SharedGround]>>,
+    pub(crate) record: f64,
+    /// Each engine that records has its own.
+    pub(crate) ground_log: Option<GroundLog>,
     pub(crate) planted: Planted,
 }
 
@@ -46,6 +49,8 @@ impl Default for Config {
             command_queue: 1024,
             tick_queue: 4,
             grounds: None,
+            record: 0.0,
+            ground_log: None,
             planted: Planted::from_environment(),
         }
     }
@@ -98,6 +103,14 @@ impl Config {
     /// move. Default off.
     pub fn spatial_queries(self, spatial_queries: bool) -> Self {
         Self { spatial_queries, ..self }
+    }
+
+    /// Keeps a flight recording of at least the last so many seconds, and at most twice as many, for
+    /// [`Engine::save_recording`](crate::Engine::save_recording). From 0, the default, which keeps none, to 86,400.
+    ///
+    /// Once in that time, a tick also copies the world. The time is cut short where its commands would pass 256 MiB.
+    pub fn record(self, seconds: f64) -> Self {
+        Self { record: seconds, ..self }
     }
 
     /// Compares every tick with the all-pairs reference and audits the marks. A difference fails
@@ -155,7 +168,18 @@ impl Config {
         self.pair_queries || self.spatial_queries
     }
 
+    /// As one engine has it.
+    pub(crate) fn checked(self) -> Result<Self> {
+        self.check().map(|()| Self { ground_log: (self.record > 0.0).then(GroundLog::default), ..self })
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        if !(0.0..=86_400.0).contains(&self.record) {
+            return Err(Error::invalid(
+                "record",
+                format_args!("must be from 0 to 86400 seconds, not {}", self.record),
+            ));
+        }
         if !(self.tick_rate > 0.0 && self.tick_rate <= 1000.0) {
             let rate = self.tick_rate;
             return Err(Error::invalid(

@@ -65,6 +65,8 @@ pub struct MapInfo {
     pub view_margin: f32,
     /// How far up and down view reaches, if that is bounded.
     pub view_vertical: Option<f32>,
+    /// Whether walls bar view.
+    pub view_walls: bool,
     /// The view limit of a player without one of its own, as of now; 0 for none.
     pub view_limit: u32,
     /// The side of a wall tile.

@@ -41,6 +41,7 @@
 mod command;
 mod engine;
 mod heartbeat;
+mod recording;
 
 // The phases of a tick, and the threads that share them.
 mod tick;
@@ -82,7 +83,7 @@ struct Readme;
 
 pub use command::{Added, Command};
 pub use config::Config;
-pub use engine::{Arrival, Engine, retag};
+pub use engine::{Arrival, Engine, Replay, retag};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Alert, AlertKind, EntityKind, EntityRef, Reason, Sightline, ViewChange};
 pub use explain::{Explanation, Finding, Rule};

@@ -25,7 +25,21 @@ macro_rules! as_they_are {
     )*};
 }
 
-as_they_are!(bool, u8, u32, u64, i64, f32, f64, [i32; 2], [f32; 2], [f32; 3], [[f32; 3]; 2], [f64; 2]);
+as_they_are!(
+    bool,
+    u8,
+    u32,
+    u64,
+    i64,
+    f32,
+    f64,
+    [i32; 2],
+    [f32; 2],
+    [f32; 3],
+    [f32; 4],
+    [[f32; 3]; 2],
+    [f64; 2]
+);
 
 impl<T: Mirror> Mirror for Option<T> {
     type Stored = Option<T::Stored>;

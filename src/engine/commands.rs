@@ -5,10 +5,12 @@ use crate::command::{Added, Command, shorthands};
 use crate::error::{Error, Result};
 use crate::event::EntityKind;
 use crate::ids::{EntityId, MapId};
-use crate::pose::IntoPose;
+use crate::pose::{IntoPose, Pose};
+use crate::recording::store_command;
 use crate::rules::Sight;
 use crate::settings::{EntityDef, MapDef};
 use crate::state::Force;
+use crate::stored::Step;
 use crate::terrain::Aspect;
 
 impl Engine {
@@ -50,9 +52,17 @@ impl Engine {
         in_part: bool,
     ) -> Result<Vec<(usize, Error)>> {
         let (up, started) = (self.world.config.up, (moves.len() >= 64).then(std::time::Instant::now));
-        let refused = self
-            .sound()?
-            .move_many(moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose()))), in_part);
+        let moves = moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose())));
+        let refused = self.sound()?.move_many(moves.clone(), in_part);
+        match self.recorder() {
+            Some(recorder) if refused.is_empty() => recorder.add_moves(moves),
+            Some(recorder) if in_part => {
+                let is_made = |index: &usize| refused.binary_search_by_key(index, |it| it.0).is_err();
+                recorder
+                    .add_moves(moves.enumerate().filter(|(index, _)| is_made(index)).map(|(_, step)| step));
+            }
+            _ => {}
+        }
         self.ticker.report.timings.commands += started.map(|it| it.elapsed()).unwrap_or_default();
         Ok(refused)
     }
@@ -64,13 +74,39 @@ impl Engine {
             Command::Move { entity, map: None, to }
                 if self.world.try_step(entity, self.world.config.up.level(to)) =>
             {
+                if self.recorder.is_some() {
+                    self.record_step(entity, to);
+                }
                 Ok(())
             }
-            _ => self.carry_out_in_full(command, added).inspect_err(|_| added.release(&self.ids)),
+            _ => self.carry_out_and_record(command, added).inspect_err(|_| added.release(&self.ids)),
         }
     }
 
     #[inline(never)]
+    fn record_step(&mut self, entity: EntityId, to: Pose) {
+        let to = self.world.config.up.level(to);
+        self.recorder().into_iter().for_each(|recorder| recorder.add_moves([(entity, to)].into_iter()));
+    }
+
+    #[inline(never)]
+    fn carry_out_and_record(&mut self, command: Command, added: Added) -> Result<()> {
+        // Many moves record themselves.
+        let is_recorded = self.recorder().is_some() && !matches!(command, Command::MoveMany { .. });
+        let stored = is_recorded.then(|| store_command(&command, self.world.config.up));
+        self.carry_out_in_full(command, added)?;
+        let added = match added {
+            Added::Nothing => None,
+            Added::Map(map) => Some(map.slot.into()),
+            Added::Entity(entity) => Some(entity.slot),
+        };
+        self.recorder()
+            .zip(stored)
+            .into_iter()
+            .for_each(|(recorder, it)| recorder.add(Step::Command(it, added)));
+        Ok(())
+    }
+
     fn carry_out_in_full(&mut self, command: Command, added: Added) -> Result<()> {
         let (up, world) = (self.world.config.up, self.sound()?);
         match (command, added) {

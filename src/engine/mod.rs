@@ -1,18 +1,23 @@
 //! The engine: what a host owns, commands and ticks.
 
 mod commands;
+mod explaining;
 mod questions;
+mod recording;
+mod replay;
 mod saving;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+pub use replay::Replay;
 pub use saving::{Arrival, retag};
 
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Sightline;
 use crate::ids::Ids;
+use crate::recording::Recorder;
 use crate::snapshot::{SnapshotReader, Tick};
 use crate::state::{World, nobody_to_ask};
 use crate::tick::{Ticker, Veto};
@@ -29,6 +34,7 @@ pub struct Engine {
     pub(crate) world: World,
     pub(crate) ids: Arc<Ids>,
     pub(crate) ticker: Ticker,
+    pub(crate) recorder: Option<Box<Recorder>>,
     failure: Option<Error>,
 }
 
@@ -47,13 +53,18 @@ impl Engine {
     /// # Errors
     /// `InvalidValue` for a bad setting; `Thread` if the map-manager thread cannot start.
     pub fn new(config: Config) -> Result<Self> {
-        config.check()?;
-        let ids = Ids::new(Default::default());
+        let (config, ids) = (config.checked()?, Ids::new(Default::default()));
         Self::around(World::new(config, ids.engine), ids)
     }
 
     fn around(world: World, ids: Ids) -> Result<Self> {
-        Ok(Self { ticker: Ticker::new(&world)?, ids: Arc::new(ids), failure: None, world })
+        Ok(Self {
+            ticker: Ticker::new(&world)?,
+            ids: Arc::new(ids),
+            recorder: Recorder::new(&world.config),
+            failure: None,
+            world,
+        })
     }
 
     /// Advances everything that walks, decides sight and view, and lets chasers decide.
@@ -80,6 +91,13 @@ impl Engine {
 
     pub(crate) fn tick_asking(&mut self, veto: Option<&mut Veto>) -> Result<Tick> {
         self.check_can_tick(veto.is_some())?;
+        let Some(mut recorder) = self.recorder.take() else { return self.run(veto) };
+        let outcome = self.run_recorded(&mut recorder, veto);
+        self.recorder = Some(recorder);
+        outcome
+    }
+
+    fn run(&mut self, veto: Option<&mut Veto>) -> Result<Tick> {
         let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids, veto)))
             .unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic)));
         outcome.inspect_err(|error| self.fail(error))

@@ -1,16 +1,15 @@
 //! Questions about the world as it stands, commands since the last tick included.
 
 use super::Engine;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::event::{EntityKind, EntityRef};
-use crate::explain::Explanation;
 use crate::geometry::{Goal, flat};
 use crate::ids::{EntityId, MapId};
 use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
 use crate::limits;
 use crate::pose::{IntoPose, Pose};
-use crate::rules::{Sight, view_radius};
+use crate::rules::view_radius;
 use crate::settings::EntityDef;
 use crate::state::{Address, Map, Walker};
 use crate::terrain::{Aspect, Progress, RouteRequest, Search};
@@ -216,6 +215,7 @@ impl Engine {
             view_radius: def.view_radius,
             view_margin: def.usual_margin(),
             view_vertical: def.view_vertical,
+            view_walls: def.view_walls,
             view_limit: def.view_limit.unwrap_or(found.usual_view_limit()),
             tile_size: def.tile_size,
             ground: found.terrain.ground().map(|ground| ground.fingerprint()),
@@ -261,39 +261,5 @@ impl Engine {
             })
         };
         Ok(self.world.maps().flat_map(describe).collect())
-    }
-
-    /// Why, in the latest tick, a monster had or had not spotted the subject, a trigger did or did not hold
-    /// it, or a player's client did or did not know it.
-    ///
-    /// # Errors
-    /// `NotNow` if a command has changed the world since that tick; `WrongKind` if the observer is
-    /// an object that is no trigger; `UnknownEntity`.
-    pub fn explain(&self, observer: EntityId, subject: EntityId) -> Result<Explanation> {
-        let (ours, theirs) = (self.address(observer)?, self.address(subject)?);
-        let pair = (ours.row, theirs.row);
-        let explain = |sight: Sight, before| match self.world.body(ours).kind {
-            EntityKind::Object if !sight.map.entities.profile(ours.row).is_trigger => Err(Error::new(
-                ErrorKind::WrongKind,
-                "an object sees nothing; name a monster, a trigger or a player first",
-            )),
-            _ if ours.map != theirs.map || ours == theirs => Ok(Explanation::of_strangers(ours == theirs)),
-            EntityKind::Monster | EntityKind::Object => Ok(Explanation::of_sight(sight, pair, before)),
-            EntityKind::Player => Ok(Explanation::of_view(
-                &self.world,
-                ours.map,
-                pair,
-                &self.ticker.publisher.reader.latest_tick(),
-            )),
-        };
-        let latest = (!self.world.has_changes())
-            .then(|| self.ticker.with_latest_sight(&self.world, ours.map, pair, explain))
-            .flatten();
-        latest.unwrap_or_else(|| {
-            Err(Error::new(
-                ErrorKind::NotNow,
-                "the world has changed since the last tick; explain right after a tick",
-            ))
-        })
     }
 }

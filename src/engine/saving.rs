@@ -7,9 +7,10 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId, Slot};
-use crate::pose::IntoPose;
+use crate::mirror::Mirror;
+use crate::pose::{IntoPose, Pose};
 use crate::state::{Address, Presence, World};
-use crate::stored::{self, open, seal, write};
+use crate::stored::{self, Step, open, seal, write};
 
 /// What [`Engine::put_map`] or [`Engine::put_entity`] brought.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,8 +42,11 @@ impl Engine {
     /// # Errors
     /// `BadSave`, also if `config` lacks the [ground](Config::ground) of a map; `Io`; those of [`new`](Self::new).
     pub fn restore(from: impl Read, config: Config) -> Result<Self> {
-        config.check()?;
-        let (world, ids) = World::load(open(from)?, config)?;
+        Self::from_stored(config.check().and_then(|()| open(from))?, config)
+    }
+
+    pub(super) fn from_stored(world: stored::World, config: Config) -> Result<Self> {
+        let (world, ids) = World::load(world, config.checked()?)?;
         let mut engine = Self::around(world, ids)?;
         engine.ticker.resume(&mut engine.world);
         Ok(engine)
@@ -65,7 +69,10 @@ impl Engine {
     /// As for [`save_map`](Self::save_map), and then the map stays.
     pub fn take_map(&mut self, map: MapId, to: impl Write) -> Result<()> {
         self.save_map(map, to)?;
-        self.world.drop_map(map.slot, &self.ids);
+        let left_behind = self.world.drop_map(map.slot, &self.ids);
+        if let Some(recorder) = self.recorder() {
+            recorder.add(Step::TakeMap(map.slot.into(), left_behind));
+        }
         self.ticker.forget_map(map.slot);
         self.ticker.reference.iter_mut().for_each(|reference| reference.forget(map));
         Ok(())
@@ -78,9 +85,19 @@ impl Engine {
     /// `BadSave`; `Io`; `InvalidValue` if it ran at another `tick_rate`; `Limit`.
     pub fn put_map(&mut self, from: impl Read) -> Result<Arrival> {
         self.check_sound()?;
-        let (map, entities) = self.world.put_map(open(from)?, &self.ids)?;
+        let lone: stored::LoneMap = open(from)?;
+        let save = self.recorder().map(|_| seal(&lone));
+        let (map, entities) = self.world.put_map(lone, &self.ids)?;
         self.ticker.reference.iter_mut().for_each(|reference| reference.adopt(&self.world, map.slot));
-        Ok(Arrival { map, entities })
+        Ok(self.record_arrival(save, None, Arrival { map, entities }))
+    }
+
+    fn record_arrival(&mut self, save: Option<Vec<u8>>, at: Option<Pose>, arrival: Arrival) -> Arrival {
+        if let Some((recorder, save)) = self.recorder().zip(save) {
+            let entities = arrival.entities.iter().map(|(_, id)| id.slot).collect();
+            recorder.add(Step::Put { save, map: arrival.map.slot.into(), at: at.store(), entities });
+        }
+        arrival
     }
 
     /// Takes an entity out with its settings, its tag and all that it carries, for
@@ -94,14 +111,18 @@ impl Engine {
         let world = self.sound()?;
         let family = world.family_of(entity)?;
         write(&seal(&world.store_family(&family)), to)?;
-        world.part_from(family.iter().copied());
+        let left_behind = world.part_from(family.iter().copied());
         let take = |slot: Slot| {
             let Address { map, row, .. } = world.directory()[slot as usize];
             let taken = world.map(map).entities.entity_ref(row, world.engine);
             world.remove(slot, Presence::Departed);
             taken
         };
-        Ok(family.into_iter().map(take).collect())
+        let taken = family.into_iter().map(take).collect();
+        if let Some(recorder) = self.recorder() {
+            recorder.add(Step::TakeEntity(entity.slot, left_behind));
+        }
+        Ok(taken)
     }
 
     /// Spawns an entity that was taken out of any engine, at the height it had unless `at` has one. It is
@@ -116,15 +137,10 @@ impl Engine {
         at: impl IntoPose<N>,
     ) -> Result<Arrival> {
         self.check_sound()?;
-        Ok(Arrival {
-            map,
-            entities: self.world.put_family(
-                open(from)?,
-                map,
-                self.world.config.up.level(at.into_pose()),
-                &self.ids,
-            )?,
-        })
+        let (family, at): (stored::Family, _) = (open(from)?, self.world.config.up.level(at.into_pose()));
+        let save = self.recorder().map(|_| seal(&family));
+        let entities = self.world.put_family(family, map, at, &self.ids)?;
+        Ok(self.record_arrival(save, Some(at), Arrival { map, entities }))
     }
 }
 

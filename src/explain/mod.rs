@@ -74,6 +74,8 @@ named_enum! {
         Route = "route",
         /// The subject is the target, or has the threat to become it.
         Threat = "threat",
+        /// The verdict is the one that a save has kept, and what decided it was not saved.
+        Kept = "kept",
     }
 }
 
@@ -137,6 +139,7 @@ impl Explanation {
                 "the monster is at its sight limit",
             );
         }
+        explanation.note_kept(is_live(map.sightings.get(&pair).copied()));
         if explanation.verdict && map.entities.profile(pair.0).chase {
             explanation.note_fight(map, pair);
         }
@@ -240,7 +243,20 @@ impl Explanation {
         } else if takes_place && known.len() >= limit as usize {
             explanation.note_crowd(is_known, limit, "the player has a view limit");
         }
+        explanation.note_kept(is_known);
         explanation
+    }
+
+    /// A save holds a tick's results, but not every answer, change and setting that led to them.
+    fn note_kept(&mut self, is_live: bool) {
+        if std::mem::replace(&mut self.verdict, is_live) != is_live {
+            self.note(
+                Rule::Kept,
+                is_live,
+                None,
+                "this is the tick's kept result; what decided it is no longer at hand".into(),
+            );
+        }
     }
 
     /// Ranks depend on every other candidate, so this one finding is the tick's own result.

@@ -141,10 +141,19 @@ impl<'a> Listener<'a> {
                     format!("{apart} apart in height, {within} {most} ({name}{plus})"),
                 )
             }
-            Question::HostAllows if holds => {
-                plain(Rule::Host, "the host has not said that the line is blocked")
+            Question::HostAllows => {
+                let line = if holds { "clear" } else { "blocked" };
+                plain(
+                    Rule::Host,
+                    &match self.map.directives.answers.get(&self.pair).map(|it| self.now - it.given) {
+                        None => "the host has not said that the line is blocked".into(),
+                        Some(..=0) => format!("the host says that the line is {line}"),
+                        Some(age) => format!(
+                            "the host said that the line is {line}; that answer is kept from {age} ticks ago"
+                        ),
+                    },
+                )
             }
-            Question::HostAllows => plain(Rule::Host, "the host says that the line is blocked"),
             Question::Noticed { .. } if holds => {
                 plain(Rule::Notice, "the monster has seen the subject for its notice_time")
             }

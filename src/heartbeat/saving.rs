@@ -6,10 +6,11 @@ use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId};
 use crate::pose::IntoPose;
+use crate::recording::Recorder;
 use crate::stored::{seal, write};
 
 /// These act between two ticks, and wait as [`ask`](Self::ask) does. They come before any batch that is
-/// still waiting for its tick. After a take or a put, [`Engine::explain`] is refused until that tick.
+/// still waiting for its tick.
 impl Handle {
     /// [Saves](Engine::save) the world between two ticks, and returns the number of the earlier. The engine
     /// waits only while the world is copied; this thread encodes and writes it.
@@ -19,6 +20,14 @@ impl Handle {
     pub fn save(&self, to: impl std::io::Write) -> Result<u64> {
         let world = self.ask(|engine| engine.world.store(&engine.ids))?;
         write(&seal(&world), to).map(|()| world.tick - 1)
+    }
+
+    /// Writes the [flight recording](Engine::save_recording). The engine does not wait for that.
+    ///
+    /// # Errors
+    /// Those of that call and of [`ask`](Self::ask).
+    pub fn save_recording(&self, to: impl std::io::Write) -> Result<()> {
+        write(&seal(&self.ask(|engine| Recorder::contents(engine.recorder.as_deref()))??), to)
     }
 
     /// Calls [`Engine::take_map`], and appends the map to `to`.

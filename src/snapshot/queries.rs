@@ -70,6 +70,10 @@ impl Snapshot {
         self.0.places.tick
     }
 
+    pub(crate) fn address(&self, id: EntityId) -> Option<crate::state::Address> {
+        self.0.places.find(id).map(|(_, address)| address)
+    }
+
     #[inline]
     fn lists(&self, map: MapSlot) -> Option<&MapLists> {
         self.0.lists.get(usize::from(map))?.as_deref()

@@ -29,11 +29,13 @@ named_enum! {
 pub(crate) struct Ties<T> {
     by_observer: BTreeMap<(Slot, Slot), T>,
     by_subject: BTreeSet<(Slot, Slot)>,
+    /// What each change since the latest tick replaced.
+    pub(super) overwritten: Vec<((Slot, Slot), Option<T>)>,
 }
 
 impl<T> Default for Ties<T> {
     fn default() -> Self {
-        Self { by_observer: BTreeMap::new(), by_subject: BTreeSet::new() }
+        Self { by_observer: BTreeMap::new(), by_subject: BTreeSet::new(), overwritten: Vec::new() }
     }
 }
 
@@ -70,12 +72,24 @@ impl<T: Copy> Ties<T> {
     }
 
     pub(super) fn set(&mut self, pair @ (observer, subject): (Slot, Slot), tie: Option<T>) {
+        self.overwritten.push((pair, self.get(pair)));
         match tie {
             Some(tie) => {
                 _ = (self.by_observer.insert(pair, tie), self.by_subject.insert((subject, observer)))
             }
             None => _ = (self.by_observer.remove(&pair), self.by_subject.remove(&(subject, observer))),
         }
+    }
+
+    /// As they were at the end of the latest tick.
+    pub(super) fn rewound(&self) -> Self {
+        let mut then = Self {
+            by_observer: self.by_observer.clone(),
+            by_subject: self.by_subject.clone(),
+            ..Self::default()
+        };
+        self.overwritten.iter().rev().for_each(|&(pair, tie)| then.set(pair, tie));
+        then
     }
 
     pub(super) fn remove_all_of(&mut self, slot: Slot) {
@@ -93,6 +107,10 @@ pub(crate) struct Forgotten {
 }
 
 impl Forgotten {
+    pub(super) fn of(until: Ties<u64>) -> Self {
+        Self { by_end: until.iter().map(|(pair, end)| (end, pair)).collect(), until }
+    }
+
     pub(super) fn set(&mut self, pair: (Slot, Slot), until: Option<u64>) {
         self.until.get(pair).inspect(|&old| _ = self.by_end.remove(&(old, pair)));
         self.until.set(pair, until);

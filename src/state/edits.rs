@@ -81,7 +81,7 @@ impl World {
     }
 
     /// The ground that a save names: one of the config's, or one that a map has had and someone still holds.
-    pub(super) fn find_ground(&self, fingerprint: u64) -> Result<SharedGround> {
+    pub fn find_ground(&self, fingerprint: u64) -> Result<SharedGround> {
         let given = self.config.grounds.iter().flat_map(|grounds| grounds.iter().map(|it| Arc::clone(&it.0)));
         let found = given
             .chain(self.grounds.iter().filter_map(Weak::upgrade))
@@ -112,7 +112,10 @@ impl World {
     }
 
     pub fn set_wall(&mut self, id: MapId, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
-        self.map_mut(self.map_slot(id)?).set_wall(area, only, blocked)?;
+        let map = self.map_mut(self.map_slot(id)?);
+        let (covered, before) = map.terrain.sight().patches_under(crate::geometry::Rect::from_corners(area));
+        map.set_wall(area, only, blocked)?;
+        self.overwritten.walls.push((id.slot, covered, before));
         self.commanded = true;
         Ok(())
     }
@@ -203,6 +206,10 @@ impl World {
             self.map(map).check_unattached(row)?;
         }
         let (is_changed, was_host_moved) = (shared != profile.settings, profile.is_host_moved());
+        if is_changed && !self.body(address).is_new {
+            let before = profile.settings.clone();
+            self.overwritten.settings.entry(id.slot).or_insert(before);
+        }
         let map = self.edit(map);
         if was_host_moved {
             map.walkers.set_down(row, map.entities.at(row));

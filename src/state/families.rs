@@ -119,6 +119,17 @@ impl Families {
         self.children.insert(child);
     }
 
+    pub(super) fn unlink(&mut self, child: Row) {
+        let Some(Mount { parent, .. }) = self.mounts.remove(&child) else { return };
+        let children = self.by_parent.entry(parent).or_default();
+        children.iter().rposition(|&it| it == child).inspect(|&index| _ = children.remove(index));
+        if children.is_empty() {
+            self.by_parent.remove(&parent);
+            self.parents.remove(parent);
+        }
+        self.children.remove(child);
+    }
+
     pub(super) fn end_tick(&mut self) {
         self.former.clear();
     }
@@ -139,16 +150,9 @@ impl Map {
     }
 
     pub(super) fn detach(&mut self, child: Row) {
-        let families = &mut self.families;
-        let Some(Mount { parent, .. }) = families.mounts.remove(&child) else { return };
-        let children = families.by_parent.entry(parent).or_default();
-        children.iter().rposition(|&it| it == child).inspect(|&index| _ = children.remove(index));
-        if children.is_empty() {
-            families.by_parent.remove(&parent);
-            families.parents.remove(parent);
-        }
-        families.children.remove(child);
-        families.former.entry(child).or_insert(Some(parent));
+        let Some(parent) = self.families.parent_of(child) else { return };
+        self.families.unlink(child);
+        self.families.former.entry(child).or_insert(Some(parent));
         self.entities.note_edit(parent, true);
         self.note_remount(child);
         // A chaser's home was aboard.

@@ -72,6 +72,8 @@ impl Map {
     pub(super) fn new(mut def: MapSettings, ground: Option<SharedGround>, config: &Config) -> Result<Self> {
         def.check()?;
         let mut terrain = Terrain::new(Walls::new(def.origin, def.size, def.tile_size)?);
+        let ground = ground
+            .map(|ground| config.ground_log.iter().fold(ground, |ground, log| log.watch(ground, config.up)));
         ground.map_or(Ok(()), |ground| terrain.lay(ground, config.up, def.eye_height))?;
         for (key, areas, only) in [
             ("walls", &mut def.walls, None),

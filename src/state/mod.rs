@@ -48,6 +48,7 @@ pub(crate) use zones::{Resident, ZoneLists, around};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{EntityKind, Reason};
+use crate::geometry::{Square, Squares};
 use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Row, Slot};
 use crate::store::BitSet;
 
@@ -83,6 +84,14 @@ pub(crate) fn nobody_to_ask() -> Error {
     let message =
         "a monster has ask_host, and there is nobody to ask; use tick_with or start_with, or turn it off";
     Error::new(ErrorKind::NotNow, message).about("ask_host")
+}
+
+/// What commands have replaced since the latest tick, which only `explain` still needs.
+#[derive(Default)]
+struct Overwritten {
+    settings: FxHashMap<Slot, crate::settings::Settings>,
+    /// For each edit of what bars sight: the patches of tiles that it touched, and the walls that they had.
+    walls: Vec<(MapSlot, Squares, Vec<(Square, u64)>)>,
 }
 
 #[derive(Default)]
@@ -121,6 +130,7 @@ pub(crate) struct World {
     warned: BTreeSet<String>,
     /// A command has changed something since the last tick.
     commanded: bool,
+    overwritten: Overwritten,
 }
 
 impl World {
@@ -228,6 +238,14 @@ impl World {
         self.travellers.get(&slot).copied()
     }
 
+    /// The same for an id, if it was in the world then.
+    pub fn origin_of(&self, id: EntityId) -> Option<Address> {
+        self.address(id)
+            .ok()
+            .and(self.origin(id.slot))
+            .filter(|&then| !self.map(then.map).entities.is_newcomer(then.row))
+    }
+
     pub fn has_travellers(&self) -> bool {
         !self.travellers.is_empty()
     }
@@ -278,6 +296,14 @@ impl World {
         }
     }
 
+    /// Forgets what the latest commands replaced.
+    fn keep_changes(&mut self) {
+        self.overwritten.settings.clear();
+        self.overwritten.walls.clear();
+        self.forced.overwritten.clear();
+        self.forgotten.until.overwritten.clear();
+    }
+
     /// Call once each map has ended its tick. Those that are no longer awake are left alone, until a command concerns them.
     pub fn end_tick(&mut self, ids: &Ids) {
         self.awake.retain(|&slot| {
@@ -293,6 +319,7 @@ impl World {
         self.removed.drain(..).for_each(|slot| ids.free_entity(slot));
         self.travellers.clear();
         self.readdressed.clear();
+        self.keep_changes();
         (self.commanded, self.tick) = (false, self.tick + 1);
     }
 }

@@ -98,11 +98,13 @@ impl World {
         })
     }
 
-    /// Gives their halves to those who stay, before these entities leave.
-    pub fn part_from(&mut self, leaving: impl IntoIterator<Item = Slot>) {
-        for [_, (holder, half, tie)] in self.ties_across(&leaving.into_iter().collect()) {
-            self.parted.keep(holder, half, tie);
-        }
+    /// Gives their halves to those who stay, before these entities leave. Returns those halves.
+    pub fn part_from(&mut self, leaving: impl IntoIterator<Item = Slot>) -> crate::stored::Ties {
+        let staying = Vec::from_iter(
+            self.ties_across(&leaving.into_iter().collect()).into_iter().map(|[_, half]| half),
+        );
+        staying.iter().for_each(|&(holder, half, tie)| self.parted.keep(holder, half, tie));
+        self.store_halves(staying.into_iter())
     }
 
     /// Ties the holder to the one with the other half, or else keeps this one.

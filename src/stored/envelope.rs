@@ -11,13 +11,13 @@ use std::io::{self, Read, Write};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Family, LoneMap, World, v1};
+use super::{Family, LoneMap, Recording, World, v1};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAGIC: &[u8; 8] = b"ninegrid";
 const VERSION: u32 = 2;
 const HEADER: usize = 21;
-const SORTS: [&str; 3] = ["a whole world", "one map", "one entity"];
+const SORTS: [&str; 4] = ["a whole world", "one map", "one entity", "a recording"];
 
 /// What a save can hold.
 pub(crate) trait Contents: Serialize + DeserializeOwned {
@@ -35,6 +35,14 @@ impl Contents for LoneMap {
 
 impl Contents for Family {
     const SORT: u8 = 2;
+}
+
+impl Contents for Recording {
+    const SORT: u8 = 3;
+}
+
+pub(crate) fn holds<T: Contents>(file: &[u8]) -> bool {
+    file.get(MAGIC.len()) == Some(&T::SORT)
 }
 
 fn io_error(verb: &str, error: &io::Error) -> Error {
@@ -86,7 +94,9 @@ pub(crate) fn open<T: Contents>(mut from: impl Read) -> Result<T> {
         return Err(Error::bad_save(format_args!("holds {held}, not {}", SORTS[usize::from(T::SORT)])));
     }
     match version {
-        1 => decode(&v1::upgrade(T::SORT, &sealed[HEADER..]).map_err(Error::damaged_save)?),
+        1 if T::SORT != Recording::SORT => {
+            decode(&v1::upgrade(T::SORT, &sealed[HEADER..]).map_err(Error::damaged_save)?)
+        }
         _ => decode(&sealed[HEADER..]),
     }
 }

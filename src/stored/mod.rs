@@ -2,11 +2,13 @@
 
 mod envelope;
 mod packed;
+mod recording;
 mod schema;
 #[rustfmt::skip]
 mod v1;
 
-pub(crate) use envelope::{open, seal, write};
+pub(crate) use envelope::{holds, open, seal, write};
+pub(crate) use recording::*;
 pub(crate) use schema::*;
 
 #[cfg(test)]

@@ -45,6 +45,7 @@ macro_rules! stored {
         $item
     )*};
 }
+pub(super) use stored;
 
 stored! {
     pub(crate) struct World {
@@ -105,6 +106,7 @@ stored! {
     }
 
     /// What is said of two entities wherever they go.
+    #[derive(Default)]
     pub(crate) struct Ties {
         pub forced: Vec<((Slot, Slot), Force)>,
         pub provoked: Vec<(Slot, Slot)>,

@@ -6,6 +6,7 @@ mod heights;
 mod line_of_sight;
 mod lines;
 mod obstacles;
+mod recorded;
 mod regions;
 mod route;
 mod saving;
@@ -19,5 +20,6 @@ pub use obstacles::Aspect;
 
 pub(crate) use ground::SharedGround;
 pub(crate) use obstacles::Terrain;
+pub(crate) use recorded::{GroundLog, RecordedGround};
 pub(crate) use route::{Field, Progress, RouteRequest, Search};
 pub(crate) use walls::Walls;

@@ -224,6 +224,14 @@ impl Terrain {
         self.walking.as_deref_mut().unwrap_or(&mut self.sight).version += 1;
     }
 
+    /// Has the ground say again all that a restored engine would need of it.
+    pub fn ask_ground_afresh(&mut self) {
+        if let Some(surface) = &mut self.surface {
+            surface.ground.0.tile_barriers();
+            surface.lines = TracedLines::default();
+        }
+    }
+
     pub fn end_tick(&mut self) {
         self.surface.iter_mut().for_each(|surface| surface.lines.end_tick());
     }

@@ -114,6 +114,16 @@ impl Walls {
         Squares { min, max }.widened(1)
     }
 
+    /// The patches that an area touches, and those of them that have walls.
+    pub fn patches_under(&self, area: Rect) -> (Squares, Vec<(Square, u64)>) {
+        let (covered, mut found) = (self.tiles_under(area).coarser(PATCH_SHIFT), Vec::new());
+        self.patches.any(covered, |patch, &bits| {
+            found.push((patch, bits));
+            false
+        });
+        (covered, found)
+    }
+
     pub fn any_near(&self, area: Rect) -> bool {
         !self.is_empty() && self.any_blocked(self.tiles_under(area))
     }

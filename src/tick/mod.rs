@@ -272,19 +272,24 @@ impl Ticker {
         )
     }
 
-    /// `read` gets the rule as it stood in the latest tick, and the record that a pair had before it. None, if the map's
-    /// indexes have not been through that tick.
+    /// `read` gets the rule as it stood in the latest tick, and the record that a pair had before it. If the map has
+    /// been restored since, that is the record after it.
     pub fn with_latest_sight<T>(
         &self,
         world: &World,
         slot: MapSlot,
         pair: Pair,
         read: impl FnOnce(Sight, Option<Sighting>) -> T,
-    ) -> Option<T> {
-        let (map, stage) = (world.map(slot), self.crew.stage().read());
-        let sight = stage.tick_of(slot)?.sight.read();
+    ) -> T {
+        let (map, stage, mut restored) =
+            (world.map(slot), self.crew.stage().read(), sight::MapSight::default());
+        let ticked = stage.tick_of(slot).map(|tick| tick.sight.read());
+        let sight = ticked.as_deref().unwrap_or_else(|| {
+            restored.read_fights(world, map);
+            &restored
+        });
         let changed = sight.journal.iter().find(|entry| entry.0 == pair).map(|&(_, before, _)| before);
         let before = changed.unwrap_or_else(|| map.sightings.get(&pair).copied());
-        Some(read(sight.rule(world, map, world.tick - 1), before))
+        read(sight.rule(world, map, world.tick - 1), before)
     }
 }

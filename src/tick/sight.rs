@@ -133,7 +133,7 @@ impl MapSight {
         pairs
     }
 
-    fn read_fights(&mut self, world: &World, map: &Map) {
+    pub fn read_fights(&mut self, world: &World, map: &Map) {
         let mut fighting = std::mem::take(&mut self.fighting);
         fighting.shared.clear();
         fighting.searches.clear();

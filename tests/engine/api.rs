@@ -158,6 +158,37 @@ fn queries_that_cost_time_must_be_asked_for() {
 }
 
 #[test]
+fn an_explanation_is_of_the_latest_tick_whatever_has_come_since() -> ninegrid::Result<()> {
+    let mut field = Field::new(&[[2.0, 3.0, 3.0, 4.0]]);
+    let guard = field.monster("guard", [0.0; 2], def().fov(90.0).facing(40.0).ask_host(true).ask_every(1.0));
+    let [ada, bo] = [[3.0, 4.0], [5.0, 0.0]].map(|at| field.player("player", at, def()));
+    let (map, engine) = (field.map, &mut field.engine);
+    (0..3).try_for_each(|_| engine.tick_with(|_| false).map(drop))?;
+    let both = |engine: &ninegrid::Engine| {
+        [ada, bo].map(|it| engine.explain(guard, engine.entity_id(it.to_bits())).unwrap())
+    };
+    let before = both(engine);
+    assert!(before[1].findings.iter().any(|it| it.detail.ends_with("kept from 2 ticks ago")));
+
+    let mut save = Vec::new();
+    engine.save(&mut save)?;
+    let restored = ninegrid::Engine::restore(&save[..], ninegrid::Config::new())?;
+    let [guard_again, bo_again] = [guard, bo].map(|it| restored.entity_id(it.to_bits()));
+    assert_eq!(restored.explain(guard_again, bo_again)?, before[1]);
+
+    let cave = engine.add_map(ninegrid::MapDef::new([9.0; 2]))?;
+    engine.set_wall(map, [2.0, 3.0, 3.0, 4.0], false).and(engine.set_wall(
+        map,
+        [3.0, -1.0, 4.0, 1.0],
+        true,
+    ))?;
+    engine.set(guard, def().radius(1.0).facing(180.0)).and(engine.forget(guard, bo, 9.0))?;
+    engine.move_to(ada, [90.0; 2]).and(engine.move_to_map(ada, cave, [1.0; 2])).and(engine.despawn(bo))?;
+    assert_eq!(both(engine), before);
+    Ok(())
+}
+
+#[test]
 fn an_explanation_gives_the_numbers_and_the_tile() {
     let mut field = Field::new(&[[2.0, 3.0, 3.0, 4.0]]);
     let (guard, ada) = (

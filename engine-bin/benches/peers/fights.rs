@@ -61,11 +61,11 @@ type Pursuits = HashMap<EntityId, (EntityId, u32)>;
 
 /// Each map gets so many players who keep running, each with so many chasers.
 pub fn hunt(
-    threads: u8,
+    config: Config,
     maps: Vec<MapDef>,
     ([players, chasers], spacing): ([usize; 2], f32),
 ) -> Result<(Engine, Pursuits)> {
-    let (mut engine, mut dice) = (Engine::new(Config::new().threads(threads))?, Dice::new(SEED));
+    let (mut engine, mut dice) = (Engine::new(config)?, Dice::new(SEED));
     let mut pursuits = Pursuits::new();
     for def in maps {
         let map = engine.add_map(def)?;
@@ -90,7 +90,7 @@ pub fn hunt(
 }
 
 pub fn chase(name: &str, maps: Vec<MapDef>, crowd: ([usize; 2], f32), report: Report) -> Result<()> {
-    let (mut engine, mut pursuits) = hunt(1, maps, crowd)?;
+    let (mut engine, mut pursuits) = hunt(Config::new().threads(1), maps, crowd)?;
     let (mut times, mut in_fight, mut waiting, mut longest) = (Vec::new(), 0u64, 0u64, 0);
     for _ in 0..TICKS {
         let started = Instant::now();

@@ -10,6 +10,7 @@ mod levels;
 mod peer;
 mod race;
 mod real_world;
+mod recording;
 mod scaling;
 mod server;
 mod threads;
@@ -35,13 +36,14 @@ type Report<'a> = &'a dyn Fn(&str, f64, &str);
 
 type Section = (&'static str, fn(Report));
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("town", town::run),
     ("crowds", crowds::run),
     ("clients", clients::run),
     ("fights", fights::run),
     ("levels", levels::run),
     ("server", server::run),
+    ("recording", recording::run),
     ("threads", threads::run),
     ("scaling", scaling::run),
 ];

@@ -40,7 +40,9 @@ pub fn run(report: Report) {
             Host::with(&workload, Job::Serve, Config::new().threads(1), &[map], |_, def| def).expect(VALID);
         report_chain(name, || moved_at_once(&mut host, &mut workload), report);
     }
-    let instances = |threads| hunt(threads, vec![dungeon(60); 100], ([1, 20], 0.0)).expect(VALID).0;
+    let instances = |threads| {
+        hunt(Config::new().threads(threads), vec![dungeon(60); 100], ([1, 20], 0.0)).expect(VALID).0
+    };
     let mut engine = instances(1);
     report_chain("100 instances of 20 chasers", || engine.tick(), report);
     let nothing = Workload::new(Spec { players: 0, monsters: 0, ..OPEN }, SEED);

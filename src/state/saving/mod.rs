@@ -7,6 +7,7 @@ mod entities;
 mod family;
 mod fights;
 mod map;
+mod rewind;
 mod ties;
 mod walkers;
 mod world;

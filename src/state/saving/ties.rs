@@ -27,6 +27,19 @@ impl World {
         let both = |&(one, other): &Pair| is_among(one) && is_among(other);
         let forgotten = self.forgotten.until.iter().filter(|(pair, _)| both(pair));
         let provoked = self.provoked.iter().filter(|(pair, _)| both(pair));
+        stored::Ties {
+            forced: self.forced.iter().filter(|(pair, _)| both(pair)).map(|tie| tie.store()).collect(),
+            provoked: provoked.clone().map(|(&pair, _)| pair).collect(),
+            threat: provoked.map(|(_, it)| (it.added, it.least)).collect(),
+            forgotten: forgotten.map(|(pair, until)| (pair, until + 1 - self.tick)).collect(),
+            ..self.store_halves(halves)
+        }
+    }
+
+    pub(in crate::state) fn store_halves(
+        &self,
+        halves: impl Iterator<Item = (Slot, Half, Tie)>,
+    ) -> stored::Ties {
         let half = |(holder, Half { link, is_observer }, tie)| {
             let (force, ticks) = match tie {
                 Tie::Force(force) => (force, 0),
@@ -34,17 +47,11 @@ impl World {
             };
             Some(stored::Half { holder, link, is_observer, force: force.store(), ticks })
         };
-        stored::Ties {
-            halves: halves.filter_map(half).collect(),
-            forced: self.forced.iter().filter(|(pair, _)| both(pair)).map(|tie| tie.store()).collect(),
-            provoked: provoked.clone().map(|(&pair, _)| pair).collect(),
-            threat: provoked.map(|(_, it)| (it.added, it.least)).collect(),
-            forgotten: forgotten.map(|(pair, until)| (pair, until + 1 - self.tick)).collect(),
-        }
+        stored::Ties { halves: halves.filter_map(half).collect(), ..stored::Ties::default() }
     }
 
     /// `slot_of` says which slot each of the save's has now.
-    pub(super) fn load_ties(&mut self, ties: stored::Ties, slot_of: impl Fn(Slot) -> Option<Slot>) {
+    pub fn load_ties(&mut self, ties: stored::Ties, slot_of: impl Fn(Slot) -> Option<Slot>) {
         let now = |(one, other): Pair| slot_of(one).zip(slot_of(other)).filter(|_| one != other);
         for (pair, force) in ties.forced.into_iter().filter_map(|(pair, force)| Some((now(pair)?, force))) {
             if self.body(self.directory[pair.0 as usize]).kind == EntityKind::Player {

@@ -79,6 +79,7 @@ impl World {
             (directory, removed, travellers.unwrap_or_default());
         let alive: Vec<bool> = (0..world.directory.len() as Slot).map(|slot| world.is_alive(slot)).collect();
         world.load_ties(stored.ties, |slot| alive.get(slot as usize)?.then_some(slot));
+        world.keep_changes();
         let ids = Ids::new([entity_ids, map_ids]);
         Ok((Self { engine: ids.engine, ..world }, ids))
     }
@@ -91,17 +92,19 @@ impl World {
         stored::LoneMap { tick_rate: self.config.tick_rate, now, map: map.store(now), ties }
     }
 
-    /// Takes a map out at once. Its pairs do not end here, since they go on elsewhere.
-    pub fn drop_map(&mut self, slot: MapSlot, ids: &Ids) {
+    /// Takes a map out at once. Its pairs do not end here, since they go on elsewhere. Returns the halves of
+    /// ties that stay behind.
+    pub fn drop_map(&mut self, slot: MapSlot, ids: &Ids) -> stored::Ties {
         let entities = &self.map(slot).entities;
         let living: Vec<Slot> = entities.present().map(|row| entities.body(row).slot).collect();
-        self.part_from(living.iter().copied());
+        let left_behind = self.part_from(living.iter().copied());
         living.iter().for_each(|&entity| self.reforce(entity));
         living.iter().for_each(|&entity| self.deregister(entity));
         self.travellers.retain(|_, origin| origin.map != slot);
         self.awake.retain(|&other| other != slot);
         (self.maps[usize::from(slot)], self.commanded) = (None, true);
         ids.free_map(slot);
+        left_behind
     }
 
     pub fn put_map(&mut self, stored: stored::LoneMap, ids: &Ids) -> Result<(MapId, Renaming)> {

@@ -270,6 +270,7 @@ impl Province {
             None => Ok(None),
             Some(
                 Line::Tick { .. }
+                | Line::Begin { .. }
                 | Line::Save(_)
                 | Line::Command(Command::AddMap(_) | Command::Other(ByName::RemoveMap { .. })),
             ) => Err(Refused::new(

@@ -201,7 +201,8 @@ impl Checkers {
         };
         let live = self.clients.known.contains_key(&pair) || self.spotted.contains(&pair);
         require!(
-            explanation.verdict == live,
+            explanation.verdict == live
+                && explanation.findings.iter().all(|it| it.rule != ninegrid::Rule::Kept),
             "explain: for {pair:?} the events say {live}, against {explanation:?}"
         );
         Ok(())

@@ -13,6 +13,7 @@ macro_rules! require {
 }
 
 mod adversary;
+mod afterwards;
 mod calm;
 mod checkers;
 mod client;
@@ -24,11 +25,14 @@ mod referee;
 mod settings;
 mod upheavals;
 
+use std::collections::VecDeque;
+
 use ninegrid::{Config, Engine, EntityKind, Sightline, Tick};
 
 pub use ground::with_grounds;
 
 use crate::dice::Dice;
+use crate::stress::digest::EventHash;
 use checkers::Checkers;
 use model::Model;
 
@@ -66,12 +70,16 @@ pub struct Chaos {
     exoticism: f64,
     /// Ticks left in which nothing is commanded.
     lull: u32,
+    /// Of the latest ticks, which a recording must give again.
+    hashes: VecDeque<EventHash>,
 }
 
 impl Chaos {
     pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
         let config =
             config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true).updates(true);
+        // Half of the worlds keep a recording.
+        let config = config.record((spec.seed % 2) as f64);
         let (config, mut dice) = (with_grounds(config), Dice::new(spec.seed));
         let mut chaos = Self {
             engine: Engine::new(config.clone()).map_err(|error| error.to_string())?,
@@ -80,6 +88,7 @@ impl Chaos {
             model: Model::default(),
             checkers: Checkers::default(),
             lull: 0,
+            hashes: VecDeque::new(),
             upheavals: true,
             config,
             spec,
@@ -98,7 +107,9 @@ impl Chaos {
         } else if self.dice.chance(0.004) {
             self.lull = self.dice.pick(&[5, 40, 140]);
         } else {
+            let asked = self.explain_some();
             self.command()?;
+            self.check_explained_alike(asked)?;
         }
         self.checked_tick()
     }
@@ -141,6 +152,7 @@ impl Chaos {
         );
         let checked = self.checkers.check(&tick, &self.engine, &self.model, &mut self.checker_dice);
         checked.map_err(|finding| format!("{finding} (tick {})", tick.number()))?;
+        self.check_recording(&tick)?;
         Ok(tick)
     }
 }

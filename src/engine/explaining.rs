@@ -1,0 +1,66 @@
+//! Explaining a pair in the latest tick, whatever has been commanded since.
+
+use super::Engine;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::EntityKind;
+use crate::explain::Explanation;
+use crate::ids::EntityId;
+use crate::state::Address;
+
+impl Engine {
+    /// Why, in the latest tick, a monster had or had not spotted the subject, a trigger did or did not hold
+    /// it, or a player's client did or did not know it.
+    ///
+    /// It can be asked at any time. Once commands have come since that tick, it takes as long as copying the map.
+    ///
+    /// # Errors
+    /// `NotNow` if one of the two has come since that tick; `WrongKind` if the observer is an object that is no
+    /// trigger; `UnknownEntity`.
+    pub fn explain(&self, observer: EntityId, subject: EntityId) -> Result<Explanation> {
+        self.check_sound()?;
+        let latest = self.ticker.publisher.reader.latest_tick();
+        let find = |id| {
+            let was_there = |then: &Address| {
+                self.world.find_map(then.map).is_some_and(|map| {
+                    let entities = &map.entities;
+                    entities.is_taken(then.row)
+                        && !entities.is_newcomer(then.row)
+                        && entities.entity_ref(then.row, self.world.engine).id == id
+                })
+            };
+            let then = latest.snapshot().address(id).filter(was_there).or(self.world.origin_of(id));
+            then.ok_or_else(|| {
+                let newcomer = Error::new(
+                    ErrorKind::NotNow,
+                    format!("{id:?} has come since the latest tick; ask after the next"),
+                );
+                self.world.address(id).err().unwrap_or(newcomer)
+            })
+        };
+        let (ours, theirs) = (find(observer)?, find(subject)?);
+        let angle_then = |row| {
+            Some(
+                latest
+                    .snapshot()
+                    .get(self.world.map(ours.map).entities.entity_ref(row, self.world.engine).id)?
+                    .facing,
+            )
+        };
+        let rewound =
+            self.world.has_changes().then(|| self.world.rewound(ours.map, angle_then)).transpose()?;
+        let (world, pair) = (rewound.as_ref().unwrap_or(&self.world), (ours.row, theirs.row));
+        match world.body(ours).kind {
+            EntityKind::Object if !world.map(ours.map).entities.profile(ours.row).is_trigger => {
+                Err(Error::new(
+                    ErrorKind::WrongKind,
+                    "an object sees nothing; name a monster, a trigger or a player first",
+                ))
+            }
+            _ if ours.map != theirs.map || ours == theirs => Ok(Explanation::of_strangers(ours == theirs)),
+            EntityKind::Player => Ok(Explanation::of_view(world, ours.map, pair, &latest)),
+            _ => Ok(self.ticker.with_latest_sight(world, ours.map, pair, |sight, before| {
+                Explanation::of_sight(sight, pair, before)
+            })),
+        }
+    }
+}

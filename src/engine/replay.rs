@@ -1,0 +1,225 @@
+//! Playing a host's recording, or opening its save, for the `ninegrid` command.
+
+use std::collections::VecDeque;
+use std::io::sink;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Engine;
+use super::recording::counts_of;
+use crate::command::{Added, Command};
+use crate::config::Config;
+use crate::error::{Error, ErrorKind, Result};
+use crate::ids::{EntityId, MapId, Slot};
+use crate::mirror::Mirror;
+use crate::pose::Pose;
+use crate::recording::{load_command, load_moves};
+use crate::snapshot::Tick;
+use crate::stored::{self, GroundAnswer, Step, Stretch, open, seal};
+use crate::terrain::RecordedGround;
+
+/// What is left to play of a recording. A save is one with no ticks.
+#[doc(hidden)]
+pub struct Replay {
+    pub tick_rate: f64,
+    pub seed: u64,
+    /// None for a save.
+    pub last_tick: Option<u64>,
+    /// Those that were given settings for the latest tick, and whether any walls or maps changed for it.
+    pub edited: Vec<EntityId>,
+    pub has_built: bool,
+    stretches: VecDeque<Stretch>,
+    grounds: FxHashMap<u64, Arc<RecordedGround>>,
+    /// By the host's slots.
+    entities: FxHashMap<Slot, EntityId>,
+    maps: FxHashMap<Slot, MapId>,
+}
+
+impl std::fmt::Debug for Replay {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Replay").field("last_tick", &self.last_tick).finish_non_exhaustive()
+    }
+}
+
+type Retag<'a> = &'a mut dyn FnMut(u64) -> u64;
+
+/// One that is between two maps has a row on each.
+fn retag_maps<'a>(maps: impl Iterator<Item = &'a mut stored::Map>, retag: Retag) -> Result<()> {
+    let mut tags = FxHashMap::default();
+    for stored::Map { entities, .. } in maps {
+        let bodies = entities.bodies.unpack().map_err(Error::damaged_save)?.into_iter();
+        let retagged = |body: stored::Body| stored::Body {
+            tag: *tags.entry(body.slot).or_insert_with(|| retag(body.tag)),
+            ..body
+        };
+        entities.bodies = bodies.map(retagged).collect();
+    }
+    Ok(())
+}
+
+fn retag_step(step: &mut Step, retag: Retag) -> Result<()> {
+    match step {
+        Step::Command(stored::Command::Spawn { tag, .. }, _) => *tag = retag(*tag),
+        Step::Put { save, at: Some(_), .. } => *save = super::retag(save, retag)?,
+        Step::Put { save, at: None, .. } => {
+            let mut lone: stored::LoneMap = open(&save[..])?;
+            *save = retag_maps([&mut lone.map].into_iter(), retag).map(|()| seal(&lone))?;
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn find<T: Copy>(ids: &FxHashMap<Slot, T>, slot: Slot) -> Result<T> {
+    ids.get(&slot).copied().ok_or_else(|| Error::damaged_save("it names what is not in its world"))
+}
+
+impl Replay {
+    /// `retag` is given the tag of each entity that there will ever be. A ground that `config` has is used in place of
+    /// its recorded answers.
+    ///
+    /// # Errors
+    /// Those of [`Engine::restore`].
+    pub fn open(
+        file: &[u8],
+        mut config: Config,
+        mut retag: impl FnMut(u64) -> u64,
+    ) -> Result<(Engine, Self)> {
+        let is_recording = stored::holds::<stored::Recording>(file);
+        let stored::Recording { world, has_updates, stretches } = match is_recording {
+            true => open(file)?,
+            false => {
+                stored::Recording { world: Arc::new(open(file)?), has_updates: false, stretches: Vec::new() }
+            }
+        };
+        let mut world = Arc::into_inner(world).expect("it has just been read");
+        let mut stretches = VecDeque::from_iter(stretches.into_iter().filter_map(Arc::into_inner));
+        retag_maps(world.maps.iter_mut().map(|(_, map)| map), &mut retag)?;
+        stretches
+            .iter_mut()
+            .flat_map(|it| &mut it.steps)
+            .try_for_each(|step| retag_step(step, &mut retag))?;
+
+        let mut grounds = FxHashMap::default();
+        for (fingerprint, answer) in stretches.iter().flat_map(|stretch| &stretch.answers) {
+            if matches!(answer, GroundAnswer::Nature { .. }) && !grounds.contains_key(fingerprint) {
+                let ground = Arc::new(RecordedGround::new(*fingerprint));
+                ground.learn(answer);
+                config = config.ground(ground.clone());
+                grounds.insert(*fingerprint, ground);
+            }
+        }
+        config.updates |= has_updates;
+        let (tick_rate, seed, ticks) =
+            (world.tick_rate, world.seed, stretches.iter().filter(|it| it.tick.is_some()).count());
+        let engine = Engine::from_stored(world, config)?;
+        let replay = Self {
+            last_tick: is_recording.then_some(engine.world.tick - 1 + ticks as u64),
+            entities: engine.snapshots().latest().entities().map(|it| (it.id.slot, it.id)).collect(),
+            maps: engine.maps().map(|map| (map.slot.into(), map)).collect(),
+            edited: Vec::new(),
+            has_built: false,
+            tick_rate,
+            seed,
+            stretches,
+            grounds,
+        };
+        Ok((engine, replay))
+    }
+
+    /// Gives the host's commands for the next tick, and runs that.
+    ///
+    /// # Errors
+    /// `NotNow` past its end; `Mismatch` if it does not go as it did for the host; `BadSave`.
+    pub fn tick(&mut self, engine: &mut Engine) -> Result<Tick> {
+        let differs = |how: &dyn std::fmt::Display| {
+            Error::new(
+                ErrorKind::Mismatch,
+                format!("the replay differs from the host's run ({how}); is it of another release?"),
+            )
+        };
+        (self.edited, self.has_built) = Default::default();
+        while let Some(Stretch { answers, steps, tick }) = self.stretches.pop_front() {
+            for (fingerprint, answer) in &answers {
+                self.grounds.get(fingerprint).inspect(|ground| ground.learn(answer));
+            }
+            steps
+                .into_iter()
+                .try_for_each(|step| self.take(step, engine))
+                .map_err(|error| differs(&error))?;
+            let Some(record) = tick else { continue };
+            for map in record.rebuilt.iter().filter_map(|&slot| self.maps.get(&slot.into())) {
+                if engine.world.map_slot(*map).is_ok() {
+                    engine.ticker.forget_map(map.slot);
+                    engine.world.map_mut(map.slot);
+                }
+            }
+            let mut vetoes = record.vetoes.into_iter();
+            let tick = engine.tick_with(|_| vetoes.next().unwrap_or(true))?;
+            let is_same = record.counts.is_none_or(|counts| counts == counts_of(&tick));
+            return if is_same { Ok(tick) } else { Err(differs(&"it has other events")) };
+        }
+        Err(Error::new(ErrorKind::NotNow, format!("the recording ends with tick {}", engine.world.tick - 1)))
+    }
+
+    fn take(&mut self, step: Step, engine: &mut Engine) -> Result<()> {
+        self.has_built |= matches!(step, Step::TakeMap(..) | Step::Put { at: None, .. });
+        let left_behind = match step {
+            Step::Moves(words) => return self.apply(&load_moves(&words)?, None, engine),
+            Step::Command(command, added) => {
+                let command =
+                    load_command(command, |fingerprint| Ok(engine.world.find_ground(fingerprint)?.0))?;
+                return self.apply(&command, added, engine);
+            }
+            Step::Put { save, map, at, entities } => {
+                let arrival = match at {
+                    Some(at) => engine.put_entity(&save[..], find(&self.maps, map)?, Pose::load(at))?,
+                    None => engine.put_map(&save[..])?,
+                };
+                self.maps.insert(map, arrival.map);
+                self.entities
+                    .extend(entities.into_iter().zip(arrival.entities.into_iter().map(|(_, id)| id)));
+                return Ok(());
+            }
+            Step::TakeMap(map, ties) => engine.take_map(find(&self.maps, map)?, sink()).map(|()| ties)?,
+            Step::TakeEntity(entity, ties) => {
+                engine.take_entity(find(&self.entities, entity)?, sink()).map(|_| ties)?
+            }
+        };
+        // The links that this engine has made are of other tags than those that the host will bring back.
+        let holders = left_behind
+            .halves
+            .iter()
+            .filter_map(|half| Some((half.holder, self.entities.get(&half.holder)?)));
+        let slots = FxHashMap::from_iter(
+            holders
+                .filter(|(_, id)| engine.world.address(**id).is_ok())
+                .map(|(theirs, id)| (theirs, id.slot)),
+        );
+        engine.world.load_ties(left_behind, |slot| slots.get(&slot).copied());
+        Ok(())
+    }
+
+    fn apply(
+        &mut self,
+        command: &Command<Slot, Slot>,
+        added: Option<Slot>,
+        engine: &mut Engine,
+    ) -> Result<()> {
+        let command = command.rename(|&slot| find(&self.entities, slot), |&slot| find(&self.maps, slot))?;
+        match command {
+            Command::Set { entity, .. } | Command::Walk { entity, .. } => self.edited.push(entity),
+            Command::AddMap { .. } | Command::RemoveMap { .. } | Command::Wall { .. } => {
+                self.has_built = true
+            }
+            _ => {}
+        }
+        match (engine.apply(command)?, added) {
+            (Added::Map(map), Some(slot)) => _ = self.maps.insert(slot, map),
+            (Added::Entity(entity), Some(slot)) => _ = self.entities.insert(slot, entity),
+            _ => {}
+        }
+        Ok(())
+    }
+}
