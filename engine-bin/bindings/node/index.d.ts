@@ -33,6 +33,8 @@ export interface EngineSettings {
   pairQueries?: boolean;
   /** Allows `within`, `inside` and `nearest`. Default off. */
   spatialQueries?: boolean;
+  /** Keeps a flight recording of at least the last so many seconds, for `saveRecording`. Default 0: none. */
+  record?: number;
   /** Compares every tick with the all-pairs reference, which is slow. Default off. */
   verify?: boolean;
   /** Makes `verify` follow about one observer in so many. Default 1. */
@@ -240,6 +242,8 @@ export class Engine {
 
   /** The whole world, with the commands given since the latest tick. */
   save(): Uint8Array;
+  /** The flight recording, which the `ninegrid` command runs, explains and draws. It needs the setting `record`. */
+  saveRecording(): Uint8Array;
   /** One map with everything on it, for `putMap`. */
   saveMap(map: MapId): Uint8Array;
   /** Like `saveMap`, and takes the map out with no event. */

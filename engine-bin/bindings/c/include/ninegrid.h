@@ -524,7 +524,7 @@ ng_status ng_ground_free(ng_ground *ground);
 const char *ng_version(void);
 
 // Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-// (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
+// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, pair_queries,
 // spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
 // whether y or z is the height wherever a place is three numbers.
 ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
@@ -675,8 +675,8 @@ ng_status ng_route(ng_engine *engine,
 // The corners that a walker has yet to pass.
 ng_status ng_route_of(ng_engine *engine, uint64_t entity, ng_point3 *corners, size_t capacity, size_t *count);
 
-// Why the pair was live in the latest tick, or not: a line for each rule, and the verdict. Ask before any
-// command. The text lasts until this is next called, and its wording may change.
+// Why the pair was live in the latest tick, or not: a line for each rule, and the verdict.
+// The text lasts until this is next called, and its wording may change.
 ng_status ng_explain(ng_engine *engine, uint64_t observer, uint64_t subject, const char **text);
 
 // Every entity. This list and those below are as of the latest tick, and in no promised order.
@@ -735,6 +735,10 @@ ng_status ng_nearest(ng_engine *engine, uint64_t map, ng_point to, ng_filter fil
 
 // Saves the whole world, with the commands given since the latest tick.
 ng_status ng_save(ng_engine *engine, ng_bytes *save);
+
+// Writes the flight recording of an engine that has the setting `record`: its last so many seconds, which the
+// `ninegrid` command runs, explains and draws. It also works once a tick has failed.
+ng_status ng_save_recording(ng_engine *engine, ng_bytes *save);
 
 // Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate and seed
 // come from the save, and the rest from the settings, as for ng_engine_new().

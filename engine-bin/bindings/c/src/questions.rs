@@ -219,8 +219,8 @@ pub unsafe extern "C" fn ng_route_of(
     }
 }
 
-/// Why the pair was live in the latest tick, or not: a line for each rule, and the verdict. Ask before any
-/// command. The text lasts until this is next called, and its wording may change.
+/// Why the pair was live in the latest tick, or not: a line for each rule, and the verdict.
+/// The text lasts until this is next called, and its wording may change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_explain(
     engine: *mut EngineHandle,

@@ -74,6 +74,13 @@ pub unsafe extern "C" fn ng_save(engine: *mut EngineHandle, save: *mut Bytes) ->
     unsafe { write(engine, save, |it, to| it.save(to)) }
 }
 
+/// Writes the flight recording of an engine that has the setting `record`: its last so many seconds, which the
+/// `ninegrid` command runs, explains and draws. It also works once a tick has failed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_save_recording(engine: *mut EngineHandle, save: *mut Bytes) -> Status {
+    unsafe { write(engine, save, |it, to| it.save_recording(to)) }
+}
+
 /// Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate and seed
 /// come from the save, and the rest from the settings, as for ng_engine_new().
 #[unsafe(no_mangle)]

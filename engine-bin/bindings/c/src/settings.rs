@@ -146,6 +146,8 @@ pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Co
         Ok(match (key, value) {
             ("tick_rate", Value::Number(rate)) => config.tick_rate(rate),
             ("tick_rate", Value::Whole(rate)) => config.tick_rate(rate as f64),
+            ("record", Value::Number(seconds)) => config.record(seconds),
+            ("record", Value::Whole(seconds)) => config.record(seconds as f64),
             ("seed", Value::Whole(seed)) => config.seed(seed),
             ("threads", Value::Whole(count)) if let Ok(count) = count.try_into() => config.threads(count),
             ("verify_one_in", Value::Whole(n)) if let Ok(n) = n.try_into() => config.verify_one_in(n),

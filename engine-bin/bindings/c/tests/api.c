@@ -206,7 +206,8 @@ static void worlds_maps_and_entities_travel(void) {
     OK(ng_save(w.engine, &save));
     REFUSED(ng_engine_restore(((ng_bytes){save.data, save.size - 1}), NULL, 0, &copy.engine), BAD_SAVE,
             "cut");
-    OK(ng_engine_restore(save, NULL, 0, &copy.engine));
+    OK(ng_engine_restore(save, SETTINGS(ng_number("record", 10)), &copy.engine));
+    REFUSED(ng_save_recording(copy.engine, &save), NOT_NOW, "first tick");
     OK(ng_take_entity(copy.engine, w.ada, &save));
     EXPECT(alerted(&copy, NG_ALERT_KIND_LOST, NG_REASON_MAP) && copy.events->tick == 2);
     OK(ng_put_entity(copy.engine, save, w.map, AT(90, 90), &arrival));

@@ -382,6 +382,7 @@ class Engine {
     }
 
     Save save() { return copied(ask<ng_bytes>(ng_save)); }
+    Save save_recording() { return copied(ask<ng_bytes>(ng_save_recording)); }
     Save save_map(MapId map) { return copied(ask<ng_bytes>(ng_save_map, map)); }
     Save take_map(MapId map) { return copied(ask<ng_bytes>(ng_take_map, map)); }
     Save take_entity(EntityId entity) { return copied(ask<ng_bytes>(ng_take_entity, entity)); }

@@ -84,6 +84,7 @@ void lists_grow_and_engines_move() {
     EXPECT(
         is_refused(NG_STATUS_NOT_ENABLED, "pair_queries", [&] { second.view_of(second.entities()[0].id); }));
 
+    EXPECT(is_refused(NG_STATUS_NOT_ENABLED, "record", [&] { second.save_recording(); }));
     Engine third = Engine::restore(second.save());
     EXPECT(third.tick().number() == 2 && third.put_map(second.take_map(map)).entities.size() == 100);
     EXPECT(third.maps().size() == 2 && second.maps().empty());

@@ -14,6 +14,14 @@ namespace Ninegrid
             return Copy(answer);
         }
 
+        /// <inheritdoc cref="Native.ng_save_recording"/>
+        public byte[] SaveRecording()
+        {
+            Bytes answer;
+            Check(Native.ng_save_recording(Handle, &answer));
+            return Copy(answer);
+        }
+
         /// <inheritdoc cref="Native.ng_engine_restore"/>
         public static Engine Restore(ReadOnlySpan<byte> save, Settings? settings = null)
         {

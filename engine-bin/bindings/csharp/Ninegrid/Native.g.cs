@@ -75,7 +75,7 @@ namespace Ninegrid
 
         /// <summary>
         ///  Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-        ///  (1), threads (2) and verify_one_in (1); the flags updates, pair_queries,
+        ///  (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, pair_queries,
         ///  spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
         ///  whether y or z is the height wherever a place is three numbers.
         /// </summary>
@@ -315,8 +315,8 @@ namespace Ninegrid
         public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* corners, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Why the pair was live in the latest tick, or not: a line for each rule, and the verdict. Ask before any
-        ///  command. The text lasts until this is next called, and its wording may change.
+        ///  Why the pair was live in the latest tick, or not: a line for each rule, and the verdict.
+        ///  The text lasts until this is next called, and its wording may change.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_explain(EngineHandle* engine, ulong observer, ulong subject, byte** text);
@@ -386,6 +386,13 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_save(EngineHandle* engine, Bytes* save);
+
+        /// <summary>
+        ///  Writes the flight recording of an engine that has the setting `record`: its last so many seconds, which the
+        ///  `ninegrid` command runs, explains and draws. It also works once a tick has failed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_save_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_save_recording(EngineHandle* engine, Bytes* save);
 
         /// <summary>
         ///  Makes an engine that goes on exactly as the saved one would, with the same ids. tick_rate and seed

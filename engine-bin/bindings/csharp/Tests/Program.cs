@@ -137,8 +137,9 @@ namespace Ninegrid.Tests
             first.Inside(map, new Area(0, 0, 99, 99), new Filter(EntityKind.Object), found);
             Expect(found.Count == 66, $"{found.Count} objects are inside");
 
-            using var second = Engine.Restore(first.Save());
+            using var second = Engine.Restore(first.Save(), new Settings { ["record"] = 10 });
             Expect(second.Tick().Number == 2, "the restored engine starts anew");
+            Expect(second.SaveRecording().Length > first.Save().Length, "the recording lacks the world");
             Renamed moved = second.PutEntity(first.TakeEntity(found[0].Id), map, new Point(7, 7)).Single();
             Expect(moved.Before == found[0].Id && second.Get(moved.Now).Entity.At.Y == 7, "the entity did not arrive");
             Expect(second.PutMap(first.TakeMap(map)).Entities.Length == 99, "the map did not arrive");

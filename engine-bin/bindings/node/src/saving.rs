@@ -30,6 +30,11 @@ impl Engine {
     }
 
     #[napi]
+    pub fn save_recording(&self) -> Result<Buffer> {
+        self.write(|engine, to| Ok(engine.save_recording(to)?))
+    }
+
+    #[napi]
     pub fn save_map(&self, map: f64) -> Result<Buffer> {
         self.write(|engine, to| Ok(engine.save_map(values::map(engine, map)?, to)?))
     }

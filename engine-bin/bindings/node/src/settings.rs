@@ -126,6 +126,7 @@ pub fn config(settings: Option<Object>) -> Outcome<(Config, u8)> {
             "threads" => config,
             "tickRate" => config.tick_rate(field.get()?),
             "seed" => config.seed(field.whole()?),
+            "record" => config.record(field.get()?),
             "up" => config.up(field.up()?),
             "updates" => config.updates(field.get()?),
             "pairQueries" => config.pair_queries(field.get()?),

@@ -147,8 +147,9 @@ test("queries, settings and attachments", () => {
 });
 
 test("saves, and moving maps and entities between engines", () => {
-  const { engine, map, guard, scout } = camp();
+  const { engine, map, guard, scout } = camp({ record: 10 });
   engine.tick();
+  assert.throws(() => Engine.restore(engine.saveRecording()), /holds a recording/);
   const twin = Engine.restore(engine.save());
   twin.moveTo(scout, [80, 60]);
   assert.deepEqual(told(twin.tick()), ["Lost Range"]);
