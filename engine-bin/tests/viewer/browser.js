@@ -25,7 +25,7 @@ let pages = 0;
 export async function open(t, ...world) {
   const file = join(folder, `replay-${pages++}.html`);
   execFileSync(binary, ["run", ...world, "--replay", file], { stdio: "pipe" });
-  const [page, complaints] = [await browser.newPage({ viewport: { width: 1280, height: 760 } }), []];
+  const [page, complaints] = [await browser.newPage({ viewport: { width: 1280, height: 720 } }), []];
   page.setDefaultTimeout(15000);
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));

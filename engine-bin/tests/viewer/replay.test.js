@@ -151,3 +151,33 @@ test("a level is drawn floor by floor, with routes", async (t) => {
   }
   assert.equal(pictures.size, 3);
 });
+
+test("threat, teams, fog and creates that wait are shown", async (t) => {
+  const page = await open(t, "team.toml");
+  await go(page, "tick=1&select=ada");
+  for (const words of ["in team 1 with bo", "creates that wait"]) await shows(page, "#details", words);
+  for (const label of ["its create waits", "in its team", "clear of fog"]) await shows(page, "#legend li", label);
+  await go(page, "tick=3&select=boss");
+  for (const words of ["has threat on bo (40)", "pack = the court"]) await shows(page, "#details", words);
+  const [map, legend] = await Promise.all(["#world", "#legend"].map((part) => page.locator(part).boundingBox()));
+  assert.ok(map.y + map.height <= legend.y);
+});
+
+test("clicks go through a pile, a shaky one keeps following, and a search changes floor", async (t) => {
+  const page = await open(t, "team.toml");
+  await find(page, "boss");
+  await picture(page);
+  const { x, y, width, height } = await page.locator("#world").boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2 + 1, y + height / 2);
+  await picture(page);
+  assert.ok(await page.isChecked("#follow"));
+  await page.mouse.up();
+  await shows(page, "#details", "twin (monster)");
+  await page.click("#world");
+  await shows(page, "#details", "boss (monster)");
+  await page.fill("#floor", "0");
+  await find(page, "tower");
+  await shows(page, "#heights", "z 30");
+});

@@ -1,7 +1,7 @@
 // What the page says, beside what the command line says.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { binary, find, folder, frame, go, ninegrid, open, shows, tickOf } from "./browser.js";
@@ -157,7 +157,7 @@ test("the keyboard alone drives it, and keeps its focus", async (t) => {
   await tabTo("forward");
   await press("Space");
   assert.deepEqual([await tickOf(page), await focused(), await page.textContent("#play")], [27, "forward", "Play"]);
-  await press("t", "1", "5", "Enter", "Escape");
+  await press("t", "1", "4", "Enter", "ArrowRight");
   assert.equal(await tickOf(page), 15);
   await press("/", "e", "Escape");
   assert.deepEqual([await focused(), await page.locator("[role=option]").count()], ["search", 0]);
@@ -167,4 +167,53 @@ test("the keyboard alone drives it, and keeps its focus", async (t) => {
   await shows(page, "#verdict", "deer has not spotted ada");
   await press("Escape", "Escape");
   await shows(page, "#details", "Click a monster");
+});
+
+test("a second question keeps its matches and its verdict in view", async (t) => {
+  const page = await open(t, "../../scenarios/stealth.toml");
+  const assertInView = async (selector) => {
+    const [panel, part] = await Promise.all(["#selection", selector].map((it) => page.locator(it).boundingBox()));
+    assert.ok(panel.y <= part.y && part.y + part.height <= panel.y + panel.height, selector);
+  };
+  await find(page, "warden");
+  for (const name of ["thief", "acc"]) {
+    await frame(page);
+    await page.keyboard.type(`?${name}`);
+    await assertInView("#subject-matches");
+    await page.keyboard.press("Enter");
+    await shows(page, "#verdict", name);
+    await assertInView("#verdict");
+  }
+});
+
+test("Tab enters the events at the current tick", async (t) => {
+  const page = await open(t, WORLD);
+  await go(page, "tick=26&map=town");
+  await page.focus("#with-view");
+  await page.keyboard.press("Tab");
+  const focused = () => page.evaluate(() => document.activeElement.className);
+  assert.equal(await focused(), "now");
+  await page.keyboard.press("ArrowUp");
+  assert.equal(await focused(), "past");
+});
+
+test("a large world has findings for neutrals, hunters, those seen from afar, and every alert", async (t) => {
+  const file = join(folder, "large.toml");
+  const more = '[[object]]\nname = "stone"\ncount = 40\narea = [90, 55, 99, 59]\n[[monster]]\nname = "hound"\nat = [72, 40]\nhunts = [0]\nignores = [0]\n';
+  writeFileSync(file, readFileSync("team.toml", "utf8") + more);
+  const page = await open(t, file);
+  await go(page, "tick=4&select=cy");
+  await shows(page, "#details", "leaves out, in a crowd: tower");
+  for (const [observer, subject] of [["twin", "bo"], ["hound", "boss"]]) {
+    await go(page, `tick=4&select=${observer}&subject=${subject}`);
+    await shows(page, "#verdict", observer);
+  }
+
+  const crowd = await open(t, "../../scenarios/camp.toml", "--players", "500", "--ticks", "2");
+  const missing = await crowd.evaluate(() => {
+    const recording = new Recording(JSON.parse(document.getElementById("recording").textContent));
+    const alerts = Array.from({ length: recording.eventCount }, (_, index) => recording.event(index)).filter(({ name }) => name === "spotted");
+    return [alerts.length > 100, alerts.filter(({ observer, subject, tick }) => !recording.explanation(observer, subject, tick)).length];
+  });
+  assert.deepEqual(missing, [true, 0]);
 });

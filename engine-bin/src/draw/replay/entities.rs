@@ -6,16 +6,23 @@ use ninegrid::{Config, Engine, Entity, EntityDef, EntityId, MapDef, Result, Valu
 use serde::Serialize;
 use serde_json::json;
 
+use super::findings::Reach;
 use super::maps::Maps;
 use super::timeline::{Moment, Table, Timeline};
+use crate::input::Catalog;
 use crate::session::Session;
 
-/// From when it holds, and x and y of each corner.
-type Route = (Moment, Vec<f32>);
+/// From when it holds; and x and y of each corner of a route, or the index and threat of each subject.
+type List = (Moment, Vec<f32>);
 
-/// Name, kind, last moment, places, states and routes.
+/// Returns how many numbers were added.
+fn set_list(lists: &mut Vec<List>, now: Moment, list: Vec<f32>) -> usize {
+    if lists.last().map_or(&[][..], |it| &it.1) == list { 0 } else { 1 + lists.push_mut((now, list)).1.len() }
+}
+
+/// Name, kind, last moment, places, states, routes and threats.
 #[derive(Serialize)]
-struct EntityRecord(String, u8, Moment, Timeline, Timeline, Vec<Route>);
+struct EntityRecord(String, u8, Moment, Timeline, Timeline, Vec<List>, Vec<List>);
 
 #[derive(Default, Serialize)]
 pub struct Entities {
@@ -25,6 +32,8 @@ pub struct Entities {
     settings: Table<String>,
     #[serde(skip)]
     defaults: Vec<EntityDef>,
+    #[serde(skip)]
+    pub reaches: HashMap<EntityId, Reach>,
     /// The index of its record, and of its settings.
     #[serde(skip)]
     indexes: HashMap<EntityId, (u32, Option<u32>)>,
@@ -52,11 +61,21 @@ fn to_json(value: &Value) -> serde_json::Value {
 }
 
 /// Those that are not as in `defaults`, nor part of its state.
-fn differences(def: &EntityDef, defaults: &EntityDef) -> String {
+fn differences(def: &EntityDef, defaults: &EntityDef, catalog: &Catalog) -> String {
     let differ = def.settings().filter(|(setting, value)| {
         !["tag", "z", "facing"].contains(&setting.key()) && defaults.get(setting.key()) != Some(value)
     });
-    serde_json::Value::from_iter(differ.map(|(setting, value)| (setting.key(), to_json(value)))).to_string()
+    let shown = |key, value: &Value| match *value {
+        Value::Whole(pack)
+            if key == "pack"
+                && let Some(name) = catalog.pack_name(pack) =>
+        {
+            json!(name)
+        }
+        _ => to_json(value),
+    };
+    serde_json::Value::from_iter(differ.map(|(setting, value)| (setting.key(), shown(setting.key(), value))))
+        .to_string()
 }
 
 impl Entities {
@@ -66,7 +85,7 @@ impl Entities {
         for spawn in [Engine::spawn_player, Engine::spawn_monster, Engine::spawn_object] {
             let id = spawn(&mut engine, map, [0.0f32; 2], EntityDef::new())?;
             let defaults = entities.defaults.push_mut(engine.entity_def(id)?);
-            entities.settings.index_of(differences(defaults, &EntityDef::new()));
+            entities.settings.index_of(differences(defaults, &EntityDef::new(), &Catalog::default()));
         }
         Ok(entities)
     }
@@ -106,6 +125,7 @@ impl Entities {
                     Timeline::default(),
                     Timeline::default(),
                     Vec::new(),
+                    Vec::new(),
                 ));
                 numbers += 4;
             }
@@ -129,8 +149,9 @@ impl Entities {
             let settings = match settings.filter(|_| !edited.contains(&entity.id)) {
                 Some(known) => known,
                 None => {
-                    let text =
-                        differences(&engine.entity_def(entity.id)?, &self.defaults[entity.kind as usize]);
+                    let def = engine.entity_def(entity.id)?;
+                    let text = differences(&def, &self.defaults[entity.kind as usize], &session.catalog);
+                    self.reaches.insert(entity.id, Reach::of(&def));
                     let (size, count) = (text.len(), self.settings.len());
                     let settings = self.settings.index_of(text);
                     numbers += (self.settings.len() - count) * size / super::BYTES_PER_NUMBER;
@@ -148,7 +169,11 @@ impl Entities {
             );
             let ([column, row], [x, y]) =
                 (info.zone.unwrap_or_default().map(|along| along as f32), entity.position);
-            let EntityRecord(_, _, last, places, states, routes) = &mut self.records[index as usize];
+            let threat = engine.threat_of(entity.id)?.into_iter();
+            let threat = threat
+                .filter_map(|(it, threat)| Some([self.index_of(it.tag())? as f32, threat.min(1e30) as f32]));
+            let threat = Vec::from_iter(threat.flatten());
+            let EntityRecord(_, _, last, places, states, routes, threats) = &mut self.records[index as usize];
             *last = now;
             let corners = Some(engine.route_of(entity.id)?)
                 .filter(|corners| corners.len() > 1 || has_ground(entity.map));
@@ -159,10 +184,7 @@ impl Entities {
                     .flat_map(|[x, y, _]| [x, y])
                     .map(|along| (along * 10.0).round() / 10.0),
             );
-            if routes.last().map_or(&[][..], |it| &it.1) != route {
-                numbers += 1 + route.len();
-                routes.push((now, route));
-            }
+            numbers += set_list(routes, now, route) + set_list(threats, now, threat);
             numbers += places.set(now, &[x, y, entity.z]) * 7 / 8;
             numbers += states
                 .set(now, &[map, reach, info.facing.round(), target, parent, column, row, settings as f32])

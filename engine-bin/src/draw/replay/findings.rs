@@ -1,20 +1,23 @@
-//! What `explain` says of the closest pairs of each tick, within a budget.
+//! What `explain` says in each tick: of every alert, of every pair of a small world, and else of the closest pairs within a budget.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 
-use ninegrid::{Engine, Entity, EntityId, EntityKind, Explanation, MapId, Result, Tick};
+use ninegrid::{Engine, Entity, EntityDef, EntityId, EntityKind, Explanation, Result, Tick, Value};
 use serde::Serialize;
 
 use super::timeline::{Moment, Table, Timeline};
 use crate::output::explanation::{answer, question, verdict};
 
 const MOST_BYTES: usize = 12_000_000;
+/// A world with at most so many entities is small.
+const SMALL: usize = 32;
 const BYTES_A_ROW: usize = 60;
 /// Findings that stay the same take no room, but time.
 const PAIRS_A_TICK: std::ops::RangeInclusive<usize> = 64..=4000;
 /// A pair is close within this many times the observer's radius.
 const CLOSE: f32 = 1.5;
+const NEUTRAL_RADIUS: f32 = 10.0;
 /// Bounds the search for close pairs in a crowd.
 const TRIES_A_PAIR: usize = 200;
 
@@ -34,6 +37,33 @@ pub struct Findings {
     #[serde(skip)]
     bytes: usize,
 }
+
+/// What decides which of an entity's pairs are close, besides its view.
+#[derive(Clone, Copy, Default)]
+pub struct Reach {
+    /// Of its senses, or of its trigger.
+    senses: f32,
+    hunts: bool,
+    visible_from: f32,
+}
+
+impl Reach {
+    pub fn of(def: &EntityDef) -> Self {
+        let length = |key| if let Some(&Value::Number(length)) = def.get(key) { length as f32 } else { 0.0 };
+        let corners =
+            if let Some(Value::Points(corners)) = def.get("trigger_polygon") { &corners[..] } else { &[] };
+        let radii = ["radius", "lose_radius", "max_radius", "trigger_radius"].map(length).into_iter();
+        let senses = radii.chain(corners.iter().map(|[x, y]| x.hypot(*y))).fold(0.0, f32::max);
+        Self {
+            // A neutral monster has no radius, and is asked about all the more.
+            senses: if senses == 0.0 && def.get("radius").is_some() { NEUTRAL_RADIUS } else { senses },
+            hunts: matches!(def.get("hunts"), Some(Value::Set(factions)) if !factions.is_empty()),
+            visible_from: length("visible_from"),
+        }
+    }
+}
+
+type Reaches = HashMap<EntityId, Reach>;
 
 /// Splits the numbers off, since the rest repeats.
 fn form_and_numbers(observer: EntityKind, explanation: &Explanation) -> (String, String) {
@@ -55,25 +85,41 @@ fn form_and_numbers(observer: EntityKind, explanation: &Explanation) -> (String,
 }
 
 /// The nearest for their observer's radius come first, and sight before view. Also says if those are all.
-fn close_pairs(engine: &Engine, entities: &[Entity], most: usize) -> Result<(Vec<[Entity; 2]>, bool)> {
+fn close_pairs(
+    engine: &Engine,
+    (entities, reaches): (&[Entity], &Reaches),
+    most: usize,
+) -> Result<(Vec<[Entity; 2]>, bool)> {
     let key = |entity: &Entity| (entity.map.to_bits(), entity.position[0]);
     let mut everyone = entities.to_vec();
     everyone
         .sort_by(|a, b| a.map.to_bits().cmp(&b.map.to_bits()).then(a.position[0].total_cmp(&b.position[0])));
     let players = Vec::from_iter(everyone.iter().copied().filter(|entity| entity.kind == EntityKind::Player));
     let (mut pairs, mut tries) = (Vec::new(), most * TRIES_A_PAIR);
-    let watchers = everyone.iter().filter(|entity| entity.kind != EntityKind::Player);
-    for &observer in watchers.chain(&players) {
-        let (reach, (map, x)) = (CLOSE * reach_of(engine, observer.id, observer.map)?, key(&observer));
-        let (subjects, rank) =
-            if observer.kind == EntityKind::Player { (&everyone, 0.5) } else { (&players, 0.0) };
+    let reach_of = |entity: &Entity| reaches.get(&entity.id).copied().unwrap_or_default();
+    // Each looks around itself: for those that it may spot or see, or for players who may see it from afar.
+    let mut searches = Vec::new();
+    for entity in everyone.iter().filter(|entity| entity.kind != EntityKind::Player).chain(&players) {
+        let Reach { senses, hunts, visible_from } = reach_of(entity);
+        searches.push(match entity.kind {
+            EntityKind::Player => (*entity, view_reach(engine, entity)?, &everyone, false),
+            _ => (*entity, senses, if hunts { &everyone } else { &players }, false),
+        });
+        searches.push((*entity, visible_from, &players, true));
+    }
+    for (observer, reach, subjects, is_seen) in searches.into_iter().filter(|search| search.1 > 0.0) {
+        let (reach, (map, x)) = (CLOSE * reach, key(&observer));
+        let rank = if is_seen || observer.kind == EntityKind::Player { 0.5 } else { 0.0 };
         let from = subjects.partition_point(|subject| key(subject) < (map, x - reach));
         for &subject in
             subjects[from..].iter().take_while(|subject| key(subject) <= (map, x + reach)).take(tries)
         {
             let share = (subject.position[0] - x).hypot(subject.position[1] - observer.position[1]) / reach;
             pairs.extend(
-                (share <= 1.0 && subject.id != observer.id).then_some((share + rank, [observer, subject])),
+                (share <= 1.0 && subject.id != observer.id).then_some((
+                    share + rank,
+                    if is_seen { [subject, observer] } else { [observer, subject] },
+                )),
             );
             tries -= 1;
         }
@@ -85,31 +131,24 @@ fn close_pairs(engine: &Engine, entities: &[Entity], most: usize) -> Result<(Vec
     Ok((pairs.into_iter().take(most).map(|(_, pair)| pair).collect(), are_all))
 }
 
-fn reach_of(engine: &Engine, entity: EntityId, map: MapId) -> Result<f32> {
-    let (entity, map) = (engine.entity_info(entity)?, engine.map_info(map)?);
-    Ok(match entity.view_radius {
-        Some(_) if map.view == ninegrid::ViewMode::Zones => 2.0 * map.zone_size,
-        // A trigger's size is not at hand.
-        view_radius => view_radius.or(entity.radius).unwrap_or(map.piece_size),
-    })
+fn view_reach(engine: &Engine, player: &Entity) -> Result<f32> {
+    let (radius, map) = (engine.entity_info(player.id)?.view_radius, engine.map_info(player.map)?);
+    Ok(if map.view == ninegrid::ViewMode::Zones { 2.0 * map.zone_size } else { radius.unwrap_or_default() })
 }
 
 impl Findings {
-    /// `entities` are those on the maps of the recording.
+    /// `entities` are those on the maps of the recording. Returns the bytes that it has added outside its own budget.
     pub fn record(
         &mut self,
         (now, ticks_left): (Moment, u64),
         (engine, tick): (&Engine, &Tick),
-        entities: &[Entity],
+        (entities, reaches): (&[Entity], &Reaches),
         index_of: impl Fn(u64) -> Option<u32>,
-    ) -> Result<()> {
-        if self.bytes >= MOST_BYTES {
-            self.has_all_close.set(now, &[0.0]);
-            return Ok(());
-        }
-        let share = ((MOST_BYTES - self.bytes) / BYTES_A_ROW) as u64 / ticks_left.max(1);
-        let most = (share as usize).clamp(*PAIRS_A_TICK.start(), *PAIRS_A_TICK.end());
-        let (pairs, are_all) = if entities.len().pow(2) <= most {
+    ) -> Result<usize> {
+        let share = (MOST_BYTES.saturating_sub(self.bytes) / BYTES_A_ROW) as u64 / ticks_left.max(1);
+        let (most, is_small) =
+            ((share as usize).clamp(*PAIRS_A_TICK.start(), *PAIRS_A_TICK.end()), entities.len() <= SMALL);
+        let (pairs, are_all) = if is_small {
             (
                 entities
                     .iter()
@@ -117,8 +156,10 @@ impl Findings {
                     .collect(),
                 true,
             )
+        } else if self.bytes < MOST_BYTES {
+            close_pairs(engine, (entities, reaches), most)?
         } else {
-            close_pairs(engine, entities, most)?
+            (Vec::new(), false)
         };
         self.has_all_close.set(now, &[are_all.into()]);
         // Whoever reads an alert will ask why.
@@ -126,8 +167,10 @@ impl Findings {
         let alerted = tick.alerts().filter_map(|alert| {
             Some([snapshot.get(alert.observer().id())?, snapshot.get(alert.subject()?.id())?])
         });
-        let mut done = HashSet::new();
-        for [observer, subject] in alerted.take(most).chain(pairs) {
+        let (mut done, mut outside) = (HashSet::new(), 0);
+        for ([observer, subject], is_promised) in
+            alerted.map(|pair| (pair, true)).chain(pairs.into_iter().map(|pair| (pair, is_small)))
+        {
             let Some(pair) = index_of(observer.tag)
                 .zip(index_of(subject.tag))
                 .filter(|&pair| pair.0 != pair.1 && done.insert(pair))
@@ -138,16 +181,17 @@ impl Findings {
             let Ok(explanation) = engine.explain(observer.id, subject.id) else { continue };
             let (form, numbers) = form_and_numbers(observer.kind, &explanation);
             let (size, count, form) = (form.len(), self.forms.len(), self.forms.index_of(form));
-            self.bytes += (self.forms.len() - count) * size;
+            let bytes = if is_promised { &mut outside } else { &mut self.bytes };
+            *bytes += (self.forms.len() - count) * size;
             let rows = self.findings.entry(pair.0).or_default().entry(pair.1).or_default();
             match rows.last_mut() {
                 Some(row) if (row.1 + 1, row.2, &row.3) == (now, form, &numbers) => row.1 = now,
                 _ => {
-                    self.bytes += numbers.len() + 16;
+                    *bytes += numbers.len() + 16;
                     rows.push(Row(now, now, form, numbers));
                 }
             }
         }
-        Ok(())
+        Ok(outside)
     }
 }

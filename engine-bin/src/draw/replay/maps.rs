@@ -18,6 +18,7 @@ struct MapRecord {
     life: [Moment; 2],
     bounds: [f32; 4],
     view: &'static str,
+    view_walls: bool,
     zone_size: f32,
     piece_sizes: Timeline,
     /// Which of the landscapes it has.
@@ -110,6 +111,7 @@ impl Maps {
                     life: [now; 2],
                     bounds: info.bounds,
                     view: info.view.name(),
+                    view_walls: info.view_walls,
                     zone_size: info.zone_size,
                     ..MapRecord::default()
                 });

@@ -24,7 +24,7 @@ use findings::Findings;
 use maps::Maps;
 use timeline::{Moment, Table};
 
-/// The recording stops when it holds about this much, besides its findings.
+/// The recording stops when it holds about this much, besides the findings of close pairs.
 const MOST_MEGABYTES: usize = 60;
 const BYTES_PER_NUMBER: usize = 7;
 const ENDS: [&str; 5] = ["lost", "disappear", "dismissed", "exited", "disengaged"];
@@ -140,7 +140,13 @@ impl Recorder {
         entities.retain(|entity| self.maps.keeps(entity.map));
         let (time, index_of) =
             ((now, self.last_tick.saturating_sub(tick.number()) + 1), |tag| self.entities.index_of(tag));
-        self.findings.record(time, (&session.engine, tick), &entities, index_of)?;
+        let bytes = self.findings.record(
+            time,
+            (&session.engine, tick),
+            (&entities, &self.entities.reaches),
+            index_of,
+        )?;
+        self.numbers += bytes / BYTES_PER_NUMBER;
         self.ticks += 1;
         Ok(())
     }

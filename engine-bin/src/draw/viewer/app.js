@@ -110,7 +110,7 @@ class App {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (event.key === "Escape" && event.target === byId("tick", HTMLElement)) return byId("world", HTMLElement).focus();
+    if (["Escape", "Enter"].includes(event.key) && event.target === byId("tick", HTMLElement)) return byId("world", HTMLElement).focus();
     if (belongsToControl(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     const [speed, stride] = [byId("speed", HTMLSelectElement), event.shiftKey ? 10 : 1];
     /** @type {(right: number, down: number) => () => void} */
@@ -190,19 +190,20 @@ class App {
   }
 
   /**
-   * The first click selects, and the second names the subject.
+   * The first click selects, and the second names the subject. Further clicks on a pile go through those in it.
    * @param {number} left
    * @param {number} top
    */
   pick(left, top) {
     const { recording, state } = this;
     const asks = state.selected >= 0 && state.subject < 0 && canObserve(recording.figure(state.selected, state.tick));
-    let [nearest, picked] = [16, -1];
-    for (const { x, y, index } of this.figures.filter((figure) => isOnFloor(recording, state, figure))) {
-      const distance = Math.hypot(this.camera.left(x) - left, this.camera.top(y) - top);
-      if (distance < nearest) [nearest, picked] = [distance, index];
-    }
-    if (asks && picked >= 0 && picked !== state.selected) this.ask(state.selected, picked);
+    const apart = (/** @type {Figure} */ { x, y }) => Math.hypot(this.camera.left(x) - left, this.camera.top(y) - top);
+    const near = this.figures.filter((figure) => isOnFloor(recording, state, figure) && apart(figure) < 16).sort((a, b) => apart(a) - apart(b));
+    const pile = near.filter(({ x, y }) => Math.hypot(x - near[0].x, y - near[0].y) * this.camera.scale < 3).map(({ index }) => index).sort((a, b) => a - b);
+    const latest = pile.length > 1 ? pile.indexOf(state.subject < 0 ? state.selected : state.subject) : -1;
+    const picked = pile[(latest + 1) % pile.length] ?? -1;
+    const isSubject = latest < 0 ? asks : state.subject >= 0;
+    if (isSubject && picked >= 0 && picked !== state.selected) this.ask(state.selected, picked);
     else this.ask(picked, -1);
   }
 
@@ -213,6 +214,7 @@ class App {
   ask(selected, subject) {
     this.follows &&= selected === this.state.selected;
     Object.assign(this.state, { selected, subject: subject === selected ? -1 : subject });
+    byId("selection", HTMLElement).scrollTop = 0;
     this.redraw();
   }
 
@@ -243,9 +245,13 @@ class App {
    * @param {Figure} figure
    * @param {boolean} closeUp
    */
-  centreOn({ map, x, y, reach }, closeUp) {
+  centreOn(figure, closeUp) {
+    const { map, x, y, reach } = figure;
     if (!this.maps.includes(map)) return;
     if (map !== this.state.map) Object.assign(this.state, { map, floor: -1 });
+    if (!isOnFloor(this.recording, this.state, figure)) {
+      this.state.floor = this.recording.floorsOf(map).findIndex((_, floor) => isOnFloor(this.recording, { ...this.state, floor }, figure));
+    }
     Object.assign(this.camera, { x, y });
     const piece = this.recording.data.maps[map].pieceSizes[1];
     if (closeUp) this.camera.scale = Math.max(this.camera.scale, this.camera.height / Math.max(3.4 * piece, 2.4 * reach));

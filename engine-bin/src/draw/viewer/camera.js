@@ -71,21 +71,23 @@ class Camera {
    */
   listen(changed, clicked) {
     const canvas = this.canvas;
-    /** @type {{left: number, top: number, travelled: number} | null} */
+    /** @type {{left: number, top: number, hasPanned: boolean} | null} */
     let drag = null;
     canvas.onpointerdown = (event) => {
-      drag = { left: event.clientX, top: event.clientY, travelled: 0 };
+      drag = { left: event.clientX, top: event.clientY, hasPanned: false };
       canvas.setPointerCapture(event.pointerId);
     };
     canvas.onpointermove = (event) => {
       if (!drag) return;
       const [right, down] = [drag.left - event.clientX, drag.top - event.clientY];
-      drag = { left: event.clientX, top: event.clientY, travelled: drag.travelled + Math.hypot(right, down) };
+      // A hand shakes a little in a click.
+      if (!drag.hasPanned && Math.hypot(right, down) < 4) return;
+      drag = { left: event.clientX, top: event.clientY, hasPanned: true };
       this.pan(right, down);
       changed(true);
     };
     canvas.onpointerup = (event) => {
-      if (drag && drag.travelled < 4) clicked(event.offsetX, event.offsetY);
+      if (drag && !drag.hasPanned) clicked(event.offsetX, event.offsetY);
       drag = null;
     };
     canvas.addEventListener("wheel", (event) => {

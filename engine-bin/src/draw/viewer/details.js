@@ -47,13 +47,18 @@ class Details {
     const observers = (kind, suspected) => around.filter((other) => other.kind === kind && recording.subjectsOf(other.index, tick, suspected).includes(selected)).map(({ index }) => index);
     const place = `at ${+x.toFixed(2)}, ${+y.toFixed(2)}${z ? `, z ${+z.toFixed(2)}` : ""}${settings.fov === undefined ? "" : `, facing ${facing}°`}`;
     const elsewhere = figure.map === map ? [] : [element("p", { "data-key": "away", class: "away" }, `on another map: ${home.name}. `, button("go", () => this.app.goToSelected(), "Go there (G)"))];
-    const leftOut = isOn(recording.data.hasAllClose, tick) ? "leaves out, in a crowd:" : "leaves out, in a crowd, at least:";
+    // What a team sees may be far from this member.
+    const atLeast = isOn(recording.data.hasAllClose, tick) && !settings.team ? ":" : ", at least:";
+    const threat = recording.threatOf(selected, tick);
     return [
       title,
       ...elsewhere,
       element("p", {}, place),
       ...this.list(["client knows", "has spotted", "holds"][kind], recording.subjectsOf(selected, tick), true, canObserve(figure)),
-      ...this.list(leftOut, recording.leftOutBy(selected, tick), true),
+      ...this.list(`leaves out, in a crowd${atLeast}`, recording.leftOutBy(selected, tick, "crowd"), true),
+      ...this.list(`creates that wait${atLeast}`, recording.leftOutBy(selected, tick, "create_limit"), true),
+      ...this.list(`in team ${settings.team} with`, teammatesOf(figure, around).map(({ index }) => index), true),
+      ...this.list("has threat on", [...threat.keys()], true, false, (index) => ` (${+(threat.get(index) ?? 0).toPrecision(6)})`),
       ...this.list("suspects", recording.subjectsOf(selected, tick, true), true),
       ...this.list("chases", target < 0 ? [] : [target], true),
       ...this.list("attached to", parent < 0 ? [] : [parent], true),
@@ -71,13 +76,15 @@ class Details {
    * @param {string} label
    * @param {number[]} indexes
    * @param {boolean} areSubjects
+   * @param {boolean} [saysNobody]
+   * @param {(index: number) => string} [after] What follows each name.
    */
-  list(label, indexes, areSubjects, saysNobody = false) {
+  list(label, indexes, areSubjects, saysNobody = false, after) {
     if (indexes.length === 0 && !saysNobody) return [];
     const { app, unfolded } = this;
     const ask = (/** @type {number} */ index) => (areSubjects ? app.ask(app.state.selected, index) : app.ask(index, app.state.selected));
     const shown = unfolded.has(label) ? indexes : indexes.slice(0, NAMES_IN_A_LIST);
-    const names = shown.flatMap((index, at) => [at ? ", " : "", button(`${index}`, () => ask(index), app.recording.data.entities[index][0])]);
+    const names = shown.flatMap((index, at) => [at ? ", " : "", button(`${index}`, () => ask(index), app.recording.data.entities[index][0]), after?.(index) ?? ""]);
     const fold = button("fold", () => {
       if (!unfolded.delete(label)) unfolded.add(label);
       app.redraw();

@@ -14,6 +14,7 @@ const REASONS = {
   despawn: ", as one of them was removed", map: ", as one of them changed map", hidden: ", who is now hidden from it", leash: ", as it gave up",
   range: ", who is out of range", wall: " behind a wall", lost: ", whom it has lost", crowd: ", as others took its place",
   unseen: ", whom it did not see for long enough", parent: ", whose carrier is out of view",
+  resend: ", sent again", no_route: ", as it has no route", threat: ", by threat",
 };
 
 class EventList {
@@ -30,6 +31,13 @@ class EventList {
     this.tick = -1;
     /** The place in `listed` around which rows are shown. */
     this.middle = 0;
+    byId("events", HTMLElement).onkeydown = (event) => {
+      const row = document.activeElement;
+      const next = event.key === "ArrowUp" ? row?.previousElementSibling : event.key === "ArrowDown" ? row?.nextElementSibling : null;
+      if (!(next instanceof HTMLButtonElement)) return;
+      event.preventDefault();
+      next.focus();
+    };
   }
 
   /**
@@ -90,7 +98,11 @@ class EventList {
       this.build(true);
     }, `${count} ${label}…`)]);
     const list = byId("events", HTMLElement);
-    renew(list, [...more(from, "earlier", from), ...rows, ...more(this.listed.length - to, "later", to), ...(rows.length ? [] : [element("p", {}, "None here.")])]);
+    const earlier = more(from, "earlier", from);
+    // Tab enters at the current tick, and the up arrow goes back from there.
+    const first = Math.min(this.middle, to - 1) - from + earlier.length;
+    [...earlier, ...rows].forEach((row, at) => (row.tabIndex = at < first ? -1 : 0));
+    renew(list, [...earlier, ...rows, ...more(this.listed.length - to, "later", to), ...(rows.length ? [] : [element("p", {}, "None here.")])]);
     const middle = list.querySelector(`[data-key="${this.listed[Math.min(this.middle, to - 1)]}"]`);
     if (scrolls && middle instanceof HTMLElement) list.scrollTop = middle.offsetTop - list.clientHeight / 2;
   }

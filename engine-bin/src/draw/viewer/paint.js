@@ -205,8 +205,7 @@ class Painter {
    * @param {Set<Figure>} alerted
    */
   senses(monsters, alerted) {
-    const screens = spansIn(this.map.screens, this.state.tick);
-    const outlineOf = this.shadows.among(screens.length > 0 ? screens : spansIn(this.map.walls, this.state.tick));
+    const outlineOf = this.shadows.among(this.barringSight());
     const crowding = Math.max(0.35, Math.min(1, 5 / Math.sqrt(monsters.length)));
     for (const monster of monsters.filter(({ reach }) => reach * this.camera.scale > 8)) {
       const but = { alpha: this.opacity(monster) * crowding, ...(monsters.length >= 300 && { fill: undefined }) };
@@ -225,7 +224,7 @@ class Painter {
   }
 
   /**
-   * A player's nine pieces, and the nine zones or the radius of its view.
+   * A player's nine pieces, and the nine zones or the radius of its view and its team's, with what walls leave of those.
    * @param {Figure} player
    * @param {number} piece
    */
@@ -237,12 +236,24 @@ class Painter {
         this.rect([left, top, left + piece, top + piece]);
       }
     });
-    if (view === "off") return;
-    this.draw("view", () => {
-      if (view === "radius") return this.circle(player, player.reach * this.camera.scale);
-      const [x, y] = [bounds[0] + (player.column - 1) * zoneSize, bounds[1] + (player.row - 1) * zoneSize];
-      this.rect([x, y, x + 3 * zoneSize, y + 3 * zoneSize]);
-    });
+        if (view === "off") return;
+    const lookouts = [player, ...teammatesOf(player, this.figures)].filter(({ kind, settings }) => kind === PLAYER || settings.view_radius);
+    for (const lookout of lookouts) {
+      const radius = lookout.kind === PLAYER ? (view === "radius" ? lookout.reach : 0) : lookout.settings.view_radius;
+      const [x, y] = [bounds[0] + (lookout.column - 1) * zoneSize, bounds[1] + (lookout.row - 1) * zoneSize];
+      this.draw("view", () => (radius ? this.circle(lookout, radius * this.camera.scale) : this.rect([x, y, x + 3 * zoneSize, y + 3 * zoneSize])));
+      if (!this.map.viewWalls) continue;
+      this.pen.save();
+      this.pen.clip();
+      const allRound = { ...lookout, reach: radius || 4 * zoneSize, settings: {} };
+      this.draw("lifted", () => this.polygon(litOutline(allRound, this.barringSight().map(([rect]) => rect))));
+      this.pen.restore();
+    }
+  }
+
+  barringSight() {
+    const screens = spansIn(this.map.screens, this.state.tick);
+    return screens.length > 0 ? screens : spansIn(this.map.walls, this.state.tick);
   }
 
   /** @param {Figure} monster */
@@ -275,8 +286,12 @@ class Painter {
       this.stamp(alerted.has(figure) ? "alerted" : KIND_NAMES[figure.kind], figure, size, alpha);
       if (figure.settings.hidden) this.stamp("hidden", figure, size * 1.9, alpha);
     }
-    if (selected) recording.leftOutBy(selected.index, tick).forEach((index) => this.stamp("leftOut", recording.figure(index, tick), Math.max(3, size)));
-    if (selected) this.stamp("selected", selected, size + 8);
+    if (selected) {
+      recording.leftOutBy(selected.index, tick, "crowd").forEach((index) => this.stamp("leftOut", recording.figure(index, tick), Math.max(3, size)));
+      recording.leftOutBy(selected.index, tick, "create_limit").forEach((index) => this.stamp("waits", recording.figure(index, tick), size + 4));
+      teammatesOf(selected, figures).forEach((mate) => this.stamp("teammate", mate, size + 6));
+      this.stamp("selected", selected, size + 8);
+    }
     if (subject) this.stamp("subject", subject, size + 8);
   }
 

@@ -11,6 +11,7 @@
  * @property {[first: number, last: number]} life
  * @property {Rect} bounds
  * @property {string} view
+ * @property {boolean} viewWalls
  * @property {number} zoneSize
  * @property {Timeline} pieceSizes
  * @property {number | null} landscape
@@ -24,7 +25,8 @@
  * @property {number[]} storeys The lowest height, those between storeys, and the highest.
  * @property {number[][]} polygons Each is its storey, its shade from 0 to 1, and then x and y of each corner.
  */
-/** @typedef {[name: string, kind: number, last: number, places: Timeline, states: Timeline, routes: [tick: number, corners: number[]][]]} EntityRecord */
+/** @typedef {[name: string, kind: number, last: number, places: Timeline, states: Timeline, routes: Lists, threats: Lists]} EntityRecord */
+/** @typedef {[tick: number, numbers: number[]][]} Lists Each holds from its tick on. */
 /** @typedef {[first: number, last: number, form: number, numbers: string]} FindingRow */
 /**
  * @typedef {object} RecordingData
@@ -45,7 +47,7 @@
  * @property {Record<number, Record<number, FindingRow[] | undefined> | undefined>} findings By observer and subject.
  * @property {Timeline} hasAllClose Whether `findings` has every close pair.
  */
-/** @typedef {{fov?: number, near_radius?: number, hidden?: boolean, trigger_radius?: number, trigger_polygon?: number[][]}} Settings */
+/** @typedef {{fov?: number, near_radius?: number, hidden?: boolean, trigger_radius?: number, trigger_polygon?: number[][], team?: string, view_radius?: number}} Settings */
 /**
  * @typedef {object} Figure An entity in one tick.
  * @property {number} index
@@ -102,6 +104,22 @@ function countUpTo(count, tickOf, tick) {
 function rowAt(timeline, width, tick) {
   if (timeline.length === width) return 0;
   return Math.max(0, countUpTo(timeline.length / width, (row) => timeline[row * width], tick) - 1) * width;
+}
+
+/**
+ * @param {Lists} lists
+ * @param {number} tick
+ */
+function listAt(lists, tick) {
+  return lists[countUpTo(lists.length, (at) => lists[at][0], tick) - 1]?.[1] ?? [];
+}
+
+/**
+ * @param {Figure} figure
+ * @param {Figure[]} around
+ */
+function teammatesOf({ index, settings: { team } }, around) {
+  return team ? around.filter((other) => other.settings.team === team && other.index !== index) : [];
 }
 
 class Recording {
@@ -240,8 +258,17 @@ class Recording {
    * @param {number} tick
    */
   routeOf(index, tick) {
-    const routes = this.data.entities[index][5];
-    return routes[countUpTo(routes.length, (at) => routes[at][0], tick) - 1]?.[1] ?? [];
+    return listAt(this.data.entities[index][5], tick);
+  }
+
+  /**
+   * The threat that a monster has on each subject, the highest first.
+   * @param {number} index
+   * @param {number} tick
+   */
+  threatOf(index, tick) {
+    const numbers = listAt(this.data.entities[index][6], tick);
+    return new Map(numbers.flatMap((subject, at) => (at % 2 ? [] : [[subject, numbers[at + 1]]])));
   }
 
   /**
@@ -296,9 +323,10 @@ class Recording {
    * Those that an observer would have but for a limit, as far as that was recorded.
    * @param {number} observer
    * @param {number} tick
+   * @param {"crowd" | "create_limit"} limit
    */
-  leftOutBy(observer, tick) {
-    const isCrowdedOut = (/** @type {string[]} */ [holds, rule]) => holds === "NO" && rule === "crowd";
+  leftOutBy(observer, tick, limit) {
+    const isCrowdedOut = (/** @type {string[]} */ [holds, rule]) => holds === "NO" && rule === limit;
     return Object.keys(this.data.findings[observer] ?? {}).map(Number).filter((subject) => this.explanation(observer, subject, tick)?.findings.some(isCrowdedOut));
   }
 }
