@@ -46,8 +46,10 @@ impl Rig {
         };
         let routes = Vec::from_iter(rig.ports.iter().map(|ports| format!("nats://127.0.0.1:{}", ports[1])));
         for (index, [port, route, monitor]) in rig.ports.clone().into_iter().enumerate() {
-            let cluster =
-                format!("cluster {{ name: drill, listen: '127.0.0.1:{route}', routes: {routes:?} }}");
+            // With pools of routes, servers that started together have been seen to lose their quorum to one freeze.
+            let cluster = format!(
+                "cluster {{ name: drill, pool_size: -1, listen: '127.0.0.1:{route}', routes: {routes:?} }}"
+            );
             let config = format!(
                 "server_name: broker{index}\nlisten: 127.0.0.1:{port}\nhttp: 127.0.0.1:{monitor}\nmax_payload: {max_payload}\n\
                  authorization {{ user: {USER}, password: '{PASSWORD}' }}\njetstream {{ store_dir: store{index}\n{storage}\n}}\n{}\n",
