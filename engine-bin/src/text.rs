@@ -58,3 +58,21 @@ pub fn counted(number: u64, noun: &str) -> String {
 pub fn some_quoted<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     Vec::from_iter(names.into_iter().take(20).map(quoted)).join(", ")
 }
+
+/// For a line that does not parse: names a character in it that passes for another, or for none.
+pub fn lookalike_in(line: &str) -> String {
+    let name = |character: char| match character {
+        '\u{A0}' | '\u{202F}' => Some("a no-break space"),
+        '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => Some("an invisible character"),
+        '\u{2018}'..='\u{201F}' => Some("a curly quote"),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some("a dash that is no minus sign"),
+        _ => (character.is_whitespace() && !character.is_ascii()).then_some("an unusual space"),
+    };
+    let found = line
+        .chars()
+        .zip(1..)
+        .find_map(|(character, column)| Some((name(character)?, character as u32, column)));
+    found
+        .map(|(name, code, column)| format!("; column {column} has {name} (U+{code:04X})"))
+        .unwrap_or_default()
+}

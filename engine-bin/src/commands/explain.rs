@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use ninegrid::Config;
 
-use super::world::{WorldArgs, run_to, unless_refused};
+use super::world::{WorldArgs, run_to, unless_refused, usual_tick};
 use super::{Outcome, print};
 use crate::input::Problem;
 use crate::output::explanation::{answer, question, verdict};
@@ -14,11 +14,13 @@ use crate::text::printable;
 
 /// Say why a monster has or has not spotted someone, or a player does or does not see something
 #[derive(Args)]
-#[command(after_help = "Example:\n  ninegrid explain camp.toml --tick 40 guard scout")]
+#[command(
+    after_help = "Examples:\n  ninegrid explain camp.toml --tick 40 guard scout\n  ninegrid explain server.recording 9001 4711"
+)]
 pub struct Explain {
-    /// The tick to explain
+    /// The tick to explain [default: the last of a recording, that of a save, or else 1]
     #[arg(long, value_name = "N", value_parser = super::from_one)]
-    tick: u64,
+    tick: Option<u64>,
     /// Go on from a save, as `run` does
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
@@ -35,22 +37,16 @@ pub struct Explain {
 impl Explain {
     pub fn execute(self) -> Outcome {
         let (mut session, _) = self.world.open(Config::new(), self.resume.as_deref(), &[])?;
-        if self.tick < session.next_tick {
-            return Err(Problem::general(format!(
-                "the save goes on with tick {}; ask about that or a later one",
-                session.next_tick
-            ))
-            .into());
-        }
-        let refused = run_to(&mut session, self.tick)?;
-        let unusable = |cause: String| Problem::general(format!("in tick {}, {cause}", self.tick));
+        let tick = self.tick.unwrap_or(usual_tick(&session));
+        let refused = run_to(&mut session, tick)?;
+        let unusable = |cause: String| Problem::general(format!("in tick {tick}, {cause}"));
         let (engine, names) = (&session.engine, &session.names);
         let id = |name| names.entity(name).map_err(|refused| unusable(refused.reason));
         let ids = [id(&self.observer)?, id(&self.subject)?];
         let explanation = engine.explain(ids[0], ids[1]).map_err(|error| unusable(error.to_string()))?;
 
         let (mut text, [observer, subject]) =
-            (format!("tick {}\n", self.tick), [&self.observer, &self.subject].map(|name| printable(name)));
+            (format!("tick {tick}\n"), [&self.observer, &self.subject].map(|name| printable(name)));
         let mut kinds = Vec::new();
         for (role, name, id) in [("observer", &observer, ids[0]), ("subject", &subject, ids[1])] {
             let entity = engine.entity_info(id).map_err(|error| error.to_string())?;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt};
-use crate::input::{Line, read_line};
+use crate::input::{Line, Problem, read_line};
 use crate::output::{Sink, check_outputs, write_events};
 use crate::session::{Refused, Session};
 
@@ -56,16 +56,12 @@ struct Conversation {
     refused: u64,
 }
 
-/// Keeps the log of a run that crashed from the restart that follows.
-fn begin_log(path: &Path, earlier: &Path, given: &[String]) -> Result<Sink, String> {
-    if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
-        std::fs::rename(path, earlier)
-            .map_err(|error| format!("cannot write {}: {error}", earlier.display()))?;
+fn begin_log(path: &Path, session: &mut Session) -> Result<Sink, String> {
+    if path.is_file() || !path.exists() {
+        return session.begin_log_file(path).and_then(|()| Sink::append(path));
     }
-    let mut log = Sink::create(path)?;
-    // A resumed run skips as many as its save had been given, from the old log or from this.
-    given.iter().try_for_each(|line| log.write(|out| writeln!(out, "{line}")))?;
-    Ok(log)
+    let mut device = Sink::create(path)?;
+    device.write(|out| session.begin_log(out)).map(|()| device)
 }
 
 impl Pipe {
@@ -73,16 +69,22 @@ impl Pipe {
         let config = self.engine.config().pair_queries(!self.no_queries).spatial_queries(!self.no_queries);
         let logs: Vec<PathBuf> =
             self.record.iter().flat_map(|log| [log.clone(), log.with_added_extension("prev")]).collect();
+        let (mut session, mut inputs) = self.world.open(config, self.engine.resume.as_deref(), &[])?;
+        if session.is_recording() {
+            return Err(Problem::general(
+                "a recording takes no commands; `run --ticks N --save FILE` makes a save of it",
+            )
+            .into());
+        }
         let outputs: Vec<_> = [Path::new("-")].into_iter().chain(logs.iter().map(PathBuf::as_path)).collect();
-        let (session, inputs) = self.world.open(config, self.engine.resume.as_deref(), &outputs)?;
-        let record = self.record.as_ref().map(|log| begin_log(log, &logs[1], &session.given)).transpose()?;
-        let mut conversation = Conversation {
-            session,
-            out: Sink::standard_output(),
-            record,
-            files: [inputs, logs].concat(),
-            refused: 0,
-        };
+        // A log that is being resumed is put aside, and not overwritten.
+        let is_log = |input: &PathBuf| session.recorded_logs.iter().any(|log| Path::new(&log.name) == input);
+        let others = inputs.iter().filter(|input| !is_log(input)).cloned().chain(self.engine.resume.clone());
+        check_outputs(&outputs, &Vec::from_iter(others))?;
+        inputs.extend(logs);
+        let record = self.record.as_ref().map(|log| begin_log(log, &mut session)).transpose()?;
+        let mut conversation =
+            Conversation { session, out: Sink::standard_output(), record, files: inputs, refused: 0 };
         interrupt::catch();
         let (lines, mut number) = (input_lines(), 0);
         while !interrupt::requested() {
@@ -94,7 +96,7 @@ impl Pipe {
                         line.map_err(|error| format!("cannot read standard input: {error}"))?,
                     )?;
                 }
-                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Timeout) => conversation.record.iter_mut().try_for_each(Sink::flush)?,
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
@@ -107,7 +109,7 @@ impl Conversation {
     /// An error ends the stream; a bad line does not.
     fn take(&mut self, number: u64, bytes: Vec<u8>) -> Result<(), String> {
         let refusal = match Session::parse(&self.session.catalog, &bytes) {
-            Ok(None) => return Ok(()),
+            Ok(None | Some((Line::Begin { .. }, _))) => return Ok(()),
             Ok(Some((Line::Tick { .. }, json))) => return self.tick(json),
             Ok(Some((Line::Command(command), json))) => match self.session.apply(&command) {
                 Ok(()) => return self.log(json),
@@ -156,10 +158,7 @@ impl Conversation {
         self.record.iter_mut().try_for_each(|record| record.write(|out| writeln!(out, "{line}")))
     }
 
-    fn tick(&mut self, mut command: Value) -> Result<(), String> {
-        if self.session.next_tick == 1 {
-            command["seed"] = self.session.seed.into();
-        }
+    fn tick(&mut self, command: Value) -> Result<(), String> {
         // Logged first, so that a tick which fails can be replayed.
         self.log(command)?;
         self.record.iter_mut().try_for_each(Sink::flush)?;

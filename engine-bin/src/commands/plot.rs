@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use ninegrid::Config;
 
-use super::world::{WorldArgs, run_to, unless_refused};
+use super::world::{WorldArgs, run_to, unless_refused, usual_tick};
 use super::{Outcome, show};
 use crate::draw::still;
 use crate::input::Problem;
@@ -19,9 +19,12 @@ pub struct Plot {
     /// The SVG file to write; - is standard output
     #[arg(short, long, value_name = "MAP.svg")]
     output: PathBuf,
-    /// The tick to draw
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = super::from_one)]
-    tick: u64,
+    /// The tick to draw [default: the last of a recording, that of a save, or else 1]
+    #[arg(long, value_name = "N", value_parser = super::from_one)]
+    tick: Option<u64>,
+    /// Go on from a save, as `run` does
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
     /// The map to draw [default: the one with the most entities]
     #[arg(long, value_name = "NAME")]
     map: Option<String>,
@@ -31,8 +34,10 @@ pub struct Plot {
 
 impl Plot {
     pub fn execute(self) -> Outcome {
-        let (mut session, _) = self.world.open(Config::new().pair_queries(true), None, &[&self.output])?;
-        let refused = run_to(&mut session, self.tick)?;
+        let (mut session, _) =
+            self.world.open(Config::new().pair_queries(true), self.resume.as_deref(), &[&self.output])?;
+        let tick = self.tick.unwrap_or(usual_tick(&session));
+        let refused = run_to(&mut session, tick)?;
         let (snapshot, names) = (session.engine.snapshots().latest(), &session.names);
         let mut census = std::collections::BTreeMap::from_iter(names.maps().map(|(_, map)| (map, 0)));
         snapshot.entities().for_each(|entity| *census.entry(entity.map).or_default() += 1);

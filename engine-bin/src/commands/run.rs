@@ -23,6 +23,7 @@ const PROGRESS_AFTER: Duration = Duration::from_secs(1);
   ninegrid run camp.toml
   ninegrid run camp.toml --events - | grep spotted
   ninegrid run camp.toml --replay camp.html
+  ninegrid run server.recording --replay server.html
   ninegrid run spawns.csv --players 2000 --view-radius 30 --verify")]
 pub struct Run {
     /// In place of the scenario's number of ticks
@@ -146,7 +147,10 @@ impl Run {
             .filter_map(|path| path.as_deref())
             .collect();
         // A replay has to learn from these which pairs a save holds.
-        let config = self.engine.config().pair_queries(self.replay.is_some() && self.engine.resume.is_some());
+        let config = self
+            .engine
+            .config()
+            .pair_queries(self.replay.is_some() && self.world.save(self.engine.resume.as_deref()).is_some());
         let (mut session, inputs) = self.world.open(config, self.engine.resume.as_deref(), &paths)?;
         if let Some(save) = &self.save {
             // It may replace the save that this run resumes.
@@ -158,7 +162,7 @@ impl Run {
         if let Some(Err(cause)) = self
             .replay_map
             .as_deref()
-            .filter(|_| !session.has_commands())
+            .filter(|_| !session.has_commands() && !session.is_recording())
             .map(|map| session.names.map(Some(map)))
         {
             return Err(Problem::general(format!("--replay-map: {cause}")).into());

@@ -73,7 +73,7 @@ fn of_table(keys: &[Key]) -> Value {
     }
     if has("heights") {
         let of_files =
-            Vec::from_iter(keys::TILED_LAYERS.iter().chain([&keys::TILE_WALLS]).map(|key| key.name));
+            Vec::from_iter(keys::TILED_LAYERS.iter().chain(&keys::TILED_TILES).map(|key| key.name));
         let of_files =
             [&of_files[..], &["file", "navmesh", "up", "agent_radius", "agent_height", "max_climb"]].concat();
         schema["oneOf"] = json!([

@@ -7,13 +7,13 @@ use encoding_rs::Encoding;
 use ninegrid::{Config, EntityId, EntityKind};
 
 use super::{Failure, show, show_all};
-use crate::input::{self, Mapping, Options, Problem, Problems, Scenario, Source, Spawn, Up};
+use crate::input::{self, Mapping, Options, Problem, Problems, Scenario, Source, Spawn, TimeUnit, Up};
 use crate::output::check_outputs;
-use crate::session::Session;
+use crate::session::{Session, is_save};
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json), grid (.map) or level (.obj, .glb, .bin)
+    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json), grid (.map) level (.obj, .glb, .bin), save or recording
     pub file: PathBuf,
     /// More commands, as JSON Lines; may be given several times
     #[arg(long, value_name = "FILE", help_heading = "World")]
@@ -39,6 +39,9 @@ pub struct WorldArgs {
     /// In meshes, and in tables with x, y and z: which is the height
     #[arg(long, value_name = "AXIS", help_heading = "World")]
     up: Option<Up>,
+    /// In traces: what their times count [default: s]
+    #[arg(long, value_name = "UNIT", help_heading = "World")]
+    time_unit: Option<TimeUnit>,
     /// The encoding of files without a byte-order mark, such as gbk or windows-1252 [default: guessed]
     #[arg(long, value_name = "NAME", value_parser = encoding, help_heading = "World")]
     encoding: Option<&'static Encoding>,
@@ -89,8 +92,10 @@ impl WorldArgs {
                 view_radius,
                 columns: self.columns.clone(),
                 up,
+                time_unit: self.time_unit,
                 commands: self.commands.clone(),
                 resumes,
+                is_blank: resumes && is_save(&self.file),
             },
             problems,
         )
@@ -109,11 +114,17 @@ impl WorldArgs {
             self.radius.map(|radius| flag("radius", &radius)),
             self.view_radius.map(|radius| flag("view-radius", &radius)),
             self.up.map(|up| flag("up", &if up == Up::Y { "y" } else { "z" })),
+            self.time_unit.map(|unit| flag("time-unit", &if unit == TimeUnit::Ms { "ms" } else { "s" })),
             self.encoding.map(|encoding| flag("encoding", &encoding.name())),
             save.map(|save| flag("resume", &save.display())),
         ];
         flags.extend(others.into_iter().flatten());
         flags
+    }
+
+    /// The save that the world comes from: that of `--resume`, or the file itself.
+    pub fn save<'a>(&'a self, resume: Option<&'a Path>) -> Option<&'a Path> {
+        resume.or(is_save(&self.file).then_some(&self.file))
     }
 
     /// Builds as much of the world as can be built. Also returns the files that were read.
@@ -150,8 +161,8 @@ impl WorldArgs {
         save: Option<&Path>,
         outputs: &[&Path],
     ) -> Result<(Session, Vec<PathBuf>), Failure> {
-        let mut problems = Problems::default();
-        let (session, inputs) = match save {
+        let (mut problems, save) = (Problems::default(), self.save(save));
+        let (mut session, inputs) = match save {
             None => self.build(config, &mut problems, |_, _| {}),
             Some(save) => {
                 let mut scenario = self.load(true, &mut problems);
@@ -159,6 +170,12 @@ impl WorldArgs {
                 (problems.ok(Session::resume(scenario, config, save)), files)
             }
         };
+        if let Some(session) = &mut session {
+            problems.ok(session.check_logs());
+            if save == Some(&self.file) && session.ticks < session.next_tick {
+                session.ticks += session.next_tick - 1;
+            }
+        }
         show_all(&mut problems)?;
         check_outputs(outputs, &[&inputs[..], save.map(PathBuf::from).as_slice()].concat())?;
         Ok((session.ok_or(Failure::Unusable(None))?, inputs))
@@ -173,6 +190,14 @@ pub fn show_refusals(session: &mut Session) -> u64 {
 /// Runs up to and including `tick`, for commands that look at one moment. Returns how many commands
 /// were refused.
 pub fn run_to(session: &mut Session, tick: u64) -> Result<u64, Failure> {
+    let (first, last) = (session.next_tick - 1, session.ticks);
+    if session.is_recording() && !(first + 1..=last).contains(&tick) {
+        return Err(Problem::general(format!("the recording has the ticks {} to {last}", first + 1)).into());
+    } else if tick < first {
+        return Err(
+            Problem::general(format!("the save is of tick {first}; ask about that or a later one")).into()
+        );
+    }
     let mut refused = 0;
     while session.next_tick <= tick {
         let ran = session.tick();
@@ -180,6 +205,11 @@ pub fn run_to(session: &mut Session, tick: u64) -> Result<u64, Failure> {
         ran?;
     }
     Ok(refused)
+}
+
+/// The moment to look at, unless one is named: the end of a recording, the tick of a save, or else the first.
+pub fn usual_tick(session: &Session) -> u64 {
+    if session.is_recording() { session.ticks } else { (session.next_tick - 1).max(1) }
 }
 
 /// Exit status 1 if commands were refused, which has been said already.

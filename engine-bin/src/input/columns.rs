@@ -11,6 +11,13 @@ pub enum Up {
     Z,
 }
 
+/// What the times of a trace count.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum TimeUnit {
+    S,
+    Ms,
+}
+
 /// The user's word that a key stands in a column.
 #[derive(Clone)]
 pub struct Mapping {
@@ -49,48 +56,14 @@ pub struct Role {
     usual: &'static str,
 }
 
-macro_rules! axis {
-    ($key:literal, $own:literal) => {
-        Role {
-            key: $key,
-            own: $own,
-            usual: concat!(
-                "pos_",
-                $key,
-                " loc_",
-                $key,
-                " position_",
-                $key,
-                " location_",
-                $key,
-                " coord_",
-                $key,
-                " world_",
-                $key,
-                " spawn_",
-                $key,
-                " pos",
-                $key,
-                " loc",
-                $key,
-                " pos.",
-                $key,
-                " position.",
-                $key,
-                " ",
-                $key,
-                "_pos ",
-                $key,
-                "pos"
-            ),
-        }
-    };
-}
+/// `*` stands for the axis.
+const AXIS: &str = "pos_* loc_* position_* location_* coord_* world_* spawn_* pos* loc* pos.* position.* \
+    *_pos *pos *_position *_loc *_location *_coord *_coordinate";
 
 impl Role {
-    pub const X: Self = axis!("x", "x");
-    pub const Y: Self = axis!("y", "y");
-    pub const Z: Self = axis!("z", "z");
+    pub const X: Self = Self { key: "x", own: "x", usual: AXIS };
+    pub const Y: Self = Self { key: "y", own: "y", usual: AXIS };
+    pub const Z: Self = Self { key: "z", own: "z", usual: AXIS };
     pub const MAP: Self = Self {
         key: "map",
         own: "map",
@@ -106,12 +79,20 @@ impl Role {
     pub const PLAYER: Self = Self {
         key: "name",
         own: "name id",
-        usual: "player_name player player_id playerid username user user_id steamid",
+        usual: "player_name player player_id playerid username user user_id steamid player_index actor actor_id actor_index agent_id",
     };
     /// Beside a player's name, this only shows whether two players share that.
     pub const ID: Self = Self { key: "id", own: "id", usual: "" };
     pub const TIME: Self = Self { key: "time", own: "time", usual: "timestamp seconds game_time elapsed t" };
-    pub const TICK: Self = Self { key: "tick", own: "tick", usual: "frame" };
+    pub const TICK: Self =
+        Self { key: "tick", own: "tick", usual: "frame frame_index frame_number frame_id tick_index" };
+    /// Two corners of the rectangle in which a row's monsters are scattered. They are read only where they are mapped.
+    pub const AREA: [Self; 4] =
+        [Self::mapped("x0"), Self::mapped("y0"), Self::mapped("x1"), Self::mapped("y1")];
+
+    const fn mapped(key: &'static str) -> Self {
+        Self { key, own: "", usual: "" }
+    }
 
     pub fn of_setting(Key { name, .. }: &Key) -> Self {
         Self { key: name, own: name, usual: "" }
@@ -131,14 +112,16 @@ pub struct Columns {
     /// Of two for one key, the first that a table has counts.
     pub mappings: Vec<Mapping>,
     pub up: Option<Up>,
+    pub time_unit: Option<TimeUnit>,
 }
 
 impl Columns {
     pub fn find(&self, header: &[String], role: Role) -> Option<(usize, Grounds)> {
         let position = |name: &str| header.iter().position(|column| column == name);
-        let is_free = |name: &&str| self.mappings.iter().all(|mapping| mapping.column != *name);
+        let is_free = |name: &String| self.mappings.iter().all(|mapping| mapping.column != *name);
         let among = |names: &str, grounds| {
-            Some((names.split_whitespace().filter(is_free).find_map(position)?, grounds))
+            let names = names.split_whitespace().map(|name| name.replace('*', role.key));
+            Some((names.filter(is_free).find_map(|name| position(&name))?, grounds))
         };
         let mut mappings = self.mappings.iter().filter(|mapping| mapping.key == role.key);
         mappings

@@ -10,7 +10,7 @@ use super::node::Node;
 use super::problem::{Place, Problems};
 
 use super::map;
-use crate::text::{quoted, suggestion};
+use crate::text::{lookalike_in, quoted, suggestion};
 
 /// The most bytes in one line of commands.
 pub const MAX_LINE: usize = 1 << 20;
@@ -22,6 +22,10 @@ pub enum Line {
     Save(Name),
     /// In a pipe, runs a tick. In a log, says that the recorded run got this far, and perhaps its seed.
     Tick {
+        seed: Option<u64>,
+    },
+    /// The first line of a recorded log, which holds all that came from its tick on.
+    Begin {
         seed: Option<u64>,
     },
 }
@@ -52,9 +56,10 @@ impl Line {
             ..=MAX_LINE => serde_json::from_str(text).map_err(|error| {
                 let cause = error.to_string();
                 format!(
-                    "not valid JSON: {} at column {}",
+                    "not valid JSON: {} at column {}{}",
                     cause.split(" at line ").next().unwrap_or_default(),
-                    error.column()
+                    error.column(),
+                    lookalike_in(text)
                 )
             }),
             _ => Err("the line passes the limit of 1 MiB".into()),
@@ -74,6 +79,7 @@ impl Line {
         let verbs = COMMANDS
             .iter()
             .chain(&["tick"])
+            .chain(timed.then_some(&"begin"))
             .chain(QUERIES.iter().chain(&["save"]).filter(|_| !timed))
             .copied();
         let verb = match node.get("do").and_then(|verb| Some((verb.text()?, &verb.place))) {
@@ -92,7 +98,7 @@ impl Line {
         let verb = problems.ok(verb)?;
         let mut keys = keys::of_command(verb)?;
         keys.extend([keys::DO].into_iter().chain(timed.then_some(keys::TICK)));
-        keys.extend((timed && verb == "tick").then_some(keys::SEED));
+        keys.extend((timed && ["tick", "begin"].contains(&verb)).then_some(keys::SEED));
         let fields = Fields::read(node, &keys, &format!("`{verb}`"), problems);
         if fields.whole("tick") == Some(0) {
             problems.push(fields.place_of("tick").error("ticks count from 1, so there is no tick 0"));
@@ -100,6 +106,7 @@ impl Line {
         }
         let line = match verb {
             "tick" => Self::Tick { seed: fields.whole("seed") },
+            "begin" => Self::Begin { seed: fields.whole("seed") },
             "save" => Self::Save(fields.name("file")?),
             _ if QUERIES.contains(&verb) => Self::Query(Query {
                 what: verb,

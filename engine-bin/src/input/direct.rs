@@ -57,9 +57,15 @@ impl Loader<'_> {
         if !self.fits_maps {
             return;
         }
-        let spawns = self.scenario.spawns.iter().filter_map(|spawn| match spawn.spot {
-            Spot::At(at) => Some((spawn.map.as_ref()?, at, &spawn.place)),
-            Spot::Among { .. } => None,
+        let spawns = self.scenario.spawns.iter().flat_map(|spawn| {
+            let corners = match &spawn.spot {
+                Spot::At(at) => vec![*at],
+                Spot::Among { areas, .. } => areas.as_flattened().as_chunks().0.to_vec(),
+            };
+            spawn
+                .map
+                .iter()
+                .flat_map(move |map| corners.clone().into_iter().map(move |at| (map, at, &spawn.place)))
         });
         let rows = self
             .scenario

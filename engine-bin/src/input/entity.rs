@@ -14,6 +14,8 @@ use super::node::Node;
 use super::problem::{Place, Problem, Problems};
 use crate::text::{grouped, quoted, suggestion};
 
+const MOST_PACK_NAMES: usize = 100_000;
+
 /// What entities and commands refer to by name.
 #[derive(Clone, Default)]
 pub struct Catalog {
@@ -27,6 +29,8 @@ pub struct Catalog {
     pub(super) imported: BTreeMap<Name, Place>,
     /// How many imported monsters have been named after each kind.
     named_after: HashMap<Name, u32>,
+    /// The names of packs, for the replay page. A pipe may never stop naming new ones, so only so many are kept.
+    packs: Arc<std::sync::Mutex<HashMap<u64, String>>>,
 }
 
 /// Refuses a number of entities that no engine takes, before anything is made for them.
@@ -38,12 +42,21 @@ pub fn check_count(count: u64) -> Result<u32, String> {
 }
 
 impl Catalog {
+    pub fn pack_name(&self, pack: u64) -> Option<String> {
+        self.packs.lock().ok()?.get(&pack).cloned()
+    }
+
     /// `key` must be a setting, and `value` of its shape.
     pub(super) fn set(&self, def: EntityDef, key: &Key, value: &Node) -> EntityDef {
         if key.name == "pack" {
             // FNV-1a, so that a name means the same pack in a resumed run and in another process.
             let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
-            return def.pack(value.text().unwrap_or_default().bytes().fold(0xCBF2_9CE4_8422_2325, mix));
+            let name = value.text().unwrap_or_default();
+            let pack = name.bytes().fold(0xCBF2_9CE4_8422_2325, mix);
+            if let Some(mut packs) = self.packs.lock().ok().filter(|packs| packs.len() < MOST_PACK_NAMES) {
+                packs.entry(pack).or_insert_with(|| name.into());
+            }
+            return def.pack(pack);
         }
         def.with(key.name, key.shape.value(value)).expect("the keys are the engine's own")
     }

@@ -70,6 +70,7 @@ pub const TOP: &[Key] = &[
         "For each key, the column of a table or the property of a Tiled object that holds it.",
     ),
     key("up", OneOf(&["y", "z"]), "Which column is the height, in tables with x, y and z."),
+    key("time_unit", OneOf(&["s", "ms"]), "What the times of traces count. Default: seconds."),
     key("map", ListOf(&Table), "The maps."),
     key("kind", Table, "Kinds of monster, by name."),
     key("monster", ListOf(&Table), "Monsters, spawned in tick 1."),
@@ -113,11 +114,23 @@ pub const TILED_LAYERS: [Key; 3] = [
     key("barrier_layers", ListOf(&Name), "The layers or groups of a Tiled map that bar only walking."),
     key("screen_layers", ListOf(&Name), "The layers or groups of a Tiled map that bar only sight."),
 ];
-pub const TILE_WALLS: Key = key(
-    "tile_walls",
-    Flag,
-    "Whether tiles with a true `collides` property, or with collision shapes, are walls. Default: only if no layer has walls.",
-);
+pub const TILED_TILES: [Key; 3] = [
+    key(
+        "tile_walls",
+        Flag,
+        "Whether tiles with a true `collides` property, or with collision shapes, are walls. Default: only if no layer has walls.",
+    ),
+    key(
+        "wall_tiles",
+        ListOf(&UpTo(0x0FFF_FFFF)),
+        "The tiles of the wall layers that are walls, by their numbers in the layer. Default: all.",
+    ),
+    key(
+        "wall_property",
+        Name,
+        "The property that makes a tile a wall, in place of `collides`. A blank one counts as true.",
+    ),
+];
 
 const NAME: Key = required("name", Name, "The entity's name.");
 const ON_MAP: Key = key("map", Name, "The map; may be left out if there is only one.");
@@ -183,7 +196,7 @@ pub fn of_map() -> Vec<Key> {
 }
 
 pub fn of_declared_map() -> Vec<Key> {
-    [&of_map()[..], &[MAP_FILE, TILE_WALLS], &TILED_LAYERS, &GROUND].concat()
+    [&of_map()[..], &[MAP_FILE], &TILED_TILES, &TILED_LAYERS, &GROUND].concat()
 }
 
 pub fn of_kind_table() -> Vec<Key> {
@@ -201,7 +214,7 @@ pub fn of_imported_monster() -> impl Iterator<Item = Key> + Clone {
 }
 
 pub fn of_columns() -> impl Iterator<Item = Key> + Clone {
-    let names = ["x", "y", "map", "kind", "name", "count", "time", "tick"]
+    let names = ["x", "y", "map", "kind", "name", "count", "time", "tick", "x0", "y0", "x1", "y1"]
         .into_iter()
         .chain(of_imported_monster().map(|key| key.name));
     names.map(|name| key(name, Name, "The column or property that holds it."))
@@ -314,7 +327,7 @@ pub fn of_command(command: &str) -> Option<Vec<Key>> {
                 .concat()
         }
         "remove_map" => vec![other("name", "The map's name.")],
-        "tick" => vec![],
+        "tick" | "begin" => vec![],
         "save" => vec![other("file", "Where to save the world.")],
         "within" => vec![
             ON_MAP,

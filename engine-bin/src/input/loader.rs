@@ -8,7 +8,7 @@ use std::sync::Arc;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::columns::{Columns, Mapping, Up};
+use super::columns::{Columns, Mapping, TimeUnit, Up};
 use super::landscape::Landscape;
 use super::model::Name;
 use super::problem::{Place, Problem, Problems, Source};
@@ -25,9 +25,12 @@ pub struct Options {
     /// These come before a scenario's own.
     pub columns: Vec<Mapping>,
     pub up: Option<Up>,
+    pub time_unit: Option<TimeUnit>,
     pub commands: Vec<PathBuf>,
     /// The world will come from a save.
     pub resumes: bool,
+    /// That save stands in place of the scenario.
+    pub is_blank: bool,
 }
 
 /// The state of reading one world from its files.

@@ -89,6 +89,42 @@ impl Lines {
     }
 }
 
+/// A log that `pipe --record` wrote.
+pub struct RecordedLog {
+    pub name: String,
+    pub first_tick: u64,
+    /// It has a `begin` line, and so needs no earlier log.
+    pub is_whole: bool,
+    pub(super) lines: Lines,
+}
+
+impl RecordedLog {
+    /// Its commands and ticks from `tick` on, as they were written, without the first so many commands of that tick.
+    pub fn lines_from(
+        &mut self,
+        tick: u64,
+        mut done: usize,
+    ) -> impl Iterator<Item = Result<String, Problem>> {
+        #[derive(serde::Deserialize)]
+        struct Head {
+            tick: u64,
+            r#do: String,
+        }
+        let mut is_wanted = move |text: &Text| match serde_json::from_str::<Head>(text.json()) {
+            Ok(head) if head.tick < tick || head.r#do == "begin" => false,
+            Ok(head) if head.tick == tick && head.r#do != "tick" && done > 0 => {
+                done -= 1;
+                false
+            }
+            _ => !text.is_torn(),
+        };
+        let lines = std::iter::from_fn(|| self.lines.next().transpose());
+        lines
+            .filter(move |text| text.as_ref().map_or(true, &mut is_wanted))
+            .map(|text| Ok(text?.json().into()))
+    }
+}
+
 /// The commands of a checked log that are in order of tick.
 pub(super) struct Stream {
     lines: Lines,

@@ -7,7 +7,7 @@ use ninegrid::MapDef;
 use super::fields::Fields;
 use super::grid;
 use super::ground::is_mesh;
-use super::keys::{self, TILE_WALLS, TILED_LAYERS};
+use super::keys::{self, TILED_LAYERS, TILED_TILES};
 use super::loader::{BULK, Loader, extension};
 use super::map::spec;
 use super::model::Name;
@@ -22,7 +22,7 @@ impl Loader<'_> {
             .text("file")
             .is_some_and(|file| extension(file.as_ref()) != "map" && !is_mesh(file.as_ref()));
         for key in
-            TILED_LAYERS.iter().chain([&TILE_WALLS]).filter(|key| !is_tiled && fields.get(key.name).is_some())
+            TILED_LAYERS.iter().chain(&TILED_TILES).filter(|key| !is_tiled && fields.get(key.name).is_some())
         {
             self.problems.push(
                 fields.place_of(key.name).error(format!("`{}` needs a Tiled map as the `file`", key.name)),

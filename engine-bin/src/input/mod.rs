@@ -39,12 +39,12 @@ mod runs;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub use columns::{Mapping, Up};
+pub use columns::{Mapping, TimeUnit, Up};
 pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
 pub use landscape::Landscape;
 pub use loader::Options;
-pub use log::read_line;
+pub use log::{RecordedLog, read_line};
 pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, pose, unknown_map};
 pub use problem::{Place, Problem, Problems, Source};
 
@@ -61,7 +61,7 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
         options,
         problems,
         scenario: Scenario::default(),
-        columns: Columns { mappings: options.columns.clone(), up: options.up },
+        columns: Columns { mappings: options.columns.clone(), up: options.up, time_unit: options.time_unit },
         columns_met: BTreeSet::new(),
         fits_maps: false,
         maps_named: BTreeMap::new(),
@@ -69,6 +69,7 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
         levels: BTreeMap::new(),
     };
     match extension(path).as_str() {
+        _ if options.is_blank => loader.scenario.is_blank = true,
         "tmx" | "tmj" | "json" | "xml" | "map" | "obj" | "glb" | "bin" => loader.read_direct(path, None),
         extension => {
             let source = loader.open(path, if extension == "toml" { &SCENARIO } else { &BULK }, None);

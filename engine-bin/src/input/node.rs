@@ -34,7 +34,10 @@ impl Node {
         for error in errors.iter().take(5) {
             let place = source.at(error.span().unwrap_or(0..0));
             if std::mem::replace(&mut last_line, place.line()) != place.line() {
-                problems.push(place.error(error.message().trim().replace('\n', "; ")));
+                let hint = crate::text::lookalike_in(
+                    source.text.lines().nth(last_line.saturating_sub(1)).unwrap_or_default(),
+                );
+                problems.push(place.error(error.message().trim().replace('\n', "; ") + &hint));
             }
         }
         errors

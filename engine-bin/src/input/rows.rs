@@ -39,7 +39,13 @@ impl Loader<'_> {
         let has_kinds = kind.is_some_and(|(_, grounds)| grounds != Grounds::Usual);
         let repeats =
             (clock.is_some() || kind.is_none()) && player.is_some_and(|(column, _)| sheet.repeats(column));
-        if may_be && (clock == Some(Grounds::Mapped) || clock.is_some() && repeats && !has_kinds) {
+        let is_of_one = player.is_none()
+            && kind.or(header.candidate(Role::COUNT)).is_none()
+            && super::trace::clock(header)
+                .and_then(|(role, _)| header.candidate(role))
+                .is_some_and(|it| sheet.rises(it.0));
+        if may_be && (clock == Some(Grounds::Mapped) || is_of_one || clock.is_some() && repeats && !has_kinds)
+        {
             return true;
         }
         let advice = if may_be { "give --columns time=NAME,name=NAME" } else { "move it to `traces`" };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ninegrid::{Config, Engine, EntityDef, EntityKind};
 
-use super::columns::{Mapping, Up, column_name};
+use super::columns::{Mapping, TimeUnit, Up, column_name};
 use super::fields::Fields;
 use super::keys;
 use super::loader::{BULK, Loader};
@@ -98,6 +98,9 @@ impl Loader<'_> {
 
     fn read_columns(&mut self, top: &Fields) {
         self.columns.up = self.columns.up.or(top.text("up").map(|up| if up == "y" { Up::Y } else { Up::Z }));
+        let time_unit =
+            top.text("time_unit").map(|unit| if unit == "ms" { TimeUnit::Ms } else { TimeUnit::S });
+        self.columns.time_unit = self.columns.time_unit.or(time_unit);
         let (Some(node), keys) = (top.get("columns"), Vec::from_iter(keys::of_columns())) else { return };
         let fields = Fields::read(node, &keys, "`columns`", self.problems);
         self.columns.mappings.extend(keys.iter().filter_map(|key| {

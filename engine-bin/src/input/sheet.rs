@@ -45,6 +45,20 @@ impl Sheet {
         repeats
     }
 
+    /// Whether there are several rows, and each has a higher number in this column than the one before.
+    pub fn rises(&self, column: usize) -> bool {
+        let mut numbers = Vec::new();
+        self.each_row(&mut Problems::default(), |row| {
+            numbers.push(
+                row.text(Some(column))
+                    .and_then(|cell| cell.replace(',', ".").parse().ok())
+                    .unwrap_or(f64::NAN),
+            );
+            Ok(())
+        });
+        numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b)
+    }
+
     pub fn learn_notation(&mut self, axes: Axes, others: impl IntoIterator<Item = usize>) {
         let (numeric, text) =
             (Vec::from_iter(axes.ground.into_iter().chain(axes.height).chain(others)), &self.source.text);
@@ -73,6 +87,18 @@ impl Sheet {
                 problems.push(row.place.error("skipping this row of types").note());
             } else {
                 let read = row.check_cells(raw).and_then(|()| visit(&row));
+                let mut read_cells =
+                    cells.iter().zip(&self.header.used).filter(|(_, used)| **used && read.is_ok());
+                if let Some((cell, _)) = read_cells.find(|(cell, _)| is_formula_error(cell)) {
+                    problems.push(
+                        row.place
+                            .error(format!(
+                                "{} is read as a name, but is a spreadsheet's error",
+                                quoted(cell)
+                            ))
+                            .warning(),
+                    );
+                }
                 problems.ok(read.or_else(|problem| if names_in(cells) == *names { Ok(()) } else { Err(problem) }));
             }
             !problems.is_hopeless()
@@ -85,6 +111,14 @@ impl Sheet {
             );
         }
     }
+}
+
+fn is_formula_error(cell: &str) -> bool {
+    let cell = trimmed(cell);
+    cell == "#N/A"
+        || cell.starts_with('#')
+            && cell.ends_with(['!', '?'])
+            && !cell.contains(|c: char| c.is_lowercase() || c == ' ')
 }
 
 fn is_comment(raw: &str) -> bool {
@@ -105,7 +139,9 @@ impl Row<'_> {
             "a quote opens in this row and never closes".into()
         } else if is_comment(raw) || cells.iter().zip(used).any(|(cell, &used)| used && trimmed(cell).contains('\n')) {
             "a quoted cell runs on into the next rows; is a quote missing?".into()
-        } else if raw.starts_with('#') {
+        } else if is_formula_error(&cells[0]) && used[0] {
+            format!("{} is a spreadsheet's error; mend the formula, and save the sheet again", quoted(trimmed(&cells[0])))
+        } else if raw.starts_with('#') && !is_formula_error(&cells[0]) {
             "start a comment with //, or put quotes around a first cell that starts with #".into()
         } else if cells.iter().skip(names.len()).any(|cell| !trimmed(cell).is_empty()) {
             let (cells, columns) = (cells.len(), names.len());

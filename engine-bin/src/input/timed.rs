@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::command::Line;
 use super::loader::{BULK, Loader};
-use super::log::{Lines, Stream, is_streamable};
+use super::log::{Lines, RecordedLog, Stream, is_streamable};
 use super::model::{Command, Timed, unknown_map};
 use super::node::Node;
 
@@ -18,7 +18,7 @@ impl Loader<'_> {
                 return Some(timed);
             }
             Some(_) => self.problems.push(
-                node.place.error("`tick` is a command of pipes and their logs; a scenario sets `ticks`"),
+                node.place.error("`tick` and `begin` are for pipes and their logs; a scenario sets `ticks`"),
             ),
             None => {}
         }
@@ -49,13 +49,12 @@ impl Loader<'_> {
 
     pub(super) fn read_command_log(&mut self, path: &Path) -> Option<()> {
         let streams = is_streamable(path);
-        let mut lines = if streams {
-            self.scenario.files.push(path.into());
-            self.problems.ok(Lines::of_file(path))?
-        } else {
-            Lines::of_text(&*self.open(path, &BULK, None)?)
-        };
+        let text = if streams { None } else { Some(self.open(path, &BULK, None)?) };
+        self.scenario.files.extend(streams.then(|| path.into()));
+        let read = || text.as_ref().map_or_else(|| Lines::of_file(path), |text| Ok(Lines::of_text(text)));
+        let (mut lines, mut first_tick, mut is_whole) = (self.problems.ok(read())?, None, false);
         let (mut held, mut latest, mut last, mut recorded_ticks) = (Vec::new(), 0, 0, None);
+        let mut earliest = u64::MAX;
         while let Some(text) = self.problems.ok(lines.next())?.filter(|_| !self.problems.is_hopeless()) {
             if text.is_torn() {
                 self.problems.push(text.place.error("the last line is cut short, and is left out").warning());
@@ -65,6 +64,7 @@ impl Loader<'_> {
                 Some((tick, Line::Command(command), _)) => {
                     let timed = Timed { tick, command, place: text.place };
                     self.note_map(&timed);
+                    earliest = earliest.min(tick);
                     if streams && tick >= latest {
                         (latest, last) = (tick, lines.number)
                     } else {
@@ -72,11 +72,21 @@ impl Loader<'_> {
                     }
                 }
                 Some((tick, Line::Tick { seed }, _)) => {
-                    recorded_ticks = recorded_ticks.max(Some(tick));
+                    (first_tick, recorded_ticks) =
+                        (first_tick.or(Some(tick)), recorded_ticks.max(Some(tick)));
+                    self.scenario.seed = seed.unwrap_or(self.scenario.seed);
+                }
+                Some((tick, Line::Begin { seed }, _)) => {
+                    (first_tick, is_whole) = (first_tick.or(Some(tick)), true);
                     self.scenario.seed = seed.unwrap_or(self.scenario.seed);
                 }
                 _ => {}
             }
+        }
+        // A recorded log has a line for every tick; one written by hand may only say how long the run is.
+        if let Some(first_tick) = first_tick.filter(|&first| is_whole || first <= earliest) {
+            let (name, lines) = (path.display().to_string(), self.problems.ok(read())?);
+            self.scenario.recorded_logs.push(RecordedLog { name, first_tick, is_whole, lines });
         }
         self.scenario.ticks = recorded_ticks.unwrap_or(self.scenario.ticks);
         if last > 0 {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{Grounds, Role};
+use super::columns::{Grounds, Role, TimeUnit};
 use super::header::Header;
 use super::keys::Shape;
 use super::loader::Loader;
@@ -31,14 +31,22 @@ impl Loader<'_> {
         let (axes, role) =
             (header.take_axes(self.problems)?, clock(header).map_or(Role::TIME, |(role, _)| role));
         let (when, who, map) = (header.take(role)?, header.take(Role::PLAYER)?, header.take(Role::MAP)?);
-        if when.is_none() || who.is_none() {
-            return Err(header.lacks("a trace needs a column `time` or `tick`, and a column `name` or `id`"));
-        }
+        let Some(when_column) = when else {
+            return Err(header.lacks("a trace needs a column `time` or `tick`"));
+        };
         let (clock, shape) = (role.key, if role.key == "time" { Shape::Number } else { Shape::Whole });
         let is_named_so = header.candidate(Role::PLAYER).is_some_and(|(_, grounds)| grounds == Grounds::Own);
         let id = if is_named_so { header.take(Role::ID)? } else { None };
         header.account([].into_iter(), self.problems);
         sheet.learn_notation(axes, when);
+        if who.is_none() && sheet.repeats(when_column) {
+            return Err(sheet.header.lacks("times repeat, so the trace needs a column `name` or `id`"));
+        }
+        // A trace of one player needs no names, and is called after its file.
+        let source = &sheet.header.place.source.name;
+        let only = who
+            .is_none()
+            .then(|| std::path::Path::new(source).file_stem().unwrap_or_default().to_string_lossy());
 
         let mut players = BTreeMap::<String, Vec<Sample>>::new();
         let mut ids = BTreeMap::<String, String>::new();
@@ -46,7 +54,10 @@ impl Loader<'_> {
             let when = row
                 .number(when, clock, shape)?
                 .ok_or_else(|| row.place.error(format!("`{clock}` is blank")))?;
-            let name = row.text(who).ok_or_else(|| row.place.error("the row names no player"))?;
+            let name = row
+                .text(who)
+                .or(only.as_deref())
+                .ok_or_else(|| row.place.error("the row names no player"))?;
             if row
                 .text(id)
                 .filter(|_| id != who)
@@ -72,9 +83,28 @@ impl Loader<'_> {
                     .note(),
             );
         }
+        let times = || players.values().flatten().map(|sample| sample.when);
+        let span = times().fold(earliest, f64::max) - earliest;
+        if clock == "time"
+            && self.columns.time_unit.is_none()
+            && span >= 1000.0
+            && times().all(|time| time.fract() == 0.0)
+        {
+            let span = if span >= 7200.0 {
+                format!("{:.0} hours", span / 3600.0)
+            } else {
+                format!("{:.0} minutes", span / 60.0)
+            };
+            let message = format!(
+                "the times are read as seconds, and span {span}; if they are milliseconds, give --time-unit ms, or `time_unit` in a scenario"
+            );
+            self.problems.push(sheet.header.place.error(message).warning());
+        }
+        let ticks_a_unit =
+            self.scenario.tick_rate / if self.columns.time_unit == Some(TimeUnit::Ms) { 1000.0 } else { 1.0 };
         let tick_of = |when: f64| match clock {
             // The hair keeps a half from being rounded down by the error of the subtraction.
-            "time" => (((when - earliest) * self.scenario.tick_rate + 1e-6).round() as u64).saturating_add(1),
+            "time" => (((when - earliest) * ticks_a_unit + 1e-6).round() as u64).saturating_add(1),
             _ => when as u64 + u64::from(earliest == 0.0),
         };
         let mut tracks = Vec::new();

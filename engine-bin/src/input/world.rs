@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::entity::Catalog;
+use super::log::RecordedLog;
 use super::model::{MapSpec, Spawn, Track};
 use super::timeline::Timeline;
 
@@ -15,6 +16,9 @@ pub struct Scenario {
     pub spawns: Vec<Spawn>,
     pub tracks: Vec<Track>,
     pub commands: Timeline,
+    pub recorded_logs: Vec<RecordedLog>,
+    /// There is no scenario, but only a save and perhaps logs.
+    pub is_blank: bool,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
 }
@@ -30,6 +34,8 @@ impl Default for Scenario {
             spawns: Vec::new(),
             tracks: Vec::new(),
             commands: Timeline::default(),
+            recorded_logs: Vec::new(),
+            is_blank: false,
             files: Vec::new(),
         }
     }

@@ -23,7 +23,15 @@ impl Sink {
         if is_standard_output(path) {
             return Ok(Self::standard_output());
         }
-        let file = File::create(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        Self::of_file(path, File::create(path))
+    }
+
+    pub fn append(path: &Path) -> Result<Self, String> {
+        Self::of_file(path, File::options().append(true).open(path))
+    }
+
+    fn of_file(path: &Path, file: io::Result<File>) -> Result<Self, String> {
+        let file = file.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         Ok(Self {
             name: path.display().to_string(),
             stream: BufWriter::with_capacity(1 << 16, Box::new(file)),

@@ -2,6 +2,8 @@
 
 mod commands;
 mod extras;
+mod hosted;
+mod log;
 mod names;
 mod places;
 mod queries;
@@ -15,12 +17,12 @@ use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Tick};
 
 pub use names::Names;
 pub use refused::Refused;
-pub use saving::begin_save;
+pub use saving::{begin_save, is_save};
 pub use travel::Travellers;
 
 use crate::input::{
-    Catalog, Command, MapSpec, Name, Problem, Problems, Scenario, Spawn, Timed, Timeline, Track, check_count,
-    pose,
+    Catalog, Command, MapSpec, Name, Problem, Problems, RecordedLog, Scenario, Spawn, Timed, Timeline, Track,
+    check_count, pose,
 };
 use crate::text::quoted;
 
@@ -50,10 +52,13 @@ pub struct Session {
     /// Those whose settings a command of the latest tick may have changed.
     pub edited: Vec<Name>,
     pub seed: u64,
-    /// What a pipe has commanded for the coming tick, as the lines of its log.
+    /// What a pipe, or the log of an earlier one, has commanded for the coming tick, as the lines of that log.
     pub given: Vec<String>,
+    /// The logs of `pipe --record` among its inputs.
+    pub recorded_logs: Vec<RecordedLog>,
+    replay: Option<ninegrid::Replay>,
     commands: Timeline,
-    /// How many of those the coming tick has had.
+    /// How many of those the coming tick has had, besides what is `given`.
     commands_done: usize,
     playbacks: Vec<Playback>,
     tick_begun: bool,
@@ -110,7 +115,7 @@ impl Session {
 
     fn on(
         engine: Engine,
-        Scenario { tick_rate, ticks, seed, catalog, tracks, commands, .. }: Scenario,
+        Scenario { tick_rate, ticks, seed, catalog, tracks, commands, recorded_logs, .. }: Scenario,
     ) -> Self {
         Self {
             names: Names::default(),
@@ -121,6 +126,8 @@ impl Session {
             edited: Vec::new(),
             given: Vec::new(),
             commands_done: 0,
+            replay: None,
+            recorded_logs,
             playbacks: tracks.into_iter().map(|track| Playback { track, next: 0, player: None }).collect(),
             tick_begun: false,
             has_asked: false,
@@ -177,7 +184,11 @@ impl Session {
             self.play_traces();
         }
         while let Some(next) = self.commands.next_until(self.next_tick, &self.catalog) {
-            self.commands_done += 1;
+            let source = next.as_ref().ok().map(|timed| &timed.place.source);
+            match source.filter(|source| self.recorded_logs.iter().any(|log| log.name == source.name)) {
+                Some(line) => self.given.push(line.text.trim_start_matches('\u{FEFF}').into()),
+                None => self.commands_done += 1,
+            }
             let outcome = next.and_then(|Timed { tick, command, place }| {
                 self.carry_out(&command).map_err(|cause| {
                     place.error(format!("command refused in tick {tick}: {cause}")).warning()
@@ -245,10 +256,10 @@ impl Session {
     /// Runs a tick. Its tags can be turned into names until the next one is run.
     pub fn tick(&mut self) -> Result<Tick, Refused> {
         self.begin_tick();
-        let tick = match self.engine.tick() {
+        let tick = match self.replay_tick().unwrap_or_else(|| self.engine.tick()) {
             Err(refusal) if refusal.setting() == Some("ask_host") => {
                 if !std::mem::replace(&mut self.has_asked, true) {
-                    log::warn!(
+                    ::log::warn!(
                         "a monster has ask_host, and here is no host to ask, so its lines count as clear"
                     );
                 }

@@ -138,6 +138,36 @@ impl Names {
         self.leaving[0][start..].sort_unstable();
     }
 
+    /// Returns a tag for an entity that a host's recording will bring.
+    pub(super) fn reserve(&mut self, name: Name) -> u64 {
+        self.by_tag.push(name);
+        self.by_tag.len() as u64 - 1
+    }
+
+    /// Catches up with such a recording. One whose name is taken gets its place in the recording after it, as in `7#12`.
+    pub(super) fn follow(&mut self, engine: &Engine) {
+        let (world, mut is_named) = (engine.snapshots().latest(), vec![false; self.by_tag.len()]);
+        self.living.retain(|_, &mut (id, tag)| {
+            is_named[tag as usize] = true;
+            world.get(id).is_some()
+        });
+        for entity in world.entities().filter(|entity| !is_named[entity.tag as usize]) {
+            let name = &mut self.by_tag[entity.tag as usize];
+            if self.living.contains_key(name) {
+                *name = format!("{name}#{}", entity.tag + 1).into();
+            }
+            self.living.insert(name.clone(), (entity.id, entity.tag as u32));
+        }
+        let maps = Vec::from_iter(engine.maps());
+        if !self.maps.iter().eq(&maps) {
+            (self.maps, self.map_ids) = Default::default();
+            for map in maps {
+                let number = format!("map-{}", self.map_names.len() + 1);
+                self.add_map(self.map_names.get(&map).cloned().unwrap_or(number.into()), map);
+            }
+        }
+    }
+
     pub(super) fn end_tick(&mut self) {
         self.free_tags.append(&mut self.leaving[1]);
         self.leaving.swap(0, 1);

@@ -5,7 +5,7 @@
 //! ```
 
 use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
@@ -26,17 +26,20 @@ pub fn begin_save(path: &Path) -> Result<AtomicWriteFile, String> {
     AtomicWriteFile::open(path).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
-fn read(mut file: impl Read, config: Config) -> Result<(Engine, StoredSession), Failure> {
-    let mut rest = Vec::new();
-    let engine = Engine::restore(&mut file, config)?;
-    file.read_to_end(&mut rest)?;
-    let (sealed, checksum) = rest
-        .split_last_chunk()
-        .ok_or("the save has no names: it is cut short, or another program wrote it")?;
-    if crc32fast::hash(sealed).to_le_bytes() != *checksum {
-        return Err("the save is cut short or damaged: the checksum of its names is wrong".into());
-    }
-    Ok((engine, stored::read::<_, v1::Session>(sealed)?.0))
+/// Whether it is a save or a recording, of this command or of a host.
+pub fn is_save(path: &Path) -> bool {
+    let mut start = [0; 9];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(start.split_last(), Some((..=8, b"ninegrid")))
+}
+
+/// What follows the engine's save, if it is this command's.
+fn names_in(file: &[u8]) -> Option<&[u8]> {
+    let length = u64::from_le_bytes(*file.get(13..)?.first_chunk()?);
+    let (sealed, checksum) =
+        file.get(usize::try_from(length).ok()?.checked_add(25)?..)?.split_last_chunk()?;
+    (crc32fast::hash(sealed).to_le_bytes() == *checksum && !sealed.is_empty()).then_some(sealed)
 }
 
 impl Session {
@@ -68,19 +71,32 @@ impl Session {
 
     /// The world comes from the save. The scenario gives the kinds, and the commands and traces still to come.
     pub fn resume(scenario: Scenario, config: Config, path: &Path) -> Result<Self, Problem> {
-        let file = File::open(path).map_err(Failure::from);
-        let mut session = file
-            .and_then(|file| Self::resume_from(scenario, config, BufReader::new(file)))
+        let mut session = std::fs::read(path)
+            .map_err(Failure::from)
+            .and_then(|file| Self::resume_from(scenario, config, &file))
             .map_err(|error| Problem::of_file(path, error))?;
+        if session.is_recording() && session.has_commands() {
+            return Err(Problem::of_file(path, "a recording has commands of its own, and takes no others"));
+        }
         session.skip_commands_done().map(|()| session)
     }
 
     /// For a scenario without commands.
-    pub fn resume_from(scenario: Scenario, config: Config, file: impl Read) -> Result<Self, Failure> {
+    pub fn resume_from(scenario: Scenario, config: Config, file: &[u8]) -> Result<Self, Failure> {
         let config =
             scenario.catalog.landscapes.values().fold(config, |config, it| config.ground(it.ground.clone()));
-        let (engine, saved) = read(file, config)?;
-        if saved.tick_rate != scenario.tick_rate {
+        // A host may have put anything after its save, and has no scenario with entities.
+        let Some(names) = names_in(file) else {
+            let is_bare = scenario.spawns.is_empty() && scenario.tracks.is_empty();
+            let session = Self::of_host(scenario, config, file)?;
+            return match is_bare || session.is_recording() {
+                true => Ok(session),
+                false => Err("the save is cut short or damaged: it has no names; if a host wrote it, give it in place of the scenario".into()),
+            };
+        };
+        let (engine, saved) =
+            (Engine::restore(file, config)?, stored::read::<StoredSession, v1::Session>(names)?.0);
+        if saved.tick_rate != scenario.tick_rate && !scenario.is_blank {
             let (theirs, ours) = (saved.tick_rate, scenario.tick_rate);
             return Err(format!(
                 "the save is of a run at {theirs} ticks a second, and the scenario has {ours}"
@@ -89,10 +105,18 @@ impl Session {
         }
         let names = Names::restored(saved.names, &engine)
             .ok_or("the save is damaged: its names do not fit its world")?;
-        let StoredSession { seed, tick_begun, commands_done, given, traces, .. } = saved;
+        let StoredSession { tick_rate, seed, tick_begun, commands_done, given, traces, .. } = saved;
         let next_tick = engine.snapshots().latest().tick() + 1;
-        let mut session =
-            Self { names, next_tick, seed, tick_begun, commands_done, given, ..Self::on(engine, scenario) };
+        let mut session = Self {
+            names,
+            next_tick,
+            tick_rate,
+            seed,
+            tick_begun,
+            commands_done,
+            given,
+            ..Self::on(engine, scenario)
+        };
         let traces: std::collections::HashMap<_, _> = traces.into_iter().collect();
         session.playbacks.retain_mut(|playback| {
             let Some(player) = traces.get(&playback.track.name) else { return false };

@@ -87,7 +87,6 @@ fn a_trace_is_never_taken_for_monsters_silently() {
     let desk = Desk::new();
     for table in [
         "ms,id,x,y\n0,1,1,1\n50,1,2,2\n",
-        "time,x,y\n0,1,1\n1,2,2\n",
         "clock,player,x,y\n0,a,1,1\n",
         "time,type,id,x,y\n0,pc,1,1,1\n1,pc,1,2,2\n",
     ] {

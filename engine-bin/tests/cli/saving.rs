@@ -96,3 +96,36 @@ fn a_torn_last_line_is_a_warning_and_any_other_an_error() {
         .run("run camp.toml --commands log")
         .fails(2, &["log:1"]);
 }
+
+#[test]
+fn recovery_loses_nothing_however_often_it_crashes() {
+    let (desk, tick, save) = (Desk::new(), r#"{"do":"tick"}"#, r#"{"do":"save","file":"s"}"#);
+    let spawn = |name: &str| format!(r#"{{"do":"spawn_object","name":"new-{name}","at":[1,1]}}"#);
+    let found = |log: &str| {
+        let out =
+            desk.run(&format!("run camp.toml --resume s --commands {log} --ticks 9 --positions -")).ok().out;
+        let mut names = Vec::from_iter(
+            out.lines().filter_map(|row| row.split(',').nth(1)?.strip_prefix("new-")).map(String::from),
+        );
+        names.sort();
+        names.concat()
+    };
+    pipe(&desk, "--record log1", &[save, &spawn("a")]).ok();
+    pipe(&desk, "--resume s --commands log1 --record log", &[]).ok();
+    assert_eq!(found("log"), "a");
+    let again = "--resume s --commands log --record log";
+    pipe(&desk, again, &[&spawn("b"), tick, tick, &spawn("c")]).ok();
+    pipe(&desk, again, &[tick, &spawn("d")]).ok();
+    pipe(&desk, again, &[]).ok();
+    assert_eq!(found("log"), "abcd");
+    assert_eq!([found("log.prev.1"), found("log.prev.2")], ["a", "abc"]);
+
+    std::fs::copy(desk.path("s"), desk.path("older")).unwrap();
+    pipe(&desk, again, &[tick, &spawn("e"), save, &spawn("f")]).ok();
+    pipe(&desk, again, &[&spawn("g")]).ok();
+    pipe(&desk, again, &[tick, tick, &spawn("h"), save]).ok();
+    let all = desk.run("plot s --tick 9 -o -").ok().out;
+    assert!("abcdefgh".chars().all(|name| all.contains(&format!(">new-{name}"))));
+    desk.run("run camp.toml --resume older --commands log").fails(2, &["the log begins in tick 2"]);
+    desk.run("run camp.toml --commands log1 --commands log.prev.1").fails(2, &["give no earlier one"]);
+}

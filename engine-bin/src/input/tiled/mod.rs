@@ -13,14 +13,15 @@ mod tiles;
 mod tilesets;
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 use ninegrid::MapDef;
 
+use super::columns::column_name;
 use super::fields::Fields;
-use super::keys::{TILE_WALLS, TILED_LAYERS};
+use super::keys::TILED_LAYERS;
 use super::loader::Loader;
 use super::model::Name;
 use super::problem::{Place, Problem, Source};
@@ -31,7 +32,7 @@ use layers::{Layer, WALL, extent, map_bounds};
 use objects::Object;
 use projection::Projection;
 use shape::Shape;
-use tilesets::{Library, Owner, Solid};
+use tilesets::{Library, Owner, Solid, TILE_BITS};
 
 /// One map while it is read.
 struct Import<'a, 'b> {
@@ -41,6 +42,11 @@ struct Import<'a, 'b> {
     bounds: [i64; 4],
     is_infinite: bool,
     has_tile_walls: bool,
+    /// As the scenario names them.
+    wall_tiles: Option<BTreeSet<u32>>,
+    wall_property: Option<String>,
+    /// The sorts of tile in the wall layers, with how many there are of each.
+    sorts: BTreeMap<u32, u64>,
     /// In the order of [`TILED_LAYERS`].
     obstacles: [Runs; 3],
     /// Tiles unpacked and tested so far.
@@ -51,6 +57,12 @@ struct Import<'a, 'b> {
 
 fn projection_of(root: &Element) -> Result<Projection, Problem> {
     let tile = root.pair(["tilewidth", "tileheight"])?;
+    if !["map", "tileset", "template"].contains(&&*root.tag) {
+        return Err(root.place.error(format!(
+            "this is XML of {}, not a Tiled map; to import its spawns, convert it to a CSV table with the columns `x`, `y` and `kind`",
+            quoted(&root.tag)
+        )));
+    }
     if root.tag != "map" || tile[0] <= 0.0 || tile[1] <= 0.0 {
         return Err(root
             .place
@@ -76,8 +88,12 @@ impl Loader<'_> {
         let projection = projection_of(root)?;
         let layers = Layer::all(root, projection, keys)?;
         let names_walls = keys.is_some_and(|keys| keys.get(TILED_LAYERS[WALL].name).is_some());
-        let has_tile_walls = (keys.and_then(|keys| keys.get(TILE_WALLS.name)?.flag()))
-            .unwrap_or(!names_walls && layers.iter().all(|layer| layer.obstacles.is_empty()));
+        let wall_property = keys.and_then(|keys| keys.text("wall_property")).map(column_name);
+        let wall_tiles =
+            keys.filter(|keys| keys.get("wall_tiles").is_some()).map(|keys| keys.items("wall_tiles"));
+        let has_tile_walls = (keys.and_then(|keys| keys.get("tile_walls")?.flag())).unwrap_or(
+            wall_property.is_some() || !names_walls && layers.iter().all(|layer| layer.obstacles.is_empty()),
+        );
         let mut import = Import {
             loader: self,
             map: (root, path.parent().unwrap_or(path)),
@@ -85,12 +101,16 @@ impl Loader<'_> {
             bounds: map_bounds(root, &layers, projection)?,
             is_infinite: matches!(root.attribute("infinite"), Some("1" | "true")),
             has_tile_walls,
+            wall_tiles: wall_tiles
+                .map(|tiles| tiles.iter().filter_map(|tile| Some(tile.whole()? as u32)).collect()),
+            wall_property,
+            sorts: BTreeMap::new(),
             obstacles: Default::default(),
             work: 0,
             bare: Vec::new(),
         };
         import.read(&layers, name)?;
-        let ([x0, y0, x1, y1], Import { obstacles, bare, .. }) =
+        let ([x0, y0, x1, y1], Import { obstacles, bare, sorts, .. }) =
             (import.bounds.map(|edge| edge as f32), import);
         let [walls, barriers, screens] = obstacles.map(|Runs(mut runs)| {
             runs.retain(|run| run[2] > x0 && run[0] < x1 && run[3] > y0 && run[1] < y1);
@@ -102,6 +122,31 @@ impl Loader<'_> {
                 "no wall comes of {shapes}, first here: a point, a polyline, a sliver or a shape off the map holds no tile centre"
             );
             self.problems.push(first.error(message).warning());
+        }
+        let census =
+            Vec::from_iter(sorts.iter().take(8).map(|(number, count)| format!("{count} of number {number}")))
+                .join(", ");
+        let more = if sorts.len() > 8 { ", and more" } else { "" };
+        match wall_tiles
+            .map(|tiles| tiles.iter().find(|tile| !sorts.contains_key(&(tile.whole().unwrap_or(0) as u32))))
+        {
+            Some(Some(absent)) => {
+                let has = if sorts.is_empty() { "no tiles" } else { &census };
+                self.problems.push(
+                    absent
+                        .place
+                        .error(format!("no wall layer has this tile; they have {has}{more}"))
+                        .warning(),
+                );
+            }
+            None if sorts.len() > 1 && !names_walls => {
+                let message = format!(
+                    "every tile of the collision layers is read as a wall, but they have several sorts: {census}{more}; \
+                     in a scenario, `wall_tiles` says which numbers are walls"
+                );
+                self.problems.push(root.place.error(message).warning());
+            }
+            _ => {}
         }
         let is_meant = names_walls || keys.is_some_and(|keys| keys.get("walls").is_some());
         if walls.is_empty() && barriers.is_empty() && screens.is_empty() && !is_meant {
@@ -154,11 +199,19 @@ impl Import<'_, '_> {
         Ok(())
     }
 
+    fn is_wall_tile(&self, gid: u32) -> bool {
+        self.wall_tiles.as_ref().is_none_or(|tiles| tiles.contains(&(gid & TILE_BITS)))
+    }
+
     /// None for an object that is neither an obstacle nor a spawn.
     fn shape_of(&self, object: &Object, layer: &Layer) -> Result<Option<Shape>, Problem> {
         let solid = match &object.tile {
+            _ if object.element.child("text").is_some() && !object.is_spawn() => Solid::Nothing,
+            Some((_, gid)) if layer.obstacles == [WALL] && !object.is_spawn() && !self.is_wall_tile(*gid) => {
+                Solid::Nothing
+            }
             _ if object.is_spawn() || !layer.obstacles.is_empty() => Solid::All,
-            Some((tile, _)) if self.has_tile_walls => tile.solid()?,
+            Some((tile, _)) if self.has_tile_walls => tile.solid(self.wall_property.as_deref())?,
             _ => Solid::Nothing,
         };
         if solid == Solid::Nothing {
@@ -200,7 +253,7 @@ impl Import<'_, '_> {
     /// The cells that this tile makes walls of, counted from its own.
     fn stamp(&mut self, gid: u32) -> Result<Vec<[i64; 2]>, Problem> {
         let (tile, mut covered) = (self.library.tile(self.loader, self.map, gid)?, Runs::default());
-        match (tile.solid()?, &tile.entry) {
+        match (tile.solid(self.wall_property.as_deref())?, &tile.entry) {
             (Solid::All, _) => return Ok(vec![[0; 2]]),
             (Solid::Shapes, Some(entry)) => {
                 let reach = [-1, -1, 1, 1].map(|side| side << 20);
@@ -239,9 +292,14 @@ impl Import<'_, '_> {
                 size,
                 |[x, y], gid| {
                     if !layer.obstacles.is_empty() {
+                        if layer.obstacles.contains(&WALL) {
+                            *self.sorts.entry(gid & TILE_BITS).or_default() += 1;
+                        }
+                        let is_wall = self.is_wall_tile(gid);
                         return layer
                             .obstacles
                             .iter()
+                            .filter(|&&sort| sort != WALL || is_wall)
                             .try_for_each(|&sort| self.obstacles[sort].add([x, y], &block.place));
                     }
                     let stamp = match stamps.entry(gid) {

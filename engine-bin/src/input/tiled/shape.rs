@@ -20,6 +20,10 @@ pub struct Look {
     pub shapes: Vec<Shape>,
     /// That of the tileset's own grid, on which the shapes are drawn.
     pub grid: Projection,
+    /// In a layer it is drawn at the size of the map's tiles.
+    pub fills_cell: bool,
+    /// In a box of other proportions it is drawn as large as fits, in the middle.
+    pub keeps_aspect: bool,
 }
 
 #[derive(Clone)]
@@ -28,7 +32,7 @@ enum Outline {
     Ellipse,
     Capsule,
     Polygon(Vec<Pixels>),
-    /// A point or a polyline.
+    /// A point, a polyline or a text.
     Thin,
     /// A tile's collision shapes, with its flips. The box is then upright on the screen.
     Shapes(Rc<Look>, u32),
@@ -48,11 +52,9 @@ pub struct Shape {
 
 fn outline_of(object: &Element) -> Result<Outline, Problem> {
     Ok(
-        match object
-            .children
-            .iter()
-            .find(|child| ["ellipse", "capsule", "point", "polyline", "polygon"].contains(&&*child.tag))
-        {
+        match object.children.iter().find(|child| {
+            ["ellipse", "capsule", "point", "polyline", "polygon", "text"].contains(&&*child.tag)
+        }) {
             Some(polygon) if polygon.tag == "polygon" => {
                 let number = |text: &str| text.parse().ok().filter(|number: &f64| number.abs() < 1e12);
                 let point =
@@ -99,8 +101,7 @@ impl Shape {
     /// The box of an object that shows this tile, on the screen.
     fn drawn_as(&self, look: &Look) -> (Pixels, Pixels) {
         let size = [0, 1].map(|axis| if self.size[axis] == 0.0 { look.size[axis] } else { self.size[axis] });
-        let scale = |axis: usize| if look.size[axis] > 0.0 { size[axis] / look.size[axis] } else { 1.0 };
-        ([0, 1].map(|axis| look.offset[axis] * scale(axis) - look.anchor[axis] * size[axis]), size)
+        look.drawn_in([0, 1].map(|axis| -look.anchor[axis] * size[axis]), size)
     }
 
     /// The ground under an object that shows this tile. On an isometric map, that is the diamond at its foot.
@@ -122,9 +123,17 @@ impl Shape {
 
     /// The collision shapes of this tile in the first cell of a layer, whose lower left corner it shares.
     pub fn of_cell(look: &Rc<Look>, gid: u32, projection: Projection) -> Self {
-        let size = if gid & FLIPPED_DIAGONALLY == 0 { look.size } else { [look.size[1], look.size[0]] };
+        let turned = |[across, down]: Pixels| {
+            if gid & FLIPPED_DIAGONALLY == 0 { [across, down] } else { [down, across] }
+        };
+        let frame = if look.fills_cell { projection.tile } else { look.size };
         let left = if projection.is_isometric { -projection.tile[0] / 2.0 } else { 0.0 };
-        let corner = [left + look.offset[0], projection.tile[1] - size[1] + look.offset[1]];
+        // A turned tile keeps its middle, where its turned frame has that.
+        let (inset, size) = look.drawn_in([0.0; 2], frame);
+        let middle =
+            [0, 1].map(|axis| inset[axis] + size[axis] / 2.0 - frame[axis] / 2.0 + turned(frame)[axis] / 2.0);
+        let (origin, size) = ([left, projection.tile[1] - turned(frame)[1]], turned(size));
+        let corner = [0, 1].map(|axis| origin[axis] + middle[axis] - size[axis] / 2.0);
         Self {
             outline: Outline::Shapes(look.clone(), gid),
             pivot: [0.0; 2],
@@ -224,6 +233,22 @@ impl Shape {
 }
 
 impl Look {
+    /// The corner and size at which it is drawn, in a box with that corner and size.
+    fn drawn_in(&self, corner: Pixels, frame: Pixels) -> (Pixels, Pixels) {
+        let scale =
+            [0, 1].map(|axis| if self.size[axis] > 0.0 { frame[axis] / self.size[axis] } else { 1.0 });
+        let (scale, size) = match scale[0].min(scale[1]) {
+            least if self.keeps_aspect => ([least; 2], self.size.map(|side| side * least)),
+            _ => (scale, frame),
+        };
+        (
+            [0, 1].map(|axis| {
+                corner[axis] + self.offset[axis] * scale[axis] + (frame[axis] - size[axis]) / 2.0
+            }),
+            size,
+        )
+    }
+
     /// `share` is how far across and down the drawn tile the point is, from 0 to 1.
     fn collides_at(&self, share: [f64; 2], gid: u32) -> bool {
         let [across, down] = [(0, FLIPPED_ACROSS), (1, FLIPPED_DOWN)]

@@ -61,22 +61,28 @@ impl Tile {
             entry.iter().flat_map(|entry| entry.all("objectgroup")).flat_map(|group| group.all("object"));
         let shapes = objects.map(|object| Shape::new(object, [0.0; 2], grid)).collect::<Result<_, _>>()?;
         let anchor = anchor(tileset.attribute("objectalignment"), map);
-        Ok(Self { entry, look: Look { size, offset, anchor, shapes, grid }.into() })
+        let fills_cell = tileset.attribute("tilerendersize") == Some("grid");
+        let keeps_aspect = tileset.attribute("fillmode") == Some("preserve-aspect-fit");
+        Ok(Self { entry, look: Look { size, offset, anchor, shapes, grid, fills_cell, keeps_aspect }.into() })
     }
 
-    /// A `collides` property decides; without one, its collision shapes do.
-    pub fn solid(&self) -> Result<Solid, Problem> {
-        let mut all = self.entry.iter().flat_map(properties);
-        Ok(match all.find(|property| property.name == "collides" && !property.text.is_empty()) {
-            Some(it)
-                if Notation::default().value(&it.text, "collides", keys::Shape::Flag, it.place)?.flag()
-                    == Some(true) =>
+    /// The wall property decides, by default `collides`; without it, its collision shapes do.
+    pub fn solid(&self, named: Option<&str>) -> Result<Solid, Problem> {
+        let (mut all, key) = (self.entry.iter().flat_map(properties), named.unwrap_or("collides"));
+        Ok(
+            match all.find(|property| property.name == key && (named.is_some() || !property.text.is_empty()))
             {
-                Solid::All
-            }
-            None if !self.look.shapes.is_empty() => Solid::Shapes,
-            _ => Solid::Nothing,
-        })
+                Some(it)
+                    if it.text.is_empty()
+                        || Notation::default().value(&it.text, key, keys::Shape::Flag, it.place)?.flag()
+                            == Some(true) =>
+                {
+                    Solid::All
+                }
+                None if !self.look.shapes.is_empty() => Solid::Shapes,
+                _ => Solid::Nothing,
+            },
+        )
     }
 }
 
