@@ -212,9 +212,9 @@ pub struct Sightline {
 /// | observer: 24 bits | begins: 1 | kind: 6 | subject + 1: 25 | reason + 1: 8 |
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Happening(u64);
+pub(crate) struct PackedAlert(u64);
 
-impl Happening {
+impl PackedAlert {
     #[inline]
     pub fn new(observer: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) -> Self {
         let (subject, reason) =

@@ -91,7 +91,7 @@ impl Engine {
             snapshots: self.snapshots(),
             questions: asking,
         };
-        let mut pulse = Pulse {
+        let mut heartbeat_loop = HeartbeatLoop {
             engine: self,
             veto,
             gate,
@@ -103,21 +103,21 @@ impl Engine {
             undelivered: Vec::new(),
         };
         let thread = spawn_thread("heartbeat", move || {
-            pulse.gate.lock().heartbeat = Some(std::thread::current().id());
-            let outcome = catch_unwind(AssertUnwindSafe(|| pulse.run()));
+            heartbeat_loop.gate.lock().heartbeat = Some(std::thread::current().id());
+            let outcome = catch_unwind(AssertUnwindSafe(|| heartbeat_loop.run()));
             if let Err(failure) = outcome.unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic))) {
-                pulse.engine.fail(&failure);
-                pulse.gate.lock().queue = Err(failure);
+                heartbeat_loop.engine.fail(&failure);
+                heartbeat_loop.gate.lock().queue = Err(failure);
             }
-            pulse.engine.world.has_no_host = false;
-            (pulse.undelivered, pulse.engine)
+            heartbeat_loop.engine.world.has_no_host = false;
+            (heartbeat_loop.undelivered, heartbeat_loop.engine)
         })?;
         Ok(Heartbeat { handle, ticks, running: Some(running), thread: Some(thread) })
     }
 }
 
 /// The heartbeat thread's side.
-struct Pulse {
+struct HeartbeatLoop {
     engine: Engine,
     veto: Option<SentVeto>,
     gate: Arc<Mutex<Gate>>,
@@ -129,7 +129,7 @@ struct Pulse {
     undelivered: Vec<Tick>,
 }
 
-impl Pulse {
+impl HeartbeatLoop {
     fn run(&mut self) -> Result<()> {
         let period = Duration::from_secs_f64((1.0 / self.engine.world.config.tick_rate).min(LONGEST_PERIOD));
         let (mut due, first) = (Instant::now(), self.engine.world.tick);

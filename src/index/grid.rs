@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::group::{Group, GroupId, Lists, Member, Stay};
+use super::layer_mask::LayerMask;
 use super::shape::{Levels, PieceKey, Shape};
-use super::strata::Strata;
 use crate::geometry::{Point, Rect, Squares};
 use crate::ids::Row;
 use crate::rules::Bounds;
@@ -35,7 +35,7 @@ impl Space<'_> {
 /// How an entity is to be filed.
 #[derive(Clone, Copy)]
 pub(super) struct Listing {
-    pub strata: Strata,
+    pub layer_mask: LayerMask,
     pub bounds: Bounds,
 }
 
@@ -105,9 +105,9 @@ impl Grid {
         };
         let key =
             |row: Row, bounds: Bounds| shape.key(shape.level_for(bounds.outer), places.at()[row as usize]);
-        members
-            .clone()
-            .for_each(|(row, Listing { strata, bounds })| _ = grid.join(row, key(row, bounds), strata));
+        members.clone().for_each(|(row, Listing { layer_mask, bounds })| {
+            _ = grid.join(row, key(row, bounds), layer_mask)
+        });
         // In order of id, which is the order in which a scan reads them.
         grid.groups.iter_mut().for_each(|group| grid.lists.reserve_stills(group, group.population));
         for (row, Listing { bounds, .. }) in members {
@@ -177,9 +177,9 @@ impl Grid {
             if self.seated.contains(row) {
                 self.leave(row);
             }
-            if let Some(Listing { strata, bounds }) = listing(row) {
+            if let Some(Listing { layer_mask, bounds }) = listing(row) {
                 let key = self.shape.key(self.shape.level_for(bounds.outer), places.at()[row as usize]);
-                self.arrive(Member::new(row, bounds), key, strata);
+                self.arrive(Member::new(row, bounds), key, layer_mask);
             }
         }
         for (index, moved) in places.moved().words() {
@@ -201,11 +201,11 @@ impl Grid {
         self.moved_lately.insert_word(index, moved);
         for row in bits(left | moved & !self.roaming.word(index)).map(|bit| index * 64 + bit) {
             let id = self.seats.value(row).group;
-            let Group { key, strata, .. } = self.groups[id as usize];
+            let Group { key, layer_mask, .. } = self.groups[id as usize];
             let now = self.shape.key(key.level, at[row as usize]);
             if now != key {
                 let member = self.leave(row);
-                self.arrive(member, now, strata);
+                self.arrive(member, now, layer_mask);
             } else if !self.roaming.contains(row) {
                 let member = self.unlist(row);
                 self.list_as_mover(id, member);
@@ -271,23 +271,27 @@ impl Grid {
         member
     }
 
-    fn arrive(&mut self, member: Member, key: PieceKey, strata: Strata) {
-        let id = self.join(member.row, key, strata);
+    fn arrive(&mut self, member: Member, key: PieceKey, layer_mask: LayerMask) {
+        let id = self.join(member.row, key, layer_mask);
         self.list_as_mover(id, Member { stay: Stay::Arriving, ..member });
         self.dirty.insert(id);
         self.untidy.insert(id);
     }
 
     /// Seats an entity in its group, which is founded if need be.
-    fn join(&mut self, row: Row, key: PieceKey, strata: Strata) -> GroupId {
+    fn join(&mut self, row: Row, key: PieceKey, layer_mask: LayerMask) -> GroupId {
         let piece = self.pieces.entry(key).or_default();
-        let find = |strata| piece.iter().copied().find(|&id| self.groups[id as usize].strata == strata);
-        let strata =
-            if piece.len() < MOST_GROUPS_IN_PIECE || find(strata).is_some() { strata } else { Strata::ANY };
-        let id = find(strata).unwrap_or_else(|| {
+        let find =
+            |layer_mask| piece.iter().copied().find(|&id| self.groups[id as usize].layer_mask == layer_mask);
+        let layer_mask = if piece.len() < MOST_GROUPS_IN_PIECE || find(layer_mask).is_some() {
+            layer_mask
+        } else {
+            LayerMask::ANY
+        };
+        let id = find(layer_mask).unwrap_or_else(|| {
             let id = self.free.pop().unwrap_or(self.groups.len() as GroupId);
             let group = grown(&mut self.groups, id as usize);
-            (group.key, group.strata) = (key, strata);
+            (group.key, group.layer_mask) = (key, layer_mask);
             self.free.reserve(self.groups.capacity() - self.free.len());
             self.levels |= 1 << key.level;
             self.founded.push(id);

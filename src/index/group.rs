@@ -11,8 +11,8 @@
 //! visitor is far from. One that leaves makes a hole, and one that comes goes last, until they are packed again.
 
 use super::kernel::{AWAY, Column, Extents, LANES, reach_of};
+use super::layer_mask::LayerMask;
 use super::shape::PieceKey;
-use super::strata::Strata;
 use crate::geometry::Rect;
 use crate::ids::Row;
 use crate::rules::Bounds;
@@ -45,13 +45,13 @@ pub(super) struct Member {
     pub row: Row,
     /// The squares of its inner and outer bound.
     pub bounds: [f32; 2],
-    pub fuzzy: bool,
+    pub needs_rule: bool,
     pub stay: Stay,
 }
 
 impl Member {
-    pub fn new(row: Row, Bounds { inner, outer, fuzzy }: Bounds) -> Self {
-        Self { row, bounds: [inner * inner, outer * outer], fuzzy, stay: Stay::Whole }
+    pub fn new(row: Row, Bounds { inner, outer, needs_rule }: Bounds) -> Self {
+        Self { row, bounds: [inner * inner, outer * outer], needs_rule, stay: Stay::Whole }
     }
 }
 
@@ -70,7 +70,7 @@ pub(super) struct Details {
     pub rows: [Row; LANES],
     pub bounds: [Column; 2],
     pub z: Column,
-    pub fuzzy: u16,
+    pub needs_rule: u16,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -93,12 +93,12 @@ pub(super) struct Group {
     /// A wall is within reach of its piece.
     pub walled: bool,
     pub key: PieceKey,
-    pub strata: Strata,
+    pub layer_mask: LayerMask,
 }
 
 impl Group {
     pub fn is_regular(&self, member: &Member) -> bool {
-        !member.fuzzy && member.bounds == [self.bound; 2]
+        !member.needs_rule && member.bounds == [self.bound; 2]
     }
 
     pub fn needs_packing(&self) -> bool {
@@ -149,10 +149,10 @@ impl Lists {
         let (block, lane) = (index as usize / LANES, index as usize % LANES);
         let (Stills(at), details) =
             (&self.stills.of(group.stills)[block], &self.details.of(group.details)[block]);
-        let (bounds, fuzzy) =
-            ([details.bounds[0][lane], details.bounds[1][lane]], details.fuzzy >> lane & 1 == 1);
+        let (bounds, needs_rule) =
+            ([details.bounds[0][lane], details.bounds[1][lane]], details.needs_rule >> lane & 1 == 1);
         (
-            Member { row: details.rows[lane], bounds, fuzzy, stay: Stay::Whole },
+            Member { row: details.rows[lane], bounds, needs_rule, stay: Stay::Whole },
             [at[0][lane], at[1][lane], details.z[lane]],
         )
     }
@@ -164,7 +164,7 @@ impl Lists {
         [at[0][lane], at[1][lane], details.z[lane]] = place;
         [details.bounds[0][lane], details.bounds[1][lane]] = member.bounds;
         details.rows[lane] = member.row;
-        details.fuzzy = details.fuzzy & !(1 << lane) | u16::from(member.fuzzy) << lane;
+        details.needs_rule = details.needs_rule & !(1 << lane) | u16::from(member.needs_rule) << lane;
     }
 
     pub fn reserve_stills(&mut self, group: &mut Group, count: u32) {

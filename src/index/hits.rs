@@ -1,7 +1,7 @@
 //! The lanes that a scan finds in doubt, and their turning into pairs.
 
 use super::group::{Details, Member};
-use super::kernel::{LANES, Probe};
+use super::kernel::{KernelVisitor, LANES};
 use crate::ids::{Pair, Row};
 use crate::store::{bits, prefetch, recycle};
 
@@ -10,7 +10,7 @@ pub(super) const HITS: usize = 128;
 
 /// The pairs that a scan has found on one map: a watcher, and a subject.
 #[derive(Default)]
-pub(crate) struct Finds {
+pub(crate) struct FoundPairs {
     pub pairs: Vec<Pair>,
     /// There were too many to keep, so every pair of the map has to be judged.
     pub swamped: bool,
@@ -18,7 +18,7 @@ pub(crate) struct Finds {
     most: usize,
 }
 
-impl Finds {
+impl FoundPairs {
     pub(super) fn allow_for(&mut self, rows: usize) {
         self.most = (1 << 20) + 4 * rows;
     }
@@ -70,8 +70,8 @@ pub(super) struct Hit {
 impl Hit {
     /// `lanes` are those in doubt, of the block at `first`.
     #[inline(always)]
-    pub fn new(probe: &Probe, first: u32, lanes: u16) -> Self {
-        Self { visitor: probe.row, first, lanes: lanes.into() }
+    pub fn new(kernel_visitor: &KernelVisitor, first: u32, lanes: u16) -> Self {
+        Self { visitor: kernel_visitor.row, first, lanes: lanes.into() }
     }
 }
 
@@ -89,7 +89,12 @@ impl<'a, T: Rows> Hits<'a, T> {
 
     /// Notes the outcomes of at most [`HITS`] tries.
     #[inline(always)]
-    pub fn note<I: Iterator>(&mut self, tries: I, finds: &mut Finds, mut test: impl FnMut(I::Item) -> Hit) {
+    pub fn note<I: Iterator>(
+        &mut self,
+        tries: I,
+        found_pairs: &mut FoundPairs,
+        mut test: impl FnMut(I::Item) -> Hit,
+    ) {
         let mut count = self.count;
         for item in tries {
             let hit = test(item);
@@ -98,21 +103,21 @@ impl<'a, T: Rows> Hits<'a, T> {
         }
         self.count = count;
         if count >= HITS {
-            self.name_pairs(finds);
+            self.name_pairs(found_pairs);
         }
     }
 
     #[inline(never)]
-    pub fn name_pairs(&mut self, finds: &mut Finds) {
+    pub fn name_pairs(&mut self, found_pairs: &mut FoundPairs) {
         let hits = &mut self.hits[..std::mem::take(&mut self.count)];
-        finds.swamped |= finds.pairs.len() > finds.most;
-        if finds.swamped {
+        found_pairs.swamped |= found_pairs.pairs.len() > found_pairs.most;
+        if found_pairs.swamped {
             return;
         }
         hits.iter().for_each(|hit| prefetch(T::row(self.list, hit.first, 0)));
         let pair = |hit: &Hit, lane: u32| (hit.visitor, *T::row(self.list, hit.first, lane as usize));
         // Nearly all have just one lane.
-        finds.pairs.extend(hits.iter().map(|hit| pair(hit, hit.lanes.trailing_zeros())));
+        found_pairs.pairs.extend(hits.iter().map(|hit| pair(hit, hit.lanes.trailing_zeros())));
         let mut left = 0;
         for index in 0..hits.len() {
             hits[left] = Hit { lanes: hits[index].lanes & (hits[index].lanes - 1), ..hits[index] };
@@ -120,6 +125,6 @@ impl<'a, T: Rows> Hits<'a, T> {
         }
         hits[..left]
             .iter()
-            .for_each(|hit| finds.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane))));
+            .for_each(|hit| found_pairs.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane))));
     }
 }

@@ -74,9 +74,9 @@ pub(super) struct Lanes<'a> {
     pub at: [&'a Column; 2],
     /// Before and now, in a tall grid.
     pub z: [&'a Column; 2],
-    /// Squared, as a [`Probe`]'s are.
+    /// Squared, as a [`KernelVisitor`]'s are.
     pub bounds: [&'a Column; 2],
-    pub fuzzy: u16,
+    pub needs_rule: u16,
     pub moved: u16,
 }
 
@@ -120,7 +120,7 @@ pub(super) fn reach_of([_, outer]: [f32; 2]) -> f32 {
 /// A visitor. Its masks are all ones or all zeros. As fields of their own, its coordinates are
 /// broadcast straight from memory.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Probe {
+pub(super) struct KernelVisitor {
     pub was_x: f32,
     pub was_y: f32,
     pub x: f32,
@@ -128,23 +128,23 @@ pub(super) struct Probe {
     pub z: [f32; 2],
     /// The squares of the inner and outer bound.
     pub bounds: [f32; 2],
-    pub fuzzy: u16,
+    pub needs_rule: u16,
     pub moved: u16,
     pub row: u32,
 }
 
-impl Probe {
+impl KernelVisitor {
     #[inline(always)]
     pub fn new(
         row: u32,
         [[was_x, was_y], [x, y]]: [Point; 2],
         z: [f32; 2],
         bounds: [f32; 2],
-        fuzzy: bool,
+        needs_rule: bool,
         moved: bool,
     ) -> Self {
-        let [fuzzy, moved] = [fuzzy, moved].map(|flag| u16::from(flag).wrapping_neg());
-        Self { was_x, was_y, x, y, z, bounds, fuzzy, moved, row }
+        let [needs_rule, moved] = [needs_rule, moved].map(|flag| u16::from(flag).wrapping_neg());
+        Self { was_x, was_y, x, y, z, bounds, needs_rule, moved, row }
     }
 
     /// It can have a pair in doubt only with a block whose extent meets this.
@@ -181,12 +181,18 @@ impl Measure for Spheres {
 /// `(simd,)` is the vector form and `()` the scalar twin.
 pub(super) trait LaneMath: Copy {
     /// The lanes that were within the inner (0) or outer (1) bound, and those that are.
-    fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2];
+    fn within<M: Measure>(
+        self,
+        measure: M,
+        lanes: &Lanes,
+        kernel_visitor: &KernelVisitor,
+        bound: usize,
+    ) -> [u16; 2];
 
     /// The lanes that crossed the outer bound.
     #[inline(always)]
-    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
-        let [was, is] = self.within(measure, lanes, probe, 1);
+    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, kernel_visitor: &KernelVisitor) -> u16 {
+        let [was, is] = self.within(measure, lanes, kernel_visitor, 1);
         was ^ is
     }
 
@@ -196,20 +202,26 @@ pub(super) trait LaneMath: Copy {
     /// The lanes whose verdict may have changed. `PLAIN` says that both bounds are one, and that
     /// nothing is fuzzy.
     #[inline(always)]
-    fn in_doubt<M: Measure, const PLAIN: bool>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
+    fn in_doubt<M: Measure, const PLAIN: bool>(
+        self,
+        measure: M,
+        lanes: &Lanes,
+        kernel_visitor: &KernelVisitor,
+    ) -> u16 {
         if PLAIN {
-            return self.crossing(measure, lanes, probe);
+            return self.crossing(measure, lanes, kernel_visitor);
         }
-        let [was, is] = self.within(measure, lanes, probe, 1);
-        let [was_inner, is_inner] = self.within(measure, lanes, probe, 0);
+        let [was, is] = self.within(measure, lanes, kernel_visitor, 1);
+        let [was_inner, is_inner] = self.within(measure, lanes, kernel_visitor, 0);
         let [was_near, is_near] =
-            if M::SPHERE { self.within(Circles::<true>, lanes, probe, 1) } else { [was, is] };
-        let stirred = (lanes.fuzzy | probe.fuzzy) & (lanes.moved | probe.moved);
+            if M::SPHERE { self.within(Circles::<true>, lanes, kernel_visitor, 1) } else { [was, is] };
+        let sight_changed =
+            (lanes.needs_rule | kernel_visitor.needs_rule) & (lanes.moved | kernel_visitor.moved);
         // One that arrives or leaves is near at one end of the tick only, whatever its height.
         (was ^ is)
             | (was_inner ^ is_inner)
-            | (was_near | is_near) & stirred
-            | (was_near ^ is_near) & lanes.fuzzy
+            | (was_near | is_near) & sight_changed
+            | (was_near ^ is_near) & lanes.needs_rule
     }
 }
 
@@ -220,18 +232,28 @@ impl LaneMath for () {
         (0..LANES).map(|lane| u16::from(meets(extents.of(lane))) << lane).sum()
     }
 
-    fn within<M: Measure>(self, _: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
-        [(0, lanes.was, [probe.was_x, probe.was_y]), (1, lanes.at, [probe.x, probe.y])].map(
-            |(when, [xs, ys], from)| {
-                let is_within = |lane: usize| {
-                    let (ground, dz) =
-                        (distance_squared([xs[lane], ys[lane]], from), lanes.z[when][lane] - probe.z[when]);
-                    let most = if M::OWN { lanes.bounds[bound][lane] } else { probe.bounds[bound] };
-                    (if M::SPHERE { ground + dz * dz } else { ground }) <= most
-                };
-                (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
-            },
-        )
+    fn within<M: Measure>(
+        self,
+        _: M,
+        lanes: &Lanes,
+        kernel_visitor: &KernelVisitor,
+        bound: usize,
+    ) -> [u16; 2] {
+        [
+            (0, lanes.was, [kernel_visitor.was_x, kernel_visitor.was_y]),
+            (1, lanes.at, [kernel_visitor.x, kernel_visitor.y]),
+        ]
+        .map(|(when, [xs, ys], from)| {
+            let is_within = |lane: usize| {
+                let (ground, dz) = (
+                    distance_squared([xs[lane], ys[lane]], from),
+                    lanes.z[when][lane] - kernel_visitor.z[when],
+                );
+                let most = if M::OWN { lanes.bounds[bound][lane] } else { kernel_visitor.bounds[bound] };
+                (if M::SPHERE { ground + dz * dz } else { ground }) <= most
+            };
+            (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
+        })
     }
 }
 
@@ -255,17 +277,27 @@ fn both_within<S: Simd, M: Measure>(
     simd: S,
     _: M,
     lanes: &Lanes,
-    probe: &Probe,
+    kernel_visitor: &KernelVisitor,
     bound: usize,
 ) -> [mask32x16<S>; 2] {
     let most = match M::OWN {
         true => f32x16::load_array_ref(simd, lanes.bounds[bound]),
-        false => f32x16::splat(simd, probe.bounds[bound]),
+        false => f32x16::splat(simd, kernel_visitor.bounds[bound]),
     };
     let &Lanes { was, at, z, .. } = lanes;
     [
-        lanes_within::<S, M>(simd, [was[0], was[1], z[0]], [probe.was_x, probe.was_y, probe.z[0]], most),
-        lanes_within::<S, M>(simd, [at[0], at[1], z[1]], [probe.x, probe.y, probe.z[1]], most),
+        lanes_within::<S, M>(
+            simd,
+            [was[0], was[1], z[0]],
+            [kernel_visitor.was_x, kernel_visitor.was_y, kernel_visitor.z[0]],
+            most,
+        ),
+        lanes_within::<S, M>(
+            simd,
+            [at[0], at[1], z[1]],
+            [kernel_visitor.x, kernel_visitor.y, kernel_visitor.z[1]],
+            most,
+        ),
     ]
 }
 
@@ -281,14 +313,20 @@ impl<S: Simd> LaneMath for (S,) {
     }
 
     #[inline(always)]
-    fn within<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe, bound: usize) -> [u16; 2] {
-        let [was, is] = both_within(self.0, measure, lanes, probe, bound);
+    fn within<M: Measure>(
+        self,
+        measure: M,
+        lanes: &Lanes,
+        kernel_visitor: &KernelVisitor,
+        bound: usize,
+    ) -> [u16; 2] {
+        let [was, is] = both_within(self.0, measure, lanes, kernel_visitor, bound);
         [was.to_bitmask() as u16, is.to_bitmask() as u16]
     }
 
     #[inline(always)]
-    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, probe: &Probe) -> u16 {
-        let [was, is] = both_within(self.0, measure, lanes, probe, 1);
+    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, kernel_visitor: &KernelVisitor) -> u16 {
+        let [was, is] = both_within(self.0, measure, lanes, kernel_visitor, 1);
         (was ^ is).to_bitmask() as u16
     }
 }
@@ -306,22 +344,22 @@ mod tests {
             base in prop::sample::select(vec![0.0f32, 1e6]),
         ) {
             let (was, at) = ([base + 0.4, base], [base + 0.1, base - 0.3]);
-            let probe = Probe::new(0, [was, at], [0.5, -1.0], [100.0, 144.0], false, true);
+            let kernel_visitor = KernelVisitor::new(0, [was, at], [0.5, -1.0], [100.0, 144.0], false, true);
             let (xs, ys) = (members.map(|it| base + it.0), members.map(|it| base + it.1));
             let old_xs = members.map(|it| if it.3 == 0 { AWAY } else { base + it.0 + 0.2 });
             let zs = members.map(|it| (it.3 - 2) as f32 * 1.5);
             let border = members.map(|(x, y, ulps, _)| {
                 f32::from_bits(distance_squared([base + x, base + y], at).to_bits().saturating_add_signed(ulps))
             });
-            let lanes = Lanes { was: [&old_xs, &ys], at: [&xs, &ys], z: [&zs; 2], bounds: [&border; 2], fuzzy: 0, moved: 0 };
+            let lanes = Lanes { was: [&old_xs, &ys], at: [&xs, &ys], z: [&zs; 2], bounds: [&border; 2], needs_rule: 0, moved: 0 };
             let mut extents = Extents::default();
             (1..LANES).for_each(|lane| extents.extend(lane, Rect::around([xs[lane], ys[lane]], 4.0)));
             let answers = |kernel| with_kernel!(kernel, math => {
                 [
-                    math.within(Circles::<true>, &lanes, &probe, 0),
-                    math.within(Circles::<false>, &lanes, &probe, 1),
-                    math.within(Spheres, &lanes, &probe, 1),
-                    [math.crossing(Spheres, &lanes, &probe), math.meeting(&extents, Rect::around(at, 5.0))],
+                    math.within(Circles::<true>, &lanes, &kernel_visitor, 0),
+                    math.within(Circles::<false>, &lanes, &kernel_visitor, 1),
+                    math.within(Spheres, &lanes, &kernel_visitor, 1),
+                    [math.crossing(Spheres, &lanes, &kernel_visitor), math.meeting(&extents, Rect::around(at, 5.0))],
 
                 ]
             });

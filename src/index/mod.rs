@@ -12,22 +12,22 @@ mod grid;
 mod group;
 mod hits;
 mod kernel;
+mod layer_mask;
 mod pieces;
 mod scan;
 mod shape;
 mod sight;
-mod strata;
 mod tree;
 mod validate;
 mod view;
 mod visitors;
 
-pub(crate) use hits::Finds;
+pub(crate) use hits::FoundPairs;
 pub(crate) use kernel::Kernel;
 pub(crate) use scan::Scratch;
 pub(crate) use sight::SightIndex;
-pub(crate) use tree::{Forest, Seeker};
+pub(crate) use tree::{NearestQuery, TreeCache};
 pub(crate) use view::{
-    Aftermath, Branch, Circle, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of,
+    Branch, CarryOver, Circle, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of,
     zones,
 };

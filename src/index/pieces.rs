@@ -14,8 +14,8 @@ use smallvec::SmallVec;
 use super::cell::Cells;
 
 use super::group::GroupId;
+use super::layer_mask::LayerMask;
 use super::shape::{Levels, PieceKey, Shape};
-use super::strata::Strata;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Squares};
 use crate::ids::Row;
@@ -29,25 +29,25 @@ const SHORT: u32 = 64;
 
 /// What a visitor looks for. One with no levels is marked nowhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Outlook {
+pub(super) struct MarkFilter {
     pub reach: f32,
-    pub looks_at: Strata,
+    pub looks_at: LayerMask,
     pub levels: Levels,
 }
 
 /// A visitor as it was last checked.
 #[derive(Clone, Copy, Default)]
-struct Whereabouts {
+struct LastCheck {
     at: Point,
-    outlook: Outlook,
+    mark_filter: MarkFilter,
 }
 
-impl Whereabouts {
+impl LastCheck {
     #[inline]
     fn footprint(&self, shape: &Shape, level: u8) -> Squares {
         let nothing = Squares { min: [0; 2], max: [-1; 2] };
-        if self.outlook.levels >> level & 1 == 1 {
-            shape.footprint(level, self.at, self.outlook.reach)
+        if self.mark_filter.levels >> level & 1 == 1 {
+            shape.footprint(level, self.at, self.mark_filter.reach)
         } else {
             nothing
         }
@@ -69,9 +69,9 @@ pub(crate) struct PositionCheck {
     pub(super) planted: Planted,
     pub(super) cells: Arc<RwLock<Cells>>,
     pub(super) dissolved: Vec<(GroupId, PieceKey)>,
-    pub(super) founded: Vec<(GroupId, PieceKey, Strata)>,
+    pub(super) founded: Vec<(GroupId, PieceKey, LayerMask)>,
     /// Visitors that used up their slack, or changed.
-    pub(super) movers: Vec<(Row, Outlook)>,
+    pub(super) movers: Vec<(Row, MarkFilter)>,
 
     /// The answer: cells that hold a mark, and those that someone left in the latest check.
     pub(super) occupied: BitSet,
@@ -82,8 +82,8 @@ pub(crate) struct PositionCheck {
     pieces: FxHashMap<PieceKey, MapPiece>,
     piece_visitors: Arena<Row>,
     /// By group: its piece and strata.
-    homes: Vec<(PieceKey, Strata)>,
-    visitors: Paged<Whereabouts>,
+    homes: Vec<(PieceKey, LayerMask)>,
+    visitors: Paged<LastCheck>,
     checked: BitSet,
     pieces_left: Vec<PieceKey>,
     to_prune: VecDeque<(u64, GroupId)>,
@@ -131,8 +131,8 @@ impl PositionCheck {
         (0..self.dissolved.len()).for_each(|index| self.dissolve(cells, self.dissolved[index]));
         (0..self.founded.len()).for_each(|index| self.register(cells, self.founded[index]));
         for index in 0..self.movers.len() {
-            let (row, outlook) = self.movers[index];
-            self.game_object_position_check(cells, row, Whereabouts { at: at[row as usize], outlook });
+            let (row, mark_filter) = self.movers[index];
+            self.game_object_position_check(cells, row, LastCheck { at: at[row as usize], mark_filter });
         }
         self.leave_pieces();
         self.unmark(cells, tick);
@@ -154,11 +154,11 @@ impl PositionCheck {
 
     /// Tries one visitor against the groups in the pieces around it: for a player, at most nine on
     /// each level. It is marked at once; what it has left is cleared afterwards, a cell at a time.
-    fn game_object_position_check(&mut self, cells: &mut Cells, row: Row, now: Whereabouts) {
+    fn game_object_position_check(&mut self, cells: &mut Cells, row: Row, now: LastCheck) {
         let before = std::mem::replace(self.visitors.entry(row), now);
-        let (looked_at, looks_at) = (before.outlook.looks_at, now.outlook.looks_at);
+        let (looked_at, looks_at) = (before.mark_filter.looks_at, now.mark_filter.looks_at);
         self.checked.insert(row);
-        for level in bits(before.outlook.levels | now.outlook.levels).map(|level| level as u8) {
+        for level in bits(before.mark_filter.levels | now.mark_filter.levels).map(|level| level as u8) {
             let [old, new] = [before, now].map(|it| it.footprint(&self.shape, level));
             let mut visit = |square, was_in: bool, is_in: bool| {
                 let key = PieceKey { square, level };
@@ -172,8 +172,8 @@ impl PositionCheck {
                     _ => {}
                 }
                 for group in piece.groups.clone() {
-                    let strata = self.homes[group as usize].1;
-                    match (was_in && looked_at.meets(strata), is_in && looks_at.meets(strata)) {
+                    let layer_mask = self.homes[group as usize].1;
+                    match (was_in && looked_at.meets(layer_mask), is_in && looks_at.meets(layer_mask)) {
                         (false, true) => self.mark(cells, group, row),
                         (true, false) if !self.planted.is(Fault::MissUnmark) => self.left.insert(group),
                         _ => {}
@@ -211,12 +211,12 @@ impl PositionCheck {
 
     fn unmark(&mut self, cells: &mut Cells, tick: u64) {
         for group in self.left.iter() {
-            let (key, strata) = self.homes[group as usize];
+            let (key, layer_mask) = self.homes[group as usize];
             for mark in cells.of_mut(group) {
                 if self.checked.contains(mark.row()) & !mark.is_stale() {
                     let now = self.visitors.value(mark.row());
                     if !(now.footprint(&self.shape, key.level).contains(key.square)
-                        && now.outlook.looks_at.meets(strata))
+                        && now.mark_filter.looks_at.meets(layer_mask))
                     {
                         mark.make_stale(tick);
                         (self.marks, self.stale_marks) = (self.marks - 1, self.stale_marks + 1);
@@ -231,15 +231,15 @@ impl PositionCheck {
     }
 
     /// Takes up a new group, for standing visitors too.
-    fn register(&mut self, cells: &mut Cells, (group, key, strata): (GroupId, PieceKey, Strata)) {
-        *grown(&mut self.homes, group as usize) = (key, strata);
+    fn register(&mut self, cells: &mut Cells, (group, key, layer_mask): (GroupId, PieceKey, LayerMask)) {
+        *grown(&mut self.homes, group as usize) = (key, layer_mask);
         let piece = self.pieces.entry(key).or_default();
         piece.groups.push(group);
         let visitors = piece.visitors;
         cells.open(group);
         for index in 0..visitors.len as usize {
             let row = self.piece_visitors.of(visitors)[index];
-            if self.visitors.value(row).outlook.looks_at.meets(strata) {
+            if self.visitors.value(row).mark_filter.looks_at.meets(layer_mask) {
                 self.mark(cells, group, row);
             }
         }

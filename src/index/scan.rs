@@ -8,9 +8,11 @@
 use super::cell::{Cells, Mark};
 use super::grid::{Grid, Space};
 use super::group::{Details, Group, GroupId, Member, Stay, Stills};
-use super::hits::{Finds, HITS, Hit, Hits};
-use super::kernel::{AWAY, Column, Extents, Kernel, LANES, LaneMath, Lanes, Measure, Probe, with_kernel};
-use super::visitors::{Lens, Visitors};
+use super::hits::{FoundPairs, HITS, Hit, Hits};
+use super::kernel::{
+    AWAY, Column, Extents, Kernel, KernelVisitor, LANES, LaneMath, Lanes, Measure, with_kernel,
+};
+use super::visitors::{ScanBounds, Visitors};
 use crate::ids::Row;
 use crate::store::{BitSet, prefetch};
 
@@ -18,8 +20,8 @@ use crate::store::{BitSet, prefetch};
 #[derive(Default)]
 pub(crate) struct Scratch {
     rows: Vec<Row>,
-    probes: Vec<Probe>,
-    pub(super) finds: Finds,
+    kernel_visitors: Vec<KernelVisitor>,
+    pub(super) found_pairs: FoundPairs,
 }
 
 /// What was gathered from one cell: the first `changed` probes moved or were edited.
@@ -34,7 +36,7 @@ struct Gathering {
 /// A probe, and the blocks that it has yet to be tried against.
 #[derive(Clone, Copy, Default)]
 struct Try {
-    probe: u16,
+    kernel_visitor: u16,
     blocks: u16,
 }
 
@@ -53,7 +55,7 @@ pub(super) struct Scan<'a, M> {
     pub visitors: &'a Visitors,
     pub space: Space<'a>,
     /// Groups near a wall that changed: all their near pairs are named.
-    pub shaken: &'a BitSet,
+    pub rescanned: &'a BitSet,
     pub tick: u64,
     pub kernel: Kernel,
 }
@@ -62,42 +64,44 @@ impl<M: Measure> Scan<'_, M> {
     /// Adds pairs of a visitor and a member to the scratch's finds.
     pub fn run(&self, groups: &[GroupId], scratch: &mut Scratch) {
         let (lists, cells, mut found) =
-            (&self.grid.lists, &*self.visitors.cells.read(), std::mem::take(&mut scratch.finds));
-        let finds = &mut found;
+            (&self.grid.lists, &*self.visitors.cells.read(), std::mem::take(&mut scratch.found_pairs));
+        let found_pairs = &mut found;
 
         let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
-        let plain_lens =
-            self.visitors.only_lens().filter(|lens| lens.is_plain() && self.visitors.wide.is_empty());
+        let plain_scan_bounds = self
+            .visitors
+            .only_scan_bounds()
+            .filter(|scan_bounds| scan_bounds.is_plain() && self.visitors.wide.is_empty());
         let tries = &mut [Try::default(); HITS];
-        finds.allow_for(self.space.places.at().len());
+        found_pairs.allow_for(self.space.places.at().len());
         with_kernel!(self.kernel, math => {
             for (index, &id) in groups.iter().enumerate() {
                 self.prefetch(cells, &groups[index..]);
                 let group = &self.grid.groups[id as usize];
-                let is_open = !(group.walled | self.shaken.contains(id));
-                let Gathering { changed, all, is_plain } = match plain_lens {
-                    Some(lens) if is_open => {
-                        self.gather_plain(id, cells.of(id), lens, scratch)
+                let is_open = !(group.walled | self.rescanned.contains(id));
+                let Gathering { changed, all, is_plain } = match plain_scan_bounds {
+                    Some(scan_bounds) if is_open => {
+                        self.gather_plain(id, cells.of(id), scan_bounds, scratch)
                     }
-                    _ => self.gather(id, cells.of(id), &mut scratch.probes),
+                    _ => self.gather(id, cells.of(id), &mut scratch.kernel_visitors),
                 };
                 if all == 0 {
                     continue;
                 }
-                let (changed, all) = (&scratch.probes[..changed], &scratch.probes[..all]);
-                finds.tested += all.len() as u64 * u64::from(group.movers.len);
+                let (changed, all) = (&scratch.kernel_visitors[..changed], &scratch.kernel_visitors[..all]);
+                found_pairs.tested += all.len() as u64 * u64::from(group.movers.len);
                 if is_plain {
-                    self.try_stills::<true>(math, group, (changed, tries), &mut stills, finds);
-                    self.try_movers::<true>(math, group, all, &mut movers, finds);
+                    self.try_stills::<true>(math, group, (changed, tries), &mut stills, found_pairs);
+                    self.try_movers::<true>(math, group, all, &mut movers, found_pairs);
                 } else {
-                    self.try_stills::<false>(math, group, (changed, tries), &mut stills, finds);
-                    self.try_movers::<false>(math, group, all, &mut movers, finds);
+                    self.try_stills::<false>(math, group, (changed, tries), &mut stills, found_pairs);
+                    self.try_movers::<false>(math, group, all, &mut movers, found_pairs);
                 }
             }
         });
-        stills.name_pairs(finds);
-        movers.name_pairs(finds);
-        scratch.finds = found;
+        stills.name_pairs(found_pairs);
+        movers.name_pairs(found_pairs);
+        scratch.found_pairs = found;
     }
 
     #[inline(always)]
@@ -141,9 +145,9 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn probe(&self, row: Row, bounds: [f32; 2], fuzzy: bool, changed: bool) -> Probe {
+    fn kernel_visitor(&self, row: Row, bounds: [f32; 2], needs_rule: bool, changed: bool) -> KernelVisitor {
         let trail = [self.space.places.was()[row as usize], self.space.places.at()[row as usize]];
-        Probe::new(row, trail, self.heights(row), bounds, fuzzy, changed)
+        KernelVisitor::new(row, trail, self.heights(row), bounds, needs_rule, changed)
     }
 
     /// Makes probes of those in a cell who could have a pair in doubt.
@@ -152,8 +156,8 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         id: GroupId,
         marks: &[Mark],
-        lens: Lens,
-        Scratch { rows, probes, .. }: &mut Scratch,
+        scan_bounds: ScanBounds,
+        Scratch { rows, kernel_visitors, .. }: &mut Scratch,
     ) -> Gathering {
         if rows.len() <= marks.len() {
             rows.resize(4 * marks.len() + 64, 0);
@@ -172,35 +176,41 @@ impl<M: Measure> Scan<'_, M> {
                     + pick(others, &mut rows[changed..], |mark| mark.counts_in(tick) & !has_changed(mark)),
             )
         };
-        probes.clear();
-        probes.extend(
-            (0..).zip(&rows[..all]).map(|(index, &row)| self.probe(row, lens.bounds, false, index < changed)),
+        kernel_visitors.clear();
+        kernel_visitors.extend(
+            (0..)
+                .zip(&rows[..all])
+                .map(|(index, &row)| self.kernel_visitor(row, scan_bounds.bounds, false, index < changed)),
         );
         Gathering { changed, all, is_plain: self.grid.groups[id as usize].irregular == 0 }
     }
 
     /// The same for any visitors.
     #[inline(never)]
-    fn gather(&self, id: GroupId, marks: &[Mark], probes: &mut Vec<Probe>) -> Gathering {
-        let (group, visitors, shaken) =
-            (&self.grid.groups[id as usize], self.visitors, self.shaken.contains(id));
+    fn gather(&self, id: GroupId, marks: &[Mark], kernel_visitors: &mut Vec<KernelVisitor>) -> Gathering {
+        let (group, visitors, rescanned) =
+            (&self.grid.groups[id as usize], self.visitors, self.rescanned.contains(id));
         let mut found = Gathering { is_plain: group.irregular == 0, ..Gathering::default() };
         let marked = marks.iter().filter(|mark| mark.counts_in(self.tick)).map(|mark| mark.row());
         for row in marked.chain(visitors.wide.iter()) {
-            let changed = shaken | visitors.changed.contains(row);
+            let changed = rescanned | visitors.changed.contains(row);
             if !(changed | self.grid.dirty.contains(id)) {
                 continue;
             }
-            let lens = visitors.lenses.value(row);
+            let scan_bounds = visitors.scan_bounds.value(row);
 
-            let fuzzy = lens.fuzzy | shaken | group.walled;
-            crate::store::put(probes, found.all, self.probe(row, lens.bounds, fuzzy, changed));
+            let needs_rule = scan_bounds.needs_rule | rescanned | group.walled;
+            crate::store::put(
+                kernel_visitors,
+                found.all,
+                self.kernel_visitor(row, scan_bounds.bounds, needs_rule, changed),
+            );
             if changed {
-                probes.swap(found.changed, found.all);
+                kernel_visitors.swap(found.changed, found.all);
                 found.changed += 1;
             }
             found.all += 1;
-            found.is_plain &= lens.is_plain() & !fuzzy;
+            found.is_plain &= scan_bounds.is_plain() & !needs_rule;
         }
         found
     }
@@ -210,53 +220,53 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         math: impl LaneMath,
         group: &Group,
-        (probes, tries): (&[Probe], &mut [Try; HITS]),
+        (kernel_visitors, tries): (&[KernelVisitor], &mut [Try; HITS]),
         hits: &mut Hits<Details>,
-        finds: &mut Finds,
+        found_pairs: &mut FoundPairs,
     ) {
         let (lists, common) = (&self.grid.lists, [group.bound; LANES]);
-        if probes.is_empty() {
+        if kernel_visitors.is_empty() {
             return;
         }
         let (stills, details) = (lists.stills.of(group.stills), lists.details.of(group.details));
         if group.extents.len == 0 {
-            finds.tested += probes.len() as u64 * u64::from(group.still_count);
+            found_pairs.tested += kernel_visitors.len() as u64 * u64::from(group.still_count);
             for (first, block) in (group.details.start..).zip(stills.iter().zip(details)) {
                 self.try_block::<PLAIN, _>(
                     math,
                     (first, still_lanes::<PLAIN>(group, block, &common)),
-                    probes,
+                    kernel_visitors,
                     hits,
-                    finds,
+                    found_pairs,
                 );
             }
             return;
         }
         for (start, extents) in (0..).step_by(LANES).zip(lists.extents.of(group.extents)) {
-            for probes in probes.chunks(HITS) {
-                if finds.swamped {
+            for kernel_visitors in kernel_visitors.chunks(HITS) {
+                if found_pairs.swamped {
                     return;
                 }
                 let mut left = 0;
-                for (index, probe) in (0..).zip(probes) {
-                    let blocks = math.meeting(extents, probe.sweep::<M>());
-                    tries[left % HITS] = Try { probe: index, blocks };
+                for (index, kernel_visitor) in (0..).zip(kernel_visitors) {
+                    let blocks = math.meeting(extents, kernel_visitor.sweep::<M>());
+                    tries[left % HITS] = Try { kernel_visitor: index, blocks };
                     left += usize::from(blocks != 0);
                 }
                 // Each round tries one block for each probe, since a loop over a probe's own would be mispredicted.
                 while left > 0 {
-                    finds.tested += (left * LANES) as u64;
+                    found_pairs.tested += (left * LANES) as u64;
                     let (round, mut kept) = (0..left, 0);
                     hits.note(
                         round,
-                        finds,
+                        found_pairs,
                         #[inline(always)]
                         |index| {
-                            let Try { probe: number, blocks } = tries[index % HITS];
-                            let (probe, block) =
-                                (&probes[usize::from(number)], start + blocks.trailing_zeros());
+                            let Try { kernel_visitor: number, blocks } = tries[index % HITS];
+                            let (kernel_visitor, block) =
+                                (&kernel_visitors[usize::from(number)], start + blocks.trailing_zeros());
                             let blocks = blocks & (blocks - 1);
-                            tries[kept % HITS] = Try { probe: number, blocks };
+                            tries[kept % HITS] = Try { kernel_visitor: number, blocks };
                             kept += usize::from(blocks != 0);
                             let lanes = still_lanes::<PLAIN>(
                                 group,
@@ -264,9 +274,9 @@ impl<M: Measure> Scan<'_, M> {
                                 &common,
                             );
                             Hit::new(
-                                probe,
+                                kernel_visitor,
                                 group.details.start + block,
-                                math.in_doubt::<M, PLAIN>(self.measure, &lanes, probe),
+                                math.in_doubt::<M, PLAIN>(self.measure, &lanes, kernel_visitor),
                             )
                         },
                     );
@@ -281,23 +291,23 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         math: impl LaneMath,
         group: &Group,
-        probes: &[Probe],
+        kernel_visitors: &[KernelVisitor],
         hits: &mut Hits<Member>,
-        finds: &mut Finds,
+        found_pairs: &mut FoundPairs,
     ) {
         let (movers, common) = (self.grid.lists.movers.of(group.movers), [group.bound; LANES]);
         for (first, movers) in (group.movers.start..).step_by(LANES).zip(movers.chunks(LANES)) {
-            let (block, [fuzzy, moved]) = self.look_up::<PLAIN>(movers);
+            let (block, [needs_rule, moved]) = self.look_up::<PLAIN>(movers);
             let bounds = if PLAIN { [&common; 2] } else { block.bounds.each_ref() };
             let lanes = Lanes {
                 was: block.was.each_ref(),
                 at: block.at.each_ref(),
                 z: block.z.each_ref(),
                 bounds,
-                fuzzy,
+                needs_rule,
                 moved,
             };
-            self.try_block::<PLAIN, _>(math, (first, lanes), probes, hits, finds);
+            self.try_block::<PLAIN, _>(math, (first, lanes), kernel_visitors, hits, found_pairs);
         }
     }
 
@@ -321,7 +331,7 @@ impl<M: Measure> Scan<'_, M> {
             }
             if !PLAIN {
                 [block.bounds[0][lane], block.bounds[1][lane]] = mover.bounds;
-                masks[0] |= u16::from(mover.fuzzy) << lane;
+                masks[0] |= u16::from(mover.needs_rule) << lane;
                 masks[1] |= u16::from(self.space.places.moved().contains(mover.row)) << lane;
             }
         }
@@ -333,19 +343,25 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         math: impl LaneMath,
         (first, lanes): (u32, Lanes),
-        probes: &[Probe],
+        kernel_visitors: &[KernelVisitor],
         hits: &mut Hits<T>,
-        finds: &mut Finds,
+        found_pairs: &mut FoundPairs,
     ) {
-        for probes in probes.chunks(HITS) {
-            if finds.swamped {
+        for kernel_visitors in kernel_visitors.chunks(HITS) {
+            if found_pairs.swamped {
                 return;
             }
             hits.note(
-                probes.iter(),
-                finds,
+                kernel_visitors.iter(),
+                found_pairs,
                 #[inline(always)]
-                |probe| Hit::new(probe, first, math.in_doubt::<M, PLAIN>(self.measure, &lanes, probe)),
+                |kernel_visitor| {
+                    Hit::new(
+                        kernel_visitor,
+                        first,
+                        math.in_doubt::<M, PLAIN>(self.measure, &lanes, kernel_visitor),
+                    )
+                },
             );
         }
     }
@@ -358,12 +374,12 @@ fn still_lanes<'a, const PLAIN: bool>(
     (Stills(at), details): (&'a Stills, &'a Details),
     common: &'a Column,
 ) -> Lanes<'a> {
-    let (bounds, fuzzy) = if PLAIN || group.irregular == 0 {
+    let (bounds, needs_rule) = if PLAIN || group.irregular == 0 {
         ([common; 2], 0)
     } else {
-        (details.bounds.each_ref(), details.fuzzy)
+        (details.bounds.each_ref(), details.needs_rule)
     };
-    Lanes { was: at.each_ref(), at: at.each_ref(), z: [&details.z; 2], bounds, fuzzy, moved: 0 }
+    Lanes { was: at.each_ref(), at: at.each_ref(), z: [&details.z; 2], bounds, needs_rule, moved: 0 }
 }
 
 /// Writes the rows of the wanted marks without a branch, and returns how many there are.

@@ -9,13 +9,13 @@
 
 use super::grid::{Grid, Listing, Space};
 use super::group::GroupId;
-use super::hits::Finds;
+use super::hits::FoundPairs;
 use super::kernel::{Circles, Kernel, Spheres};
+use super::layer_mask::{LayerMask, find_floor_changed, storey_for};
 use super::scan::{Scan, Scratch};
 use super::shape::{Review, Shape, typical};
-use super::strata::{Strata, find_restacked, storey_for};
-use super::tree::{Forest, Seeker};
-use super::visitors::{Gaze, Visitors};
+use super::tree::{NearestQuery, TreeCache};
+use super::visitors::{SightRange, Visitors};
 use crate::event::EntityKind;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
@@ -36,9 +36,9 @@ pub(crate) struct SightIndex {
     pub(super) grid: Grid,
     pub(super) players: Visitors,
     pub(super) hunters: Option<Box<Visitors>>,
-    shaken: BitSet,
+    rescanned: BitSet,
     /// Changed floors in this tick; and those together with the stirred.
-    restacked: [BitSet; 2],
+    floor_changed: [BitSet; 2],
     /// Built in this tick, so a scan names every pair that is near, and none that was.
     pub is_new: bool,
     review: Review,
@@ -52,26 +52,26 @@ pub(super) fn space(entities: &Entities) -> Space<'_> {
 pub(super) fn listing(map @ Map { entities, .. }: &Map, shape: &Shape, row: Row) -> Option<Listing> {
     let profile = entities.is_here(row).then(|| entities.profile(row)).filter(|profile| profile.watches())?;
     let reach = shape.storey.map_or(0.0, |_| vertical_reach(profile, map));
-    let strata = Strata::new(profile.appearance.looks_at, shape.storey, entities.z(row), reach);
-    Some(Listing { strata, bounds: sight_bounds(profile, map) })
+    let layer_mask = LayerMask::new(profile.appearance.looks_at, shape.storey, entities.z(row), reach);
+    Some(Listing { layer_mask, bounds: sight_bounds(profile, map) })
 }
 
-pub(super) fn player_gaze(entities: &Entities, shape: &Shape, row: Row) -> Option<Gaze> {
+pub(super) fn player_sight_range(entities: &Entities, shape: &Shape, row: Row) -> Option<SightRange> {
     let profile =
         entities.is_here(row).then(|| entities.profile(row)).filter(|it| it.kind == EntityKind::Player)?;
-    let bounds = Bounds { fuzzy: profile.paces.as_subject != Pace::Plain, ..Bounds::default() };
-    let looks_at = Strata::new(profile.appearance.shows_on(), shape.storey, entities.z(row), 0.0);
-    Some(Gaze { looks_at, reach: 0.0, bounds })
+    let bounds = Bounds { needs_rule: profile.paces.as_subject != Pace::Plain, ..Bounds::default() };
+    let looks_at = LayerMask::new(profile.appearance.shows_on(), shape.storey, entities.z(row), 0.0);
+    Some(SightRange { looks_at, reach: 0.0, bounds })
 }
 
-pub(super) fn hunter_gaze(map @ Map { entities, .. }: &Map, row: Row) -> Option<Gaze> {
+pub(super) fn hunter_sight_range(map @ Map { entities, .. }: &Map, row: Row) -> Option<SightRange> {
     let profile = entities
         .is_here(row)
         .then(|| entities.profile(row))
         .filter(|profile| !profile.hunts.0.is_empty() && profile.watches())?;
-    let bounds = Bounds { fuzzy: true, ..sight_bounds(profile, map) };
+    let bounds = Bounds { needs_rule: true, ..sight_bounds(profile, map) };
     // The groups are by the layers that their members see, not those they are on.
-    Some(Gaze { looks_at: Strata::ANY, reach: bounds.outer, bounds })
+    Some(SightRange { looks_at: LayerMask::ANY, reach: bounds.outer, bounds })
 }
 
 fn best_shape(map: &Map, density: f32) -> Shape {
@@ -102,14 +102,15 @@ impl SightIndex {
         let entities = &map.entities;
         let members = (0..entities.rows()).filter_map(|row| Some((row, listing(map, &shape, row)?)));
         let grid = Grid::build(shape, space(entities), members);
-        let players = (0..entities.rows()).filter_map(|row| Some((row, player_gaze(entities, &shape, row)?)));
+        let players =
+            (0..entities.rows()).filter_map(|row| Some((row, player_sight_range(entities, &shape, row)?)));
         let players = Visitors::build(&grid, entities.places.at(), planted, players);
         let mut index = Self {
             grid,
             players,
             hunters: None,
-            shaken: BitSet::default(),
-            restacked: Default::default(),
+            rescanned: BitSet::default(),
+            floor_changed: Default::default(),
             is_new: true,
             review: Review::default(),
             planted,
@@ -125,7 +126,7 @@ impl SightIndex {
     }
 
     fn start_hunting(&mut self, map @ Map { entities, .. }: &Map, rows: impl Iterator<Item = Row>) {
-        let mut hunters = rows.filter_map(|row| Some((row, hunter_gaze(map, row)?))).peekable();
+        let mut hunters = rows.filter_map(|row| Some((row, hunter_sight_range(map, row)?))).peekable();
         if hunters.peek().is_some() {
             let visitors = Visitors::build(&self.grid, entities.places.at(), Planted::default(), hunters);
             self.hunters = Some(Box::new(visitors));
@@ -145,38 +146,39 @@ impl SightIndex {
             }
         }
         self.is_new = false;
-        let (places, stirred) = (&entities.places, entities.stirred());
-        let (shape, [restacked, relisted]) = (self.grid.shape, &mut self.restacked);
+        let (places, sight_changed) = (&entities.places, entities.sight_changed());
+        let (shape, [floor_changed, relisted]) = (self.grid.shape, &mut self.floor_changed);
         let reach = |row| {
             Some(entities.profile(row)).filter(|it| it.watches()).map_or(0.0, |it| vertical_reach(it, map))
         };
-        find_restacked(shape.storey, &entities.heights, reach, restacked);
+        find_floor_changed(shape.storey, &entities.heights, reach, floor_changed);
         relisted.clear();
-        [stirred, restacked].into_iter().for_each(|rows| relisted.extend(rows));
+        [sight_changed, floor_changed].into_iter().for_each(|rows| relisted.extend(rows));
         self.grid.update(tick, space(entities), relisted, |row| listing(map, &shape, row));
-        self.players
-            .update(&self.grid, places, [stirred, restacked], |row| player_gaze(entities, &shape, row));
+        self.players.update(&self.grid, places, [sight_changed, floor_changed], |row| {
+            player_sight_range(entities, &shape, row)
+        });
         self.hunters.take_if(|hunters| hunters.all.is_empty());
         match &mut self.hunters {
-            Some(hunters) => {
-                hunters.update(&self.grid, places, [stirred, &BitSet::EMPTY], |row| hunter_gaze(map, row))
-            }
-            None => self.start_hunting(map, stirred.iter()),
+            Some(hunters) => hunters.update(&self.grid, places, [sight_changed, &BitSet::EMPTY], |row| {
+                hunter_sight_range(map, row)
+            }),
+            None => self.start_hunting(map, sight_changed.iter()),
         }
         self.mind_walls(map);
     }
 
     fn mind_walls(&mut self, map: &Map) {
         let grid = &mut self.grid;
-        self.shaken.clear();
+        self.rescanned.clear();
         // A hunter of the coarsest level may look past the wall at a monster of any.
         let reach = grid.each_level().last().map_or(0.0, |level| grid.shape.reach_at(level));
         for &area in map.rewalled() {
             for level in grid.each_level() {
-                grid.groups_in(level, grid.shape.around(level, area, reach), |id| self.shaken.insert(id));
+                grid.groups_in(level, grid.shape.around(level, area, reach), |id| self.rescanned.insert(id));
             }
         }
-        for id in self.shaken.iter().chain(grid.founded.iter().copied()) {
+        for id in self.rescanned.iter().chain(grid.founded.iter().copied()) {
             let group = &mut grid.groups[id as usize];
             group.walled =
                 map.terrain.has_ground() || map.terrain.sight().any_near(grid.shape.alert_area(group.key));
@@ -195,10 +197,10 @@ impl SightIndex {
     /// Once the manager has checked this tick: returns in how many parts the cells are scanned.
     pub fn plan_scan(&mut self, map: &Map, tick: u64) -> usize {
         let at = map.entities.places.at();
-        self.players.plan_scan(&self.grid, at, &self.shaken);
+        self.players.plan_scan(&self.grid, at, &self.rescanned);
         if let Some(hunters) = &mut self.hunters {
             hunters.check.run(tick, at);
-            hunters.plan_scan(&self.grid, at, &self.shaken);
+            hunters.plan_scan(&self.grid, at, &self.rescanned);
         }
         self.parts().count()
     }
@@ -211,32 +213,34 @@ impl SightIndex {
         })
     }
 
-    /// Finds the pairs in doubt in one part.
+    /// FoundPairs the pairs in doubt in one part.
     pub fn scan<'a>(
         &self,
         map: &Map,
         (tick, part): (u64, usize),
         kernel: Kernel,
         scratch: &'a mut Scratch,
-    ) -> &'a mut Finds {
-        let (grid, space, shaken) = (&self.grid, space(&map.entities), &self.shaken);
+    ) -> &'a mut FoundPairs {
+        let (grid, space, rescanned) = (&self.grid, space(&map.entities), &self.rescanned);
         match self.parts().nth(part) {
             Some((visitors, groups)) if !std::ptr::eq(visitors, &self.players) => {
-                Scan { measure: Circles::<false>, grid, visitors, space, shaken, tick, kernel }
+                Scan { measure: Circles::<false>, grid, visitors, space, rescanned, tick, kernel }
                     .run(groups, scratch)
             }
             Some((visitors, groups)) if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) => {
                 match grid.is_tall {
-                    true => Scan { measure: Spheres, grid, visitors, space, shaken, tick, kernel }
+                    true => Scan { measure: Spheres, grid, visitors, space, rescanned, tick, kernel }
                         .run(groups, scratch),
-                    false => Scan { measure: Circles::<true>, grid, visitors, space, shaken, tick, kernel }
-                        .run(groups, scratch),
+                    false => {
+                        Scan { measure: Circles::<true>, grid, visitors, space, rescanned, tick, kernel }
+                            .run(groups, scratch)
+                    }
                 }
-                scratch.finds.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
+                scratch.found_pairs.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
             }
             _ => {}
         }
-        &mut scratch.finds
+        &mut scratch.found_pairs
     }
 
     pub fn watchers(&self) -> &BitSet {
@@ -251,11 +255,11 @@ impl SightIndex {
             let has_changed = last.filter(|&(group, _)| group == id).map(|(_, it)| it).unwrap_or_else(|| {
                 self.players.due.binary_search(&id).is_ok()
                     && (self.grid.dirty.contains(id)
-                        || self.shaken.contains(id)
+                        || self.rescanned.contains(id)
                         || cells.of(id).iter().any(|mark| self.players.changed.contains(mark.row())))
             });
             last = Some((id, has_changed));
-            if has_changed || hunter_gaze(map, watcher).is_some() && !self.grid.dirty.is_empty() {
+            if has_changed || hunter_sight_range(map, watcher).is_some() && !self.grid.dirty.is_empty() {
                 visit(watcher);
             }
         }
@@ -266,22 +270,22 @@ impl SightIndex {
         &self,
         (slot, map): (MapSlot, &Map),
         watcher: Row,
-        forest: &mut Forest,
-        seeker: &mut impl Seeker,
+        tree_cache: &mut TreeCache,
+        nearest_query: &mut impl NearestQuery,
     ) {
         let (entities, id) = (&map.entities, self.grid.seats.value(watcher).group);
         let reach = sight_bounds(entities.profile(watcher), map).outer;
         let (range, cells) = ((entities.at(watcher), reach * reach), self.players.cells.read());
-        forest.search(
+        tree_cache.search(
             (slot, 0, id),
             (cells.of(id).len() as u32, cells.intruders(id)),
             entities,
             range,
-            seeker,
+            nearest_query,
         );
-        if let Some((hunters, gaze)) = self.hunters.as_ref().zip(hunter_gaze(map, watcher)) {
-            hunters.groups_around(&self.grid, range.0, &gaze, |id| {
-                forest.search((slot, 1, id), self.grid.rows(id), entities, range, seeker);
+        if let Some((hunters, sight_range)) = self.hunters.as_ref().zip(hunter_sight_range(map, watcher)) {
+            hunters.groups_around(&self.grid, range.0, &sight_range, |id| {
+                tree_cache.search((slot, 1, id), self.grid.rows(id), entities, range, nearest_query);
             });
         }
     }

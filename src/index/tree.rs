@@ -12,7 +12,7 @@ pub(super) const CROWD: u32 = 128;
 const LEAF: usize = 16;
 
 /// Someone who looks for candidates.
-pub(crate) trait Seeker {
+pub(crate) trait NearestQuery {
     /// If it keeps only the first few: the rank from which on a stranger is of no use to it.
     fn bound(&self) -> Option<Rank>;
     fn consider(&mut self, row: Row);
@@ -71,14 +71,14 @@ impl Tree {
         if squared <= most { Rank::of_stranger(Rank::class(0), squared, node.serial) } else { Rank::LAST }
     }
 
-    fn search(&self, number: usize, items: &[Item], range: Range, seeker: &mut impl Seeker) {
+    fn search(&self, number: usize, items: &[Item], range: Range, nearest_query: &mut impl NearestQuery) {
         if items.len() <= LEAF {
             for item in items {
                 let squared = distance_squared(item.at, range.0);
                 if (squared <= range.1)
-                    & (Some(Rank::of_stranger(Rank::class(0), squared, item.serial)) < seeker.bound())
+                    & (Some(Rank::of_stranger(Rank::class(0), squared, item.serial)) < nearest_query.bound())
                 {
-                    seeker.consider(item.row);
+                    nearest_query.consider(item.row);
                 }
             }
             return;
@@ -90,8 +90,8 @@ impl Tree {
             halves.swap(0, 1);
         }
         for (best, half, items) in halves {
-            if Some(best) < seeker.bound() {
-                self.search(half, items, range, seeker);
+            if Some(best) < nearest_query.bound() {
+                self.search(half, items, range, nearest_query);
             }
         }
     }
@@ -102,12 +102,12 @@ pub(super) type CrowdKey = (MapSlot, u8, u32);
 
 /// The trees that one thread has needed in this tick. Each is built when it is first asked for.
 #[derive(Default)]
-pub(crate) struct Forest {
+pub(crate) struct TreeCache {
     trees: FxHashMap<CrowdKey, Tree>,
     tick: u64,
 }
 
-impl Forest {
+impl TreeCache {
     pub fn begin_tick(&mut self, tick: u64) {
         let last = std::mem::replace(&mut self.tick, tick);
         if !self.trees.is_empty() {
@@ -123,11 +123,11 @@ impl Forest {
         (count, rows): (u32, impl Iterator<Item = Row>),
         entities: &Entities,
         range: Range,
-        seeker: &mut impl Seeker,
+        nearest_query: &mut impl NearestQuery,
     ) {
-        if count < CROWD || seeker.bound().is_none() {
+        if count < CROWD || nearest_query.bound().is_none() {
             let near = rows.filter(|&row| distance_squared(entities.at(row), range.0) <= range.1);
-            return near.for_each(|row| seeker.consider(row));
+            return near.for_each(|row| nearest_query.consider(row));
         }
         let tree = self.trees.entry(key).or_default();
         if std::mem::replace(&mut tree.tick, self.tick) != self.tick {
@@ -140,8 +140,8 @@ impl Forest {
             tree.nodes.resize(2 * tree.items.len().div_ceil(LEAF).next_power_of_two(), Node::default());
             split(&mut tree.items, &mut tree.nodes, 1);
         }
-        if Some(tree.best(1, range)) < seeker.bound() {
-            tree.search(1, &tree.items, range, seeker);
+        if Some(tree.best(1, range)) < nearest_query.bound() {
+            tree.search(1, &tree.items, range, nearest_query);
         }
     }
 }

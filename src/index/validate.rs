@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use super::grid::{Grid, Listing, Space};
 use super::group::{Member, Stay};
 use super::kernel::LANES;
-use super::sight::{SightIndex, hunter_gaze, listing, player_gaze, space};
-use super::strata::Strata;
-use super::visitors::{Gaze, Visitors};
+use super::layer_mask::LayerMask;
+use super::sight::{SightIndex, hunter_sight_range, listing, player_sight_range, space};
+use super::visitors::{SightRange, Visitors};
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;
 use crate::state::Map;
@@ -30,12 +30,12 @@ impl Grid {
                 listing.is_some() == self.seated.contains(row),
                 "row {row} is wrongly in or out of the grid"
             );
-            let Some(Listing { strata, bounds }) = listing else { continue };
+            let Some(Listing { layer_mask, bounds }) = listing else { continue };
             let (seat, key) =
                 (self.seats.value(row), self.shape.key(self.shape.level_for(bounds.outer), place));
             let group = &self.groups[seat.group as usize];
             require!(
-                group.key == key && [strata, Strata::ANY].contains(&group.strata),
+                group.key == key && [layer_mask, LayerMask::ANY].contains(&group.layer_mask),
                 "row {row} is in the wrong group"
             );
             let listed = match self.roaming.contains(row) {
@@ -79,19 +79,28 @@ impl Grid {
 }
 
 impl Visitors {
-    fn validate(&self, grid: &Grid, at: &[Point], gaze: impl Fn(Row) -> Option<Gaze>) -> Result<(), String> {
+    fn validate(
+        &self,
+        grid: &Grid,
+        at: &[Point],
+        sight_range: impl Fn(Row) -> Option<SightRange>,
+    ) -> Result<(), String> {
         let mut expected = BTreeSet::new();
         for (row, &place) in (0..).zip(at) {
-            let gaze = gaze(row);
+            let sight_range = sight_range(row);
             require!(
-                gaze == self.gazes.value(row) && gaze.is_some() == self.all.contains(row),
+                sight_range == self.sight_ranges.value(row)
+                    && sight_range.is_some() == self.all.contains(row),
                 "row {row} visits wrongly"
             );
-            if let Some(gaze) = gaze.filter(|gaze| !gaze.is_wide(grid)) {
+            if let Some(sight_range) = sight_range.filter(|sight_range| !sight_range.is_wide(grid)) {
                 for level in grid.each_level() {
-                    grid.groups_in(level, grid.shape.footprint(level, place, gaze.reach), |id| {
+                    grid.groups_in(level, grid.shape.footprint(level, place, sight_range.reach), |id| {
                         expected.extend(
-                            gaze.looks_at.meets(grid.groups[id as usize].strata).then_some((id, row)),
+                            sight_range
+                                .looks_at
+                                .meets(grid.groups[id as usize].layer_mask)
+                                .then_some((id, row)),
                         );
                     });
                 }
@@ -114,11 +123,11 @@ impl SightIndex {
     pub fn validate(&self, map: &Map) -> Result<(), String> {
         let (entities, at) = (&map.entities, map.entities.places.at());
         self.grid.validate(space(entities), |row| listing(map, &self.grid.shape, row))?;
-        self.players.validate(&self.grid, at, |row| player_gaze(entities, &self.grid.shape, row))?;
+        self.players.validate(&self.grid, at, |row| player_sight_range(entities, &self.grid.shape, row))?;
         match &self.hunters {
-            Some(hunters) => hunters.validate(&self.grid, at, |row| hunter_gaze(map, row))?,
+            Some(hunters) => hunters.validate(&self.grid, at, |row| hunter_sight_range(map, row))?,
             None => require!(
-                entities.present().all(|row| hunter_gaze(map, row).is_none()),
+                entities.present().all(|row| hunter_sight_range(map, row).is_none()),
                 "a hunter visits nothing"
             ),
         }

@@ -10,10 +10,10 @@ use parking_lot::RwLock;
 use super::cell::Cells;
 use super::grid::Grid;
 use super::group::GroupId;
-use super::pieces::{Outlook, PositionCheck};
+use super::pieces::{MarkFilter, PositionCheck};
 use super::shape::Levels;
 
-use super::strata::Strata;
+use super::layer_mask::LayerMask;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;
@@ -26,14 +26,14 @@ const WIDEST_REACH_IN_PIECES: f32 = 16.0;
 
 /// How an entity visits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Gaze {
-    pub looks_at: Strata,
+pub(super) struct SightRange {
+    pub looks_at: LayerMask,
     /// How far it reaches along either axis.
     pub reach: f32,
     pub bounds: Bounds,
 }
 
-impl Gaze {
+impl SightRange {
     pub fn is_wide(&self, grid: &Grid) -> bool {
         self.reach > WIDEST_REACH_IN_PIECES * grid.shape.side
     }
@@ -41,31 +41,31 @@ impl Gaze {
 
 /// What a scan reads of a visitor.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Lens {
+pub(super) struct ScanBounds {
     /// Squared.
     pub bounds: [f32; 2],
-    pub fuzzy: bool,
+    pub needs_rule: bool,
 }
 
-impl Lens {
+impl ScanBounds {
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
-        !self.fuzzy & (self.bounds[0] == self.bounds[1])
+        !self.needs_rule & (self.bounds[0] == self.bounds[1])
     }
 }
 
-impl From<Gaze> for Lens {
-    fn from(Gaze { bounds: Bounds { inner, outer, fuzzy }, .. }: Gaze) -> Self {
-        Self { bounds: [inner * inner, outer * outer], fuzzy }
+impl From<SightRange> for ScanBounds {
+    fn from(SightRange { bounds: Bounds { inner, outer, needs_rule }, .. }: SightRange) -> Self {
+        Self { bounds: [inner * inner, outer * outer], needs_rule }
     }
 }
 
 pub(super) struct Visitors {
     pub all: BitSet,
-    pub gazes: Paged<Option<Gaze>>,
-    pub lenses: Paged<Lens>,
+    pub sight_ranges: Paged<Option<SightRange>>,
+    pub scan_bounds: Paged<ScanBounds>,
     /// The one lens that all have, unless some have another.
-    usual: (Lens, u64),
+    usual: (ScanBounds, u64),
     pub slacks: Paged<Rect>,
     /// Those who visit every group.
     pub wide: BitSet,
@@ -78,7 +78,7 @@ pub(super) struct Visitors {
     pub changed: BitSet,
     pub have_all_changed: bool,
     /// Those of them that have, for this tick, a lens that finds all their old and new pairs.
-    refocused: BitSet,
+    widened: BitSet,
     /// The groups to scan in this tick.
     pub due: Vec<GroupId>,
     wanted: BitSet,
@@ -89,14 +89,14 @@ impl Visitors {
         grid: &Grid,
         at: &[Point],
         planted: Planted,
-        visitors: impl Iterator<Item = (Row, Gaze)>,
+        visitors: impl Iterator<Item = (Row, SightRange)>,
     ) -> Self {
         let check = PositionCheck::new(grid.shape, planted);
         let mut built = Self {
             all: BitSet::default(),
-            gazes: Paged::default(),
-            lenses: Paged::default(),
-            usual: (Lens::default(), 0),
+            sight_ranges: Paged::default(),
+            scan_bounds: Paged::default(),
+            usual: (ScanBounds::default(), 0),
             slacks: Paged::default(),
             wide: BitSet::default(),
             levels: grid.levels,
@@ -105,24 +105,24 @@ impl Visitors {
             planted,
             changed: BitSet::default(),
             have_all_changed: false,
-            refocused: BitSet::default(),
+            widened: BitSet::default(),
             due: Vec::new(),
             wanted: BitSet::default(),
         };
         built.take_up(grid, grid.ids());
-        for (row, gaze) in visitors {
-            built.recast(grid, row, Some(gaze), at);
+        for (row, sight_range) in visitors {
+            built.view_changed(grid, row, Some(sight_range), at);
         }
         built
     }
 
     /// The lens of every visitor, if they all have the same.
-    pub fn only_lens(&self) -> Option<Lens> {
-        (self.usual.1 == 0 && self.refocused.is_empty()).then_some(self.usual.0)
+    pub fn only_scan_bounds(&self) -> Option<ScanBounds> {
+        (self.usual.1 == 0 && self.widened.is_empty()).then_some(self.usual.0)
     }
 
     pub fn is_busy(&self) -> bool {
-        self.check.has_stale_marks() || !self.refocused.is_empty()
+        self.check.has_stale_marks() || !self.widened.is_empty()
     }
 
     /// Writes down what has to be checked after the grid's update. Those in `recast` visit afresh,
@@ -131,36 +131,36 @@ impl Visitors {
         &mut self,
         grid: &Grid,
         places: &Trail<Point>,
-        [recast, restacked]: [&BitSet; 2],
-        gaze: impl Fn(Row) -> Option<Gaze>,
+        [view_changed, floor_changed]: [&BitSet; 2],
+        sight_range: impl Fn(Row) -> Option<SightRange>,
     ) {
         self.changed.clear();
-        for row in self.refocused.iter() {
-            let gaze = self.gazes.value(row);
-            *self.lenses.entry(row) = gaze.map(Lens::from).unwrap_or_default();
-            self.wide.set(row, gaze.is_some_and(|gaze| gaze.is_wide(grid)));
+        for row in self.widened.iter() {
+            let sight_range = self.sight_ranges.value(row);
+            *self.scan_bounds.entry(row) = sight_range.map(ScanBounds::from).unwrap_or_default();
+            self.wide.set(row, sight_range.is_some_and(|sight_range| sight_range.is_wide(grid)));
         }
-        self.refocused.clear();
+        self.widened.clear();
         let check = &mut self.check;
         check.left.clear();
         check.dissolved.extend(&grid.dissolved);
         self.take_up(grid, grid.founded.iter().copied());
 
         let has_new_level = std::mem::replace(&mut self.levels, grid.levels) != grid.levels;
-        for row in recast.iter() {
-            let gaze = gaze(row);
-            if gaze.is_some() || self.all.contains(row) {
-                self.recast(grid, row, gaze, places.at());
+        for row in view_changed.iter() {
+            let sight_range = sight_range(row);
+            if sight_range.is_some() || self.all.contains(row) {
+                self.view_changed(grid, row, sight_range, places.at());
             }
         }
-        for row in restacked.iter().filter(|&row| !recast.contains(row)) {
+        for row in floor_changed.iter().filter(|&row| !view_changed.contains(row)) {
             if self.all.contains(row) {
-                *self.gazes.entry(row) = gaze(row);
+                *self.sight_ranges.entry(row) = sight_range(row);
                 self.recheck(grid, row, places.at());
             }
         }
         if has_new_level {
-            let others: Vec<Row> = self.all.iter().filter(|&row| !recast.contains(row)).collect();
+            let others: Vec<Row> = self.all.iter().filter(|&row| !view_changed.contains(row)).collect();
             others.into_iter().for_each(|row| self.recheck(grid, row, places.at()));
         }
         for (index, moved) in places.moved().words().filter(|_| grid.levels != 0) {
@@ -177,64 +177,68 @@ impl Visitors {
     }
 
     fn take_up(&mut self, grid: &Grid, groups: impl Iterator<Item = GroupId>) {
-        let home = |id: GroupId| (id, grid.groups[id as usize].key, grid.groups[id as usize].strata);
+        let home = |id: GroupId| (id, grid.groups[id as usize].key, grid.groups[id as usize].layer_mask);
         self.check.founded.extend(groups.map(home));
     }
 
-    fn recast(&mut self, grid: &Grid, row: Row, gaze: Option<Gaze>, at: &[Point]) {
-        let [old, new] =
-            [std::mem::replace(self.gazes.entry(row), gaze), gaze].map(|gaze| gaze.map(Lens::from));
+    fn view_changed(&mut self, grid: &Grid, row: Row, sight_range: Option<SightRange>, at: &[Point]) {
+        let [old, new] = [std::mem::replace(self.sight_ranges.entry(row), sight_range), sight_range]
+            .map(|sight_range| sight_range.map(ScanBounds::from));
         if self.all.is_empty() {
             self.usual.0 = new.unwrap_or_default();
         }
-        let is_unusual = |lens: Option<Lens>| u64::from(lens.is_some_and(|lens| lens != self.usual.0));
+        let is_unusual = |scan_bounds: Option<ScanBounds>| {
+            u64::from(scan_bounds.is_some_and(|scan_bounds| scan_bounds != self.usual.0))
+        };
         self.usual.1 = self.usual.1 + is_unusual(new) - is_unusual(old);
 
         let widest = old.unwrap_or_default().bounds[1].max(new.unwrap_or_default().bounds[1]);
-        *self.lenses.entry(row) = Lens { bounds: [widest; 2], fuzzy: true };
-        self.refocused.insert(row);
+        *self.scan_bounds.entry(row) = ScanBounds { bounds: [widest; 2], needs_rule: true };
+        self.widened.insert(row);
         self.changed.insert(row);
-        self.all.set(row, gaze.is_some());
+        self.all.set(row, sight_range.is_some());
         self.recheck(grid, row, at);
     }
 
     fn recheck(&mut self, grid: &Grid, row: Row, at: &[Point]) {
-        let gaze = self.gazes.value(row);
-        let marked = gaze.filter(|gaze| !gaze.is_wide(grid));
-        if gaze.is_some() && marked.is_none() {
+        let sight_range = self.sight_ranges.value(row);
+        let marked = sight_range.filter(|sight_range| !sight_range.is_wide(grid));
+        if sight_range.is_some() && marked.is_none() {
             self.wide.insert(row);
         }
-        let outlook = marked.map_or_else(Outlook::default, |gaze| Outlook {
-            reach: gaze.reach,
-            looks_at: gaze.looks_at,
+        let mark_filter = marked.map_or_else(MarkFilter::default, |sight_range| MarkFilter {
+            reach: sight_range.reach,
+            looks_at: sight_range.looks_at,
             levels: grid.levels,
         });
-        let slack = grid.shape.slack(outlook.levels, at[row as usize], outlook.reach);
+        let slack = grid.shape.slack(mark_filter.levels, at[row as usize], mark_filter.reach);
         let short = self.planted.is(Fault::ShortSlack);
         *self.slacks.entry(row) = if short { slack.widened(grid.shape.side / 4.0) } else { slack };
-        self.check.movers.push((row, outlook));
+        self.check.movers.push((row, mark_filter));
     }
 
     /// After the check: chooses the groups that have a visitor, where it or a member has changed.
-    pub fn plan_scan(&mut self, grid: &Grid, at: &[Point], shaken: &BitSet) {
+    pub fn plan_scan(&mut self, grid: &Grid, at: &[Point], rescanned: &BitSet) {
         self.due.clear();
         self.have_all_changed = self.all.words().all(|(index, word)| word & !self.changed.word(index) == 0);
         let mut wanted = std::mem::take(&mut self.wanted);
         let check = &self.check;
         if !self.wide.is_empty() {
-            [&grid.dirty, shaken].into_iter().for_each(|groups| wanted.extend(groups));
+            [&grid.dirty, rescanned].into_iter().for_each(|groups| wanted.extend(groups));
         }
         if self.wide.iter().any(|row| self.changed.contains(row)) {
             grid.ids().for_each(|id| wanted.insert(id));
         } else if 2 * self.changed.len() > check.occupied.len() {
             wanted.extend(&check.occupied);
         } else {
-            for (index, word) in grid.dirty.words().chain(shaken.words()) {
+            for (index, word) in grid.dirty.words().chain(rescanned.words()) {
                 wanted.insert_word(index, word & check.occupied.word(index));
             }
             wanted.extend(&check.left);
-            for (row, gaze) in self.changed.iter().filter_map(|row| Some((row, self.gazes.value(row)?))) {
-                self.groups_around(grid, at[row as usize], &gaze, |id| wanted.insert(id));
+            for (row, sight_range) in
+                self.changed.iter().filter_map(|row| Some((row, self.sight_ranges.value(row)?)))
+            {
+                self.groups_around(grid, at[row as usize], &sight_range, |id| wanted.insert(id));
             }
         }
         self.due.extend(wanted.iter());
@@ -247,10 +251,16 @@ impl Visitors {
     }
 
     #[inline]
-    pub fn groups_around(&self, grid: &Grid, at: Point, gaze: &Gaze, mut visit: impl FnMut(GroupId)) {
+    pub fn groups_around(
+        &self,
+        grid: &Grid,
+        at: Point,
+        sight_range: &SightRange,
+        mut visit: impl FnMut(GroupId),
+    ) {
         for level in grid.each_level() {
-            grid.groups_in(level, grid.shape.footprint(level, at, gaze.reach), |id| {
-                if gaze.looks_at.meets(grid.groups[id as usize].strata) {
+            grid.groups_in(level, grid.shape.footprint(level, at, sight_range.reach), |id| {
+                if sight_range.looks_at.meets(grid.groups[id as usize].layer_mask) {
                     visit(id);
                 }
             });

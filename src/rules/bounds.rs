@@ -12,21 +12,21 @@ pub(crate) struct Bounds {
     /// And lasts within this.
     pub outer: f32,
     /// Distance alone does not decide, so any move within `outer` on the ground can change the answer.
-    pub fuzzy: bool,
+    pub needs_rule: bool,
 }
 
 /// For a watcher, given no wall and a plain subject. On a tall map, bounds that are not fuzzy are spheres.
 pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
-    let fuzzy = watcher.paces.as_watcher != Pace::Plain;
+    let needs_rule = watcher.paces.as_watcher != Pace::Plain;
     if watcher.is_trigger {
         // A step that passes through ends no further away than it is long.
         let reach = watcher.trigger_radius.max(polygon::reach(&watcher.trigger_polygon));
         let outer = (reach + watcher.trigger_margin + map.def.longest_step) * PAD;
-        return Bounds { inner: outer, outer, fuzzy };
+        return Bounds { inner: outer, outer, needs_rule };
     }
     let has_levels = watcher.radius_per_level > 0.0;
     let inner = if has_levels { watcher.max_radius.unwrap_or(2.0 * watcher.radius) } else { watcher.radius };
-    Bounds { inner, outer: watcher.keeps_within(inner), fuzzy }
+    Bounds { inner, outer: watcher.keeps_within(inner), needs_rule }
 }
 
 /// How far above or below itself a watcher senses anything; may be infinite.

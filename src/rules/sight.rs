@@ -17,7 +17,7 @@ pub(crate) struct Verdict {
     pub record: Option<Sighting>,
     pub event: Option<(AlertKind, Option<Reason>)>,
     /// The verdict can change although neither moves, is edited, or has a wall change nearby.
-    pub restless: bool,
+    pub judged_each_tick: bool,
 }
 
 impl Verdict {
@@ -230,17 +230,17 @@ impl Sight<'_> {
             let age = self.now - self.map.entities.born(monster);
             trace.note(Question::PastGrace { age }, age >= senses.grace_ticks)
         };
-        let spots = |reason, restless| Verdict {
+        let spots = |reason, judged_each_tick| Verdict {
             record: Some(Sighting::Spotted(None)),
             event: Some((AlertKind::Spotted, Some(reason))),
-            restless,
+            judged_each_tick,
         };
         if let Some(reason) = self.nudge(pair, trace).filter(|_| watched & heeds) {
             return spots(reason, true);
         }
         if !(watched & heeds & in_sight & past_grace && self.host_allows(pair, trace)) {
             return Verdict {
-                restless: in_sight,
+                judged_each_tick: in_sight,
                 ..dismissed(if watched { Reason::Unseen } else { Reason::Hidden })
             };
         }
@@ -255,7 +255,7 @@ impl Sight<'_> {
             return spots(Reason::Sight, senses.ask_host);
         }
         let event = suspicion.is_none().then_some((AlertKind::Suspects, Some(Reason::Sight)));
-        Verdict { record: Some(Sighting::Suspected(due)), event, restless: true }
+        Verdict { record: Some(Sighting::Suspected(due)), event, judged_each_tick: true }
     }
 
     #[inline(always)]
@@ -267,7 +267,10 @@ impl Sight<'_> {
     ) -> Verdict {
         let (profile, watched, heeds) =
             (self.map.entities.profile(monster), self.watches_for(pair, trace), self.heeds(monster, trace));
-        let ends = |reason, restless| Verdict { restless, ..Verdict::ends(Sighting::Spotted(None), reason) };
+        let ends = |reason, judged_each_tick| Verdict {
+            judged_each_tick,
+            ..Verdict::ends(Sighting::Spotted(None), reason)
+        };
         let senses = if watched & heeds || T::THOROUGH { self.senses(pair, trace) } else { Ok(()) };
         let nudged = self.nudge(pair, trace).is_some();
         if !(watched & heeds) {
@@ -276,7 +279,7 @@ impl Sight<'_> {
         let lasts = |since| Verdict {
             record: Some(Sighting::Spotted(since)),
             event: None,
-            restless: senses.is_err() | profile.ask_host,
+            judged_each_tick: senses.is_err() | profile.ask_host,
         };
         let shared = || self.fighting.shared.contains(&pair);
         match senses {

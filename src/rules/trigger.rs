@@ -93,7 +93,7 @@ impl Sight<'_> {
             (_, true) => Verdict {
                 record: Some(Sighting::Inside),
                 event: (!was_inside).then_some((AlertKind::Entered, None)),
-                restless: passed,
+                judged_each_tick: passed,
             },
         }
     }

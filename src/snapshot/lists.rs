@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::pairs::{PairLists, PairLog};
-use crate::event::{AlertKind, EntityKind, Happening};
+use crate::event::{AlertKind, EntityKind, PackedAlert};
 use crate::geometry::{Point, Square, floor};
 use crate::ids::{Pair, Row};
 use crate::settings::ViewMode;
@@ -107,11 +107,11 @@ impl LiveLists {
         &mut self,
         map: &Map,
         views: impl Iterator<Item = &'a [Pair]>,
-        happenings: &[Happening],
+        packed_alerts: &[PackedAlert],
     ) -> bool {
         use AlertKind::{Entered, Exited, Lost, Spotted};
         let players = map.entities.present().filter(|&row| map.entities.body(row).kind == EntityKind::Player);
-        let alerts = happenings.iter().filter(|it| matches!(it.kind(), Spotted | Lost | Entered | Exited));
+        let alerts = packed_alerts.iter().filter(|it| matches!(it.kind(), Spotted | Lost | Entered | Exited));
         let spotted = map.sightings.iter().filter(|(_, record)| !matches!(record, Sighting::Suspected(_)));
         self.views.follow(
             map.known.pairs() as usize + map.entities.rows() as usize / 4,

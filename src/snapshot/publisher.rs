@@ -9,7 +9,7 @@ use super::places::{MapPlaces, Places, Roster};
 use super::pool::Pool;
 use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
 use crate::config::Config;
-use crate::event::Happening;
+use crate::event::PackedAlert;
 use crate::geometry::Point;
 use crate::ids::MapSlot;
 use crate::state::{Address, Map, World};
@@ -167,7 +167,7 @@ impl Publisher {
         (world, slot): (&World, MapSlot),
         of_map: &mut MapBuffers,
         views: &Views,
-        happenings: &[Happening],
+        packed_alerts: &[PackedAlert],
     ) {
         let map = world.map(slot);
         let parts = &views.parts()[self.next_part..];
@@ -176,7 +176,8 @@ impl Publisher {
         let (mut has_changed, live) =
             (of_map.live_lists.is_none(), of_map.live_lists.get_or_insert_default());
         if world.config.pair_queries {
-            has_changed |= live.follow_pairs(map, parts.iter().map(|part| views.pairs_in(part)), happenings);
+            has_changed |=
+                live.follow_pairs(map, parts.iter().map(|part| views.pairs_in(part)), packed_alerts);
         }
         if world.config.spatial_queries {
             live.follow_moves(map);

@@ -67,9 +67,9 @@ pub(crate) struct Entities {
     /// Those of them that came.
     pub(super) newcomers: BitSet,
     /// Those that view has to look at again.
-    recast: BitSet,
+    view_changed: BitSet,
     /// Those that sight has to look at again: the edited, and monsters that gave up or forgot.
-    stirred: BitSet,
+    sight_changed: BitSet,
     /// By [`EntityKind`].
     census: [u32; 3],
     packs: BTreeSet<(u64, Row)>,
@@ -215,12 +215,12 @@ impl Entities {
         &self.edited
     }
 
-    pub fn recast(&self) -> &BitSet {
-        &self.recast
+    pub fn view_changed(&self) -> &BitSet {
+        &self.view_changed
     }
 
-    pub fn stirred(&self) -> &BitSet {
-        &self.stirred
+    pub fn sight_changed(&self) -> &BitSet {
+        &self.sight_changed
     }
 
     /// Whether it came to the map in this tick.
@@ -230,12 +230,12 @@ impl Entities {
 
     /// Has view judge every pair of an entity again.
     pub(super) fn review(&mut self, row: Row) {
-        self.recast.insert(row);
+        self.view_changed.insert(row);
     }
 
     /// Has sight judge every pair of a monster again.
     pub fn stir(&mut self, row: Row) {
-        self.stirred.insert(row);
+        self.sight_changed.insert(row);
     }
 
     /// Puts an entity at a point of the map.
@@ -350,9 +350,9 @@ impl Entities {
 
     pub(super) fn note_edit(&mut self, row: Row, matters_to_view: bool) {
         self.edited.insert(row);
-        self.stirred.insert(row);
+        self.sight_changed.insert(row);
         if matters_to_view {
-            self.recast.insert(row);
+            self.view_changed.insert(row);
         }
     }
 
@@ -416,7 +416,7 @@ impl Entities {
         }
         self.places.end_tick();
         self.heights.end_tick();
-        [&mut self.edited, &mut self.newcomers, &mut self.recast, &mut self.stirred]
+        [&mut self.edited, &mut self.newcomers, &mut self.view_changed, &mut self.sight_changed]
             .into_iter()
             .for_each(BitSet::clear);
     }

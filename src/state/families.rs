@@ -174,12 +174,12 @@ impl Map {
         }
         let families = std::mem::take(&mut self.families);
         for (index, word) in families.children.words() {
-            for child in bits(word & self.entities.recast().word(index)).map(|bit| index * 64 + bit) {
+            for child in bits(word & self.entities.view_changed().word(index)).map(|bit| index * 64 + bit) {
                 families.ancestors(child).for_each(|row| self.entities.review(row));
             }
         }
         for (index, word) in families.parents.words() {
-            let changed = self.entities.places.moved().word(index) | self.entities.recast().word(index);
+            let changed = self.entities.places.moved().word(index) | self.entities.view_changed().word(index);
             for root in bits(word & changed & !families.children.word(index)).map(|bit| index * 64 + bit) {
                 families.visit_descendants(root, &mut |child, _| {
                     let [x, y, z] = self.place_on(families.mounts[&child]);

@@ -17,7 +17,7 @@ use super::{chasing, walking};
 use crate::config::ticks;
 use crate::event::{Alert, EntityKind};
 use crate::ids::{MapSlot, Row};
-use crate::index::{Forest, Kernel, Scratch, SightIndex};
+use crate::index::{Kernel, Scratch, SightIndex, TreeCache};
 use crate::settings::ViewMode;
 use crate::snapshot::{MapBuffers, Outbox};
 use crate::state::{Map, World};
@@ -57,7 +57,7 @@ pub(super) struct MapOutput {
 pub(super) struct WorkerScratch {
     view: ViewScratch,
     scan: Scratch,
-    pub forest: Forest,
+    pub tree_cache: TreeCache,
     chasing: chasing::Scratch,
     walkers: Vec<Row>,
     chunks: Vec<Range<u32>>,
@@ -160,7 +160,7 @@ impl<'a> Step<'a> {
         if !ask::concerns(&map) {
             sight.confirm(
                 (self.world, self.slot, &map),
-                &mut self.scratch.forest,
+                &mut self.scratch.tree_cache,
                 &mut self.tick.output.lock().news,
             );
         }
@@ -202,10 +202,10 @@ impl<'a> Step<'a> {
     pub fn ask_and_confirm(&mut self, veto: Option<&mut Veto>) {
         let (mut map, mut sight) = (self.map_mut(), self.tick.sight.write());
         if ask::concerns(&map) {
-            let forest = &mut self.scratch.forest;
+            let tree_cache = &mut self.scratch.tree_cache;
             Asker::new(self.world, self.slot, &map, veto)
-                .ask_all(&mut map, |map| sight.questions((self.world, self.slot, map), forest));
-            sight.confirm((self.world, self.slot, &map), forest, &mut self.tick.output.lock().news);
+                .ask_all(&mut map, |map| sight.questions((self.world, self.slot, map), tree_cache));
+            sight.confirm((self.world, self.slot, &map), tree_cache, &mut self.tick.output.lock().news);
             sight.apply(&mut map);
             self.lap(|timings| &mut timings.sight);
         }
@@ -256,12 +256,12 @@ impl<'a> Step<'a> {
 
 impl MapOutput {
     pub fn list_alerts(&mut self, world: &World, Map { entities, .. }: &Map) {
-        self.news.happenings.sort_unstable();
-        for happening in &self.news.happenings {
+        self.news.packed_alerts.sort_unstable();
+        for packed_alert in &self.news.packed_alerts {
             let name = |row| entities.entity_ref(row, world.engine);
-            let (observer, subject) = (name(happening.observer()), happening.subject().map(name));
-            let alert = Alert { kind: happening.kind(), observer, subject, reason: happening.reason() };
-            match entities.body(happening.observer()) {
+            let (observer, subject) = (name(packed_alert.observer()), packed_alert.subject().map(name));
+            let alert = Alert { kind: packed_alert.kind(), observer, subject, reason: packed_alert.reason() };
+            match entities.body(packed_alert.observer()) {
                 body if world.has_travellers() && world.is_travelling(body.slot) => {
                     self.traveller_alerts.push((body.serial, alert))
                 }
@@ -274,11 +274,11 @@ impl MapOutput {
     pub fn end_tick(&mut self, map: &mut Map, sight: &MapSight, view: &mut MapView) {
         let news = &mut self.news;
         // What chasers decided bears on ranks in the next tick, and nudges are kept for one.
-        let has_news = !(news.happenings.is_empty() && map.directives.nudged.is_empty());
+        let has_news = !(news.packed_alerts.is_empty() && map.directives.nudged.is_empty());
         let is_moving =
             !map.walkers.active.is_empty() || map.walkers.planner.is_some() || map.fights.is_busy();
         map.end_tick(has_news || is_moving || sight.is_busy(map) || view.is_busy());
-        recycle(&mut news.happenings);
+        recycle(&mut news.packed_alerts);
         news.outcomes.clear();
         news.lasting.clear();
         news.heard.clear();

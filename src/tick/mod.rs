@@ -3,18 +3,18 @@
 
 mod ask;
 mod chasing;
-mod crew;
 mod map_tick;
 mod sight;
 mod stage;
 mod survey;
+mod thread_pool;
 mod view;
 mod walking;
 
 use std::time::{Duration, Instant};
 
 pub(crate) use ask::Veto;
-pub(crate) use crew::spawn_thread;
+pub(crate) use thread_pool::spawn_thread;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::ids::{Ids, MapSlot, Pair};
@@ -26,9 +26,9 @@ use crate::snapshot::{Publisher, Report, Tick};
 use crate::state::{Map, Sighting, World};
 use crate::stats::{Counters, Timings};
 use crate::store::{grown, recycle};
-use crew::Crew;
 use map_tick::MapTick;
 use stage::{Job, Lane, Stage, Task};
+use thread_pool::ThreadPool;
 
 /// A thread is woken for each such amount of work, and a map with more is split.
 const WORTH_A_THREAD: Duration = Duration::from_micros(150);
@@ -42,7 +42,7 @@ pub(crate) struct Ticker {
     pub publisher: Publisher,
     pub reference: Option<Reference>,
     pub overruns: u64,
-    crew: Crew,
+    thread_pool: ThreadPool,
     tasks: Vec<(Lane, Task)>,
     totals: Counters,
 }
@@ -114,7 +114,7 @@ impl Ticker {
         let (kernel, workers) = (Kernel::new(world.config.vector_kernel), world.config.threads.into());
         log::debug!("new engine: {workers} threads, {} kernel", kernel.name());
         Ok(Self {
-            crew: Crew::new(workers, Stage::new(kernel, workers))?,
+            thread_pool: ThreadPool::new(workers, Stage::new(kernel, workers))?,
             reference: world.config.verify.then(Reference::default),
             publisher: Publisher::new(world),
             report: Report::default(),
@@ -129,9 +129,9 @@ impl Ticker {
         let started = Instant::now();
         let helpers = self.begin(world);
         let begun = started.elapsed();
-        self.crew.run(&mut self.tasks, helpers)?;
+        self.thread_pool.run(&mut self.tasks, helpers)?;
 
-        let (judged, stage) = (Instant::now(), &mut *self.crew.stage().write());
+        let (judged, stage) = (Instant::now(), &mut *self.thread_pool.stage().write());
         let mut timings = Timings { commands: self.report.timings.commands, ..Timings::default() };
         stage
             .scratches
@@ -176,12 +176,12 @@ impl Ticker {
     fn begin(&mut self, world: &mut World) -> usize {
         world.begin_tick();
         self.publisher.let_go_of(world.awake());
-        let stage = &mut *self.crew.stage().write();
+        let stage = &mut *self.thread_pool.stage().write();
         std::mem::swap(&mut stage.world, world);
         let Stage { world, visited, scratches, .. } = stage;
         visited.clear();
         visited.extend(world.awake());
-        scratches.iter_mut().for_each(|scratch| scratch.get_mut().forest.begin_tick(world.tick));
+        scratches.iter_mut().for_each(|scratch| scratch.get_mut().tree_cache.begin_tick(world.tick));
         // Verifying tries every way to share the work, however little there is.
         let is_verified = world.config.verify;
         let splits_all = visited.len() == 1 || is_verified && world.tick % 2 == 1;
@@ -225,7 +225,7 @@ impl Ticker {
                     (world, slot),
                     &mut output.buffers,
                     &report.views,
-                    &output.news.happenings,
+                    &output.news.packed_alerts,
                 );
                 output.end_tick(world.map_mut(slot), tick.sight.get_mut(), tick.view.get_mut());
             }
@@ -251,7 +251,7 @@ impl Ticker {
 
     /// Throws a map's indexes away. If the map is still there, the next tick builds them again.
     pub fn forget_map(&mut self, slot: MapSlot) {
-        Self::forget(&mut self.crew.stage().write(), slot, &mut self.publisher, &mut self.totals);
+        Self::forget(&mut self.thread_pool.stage().write(), slot, &mut self.publisher, &mut self.totals);
     }
 
     fn forget(stage: &mut Stage, slot: MapSlot, publisher: &mut Publisher, totals: &mut Counters) {
@@ -262,11 +262,11 @@ impl Ticker {
     }
 
     pub fn kernel(&self) -> Kernel {
-        self.crew.stage().read().kernel
+        self.thread_pool.stage().read().kernel
     }
 
     pub fn with_sight_index<T>(&self, slot: MapSlot, read: impl FnOnce(Option<&SightIndex>) -> T) -> T {
-        let stage = self.crew.stage().read();
+        let stage = self.thread_pool.stage().read();
         read(
             stage.tick_of(slot).map(|tick| tick.sight.read()).as_ref().and_then(|sight| sight.index.as_ref()),
         )
@@ -282,7 +282,7 @@ impl Ticker {
         read: impl FnOnce(Sight, Option<Sighting>) -> T,
     ) -> T {
         let (map, stage, mut restored) =
-            (world.map(slot), self.crew.stage().read(), sight::MapSight::default());
+            (world.map(slot), self.thread_pool.stage().read(), sight::MapSight::default());
         let ticked = stage.tick_of(slot).map(|tick| tick.sight.read());
         let sight = ticked.as_deref().unwrap_or_else(|| {
             restored.read_fights(world, map);

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::chasing::News;
 use super::survey::{Survey, SurveyScratch};
-use crate::event::Happening;
+use crate::event::PackedAlert;
 use crate::ids::{MapSlot, Pair};
-use crate::index::{Finds, Forest, Kernel, Scratch, Seeker, SightIndex};
+use crate::index::{FoundPairs, Kernel, NearestQuery, Scratch, SightIndex, TreeCache};
 use crate::rules::{Fighting, Sight, Verdict, sight_limit};
 use crate::state::{Map, OnMap, Sighting, World};
 use crate::store::{BitSet, Paged, recycle};
@@ -23,14 +23,14 @@ pub(super) struct MapSight {
     /// None until the map has had a monster.
     pub index: Option<SightIndex>,
     /// What the parts of the scan have found, until it is gathered.
-    scanned: Mutex<Finds>,
-    finds: Finds,
+    scanned: Mutex<FoundPairs>,
+    found_pairs: FoundPairs,
     /// How many pairs each watcher has, and the monsters that are at their limit.
     held: Paged<u32>,
     full: BitSet,
     surveyed: BitSet,
     survey: SurveyScratch,
-    restless: Vec<Pair>,
+    judged_each_tick: Vec<Pair>,
     fighting: Fighting,
     pub journal: Vec<Entry>,
     pub tested: u64,
@@ -59,40 +59,40 @@ impl MapSight {
     /// Call for each part, once the manager has checked this tick.
     pub fn scan(&self, map: &Map, (tick, part): (u64, usize), kernel: Kernel, scratch: &mut Scratch) {
         if let Some(index) = self.index.as_ref().filter(|_| !self.scanned.lock().swamped) {
-            let finds = index.scan(map, (tick, part), kernel, scratch);
-            self.scanned.lock().take_in(finds);
+            let found_pairs = index.scan(map, (tick, part), kernel, scratch);
+            self.scanned.lock().take_in(found_pairs);
         }
     }
 
     /// After the scan: settles which pairs are to be judged, and which monsters surveyed.
     pub fn gather(&mut self, map: &Map) {
         let Some(index) = &self.index else { return };
-        std::mem::swap(&mut self.finds, self.scanned.get_mut());
-        self.tested = self.finds.tested;
-        self.finds.pairs.append(&mut self.restless);
+        std::mem::swap(&mut self.found_pairs, self.scanned.get_mut());
+        self.tested = self.found_pairs.tested;
+        self.found_pairs.pairs.append(&mut self.judged_each_tick);
         if index.is_new {
-            self.finds.pairs.extend(map.sightings.keys());
+            self.found_pairs.pairs.extend(map.sightings.keys());
         }
-        self.finds.pairs.extend(map.directives.nudged.keys());
+        self.found_pairs.pairs.extend(map.directives.nudged.keys());
         if has_unlisted(map) {
             let (entities, is_unlisted) =
                 (&map.entities, |row| map.is_unlisted || map.entities.unlisted.contains(row));
             let pairs =
                 index.watchers().iter().flat_map(|watcher| entities.present().map(move |it| (watcher, it)));
-            self.finds.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
-            self.finds.pairs.extend(map.sightings.keys());
+            self.found_pairs.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
+            self.found_pairs.pairs.extend(map.sightings.keys());
         }
         self.surveyed.clear();
-        if self.finds.swamped {
-            self.finds.pairs.clear();
+        if self.found_pairs.swamped {
+            self.found_pairs.pairs.clear();
             self.surveyed.extend(index.watchers());
             return map.sightings.keys().for_each(|&(observer, _)| self.surveyed.insert(observer));
         }
-        self.finds
+        self.found_pairs
             .pairs
             .sort_unstable_by_key(|&(monster, subject)| u64::from(monster) << 32 | u64::from(subject));
-        self.finds.pairs.dedup();
-        for pairs in self.finds.pairs.chunk_by(|a, b| a.0 == b.0) {
+        self.found_pairs.pairs.dedup();
+        for pairs in self.found_pairs.pairs.chunk_by(|a, b| a.0 == b.0) {
             if self.held.value(pairs[0].0) as usize + pairs.len() >= sight_limit(map, pairs[0].0) as usize {
                 self.surveyed.insert(pairs[0].0);
             }
@@ -119,13 +119,13 @@ impl MapSight {
     }
 
     /// The pairs of monsters with `ask_host` that pass every other rule, in order.
-    pub fn questions(&mut self, (world, slot, map): OnMap, forest: &mut Forest) -> Vec<Pair> {
+    pub fn questions(&mut self, (world, slot, map): OnMap, tree_cache: &mut TreeCache) -> Vec<Pair> {
         let mut scratch = std::mem::take(&mut self.survey);
         let (sight, mut askers) = (self.rule(world, map, world.tick), map.entities.askers.clone());
         let mut pairs =
-            Vec::from_iter(self.finds.pairs.iter().copied().filter(|pair| askers.contains(pair.0)));
+            Vec::from_iter(self.found_pairs.pairs.iter().copied().filter(|pair| askers.contains(pair.0)));
         askers.retain_words(|index| self.surveyed.word(index));
-        self.survey((slot, sight), (&askers, false), forest, &mut scratch, |pair, _| pairs.push(pair));
+        self.survey((slot, sight), (&askers, false), tree_cache, &mut scratch, |pair, _| pairs.push(pair));
         pairs.sort_unstable();
         pairs.dedup();
         pairs.retain(|&pair| sight.needs_answer(pair));
@@ -152,18 +152,18 @@ impl MapSight {
     }
 
     /// Judges, and writes the journal. The records are left as they are until [`apply`](Self::apply).
-    pub fn confirm(&mut self, (world, slot, map): OnMap, forest: &mut Forest, news: &mut News) {
+    pub fn confirm(&mut self, (world, slot, map): OnMap, tree_cache: &mut TreeCache, news: &mut News) {
         self.read_fights(world, map);
-        let (mut journal, mut restless) =
-            (std::mem::take(&mut self.journal), std::mem::take(&mut self.restless));
+        let (mut journal, mut judged_each_tick) =
+            (std::mem::take(&mut self.journal), std::mem::take(&mut self.judged_each_tick));
         let mut scratch = std::mem::take(&mut self.survey);
         let (sight, entities) = (self.rule(world, map, world.tick), &map.entities);
         let mut take = |pair @ (monster, subject): Pair, before: Option<Sighting>, verdict: Verdict| {
             journal.extend((verdict.record != before).then_some((pair, before, verdict.record)));
-            restless.extend(verdict.restless.then_some(pair));
+            judged_each_tick.extend(verdict.judged_each_tick.then_some(pair));
             match verdict.event {
                 Some((kind, reason)) => {
-                    news.happenings.push(Happening::new(monster, kind, Some(subject), reason))
+                    news.packed_alerts.push(PackedAlert::new(monster, kind, Some(subject), reason))
                 }
                 None if matches!(before, Some(Sighting::Spotted(_)))
                     && entities.edited().contains(monster)
@@ -175,7 +175,7 @@ impl MapSight {
             }
         };
         // In stages, so that the cache misses of a batch overlap.
-        for pairs in self.finds.pairs.chunks(64) {
+        for pairs in self.found_pairs.pairs.chunks(64) {
             pairs
                 .iter()
                 .for_each(|&(monster, subject)| _ = [monster, subject].map(|it| entities.prefetch(it)));
@@ -191,13 +191,13 @@ impl MapSight {
             }
         }
         let mut tested = 0;
-        self.survey((slot, sight), (&self.surveyed, true), forest, &mut scratch, |pair, verdict| {
+        self.survey((slot, sight), (&self.surveyed, true), tree_cache, &mut scratch, |pair, verdict| {
             take(pair, map.sightings.get(&pair).copied(), verdict);
             tested += 1;
         });
-        self.finds.clear();
-        (self.journal, self.restless, self.survey, self.tested) =
-            (journal, restless, scratch, self.tested + tested);
+        self.found_pairs.clear();
+        (self.journal, self.judged_each_tick, self.survey, self.tested) =
+            (journal, judged_each_tick, scratch, self.tested + tested);
     }
 
     pub fn apply(&mut self, map: &mut Map) {
@@ -222,14 +222,14 @@ impl MapSight {
         &self,
         (slot, sight @ Sight { map, .. }): (MapSlot, Sight),
         (monsters, is_limited): (&BitSet, bool),
-        forest: &mut Forest,
+        tree_cache: &mut TreeCache,
         SurveyScratch { listed, room }: &mut SurveyScratch,
         mut take: impl FnMut(Pair, Verdict),
     ) {
         let Some(index) = self.index.as_ref().filter(|_| !monsters.is_empty()) else { return };
         recycle(listed);
         // Any other that is named is also in the monster's cell.
-        let named = self.finds.pairs.iter().take_while(|_| has_unlisted(map));
+        let named = self.found_pairs.pairs.iter().take_while(|_| has_unlisted(map));
         listed.extend(
             map.sightings
                 .keys()
@@ -245,7 +245,7 @@ impl MapSight {
             let own = rest.split_off(..rest.iter().take_while(|pair| pair.0 == monster).count());
             own.into_iter().flatten().for_each(|&(_, subject)| survey.consider(subject));
             if index.watchers().contains(monster) {
-                index.search((slot, map), monster, forest, &mut survey);
+                index.search((slot, map), monster, tree_cache, &mut survey);
             }
             survey.finish(&mut take);
         }
@@ -255,7 +255,9 @@ impl MapSight {
     pub fn is_busy(&self, map: &Map) -> bool {
         self.full.iter().any(|monster| map.entities.askers.contains(monster))
             || has_unlisted(map)
-            || !(self.restless.is_empty() && self.journal.is_empty() && self.fighting.shared.is_empty())
+            || !(self.judged_each_tick.is_empty()
+                && self.journal.is_empty()
+                && self.fighting.shared.is_empty())
             || self.index.as_ref().is_some_and(SightIndex::is_busy)
     }
 }

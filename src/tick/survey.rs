@@ -2,7 +2,7 @@
 
 use crate::event::Reason;
 use crate::ids::{Pair, Row};
-use crate::index::Seeker;
+use crate::index::NearestQuery;
 use crate::rules::{Cutoff, Rank, Sight, Verdict};
 use crate::store::BitSet;
 
@@ -59,7 +59,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-impl Seeker for Survey<'_> {
+impl NearestQuery for Survey<'_> {
     fn bound(&self) -> Option<Rank> {
         self.is_limited.then(|| self.room.cutoff.bound())
     }

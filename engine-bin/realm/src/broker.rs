@@ -20,7 +20,7 @@ use tokio::time::timeout;
 
 use crate::address::Address;
 use crate::parts::{HEADER_BYTES, Part};
-use crate::province::PIECE_BYTES;
+use crate::shard::PIECE_BYTES;
 
 /// A broker that takes longer to answer counts as away.
 pub const PATIENCE: Duration = Duration::from_secs(3);

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use crate::broker::Broker;
 use crate::parts::{Part, headers, now};
-use crate::province::{Cursor, Cursors, Input, bundle, unbundle};
 use crate::reader::Reader;
+use crate::shard::{Cursor, Cursors, Input, bundle, unbundle};
 
 /// Of commands, and again of arrivals. The rest waits for the next tick.
 const BYTES_A_TICK: usize = 4 << 20;

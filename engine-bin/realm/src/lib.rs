@@ -24,8 +24,8 @@ pub mod broker;
 
 pub mod address;
 pub mod parts;
-pub mod province;
+pub mod shard;
 
-pub mod atlas;
+pub mod setup;
 
 mod cores;

@@ -8,9 +8,9 @@ use ninegrid_cli::commands::interrupt;
 use ninegrid_cli::input::Problems;
 
 use ninegrid_realm::address::{Address, plain_name};
-use ninegrid_realm::atlas::{Atlas, Output};
 use ninegrid_realm::broker::{Broker, described};
 use ninegrid_realm::map_log::Log;
+use ninegrid_realm::setup::{Output, RealmSetup};
 use ninegrid_realm::status::Status;
 use ninegrid_realm::streams::StreamOptions;
 
@@ -62,7 +62,7 @@ async fn act(action: Action) -> Result<ExitCode> {
     match action {
         Action::Node { scenario, name, checkpoint_every, output, address, streams } => {
             let mut problems = Problems::default();
-            let atlas = Atlas::load(&scenario, output, &mut problems);
+            let setup = RealmSetup::load(&scenario, output, &mut problems);
             problems
                 .drain()
                 .try_for_each(|problem| writeln!(std::io::stderr(), "{}", problem.render(false)))?;
@@ -71,8 +71,8 @@ async fn act(action: Action) -> Result<ExitCode> {
             }
             let broker = Broker::connect(address).await?;
             interrupt::catch();
-            let limits = streams.set_up(&broker, &atlas).await?;
-            ninegrid_realm::node::run(broker, atlas, &name, limits, checkpoint_every).await?;
+            let limits = streams.set_up(&broker, &setup).await?;
+            ninegrid_realm::node::run(broker, setup, &name, limits, checkpoint_every).await?;
         }
         Action::Resume { map, address } => Log::resume(&Broker::connect(address).await?, &map).await?,
         Action::Status { json, address } => {

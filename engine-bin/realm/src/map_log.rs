@@ -7,8 +7,8 @@ use async_nats::HeaderMap;
 
 use crate::broker::{Appender, Broker, Fenced, PATIENCE};
 use crate::parts::{Joiner, Part, headers, split};
-use crate::province::Cursor;
 use crate::reader::Reader;
+use crate::shard::Cursor;
 
 /// Its entries are of the sorts `claim`, `tick`, `checkpoint`, `damaged` and `resume`.
 pub struct Log {

@@ -17,9 +17,9 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use crate::atlas::Atlas;
 use crate::broker::{Broker, in_time};
 use crate::owner::{NodeContext, Stage, own};
+use crate::setup::RealmSetup;
 use crate::sharing::{Load, Owned, Report, share_out};
 use crate::streams::Limits;
 
@@ -51,7 +51,7 @@ struct Node {
 /// Runs until Ctrl-C or SIGTERM.
 pub async fn run(
     broker: Broker,
-    atlas: Atlas,
+    setup: RealmSetup,
     name: &str,
     limits: Limits,
     checkpoint_every: u64,
@@ -62,10 +62,10 @@ pub async fn run(
     let ((stage, watched), poll) = (watch::channel(Stage::Running), limits.lease / POLLS_A_LEASE);
     let mut node = Node {
         subscription: broker.client.subscribe(format!("{}.nodes.*", broker.realm)).await?,
-        loads: atlas.sheets.keys().map(|map| (map.clone(), 0.0)).collect(),
+        loads: setup.maps.keys().map(|map| (map.clone(), 0.0)).collect(),
         context: NodeContext {
             broker,
-            atlas: Arc::new(atlas),
+            setup: Arc::new(setup),
             node: me.clone(),
             checkpoint_every,
             limits,

@@ -15,13 +15,13 @@ use tokio::sync::watch;
 use tokio::task::block_in_place;
 use tokio::time::{Instant, MissedTickBehavior, sleep, sleep_until, timeout};
 
-use crate::atlas::Atlas;
 use crate::broker::{Broker, Fenced, described, in_time};
 use crate::history::History;
 use crate::inbox::{Inbox, send_pieces, store_barrier};
 use crate::map_log::{Contents, Log};
 use crate::parts::{headers, split};
-use crate::province::{Cursors, Province, log_entry};
+use crate::setup::RealmSetup;
+use crate::shard::{Cursors, Shard, log_entry};
 use crate::sharing::Load;
 use crate::streams::{Limits, check_version};
 
@@ -41,7 +41,7 @@ pub enum Stage {
 #[derive(Clone)]
 pub struct NodeContext {
     pub broker: Broker,
-    pub atlas: Arc<Atlas>,
+    pub setup: Arc<RealmSetup>,
     pub node: String,
     pub checkpoint_every: u64,
     pub limits: Limits,
@@ -50,7 +50,7 @@ pub struct NodeContext {
 
 struct Owner {
     context: NodeContext,
-    province: Province,
+    shard: Shard,
     log: Log,
     history: History,
     /// The sequence at which the latest checkpoint starts.
@@ -97,17 +97,17 @@ impl Owner {
         check_version(&broker)?;
         let log = Log::claim(&broker, map, &context.node).await?;
         let contents = log.read().await?;
-        let province = block_in_place(|| match &contents.checkpoint {
+        let shard = block_in_place(|| match &contents.checkpoint {
             Some(checkpoint) => {
-                Province::restore(&context.atlas, map, &checkpoint.payload).context("its checkpoint")
+                Shard::restore(&context.setup, map, &checkpoint.payload).context("its checkpoint")
             }
-            None => Province::begin(&context.atlas, map),
+            None => Shard::begin(&context.setup, map),
         })?;
-        let history = History::take_over(&broker, map, context.limits, context.atlas.sheets.len()).await?;
+        let history = History::take_over(&broker, map, context.limits, context.setup.maps.len()).await?;
         let checkpoint = contents.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.sequence);
-        let mut owner = Self { context, province, log, history, checkpoint, load };
+        let mut owner = Self { context, shard, log, history, checkpoint, load };
         let Some(inbox) = owner.catch_up(&contents).await? else { return Ok(()) };
-        log::info!("map {}: owned from tick {}", quoted(map), owner.province.session.next_tick);
+        log::info!("map {}: owned from tick {}", quoted(map), owner.shard.session.next_tick);
         owner.tick_on(inbox, connections).await
     }
 
@@ -117,7 +117,7 @@ impl Owner {
         Contents { checkpoint, ticks, is_resumed }: &Contents,
     ) -> Result<Option<Inbox>> {
         let (broker, map, first) =
-            (self.context.broker.clone(), self.province.name.clone(), self.province.session.next_tick);
+            (self.context.broker.clone(), self.shard.name.clone(), self.shard.session.next_tick);
         let whole = ticks
             .iter()
             .zip(first..)
@@ -148,7 +148,7 @@ impl Owner {
             self.write_checkpoint().await?;
         }
         let logged = ticks.last().or(checkpoint.as_ref()).map_or(0, |entry| entry.time);
-        let mut inbox = Inbox::open(&broker, &map, self.province.cursors, logged).await?;
+        let mut inbox = Inbox::open(&broker, &map, self.shard.cursors, logged).await?;
         inbox.losses.extend(loss);
         inbox.losses.extend(
             is_behind
@@ -161,7 +161,7 @@ impl Owner {
     /// Going on could lose or double travellers, so that is for an operator to decide.
     async fn stand_still(&mut self, reason: &str) -> Result<()> {
         self.log.append("damaged", headers([]), reason.as_bytes()).await?;
-        let map = quoted(&self.province.name);
+        let map = quoted(&self.shard.name);
         log::error!(
             "map {map} stands still: {reason}. Restore the broker's store, or run `ninegrid-realm resume {map}`"
         );
@@ -174,10 +174,10 @@ impl Owner {
 
     async fn tick_on(&mut self, mut inbox: Inbox, connections: u64) -> Result<()> {
         let mut clock =
-            tokio::time::interval(Duration::from_secs_f64((1.0 / self.context.atlas.tick_rate).min(1e9)));
+            tokio::time::interval(Duration::from_secs_f64((1.0 / self.context.setup.tick_rate).min(1e9)));
         clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
         // The maps take turns at their checkpoints.
-        let turn = u64::from(crc32fast::hash(self.province.name.as_bytes()));
+        let turn = u64::from(crc32fast::hash(self.shard.name.as_bytes()));
         loop {
             let stage = *self.context.stage.borrow_and_update();
             if stage != Stage::Running {
@@ -192,7 +192,7 @@ impl Owner {
                     changed = self.context.stage.changed() => break changed?,
                     _ = clock.tick() => {}
                 }
-                let tick = self.province.session.next_tick;
+                let tick = self.shard.session.next_tick;
                 let entry = log_entry(&inbox.take(tick).await?);
                 // Its streams may have fallen back, which only a take-over finds out.
                 ensure!(self.context.broker.connections() == connections, "the broker has been away");
@@ -212,13 +212,13 @@ impl Owner {
 
     /// Runs a tick that is in the log, and sends whatever of it may not have been sent.
     async fn play(&mut self, entry: &[u8]) -> Result<()> {
-        let (tick, began) = (self.province.session.next_tick, Instant::now());
-        let outcome = block_in_place(|| self.province.tick(entry)).with_context(|| format!("tick {tick}"))?;
-        let (broker, map) = (&self.context.broker, &self.province.name);
+        let (tick, began) = (self.shard.session.next_tick, Instant::now());
+        let outcome = block_in_place(|| self.shard.tick(entry)).with_context(|| format!("tick {tick}"))?;
+        let (broker, map) = (&self.context.broker, &self.shard.name);
         if self.history.unpublished.is_some_and(|(first, _)| tick < first) {
             return Ok(());
         }
-        self.load.measure(began.elapsed(), self.context.atlas.tick_rate);
+        self.load.measure(began.elapsed(), self.context.setup.tick_rate);
         try_join_all(outcome.pieces.iter().map(|(to, pieces)| send_pieces(broker, to, pieces))).await?;
         let of_reply = headers([("Tick", &tick), ("Map", &Broker::token(map))]);
         for (sender, reply) in &outcome.replies {
@@ -236,15 +236,15 @@ impl Owner {
 
     /// Returns the sequence at which it starts.
     async fn write_checkpoint(&mut self) -> Result<u64> {
-        let bytes = block_in_place(|| self.province.checkpoint())?;
-        self.append("checkpoint", self.province.session.next_tick - 1, self.province.cursors, &bytes).await
+        let bytes = block_in_place(|| self.shard.checkpoint())?;
+        self.append("checkpoint", self.shard.session.next_tick - 1, self.shard.cursors, &bytes).await
     }
 
     /// The checkpoint before this one stays, so that one who follows the log has time to read it.
     fn trim(&mut self, checkpoint: u64) {
         let (before, Cursors { commands, arrivals }) =
-            (std::mem::replace(&mut self.checkpoint, checkpoint), self.province.cursors);
-        let (broker, map) = (self.context.broker.clone(), self.province.name.clone());
+            (std::mem::replace(&mut self.checkpoint, checkpoint), self.shard.cursors);
+        let (broker, map) = (self.context.broker.clone(), self.shard.name.clone());
         tokio::spawn(async move {
             for (topic, below) in
                 [("log", before), ("commands", commands.sequence), ("arrivals", arrivals.sequence)]

@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 
 use crate::broker::Broker;
 use crate::parts::{HEADER_BYTES, Part};
-use crate::province::Cursor;
+use crate::shard::Cursor;
 
 /// A backlog of small messages is read in so many ranges at once, since each message takes a round trip.
 const LANES: u64 = 8;

@@ -9,8 +9,8 @@ use async_nats::jetstream::stream::{Config, DiscardPolicy, Info};
 use ninegrid_cli::commands::interrupt;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::atlas::Atlas;
 use crate::broker::{Broker, described, in_time};
+use crate::setup::RealmSetup;
 
 const MOST_WAITING_BATCHES: i64 = 100_000;
 const USUAL_REPLICAS: usize = 3;
@@ -134,7 +134,7 @@ impl StreamOptions {
         made.with_context(|| format!("with --replicas {}", config.num_replicas))?.context("it has gone")
     }
 
-    pub async fn set_up(&self, broker: &Broker, atlas: &Atlas) -> Result<Limits> {
+    pub async fn set_up(&self, broker: &Broker, setup: &RealmSetup) -> Result<Limits> {
         let server = broker.client.server_info();
         ensure!(
             server.jetstream || server.cluster.is_some(),
@@ -145,7 +145,7 @@ impl StreamOptions {
         let plain = |topic: &str| Config {
             name: format!("{}_{topic}", broker.realm),
             subjects: vec![format!("{}.{topic}.*", broker.realm)],
-            description: Some(format!("scenario {:08x}", atlas.fingerprint)),
+            description: Some(format!("scenario {:08x}", setup.fingerprint)),
             ..Config::default()
         };
         let set_up = async |config: Config| {
@@ -159,7 +159,7 @@ impl StreamOptions {
         let events = set_up(Config { max_bytes, discard, ..plain("events") }).await?;
         set_up(Config {
             // So that a batch for a map that does not exist is not taken.
-            subjects: atlas.sheets.keys().map(|map| broker.subject("commands", map)).collect(),
+            subjects: setup.maps.keys().map(|map| broker.subject("commands", map)).collect(),
             max_bytes,
             max_messages_per_subject: MOST_WAITING_BATCHES,
             discard,

@@ -182,7 +182,7 @@ impl ViewIndex {
         recycle(&mut self.arrivals);
         self.were_far.clear();
 
-        self.renewed.extend(&self.doubting);
+        self.renewed.extend(&self.rechecking);
         for (index, word) in self.refiled.words() {
             self.renewed.insert_word(index, word & self.all_viewers.word(index));
         }
@@ -295,7 +295,7 @@ impl ViewIndex {
             self.crowded.insert(row, circle);
             // It has no lists that a step could outdate, but in another zone it may no longer see what it knows.
             if self.zones.is_some() && self.packed[row as usize].has(Packed::CHANGED) {
-                self.doubting.insert(row);
+                self.rechecking.insert(row);
             }
             return;
         }
@@ -310,7 +310,7 @@ impl ViewIndex {
         if let Some(zones) = &mut self.zones {
             let info = self.viewers.entry(row).entry(row);
             info.may_go_by_zone = is_clear;
-            info.goes_by_zone &= is_clear && !self.doubting.contains(row);
+            info.goes_by_zone &= is_clear && !self.rechecking.contains(row);
             if info.goes_by_zone {
                 info.room_left = 0;
             }

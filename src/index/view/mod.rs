@@ -99,13 +99,13 @@ impl Arrival {
 
 /// What serving the viewers in one tick leaves for the next.
 #[derive(Default)]
-pub(crate) struct Aftermath {
+pub(crate) struct CarryOver {
     /// They have to be served even if nothing changes, as when an update waits.
     pub owed: BitSet,
     /// Their lists have to be made anew.
     pub outdated: BitSet,
     /// They have to ask the rule about everyone near, since some creates wait.
-    pub doubting: BitSet,
+    pub rechecking: BitSet,
     /// They cost too much to be woken for nothing.
     pub heavy: BitSet,
     /// Subjects on which a viewer has had a force.
@@ -162,7 +162,7 @@ pub(crate) struct ViewIndex {
     /// to ask the rule about all that they know.
     pub awake: BitSet,
     pub renewed: BitSet,
-    pub doubting: BitSet,
+    pub rechecking: BitSet,
     /// In order.
     pub arrivals: Vec<Arrival>,
 
@@ -233,7 +233,7 @@ impl ViewIndex {
             has_update_limits: false,
             awake: BitSet::default(),
             renewed: BitSet::default(),
-            doubting: BitSet::default(),
+            rechecking: BitSet::default(),
             arrivals: Vec::new(),
             all_viewers: BitSet::default(),
             roaming: BitSet::default(),
@@ -269,9 +269,9 @@ impl ViewIndex {
     }
 
     /// Brings the index up to this tick, and works out which viewers have to be served.
-    pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level, aftermath: &mut Aftermath) {
+    pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level, carry_over: &mut CarryOver) {
         let entities = &map.entities;
-        if !self.is_new && self.review.is_due(entities, entities.recast()) {
+        if !self.is_new && self.review.is_due(entities, entities.view_changed()) {
             map.known.residents.write().tidy();
             let lists = self.zones.iter_mut().flat_map(|it| it.viewers.iter_mut().chain([&mut it.others]));
             lists.for_each(ZoneLists::tidy);
@@ -279,7 +279,7 @@ impl ViewIndex {
                 *self = Self::new(map, &world.config);
             }
         }
-        [&mut self.awake, &mut self.renewed, &mut self.doubting, &mut self.refiled]
+        [&mut self.awake, &mut self.renewed, &mut self.rechecking, &mut self.refiled]
             .into_iter()
             .for_each(BitSet::clear);
         self.packed.resize(entities.rows() as usize, Packed::new([f32::INFINITY; 3], 0));
@@ -288,7 +288,7 @@ impl ViewIndex {
         if self.is_new {
             entities.taken().for_each(|row| self.repack(map, row));
         } else {
-            entities.recast().iter().for_each(|row| self.repack(map, row));
+            entities.view_changed().iter().for_each(|row| self.repack(map, row));
         }
         if let Some(zones) = &mut self.zones {
             zones.layers.resize(entities.rows() as usize, 0);
@@ -298,17 +298,19 @@ impl ViewIndex {
                 self.refiled.insert(row);
             }
         }
-        map.directives.reforced.iter().for_each(|&(viewer, _)| self.doubting.insert(viewer));
-        self.renewed.extend(&aftermath.outdated);
-        [&aftermath.doubting, &map.directives.resent].into_iter().for_each(|rows| self.doubting.extend(rows));
-        [&mut aftermath.outdated, &mut aftermath.doubting].into_iter().for_each(BitSet::clear);
+        map.directives.reforced.iter().for_each(|&(viewer, _)| self.rechecking.insert(viewer));
+        self.renewed.extend(&carry_over.outdated);
+        [&carry_over.rechecking, &map.directives.resent]
+            .into_iter()
+            .for_each(|rows| self.rechecking.extend(rows));
+        [&mut carry_over.outdated, &mut carry_over.rechecking].into_iter().for_each(BitSet::clear);
         self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
         fearless_simd::dispatch!(level, simd => {
                     self.mind_walls(simd, map);
             self.refile(simd, map, world.tick);
             self.gather_news(map);
-            self.wake(simd, on, aftermath);
+            self.wake(simd, on, carry_over);
             self.look_for_teams(simd, map);
             self.plant_tree(simd, map);
         });
@@ -394,7 +396,7 @@ impl ViewIndex {
                 limit: appearance.view_limit.map(limits::or_endless).and_then(NonZeroU32::new),
                 ..ViewerInfo::default()
             };
-            self.doubting.insert(row);
+            self.rechecking.insert(row);
         }
     }
 

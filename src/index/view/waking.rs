@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Aftermath, Circle, Packed, ViewIndex, zone_of};
+use super::{CarryOver, Circle, Packed, ViewIndex, zone_of};
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor};
 use crate::ids::Row;
 use crate::state::{Map, OnMap};
@@ -70,10 +70,10 @@ impl ViewIndex {
     }
 
     #[inline(always)]
-    pub(super) fn wake<S: Simd>(&mut self, simd: S, on @ (.., map): OnMap, aftermath: &mut Aftermath) {
+    pub(super) fn wake<S: Simd>(&mut self, simd: S, on @ (.., map): OnMap, carry_over: &mut CarryOver) {
         let wakes_all = self.has_new_limit;
-        [&self.renewed, &aftermath.owed].into_iter().for_each(|rows| self.awake.extend(rows));
-        aftermath.owed.clear();
+        [&self.renewed, &carry_over.owed].into_iter().for_each(|rows| self.awake.extend(rows));
+        carry_over.owed.clear();
         self.arrivals.iter().for_each(|arrival| self.awake.insert(arrival.viewer()));
         // A chaser outranks all others, so a crowded viewer has to hear when one starts or stops.
         self.awake.extend(&self.waking.chased);
@@ -82,7 +82,7 @@ impl ViewIndex {
             map.fights.all.values().for_each(|fight| self.waking.chased.insert(fight.target));
             self.awake.extend(&self.waking.chased);
         }
-        self.awake.retain_words(|index| self.all_viewers.word(index) | self.doubting.word(index));
+        self.awake.retain_words(|index| self.all_viewers.word(index) | self.rechecking.word(index));
         if self.flagged.is_empty() && !wakes_all {
             return;
         }
@@ -90,12 +90,12 @@ impl ViewIndex {
         for (index, word) in self.all_viewers.words() {
             self.awake.insert_word(index, word & self.flagged.word(index));
             asleep += (word & !self.awake.word(index)).count_ones() as usize;
-            heavy_asleep |= word & !self.awake.word(index) & aftermath.heavy.word(index);
+            heavy_asleep |= word & !self.awake.word(index) & carry_over.heavy.word(index);
         }
         if wakes_all || heavy_asleep == 0 && asleep <= 4 * self.flagged.len() {
             return self.awake.extend(&self.all_viewers);
         }
-        self.wake_ties(on, &aftermath.forced);
+        self.wake_ties(on, &carry_over.forced);
         let near_sleepers =
             if asleep <= 4 * self.flagged.len() { self.near_sleepers(map) } else { SquareFilter::ALL };
         self.wake_neighbours(simd, map, &near_sleepers);
@@ -107,7 +107,7 @@ impl ViewIndex {
         for &area in map.rewalled().iter().filter(|_| map.def.view_walls) {
             let circle = Patch { area, reach: 0.0, class: 0 }.circle();
             for grid in [&self.circles.viewers, &self.crowded] {
-                grid.visit_meeting(simd, &circle, None, |row| self.doubting.insert(row));
+                grid.visit_meeting(simd, &circle, None, |row| self.rechecking.insert(row));
             }
         }
     }

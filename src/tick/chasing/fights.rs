@@ -1,7 +1,7 @@
 //! One chaser's fight: how it goes after its target, and when it gives up.
 
 use super::Scene;
-use crate::event::{AlertKind, Happening, Reason};
+use crate::event::{AlertKind, PackedAlert, Reason};
 use crate::geometry::within;
 use crate::ids::{Pair, Row, Time};
 use crate::state::{Chaser, Entities, Errand, Presence, Pursuit, Sighting};
@@ -21,7 +21,7 @@ impl Scene<'_, '_> {
                 self.fights.all.remove(fight);
             }
         }
-        self.happenings.push(Happening::new(row, AlertKind::Disengaged, Some(target), Some(reason)));
+        self.packed_alerts.push(PackedAlert::new(row, AlertKind::Disengaged, Some(target), Some(reason)));
     }
 
     /// Ends a pursuit whose target is lost, or that the host has overruled.
@@ -109,7 +109,7 @@ impl Scene<'_, '_> {
             () if is_homing => Reason::Leash,
             () => return,
         };
-        self.happenings.push(Happening::new(row, AlertKind::Evades, Some(by), Some(reason)));
+        self.packed_alerts.push(PackedAlert::new(row, AlertKind::Evades, Some(by), Some(reason)));
     }
 
     pub(super) fn go_home(&mut self, row: Row, drops_out: bool) {
@@ -165,7 +165,7 @@ impl Scene<'_, '_> {
         };
         self.walkers.send(row, here, Some(if must_wait { Errand::Wait } else { errand }));
         if is_near && !is_screened && !std::mem::replace(&mut pursuit.reached, true) {
-            self.happenings.push(Happening::new(row, AlertKind::Reached, Some(target), None));
+            self.packed_alerts.push(PackedAlert::new(row, AlertKind::Reached, Some(target), None));
         } else if !is_near {
             pursuit.reached &= !self.chase.has_got_away(pair);
         }

@@ -1,7 +1,7 @@
 //! Calls for help: to a chaser's pack, and to its faction nearby.
 
 use super::Scene;
-use super::huddles::{Caller, Huddles, Shout};
+use super::spacing_groups::{Caller, Shout, SpacingGroups};
 use crate::ids::{Pair, Row};
 use crate::index::SightIndex;
 use crate::rules::Gap;
@@ -47,10 +47,10 @@ impl Scene<'_, '_> {
         index: Option<&SightIndex>,
         chasers: &[Row],
         provoked: &[Pair],
-        huddles: &mut Huddles,
+        spacing_groups: &mut SpacingGroups,
     ) {
         self.fights.calls.clear();
-        huddles.clear();
+        spacing_groups.clear();
         for &caller in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(&caller).and_then(|it| it.pursuit.as_mut())
             else {
@@ -62,11 +62,11 @@ impl Scene<'_, '_> {
             };
             if pursuit.called.take_if(is_due).is_some() {
                 pursuit.called = Some(self.now);
-                self.call_allies(Call { target, caller }, index, huddles);
+                self.call_allies(Call { target, caller }, index, spacing_groups);
             }
         }
         for &(caller, target) in provoked.iter().filter(|pair| !self.entities.is_here(pair.0)) {
-            self.call_allies(Call { target, caller }, index, huddles);
+            self.call_allies(Call { target, caller }, index, spacing_groups);
         }
     }
 
@@ -74,10 +74,10 @@ impl Scene<'_, '_> {
         &mut self,
         call @ Call { target, caller }: Call,
         index: Option<&SightIndex>,
-        huddles: &mut Huddles,
+        spacing_groups: &mut SpacingGroups,
     ) {
         let (entities, profile) = (self.entities, self.entities.profile(caller));
-        if let Some(pack) = profile.pack.filter(|&pack| huddles.packs_called.insert((pack, target))) {
+        if let Some(pack) = profile.pack.filter(|&pack| spacing_groups.packs_called.insert((pack, target))) {
             entities.pack(pack).for_each(|ally| self.call(ally, call));
         }
         let Some(index) = index.filter(|_| profile.help_radius > 0.0) else { return };
@@ -89,19 +89,19 @@ impl Scene<'_, '_> {
         };
         index.groups_near(shout.from, shout.radius, |group, rows| {
             let chasers = rows.filter(|&row| entities.is_here(row) && entities.profile(row).chase);
-            huddles.file(
+            spacing_groups.file(
                 group,
                 entities,
                 chasers.map(|row| ((entities.profile(row).faction, self.fights.target_of(row)), row)),
             );
-            huddles.call(
+            spacing_groups.call(
                 group,
                 (profile.faction, None),
                 shout,
                 &mut Calling { scene: self, call, is_to_idle: true },
             );
             if entities.is_here(caller) {
-                huddles.call(
+                spacing_groups.call(
                     group,
                     (profile.faction, Some(target)),
                     shout,
@@ -110,8 +110,8 @@ impl Scene<'_, '_> {
             }
         });
         // In an order that does not depend on the index.
-        huddles.doubtful.sort_unstable();
-        for ally in huddles.doubtful.drain(..) {
+        spacing_groups.doubtful.sort_unstable();
+        for ally in spacing_groups.doubtful.drain(..) {
             let pair = if profile.ask_host { (caller, ally) } else { (ally, caller) };
             let is_needed = self.fight_of(ally).is_none_or(|theirs| Some(theirs) != self.fight_of(caller));
             if is_needed && self.asker.is_clear(entities, self.directives, pair) {

@@ -5,9 +5,9 @@
 
 mod fights;
 mod help;
-mod huddles;
 mod noises;
 mod spacing;
+mod spacing_groups;
 mod targets;
 
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ pub(super) use noises::listen;
 
 use super::ask::Asker;
 use super::walking::Outcome;
-use crate::event::{AlertKind, Happening, Reason};
+use crate::event::{AlertKind, PackedAlert, Reason};
 use crate::geometry::{Goal, Rect};
 use crate::ids::{Pair, Row, Time};
 use crate::index::SightIndex;
@@ -35,7 +35,7 @@ struct Scene<'a, 'b> {
     walkers: &'a mut Walkers,
     fights: &'a mut Fights,
     now: Time,
-    happenings: &'a mut Vec<Happening>,
+    packed_alerts: &'a mut Vec<PackedAlert>,
     /// Fights begun in this tick for callers that are no longer in theirs.
     orphaned: FxHashMap<Pair, FightId>,
     /// Those that have engaged in this tick.
@@ -47,7 +47,7 @@ struct Scene<'a, 'b> {
 pub(super) struct Scratch {
     order: Vec<Row>,
     engaged: BitSet,
-    huddles: huddles::Huddles,
+    spacing_groups: spacing_groups::SpacingGroups,
     spacing: spacing::Scratch,
 }
 
@@ -88,7 +88,7 @@ pub(super) struct News {
     /// Chasers that were provoked by one whom they watch for, also those that were then removed.
     pub provoked: Vec<Pair>,
     /// Those of sight, to which the rest are added.
-    pub happenings: Vec<Happening>,
+    pub packed_alerts: Vec<PackedAlert>,
 }
 
 /// `rest` is for how many ticks a chaser that has come home spots nobody.
@@ -98,7 +98,7 @@ pub(super) fn decide(
     news: &mut News,
     asker: Asker,
     [now, rest]: [Time; 2],
-    Scratch { order, engaged, huddles, spacing }: &mut Scratch,
+    Scratch { order, engaged, spacing_groups, spacing }: &mut Scratch,
 ) {
     let Map { entities, terrain, families, directives, walkers, fights, sightings, bounds, .. } = map;
     fights.noises.clear();
@@ -110,7 +110,7 @@ pub(super) fn decide(
     {
         directives.threat.remove(pair);
     }
-    let (happenings, orphaned) = (&mut news.happenings, FxHashMap::default());
+    let (packed_alerts, orphaned) = (&mut news.packed_alerts, FxHashMap::default());
     let scene = &mut Scene {
         entities,
         chase: Chase { entities, terrain, families },
@@ -122,7 +122,7 @@ pub(super) fn decide(
         walkers,
         fights,
         now,
-        happenings,
+        packed_alerts,
         orphaned,
     };
     scene.read_sight(&news.lasting);
@@ -138,7 +138,7 @@ pub(super) fn decide(
     scene.renew_leashes();
     order.iter().for_each(|&row| scene.check_leash(row));
     order.iter().for_each(|&row| scene.take_target(row));
-    scene.call_for_help(index, order, &news.provoked, huddles);
+    scene.call_for_help(index, order, &news.provoked, spacing_groups);
     news.provoked.drain(..).for_each(|pair| scene.answer_provocation(pair));
     news.heard.iter().for_each(|&(row, at)| scene.go_and_look(row, at));
     scene.find_spots(order, spacing);
@@ -165,25 +165,27 @@ impl Scene<'_, '_> {
                 .filter(|row| chasers.contains_key(row))
                 .for_each(|row| awake.insert(row));
         }
-        for happening in self.happenings.iter().filter(|it| {
+        for packed_alert in self.packed_alerts.iter().filter(|it| {
             matches!(it.kind(), AlertKind::Spotted | AlertKind::Lost)
                 && self.entities.profile(it.observer()).chase
         }) {
-            let (Some(subject), Some(reason)) = (happening.subject(), happening.reason()) else { continue };
-            let chaser = chasers.entry(happening.observer()).or_default();
-            if happening.kind() == AlertKind::Spotted {
+            let (Some(subject), Some(reason)) = (packed_alert.subject(), packed_alert.reason()) else {
+                continue;
+            };
+            let chaser = chasers.entry(packed_alert.observer()).or_default();
+            if packed_alert.kind() == AlertKind::Spotted {
                 chaser.spotted.insert(subject, reason);
             } else {
                 chaser.spotted.remove(&subject);
                 chaser.lost_target |= chaser.pursuit.is_some_and(|pursuit| pursuit.target == subject);
             }
-            awake.insert(happening.observer());
+            awake.insert(packed_alert.observer());
         }
     }
 
     fn read_outcome(&mut self, row: Row, outcome: Outcome, rest: Time) {
         if let Outcome::Walk(kind) = outcome {
-            self.happenings.push(Happening::new(row, kind, None, None));
+            self.packed_alerts.push(PackedAlert::new(row, kind, None, None));
         }
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
         self.fights.awake.insert(row);
@@ -199,7 +201,7 @@ impl Scene<'_, '_> {
                 }
                 (chaser.home, chaser.curiosity) = (None, None);
                 self.walkers.send(row, self.entities.at(row), None);
-                self.happenings.push(Happening::new(row, AlertKind::Home, None, None));
+                self.packed_alerts.push(PackedAlert::new(row, AlertKind::Home, None, None));
             }
             _ => {}
         }

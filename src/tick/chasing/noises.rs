@@ -1,7 +1,7 @@
 //! Who hears a noise, and an idle chaser's way there and back.
 
 use super::{News, Scene};
-use crate::event::{AlertKind, Happening, Reason};
+use crate::event::{AlertKind, PackedAlert, Reason};
 use crate::geometry::{Goal, distance_squared};
 use crate::ids::Row;
 use crate::index::SightIndex;
@@ -30,7 +30,7 @@ pub(in crate::tick) fn listen(sight: Sight, index: Option<&SightIndex>, news: &m
                     && cares
                     && !is_homing
                 {
-                    news.happenings.push(Happening::new(row, AlertKind::Heard, by, None));
+                    news.packed_alerts.push(PackedAlert::new(row, AlertKind::Heard, by, None));
                     news.heard.extend(entities.profile(row).search_ticks.map(|_| (row, [x, y, z].into())));
                 }
             }

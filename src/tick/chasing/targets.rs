@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Scene;
 use super::fights::is_past_leash;
-use crate::event::{AlertKind, Happening, Reason};
+use crate::event::{AlertKind, PackedAlert, Reason};
 use crate::ids::Row;
 use crate::rules::Gap;
 use crate::state::{Call, Facing, Fight, Pursuit};
@@ -137,6 +137,6 @@ impl Scene<'_, '_> {
         chaser.home.get_or_insert((self.entities.point(row).into(), Facing(self.entities.facing(row))));
         chaser.centre.get_or_insert(self.entities.at(row));
         self.engaged.insert(row);
-        self.happenings.push(Happening::new(row, AlertKind::Engaged, Some(target), Some(reason)));
+        self.packed_alerts.push(PackedAlert::new(row, AlertKind::Engaged, Some(target), Some(reason)));
     }
 }

@@ -123,7 +123,7 @@ impl Decision {
         for at in 0..count {
             let parent = self.cases[at];
             let has_changed = viewer.team.is_some()
-                || index.doubting.contains(viewer.row)
+                || index.rechecking.contains(viewer.row)
                 || index.packed[parent.subject as usize].has(Packed::ASK);
             if parent.changes() || parent.was_known && has_changed {
                 self.add_descendants(viewer, view, parent.subject, [count, most]);

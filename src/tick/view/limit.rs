@@ -165,7 +165,7 @@ impl Places {
             range: info.range,
             offset: map.entities.squared_apart((row, map.families.root_of(row))).sqrt(),
             family,
-            known_before: if index.doubting.contains(row) || map.def.view_walls {
+            known_before: if index.rechecking.contains(row) || map.def.view_walls {
                 Rank::FIRST
             } else {
                 info.worst

@@ -48,7 +48,7 @@ impl ListMaker {
         view: &mut ViewMut,
     ) {
         let (Viewer { map, row, .. }, circle) = (*viewer, index.viewer_circle(viewer.row, info));
-        let doubt = if index.doubting.contains(row) { ASK } else { 0 };
+        let doubt = if index.rechecking.contains(row) { ASK } else { 0 };
         self.mark(index.packed.len(), viewer, view.read());
         [&mut self.standing, &mut self.watched].into_iter().chain(&mut self.rim).for_each(Buffer::clear);
         let keeps_lists = !info.is_crowded && info.team == 0;

@@ -29,7 +29,7 @@ use scan::{Doubts, Job, Room, Scene, Served};
 use zones::NewsReader;
 
 use crate::ids::{MapSlot, Pair, Row};
-use crate::index::{Aftermath, ViewIndex, ViewerInfo};
+use crate::index::{CarryOver, ViewIndex, ViewerInfo};
 use crate::rules::Viewer;
 use crate::state::{Force, Map, OnMap, ViewMut, World};
 use crate::store::{BitSet, Buffer, CHUNK_ROWS};
@@ -40,7 +40,7 @@ const VIEWERS_IN_TASK: u32 = 128;
 #[derive(Default)]
 pub(super) struct MapView {
     index: Option<ViewIndex>,
-    aftermath: Mutex<Aftermath>,
+    carry_over: Mutex<CarryOver>,
     /// Each player that a chaser is after, and that chaser, in order.
     chasers: Vec<Pair>,
     tested: AtomicU64,
@@ -54,7 +54,7 @@ impl MapView {
     /// Brings the index up to this tick.
     pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level) {
         let index = self.index.get_or_insert_with(|| ViewIndex::new(map, &world.config));
-        index.update(on, level, self.aftermath.get_mut());
+        index.update(on, level, self.carry_over.get_mut());
         self.chasers.clear();
         self.chasers.extend(
             map.fights.all.values().flat_map(|fight| fight.members.iter().map(|&it| (fight.target, it))),
@@ -87,8 +87,8 @@ impl MapView {
 
     /// Whether it has something to do in the next tick, even if nothing changes.
     pub fn is_busy(&mut self) -> bool {
-        let Aftermath { owed, doubting, .. } = self.aftermath.get_mut();
-        !(owed.is_empty() && doubting.is_empty())
+        let CarryOver { owed, rechecking, .. } = self.carry_over.get_mut();
+        !(owed.is_empty() && rechecking.is_empty())
     }
 }
 
@@ -111,10 +111,10 @@ pub(crate) struct ViewScratch {
     decision: Decision,
     places: Places,
     queue: budget::UpdateQueue,
-    /// As in [`Aftermath`](crate::index::Aftermath), until the task is over.
+    /// As in [`CarryOver`](crate::index::CarryOver), until the task is over.
     owed: BitSet,
     outdated: BitSet,
-    doubting: BitSet,
+    rechecking: BitSet,
     heavy: BitSet,
     under_force: BitSet,
     pairs_gained: i64,

@@ -64,14 +64,14 @@ impl MapView {
             views.tidy();
             next = (chunk + 1) * CHUNK_ROWS;
         }
-        let aftermath = &mut *self.aftermath.lock();
-        words(chunks).for_each(|at| aftermath.heavy.remove_word(at, index.awake.word(at)));
+        let carry_over = &mut *self.carry_over.lock();
+        words(chunks).for_each(|at| carry_over.heavy.remove_word(at, index.awake.word(at)));
         for (all, ours) in [
-            (&mut aftermath.owed, &mut scratch.owed),
-            (&mut aftermath.outdated, &mut scratch.outdated),
-            (&mut aftermath.doubting, &mut scratch.doubting),
-            (&mut aftermath.heavy, &mut scratch.heavy),
-            (&mut aftermath.forced, &mut scratch.under_force),
+            (&mut carry_over.owed, &mut scratch.owed),
+            (&mut carry_over.outdated, &mut scratch.outdated),
+            (&mut carry_over.rechecking, &mut scratch.rechecking),
+            (&mut carry_over.heavy, &mut scratch.heavy),
+            (&mut carry_over.forced, &mut scratch.under_force),
         ] {
             all.extend(ours);
             ours.clear();
@@ -213,7 +213,7 @@ impl ViewScratch {
         }
         // The one list of a viewer in a crowd or a team does not depend on where it is.
         if (info.team != 0 || info.is_crowded && info.worst != Rank::FIRST)
-            && !task.index.doubting.contains(row)
+            && !task.index.rechecking.contains(row)
         {
             return;
         }

@@ -61,7 +61,7 @@ impl ViewScratch {
                     info.create_limit,
                 );
                 counts[0] = info.create_limit;
-                self.doubting.insert(row);
+                self.rechecking.insert(row);
             }
             self.decision.apply(viewer, view, is_crowded || viewer.team.is_some());
             if counts != [0; 2] {

@@ -222,7 +222,7 @@ impl NewsReader {
 fn case_of(viewer: &Viewer, change: Entry) -> Case {
     let (subject, was_known) = (subject_of(change), change & KNOWN != 0);
     let mut verdict = [Ok(Grounds::Near), Err(Reason::Range)][usize::from(was_known)];
-    if viewer.map.entities.recast().contains(subject) && was_known {
+    if viewer.map.entities.view_changed().contains(subject) && was_known {
         verdict = viewer.sees(subject, true, &mut ()).and(Err(Reason::Parent));
     }
     Case { subject, place: NOWHERE, was_known, is_silent: true, verdict }

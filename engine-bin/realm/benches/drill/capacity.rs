@@ -14,7 +14,7 @@ use ninegrid_cli::dice::Dice;
 use ninegrid_cli::input::{self, Name, Options, Problems, Spot};
 use ninegrid_cli::session::Session;
 use ninegrid_cli::stress::digest::Checksum;
-use ninegrid_realm::atlas::Atlas;
+use ninegrid_realm::setup::RealmSetup;
 
 use crate::rig::{POLL, Rig};
 
@@ -24,11 +24,11 @@ const TICKS: u64 = 100;
 struct Crowd(Vec<(Name, [f32; 2], f32)>);
 
 impl Crowd {
-    fn new(atlas: &Atlas, count: usize) -> Result<Self> {
-        let posts = atlas
-            .sheets
+    fn new(setup: &RealmSetup, count: usize) -> Result<Self> {
+        let posts = setup
+            .maps
             .iter()
-            .flat_map(|(map, sheet)| sheet.spawns.iter().map(move |spawn| (map, &spawn.spot)));
+            .flat_map(|(map, map_setup)| map_setup.spawns.iter().map(move |spawn| (map, &spawn.spot)));
         let posts = Vec::from_iter(
             posts.filter_map(|(map, spot)| if let Spot::At(at) = spot { Some((map, *at)) } else { None }),
         );
@@ -80,12 +80,12 @@ fn embedded(scenario: &Path, crowd: &Crowd) -> Result<f64> {
 }
 
 /// The share of its ticks that the slowest map got, and the megabytes of events a second.
-async fn on_a_node(scenario: &Path, atlas: &Atlas, crowd: &Crowd) -> Result<(f64, f64)> {
+async fn on_a_node(scenario: &Path, setup: &RealmSetup, crowd: &Crowd) -> Result<(f64, f64)> {
     let mut rig = Rig::new(1, 1 << 20, "")?;
     let (broker, bytes) = (rig.connect().await?, Arc::new(AtomicU64::new(0)));
     rig.start_node("a", scenario, "--moves --no-queries", true)?;
     let mut ticks = Vec::new();
-    for map in atlas.sheets.keys() {
+    for map in setup.maps.keys() {
         let (mut events, bytes) =
             (broker.client.subscribe(broker.subject("events", map)).await?, bytes.clone());
         let count = ticks.push_mut(Arc::new(AtomicU64::new(0))).clone();
@@ -100,7 +100,7 @@ async fn on_a_node(scenario: &Path, atlas: &Atlas, crowd: &Crowd) -> Result<(f64
         tokio::time::sleep(POLL).await;
     }
     let (mut clock, mut began) =
-        (tokio::time::interval(Duration::from_secs_f64(1.0 / atlas.tick_rate)), Instant::now());
+        (tokio::time::interval(Duration::from_secs_f64(1.0 / setup.tick_rate)), Instant::now());
     for tick in 0..TICKS + 40 {
         clock.tick().await;
         if tick == 40 {
@@ -125,15 +125,15 @@ async fn on_a_node(scenario: &Path, atlas: &Atlas, crowd: &Crowd) -> Result<(f64
     let (slowest, seconds) =
         (ticks.iter().map(|count| count.load(Ordering::Relaxed)).min(), began.elapsed().as_secs_f64());
     Ok((
-        slowest.unwrap_or(0) as f64 / seconds / atlas.tick_rate,
+        slowest.unwrap_or(0) as f64 / seconds / setup.tick_rate,
         bytes.load(Ordering::Relaxed) as f64 / seconds / 1e6,
     ))
 }
 
-pub async fn measure(scenario: &Path, atlas: &Atlas) -> Result<()> {
+pub async fn measure(scenario: &Path, setup: &RealmSetup) -> Result<()> {
     let counts = || (0..).flat_map(|doubling| [500 << doubling, 750 << doubling]);
     for count in counts() {
-        let (share, megabytes) = on_a_node(scenario, atlas, &Crowd::new(atlas, count)?).await?;
+        let (share, megabytes) = on_a_node(scenario, setup, &Crowd::new(setup, count)?).await?;
         println!(
             "a node, {count} players: the slowest map gets {:.0}% of its ticks; {megabytes:.1} MB of events a second",
             share * 100.0
@@ -143,9 +143,9 @@ pub async fn measure(scenario: &Path, atlas: &Atlas) -> Result<()> {
         }
     }
     for count in counts() {
-        let ms = embedded(scenario, &Crowd::new(atlas, count)?)?;
+        let ms = embedded(scenario, &Crowd::new(setup, count)?)?;
         println!("embedded, {count} players: {ms:.1} ms a tick");
-        if ms > 1e3 / atlas.tick_rate {
+        if ms > 1e3 / setup.tick_rate {
             break;
         }
     }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::StreamExt;
 use ninegrid_cli::input::Name;
-use ninegrid_realm::atlas::Atlas;
 use ninegrid_realm::broker::Broker;
+use ninegrid_realm::setup::RealmSetup;
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
@@ -246,7 +246,7 @@ impl Drill {
         Ok(())
     }
 
-    async fn run(&mut self, atlas: &Arc<Atlas>, faults: usize, journeys: u64) -> Result<()> {
+    async fn run(&mut self, setup: &Arc<RealmSetup>, faults: usize, journeys: u64) -> Result<()> {
         (0..3).try_for_each(|_| self.start_node())?;
         let (maps, progress) = (Vec::from_iter(MAPS.map(Name::from)), Arc::new(Progress::default()));
         for topic in ["log", "events"] {
@@ -281,7 +281,7 @@ impl Drill {
         );
         self.rig.stop(&self.nodes).await?;
         self.hear_the_rest().await?;
-        println!("all well through {done} faults, in {}", verdict::judge(atlas, &self.tape)?);
+        println!("all well through {done} faults, in {}", verdict::judge(setup, &self.tape)?);
         Ok(())
     }
 }
@@ -291,7 +291,7 @@ pub async fn drill(faults: usize, journeys: u64, is_fenced: bool) -> Result<()> 
     // So low a limit has payloads split.
     let rig = Rig::new(BROKERS.len(), 40 << 10, "")?;
     std::fs::write(rig.path("world.toml"), scenario())?;
-    let (atlas, broker) = (Arc::new(crate::rig::load(&rig.path("world.toml"))?), rig.connect().await?);
+    let (setup, broker) = (Arc::new(crate::rig::load(&rig.path("world.toml"))?), rig.connect().await?);
     let mut drill = Drill { broker, rig, tape: Tape::default(), is_fenced, nodes: Vec::new(), started: 0 };
-    drill.run(&atlas, faults, journeys).await.inspect_err(|_| eprint!("{}", drill.rig.logs()))
+    drill.run(&setup, faults, journeys).await.inspect_err(|_| eprint!("{}", drill.rig.logs()))
 }

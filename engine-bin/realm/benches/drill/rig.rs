@@ -9,19 +9,19 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use ninegrid_cli::input::Problems;
 use ninegrid_realm::address::Address;
-use ninegrid_realm::atlas::{Atlas, Output};
 use ninegrid_realm::broker::Broker;
+use ninegrid_realm::setup::{Output, RealmSetup};
 
 pub const POLL: Duration = Duration::from_millis(10);
 pub const DEADLINE: Duration = Duration::from_secs(60);
 pub const USER: &str = "drill";
 pub const PASSWORD: &str = "p@ss";
 
-pub fn load(scenario: &Path) -> Result<Atlas> {
+pub fn load(scenario: &Path) -> Result<RealmSetup> {
     let mut problems = Problems::default();
-    let atlas = Atlas::load(scenario, Output { moves: true, no_queries: false }, &mut problems);
+    let setup = RealmSetup::load(scenario, Output { moves: true, no_queries: false }, &mut problems);
     ensure!(problems.errors == 0, String::from_iter(problems.drain().map(|problem| problem.render(false))));
-    Ok(atlas)
+    Ok(setup)
 }
 
 pub struct Rig {

@@ -8,8 +8,8 @@ use anyhow::Result;
 use ninegrid_cli::input::Name;
 use ninegrid_realm::broker::Broker;
 use ninegrid_realm::parts::{Joiner, Part};
-use ninegrid_realm::province::Cursor;
 use ninegrid_realm::reader::Reader;
+use ninegrid_realm::shard::Cursor;
 use serde_json::Value;
 
 use crate::rig::POLL;

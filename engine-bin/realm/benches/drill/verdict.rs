@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use ninegrid::Value::Whole;
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::input::Name;
-use ninegrid_realm::atlas::Atlas;
 use ninegrid_realm::parts::Part;
-use ninegrid_realm::province::Province;
+use ninegrid_realm::setup::RealmSetup;
+use ninegrid_realm::shard::Shard;
 use serde_json::Value;
 
 use crate::gateway::{PLAYERS, SHY, baggage};
@@ -31,13 +31,13 @@ pub fn check_logs(tape: &Tape) -> Result<()> {
 }
 
 /// Replays the map's whole log on one engine, with no checkpoint, beside what was published.
-fn replay(atlas: &Arc<Atlas>, map: &Name, log: &Track, events: &Track) -> Result<Province> {
+fn replay(setup: &Arc<RealmSetup>, map: &Name, log: &Track, events: &Track) -> Result<Shard> {
     log.fault.iter().chain(&events.fault).try_for_each(|fault| bail!("{fault}"))?;
-    let (mut province, mut published) = (Province::begin(atlas, map)?, events.entries.iter());
+    let (mut shard, mut published) = (Shard::begin(setup, map)?, events.entries.iter());
     for entry in ticks(log) {
-        let tick = province.session.next_tick;
+        let tick = shard.session.next_tick;
         let (_, heard) = published.next().with_context(|| format!("tick {tick} was not published"))?;
-        let replayed = province.tick(&entry.payload)?.events;
+        let replayed = shard.tick(&entry.payload)?.events;
         if replayed != heard.payload {
             let first =
                 lines(&heard.payload).zip(lines(&replayed)).find(|(heard, replayed)| heard != replayed);
@@ -47,18 +47,16 @@ fn replay(atlas: &Arc<Atlas>, map: &Name, log: &Track, events: &Track) -> Result
     }
     let whole: usize = events.entries.iter().map(|(_, tick)| tick.payload.len()).sum();
     ensure!(published.next().is_none() && whole == events.bytes, "it published more than its log holds");
-    Ok(province)
+    Ok(shard)
 }
 
-fn check_population(provinces: &[Province]) -> Result<()> {
-    let only = |name: &str| match Vec::from_iter(
-        provinces.iter().filter(|it| it.session.names.is_taken(name)),
-    )[..]
+fn check_population(shards: &[Shard]) -> Result<()> {
+    let only = |name: &str| match Vec::from_iter(shards.iter().filter(|it| it.session.names.is_taken(name)))[..]
     {
-        [province] => Ok((province, province.session.names.entity(name)?)),
+        [shard] => Ok((shard, shard.session.names.entity(name)?)),
         ref several => bail!("{name} is on {} maps", several.len()),
     };
-    let mut names = provinces.iter().flat_map(|it| it.session.names.entities());
+    let mut names = shards.iter().flat_map(|it| it.session.names.entities());
     names.try_for_each(
         |(name, _)| if name.starts_with("ghost") { bail!("{name} is still there") } else { Ok(()) },
     )?;
@@ -143,8 +141,8 @@ fn play_clients(mut maps: Vec<&[(std::time::Instant, Part)]>) -> Result<BTreeMap
     Ok(clients)
 }
 
-fn check_clients(provinces: &[Province], clients: &BTreeMap<String, Client>) -> Result<()> {
-    for Province { session, .. } in provinces {
+fn check_clients(shards: &[Shard], clients: &BTreeMap<String, Client>) -> Result<()> {
+    for Shard { session, .. } in shards {
         let world = session.engine.snapshots().latest();
         for player in world.entities().filter(|entity| entity.kind == ninegrid::EntityKind::Player) {
             let name = session.names.of(player.tag);
@@ -164,18 +162,18 @@ fn check_clients(provinces: &[Province], clients: &BTreeMap<String, Client>) -> 
 }
 
 /// Returns what was checked.
-pub fn judge(atlas: &Arc<Atlas>, tape: &Tape) -> Result<String> {
+pub fn judge(setup: &Arc<RealmSetup>, tape: &Tape) -> Result<String> {
     check_logs(tape)?;
     let tape = tape.lock().unwrap();
     let [logs, events] = ["log", "events"]
-        .map(|topic| Vec::from_iter(atlas.sheets.keys().map(|map| &tape[&(topic, map.clone())])));
-    let replays = atlas.sheets.keys().zip(logs.iter().zip(&events));
+        .map(|topic| Vec::from_iter(setup.maps.keys().map(|map| &tape[&(topic, map.clone())])));
+    let replays = setup.maps.keys().zip(logs.iter().zip(&events));
     let replays = replays
-        .map(|(map, (log, events))| replay(atlas, map, log, events).with_context(|| format!("map {map}")));
-    let provinces = replays.collect::<Result<Vec<_>>>()?;
+        .map(|(map, (log, events))| replay(setup, map, log, events).with_context(|| format!("map {map}")));
+    let shards = replays.collect::<Result<Vec<_>>>()?;
     let clients = play_clients(events.iter().map(|track| &track.entries[..]).collect())?;
-    check_population(&provinces)?;
-    check_clients(&provinces, &clients)?;
+    check_population(&shards)?;
+    check_clients(&shards, &clients)?;
 
     let count = |text| {
         events

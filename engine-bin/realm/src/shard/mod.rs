@@ -19,8 +19,8 @@ use serde_json::{Value, json};
 pub use border::PIECE_BYTES;
 pub use stored::{Cursor, Cursors, Input, bundle, unbundle};
 
-use crate::atlas::{Atlas, LONGEST_NAME};
 use crate::cores::{in_ranges, next_round};
+use crate::setup::{LONGEST_NAME, RealmSetup};
 use border::Border;
 use stored::{Checkpoint, Parcel, Sender};
 
@@ -53,29 +53,29 @@ impl Outcome {
     }
 }
 
-pub struct Province {
+pub struct Shard {
     pub name: Name,
     pub session: Session,
     pub cursors: Cursors,
     border: Border,
     senders: BTreeMap<String, Sender>,
-    atlas: Arc<Atlas>,
+    setup: Arc<RealmSetup>,
 }
 
 pub fn log_entry(inputs: &[Input]) -> Vec<u8> {
     stored::write(&inputs)
 }
 
-impl Province {
-    pub fn begin(atlas: &Arc<Atlas>, name: &Name) -> Result<Self> {
+impl Shard {
+    pub fn begin(setup: &Arc<RealmSetup>, name: &Name) -> Result<Self> {
         let (cursors, border, senders) = Default::default();
         Ok(Self {
-            session: atlas.begin(name)?,
+            session: setup.begin(name)?,
             name: name.clone(),
             cursors,
             border,
             senders,
-            atlas: atlas.clone(),
+            setup: setup.clone(),
         })
     }
 
@@ -100,7 +100,7 @@ impl Province {
         Ok(bytes)
     }
 
-    pub fn restore(atlas: &Arc<Atlas>, name: &Name, checkpoint: &[u8]) -> Result<Self> {
+    pub fn restore(setup: &Arc<RealmSetup>, name: &Name, checkpoint: &[u8]) -> Result<Self> {
         let (
             Checkpoint {
                 commands,
@@ -121,22 +121,22 @@ impl Province {
         };
         let border = Border { sent, received, received_at, now: times[2], waiting, handovers };
         Ok(Self {
-            session: atlas.resume(name, save)?,
+            session: setup.resume(name, save)?,
             name: name.clone(),
             cursors,
             border,
             senders,
-            atlas: atlas.clone(),
+            setup: setup.clone(),
         })
     }
 
     /// Runs the tick of a [`log_entry`]. Arrivals come first, then the scenario's commands, then the batches.
     pub fn tick(&mut self, entry: &[u8]) -> Result<Outcome> {
         let ((inputs, _), mut out) = (stored::read::<Vec<Input>, Vec<v1::Input>>(entry)?, Outcome::default());
-        let (atlas, tick) = (self.atlas.clone(), self.session.next_tick);
+        let (setup, tick) = (self.setup.clone(), self.session.next_tick);
         self.take_stock(&inputs, &mut out)?;
         self.let_in(&mut out)?;
-        for timed in atlas.commands(&self.name, tick) {
+        for timed in setup.commands(&self.name, tick) {
             if let Err(Refused { kind, reason }) = self.command(&timed.command, &mut out) {
                 let line = timed.place.line();
                 writeln!(
@@ -237,8 +237,8 @@ impl Province {
             Ok(lines) => lines.split(|&byte| byte == b'\n'),
             Err(refused) => return Ok(refuse(&self.name, 0, refused, out)?),
         };
-        let (atlas, mut unlisted) = (self.atlas.clone(), None);
-        let parse = |line: &&[u8]| Ok(Session::parse(&atlas.catalog, line)?.map(|(line, _)| line));
+        let (setup, mut unlisted) = (self.setup.clone(), None);
+        let parse = |line: &&[u8]| Ok(Session::parse(&setup.catalog, line)?.map(|(line, _)| line));
         let rounds = std::iter::from_fn(|| next_round(&mut lines));
         let parsed =
             rounds.flat_map(|round| in_ranges(&round, |lines| Vec::from_iter(lines.iter().map(parse))));
@@ -293,7 +293,7 @@ impl Province {
             &Command::Other(ByName::Move { entity: ref name, map: Some(Some(ref map)), to })
                 if *map != self.name =>
             {
-                self.atlas.check_place(map, to.at)?;
+                self.setup.check_place(map, to.at)?;
                 let (tick, travellers) = (self.session.next_tick, self.session.send_away(name, to)?);
                 let mut handovers = Vec::new();
                 for name in &travellers.names {

@@ -27,7 +27,7 @@ struct Branch {
 }
 
 #[derive(Default)]
-pub(super) struct Huddles {
+pub(super) struct SpacingGroups {
     /// The groups of the index that have been sorted into trees in this tick.
     filed: FxHashSet<u32>,
     roots: FxHashMap<(u32, Side), usize>,
@@ -57,7 +57,7 @@ pub(super) struct Shout<'a> {
     pub walls: &'a Walls,
 }
 
-impl Huddles {
+impl SpacingGroups {
     pub fn clear(&mut self) {
         if !(self.filed.is_empty() && self.packs_called.is_empty()) {
             self.filed.clear();

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ninegrid_cli::input::{Name, Problems};
-use ninegrid_realm::atlas::{Atlas, Output};
 use ninegrid_realm::parts::{HEADER_BYTES, Joiner, Part, split};
-use ninegrid_realm::province::{Input, Outcome, Province, log_entry};
+use ninegrid_realm::setup::{Output, RealmSetup};
+use ninegrid_realm::shard::{Input, Outcome, Shard, log_entry};
 use ninegrid_realm::sharing::{Owned, Report, share_out};
 use serde_json::Value;
 
@@ -17,16 +17,16 @@ object = [{ name = "flag", map = "east", at = [5, 5] }, { name = "well", map = "
 "#;
 const GO_WEST: &str = r#"{"do":"move","name":"ada","map":"west","to":[-6,5],"z":2}"#;
 
-fn load(scenario: &str) -> Result<Arc<Atlas>, String> {
+fn load(scenario: &str) -> Result<Arc<RealmSetup>, String> {
     let (file, mut problems) = (tempfile::NamedTempFile::with_suffix(".toml").unwrap(), Problems::default());
     std::fs::write(&file, scenario).unwrap();
-    let atlas = Atlas::load(file.path(), Output { moves: true, no_queries: false }, &mut problems);
-    if problems.errors == 0 { Ok(atlas.into()) } else { Err(problems.drain().map(|it| it.message).collect()) }
+    let setup = RealmSetup::load(file.path(), Output { moves: true, no_queries: false }, &mut problems);
+    if problems.errors == 0 { Ok(setup.into()) } else { Err(problems.drain().map(|it| it.message).collect()) }
 }
 
-fn maps(scenario: &str) -> [Province; 2] {
-    let atlas = load(scenario).unwrap();
-    ["east", "west"].map(|name| Province::begin(&atlas, &name.into()).unwrap())
+fn maps(scenario: &str) -> [Shard; 2] {
+    let setup = load(scenario).unwrap();
+    ["east", "west"].map(|name| Shard::begin(&setup, &name.into()).unwrap())
 }
 
 fn batch(lines: &str) -> Vec<Input> {
@@ -42,8 +42,8 @@ fn arrivals(outcome: &Outcome) -> Vec<Input> {
         .collect()
 }
 
-fn tick(province: &mut Province, inputs: &[Input]) -> Outcome {
-    province.tick(&log_entry(inputs)).unwrap()
+fn tick(shard: &mut Shard, inputs: &[Input]) -> Outcome {
+    shard.tick(&log_entry(inputs)).unwrap()
 }
 
 /// Each line as the values that it has of these keys.
@@ -68,13 +68,13 @@ fn a_traveller_arrives_once_with_what_it_carries_however_often_it_is_sent() {
     let left = tick(&mut east, &batch(GO_WEST));
     assert_eq!(words(&left.events, KEYS), ["disappear flag", "left ada 1", "left flag 1", "tick"]);
 
-    let atlas = load(WORLD).unwrap();
-    assert_eq!(tick(&mut Province::restore(&atlas, &east.name, &checkpoint).unwrap(), &batch(GO_WEST)), left);
+    let setup = load(WORLD).unwrap();
+    assert_eq!(tick(&mut Shard::restore(&setup, &east.name, &checkpoint).unwrap(), &batch(GO_WEST)), left);
     let joined = words(&tick(&mut west, &[arrivals(&left), arrivals(&left)].concat()).events, KEYS);
     assert_eq!(joined[..2], ["joined ada 1", "joined flag 1"]);
     assert_eq!(joined[2..], ["appear well [-5,5] 0", "appear flag [-6,5] 3", "tick"]);
 
-    let mut west = Province::restore(&atlas, &west.name, &west.checkpoint().unwrap()).unwrap();
+    let mut west = Shard::restore(&setup, &west.name, &west.checkpoint().unwrap()).unwrap();
     let back = r#"{"do":"move","name":"ada","map":"east","to":[1,1]}"#;
     let left_again = tick(&mut west, &[arrivals(&left), batch(back)].concat());
     assert_eq!(words(&left_again.events, KEYS)[2..], ["left ada 2", "left flag 2", "tick"]);
@@ -189,7 +189,7 @@ fn maps_are_shared_by_their_load_and_stay_put() {
 #[test]
 fn a_batch_is_applied_once_by_its_sender_s_number() {
     let [east, _] = maps(WORLD);
-    let (atlas, mut saved) = (load(WORLD).unwrap(), east.checkpoint().unwrap());
+    let (setup, mut saved) = (load(WORLD).unwrap(), east.checkpoint().unwrap());
     let mut kinds = |sender: Option<&str>, numbers: &[&str]| {
         let batch = |number: &&str| Input::Batch {
             sequence: 1,
@@ -197,7 +197,7 @@ fn a_batch_is_applied_once_by_its_sender_s_number() {
             number: Some(number.to_string()),
             lines: br#"{"do":"despawn","name":"nobody"}"#.into(),
         };
-        let mut east = Province::restore(&atlas, &east.name, &saved).unwrap();
+        let mut east = Shard::restore(&setup, &east.name, &saved).unwrap();
         let events = tick(&mut east, &Vec::from_iter(numbers.iter().map(batch))).events;
         saved = east.checkpoint().unwrap();
         words(&events, "kind").join(" ").replace("unknown_entity", "applied").trim().to_owned()
@@ -226,7 +226,7 @@ fn a_force_holds_again_when_the_two_meet() {
     let hide = r#"{"do":"force","observer":"ada","subject":"flag","view":"hide"}"#;
     let ada = tick(&mut east, &batch(&format!("{hide}\n{GO_WEST}")));
     tick(&mut west, &arrivals(&ada));
-    let mut west = Province::restore(&load(WORLD).unwrap(), &west.name, &west.checkpoint().unwrap()).unwrap();
+    let mut west = Shard::restore(&load(WORLD).unwrap(), &west.name, &west.checkpoint().unwrap()).unwrap();
     let flag = tick(&mut east, &batch(&GO_WEST.replace("ada", "flag")));
     assert_eq!(words(&tick(&mut west, &arrivals(&flag)).events, "event name"), ["joined flag", "tick"]);
 }
@@ -251,7 +251,7 @@ fn a_released_checkpoint_and_log_go_on() {
     let frozen =
         |name| std::fs::read(format!("{}/../tests/frozen/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let [east, mut west] = maps(WORLD);
-    let mut east = Province::restore(&load(WORLD).unwrap(), &east.name, &frozen("east.checkpoint")).unwrap();
+    let mut east = Shard::restore(&load(WORLD).unwrap(), &east.name, &frozen("east.checkpoint")).unwrap();
     let left = east.tick(&frozen("east.entry")).unwrap();
     assert_eq!(words(&left.events, KEYS), ["disappear flag", "left ada 1", "left flag 1", "tick"]);
     assert_eq!(

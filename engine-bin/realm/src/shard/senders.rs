@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ninegrid_cli::session::Refused;
 
 use super::stored::Sender;
-use crate::atlas::LONGEST_NAME;
+use crate::setup::LONGEST_NAME;
 
 /// How many later batches of its sender may overtake one.
 const WINDOW: usize = 256;

@@ -35,7 +35,7 @@ struct Board {
     is_over: AtomicBool,
 }
 
-pub(super) struct Crew {
+pub(super) struct ThreadPool {
     board: Arc<Board>,
     threads: Vec<JoinHandle<()>>,
 }
@@ -149,7 +149,7 @@ impl Board {
     }
 }
 
-impl Crew {
+impl ThreadPool {
     pub fn new(workers: usize, stage: Stage) -> Result<Self> {
         let (lanes, lengths, maps_left, last_wanted, parked, threads, failure, is_over) = Default::default();
         let board = Board {
@@ -163,15 +163,20 @@ impl Crew {
             failure,
             is_over,
         };
-        let mut crew = Self { board: Arc::new(board), threads: Vec::new() };
+        let mut thread_pool = Self { board: Arc::new(board), threads: Vec::new() };
         for worker in 1..workers {
-            let board = Arc::clone(&crew.board);
-            crew.threads.push(spawn_thread(if worker == 1 { "manager" } else { "helper" }, move || {
-                board.serve(worker)
-            })?);
+            let board = Arc::clone(&thread_pool.board);
+            thread_pool
+                .threads
+                .push(spawn_thread(if worker == 1 { "manager" } else { "helper" }, move || {
+                    board.serve(worker)
+                })?);
         }
-        crew.board.threads.get_or_init(|| crew.threads.iter().map(|it| it.thread().clone()).collect());
-        Ok(crew)
+        thread_pool
+            .board
+            .threads
+            .get_or_init(|| thread_pool.threads.iter().map(|it| it.thread().clone()).collect());
+        Ok(thread_pool)
     }
 
     /// Nobody else has it between two runs.
@@ -199,7 +204,7 @@ impl Crew {
     }
 }
 
-impl Drop for Crew {
+impl Drop for ThreadPool {
     fn drop(&mut self) {
         self.board.is_over.store(true, SeqCst);
         self.threads.iter().for_each(|thread| thread.thread().unpark());

@@ -25,15 +25,15 @@ pub struct Output {
     pub no_queries: bool,
 }
 
-pub struct Sheet {
+pub struct MapSetup {
     map: MapSpec,
     pub spawns: Vec<Spawn>,
     /// In order of tick.
     commands: Vec<Timed>,
 }
 
-pub struct Atlas {
-    pub sheets: BTreeMap<Name, Sheet>,
+pub struct RealmSetup {
+    pub maps: BTreeMap<Name, MapSetup>,
     pub tick_rate: f64,
     pub output: Output,
     /// Of the files and the output.
@@ -42,7 +42,7 @@ pub struct Atlas {
     pub catalog: Catalog,
 }
 
-impl Atlas {
+impl RealmSetup {
     /// The result is whole only if `problems` has no error.
     pub fn load(file: &Path, output: Output, problems: &mut Problems) -> Self {
         let mut scenario = input::load(file, &Options::default(), problems);
@@ -58,38 +58,38 @@ impl Atlas {
         }
         let Scenario { tick_rate, seed, .. } = scenario;
         let (catalog, fingerprint) = (scenario.catalog.clone(), hasher.finalize());
-        let mut atlas = Self { sheets: BTreeMap::new(), tick_rate, output, fingerprint, seed, catalog };
+        let mut setup = Self { maps: BTreeMap::new(), tick_rate, output, fingerprint, seed, catalog };
 
         // Building it whole finds what no single map would, such as one name on two.
         let whole =
-            Scenario { maps: scenario.maps.clone(), spawns: scenario.spawns.clone(), ..atlas.blank() };
-        Session::new(whole, atlas.config(""), problems, |_, _| {});
+            Scenario { maps: scenario.maps.clone(), spawns: scenario.spawns.clone(), ..setup.blank() };
+        Session::new(whole, setup.config(""), problems, |_, _| {});
         for map in scenario.maps.drain(..) {
             if map.name.len() > LONGEST_NAME {
                 problems.push(
                     map.place.error(format!("in a realm, a map's name has at most {LONGEST_NAME} bytes")),
                 );
             }
-            atlas.sheets.insert(map.name.clone(), Sheet { map, spawns: Vec::new(), commands: Vec::new() });
+            setup.maps.insert(map.name.clone(), MapSetup { map, spawns: Vec::new(), commands: Vec::new() });
         }
         if problems.errors == 0 {
-            atlas.deal(scenario, problems);
+            setup.deal(scenario, problems);
         }
-        atlas
+        setup
     }
 
     /// A command goes to the map on which the scenario last put the entity that it names.
     fn deal(&mut self, Scenario { spawns, mut commands, catalog, .. }: Scenario, problems: &mut Problems) {
         let (only, mut homes) =
-            (self.sheets.keys().next().filter(|_| self.sheets.len() == 1).cloned(), HashMap::new());
+            (self.maps.keys().next().filter(|_| self.maps.len() == 1).cloned(), HashMap::new());
         let settle = |homes: &mut HashMap<Name, Name>, spawn: &Spawn| {
             let map = spawn.map.clone().or(only.clone())?;
             homes.extend(spawn.names().map(|name| (name, map.clone())));
             Some(map)
         };
         for spawn in spawns {
-            if let Some(sheet) = settle(&mut homes, &spawn).and_then(|map| self.sheets.get_mut(&map)) {
-                sheet.spawns.push(spawn);
+            if let Some(map_setup) = settle(&mut homes, &spawn).and_then(|map| self.maps.get_mut(&map)) {
+                map_setup.spawns.push(spawn);
             }
         }
         let mut parents: HashMap<Name, Name> = HashMap::new();
@@ -127,8 +127,8 @@ impl Atlas {
                 Command::Other(ByName::Wall { map, .. } | ByName::Noise { map, .. }) => map.clone(),
                 other => other.names().0.first().and_then(|&name| homes.get(name)).cloned(),
             };
-            match map.or(only.clone()).and_then(|map| self.sheets.get_mut(&map)) {
-                Some(sheet) => sheet.commands.push(timed),
+            match map.or(only.clone()).and_then(|map| self.maps.get_mut(&map)) {
+                Some(map_setup) => map_setup.commands.push(timed),
                 None => problems
                     .push(timed.place.error("the scenario does not say which map this command is for")),
             }
@@ -147,7 +147,7 @@ impl Atlas {
     /// The maps run side by side, so only where they are few does each have threads for every core.
     fn config(&self, map: &str) -> Config {
         let cores = crate::cores::count().min(64);
-        let threads = (8 * cores / self.sheets.len().max(1)).clamp(1, cores) as u8;
+        let threads = (8 * cores / self.maps.len().max(1)).clamp(1, cores) as u8;
         let Output { moves, no_queries } = self.output;
         Config::new()
             .threads(threads)
@@ -158,7 +158,7 @@ impl Atlas {
     }
 
     pub fn begin(&self, map: &str) -> Result<Session> {
-        let (Sheet { map, spawns, .. }, mut problems) = (&self.sheets[map], Problems::default());
+        let (MapSetup { map, spawns, .. }, mut problems) = (&self.maps[map], Problems::default());
         let scenario = Scenario { maps: vec![map.clone()], spawns: spawns.clone(), ..self.blank() };
         match Session::new(scenario, self.config(&map.name), &mut problems, |_, _| {}) {
             Some(session) if problems.errors == 0 => Ok(session),
@@ -171,7 +171,7 @@ impl Atlas {
     }
 
     pub fn commands(&self, map: &str, tick: u64) -> impl Iterator<Item = &Timed> + use<'_> {
-        let commands = &self.sheets[map].commands;
+        let commands = &self.maps[map].commands;
         commands[commands.partition_point(|timed| timed.tick < tick)..]
             .iter()
             .take_while(move |timed| timed.tick == tick)
@@ -180,7 +180,7 @@ impl Atlas {
     /// The low and the high corner.
     pub fn bounds(&self, map: &str) -> Option<[[f32; 2]; 2]> {
         let point = |key| {
-            self.sheets.get(map)?.map.def.settings().find_map(|(setting, value)| match value {
+            self.maps.get(map)?.map.def.settings().find_map(|(setting, value)| match value {
                 Value::Point(point) if setting.key() == key => Some(point),
                 _ => None,
             })
@@ -192,10 +192,7 @@ impl Atlas {
     /// The map that an entity leaves must check this, since the other cannot send it back.
     pub fn check_place(&self, map: &str, [x, y]: [f32; 2]) -> Result<(), Refused> {
         let unknown = || {
-            Refused::new(
-                ErrorKind::UnknownMap,
-                input::unknown_map(map, self.sheets.keys().map(|name| &**name)),
-            )
+            Refused::new(ErrorKind::UnknownMap, input::unknown_map(map, self.maps.keys().map(|name| &**name)))
         };
         let [low, high] = self.bounds(map).ok_or_else(unknown)?;
         if (low[0]..=high[0]).contains(&x) && (low[1]..=high[1]).contains(&y) {

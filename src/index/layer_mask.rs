@@ -12,12 +12,12 @@ use crate::store::BitSet;
 const LOWEST_STOREY: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Strata {
+pub(super) struct LayerMask {
     pub layers: u64,
     pub floors: u64,
 }
 
-impl Strata {
+impl LayerMask {
     /// Meets any others, even those on no layer.
     pub const ANY: Self = Self { layers: u64::MAX, floors: u64::MAX };
 
@@ -55,7 +55,7 @@ pub(super) fn storey_for(grid: &Grid, heights: &[f32], reach: Option<f32>) -> Op
 }
 
 /// Those whose floors are other than a tick ago, by their vertical `reach` or without one.
-pub(super) fn find_restacked(
+pub(super) fn find_floor_changed(
     storey: Option<f32>,
     heights: &Trail<f32>,
     reach: impl Fn(Row) -> f32,
@@ -64,7 +64,7 @@ pub(super) fn find_restacked(
     into.clear();
     for row in heights.moved().iter().take_while(|_| storey.is_some()) {
         let floors =
-            |reach| [heights.was(), heights.at()].map(|z| Strata::new(0, storey, z[row as usize], reach));
+            |reach| [heights.was(), heights.at()].map(|z| LayerMask::new(0, storey, z[row as usize], reach));
         if [0.0, reach(row)].map(floors).iter().any(|[was, is]| was != is) {
             into.insert(row);
         }
