@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! stills    | x: 16 lanes | y: 16 lanes | ...      positions copied; all that a plain scan reads
-//! details   | rows | inner | outer | z | fuzzy | ...    a block for each block of stills
+//! details   | rows | inner | outer | z | needs_rule | ...    a block for each block of stills
 //! extents   | min x | min y | max x | max y | ...       a lane for each block of stills
 //! movers    | row, bounds, ... | ...                positions looked up in each scan
 //! ```

@@ -200,7 +200,7 @@ pub(super) trait LaneMath: Copy {
     fn meeting(self, extents: &Extents, area: Rect) -> u16;
 
     /// The lanes whose verdict may have changed. `PLAIN` says that both bounds are one, and that
-    /// nothing is fuzzy.
+    /// nothing needs the rule.
     #[inline(always)]
     fn in_doubt<M: Measure, const PLAIN: bool>(
         self,

@@ -2,7 +2,7 @@
 //! map manager's job.
 //!
 //! Invariant: after the check of tick t, a cell holds one live mark for each visitor whose footprint
-//! covers its piece and who meets its strata, and no other.
+//! covers its piece and who meets its layer mask, and no other.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -81,7 +81,7 @@ pub(crate) struct PositionCheck {
 
     pieces: FxHashMap<PieceKey, MapPiece>,
     piece_visitors: Arena<Row>,
-    /// By group: its piece and strata.
+    /// By group: its piece and layer mask.
     homes: Vec<(PieceKey, LayerMask)>,
     visitors: Paged<LastCheck>,
     checked: BitSet,
@@ -125,6 +125,7 @@ impl PositionCheck {
 
     /// `at` are the positions of that tick.
     pub fn run(&mut self, tick: u64, at: &[Point]) {
+        debug_assert!(self.checked.is_empty(), "each check starts afresh");
         let shared = Arc::clone(&self.cells);
         let cells = &mut *shared.write();
         self.prune(cells, tick);

@@ -1,7 +1,7 @@
 //! Trying the visitors of a group against its members, where they were and where they are.
 //!
 //! A pair is named if it has crossed a bound. That holds for a step of any length, since marks that
-//! went stale in this tick still count. A fuzzy pair is named whenever it is near and either moved.
+//! went stale in this tick still count. A pair that needs the rule is named whenever it is near and either moved.
 //!
 //! Members that stand are tried only against the visitors that changed.
 
@@ -24,16 +24,16 @@ pub(crate) struct Scratch {
     pub(super) found_pairs: FoundPairs,
 }
 
-/// What was gathered from one cell: the first `changed` probes moved or were edited.
+/// What was gathered from one cell: the first `changed` visitors moved or were edited.
 #[derive(Clone, Copy, Default)]
 struct Gathering {
     changed: usize,
     all: usize,
-    /// Every member and probe has a single bound, and none is fuzzy.
+    /// Every member and visitor has a single bound, and none needs the rule.
     is_plain: bool,
 }
 
-/// A probe, and the blocks that it has yet to be tried against.
+/// A visitor, and the blocks that it has yet to be tried against.
 #[derive(Clone, Copy, Default)]
 struct Try {
     kernel_visitor: u16,
@@ -150,7 +150,7 @@ impl<M: Measure> Scan<'_, M> {
         KernelVisitor::new(row, trail, self.heights(row), bounds, needs_rule, changed)
     }
 
-    /// Makes probes of those in a cell who could have a pair in doubt.
+    /// Gathers those in a cell who could have a pair in doubt.
     #[inline(always)]
     fn gather_plain(
         &self,
@@ -253,7 +253,7 @@ impl<M: Measure> Scan<'_, M> {
                     tries[left % HITS] = Try { kernel_visitor: index, blocks };
                     left += usize::from(blocks != 0);
                 }
-                // Each round tries one block for each probe, since a loop over a probe's own would be mispredicted.
+                // Each round tries one block for each visitor, since a loop over a visitor's own would be mispredicted.
                 while left > 0 {
                     found_pairs.tested += (left * LANES) as u64;
                     let (round, mut kept) = (0..left, 0);
@@ -311,7 +311,7 @@ impl<M: Measure> Scan<'_, M> {
         }
     }
 
-    /// With the masks of those that are fuzzy, and that moved.
+    /// With the masks of those that need the rule, and that moved.
     #[inline(always)]
     fn look_up<const PLAIN: bool>(&self, movers: &[Member]) -> (Movers, [u16; 2]) {
         let (vacant, mut masks) = ([[AWAY; LANES]; 2], [0; 2]);

@@ -11,7 +11,7 @@ use super::grid::{Grid, Listing, Space};
 use super::group::GroupId;
 use super::hits::FoundPairs;
 use super::kernel::{Circles, Kernel, Spheres};
-use super::layer_mask::{LayerMask, find_floor_changed, storey_for};
+use super::layer_mask::{LayerMask, find_floor_changed};
 use super::scan::{Scan, Scratch};
 use super::shape::{Review, Shape, typical};
 use super::tree::{NearestQuery, TreeCache};
@@ -36,8 +36,9 @@ pub(crate) struct SightIndex {
     pub(super) grid: Grid,
     pub(super) players: Visitors,
     pub(super) hunters: Option<Box<Visitors>>,
+    /// The groups near a wall that changed in this tick.
     rescanned: BitSet,
-    /// Changed floors in this tick; and those together with the stirred.
+    /// Changed floors in this tick; and those together with the ones whose sight changed.
     floor_changed: [BitSet; 2],
     /// Built in this tick, so a scan names every pair that is near, and none that was.
     pub is_new: bool,
@@ -89,6 +90,23 @@ fn best_storey(grid: &Grid, map @ Map { entities, .. }: &Map) -> Option<f32> {
         .map(|profile| (vertical_reach(profile, map).max(f32::EPSILON), profile.users))
         .filter(|(reach, _)| reach.is_finite());
     storey_for(grid, entities.heights.at(), typical(reaches))
+}
+
+/// The height of a storey for this usual vertical reach, if the grid's fuller pieces are tall enough to gain
+/// by it. Hills are not.
+fn storey_for(grid: &Grid, heights: &[f32], reach: Option<f32>) -> Option<f32> {
+    const LOWEST_STOREY: f32 = 0.5;
+    let storey = reach.filter(|_| grid.is_tall)?.max(LOWEST_STOREY);
+    let (mut spread, mut weight) = (0.0, 0.0);
+    for piece in grid.pieces().take(64) {
+        let sample = piece.iter().flat_map(|&id| grid.rows(id).1.take(8)).map(|row| heights[row as usize]);
+        let (low, high) = sample.fold((f32::MAX, f32::MIN), |(low, high), z| (low.min(z), high.max(z)));
+        let population: f32 = piece.iter().map(|&id| grid.rows(id).0 as f32).sum();
+        spread += (high - low).max(0.0) * population * population;
+        weight += population * population;
+    }
+    let storeys_needed = if grid.shape.storey.is_some() { 4.0 } else { 8.0 };
+    (spread > storeys_needed * storey * weight).then_some(storey)
 }
 
 impl SightIndex {
@@ -265,7 +283,7 @@ impl SightIndex {
         }
     }
 
-    /// Has the seeker consider everyone whom a watcher could sense, and could have a use for.
+    /// Has the query consider everyone whom a watcher could sense, and could have a use for.
     pub fn search(
         &self,
         (slot, map): (MapSlot, &Map),

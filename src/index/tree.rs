@@ -115,7 +115,7 @@ impl TreeCache {
         }
     }
 
-    /// Has the seeker consider those of `count` rows that are in range and could be of use to it.
+    /// Has the query consider those of `count` rows that are in range and could be of use to it.
     #[inline]
     pub(super) fn search(
         &mut self,

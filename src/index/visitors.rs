@@ -64,7 +64,7 @@ pub(super) struct Visitors {
     pub all: BitSet,
     pub sight_ranges: Paged<Option<SightRange>>,
     pub scan_bounds: Paged<ScanBounds>,
-    /// The one lens that all have, unless some have another.
+    /// The bounds that all have, unless some have others.
     usual: (ScanBounds, u64),
     pub slacks: Paged<Rect>,
     /// Those who visit every group.
@@ -77,7 +77,7 @@ pub(super) struct Visitors {
     /// Moved, came, went or was edited in this tick.
     pub changed: BitSet,
     pub have_all_changed: bool,
-    /// Those of them that have, for this tick, a lens that finds all their old and new pairs.
+    /// Those of them that have, for this tick, bounds that find all their old and new pairs.
     widened: BitSet,
     /// The groups to scan in this tick.
     pub due: Vec<GroupId>,
@@ -116,7 +116,7 @@ impl Visitors {
         built
     }
 
-    /// The lens of every visitor, if they all have the same.
+    /// The bounds of every visitor, if they all have the same.
     pub fn only_scan_bounds(&self) -> Option<ScanBounds> {
         (self.usual.1 == 0 && self.widened.is_empty()).then_some(self.usual.0)
     }
@@ -125,8 +125,8 @@ impl Visitors {
         self.check.has_stale_marks() || !self.widened.is_empty()
     }
 
-    /// Writes down what has to be checked after the grid's update. Those in `recast` visit afresh,
-    /// as `gaze` says; the `restacked` only visit other floors.
+    /// Writes down what has to be checked after the grid's update. Those in `view_changed` visit afresh,
+    /// as `sight_range` says; the `floor_changed` only visit other floors.
     pub fn update(
         &mut self,
         grid: &Grid,

@@ -234,18 +234,20 @@ impl Entities {
     }
 
     /// Has sight judge every pair of a monster again.
-    pub fn stir(&mut self, row: Row) {
+    pub fn note_sight_change(&mut self, row: Row) {
         self.sight_changed.insert(row);
     }
 
     /// Puts an entity at a point of the map.
     #[inline(always)]
     pub fn place(&mut self, row: Row, to: Point) {
+        debug_assert!(to.iter().all(|it| it.is_finite()), "the indexes take every place for finite");
         self.places.set(row, to);
     }
 
     #[inline(always)]
     pub fn raise(&mut self, row: Row, z: f32) {
+        debug_assert!(z.is_finite(), "the indexes take every height for finite");
         if self.z(row) != z {
             self.leave_the_ground();
             self.heights.set(row, z);

@@ -137,6 +137,10 @@ impl Families {
 
 impl Map {
     pub(super) fn attach(&mut self, child: Row, mount: Mount) {
+        debug_assert!(
+            mount.parent != child && self.families.ancestors(mount.parent).all(|row| row != child),
+            "nobody carries itself"
+        );
         self.detach(child);
         self.families.former.entry(child).or_insert(None);
         self.families.link(&self.entities, child, mount);

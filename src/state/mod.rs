@@ -276,7 +276,7 @@ impl World {
     pub fn begin_tick(&mut self) {
         while let Some((monster, _)) = self.forgotten.pop_over(self.tick) {
             let Address { map, row, .. } = self.directory[monster as usize];
-            self.map_mut(map).entities.stir(row);
+            self.map_mut(map).entities.note_sight_change(row);
         }
         let provoked = std::mem::take(&mut self.provoked);
         for &slots in provoked.keys() {

@@ -88,7 +88,7 @@ impl World {
             (monster.slot, subject.slot),
             Some(self.tick + ticks(seconds, self.config.tick_rate) as u64),
         );
-        self.edit(map).entities.stir(row);
+        self.edit(map).entities.note_sight_change(row);
         Ok(())
     }
 

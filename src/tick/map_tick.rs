@@ -10,8 +10,8 @@ use parking_lot::{
 };
 
 use super::ask::{self, Asker, Veto};
+use super::join::Join;
 use super::sight::MapSight;
-use super::stage::Join;
 use super::view::{MapView, ViewScratch};
 use super::{chasing, walking};
 use crate::config::ticks;

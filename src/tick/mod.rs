@@ -1,8 +1,9 @@
-//! One tick of the whole engine: its maps are lent to [tasks](stage), the [crew] runs those, and what the maps have to
+//! One tick of the whole engine: its maps are lent to [tasks](stage), the [threads](thread_pool) run those, and what the maps have to
 //! tell is published. Only maps on which something is going on are visited.
 
 mod ask;
 mod chasing;
+mod join;
 mod map_tick;
 mod sight;
 mod stage;

@@ -1,6 +1,6 @@
 //! The monsters of one map confirming their own radius, on the heartbeat.
 //!
-//! Usually only the pairs that the index names are judged, and those that are restless. A monster that is
+//! Usually only the pairs that the index names are judged, and those that wait on a timer or the host. A monster that is
 //! near its `sight_limit` is *surveyed* instead: it ranks those in its cell. So is every monster of a map that has
 //! too many pairs to name. The result is the same.
 

@@ -12,8 +12,7 @@
 //! are the same however a tick is split, and whichever thread takes which task.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::{AcqRel, Relaxed};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -53,25 +52,6 @@ pub(super) struct Task {
     pub job: Job,
     /// The longest run of tasks that had to come before it.
     pub chain: Duration,
-}
-
-/// Where several tasks lead to one.
-#[derive(Default)]
-pub(super) struct Join {
-    left: AtomicU32,
-    longest: AtomicU64,
-}
-
-impl Join {
-    fn expect(&self, tasks: usize) {
-        self.left.fetch_add(tasks as u32, AcqRel);
-    }
-
-    /// The last to come is given the longest of their chains.
-    fn arrive(&self, chain: Duration) -> Option<Duration> {
-        self.longest.fetch_max(chain.as_nanos() as u64, Relaxed);
-        (self.left.fetch_sub(1, AcqRel) == 1).then(|| Duration::from_nanos(self.longest.swap(0, Relaxed)))
-    }
 }
 
 pub(super) struct Stage {

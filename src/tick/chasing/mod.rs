@@ -68,7 +68,7 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
             directives.set_threat(pair, provocation.applied_to(directives.threat_of(pair)));
         }
     }
-    fights.gave_up.drain(..).for_each(|row| entities.stir(row));
+    fights.gave_up.drain(..).for_each(|row| entities.note_sight_change(row));
     for (&helper, call) in &fights.calls {
         if entities.profile(helper).chase {
             directives.nudged.entry((helper, call.target)).or_insert(Reason::Help);

@@ -520,7 +520,7 @@ ng_status ng_ground_from_heights(ng_area area,
 // Lets go of a ground. The maps and engines that have it keep it. Null is allowed.
 ng_status ng_ground_free(ng_ground *ground);
 
-// The library's version, such as "0.1.0".
+// The library's version, as "MAJOR.MINOR.PATCH".
 const char *ng_version(void);
 
 // Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed

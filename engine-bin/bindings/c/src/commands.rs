@@ -5,22 +5,13 @@ use ninegrid::{Added, Aspect, Command, Force};
 use crate::engine::{EngineHandle, Host, answer, command, with};
 use crate::settings::{Setting, entity_def, map_def};
 use crate::status::{Result, Status, array, fill};
-use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Pose, Visibility, choose};
+use crate::values::{Area, EntityKind, Obstacle, Point, Point3, Pose, Refusal, Visibility, choose};
 
 /// One of many moves.
 #[repr(C)]
 pub struct Step {
     pub entity: u64,
     pub to: Pose,
-}
-
-/// A move that was refused.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Refusal {
-    /// Which of the steps.
-    pub index: usize,
-    pub status: Status,
 }
 
 /// Adds a map, at any time.

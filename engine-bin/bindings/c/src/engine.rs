@@ -5,11 +5,10 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use ninegrid::{Engine, EntityId, Pose};
 
-use crate::commands::Refusal;
-use crate::events::FlatTick;
-use crate::saving::Renamed;
+use crate::flat_tick::FlatTick;
 use crate::settings::{Listing, Setting, config};
 use crate::status::{Failure, Result, Status, check_pointer, guard, out};
+use crate::values::{Refusal, Renamed};
 
 /// A world of maps and entities, and the means to advance it.
 pub struct EngineHandle(Mutex<Host>);
@@ -66,7 +65,7 @@ pub(crate) unsafe fn answer<T>(
     }
 }
 
-/// The library's version, such as "0.1.0".
+/// The library's version, as "MAJOR.MINOR.PATCH".
 #[unsafe(no_mangle)]
 pub extern "C" fn ng_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

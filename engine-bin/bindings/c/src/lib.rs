@@ -24,6 +24,7 @@
 mod commands;
 mod engine;
 mod events;
+mod flat_tick;
 mod ground;
 mod questions;
 mod saving;

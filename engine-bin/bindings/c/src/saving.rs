@@ -5,7 +5,7 @@ use ninegrid::Engine;
 use crate::engine::{EngineHandle, answer};
 use crate::settings::{Setting, config};
 use crate::status::{Status, array, guard, out};
-use crate::values::Point;
+use crate::values::{Point, Renamed};
 
 /// A save. One that an engine gives lasts until that engine next saves or takes anything.
 #[repr(C)]
@@ -13,13 +13,6 @@ use crate::values::Point;
 pub struct Bytes {
     pub data: *const u8,
     pub size: usize,
-}
-
-/// An entity's id in the engine it came from, and in this one.
-#[repr(C)]
-pub struct Renamed {
-    pub before: u64,
-    pub now: u64,
 }
 
 /// What was put into an engine. The table lasts until the next map or entity is.

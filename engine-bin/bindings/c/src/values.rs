@@ -1,6 +1,6 @@
 //! The plain values that cross the boundary. Their layouts and numbers never change.
 
-use crate::status::{Result, bad_argument};
+use crate::status::{Result, Status, bad_argument};
 
 /// A place on the ground.
 #[repr(C)]
@@ -257,4 +257,20 @@ impl From<ninegrid::EntityRef> for EntityRef {
     fn from(entity: ninegrid::EntityRef) -> Self {
         Self { id: entity.id().to_bits(), tag: entity.tag() }
     }
+}
+
+/// A move that was refused.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Refusal {
+    /// Which of the steps.
+    pub index: usize,
+    pub status: Status,
+}
+
+/// An entity's id in the engine it came from, and in this one.
+#[repr(C)]
+pub struct Renamed {
+    pub before: u64,
+    pub now: u64,
 }

@@ -3,8 +3,18 @@
 use std::fs;
 use std::path::Path;
 
-const MODULES: [&str; 9] =
-    ["status", "values", "ground", "settings", "engine", "commands", "events", "questions", "saving"];
+const MODULES: [&str; 10] = [
+    "status",
+    "values",
+    "ground",
+    "settings",
+    "engine",
+    "commands",
+    "flat_tick",
+    "events",
+    "questions",
+    "saving",
+];
 
 /// Passed as plain numbers, so that an unknown value is an error and not undefined behaviour.
 const ENUMS_PASSED_IN: [&str; 3] = ["Sort", "Visibility", "Obstacle"];

@@ -68,7 +68,7 @@ namespace Ninegrid
         public static extern Status ng_ground_free(GroundHandle* ground);
 
         /// <summary>
-        ///  The library's version, such as "0.1.0".
+        ///  The library's version, as "MAJOR.MINOR.PATCH".
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* ng_version();
@@ -501,6 +501,29 @@ namespace Ninegrid
     }
 
     /// <summary>
+    ///  A move that was refused.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Refusal
+    {
+        /// <summary>
+        ///  Which of the steps.
+        /// </summary>
+        internal nuint index;
+        public Status Status;
+    }
+
+    /// <summary>
+    ///  An entity's id in the engine it came from, and in this one.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Renamed
+    {
+        public ulong Before;
+        public ulong Now;
+    }
+
+    /// <summary>
     ///  The floors and geometry of a level. Give it to maps with ng_on_ground(), and in the same way to an engine that is to
     ///  take saves of such maps. Any number of maps and engines can share one.
     /// </summary>
@@ -563,19 +586,6 @@ namespace Ninegrid
     {
         public ulong Entity;
         public Pose To;
-    }
-
-    /// <summary>
-    ///  A move that was refused.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Refusal
-    {
-        /// <summary>
-        ///  Which of the steps.
-        /// </summary>
-        internal nuint index;
-        public Status Status;
     }
 
     /// <summary>
@@ -767,16 +777,6 @@ namespace Ninegrid
     {
         internal byte* data;
         internal nuint size;
-    }
-
-    /// <summary>
-    ///  An entity's id in the engine it came from, and in this one.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Renamed
-    {
-        public ulong Before;
-        public ulong Now;
     }
 
     /// <summary>
