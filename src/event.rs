@@ -217,6 +217,7 @@ pub(crate) struct PackedAlert(u64);
 impl PackedAlert {
     #[inline]
     pub fn new(observer: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) -> Self {
+        debug_assert!(observer.max(subject.unwrap_or(0)) < 1 << 24, "rows fit in 24 bits");
         let (subject, reason) =
             (subject.map_or(0, |row| row + 1), reason.map_or(0, |reason| reason as u64 + 1));
         Self(

@@ -18,6 +18,7 @@ pub(crate) struct Arena<T> {
 
 /// Rounds up to 1, 2, 3, 4, 6, 8, 12, 16, ... and numbers those sizes.
 fn size_class(len: u32) -> (u32, usize) {
+    debug_assert!(len > 0, "an empty list owns no room");
     let shift = (len - 1).max(2).ilog2() - 1;
     let steps = len.div_ceil(1 << shift);
     (steps << shift, (2 * shift + steps) as usize)
@@ -89,6 +90,7 @@ impl<T: Copy + Default> Arena<T> {
 
     #[inline]
     pub fn truncate(&mut self, span: &mut Span, len: u32) {
+        debug_assert!(len <= span.capacity, "a list never reaches into the next");
         span.len = len;
         if span.capacity > 8 * len + 64 || len == 0 && span.capacity > 0 {
             self.relocate(span, 2 * len);
@@ -120,6 +122,7 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     fn relocate(&mut self, span: &mut Span, room: u32) {
+        debug_assert!(room >= span.len, "a list is moved whole");
         let old = *span;
         (span.start, span.capacity) = if room == 0 { (0, 0) } else { self.allocate(room) };
         self.items.copy_within(old.start as usize..(old.start + old.len) as usize, span.start as usize);

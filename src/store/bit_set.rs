@@ -39,6 +39,7 @@ impl BitSet {
 
     #[inline]
     fn start_word(&mut self, index: usize, members: u64) {
+        debug_assert!(members != 0, "the summary lists only words that have members");
         if index >= self.words.len() {
             self.grow(index);
         }
