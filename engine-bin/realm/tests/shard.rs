@@ -247,9 +247,13 @@ fn a_payload_is_joined_also_when_another_owner_finishes_it() {
 
 /// What a released realm left in its broker: a map's checkpoint, and an entry of each map's log.
 #[test]
-fn a_released_checkpoint_and_log_go_on() {
+fn released_checkpoints_and_logs_go_on() {
+    ["frozen", "frozen/0.2"].into_iter().for_each(go_on_from);
+}
+
+fn go_on_from(folder: &str) {
     let frozen =
-        |name| std::fs::read(format!("{}/../tests/frozen/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        |name| std::fs::read(format!("{}/../tests/{folder}/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let [east, mut west] = maps(WORLD);
     let mut east = Shard::restore(&load(WORLD).unwrap(), &east.name, &frozen("east.checkpoint")).unwrap();
     let left = east.tick(&frozen("east.entry")).unwrap();

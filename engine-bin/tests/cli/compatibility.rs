@@ -80,23 +80,33 @@ pub fn check_folder(folder: &str, cases: usize, counts: fn(&Value) -> bool) {
 #[test]
 fn the_later_keys_give_their_events() {
     check_folder("tests/frozen", 1, |_| true);
+    check_folder("tests/frozen/0.2", 1, |_| true);
 }
 
 #[test]
-fn a_released_save_goes_on_with_its_events() {
-    let desk = Desk::new();
-    let mut command =
-        desk.ninegrid("run later-keys.toml --commands later-keys.commands --resume later-keys.save");
-    command.args(["--verify", "--events", "-"]).current_dir(in_package("tests/frozen"));
-    check_run(&mut command, &in_package("tests/frozen/later-keys.resumed.jsonl"), |_| true);
+fn released_saves_logs_and_recordings_go_on_with_their_events() {
+    for (folder, run, events) in [
+        ("", "later-keys.toml --commands later-keys.commands --resume later-keys.save", "later-keys.resumed"),
+        ("0.2", "raid.toml --resume raid.save --commands raid.log", "raid.resumed"),
+        ("0.2", "host.recording", "host"),
+    ] {
+        let (desk, folder) = (Desk::new(), in_package("tests/frozen").join(folder));
+        let mut command = desk.ninegrid(&format!("run {run} --verify --events -"));
+        check_run(command.current_dir(&folder), &folder.join(format!("{events}.jsonl")), |_| true);
+    }
 }
 
-/// Both were taken out of the frozen world.
 #[test]
-fn a_released_map_and_a_released_family_arrive_whole() -> ninegrid::Result<()> {
-    let frozen = |name| std::fs::read(in_package("tests/frozen").join(name)).unwrap();
+fn released_maps_and_families_arrive_whole() -> ninegrid::Result<()> {
+    check_arrivals("tests/frozen", "later-keys.save")?;
+    check_arrivals("tests/frozen/0.2", "host.save")
+}
+
+/// The map and the family were taken out of the world.
+fn check_arrivals(folder: &str, world: &str) -> ninegrid::Result<()> {
+    let frozen = |name| std::fs::read(in_package(folder).join(name)).unwrap();
     let config = Config::new().verify(true);
-    let mut world = Engine::restore(&frozen("later-keys.save")[..], config.clone())?;
+    let mut world = Engine::restore(&frozen(world)[..], config.clone())?;
     let mut engine = Engine::new(config)?;
     let moor = engine.put_map(&frozen("moor.save")[..])?;
     let tags = Vec::from_iter(moor.entities.iter().map(|&(_, id)| engine.entity_info(id).unwrap().tag));
