@@ -61,11 +61,12 @@ settings! {
     /// Seconds for which it stands at each waypoint, and between strolls. Default 0.
     pause(f64): f64 = 0.0, Seconds, ANY;
     /// Waypoints to walk, each of two numbers or three, in place of any wander. An empty path stops it.
+    /// Default none.
     path: Own<Arc<[Goal]>> = Own(None), Waypoints, ANY;
     /// Whether a path goes on from its last waypoint to its first. Default off.
     looped as "loop"(bool): bool = false, Flag, ANY;
     /// Strolls between points within this distance of where the entity now stands, and drops
-    /// any path. 0 stops it.
+    /// any path. 0 stops it. Default 0.
     wander(f32): Own<f32> = Own(None), Length, ANY;
     /// The layers it is on. Default: layer 0.
     layers(impl IntoIterator<Item = u8> => Value::set): Layers = Layers(1), Set(63), ANY;
@@ -77,7 +78,7 @@ settings! {
     visible_from(f32): f32 = 0.0, Length, ANY;
     /// Above 0, players without true sight see it only within this distance. Default 0.
     visible_within(f32): f32 = 0.0, Length, ANY;
-    /// From 0 to 65,535, for `radius_per_level`. Default 0.
+    /// Its level, from 0 to 65,535, for `radius_per_level`. Default 0.
     level(u16): u16 = 0, Whole(65_535), ANY;
     /// From 0 to 1: the share of a monster's radius that it evades. Default 0.
     stealth(f32): f32 = 0.0, UpTo(1.0), ANY;
@@ -85,16 +86,16 @@ settings! {
     faction(u16): u16 = 0, Whole(65_535), ANY;
     /// The layers that it, or its trigger, sees. Default: those it is on.
     sees(impl IntoIterator<Item = u8> => Value::set): Option<Layers> = None, Set(63), ANY;
-    /// How far a player sees on a map with radius view; by default the map's. A monster or object that has one
-    /// sees so far for its `team`, on any map.
+    /// How far a player sees on a map with radius view. A monster or object that has one sees so far for its
+    /// `team`, on any map. Default: for a player the map's, and else none.
     view_radius(f32): Option<f32> = None, Length, ANY;
     /// Its team; 0 is none. A player also knows its team's members on its map, and whatever they see. Default 0.
     team(u32): u32 = 0, Whole(u32::MAX as u64), ANY;
-    /// Players: the most creates that its client gets in a tick, in place of the map's; 0 for no limit.
+    /// Players: the most creates that its client gets in a tick; 0 for no limit. Default: the map's.
     create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
-    /// Players: the most updates that its client gets in a tick, in place of the map's; 0 for no limit.
+    /// Players: the most updates that its client gets in a tick; 0 for no limit. Default: the map's.
     update_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
-    /// Players: the most entities its client knows, in place of the map's; 0 for no limit.
+    /// Players: the most entities its client knows; 0 for no limit. Default: the map's.
     view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), PLAYERS;
     /// From 0 to 255. Under a limit, a higher one is kept and created before any lower, and updated more often.
     /// Default 0.
@@ -125,7 +126,7 @@ settings! {
     memory(f64): Option<f64> = None, Seconds, MONSTERS;
     /// Monsters: seconds after its spawn in which it spots nobody by sight. Default 0.
     grace(f64): f64 = 0.0, Seconds, MONSTERS;
-    /// Monsters: the most subjects that it has spotted or suspects, in place of the map's; 0 for no limit.
+    /// Monsters: the most subjects that it has spotted or suspects; 0 for no limit. Default: the map's.
     sight_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), MONSTERS;
     /// Monsters: seconds for which it only suspects what it sees, before it spots it. Default 0.
     notice_time(f64): f64 = 0.0, Seconds, MONSTERS;
@@ -189,6 +190,7 @@ impl EntityDef {
     }
 
     /// Walks these waypoints, starting now, and drops any wander. An empty path stops it.
+    /// Default none.
     pub fn path<const N: usize>(self, waypoints: impl IntoIterator<Item: IntoPose<N>>) -> Self {
         let goals: Arc<[Goal]> = waypoints.into_iter().map(|it| it.into_pose().into()).collect();
         self.name(Index::path as usize, goals.to_value())

@@ -46,7 +46,7 @@ settings! {
     /// The low corner. Default: the point 0, 0.
     origin(impl Into<[f32; 2]> => Value::point): Point = [0.0; 2], Domain::Point, &[];
     /// The side of the finest map pieces. It changes the cost of a tick, and no event.
-    /// By default the engine fits it to the monsters' radii.
+    /// Default: fitted to the monsters' radii.
     piece_size(f32): Option<f32> = None, Size, &[];
     /// How view is decided. Default: by radius if the map names a `view_radius`, and else by zones.
     view(ViewMode): ViewMode = ViewMode::Zones, Word(&["zones", "radius", "off"]), &[];
@@ -65,9 +65,9 @@ settings! {
     view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
     /// Whether what bars a monster's sight bars view too, so that no client is told who is behind a wall. Default off.
     view_walls(bool): bool = false, Flag, &[];
-    /// The most creates that a client gets in a tick. The rest wait, in the order of rank. Default: no limit, as for 0.
+    /// The most creates that a client gets in a tick. The rest wait, in the order of rank. 0 is no limit. Default 0.
     create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
-    /// The most updates that a client gets in a tick. The rest wait, and grow more urgent. Default: no limit, as for 0.
+    /// The most updates that a client gets in a tick. The rest wait, and grow more urgent. 0 is no limit. Default 0.
     update_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
     /// The most subjects that a monster has spotted or suspects: its target, then the nearest. 0 is no limit.
     /// Default 256.
@@ -85,11 +85,11 @@ settings! {
     eye_height(f32): Option<f32> = None, Length, &[];
     /// The side of a wall tile. Default 1.
     tile_size(f32): f32 = 1.0, Size, &[];
-    /// Rectangles that block the tiles whose centres they hold.
+    /// Rectangles that block the tiles whose centres they hold. Default none.
     walls: Vec<[f32; 4]> = Vec::new(), Areas, &[];
-    /// Like walls, but they bar only walking: water, a cliff.
+    /// Like walls, but they bar only walking: water, a cliff. Default none.
     barriers: Vec<[f32; 4]> = Vec::new(), Areas, &[];
-    /// Like walls, but they bar only sight: smoke, a hedge.
+    /// Like walls, but they bar only sight: smoke, a hedge. Default none.
     screens: Vec<[f32; 4]> = Vec::new(), Areas, &[];
 }
 

@@ -12,14 +12,14 @@ pub(crate) enum Pace {
     /// A pair changes only when it crosses a radius.
     Plain,
     /// It can change whenever either moves within `sight_bounds`.
-    Fuzzy,
+    NeedsRule,
     Unlisted,
 }
 
 /// Who watches for whom, and how far. A change of these takes a command, which has the entity judged anew.
 const PLAIN: &str =
     "radius lose_radius layers sees requires hidden faction ignores hunts level true_sight sight_limit";
-/// The rule itself reports the pairs that wait for these, as restless.
+/// The rule itself reports the pairs that wait for these, to be judged in each tick.
 const TIMED: &str = "memory grace notice_time search ask_host ask_every";
 /// Of the watcher.
 const SHAPED: &str = "fov near_radius radius_per_level min_radius max_radius trigger_radius trigger_polygon trigger_margin \
@@ -57,13 +57,13 @@ fn unusual(
 impl Settings {
     /// `is_listed` lets a test strike a setting off the lists.
     pub fn paces(&self, is_listed: impl Fn(&str) -> bool) -> Paces {
-        use Pace::{Fuzzy, Plain, Unlisted};
+        use Pace::{NeedsRule, Plain, Unlisted};
         let pace = |key| match key {
             _ if !is_listed(key) => [Unlisted; 2],
             _ if [PLAIN, TIMED, OF_ENTITIES].iter().any(|list| has(list, key)) => [Plain; 2],
-            _ if has(SHAPED, key) => [Fuzzy, Plain],
+            _ if has(SHAPED, key) => [NeedsRule, Plain],
 
-            _ if has(EVASIVE, key) => [Plain, Fuzzy],
+            _ if has(EVASIVE, key) => [Plain, NeedsRule],
             _ => [Unlisted; 2],
         };
         let paces = unusual(EntityDef::SETTINGS, self.values(), Self::default().values()).map(pace);

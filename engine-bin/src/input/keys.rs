@@ -133,7 +133,7 @@ pub const TILED_TILES: [Key; 3] = [
 ];
 
 const NAME: Key = required("name", Name, "The entity's name.");
-const ON_MAP: Key = key("map", Name, "The map; may be left out if there is only one.");
+const ON_MAP: Key = key("map", Name, "The map. Default: the only one.");
 const TO: Key = required("to", Point, "The place.");
 const Z: Key = key("z", Number, "The height; without it, that stays.");
 const FACING: Key = key("facing", Number, "In degrees; without it, that stays.");

@@ -14,6 +14,7 @@ mod limits;
 mod misreadings;
 mod pictures;
 mod pipe;
+mod reference;
 mod run;
 mod saving;
 mod schema;

@@ -84,7 +84,9 @@ fn the_schema_and_the_manual_know_every_key() {
     assert_eq!(schema["properties"]["monster"]["items"]["properties"]["radius"]["type"], "number");
     assert!(schema["properties"]["player"]["items"]["properties"]["radius"].is_null());
     keys(&schema, &mut found);
-    let manual = std::fs::read_to_string(crate::desk::in_package("../docs/scenarios.md")).unwrap();
+    let page =
+        |name| std::fs::read_to_string(crate::desk::in_package(&format!("../docs/{name}.md"))).unwrap();
+    let manual = ["settings", "scenarios", "importing"].map(page).concat();
     assert!(found.len() > 100);
     found.retain(|key| {
         ![format!("`{key}`"), format!("[{key}")].iter().any(|mention| manual.contains(mention))
