@@ -58,3 +58,16 @@ fn the_manual_runs() {
         .sum();
     assert!(ran >= 15, "only {ran} snippets were found");
 }
+
+/// The programs themselves are run by their own tests.
+#[test]
+fn the_tutorial_s_blocks_make_up_its_programs() {
+    let read = |file| std::fs::read_to_string(in_package(file)).unwrap();
+    let tutorial = read("../docs/tutorial.md");
+    for (language, file) in
+        [("rust\n", "../docs/examples/tutorial.rs"), ("js\n", "bindings/node/examples/tutorial.js")]
+    {
+        let blocks = Vec::from_iter(tutorial.split("```").filter_map(|block| block.strip_prefix(language)));
+        assert_eq!(blocks.join("\n"), read(file).split("\n#[cfg(test)]").next().unwrap());
+    }
+}
