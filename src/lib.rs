@@ -7,8 +7,7 @@
 //!   for standing players, teleports and borders alike. Every begin gets exactly one end.
 //! - **Deterministic.** The same commands give the same events in the same order, whatever the
 //!   threads, the processor or the piece size.
-//! - **Fast.** A tick costs what moved and what is near it, and once warm it allocates only
-//!   when a buffer sets a new record.
+//! - **Fast.** Those that stand with no mover near them cost next to nothing, and a crowd costs its view limit.
 //!
 //! ```
 //! use ninegrid::{AlertKind, Config, Engine, EntityDef, MapDef};

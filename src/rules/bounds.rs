@@ -15,7 +15,7 @@ pub(crate) struct Bounds {
     pub needs_rule: bool,
 }
 
-/// For a watcher, given no wall and a plain subject. On a tall map, bounds that are not fuzzy are spheres.
+/// For a watcher, given no wall and a plain subject. On a tall map, bounds that do not need the rule are spheres.
 pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
     let needs_rule = watcher.paces.as_watcher != Pace::Plain;
     if watcher.is_trigger {
