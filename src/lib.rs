@@ -28,7 +28,8 @@
 //! ```
 //!
 //! Call [`Engine::tick`] from your own loop, or let [`Engine::start`] run it on a thread. Ask a
-//! [`Snapshot`] who sees what, and [`Engine::explain`] why. Every change to the world is a [`Command`].
+//! [`Snapshot`] who sees what, and [`Engine::explain`] why. Every change to the world is a [`Command`],
+//! but for moving maps and entities between engines.
 //! Places are arrays of two or three numbers, or the vectors of `glam`, `nalgebra` and `mint`.
 
 #![forbid(unsafe_code)]

@@ -44,7 +44,8 @@ impl Up {
 /// unless its map has [ground](crate::Ground): there it is put on the nearest floor.
 ///
 /// Two numbers are a place on the ground. Of three, [`Config::up`](crate::Config::up) says which is the height.
-/// Calls that take a pose also take the plain numbers: see [`IntoPose`].
+/// Calls that take a pose also take the plain numbers: see [`IntoPose`]. Walks, waypoints, noises and questions
+/// have no use for the facing.
 ///
 /// ```
 /// let looking_north = ninegrid::Pose::new([12.0, 30.0]).facing(90.0);
@@ -54,7 +55,7 @@ impl Up {
 pub struct Pose {
     /// The first two numbers.
     pub at: [f32; 2],
-    /// The third.
+    /// The third, as it was given. With [`Up::Y`] that is not the height.
     pub z: Option<f32>,
     /// In degrees, like the [setting](crate::EntityDef::facing).
     pub facing: Option<f32>,
@@ -76,8 +77,8 @@ impl Pose {
 }
 
 /// A [`Pose`]; or two or three numbers, as an array, a tuple, or a vector of `glam`, `nalgebra` or `mint`.
-/// The compiler works out `N`.
-pub trait IntoPose<const N: usize> {
+/// The compiler works out `N`. For a type of your own, implement `Into<[f32; 2]>` or `Into<[f32; 3]>`.
+pub trait IntoPose<const N: usize>: Sealed<N> {
     /// How an answer gives a place: as two numbers to those who gave two, and else as three.
     type Place;
 
@@ -87,6 +88,12 @@ pub trait IntoPose<const N: usize> {
     #[doc(hidden)]
     fn place(point: [f32; 3], up: Up) -> Self::Place;
 }
+
+/// Keeps the methods of [`IntoPose`] out of the API.
+pub trait Sealed<const N: usize> {}
+impl Sealed<0> for Pose {}
+impl<T: Into<[f32; 2]>> Sealed<2> for T {}
+impl<T: Into<[f32; 3]>> Sealed<3> for T {}
 
 impl From<Pose> for Goal {
     fn from(Pose { at, z, .. }: Pose) -> Self {

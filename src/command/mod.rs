@@ -1,4 +1,4 @@
-//! Everything that a host can tell an engine, as data.
+//! What a host tells an engine, as data.
 
 mod shorthands;
 
@@ -105,6 +105,7 @@ pub enum Command<E = EntityId, M = MapId> {
 
 /// What a [`Command`] has added to the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Added {
     /// Neither a map nor an entity.
     Nothing,

@@ -28,8 +28,8 @@ use crate::tick::{Ticker, Veto};
 /// gives the engine one of its own. Commands are checked and applied at once, in order, and show in
 /// the events of the next tick. A refused command changes nothing.
 ///
-/// Once the engine has [failed](Self::tick), every later call returns that same error.
-/// Dropping the engine joins its map-manager thread.
+/// Once the engine has [failed](Self::tick), every later call that can fail returns that same error, but for
+/// [`save_recording`](Self::save_recording). Dropping the engine joins its threads.
 pub struct Engine {
     pub(crate) world: World,
     pub(crate) ids: Arc<Ids>,
@@ -51,7 +51,7 @@ impl Engine {
     /// An engine with no maps.
     ///
     /// # Errors
-    /// `InvalidValue` for a bad setting; `Thread` if the map-manager thread cannot start.
+    /// `InvalidValue` for a bad setting; `Thread` if a thread cannot start.
     pub fn new(config: Config) -> Result<Self> {
         let (config, ids) = (config.checked()?, Ids::new(Default::default()));
         Self::around(World::new(config, ids.engine), ids)

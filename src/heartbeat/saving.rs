@@ -23,6 +23,7 @@ impl Handle {
     }
 
     /// Writes the [flight recording](Engine::save_recording). The engine does not wait for that.
+    /// After a failure, get the engine with [`stop_and_take`](crate::Heartbeat::stop_and_take) and ask that.
     ///
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).

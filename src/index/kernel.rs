@@ -181,18 +181,13 @@ impl Measure for Spheres {
 /// `(simd,)` is the vector form and `()` the scalar twin.
 pub(super) trait LaneMath: Copy {
     /// The lanes that were within the inner (0) or outer (1) bound, and those that are.
-    fn within<M: Measure>(
-        self,
-        measure: M,
-        lanes: &Lanes,
-        kernel_visitor: &KernelVisitor,
-        bound: usize,
-    ) -> [u16; 2];
+    fn within<M: Measure>(self, measure: M, lanes: &Lanes, visitor: &KernelVisitor, bound: usize)
+    -> [u16; 2];
 
     /// The lanes that crossed the outer bound.
     #[inline(always)]
-    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, kernel_visitor: &KernelVisitor) -> u16 {
-        let [was, is] = self.within(measure, lanes, kernel_visitor, 1);
+    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, visitor: &KernelVisitor) -> u16 {
+        let [was, is] = self.within(measure, lanes, visitor, 1);
         was ^ is
     }
 
@@ -206,17 +201,16 @@ pub(super) trait LaneMath: Copy {
         self,
         measure: M,
         lanes: &Lanes,
-        kernel_visitor: &KernelVisitor,
+        visitor: &KernelVisitor,
     ) -> u16 {
         if PLAIN {
-            return self.crossing(measure, lanes, kernel_visitor);
+            return self.crossing(measure, lanes, visitor);
         }
-        let [was, is] = self.within(measure, lanes, kernel_visitor, 1);
-        let [was_inner, is_inner] = self.within(measure, lanes, kernel_visitor, 0);
+        let [was, is] = self.within(measure, lanes, visitor, 1);
+        let [was_inner, is_inner] = self.within(measure, lanes, visitor, 0);
         let [was_near, is_near] =
-            if M::SPHERE { self.within(Circles::<true>, lanes, kernel_visitor, 1) } else { [was, is] };
-        let sight_changed =
-            (lanes.needs_rule | kernel_visitor.needs_rule) & (lanes.moved | kernel_visitor.moved);
+            if M::SPHERE { self.within(Circles::<true>, lanes, visitor, 1) } else { [was, is] };
+        let sight_changed = (lanes.needs_rule | visitor.needs_rule) & (lanes.moved | visitor.moved);
         // One that arrives or leaves is near at one end of the tick only, whatever its height.
         (was ^ is)
             | (was_inner ^ is_inner)
@@ -232,28 +226,18 @@ impl LaneMath for () {
         (0..LANES).map(|lane| u16::from(meets(extents.of(lane))) << lane).sum()
     }
 
-    fn within<M: Measure>(
-        self,
-        _: M,
-        lanes: &Lanes,
-        kernel_visitor: &KernelVisitor,
-        bound: usize,
-    ) -> [u16; 2] {
-        [
-            (0, lanes.was, [kernel_visitor.was_x, kernel_visitor.was_y]),
-            (1, lanes.at, [kernel_visitor.x, kernel_visitor.y]),
-        ]
-        .map(|(when, [xs, ys], from)| {
-            let is_within = |lane: usize| {
-                let (ground, dz) = (
-                    distance_squared([xs[lane], ys[lane]], from),
-                    lanes.z[when][lane] - kernel_visitor.z[when],
-                );
-                let most = if M::OWN { lanes.bounds[bound][lane] } else { kernel_visitor.bounds[bound] };
-                (if M::SPHERE { ground + dz * dz } else { ground }) <= most
-            };
-            (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
-        })
+    fn within<M: Measure>(self, _: M, lanes: &Lanes, visitor: &KernelVisitor, bound: usize) -> [u16; 2] {
+        [(0, lanes.was, [visitor.was_x, visitor.was_y]), (1, lanes.at, [visitor.x, visitor.y])].map(
+            |(when, [xs, ys], from)| {
+                let is_within = |lane: usize| {
+                    let (ground, dz) =
+                        (distance_squared([xs[lane], ys[lane]], from), lanes.z[when][lane] - visitor.z[when]);
+                    let most = if M::OWN { lanes.bounds[bound][lane] } else { visitor.bounds[bound] };
+                    (if M::SPHERE { ground + dz * dz } else { ground }) <= most
+                };
+                (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
+            },
+        )
     }
 }
 
@@ -277,27 +261,22 @@ fn both_within<S: Simd, M: Measure>(
     simd: S,
     _: M,
     lanes: &Lanes,
-    kernel_visitor: &KernelVisitor,
+    visitor: &KernelVisitor,
     bound: usize,
 ) -> [mask32x16<S>; 2] {
     let most = match M::OWN {
         true => f32x16::load_array_ref(simd, lanes.bounds[bound]),
-        false => f32x16::splat(simd, kernel_visitor.bounds[bound]),
+        false => f32x16::splat(simd, visitor.bounds[bound]),
     };
     let &Lanes { was, at, z, .. } = lanes;
     [
         lanes_within::<S, M>(
             simd,
             [was[0], was[1], z[0]],
-            [kernel_visitor.was_x, kernel_visitor.was_y, kernel_visitor.z[0]],
+            [visitor.was_x, visitor.was_y, visitor.z[0]],
             most,
         ),
-        lanes_within::<S, M>(
-            simd,
-            [at[0], at[1], z[1]],
-            [kernel_visitor.x, kernel_visitor.y, kernel_visitor.z[1]],
-            most,
-        ),
+        lanes_within::<S, M>(simd, [at[0], at[1], z[1]], [visitor.x, visitor.y, visitor.z[1]], most),
     ]
 }
 
@@ -317,16 +296,16 @@ impl<S: Simd> LaneMath for (S,) {
         self,
         measure: M,
         lanes: &Lanes,
-        kernel_visitor: &KernelVisitor,
+        visitor: &KernelVisitor,
         bound: usize,
     ) -> [u16; 2] {
-        let [was, is] = both_within(self.0, measure, lanes, kernel_visitor, bound);
+        let [was, is] = both_within(self.0, measure, lanes, visitor, bound);
         [was.to_bitmask() as u16, is.to_bitmask() as u16]
     }
 
     #[inline(always)]
-    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, kernel_visitor: &KernelVisitor) -> u16 {
-        let [was, is] = both_within(self.0, measure, lanes, kernel_visitor, 1);
+    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, visitor: &KernelVisitor) -> u16 {
+        let [was, is] = both_within(self.0, measure, lanes, visitor, 1);
         (was ^ is).to_bitmask() as u16
     }
 }
@@ -344,7 +323,7 @@ mod tests {
             base in prop::sample::select(vec![0.0f32, 1e6]),
         ) {
             let (was, at) = ([base + 0.4, base], [base + 0.1, base - 0.3]);
-            let kernel_visitor = KernelVisitor::new(0, [was, at], [0.5, -1.0], [100.0, 144.0], false, true);
+            let visitor = KernelVisitor::new(0, [was, at], [0.5, -1.0], [100.0, 144.0], false, true);
             let (xs, ys) = (members.map(|it| base + it.0), members.map(|it| base + it.1));
             let old_xs = members.map(|it| if it.3 == 0 { AWAY } else { base + it.0 + 0.2 });
             let zs = members.map(|it| (it.3 - 2) as f32 * 1.5);
@@ -356,10 +335,10 @@ mod tests {
             (1..LANES).for_each(|lane| extents.extend(lane, Rect::around([xs[lane], ys[lane]], 4.0)));
             let answers = |kernel| with_kernel!(kernel, math => {
                 [
-                    math.within(Circles::<true>, &lanes, &kernel_visitor, 0),
-                    math.within(Circles::<false>, &lanes, &kernel_visitor, 1),
-                    math.within(Spheres, &lanes, &kernel_visitor, 1),
-                    [math.crossing(Spheres, &lanes, &kernel_visitor), math.meeting(&extents, Rect::around(at, 5.0))],
+                    math.within(Circles::<true>, &lanes, &visitor, 0),
+                    math.within(Circles::<false>, &lanes, &visitor, 1),
+                    math.within(Spheres, &lanes, &visitor, 1),
+                    [math.crossing(Spheres, &lanes, &visitor), math.meeting(&extents, Rect::around(at, 5.0))],
 
                 ]
             });

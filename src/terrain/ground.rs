@@ -52,7 +52,8 @@ pub trait Ground: Send + Sync {
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>>;
 
     /// A ground that leaves routes to the engine returns `Some`, with the rectangles that nobody can walk on.
-    /// Routes then lead over the map's tiles, and [`route`](Self::route) is never asked.
+    /// Routes then lead over the map's tiles, and [`route`](Self::route) is never asked. They are read when a map is
+    /// added, and never change; for a way that opens or shuts, use [walls](crate::Engine::set_wall).
     fn tile_barriers(&self) -> Option<Vec<[f32; 4]>> {
         None
     }

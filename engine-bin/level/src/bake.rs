@@ -34,6 +34,30 @@ impl Default for Agent {
 }
 
 impl Agent {
+    /// Sets [`radius`](field@Self::radius).
+    #[must_use]
+    pub fn radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Sets [`height`](field@Self::height).
+    #[must_use]
+    pub fn height(self, height: f32) -> Self {
+        Self { height, ..self }
+    }
+
+    /// Sets [`max_climb`](field@Self::max_climb).
+    #[must_use]
+    pub fn max_climb(self, max_climb: f32) -> Self {
+        Self { max_climb, ..self }
+    }
+
+    /// Sets [`max_slope`](field@Self::max_slope).
+    #[must_use]
+    pub fn max_slope(self, max_slope: f32) -> Self {
+        Self { max_slope, ..self }
+    }
+
     fn check(&self) -> Result<()> {
         let ranges = [
             ("agent_height", self.height, 0.001, MOST),

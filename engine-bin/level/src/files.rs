@@ -46,7 +46,7 @@ impl Mesh {
             let loaded = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()));
             loaded.map_err(|error| Error::new(format_args!("the OBJ file is damaged: {error}")))
         };
-        let mut mesh = Self::default();
+        let mut mesh = Self::empty();
         for tobj::Model { name, mesh: part } in guarded("the OBJ file is damaged", read)?.0 {
             let (corners, name) =
                 (part.positions.as_chunks().0, if name == "unnamed_object" { "" } else { &name });
@@ -69,7 +69,7 @@ impl Mesh {
     /// If it is damaged, is compressed or keeps its geometry in another file, and those of [`new`](Self::new).
     pub fn from_glb(bytes: &[u8], up: Up) -> Result<Self> {
         guarded("the glTF file is damaged", || {
-            let (file, mut mesh) = (Gltf::from_slice(bytes).map_err(damaged)?, Self::default());
+            let (file, mut mesh) = (Gltf::from_slice(bytes).map_err(damaged)?, Self::empty());
             let roots =
                 file.default_scene().or(file.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
             let (mut nodes, mut is_seen) =

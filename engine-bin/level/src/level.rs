@@ -38,7 +38,8 @@ impl Level {
     /// Bakes a navmesh for an agent. `progress` is told how many tiles are done, and how many there are.
     ///
     /// # Errors
-    /// If nothing is walkable; if the level is over 8,192 agent radii across; for a bad number in `agent`.
+    /// If nothing is walkable; for a bad number in `agent`; if the level is over 6,000 agent heights tall, or is
+    /// wider than both 8,192 agent radii and 819 agent heights.
     pub fn bake(mesh: Mesh, agent: Agent, progress: impl FnMut(usize, usize)) -> Result<Arc<Self>> {
         let navmesh = bake(&mesh, agent, progress)?;
         let fingerprint = hash(
@@ -77,7 +78,7 @@ impl Level {
         })
     }
 
-    /// A map that covers the level, with the level as its ground.
+    /// A map that covers the level, with the level as its ground. Set its `eye_height` if your units are not metres.
     pub fn map(self: &Arc<Self>) -> MapDef {
         let [low, high] = self.bounds;
         let origin = [0, 1].map(|axis| (low[axis].floor() - 1.0).max(-MOST));

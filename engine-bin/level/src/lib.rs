@@ -16,7 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Every place in this crate has its height last, whichever axis is up in the file or the engine.
+//! Once a mesh is read, every place has its height last, whichever axis is up in the file or the engine.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, clippy::missing_errors_doc)]

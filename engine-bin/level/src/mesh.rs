@@ -10,7 +10,7 @@ use crate::plane::{MOST, Place, is_sound, swap_up};
 pub(crate) const MOST_TRIANGLES: usize = 8_000_000;
 
 /// The triangles of a level: at least one, and at most 8 million.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Mesh {
     /// With z up. One faces up if it runs anticlockwise from above.
     pub(crate) triangles: Vec<[Place; 3]>,
@@ -24,9 +24,13 @@ impl Mesh {
     /// # Errors
     /// If there are none or too many, or a coordinate is not finite or is larger than 1,048,576.
     pub fn new(triangles: impl IntoIterator<Item = [[f32; 3]; 3]>, up: Up) -> Result<Self> {
-        let mut mesh = Self::default();
+        let mut mesh = Self::empty();
         mesh.add("", triangles, up)?;
         mesh.finish()
+    }
+
+    pub(crate) fn empty() -> Self {
+        Self { triangles: Vec::new(), objects: Vec::new() }
     }
 
     pub(crate) fn add(

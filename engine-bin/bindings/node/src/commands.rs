@@ -19,9 +19,9 @@ impl Host {
         let engine = &self.engine;
         let command = command.rename(|&it| values::entity(engine, it), |&it| values::map(engine, it))?;
         Ok(match self.engine.apply(command)? {
-            Added::Nothing => 0.0,
             Added::Map(map) => map_number(map),
             Added::Entity(entity) => entity_number(entity.to_bits()),
+            _ => 0.0,
         })
     }
 

@@ -90,8 +90,7 @@ fn a_large_level_is_baked_in_tiles_that_join() {
 
 #[test]
 fn another_agent_makes_another_level() {
-    let mut giant = Agent::default();
-    giant.height = 4.5;
+    let giant = Agent::default().height(4.5);
     let [same, other] = [Agent::default(), giant].map(|agent| Level::bake(mesh(), agent, |_, _| {}).unwrap());
     assert!(same.fingerprint() == KEEP.fingerprint() && other.fingerprint() != KEEP.fingerprint());
     assert!(same.height([23.0, 8.0], 0.0) < Some(1.0) && other.height([23.0, 8.0], 0.0) > Some(3.0));
