@@ -188,7 +188,7 @@ test("a second question keeps its matches and its verdict in view", async (t) =>
 
 test("Tab enters the events at the current tick", async (t) => {
   const page = await open(t, WORLD);
-  await go(page, "tick=26&map=town");
+  await go(page, "tick=8&map=town");
   await page.focus("#with-view");
   await page.keyboard.press("Tab");
   const focused = () => page.evaluate(() => document.activeElement.className);
