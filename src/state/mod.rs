@@ -86,12 +86,15 @@ pub(crate) fn nobody_to_ask() -> Error {
     Error::new(ErrorKind::NotNow, message).about("ask_host")
 }
 
+/// Wall tiles, 64 to a word.
+type WallWords = Vec<(Square, u64)>;
+
 /// What commands have replaced since the latest tick, which only `explain` still needs.
 #[derive(Default)]
 struct Overwritten {
     settings: FxHashMap<Slot, crate::settings::Settings>,
     /// For each edit of what bars sight: the patches of tiles that it touched, and the walls that they had.
-    walls: Vec<(MapSlot, Squares, Vec<(Square, u64)>)>,
+    walls: Vec<(MapSlot, Squares, WallWords)>,
 }
 
 #[derive(Default)]
