@@ -94,8 +94,10 @@ fn tell_clients(server: &Server, tick: &Tick) -> Result<()> {
         }
     }
     for alert in tick.alerts() {
-        if let Some(subject) = alert.subject() {
-            server.send(subject.tag(), format!("{} {} you", alert.observer().tag(), alert.kind()));
+        let (observer, kind) = (alert.observer().tag(), alert.kind());
+        match alert.subject() {
+            Some(subject) => server.send(subject.tag(), format!("{observer} {kind} you")),
+            None => server.send(observer, format!("you: {kind}")),
         }
     }
     Ok(())
@@ -145,7 +147,7 @@ fn the_guard_chases_a_client_that_walks_up_to_it() -> Result<()> {
 
     let mut lines = Vec::from_iter(BufReader::new(client).lines().map(|line| line.unwrap()));
     assert!(lines.iter().any(|line| line.starts_with("move 1 ")));
-    lines.retain(|line| !line.starts_with("move"));
+    lines.retain(|line| !line.starts_with("move") && line != "you: arrived");
     assert_eq!(
         lines,
         ["you are 100", "create 1 50.0 50.0", "1 spotted you", "1 engaged you", "1 reached you"]

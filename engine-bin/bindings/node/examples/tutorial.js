@@ -9,7 +9,7 @@ engine.spawnMonster(camp, [50, 50], { tag: 1, radius: 10, chase: true });
 
 /** @type {Map<number, import("node:net").Socket>} */
 const clients = new Map();
-/** @type {(tag: number, line: string) => void} */
+/** @type {(tag: number, line: string) => unknown} */
 const send = (tag, line) => clients.get(tag)?.write(`${line}\n`);
 let nextTag = 100;
 
@@ -21,7 +21,7 @@ const server = createServer((socket) => {
   const lines = createInterface({ input: socket });
   lines.on("error", () => socket.destroy());
   lines.on("line", (line) => {
-    const [x, y] = line.trim().split(" ").map(Number);
+    const [x, y] = line.trim().split(/\s+/).map(Number);
     try {
       if (Number.isFinite(x + y)) engine.walk(player, [x, y]);
       else send(tag, "say where to walk, as in: 42 50");
@@ -56,7 +56,8 @@ function step() {
   sendRows(updates, (row) => `move ${tagAndPlace(updates, row)}`);
   for (let row = 0; row < alerts.count; row++) {
     const kind = AlertKind[alerts.kind[row]].toLowerCase();
-    send(alerts.subjectTag[row], `${alerts.observerTag[row]} ${kind} you`);
+    if (alerts.subject[row]) send(alerts.subjectTag[row], `${alerts.observerTag[row]} ${kind} you`);
+    else send(alerts.observerTag[row], `you: ${kind}`);
   }
 }
 

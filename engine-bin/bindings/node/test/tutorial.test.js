@@ -14,7 +14,7 @@ test("the tutorial's guard chases a client that walks up to it", { timeout: 60_0
 
   const lines = [];
   for await (const line of createInterface({ input: client })) {
-    lines.push(line.replace(/^(refused|move 1).*/, "$1"));
+    if (line !== "you: arrived") lines.push(line.replace(/^(refused|move 1).*/, "$1"));
     if (line === "1 reached you") break;
   }
   client.destroy();
