@@ -2,6 +2,7 @@
 
 use super::regions::Regions;
 use super::surface::Surface;
+use super::walls::MAX_DEPTH_IN_WALL;
 use super::{RouteRequest, SharedGround, Walls};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, within};
@@ -72,9 +73,23 @@ impl Terrain {
         use std::borrow::Cow::{Borrowed, Owned};
         match (only, &self.walking) {
             (Some(Aspect::Walking), _) => Borrowed(self.walking()),
-            (None, Some(walking)) => Owned(self.sight.shared_with(walking)),
+            (None, Some(walking)) => Owned(self.sight.shared_with(walking, walking.tiles)),
             _ => Borrowed(&self.sight),
         }
+    }
+
+    /// What a walker may not cross on its way out of a blocked tile: the walls around it, if it stands in a barrier.
+    /// From a wall itself any way will do.
+    pub(super) fn walls_around(&self, point: Point, reach: f32) -> Walls {
+        let area = Rect::around(point, reach);
+        let walls = self.walking.as_ref().map(|it| self.sight.shared_with(it, it.tiles_under(area)));
+        walls.filter(|walls| !walls.holds(point)).unwrap_or_default()
+    }
+
+    /// The open tile by which a walker leaves a blocked one; of equals, the one nearer `towards`.
+    pub fn way_out(&self, point: Point, towards: Point) -> Option<Square> {
+        let reach = 2.0 * MAX_DEPTH_IN_WALL as f32 * self.sight.tile_size as f32;
+        self.walking().nearest_open(point, towards, &self.walls_around(point, reach))
     }
 
     /// Whether a walker can get from one open tile to another, however far round.
@@ -99,7 +114,7 @@ impl Terrain {
             return Some(target);
         }
         let walls = self.walking();
-        let start = walls.open_tile_at(from).or_else(|| walls.nearest_open(from, target))?;
+        let start = walls.open_tile_at(from).or_else(|| self.way_out(from, target))?;
         let area =
             walls.tiles_under(Rect::around(target, reach.min(MOST_TILES_AWAY * walls.tile_size as f32)));
         let nearest = |tiles| walls.outline(tiles).widened(-walls.tile_size as f32 / 64.0).clamp(target);
@@ -147,8 +162,14 @@ impl Terrain {
             let cliffs = self.cliffs.iter().take_while(|_| !blocked).map(|cliff| cliff.within(tiles));
             cliffs.filter(|cliff| cliff.count() > 0).for_each(|cliff| walls.set(cliff, true));
         }
+        let sight_version = self.sight.version;
         if sight {
             self.sight.set(tiles, blocked);
+        }
+        // A barrier that becomes a wall, or stops being one, changes the ways out of it.
+        let has_sight_changed = self.sight.version != sight_version;
+        if let Some(walls) = self.walking.as_mut().filter(|it| has_sight_changed && it.any_blocked(tiles)) {
+            walls.version = version + 1;
         }
         if self.walking().version != version {
             self.regions.get_mut().note_change(tiles);

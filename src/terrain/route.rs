@@ -67,12 +67,14 @@ impl RouteRequest {
             return is_joined(start).then_some(Ends { start, goal, exit: None });
         }
         // From a shut door either side will do, so the search starts in the door itself.
+        let solid = terrain.walls_around(self.from, 0.0);
         let start = walls.in_tiles(self.from).map(floor);
+        let start = solid.is_blocked(start).then(|| solid.open_tile_at(self.from)).flatten().unwrap_or(start);
         let sides = || MOVES[..4].iter().map(|[dx, dy]| [start[0] + dx, start[1] + dy]);
         if walls.tiles.contains(start) && sides().any(|tile| walls.is_open(tile)) {
             return sides().any(is_joined).then_some(Ends { start, goal, exit: None });
         }
-        let start = walls.nearest_open(self.from, self.to).filter(|&tile| is_joined(tile))?;
+        let start = terrain.way_out(self.from, self.to).filter(|&tile| is_joined(tile))?;
         Some(Ends { start, goal, exit: Some(walls.centre(start)) })
     }
 }

@@ -176,7 +176,11 @@ impl Terrain {
             *corner = up.reorder(*corner);
             let is_sound = bounds.contains(flat(*corner)) && corner[2].abs() <= crate::limits::MAX_COORDINATE;
             // One that a door has shut on may leave it.
-            let may_leave = || last == from && tiles.holds(flat(from));
+            let may_leave = || {
+                let (from, to) = (flat(from), flat(*corner));
+                let solid = || self.walls_around(from, distance_squared(from, to).sqrt());
+                flat(last) == from && tiles.holds(from) && !solid().bars(from, to)
+            };
             if !is_sound
                 || tiles.holds(flat(*corner))
                 || tiles.bars(flat(last), flat(*corner)) && !may_leave()

@@ -8,7 +8,7 @@ use crate::store::Sparse;
 /// A patch is eight by eight tiles, one bit each, row by row.
 pub(super) const PATCH_SHIFT: u32 = 3;
 /// How many tiles deep in a wall a walker can be and still find its way out.
-const MAX_DEPTH_IN_WALL: i32 = 32;
+pub(super) const MAX_DEPTH_IN_WALL: i32 = 32;
 /// Counted in the 32 by 32 pages that walls touch: about 140 MB.
 const MAX_PAGES: u64 = 1 << 20;
 
@@ -151,10 +151,10 @@ impl Walls {
         !self.is_empty() && self.open_tile_at(point).is_none()
     }
 
-    /// The tiles that both block.
-    pub(super) fn shared_with(&self, other: &Self) -> Self {
+    /// The tiles that both block, in the patches that `tiles` touch.
+    pub(super) fn shared_with(&self, other: &Self, tiles: Squares) -> Self {
         let mut shared = Self { patches: Sparse::default(), ..*self };
-        self.patches.visit(self.tiles.coarser(PATCH_SHIFT), |patch, bits| {
+        self.patches.visit(tiles.coarser(PATCH_SHIFT), |patch, bits| {
             *shared.patches.entry(patch) = bits & other.patches.get(patch).unwrap_or(&0)
         });
         shared
@@ -240,13 +240,14 @@ impl Walls {
         runs_in_row(&patches[start..end], y & 7)
     }
 
-    /// The open tile nearest to a point in a wall, if one is near; of equals, the one nearer `towards`.
-    pub fn nearest_open(&self, point: Point, towards: Point) -> Option<Square> {
+    /// The nearest open tile that a point in a wall can get to without crossing `solid`, if one is near; of equals,
+    /// the one nearer `towards`.
+    pub(super) fn nearest_open(&self, point: Point, towards: Point, solid: &Self) -> Option<Square> {
         let here = self.in_tiles(point).map(floor);
         let distances =
             |&tile: &Square| [point, towards].map(|to| distance_squared(self.centre(tile), to).to_bits());
-        let around =
-            |depth| Squares::spanning(here, here).widened(depth).iter().filter(|&tile| self.is_open(tile));
+        let is_exit = |&tile: &Square| self.is_open(tile) && !solid.bars(point, self.centre(tile));
+        let around = |depth| Squares::spanning(here, here).widened(depth).iter().filter(is_exit);
         let depth = std::iter::successors(Some(1), |depth| (*depth < MAX_DEPTH_IN_WALL).then_some(depth * 2))
             .find(|&depth| around(depth).next().is_some())?;
         // A corner of one square is further than the side of a larger.

@@ -84,6 +84,28 @@ fn a_walker_keeps_to_the_floor_and_goes_round_a_cliff_that_no_command_opens() ->
 }
 
 #[test]
+fn a_walker_on_a_cliff_does_not_leave_it_through_a_wall() -> Result<()> {
+    // The cliff runs from x = 28 to 32, and the nearest open ground is behind the wall.
+    for (x, walled_in) in [(28.5, 0), (29.0, 0), (29.5, 0), (29.5, 1)] {
+        let (mut engine, map) = on(ridge(), Config::new())?;
+        let goat = engine.spawn_monster(map, [x, 3.5], def())?;
+        let wall = if x < 29.0 { [27.0, 0.0, 28.0, 12.0] } else { [28.0, 0.0, 29.0, 12.0] };
+        engine.walk(goat, [5.0, 3.5])?;
+        let has_arrived = (0..1000).any(|tick| {
+            if tick == walled_in {
+                engine.set_wall(map, wall, true).unwrap();
+            }
+            let alerts = alerts(&mut engine);
+            let [x, y] = engine.entity_info(goat).unwrap().position;
+            assert!(x <= wall[0] || x >= wall[2] || y >= wall[3], "it is in the wall at {x}, {y}");
+            alerts == [AlertKind::Arrived]
+        });
+        assert!(has_arrived, "from {x}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_line_is_traced_again_only_when_an_end_has_moved_or_the_ground_has_changed() -> Result<()> {
     let hall = Arc::new(Hall::default());
     let (mut engine, map) = on(hall.clone(), Config::new().up(Up::Y))?;

@@ -131,7 +131,7 @@ impl Walker {
                     self.drop_trip();
                     None
                 }
-                Trip::Blocked(_) => self.give_up(&mut here, context.walls),
+                Trip::Blocked(_) => self.give_up(&mut here, &context),
                 Trip::Going(leg) if leg.checked != context.walls.version && context.heeds_doors => {
                     leg.checked = context.walls.version;
                     if context.walls.bars(here, leg.to) {
@@ -220,7 +220,7 @@ impl Walker {
             Some(Errand::Pursue { target, centre, .. }) => (Some(self.target_at), Some(centre), Some(target)),
             Some(Errand::Look { at, centre }) => (Some(at), centre, None),
             Some(Errand::Return(home, _)) => {
-                (Some(Goal { at: open_place(home.at, here, walls), ..home }), None, None)
+                (Some(Goal { at: open_place(home.at, here, terrain), ..home }), None, None)
             }
             Some(Errand::Wait) => (None, None, None),
             None => (self.duty.goal(point, terrain, bounds, profile.looped), None, None),
@@ -333,14 +333,14 @@ impl Walker {
         })
     }
 
-    fn give_up(&mut self, here: &mut Point, walls: &Walls) -> Option<Stride> {
+    fn give_up(&mut self, here: &mut Point, &Context { terrain, walls, .. }: &Context) -> Option<Stride> {
         let Trip::Blocked(blocked_under) = std::mem::take(&mut self.trip) else {
             return None;
         };
         let blocked = Some(Outcome::Walk(AlertKind::Blocked));
         let outcome = match (self.errand, &self.duty) {
             (Some(Errand::Return(home, _)), _) => {
-                *here = open_place(home.at, *here, walls);
+                *here = open_place(home.at, *here, terrain);
                 self.at = widen(*here);
                 Some(Outcome::ErrandDone)
             }
@@ -367,9 +367,9 @@ impl Walker {
 }
 
 /// `home`, or the nearest open place if it has been walled in. With none near, it is where the walker is.
-fn open_place(home: Point, walker: Point, walls: &Walls) -> Point {
-    if walls.holds(home) {
-        walls.nearest_open(home, walker).map_or(walker, |tile| walls.centre(tile))
+fn open_place(home: Point, walker: Point, terrain: &Terrain) -> Point {
+    if terrain.walking().holds(home) {
+        terrain.way_out(home, walker).map_or(walker, |tile| terrain.walking().centre(tile))
     } else {
         home
     }
