@@ -98,7 +98,7 @@ fn chaos_catches_every_planted_fault() {
         ("SkipHandOff", "reference", "the engine"),
         ("NeverPrune", "reclaim", "stale marks"),
         ("ForgetStills", "reference", "missed `disappear`"),
-        ("IgnoreDoors", "walls", "into a wall"),
+        ("IgnoreDoors", "walls", "onto a blocked tile"),
     ] {
         let finding = first_finding(fault, check);
         println!("{fault}: {finding}");

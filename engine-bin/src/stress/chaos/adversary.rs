@@ -77,7 +77,7 @@ impl Chaos {
             return Ok(());
         }
         place.doors.push(pond);
-        let area = place.block(pond, true);
+        let area = place.block(pond, Some(Aspect::Walking), true);
         accepted(self.engine.set_obstacle(map, area, Aspect::Walking, true))
     }
 }

@@ -229,7 +229,11 @@ fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> R
     let came_home =
         || tick.alerts().any(|alert| alert.kind() == AlertKind::Home && alert.observer().id() == id);
     require!(
-        !place.in_wall(to) || place.in_wall(from),
+        !place.is_barred(to) || place.is_barred(from),
+        "walls: {id:?} went from {from:?} onto a blocked tile at {to:?}"
+    );
+    require!(
+        !place.in_wall(to) || member.is_breaking_out,
         "walls: {id:?} went from {from:?} into a wall at {to:?}"
     );
     if from == to || came_home() {

@@ -197,6 +197,7 @@ impl Chaos {
             z: 0.0,
             mount: None,
             may_climb: false,
+            is_breaking_out: false,
             chase_speed: None,
             fights: FightSettings::DEFAULT,
             team: 0,
@@ -325,7 +326,7 @@ impl Chaos {
         }
         let (door, blocked) = (dice.pick(&place.doors), dice.chance(0.6));
         let only = dice.chance(self.exoticism).then(|| dice.pick(&[Aspect::Walking, Aspect::Sight]));
-        let area = if only == Some(Aspect::Sight) { place.area(door) } else { place.block(door, blocked) };
+        let area = place.block(door, only, blocked);
         accepted(match only {
             Some(only) => self.engine.set_obstacle(place.id, area, only, blocked),
             None => self.engine.set_wall(place.id, area, blocked),

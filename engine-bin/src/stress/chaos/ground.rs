@@ -67,6 +67,15 @@ impl Land {
         }
     }
 
+    /// Whether a tile is on a face of the hills that is steeper than 45 degrees at one of its corners.
+    pub fn is_cliff(self, tile: [i32; 2]) -> bool {
+        let [column, row] = [(tile[0] / 5).min(11), (tile[1] / 5).min(8)];
+        let height = |across: i32, along: i32| hill_height([column + across, row + along]);
+        let is_steep =
+            |[x, y]: [i32; 2]| (height(1, y) - height(0, y)).hypot(height(x, 1) - height(x, 0)) > 5.0;
+        self == Self::Hills && [[0, 0], [1, 0], [0, 1], [1, 1]].into_iter().any(is_steep)
+    }
+
     pub fn is_on_floor(self, [x, y, z]: [f32; 3]) -> bool {
         match self {
             Self::Flat => true,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ninegrid::{Engine, EntityDef, EntityId, EntityKind, MapId, Value};
+use ninegrid::{Aspect, Engine, EntityDef, EntityId, EntityKind, MapId, Value};
 
 use super::Finding;
 use super::ground::Land;
@@ -24,8 +24,8 @@ pub struct Place {
     pub heights: &'static [f32],
     pub takes_walls: bool,
     pub land: Land,
-    /// For walking.
-    pub blocked: HashSet<[i32; 2]>,
+    /// For walking, and for sight.
+    pub blocked: [HashSet<[i32; 2]>; 2],
     /// Wall rectangles so far, in tiles, to open and shut again.
     pub doors: Vec<[i32; 4]>,
 }
@@ -45,21 +45,42 @@ impl Place {
         [0, 1, 2, 3].map(|index| self.bounds[index % 2] + tiles[index] as f32 * self.scale)
     }
 
-    /// Blocks or opens tiles for walking, and returns their area.
-    pub fn block(&mut self, tiles @ [x0, y0, x1, y1]: [i32; 4], blocked: bool) -> [f32; 4] {
-        for tile in (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])) {
-            _ = if blocked { self.blocked.insert(tile) } else { self.blocked.remove(&tile) };
+    /// Blocks or opens tiles, and returns their area.
+    pub fn block(
+        &mut self,
+        tiles @ [x0, y0, x1, y1]: [i32; 4],
+        only: Option<Aspect>,
+        blocked: bool,
+    ) -> [f32; 4] {
+        let sets = self.blocked.iter_mut().zip([Aspect::Walking, Aspect::Sight]);
+        for (set, _) in sets.filter(|&(_, aspect)| only.is_none_or(|only| only == aspect)) {
+            for tile in (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])) {
+                _ = if blocked { set.insert(tile) } else { set.remove(&tile) };
+            }
         }
         self.area(tiles)
     }
 
-    /// Whether every tile of the map that touches the point is blocked.
+    fn bars_walking(&self, tile: [i32; 2]) -> bool {
+        self.blocked[0].contains(&tile) || self.land.is_cliff(tile)
+    }
+
+    /// In a wall or a barrier, or on a cliff.
+    pub fn is_barred(&self, at: [f32; 2]) -> bool {
+        self.is_surrounded(at, |tile| self.bars_walking(tile))
+    }
+
     pub fn in_wall(&self, at: [f32; 2]) -> bool {
+        self.is_surrounded(at, |tile| self.bars_walking(tile) && self.blocked[1].contains(&tile))
+    }
+
+    /// Whether every tile of the map that touches the point is blocked.
+    fn is_surrounded(&self, at: [f32; 2], is_blocked: impl Fn([i32; 2]) -> bool) -> bool {
         let [x, y] = [0, 1].map(|axis| {
             let along = (f64::from(at[axis]) - f64::from(self.bounds[axis])) / f64::from(self.scale);
             [along.floor() as i32, (along.ceil() as i32 - 1).max(0)]
         });
-        x.iter().all(|&x| y.iter().all(|&y| self.blocked.contains(&[x, y])))
+        x.iter().all(|&x| y.iter().all(|&y| is_blocked([x, y])))
     }
 }
 
@@ -76,6 +97,8 @@ pub struct Member {
     pub fights: FightSettings,
     /// It may have been told to walk to a height.
     pub may_climb: bool,
+    /// It has stood in a wall, and not in the open since.
+    pub is_breaking_out: bool,
     pub team: u64,
     pub budgets: Budgets,
     /// The step that the host gives it each tick, if the host moves it.
@@ -209,6 +232,9 @@ impl Model {
         self.entities.iter_mut().try_for_each(|member| {
             let info = engine.entity_info(member.id).map_err(|error| format!("commands: {error}"))?;
             (member.at, member.z) = (info.position, info.z);
+            let mut places = self.maps.iter().filter(|place| place.id == member.map);
+            member.is_breaking_out =
+                places.any(|it| it.in_wall(member.at) || member.is_breaking_out && it.is_barred(member.at));
             Ok(())
         })
     }
