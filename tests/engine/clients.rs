@@ -100,6 +100,25 @@ fn a_player_knows_its_team_and_what_that_sees() -> Result<()> {
 }
 
 #[test]
+fn a_chaser_takes_a_place_in_a_teams_view_though_nobody_moves() -> Result<()> {
+    let (mut engine, map) = world(field().view_limit(1))?;
+    let ada = engine.spawn_player(map, [50.0, 50.0], EntityDef::new().team(1))?;
+    engine.spawn_player(map, [52.0, 50.0], EntityDef::new().team(1).tag(1))?;
+    let turret = EntityDef::new().chase(true).radius(0.0).reach(10.0).facing(180.0).tag(2);
+    let turret = engine.spawn_monster(map, [55.0, 50.0], turret)?;
+    let settled_view = |engine: &mut Engine| {
+        (0..3).try_for_each(|_| engine.tick().map(drop))?;
+        engine.tick().map(|tick| view(&tick, ada))
+    };
+    assert_eq!(settled_view(&mut engine)?, [1]);
+    engine.provoke(turret, ada)?;
+    assert_eq!(settled_view(&mut engine)?, [2]);
+    engine.forget(turret, ada, 60.0)?;
+    assert_eq!(settled_view(&mut engine)?, [1]);
+    Ok(())
+}
+
+#[test]
 fn walls_hide_from_clients_all_but_teams_forces_and_landmarks() -> Result<()> {
     const DOOR: [f32; 4] = [10.0, 0.0, 11.0, 99.0];
     for view_mode in [ViewMode::Zones, ViewMode::Radius] {

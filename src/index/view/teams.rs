@@ -44,6 +44,10 @@ pub(crate) struct Teams {
 }
 
 impl Teams {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     /// None for team 0.
     #[inline(always)]
     pub fn get(&self, team: u32) -> Option<&Team> {
@@ -102,7 +106,7 @@ impl ViewIndex {
     /// Wakes all the players of a team if anything has happened near one of its members, and looks for them.
     #[inline(always)]
     pub(super) fn look_for_teams<S: Simd>(&mut self, simd: S, map: &Map) {
-        if self.teams.all.is_empty() {
+        if self.teams.is_empty() {
             return;
         }
         let mut teams = std::mem::take(&mut self.teams);

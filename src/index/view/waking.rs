@@ -75,10 +75,10 @@ impl ViewIndex {
         [&self.renewed, &carry_over.owed].into_iter().for_each(|rows| self.awake.extend(rows));
         carry_over.owed.clear();
         self.arrivals.iter().for_each(|arrival| self.awake.insert(arrival.viewer()));
-        // A chaser outranks all others, so a crowded viewer has to hear when one starts or stops.
+        // A chaser outranks all others, so a viewer in a crowd or a team has to hear when one starts or stops.
         self.awake.extend(&self.waking.chased);
         self.waking.chased.clear();
-        if self.crowded.is_in_use() {
+        if self.crowded.is_in_use() || !self.teams.is_empty() {
             map.fights.all.values().for_each(|fight| self.waking.chased.insert(fight.target));
             self.awake.extend(&self.waking.chased);
         }
