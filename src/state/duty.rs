@@ -98,10 +98,7 @@ impl Duty {
             }
             Self::Wander { centre, radius, stream } => {
                 let (here, walls) = (flat(point), terrain.walking());
-                let is_on_floor = || {
-                    terrain.floor(here, point[2]).is_some_and(|z| (z - point[2]).abs() <= terrain.stature())
-                };
-                let is_astray = walls.holds(here) || terrain.has_own_routes() && !is_on_floor();
+                let is_astray = walls.holds(here) || terrain.is_off_floor(point);
                 (0..STROLL_TRIES).find_map(|attempt| {
                     let mut offset = || (stream.next_u32() as i32 as f32) / 2_147_483_648.0 * *radius;
                     let far = bounds.clamp([centre[0] + offset(), centre[1] + offset()]);

@@ -188,7 +188,8 @@ impl Walkers {
             (walker.at, walker.was_pushed) = (widen(flat(to)), true);
             match walker.trip {
                 Trip::Going(Leg { to: at, z, .. })
-                    if terrain.is_straight(to, with_z(at, z.unwrap_or(to[2]))) =>
+                    if !terrain.is_off_floor(to)
+                        && terrain.is_straight(to, with_z(at, z.unwrap_or(to[2]))) =>
                 {
                     walker.begin_leg(Goal { at, z }, terrain.walking())
                 }

@@ -48,7 +48,8 @@ pub trait Ground: Send + Sync {
     fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool;
 
     /// The corners of a route after its start, or `None` if there is no route. It may end short of its goal, as near
-    /// as a walker can get: the engine judges whether that [will do](RouteQuery::will_do).
+    /// as a walker can get: the engine judges whether that [will do](RouteQuery::will_do). If the start is off the
+    /// floor, the first corner is where the walker gets onto it.
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>>;
 
     /// A ground that leaves routes to the engine returns `Some`, with the rectangles that nobody can walk on.

@@ -118,6 +118,12 @@ impl Terrain {
         around(stature / 2.0).or_else(|| around(stature)).or(exact)
     }
 
+    /// Whether it is in the air or off the edge of a ground that has routes, so that it first needs one to the floor.
+    pub fn is_off_floor(&self, point: [f32; 3]) -> bool {
+        let is_underfoot = |z: f32| (z - point[2]).abs() <= self.stature();
+        self.has_own_routes() && !self.floor(flat(point), point[2]).is_some_and(is_underfoot)
+    }
+
     /// The height of one who has gone along the floor in a straight line, unless the floor has ended under it.
     pub fn floor_after(&self, from: [f32; 3], to: Point) -> Option<f32> {
         if !self.has_own_routes() {

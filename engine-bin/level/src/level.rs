@@ -169,7 +169,9 @@ impl Ground for Level {
         let goal = goal.or_else(|| {
             Self::nearest(navmesh, query.to, query.reach, Some(island), |end| query.will_do(end))
         })?;
-        let mut corners = Vec::from_iter((squared(start.1, query.from) > 0.0).then_some(start.1));
+        let is_astray = squared(start.1, query.from) > 0.0
+            || (start.1[2] - query.from[2]).abs() > self.agent_height / 2.0;
+        let mut corners = Vec::from_iter(is_astray.then_some(start.1));
         navmesh.route(start, goal, &mut corners).map(|()| corners)
     }
 

@@ -253,7 +253,7 @@ impl Walker {
         let (to, walls, here) = (self.route.pop()?, terrain.walking(), flat(point));
         let current = routed_under == walls.version && !self.was_pushed;
         let is_open = if self.was_pushed {
-            terrain.is_straight(point, to.or_at(point[2]))
+            !terrain.is_off_floor(point) && terrain.is_straight(point, to.or_at(point[2]))
         } else {
             !walls.bars(here, to.at)
         };

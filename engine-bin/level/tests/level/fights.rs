@@ -91,6 +91,21 @@ fn chasers_spread_out_on_the_stairs_and_come_to_rest() {
 }
 
 #[test]
+fn one_that_is_knocked_into_the_air_lands_and_does_not_float_up_to_the_bridge() {
+    let mut keep = Keep::on(&KEEP);
+    let wolf = keep.engine.spawn_monster(keep.map, [20.0, 14.0, 0.0], EntityDef::new()).unwrap();
+    keep.engine.walk(wolf, [20.0, 1.0, 0.0]).unwrap();
+    keep.run(1);
+    keep.engine.push(wolf, [20.0, 13.0, 3.5]).unwrap();
+    let has_arrived = (0..600).any(|_| {
+        let alerts = keep.run(1);
+        assert!(keep.at(wolf)[2] < 0.5, "it is at {:?}", keep.at(wolf));
+        alerts == [AlertKind::Arrived]
+    });
+    assert!(has_arrived);
+}
+
+#[test]
 fn one_that_gives_up_climbs_back_to_its_post() {
     let mut keep = Keep::on(&KEEP);
     let [wolf, _] = keep.fight(EAST_TOWER, wolf().leash(26.5).leash_time(f64::INFINITY), OUTSIDE);
