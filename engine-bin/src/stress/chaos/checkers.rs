@@ -244,7 +244,7 @@ fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> R
         "snapshot: {id:?} moved and is not listed"
     );
     require!(crate::dice::clamp_to(place.bounds, to) == to, "walls: {id:?} walked off the map to {to:?}");
-    place.land.check_step([from[0], from[1], member.z], [to[0], to[1], z])?;
+    place.land.check_step([from[0], from[1], member.z], [to[0], to[1], z], speed / 20.0)?;
     let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
     require!(
         distance(from, to) <= f64::from(speed) / 20.0 + rounding,

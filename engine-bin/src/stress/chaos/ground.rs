@@ -100,10 +100,11 @@ impl Land {
         }
     }
 
-    /// For one tick of a walker. Only a short step is sure to have gone round no corner.
-    pub fn check_step(self, from: [f32; 3], to: [f32; 3]) -> Result<(), Finding> {
+    /// For one tick of a walker. Only a short step is sure to have gone round no corner, and only a slow walker not
+    /// to have taken the stairs to the floor above.
+    pub fn check_step(self, from: [f32; 3], to: [f32; 3], longest: f32) -> Result<(), Finding> {
         let at_waist = |[x, y, z]: [f32; 3]| [x, y, z + WAIST];
-        let is_short = super::model::distance([from[0], from[1]], [to[0], to[1]]) < 0.5;
+        let is_short = super::model::distance([from[0], from[1]], [to[0], to[1]]) < 0.5 && longest < 10.0;
         require!(
             self.is_on_floor(to) || self == Self::Keep && !self.carries(from),
             "ground: a walker left the floor, from {from:?} to {to:?}"
