@@ -165,7 +165,7 @@ pub(crate) struct CircleGrid {
     rise: Option<Rise>,
     levels: Vec<Level>,
     /// By stratum: which of the levels are its own.
-    layer_mask: [SmallVec<[u8; 8]>; SHARED + 1],
+    levels_of: [SmallVec<[u8; 8]>; SHARED + 1],
     /// A bit for each stratum that has any.
     used: u64,
     /// The most that one of the finest cells has held, and the largest radius there has been.
@@ -182,7 +182,7 @@ impl CircleGrid {
             per_unit: 1.0 / f64::from(side),
             rise,
             levels: Vec::new(),
-            layer_mask: std::array::from_fn(|_| SmallVec::new()),
+            levels_of: std::array::from_fn(|_| SmallVec::new()),
             used: 0,
             fullest: 0,
             widest: 0.0,
@@ -229,7 +229,7 @@ impl CircleGrid {
             _ => SHARED,
         };
         let find = |stratum: usize| {
-            self.layer_mask[stratum]
+            self.levels_of[stratum]
                 .iter()
                 .map(|&it| usize::from(it))
                 .find(|&it| self.levels[it].number == number)
@@ -237,7 +237,7 @@ impl CircleGrid {
         let stratum = if self.levels.len() < MOST_OWN_LEVELS || find(own).is_some() { own } else { SHARED };
         find(stratum).unwrap_or_else(|| {
             self.used |= 1 << stratum;
-            self.layer_mask[stratum].push(self.levels.len() as u8);
+            self.levels_of[stratum].push(self.levels.len() as u8);
             self.levels.push(Level { number, ..Level::default() });
             self.levels.len() - 1
         })
@@ -255,10 +255,8 @@ impl CircleGrid {
                 (u32::MAX >> (31 - (high - low).min(31))).rotate_left(low as u32 & 31)
             }
         };
-        let layer_mask = bits((u64::from(own) | 1 << SHARED) & self.used);
-        layer_mask
-            .flat_map(|stratum| &self.layer_mask[stratum as usize])
-            .map(|&it| &self.levels[usize::from(it)])
+        let strata = bits((u64::from(own) | 1 << SHARED) & self.used);
+        strata.flat_map(|stratum| &self.levels_of[stratum as usize]).map(|&it| &self.levels[usize::from(it)])
     }
 
     pub(super) fn get(&self, row: Row) -> Option<Circle> {
