@@ -6,13 +6,11 @@ use ninegrid::Config;
 use ninegrid_cli::stress::chaos::{Chaos, ChaosSpec};
 use ninegrid_cli::stress::digest::EventHash;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 pub fn cases(cases: u32) -> ProptestConfig {
     let defaults = ProptestConfig::default();
     ProptestConfig {
         cases: if std::env::var_os("PROPTEST_CASES").is_some() { defaults.cases } else { cases },
-        rng_seed: if defaults.rng_seed == RngSeed::Random { RngSeed::Fixed(9) } else { defaults.rng_seed },
         failure_persistence: None,
         max_shrink_iters: 0,
         ..defaults

@@ -5,7 +5,6 @@ use ninegrid_cli::input::{Options, Problems, load};
 use ninegrid_cli::session::Session;
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use crate::desk::{Desk, in_package};
 
@@ -56,7 +55,7 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: ProptestConfig::default().cases * 8, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: ProptestConfig::default().cases * 8, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn damaged_files_never_panic(sample: Index, wounds in prop::collection::vec((any::<Index>(), 0usize..4, prop::sample::select(SPLINTERS), any::<u8>()), 1..4)) {
