@@ -28,6 +28,8 @@ pub(crate) struct Polygon {
     /// Anticlockwise. One that has been cut up has none.
     pub corners: Corners,
     pub links: SmallVec<[Link; 4]>,
+    /// How many links the polygons before it have, so that each link has a number.
+    pub first_link: u32,
     /// Where its triangles start and end among the details.
     pub details: [u32; 2],
     /// The same for all that one can walk between.
@@ -90,6 +92,8 @@ impl Grid {
 #[derive(Clone)]
 pub(crate) struct Navmesh {
     pub polygons: Vec<Polygon>,
+    /// How many links they have together.
+    pub links: u32,
     details: Arc<[[Place; 3]]>,
     grid: Grid,
     /// The highest step.
@@ -126,7 +130,8 @@ impl Navmesh {
             .iter()
             .fold(0.0, |most, along| along.abs().max(most));
         let slack = (agent_height / 400.0).max(4.0 * f32::EPSILON * size);
-        let mut navmesh = Self { polygons, details: details.into(), grid: Grid::default(), climb, slack };
+        let mut navmesh =
+            Self { polygons, links: 0, details: details.into(), grid: Grid::default(), climb, slack };
         navmesh.relink(0..navmesh.polygons.len() as u32);
         Ok(navmesh)
     }
@@ -151,7 +156,11 @@ impl Navmesh {
             }
             self.polygons[number as usize].links = links;
         }
-        self.polygons.iter_mut().for_each(|polygon| polygon.island = u32::MAX);
+        self.links = 0;
+        for polygon in &mut self.polygons {
+            (polygon.first_link, polygon.island) = (self.links, u32::MAX);
+            self.links += polygon.links.len() as u32;
+        }
         for first in 0..self.polygons.len() as u32 {
             let mut reached = SmallVec::<[u32; 32]>::from_slice(&[first]);
             while let Some(polygon) = reached.pop().map(|number| &mut self.polygons[number as usize]) {

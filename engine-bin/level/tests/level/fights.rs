@@ -174,6 +174,32 @@ fn a_walk_into_a_tower_is_blocked() {
     assert_eq!(keep.run(1), [Blocked]);
 }
 
+/// How long the route through a fenced hall is on its navmesh, and on tiles. Nothing if an end is in a wall.
+fn lengths_in_hall(walls: &[[f32; 4]], ends: [[f32; 2]; 2]) -> Option<[Option<f32>; 2]> {
+    static HALL: LazyLock<Arc<Level>> = LazyLock::new(|| {
+        let hall = b"v -3 0 -3\nv -3 0 23\nv 23 0 23\nv 23 0 -3\nf 1 2 3 4";
+        Level::bake(Mesh::from_obj(hall, Up::Y).unwrap(), Agent::default(), |_, _| {}).unwrap()
+    });
+    let fence =
+        [[-1.0, -1.0, 21.0, 0.0], [-1.0, 20.0, 21.0, 21.0], [-1.0, 0.0, 0.0, 20.0], [20.0, 0.0, 21.0, 20.0]];
+    let mut engine = Engine::new(Config::new().threads(1)).unwrap();
+    let maps = [HALL.map(), ninegrid::MapDef::new([26.0; 2]).origin([-3.0; 2])]
+        .map(|def| engine.add_map(def.walls([walls, &fence].concat())).unwrap());
+    let length = |route: Vec<[f32; 2]>| {
+        route.iter().fold((0.0, ends[0]), |(sum, [x, y]), &to| (sum + (to[0] - x).hypot(to[1] - y), to)).0
+    };
+    let is_open = ends.iter().all(|&end| !engine.in_wall(maps[0], end).unwrap());
+    is_open.then(|| maps.map(|map| engine.route(map, ends[0], ends[1]).unwrap().map(length)))
+}
+
+#[test]
+fn a_route_takes_the_shorter_way_round_walls_that_leave_long_polygons() {
+    let walls = [[9.0, 9.0, 10.0, 16.0], [7.0, 0.0, 8.0, 8.0], [7.0, 2.0, 8.0, 15.0]];
+    let [on_mesh, on_tiles] =
+        lengths_in_hall(&walls, [[10.5, 14.5], [0.5, 0.5]]).unwrap().map(Option::unwrap);
+    assert!(on_mesh <= on_tiles, "{on_mesh} {on_tiles}");
+}
+
 proptest! {
     /// In an empty hall the engine's own search over tiles must agree.
     #[test]
@@ -181,18 +207,9 @@ proptest! {
         walls in prop::collection::vec((0..20u8, 0..20u8, 1..16u8, any::<bool>()), 0..14),
         ends in prop::array::uniform2(prop::array::uniform2((0..20u8).prop_map(|it| f32::from(it) + 0.5))),
     ) {
-        static HALL: LazyLock<Arc<Level>> = LazyLock::new(|| {
-            let hall = b"v -3 0 -3\nv -3 0 23\nv 23 0 23\nv 23 0 -3\nf 1 2 3 4";
-            Level::bake(Mesh::from_obj(hall, Up::Y).unwrap(), Agent::default(), |_, _| {}).unwrap()
-        });
         let walls = walls.into_iter().map(|(x, y, long, is_across)| if is_across { [x, y, x + long, y + 1] } else { [x, y, x + 1, y + long] }.map(f32::from));
-        let fence = [[-1.0, -1.0, 21.0, 0.0], [-1.0, 20.0, 21.0, 21.0], [-1.0, 0.0, 0.0, 20.0], [20.0, 0.0, 21.0, 20.0]];
-        let (walls, mut engine) = (Vec::from_iter(walls.chain(fence)), Engine::new(Config::new().threads(1)).unwrap());
-        let maps = [HALL.map(), ninegrid::MapDef::new([26.0; 2]).origin([-3.0; 2])].map(|def| engine.add_map(def.walls(walls.clone())).unwrap());
-        prop_assume!(ends.iter().all(|&end| !engine.in_wall(maps[0], end).unwrap()));
-        let length = |route: Vec<[f32; 2]>| route.iter().fold((0.0, ends[0]), |(sum, [x, y]), &to| (sum + (to[0] - x).hypot(to[1] - y), to)).0;
-        let [on_mesh, on_tiles] = maps.map(|map| engine.route(map, ends[0], ends[1]).unwrap().map(length));
+        let [on_mesh, on_tiles] = lengths_in_hall(&Vec::from_iter(walls), ends).ok_or(TestCaseError::reject("an end is in a wall"))?;
         prop_assert_eq!(on_mesh.is_some(), on_tiles.is_some());
-        prop_assert!(on_mesh <= on_tiles.map(|length| 1.3 * length + 0.1), "{:?} {:?}", on_mesh, on_tiles);
+        prop_assert!(on_mesh <= on_tiles.map(|length| 1.05 * length + 0.1), "{:?} {:?}", on_mesh, on_tiles);
     }
 }
