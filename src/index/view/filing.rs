@@ -97,7 +97,11 @@ impl ViewIndex {
 
         let density = self.circles.movers.density();
         let root = if density * self.usual_range * self.usual_range > DENSE { DENSE_SLACK } else { SLACK };
-        let slack = (root * (step * self.usual_range).sqrt()).min(most);
+        let mut slack = (root * (step * self.usual_range).sqrt()).min(most);
+        // Those who set off together would otherwise be filed again together, for as long as they keep their pace.
+        if self.anchor(row).is_still() {
+            slack *= (row.wrapping_mul(0x9E37_79B9) >> 24) as f32 / 256.0;
+        }
         let ahead = [0, 1].map(|axis| at[axis] + (at[axis] - was[axis]) * (LEAD * slack / step));
         // Far from the origin, rounding can carry it further than that.
         Anchor { at: if distance_squared(ahead, at) <= slack * slack { ahead } else { at }, z, slack }
