@@ -287,7 +287,7 @@ impl ViewChunk {
     pub fn prefetch(&self, viewer: Row) {
         if let Some(&Layout { mut span, standing, rim, .. }) = self.layouts.get(viewer) {
             span.start += standing + rim;
-            self.arena.prefetch(span, 3);
+            self.arena.prefetch(span, 6);
         }
     }
 

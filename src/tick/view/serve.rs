@@ -17,7 +17,7 @@ use crate::state::{OnMap, ViewChunk, subject_of};
 use crate::store::{CHUNK_ROWS, Few, bits};
 
 /// How many viewers ahead a loop starts loading.
-pub(super) const AHEAD: usize = 6;
+pub(super) const AHEAD: usize = 12;
 /// A viewer that watches more than this many is not woken for nothing.
 const HEAVY: usize = 64;
 
@@ -150,6 +150,7 @@ impl ViewScratch {
         jobs.clear();
         at_rim.clear();
 
+        rows.iter().take(AHEAD).for_each(|&row| views.prefetch(row));
         for (number, (&row, served)) in rows.iter().zip(&mut *served).enumerate() {
             rows.get(number + AHEAD).inspect(|&&later| views.prefetch(later));
             let (info, view, packed) = (infos.entry(row), views.view(row), &scene.packed[row as usize]);
