@@ -293,5 +293,7 @@ pub async fn drill(faults: usize, journeys: u64, is_fenced: bool) -> Result<()> 
     std::fs::write(rig.path("world.toml"), scenario())?;
     let (setup, broker) = (Arc::new(crate::rig::load(&rig.path("world.toml"))?), rig.connect().await?);
     let mut drill = Drill { broker, rig, tape: Tape::default(), is_fenced, nodes: Vec::new(), started: 0 };
-    drill.run(&setup, faults, journeys).await.inspect_err(|_| eprint!("{}", drill.rig.logs()))
+    let outcome = drill.run(&setup, faults, journeys).await;
+    // A forked log is the cause of whatever else went wrong.
+    verdict::check_logs(&drill.tape).and(outcome).inspect_err(|_| eprint!("{}", drill.rig.logs()))
 }
