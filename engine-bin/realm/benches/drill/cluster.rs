@@ -289,7 +289,8 @@ impl Drill {
 /// Goes on until it has had at least so many faults and journeys.
 pub async fn drill(faults: usize, journeys: u64, is_fenced: bool) -> Result<()> {
     // So low a limit has payloads split.
-    let rig = Rig::new(BROKERS.len(), 40 << 10, "")?;
+    let mut rig = Rig::new(BROKERS.len(), 40 << 10, "")?;
+    rig.form_cluster().await?;
     std::fs::write(rig.path("world.toml"), scenario())?;
     let (setup, broker) = (Arc::new(crate::rig::load(&rig.path("world.toml"))?), rig.connect().await?);
     let mut drill = Drill { broker, rig, tape: Tape::default(), is_fenced, nodes: Vec::new(), started: 0 };

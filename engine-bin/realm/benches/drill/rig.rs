@@ -61,6 +61,26 @@ impl Rig {
         Ok(rig)
     }
 
+    /// Waits until every broker knows the leader. Now and then one that starts with the others never hears of it, and
+    /// is started again.
+    pub async fn form_cluster(&mut self) -> Result<()> {
+        let began = Instant::now();
+        for name in (0..self.ports.len()).map(|index| format!("broker{index}")) {
+            let mut started = Instant::now();
+            while !std::fs::read_to_string(self.path(&format!("{name}.log")))?.contains("metadata leader") {
+                ensure!(began.elapsed() < DEADLINE, "{name} does not join the cluster\n{}", self.logs());
+                if started.elapsed() > DEADLINE / 6 {
+                    println!("{name} has not joined the cluster, and is started again");
+                    self.kill(&name)?;
+                    self.start_broker(&name)?;
+                    started = Instant::now();
+                }
+                tokio::time::sleep(POLL).await;
+            }
+        }
+        Ok(())
+    }
+
     fn urls(&self) -> impl Iterator<Item = String> {
         self.ports
             .iter()
