@@ -218,8 +218,8 @@ impl PackedAlert {
     #[inline]
     pub fn new(observer: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) -> Self {
         debug_assert!(observer.max(subject.unwrap_or(0)) < 1 << 24, "rows fit in 24 bits");
-        let (subject, reason) =
-            (subject.map_or(0, |row| row + 1), reason.map_or(0, |reason| reason as u64 + 1));
+        let subject = subject.map_or(0, |row| row + 1);
+        let reason = reason.map_or(0, |reason| reason as u64 + 1);
         Self(
             u64::from(observer) << 40
                 | u64::from(kind.is_begin()) << 39

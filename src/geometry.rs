@@ -9,7 +9,8 @@ pub(crate) const PAD: f32 = 1.0001;
 
 #[inline(always)]
 pub(crate) fn distance_squared(a: Point, b: Point) -> f32 {
-    let (dx, dy) = (a[0] - b[0], a[1] - b[1]);
+    let dx = a[0] - b[0];
+    let dy = a[1] - b[1];
     dx * dx + dy * dy
 }
 
@@ -191,9 +192,11 @@ impl Squares {
     }
 
     #[inline(always)]
-    pub fn for_each(self, mut visit: impl FnMut(Square)) {
+    pub fn visit(self, mut visit: impl FnMut(Square)) {
         for y in self.min[1]..self.max[1] + 1 {
-            (self.min[0]..self.max[0] + 1).for_each(|x| visit([x, y]));
+            for x in self.min[0]..self.max[0] + 1 {
+                visit([x, y]);
+            }
         }
     }
 

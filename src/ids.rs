@@ -104,11 +104,10 @@ impl MapId {
 }
 
 fn unknown(id: &dyn fmt::Debug, ours: bool) -> String {
-    match ours {
-        true => format!("{id:?} is not in the world: it was removed, or has not been added yet"),
-        false => {
-            format!("{id:?} belongs to another engine; after a restore, get ids anew from their `to_bits`")
-        }
+    if ours {
+        format!("{id:?} is not in the world: it was removed, or has not been added yet")
+    } else {
+        format!("{id:?} belongs to another engine; after a restore, get ids anew from their `to_bits`")
     }
 }
 

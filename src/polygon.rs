@@ -13,8 +13,11 @@ fn side(a: [f64; 2], b: [f64; 2], [x, y]: [f64; 2]) -> f64 {
 
 /// Whether the point is within `margin` of `a`, or of the line from there up to `b`.
 fn is_by(a: [f64; 2], b: [f64; 2], point: [f64; 2], margin: f64) -> bool {
-    let ([ex, ey], [px, py]) = ([b[0] - a[0], b[1] - a[1]], [point[0] - a[0], point[1] - a[1]]);
-    let (aside, along, length) = (side(a, b, point), ex * px + ey * py, ex * ex + ey * ey);
+    let [ex, ey] = [b[0] - a[0], b[1] - a[1]];
+    let [px, py] = [point[0] - a[0], point[1] - a[1]];
+    let aside = side(a, b, point);
+    let along = ex * px + ey * py;
+    let length = ex * ex + ey * ey;
     along > 0.0 && along < length && aside * aside <= margin * margin * length
         || px * px + py * py <= margin * margin
 }

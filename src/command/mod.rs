@@ -125,7 +125,8 @@ impl<E, M> Command<E, M> {
         mut new_entity: impl FnMut(&'a E) -> Result<F, X>,
         mut new_map: impl FnMut(&'a M) -> Result<N, X>,
     ) -> Result<Command<F, N>, X> {
-        let (e, m) = (&mut new_entity, &mut new_map);
+        let e = &mut new_entity;
+        let m = &mut new_map;
         Ok(match *self {
             Self::AddMap { ref def } => Command::AddMap { def: def.clone() },
             Self::RemoveMap { ref map } => Command::RemoveMap { map: m(map)? },

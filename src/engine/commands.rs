@@ -51,7 +51,8 @@ impl Engine {
         moves: &[(EntityId, impl IntoPose<N> + Copy)],
         in_part: bool,
     ) -> Result<Vec<(usize, Error)>> {
-        let (up, started) = (self.world.config.up, (moves.len() >= 64).then(std::time::Instant::now));
+        let up = self.world.config.up;
+        let started = (moves.len() >= 64).then(std::time::Instant::now);
         let moves = moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose())));
         let refused = self.sound()?.move_many(moves.clone(), in_part);
         match self.recorder() {
@@ -86,7 +87,9 @@ impl Engine {
     #[inline(never)]
     fn record_step(&mut self, entity: EntityId, to: Pose) {
         let to = self.world.config.up.level(to);
-        self.recorder().into_iter().for_each(|recorder| recorder.add_moves([(entity, to)].into_iter()));
+        if let Some(recorder) = self.recorder() {
+            recorder.add_moves([(entity, to)].into_iter());
+        }
     }
 
     #[inline(never)]
@@ -100,15 +103,15 @@ impl Engine {
             Added::Map(map) => Some(map.slot.into()),
             Added::Entity(entity) => Some(entity.slot),
         };
-        self.recorder()
-            .zip(stored)
-            .into_iter()
-            .for_each(|(recorder, it)| recorder.add(Step::Command(it, added)));
+        if let Some((recorder, it)) = self.recorder().zip(stored) {
+            recorder.add(Step::Command(it, added));
+        }
         Ok(())
     }
 
     fn carry_out_in_full(&mut self, command: Command, added: Added) -> Result<()> {
-        let (up, world) = (self.world.config.up, self.sound()?);
+        let up = self.world.config.up;
+        let world = self.sound()?;
         match (command, added) {
             (Command::AddMap { def }, Added::Map(id)) => world.add_map(id, *def),
             (Command::Spawn { kind, map, at, def }, Added::Entity(id)) => {
@@ -135,7 +138,8 @@ impl Engine {
             (Command::Forget { monster, subject, seconds }, _) => world.forget(monster, subject, seconds),
             (Command::Target { chaser, subject, seconds }, _) => {
                 world.order_target(chaser, subject, seconds, |world, map, pair| {
-                    let (map, fighting) = (world.map(map), &Default::default());
+                    let map = world.map(map);
+                    let fighting = &Default::default();
                     Sight { map, now: map.time(world.tick), forgotten: &world.forgotten, fighting }
                         .can_be_provoked(pair)
                 })

@@ -37,7 +37,8 @@ impl Engine {
                 self.world.address(id).err().unwrap_or(newcomer)
             })
         };
-        let (ours, theirs) = (find(observer)?, find(subject)?);
+        let ours = find(observer)?;
+        let theirs = find(subject)?;
         let angle_then = |row| {
             Some(
                 latest
@@ -48,7 +49,8 @@ impl Engine {
         };
         let rewound =
             self.world.has_changes().then(|| self.world.rewound(ours.map, angle_then)).transpose()?;
-        let (world, pair) = (rewound.as_ref().unwrap_or(&self.world), (ours.row, theirs.row));
+        let world = rewound.as_ref().unwrap_or(&self.world);
+        let pair = (ours.row, theirs.row);
         match world.body(ours).kind {
             EntityKind::Object if !world.map(ours.map).entities.profile(ours.row).is_trigger => {
                 Err(Error::new(

@@ -53,7 +53,8 @@ impl Engine {
     /// # Errors
     /// `InvalidValue` for a bad setting; `Thread` if a thread cannot start.
     pub fn new(config: Config) -> Result<Self> {
-        let (config, ids) = (config.checked()?, Ids::new(Default::default()));
+        let config = config.checked()?;
+        let ids = Ids::new(Default::default());
         Self::around(World::new(config, ids.engine), ids)
     }
 

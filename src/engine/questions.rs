@@ -27,7 +27,8 @@ impl Engine {
 
     /// The two ends of a line. One without a height is on the floor nearest to the other's.
     fn ends(&self, map: MapId, ends: [Pose; 2]) -> Result<(&Map, [[f32; 3]; 2])> {
-        let (map, [from, to]) = (self.map(map)?, ends.map(|end| Goal::from(self.world.config.up.level(end))));
+        let map = self.map(map)?;
+        let [from, to] = ends.map(|end| Goal::from(self.world.config.up.level(end)));
         for (name, end) in [("from", from), ("to", to)] {
             map.check_holds(name, end.at).and(limits::coordinate(name, end.z.unwrap_or(0.0)))?;
         }
@@ -56,7 +57,8 @@ impl Engine {
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight).
     pub fn floor<const N: usize>(&self, map: MapId, at: impl IntoPose<N>) -> Result<Option<f32>> {
-        let (map, Pose { at, z, .. }) = (self.map(map)?, self.world.config.up.level(at.into_pose()));
+        let map = self.map(map)?;
+        let Pose { at, z, .. } = self.world.config.up.level(at.into_pose());
         map.check_holds("at", at).and(limits::coordinate("z", z.unwrap_or(0.0)))?;
         Ok(map.terrain.floor(at, z.unwrap_or(0.0)))
     }
@@ -66,7 +68,8 @@ impl Engine {
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight).
     pub fn in_wall(&self, map: MapId, at: impl Into<[f32; 2]>) -> Result<bool> {
-        let (map, at) = (self.map(map)?, at.into());
+        let map = self.map(map)?;
+        let at = at.into();
         map.check_holds("at", at)?;
         Ok(map.terrain.walking().holds(at))
     }
@@ -86,7 +89,8 @@ impl Engine {
         to: impl IntoPose<M>,
     ) -> Result<Option<Vec<P::Place>>> {
         let (map @ Map { terrain, .. }, [from, to]) = self.ends(map, [from.into_pose(), to.into_pose()])?;
-        let (([.., z], reach), mut search) = (terrain.landing(to.into(), from[2]), Search::default());
+        let ([.., z], reach) = terrain.landing(to.into(), from[2]);
+        let mut search = Search::default();
         let request =
             RouteRequest { heights: [from[2], z], reach, ..RouteRequest::between(flat(from), flat(to)) };
         let mut progress = if terrain.has_own_routes() {
@@ -117,7 +121,8 @@ impl Engine {
     /// `UnknownEntity`.
     pub fn route_of(&self, entity: EntityId) -> Result<Vec<[f32; 3]>> {
         let Address { map, row, .. } = self.address(entity)?;
-        let (map, up) = (self.world.map(map), self.world.config.up);
+        let map = self.world.map(map);
+        let up = self.world.config.up;
         let corners = map.walkers.get(row).into_iter().flat_map(Walker::ahead);
         Ok(corners.map(|corner| up.reorder(map.height_for(corner, map.entities.z(row)))).collect())
     }
@@ -129,7 +134,8 @@ impl Engine {
     pub fn entity_info(&self, entity: EntityId) -> Result<EntityInfo> {
         let Address { map: slot, row, .. } = self.address(entity)?;
         let map = self.world.map(slot);
-        let (entities, profile) = (&map.entities, map.entities.profile(row));
+        let entities = &map.entities;
+        let profile = map.entities.profile(row);
         Ok(EntityInfo {
             kind: profile.kind,
             tag: entities.body(row).tag,

@@ -34,7 +34,8 @@ impl Engine {
     }
 
     pub(super) fn run_recorded(&mut self, recorder: &mut Recorder, veto: Option<&mut Veto>) -> Result<Tick> {
-        let (mut rebuilt, mut vetoes) = (Vec::new(), Vec::new());
+        let mut rebuilt = Vec::new();
+        let mut vetoes = Vec::new();
         if recorder.is_due(self.world.tick) {
             recorder.begin_segment(self.world.store(&self.ids));
             // A replay starts with no indexes, and so asks about pairs that this engine had settled long ago.

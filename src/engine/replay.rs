@@ -87,19 +87,17 @@ impl Replay {
         mut retag: impl FnMut(u64) -> u64,
     ) -> Result<(Engine, Self)> {
         let is_recording = stored::holds::<stored::Recording>(file);
-        let stored::Recording { world, has_updates, stretches } = match is_recording {
-            true => open(file)?,
-            false => {
-                stored::Recording { world: Arc::new(open(file)?), has_updates: false, stretches: Vec::new() }
-            }
+        let stored::Recording { world, has_updates, stretches } = if is_recording {
+            open(file)?
+        } else {
+            stored::Recording { world: Arc::new(open(file)?), has_updates: false, stretches: Vec::new() }
         };
         let mut world = Arc::into_inner(world).expect("it has just been read");
         let mut stretches = VecDeque::from_iter(stretches.into_iter().filter_map(Arc::into_inner));
         retag_maps(world.maps.iter_mut().map(|(_, map)| map), &mut retag)?;
-        stretches
-            .iter_mut()
-            .flat_map(|it| &mut it.steps)
-            .try_for_each(|step| retag_step(step, &mut retag))?;
+        for step in stretches.iter_mut().flat_map(|it| &mut it.steps) {
+            retag_step(step, &mut retag)?;
+        }
 
         let mut grounds = FxHashMap::default();
         for (fingerprint, answer) in stretches.iter().flat_map(|stretch| &stretch.answers) {
@@ -111,8 +109,9 @@ impl Replay {
             }
         }
         config.updates |= has_updates;
-        let (tick_rate, seed, ticks) =
-            (world.tick_rate, world.seed, stretches.iter().filter(|it| it.tick.is_some()).count());
+        let tick_rate = world.tick_rate;
+        let seed = world.seed;
+        let ticks = stretches.iter().filter(|it| it.tick.is_some()).count();
         let engine = Engine::from_stored(world, config)?;
         let replay = Self {
             last_tick: is_recording.then_some(engine.world.tick - 1 + ticks as u64),
@@ -142,7 +141,9 @@ impl Replay {
         (self.edited, self.has_built) = Default::default();
         while let Some(Stretch { answers, steps, tick }) = self.stretches.pop_front() {
             for (fingerprint, answer) in &answers {
-                self.grounds.get(fingerprint).inspect(|ground| ground.learn(answer));
+                if let Some(ground) = self.grounds.get(fingerprint) {
+                    ground.learn(answer);
+                }
             }
             steps
                 .into_iter()

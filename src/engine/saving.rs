@@ -74,7 +74,9 @@ impl Engine {
             recorder.add(Step::TakeMap(map.slot.into(), left_behind));
         }
         self.ticker.forget_map(map.slot);
-        self.ticker.reference.iter_mut().for_each(|reference| reference.forget(map));
+        for reference in self.ticker.reference.iter_mut() {
+            reference.forget(map);
+        }
         Ok(())
     }
 
@@ -88,7 +90,9 @@ impl Engine {
         let lone: stored::LoneMap = open(from)?;
         let save = self.recorder().map(|_| seal(&lone));
         let (map, entities) = self.world.put_map(lone, &self.ids)?;
-        self.ticker.reference.iter_mut().for_each(|reference| reference.adopt(&self.world, map.slot));
+        for reference in self.ticker.reference.iter_mut() {
+            reference.adopt(&self.world, map.slot);
+        }
         Ok(self.record_arrival(save, None, Arrival { map, entities }))
     }
 
@@ -151,6 +155,8 @@ impl Engine {
 /// `BadSave`.
 pub fn retag(save: &[u8], mut new_tag: impl FnMut(u64) -> u64) -> Result<Vec<u8>> {
     let mut family: stored::Family = open(save)?;
-    family.members.iter_mut().for_each(|member| member.tag = new_tag(member.tag));
+    for member in family.members.iter_mut() {
+        member.tag = new_tag(member.tag);
+    }
     Ok(seal(&family))
 }

@@ -131,7 +131,8 @@ impl Explanation {
         listener.now = sight.now;
         let verdict = is_live(sight.judge(pair, before, &mut listener).record);
         let mut explanation = Self { verdict, ..listener.explanation };
-        let (map, limit) = (sight.map, sight_limit(sight.map, pair.0));
+        let map = sight.map;
+        let limit = sight_limit(sight.map, pair.0);
         if verdict && map.sightings.keys().filter(|other| other.0 == pair.0).count() >= limit as usize {
             explanation.note_crowd(
                 map.sightings.contains_key(&pair),
@@ -147,7 +148,8 @@ impl Explanation {
     }
 
     fn note_fight(&mut self, map: &Map, pair @ (chaser, subject): Pair) {
-        let (chase, [bodies, reach]) = (Chase::of(map), reach_of(&map.entities, pair));
+        let chase = Chase::of(map);
+        let [bodies, reach] = reach_of(&map.entities, pair);
         let gap = map.entities.squared_apart(pair).sqrt() - bodies;
         let detail =
             format!("the gap between their bodies is {gap}, against a reach of {reach} along a clear line");
@@ -160,7 +162,8 @@ impl Explanation {
                 "the chaser has no route to any place within reach of the subject".into(),
             );
         }
-        let (threat, target) = (map.directives.threat_of(pair), map.fights.pursuit_of(chaser));
+        let threat = map.directives.threat_of(pair);
+        let target = map.fights.pursuit_of(chaser);
         match target.filter(|it| it.target != subject) {
             Some(other) => {
                 let theirs = map.directives.threat_of((chaser, other.target));
@@ -200,8 +203,10 @@ impl Explanation {
                 (Some(reason), _) => reason != Reason::Map,
                 (None, began) => is_known && began.is_none_or(|reason| reason == Reason::Resend),
             };
-        let (mut listener, mut forced) = (Listener::new(map, pair, was_live), Vec::new());
-        let (mut viewer, mut team) = (Viewer::new(world, slot, map, viewer, &mut forced), Team::default());
+        let mut listener = Listener::new(map, pair, was_live);
+        let mut forced = Vec::new();
+        let mut viewer = Viewer::new(world, slot, map, viewer, &mut forced);
+        let mut team = Team::default();
         if viewer.appearance.team != 0 {
             team.members.extend(map.entities.team(viewer.appearance.team));
             team.look_around(map);

@@ -38,7 +38,8 @@ impl<'a> Listener<'a> {
     }
 
     fn say(&self, question: Question, holds: bool) -> Said {
-        let (observer, subject) = (self.observer, self.subject);
+        let observer = self.observer;
+        let subject = self.subject;
         let plain = |rule, detail: &str| (rule, None, detail.to_owned());
         match question {
             Question::Layers => {
@@ -64,7 +65,8 @@ impl<'a> Listener<'a> {
                 "the subject provoked the monster in this tick, which overrides the senses",
             ),
             Question::Within { reach, squared, radius } => {
-                let ((rule, name), distance) = (self.name(reach), squared.sqrt());
+                let (rule, name) = self.name(reach);
+                let distance = squared.sqrt();
                 let within = if holds { "within" } else { "beyond" };
                 (
                     rule,
@@ -121,7 +123,8 @@ impl<'a> Listener<'a> {
                 plain(Rule::Forget, "the monster was told to forget the subject, and that still holds")
             }
             Question::Levels { radius } => {
-                let (ours, theirs) = (observer.level, subject.level);
+                let ours = observer.level;
+                let theirs = subject.level;
                 let detail = format!(
                     "level {ours} against {theirs} makes the radius of {} one of {radius}",
                     observer.radius
@@ -129,10 +132,8 @@ impl<'a> Listener<'a> {
                 (Rule::Level, Some([radius.into(), observer.radius.into()]), detail)
             }
             Question::Vertical { apart, most } => {
-                let (within, name) = (
-                    if holds { "within" } else { "beyond" },
-                    if observer.watches() { "vertical" } else { "view_vertical" },
-                );
+                let within = if holds { "within" } else { "beyond" };
+                let name = if observer.watches() { "vertical" } else { "view_vertical" };
                 let plus =
                     if self.explanation.was_live && !observer.watches() { " plus view_margin" } else { "" };
                 (
@@ -185,7 +186,8 @@ impl<'a> Listener<'a> {
                 plain(Rule::Team, "no member of its team is better placed than the player itself")
             }
             Question::SeenFrom(row) => {
-                let (body, [x, y]) = (self.map.entities.body(row), self.map.entities.at(row));
+                let body = self.map.entities.body(row);
+                let [x, y] = self.map.entities.at(row);
                 plain(
                     Rule::Team,
                     &format!(
@@ -199,8 +201,8 @@ impl<'a> Listener<'a> {
     }
 
     fn watched_for(&self) -> String {
-        let (faction, [ignores, hunts]) =
-            (self.subject.faction, [&self.observer.ignores.0, &self.observer.hunts.0]);
+        let faction = self.subject.faction;
+        let [ignores, hunts] = [&self.observer.ignores.0, &self.observer.hunts.0];
         match self.subject.kind {
             EntityKind::Player => {
                 format!("the player is of faction {faction}, and the observer ignores {ignores:?}")
@@ -241,15 +243,16 @@ impl<'a> Listener<'a> {
         let [from, to] = [self.pair.0, self.pair.1].map(|row| self.map.entities.at(row).map(f64::from));
         let facing = degrees(self.map.entities.facing(self.pair.0));
         let turn = (degrees([to[0] - from[0], to[1] - from[1]]) - facing).abs();
-        let (off, half) = (turn.min(360.0 - turn), f64::from(self.observer.fov) / 2.0);
+        let off = turn.min(360.0 - turn);
+        let half = f64::from(self.observer.fov) / 2.0;
         let detail =
             format!("{off:.1} degrees off its facing of {facing:.1}; the cone takes {half} to each side");
         (Rule::Cone, Some([off, half]), detail)
     }
 
     fn ground_finding(&self) -> String {
-        let (terrain, [one, other]) =
-            (&self.map.terrain, [self.pair.0, self.pair.1].map(|row| self.map.entities.point(row)));
+        let terrain = &self.map.terrain;
+        let [one, other] = [self.pair.0, self.pair.1].map(|row| self.map.entities.point(row));
         match terrain.ground().zip(terrain.eyes(one, other)) {
             None => "no wall is between them".into(),
             Some(_) if terrain.is_clear(one, other) => "nothing is between their eyes".into(),
@@ -261,7 +264,8 @@ impl<'a> Listener<'a> {
     }
 
     fn blocker(&self) -> Option<[f32; 4]> {
-        let (walls, entities) = (self.map.terrain.sight(), &self.map.entities);
+        let walls = self.map.terrain.sight();
+        let entities = &self.map.entities;
         let tile = walls.blocker(entities.at(self.pair.0), entities.at(self.pair.1))?;
         Some(walls.outline(Squares::spanning(tile, tile)).corners())
     }

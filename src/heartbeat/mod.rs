@@ -80,8 +80,9 @@ impl Engine {
         self.check_can_tick(veto.is_some())?;
         self.world.has_no_host = veto.is_none();
         let config = &self.world.config;
-        let ((queue, batches), (outbox, ticks), (running, stop)) =
-            (bounded(config.command_queue), bounded(config.tick_queue), bounded(0));
+        let (queue, batches) = bounded(config.command_queue);
+        let (outbox, ticks) = bounded(config.tick_queue);
+        let (running, stop) = bounded(0);
         let gate = Arc::new(Mutex::new(Gate { queue: Ok(queue), sent: 0, heartbeat: None }));
         // With no room, a question is either answered or never handed over.
         let (asking, questions) = bounded(0);
@@ -132,7 +133,8 @@ struct HeartbeatLoop {
 impl HeartbeatLoop {
     fn run(&mut self) -> Result<()> {
         let period = Duration::from_secs_f64((1.0 / self.engine.world.config.tick_rate).min(LONGEST_PERIOD));
-        let (mut due, first) = (Instant::now(), self.engine.world.tick);
+        let mut due = Instant::now();
+        let first = self.engine.world.tick;
         while self.wait_until(due) {
             let tick = self.beat()?;
             if !self.deliver(&tick) {
@@ -183,14 +185,16 @@ impl HeartbeatLoop {
     }
 
     fn beat(&mut self) -> Result<Tick> {
-        let (started, first) = (Instant::now(), self.next_batch);
+        let started = Instant::now();
+        let first = self.next_batch;
         // Only those already waiting, so that eager senders cannot hold the tick up.
         for (number, batch) in self.batches.try_iter().take(self.batches.len()) {
             batch.carry_out(number, &mut self.engine);
             self.next_batch = number + 1;
         }
         let report = &mut self.engine.ticker.report;
-        (report.batches, report.timings.commands) = (first..self.next_batch, started.elapsed());
+        report.batches = first..self.next_batch;
+        report.timings.commands = started.elapsed();
         self.engine.tick_asking(self.veto.as_deref_mut().map(|veto| veto as &mut Veto))
     }
 }

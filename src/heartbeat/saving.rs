@@ -67,7 +67,8 @@ impl Handle {
         map: MapId,
         at: impl IntoPose<N>,
     ) -> Result<Arrival> {
-        let (bytes, at) = (from.to_vec(), at.into_pose());
+        let bytes = from.to_vec();
+        let at = at.into_pose();
         self.between_ticks(move |engine| engine.put_entity(&bytes[..], map, at))?
     }
 

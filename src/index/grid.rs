@@ -105,16 +105,20 @@ impl Grid {
         };
         let key =
             |row: Row, bounds: Bounds| shape.key(shape.level_for(bounds.outer), places.at()[row as usize]);
-        members.clone().for_each(|(row, Listing { layer_mask, bounds })| {
-            _ = grid.join(row, key(row, bounds), layer_mask)
-        });
+        for (row, Listing { layer_mask, bounds }) in members.clone() {
+            _ = grid.join(row, key(row, bounds), layer_mask);
+        }
         // In order of id, which is the order in which a scan reads them.
-        grid.groups.iter_mut().for_each(|group| grid.lists.reserve_stills(group, group.population));
+        for group in grid.groups.iter_mut() {
+            grid.lists.reserve_stills(group, group.population);
+        }
         for (row, Listing { bounds, .. }) in members {
             let group = &mut grid.groups[grid.seats.value(row).group as usize];
             grid.lists.push_still(group, Member::new(row, bounds), space.point(row));
         }
-        (0..grid.groups.len() as GroupId).for_each(|id| grid.pack(id));
+        for id in 0..grid.groups.len() as GroupId {
+            grid.pack(id);
+        }
         grid
     }
 
@@ -158,7 +162,9 @@ impl Grid {
         for y in range.min[1]..range.max[1] + 1 {
             for x in range.min[0]..range.max[0] + 1 {
                 if let Some(groups) = self.pieces.get(&PieceKey { square: [x, y], level }) {
-                    groups.iter().for_each(|&id| visit(id));
+                    for &id in groups.iter() {
+                        visit(id);
+                    }
                 }
             }
         }
@@ -192,7 +198,8 @@ impl Grid {
     #[inline]
     fn step(&mut self, index: u32, moved: u64, at: &[Point]) {
         let Some(seats) = self.seats.page(index).filter(|_| moved != 0) else { return };
-        let (nearby, mut left) = (&at[index as usize * 64..], 0);
+        let nearby = &at[index as usize * 64..];
+        let mut left = 0;
         let interiors = self.interiors.page(index).unwrap_or(&[Rect::NOTHING; 64]);
         for bit in bits(moved) {
             left |= u64::from(!interiors[bit as usize % 64].contains(nearby[bit as usize])) << bit;
@@ -219,8 +226,10 @@ impl Grid {
             for row in
                 bits(self.roaming.word(index) & !self.moved_lately.word(index)).map(|bit| index * 64 + bit)
             {
-                let (member, seat) = (self.unlist(row), self.seats.entry(row));
-                let (id, group) = (seat.group, &mut self.groups[seat.group as usize]);
+                let member = self.unlist(row);
+                let seat = self.seats.entry(row);
+                let id = seat.group;
+                let group = &mut self.groups[seat.group as usize];
                 seat.index = self.lists.push_still(group, member, space.point(row));
                 if group.needs_packing() {
                     self.pack(id);
@@ -240,7 +249,9 @@ impl Grid {
         let group = &mut self.groups[id as usize];
         if self.roaming.contains(row) {
             let (member, swapped) = self.lists.remove_mover(group, index);
-            swapped.inspect(|&other| self.seats.entry(other).index = index);
+            if let Some(other) = swapped {
+                self.seats.entry(other).index = index;
+            }
             self.roaming.remove(row);
             return member;
         }
@@ -259,7 +270,8 @@ impl Grid {
     }
 
     fn leave(&mut self, row: Row) -> Member {
-        let (member, id) = (self.unlist(row), self.seats.value(row).group);
+        let member = self.unlist(row);
+        let id = self.seats.value(row).group;
         let group = &mut self.groups[id as usize];
         self.lists.push_mover(group, Member { stay: Stay::Leaving, ..member });
         group.population -= 1;
@@ -291,7 +303,8 @@ impl Grid {
         let id = find(layer_mask).unwrap_or_else(|| {
             let id = self.free.pop().unwrap_or(self.groups.len() as GroupId);
             let group = grown(&mut self.groups, id as usize);
-            (group.key, group.layer_mask) = (key, layer_mask);
+            group.key = key;
+            group.layer_mask = layer_mask;
             self.free.reserve(self.groups.capacity() - self.free.len());
             self.levels |= 1 << key.level;
             self.founded.push(id);
@@ -315,11 +328,10 @@ impl Grid {
             let group = &mut self.groups[id as usize];
             for index in (0..group.movers.len).rev() {
                 let stay = &mut self.lists.movers.of_mut(group.movers)[index as usize].stay;
-                if std::mem::replace(stay, Stay::Whole) == Stay::Leaving {
-                    self.lists
-                        .remove_mover(group, index)
-                        .1
-                        .inspect(|&other| self.seats.entry(other).index = index);
+                if std::mem::replace(stay, Stay::Whole) == Stay::Leaving
+                    && let Some(other) = self.lists.remove_mover(group, index).1
+                {
+                    self.seats.entry(other).index = index;
                 }
             }
             if group.population == 0 {

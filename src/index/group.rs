@@ -146,11 +146,12 @@ impl Lists {
     }
 
     pub fn still(&self, group: &Group, index: u32) -> Still {
-        let (block, lane) = (index as usize / LANES, index as usize % LANES);
-        let (Stills(at), details) =
-            (&self.stills.of(group.stills)[block], &self.details.of(group.details)[block]);
-        let (bounds, needs_rule) =
-            ([details.bounds[0][lane], details.bounds[1][lane]], details.needs_rule >> lane & 1 == 1);
+        let block = index as usize / LANES;
+        let lane = index as usize % LANES;
+        let Stills(at) = &self.stills.of(group.stills)[block];
+        let details = &self.details.of(group.details)[block];
+        let bounds = [details.bounds[0][lane], details.bounds[1][lane]];
+        let needs_rule = details.needs_rule >> lane & 1 == 1;
         (
             Member { row: details.rows[lane], bounds, needs_rule, stay: Stay::Whole },
             [at[0][lane], at[1][lane], details.z[lane]],
@@ -158,9 +159,10 @@ impl Lists {
     }
 
     fn write_still(&mut self, group: &Group, index: u32, (member, place): Still) {
-        let (block, lane) = (index as usize / LANES, index as usize % LANES);
-        let (Stills(at), details) =
-            (&mut self.stills.of_mut(group.stills)[block], &mut self.details.of_mut(group.details)[block]);
+        let block = index as usize / LANES;
+        let lane = index as usize % LANES;
+        let Stills(at) = &mut self.stills.of_mut(group.stills)[block];
+        let details = &mut self.details.of_mut(group.details)[block];
         [at[0][lane], at[1][lane], details.z[lane]] = place;
         [details.bounds[0][lane], details.bounds[1][lane]] = member.bounds;
         details.rows[lane] = member.row;
@@ -183,7 +185,8 @@ impl Lists {
         if group.extents.len > 0 {
             self.extend_block(group, group.still_count, (member, at));
         }
-        (group.still_count, group.loose) = (group.still_count + 1, group.loose + 1);
+        group.still_count += 1;
+        group.loose += 1;
         group.still_count - 1
     }
 
@@ -208,8 +211,11 @@ impl Lists {
     pub fn pack(&mut self, group: &mut Group, mut reseat: impl FnMut(Row, u32)) {
         let mut stills = std::mem::take(&mut self.unpacked);
         stills.extend(self.stills(group));
-        (group.still_count, group.holes, group.loose) = (stills.len() as u32, 0, 0);
-        let (blocks, is_large) = (group.still_count.div_ceil(LANES as u32), group.still_count > FEW_STILLS);
+        group.still_count = stills.len() as u32;
+        group.holes = 0;
+        group.loose = 0;
+        let blocks = group.still_count.div_ceil(LANES as u32);
+        let is_large = group.still_count > FEW_STILLS;
         self.stills.truncate(&mut group.stills, blocks);
         self.details.truncate(&mut group.details, blocks);
         self.stills.of_mut(group.stills).last_mut().map(std::mem::take);
@@ -251,8 +257,8 @@ fn put_neighbours_together(stills: &mut [Still]) {
     }
     let Rect { min, max } =
         stills.iter().fold(Rect::NOTHING, |all, &(_, [x, y, _])| all.union(Rect::around([x, y], 0.0)));
-    let (axis, half) =
-        (usize::from(max[1] - min[1] > max[0] - min[0]), stills.len().div_ceil(2 * LANES) * LANES);
+    let axis = usize::from(max[1] - min[1] > max[0] - min[0]);
+    let half = stills.len().div_ceil(2 * LANES) * LANES;
     stills.select_nth_unstable_by(half, |a, b| a.1[axis].total_cmp(&b.1[axis]));
     let (low, high) = stills.split_at_mut(half);
     [low, high].into_iter().for_each(put_neighbours_together);

@@ -35,7 +35,8 @@ impl FoundPairs {
 
     pub fn clear(&mut self) {
         recycle(&mut self.pairs);
-        (self.swamped, self.tested) = (false, 0);
+        self.swamped = false;
+        self.tested = 0;
     }
 }
 
@@ -114,7 +115,9 @@ impl<'a, T: Rows> Hits<'a, T> {
         if found_pairs.swamped {
             return;
         }
-        hits.iter().for_each(|hit| prefetch(T::row(self.list, hit.first, 0)));
+        for hit in hits.iter() {
+            prefetch(T::row(self.list, hit.first, 0));
+        }
         let pair = |hit: &Hit, lane: u32| (hit.visitor, *T::row(self.list, hit.first, lane as usize));
         // Nearly all have just one lane.
         found_pairs.pairs.extend(hits.iter().map(|hit| pair(hit, hit.lanes.trailing_zeros())));
@@ -123,8 +126,8 @@ impl<'a, T: Rows> Hits<'a, T> {
             hits[left] = Hit { lanes: hits[index].lanes & (hits[index].lanes - 1), ..hits[index] };
             left += usize::from(hits[left].lanes != 0);
         }
-        hits[..left]
-            .iter()
-            .for_each(|hit| found_pairs.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane))));
+        for hit in hits[..left].iter() {
+            found_pairs.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane)));
+        }
     }
 }

@@ -230,8 +230,8 @@ impl LaneMath for () {
         [(0, lanes.was, [visitor.was_x, visitor.was_y]), (1, lanes.at, [visitor.x, visitor.y])].map(
             |(when, [xs, ys], from)| {
                 let is_within = |lane: usize| {
-                    let (ground, dz) =
-                        (distance_squared([xs[lane], ys[lane]], from), lanes.z[when][lane] - visitor.z[when]);
+                    let ground = distance_squared([xs[lane], ys[lane]], from);
+                    let dz = lanes.z[when][lane] - visitor.z[when];
                     let most = if M::OWN { lanes.bounds[bound][lane] } else { visitor.bounds[bound] };
                     (if M::SPHERE { ground + dz * dz } else { ground }) <= most
                 };
@@ -248,11 +248,9 @@ fn lanes_within<S: Simd, M: Measure>(
     [x, y, z]: [f32; 3],
     most: f32x16<S>,
 ) -> mask32x16<S> {
-    let (dx, dy, dz) = (
-        f32x16::load_array_ref(simd, xs) - x,
-        f32x16::load_array_ref(simd, ys) - y,
-        f32x16::load_array_ref(simd, zs) - z,
-    );
+    let dx = f32x16::load_array_ref(simd, xs) - x;
+    let dy = f32x16::load_array_ref(simd, ys) - y;
+    let dz = f32x16::load_array_ref(simd, zs) - z;
     (if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }).simd_le(most)
 }
 
@@ -264,9 +262,10 @@ fn both_within<S: Simd, M: Measure>(
     visitor: &KernelVisitor,
     bound: usize,
 ) -> [mask32x16<S>; 2] {
-    let most = match M::OWN {
-        true => f32x16::load_array_ref(simd, lanes.bounds[bound]),
-        false => f32x16::splat(simd, visitor.bounds[bound]),
+    let most = if M::OWN {
+        f32x16::load_array_ref(simd, lanes.bounds[bound])
+    } else {
+        f32x16::splat(simd, visitor.bounds[bound])
     };
     let &Lanes { was, at, z, .. } = lanes;
     [

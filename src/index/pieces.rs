@@ -129,8 +129,12 @@ impl PositionCheck {
         let shared = Arc::clone(&self.cells);
         let cells = &mut *shared.write();
         self.prune(cells, tick);
-        (0..self.dissolved.len()).for_each(|index| self.dissolve(cells, self.dissolved[index]));
-        (0..self.founded.len()).for_each(|index| self.register(cells, self.founded[index]));
+        for index in 0..self.dissolved.len() {
+            self.dissolve(cells, self.dissolved[index]);
+        }
+        for index in 0..self.founded.len() {
+            self.register(cells, self.founded[index]);
+        }
         for index in 0..self.movers.len() {
             let (row, mark_filter) = self.movers[index];
             self.game_object_position_check(cells, row, LastCheck { at: at[row as usize], mark_filter });
@@ -157,7 +161,8 @@ impl PositionCheck {
     /// each level. It is marked at once; what it has left is cleared afterwards, a cell at a time.
     fn game_object_position_check(&mut self, cells: &mut Cells, row: Row, now: LastCheck) {
         let before = std::mem::replace(self.visitors.entry(row), now);
-        let (looked_at, looks_at) = (before.mark_filter.looks_at, now.mark_filter.looks_at);
+        let looked_at = before.mark_filter.looks_at;
+        let looks_at = now.mark_filter.looks_at;
         self.checked.insert(row);
         for level in bits(before.mark_filter.levels | now.mark_filter.levels).map(|level| level as u8) {
             let [old, new] = [before, now].map(|it| it.footprint(&self.shape, level));
@@ -181,12 +186,12 @@ impl PositionCheck {
                     }
                 }
             };
-            old.for_each(|square| {
+            old.visit(|square| {
                 if !new.contains(square) || looked_at != looks_at {
                     visit(square, true, new.contains(square));
                 }
             });
-            new.for_each(|square| {
+            new.visit(|square| {
                 if !old.contains(square) {
                     visit(square, false, true);
                 }
@@ -220,7 +225,8 @@ impl PositionCheck {
                         && now.mark_filter.looks_at.meets(layer_mask))
                     {
                         mark.make_stale(tick);
-                        (self.marks, self.stale_marks) = (self.marks - 1, self.stale_marks + 1);
+                        self.marks -= 1;
+                        self.stale_marks += 1;
                     }
                 }
             }

@@ -63,11 +63,13 @@ pub(super) struct Scan<'a, M> {
 impl<M: Measure> Scan<'_, M> {
     /// Adds pairs of a visitor and a member to the scratch's finds.
     pub fn run(&self, groups: &[GroupId], scratch: &mut Scratch) {
-        let (lists, cells, mut found) =
-            (&self.grid.lists, &*self.visitors.cells.read(), std::mem::take(&mut scratch.found_pairs));
+        let lists = &self.grid.lists;
+        let cells = &*self.visitors.cells.read();
+        let mut found = std::mem::take(&mut scratch.found_pairs);
         let found_pairs = &mut found;
 
-        let (mut stills, mut movers) = (Hits::new(lists.details.items()), Hits::new(lists.movers.items()));
+        let mut stills = Hits::new(lists.details.items());
+        let mut movers = Hits::new(lists.movers.items());
         let plain_scan_bounds = self
             .visitors
             .only_scan_bounds()
@@ -106,7 +108,8 @@ impl<M: Measure> Scan<'_, M> {
 
     #[inline(always)]
     fn prefetch(&self, cells: &Cells, groups: &[GroupId]) {
-        let (grid, lists) = (self.grid, &self.grid.lists);
+        let grid = self.grid;
+        let lists = &self.grid.lists;
         if let Some(&id) = groups.get(4) {
             prefetch(&grid.groups[id as usize]);
             cells.prefetch_head(id);
@@ -117,17 +120,18 @@ impl<M: Measure> Scan<'_, M> {
         }
         if let Some(group) = groups.get(1).map(|&id| &grid.groups[id as usize]) {
             lists.extents.of(group.extents).iter().take(1).for_each(Extents::prefetch);
-            lists.stills.of(group.stills).iter().take(12).for_each(|Stills(at)| at.iter().for_each(prefetch));
+            for Stills(at) in lists.stills.of(group.stills).iter().take(12) {
+                at.iter().for_each(prefetch);
+            }
             if let Some(heights) = self.space.heights.filter(|_| M::SPHERE) {
-                lists
-                    .details
-                    .of(group.details)
-                    .iter()
-                    .take(12)
-                    .for_each(|it| [&it.z[0], &it.z[LANES - 1]].into_iter().for_each(prefetch));
-                lists.movers.of(group.movers).iter().for_each(|it| {
-                    [heights.at(), heights.was()].iter().for_each(|z| prefetch(&z[it.row as usize]))
-                });
+                for it in lists.details.of(group.details).iter().take(12) {
+                    [&it.z[0], &it.z[LANES - 1]].into_iter().for_each(prefetch);
+                }
+                for it in lists.movers.of(group.movers).iter() {
+                    for z in [heights.at(), heights.was()].iter() {
+                        prefetch(&z[it.row as usize]);
+                    }
+                }
             }
             for mover in lists.movers.of(group.movers) {
                 prefetch(&self.space.places.at()[mover.row as usize]);
@@ -162,7 +166,8 @@ impl<M: Measure> Scan<'_, M> {
         if rows.len() <= marks.len() {
             rows.resize(4 * marks.len() + 64, 0);
         }
-        let (visitors, tick) = (self.visitors, self.tick);
+        let visitors = self.visitors;
+        let tick = self.tick;
         let (changed, all) = if visitors.have_all_changed {
             let all = pick(marks, rows, |mark| mark.counts_in(tick));
             (all, all)
@@ -188,8 +193,9 @@ impl<M: Measure> Scan<'_, M> {
     /// The same for any visitors.
     #[inline(never)]
     fn gather(&self, id: GroupId, marks: &[Mark], kernel_visitors: &mut Vec<KernelVisitor>) -> Gathering {
-        let (group, visitors, rescanned) =
-            (&self.grid.groups[id as usize], self.visitors, self.rescanned.contains(id));
+        let group = &self.grid.groups[id as usize];
+        let visitors = self.visitors;
+        let rescanned = self.rescanned.contains(id);
         let mut found = Gathering { is_plain: group.irregular == 0, ..Gathering::default() };
         let marked = marks.iter().filter(|mark| mark.counts_in(self.tick)).map(|mark| mark.row());
         for row in marked.chain(visitors.wide.iter()) {
@@ -224,11 +230,13 @@ impl<M: Measure> Scan<'_, M> {
         hits: &mut Hits<Details>,
         found_pairs: &mut FoundPairs,
     ) {
-        let (lists, common) = (&self.grid.lists, [group.bound; LANES]);
+        let lists = &self.grid.lists;
+        let common = [group.bound; LANES];
         if kernel_visitors.is_empty() {
             return;
         }
-        let (stills, details) = (lists.stills.of(group.stills), lists.details.of(group.details));
+        let stills = lists.stills.of(group.stills);
+        let details = lists.details.of(group.details);
         if group.extents.len == 0 {
             found_pairs.tested += kernel_visitors.len() as u64 * u64::from(group.still_count);
             for (first, block) in (group.details.start..).zip(stills.iter().zip(details)) {
@@ -256,15 +264,16 @@ impl<M: Measure> Scan<'_, M> {
                 // Each round tries one block for each visitor, since a loop over a visitor's own would be mispredicted.
                 while left > 0 {
                     found_pairs.tested += (left * LANES) as u64;
-                    let (round, mut kept) = (0..left, 0);
+                    let round = 0..left;
+                    let mut kept = 0;
                     hits.note(
                         round,
                         found_pairs,
                         #[inline(always)]
                         |index| {
                             let Try { kernel_visitor: number, blocks } = tries[index % HITS];
-                            let (kernel_visitor, block) =
-                                (&kernel_visitors[usize::from(number)], start + blocks.trailing_zeros());
+                            let kernel_visitor = &kernel_visitors[usize::from(number)];
+                            let block = start + blocks.trailing_zeros();
                             let blocks = blocks & (blocks - 1);
                             tries[kept % HITS] = Try { kernel_visitor: number, blocks };
                             kept += usize::from(blocks != 0);
@@ -295,7 +304,8 @@ impl<M: Measure> Scan<'_, M> {
         hits: &mut Hits<Member>,
         found_pairs: &mut FoundPairs,
     ) {
-        let (movers, common) = (self.grid.lists.movers.of(group.movers), [group.bound; LANES]);
+        let movers = self.grid.lists.movers.of(group.movers);
+        let common = [group.bound; LANES];
         for (first, movers) in (group.movers.start..).step_by(LANES).zip(movers.chunks(LANES)) {
             let (block, [needs_rule, moved]) = self.look_up::<PLAIN>(movers);
             let bounds = if PLAIN { [&common; 2] } else { block.bounds.each_ref() };
@@ -314,11 +324,12 @@ impl<M: Measure> Scan<'_, M> {
     /// With the masks of those that need the rule, and that moved.
     #[inline(always)]
     fn look_up<const PLAIN: bool>(&self, movers: &[Member]) -> (Movers, [u16; 2]) {
-        let (vacant, mut masks) = ([[AWAY; LANES]; 2], [0; 2]);
+        let vacant = [[AWAY; LANES]; 2];
+        let mut masks = [0; 2];
         let mut block = Movers { was: vacant, at: vacant, z: [[0.0; LANES]; 2], bounds: [[0.0; LANES]; 2] };
         for (lane, mover) in (0..LANES).zip(movers) {
-            let (was, at) =
-                (self.space.places.was()[mover.row as usize], self.space.places.at()[mover.row as usize]);
+            let was = self.space.places.was()[mover.row as usize];
+            let at = self.space.places.at()[mover.row as usize];
             [block.was[0][lane], block.was[1][lane], block.at[0][lane], block.at[1][lane]] =
                 [was[0], was[1], at[0], at[1]];
             if M::SPHERE {

@@ -47,8 +47,8 @@ impl Shape {
 
     /// For members with these reaches. Level 0 takes those that are not much longer than `usual`.
     pub fn reaching(side: f32, usual: f32, reaches: impl Iterator<Item = f32>) -> Self {
-        let (shape, longest) =
-            (Self::plain(side), reaches.filter(|&it| it <= TOLERANCE * usual).fold(usual, f32::max));
+        let shape = Self::plain(side);
+        let longest = reaches.filter(|&it| it <= TOLERANCE * usual).fold(usual, f32::max);
         Self { reach: longest.clamp(shape.side / 64.0, shape.side), ..shape }
     }
 
@@ -154,13 +154,15 @@ impl Shape {
     /// Where a visitor can go before any of its footprints changes.
     #[inline]
     pub fn slack(&self, levels: Levels, at: Point, own_reach: f32) -> Rect {
-        let (mut low, mut high) = ([-1e9f64; 2], [1e9f64; 2]);
+        let mut low = [-1e9f64; 2];
+        let mut high = [1e9f64; 2];
         for level in crate::store::bits(levels).map(|level| level as u8) {
             let Squares { min, max } = self.footprint(level, at, own_reach);
-            let (reach, side) =
-                (self.padded(own_reach + self.reach_at(level)), f64::from(self.side_at(level)));
+            let reach = self.padded(own_reach + self.reach_at(level));
+            let side = f64::from(self.side_at(level));
             for axis in 0..2 {
-                let (one, other) = (self.edge(level, min[axis]) + reach, self.edge(level, max[axis]) - reach);
+                let one = self.edge(level, min[axis]) + reach;
+                let other = self.edge(level, max[axis]) - reach;
                 low[axis] = low[axis].max(one.max(other));
                 high[axis] = high[axis].min(one.min(other) + side);
             }

@@ -97,7 +97,8 @@ fn best_storey(grid: &Grid, map @ Map { entities, .. }: &Map) -> Option<f32> {
 fn storey_for(grid: &Grid, heights: &[f32], reach: Option<f32>) -> Option<f32> {
     const LOWEST_STOREY: f32 = 0.5;
     let storey = reach.filter(|_| grid.is_tall)?.max(LOWEST_STOREY);
-    let (mut spread, mut weight) = (0.0, 0.0);
+    let mut spread = 0.0;
+    let mut weight = 0.0;
     for piece in grid.pieces().take(64) {
         let sample = piece.iter().flat_map(|&id| grid.rows(id).1.take(8)).map(|row| heights[row as usize]);
         let (low, high) = sample.fold((f32::MAX, f32::MIN), |(low, high), z| (low.min(z), high.max(z)));
@@ -164,14 +165,18 @@ impl SightIndex {
             }
         }
         self.is_new = false;
-        let (places, sight_changed) = (&entities.places, entities.sight_changed());
-        let (shape, [floor_changed, relisted]) = (self.grid.shape, &mut self.floor_changed);
+        let places = &entities.places;
+        let sight_changed = entities.sight_changed();
+        let shape = self.grid.shape;
+        let [floor_changed, relisted] = &mut self.floor_changed;
         let reach = |row| {
             Some(entities.profile(row)).filter(|it| it.watches()).map_or(0.0, |it| vertical_reach(it, map))
         };
         find_floor_changed(shape.storey, &entities.heights, reach, floor_changed);
         relisted.clear();
-        [sight_changed, floor_changed].into_iter().for_each(|rows| relisted.extend(rows));
+        for rows in [sight_changed, floor_changed] {
+            relisted.extend(rows);
+        }
         self.grid.update(tick, space(entities), relisted, |row| listing(map, &shape, row));
         self.players.update(&self.grid, places, [sight_changed, floor_changed], |row| {
             player_sight_range(entities, &shape, row)
@@ -239,22 +244,25 @@ impl SightIndex {
         kernel: Kernel,
         scratch: &'a mut Scratch,
     ) -> &'a mut FoundPairs {
-        let (grid, space, rescanned) = (&self.grid, space(&map.entities), &self.rescanned);
+        let grid = &self.grid;
+        let space = space(&map.entities);
+        let rescanned = &self.rescanned;
         match self.parts().nth(part) {
             Some((visitors, groups)) if !std::ptr::eq(visitors, &self.players) => {
                 Scan { measure: Circles::<false>, grid, visitors, space, rescanned, tick, kernel }
                     .run(groups, scratch)
             }
             Some((visitors, groups)) if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) => {
-                match grid.is_tall {
-                    true => Scan { measure: Spheres, grid, visitors, space, rescanned, tick, kernel }
-                        .run(groups, scratch),
-                    false => {
-                        Scan { measure: Circles::<true>, grid, visitors, space, rescanned, tick, kernel }
-                            .run(groups, scratch)
-                    }
+                if grid.is_tall {
+                    Scan { measure: Spheres, grid, visitors, space, rescanned, tick, kernel }
+                        .run(groups, scratch)
+                } else {
+                    Scan { measure: Circles::<true>, grid, visitors, space, rescanned, tick, kernel }
+                        .run(groups, scratch)
                 }
-                scratch.found_pairs.pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
+                for pair in scratch.found_pairs.pairs.iter_mut() {
+                    *pair = (pair.1, pair.0);
+                }
             }
             _ => {}
         }
@@ -267,7 +275,8 @@ impl SightIndex {
 
     /// After the scan: visits those of the watchers that moved or changed, or near whom anyone did.
     pub fn with_changes_near(&self, map: &Map, watchers: &BitSet, mut visit: impl FnMut(Row)) {
-        let (cells, mut last) = (self.players.cells.read(), None);
+        let cells = self.players.cells.read();
+        let mut last = None;
         for watcher in watchers.iter().filter(|&row| self.grid.seated.contains(row)) {
             let id = self.grid.seats.value(watcher).group;
             let has_changed = last.filter(|&(group, _)| group == id).map(|(_, it)| it).unwrap_or_else(|| {
@@ -291,9 +300,11 @@ impl SightIndex {
         tree_cache: &mut TreeCache,
         nearest_query: &mut impl NearestQuery,
     ) {
-        let (entities, id) = (&map.entities, self.grid.seats.value(watcher).group);
+        let entities = &map.entities;
+        let id = self.grid.seats.value(watcher).group;
         let reach = sight_bounds(entities.profile(watcher), map).outer;
-        let (range, cells) = ((entities.at(watcher), reach * reach), self.players.cells.read());
+        let range = (entities.at(watcher), reach * reach);
+        let cells = self.players.cells.read();
         tree_cache.search(
             (slot, 0, id),
             (cells.of(id).len() as u32, cells.intruders(id)),
@@ -336,7 +347,8 @@ impl SightIndex {
     pub fn describe_groups(&self, id: MapId, entities: &Entities) -> impl Iterator<Item = GroupInfo> {
         let groups = (0..).zip(&self.grid.groups).filter(|(_, group)| group.population > 0);
         groups.map(move |(number, group)| {
-            let (cells, name) = (self.players.cells.read(), |row| entities.entity_ref(row, id.engine));
+            let cells = self.players.cells.read();
+            let name = |row| entities.entity_ref(row, id.engine);
             let places = self.grid.lists.rows(group).map(|row| Rect::around(entities.at(row), 0.0));
             let bounds = places.fold(Rect::NOTHING, Rect::union);
             GroupInfo {

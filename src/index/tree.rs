@@ -49,7 +49,8 @@ fn split(items: &mut [Item], nodes: &mut [Node], number: usize) {
     nodes[number] = node;
     if items.len() > LEAF {
         let Rect { min, max } = node.bounds;
-        let (axis, middle) = (usize::from(max[1] - min[1] > max[0] - min[0]), items.len() / 2);
+        let axis = usize::from(max[1] - min[1] > max[0] - min[0]);
+        let middle = items.len() / 2;
         // A crowd on one spot is split by seniority, which is what ranks it.
         items.select_nth_unstable_by(middle, |a, b| {
             a.at[axis].total_cmp(&b.at[axis]).then(a.serial.cmp(&b.serial))

@@ -31,19 +31,20 @@ impl Grid {
                 "row {row} is wrongly in or out of the grid"
             );
             let Some(Listing { layer_mask, bounds }) = listing else { continue };
-            let (seat, key) =
-                (self.seats.value(row), self.shape.key(self.shape.level_for(bounds.outer), place));
+            let seat = self.seats.value(row);
+            let key = self.shape.key(self.shape.level_for(bounds.outer), place);
             let group = &self.groups[seat.group as usize];
             require!(
                 group.key == key && [layer_mask, LayerMask::ANY].contains(&group.layer_mask),
                 "row {row} is in the wrong group"
             );
-            let listed = match self.roaming.contains(row) {
-                true => (
+            let listed = if self.roaming.contains(row) {
+                (
                     Member { stay: Stay::Whole, ..self.lists.movers.of(group.movers)[seat.index as usize] },
                     space.point(row),
-                ),
-                false => self.lists.still(group, seat.index),
+                )
+            } else {
+                self.lists.still(group, seat.index)
             };
             require!(
                 listed == (Member::new(row, bounds), space.point(row)),
@@ -121,7 +122,8 @@ impl Visitors {
 
 impl SightIndex {
     pub fn validate(&self, map: &Map) -> Result<(), String> {
-        let (entities, at) = (&map.entities, map.entities.places.at());
+        let entities = &map.entities;
+        let at = map.entities.places.at();
         self.grid.validate(space(entities), |row| listing(map, &self.grid.shape, row))?;
         self.players.validate(&self.grid, at, |row| player_sight_range(entities, &self.grid.shape, row))?;
         match &self.hunters {

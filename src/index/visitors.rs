@@ -161,18 +161,23 @@ impl Visitors {
         }
         if has_new_level {
             let others: Vec<Row> = self.all.iter().filter(|&row| !view_changed.contains(row)).collect();
-            others.into_iter().for_each(|row| self.recheck(grid, row, places.at()));
+            for row in others {
+                self.recheck(grid, row, places.at());
+            }
         }
         for (index, moved) in places.moved().words().filter(|_| grid.levels != 0) {
             let moved = moved & self.all.word(index);
             let Some(slacks) = self.slacks.page(index).filter(|_| moved != 0) else { continue };
-            let (nearby, mut left) = (&places.at()[index as usize * 64..], 0);
+            let nearby = &places.at()[index as usize * 64..];
+            let mut left = 0;
             for bit in bits(moved) {
                 left |= u64::from(!slacks[bit as usize % 64].contains(nearby[bit as usize])) << bit;
             }
             self.changed.insert_word(index, moved);
 
-            bits(left).for_each(|bit| self.recheck(grid, index * 64 + bit, places.at()));
+            for bit in bits(left) {
+                self.recheck(grid, index * 64 + bit, places.at());
+            }
         }
     }
 
@@ -224,10 +229,14 @@ impl Visitors {
         let mut wanted = std::mem::take(&mut self.wanted);
         let check = &self.check;
         if !self.wide.is_empty() {
-            [&grid.dirty, rescanned].into_iter().for_each(|groups| wanted.extend(groups));
+            for groups in [&grid.dirty, rescanned] {
+                wanted.extend(groups);
+            }
         }
         if self.wide.iter().any(|row| self.changed.contains(row)) {
-            grid.ids().for_each(|id| wanted.insert(id));
+            for id in grid.ids() {
+                wanted.insert(id);
+            }
         } else if 2 * self.changed.len() > check.occupied.len() {
             wanted.extend(&check.occupied);
         } else {

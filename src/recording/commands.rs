@@ -28,8 +28,12 @@ pub(super) fn store_moves(moves: impl Iterator<Item = (EntityId, Pose)>, words: 
     for (entity, Pose { at: [x, y], z, facing }) in moves {
         let flags = z.map_or(0, |_| HAS_HEIGHT) | facing.map_or(0, |_| HAS_FACING);
         words.extend_from_slice(&[entity.slot | flags, x.to_bits(), y.to_bits()]);
-        z.inspect(|z| words.push(z.to_bits()));
-        facing.inspect(|facing| words.push(facing.to_bits()));
+        if let Some(z) = z {
+            words.push(z.to_bits());
+        }
+        if let Some(facing) = facing {
+            words.push(facing.to_bits());
+        }
     }
 }
 
@@ -96,7 +100,11 @@ fn level(command: &mut Slotted, up: Up) {
         | Command::Move { to: pose, .. }
         | Command::Push { to: pose, .. }
         | Command::Walk { to: pose, .. } => *pose = up.level(*pose),
-        Command::MoveMany { moves } => moves.iter_mut().for_each(|(_, pose)| *pose = up.level(*pose)),
+        Command::MoveMany { moves } => {
+            for (_, pose) in moves.iter_mut() {
+                *pose = up.level(*pose);
+            }
+        }
         Command::Attach { offset, .. } => *offset = up.reorder(*offset),
         _ => {}
     }

@@ -81,7 +81,8 @@ impl Recorder {
     }
 
     pub fn end_stretch(&mut self, tick: Option<TickRecord>) {
-        let (answers, steps) = (self.ground.take(), std::mem::take(&mut self.steps));
+        let answers = self.ground.take();
+        let steps = std::mem::take(&mut self.steps);
         let Some(segment) = &mut self.newer else { return };
         let size = |step: &Step| match step {
             Step::Moves(words) => size_of_val(&words[..]),

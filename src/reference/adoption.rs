@@ -8,15 +8,17 @@ use crate::state::{Sighting, World, subject_of};
 
 impl Reference {
     pub fn adopt(&mut self, world: &World, slot: MapSlot) {
-        let (map, on) = (world.map(slot), world.map_id(slot));
-        let (entities, now) = (&map.entities, map.time(world.tick));
+        let map = world.map(slot);
+        let on = world.map_id(slot);
+        let entities = &map.entities;
+        let now = map.time(world.tick);
         let id = |row| entities.entity_ref(row, world.engine).id;
         let is_followed = |row| super::is_followed(world, id(row));
         for row in entities.taken().filter(|&row| !entities.body(row).is_new) {
             let body = entities.body(row);
             if world.origin(body.slot).is_none_or(|origin| (origin.map, origin.row) == (slot, row)) {
-                let (zone, age) =
-                    (map.zone_of(row).map(|zone| zone.map(f64::from)), now - 1 - entities.born(row));
+                let zone = map.zone_of(row).map(|zone| zone.map(f64::from));
+                let age = now - 1 - entities.born(row);
                 let point = (!entities.is_newcomer(row)).then(|| entities.earlier_point(row));
                 self.records.insert(id(row), Record { map: on, tag: body.tag, zone, point, age });
             }

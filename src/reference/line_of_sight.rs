@@ -22,14 +22,19 @@ fn tile_between(map: &Map, one: &Actor, other: &Actor) -> bool {
             (f64::from(at[axis]) - f64::from(map.def.origin[axis])) / f64::from(map.def.tile_size)
         })
     };
-    let (a, b) = (in_tiles(one.at), in_tiles(other.at));
+    let a = in_tiles(one.at);
+    let b = in_tiles(other.at);
     let (a, b) = if a < b { (a, b) } else { (b, a) };
-    let (left, right, bottom, top) = (a[0], b[0], a[1].min(b[1]), a[1].max(b[1]));
+    let left = a[0];
+    let right = b[0];
+    let bottom = a[1].min(b[1]);
+    let top = a[1].max(b[1]);
     let blocked = |x: f64, y: f64| map.terrain.sight().is_blocked([x as i32, y as i32]);
     let side = |x: f64, y: f64| (b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0]);
 
     let blocks = |x: f64, y: f64| {
-        let (overlaps_x, overlaps_y) = (left < x + 1.0 && right > x, bottom < y + 1.0 && top > y);
+        let overlaps_x = left < x + 1.0 && right > x;
+        let overlaps_y = bottom < y + 1.0 && top > y;
         let corners = [side(x, y), side(x + 1.0, y), side(x, y + 1.0), side(x + 1.0, y + 1.0)];
         let enters =
             overlaps_x && overlaps_y && corners.iter().any(|&s| s > 0.0) && corners.iter().any(|&s| s < 0.0);
@@ -48,7 +53,8 @@ fn tile_between(map: &Map, one: &Actor, other: &Actor) -> bool {
         }
     };
     (left as i32..=right as i32).map(f64::from).any(|x| {
-        let (entry, exit) = (height(x, bottom), height(x + 1.0, top));
+        let entry = height(x, bottom);
+        let exit = height(x + 1.0, top);
         (entry.min(exit) as i32 - 1..=entry.max(exit) as i32 + 1)
             .map(f64::from)
             .any(|y| blocked(x, y) && blocks(x, y))

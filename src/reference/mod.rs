@@ -40,7 +40,8 @@ impl Actor<'_> {
     }
 
     fn ground_squared(&self, other: &Self) -> f32 {
-        let (dx, dy) = (self.at[0] - other.at[0], self.at[1] - other.at[1]);
+        let dx = self.at[0] - other.at[0];
+        let dy = self.at[1] - other.at[1];
         dx * dx + dy * dy
     }
 
@@ -150,12 +151,17 @@ impl Reference {
         expected.retain(|((viewer, _), name, _)| *name != "disappear" || !resent.contains(viewer));
 
         for scene in &scenes {
-            let (sight, view) = (sight::outcomes(scene, &self.spotted), view::outcomes(scene, &self.visible));
+            let sight = sight::outcomes(scene, &self.spotted);
+            let view = view::outcomes(scene, &self.visible);
             if let Some(two) = sight::wrongly_asked(scene, &self.spotted) {
                 return Some(format!("the engine is wrong on whether to ask the host about {two:?}"));
             }
-            sight.into_iter().flatten().for_each(|outcome| outcome.apply(&mut self.spotted, &mut expected));
-            view.into_iter().for_each(|outcome| outcome.apply(&mut self.visible, &mut expected));
+            for outcome in sight.into_iter().flatten() {
+                outcome.apply(&mut self.spotted, &mut expected);
+            }
+            for outcome in view {
+                outcome.apply(&mut self.visible, &mut expected);
+            }
         }
         let reported = reported(world, report);
         let (what, ((observer, subject), name, reason)) = first_difference(expected, reported.clone())?;
@@ -176,8 +182,10 @@ impl Reference {
 
     fn scene<'a>(&self, world: &'a World, slot: MapSlot, map: &'a Map) -> Scene<'a> {
         let actor = |row| {
-            let (body, at) = (map.entities.body(row), map.entities.at(row));
-            let (id, on) = (map.entities.entity_ref(row, world.engine).id, world.map_id(slot));
+            let body = map.entities.body(row);
+            let at = map.entities.at(row);
+            let id = map.entities.entity_ref(row, world.engine).id;
+            let on = world.map_id(slot);
             let before = self.records.get(&id);
             let [x, y, _] = map.entities.earlier_point(row);
             let had = before.filter(|record| record.map == on).and_then(|record| record.zone);

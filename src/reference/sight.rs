@@ -65,11 +65,9 @@ impl Outcome {
 /// Leaves one monster its first few.
 fn cut(outcomes: &mut [Outcome], kept: u32) {
     outcomes.sort_by_key(|outcome| outcome.rank);
-    outcomes
-        .iter_mut()
-        .filter(|it| it.is_live())
-        .skip(kept as usize)
-        .for_each(|it| it.fate = Fate::Ends(Reason::Crowd));
+    for it in outcomes.iter_mut().filter(|it| it.is_live()).skip(kept as usize) {
+        it.fate = Fate::Ends(Reason::Crowd);
+    }
 }
 
 /// Observer by observer.
@@ -84,7 +82,8 @@ pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Vec<Vec<
             .iter()
             .take_while(|subject| tries_all || watches && subject.kind == EntityKind::Player);
         let outcome = |subject: &Actor| {
-            let (two, pair) = ((observer.id, subject.id), Meeting { scene, monster: observer, subject });
+            let two = (observer.id, subject.id);
+            let pair = Meeting { scene, monster: observer, subject };
             let fate = match live.get(&two) {
                 was_inside if observer.kind == EntityKind::Object => pair.in_trigger(was_inside.is_some()),
                 Some(&&Live::Spotted { unsensed }) => Some(pair.lasts(unsensed)),
@@ -154,7 +153,8 @@ impl Meeting<'_> {
     }
 
     fn is_watched(&self) -> bool {
-        let (Self { scene, monster, subject }, faction) = (self, &self.subject.settings.faction);
+        let Self { scene, monster, subject } = self;
+        let faction = &self.subject.settings.faction;
         subject.is_eligible_for(monster)
             && scene
                 .world
@@ -237,7 +237,8 @@ impl Meeting<'_> {
     }
 
     fn in_sight(&self) -> bool {
-        let (Self { scene, monster, subject }, senses) = (self, self.monster.settings);
+        let Self { scene, monster, subject } = self;
+        let senses = self.monster.settings;
         if !self.is_within(self.radius()) {
             return false;
         }

@@ -36,10 +36,12 @@ fn edges(area: &Settings, point: [f64; 3]) -> impl Iterator<Item = [[f64; 2]; 2]
 /// The squared distance to an edge, as a fraction.
 fn to_edge([a, b]: [[f64; 2]; 2]) -> [f64; 2] {
     let edge = [b[0] - a[0], b[1] - a[1]];
-    match () {
-        () if dot(a, edge) >= 0.0 => [dot(a, a), 1.0],
-        () if dot(b, edge) <= 0.0 => [dot(b, b), 1.0],
-        () => [cross(a, edge).powi(2), dot(edge, edge)],
+    if dot(a, edge) >= 0.0 {
+        [dot(a, a), 1.0]
+    } else if dot(b, edge) <= 0.0 {
+        [dot(b, b), 1.0]
+    } else {
+        [cross(a, edge).powi(2), dot(edge, edge)]
     }
 }
 
@@ -50,9 +52,10 @@ fn winds_around(area: &Settings, point: [f64; 3]) -> bool {
 }
 
 fn holds_at(area: &Settings, trigger: [f32; 3], subject: [f32; 3], margin: f32) -> bool {
-    let ([dx, dy, dz], point) =
-        ([0, 1, 2].map(|axis| subject[axis] - trigger[axis]), relative(trigger, subject));
-    let (radius, up) = (area.trigger_radius + margin, if is_sphere(area) { dz } else { 0.0 });
+    let [dx, dy, dz] = [0, 1, 2].map(|axis| subject[axis] - trigger[axis]);
+    let point = relative(trigger, subject);
+    let radius = area.trigger_radius + margin;
+    let up = if is_sphere(area) { dz } else { 0.0 };
     let in_circle = area.trigger_radius > 0.0 && dx * dx + dy * dy + up * up <= radius * radius;
     let is_by_edge =
         edges(area, point).map(to_edge).any(|[over, under]| over <= f64::from(margin).powi(2) * under);
@@ -82,12 +85,14 @@ pub(super) fn is_crossed(trigger: &Actor, subject: &Actor, margin: f32, longest_
     let (area, Some((ours, theirs))) = (trigger.settings, trigger.came_from.zip(subject.came_from)) else {
         return Some(false);
     };
-    let (from, to) = (relative(ours, theirs), relative(trigger.point(), subject.point()));
+    let from = relative(ours, theirs);
+    let to = relative(trigger.point(), subject.point());
     let squared: f64 = (0..3).map(|axis| (to[axis] - from[axis]).powi(2)).sum();
     if squared == 0.0 || squared > f64::from(longest_step).powi(2) || holds_at(area, ours, theirs, margin) {
         return Some(false);
     }
-    let (mut stretches, mut verdict) = (vec![(0.5, 0.5)], Some(false));
+    let mut stretches = vec![(0.5, 0.5)];
+    let mut verdict = Some(false);
     while let Some((middle, half)) = stretches.pop() {
         let point = [0, 1, 2].map(|axis| from[axis] + middle * (to[axis] - from[axis]));
         match (clearance(area, point, margin), half * squared.sqrt()) {

@@ -12,9 +12,10 @@ use crate::state::{Force, Map};
 
 /// The column and row of the zone of someone at `at`, given the zone it had on this map.
 pub(super) fn zone(Map { def, .. }: &Map, at: [f32; 2], had: Option<[f64; 2]>) -> [f64; 2] {
-    let (side, margin) =
-        (f64::from(def.zone_size), f64::from(def.view_margin.unwrap_or(def.zone_size / 10.0)));
-    let (origin, at) = (def.origin.map(f64::from), at.map(f64::from));
+    let side = f64::from(def.zone_size);
+    let margin = f64::from(def.view_margin.unwrap_or(def.zone_size / 10.0));
+    let origin = def.origin.map(f64::from);
+    let at = at.map(f64::from);
     let keeps = |zone: &[f64; 2]| {
         (0..2).all(|axis| {
             origin[axis] + zone[axis] * side - margin <= at[axis]
@@ -120,7 +121,8 @@ impl Outcome<'_> {
 }
 
 pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Outcome<'a>> {
-    let (map @ Map { def, .. }, actors) = (scene.map, &scene.actors);
+    let map @ Map { def, .. } = scene.map;
+    let actors = &scene.actors;
     let players = actors.iter().filter(|actor| actor.kind == EntityKind::Player).count() as u32;
     let usual_limit = if players > 20_000 { 20_000_000 / players } else { 1000 };
     let or_endless = |limit: u32| if limit == 0 { usize::MAX } else { limit as usize };
@@ -211,7 +213,8 @@ fn is_seen_from(
     subject: &Actor,
     already: bool,
 ) -> Result<(), Reason> {
-    let (radius, traits) = (eye.settings.view_radius.unwrap_or(def.view_radius), subject.settings);
+    let radius = eye.settings.view_radius.unwrap_or(def.view_radius);
+    let traits = subject.settings;
     let goes_by_zone = def.view == ViewMode::Zones && eye.kind == EntityKind::Player;
     let usual = if goes_by_zone { def.zone_size / 10.0 } else { radius / 10.0 };
     let margin = if already { def.view_margin.unwrap_or(usual) } else { 0.0 };

@@ -31,7 +31,8 @@ pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
 
 /// How far above or below itself a watcher senses anything; may be infinite.
 pub(crate) fn vertical_reach(watcher: &Profile, map: &Map) -> f32 {
-    let (outer, vertical) = (sight_bounds(watcher, map).outer, watcher.vertical.unwrap_or(f32::INFINITY));
+    let outer = sight_bounds(watcher, map).outer;
+    let vertical = watcher.vertical.unwrap_or(f32::INFINITY);
     match watcher.is_trigger {
         true if watcher.column || watcher.vertical.is_some() || !watcher.trigger_polygon.is_empty() => {
             vertical + map.def.longest_step

@@ -68,7 +68,8 @@ impl Cutoff {
     #[inline]
     pub fn start(&mut self, places: u32) {
         self.ranks.clear();
-        (self.places, self.bound) = (places as usize, if places == 0 { Rank::FIRST } else { Rank::LAST });
+        self.places = places as usize;
+        self.bound = if places == 0 { Rank::FIRST } else { Rank::LAST };
     }
 
     /// It lags behind the offers until it is [settled](Self::settle).

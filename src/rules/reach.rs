@@ -42,7 +42,8 @@ impl<'a> Chase<'a> {
     /// Along a clear line.
     #[inline]
     pub fn is_in_reach(&self, pair @ (chaser, subject): Pair) -> bool {
-        let (entities, reach) = (self.entities, self.reach(pair));
+        let entities = self.entities;
+        let reach = self.reach(pair);
         entities.squared_apart(pair) <= reach * reach
             && self.terrain.is_clear(entities.point(chaser), entities.point(subject))
     }
@@ -66,7 +67,9 @@ impl<'a> Chase<'a> {
 
     /// As far as can be told without a search over tiles.
     pub fn can_get_to(&self, pair @ (chaser, subject): Pair) -> bool {
-        let (entities, here, there) = (self.entities, self.entities.at(chaser), self.entities.at(subject));
+        let entities = self.entities;
+        let here = self.entities.at(chaser);
+        let there = self.entities.at(subject);
         let is_steep = || {
             !self.terrain.has_ground()
                 && is_too_steep(
@@ -95,10 +98,12 @@ impl<'a> Chase<'a> {
                 && squared_apart(was, self.entities.point(pair.1))
                     <= SEARCH_HOLDS_WITHIN[usize::from(has_routes)].powi(2)
         });
-        match () {
-            () if self.entities.parted(pair).is_some() || !self.entities.profile(pair.0).chase => None,
-            () if is_as_searched && !self.is_in_reach(pair) => Some(shun),
-            () => (!self.can_get_to(pair)).then(|| if has_routes { self.shun(pair) } else { shun }),
+        if self.entities.parted(pair).is_some() || !self.entities.profile(pair.0).chase {
+            None
+        } else if is_as_searched && !self.is_in_reach(pair) {
+            Some(shun)
+        } else {
+            (!self.can_get_to(pair)).then(|| if has_routes { self.shun(pair) } else { shun })
         }
     }
 }

@@ -135,7 +135,8 @@ impl Sight<'_> {
     #[inline(always)]
     pub fn watches_for<T: Trace>(&self, (observer, subject): Pair, trace: &mut T) -> bool {
         let entities = &self.map.entities;
-        let (senses, traits) = (entities.profile(observer), entities.profile(subject));
+        let senses = entities.profile(observer);
+        let traits = entities.profile(subject);
         let wanted = match traits.kind {
             EntityKind::Player => !senses.ignores.has(traits.faction),
             EntityKind::Monster => senses.hunts.has(traits.faction),
@@ -188,8 +189,11 @@ impl Sight<'_> {
 
     #[inline(always)]
     fn in_sight<T: Trace>(&self, pair @ (monster, subject): Pair, trace: &mut T) -> bool {
-        let (entities, radius) = (&self.map.entities, self.radius(pair, trace));
-        let (senses, from, to) = (entities.profile(monster), entities.at(monster), entities.at(subject));
+        let entities = &self.map.entities;
+        let radius = self.radius(pair, trace);
+        let senses = entities.profile(monster);
+        let from = entities.at(monster);
+        let to = entities.at(subject);
         let Gap { squared, dz } = Gap::of(entities, pair);
         let stealth = if senses.true_sight { 0.0 } else { entities.profile(subject).stealth };
         all!(T:
@@ -215,7 +219,8 @@ impl Sight<'_> {
         suspicion: Option<Sighting>,
         trace: &mut T,
     ) -> Verdict {
-        let (senses, watched) = (self.map.entities.profile(monster), self.watches_for(pair, trace));
+        let senses = self.map.entities.profile(monster);
+        let watched = self.watches_for(pair, trace);
         let dismissed =
             |reason| suspicion.map_or_else(Verdict::default, |record| Verdict::ends(record, reason));
         if !watched && !T::THOROUGH {
@@ -265,8 +270,9 @@ impl Sight<'_> {
         unsensed_since: Option<Time>,
         trace: &mut T,
     ) -> Verdict {
-        let (profile, watched, heeds) =
-            (self.map.entities.profile(monster), self.watches_for(pair, trace), self.heeds(monster, trace));
+        let profile = self.map.entities.profile(monster);
+        let watched = self.watches_for(pair, trace);
+        let heeds = self.heeds(monster, trace);
         let ends = |reason, judged_each_tick| Verdict {
             judged_each_tick,
             ..Verdict::ends(Sighting::Spotted(None), reason)
@@ -301,15 +307,17 @@ impl Sight<'_> {
 
     #[inline(always)]
     fn senses<T: Trace>(&self, pair @ (monster, _): Pair, trace: &mut T) -> Result<(), Reason> {
-        let (entities, senses) = (&self.map.entities, self.map.entities.profile(monster));
-        let (radius, Gap { squared, dz }) =
-            (senses.keeps_within(self.radius(pair, trace)), Gap::of(entities, pair));
+        let entities = &self.map.entities;
+        let senses = self.map.entities.profile(monster);
+        let radius = senses.keeps_within(self.radius(pair, trace));
+        let Gap { squared, dz } = Gap::of(entities, pair);
         let in_range =
             trace.within(Reach::OuterRadius, squared, radius) & trace.vertical(dz, senses.vertical);
         let is_clear = || self.map.is_clear(pair);
-        match all!(T: in_range, trace.note(Question::Clear, is_clear())) && self.host_allows(pair, trace) {
-            true => Ok(()),
-            false => Err(if in_range { Reason::Wall } else { Reason::Range }),
+        if all!(T: in_range, trace.note(Question::Clear, is_clear())) && self.host_allows(pair, trace) {
+            Ok(())
+        } else {
+            Err(if in_range { Reason::Wall } else { Reason::Range })
         }
     }
 
@@ -318,7 +326,8 @@ impl Sight<'_> {
         let Some((sin, cos)) = self.map.entities.profile(monster).half_cone else { return true };
         let facing = self.map.entities.facing(monster);
         let [dx, dy] = [0, 1].map(|axis| f64::from(to[axis]) - f64::from(from[axis]));
-        let (ahead, aside) = (facing[0] * dx + facing[1] * dy, (facing[0] * dy - facing[1] * dx).abs());
+        let ahead = facing[0] * dx + facing[1] * dy;
+        let aside = (facing[0] * dy - facing[1] * dx).abs();
         // The sine of the angle past the cone's edge, times the distance.
         let past_edge = aside * cos - ahead * sin;
         past_edge <= CONE_TOLERANCE * (dx * dx + dy * dy).sqrt() && (ahead >= 0.0 || cos < 0.5)

@@ -31,7 +31,8 @@ impl Area<'_> {
 
     #[inline]
     fn holds<T: Trace>(&self, trigger @ [x, y, z]: Spot, subject: Spot, trace: &mut T) -> bool {
-        let (Self { profile, margin }, dz) = (*self, subject[2] - z);
+        let Self { profile, margin } = *self;
+        let dz = subject[2] - z;
         let squared =
             distance_squared([x, y], [subject[0], subject[1]]) + if self.is_sphere() { dz * dz } else { 0.0 };
         let in_circle = profile.trigger_radius > 0.0
@@ -48,8 +49,8 @@ impl Area<'_> {
     fn meets(&self, from: [f64; 3], to: [f64; 3]) -> bool {
         let Some([from, to]) = within_height(from, to, self.profile.vertical) else { return false };
         let [a, b] = [from, to].map(|[x, y, z]| [x, y, if self.is_sphere() { z } else { 0.0 }]);
-        let (step, radius) =
-            ([0, 1, 2].map(|axis| b[axis] - a[axis]), self.profile.trigger_radius + self.margin);
+        let step = [0, 1, 2].map(|axis| b[axis] - a[axis]);
+        let radius = self.profile.trigger_radius + self.margin;
         let share = (-dot(a, step) / dot(step, step).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         let nearest = [0, 1, 2].map(|axis| a[axis] + share * step[axis]);
         self.profile.trigger_radius > 0.0 && dot(nearest, nearest) <= f64::from(radius).powi(2)
@@ -79,7 +80,8 @@ impl Sight<'_> {
         was_inside: bool,
         trace: &mut T,
     ) -> Verdict {
-        let (entities, profile) = (&self.map.entities, self.map.entities.profile(trigger));
+        let entities = &self.map.entities;
+        let profile = self.map.entities.profile(trigger);
         let area = Area { profile, margin: if was_inside { profile.trigger_margin } else { 0.0 } };
         let watched = self.watches_for(pair, trace) && profile.is_trigger;
         let stands_inside =
@@ -100,13 +102,15 @@ impl Sight<'_> {
 
     /// A step that begins inside only leaves, so that an exit is never a tick late.
     fn passed_through<T: Trace>(&self, pair @ (trigger, subject): Pair, area: &Area) -> bool {
-        let (entities, longest) = (&self.map.entities, f64::from(self.map.def.longest_step));
+        let entities = &self.map.entities;
+        let longest = f64::from(self.map.def.longest_step);
         if T::THOROUGH {
             // A tick is explained when it is over, and its steps are forgotten.
             return self.map.sightings.contains_key(&pair);
         }
         let [ours, theirs] = [trigger, subject].map(|row| entities.earlier_point(row));
-        let (from, to) = (offset(ours, theirs), offset(entities.point(trigger), entities.point(subject)));
+        let from = offset(ours, theirs);
+        let to = offset(entities.point(trigger), entities.point(subject));
         let step = [0, 1, 2].map(|axis| to[axis] - from[axis]);
         (f64::MIN_POSITIVE..=longest * longest).contains(&dot(step, step))
             && !(entities.is_newcomer(trigger) || entities.is_newcomer(subject))

@@ -103,7 +103,8 @@ impl<'a> Viewer<'a> {
     /// `known` is whether the client knew the subject a tick ago.
     #[inline(always)]
     pub fn sees<T: Trace>(&self, subject: Row, known: bool, trace: &mut T) -> Result<Grounds, Reason> {
-        let (entities, def) = (&self.map.entities, &self.map.def);
+        let entities = &self.map.entities;
+        let def = &self.map.def;
         if let Some(reason) = entities.parted((self.row, subject)) {
             return Err(reason);
         }

@@ -24,7 +24,8 @@ pub(crate) struct Viewpoint {
 impl Viewpoint {
     #[inline(always)]
     pub fn of_player(Map { def, entities, .. }: &Map, row: Row, appearance: &Appearance) -> Self {
-        let (radius, true_sight) = (view_radius(def, appearance), appearance.true_sight);
+        let radius = view_radius(def, appearance);
+        let true_sight = appearance.true_sight;
         let margin = def.margin(radius);
         Self {
             row,
@@ -40,7 +41,8 @@ impl Viewpoint {
         if entities.body(row).kind == EntityKind::Player {
             return Some(Self::of_player(map, row, appearance));
         }
-        let (radius, true_sight) = (appearance.view_radius?, appearance.true_sight);
+        let radius = appearance.view_radius?;
+        let true_sight = appearance.true_sight;
         let margin = def.view_margin.unwrap_or(radius / 10.0);
         Some(Self { row, at: entities.at(row), radius: Some(radius), margin, true_sight })
     }
@@ -48,7 +50,8 @@ impl Viewpoint {
     /// A child is seen wherever its parent is, which is for the caller to find out.
     #[inline(always)]
     pub fn sees<T: Trace>(&self, map: &Map, subject: Row, known: bool, trace: &mut T) -> Seen {
-        let (Map { entities, def, .. }, margin) = (map, if known { self.margin } else { 0.0 });
+        let Map { entities, def, .. } = map;
+        let margin = if known { self.margin } else { 0.0 };
         let &Appearance { visible_within, visible_from, .. } = &entities.profile(subject).appearance;
         let shows = visible_within == 0.0
             || self.true_sight
@@ -79,11 +82,14 @@ impl Viewpoint {
         let is_walled_off = def.view_walls
             && is_in_range & is_level & !is_far_visible
             && !trace.note(Question::Clear, map.is_clear((self.row, subject)));
-        match () {
-            () if !shows => Err(Reason::Hidden),
-            () if is_walled_off => Err(Reason::Wall),
-            () if is_in_range & is_level | is_far_visible => Ok(()),
-            () => Err(Reason::Range),
+        if !shows {
+            Err(Reason::Hidden)
+        } else if is_walled_off {
+            Err(Reason::Wall)
+        } else if is_in_range & is_level | is_far_visible {
+            Ok(())
+        } else {
+            Err(Reason::Range)
         }
     }
 }
@@ -141,7 +147,8 @@ impl Team {
     #[inline(always)]
     pub fn distances(&self, [x, y, z]: [f32; 3]) -> [f32; 2] {
         // Such numbers order as their bits do, and for whole numbers the compiler takes several at once.
-        let (mut nearest, [xs, ys, zs]) = ([u32::MAX; 2], &self.points);
+        let mut nearest = [u32::MAX; 2];
+        let [xs, ys, zs] = &self.points;
         for ((&their_x, &their_y), &their_z) in xs.iter().zip(ys).zip(zs) {
             let ground = distance_squared([their_x, their_y], [x, y]);
             nearest = [

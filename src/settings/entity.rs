@@ -255,7 +255,9 @@ impl EntityDef {
 
     /// `settings` with everything named here. The def must have been checked.
     pub(crate) fn over(&self, mut settings: Settings) -> Settings {
-        self.named.iter().for_each(|(index, value)| settings.set(*index, value));
+        for (index, value) in self.named.iter() {
+            settings.set(*index, value);
+        }
         settings
     }
 
@@ -271,7 +273,9 @@ impl EntityDef {
 impl fmt::Debug for EntityDef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("EntityDef");
-        self.settings().for_each(|(setting, value)| _ = fields.field(setting.key, value));
+        for (setting, value) in self.settings() {
+            fields.field(setting.key, value);
+        }
         fields.finish()
     }
 }

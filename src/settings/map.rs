@@ -136,7 +136,8 @@ impl MapDef {
     /// # Errors
     /// `InvalidValue` if there is no such setting, or it takes another sort of value.
     pub fn with(self, key: &str, value: impl Into<Value>) -> Result<Self> {
-        let (index, value) = (index_of(Self::SETTINGS, key)?, value.into());
+        let index = index_of(Self::SETTINGS, key)?;
+        let value = value.into();
         let setting = &Self::SETTINGS[index];
         // These are narrowed when stored, so their range is checked here.
         if matches!(value, Value::Unset | Value::Whole(_)) {
@@ -185,8 +186,12 @@ impl MapSettings {
 
     /// Checks everything but the rectangles, which depend on the tiles.
     pub fn check(&self) -> Result<()> {
-        self.size.iter().try_for_each(|&side| limits::size("size", side))?;
-        MapDef::SETTINGS.iter().zip(self.values()).try_for_each(|(setting, value)| setting.check(&value))?;
+        for &side in self.size.iter() {
+            limits::size("size", side)?;
+        }
+        for (setting, value) in MapDef::SETTINGS.iter().zip(self.values()) {
+            setting.check(&value)?;
+        }
         limits::point("origin + size", self.bounds().max).map_err(|error| error.about("size"))?;
         limits::squares("zone_size", self.zone_size, self.size)?;
         if let Some(piece_size) = self.piece_size {
@@ -212,7 +217,8 @@ impl MapSettings {
                 return Err(Error::invalid("update_rings", complaint));
             }
         }
-        let (margin, zone) = (self.view_margin.unwrap_or(0.0), self.zone_size);
+        let margin = self.view_margin.unwrap_or(0.0);
+        let zone = self.zone_size;
         if self.view == ViewMode::Zones && margin >= zone / 2.0 {
             return Err(Error::invalid(
                 "view_margin",

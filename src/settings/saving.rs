@@ -118,7 +118,8 @@ pub(crate) fn load_profiles(stored: stored::Profiles) -> Result<Vec<(EntityKind,
     let stored::Profiles { keys, values } = stored;
     let sources = if values.is_empty() { Vec::new() } else { sources(EntityDef::SETTINGS, &keys)? };
     let profile = |(kind, values): (_, Vec<_>)| {
-        let (kind, mut settings) = (EntityKind::load(kind), Settings::default());
+        let kind = EntityKind::load(kind);
+        let mut settings = Settings::default();
         ensure(values.len() == keys.len(), "the settings")?;
         for (index, source) in &sources {
             let setting = &EntityDef::SETTINGS[*index];

@@ -189,11 +189,10 @@ impl Stored for Arc<[Goal]> {
     }
 
     fn to_value(&self) -> Value {
-        match self.iter().any(|goal| goal.z.is_some()) {
-            true => {
-                Value::Waypoints(self.iter().map(|&Goal { at, z }| Pose { at, z, facing: None }).collect())
-            }
-            false => Value::Points(self.iter().map(|goal| goal.at).collect()),
+        if self.iter().any(|goal| goal.z.is_some()) {
+            Value::Waypoints(self.iter().map(|&Goal { at, z }| Pose { at, z, facing: None }).collect())
+        } else {
+            Value::Points(self.iter().map(|goal| goal.at).collect())
         }
     }
 
@@ -247,7 +246,9 @@ impl<T: Stored> Stored for Option<T> {
     }
 
     fn digest(&self, hasher: &mut impl Hasher) {
-        self.iter().for_each(|value| value.digest(hasher));
+        for value in self.iter() {
+            value.digest(hasher);
+        }
     }
 }
 

@@ -19,7 +19,8 @@ fn idle(table: &[Setting], needs: &[Need], is_unusual: impl Fn(usize) -> bool) -
 impl Settings {
     pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
         static DEFAULTS: LazyLock<Vec<Value>> = LazyLock::new(|| Settings::default().values().collect());
-        let (is_object, is_off) = (kind == EntityKind::Object, view == ViewMode::Off);
+        let is_object = kind == EntityKind::Object;
+        let is_off = view == ViewMode::Off;
         let is_player = kind == EntityKind::Player;
         let is_trigger = self.trigger_radius > 0.0 || !self.trigger_polygon.is_empty();
         let needs = [

@@ -28,7 +28,8 @@ impl Lists {
 
     /// Sorts a list, and keeps the rows that are in it an odd number of times.
     pub fn settle(&mut self, key: u32) {
-        let (list, mut kept) = (self.0.entry(key), 0);
+        let list = self.0.entry(key);
+        let mut kept = 0;
         list.sort_unstable();
         for index in 0..list.len() {
             let is_twin = kept > 0 && list[kept - 1] == list[index];
@@ -127,24 +128,27 @@ impl LiveLists {
     /// The squares are fitted anew whenever the map has doubled. They decide the order of answers, so they
     /// follow from nothing that a save leaves out.
     pub fn follow_moves(&mut self, map: &Map) {
-        let (entities, count) = (&map.entities, (map.entities.rows() / 2).next_power_of_two());
+        let entities = &map.entities;
+        let count = (map.entities.rows() / 2).next_power_of_two();
         self.changed.clear();
         if count > self.buckets.count {
-            let (def, even) = (&map.def, (4.0 * map.def.size[0] * map.def.size[1] / count as f32).sqrt());
+            let def = &map.def;
+            let even = (4.0 * map.def.size[0] * map.def.size[1] / count as f32).sqrt();
             // Entities gather, so on a wide map the view distance says more than the area.
             let view = if def.view == ViewMode::Off { even } else { def.zone_size.max(def.view_radius) };
             let side = def.piece_size.map_or(even.min(2.0 * view), |piece| piece / 2.0);
             self.buckets = Buckets { side: side.max(1.0 / 32.0), count };
-            (0..entities.rows()).for_each(|row| self.refile(map, row));
+            for row in 0..entities.rows() {
+                self.refile(map, row);
+            }
         } else {
-            entities
-                .places
-                .moved()
-                .iter()
-                .chain(entities.edited().iter())
-                .for_each(|row| self.refile(map, row));
+            for row in entities.places.moved().iter().chain(entities.edited().iter()) {
+                self.refile(map, row);
+            }
         }
-        self.changed.iter().for_each(|key| self.by_bucket.settle(key));
+        for key in self.changed.iter() {
+            self.by_bucket.settle(key);
+        }
     }
 
     #[inline]
@@ -165,8 +169,11 @@ impl LiveLists {
         copy.viewers_of.point_to(&self.views);
         copy.spotted_by.point_to(&self.sightings);
         copy.buckets = self.buckets;
-        let (from, to) = (&self.by_bucket, &mut copy.by_bucket);
+        let from = &self.by_bucket;
+        let to = &mut copy.by_bucket;
         let Some([stale]) = stale else { return to.clone_from(from) };
-        stale.iter().for_each(|key| to.rewrite(key, from.get(key).len()).extend_from_slice(from.get(key)));
+        for key in stale.iter() {
+            to.rewrite(key, from.get(key).len()).extend_from_slice(from.get(key));
+        }
     }
 }

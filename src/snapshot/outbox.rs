@@ -74,7 +74,9 @@ impl Outbox {
         let start = self.updates.len();
         match may_hold_viewer.then(|| subjects.binary_search(&viewer)) {
             Some(Ok(own)) => {
-                [&subjects[..own], &subjects[own + 1..]].iter().for_each(|part| self.updates.extend(part))
+                for part in [&subjects[..own], &subjects[own + 1..]].iter() {
+                    self.updates.extend(part);
+                }
             }
             _ => self.updates.extend(subjects),
         }
@@ -143,9 +145,12 @@ pub(crate) struct Views {
 impl Views {
     /// Takes the threads' outboxes, and leaves them empty ones.
     pub fn collect<T>(&mut self, threads: &mut [T], outbox_of: impl Fn(&mut T) -> &mut Outbox) {
-        let (mut all, mut used) = ([0; 6], 0);
+        let mut all = [0; 6];
+        let mut used = 0;
         for outbox in threads.iter_mut().map(&outbox_of) {
-            all.iter_mut().zip(outbox.sizes()).for_each(|(sum, size)| *sum += size);
+            for (sum, size) in all.iter_mut().zip(outbox.sizes()) {
+                *sum += size;
+            }
             used += usize::from(!outbox.parts.is_empty());
         }
         self.parts.clear();
@@ -155,8 +160,8 @@ impl Views {
         {
             std::mem::swap(ours, theirs);
             // A thread may get twice its share of the next tick.
-            let (is_used, own) =
-                (index == 0 || !ours.parts.is_empty() || theirs.parts.capacity() > 0, ours.sizes());
+            let is_used = index == 0 || !ours.parts.is_empty() || theirs.parts.capacity() > 0;
+            let own = ours.sizes();
             theirs.recycle(std::array::from_fn(|list| {
                 if is_used { own[list].max(2 * all[list] / used.max(2)) } else { 0 }
             }));
@@ -168,7 +173,8 @@ impl Views {
 
     /// A traveller's ends are all on the map it left, and its begins on the one it came to.
     fn join_leavers(&mut self) {
-        let (written, joined) = (&self.outboxes, &mut self.joined);
+        let written = &self.outboxes;
+        let joined = &mut self.joined;
         joined.recycle(joined.sizes());
         self.leavers.clear();
         for (index, outbox) in written.iter().enumerate() {

@@ -40,7 +40,8 @@ impl PairLog {
         list_changes: impl FnOnce(&mut Vec<Pair>),
         list_all: impl FnOnce(&mut Vec<Pair>),
     ) -> bool {
-        let (number, most) = (self.log.number, 4 * live + 1024);
+        let number = self.log.number;
+        let most = 4 * live + 1024;
         if number > 0 && self.len <= most {
             let flips = &mut *self.log.flips.lock();
             list_changes(flips);
@@ -52,7 +53,8 @@ impl PairLog {
             flips.shrink_to(4 * most);
             flips.reserve(2 * most);
             list_all(flips);
-            (log.number, self.len) = (number + 1, flips.len());
+            log.number = number + 1;
+            self.len = flips.len();
         });
         true
     }
@@ -82,7 +84,8 @@ impl<const BY_SUBJECT: bool> PairLists<BY_SUBJECT> {
         if let Some(replay) = self.ready.take() {
             *self.earlier.get_mut() = replay;
         }
-        (self.log, self.len) = (Arc::clone(log), *len);
+        self.log = Arc::clone(log);
+        self.len = *len;
     }
 
     /// In order of row.
@@ -98,7 +101,8 @@ impl<const BY_SUBJECT: bool> PairLists<BY_SUBJECT> {
             lists.clear();
         }
         for start in (if number == self.log.number { len } else { 0 }..self.len).step_by(READ_AT_ONCE) {
-            let (mut flips, count) = ([(0, 0); READ_AT_ONCE], READ_AT_ONCE.min(self.len - start));
+            let mut flips = [(0, 0); READ_AT_ONCE];
+            let count = READ_AT_ONCE.min(self.len - start);
             flips[..count].copy_from_slice(&self.log.flips.lock()[start..start + count]);
             for &(observer, subject) in &flips[..count] {
                 let (key, row) = if BY_SUBJECT { (subject, observer) } else { (observer, subject) };
@@ -106,7 +110,9 @@ impl<const BY_SUBJECT: bool> PairLists<BY_SUBJECT> {
                 changed.insert(key);
             }
         }
-        changed.iter().for_each(|key| lists.settle(key));
+        for key in changed.iter() {
+            lists.settle(key);
+        }
         changed.clear();
         Replay { lists, number: self.log.number, len: self.len, changed }
     }

@@ -59,7 +59,8 @@ impl Roster {
             match families.parent_of(row).map(|parent| (parent, families.ancestors(row).count() as u8)) {
                 None => _ = self.mounts.take(row),
                 mount @ Some((_, depth)) => {
-                    (*self.mounts.entry(row), self.deepest) = (mount, self.deepest.max(depth))
+                    *self.mounts.entry(row) = mount;
+                    self.deepest = self.deepest.max(depth);
                 }
             }
         };
@@ -104,7 +105,9 @@ impl Default for MapPlaces {
 
 fn refresh<T: Copy>(copy: &mut Vec<T>, from: &[T], stale: &[BitSet]) {
     copy.extend_from_slice(&from[copy.len()..]);
-    stale.iter().filter(|_| !from.is_empty()).for_each(|rows| copy_members(copy, from, rows));
+    for rows in stale.iter().filter(|_| !from.is_empty()) {
+        copy_members(copy, from, rows);
+    }
 }
 
 impl MapPlaces {
@@ -114,8 +117,11 @@ impl MapPlaces {
     }
 
     pub fn write(&mut self, (world, slot, map): OnMap, roster: &Arc<Roster>, stale: Option<&[BitSet; 2]>) {
-        let (entities, id) = (&map.entities, MapId { slot, version: map.version, engine: world.engine });
-        (self.id, self.tick, self.is_removed) = (id, world.tick, map.removed);
+        let entities = &map.entities;
+        let id = MapId { slot, version: map.version, engine: world.engine };
+        self.id = id;
+        self.tick = world.tick;
+        self.is_removed = map.removed;
         self.roster = Arc::clone(roster);
         self.moved.clear();
         self.moved.extend(entities.places.moved());
@@ -139,7 +145,8 @@ impl MapPlaces {
     /// For a loop, which then need not follow the pointers again.
     #[inline(always)]
     pub fn namer(&self) -> impl Fn(Row) -> EntityRef + use<'_> {
-        let (identities, engine) = (&self.roster.identities[..], self.id.engine);
+        let identities = &self.roster.identities[..];
+        let engine = self.id.engine;
         move |row| {
             let Identity { tag, slot, version } = identities[row as usize];
             EntityRef { tag, id: EntityId { slot, version, engine } }
@@ -148,11 +155,13 @@ impl MapPlaces {
 
     #[inline(always)]
     pub fn entity(&self, row: Row) -> Option<Entity> {
-        let (kind, EntityRef { tag, id }) = (self.roster.kinds[row as usize]?, self.entity_ref(row));
+        let kind = self.roster.kinds[row as usize]?;
+        let EntityRef { tag, id } = self.entity_ref(row);
         let layers = self.roster.layers.value(row).unwrap_or(1);
-        let (position @ [x, y], z) = (self.at[row as usize], self.z(row));
-        let (point, facing) =
-            (self.up.reorder([x, y, z]), self.angles.get(row as usize).copied().unwrap_or(0.0));
+        let position @ [x, y] = self.at[row as usize];
+        let z = self.z(row);
+        let point = self.up.reorder([x, y, z]);
+        let facing = self.angles.get(row as usize).copied().unwrap_or(0.0);
         let parent = self.roster.mounts.value(row).map(|(parent, _)| self.entity_ref(parent));
         let size = self.roster.sizes.value(row);
         Some(Entity { size, parent, id, tag, kind, map: self.id, position, z, point, facing, layers })

@@ -37,7 +37,9 @@ impl<T: Default, const N: usize> Pool<T, N> {
         let turn = self.published;
         self.entries.retain(|entry| entry.written + KEPT_FOR > turn);
         for entry in &mut self.entries {
-            entry.stale.iter_mut().zip(changes).for_each(|(stale, changed)| stale.extend(changed));
+            for (stale, changed) in entry.stale.iter_mut().zip(changes) {
+                stale.extend(changed);
+            }
         }
         for entry in &mut self.entries {
             if let Some(buffer) = Arc::get_mut(&mut entry.buffer) {

@@ -35,7 +35,9 @@ impl<T> Latest<T> {
     fn write(&self, copy: &mut Vec<Option<Arc<T>>>, stale: Option<&BitSet>) {
         let Some(stale) = stale else { return copy.clone_from(&self.by_map) };
         copy.resize(self.by_map.len(), None);
-        stale.iter().for_each(|slot| copy[slot as usize].clone_from(&self.by_map[slot as usize]));
+        for slot in stale.iter() {
+            copy[slot as usize].clone_from(&self.by_map[slot as usize]);
+        }
     }
 }
 
@@ -53,10 +55,12 @@ pub(crate) struct MapBuffers {
 impl MapBuffers {
     /// Ticks in which the map does not change share one snapshot of it.
     pub fn publish_places(&mut self, world: &World, slot: MapSlot, map: &Map) {
-        let (Self { latest, places, rosters, roster, .. }, changes) =
-            (self, MapPlaces::changes(&map.entities));
+        let Self { latest, places, rosters, roster, .. } = self;
+        let changes = MapPlaces::changes(&map.entities);
         if latest.is_none() || !map.entities.edited().is_empty() {
-            places.unheld().for_each(|copy| copy.roster = Arc::clone(roster));
+            for copy in places.unheld() {
+                copy.roster = Arc::clone(roster);
+            }
             *roster = rosters.publish([map.entities.edited()], |copy, stale| copy.write(map, stale));
         }
         if map.removed || latest.is_none() || changes.iter().any(|rows| !rows.is_empty()) {
@@ -130,9 +134,13 @@ impl Publisher {
 
     /// Before a tick of these maps: what nobody holds must not keep their buffers from being reused.
     pub fn let_go_of(&mut self, maps: &[MapSlot]) {
-        self.frame_pool.unheld().for_each(|frame| frame.places = Arc::clone(&self.nothing));
+        for frame in self.frame_pool.unheld() {
+            frame.places = Arc::clone(&self.nothing);
+        }
         for places in self.place_pool.unheld() {
-            maps.iter().for_each(|&slot| _ = places.maps.get_mut(usize::from(slot)).map(Option::take));
+            for &slot in maps.iter() {
+                places.maps.get_mut(usize::from(slot)).map(Option::take);
+            }
         }
     }
 
@@ -143,7 +151,9 @@ impl Publisher {
 
     pub fn publish_places(&mut self, world: &World) {
         if !world.readdressed().is_empty() || self.directory.len() != world.directory().len() {
-            self.place_pool.unheld().for_each(|places| places.directory = Arc::clone(&self.directory));
+            for places in self.place_pool.unheld() {
+                places.directory = Arc::clone(&self.directory);
+            }
             self.directory = self.directories.publish([world.readdressed()], |copy, stale| {
                 let Some([slots]) = stale else { return *copy = world.directory().to_vec() };
                 copy.resize(world.directory().len(), Address::default());
@@ -151,8 +161,9 @@ impl Publisher {
             });
         }
         let places = self.place_pool.publish([&self.latest_places.changed], |places, stale| {
-            (places.tick, places.engine, places.directory) =
-                (world.tick, world.engine, Arc::clone(&self.directory));
+            places.tick = world.tick;
+            places.engine = world.engine;
+            places.directory = Arc::clone(&self.directory);
             self.latest_places.write(&mut places.maps, stale.map(|[maps]| maps));
         });
         self.latest_places.changed.clear();
@@ -173,8 +184,8 @@ impl Publisher {
         let parts = &views.parts()[self.next_part..];
         let parts = &parts[..parts.iter().take_while(|part| part.map == slot).count()];
         self.next_part += parts.len();
-        let (mut has_changed, live) =
-            (of_map.live_lists.is_none(), of_map.live_lists.get_or_insert_default());
+        let mut has_changed = of_map.live_lists.is_none();
+        let live = of_map.live_lists.get_or_insert_default();
         if world.config.pair_queries {
             has_changed |=
                 live.follow_pairs(map, parts.iter().map(|part| views.pairs_in(part)), packed_alerts);
@@ -183,9 +194,9 @@ impl Publisher {
             live.follow_moves(map);
         }
         if has_changed || !live.changed.is_empty() {
-            self.frame_pool
-                .unheld()
-                .for_each(|frame| _ = frame.lists.get_mut(usize::from(slot)).map(Option::take));
+            for frame in self.frame_pool.unheld() {
+                frame.lists.get_mut(usize::from(slot)).map(Option::take);
+            }
             let lists = of_map.lists.publish([&live.changed], |copy, stale| live.write(copy, stale));
             self.latest_lists.set(slot, Some(lists));
         }
@@ -199,10 +210,12 @@ impl Publisher {
         report: &mut Report,
         finish: impl FnOnce(&mut Timings),
     ) -> Tick {
-        let (places, alerts) = (Arc::clone(&self.places), report.alerts.len());
+        let places = Arc::clone(&self.places);
+        let alerts = report.alerts.len();
         let frame = self.frame_pool.publish([&self.latest_lists.changed], |frame, stale| {
             self.latest_lists.write(&mut frame.lists, stale.map(|[maps]| maps));
-            (frame.places, frame.enabled) = (places, enabled(config));
+            frame.places = places;
+            frame.enabled = enabled(config);
             finish(&mut report.timings);
             std::mem::swap(&mut frame.report, report);
         });

@@ -211,7 +211,8 @@ impl Snapshot {
         to: impl Into<[f32; 2]>,
         mut accept: impl FnMut(&Entity) -> bool,
     ) -> Result<Option<Entity>> {
-        let (to, ground) = (to.into(), self.searchable(map)?);
+        let to = to.into();
+        let ground = self.searchable(map)?;
         limits::point("at", to)?;
         let everything = 4.0 * MAX_COORDINATE;
         let wider = |&radius: &f32| {
@@ -237,13 +238,12 @@ struct Ground<'a> {
 impl<'a> Ground<'a> {
     /// The entities in the squares from which a body could touch `area`; or of the whole map, when that is less work.
     fn candidates(self, area: Rect) -> impl Iterator<Item = Entity> + 'a {
-        let (Self { places, lists }, buckets) = (self, self.lists.buckets);
+        let Self { places, lists } = self;
+        let buckets = self.lists.buckets;
         let largest = places.roster.largest_size;
         let area = if largest > 0.0 { area.widened(largest * PAD + 0.25) } else { area };
-        let (range, rows) = (
-            Squares { min: buckets.square(area.min), max: buckets.square(area.max) },
-            places.at.len() as Row,
-        );
+        let range = Squares { min: buckets.square(area.min), max: buckets.square(area.max) };
+        let rows = places.at.len() as Row;
         let by_square = range.count() <= u64::from(rows);
         let squares = by_square.then(|| range.iter()).into_iter().flatten().flat_map(move |square| {
             let shared = lists.by_bucket.get(buckets.of(square)).iter().copied();

@@ -45,7 +45,8 @@ impl Tick {
     /// `NotEnabled` without [`Config::updates`](crate::Config::updates).
     #[inline]
     pub fn updates(&self) -> Result<impl Iterator<Item = UpdateBatch<'_>>> {
-        let (frame, views) = (&*self.0.0, &self.report().views);
+        let frame = &*self.0.0;
+        let views = &self.report().views;
         if !frame.enabled.updates {
             return Err(not_enabled("updates"));
         }

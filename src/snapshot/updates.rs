@@ -41,12 +41,14 @@ impl<'a> UpdateBatch<'a> {
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Update> + use<'a> {
         let MapPlaces { at, z, angles, up, .. } = self.places;
-        let (name, at, z, angles, up) = (self.places.namer(), &at[..], &z[..], &angles[..], *up);
+        let name = self.places.namer();
+        let at = &at[..];
+        let z = &z[..];
+        let angles = &angles[..];
+        let up = *up;
         self.subjects.iter().map(move |&row| {
-            let (position @ [x, y], [z, facing]) = (
-                at[row as usize],
-                [z, angles].map(|column| column.get(row as usize).copied().unwrap_or(0.0)),
-            );
+            let position @ [x, y] = at[row as usize];
+            let [z, facing] = [z, angles].map(|column| column.get(row as usize).copied().unwrap_or(0.0));
             Update { subject: name(row), position, z, point: up.reorder([x, y, z]), facing }
         })
     }

@@ -88,13 +88,17 @@ impl<T: Copy> Ties<T> {
             by_subject: self.by_subject.clone(),
             ..Self::default()
         };
-        self.overwritten.iter().rev().for_each(|&(pair, tie)| then.set(pair, tie));
+        for &(pair, tie) in self.overwritten.iter().rev() {
+            then.set(pair, tie);
+        }
         then
     }
 
     pub(super) fn remove_all_of(&mut self, slot: Slot) {
         if !self.is_empty() {
-            self.pairs_of(slot).collect::<Vec<_>>().into_iter().for_each(|pair| self.set(pair, None));
+            for pair in self.pairs_of(slot).collect::<Vec<_>>() {
+                self.set(pair, None);
+            }
         }
     }
 }
@@ -112,7 +116,9 @@ impl Forgotten {
     }
 
     pub(super) fn set(&mut self, pair: (Slot, Slot), until: Option<u64>) {
-        self.until.get(pair).inspect(|&old| _ = self.by_end.remove(&(old, pair)));
+        if let Some(old) = self.until.get(pair) {
+            self.by_end.remove(&(old, pair));
+        }
         self.until.set(pair, until);
         self.by_end.extend(until.map(|until| (until, pair)));
     }
@@ -126,7 +132,9 @@ impl Forgotten {
 
     pub(super) fn remove_all_of(&mut self, slot: Slot) {
         if !self.until.is_empty() {
-            Vec::from_iter(self.until.pairs_of(slot)).into_iter().for_each(|pair| self.set(pair, None));
+            for pair in Vec::from_iter(self.until.pairs_of(slot)) {
+                self.set(pair, None);
+            }
         }
     }
 }

@@ -97,7 +97,8 @@ impl Duty {
                 path.waypoints.get(path.next).copied()
             }
             Self::Wander { centre, radius, stream } => {
-                let (here, walls) = (flat(point), terrain.walking());
+                let here = flat(point);
+                let walls = terrain.walking();
                 let is_astray = walls.holds(here) || terrain.is_off_floor(point);
                 (0..STROLL_TRIES).find_map(|attempt| {
                     let mut offset = || (stream.next_u32() as i32 as f32) / 2_147_483_648.0 * *radius;
@@ -129,7 +130,8 @@ impl Path {
     /// Standing on the waypoint just passed, jumps to the last one that `step` still reaches, and
     /// takes the distance out of `step`. This keeps any speed cheap where no wall can interfere.
     pub fn skip(&mut self, step: &mut f64, looped: bool) -> Point {
-        let (count, start) = (self.waypoints.len(), self.distances[self.next - 1]);
+        let count = self.waypoints.len();
+        let start = self.distances[self.next - 1];
         let mut along = start + *step;
         if along >= self.distances[self.next] {
             if looped && self.lap() > 0.0 {

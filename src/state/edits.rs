@@ -23,11 +23,9 @@ fn checked(
     def.check(kind)?;
     let mut own = def.over(base);
     own.path.0 = own.path.0.map(|path| up.level_path(&path));
-    own.path
-        .0
-        .iter()
-        .flat_map(|path| &**path)
-        .try_for_each(|waypoint| map.check_holds("path", waypoint.at))?;
+    for waypoint in own.path.0.iter().flat_map(|path| &**path) {
+        map.check_holds("path", waypoint.at)?;
+    }
     Ok((own.shared(), own))
 }
 
@@ -57,9 +55,11 @@ impl World {
 
     /// Only the first entity with some settings is looked at.
     fn review_settings(&mut self, address @ Address { map, row, .. }: Address) {
-        let (profile, tag) = (self.map(map).entities.profile(row), self.body(address).tag);
+        let profile = self.map(map).entities.profile(row);
+        let tag = self.body(address).tag;
         if profile.users == 1 && log::log_enabled!(log::Level::Warn) {
-            let (kind, warnings) = (profile.kind, profile.warnings(profile.kind, self.map(map).def.view));
+            let kind = profile.kind;
+            let warnings = profile.warnings(profile.kind, self.map(map).def.view);
             self.warn(format_args!("the {kind} with tag {tag}"), warnings);
         }
     }
@@ -67,9 +67,12 @@ impl World {
     pub fn add_map(&mut self, id: MapId, def: MapDef) -> Result<()> {
         let warnings = def.warnings();
         let mut map = Box::new(Map::new(def.settings, def.ground.clone(), &self.config)?);
-        def.ground.inspect(|ground| self.remember(ground));
+        if let Some(ground) = &def.ground {
+            self.remember(ground);
+        }
         self.warn(format_args!("{id:?}"), warnings);
-        (map.version, map.serial) = (id.version, self.next_serial());
+        map.version = id.version;
+        map.serial = self.next_serial();
         *grown(&mut self.maps, id.slot.into()) = Some(map);
         self.map_mut(id.slot);
         Ok(())
@@ -106,7 +109,9 @@ impl World {
             return Err(Error::new(ErrorKind::NotNow, message));
         }
         let remaining: Vec<Slot> = entities.present().map(|row| entities.body(row).slot).collect();
-        remaining.into_iter().for_each(|slot| self.remove(slot, Presence::Despawned));
+        for slot in remaining {
+            self.remove(slot, Presence::Despawned);
+        }
         self.map_mut(slot).removed = true;
         Ok(())
     }
@@ -134,7 +139,9 @@ impl World {
         let (shared, mut own) = checked(def, Settings::default(), kind, self.map(slot), self.config.up)?;
         own.z.0 = own.z.0.or_else(|| self.map(slot).terrain.floor_beside(at, 0.0));
         self.check_host(shared.ask_host)?;
-        let (serial, tick, config) = (self.next_serial(), self.tick, self.config.clone());
+        let serial = self.next_serial();
+        let tick = self.tick;
+        let config = self.config.clone();
         let map = self.edit(slot);
         let body = Body {
             tag: own.tag.0.unwrap_or(0),
@@ -192,7 +199,8 @@ impl World {
 
     pub fn set(&mut self, id: EntityId, def: &EntityDef) -> Result<()> {
         let address @ Address { map, row, .. } = self.address(id)?;
-        let (profile, config) = (self.map(map).entities.profile(row), self.config.clone());
+        let profile = self.map(map).entities.profile(row);
+        let config = self.config.clone();
         let (shared, own) = checked(def, profile.settings.clone(), profile.kind, self.map(map), config.up)?;
         self.check_host(shared.ask_host)?;
         if own.tag.0.is_some_and(|tag| tag != self.body(address).tag) {
@@ -205,7 +213,8 @@ impl World {
         if walks || own.z.0.is_some() {
             self.map(map).check_unattached(row)?;
         }
-        let (is_changed, was_host_moved) = (shared != profile.settings, profile.is_host_moved());
+        let is_changed = shared != profile.settings;
+        let was_host_moved = profile.is_host_moved();
         if is_changed && !self.body(address).is_new {
             let before = profile.settings.clone();
             self.overwritten.settings.entry(id.slot).or_insert(before);

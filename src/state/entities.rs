@@ -302,8 +302,12 @@ impl Entities {
     #[inline(always)]
     pub(super) fn pose(&mut self, row: Row, Pose { at, z, facing }: Pose) {
         self.place(row, at);
-        z.inspect(|&z| self.raise(row, z));
-        facing.inspect(|&degrees| self.turn(row, degrees));
+        if let Some(z) = z {
+            self.raise(row, z);
+        }
+        if let Some(degrees) = facing {
+            self.turn(row, degrees);
+        }
     }
 
     /// The body's profile must have been acquired.
@@ -396,7 +400,9 @@ impl Entities {
     /// Gives an entity its id and seniority in another engine.
     pub(super) fn rename(&mut self, row: Row, id: EntityId, serial: u64) {
         let body = &mut self.bodies[row as usize];
-        (body.slot, body.version, body.serial) = (id.slot, id.version, serial);
+        body.slot = id.slot;
+        body.version = id.version;
+        body.serial = serial;
     }
 
     /// Whether so many more can be given a row in this tick.

@@ -112,8 +112,8 @@ impl Families {
 
     pub(super) fn link(&mut self, entities: &Entities, child: Row, mount: Mount) {
         self.mounts.insert(child, mount);
-        let (children, serial) =
-            (self.by_parent.entry(mount.parent).or_default(), |row| entities.body(row).serial);
+        let children = self.by_parent.entry(mount.parent).or_default();
+        let serial = |row| entities.body(row).serial;
         children.insert(children.partition_point(|&other| serial(other) < serial(child)), child);
         self.parents.insert(mount.parent);
         self.children.insert(child);
@@ -122,7 +122,9 @@ impl Families {
     pub(super) fn unlink(&mut self, child: Row) {
         let Some(Mount { parent, .. }) = self.mounts.remove(&child) else { return };
         let children = self.by_parent.entry(parent).or_default();
-        children.iter().rposition(|&it| it == child).inspect(|&index| _ = children.remove(index));
+        if let Some(index) = children.iter().rposition(|&it| it == child) {
+            children.remove(index);
+        }
         if children.is_empty() {
             self.by_parent.remove(&parent);
             self.parents.remove(parent);
@@ -179,7 +181,9 @@ impl Map {
         let families = std::mem::take(&mut self.families);
         for (index, word) in families.children.words() {
             for child in bits(word & self.entities.view_changed().word(index)).map(|bit| index * 64 + bit) {
-                families.ancestors(child).for_each(|row| self.entities.review(row));
+                for row in families.ancestors(child) {
+                    self.entities.review(row);
+                }
             }
         }
         for (index, word) in families.parents.words() {

@@ -171,7 +171,8 @@ impl ViewMut<'_> {
 
     #[inline(always)]
     pub fn set(&mut self, place: usize, entry: Entry) {
-        let (Layout { span, standing, rim, .. }, is_known) = (*self.layout, u32::from(entry & KNOWN != 0));
+        let Layout { span, standing, rim, .. } = *self.layout;
+        let is_known = u32::from(entry & KNOWN != 0);
         let words = self.arena.of_mut(span);
         words[place] = entry;
         if (standing..standing + rim).contains(&(place as u32)) {
@@ -186,7 +187,8 @@ impl ViewMut<'_> {
 
     /// Takes a subject out of the standing and the rim. Returns [`KNOWN`] if it was.
     pub fn take_still(&mut self, subject: Row) -> Entry {
-        let (Layout { span, standing, rim, .. }, mut known) = (*self.layout, 0);
+        let Layout { span, standing, rim, .. } = *self.layout;
+        let mut known = 0;
         let words = self.arena.of_mut(span);
         for place in 0..(standing + rim) as usize {
             if subject_of(words[place]) == subject {
@@ -218,8 +220,8 @@ impl ViewMut<'_> {
     /// Adds a watched entry, or the flags of it to the one that is there.
     #[inline]
     pub fn watch(&mut self, entry: Entry) {
-        let (index, len) =
-            (self.read().watched().partition_point(|&it| it < entry & !0xFF), self.layout.watched);
+        let index = self.read().watched().partition_point(|&it| it < entry & !0xFF);
+        let len = self.layout.watched;
         if self.read().watched().get(index).is_some_and(|&it| subject_of(it) == subject_of(entry)) {
             return self.watched_blocks().as_flattened_mut()[index] |= entry;
         }
@@ -232,7 +234,8 @@ impl ViewMut<'_> {
     /// Takes out the watched entries at these rising places, and merges in these rising entries.
     #[inline]
     pub fn splice(&mut self, removed: &[u32], added: &[Entry]) {
-        let (start, mut len) = (self.layout.watched_start() as usize, self.layout.watched as usize);
+        let start = self.layout.watched_start() as usize;
+        let mut len = self.layout.watched as usize;
         let words = self.arena.of_mut(self.layout.span);
         for (count, &place) in removed.iter().enumerate() {
             let next = removed.get(count + 1).map_or(start + len, |&next| next as usize);
@@ -245,7 +248,8 @@ impl ViewMut<'_> {
         for (before, &entry) in added.iter().enumerate().rev() {
             let index = entries[..len].partition_point(|&it| it < entry);
             entries.copy_within(index..len, index + before + 1);
-            (entries[index + before], len) = (entry, index);
+            entries[index + before] = entry;
+            len = index;
         }
     }
 
@@ -319,11 +323,15 @@ impl Known {
     /// Visits the entries of all that a player's client knows, in no order.
     pub fn visit(&self, viewer: Row, mut visit: impl FnMut(Entry)) {
         let mut chunk = self.chunk_of(viewer);
-        chunk.view(viewer).read().known().for_each(|(_, entry)| visit(entry));
+        for (_, entry) in chunk.view(viewer).read().known() {
+            visit(entry);
+        }
         if let Some(&Some(ZoneView { zone, layers })) = chunk.zone_views.get(viewer) {
             self.residents.read().visit(zone, |_, residents| {
                 let known = residents.iter().filter(|it| it.layers & layers != 0 && it.row != viewer);
-                known.for_each(|it| visit(it.row << 8 | KNOWN));
+                for it in known {
+                    visit(it.row << 8 | KNOWN);
+                }
             });
         }
     }

@@ -80,9 +80,9 @@ impl Map {
             ("barriers", &mut def.barriers, Some(Aspect::Walking)),
             ("screens", &mut def.screens, Some(Aspect::Sight)),
         ] {
-            std::mem::take(areas)
-                .into_iter()
-                .try_for_each(|area| terrain.set(area, only, true).map_err(|error| error.about(key)))?;
+            for area in std::mem::take(areas) {
+                terrain.set(area, only, true).map_err(|error| error.about(key))?;
+            }
         }
         Ok(Self {
             bounds: def.bounds(),
@@ -190,10 +190,12 @@ impl Map {
 
     /// Where an entity is going, or would if the engine moved it.
     pub fn goal_of(&self, row: Row) -> Option<[f32; 3]> {
-        let (walker, z) = (self.walkers.get(row)?, self.entities.z(row));
+        let walker = self.walkers.get(row)?;
+        let z = self.entities.z(row);
         match (walker.errand, &walker.duty, &walker.trip) {
             (Some(Errand::Pursue { target, spot, .. }), ..) => {
-                let ([x, y, z], [dx, dy]) = (self.entities.point(target), spot.unwrap_or_default());
+                let [x, y, z] = self.entities.point(target);
+                let [dx, dy] = spot.unwrap_or_default();
                 Some([x + dx, y + dy, z])
             }
             (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _)), ..) => {
@@ -241,15 +243,18 @@ impl Map {
             return;
         }
 
-        let (side, margin) = (f64::from(self.def.zone_size), f64::from(self.def.usual_margin()));
+        let side = f64::from(self.def.zone_size);
+        let margin = f64::from(self.def.usual_margin());
         let origin = self.def.origin.map(f64::from);
         for (index, word) in self.entities.places.moved().words() {
-            let (places, zones) = (self.entities.places.at(), self.zones.at());
+            let places = self.entities.places.at();
+            let zones = self.zones.at();
             let mut left = 0;
             for bit in crate::store::bits(word) {
                 let row = (index * 64 + bit) as usize;
                 let keeps = |axis: usize| {
-                    let (zone, at) = (f64::from(zones[row][axis]), f64::from(places[row][axis]));
+                    let zone = f64::from(zones[row][axis]);
+                    let at = f64::from(places[row][axis]);
                     (origin[axis] + zone * side - margin <= at)
                         & (at < origin[axis] + (zone + 1.0) * side + margin)
                 };
@@ -305,7 +310,9 @@ impl Map {
         if let Some(degrees) = own.facing.0 {
             self.entities.face(row, Facing(direction(degrees)));
         }
-        own.z.0.inspect(|&z| self.entities.raise(row, z));
+        if let Some(z) = own.z.0 {
+            self.entities.raise(row, z);
+        }
         self.walkers.assign(row, self.entities.at(row), own.path.0, own.wander.0);
         self.review_driven(row);
     }
@@ -323,7 +330,9 @@ impl Map {
     /// The host has taken the entity over, with a move or a walk.
     pub(super) fn release(&mut self, row: Row) {
         if let Some(chaser) = self.fights.chasers.get_mut(&row) {
-            (chaser.released, chaser.ordered_target, chaser.curiosity) = (true, None, None);
+            chaser.released = true;
+            chaser.ordered_target = None;
+            chaser.curiosity = None;
             if chaser.homing {
                 self.directives.blind.remove(&row);
             }
@@ -344,7 +353,9 @@ impl Map {
     }
 
     pub(super) fn note_ground_changed(&mut self, area: [f32; 4]) -> Result<()> {
-        area.iter().try_for_each(|&edge| limits::coordinate("area", edge))?;
+        for &edge in area.iter() {
+            limits::coordinate("area", edge)?;
+        }
         if !self.terrain.has_ground() {
             return Err(Error::new(ErrorKind::NotNow, "the map has no ground"));
         }

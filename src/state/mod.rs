@@ -283,7 +283,9 @@ impl World {
         }
         let provoked = std::mem::take(&mut self.provoked);
         for &slots in provoked.keys() {
-            self.pair_of(slots).inspect(|&(map, _)| _ = self.map_mut(map));
+            if let Some((map, _)) = self.pair_of(slots) {
+                self.map_mut(map);
+            }
         }
         let Self { awake, maps, .. } = self;
         awake.sort_unstable_by_key(|&slot| maps[usize::from(slot)].as_ref().map(|map| map.serial));
@@ -319,10 +321,13 @@ impl World {
                 map.awake
             })
         });
-        self.removed.drain(..).for_each(|slot| ids.free_entity(slot));
+        for slot in self.removed.drain(..) {
+            ids.free_entity(slot);
+        }
         self.travellers.clear();
         self.readdressed.clear();
         self.keep_changes();
-        (self.commanded, self.tick) = (false, self.tick + 1);
+        self.commanded = false;
+        self.tick += 1;
     }
 }

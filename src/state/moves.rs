@@ -72,9 +72,13 @@ impl World {
         else {
             return false;
         };
-        let (map, directory, engine) = (self.map(slot), &self.directory[..], self.engine);
-        let (bounds, has_driven, mut are_steps, mut have_more) =
-            (map.bounds, !map.driven.is_empty(), true, false);
+        let map = self.map(slot);
+        let directory = &self.directory[..];
+        let engine = self.engine;
+        let bounds = map.bounds;
+        let has_driven = !map.driven.is_empty();
+        let mut are_steps = true;
+        let mut have_more = false;
         for (id, to) in moves.clone() {
             let Some(address) = directory.get(id.slot as usize) else { return false };
             are_steps &=
@@ -90,8 +94,12 @@ impl World {
             entities.places.set_many(rows.clone().map(|(row, pose)| (row, pose.at)));
             if have_more {
                 for (row, Pose { z, facing, .. }) in rows {
-                    z.inspect(|&z| entities.raise(row, z));
-                    facing.inspect(|&degrees| entities.turn(row, degrees));
+                    if let Some(z) = z {
+                        entities.raise(row, z);
+                    }
+                    if let Some(degrees) = facing {
+                        entities.turn(row, degrees);
+                    }
                 }
             }
         }
@@ -157,14 +165,18 @@ impl World {
             children.filter_map(|&child| Some((entities.body(child).slot, families.mount(child)?))),
         );
         let parent = self.travel(slot, onto, to);
-        children.into_iter().for_each(|(child, mount)| self.mount(child, onto, Mount { parent, ..mount }));
+        for (child, mount) in children {
+            self.mount(child, onto, Mount { parent, ..mount });
+        }
         parent
     }
 
     pub fn push(&mut self, id: EntityId, to: Pose) -> Result<()> {
         let (from @ Address { map, row, .. }, _) = self.check_move(id, None, to)?;
-        let (to, map) = (self.on_floor(from, map, to), self.edit(map));
-        let (here, there) = (map.entities.point(row), Goal::from(to).or_at(map.entities.z(row)));
+        let to = self.on_floor(from, map, to);
+        let map = self.edit(map);
+        let here = map.entities.point(row);
+        let there = Goal::from(to).or_at(map.entities.z(row));
         if to.at != map.entities.at(row) || map.terrain.has_own_routes() && here != there {
             map.walkers.displace(row, there, &map.terrain);
         }
@@ -183,19 +195,21 @@ impl World {
 
     /// Gives an entity a row on another map: the one it had, if it began the tick there.
     fn travel(&mut self, slot: Slot, onto: MapSlot, to @ [x, y, z]: [f32; 3]) -> Row {
-        let (from, tick, config) = (self.directory[slot as usize], self.tick, self.config.clone());
+        let from = self.directory[slot as usize];
+        let tick = self.tick;
+        let config = self.config.clone();
         self.take_over(from);
         self.reforce(slot);
         let origin = *self.travellers.entry(slot).or_insert(from);
         let old = self.edit(from.map);
-        let (body, angle, heading) = (
-            *old.entities.body(from.row),
-            old.entities.angle(from.row),
-            old.entities.headings.value(from.row),
-        );
+        let body = *old.entities.body(from.row);
+        let angle = old.entities.angle(from.row);
+        let heading = old.entities.headings.value(from.row);
         let is_resent = old.directives.resent.contains(from.row);
-        let (settings, born) = (old.entities.profile(from.row).settings.clone(), old.entities.born(from.row));
-        let (blind, old_time) = (old.directives.blind.remove(&from.row), old.time(tick));
+        let settings = old.entities.profile(from.row).settings.clone();
+        let born = old.entities.born(from.row);
+        let blind = old.directives.blind.remove(&from.row);
+        let old_time = old.time(tick);
         old.dismiss(from.row, Presence::Departed);
 
         let new = self.edit(onto);
@@ -225,7 +239,8 @@ impl World {
     }
 
     pub fn walk(&mut self, id: EntityId, to: Pose) -> Result<()> {
-        let ((Address { map, row, .. }, _), to) = (self.check_move(id, None, to)?, Goal::from(to));
+        let (Address { map, row, .. }, _) = self.check_move(id, None, to)?;
+        let to = Goal::from(to);
         if self
             .map(map)
             .walkers
@@ -243,9 +258,11 @@ impl World {
     }
 
     pub fn attach(&mut self, child: EntityId, parent: EntityId, offset: [f32; 3]) -> Result<()> {
-        let (ours, theirs) = (self.address(child)?, self.address(parent)?);
+        let ours = self.address(child)?;
+        let theirs = self.address(parent)?;
         limits::point("offset", [offset[0], offset[1]]).and(limits::coordinate("offset_z", offset[2]))?;
-        let (our_map, their_map) = (self.map(ours.map), self.map(theirs.map));
+        let our_map = self.map(ours.map);
+        let their_map = self.map(theirs.map);
         let is_carried =
             ours.map == theirs.map && our_map.families.ancestors(theirs.row).any(|row| row == ours.row);
         if child == parent || is_carried {

@@ -35,7 +35,8 @@ impl World {
     pub(super) fn note_force(&mut self, slots: (Slot, Slot)) {
         self.commanded = true;
         let rows = |slot: Slot| [Some(self.directory[slot as usize]), self.travellers.get(&slot).copied()];
-        let (viewers, subjects) = (rows(slots.0), rows(slots.1));
+        let viewers = rows(slots.0);
+        let subjects = rows(slots.1);
         for viewer in viewers.into_iter().flatten() {
             for subject in subjects.into_iter().flatten().filter(|subject| subject.map == viewer.map) {
                 self.edit(viewer.map).directives.reforced.push((viewer.row, subject.row));
@@ -45,7 +46,9 @@ impl World {
 
     pub(super) fn reforce(&mut self, slot: Slot) {
         if !self.forced.is_empty() {
-            self.forced.pairs_of(slot).collect::<Vec<_>>().into_iter().for_each(|pair| self.note_force(pair));
+            for pair in self.forced.pairs_of(slot).collect::<Vec<_>>() {
+                self.note_force(pair);
+            }
         }
     }
 
@@ -122,7 +125,8 @@ impl World {
         seconds: f64,
         would_spot: impl Fn(&Self, MapSlot, Pair) -> bool,
     ) -> Result<()> {
-        let (Address { map, row, .. }, _) = (self.address(chaser)?, self.address(subject)?);
+        let Address { map, row, .. } = self.address(chaser)?;
+        let _ = self.address(subject)?;
         if !self.map(map).entities.profile(row).chase {
             return Err(Error::new(ErrorKind::WrongKind, "only a chaser has a target; set chase first"));
         }
@@ -143,9 +147,11 @@ impl World {
             )
         };
         let target = self.row_on(map, subject.slot).filter(is_known).ok_or_else(unknown)?;
-        let (held, fights) = (ticks(seconds, self.config.tick_rate), &mut self.map_mut(map).fights);
+        let held = ticks(seconds, self.config.tick_rate);
+        let fights = &mut self.map_mut(map).fights;
         let chaser = fights.chasers.entry(row).or_default();
-        (chaser.ordered_target, chaser.taunt_ticks) = (Some(target), held);
+        chaser.ordered_target = Some(target);
+        chaser.taunt_ticks = held;
         fights.awake.insert(row);
         Ok(())
     }

@@ -49,7 +49,9 @@ impl Parted {
     }
 
     pub fn remove_all_of(&mut self, holder: Slot) {
-        Vec::from_iter(self.of(holder)).into_iter().for_each(|(_, half, _)| _ = self.take(holder, half));
+        for (_, half, _) in Vec::from_iter(self.of(holder)) {
+            self.take(holder, half);
+        }
     }
 }
 
@@ -57,7 +59,8 @@ impl World {
     /// The ties between these entities and any other. Each comes as the halves of the one among them, and of the other.
     pub(super) fn ties_across(&self, among: &BTreeSet<Slot>) -> Vec<[(Slot, Half, Tie); 2]> {
         let ties_of = |&slot: &Slot| {
-            let (forced, forgotten) = (&self.forced, &self.forgotten.until);
+            let forced = &self.forced;
+            let forgotten = &self.forgotten.until;
             let forces = forced.pairs_of(slot).filter_map(|pair| Some((pair, Tie::Force(forced.get(pair)?))));
             forces.chain(
                 forgotten.pairs_of(slot).filter_map(|pair| Some((pair, Tie::Forget(forgotten.get(pair)?)))),
@@ -103,7 +106,9 @@ impl World {
         let staying = Vec::from_iter(
             self.ties_across(&leaving.into_iter().collect()).into_iter().map(|[_, half]| half),
         );
-        staying.iter().for_each(|&(holder, half, tie)| self.parted.keep(holder, half, tie));
+        for &(holder, half, tie) in staying.iter() {
+            self.parted.keep(holder, half, tie);
+        }
         self.store_halves(staying.into_iter())
     }
 

@@ -39,7 +39,8 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
 
     /// Gives a new row its first value.
     pub(super) fn start(&mut self, row: Row, value: T) {
-        (*grown(&mut self.at, row as usize), *grown(&mut self.was, row as usize)) = (value, value);
+        *grown(&mut self.at, row as usize) = value;
+        *grown(&mut self.was, row as usize) = value;
         self.moved.make_room(row);
     }
 
@@ -53,7 +54,9 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
     /// Rows mostly come in order, so those of one word are noted together.
     #[inline]
     pub(super) fn set_many(&mut self, values: impl Iterator<Item = (Row, T)>) {
-        let (at, mut index, mut word) = (&mut self.at[..], 0, 0);
+        let at = &mut self.at[..];
+        let mut index = 0;
+        let mut word = 0;
         for (row, value) in values {
             if row / 64 != index {
                 self.moved.insert_word(index, std::mem::take(&mut word));

@@ -97,7 +97,8 @@ impl Walker {
     }
 
     fn set_duty(&mut self, duty: Duty) {
-        (self.duty, self.told_blocked) = (duty, false);
+        self.duty = duty;
+        self.told_blocked = false;
         if self.errand.is_none() {
             self.drop_trip();
         }
@@ -185,7 +186,8 @@ impl Walkers {
     pub(super) fn displace(&mut self, row: Row, to: [f32; 3], terrain: &Terrain) {
         if self.get(row).is_some() {
             let walker = self.rouse(row, flat(to));
-            (walker.at, walker.was_pushed) = (widen(flat(to)), true);
+            walker.at = widen(flat(to));
+            walker.was_pushed = true;
             match walker.trip {
                 Trip::Going(Leg { to: at, z, .. })
                     if !terrain.is_off_floor(to)

@@ -33,7 +33,9 @@ impl ZoneLists {
         if self.residents.is_wasteful() {
             let old = std::mem::take(self);
             for (zone, list) in old.zones.sorted() {
-                old.residents.of(list).iter().for_each(|&resident| _ = self.insert(zone, resident));
+                for &resident in old.residents.of(list).iter() {
+                    self.insert(zone, resident);
+                }
             }
         }
     }

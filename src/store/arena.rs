@@ -50,8 +50,9 @@ impl<T: Copy + Default> Arena<T> {
     #[inline(always)]
     pub fn prefetch(&self, span: Span, lines: usize) {
         let step = (64 / size_of::<T>()).max(1);
-        (0..lines)
-            .for_each(|line| _ = self.items.get(span.start as usize + line * step).map(super::prefetch));
+        for line in 0..lines {
+            self.items.get(span.start as usize + line * step).map(super::prefetch);
+        }
     }
 
     #[inline]
@@ -108,7 +109,8 @@ impl<T: Copy + Default> Arena<T> {
 
     #[inline]
     pub fn retain(&mut self, span: &mut Span, mut keeps: impl FnMut(T) -> bool) {
-        let (list, mut kept) = (self.of_mut(*span), 0);
+        let list = self.of_mut(*span);
+        let mut kept = 0;
         for index in 0..list.len() {
             list[kept] = list[index];
             kept += usize::from(keeps(list[index]));

@@ -2,14 +2,31 @@
 
 /// The positions of the ones in `word`, lowest first.
 #[inline(always)]
-pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> + Clone {
-    std::iter::from_fn(move || {
-        let lowest = word.trailing_zeros();
-        (word != 0).then(|| {
-            word &= word - 1;
-            lowest
-        })
-    })
+pub(crate) fn bits(word: u64) -> Bits {
+    Bits(word)
+}
+
+#[derive(Clone)]
+pub(crate) struct Bits(u64);
+
+impl Iterator for Bits {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lowest = self.0.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(lowest)
+    }
+}
+
+/// The rows that word `index` of a set stands for.
+#[inline(always)]
+pub(crate) fn rows_in(index: u32, word: u64) -> impl Iterator<Item = u32> + Clone {
+    bits(word).map(move |bit| index * 64 + bit)
 }
 
 #[derive(Clone, Default)]
@@ -101,7 +118,7 @@ impl BitSet {
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
-        self.words().flat_map(|(index, word)| bits(word).map(move |bit| index * 64 + bit))
+        self.words().flat_map(|(index, word)| rows_in(index, word))
     }
 
     /// The lowest member from `start` on. Lets a loop change the set as it goes.
@@ -123,14 +140,17 @@ impl BitSet {
     }
 
     pub fn extend(&mut self, other: &Self) {
-        other.words().for_each(|(index, word)| self.insert_word(index, word));
+        for (index, word) in other.words() {
+            self.insert_word(index, word);
+        }
     }
 
     /// Keeps, of each word, the members that `kept` gives for its index.
     pub fn retain_words(&mut self, kept: impl Fn(u32) -> u64) {
         for high in 0..self.summary.len() as u32 {
-            bits(self.summary[high as usize])
-                .for_each(|low| self.remove_word(high * 64 + low, !kept(high * 64 + low)));
+            for low in bits(self.summary[high as usize]) {
+                self.remove_word(high * 64 + low, !kept(high * 64 + low));
+            }
         }
     }
 
@@ -144,7 +164,9 @@ impl BitSet {
 
     pub fn clear(&mut self) {
         for (high, summary) in self.summary.iter_mut().enumerate() {
-            bits(std::mem::take(summary)).for_each(|low| self.words[high * 64 + low as usize] = 0);
+            for low in bits(std::mem::take(summary)) {
+                self.words[high * 64 + low as usize] = 0;
+            }
         }
     }
 }

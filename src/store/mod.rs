@@ -8,7 +8,7 @@ mod paged;
 mod sparse;
 
 pub(crate) use arena::{Arena, Span};
-pub(crate) use bit_set::{BitSet, bits};
+pub(crate) use bit_set::{BitSet, bits, rows_in};
 pub(crate) use buffer::{Buffer, append};
 pub(crate) use chunked::{CHUNK_ROWS, Chunks, Few};
 pub(crate) use paged::Paged;
@@ -56,7 +56,9 @@ pub(crate) fn copy_members<T: Copy>(to: &mut [T], from: &[T], members: &BitSet) 
             let end = from.len().min(start + 64);
             to[start..end].copy_from_slice(&from[start..end]);
         } else {
-            bits(word).for_each(|bit| to[start + bit as usize] = from[start + bit as usize]);
+            for bit in bits(word) {
+                to[start + bit as usize] = from[start + bit as usize];
+            }
         }
     }
 }

@@ -161,7 +161,9 @@ impl<T: Copy + Default> Sparse<T> {
 impl<T: Copy + Default> FromIterator<(Square, T)> for Sparse<T> {
     fn from_iter<I: IntoIterator<Item = (Square, T)>>(squares: I) -> Self {
         let mut grid = Self::default();
-        squares.into_iter().for_each(|(square, value)| *grid.entry(square) = value);
+        for (square, value) in squares {
+            *grid.entry(square) = value;
+        }
         grid
     }
 }

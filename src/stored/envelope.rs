@@ -78,7 +78,8 @@ pub(crate) fn open<T: Contents>(mut from: impl Read) -> Result<T> {
     };
     read(HEADER as u64, &mut bytes)?;
     let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
-    let (version, length) = (number(&bytes[9..13]), number(&bytes[13..]));
+    let version = number(&bytes[9..13]);
+    let length = number(&bytes[13..]);
     if version > VERSION.into() {
         return Err(Error::bad_save(format_args!(
             "is of the newer format {version}, and this release reads up to {VERSION}; upgrade"

@@ -18,7 +18,8 @@ impl<T: Serialize> FromIterator<T> for Packed<T> {
 
 impl<T: DeserializeOwned> Packed<T> {
     pub fn unpack(&self) -> postcard::Result<Vec<T>> {
-        let (mut records, mut rest) = (Vec::new(), &self.0[..]);
+        let mut records = Vec::new();
+        let mut rest = &self.0[..];
         while !rest.is_empty() {
             let record;
             (record, rest) = postcard::take_from_bytes(rest)?;

@@ -31,7 +31,8 @@ pub(super) struct Front {
 }
 
 fn octile(a: Square, b: Square) -> u64 {
-    let (dx, dy) = (u64::from(a[0].abs_diff(b[0])), u64::from(a[1].abs_diff(b[1])));
+    let dx = u64::from(a[0].abs_diff(b[0]));
+    let dy = u64::from(a[1].abs_diff(b[1]));
     dx.min(dy) * DIAGONAL + dx.abs_diff(dy) * STRAIGHT
 }
 
@@ -42,7 +43,8 @@ impl Front {
         }
         self.nodes.clear();
         self.open.clear();
-        (self.source, self.target) = (source, target);
+        self.source = source;
+        self.target = target;
         self.nodes.entry(source).cost = 1;
         self.open.push(Reverse((0, 0, source)));
     }
@@ -93,9 +95,11 @@ impl Front {
             let cuts_no_corner = way < 4 || open[way - 4] && open[(way - 3) % 4];
             open[way] = cuts_no_corner && passable(next);
             if open[way] {
-                let (node, cost) = (self.nodes.entry(next), cost + if way < 4 { STRAIGHT } else { DIAGONAL });
+                let node = self.nodes.entry(next);
+                let cost = cost + if way < 4 { STRAIGHT } else { DIAGONAL };
                 if node.cost == 0 || cost < node.cost {
-                    (node.cost, node.arrived_by) = (cost, way as u8);
+                    node.cost = cost;
+                    node.arrived_by = way as u8;
                     let rest = octile(next, self.target);
                     self.open.push(Reverse((cost + rest, rest, next)));
                 }

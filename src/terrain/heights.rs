@@ -38,9 +38,13 @@ impl Heights {
     /// # Errors
     /// `InvalidValue` unless there are at least two whole rows of at least two; that or `Limit` for a bad number.
     pub fn new(area: [f32; 4], columns: usize, heights: Vec<f32>, max_slope: f32) -> Result<Self> {
-        area.iter().try_for_each(|&edge| limits::coordinate("area", edge))?;
+        for &edge in area.iter() {
+            limits::coordinate("area", edge)?;
+        }
         let Rect { min, max } = Rect::from_corners(area);
-        (0..2).try_for_each(|axis| limits::size("area", (max[axis] - min[axis]).min(1.0)))?;
+        for axis in 0..2 {
+            limits::size("area", (max[axis] - min[axis]).min(1.0))?;
+        }
         limits::up_to("max_slope", max_slope, 90.0)?;
         if columns < 2
             || heights.len() / 2 < columns
@@ -53,7 +57,9 @@ impl Heights {
             );
             return Err(Error::invalid("heights", complaint));
         }
-        heights.iter().try_for_each(|&height| limits::coordinate("heights", height))?;
+        for &height in heights.iter() {
+            limits::coordinate("heights", height)?;
+        }
         let cells = [columns, heights.len() / columns].map(|count| count as i32 - 1);
         // FNV-1a, which saves rely on.
         let words = area
@@ -89,8 +95,8 @@ impl Heights {
     fn surface(&self, at: [f64; 2]) -> f64 {
         let at = [0, 1].map(|axis| at[axis].clamp(0.0, self.cells[axis].into()));
         let cell = [0, 1].map(|axis| floor(at[axis]).min(self.cells[axis] - 1));
-        let ([a, b, c, d], [u, v]) =
-            (self.corners(cell), [0, 1].map(|axis| at[axis] - f64::from(cell[axis])));
+        let [a, b, c, d] = self.corners(cell);
+        let [u, v] = [0, 1].map(|axis| at[axis] - f64::from(cell[axis]));
         (a + (b - a) * u) * (1.0 - v) + (c + (d - c) * u) * v
     }
 
@@ -102,25 +108,30 @@ impl Heights {
             height - self.surface([0, 1].map(|axis| start[axis] + (end[axis] - start[axis]) * share))
         };
         let mut crossings = [0, 1].map(|axis| {
-            let (from, to) = (start[axis], end[axis]);
-            let (first, last) =
-                ((floor(from.min(to)) + 1).max(0), (-floor(-from.max(to)) - 1).min(self.cells[axis]));
+            let from = start[axis];
+            let to = end[axis];
+            let first = (floor(from.min(to)) + 1).max(0);
+            let last = (-floor(-from.max(to)) - 1).min(self.cells[axis]);
             let line = move |index: i32| if from < to { index } else { first + last - index };
             (first..=last).map(move |index| (f64::from(line(index)) - from) / (to - from)).peekable()
         });
-        let (mut entry, mut before) = (0f64, clearance(0.0));
+        let mut entry = 0f64;
+        let mut before = clearance(0.0);
         while before >= -GRAZE && entry < 1.0 {
             let [x, y] = crossings.each_mut().map(|crossings| crossings.peek().copied().unwrap_or(1.0));
             crossings[usize::from(y < x)].next();
             let exit = x.min(y);
             // Within a cell the clearance is a parabola, which three points give.
-            let (middle, after) = (clearance(entry.midpoint(exit)), clearance(exit));
-            let (bend, slope) = (2.0 * (before + after) - 4.0 * middle, 4.0 * middle - 3.0 * before - after);
+            let middle = clearance(entry.midpoint(exit));
+            let after = clearance(exit);
+            let bend = 2.0 * (before + after) - 4.0 * middle;
+            let slope = 4.0 * middle - 3.0 * before - after;
             let lowest = -slope / (2.0 * bend);
             if bend > 0.0 && (0.0..1.0).contains(&lowest) && before + slope * lowest / 2.0 < -GRAZE {
                 return Some(entry + (exit - entry) * lowest);
             }
-            (entry, before) = (exit, after);
+            entry = exit;
+            before = after;
         }
         (before < -GRAZE).then_some(entry)
     }

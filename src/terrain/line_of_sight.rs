@@ -27,12 +27,14 @@ impl Walls {
         if self.is_empty() {
             return false;
         }
-        let (mut a, mut b) = (self.in_tiles(a), self.in_tiles(b));
+        let mut a = self.in_tiles(a);
+        let mut b = self.in_tiles(b);
         for axis in 0..2 {
             let far_edge = f64::from(self.tiles.max[axis] + 1);
             if a[axis].max(b[axis]) <= 0.0 || a[axis].min(b[axis]) >= far_edge {
                 let inside = a[axis].clamp(0.5, far_edge - 0.5);
-                (a[axis], b[axis]) = (inside, inside);
+                a[axis] = inside;
+                b[axis] = inside;
             }
         }
         self.blocker_in_tiles(a, b).is_some()
@@ -42,7 +44,8 @@ impl Walls {
     pub fn is_in_shadow(&self, from: Point, Rect { min, max }: Rect, tiles: Squares) -> bool {
         let from = self.in_tiles(from);
         [min, max, [min[0], max[1]], [max[0], min[1]]].into_iter().all(|corner| {
-            let (to, mut inside) = (self.in_tiles(corner), [0.0f64, 1.0]);
+            let to = self.in_tiles(corner);
+            let mut inside = [0.0f64, 1.0];
             for axis in 0..2 {
                 let faces = [f64::from(tiles.min[axis]) + 0.01, f64::from(tiles.max[axis]) + 0.99];
                 let [one, other] = faces.map(|face| (face - from[axis]) / (to[axis] - from[axis]));
@@ -66,9 +69,11 @@ impl Walls {
         };
         let steep = (to[1] - from[1]).abs() > to[0] - from[0];
         let turn = |[x, y]: [f64; 2]| if steep { [y, x] } else { [x, y] };
-        let (from, to) = (turn(from), turn(to));
+        let from = turn(from);
+        let to = turn(to);
         let (low, high) = if from[0] < to[0] { (from, to) } else { (to, from) };
-        let (step, patch) = ([to[0] - from[0], to[1] - from[1]], Cell::new(([i32::MIN; 2], 0)));
+        let step = [to[0] - from[0], to[1] - from[1]];
+        let patch = Cell::new(([i32::MIN; 2], 0));
         let line = Line { walls: self, steep, from, step, per_step: 1.0 / step[0].abs(), low, high, patch };
         line.blocker(floor(low[0]), -floor(-high[0]) - 1)
     }
@@ -131,7 +136,8 @@ impl Line<'_> {
     }
 
     fn blocker(&self, first: i32, last: i32) -> Option<Square> {
-        let (entry, exit) = (self.height(first), self.height(last + 1));
+        let entry = self.height(first);
+        let exit = self.height(last + 1);
         let around = Squares::spanning(self.tile(first, entry.row), self.tile(last, exit.row)).widened(1);
         if !self.walls.any_blocked(around) {
             return None;

@@ -21,7 +21,8 @@ pub(super) struct TracedLines(Mutex<Generations>);
 
 impl TracedLines {
     pub fn is_clear(&self, ends: [[f32; 3]; 2], trace: impl FnOnce() -> bool) -> bool {
-        let (key, mut lines) = (ends.map(|end| end.map(f32::to_bits)), self.0.lock());
+        let key = ends.map(|end| end.map(f32::to_bits));
+        let mut lines = self.0.lock();
         lines.asked_in_tick += 1;
         if let Some(&is_clear) = lines.young.get(&key) {
             return is_clear;

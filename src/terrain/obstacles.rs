@@ -118,7 +118,8 @@ impl Terrain {
         let area =
             walls.tiles_under(Rect::around(target, reach.min(MOST_TILES_AWAY * walls.tile_size as f32)));
         let nearest = |tiles| walls.outline(tiles).widened(-walls.tile_size as f32 / 64.0).clamp(target);
-        let (mut best, mut tries) = (None, MOST_LINES_TRIED);
+        let mut best = None;
+        let mut tries = MOST_LINES_TRIED;
         let mut offer = |place: Point| {
             let rank = [target, from].map(|to| distance_squared(place, to).to_bits());
             if !(within(place, target, reach) && best.is_none_or(|(least, _)| rank < least))
@@ -160,7 +161,9 @@ impl Terrain {
         if let Some(walls) = self.walking.as_mut().filter(|_| walking) {
             walls.set(tiles, blocked);
             let cliffs = self.cliffs.iter().take_while(|_| !blocked).map(|cliff| cliff.within(tiles));
-            cliffs.filter(|cliff| cliff.count() > 0).for_each(|cliff| walls.set(cliff, true));
+            for cliff in cliffs.filter(|cliff| cliff.count() > 0) {
+                walls.set(cliff, true);
+            }
         }
         let sight_version = self.sight.version;
         if sight {
@@ -173,7 +176,9 @@ impl Terrain {
         }
         if self.walking().version != version {
             self.regions.get_mut().note_change(tiles);
-            self.surface.iter_mut().for_each(|surface| _ = surface.walls.take());
+            for surface in self.surface.iter_mut() {
+                surface.walls.take();
+            }
         }
         Ok(())
     }

@@ -42,7 +42,8 @@ impl GroundLog {
 
     /// `up` is the engine's.
     pub fn watch(&self, SharedGround(ground): SharedGround, up: Up) -> SharedGround {
-        let (fingerprint, up) = (ground.fingerprint(), ground.up().unwrap_or(up));
+        let fingerprint = ground.fingerprint();
+        let up = ground.up().unwrap_or(up);
         SharedGround(Arc::new(Watched { ground, fingerprint, up, log: self.clone() }))
     }
 }
@@ -118,7 +119,8 @@ impl RecordedGround {
         let known = &mut *self.answers.write();
         match *answer {
             GroundAnswer::Nature { is_y_up, ref barriers } => {
-                (known.is_y_up, known.barriers) = (is_y_up, barriers.clone())
+                known.is_y_up = is_y_up;
+                known.barriers = barriers.clone();
             }
             GroundAnswer::Height(key, height) => _ = known.heights.insert(key, height),
             GroundAnswer::Line(key, is_clear) => _ = known.lines.insert(key, is_clear),

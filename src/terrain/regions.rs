@@ -64,13 +64,9 @@ struct Stripe {
 impl Stripe {
     fn of(walls: &Walls, number: i32) -> Option<Self> {
         let last_row = (((number + 1) << STRIPE_SHIFT) - 1).min(walls.tiles.max[1]);
-        let (patches, mut labels) = (
-            walls.patches_in(Squares {
-                min: [0, number << STRIPE_SHIFT],
-                max: [walls.tiles.max[0], last_row],
-            }),
-            Labels::default(),
-        );
+        let patches = walls
+            .patches_in(Squares { min: [0, number << STRIPE_SHIFT], max: [walls.tiles.max[0], last_row] });
+        let mut labels = Labels::default();
         let mut rows: Vec<Vec<Run>> = Vec::new();
         for y in (number << STRIPE_SHIFT..=last_row).take_while(|_| !patches.is_empty()) {
             let blocked = Walls::blocked_in_row(&patches, y);
@@ -80,15 +76,19 @@ impl Stripe {
                 .filter(|(first, last)| first <= last)
                 .map(|(first, last)| Run { first, last, label: labels.add(1) })
                 .collect();
-            rows.last().inspect(|below| labels.join((below, 0), (&row, 0)));
+            if let Some(below) = rows.last() {
+                labels.join((below, 0), (&row, 0));
+            }
             rows.push(row);
         }
         // A root is the first of its runs, so it is numbered before the others.
-        let (mut numbers, mut count) = (vec![0; labels.0.len()], 0);
+        let mut numbers = vec![0; labels.0.len()];
+        let mut count = 0;
         for run in rows.iter_mut().flatten() {
             let root = labels.root(run.label);
             if root == run.label {
-                (numbers[root as usize], count) = (count, count + 1);
+                numbers[root as usize] = count;
+                count += 1;
             }
             run.label = numbers[root as usize];
         }
@@ -168,18 +168,23 @@ impl Regions {
                 None => self.stripes.remove(&number),
             };
         }
-        let (labels, open) = (&mut self.labels, [Run { first: 0, last: walls.tiles.max[0], label: 0 }]);
+        let labels = &mut self.labels;
+        let open = [Run { first: 0, last: walls.tiles.max[0], label: 0 }];
         labels.0.clear();
-        let (mut below, mut country, mut next) = ((&open[..0], 0), labels.add(1), 0);
+        let mut below = (&open[..0], 0);
+        let mut country = labels.add(1);
+        let mut next = 0;
         for (&number, stripe) in &mut self.stripes {
             if number > next {
                 labels.join(below, (&open, country));
                 below = (&open, country);
             }
-            (stripe.base, stripe.after) = (labels.add(stripe.labels), labels.add(1));
+            stripe.base = labels.add(stripe.labels);
+            stripe.after = labels.add(1);
             labels.join(below, (&stripe.rows[0], stripe.base));
-            (below, country, next) =
-                ((&stripe.rows[stripe.rows.len() - 1][..], stripe.base), stripe.after, number + 1);
+            below = (&stripe.rows[stripe.rows.len() - 1][..], stripe.base);
+            country = stripe.after;
+            next = number + 1;
         }
         if next <= walls.tiles.max[1] >> STRIPE_SHIFT {
             labels.join(below, (&open, country));

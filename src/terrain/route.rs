@@ -61,7 +61,8 @@ impl RouteRequest {
 
     /// None if the two are not joined. This takes no search.
     pub fn ends(&self, terrain: &Terrain) -> Option<Ends> {
-        let (walls, goal) = (terrain.walking(), terrain.walking().open_tile_at(self.to)?);
+        let walls = terrain.walking();
+        let goal = terrain.walking().open_tile_at(self.to)?;
         let is_joined = |tile| walls.is_open(tile) && terrain.joins(tile, goal);
         if let Some(start) = walls.open_tile_at(self.from) {
             return is_joined(start).then_some(Ends { start, goal, exit: None });
@@ -220,8 +221,10 @@ fn straightened(
 }
 
 pub(super) fn is_roomy(walls: &Walls, from: Point, to: Point) -> bool {
-    let (a, b) = (walls.in_tiles(from), walls.in_tiles(to));
-    let (dx, dy) = (b[0] - a[0], b[1] - a[1]);
+    let a = walls.in_tiles(from);
+    let b = walls.in_tiles(to);
+    let dx = b[0] - a[0];
+    let dy = b[1] - a[1];
     let length = (dx * dx + dy * dy).sqrt().max(f64::MIN_POSITIVE);
     [0.0, CLEARANCE, -CLEARANCE].into_iter().all(|aside| {
         let shifted = |[x, y]: [f64; 2]| [x - dy / length * aside, y + dx / length * aside];

@@ -30,7 +30,8 @@ impl Mirror for Front {
 
     fn load(stored::Front { nodes, open, source, target }: stored::Front) -> Self {
         let node = |(tile, (cost, arrived_by, closed))| (tile, Node { cost, arrived_by, closed });
-        let (nodes, open) = (nodes.into_iter().map(node).collect(), open.into_iter().map(Reverse).collect());
+        let nodes = nodes.into_iter().map(node).collect();
+        let open = open.into_iter().map(Reverse).collect();
         Self { nodes, open, source, target }
     }
 }
@@ -43,7 +44,8 @@ impl Walls {
 
     fn load(&mut self, stored::Walls { patches, built_up, version }: stored::Walls) -> Result<()> {
         self.patches = patches.into_iter().collect();
-        (self.built_up, self.version) = (built_up.map(|(min, max)| Squares { min, max }), version);
+        self.built_up = built_up.map(|(min, max)| Squares { min, max });
+        self.version = version;
         ensure(self.is_sound(), "the walls")
     }
 }

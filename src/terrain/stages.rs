@@ -69,7 +69,8 @@ impl Walls {
         let tiles = flood(bit_of(start), self.open_in(patch_of(start)));
         let mut parts = vec![Part { tiles, entry: start, cost: 0.0, previous: 0, is_closed: false }];
         let mut numbers = FxHashMap::from_iter([((patch_of(start), tiles), 0)]);
-        let (mut open, mut steps) = (BinaryHeap::from([Reverse((0, 0))]), 1);
+        let mut open = BinaryHeap::from([Reverse((0, 0))]);
+        let mut steps = 1;
         while let Some(Reverse((_, number))) = open.pop().filter(|_| parts.len() < MOST_PARTS) {
             let Part { tiles, entry, cost, .. } = parts[number];
             if std::mem::replace(&mut parts[number].is_closed, true) {
@@ -123,7 +124,8 @@ impl Walls {
     }
 
     fn stages_to(&self, parts: &[Part], last: usize, goal: Point) -> Vec<Point> {
-        let (mut stages, mut cost) = (vec![goal], parts[last].cost);
+        let mut stages = vec![goal];
+        let mut cost = parts[last].cost;
         for part in std::iter::successors(Some(last), |&number| (number > 0).then(|| parts[number].previous))
             .map(|it| parts[it])
         {

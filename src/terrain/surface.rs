@@ -28,7 +28,8 @@ pub(super) struct Surface {
 
 impl Surface {
     pub fn new(ground: SharedGround, up: Up, eye_height: Option<f32>, has_routes: bool) -> Self {
-        let (up, eye_height) = (ground.0.up().unwrap_or(up), eye_height.unwrap_or(USUAL_EYE_HEIGHT));
+        let up = ground.0.up().unwrap_or(up);
+        let eye_height = eye_height.unwrap_or(USUAL_EYE_HEIGHT);
         Self { ground, up, eye_height, has_routes, lines: TracedLines::default(), walls: OnceLock::new() }
     }
 
@@ -90,7 +91,8 @@ impl Terrain {
 
     /// Like [`floor`](Self::floor), but it also finds that of one who stands just off its edge, as beside a wall.
     pub fn floor_beside(&self, at: Point, near: f32) -> Option<f32> {
-        let (exact, stature) = (self.floor(at, near), self.stature());
+        let exact = self.floor(at, near);
+        let stature = self.stature();
         if !self.has_own_routes() || exact.is_some_and(|height| (height - near).abs() <= stature) {
             return exact;
         }
@@ -132,7 +134,8 @@ impl Terrain {
         // In short steps, so that the nearest floor is always the same storey.
         let length = distance_squared(flat(from), to).sqrt();
         let steps = (3.0 * length / self.stature()).min(MOST_STEPS_ON_FLOOR) as u32 + 1;
-        let (mut z, mut found) = (from[2], None);
+        let mut z = from[2];
+        let mut found = None;
         for left in (0..steps).rev() {
             let at = [0, 1].map(|axis| to[axis] + (from[axis] - to[axis]) * left as f32 / steps as f32);
             found = self
@@ -166,7 +169,8 @@ impl Terrain {
 
     /// The ground's route, if that keeps to the map, crosses no wall, and ends near enough.
     pub fn route_on_ground(&self, from: [f32; 3], to: [f32; 3], reach: f32) -> Option<Vec<[f32; 3]>> {
-        let (Surface { ground, up, walls, .. }, tiles) = (&**self.surface.as_ref()?, self.walking());
+        let Surface { ground, up, walls, .. } = &**self.surface.as_ref()?;
+        let tiles = self.walking();
         let walls = walls
             .get_or_init(|| tiles.rectangles().into_iter().map(|it| tiles.outline(it).corners()).collect());
         let accepts = |end| self.will_do(up.reorder(end), to, reach);
@@ -177,13 +181,15 @@ impl Terrain {
             walls,
             accepts: &accepts,
         })?;
-        let (mut last, bounds) = (from, tiles.outline(tiles.tiles));
+        let mut last = from;
+        let bounds = tiles.outline(tiles.tiles);
         for corner in &mut corners {
             *corner = up.reorder(*corner);
             let is_sound = bounds.contains(flat(*corner)) && corner[2].abs() <= crate::limits::MAX_COORDINATE;
             // One that a door has shut on may leave it.
             let may_leave = || {
-                let (from, to) = (flat(from), flat(*corner));
+                let from = flat(from);
+                let to = flat(*corner);
                 let solid = || self.walls_around(from, distance_squared(from, to).sqrt());
                 flat(last) == from && tiles.holds(from) && !solid().bars(from, to)
             };
@@ -230,7 +236,9 @@ impl Terrain {
 
     /// Forgets all that the ground has said.
     pub fn note_ground_changed(&mut self) {
-        self.surface.iter_mut().for_each(|surface| surface.lines = TracedLines::default());
+        for surface in self.surface.iter_mut() {
+            surface.lines = TracedLines::default();
+        }
         self.walking.as_deref_mut().unwrap_or(&mut self.sight).version += 1;
     }
 
@@ -243,6 +251,8 @@ impl Terrain {
     }
 
     pub fn end_tick(&mut self) {
-        self.surface.iter_mut().for_each(|surface| surface.lines.end_tick());
+        for surface in self.surface.iter_mut() {
+            surface.lines.end_tick();
+        }
     }
 }

@@ -31,7 +31,8 @@ pub(crate) struct Walls {
 pub(super) fn patch_mask(patch: Square, tiles: Squares) -> u64 {
     let corner = patch.map(|along| along << PATCH_SHIFT);
     let run = |axis: usize, step: i32| {
-        let (low, high) = ((tiles.min[axis] - corner[axis]).max(0), (tiles.max[axis] - corner[axis]).min(7));
+        let low = (tiles.min[axis] - corner[axis]).max(0);
+        let high = (tiles.max[axis] - corner[axis]).min(7);
         (u64::MAX << (low * step)) & (u64::MAX >> (64 - (high + 1) * step))
     };
     (run(0, 1) * 0x0101_0101_0101_0101) & run(1, 8)
@@ -116,7 +117,8 @@ impl Walls {
 
     /// The patches that an area touches, and those of them that have walls.
     pub fn patches_under(&self, area: Rect) -> (Squares, Vec<(Square, u64)>) {
-        let (covered, mut found) = (self.tiles_under(area).coarser(PATCH_SHIFT), Vec::new());
+        let covered = self.tiles_under(area).coarser(PATCH_SHIFT);
+        let mut found = Vec::new();
         self.patches.any(covered, |patch, &bits| {
             found.push((patch, bits));
             false
@@ -142,7 +144,8 @@ impl Walls {
     pub fn open_tile_at(&self, point: Point) -> Option<Square> {
         let at = self.in_tiles(point);
         let on_map = |tile: Square| [0, 1].map(|axis| tile[axis].clamp(0, self.tiles.max[axis]));
-        let (high, low) = (on_map(at.map(floor)), on_map(at.map(|along| -floor(-along) - 1)));
+        let high = on_map(at.map(floor));
+        let low = on_map(at.map(|along| -floor(-along) - 1));
         [high, [low[0], high[1]], [high[0], low[1]], low].into_iter().find(|&tile| !self.is_blocked(tile))
     }
 
@@ -165,7 +168,8 @@ impl Walls {
         if blocked {
             self.built_up = Some(self.built_up.map_or(tiles, |built_up| built_up.union(tiles)));
             for patch in tiles.coarser(PATCH_SHIFT).iter() {
-                let (bits, mask) = (self.patches.entry(patch), patch_mask(patch, tiles));
+                let bits = self.patches.entry(patch);
+                let mask = patch_mask(patch, tiles);
                 changed |= *bits & mask != mask;
                 *bits |= mask;
             }
@@ -184,7 +188,8 @@ impl Walls {
     pub(super) fn covered_by(&self, area: [f32; 4]) -> Result<Squares> {
         limits::point("area", [area[0], area[1]]).and(limits::point("area", [area[2], area[3]]))?;
         let Rect { min, max } = Rect::from_corners(area);
-        let (low, high) = (self.in_tiles(min), self.in_tiles(max));
+        let low = self.in_tiles(min);
+        let high = self.in_tiles(max);
         let edge = widen(self.extent).map(|extent| extent / self.tile_size);
         let tiles = Squares {
             min: low.map(|along| -floor(0.5 - along.clamp(0.0, 1e9))),
@@ -284,9 +289,11 @@ fn runs_in_row(band: &[(Square, u64)], row: i32) -> Vec<Squares> {
     for &([y, x], bits) in band {
         let mut rest = (bits >> (8 * row)) as u8 as u32;
         while rest != 0 {
-            let (start, length) = (rest.trailing_zeros(), (rest >> rest.trailing_zeros()).trailing_ones());
+            let start = rest.trailing_zeros();
+            let length = (rest >> rest.trailing_zeros()).trailing_ones();
             rest &= u32::MAX << (start + length);
-            let (first, y) = (x * 8 + start as i32, y * 8 + row);
+            let first = x * 8 + start as i32;
+            let y = y * 8 + row;
             let max = [first + length as i32 - 1, y];
             match runs.last_mut() {
                 Some(run) if run.max[0] + 1 == first => run.max = max,

@@ -96,18 +96,22 @@ impl<'a> Step<'a> {
     pub fn whole(&mut self) {
         self.walk();
         self.regroup();
-        (0..self.check()).for_each(|part| self.scan(part));
+        for part in 0..self.check() {
+            self.scan(part);
+        }
         self.confirm();
         let mut chunks = std::mem::take(&mut self.scratch.chunks);
         self.index(|some| chunks.push(some));
-        chunks.drain(..).for_each(|some| self.serve(some));
+        for some in chunks.drain(..) {
+            self.serve(some);
+        }
         self.scratch.chunks = chunks;
         self.settle();
     }
 
     pub fn walk(&mut self) {
-        let (map, MapOutput { news, counters: [counters, _], .. }) =
-            (&mut *self.map_mut(), &mut *self.tick.output.lock());
+        let map = &mut *self.map_mut();
+        let MapOutput { news, counters: [counters, _], .. } = &mut *self.tick.output.lock();
         *counters = Counters::default();
         walking::advance(map, &self.world.config, &mut self.scratch.walkers, &mut news.outcomes, counters);
         map.carry_children();
@@ -118,7 +122,8 @@ impl<'a> Step<'a> {
 
     /// Publishes the positions too. Returns whether the manager has any to check.
     pub fn regroup(&mut self) -> bool {
-        let (map, mut sight) = (self.map(), self.tick.sight.write());
+        let map = self.map();
+        let mut sight = self.tick.sight.write();
         self.tick.output.lock().buffers.publish_places(self.world, self.slot, &map);
         self.lap(|timings| &mut timings.publish);
         sight.update(self.world, &map);
@@ -128,7 +133,9 @@ impl<'a> Step<'a> {
 
     /// Marks the intruders, from the published positions. Returns in how many parts the cells are to be scanned.
     pub fn check(&mut self) -> usize {
-        let (map, mut sight, tick) = (self.map(), self.tick.sight.write(), self.world.tick);
+        let map = self.map();
+        let mut sight = self.tick.sight.write();
+        let tick = self.world.tick;
         let Some(index) = &mut sight.index else { return 0 };
         if index.needs_check(tick) {
             log::trace!("tick {tick}: checking positions");
@@ -155,7 +162,8 @@ impl<'a> Step<'a> {
     /// Those on a map with `ask_host` have to wait for the host, whose answers change the map.
     pub fn confirm(&mut self) {
         log::trace!("tick {}: confirming", self.world.tick);
-        let (map, mut sight) = (self.map(), self.tick.sight.write());
+        let map = self.map();
+        let mut sight = self.tick.sight.write();
         sight.gather(&map);
         if !ask::concerns(&map) {
             sight.confirm(
@@ -169,7 +177,8 @@ impl<'a> Step<'a> {
 
     /// Brings view's index up to date, and hands out the chunks of viewers to serve.
     pub fn index(&mut self, serve: impl FnMut(Range<u32>)) {
-        let (map, mut view) = (self.map(), self.tick.view.write());
+        let map = self.map();
+        let mut view = self.tick.view.write();
         if map.def.view != ViewMode::Off {
             view.update((self.world, self.slot, &map), self.kernel.level());
             view.tasks(serve);
@@ -179,8 +188,10 @@ impl<'a> Step<'a> {
 
     pub fn serve(&mut self, chunks: Range<u32>) {
         log::trace!("tick {}: view task {}", self.world.tick, chunks.start);
-        let (map, WorkerScratch { view, outbox, .. }) = (self.map(), &mut *self.scratch);
-        let (start, order) = (outbox.mark(), (self.turn, chunks.start));
+        let map = self.map();
+        let WorkerScratch { view, outbox, .. } = &mut *self.scratch;
+        let start = outbox.mark();
+        let order = (self.turn, chunks.start);
         self.tick.view.read().serve((self.world, self.slot, &map), chunks, self.kernel.level(), view, outbox);
         outbox.close_part(order, self.slot, start);
         self.lap(|timings| &mut timings.view);
@@ -200,7 +211,8 @@ impl<'a> Step<'a> {
 
     /// On the heartbeat, for a map that is unfinished.
     pub fn ask_and_confirm(&mut self, veto: Option<&mut Veto>) {
-        let (mut map, mut sight) = (self.map_mut(), self.tick.sight.write());
+        let mut map = self.map_mut();
+        let mut sight = self.tick.sight.write();
         if ask::concerns(&map) {
             let tree_cache = &mut self.scratch.tree_cache;
             Asker::new(self.world, self.slot, &map, veto)
@@ -213,13 +225,13 @@ impl<'a> Step<'a> {
 
     /// The chasers decide, and the map's alerts and counters are put together.
     pub fn finish(&mut self, veto: Option<&mut Veto>) {
-        let (world, mut map, sight, output) =
-            (self.world, self.map_mut(), self.tick.sight.read(), &mut *self.tick.output.lock());
+        let world = self.world;
+        let mut map = self.map_mut();
+        let sight = self.tick.sight.read();
+        let output = &mut *self.tick.output.lock();
         chasing::listen(sight.rule(world, &map, world.tick), sight.index.as_ref(), &mut output.news);
-        let (asker, times) = (
-            Asker::new(world, self.slot, &map, veto),
-            [map.time(world.tick), ticks(1.0, world.config.tick_rate)],
-        );
+        let asker = Asker::new(world, self.slot, &map, veto);
+        let times = [map.time(world.tick), ticks(1.0, world.config.tick_rate)];
         chasing::decide(
             &mut map,
             sight.index.as_ref(),
@@ -230,8 +242,8 @@ impl<'a> Step<'a> {
         );
         self.lap(|timings| &mut timings.behaviour);
         output.list_alerts(world, &map);
-        let ([groups, marks, stale_marks], view) =
-            (sight.index.as_ref().map_or([0; 3], SightIndex::counts), &mut *self.tick.view.write());
+        let [groups, marks, stale_marks] = sight.index.as_ref().map_or([0; 3], SightIndex::counts);
+        let view = &mut *self.tick.view.write();
         output.counters[0] = Counters {
             players: map.entities.count(EntityKind::Player),
             monsters: map.entities.count(EntityKind::Monster),
@@ -259,7 +271,8 @@ impl MapOutput {
         self.news.packed_alerts.sort_unstable();
         for packed_alert in &self.news.packed_alerts {
             let name = |row| entities.entity_ref(row, world.engine);
-            let (observer, subject) = (name(packed_alert.observer()), packed_alert.subject().map(name));
+            let observer = name(packed_alert.observer());
+            let subject = packed_alert.subject().map(name);
             let alert = Alert { kind: packed_alert.kind(), observer, subject, reason: packed_alert.reason() };
             match entities.body(packed_alert.observer()) {
                 body if world.has_travellers() && world.is_travelling(body.slot) => {

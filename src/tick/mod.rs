@@ -94,7 +94,8 @@ impl Stage {
         let mut checked = reference.compare(&self.world, report).map_or(Ok(()), Err);
         report.alerts.clear();
         self.each_map(|world, slot, tick| {
-            let (map, sight) = (world.map(slot), &tick.sight.get_mut().index);
+            let map = world.map(slot);
+            let sight = &tick.sight.get_mut().index;
             if checked.is_ok() && world.tick.is_multiple_of(world.config.verify_one_in.into()) {
                 let view = (map.def.view != ViewMode::Off).then(|| tick.view.get_mut().index());
                 checked = sight
@@ -112,7 +113,8 @@ impl Stage {
 
 impl Ticker {
     pub fn new(world: &World) -> Result<Self> {
-        let (kernel, workers) = (Kernel::new(world.config.vector_kernel), world.config.threads.into());
+        let kernel = Kernel::new(world.config.vector_kernel);
+        let workers = world.config.threads.into();
         log::debug!("new engine: {workers} threads, {} kernel", kernel.name());
         Ok(Self {
             thread_pool: ThreadPool::new(workers, Stage::new(kernel, workers))?,
@@ -132,12 +134,12 @@ impl Ticker {
         let begun = started.elapsed();
         self.thread_pool.run(&mut self.tasks, helpers)?;
 
-        let (judged, stage) = (Instant::now(), &mut *self.thread_pool.stage().write());
+        let judged = Instant::now();
+        let stage = &mut *self.thread_pool.stage().write();
         let mut timings = Timings { commands: self.report.timings.commands, ..Timings::default() };
-        stage
-            .scratches
-            .iter_mut()
-            .for_each(|scratch| timings.add(std::mem::take(&mut scratch.get_mut().timings)));
+        for scratch in stage.scratches.iter_mut() {
+            timings.add(std::mem::take(&mut scratch.get_mut().timings));
+        }
         self.report.views.collect(&mut stage.scratches, |scratch| &mut scratch.get_mut().outbox);
         stage.each_unfinished(|step| step.ask_and_confirm(veto.as_deref_mut()));
         if let Some(reference) = &mut self.reference {
@@ -182,37 +184,43 @@ impl Ticker {
         let Stage { world, visited, scratches, .. } = stage;
         visited.clear();
         visited.extend(world.awake());
-        scratches.iter_mut().for_each(|scratch| scratch.get_mut().tree_cache.begin_tick(world.tick));
+        for scratch in scratches.iter_mut() {
+            scratch.get_mut().tree_cache.begin_tick(world.tick);
+        }
         // Verifying tries every way to share the work, however little there is.
         let is_verified = world.config.verify;
         let splits_all = visited.len() == 1 || is_verified && world.tick % 2 == 1;
-        let (mut all, mut most) = (Duration::ZERO, (Duration::ZERO, 0));
+        let mut all = Duration::ZERO;
+        let mut most = (Duration::ZERO, 0);
         stage.each_map(|world, slot, tick| {
-            let (Map { entities, .. }, latest) = (world.map(slot), std::mem::take(tick.work.get_mut()));
+            let Map { entities, .. } = world.map(slot);
+            let latest = std::mem::take(tick.work.get_mut());
             let changes = || (entities.places.moved().len() + entities.edited().len()) as u64;
             let work = Duration::from_nanos(if entities.rows() < 512 {
                 latest
             } else {
                 latest.max(NANOSECONDS_FOR_CHANGE * changes())
             });
-            let (turn, is_split) = (self.tasks.len(), splits_all || work > 2 * WORTH_A_THREAD);
-            (all, most) = (all + work, most.max((work, turn)));
+            let turn = self.tasks.len();
+            let is_split = splits_all || work > 2 * WORTH_A_THREAD;
+            all += work;
+            most = most.max((work, turn));
             let (lane, job) = if is_split { (Lane::Urgent, Job::Walk) } else { (Lane::Bulk, Job::Whole) };
             self.tasks.push((lane, Task { turn, job, chain: Duration::ZERO }));
             *tick.map.get_mut() = Some(world.lend_map(slot));
         });
         stage.busiest = most.1;
-        self.tasks
-            .get_mut(most.1)
-            .into_iter()
-            .filter(|(lane, _)| *lane == Lane::Urgent)
-            .for_each(|(lane, _)| *lane = Lane::Heartbeat);
+        for (lane, _) in self.tasks.get_mut(most.1).into_iter().filter(|(lane, _)| *lane == Lane::Urgent) {
+            *lane = Lane::Heartbeat;
+        }
         if is_verified { usize::MAX } else { (all.as_nanos() / WORTH_A_THREAD.as_nanos()) as usize }
     }
 
     /// Takes in each map's positions, lists and counters.
     fn gather(stage: &mut Stage, publisher: &mut Publisher, report: &mut Report, totals: &mut Counters) {
-        (totals.pairs_tested, totals.route_steps, totals.route_backlog) = (0, 0, 0);
+        totals.pairs_tested = 0;
+        totals.route_steps = 0;
+        totals.route_backlog = 0;
         stage.each_map(|world, slot, tick| {
             let output = tick.output.get_mut();
             let [now, before] = &mut output.counters;
@@ -243,7 +251,9 @@ impl Ticker {
     /// Takes up a world that was restored, and publishes it as of its latest tick.
     pub fn resume(&mut self, world: &mut World) {
         if let Some(reference) = &mut self.reference {
-            world.maps().for_each(|(slot, _)| reference.adopt(world, slot));
+            for (slot, _) in world.maps() {
+                reference.adopt(world, slot);
+            }
         }
         world.tick -= 1;
         self.publisher.publish_afresh(world);
@@ -282,8 +292,9 @@ impl Ticker {
         pair: Pair,
         read: impl FnOnce(Sight, Option<Sighting>) -> T,
     ) -> T {
-        let (map, stage, mut restored) =
-            (world.map(slot), self.thread_pool.stage().read(), sight::MapSight::default());
+        let map = world.map(slot);
+        let stage = self.thread_pool.stage().read();
+        let mut restored = sight::MapSight::default();
         let ticked = stage.tick_of(slot).map(|tick| tick.sight.read());
         let sight = ticked.as_deref().unwrap_or_else(|| {
             restored.read_fights(world, map);

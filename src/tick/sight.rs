@@ -51,7 +51,9 @@ impl MapSight {
             None if entities.watchers() == 0 && map.sightings.is_empty() => {}
             None => {
                 self.index = Some(SightIndex::build(map, world.config.planted));
-                map.sightings.keys().for_each(|&(watcher, _)| *self.held.entry(watcher) += 1);
+                for &(watcher, _) in map.sightings.keys() {
+                    *self.held.entry(watcher) += 1;
+                }
             }
         }
     }
@@ -75,8 +77,8 @@ impl MapSight {
         }
         self.found_pairs.pairs.extend(map.directives.nudged.keys());
         if has_unlisted(map) {
-            let (entities, is_unlisted) =
-                (&map.entities, |row| map.is_unlisted || map.entities.unlisted.contains(row));
+            let entities = &map.entities;
+            let is_unlisted = |row| map.is_unlisted || map.entities.unlisted.contains(row);
             let pairs =
                 index.watchers().iter().flat_map(|watcher| entities.present().map(move |it| (watcher, it)));
             self.found_pairs.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
@@ -121,7 +123,8 @@ impl MapSight {
     /// The pairs of monsters with `ask_host` that pass every other rule, in order.
     pub fn questions(&mut self, (world, slot, map): OnMap, tree_cache: &mut TreeCache) -> Vec<Pair> {
         let mut scratch = std::mem::take(&mut self.survey);
-        let (sight, mut askers) = (self.rule(world, map, world.tick), map.entities.askers.clone());
+        let sight = self.rule(world, map, world.tick);
+        let mut askers = map.entities.askers.clone();
         let mut pairs =
             Vec::from_iter(self.found_pairs.pairs.iter().copied().filter(|pair| askers.contains(pair.0)));
         askers.retain_words(|index| self.surveyed.word(index));
@@ -154,10 +157,11 @@ impl MapSight {
     /// Judges, and writes the journal. The records are left as they are until [`apply`](Self::apply).
     pub fn confirm(&mut self, (world, slot, map): OnMap, tree_cache: &mut TreeCache, news: &mut News) {
         self.read_fights(world, map);
-        let (mut journal, mut judged_each_tick) =
-            (std::mem::take(&mut self.journal), std::mem::take(&mut self.judged_each_tick));
+        let mut journal = std::mem::take(&mut self.journal);
+        let mut judged_each_tick = std::mem::take(&mut self.judged_each_tick);
         let mut scratch = std::mem::take(&mut self.survey);
-        let (sight, entities) = (self.rule(world, map, world.tick), &map.entities);
+        let sight = self.rule(world, map, world.tick);
+        let entities = &map.entities;
         let mut take = |pair @ (monster, subject): Pair, before: Option<Sighting>, verdict: Verdict| {
             journal.extend((verdict.record != before).then_some((pair, before, verdict.record)));
             judged_each_tick.extend(verdict.judged_each_tick.then_some(pair));
@@ -176,14 +180,14 @@ impl MapSight {
         };
         // In stages, so that the cache misses of a batch overlap.
         for pairs in self.found_pairs.pairs.chunks(64) {
-            pairs
-                .iter()
-                .for_each(|&(monster, subject)| _ = [monster, subject].map(|it| entities.prefetch(it)));
+            for &(monster, subject) in pairs.iter() {
+                entities.prefetch(monster);
+                entities.prefetch(subject);
+            }
             let mut records = [None; 64];
-            records
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(record, pair)| *record = map.sightings.get(pair).copied());
+            for (record, pair) in records.iter_mut().zip(pairs) {
+                *record = map.sightings.get(pair).copied();
+            }
             for (&pair, before) in
                 pairs.iter().zip(records).filter(|(pair, _)| !self.surveyed.contains(pair.0))
             {
@@ -196,8 +200,10 @@ impl MapSight {
             tested += 1;
         });
         self.found_pairs.clear();
-        (self.journal, self.judged_each_tick, self.survey, self.tested) =
-            (journal, judged_each_tick, scratch, self.tested + tested);
+        self.journal = journal;
+        self.judged_each_tick = judged_each_tick;
+        self.survey = scratch;
+        self.tested += tested;
     }
 
     pub fn apply(&mut self, map: &mut Map) {
@@ -243,7 +249,9 @@ impl MapSight {
             let limit = if is_limited { sight_limit(map, monster) } else { u32::MAX };
             let mut survey = Survey::new(sight, monster, limit, room);
             let own = rest.split_off(..rest.iter().take_while(|pair| pair.0 == monster).count());
-            own.into_iter().flatten().for_each(|&(_, subject)| survey.consider(subject));
+            for &(_, subject) in own.into_iter().flatten() {
+                survey.consider(subject);
+            }
             if index.watchers().contains(monster) {
                 index.search((slot, map), monster, tree_cache, &mut survey);
             }

@@ -94,7 +94,8 @@ impl Stage {
     pub fn run(&self, Task { turn, job, chain }: Task, worker: usize, later: &mut Vec<(Lane, Task)>) -> bool {
         let scratch = &mut *self.scratches[worker].lock();
         let mut step = self.step(turn, scratch);
-        let (started, MapTick { scanned, judged, work, .. }) = (step.lap, step.tick);
+        let started = step.lap;
+        let MapTick { scanned, judged, work, .. } = step.tick;
         let own = |lane| if turn == self.busiest { lane } else { Lane::Urgent };
         let mut then = |lane, job| later.push((lane, Task { turn, job, chain }));
         let mut joins = None;
@@ -110,7 +111,9 @@ impl Stage {
             Job::Regroup | Job::Check => {
                 let parts = step.check();
                 scanned.expect(parts + 1);
-                (0..parts).for_each(|part| then(Lane::Urgent, Job::Scan(part)));
+                for part in 0..parts {
+                    then(Lane::Urgent, Job::Scan(part));
+                }
                 joins = Some((scanned, own(Lane::Heartbeat), Job::Confirm));
             }
             Job::Scan(part) => {
@@ -130,7 +133,9 @@ impl Stage {
         }
         let took = step.lap - started;
         work.fetch_add(took.as_nanos() as u64, Relaxed);
-        later.iter_mut().for_each(|(_, task)| task.chain += took);
+        for (_, task) in later.iter_mut() {
+            task.chain += took;
+        }
         later.extend(joins.and_then(|(join, lane, job)| {
             Some((lane, Task { turn, job, chain: join.arrive(chain + took)? }))
         }));

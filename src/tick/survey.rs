@@ -45,7 +45,8 @@ impl<'a> Survey<'a> {
         cutoff.settle();
         verdicts.sort_unstable_by_key(|&(subject, ..)| subject);
         for (subject, rank, verdict) in verdicts.drain(..) {
-            let (pair, is_cut) = ((self.monster, subject), verdict.record.is_some() && rank > cutoff.bound());
+            let pair = (self.monster, subject);
+            let is_cut = verdict.record.is_some() && rank > cutoff.bound();
             considered.remove(subject);
             take(
                 pair,
@@ -69,10 +70,12 @@ impl NearestQuery for Survey<'_> {
             return;
         }
         self.room.considered.insert(subject);
-        let (map, pair) = (self.sight.map, (self.monster, subject));
+        let map = self.sight.map;
+        let pair = (self.monster, subject);
         let record = map.sightings.get(&pair).copied();
         let verdict = self.sight.judge(pair, record, &mut ());
-        let (squared, serial) = (map.entities.squared_apart(pair), map.entities.body(subject).serial);
+        let squared = map.entities.squared_apart(pair);
+        let serial = map.entities.body(subject).serial;
         let rank = Rank::new(
             squared,
             serial,

@@ -74,8 +74,11 @@ impl Board {
     /// Wakes the first of these workers that is parked.
     fn wake(&self, workers: u64) {
         let worker = (self.parked.load(SeqCst) & workers).trailing_zeros() as usize;
-        if worker < 64 && self.parked.fetch_and(!(1 << worker), SeqCst) >> worker & 1 == 1 {
-            self.threads.get().inspect(|threads| threads[worker - 1].unpark());
+        if worker < 64
+            && self.parked.fetch_and(!(1 << worker), SeqCst) >> worker & 1 == 1
+            && let Some(threads) = self.threads.get()
+        {
+            threads[worker - 1].unpark();
         }
     }
 
@@ -96,7 +99,9 @@ impl Board {
             lanes[if is_alone && lane == Lane::Manager { Lane::Heartbeat } else { lane } as usize]
                 .push_back(task);
         }
-        self.lengths.iter().zip(&*lanes).for_each(|(length, lane)| length.store(lane.len(), SeqCst));
+        for (length, lane) in self.lengths.iter().zip(&*lanes) {
+            length.store(lane.len(), SeqCst);
+        }
     }
 
     /// Does one task, if there is one for this worker. `later` is room for those that follow from it.
@@ -207,7 +212,11 @@ impl ThreadPool {
 impl Drop for ThreadPool {
     fn drop(&mut self) {
         self.board.is_over.store(true, SeqCst);
-        self.threads.iter().for_each(|thread| thread.thread().unpark());
-        self.threads.drain(..).for_each(|thread| _ = thread.join());
+        for thread in self.threads.iter() {
+            thread.thread().unpark();
+        }
+        for thread in self.threads.drain(..) {
+            _ = thread.join();
+        }
     }
 }

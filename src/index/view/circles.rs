@@ -81,15 +81,18 @@ impl Block {
     }
 
     fn set(&mut self, lane: usize, (row, circle): (Row, Circle)) {
-        (self.rows[lane], [self.x[lane], self.y[lane]]) = (row, circle.centre);
-        (self.radius[lane], self.layers[lane]) = (circle.radius, circle.layers);
+        self.rows[lane] = row;
+        [self.x[lane], self.y[lane]] = circle.centre;
+        self.radius[lane] = circle.radius;
+        self.layers[lane] = circle.layers;
         self.z[lane] = circle.z;
     }
 
     /// The squared distances of the centres from a point.
     #[inline(always)]
     pub fn distances<S: Simd>(&self, simd: S, [x, y]: Point) -> f32x8<S> {
-        let (dx, dy) = (f32x8::load_array_ref(simd, &self.x) - x, f32x8::load_array_ref(simd, &self.y) - y);
+        let dx = f32x8::load_array_ref(simd, &self.x) - x;
+        let dy = f32x8::load_array_ref(simd, &self.y) - y;
         dx * dx + dy * dy
     }
 
@@ -274,11 +277,12 @@ impl CircleGrid {
         let stays = (seat.square, seat.level()) == (square, Some(number));
         let old = if stays { None } else { self.remove(row) };
         let level = &mut self.levels[number];
-        (level.widest, self.widest) = (level.widest.max(circle.radius), self.widest.max(circle.radius));
+        level.widest = level.widest.max(circle.radius);
+        self.widest = self.widest.max(circle.radius);
         let cell = level.cells.entry(square);
         if stays {
-            let (block, lane) =
-                (&mut self.blocks.of_mut(cell.blocks)[seat.index() / BLOCK], seat.index() % BLOCK);
+            let block = &mut self.blocks.of_mut(cell.blocks)[seat.index() / BLOCK];
+            let lane = seat.index() % BLOCK;
             let (_, old) = block.get(lane);
             block.set(lane, (row, circle));
             return Some(old);
@@ -304,9 +308,11 @@ impl CircleGrid {
         self.seats.take(row);
         let cell = cells.entry(square);
         cell.count -= 1;
-        let (blocks, index, last) = (self.blocks.of_mut(cell.blocks), seat.index(), cell.count as usize);
-        let (removed, moved) =
-            (blocks[index / BLOCK].get(index % BLOCK), blocks[last / BLOCK].get(last % BLOCK));
+        let blocks = self.blocks.of_mut(cell.blocks);
+        let index = seat.index();
+        let last = cell.count as usize;
+        let removed = blocks[index / BLOCK].get(index % BLOCK);
+        let moved = blocks[last / BLOCK].get(last % BLOCK);
         blocks[index / BLOCK].set(index % BLOCK, moved);
         blocks[last / BLOCK].layers[last % BLOCK] = 0;
         if index != last {
@@ -321,7 +327,8 @@ impl CircleGrid {
 
     #[inline(always)]
     fn squares(&self, &Level { number, widest, .. }: &Level, circle: &Circle) -> Squares {
-        let ([x, y], reach) = (widen(circle.centre), f64::from(Circle::padded(circle.radius + widest)));
+        let [x, y] = widen(circle.centre);
+        let reach = f64::from(Circle::padded(circle.radius + widest));
         Squares {
             min: [self.square(number, x - reach), self.square(number, y - reach)],
             max: [self.square(number, x + reach), self.square(number, y + reach)],
@@ -373,8 +380,9 @@ impl CircleGrid {
             circle,
             #[inline(always)]
             |block| {
-                bits(block.meeting(simd, circle, rise).to_bitmask())
-                    .for_each(|lane| visit(block.rows[lane as usize]))
+                for lane in bits(block.meeting(simd, circle, rise).to_bitmask()) {
+                    visit(block.rows[lane as usize]);
+                }
             },
         );
     }

@@ -92,10 +92,14 @@ impl Node {
     fn of(branches: &[Summary]) -> Self {
         let mut node = Self::default();
         for (lane, it) in (0..WIDTH).zip(branches) {
-            (0..3)
-                .for_each(|axis| (node.min[axis][lane], node.max[axis][lane]) = (it.min[axis], it.max[axis]));
-            (node.class[lane], node.layers[lane]) = (it.class, it.layers);
-            (node.extra[lane], node.serials[lane]) = (it.extra, it.serial);
+            for axis in 0..3 {
+                node.min[axis][lane] = it.min[axis];
+                node.max[axis][lane] = it.max[axis];
+            }
+            node.class[lane] = it.class;
+            node.layers[lane] = it.layers;
+            node.extra[lane] = it.extra;
+            node.serials[lane] = it.serial;
         }
         node
     }
@@ -122,9 +126,10 @@ fn split(items: &mut [Item], map: &Map) {
     let axis = (0..3).max_by(|&a, &b| extent(a).total_cmp(&extent(b))).unwrap_or(0);
     for item in &mut *items {
         // A crowd on one spot is split by seniority, which is what ranks it.
-        let along = match extent(axis) > 0.0 {
-            true => (item.at[axis] - min[axis]).abs().to_bits().into(),
-            false => map.entities.body(item.row).serial,
+        let along = if extent(axis) > 0.0 {
+            (item.at[axis] - min[axis]).abs().to_bits().into()
+        } else {
+            map.entities.body(item.row).serial
         };
         item.order = item.order & 0xFF << 56 | along & !(0xFF << 56);
     }
@@ -161,16 +166,21 @@ impl CrowdTree {
         split(&mut self.items, map);
         recycle(&mut self.summaries);
         for items in self.items.chunks(WIDTH) {
-            let (mut leaf, mut summary) = (Leaf::default(), Summary::NOTHING);
+            let mut leaf = Leaf::default();
+            let mut summary = Summary::NOTHING;
             for (lane, &Item { at, row, .. }) in (0..WIDTH).zip(items) {
-                let (flags, subject) = (packed[row as usize].flags(), &entities.profile(row).appearance);
-                let (layers, serial) = (Circle::fold(subject.shows_on()), entities.body(row).serial);
+                let flags = packed[row as usize].flags();
+                let subject = &entities.profile(row).appearance;
+                let layers = Circle::fold(subject.shows_on());
+                let serial = entities.body(row).serial;
                 [leaf.at[0][lane], leaf.at[1][lane], leaf.z[0][lane]] = at;
                 [leaf.was[0][lane], leaf.was[1][lane], leaf.z[1][lane]] = entities.earlier_point(row);
                 [leaf.zone[0][lane], leaf.zone[1][lane]] =
                     map.zones.at().get(row as usize).copied().unwrap_or_default();
-                (leaf.rows[lane], leaf.flags[lane], leaf.layers[lane], leaf.serials[lane]) =
-                    (row, flags, layers, serial);
+                leaf.rows[lane] = row;
+                leaf.flags[lane] = flags;
+                leaf.layers[lane] = layers;
+                leaf.serials[lane] = serial;
                 let extra = families.ancestors(row).last().map_or(subject.visible_from, |root| {
                     Circle::padded(
                         entities.profile(root).appearance.visible_from
@@ -230,15 +240,16 @@ impl CrowdTree {
             let (lanes, squared) = search.try_node(simd, node, bound);
             if level == 0 && !searcher.is_greedy() && lanes.count_ones() < WIDTH as u32 {
                 // Few leaves have anyone, and a branch on that would stop the tries from overlapping.
-                let (leaves, mut masks, mut wanted) =
-                    (&self.leaves[index as usize * WIDTH..], [[0; 2]; WIDTH], 0);
+                let leaves = &self.leaves[index as usize * WIDTH..];
+                let mut masks = [[0; 2]; WIDTH];
+                let mut wanted = 0;
                 for lane in bits(lanes).map(|lane| lane as usize % WIDTH) {
                     masks[lane] = search.try_leaf(simd, &leaves[lane], bound);
                     wanted |= u64::from(masks[lane][0] != 0) << lane;
                 }
-                bits(wanted).for_each(|lane| {
-                    search.offer(&leaves[lane as usize], masks[lane as usize % WIDTH], searcher)
-                });
+                for lane in bits(wanted) {
+                    search.offer(&leaves[lane as usize], masks[lane as usize % WIDTH], searcher);
+                }
                 continue;
             }
             let first = stack.len();
@@ -306,8 +317,10 @@ impl Search {
             let at = f32x16::splat(simd, self.at[axis]);
             *gap = (load(simd, &node.min[axis]) - at).max(at - load(simd, &node.max[axis])).max(0.0);
         }
-        let ([dx, dy, dz], extra) = (gaps, load(simd, &node.extra));
-        let (ground, reach) = (dx * dx + dy * dy, extra + Circle::padded(self.range.furthest + self.offset));
+        let [dx, dy, dz] = gaps;
+        let extra = load(simd, &node.extra);
+        let ground = dx * dx + dy * dy;
+        let reach = extra + Circle::padded(self.range.furthest + self.offset);
         let squared = ground + dz * dz;
         let lanes = ground.simd_le(reach * reach)
             & (dz.simd_le(self.range.vertical[0]) | extra.simd_gt(0.0))
@@ -325,7 +338,8 @@ impl Search {
         [xs, ys, zs]: [&Column<f32>; 3],
         [x, y, z]: [f32; 3],
     ) -> (f32x16<S>, mask32x16<S>) {
-        let (dx, dy) = (load(simd, xs) - x, load(simd, ys) - y);
+        let dx = load(simd, xs) - x;
+        let dy = load(simd, ys) - y;
         let ground = dx * dx + dy * dy;
         let is_near = match self.zone {
             Some([column, row]) => (load(simd, &leaf.zone[0]) - column)
@@ -348,8 +362,8 @@ impl Search {
         let (squared, is_near) = self.measure(simd, leaf, [&leaf.at[0], &leaf.at[1], &leaf.z[0]], self.at);
         let (earlier, was_near) =
             self.measure(simd, leaf, [&leaf.was[0], &leaf.was[1], &leaf.z[1]], self.was);
-        let (classes, unusual) =
-            (flags & Packed::CLASS, flags & (Packed::ASK | Packed::CHILD | Packed::FAMILY));
+        let classes = flags & Packed::CLASS;
+        let unusual = flags & (Packed::ASK | Packed::CHILD | Packed::FAMILY);
         let is_plain = unusual.simd_eq(0);
         let was_visible =
             is_plain & was_near | unusual.simd_eq(self.family.map_or(u32::MAX, |it| it | Packed::CHILD));

@@ -59,7 +59,8 @@ impl ViewIndex {
         if !entities.is_here(row) || self.packed[row as usize].has(Packed::CHILD) {
             return None;
         }
-        let (subject, anchor) = (&entities.profile(row).appearance, self.anchor(row));
+        let subject = &entities.profile(row).appearance;
+        let anchor = self.anchor(row);
         let is_far = subject.visible_from > 0.0;
         let circle = Circle {
             centre: anchor.at,
@@ -80,7 +81,9 @@ impl ViewIndex {
     }
 
     fn new_anchor(&self, map @ Map { entities, .. }: &Map, row: Row) -> Anchor {
-        let (at, was, z) = (entities.at(row), entities.places.was()[row as usize], entities.z(row));
+        let at = entities.at(row);
+        let was = entities.places.was()[row as usize];
+        let z = entities.z(row);
         // One that was edited counts as moving, since only the watched are checked for edits.
         let is_still =
             entities.is_newcomer(row) || self.is_new && !self.packed[row as usize].has(Packed::MOVED);
@@ -90,7 +93,8 @@ impl ViewIndex {
         if self.zones.is_some() && entities.profile(row).appearance.visible_from == 0.0 {
             return Anchor { at, z, slack: f32::INFINITY };
         }
-        let (step, most) = (distance_squared(at, was).sqrt(), self.usual_range / 2.0);
+        let step = distance_squared(at, was).sqrt();
+        let most = self.usual_range / 2.0;
         if step == 0.0 || step > most {
             return Anchor { at, z, slack: most / 2.5 };
         }
@@ -115,7 +119,8 @@ impl ViewIndex {
         } else {
             std::mem::replace(self.anchors.entry(row), anchor)
         };
-        let (is_still, new) = (was.is_still(), self.filing(map, row));
+        let is_still = was.is_still();
+        let new = self.filing(map, row);
         self.roaming.set(row, new.is_some_and(|it| !it.is_still) && self.can_stand(map, row));
         let in_circles = new.filter(|new| new.zone.is_none());
         let replaced = in_circles.and_then(|new| self.circles.of(new.is_still).insert(row, new.circle));
@@ -130,16 +135,17 @@ impl ViewIndex {
 
     /// Moves a subject in the zones' lists, and returns where it was there.
     fn change_zone(&mut self, map: &Map, row: Row, is_still: bool, new: Option<Filing>) -> Option<Filing> {
-        let (zones, residents) = (self.zones.as_mut()?, &mut *map.known.residents.write());
+        let zones = self.zones.as_mut()?;
+        let residents = &mut *map.known.residents.write();
         let new = new.and_then(|it| Some((it.zone?, it.circle.resident(row), it.is_resident)));
-        let (was, is) = (
-            residents
-                .zone_of(row)
-                .map(|zone| (zone, Resident { row, layers: zones.layers[row as usize], z: 0.0 })),
-            new.filter(|it| it.2).map(|(zone, resident, _)| (zone, resident)),
-        );
+        let was = residents
+            .zone_of(row)
+            .map(|zone| (zone, Resident { row, layers: zones.layers[row as usize], z: 0.0 }));
+        let is = new.filter(|it| it.2).map(|(zone, resident, _)| (zone, resident));
         let other = zones.others.remove(row);
-        new.filter(|it| !it.2).inspect(|&(zone, resident, _)| _ = zones.others.insert(zone, resident));
+        if let Some((zone, resident, _)) = new.filter(|it| !it.2) {
+            zones.others.insert(zone, resident);
+        }
         zones.layers[row as usize] = is.map_or(0, |(_, it)| it.layers);
         // A new index does not know the layers yet.
         if self.is_new || was.map(|(zone, it)| (zone, it.layers)) != is.map(|(zone, it)| (zone, it.layers)) {
@@ -178,7 +184,9 @@ impl ViewIndex {
     fn take_out_viewer(&mut self, row: Row) {
         self.renewed.insert(row);
         _ = self.circles.viewers.remove(row).or_else(|| self.crowded.remove(row));
-        self.zones.iter_mut().flat_map(|it| &mut it.viewers).for_each(|lists| _ = lists.remove(row));
+        for lists in self.zones.iter_mut().flat_map(|it| &mut it.viewers) {
+            lists.remove(row);
+        }
     }
 
     #[inline(always)]
@@ -222,7 +230,8 @@ impl ViewIndex {
     /// Has a subject watched by the viewers that it now meets, and by those who have it listed as standing.
     #[inline(always)]
     fn announce<S: Simd>(&mut self, simd: S, map: &Map, row: Row, old: Option<Filing>, new: Option<Filing>) {
-        let (first, was_still) = (self.arrivals.len(), old.is_some_and(|it| it.is_still));
+        let first = self.arrivals.len();
+        let was_still = old.is_some_and(|it| it.is_still);
         // Whoever meets a mover's old circle watches it already.
         let watched =
             old.filter(|old| !was_still && new.is_some_and(|new| new.zone.is_some() == old.zone.is_some()));
@@ -247,7 +256,9 @@ impl ViewIndex {
                         let told = viewers.iter().filter(|it| {
                             circle.meets(it, self.rise) && !(was_near && except.meets(it, self.rise))
                         });
-                        told.for_each(|viewer| tell(viewer.row));
+                        for viewer in told {
+                            tell(viewer.row);
+                        }
                     }
                 }),
                 None => self.circles.viewers.visit(
@@ -256,7 +267,9 @@ impl ViewIndex {
                     |block| {
                         let told = block.meeting(simd, &circle, self.rise)
                             & !block.meeting(simd, &except, self.rise);
-                        bits(told.to_bitmask()).for_each(|lane| tell(block.rows[lane as usize]));
+                        for lane in bits(told.to_bitmask()) {
+                            tell(block.rows[lane as usize]);
+                        }
                     },
                 ),
             }
@@ -290,7 +303,9 @@ impl ViewIndex {
         let circle = self.viewer_circle(row, &info);
         let is_crowded = info.is_crowded
             || info.team == 0 && self.is_crowded(simd, map, row, &circle, self.limit_of(&info));
-        self.zones.iter_mut().flat_map(|it| &mut it.viewers).for_each(|lists| _ = lists.remove(row));
+        for lists in self.zones.iter_mut().flat_map(|it| &mut it.viewers) {
+            lists.remove(row);
+        }
         if is_crowded {
             self.circles.viewers.remove(row);
             let worst = if info.is_crowded { info.worst } else { Rank::FIRST };
@@ -349,7 +364,8 @@ impl ViewIndex {
     /// Whether a viewer's lists would be several times as long as its limit.
     #[inline(always)]
     pub fn is_crowded<S: Simd>(&self, simd: S, map: &Map, row: Row, circle: &Circle, limit: u32) -> bool {
-        let (most, mut count) = (4 * limit.min(1 << 24) as usize + 256, 0);
+        let most = 4 * limit.min(1 << 24) as usize + 256;
+        let mut count = 0;
         let grids = [&self.circles.stills, &self.circles.movers];
         let residents = self.zones.as_ref().map(|it| (map.known.residents.read(), &it.others));
         let zones = residents.iter().flat_map(|(residents, others)| [residents, *others]);
@@ -387,7 +403,8 @@ impl ViewIndex {
     /// Holds the index against the state that it was made from.
     pub fn validate(&self, map @ Map { entities, .. }: &Map) -> Result<(), String> {
         let is_right = |row: Row| {
-            let (anchor, filing) = (self.anchor(row), self.filing(map, row));
+            let anchor = self.anchor(row);
+            let filing = self.filing(map, row);
             let circle = if anchor.is_still() { &self.circles.stills } else { &self.circles.movers }.get(row);
             let resident = map.known.residents.read().zone_of(row);
             let zone = resident.or(self.zones.as_ref().and_then(|it| it.others.zone_of(row)));

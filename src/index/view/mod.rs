@@ -198,7 +198,8 @@ pub(crate) fn zone_of(map: &Map, row: Row) -> Square {
 impl ViewIndex {
     /// Empty until it is updated.
     pub fn new(map: &Map, config: &Config) -> Self {
-        let (usual_range, def) = (usual_range(map), &map.def);
+        let usual_range = usual_range(map);
+        let def = &map.def;
 
         let vertical_slack =
             def.view_vertical.map_or(f32::INFINITY, |most| (most + def.usual_margin()) / 4.0);
@@ -252,7 +253,8 @@ impl ViewIndex {
 
     #[inline(always)]
     pub fn anchor(&self, row: Row) -> Anchor {
-        let (anchor, [x, y, z]) = (self.anchors.value(row), self.packed[row as usize].point());
+        let anchor = self.anchors.value(row);
+        let [x, y, z] = self.packed[row as usize].point();
         if anchor.is_still() { Anchor { at: [x, y], z, ..anchor } } else { anchor }
     }
 
@@ -286,9 +288,13 @@ impl ViewIndex {
 
         self.follow_moves(map);
         if self.is_new {
-            entities.taken().for_each(|row| self.repack(map, row));
+            for row in entities.taken() {
+                self.repack(map, row);
+            }
         } else {
-            entities.view_changed().iter().for_each(|row| self.repack(map, row));
+            for row in entities.view_changed().iter() {
+                self.repack(map, row);
+            }
         }
         if let Some(zones) = &mut self.zones {
             zones.layers.resize(entities.rows() as usize, 0);
@@ -298,11 +304,13 @@ impl ViewIndex {
                 self.refiled.insert(row);
             }
         }
-        map.directives.reforced.iter().for_each(|&(viewer, _)| self.rechecking.insert(viewer));
+        for &(viewer, _) in map.directives.reforced.iter() {
+            self.rechecking.insert(viewer);
+        }
         self.renewed.extend(&carry_over.outdated);
-        [&carry_over.rechecking, &map.directives.resent]
-            .into_iter()
-            .for_each(|rows| self.rechecking.extend(rows));
+        for rows in [&carry_over.rechecking, &map.directives.resent] {
+            self.rechecking.extend(rows);
+        }
         [&mut carry_over.outdated, &mut carry_over.rechecking].into_iter().for_each(BitSet::clear);
         self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
@@ -320,22 +328,24 @@ impl ViewIndex {
     /// Copies the new places, and notes who has left its slack.
     #[inline(never)]
     fn follow_moves(&mut self, map @ Map { entities, .. }: &Map) {
-        let (moved, at, was) = (entities.places.moved(), entities.places.at(), entities.places.was());
+        let moved = entities.places.moved();
+        let at = entities.places.at();
+        let was = entities.places.was();
         for (index, word) in self.flagged.words() {
-            bits(word & !moved.word(index))
-                .for_each(|bit| self.packed[(index * 64 + bit) as usize].0[3] &= !Packed::OF_ONE_TICK);
+            for bit in bits(word & !moved.word(index)) {
+                self.packed[(index * 64 + bit) as usize].0[3] &= !Packed::OF_ONE_TICK;
+            }
         }
         self.flagged.clear();
         let first_ring = map.def.update_rings.first().map(|ring| ring[0]);
         for (index, word) in moved.words() {
-            let (anchors, mut strayed) = (self.anchors.page(index), 0);
+            let anchors = self.anchors.page(index);
+            let mut strayed = 0;
             for bit in bits(word) {
                 let row = (index * 64 + bit) as usize;
-                let (packed, anchor, z) = (
-                    &mut self.packed[row],
-                    anchors.map(|page| page[bit as usize % 64]).unwrap_or_default(),
-                    entities.z(row as Row),
-                );
+                let packed = &mut self.packed[row];
+                let anchor = anchors.map(|page| page[bit as usize % 64]).unwrap_or_default();
+                let z = entities.z(row as Row);
                 let has_jumped = first_ring.is_some_and(|ring| !within(was[row], at[row], ring));
                 let flags = packed.flags() & !Packed::OF_ONE_TICK
                     | Packed::MOVED
@@ -357,10 +367,9 @@ impl ViewIndex {
                 bits(word & moved.word(index)).filter_map(|bit| map.families.parent_of(index * 64 + bit))
             {
                 if last.replace(parent) != Some(parent) {
-                    [parent]
-                        .into_iter()
-                        .chain(map.families.ancestors(parent))
-                        .for_each(|row| self.flagged.insert(row));
+                    for row in [parent].into_iter().chain(map.families.ancestors(parent)) {
+                        self.flagged.insert(row);
+                    }
                 }
             }
         }
@@ -385,7 +394,8 @@ impl ViewIndex {
         let team = if entities.is_here(row) { entities.profile(row).team } else { 0 };
         self.teams.enrol(row, team);
         if is_player {
-            let (appearance, info) = (&entities.profile(row).appearance, self.viewers.entry(row).entry(row));
+            let appearance = &entities.profile(row).appearance;
+            let info = self.viewers.entry(row).entry(row);
             let [create_limit, update_limit] = map.budgets(appearance);
             self.has_update_limits |= update_limit < u32::MAX;
             *info = ViewerInfo {
@@ -406,15 +416,15 @@ impl ViewIndex {
         families.visit_descendants(row, &mut |child, _| {
             special |= Packed::SPECIAL * u32::from(is_special(&child))
         });
-        let family =
-            families.parent_of(row).map_or(0, |parent| match families.is_among_first(row, FREE_CHILDREN) {
-                true => Packed::CHILD | Packed::FREE,
-                false => {
-                    let next = (self.family_numbers.len() as u64 + 1) << Packed::FAMILY.trailing_zeros();
-                    let number = if next <= Packed::FAMILY.into() { next as u32 } else { 0 };
-                    Packed::CHILD | *self.family_numbers.entry(parent).or_insert(number)
-                }
-            });
+        let family = families.parent_of(row).map_or(0, |parent| {
+            if families.is_among_first(row, FREE_CHILDREN) {
+                Packed::CHILD | Packed::FREE
+            } else {
+                let next = (self.family_numbers.len() as u64 + 1) << Packed::FAMILY.trailing_zeros();
+                let number = if next <= Packed::FAMILY.into() { next as u32 } else { 0 };
+                Packed::CHILD | *self.family_numbers.entry(parent).or_insert(number)
+            }
+        });
         special | family | Rank::class(entities.profile(row).appearance.priority)
     }
 

@@ -95,8 +95,8 @@ impl ViewRange {
     pub(super) fn new(def: &MapSettings, viewer: &Appearance) -> Self {
         let radius = view_radius(def, viewer);
         // Its teammates may see other layers.
-        let (margin, layers) =
-            (def.margin(radius), if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX });
+        let margin = def.margin(radius);
+        let layers = if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX };
         let vertical = def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]);
         if def.view == ViewMode::Zones {
             let begins = if def.view_vertical.is_some() || def.view_walls { f32::MAX } else { -1.0 };

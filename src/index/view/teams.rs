@@ -76,7 +76,9 @@ impl Teams {
     fn drop_empty(&mut self) {
         while let Some(place) = self.all.iter().position(|(_, lists)| lists.team.members.is_empty()) {
             self.places.remove(&self.all.swap_remove(place).0);
-            self.all.get(place).inspect(|(moved, _)| _ = self.places.insert(*moved, place));
+            if let Some((moved, _)) = self.all.get(place) {
+                self.places.insert(*moved, place);
+            }
         }
     }
 }
@@ -119,7 +121,8 @@ impl ViewIndex {
             }
             team == 0
         });
-        let (Teams { all, found, scratch, .. }, mut has_empty) = (&mut teams, false);
+        let Teams { all, found, scratch, .. } = &mut teams;
+        let mut has_empty = false;
         let is_rewalled = map.def.view_walls && !map.rewalled().is_empty();
         for (number, lists) in all {
             let is_regrouped = std::mem::take(&mut lists.is_regrouped);
@@ -149,7 +152,9 @@ impl ViewIndex {
                 wakes |= lists.near_wards.iter().any(|&row| self.flagged.contains(row));
             }
             if wakes {
-                lists.players.iter().for_each(|&row| self.awake.insert(row));
+                for &row in lists.players.iter() {
+                    self.awake.insert(row);
+                }
                 self.glimpse_all(map, *number, lists, scratch);
             }
         }
@@ -168,7 +173,9 @@ impl ViewIndex {
             let zones = self.zones.is_some().then(|| around(zone_of(map, row)));
             self.find_subjects(simd, map, &self.viewer_circle(row, &info), zones, found);
         }
-        lists.team.members.iter().for_each(|&row| found.insert(row));
+        for &row in lists.team.members.iter() {
+            found.insert(row);
+        }
         drain_into(&mut lists.near_players, found);
         lists.is_unsorted = false;
     }
@@ -213,10 +220,8 @@ impl ViewIndex {
 
     #[inline(always)]
     fn glimpse_all(&self, map: &Map, number: u32, lists: &mut TeamLists, (merged, in_range): &mut Scratch) {
-        let (
-            TeamLists { team, near_players, near_wards, is_unsorted, furthest, .. },
-            Map { entities, families, .. },
-        ) = (lists, map);
+        let TeamLists { team, near_players, near_wards, is_unsorted, furthest, .. } = lists;
+        let Map { entities, families, .. } = map;
         if std::mem::take(is_unsorted) {
             near_players.sort_unstable();
             near_players.dedup();
@@ -230,22 +235,28 @@ impl ViewIndex {
             merged.dedup();
             merged
         };
-        subjects.iter().for_each(|&row| crate::store::prefetch(&self.packed[row as usize]));
+        for &row in subjects.iter() {
+            crate::store::prefetch(&self.packed[row as usize]);
+        }
         team.look_around(map);
         let reaches = team.viewpoints.iter().filter_map(|it| Some(it.radius? + it.margin));
         let furthest = Circle::padded(reaches.fold(*furthest, f32::max));
         // First those in range are listed, so that what the rule reads of them loads meanwhile.
         in_range.clear();
-        let (room, mut count) = (in_range.room(subjects.len()), 0);
+        let room = in_range.room(subjects.len());
+        let mut count = 0;
         for &subject in &*subjects {
             let packed = &self.packed[subject as usize];
             room[count] = (subject, team.distances(packed.point()));
             count += usize::from((room[count].1[0] <= furthest * furthest) | packed.has(Packed::SPECIAL));
         }
         in_range.keep(count);
-        in_range.iter().for_each(|&(subject, _)| entities.prefetch(subject));
+        for &(subject, _) in in_range.iter() {
+            entities.prefetch(subject);
+        }
         for &(subject, distances) in in_range.iter().filter(|it| entities.is_here(it.0)) {
-            let (packed, traits) = (&self.packed[subject as usize], &entities.profile(subject).appearance);
+            let packed = &self.packed[subject as usize];
+            let traits = &entities.profile(subject).appearance;
             let seen = match traits.team == number {
                 true => [Ok(()); 2],
                 false if packed.has(Packed::CHILD) => continue,

@@ -58,8 +58,9 @@ impl Scratch {
     #[inline(always)]
     fn add(&mut self, square: Square, patch: Patch) {
         let ours = self.patches.entry(square).or_insert(patch);
-        (ours.area, ours.reach, ours.class) =
-            (ours.area.union(patch.area), ours.reach.max(patch.reach), ours.class.min(patch.class));
+        ours.area = ours.area.union(patch.area);
+        ours.reach = ours.reach.max(patch.reach);
+        ours.class = ours.class.min(patch.class);
     }
 }
 
@@ -72,21 +73,28 @@ impl ViewIndex {
     #[inline(always)]
     pub(super) fn wake<S: Simd>(&mut self, simd: S, on @ (.., map): OnMap, carry_over: &mut CarryOver) {
         let wakes_all = self.has_new_limit;
-        [&self.renewed, &carry_over.owed].into_iter().for_each(|rows| self.awake.extend(rows));
+        for rows in [&self.renewed, &carry_over.owed] {
+            self.awake.extend(rows);
+        }
         carry_over.owed.clear();
-        self.arrivals.iter().for_each(|arrival| self.awake.insert(arrival.viewer()));
+        for arrival in self.arrivals.iter() {
+            self.awake.insert(arrival.viewer());
+        }
         // A chaser outranks all others, so a viewer in a crowd or a team has to hear when one starts or stops.
         self.awake.extend(&self.waking.chased);
         self.waking.chased.clear();
         if self.crowded.is_in_use() || !self.teams.is_empty() {
-            map.fights.all.values().for_each(|fight| self.waking.chased.insert(fight.target));
+            for fight in map.fights.all.values() {
+                self.waking.chased.insert(fight.target);
+            }
             self.awake.extend(&self.waking.chased);
         }
         self.awake.retain_words(|index| self.all_viewers.word(index) | self.rechecking.word(index));
         if self.flagged.is_empty() && !wakes_all {
             return;
         }
-        let (mut asleep, mut heavy_asleep) = (0, 0);
+        let mut asleep = 0;
+        let mut heavy_asleep = 0;
         for (index, word) in self.all_viewers.words() {
             self.awake.insert_word(index, word & self.flagged.word(index));
             asleep += (word & !self.awake.word(index)).count_ones() as usize;
@@ -114,7 +122,8 @@ impl ViewIndex {
 
     /// Where anything has to be that a sleeping viewer could see.
     fn near_sleepers(&mut self, map: &Map) -> SquareFilter {
-        let (mut filter, mut last) = (SquareFilter([0; 64]), Squares::ALL);
+        let mut filter = SquareFilter([0; 64]);
+        let mut last = Squares::ALL;
         for (index, word) in self.all_viewers.words() {
             for row in bits(word & !self.awake.word(index)).map(|bit| index * 64 + bit) {
                 let reach = Circle::padded(self.viewers.entry(row).entry(row).range.furthest);
@@ -126,7 +135,7 @@ impl ViewIndex {
                 if squares.count() > 256 {
                     return SquareFilter::ALL;
                 } else if std::mem::replace(&mut last, squares) != squares {
-                    squares.for_each(|square| filter.insert(square));
+                    squares.visit(|square| filter.insert(square));
                 }
             }
         }
@@ -191,7 +200,9 @@ impl ViewIndex {
         for lists in self.zones.iter().flat_map(|it| &it.viewers).filter(|lists| !lists.is_empty()) {
             for &zone in &self.waking.zones {
                 lists.visit(zone, |_, viewers| {
-                    viewers.iter().for_each(|viewer| self.awake.insert(viewer.row))
+                    for viewer in viewers.iter() {
+                        self.awake.insert(viewer.row);
+                    }
                 });
             }
         }
@@ -235,7 +246,8 @@ impl ViewIndex {
                 }
             }
         }
-        let (Scratch { patches, rows, .. }, residents) = (&mut self.waking, map.known.residents.read());
+        let Scratch { patches, rows, .. } = &mut self.waking;
+        let residents = map.known.residents.read();
         for (&zone, patch) in &*patches {
             let circle = patch.circle();
             for grid in [&self.circles.stills, &self.circles.movers] {

@@ -59,15 +59,20 @@ impl ZoneNews {
         let first = items.first().map_or(0, |it| it[0] as i32);
         self.span =
             items.iter().fold([first; 2], |[low, high], it| [low.min(it[0] as i32), high.max(it[0] as i32)]);
-        let (buckets, width) = (items.len().next_power_of_two(), (self.span[1] - self.span[0]) as u32);
-        (self.mask, self.shift) =
-            (buckets as u32 - 1, (width / buckets as u32).checked_ilog2().map_or(0, |it| it + 1));
+        let buckets = items.len().next_power_of_two();
+        let width = (self.span[1] - self.span[0]) as u32;
+        self.mask = buckets as u32 - 1;
+        self.shift = (width / buckets as u32).checked_ilog2().map_or(0, |it| it + 1);
         let mut starts = std::mem::take(&mut self.starts);
         recycle(&mut starts);
         starts.resize(buckets + (width >> self.shift) as usize + 2, 0);
-        items.iter().for_each(|it| starts[self.bucket([it[0] as i32, it[1] as i32]) + 2] += 1);
+        for it in items.iter() {
+            starts[self.bucket([it[0] as i32, it[1] as i32]) + 2] += 1;
+        }
         let mut sum = 0;
-        starts.iter_mut().for_each(|start| (sum, *start) = (sum + *start, sum + *start));
+        for start in starts.iter_mut() {
+            (sum, *start) = (sum + *start, sum + *start);
+        }
         recycle(&mut self.sorted);
         self.sorted.resize(items.len() + BLOCK, [0; 4]);
         for &item in &items {
@@ -80,7 +85,8 @@ impl ZoneNews {
             column.extend(self.sorted.iter().map(|item| item[field]));
         }
         recycle(&mut items);
-        (self.items, self.starts) = (items, starts);
+        self.items = items;
+        self.starts = starts;
     }
 
     /// The three runs that hold the news around a zone.
@@ -104,7 +110,9 @@ impl ZoneNews {
         notes: &mut Buffer,
     ) {
         let most = runs.iter().map(|[start, end]| (end - start) as usize).sum();
-        let (room, mut count, [x, y]) = (notes.room(most), 0, view.zone.map(|along| (along - 1) as u32));
+        let room = notes.room(most);
+        let mut count = 0;
+        let [x, y] = view.zone.map(|along| (along - 1) as u32);
         for (number, [mut at, end]) in (0..).zip(runs) {
             // Reading one block of an empty run costs less than a branch, and finds nothing.
             loop {
@@ -137,7 +145,8 @@ pub(crate) fn note_strip(
 ) {
     residents.visit(view.zone, |zone, residents| {
         if !other.is_some_and(|other| around(other).contains(zone)) {
-            let (room, mut count) = (notes.room(residents.len()), 0);
+            let room = notes.room(residents.len());
+            let mut count = 0;
             for resident in residents {
                 room[count] = resident.row << 8 | what;
                 count += usize::from((resident.layers & view.layers != 0) & (resident.row != except));

@@ -39,7 +39,8 @@ impl Map {
     }
 
     fn has_sound_pairs(&self) -> bool {
-        let (entities, directives) = (&self.entities, &self.directives);
+        let entities = &self.entities;
+        let directives = &self.directives;
         let is_pair = |&(observer, subject): &Pair| self.is_row(observer) && self.is_row(subject);
         let is_live = |&(observer, subject): &Pair| entities.is_taken(observer) && entities.is_taken(subject);
         self.sightings.iter().all(|(pair, record)| {
@@ -109,7 +110,8 @@ impl Map {
     }
 
     fn is_sound_planner(&self, planner: &Planner) -> bool {
-        let (bounds, walls) = (self.bounds, self.terrain.walking());
+        let bounds = self.bounds;
+        let walls = self.terrain.walking();
         let is_on_map = |job: &RouteJob| {
             bounds.contains(job.request.from)
                 && bounds.contains(job.request.to)
@@ -125,7 +127,8 @@ impl Map {
     }
 
     fn has_sound_fights(&self) -> bool {
-        let (fights, is_taken) = (&self.fights, |row| self.entities.is_taken(row));
+        let fights = &self.fights;
+        let is_taken = |row| self.entities.is_taken(row);
 
         fights.chasers.iter().all(|(&row, chaser)| {
             is_taken(row)

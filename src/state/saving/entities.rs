@@ -15,7 +15,8 @@ use crate::stored;
 impl Map {
     pub(super) fn store_entities(&self) -> stored::Entities {
         let entities = &self.entities;
-        let (mut numbers, mut used) = (vec![None; entities.profiles.len()], Vec::new());
+        let mut numbers = vec![None; entities.profiles.len()];
+        let mut used = Vec::new();
         let mut number = |id: ProfileId| {
             *numbers[id as usize].get_or_insert_with(|| {
                 used.push(&entities.profiles[id]);
@@ -23,8 +24,8 @@ impl Map {
             })
         };
         let body = |row| {
-            let (&Body { slot, version, tag, serial, profile, .. }, at) =
-                (entities.body(row), entities.at(row));
+            let &Body { slot, version, tag, serial, profile, .. } = entities.body(row);
+            let at = entities.at(row);
             stored::Body {
                 slot,
                 version,
@@ -67,7 +68,8 @@ impl Map {
     /// The map must be empty.
     pub(super) fn load_entities(&mut self, mut stored: stored::Entities, config: &Config) -> Result<()> {
         let bodies = stored.bodies.unpack().map_err(Error::damaged_save)?;
-        let (count, has_zones) = (bodies.len(), self.def.view == ViewMode::Zones);
+        let count = bodies.len();
+        let has_zones = self.def.view == ViewMode::Zones;
         let stored::Entities { z, zone, free, .. } = &stored;
         let rows = count + free.len();
         ensure(
@@ -81,7 +83,8 @@ impl Map {
         let changes = "the latest changes";
         let edited = row_set(&stored.edited, |row| (row as usize) < rows && !free.contains(row), changes)?;
         let of_edited = |rows: &[Row]| row_set(rows, |row| edited.contains(row), changes);
-        let (spawned, departed) = (of_edited(&stored.spawned)?, of_edited(&stored.departed)?);
+        let spawned = of_edited(&stored.spawned)?;
+        let departed = of_edited(&stored.departed)?;
         let despawned = of_edited(&stored.despawned)?;
         self.entities.newcomers = of_edited(&stored.arrived)?;
 
@@ -91,13 +94,16 @@ impl Map {
             (profiles.into_iter().chain([(EntityKind::Object, Settings::default())]))
                 .map(|(kind, settings)| (kind, self.entities.profiles.acquire(kind, settings, config))),
         );
-        let (across, mut next) = (self.zones_across(), 0..count);
+        let across = self.zones_across();
+        let mut next = 0..count;
         for row in 0..rows as Row {
             let (kind, profile) = profiles[profiles.len() - 1];
             let presence = Presence::Vacant;
             let mut body =
                 Body { tag: 0, serial: 0, slot: 0, version: 0, profile, kind, presence, is_new: false };
-            let (mut born, mut at, mut zone) = (0, [self.bounds.min[0], self.bounds.min[1], 0.0], [0; 2]);
+            let mut born = 0;
+            let mut at = [self.bounds.min[0], self.bounds.min[1], 0.0];
+            let mut zone = [0; 2];
             if let Some(index) = (!free.contains(row)).then(|| next.next()).flatten() {
                 let stored::Body { slot, version, tag, serial, profile, at: [x, y], .. } = bodies[index];
                 ensure((profile as usize) < profiles.len() - 1, "the entities")?;
@@ -109,15 +115,18 @@ impl Map {
                     version,
                     profile: self.entities.profiles.share(profile),
                     kind,
-                    presence: match () {
-                        () if despawned.contains(row) => Presence::Despawned,
-                        () if departed.contains(row) => Presence::Departed,
-                        () => Presence::Here,
+                    presence: if despawned.contains(row) {
+                        Presence::Despawned
+                    } else if departed.contains(row) {
+                        Presence::Departed
+                    } else {
+                        Presence::Here
                     },
                     is_new: spawned.contains(row),
                 };
                 at = [x, y, stored.z.get(index).copied().unwrap_or(0.0)];
-                (born, zone) = (bodies[index].born, stored.zone.get(index).copied().unwrap_or_default());
+                born = bodies[index].born;
+                zone = stored.zone.get(index).copied().unwrap_or_default();
             }
             let is_zone = (0..2).all(|axis| zone[axis] < across[axis] as u32);
             ensure(self.is_place(at) && is_zone && body.serial < 1 << 60 && is_time(born), "the entities")?;
@@ -126,8 +135,12 @@ impl Map {
                 self.zones.start(row, zone.map(|along| along as f32));
             }
         }
-        profiles.iter().for_each(|&(_, profile)| self.entities.profiles.release(profile));
-        edited.iter().for_each(|row| self.entities.note_edit(row, true));
+        for &(_, profile) in profiles.iter() {
+            self.entities.profiles.release(profile);
+        }
+        for row in edited.iter() {
+            self.entities.note_edit(row, true);
+        }
         self.load_stances(stored)
     }
 

@@ -22,7 +22,9 @@ impl World {
 
     pub fn store_family(&self, family: &[Slot]) -> stored::Family {
         let map = self.map(self.directory[family[0] as usize].map);
-        let (entities, mut numbers, mut used) = (&map.entities, BTreeMap::new(), Vec::new());
+        let entities = &map.entities;
+        let mut numbers = BTreeMap::new();
+        let mut used = Vec::new();
         let places = BTreeMap::from_iter(family.iter().copied().zip(0..));
         let member = |&slot: &Slot| {
             let row = self.directory[slot as usize].row;
@@ -58,7 +60,8 @@ impl World {
         at: Pose,
         ids: &Ids,
     ) -> Result<Renaming> {
-        let (slot, profiles) = (self.map_slot(map)?, load_profiles(profiles)?);
+        let slot = self.map_slot(map)?;
+        let profiles = load_profiles(profiles)?;
         self.map(slot).check_holds("at", at.at).and(at.z.map_or(Ok(()), |z| limits::coordinate("z", z)))?;
         at.facing.map_or(Ok(()), |facing| limits::coordinate("facing", facing))?;
         self.map(slot).check_room(members.len())?;
@@ -76,7 +79,8 @@ impl World {
         ensure(!defs.is_empty(), "the entities")?;
         let at = self.map(slot).on_floor(at, members[0].z);
         self.check_host(profiles.iter().any(|(_, settings)| settings.ask_host))?;
-        let (fresh, mut slots) = (ids.new_entities(members.len())?, BTreeMap::new());
+        let fresh = ids.new_entities(members.len())?;
+        let mut slots = BTreeMap::new();
         for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {
             self.spawn(id, kind, map, Pose { facing: at.facing.filter(|_| id == fresh[0]), ..at }, def)?;
             slots.insert(member.id as Slot, id.slot);
@@ -85,7 +89,9 @@ impl World {
             }
         }
         self.load_ties(ties, |slot| slots.get(&slot).copied());
-        fresh.iter().for_each(|id| self.reforce(id.slot));
+        for id in fresh.iter() {
+            self.reforce(id.slot);
+        }
         Ok(members.iter().map(|member| member.id).zip(fresh).collect())
     }
 }

@@ -60,7 +60,8 @@ impl Fights {
     pub(super) fn store(&self) -> stored::Fights {
         // The members of a fight follow from their pursuits. Who gave up matters only to the index.
         let Self { chasers, all: _, awake, calls, noises, last_calls, gave_up: _ } = self;
-        let (mut chasers, mut numbers) = (chasers.store(), BTreeMap::new());
+        let mut chasers = chasers.store();
+        let mut numbers = BTreeMap::new();
         for pursuit in chasers.iter_mut().filter_map(|(_, chaser)| chaser.pursuit.as_mut()) {
             let next = numbers.len() as u32;
             pursuit.fight = *numbers.entry(pursuit.fight).or_insert(next);

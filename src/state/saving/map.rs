@@ -61,10 +61,13 @@ impl Map {
     }
 
     pub(super) fn load(stored: stored::Map, world: &World) -> Result<Box<Self>> {
-        let (def, config) = (MapSettings::load(stored.settings)?, &world.config);
+        let def = MapSettings::load(stored.settings)?;
+        let config = &world.config;
         let ground = stored.ground.map(|fingerprint| world.find_ground(fingerprint)).transpose()?;
         let mut map = Box::new(Self::new(def, ground, config).map_err(Error::damaged_save)?);
-        (map.version, map.serial, map.clock) = (stored.version, stored.serial, stored.clock);
+        map.version = stored.version;
+        map.serial = stored.serial;
+        map.clock = stored.clock;
         map.removed = stored.removed;
         if stored.overloaded {
             map.def.view_limit.take_if(|limit| *limit == 0);
@@ -161,7 +164,9 @@ impl Map {
             && mounts.iter().all(|(child, mount)| is_taken(*child) && is_taken(mount.parent))
             && former.iter().all(|&(child, parent)| parent.is_none_or(is_taken) && is_taken(child));
         ensure(is_sound, "the attachments")?;
-        mounts.into_iter().for_each(|(child, mount)| self.families.link(&self.entities, child, mount));
+        for (child, mount) in mounts {
+            self.families.link(&self.entities, child, mount);
+        }
         self.families.former.extend(former);
         Ok(())
     }

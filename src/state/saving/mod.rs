@@ -23,6 +23,8 @@ type Renaming = Vec<(u64, EntityId)>;
 fn row_set(rows: &[Row], is_allowed: impl Fn(Row) -> bool, what: &str) -> Result<BitSet> {
     ensure(rows.iter().all(|&row| is_allowed(row)), what)?;
     let mut set = BitSet::default();
-    rows.iter().for_each(|&row| set.insert(row));
+    for &row in rows.iter() {
+        set.insert(row);
+    }
     Ok(set)
 }

@@ -20,19 +20,22 @@ impl World {
         }
         let mut map = Map::load(stored, self)?;
         // A save leaves out what runs out before the coming tick.
-        (map.directives.answers, map.directives.blind) =
-            (now.directives.answers.clone(), now.directives.blind.clone());
+        map.directives.answers = now.directives.answers.clone();
+        map.directives.blind = now.directives.blind.clone();
 
         let former = Vec::from_iter(now.families.former.iter().map(|(&child, &parent)| (child, parent)));
-        former.iter().for_each(|&(child, _)| map.families.unlink(child));
+        for &(child, _) in former.iter() {
+            map.families.unlink(child);
+        }
         for (child, parent) in former {
-            parent.inspect(|&parent| {
-                map.families.link(&map.entities, child, Mount { parent, offset: [0.0; 3] })
-            });
+            if let Some(parent) = parent {
+                map.families.link(&map.entities, child, Mount { parent, offset: [0.0; 3] });
+            }
         }
         let mut directory = vec![Address::default(); self.directory.len()];
         for row in now.entities.taken() {
-            let (entities, body) = (&mut map.entities, now.entities.body(row));
+            let entities = &mut map.entities;
+            let body = now.entities.body(row);
             if now.entities.is_newcomer(row) {
                 entities.set_presence(row, Presence::Despawned);
                 continue;
@@ -41,14 +44,16 @@ impl World {
             entities.set_presence(row, Presence::Here);
             entities.place(row, [x, y]);
             entities.raise(row, z);
-            angle_then(row).inspect(|&degrees| entities.turn(row, degrees));
-            self.overwritten
-                .settings
-                .get(&body.slot)
-                .inspect(|&it| entities.set(row, it.clone(), &self.config));
+            if let Some(degrees) = angle_then(row) {
+                entities.turn(row, degrees);
+            }
+            if let Some(it) = self.overwritten.settings.get(&body.slot) {
+                entities.set(row, it.clone(), &self.config);
+            }
             directory[body.slot as usize] = Address { version: body.version, row, map: slot };
         }
-        let (forced, forgotten) = (self.forced.rewound(), Forgotten::of(self.forgotten.until.rewound()));
+        let forced = self.forced.rewound();
+        let forgotten = Forgotten::of(self.forgotten.until.rewound());
         let mut then =
             Self { engine: self.engine, tick: self.tick, directory, forced, forgotten, ..Self::default() };
         *grown(&mut then.maps, slot.into()) = Some(map);

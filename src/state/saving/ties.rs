@@ -71,7 +71,9 @@ impl World {
                 Force::Auto => Tie::Forget(self.tick - 1 + ticks.min(1 << 63)),
                 force => Tie::Force(force),
             };
-            slot_of(holder).inspect(|&holder| self.add_half(holder, Half { link, is_observer }, tie));
+            if let Some(holder) = slot_of(holder) {
+                self.add_half(holder, Half { link, is_observer }, tie);
+            }
         }
     }
 }

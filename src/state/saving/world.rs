@@ -20,7 +20,9 @@ impl World {
     pub fn store(&self, ids: &Ids) -> stored::World {
         let [mut entity_ids, mut map_ids] = ids.registers();
         let mut is_held = Vec::from_iter((0..entity_ids.len() as Slot).map(|slot| self.is_alive(slot)));
-        self.removed.iter().for_each(|&slot| is_held[slot as usize] = true);
+        for &slot in self.removed.iter() {
+            is_held[slot as usize] = true;
+        }
         entity_ids.release_all_but(|slot| is_held[slot as usize]);
         map_ids.release_all_but(|slot| self.find_map(slot as MapSlot).is_some());
         let mut travellers =
@@ -62,9 +64,9 @@ impl World {
         let in_use = living().map(|(_, _, body)| (body.slot, Some(body.version)));
         entity_ids.revive(MAX_ENTITIES, in_use.chain(removed.iter().map(|&slot| (slot, None))))?;
         let mut directory = vec![Address::default(); entity_ids.len()];
-        living().for_each(|(map, row, body)| {
-            directory[body.slot as usize] = Address { version: body.version, row, map }
-        });
+        for (map, row, body) in living() {
+            directory[body.slot as usize] = Address { version: body.version, row, map };
+        }
         let origin = |&(slot, map, row): &(Slot, MapSlot, Row)| {
             let entities = Some(&world.find_map(map)?.entities).filter(|entities| entities.is_taken(row))?;
             let body = entities.body(row);
@@ -75,8 +77,9 @@ impl World {
         };
         let travellers: Option<_> = stored.travellers.iter().map(origin).collect();
         ensure(travellers.is_some() && world.maps().all(|(_, map)| has_slots(map)), "those who left a map")?;
-        (world.directory, world.removed, world.travellers) =
-            (directory, removed, travellers.unwrap_or_default());
+        world.directory = directory;
+        world.removed = removed;
+        world.travellers = travellers.unwrap_or_default();
         let alive: Vec<bool> = (0..world.directory.len() as Slot).map(|slot| world.is_alive(slot)).collect();
         world.load_ties(stored.ties, |slot| alive.get(slot as usize)?.then_some(slot));
         world.keep_changes();
@@ -98,11 +101,16 @@ impl World {
         let entities = &self.map(slot).entities;
         let living: Vec<Slot> = entities.present().map(|row| entities.body(row).slot).collect();
         let left_behind = self.part_from(living.iter().copied());
-        living.iter().for_each(|&entity| self.reforce(entity));
-        living.iter().for_each(|&entity| self.deregister(entity));
+        for &entity in living.iter() {
+            self.reforce(entity);
+        }
+        for &entity in living.iter() {
+            self.deregister(entity);
+        }
         self.travellers.retain(|_, origin| origin.map != slot);
         self.awake.retain(|&other| other != slot);
-        (self.maps[usize::from(slot)], self.commanded) = (None, true);
+        self.maps[usize::from(slot)] = None;
+        self.commanded = true;
         ids.free_map(slot);
         left_behind
     }
@@ -124,12 +132,17 @@ impl World {
         rows.sort_by_key(|&row| map.entities.body(row).serial);
         let id = ids.new_map()?;
         let fresh = ids.new_entities(rows.len()).inspect_err(|_| ids.free_map(id.slot))?;
-        (map.version, map.serial, map.clock) = (id.version, self.next_serial(), now - self.tick as Time);
+        map.version = id.version;
+        map.serial = self.next_serial();
+        map.clock = now - self.tick as Time;
         *grown(&mut self.maps, id.slot.into()) = Some(map);
-        let (mut renaming, mut slots) = (Vec::new(), BTreeMap::new());
+        let mut renaming = Vec::new();
+        let mut slots = BTreeMap::new();
         for (row, new) in rows.into_iter().zip(fresh) {
-            let (serial, entities) = (self.next_serial(), &mut self.edit(id.slot).entities);
-            let (old, is_here) = (entities.entity_ref(row, 0).id, entities.is_here(row));
+            let serial = self.next_serial();
+            let entities = &mut self.edit(id.slot).entities;
+            let old = entities.entity_ref(row, 0).id;
+            let is_here = entities.is_here(row);
             entities.rename(row, new, serial);
             renaming.push((old.to_bits(), new));
             if is_here {

@@ -14,7 +14,8 @@ impl Scene<'_, '_> {
     pub(super) fn disengage(&mut self, row: Row, reason: Reason) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
         let Some(Pursuit { target, fight, .. }) = chaser.pursuit.take() else { return };
-        (chaser.no_route, chaser.abandoned) = (false, false);
+        chaser.no_route = false;
+        chaser.abandoned = false;
         if let Some(members) = self.fights.all.get_mut(fight).map(|fight| &mut fight.members) {
             members.remove(&row);
             if members.is_empty() {
@@ -27,17 +28,21 @@ impl Scene<'_, '_> {
     /// Ends a pursuit whose target is lost, or that the host has overruled.
     pub(super) fn end_pursuit(&mut self, row: Row) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
-        let (released, lost) =
-            (std::mem::take(&mut chaser.released), std::mem::take(&mut chaser.lost_target));
+        let released = std::mem::take(&mut chaser.released);
+        let lost = std::mem::take(&mut chaser.lost_target);
         let alive = self.entities.body(row).presence != Presence::Despawned;
-        let (chases, target) = (self.entities.profile(row).chase, chaser.pursuit.map(|it| it.target));
+        let chases = self.entities.profile(row).chase;
+        let target = chaser.pursuit.map(|it| it.target);
         if !(self.entities.is_here(row) && chases) {
             chaser.spotted.clear();
         }
         chaser.ordered_target = chaser.ordered_target.filter(|&subject| chaser.has_spotted(subject));
         let retargeted = chaser.ordered_target.is_some() && chaser.ordered_target != target;
         if released || !alive {
-            (chaser.home, chaser.centre, chaser.homing, chaser.curiosity) = (None, None, false, None);
+            chaser.home = None;
+            chaser.centre = None;
+            chaser.homing = false;
+            chaser.curiosity = None;
         }
         chaser.obeying =
             (chaser.obeying || released && target.is_some()) && self.walkers.is_on_ordered_walk(row);
@@ -54,10 +59,12 @@ impl Scene<'_, '_> {
         {
             let chaser =
                 self.fights.chasers.get_mut(&row).filter(|it| it.pursuit.is_some() && it.has_spotted(by));
-            chaser
+            for it in chaser
                 .into_iter()
                 .filter(|_| self.entities.profile(row).leash_renews && !self.directives.shuns((row, by)))
-                .for_each(|it| it.centre = Some(self.entities.at(row)));
+            {
+                it.centre = Some(self.entities.at(row));
+            }
         }
     }
 
@@ -66,10 +73,11 @@ impl Scene<'_, '_> {
         if self.chase.families.is_child(row) {
             chaser.centre = chaser.centre.map(|_| entities.at(row));
         }
-        let (is_over, no_route) =
-            (chaser.abandoned || is_past_leash(chaser, entities, row), std::mem::take(&mut chaser.no_route));
+        let is_over = chaser.abandoned || is_past_leash(chaser, entities, row);
+        let no_route = std::mem::take(&mut chaser.no_route);
         let Some(pursuit @ &mut Pursuit { target, fight, .. }) = chaser.pursuit.as_mut() else { return };
-        let (pair, profile) = ((row, target), entities.profile(row));
+        let pair = (row, target);
+        let profile = entities.profile(row);
         if no_route || self.chase.is_held(pair) && !self.chase.is_in_reach(pair) {
             self.directives.shunned.entry(pair).or_insert_with(|| self.chase.shun(pair));
         }
@@ -81,10 +89,8 @@ impl Scene<'_, '_> {
         pursuit.waits_since = self.directives.shuns(pair).then(|| pursuit.waits_since.unwrap_or(self.now));
         let has_lasted =
             |since: Option<Time>, ticks: Time| since.is_some_and(|since| self.now - since >= ticks);
-        let (has_escaped, is_impatient) = (
-            has_lasted(pursuit.beyond_since, profile.leash_ticks),
-            has_lasted(pursuit.waits_since, profile.patience_ticks),
-        );
+        let has_escaped = has_lasted(pursuit.beyond_since, profile.leash_ticks);
+        let is_impatient = has_lasted(pursuit.waits_since, profile.patience_ticks);
         if is_over {
             for member in self.fights.all.remove(fight).into_iter().flat_map(|fight| fight.members) {
                 self.disengage(member, Reason::Leash);
@@ -100,14 +106,16 @@ impl Scene<'_, '_> {
     pub(super) fn answer_provocation(&mut self, pair @ (row, by): Pair) {
         let is_homing = self.fights.chasers.get(&row).is_some_and(|chaser| chaser.homing);
         let is_target = self.fights.target_of(row) == Some(by);
-        let reason = match () {
-            () if !self.entities.is_here(row) || is_target && self.engaged.contains(row) => return,
-            () if self.directives.is_blind(row, self.now) => Reason::Leash,
-            () if self.directives.shuns(pair) || !is_target && !self.chase.can_get_to(pair) => {
-                Reason::NoRoute
-            }
-            () if is_homing => Reason::Leash,
-            () => return,
+        let reason = if !self.entities.is_here(row) || is_target && self.engaged.contains(row) {
+            return;
+        } else if self.directives.is_blind(row, self.now) {
+            Reason::Leash
+        } else if self.directives.shuns(pair) || !is_target && !self.chase.can_get_to(pair) {
+            Reason::NoRoute
+        } else if is_homing {
+            Reason::Leash
+        } else {
+            return;
         };
         self.packed_alerts.push(PackedAlert::new(row, AlertKind::Evades, Some(by), Some(reason)));
     }
@@ -115,7 +123,9 @@ impl Scene<'_, '_> {
     pub(super) fn go_home(&mut self, row: Row, drops_out: bool) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
         let Some((home, facing)) = chaser.home.filter(|_| chaser.curiosity.is_none()) else { return };
-        (chaser.homing, chaser.dropped_out, chaser.centre) = (true, drops_out, None);
+        chaser.homing = true;
+        chaser.dropped_out = drops_out;
+        chaser.centre = None;
         self.directives.blind.insert(row, self.now + 1..Time::MAX);
         self.walkers.send(row, self.entities.at(row), Some(Errand::Return(home, facing)));
         self.fights.gave_up.push(row);
@@ -133,8 +143,11 @@ impl Scene<'_, '_> {
             }
             return self.fights.awake.remove(row);
         };
-        let (target, profile) = (pursuit.target, self.entities.profile(row));
-        let (pair, here, there) = ((row, target), self.entities.at(row), self.entities.point(target).into());
+        let target = pursuit.target;
+        let profile = self.entities.profile(row);
+        let pair = (row, target);
+        let here = self.entities.at(row);
+        let there = self.entities.point(target).into();
         // A spot has a clear line, unless the host says no, but may be beyond its radius. Going to look
         // would bring it back there, again and again.
         let keeps_its_spot = profile.spacing > 0.0
@@ -151,7 +164,8 @@ impl Scene<'_, '_> {
             pursuit.reached &= !self.chase.has_got_away(pair);
             return self.walkers.send(row, here, Some(errand));
         }
-        (pursuit.last_seen, pursuit.searches_since) = (there, None);
+        pursuit.last_seen = there;
+        pursuit.searches_since = None;
         let is_near = self.chase.is_in_reach(pair);
         let is_screened =
             is_near && profile.ask_host && !self.asker.is_clear(self.entities, self.directives, pair);

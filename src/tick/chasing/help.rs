@@ -17,15 +17,18 @@ struct Calling<'s, 'a, 'b> {
 impl Caller for Calling<'_, '_, '_> {
     fn is_with(&self, other: Row) -> bool {
         let scene = &*self.scene;
-        match self.is_to_idle {
-            true => !scene.is_free_to_help(other),
-            false => scene.fight_of(other) == scene.fight_of(self.call.caller),
+        if self.is_to_idle {
+            !scene.is_free_to_help(other)
+        } else {
+            scene.fight_of(other) == scene.fight_of(self.call.caller)
         }
     }
 
     fn call(&mut self, ally: Row, doubtful: &mut Vec<Row>) -> bool {
-        let (entities, caller) = (self.scene.entities, self.call.caller);
-        let (profile, Gap { squared, dz }) = (entities.profile(caller), Gap::of(entities, (caller, ally)));
+        let entities = self.scene.entities;
+        let caller = self.call.caller;
+        let profile = entities.profile(caller);
+        let Gap { squared, dz } = Gap::of(entities, (caller, ally));
         let hears = squared <= profile.help_radius * profile.help_radius
             && profile.vertical.is_none_or(|most| dz.abs() <= most)
             && self.scene.chase.terrain.is_clear_of_ground(entities.point(caller), entities.point(ally));
@@ -56,7 +59,8 @@ impl Scene<'_, '_> {
             else {
                 continue;
             };
-            let (every, target) = (self.entities.profile(caller).help_ticks, pursuit.target);
+            let every = self.entities.profile(caller).help_ticks;
+            let target = pursuit.target;
             let is_due = |called: &mut _| {
                 *called == self.now || every.is_some_and(|every| self.now - *called >= every)
             };
@@ -76,9 +80,12 @@ impl Scene<'_, '_> {
         index: Option<&SightIndex>,
         spacing_groups: &mut SpacingGroups,
     ) {
-        let (entities, profile) = (self.entities, self.entities.profile(caller));
+        let entities = self.entities;
+        let profile = self.entities.profile(caller);
         if let Some(pack) = profile.pack.filter(|&pack| spacing_groups.packs_called.insert((pack, target))) {
-            entities.pack(pack).for_each(|ally| self.call(ally, call));
+            for ally in entities.pack(pack) {
+                self.call(ally, call);
+            }
         }
         let Some(index) = index.filter(|_| profile.help_radius > 0.0) else { return };
         let shout = Shout {
@@ -147,7 +154,8 @@ impl Scene<'_, '_> {
         else {
             return;
         };
-        let (chasers, fights) = (&mut self.fights.chasers, &mut self.fights.all);
+        let chasers = &mut self.fights.chasers;
+        let fights = &mut self.fights.all;
         if fights[kept].members.len() < fights[merged].members.len() {
             std::mem::swap(&mut kept, &mut merged);
         }

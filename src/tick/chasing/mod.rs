@@ -54,7 +54,8 @@ pub(super) struct Scratch {
 /// Has what was decided in the previous tick bear on sight in this one.
 pub(super) fn before_sight(map: &mut Map, now: Time) {
     let Map { entities, terrain, families, directives, fights, .. } = map;
-    let (chase, walls) = (Chase { entities, terrain, families }, terrain.walking().version);
+    let chase = Chase { entities, terrain, families };
+    let walls = terrain.walking().version;
     let has_changed = |row| entities.places.moved().contains(row) || entities.edited().contains(row);
     directives.shunned.retain(|&pair, shun| {
         !(has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls)
@@ -68,7 +69,9 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
             directives.set_threat(pair, provocation.applied_to(directives.threat_of(pair)));
         }
     }
-    fights.gave_up.drain(..).for_each(|row| entities.note_sight_change(row));
+    for row in fights.gave_up.drain(..) {
+        entities.note_sight_change(row);
+    }
     for (&helper, call) in &fights.calls {
         if entities.profile(helper).chase {
             directives.nudged.entry((helper, call.target)).or_insert(Reason::Help);
@@ -110,7 +113,8 @@ pub(super) fn decide(
     {
         directives.threat.remove(pair);
     }
-    let (packed_alerts, orphaned) = (&mut news.packed_alerts, FxHashMap::default());
+    let packed_alerts = &mut news.packed_alerts;
+    let orphaned = FxHashMap::default();
     let scene = &mut Scene {
         entities,
         chase: Chase { entities, terrain, families },
@@ -126,24 +130,38 @@ pub(super) fn decide(
         orphaned,
     };
     scene.read_sight(&news.lasting);
-    news.outcomes.iter().for_each(|&(row, outcome)| scene.read_outcome(row, outcome, rest));
+    for &(row, outcome) in news.outcomes.iter() {
+        scene.read_outcome(row, outcome, rest);
+    }
 
-    news.heard.iter().for_each(|&(row, _)| {
+    for &(row, _) in news.heard.iter() {
         scene.fights.chasers.entry(row).or_default();
         scene.fights.awake.insert(row);
-    });
+    }
     order.clear();
     order.extend(scene.fights.awake.iter());
-    order.iter().for_each(|&row| scene.end_pursuit(row));
+    for &row in order.iter() {
+        scene.end_pursuit(row);
+    }
     scene.renew_leashes();
-    order.iter().for_each(|&row| scene.check_leash(row));
-    order.iter().for_each(|&row| scene.take_target(row));
+    for &row in order.iter() {
+        scene.check_leash(row);
+    }
+    for &row in order.iter() {
+        scene.take_target(row);
+    }
     scene.call_for_help(index, order, &news.provoked, spacing_groups);
-    news.provoked.drain(..).for_each(|pair| scene.answer_provocation(pair));
-    news.heard.iter().for_each(|&(row, at)| scene.go_and_look(row, at));
+    for pair in news.provoked.drain(..) {
+        scene.answer_provocation(pair);
+    }
+    for &(row, at) in news.heard.iter() {
+        scene.go_and_look(row, at);
+    }
     scene.find_spots(order, spacing);
     for (turn, &row) in order.iter().enumerate() {
-        order.get(turn + super::walking::LOOK_AHEAD).inspect(|&&ahead| scene.walkers.prefetch(ahead));
+        if let Some(&ahead) = order.get(turn + super::walking::LOOK_AHEAD) {
+            scene.walkers.prefetch(ahead);
+        }
         scene.pursue(row);
     }
     // The rows of those who have left are free from the next tick on.
@@ -159,11 +177,9 @@ impl Scene<'_, '_> {
             chasers.entry(monster).or_default().spotted.entry(subject).or_insert(Reason::Sight);
         }
         if !chasers.is_empty() {
-            self.entities
-                .edited()
-                .iter()
-                .filter(|row| chasers.contains_key(row))
-                .for_each(|row| awake.insert(row));
+            for row in self.entities.edited().iter().filter(|row| chasers.contains_key(row)) {
+                awake.insert(row);
+            }
         }
         for packed_alert in self.packed_alerts.iter().filter(|it| {
             matches!(it.kind(), AlertKind::Spotted | AlertKind::Lost)
@@ -199,7 +215,8 @@ impl Scene<'_, '_> {
                 if std::mem::take(&mut chaser.homing) {
                     self.directives.blind.insert(row, self.now..rest.saturating_add(self.now + 1));
                 }
-                (chaser.home, chaser.curiosity) = (None, None);
+                chaser.home = None;
+                chaser.curiosity = None;
                 self.walkers.send(row, self.entities.at(row), None);
                 self.packed_alerts.push(PackedAlert::new(row, AlertKind::Home, None, None));
             }

@@ -21,8 +21,8 @@ pub(in crate::tick) fn listen(sight: Sight, index: Option<&SightIndex>, news: &m
     for &Noise { at: [x, y, z], radius, by } in &fights.noises {
         index.groups_near([x, y], radius, |_, monsters| {
             for row in monsters.filter(|&row| entities.profile(row).hears) {
-                let (dz, is_homing) =
-                    (entities.z(row) - z, fights.chasers.get(&row).is_some_and(|it| it.homing));
+                let dz = entities.z(row) - z;
+                let is_homing = fights.chasers.get(&row).is_some_and(|it| it.homing);
                 let cares = by.is_none_or(|by| {
                     by != row && entities.is_here(by) && sight.watches_for((row, by), &mut ())
                 });

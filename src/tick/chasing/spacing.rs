@@ -70,7 +70,8 @@ impl Circle<'_> {
 
     /// With its height, if there is a floor there.
     fn stand(&self, spot: Point) -> Option<[f32; 3]> {
-        let (at, z) = (self.place(spot), self.target[2]);
+        let at = self.place(spot);
+        let z = self.target[2];
         Some(with_z(at, if self.terrain.has_ground() { self.terrain.floor(at, z)? } else { z }))
     }
 
@@ -89,7 +90,8 @@ impl Circle<'_> {
     }
 
     fn is_open(&self, spot: Point) -> bool {
-        let (terrain, at) = (self.terrain, self.place(spot));
+        let terrain = self.terrain;
+        let at = self.place(spot);
         let is_in_the_clear = |place| match self.shore {
             Some(shore) if !terrain.has_own_routes() => terrain.has_route(flat(shore), at),
             shore => terrain.is_straight(shore.unwrap_or(self.target), place),
@@ -115,7 +117,8 @@ impl Circle<'_> {
     }
 
     fn radius(&self, [bodies, reach]: [f32; 2], ring: u32) -> f32 {
-        let (first, pitch) = (bodies + reach - (0.05 * reach).max(0.001 * bodies), self.pitch());
+        let first = bodies + reach - (0.05 * reach).max(0.001 * bodies);
+        let pitch = self.pitch();
         let inner_rings = ((first - bodies) / pitch) as u32;
         if ring <= inner_rings {
             first - ring as f32 * pitch
@@ -125,7 +128,8 @@ impl Circle<'_> {
     }
 
     fn ring(&self, radius: f32) -> impl Iterator<Item = Point> + use<> {
-        let (radius, half) = (f64::from(radius), f64::from(self.pitch()) / 2.0);
+        let radius = f64::from(radius);
+        let half = f64::from(self.pitch()) / 2.0;
         let count = if radius > half {
             (std::f64::consts::PI / libm::asin(half / radius)).min(MOST_IN_RING) as u32
         } else {
@@ -145,7 +149,8 @@ impl Circle<'_> {
         let index = rings[..*rings_in_use].iter().position(|it| it.reach == reach).unwrap_or_else(|| {
             let fresh = crate::store::grown(rings, *rings_in_use);
             fresh.spots.clear();
-            (fresh.next, *rings_in_use) = (0, *rings_in_use + 1);
+            fresh.next = 0;
+            *rings_in_use += 1;
             *rings_in_use - 1
         });
         let Rings { next: mut next_ring, mut spots, .. } = std::mem::take(&mut rings[index]);
@@ -167,7 +172,8 @@ impl Circle<'_> {
                         self.is_open(spot) && (!self.terrain.has_ground() || self.apart(spot) <= most * 1.02)
                     };
                     spots.extend(self.ring(radius).map(|spot| self.drawn_in(spot, most)).filter(is_good));
-                    (next_ring, walled) = (next_ring + 1, if spots.is_empty() { walled + 1 } else { 0 });
+                    next_ring += 1;
+                    walled = if spots.is_empty() { walled + 1 } else { 0 };
                 }
             }
         };
@@ -182,21 +188,27 @@ impl Scene<'_, '_> {
         spaced.clear();
         spaced.extend(chasers.filter_map(|&row| Some((self.fights.target_of(row)?, row))));
         spaced.sort_unstable();
-        spaced.chunk_by(|a, b| a.0 == b.0).for_each(|chasers| self.stand_around(chasers, room));
+        for chasers in spaced.chunk_by(|a, b| a.0 == b.0) {
+            self.stand_around(chasers, room);
+        }
     }
 
     fn stand_around(&mut self, chasers: &[(Row, Row)], room: &mut Room) {
-        let (entities, terrain, bounds) = (self.entities, self.chase.terrain, self.bounds);
+        let entities = self.entities;
+        let terrain = self.chase.terrain;
+        let bounds = self.bounds;
         let needs =
             chasers.iter().map(|&(_, row)| entities.profile(row)).map(|it| it.spacing + 2.0 * it.size);
-        let (spacing, pair) = (needs.fold(0.0, f32::max), (chasers[0].1, chasers[0].0));
-        let (first, target) =
-            (entities.point(pair.0), terrain.aim(entities.point(pair.1), self.chase.reach(pair)));
+        let spacing = needs.fold(0.0, f32::max);
+        let pair = (chasers[0].1, chasers[0].0);
+        let first = entities.point(pair.0);
+        let target = terrain.aim(entities.point(pair.1), self.chase.reach(pair));
         room.taken.clear();
         room.rings_in_use = 0;
-        let shore = match terrain.has_own_routes() {
-            true => self.chase.approach(pair),
-            false => Some(first).filter(|&first| !terrain.has_route(flat(first), flat(target))),
+        let shore = if terrain.has_own_routes() {
+            self.chase.approach(pair)
+        } else {
+            Some(first).filter(|&first| !terrain.has_route(flat(first), flat(target)))
         };
         let mut circle = Circle { terrain, bounds, target, shore, spacing, room };
         for (_, row) in chasers {
@@ -212,10 +224,8 @@ impl Scene<'_, '_> {
             let Some(pursuit) = self.fights.chasers.get_mut(&row).and_then(|it| it.pursuit.as_mut()) else {
                 continue;
             };
-            let (reach, held) = (
-                self.chase.reach((row, target)),
-                pursuit.spot.map_or(f32::INFINITY, |spot| circle.apart(spot)),
-            );
+            let reach = self.chase.reach((row, target));
+            let held = pursuit.spot.map_or(f32::INFINITY, |spot| circle.apart(spot));
             if held > reach
                 && let Some(spot) =
                     circle.best(reach_of(entities, (row, target)), entities.at(row)).filter(|&spot| {

@@ -86,12 +86,14 @@ impl SpacingGroups {
     }
 
     fn grow(&mut self, members: Range<usize>) {
-        let (index, ours) = (self.branches.len(), &mut self.members[members.clone()]);
+        let index = self.branches.len();
+        let ours = &mut self.members[members.clone()];
         let bounds @ Rect { min, max } =
             ours.iter().map(|it| Rect::around(it.2, 0.0)).fold(Rect::NOTHING, Rect::union);
         self.branches.push(Branch { bounds, members: members.clone(), second: None, settled_by: None });
         if ours.len() > LEAF {
-            let (axis, half) = (usize::from(max[1] - min[1] > max[0] - min[0]), ours.len() / 2);
+            let axis = usize::from(max[1] - min[1] > max[0] - min[0]);
+            let half = ours.len() / 2;
             ours.select_nth_unstable_by(half, |a, b| a.2[axis].total_cmp(&b.2[axis]));
             self.grow(members.start..members.start + half);
             self.branches[index].second = Some(self.branches.len());

@@ -14,8 +14,8 @@ impl Scene<'_, '_> {
     /// Of equals, the earliest spawned.
     fn best(&self, row: Row, subjects: impl Iterator<Item = Row>) -> Option<Row> {
         subjects.min_by_key(|&subject| {
-            let (threat, gap) =
-                (self.directives.threat_of((row, subject)), Gap::of(self.entities, (row, subject)));
+            let threat = self.directives.threat_of((row, subject));
+            let gap = Gap::of(self.entities, (row, subject));
             (Reverse(threat.to_bits()), gap.squared.to_bits(), self.entities.body(subject).serial)
         })
     }
@@ -24,8 +24,8 @@ impl Scene<'_, '_> {
     /// before it are marked as having no route.
     pub(super) fn best_reachable(&mut self, row: Row, above: Option<f64>) -> Option<Row> {
         loop {
-            let (spotted, is_open) =
-                (&self.fights.chasers.get(&row)?.spotted, |&it: &Row| !self.directives.shuns((row, it)));
+            let spotted = &self.fights.chasers.get(&row)?.spotted;
+            let is_open = |&it: &Row| !self.directives.shuns((row, it));
             let best = match above {
                 Some(bar) => {
                     let rivals = self
@@ -46,7 +46,8 @@ impl Scene<'_, '_> {
     /// Takes a target, or a better one; with none left, it goes home.
     pub(super) fn take_target(&mut self, row: Row) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
-        let (ordered, taunt_ticks) = (chaser.ordered_target.take(), std::mem::take(&mut chaser.taunt_ticks));
+        let ordered = chaser.ordered_target.take();
+        let taunt_ticks = std::mem::take(&mut chaser.taunt_ticks);
         if chaser.homing || chaser.obeying && ordered.is_none() {
             return;
         }
@@ -133,7 +134,9 @@ impl Scene<'_, '_> {
             held_until: None,
             called,
         });
-        (chaser.abandoned, chaser.obeying, chaser.curiosity) = (is_abandoned, false, None);
+        chaser.abandoned = is_abandoned;
+        chaser.obeying = false;
+        chaser.curiosity = None;
         chaser.home.get_or_insert((self.entities.point(row).into(), Facing(self.entities.facing(row))));
         chaser.centre.get_or_insert(self.entities.at(row));
         self.engaged.insert(row);

@@ -24,13 +24,15 @@ impl UpdateQueue {
     #[inline(always)]
     fn merge(&mut self, waiting: &[(Row, u32)], due: &[Row], gain: impl Fn(Row) -> u32) {
         self.keys.clear();
-        let (keys, mut count, mut next) = (self.keys.room(waiting.len() + due.len()), 0, [0; 2]);
+        let keys = self.keys.room(waiting.len() + due.len());
+        let mut count = 0;
+        let mut next = [0; 2];
         while (next[0] < waiting.len()) | (next[1] < due.len()) {
             let (old, urgency) = waiting.get(next[0]).copied().unwrap_or((Row::MAX, 0));
             let new = due.get(next[1]).copied().unwrap_or(Row::MAX);
             keys[count] = u64::from(urgency * u32::from(old <= new)) << 32 | u64::from(old.min(new));
-            (count, next) =
-                (count + 1, [next[0] + usize::from(old <= new), next[1] + usize::from(new <= old)]);
+            count += 1;
+            next = [next[0] + usize::from(old <= new), next[1] + usize::from(new <= old)];
         }
         for key in &mut keys[..count] {
             let urgency = ((*key >> 32) as u32).saturating_add(gain(*key as Row));
@@ -46,9 +48,11 @@ impl UpdateQueue {
         let first_left =
             if limit < self.keys.len() { *self.ranked.select_nth_unstable(limit).1 } else { u64::MAX };
         waiting.resize(self.keys.len(), (0, 0));
-        let (sent, mut count) = (updates.room(self.keys.len()), 0);
+        let sent = updates.room(self.keys.len());
+        let mut count = 0;
         for (index, &key) in self.keys.iter().enumerate() {
-            (sent[count], waiting[index - count]) = (key as Row, (key as Row, !(key >> 32) as u32));
+            sent[count] = key as Row;
+            waiting[index - count] = (key as Row, !(key >> 32) as u32);
             count += usize::from(key < first_left);
         }
         updates.keep(count);
@@ -68,12 +72,14 @@ impl ViewScratch {
         outbox: &mut Outbox,
     ) {
         for (run, &row) in (first_run..).zip(&self.rows) {
-            let (info, due) = (infos.entry(row), outbox.updates_of(run));
+            let info = infos.entry(row);
+            let due = outbox.updates_of(run);
             let limit = info.update_limit as usize;
             if due.len() <= limit && views.waiting.get(row).is_none_or(Vec::is_empty) {
                 continue;
             }
-            let (waiting, team) = (views.waiting.entry(row), index.teams.get(info.team));
+            let waiting = views.waiting.entry(row);
+            let team = index.teams.get(info.team);
             let [x, y, _] = scene.packed[row as usize].point();
             let inner_rings = scene.rings.split_last().map_or(&[][..], |(_, inner)| inner);
             self.queue.merge(waiting, due, |subject| {

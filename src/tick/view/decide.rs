@@ -82,9 +82,11 @@ impl Decision {
         let is_plain_map = def.view == ViewMode::Radius && def.view_vertical.is_none() && !def.view_walls;
         for &Doubts { first_word, lanes, crossing, .. } in doubts {
             for lane in bits(lanes.into()) {
-                let (place, is_silent) = (first_word - view.start() + lane, crossing >> lane & 1 == 1);
+                let place = first_word - view.start() + lane;
+                let is_silent = crossing >> lane & 1 == 1;
                 let entry = view.entry(place as usize);
-                let (subject, was_known) = (subject_of(entry), entry & KNOWN != 0);
+                let subject = subject_of(entry);
+                let was_known = entry & KNOWN != 0;
                 if !(is_silent && is_plain_map) {
                     self.cases.push(Case { is_silent, ..judge(viewer, view, subject, Some(place as usize)) });
                     continue;
@@ -119,7 +121,8 @@ impl Decision {
     /// Judges the descendants of the parents that changed, or that it has to look at again. In a crowd, those of
     /// them that take a place are found by their rank instead. The cases must be in order.
     pub fn add_children(&mut self, index: &ViewIndex, viewer: &Viewer, view: View, is_crowded: bool) {
-        let (count, most) = (self.cases.len(), if is_crowded { FREE_CHILDREN } else { usize::MAX });
+        let count = self.cases.len();
+        let most = if is_crowded { FREE_CHILDREN } else { usize::MAX };
         for at in 0..count {
             let parent = self.cases[at];
             let has_changed = viewer.team.is_some()
@@ -226,9 +229,10 @@ impl Decision {
         updates: Option<usize>,
         outbox: &mut Outbox,
     ) {
-        let (entities, start) = (&map.entities, outbox.changes.len());
-        let (viewer, bounds) =
-            (entities.entity_ref(row, world.engine), [0, ends, ends + begins].map(|at| start + at as usize));
+        let entities = &map.entities;
+        let start = outbox.changes.len();
+        let viewer = entities.entity_ref(row, world.engine);
+        let bounds = [0, ends, ends + begins].map(|at| start + at as usize);
         outbox.changes.resize(bounds[2], ViewChange { subject: viewer, reason: Reason::View });
         // Whether a change ends or begins is a toss of a coin, so there is no branch on it.
         let mut next = [bounds[1], start];
@@ -248,9 +252,12 @@ impl Decision {
             self.put_in_order(map, &mut outbox.changes[start..], world.engine);
         }
         if map.directives.resent.contains(row) {
-            outbox.changes[start..].iter_mut().for_each(|change| change.reason = Reason::Resend);
+            for change in outbox.changes[start..].iter_mut() {
+                change.reason = Reason::Resend;
+            }
         }
-        let (batch, body) = ((viewer, bounds.map(|at| at as u32)), entities.body(row));
+        let batch = (viewer, bounds.map(|at| at as u32));
+        let body = entities.body(row);
         if !entities.is_here(row) || world.has_travellers() && world.is_travelling(body.slot) {
             outbox.leavers.push(Leaver { order: (world.is_alive(body.slot), body.serial), batch });
         } else {
@@ -280,9 +287,8 @@ impl Decision {
             (0..).zip(&self.cases).filter(|(_, case)| case.changes()).map(|(at, case)| (turn(case), at)),
         );
         self.turns.sort_unstable();
-        changes
-            .iter_mut()
-            .zip(&self.turns)
-            .for_each(|(change, &(_, at))| *change = self.cases[at].change(entities, engine));
+        for (change, &(_, at)) in changes.iter_mut().zip(&self.turns) {
+            *change = self.cases[at].change(entities, engine);
+        }
     }
 }

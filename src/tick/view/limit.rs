@@ -39,9 +39,11 @@ pub(super) struct Ranker<'a> {
 impl Ranker<'_> {
     #[inline(always)]
     fn rank(&self, subject: Row, is_known: bool) -> Rank {
-        let (entities, pair) = (&self.viewer.map.entities, (self.viewer.row, subject));
+        let entities = &self.viewer.map.entities;
+        let pair = (self.viewer.row, subject);
         let class = self.packed[subject as usize].flags() & Packed::CLASS;
-        let ([_, squared], serial) = (self.viewer.distances(subject), entities.body(subject).serial);
+        let [_, squared] = self.viewer.distances(subject);
+        let serial = entities.body(subject).serial;
         Rank::new(squared, serial, self.chasers.binary_search(&pair).is_ok(), class, is_known)
     }
 
@@ -78,7 +80,8 @@ impl Ranker<'_> {
                 claim.rank = claim.rank.max(self.rank(parent, is_known));
             }
             let Ok(Grounds::CarriedBy(next)) = grounds else { return claim };
-            (parent, claim.depth) = (next, claim.depth + 1);
+            parent = next;
+            claim.depth += 1;
         }
     }
 
@@ -129,7 +132,8 @@ impl Places {
             let own = ranker.rank(subject, false);
             let mut claim = Claim { rank: own, depth: 0, own, case };
             for parent in ranker.viewer.map.families.ancestors(subject).take_while(is_new) {
-                (claim.rank, claim.depth) = (claim.rank.max(ranker.rank(parent, false)), claim.depth + 1);
+                claim.rank = claim.rank.max(ranker.rank(parent, false));
+                claim.depth += 1;
             }
             self.claims.push(claim);
         }
@@ -156,7 +160,8 @@ impl Places {
         self.cutoffs[0].start(vacant);
         self.cutoffs[1].start(limit);
 
-        let (map, row) = (viewer.map, viewer.row);
+        let map = viewer.map;
+        let row = viewer.row;
         let search = Search {
             at: index.packed[row as usize].point(),
             was: map.entities.earlier_point(row),
@@ -229,11 +234,15 @@ impl Places {
         let mut add = |subject: Row| {
             if decision.cases[..count].binary_search_by_key(&subject, |case| case.subject).is_err() {
                 let place = view.find_watched(subject);
-                place.inspect(|place| self.keys.as_flattened_mut()[place - view.watched_start()] = NO_KEY);
+                if let Some(place) = place {
+                    self.keys.as_flattened_mut()[place - view.watched_start()] = NO_KEY;
+                }
                 decision.cases.push(judge(viewer, view, subject, place));
             }
         };
-        chasers.iter().for_each(|&(_, chaser)| add(chaser));
+        for &(_, chaser) in chasers.iter() {
+            add(chaser);
+        }
         for &(parent, _) in viewer.forced {
             viewer.map.families.visit_descendants(parent, &mut |child, place| {
                 if place >= FREE_CHILDREN {
@@ -248,12 +257,15 @@ impl Places {
     /// How many entries have a key, and the worst of their ranks.
     #[inline(always)]
     fn count_held<S: Simd>(&self, simd: S, ranker @ Ranker { view, .. }: Ranker) -> (u32, Rank) {
-        let (mut highest, mut vacant) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0));
+        let mut highest = i32x8::splat(simd, 0);
+        let mut vacant = i32x8::splat(simd, 0);
         for keys in &self.keys {
             let keys = i32x8::load_array_ref(simd, keys);
-            (highest, vacant) = (highest.max(keys), vacant + (keys >> 31));
+            highest = highest.max(keys);
+            vacant += (keys >> 31);
         }
-        let (highest, mut worst) = (highest.reduce_max(), Rank::FIRST);
+        let highest = highest.reduce_max();
+        let mut worst = Rank::FIRST;
         for (first, keys) in (view.watched_start()..).step_by(BLOCK).zip(&self.keys) {
             for lane in bits(i32x8::load_array_ref(simd, keys).simd_eq(highest).to_bitmask()) {
                 worst = worst.max(ranker.rank(subject_of(view.entry(first + lane as usize)), true));
@@ -269,7 +281,9 @@ impl Places {
         if count > 0 {
             self.claims.select_nth_unstable(kept);
         }
-        self.claims.drain(kept..).for_each(|claim| cases[claim.case as usize].verdict = Err(Reason::Crowd));
+        for claim in self.claims.drain(kept..) {
+            cases[claim.case as usize].verdict = Err(Reason::Crowd);
+        }
     }
 }
 
@@ -316,7 +330,9 @@ impl Searcher for Strangers<'_> {
         self.cases.push(judge(viewer, view, subject, place));
         if let Some(claim) = self.ranker.claim(self.cases, self.cases.len() - 1) {
             self.claims.push(claim);
-            self.cutoffs.iter_mut().for_each(|cutoff| cutoff.offer(claim.rank));
+            for cutoff in self.cutoffs.iter_mut() {
+                cutoff.offer(claim.rank);
+            }
             self.tighten();
         }
     }

@@ -47,7 +47,8 @@ impl ListMaker {
         (viewer, info): (&Viewer, &mut ViewerInfo),
         view: &mut ViewMut,
     ) {
-        let (Viewer { map, row, .. }, circle) = (*viewer, index.viewer_circle(viewer.row, info));
+        let Viewer { map, row, .. } = *viewer;
+        let circle = index.viewer_circle(viewer.row, info);
         let doubt = if index.rechecking.contains(row) { ASK } else { 0 };
         self.mark(index.packed.len(), viewer, view.read());
         [&mut self.standing, &mut self.watched].into_iter().chain(&mut self.rim).for_each(Buffer::clear);
@@ -65,12 +66,15 @@ impl ListMaker {
         // What is left was not found near, so it ends unless it is seen at any distance.
         for &subject in self.marked.iter().filter(|&&subject| self.marks[subject as usize] != 0) {
             let entry = subject << 8 | Entry::from(self.marks[subject as usize]);
-            match !keeps_lists || entry & ASK != 0 || map.families.is_child(subject) {
-                true => self.watched.push(entry | doubt),
-                false => self.standing.push(entry | ASK),
+            if !keeps_lists || entry & ASK != 0 || map.families.is_child(subject) {
+                self.watched.push(entry | doubt)
+            } else {
+                self.standing.push(entry | ASK)
             }
         }
-        self.marked.iter().for_each(|&subject| self.marks[subject as usize] = 0);
+        for &subject in self.marked.iter() {
+            self.marks[subject as usize] = 0;
+        }
         self.watched.sort_unstable();
         let [entries, words] = &mut self.rim;
         for (list, filler) in [(&mut *entries, NO_ENTRY), (&mut *words, OFF_THE_RIM)] {
@@ -79,7 +83,8 @@ impl ListMaker {
         }
         view.rewrite(&self.standing, [entries, words], &self.watched);
 
-        (info.reads_left, info.room_left) = (READS + row as u16 % 64, 32 + self.watched.len() as u32 / 2);
+        info.reads_left = READS + row as u16 % 64;
+        info.room_left = 32 + self.watched.len() as u32 / 2;
     }
 
     /// Marks what it knows, and what it could know at any distance.
@@ -89,7 +94,8 @@ impl ListMaker {
             self.marks.resize(rows, 0);
         }
         self.marked.clear();
-        let (room, mut count) = (self.marked.room(view.count() as usize), 0);
+        let room = self.marked.room(view.count() as usize);
+        let mut count = 0;
         for list in [view.stills(), view.watched()] {
             for &entry in list {
                 room[count] = entry;
@@ -136,20 +142,24 @@ impl ListMaker {
     #[inline(always)]
     fn find_stills<S: Simd>(&mut self, simd: S, index: &ViewIndex, circle: &Circle) {
         self.found.iter_mut().for_each(Buffer::clear);
-        let ([rows, xs, ys], radius) = (&mut self.found, f32x8::splat(simd, Circle::padded(0.0)));
+        let [rows, xs, ys] = &mut self.found;
+        let radius = f32x8::splat(simd, Circle::padded(0.0));
         index.circles.stills.any_cell(
             circle,
             #[inline(always)]
             |blocks| {
                 let most = blocks.len() * BLOCK;
-                let (room, mut count) = ([rows.room(most), xs.room(most), ys.room(most)], 0);
+                let room = [rows.room(most), xs.room(most), ys.room(most)];
+                let mut count = 0;
                 for block in blocks {
                     let lanes = block.meeting_with(simd, radius, circle, index.rise);
                     append(room[1], count, f32x8::load_array_ref(simd, &block.x).to_bits(), lanes);
                     append(room[2], count, f32x8::load_array_ref(simd, &block.y).to_bits(), lanes);
                     count = append(room[0], count, u32x8::load_array_ref(simd, &block.rows), lanes);
                 }
-                [&mut *rows, xs, ys].into_iter().for_each(|list| list.keep(count));
+                for list in [&mut *rows, xs, ys] {
+                    list.keep(count);
+                }
                 false
             },
         );
@@ -164,19 +174,24 @@ impl ListMaker {
         ViewerInfo { range, rim, .. }: &ViewerInfo,
         doubt: Entry,
     ) {
-        let (anchor, [rows, xs, ys]) = (index.anchor(viewer), &mut self.found);
+        let anchor = index.anchor(viewer);
+        let [rows, xs, ys] = &mut self.found;
         let slack = Circle::padded(anchor.slack());
         // Within these, one is in range wherever the viewer goes: if it is not known, and if it is.
         let sure = range.squared.map(|squared| squared.sqrt() / PAD - slack).map(|sure| sure * sure.abs());
         let level = range.vertical[0] / PAD - Circle::padded(index.vertical_slack);
         let reachable = Circle::padded(range.squared[0].sqrt() + slack).powi(2);
-        rows.iter_mut().for_each(|row| *row = take(&mut self.marks, *row));
-        let ([entries, words], standing) =
-            (self.rim.each_mut().map(|it| it.room(rows.len())), self.standing.room(rows.len()));
-        let (mut in_rim, mut stand) = (0, 0);
+        for row in rows.iter_mut() {
+            *row = take(&mut self.marks, *row);
+        }
+        let [entries, words] = self.rim.each_mut().map(|it| it.room(rows.len()));
+        let standing = self.standing.room(rows.len());
+        let mut in_rim = 0;
+        let mut stand = 0;
         for ((&entry, &x), &y) in rows.iter().zip(&**xs).zip(&**ys) {
-            let (subject, at, known) =
-                (subject_of(entry), [x, y].map(f32::from_bits), u32::from(entry & KNOWN != 0));
+            let subject = subject_of(entry);
+            let at = [x, y].map(f32::from_bits);
+            let known = u32::from(entry & KNOWN != 0);
             let is_level =
                 index.rise.is_none() || (index.packed[subject as usize].point()[2] - anchor.z).abs() < level;
             if (subject == viewer) | (entry & (ASK | DUE) | (doubt * known) != 0) | !is_level {
@@ -187,13 +202,16 @@ impl ListMaker {
             }
             let squared = distance_squared(at, anchor.at);
             let is_sure = squared < sure[known as usize];
-            (standing[stand], entries[in_rim], words[in_rim]) =
-                (entry | (ASK * (1 - known)), entry, rim.word(at) | known);
+            standing[stand] = entry | (ASK * (1 - known));
+            entries[in_rim] = entry;
+            words[in_rim] = rim.word(at) | known;
             stand += usize::from(is_sure);
             in_rim += usize::from(!is_sure & ((known == 1) | (squared <= reachable)));
         }
         self.standing.keep(stand);
-        self.rim.iter_mut().for_each(|list| list.keep(in_rim));
+        for list in self.rim.iter_mut() {
+            list.keep(in_rim);
+        }
     }
 
     #[inline(always)]
@@ -205,12 +223,14 @@ impl ListMaker {
         circle: &Circle,
         doubt: Entry,
     ) {
-        let (first, watched) = (self.watched.len(), &mut self.watched);
+        let first = self.watched.len();
+        let watched = &mut self.watched;
         index.circles.movers.any_cell(
             circle,
             #[inline(always)]
             |blocks| {
-                let (room, mut count) = (watched.room(blocks.len() * BLOCK), 0);
+                let room = watched.room(blocks.len() * BLOCK);
+                let mut count = 0;
                 for block in blocks {
                     let subjects = u32x8::load_array_ref(simd, &block.rows);
                     let lanes = block.meeting(simd, circle, index.rise) & subjects.simd_ne(viewer);

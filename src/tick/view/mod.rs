@@ -65,7 +65,8 @@ impl MapView {
 
     /// Cuts the viewers that are awake into tasks, each a run of chunks.
     pub fn tasks(&self, mut add: impl FnMut(Range<u32>)) {
-        let (mut chunks, mut viewers) = (0..0, 0);
+        let mut chunks = 0..0;
+        let mut viewers = 0;
         for (index, word) in self.index().awake.words() {
             let chunk = index * 64 / CHUNK_ROWS;
             if chunk >= chunks.end && viewers >= VIEWERS_IN_TASK {

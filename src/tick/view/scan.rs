@@ -158,13 +158,15 @@ pub(super) fn scan_rim<S: Simd>(
     (start, words): (usize, &[u32]),
     doubts: &mut Buffer<Doubts>,
 ) {
-    let (here, [begins, lasts]) = (u32x8::splat(simd, rim.word(at)).bitcast::<i16x16<S>>(), rim.bounds);
+    let here = u32x8::splat(simd, rim.word(at)).bitcast::<i16x16<S>>();
+    let [begins, lasts] = rim.bounds;
     for (number, block) in words.as_chunks::<RIM_BLOCK>().0.iter().enumerate() {
         let mut lanes = 0;
         for (part, words) in block.as_chunks().0.iter().enumerate() {
             let words = u32x8::load_array_ref(simd, words);
             let apart = words.bitcast::<i16x16<S>>() - here;
-            let (squared, known) = (apart.pairwise_dot_product(apart), has(words, 1));
+            let squared = apart.pairwise_dot_product(apart);
+            let known = has(words, 1);
             let is_inside =
                 squared.simd_lt(known.select(i32x8::splat(simd, lasts), i32x8::splat(simd, begins)));
             lanes |= ((is_inside ^ known).to_bitmask() as u32) << (part * BLOCK);
@@ -183,14 +185,19 @@ pub(super) fn scan_rim<S: Simd>(
 #[inline(always)]
 pub(super) fn add_jobs(jobs: &mut Buffer<Job>, viewer: usize, (start, len): (usize, usize)) {
     let count = len.div_ceil(BLOCK);
-    let (room, job) = (jobs.room(count), |number: usize| Job {
+    let room = jobs.room(count);
+    let job = |number: usize| Job {
         first_word: (start + number * BLOCK) as u32,
         viewer: viewer as u16,
         lanes: 0xFF,
-    });
+    };
     // Most lists are short, and writing too many costs less than a branch on how many.
-    (0..4).for_each(|number| room[number] = job(number));
-    (4..count).for_each(|number| room[number] = job(number));
+    for (number, place) in room[..4].iter_mut().enumerate() {
+        *place = job(number);
+    }
+    for (number, place) in room[..count].iter_mut().enumerate().skip(4) {
+        *place = job(number);
+    }
     room[count.saturating_sub(1)].lanes = 0xFF >> (count * BLOCK - len);
     jobs.keep(count);
 }
@@ -221,15 +228,19 @@ impl Scene<'_> {
                 *lanes =
                     self.measure(simd, &mut served[usize::from(job.viewer)], job.block(words), subjects, key);
             }
-            let (room, mut count) = (doubts.room(BATCH), 0);
+            let room = doubts.room(BATCH);
+            let mut count = 0;
             for (job, &[in_doubt, crossing, _]) in jobs.iter().zip(&*lanes) {
-                let (viewer, lanes) = (job.viewer.into(), (u16::from(in_doubt) & job.lanes).into());
+                let viewer = job.viewer.into();
+                let lanes = (u16::from(in_doubt) & job.lanes).into();
                 room[count] = Doubts { viewer, first_word: job.first_word, lanes, crossing: crossing.into() };
                 count += usize::from(lanes != 0);
             }
             doubts.keep(count);
             if self.sends_updates {
-                let (first, room, mut count) = (updates.len(), updates.room(BATCH * BLOCK), 0);
+                let first = updates.len();
+                let room = updates.room(BATCH * BLOCK);
+                let mut count = 0;
                 for (job, &[_, _, due]) in jobs.iter().zip(&*lanes) {
                     let rows = u32x8::load_array_ref(simd, job.block(words)) >> 8;
                     count = append(room, count, rows, mask32x8::from_bitmask(simd, due.into()));
@@ -250,11 +261,14 @@ impl Scene<'_> {
         [xs, ys, zs, flags]: &[[u32; BLOCK]; 4],
         key: Option<(Option<u32>, &mut [i32; BLOCK])>,
     ) -> [u8; 3] {
-        let (entries, flags) = (u32x8::load_array_ref(simd, block), u32x8::load_array_ref(simd, flags));
+        let entries = u32x8::load_array_ref(simd, block);
+        let flags = u32x8::load_array_ref(simd, flags);
         let dx = f32x8::from_bits(u32x8::load_array_ref(simd, xs)) - viewer.at[0];
         let dy = f32x8::from_bits(u32x8::load_array_ref(simd, ys)) - viewer.at[1];
         let dz = f32x8::from_bits(u32x8::load_array_ref(simd, zs)) - viewer.at[2];
-        let (squared, known, is_child) = (dx * dx + dy * dy, has(entries, KNOWN), has(flags, Packed::CHILD));
+        let squared = dx * dx + dy * dy;
+        let known = has(entries, KNOWN);
+        let is_child = has(flags, Packed::CHILD);
         let mut is_inside = squared.simd_le(bound(known, &viewer.range.squared));
         if self.has_vertical {
             is_inside &= dz.abs().simd_le(bound(known, &viewer.range.vertical));

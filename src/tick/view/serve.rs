@@ -52,7 +52,8 @@ impl MapView {
             let chunk = first / CHUNK_ROWS;
             let rows = words(chunk..chunk + 1)
                 .flat_map(|at| bits(index.awake.word(at)).map(move |bit| at * 64 + bit));
-            let (infos, views) = (&mut *index.viewers.lock(first), &mut *map.known.chunk_of(first));
+            let infos = &mut *index.viewers.lock(first);
+            let views = &mut *map.known.chunk_of(first);
             scratch.prepare_all(&task, chunk, infos, views);
             if index.zones.is_some() {
                 dispatch!(level, simd => scratch.serve_by_zone(simd, &task, rows, (infos, views), outbox));
@@ -65,7 +66,9 @@ impl MapView {
             next = (chunk + 1) * CHUNK_ROWS;
         }
         let carry_over = &mut *self.carry_over.lock();
-        words(chunks).for_each(|at| carry_over.heavy.remove_word(at, index.awake.word(at)));
+        for at in words(chunks) {
+            carry_over.heavy.remove_word(at, index.awake.word(at));
+        }
         for (all, ours) in [
             (&mut carry_over.owed, &mut scratch.owed),
             (&mut carry_over.outdated, &mut scratch.outdated),
@@ -106,7 +109,9 @@ impl ViewScratch {
         for (at, arrival) in
             arrivals.iter().enumerate().filter(|(_, it)| !index.renewed.contains(it.viewer()))
         {
-            arrivals.get(at + AHEAD).inspect(|later| views.prefetch(later.viewer()));
+            if let Some(later) = arrivals.get(at + AHEAD) {
+                views.prefetch(later.viewer());
+            }
             let mut view = views.view(arrival.viewer());
             let known = if arrival.was_still() { view.take_still(arrival.subject()) } else { 0 };
             view.watch(arrival.subject() << 8 | known);
@@ -150,11 +155,19 @@ impl ViewScratch {
         jobs.clear();
         at_rim.clear();
 
-        rows.iter().take(AHEAD).for_each(|&row| views.prefetch(row));
+        for &row in rows.iter().take(AHEAD) {
+            views.prefetch(row);
+        }
         for (number, (&row, served)) in rows.iter().zip(&mut *served).enumerate() {
-            rows.get(number + AHEAD).inspect(|&&later| views.prefetch(later));
-            let (info, view, packed) = (infos.entry(row), views.view(row), &scene.packed[row as usize]);
-            let (view, at, is_renewed) = (view.read(), packed.point(), self.renewed.contains(row));
+            if let Some(&later) = rows.get(number + AHEAD) {
+                views.prefetch(later);
+            }
+            let info = infos.entry(row);
+            let view = views.view(row);
+            let packed = &scene.packed[row as usize];
+            let view = view.read();
+            let at = packed.point();
+            let is_renewed = self.renewed.contains(row);
             *served = Served {
                 row,
                 at,
@@ -183,7 +196,8 @@ impl ViewScratch {
                 self.outdated.insert(row);
             }
         }
-        let (mut end, words) = (outbox.updates.len() as u32, views.words());
+        let mut end = outbox.updates.len() as u32;
+        let words = views.words();
         scene.scan_watched(simd, (jobs, served, words), room, &mut outbox.updates, None);
         for doubts in [&*at_rim, &room.doubts] {
             for &Doubts { viewer, first_word, lanes, .. } in doubts.iter() {
@@ -194,7 +208,9 @@ impl ViewScratch {
             }
         }
         if !scene.rings.is_empty() {
-            served.iter().filter(|it| it.is_owed).for_each(|it| self.owed.insert(it.row));
+            for it in served.iter().filter(|it| it.is_owed) {
+                self.owed.insert(it.row);
+            }
         }
         outbox.add_updates(served.iter().map(|it| {
             let start = end;
@@ -219,7 +235,9 @@ impl ViewScratch {
             return;
         }
         let viewer = Viewer::new(task.world, task.slot, task.map, row, &mut self.forced);
-        viewer.forced.iter().for_each(|&(subject, _)| self.under_force.insert(subject));
+        for &(subject, _) in viewer.forced.iter() {
+            self.under_force.insert(subject);
+        }
         dispatch!(task.level, simd => self.lists.renew(simd, task.index, (&viewer, info), &mut views.view(row)));
     }
 }

@@ -24,13 +24,19 @@ impl ViewScratch {
         views: &mut ViewChunk,
         outbox: &mut Outbox,
     ) {
-        let (&Task { world, slot, map, index, .. }, mut forced) = (task, std::mem::take(&mut self.forced));
-        let (pending, mut next) = (std::mem::take(&mut self.pending), [0; 2]);
+        let &Task { world, slot, map, index, .. } = task;
+        let mut forced = std::mem::take(&mut self.forced);
+        let pending = std::mem::take(&mut self.pending);
+        let mut next = [0; 2];
         for number in (0..).zip(pending).flat_map(|(at, word)| bits(word).map(move |bit| at * 64 + bit)) {
-            let (row, updates) = (self.rows[number as usize], first_run + number as usize);
+            let row = self.rows[number as usize];
+            let updates = first_run + number as usize;
             self.decision.cases.clear();
-            self.rows.get(number as usize + AHEAD).inspect(|&&later| map.entities.prefetch(later));
-            let (info, view) = (infos.entry(row), &mut views.view(row));
+            if let Some(&later) = self.rows.get(number as usize + AHEAD) {
+                map.entities.prefetch(later);
+            }
+            let info = infos.entry(row);
+            let view = &mut views.view(row);
             let viewer = &Viewer {
                 team: index.teams.get(info.team),
                 ..Viewer::new(world, slot, map, row, &mut forced)
@@ -123,7 +129,8 @@ impl ViewScratch {
         self.decision.sort();
         self.decision.drop_orphans(viewer, view.read());
         if viewer.team.is_none() {
-            (info.is_crowded, info.worst) = (true, Rank::FIRST);
+            info.is_crowded = true;
+            info.worst = Rank::FIRST;
             self.outdated.insert(viewer.row);
         }
         self.decision.count()
@@ -141,7 +148,8 @@ impl ViewScratch {
     ) -> [u32; 2] {
         let mut forgotten = 0;
         for case in self.decision.cases.iter_mut().filter(|case| case.was_known) {
-            (case.was_known, forgotten) = (false, forgotten + 1);
+            case.was_known = false;
+            forgotten += 1;
             outbox.pairs.extend(task.world.config.pair_queries.then_some((row, case.subject)));
         }
         debug_assert_eq!(forgotten, view.read().count(), "such a viewer doubts all that it knows");
@@ -161,7 +169,8 @@ impl ViewScratch {
         updates: usize,
         outbox: &mut Outbox,
     ) {
-        let (row, first_update) = (viewer.row, outbox.updates.len());
+        let row = viewer.row;
+        let first_update = outbox.updates.len();
         let family = Ranker::family(index, viewer, view.read());
         self.jobs.clear();
 

@@ -22,12 +22,15 @@ impl ViewScratch {
         updates: usize,
         outbox: &mut Outbox,
     ) {
-        let (start, count) = (view.read().watched_start(), view.read().watched().len());
+        let start = view.read().watched_start();
+        let count = view.read().watched().len();
         let shows = |glimpse: &Glimpse, known: bool| {
             glimpse.seen[usize::from(known)].is_ok() & (glimpse.layers & viewer.appearance.looks_at != 0)
         };
-        let (mut glimpses, first_update) = (&team.glimpses[..], outbox.updates.len());
-        let (due, mut kept) = (outbox.updates.room(count), 0);
+        let mut glimpses = &team.glimpses[..];
+        let first_update = outbox.updates.len();
+        let due = outbox.updates.room(count);
+        let mut kept = 0;
         for place in start..=start + count {
             let entry = if place < start + count { view.read().entry(place) } else { u32::MAX };
             let subject = subject_of(entry);
@@ -49,7 +52,8 @@ impl ViewScratch {
             let mut is_due = (entry & KNOWN != 0) & (flags & Packed::MOVED | entry & DUE != 0);
             if !scene.rings.is_empty() && is_due {
                 let [squared, _] = glimpse.map_or_else(|| viewer.distances(subject), |it| it.distances);
-                let (entries, flags) = (u32x8::splat(simd, entry), u32x8::splat(simd, flags));
+                let entries = u32x8::splat(simd, entry);
+                let flags = u32x8::splat(simd, flags);
                 let wait = scene.wait(simd, viewer.row, entries, flags, f32x8::splat(simd, squared))[0];
                 view.set(place, entry & !DUE | wait);
                 is_due = wait == 0;

@@ -67,7 +67,8 @@ pub(super) struct NewsReader {
 #[inline(always)]
 fn sort<S: Simd>(simd: S, blocks: &[[Note; BLOCK]], shift: u32, sorted: &mut [u32]) {
     for block in blocks {
-        let (notes, mut places) = (u32x8::load_array_ref(simd, block), u32x8::splat(simd, 0));
+        let notes = u32x8::load_array_ref(simd, block);
+        let mut places = u32x8::splat(simd, 0);
         for others in blocks {
             for &other in others {
                 places = notes.simd_gt(other).select(places + 1, places);
@@ -90,7 +91,8 @@ impl Reading {
 
     #[inline(always)]
     fn collect<S: Simd>(&mut self, simd: S, (news, residents): Sources, notes: &mut Buffer) {
-        let (Self { was, zone, .. }, start) = (*self, notes.len());
+        let Self { was, zone, .. } = *self;
+        let start = notes.len();
         let except = if self.is_shared { NOBODY } else { self.row };
         news.read(simd, was, self.runs, except, notes);
         if zone != Some(was.zone) {
@@ -127,14 +129,18 @@ impl NewsReader {
         self.notes.clear();
         for reading in self.readings.iter().filter(|it| it.zone != Some(it.was.zone)) {
             sources.1.prefetch(reading.was.zone);
-            reading.zone.inspect(|&zone| sources.1.prefetch(zone));
+            if let Some(zone) = reading.zone {
+                sources.1.prefetch(zone);
+            }
         }
         for reading in self.readings.iter_mut().filter(|it| !it.is_shared) {
             reading.collect(simd, sources, &mut self.notes);
         }
         for block in self.notes.as_chunks().0 {
             let changing = (u32x8::load_array_ref(simd, block) & 0xFF).simd_ne(MOVED).to_bitmask();
-            bits(changing).for_each(|lane| prefetch(entities.body(subject_of(block[lane as usize % BLOCK]))));
+            for lane in bits(changing) {
+                prefetch(entities.body(subject_of(block[lane as usize % BLOCK])));
+            }
         }
     }
 
@@ -144,7 +150,8 @@ impl NewsReader {
         if reading.is_shared | (reading.notes[1] > FEW_NOTES) {
             return false;
         }
-        let (blocks, mut all) = (reading.blocks(&self.notes), u32x8::splat(simd, 0));
+        let blocks = reading.blocks(&self.notes);
+        let mut all = u32x8::splat(simd, 0);
         for block in blocks {
             all |= u32x8::load_array_ref(simd, block);
         }
@@ -168,7 +175,8 @@ impl NewsReader {
 
     #[inline(always)]
     fn read<S: Simd>(&mut self, simd: S, sources: Sources, mut reading: Reading) -> Digest<'_> {
-        let (Reading { was, is_shared, .. }, [first_update, first_change]) = (reading, self.shared_ends);
+        let Reading { was, is_shared, .. } = reading;
+        let [first_update, first_change] = self.shared_ends;
         if is_shared {
             if let Some([updates, changes]) = self.shared.get(&was).cloned() {
                 return Digest {
@@ -199,15 +207,19 @@ impl NewsReader {
         }
         self.updates.truncate(self.shared_ends[0]);
         self.changes.truncate(self.shared_ends[1]);
-        let (updates, changes) = (self.updates.room(count), self.changes.room(count));
-        let (mut kept, mut heard) = ([0; 2], 0);
+        let updates = self.updates.room(count);
+        let changes = self.changes.room(count);
+        let mut kept = [0; 2];
+        let mut heard = 0;
         for (at, &note) in notes[..count].iter().enumerate() {
-            let (subject, what) = (subject_of(note), heard | note);
+            let subject = subject_of(note);
+            let what = heard | note;
             let is_last = at + 1 == count || subject_of(notes[at + 1]) != subject;
             let was_known = (what & LEFT != 0) | (what & (CAME | AHEAD) == 0);
             let is_known =
                 (what & AHEAD != 0) | (what & BEHIND == 0) & ((what & CAME != 0) | (what & LEFT == 0));
-            (updates[kept[0]], changes[kept[1]]) = (subject, subject << 8 | (KNOWN * u32::from(was_known)));
+            updates[kept[0]] = subject;
+            changes[kept[1]] = subject << 8 | (KNOWN * u32::from(was_known));
             kept[0] += usize::from(is_last & was_known & is_known & (what & MOVED != 0));
             kept[1] += usize::from(is_last & (was_known != is_known));
             heard = (what & 0xFF) * u32::from(!is_last);
@@ -220,7 +232,8 @@ impl NewsReader {
 /// The case of one of a digest's changes. Only an edit gives it another reason than range.
 #[inline(always)]
 fn case_of(viewer: &Viewer, change: Entry) -> Case {
-    let (subject, was_known) = (subject_of(change), change & KNOWN != 0);
+    let subject = subject_of(change);
+    let was_known = change & KNOWN != 0;
     let mut verdict = [Ok(Grounds::Near), Err(Reason::Range)][usize::from(was_known)];
     if viewer.map.entities.view_changed().contains(subject) && was_known {
         verdict = viewer.sees(subject, true, &mut ()).and(Err(Reason::Parent));
@@ -272,14 +285,16 @@ impl ViewScratch {
             let digest = self.news.read(simd, sources, reading);
             self.tested += digest.updates.len() + digest.changes.len();
             if !digest.changes.is_empty() | index.has_new_limit {
-                let (viewer, view) = (&Viewer::without_forces(map, row), &mut views.view(row));
+                let viewer = &Viewer::without_forces(map, row);
+                let view = &mut views.view(row);
                 let changes = digest.changes.iter().filter(|&&change| subject_of(change) != row);
                 self.decision.cases.clear();
                 self.decision.cases.extend(changes.map(|&change| case_of(viewer, change)));
                 let counts @ [begins, ends] = self.decision.count();
                 let info = infos.entry(row);
                 if view.read().count() + begins - ends > index.limit_of(info) || begins > info.create_limit {
-                    (info.goes_by_zone, *views.zone_views.entry(row)) = (false, Some(reading.was));
+                    info.goes_by_zone = false;
+                    *views.zone_views.entry(row) = Some(reading.was);
                     self.renew(task, row, info, views);
                     self.outdated.insert(row);
                     self.rows.push(row);

@@ -45,7 +45,8 @@ pub(super) fn advance(
     planner.begin_tick(def.route_budget, terrain, &mut walkers.all);
     order.clear();
     order.extend(walkers.active.iter());
-    let (first_pursuer, mut next) = (order.len(), 0);
+    let first_pursuer = order.len();
+    let mut next = 0;
     while let Some(&row) = order.get(next) {
         next += 1;
         if let Some(&ahead) = order.get(next + LOOK_AHEAD) {
@@ -61,8 +62,9 @@ pub(super) fn advance(
         let Stride { outcome, rests, stuck } =
             if families.is_child(row) || entities.profile(row).is_host_moved() {
                 let turn = towards_target(walker, row, Chase { entities, terrain, families });
-                turn.filter(|_| !entities.profile(row).is_host_moved())
-                    .inspect(|&heading| entities.face(row, Facing(heading)));
+                if let Some(heading) = turn.filter(|_| !entities.profile(row).is_host_moved()) {
+                    entities.face(row, Facing(heading));
+                }
                 stand_by(walker, row, entities, families.is_child(row))
             } else {
                 let (stride, Footing { at, z, heading }) =
@@ -70,7 +72,9 @@ pub(super) fn advance(
                 entities.place(row, at);
                 entities.raise(row, z);
                 let heading = towards_target(walker, row, Chase { entities, terrain, families }).or(heading);
-                heading.inspect(|&heading| entities.face(row, Facing(heading)));
+                if let Some(heading) = heading {
+                    entities.face(row, Facing(heading));
+                }
                 stride
             };
         outcomes.extend(outcome.map(|outcome| (row, outcome)));
@@ -100,7 +104,8 @@ fn stand_by(walker: &mut Walker, row: Row, entities: &Entities, is_carried: bool
         (None, &Duty::Walk(to)) => (to, Outcome::Walk(AlertKind::Arrived)),
         _ => return Stride { rests: true, ..Stride::default() },
     };
-    let (here, reach) = (entities.point(row), entities.profile(row).reach);
+    let here = entities.point(row);
+    let reach = entities.profile(row).reach;
     let has_arrived = is_carried || squared_apart(here, goal.or_at(here[2])) <= reach * reach;
     if has_arrived && walker.errand.is_none() {
         walker.duty = Duty::None;

@@ -37,7 +37,8 @@ pub(super) fn stands_in(end: Point, target: Point, walker: Point) -> bool {
 
 impl Planner {
     fn spend(&mut self, steps: u32) {
-        (self.budget, self.spent) = (self.budget.saturating_sub(steps), self.spent + u64::from(steps));
+        self.budget = self.budget.saturating_sub(steps);
+        self.spent += u64::from(steps);
     }
 
     fn ask_ground(&mut self, terrain: &Terrain, request: &RouteRequest) -> Progress {
@@ -72,10 +73,12 @@ impl Planner {
             fields.len() - 1
         });
         let (field, unused_for) = &mut fields[found];
-        let (before, most) = (field.steps, most.min(self.budget));
+        let before = field.steps;
+        let most = most.min(self.budget);
         let progress = field.route(walls, request.from, most.min(LARGEST_FIELD.saturating_sub(before)));
         let after = field.steps;
-        (field.steps, *unused_for) = (after.min(LARGEST_FIELD), 0);
+        field.steps = after.min(LARGEST_FIELD);
+        *unused_for = 0;
         self.spend(after - before);
         match &progress {
             Progress::Found(route) if route.iter().all(|corner| request.allows(walls, corner.at)) => {
@@ -132,7 +135,8 @@ impl Planner {
                 self.budget.min(LONGEST[level].saturating_sub(queue.search.steps)),
             );
         }
-        let (steps, stays) = (queue.search.steps, queue.search.steps < LONGEST[level]);
+        let steps = queue.search.steps;
+        let stays = queue.search.steps < LONGEST[level];
         queue.started =
             (stays && matches!(progress, Progress::Searching)).then_some((job.ticket, began_under));
         self.spend(steps - steps_before);
@@ -182,7 +186,9 @@ impl Planner {
 
     /// After everyone has walked: what is left goes to the longer searches. Returns how many still wait.
     pub fn end_tick(&mut self, terrain: &Terrain, walkers: &mut Walkers) -> u64 {
-        [1, 2].into_iter().for_each(|level| self.serve(level, terrain, walkers));
+        for level in [1, 2] {
+            self.serve(level, terrain, walkers);
+        }
         self.queues.iter().map(|queue| queue.jobs.len() as u64).sum()
     }
 
@@ -198,7 +204,9 @@ impl Planner {
                 (Progress::Searching, _, true) => self.queues[level].jobs.push_front(job),
                 (Progress::Searching, _, false) => self.queues[level + 1].jobs.push_back(job),
                 (result, version, _) => {
-                    walkers.entry(job.row).iter_mut().for_each(|walker| walker.receive(&result, version))
+                    for walker in walkers.entry(job.row).iter_mut() {
+                        walker.receive(&result, version);
+                    }
                 }
             }
         }

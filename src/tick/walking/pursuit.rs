@@ -10,18 +10,22 @@ use crate::terrain::Progress;
 
 /// How far a pursuer has to go at most, to stop a little inside its reach. That leaves room for rounding.
 fn gap(Chase { entities, terrain, .. }: Chase, pair: Pair, aim: [f32; 3]) -> f64 {
-    let (here, [bodies, reach]) = (entities.point(pair.0), reach_of(entities, pair).map(f64::from));
+    let here = entities.point(pair.0);
+    let [bodies, reach] = reach_of(entities, pair).map(f64::from);
     let rounding = 2.0 * f64::from(f32::EPSILON * here.iter().fold(0.0, |most, along| along.abs().max(most)));
     let wanted = (bodies + reach - (0.05 * reach).max(0.001 * bodies).max(rounding)).max(0.0);
     if terrain.has_ground() {
         let left = f64::from(squared_apart(here, aim)).sqrt() - wanted;
         return if left > 0.0 || terrain.is_clear(here, aim) { left.max(0.0) } else { f64::INFINITY };
     }
-    let (length, dz) = (distance(widen(flat(here)), widen(flat(aim))), f64::from(aim[2] - here[2]));
-    match () {
-        () if !terrain.is_clear(here, aim) => f64::INFINITY,
-        () if length > 0.0 => length - wanted * (length / (length * length + dz * dz).sqrt()),
-        () => 0.0,
+    let length = distance(widen(flat(here)), widen(flat(aim)));
+    let dz = f64::from(aim[2] - here[2]);
+    if !terrain.is_clear(here, aim) {
+        f64::INFINITY
+    } else if length > 0.0 {
+        length - wanted * (length / (length * length + dz * dz).sqrt())
+    } else {
+        0.0
     }
 }
 
@@ -37,9 +41,13 @@ impl Walker {
         let Some(Errand::Pursue { target, centre, spot, is_screened }) = self.errand else {
             return Some(f64::INFINITY);
         };
-        let (walls, pair) = (terrain.walking(), (context.row, target));
-        let (point, there, reach) = (entities.point(context.row), entities.at(target), chase.reach(pair));
-        let (here, aim) = (flat(point), terrain.aim(entities.point(target), reach));
+        let walls = terrain.walking();
+        let pair = (context.row, target);
+        let point = entities.point(context.row);
+        let there = entities.at(target);
+        let reach = chase.reach(pair);
+        let here = flat(point);
+        let aim = terrain.aim(entities.point(target), reach);
         let spot: Option<Point> = spot
             .filter(|_| !is_screened)
             .map(|offset| context.bounds.clamp([there[0] + offset[0], there[1] + offset[1]]));
@@ -60,7 +68,8 @@ impl Walker {
             // The spot was open beside where the target stood a tick ago.
             let spot = spot
                 .filter(|&spot| !entities.places.moved().contains(target) || terrain.is_straight(aim, spot));
-            (self.target_at, context.reach) = (spot.unwrap_or(aim).into(), spot.is_none().then_some(reach));
+            self.target_at = spot.unwrap_or(aim).into();
+            context.reach = spot.is_none().then_some(reach);
             self.renew_route(point, (pair, centre), context, planner);
             return Some(if spot.is_some() || is_screened {
                 f64::INFINITY
@@ -69,12 +78,14 @@ impl Walker {
             });
         }
         if let Some(spot) = spot.map(flat).filter(|&spot| !walls.bars(here, spot) && !walls.holds(spot)) {
-            (self.trip, self.target_at) = (Trip::None, spot.into());
+            self.trip = Trip::None;
+            self.target_at = spot.into();
             return Some(f64::INFINITY);
         }
         let is_aloft = terrain.floor(there, aim[2]).is_some_and(|floor| (aim[2] - floor).abs() > reach);
         if !walls.bars(here, there) && !is_aloft {
-            (self.trip, self.target_at) = (Trip::None, there.into());
+            self.trip = Trip::None;
+            self.target_at = there.into();
             return Some(gap());
         }
         match chase.approach(pair) {

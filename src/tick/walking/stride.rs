@@ -48,7 +48,8 @@ pub(super) struct Context<'a> {
 impl Context<'_> {
     /// `centre` is that of a leash.
     pub fn request(&self, from: [f32; 3], to: Goal, centre: Option<Point>) -> RouteRequest {
-        let (terrain, leash) = (self.terrain, centre.map(|centre| (centre, self.profile.leash)));
+        let terrain = self.terrain;
+        let leash = centre.map(|centre| (centre, self.profile.leash));
         let on_tiles = RouteRequest { leash, ..RouteRequest::between(flat(from), to.at) };
         if !terrain.has_own_routes() {
             return on_tiles;
@@ -96,10 +97,13 @@ impl Walker {
         config: &Config,
         planner: &mut Planner,
     ) -> (Stride, Footing) {
-        let (profile, heeds_doors) = (entities.profile(row), !config.planted.is(Fault::IgnoreDoors));
+        let profile = entities.profile(row);
+        let heeds_doors = !config.planted.is(Fault::IgnoreDoors);
         let mut context =
             Context { row, terrain, walls: terrain.walking(), bounds, profile, heeds_doors, reach: None };
-        let (mut here, mut heading, mut stride) = (entities.at(row), None, None);
+        let mut here = entities.at(row);
+        let mut heading = None;
+        let mut stride = None;
         let speed = match self.errand {
             None | Some(Errand::Look { centre: None, .. }) => profile.speed,
             _ => profile.chase_speed.unwrap_or(profile.speed),
@@ -108,7 +112,8 @@ impl Walker {
         let Some(gap) = self.follow(chase, &mut context, planner) else {
             return (Stride::default(), Footing { at: here, z, heading });
         };
-        let (climb, mut had_to_go) = (self.climb(row, chase), None);
+        let climb = self.climb(row, chase);
+        let mut had_to_go = None;
         let mut step = (f64::from(speed) / config.tick_rate).min(LONGEST_STEP).min(gap);
         if speed == 0.0 && matches!(self.errand, Some(Errand::Return(..) | Errand::Look { .. })) {
             self.stages.clear();
@@ -145,7 +150,8 @@ impl Walker {
                 {
                     match self.rest() {
                         rest if is_too_steep(to - z, rest + beyond) => {
-                            (self.trip, self.stages) = (Trip::Blocked(0), Vec::new())
+                            self.trip = Trip::Blocked(0);
+                            self.stages = Vec::new();
                         }
                         rest => had_to_go = Some(rest),
                     }
@@ -214,7 +220,8 @@ impl Walker {
     }
 
     fn set_off(&mut self, point: [f32; 3], context: &Context, planner: &mut Planner) -> Option<Stride> {
-        let (&Context { row, terrain, walls, bounds, profile, .. }, here) = (context, flat(point));
+        let &Context { row, terrain, walls, bounds, profile, .. } = context;
+        let here = flat(point);
         let (to, centre, shares) = match self.errand {
             _ if let Some(&stage) = self.stages.last() => (Some(stage.into()), None, None),
             Some(Errand::Pursue { target, centre, .. }) => (Some(self.target_at), Some(centre), Some(target)),
@@ -250,7 +257,9 @@ impl Walker {
     }
 
     fn next_leg(&mut self, point: [f32; 3], terrain: &Terrain, routed_under: u64) -> Option<Stride> {
-        let (to, walls, here) = (self.route.pop()?, terrain.walking(), flat(point));
+        let to = self.route.pop()?;
+        let walls = terrain.walking();
+        let here = flat(point);
         let current = routed_under == walls.version && !self.was_pushed;
         let is_open = if self.was_pushed {
             !terrain.is_off_floor(point) && terrain.is_straight(point, to.or_at(point[2]))
@@ -277,19 +286,23 @@ impl Walker {
 
     fn go(&mut self, step: &mut f64, (here, z): (&mut Point, &mut f32), context: &Context) -> Option<Stride> {
         let Trip::Going(mut leg) = self.trip else { return None };
-        let (&Context { terrain, walls, profile, .. }, rest) = (context, leg.length - leg.done);
-        let (from, planned) = (with_z(*here, *z), self.planned_height(*z, step.min(rest), &leg));
+        let &Context { terrain, walls, profile, .. } = context;
+        let rest = leg.length - leg.done;
+        let from = with_z(*here, *z);
+        let planned = self.planned_height(*z, step.min(rest), &leg);
         if *step < rest {
             leg.done += *step;
             self.at = [0, 1].map(|axis| leg.from[axis] + leg.heading[axis] * leg.done);
-            (*here, self.trip) = (published(self.at, *here, context), Trip::Going(leg));
+            *here = published(self.at, *here, context);
+            self.trip = Trip::Going(leg);
             if *step > 0.0 {
                 *z = terrain.floor_after(from, *here).unwrap_or(planned);
             }
             return Some(Stride::default());
         }
         *step -= rest;
-        (*here, self.at) = (leg.to, widen(leg.to));
+        *here = leg.to;
+        self.at = widen(leg.to);
         *z = terrain.floor_after(with_z(leg.to, planned), leg.to).unwrap_or(planned);
         if !self.route.is_empty() {
             // Under no version: a blocked later leg is always worth a new search.
