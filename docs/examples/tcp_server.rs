@@ -181,8 +181,9 @@ fn main() -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use std::collections::BTreeMap;
+
+    use super::*;
 
     const CLIENTS: usize = 4;
     type World = BTreeMap<u64, [f32; 2]>;

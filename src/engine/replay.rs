@@ -58,6 +58,7 @@ fn retag_maps<'a>(maps: impl Iterator<Item = &'a mut stored::Map>, retag: Retag)
     Ok(())
 }
 
+#[inline]
 fn retag_step(step: &mut Step, retag: Retag) -> Result<()> {
     match step {
         Step::Command(stored::Command::Spawn { tag, .. }, _) => *tag = retag(*tag),
@@ -131,6 +132,7 @@ impl Replay {
     ///
     /// # Errors
     /// `NotNow` past its end; `Mismatch` if it does not go as it did for the host; `BadSave`.
+    #[inline]
     pub fn tick(&mut self, engine: &mut Engine) -> Result<Tick> {
         let differs = |how: &dyn std::fmt::Display| {
             Error::new(
@@ -164,6 +166,7 @@ impl Replay {
         Err(Error::new(ErrorKind::NotNow, format!("the recording ends with tick {}", engine.world.tick - 1)))
     }
 
+    #[inline]
     fn take(&mut self, step: Step, engine: &mut Engine) -> Result<()> {
         self.has_built |= matches!(step, Step::TakeMap(..) | Step::Put { at: None, .. });
         let left_behind = match step {

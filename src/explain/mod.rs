@@ -2,6 +2,8 @@
 
 mod sentences;
 
+use sentences::Listener;
+
 use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
 use crate::limits::or_endless;
@@ -9,7 +11,6 @@ use crate::named::named_enum;
 use crate::rules::{Chase, FREE_CHILDREN, Grounds, Sight, Team, Viewer, reach_of, sight_limit};
 use crate::snapshot::Tick;
 use crate::state::{Map, Sighting, World, subject_of};
-use sentences::Listener;
 
 named_enum! {
     /// One rule of sight or view.

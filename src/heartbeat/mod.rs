@@ -14,18 +14,17 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
-use parking_lot::Mutex;
-
 pub use batch::Batch;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
 pub use handle::Handle;
+use handle::{Gate, Question};
+use parking_lot::Mutex;
 
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Sightline;
 use crate::snapshot::Tick;
 use crate::tick::{Veto, spawn_thread};
-use handle::{Gate, Question};
 
 type SentVeto = Box<dyn FnMut(&Sightline) -> bool + Send>;
 

@@ -35,6 +35,7 @@ impl Handle {
     ///
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
+    #[inline]
     pub fn take_map(&self, map: MapId, to: &mut Vec<u8>) -> Result<()> {
         self.take(to, move |engine, bytes| engine.take_map(map, bytes))
     }
@@ -43,6 +44,7 @@ impl Handle {
     ///
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
+    #[inline]
     pub fn put_map(&self, from: &[u8]) -> Result<Arrival> {
         let bytes = from.to_vec();
         self.between_ticks(move |engine| engine.put_map(&bytes[..]))?
@@ -53,6 +55,7 @@ impl Handle {
     ///
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
+    #[inline]
     pub fn take_entity(&self, entity: EntityId, to: &mut Vec<u8>) -> Result<(Vec<EntityRef>, u64)> {
         self.take(to, move |engine, bytes| Ok((engine.take_entity(entity, bytes)?, engine.world.tick)))
     }

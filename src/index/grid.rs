@@ -13,7 +13,7 @@ use crate::geometry::{Point, Rect, Squares};
 use crate::ids::Row;
 use crate::rules::Bounds;
 use crate::state::Trail;
-use crate::store::{BitSet, Paged, bits, grown};
+use crate::store::{BitSet, Paged, bits, grown, rows_in};
 
 /// Past this many sets of layers in one piece, the rest share a group that everyone visits.
 const MOST_GROUPS_IN_PIECE: usize = 128;
@@ -206,7 +206,7 @@ impl Grid {
             self.dirty.insert(seats[bit as usize % 64].group);
         }
         self.moved_lately.insert_word(index, moved);
-        for row in bits(left | moved & !self.roaming.word(index)).map(|bit| index * 64 + bit) {
+        for row in rows_in(index, left | moved & !self.roaming.word(index)) {
             let id = self.seats.value(row).group;
             let Group { key, layer_mask, .. } = self.groups[id as usize];
             let now = self.shape.key(key.level, at[row as usize]);
@@ -223,9 +223,7 @@ impl Grid {
     /// Those that stood for a whole round of 64 ticks are filed as still. A tick reviews one word in 64.
     fn review_roaming(&mut self, tick: u64, space: Space) {
         for index in (tick as u32 % 64..space.places.at().len().div_ceil(64) as u32).step_by(64) {
-            for row in
-                bits(self.roaming.word(index) & !self.moved_lately.word(index)).map(|bit| index * 64 + bit)
-            {
+            for row in rows_in(index, self.roaming.word(index) & !self.moved_lately.word(index)) {
                 let member = self.unlist(row);
                 let seat = self.seats.entry(row);
                 let id = seat.group;

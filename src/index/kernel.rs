@@ -1,71 +1,20 @@
-//! The arithmetic on sixteen members, as vector code and as its scalar twin.
+//! The arithmetic on sixteen members at once.
 //!
-//! Both give the bits that the rules get: no fused multiply-add, and the same order of operations.
+//! It gives the bits that the rules get: no fused multiply-add, and the same order of operations.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x16, mask32x16};
+use fearless_simd::{f32x16, mask32x16};
 
-use crate::geometry::{PAD, Point, Rect, distance_squared};
+use crate::geometry::{PAD, Point, Rect};
 
 pub(super) const LANES: usize = 16;
 /// The x of a lane that is vacant, or of a member at a moment when it is not there.
 pub(super) const AWAY: f32 = f32::INFINITY;
 
+const INNER: usize = 0;
+const OUTER: usize = 1;
+
 pub(super) type Column = [f32; LANES];
-
-/// The instructions chosen when the engine was made.
-#[derive(Clone, Copy)]
-pub(crate) enum Kernel {
-    Vector(Level),
-    Scalar,
-}
-
-impl Kernel {
-    pub fn new(vector: bool) -> Self {
-        if vector { Self::Vector(Level::new()) } else { Self::Scalar }
-    }
-
-    /// For code that has no scalar twin but the one that the vector library gives it. That takes a quarter of the
-    /// time to compile the crate, so only the tests have it.
-    pub fn level(self) -> Level {
-        match self {
-            Self::Vector(level) => level,
-            #[cfg(feature = "_planted-faults")]
-            Self::Scalar => Level::fallback(),
-            #[cfg(not(feature = "_planted-faults"))]
-            Self::Scalar => Level::baseline(),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Self::Vector(level) if level.as_avx512().is_some() => "avx512",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Self::Vector(level) if level.as_avx2().is_some() => "avx2",
-            Self::Vector(level) if !level.is_fallback() => "simd128",
-            _ => "scalar",
-        }
-    }
-}
-
-/// Runs `$body` with `$math` bound to the kernel's [`LaneMath`]. Only what is inlined into the
-/// body is compiled for the wider instructions, hence the `inline(always)` along those paths.
-macro_rules! with_kernel {
-    ($kernel:expr, $math:ident => $body:expr) => {
-        match $kernel {
-            Kernel::Vector(level) => fearless_simd::dispatch!(level, simd => {
-                let $math = (simd,);
-                $body
-            }),
-            Kernel::Scalar => {
-                let $math = ();
-                $body
-            }
-        }
-    };
-}
-pub(super) use with_kernel;
 
 /// Members, column by column. Masks have one bit a lane.
 #[derive(Clone, Copy)]
@@ -156,17 +105,15 @@ impl KernelVisitor {
 }
 
 /// What a grid's bounds mean.
-pub(super) trait Measure: Copy {
+pub(super) trait Measure {
     /// The bounds are the members' own, and not the visitors'.
     const OWN: bool;
     /// Height is part of the distance.
     const SPHERE: bool = false;
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Circles<const OWN: bool>;
 
-#[derive(Clone, Copy)]
 pub(super) struct Spheres;
 
 impl<const OWN: bool> Measure for Circles<OWN> {
@@ -178,86 +125,42 @@ impl Measure for Spheres {
     const SPHERE: bool = true;
 }
 
-/// `(simd,)` is the vector form and `()` the scalar twin.
-pub(super) trait LaneMath: Copy {
-    /// The lanes that were within the inner (0) or outer (1) bound, and those that are.
-    fn within<M: Measure>(self, measure: M, lanes: &Lanes, visitor: &KernelVisitor, bound: usize)
-    -> [u16; 2];
-
-    /// The lanes that crossed the outer bound.
-    #[inline(always)]
-    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, visitor: &KernelVisitor) -> u16 {
-        let [was, is] = self.within(measure, lanes, visitor, 1);
-        was ^ is
-    }
-
-    /// The lanes whose extent meets `area`.
-    fn meeting(self, extents: &Extents, area: Rect) -> u16;
-
-    /// The lanes whose verdict may have changed. `PLAIN` says that both bounds are one, and that
-    /// nothing needs the rule.
-    #[inline(always)]
-    fn in_doubt<M: Measure, const PLAIN: bool>(
-        self,
-        measure: M,
-        lanes: &Lanes,
-        visitor: &KernelVisitor,
-    ) -> u16 {
-        if PLAIN {
-            return self.crossing(measure, lanes, visitor);
-        }
-        let [was, is] = self.within(measure, lanes, visitor, 1);
-        let [was_inner, is_inner] = self.within(measure, lanes, visitor, 0);
-        let [was_near, is_near] =
-            if M::SPHERE { self.within(Circles::<true>, lanes, visitor, 1) } else { [was, is] };
-        let sight_changed = (lanes.needs_rule | visitor.needs_rule) & (lanes.moved | visitor.moved);
-        // One that arrives or leaves is near at one end of the tick only, whatever its height.
-        (was ^ is)
-            | (was_inner ^ is_inner)
-            | (was_near | is_near) & sight_changed
-            | (was_near ^ is_near) & lanes.needs_rule
-    }
-}
-
-impl LaneMath for () {
-    fn meeting(self, extents: &Extents, area: Rect) -> u16 {
-        let meets =
-            |Rect { min, max }| (0..2).all(|axis| min[axis] <= area.max[axis] && area.min[axis] <= max[axis]);
-        (0..LANES).map(|lane| u16::from(meets(extents.of(lane))) << lane).sum()
-    }
-
-    fn within<M: Measure>(self, _: M, lanes: &Lanes, visitor: &KernelVisitor, bound: usize) -> [u16; 2] {
-        [(0, lanes.was, [visitor.was_x, visitor.was_y]), (1, lanes.at, [visitor.x, visitor.y])].map(
-            |(when, [xs, ys], from)| {
-                let is_within = |lane: usize| {
-                    let ground = distance_squared([xs[lane], ys[lane]], from);
-                    let dz = lanes.z[when][lane] - visitor.z[when];
-                    let most = if M::OWN { lanes.bounds[bound][lane] } else { visitor.bounds[bound] };
-                    (if M::SPHERE { ground + dz * dz } else { ground }) <= most
-                };
-                (0..LANES).map(|lane| u16::from(is_within(lane)) << lane).sum()
-            },
-        )
-    }
-}
-
+/// The lanes whose extent meets `area`.
 #[inline(always)]
-fn lanes_within<S: Simd, M: Measure>(
-    simd: S,
-    [xs, ys, zs]: [&Column; 3],
-    [x, y, z]: [f32; 3],
-    most: f32x16<S>,
-) -> mask32x16<S> {
-    let dx = f32x16::load_array_ref(simd, xs) - x;
-    let dy = f32x16::load_array_ref(simd, ys) - y;
-    let dz = f32x16::load_array_ref(simd, zs) - z;
-    (if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }).simd_le(most)
+pub(super) fn meeting<S: Simd>(simd: S, Extents { min, max }: &Extents, area: Rect) -> u16 {
+    let meets = f32x16::load_array_ref(simd, &min[0]).simd_le(area.max[0])
+        & f32x16::load_array_ref(simd, &min[1]).simd_le(area.max[1])
+        & f32x16::load_array_ref(simd, &max[0]).simd_ge(area.min[0])
+        & f32x16::load_array_ref(simd, &max[1]).simd_ge(area.min[1]);
+    meets.to_bitmask() as u16
 }
 
+/// The lanes whose verdict may have changed. `PLAIN` says that both bounds are one, and that nothing needs the rule.
 #[inline(always)]
-fn both_within<S: Simd, M: Measure>(
+pub(super) fn in_doubt<S: Simd, M: Measure, const PLAIN: bool>(
     simd: S,
-    _: M,
+    lanes: &Lanes,
+    visitor: &KernelVisitor,
+) -> u16 {
+    let [was, is] = within::<S, M>(simd, lanes, visitor, OUTER);
+    if PLAIN {
+        return (was ^ is).to_bitmask() as u16;
+    }
+    let [was_inner, is_inner] = within::<S, M>(simd, lanes, visitor, INNER);
+    let crossed = ((was ^ is) | (was_inner ^ is_inner)).to_bitmask() as u16;
+    let [was_near, is_near] =
+        if M::SPHERE { within::<S, Circles<true>>(simd, lanes, visitor, OUTER) } else { [was, is] };
+    let was_near = was_near.to_bitmask() as u16;
+    let is_near = is_near.to_bitmask() as u16;
+    let needs_asking = (lanes.needs_rule | visitor.needs_rule) & (lanes.moved | visitor.moved);
+    // One that arrives or leaves is near at one end of the tick only, whatever its height.
+    crossed | (was_near | is_near) & needs_asking | (was_near ^ is_near) & lanes.needs_rule
+}
+
+/// The lanes that were within a bound, and those that are.
+#[inline(always)]
+fn within<S: Simd, M: Measure>(
+    simd: S,
     lanes: &Lanes,
     visitor: &KernelVisitor,
     bound: usize,
@@ -268,45 +171,17 @@ fn both_within<S: Simd, M: Measure>(
         f32x16::splat(simd, visitor.bounds[bound])
     };
     let &Lanes { was, at, z, .. } = lanes;
-    [
-        lanes_within::<S, M>(
-            simd,
-            [was[0], was[1], z[0]],
-            [visitor.was_x, visitor.was_y, visitor.z[0]],
-            most,
-        ),
-        lanes_within::<S, M>(simd, [at[0], at[1], z[1]], [visitor.x, visitor.y, visitor.z[1]], most),
-    ]
+    let before = squared::<S, M>(simd, [was[0], was[1], z[0]], [visitor.was_x, visitor.was_y, visitor.z[0]]);
+    let now = squared::<S, M>(simd, [at[0], at[1], z[1]], [visitor.x, visitor.y, visitor.z[1]]);
+    [before.simd_le(most), now.simd_le(most)]
 }
 
-impl<S: Simd> LaneMath for (S,) {
-    #[inline(always)]
-    fn meeting(self, Extents { min, max }: &Extents, area: Rect) -> u16 {
-        let simd = self.0;
-        (f32x16::load_array_ref(simd, &min[0]).simd_le(area.max[0])
-            & f32x16::load_array_ref(simd, &min[1]).simd_le(area.max[1])
-            & f32x16::load_array_ref(simd, &max[0]).simd_ge(area.min[0])
-            & f32x16::load_array_ref(simd, &max[1]).simd_ge(area.min[1]))
-        .to_bitmask() as u16
-    }
-
-    #[inline(always)]
-    fn within<M: Measure>(
-        self,
-        measure: M,
-        lanes: &Lanes,
-        visitor: &KernelVisitor,
-        bound: usize,
-    ) -> [u16; 2] {
-        let [was, is] = both_within(self.0, measure, lanes, visitor, bound);
-        [was.to_bitmask() as u16, is.to_bitmask() as u16]
-    }
-
-    #[inline(always)]
-    fn crossing<M: Measure>(self, measure: M, lanes: &Lanes, visitor: &KernelVisitor) -> u16 {
-        let [was, is] = both_within(self.0, measure, lanes, visitor, 1);
-        (was ^ is).to_bitmask() as u16
-    }
+#[inline(always)]
+fn squared<S: Simd, M: Measure>(simd: S, [xs, ys, zs]: [&Column; 3], [x, y, z]: [f32; 3]) -> f32x16<S> {
+    let dx = f32x16::load_array_ref(simd, xs) - x;
+    let dy = f32x16::load_array_ref(simd, ys) - y;
+    let dz = f32x16::load_array_ref(simd, zs) - z;
+    if M::SPHERE { dx * dx + dy * dy + dz * dz } else { dx * dx + dy * dy }
 }
 
 #[cfg(test)]
@@ -314,10 +189,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::geometry::distance_squared;
+    use crate::simd::{Kernel, with_simd};
 
     proptest! {
         #[test]
-        fn the_vector_kernel_equals_its_scalar_twin(
+        fn every_kernel_has_the_bits_of_the_rule_at_a_border(
             members in prop::array::uniform16((-20f32..20.0, -20f32..20.0, -1i32..=1, 0..4)),
             base in prop::sample::select(vec![0.0f32, 1e6]),
         ) {
@@ -331,18 +208,21 @@ mod tests {
             });
             let lanes = Lanes { was: [&old_xs, &ys], at: [&xs, &ys], z: [&zs; 2], bounds: [&border; 2], needs_rule: 0, moved: 0 };
             let mut extents = Extents::default();
-            (1..LANES).for_each(|lane| extents.extend(lane, Rect::around([xs[lane], ys[lane]], 4.0)));
-            let answers = |kernel| with_kernel!(kernel, math => {
+            for lane in 1..LANES {
+                extents.extend(lane, Rect::around([xs[lane], ys[lane]], 4.0));
+            }
+            let answers = |kernel| with_simd!(kernel, simd => {
                 [
-                    math.within(Circles::<true>, &lanes, &visitor, 0),
-                    math.within(Circles::<false>, &lanes, &visitor, 1),
-                    math.within(Spheres, &lanes, &visitor, 1),
-                    [math.crossing(Spheres, &lanes, &visitor), math.meeting(&extents, Rect::around(at, 5.0))],
-
+                    within::<_, Circles<true>>(simd, &lanes, &visitor, INNER)[1].to_bitmask() as u16,
+                    in_doubt::<_, Circles<false>, false>(simd, &lanes, &visitor),
+                    in_doubt::<_, Spheres, true>(simd, &lanes, &visitor),
+                    meeting(simd, &extents, Rect::around(at, 5.0)),
                 ]
             });
-            for level in [Level::new(), Level::baseline()] {
-                prop_assert_eq!(answers(Kernel::Vector(level)), answers(Kernel::Scalar));
+            let by_rule: u16 = (0..LANES).map(|lane| u16::from(members[lane].2 >= 0) << lane).sum();
+            prop_assert_eq!(answers(Kernel::Scalar)[0], by_rule);
+            for kernel in [Kernel::widest(), Kernel::baseline()] {
+                prop_assert_eq!(answers(kernel), answers(Kernel::Scalar));
             }
         }
     }

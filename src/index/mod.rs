@@ -23,7 +23,6 @@ mod view;
 mod visitors;
 
 pub(crate) use hits::FoundPairs;
-pub(crate) use kernel::Kernel;
 pub(crate) use scan::Scratch;
 pub(crate) use sight::SightIndex;
 pub(crate) use tree::{NearestQuery, TreeCache};

@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cell::Cells;
-
 use super::group::GroupId;
 use super::layer_mask::LayerMask;
 use super::shape::{Levels, PieceKey, Shape};

@@ -5,15 +5,16 @@
 //!
 //! Members that stand are tried only against the visitors that changed.
 
+use fearless_simd::Simd;
+
 use super::cell::{Cells, Mark};
 use super::grid::{Grid, Space};
 use super::group::{Details, Group, GroupId, Member, Stay, Stills};
 use super::hits::{FoundPairs, HITS, Hit, Hits};
-use super::kernel::{
-    AWAY, Column, Extents, Kernel, KernelVisitor, LANES, LaneMath, Lanes, Measure, with_kernel,
-};
+use super::kernel::{AWAY, Column, Extents, KernelVisitor, LANES, Lanes, Measure, in_doubt, meeting};
 use super::visitors::{ScanBounds, Visitors};
 use crate::ids::Row;
+use crate::simd::{Kernel, with_simd};
 use crate::store::{BitSet, prefetch};
 
 /// One thread's room to work in. It only ever grows.
@@ -49,8 +50,7 @@ struct Movers {
     bounds: [Column; 2],
 }
 
-pub(super) struct Scan<'a, M> {
-    pub measure: M,
+pub(super) struct Scan<'a> {
     pub grid: &'a Grid,
     pub visitors: &'a Visitors,
     pub space: Space<'a>,
@@ -60,9 +60,9 @@ pub(super) struct Scan<'a, M> {
     pub kernel: Kernel,
 }
 
-impl<M: Measure> Scan<'_, M> {
+impl Scan<'_> {
     /// Adds pairs of a visitor and a member to the scratch's finds.
-    pub fn run(&self, groups: &[GroupId], scratch: &mut Scratch) {
+    pub fn run<M: Measure>(&self, groups: &[GroupId], scratch: &mut Scratch) {
         let lists = &self.grid.lists;
         let cells = &*self.visitors.cells.read();
         let mut found = std::mem::take(&mut scratch.found_pairs);
@@ -76,16 +76,16 @@ impl<M: Measure> Scan<'_, M> {
             .filter(|scan_bounds| scan_bounds.is_plain() && self.visitors.wide.is_empty());
         let tries = &mut [Try::default(); HITS];
         found_pairs.allow_for(self.space.places.at().len());
-        with_kernel!(self.kernel, math => {
+        with_simd!(self.kernel, simd => {
             for (index, &id) in groups.iter().enumerate() {
-                self.prefetch(cells, &groups[index..]);
+                self.prefetch::<M>(cells, &groups[index..]);
                 let group = &self.grid.groups[id as usize];
                 let is_open = !(group.walled | self.rescanned.contains(id));
                 let Gathering { changed, all, is_plain } = match plain_scan_bounds {
                     Some(scan_bounds) if is_open => {
-                        self.gather_plain(id, cells.of(id), scan_bounds, scratch)
+                        self.gather_plain::<M>(id, cells.of(id), scan_bounds, scratch)
                     }
-                    _ => self.gather(id, cells.of(id), &mut scratch.kernel_visitors),
+                    _ => self.gather::<M>(id, cells.of(id), &mut scratch.kernel_visitors),
                 };
                 if all == 0 {
                     continue;
@@ -93,11 +93,11 @@ impl<M: Measure> Scan<'_, M> {
                 let (changed, all) = (&scratch.kernel_visitors[..changed], &scratch.kernel_visitors[..all]);
                 found_pairs.tested += all.len() as u64 * u64::from(group.movers.len);
                 if is_plain {
-                    self.try_stills::<true>(math, group, (changed, tries), &mut stills, found_pairs);
-                    self.try_movers::<true>(math, group, all, &mut movers, found_pairs);
+                    self.try_stills::<M, true>(simd, group, (changed, tries), &mut stills, found_pairs);
+                    self.try_movers::<M, true>(simd, group, all, &mut movers, found_pairs);
                 } else {
-                    self.try_stills::<false>(math, group, (changed, tries), &mut stills, found_pairs);
-                    self.try_movers::<false>(math, group, all, &mut movers, found_pairs);
+                    self.try_stills::<M, false>(simd, group, (changed, tries), &mut stills, found_pairs);
+                    self.try_movers::<M, false>(simd, group, all, &mut movers, found_pairs);
                 }
             }
         });
@@ -107,7 +107,7 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, cells: &Cells, groups: &[GroupId]) {
+    fn prefetch<M: Measure>(&self, cells: &Cells, groups: &[GroupId]) {
         let grid = self.grid;
         let lists = &self.grid.lists;
         if let Some(&id) = groups.get(4) {
@@ -141,7 +141,7 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn heights(&self, row: Row) -> [f32; 2] {
+    fn heights<M: Measure>(&self, row: Row) -> [f32; 2] {
         self.space
             .heights
             .filter(|_| M::SPHERE)
@@ -149,14 +149,20 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn kernel_visitor(&self, row: Row, bounds: [f32; 2], needs_rule: bool, changed: bool) -> KernelVisitor {
+    fn kernel_visitor<M: Measure>(
+        &self,
+        row: Row,
+        bounds: [f32; 2],
+        needs_rule: bool,
+        changed: bool,
+    ) -> KernelVisitor {
         let trail = [self.space.places.was()[row as usize], self.space.places.at()[row as usize]];
-        KernelVisitor::new(row, trail, self.heights(row), bounds, needs_rule, changed)
+        KernelVisitor::new(row, trail, self.heights::<M>(row), bounds, needs_rule, changed)
     }
 
     /// Gathers those in a cell who could have a pair in doubt.
     #[inline(always)]
-    fn gather_plain(
+    fn gather_plain<M: Measure>(
         &self,
         id: GroupId,
         marks: &[Mark],
@@ -183,16 +189,21 @@ impl<M: Measure> Scan<'_, M> {
         };
         kernel_visitors.clear();
         kernel_visitors.extend(
-            (0..)
-                .zip(&rows[..all])
-                .map(|(index, &row)| self.kernel_visitor(row, scan_bounds.bounds, false, index < changed)),
+            (0..).zip(&rows[..all]).map(|(index, &row)| {
+                self.kernel_visitor::<M>(row, scan_bounds.bounds, false, index < changed)
+            }),
         );
         Gathering { changed, all, is_plain: self.grid.groups[id as usize].irregular == 0 }
     }
 
     /// The same for any visitors.
     #[inline(never)]
-    fn gather(&self, id: GroupId, marks: &[Mark], kernel_visitors: &mut Vec<KernelVisitor>) -> Gathering {
+    fn gather<M: Measure>(
+        &self,
+        id: GroupId,
+        marks: &[Mark],
+        kernel_visitors: &mut Vec<KernelVisitor>,
+    ) -> Gathering {
         let group = &self.grid.groups[id as usize];
         let visitors = self.visitors;
         let rescanned = self.rescanned.contains(id);
@@ -209,7 +220,7 @@ impl<M: Measure> Scan<'_, M> {
             crate::store::put(
                 kernel_visitors,
                 found.all,
-                self.kernel_visitor(row, scan_bounds.bounds, needs_rule, changed),
+                self.kernel_visitor::<M>(row, scan_bounds.bounds, needs_rule, changed),
             );
             if changed {
                 kernel_visitors.swap(found.changed, found.all);
@@ -222,9 +233,9 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn try_stills<const PLAIN: bool>(
+    fn try_stills<M: Measure, const PLAIN: bool>(
         &self,
-        math: impl LaneMath,
+        simd: impl Simd,
         group: &Group,
         (kernel_visitors, tries): (&[KernelVisitor], &mut [Try; HITS]),
         hits: &mut Hits<Details>,
@@ -240,8 +251,8 @@ impl<M: Measure> Scan<'_, M> {
         if group.extents.len == 0 {
             found_pairs.tested += kernel_visitors.len() as u64 * u64::from(group.still_count);
             for (first, block) in (group.details.start..).zip(stills.iter().zip(details)) {
-                self.try_block::<PLAIN, _>(
-                    math,
+                self.try_block::<M, PLAIN, _>(
+                    simd,
                     (first, still_lanes::<PLAIN>(group, block, &common)),
                     kernel_visitors,
                     hits,
@@ -257,7 +268,7 @@ impl<M: Measure> Scan<'_, M> {
                 }
                 let mut left = 0;
                 for (index, kernel_visitor) in (0..).zip(kernel_visitors) {
-                    let blocks = math.meeting(extents, kernel_visitor.sweep::<M>());
+                    let blocks = meeting(simd, extents, kernel_visitor.sweep::<M>());
                     tries[left % HITS] = Try { kernel_visitor: index, blocks };
                     left += usize::from(blocks != 0);
                 }
@@ -285,7 +296,7 @@ impl<M: Measure> Scan<'_, M> {
                             Hit::new(
                                 kernel_visitor,
                                 group.details.start + block,
-                                math.in_doubt::<M, PLAIN>(self.measure, &lanes, kernel_visitor),
+                                in_doubt::<_, M, PLAIN>(simd, &lanes, kernel_visitor),
                             )
                         },
                     );
@@ -296,9 +307,9 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn try_movers<const PLAIN: bool>(
+    fn try_movers<M: Measure, const PLAIN: bool>(
         &self,
-        math: impl LaneMath,
+        simd: impl Simd,
         group: &Group,
         kernel_visitors: &[KernelVisitor],
         hits: &mut Hits<Member>,
@@ -307,7 +318,7 @@ impl<M: Measure> Scan<'_, M> {
         let movers = self.grid.lists.movers.of(group.movers);
         let common = [group.bound; LANES];
         for (first, movers) in (group.movers.start..).step_by(LANES).zip(movers.chunks(LANES)) {
-            let (block, [needs_rule, moved]) = self.look_up::<PLAIN>(movers);
+            let (block, [needs_rule, moved]) = self.look_up::<M, PLAIN>(movers);
             let bounds = if PLAIN { [&common; 2] } else { block.bounds.each_ref() };
             let lanes = Lanes {
                 was: block.was.each_ref(),
@@ -317,13 +328,13 @@ impl<M: Measure> Scan<'_, M> {
                 needs_rule,
                 moved,
             };
-            self.try_block::<PLAIN, _>(math, (first, lanes), kernel_visitors, hits, found_pairs);
+            self.try_block::<M, PLAIN, _>(simd, (first, lanes), kernel_visitors, hits, found_pairs);
         }
     }
 
     /// With the masks of those that need the rule, and that moved.
     #[inline(always)]
-    fn look_up<const PLAIN: bool>(&self, movers: &[Member]) -> (Movers, [u16; 2]) {
+    fn look_up<M: Measure, const PLAIN: bool>(&self, movers: &[Member]) -> (Movers, [u16; 2]) {
         let vacant = [[AWAY; LANES]; 2];
         let mut masks = [0; 2];
         let mut block = Movers { was: vacant, at: vacant, z: [[0.0; LANES]; 2], bounds: [[0.0; LANES]; 2] };
@@ -333,7 +344,7 @@ impl<M: Measure> Scan<'_, M> {
             [block.was[0][lane], block.was[1][lane], block.at[0][lane], block.at[1][lane]] =
                 [was[0], was[1], at[0], at[1]];
             if M::SPHERE {
-                [block.z[0][lane], block.z[1][lane]] = self.heights(mover.row);
+                [block.z[0][lane], block.z[1][lane]] = self.heights::<M>(mover.row);
             }
             match mover.stay {
                 Stay::Whole => {}
@@ -350,9 +361,9 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     #[inline(always)]
-    fn try_block<const PLAIN: bool, T: super::hits::Rows>(
+    fn try_block<M: Measure, const PLAIN: bool, T: super::hits::Rows>(
         &self,
-        math: impl LaneMath,
+        simd: impl Simd,
         (first, lanes): (u32, Lanes),
         kernel_visitors: &[KernelVisitor],
         hits: &mut Hits<T>,
@@ -367,11 +378,7 @@ impl<M: Measure> Scan<'_, M> {
                 found_pairs,
                 #[inline(always)]
                 |kernel_visitor| {
-                    Hit::new(
-                        kernel_visitor,
-                        first,
-                        math.in_doubt::<M, PLAIN>(self.measure, &lanes, kernel_visitor),
-                    )
+                    Hit::new(kernel_visitor, first, in_doubt::<_, M, PLAIN>(simd, &lanes, kernel_visitor))
                 },
             );
         }

@@ -10,7 +10,7 @@
 use super::grid::{Grid, Listing, Space};
 use super::group::GroupId;
 use super::hits::FoundPairs;
-use super::kernel::{Circles, Kernel, Spheres};
+use super::kernel::{Circles, Spheres};
 use super::layer_mask::{LayerMask, find_floor_changed};
 use super::scan::{Scan, Scratch};
 use super::shape::{Review, Shape, typical};
@@ -23,6 +23,7 @@ use crate::ids::{MapId, MapSlot, Row};
 use crate::inspect::GroupInfo;
 use crate::rules::{Bounds, sight_bounds, vertical_reach};
 use crate::settings::Pace;
+use crate::simd::Kernel;
 use crate::state::{Entities, Map};
 use crate::store::BitSet;
 
@@ -236,7 +237,7 @@ impl SightIndex {
         })
     }
 
-    /// FoundPairs the pairs in doubt in one part.
+    /// Finds the pairs in doubt in one part.
     pub fn scan<'a>(
         &self,
         map: &Map,
@@ -244,27 +245,27 @@ impl SightIndex {
         kernel: Kernel,
         scratch: &'a mut Scratch,
     ) -> &'a mut FoundPairs {
-        let grid = &self.grid;
-        let space = space(&map.entities);
-        let rescanned = &self.rescanned;
-        match self.parts().nth(part) {
-            Some((visitors, groups)) if !std::ptr::eq(visitors, &self.players) => {
-                Scan { measure: Circles::<false>, grid, visitors, space, rescanned, tick, kernel }
-                    .run(groups, scratch)
+        let Some((visitors, groups)) = self.parts().nth(part) else { return &mut scratch.found_pairs };
+        let scan = Scan {
+            grid: &self.grid,
+            visitors,
+            space: space(&map.entities),
+            rescanned: &self.rescanned,
+            tick,
+            kernel,
+        };
+        if !std::ptr::eq(visitors, &self.players) {
+            scan.run::<Circles<false>>(groups, scratch);
+        } else if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) {
+            if self.grid.is_tall {
+                scan.run::<Spheres>(groups, scratch);
+            } else {
+                scan.run::<Circles<true>>(groups, scratch);
             }
-            Some((visitors, groups)) if !(self.planted.is(Fault::SkipHandOff) && tick.is_multiple_of(7)) => {
-                if grid.is_tall {
-                    Scan { measure: Spheres, grid, visitors, space, rescanned, tick, kernel }
-                        .run(groups, scratch)
-                } else {
-                    Scan { measure: Circles::<true>, grid, visitors, space, rescanned, tick, kernel }
-                        .run(groups, scratch)
-                }
-                for pair in scratch.found_pairs.pairs.iter_mut() {
-                    *pair = (pair.1, pair.0);
-                }
+            // A scan names the visitor first, and here that is the subject.
+            for pair in &mut scratch.found_pairs.pairs {
+                *pair = (pair.1, pair.0);
             }
-            _ => {}
         }
         &mut scratch.found_pairs
     }

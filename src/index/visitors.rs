@@ -10,10 +10,9 @@ use parking_lot::RwLock;
 use super::cell::Cells;
 use super::grid::Grid;
 use super::group::GroupId;
+use super::layer_mask::LayerMask;
 use super::pieces::{MarkFilter, PositionCheck};
 use super::shape::Levels;
-
-use super::layer_mask::LayerMask;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;

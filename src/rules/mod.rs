@@ -15,7 +15,6 @@ mod viewpoint;
 pub(crate) use bounds::{Bounds, sight_bounds, vertical_reach};
 pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank};
 pub(crate) use reach::{Chase, is_too_steep, reach_of};
-
 pub(crate) use sight::{Fighting, Gap, Sight, Verdict, sight_limit};
 pub(crate) use view::{Grounds, Viewer, view_radius};
 pub(crate) use viewpoint::{Glimpse, Team, Viewpoint};

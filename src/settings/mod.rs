@@ -11,13 +11,12 @@ mod value;
 mod warnings;
 
 pub use entity::EntityDef;
-pub use map::{MapDef, ViewMode};
-pub use value::{Domain, Value};
-
 pub(crate) use entity::Settings;
 pub(crate) use map::MapSettings;
+pub use map::{MapDef, ViewMode};
 pub(crate) use pace::{Pace, Paces};
 pub(crate) use saving::{load_profiles, store_profiles};
+pub use value::{Domain, Value};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;

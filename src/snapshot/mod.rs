@@ -19,20 +19,18 @@ mod views;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
-
+use lists::MapLists;
+pub(crate) use outbox::{Leaver, Outbox, Views};
+pub(crate) use places::Places;
+pub(crate) use publisher::{MapBuffers, Publisher};
 pub use queries::{Entity, Snapshot};
 pub use share::Share;
 pub use tick::{Refusal, Tick};
 pub use updates::{Update, UpdateBatch};
 pub use views::{Create, ViewBatch};
 
-pub(crate) use outbox::{Leaver, Outbox, Views};
-pub(crate) use places::Places;
-pub(crate) use publisher::{MapBuffers, Publisher};
-
 use crate::event::Alert;
 use crate::stats::{Counters, Timings};
-use lists::MapLists;
 
 /// What a tick has to tell besides the state of the world.
 #[derive(Default)]

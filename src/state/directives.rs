@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::event::Reason;
 use crate::ids::{Pair, Row, Slot, Time};
 use crate::named::named_enum;
 use crate::store::BitSet;
-use rustc_hash::FxHashMap;
 
 named_enum! {
     /// An override of whether one player sees one entity.

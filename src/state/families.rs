@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Entities, Map};
 use crate::ids::Row;
 use crate::limits::{MAX_COORDINATE, MAX_NESTING};
-use crate::store::{BitSet, bits};
+use crate::store::{BitSet, rows_in};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Mount {
@@ -180,7 +180,7 @@ impl Map {
         }
         let families = std::mem::take(&mut self.families);
         for (index, word) in families.children.words() {
-            for child in bits(word & self.entities.view_changed().word(index)).map(|bit| index * 64 + bit) {
+            for child in rows_in(index, word & self.entities.view_changed().word(index)) {
                 for row in families.ancestors(child) {
                     self.entities.review(row);
                 }
@@ -188,7 +188,7 @@ impl Map {
         }
         for (index, word) in families.parents.words() {
             let changed = self.entities.places.moved().word(index) | self.entities.view_changed().word(index);
-            for root in bits(word & changed & !families.children.word(index)).map(|bit| index * 64 + bit) {
+            for root in rows_in(index, word & changed & !families.children.word(index)) {
                 families.visit_descendants(root, &mut |child, _| {
                     let [x, y, z] = self.place_on(families.mounts[&child]);
                     self.entities.place(child, [x, y]);

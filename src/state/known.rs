@@ -18,7 +18,6 @@ use parking_lot::{MutexGuard, RwLock};
 
 use super::zones::ZoneLists;
 use crate::geometry::Square;
-
 use crate::ids::Row;
 use crate::store::{Arena, Chunks, Few, Span};
 

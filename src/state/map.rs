@@ -19,7 +19,7 @@ use crate::ids::{Pair, Row, Time};
 use crate::limits;
 use crate::pose::{Pose, Up};
 use crate::settings::{EntityDef, MapSettings, Settings, ViewMode};
-use crate::store::BitSet;
+use crate::store::{BitSet, rows_in};
 use crate::terrain::{Aspect, SharedGround, Terrain, Walls};
 
 /// A map that names no `view_limit` has the first, or less if its players would then know more pairs than the second.
@@ -260,7 +260,7 @@ impl Map {
                 };
                 left |= u64::from(!(keeps(0) & keeps(1))) << bit;
             }
-            for row in crate::store::bits(left).map(|bit| index * 64 + bit) {
+            for row in rows_in(index, left) {
                 self.zones.set(row, self.zone_at(self.entities.at(row)));
             }
         }

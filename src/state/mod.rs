@@ -25,10 +25,7 @@ mod zones;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
 pub use directives::Force;
-
 pub(crate) use directives::{Answer, Directives, Forgotten, Provocation, Shun, Ties};
 pub(crate) use duty::{Duty, distance};
 pub(crate) use entities::{Body, Entities, Facing, Presence};
@@ -41,6 +38,7 @@ pub(crate) use known::{
 pub(crate) use map::{Map, Sighting};
 pub(crate) use planner::{Planner, RouteJob, Ticket};
 pub(crate) use profile::{Appearance, Profile};
+use rustc_hash::FxHashMap;
 pub(crate) use trail::Trail;
 pub(crate) use walkers::{Errand, Leg, Trip, Walker, Walkers};
 pub(crate) use zones::{Resident, ZoneLists, around};

@@ -1,7 +1,8 @@
 //! Unbounded grids that store only the neighbourhoods in use.
 
-use crate::geometry::{Square, Squares};
 use rustc_hash::FxHashMap;
+
+use crate::geometry::{Square, Squares};
 
 /// Squares are kept four by four, so that a neighbourhood takes few hash look-ups.
 const SHIFT: u32 = 2;

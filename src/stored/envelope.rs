@@ -5,6 +5,9 @@
 //! ```
 //!
 //! Numbers are little-endian. A reader takes no byte past the end, so a host may append its own.
+//!
+//! Readers and writers of the schema are a third of all the library's code. Every function that leads here is generic
+//! or `#[inline]`, so that they are compiled once, and only into a program that saves or restores.
 
 use std::io::{self, Read, Write};
 

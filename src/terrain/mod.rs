@@ -14,11 +14,10 @@ mod stages;
 mod surface;
 mod walls;
 
+pub(crate) use ground::SharedGround;
 pub use ground::{Ground, RouteQuery};
 pub use heights::Heights;
 pub use obstacles::Aspect;
-
-pub(crate) use ground::SharedGround;
 pub(crate) use obstacles::Terrain;
 pub(crate) use recorded::{GroundLog, RecordedGround};
 pub(crate) use route::{Field, Progress, RouteRequest, Search};

@@ -1,5 +1,7 @@
 //! What bars sight and what bars walking: one set of tiles, until a map has a barrier or a screen.
 
+use parking_lot::Mutex;
+
 use super::regions::Regions;
 use super::surface::Surface;
 use super::walls::MAX_DEPTH_IN_WALL;
@@ -8,7 +10,6 @@ use crate::error::Result;
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, within};
 use crate::named::named_enum;
 use crate::pose::Up;
-use parking_lot::Mutex;
 
 /// These bound the search for a place within reach of a target.
 const MOST_TILES_AWAY: f32 = 256.0;

@@ -17,8 +17,9 @@ use super::{chasing, walking};
 use crate::config::ticks;
 use crate::event::{Alert, EntityKind};
 use crate::ids::{MapSlot, Row};
-use crate::index::{Kernel, Scratch, SightIndex, TreeCache};
+use crate::index::{Scratch, SightIndex, TreeCache};
 use crate::settings::ViewMode;
+use crate::simd::Kernel;
 use crate::snapshot::{MapBuffers, Outbox};
 use crate::state::{Map, World};
 use crate::stats::{Counters, Timings};
@@ -180,7 +181,7 @@ impl<'a> Step<'a> {
         let map = self.map();
         let mut view = self.tick.view.write();
         if map.def.view != ViewMode::Off {
-            view.update((self.world, self.slot, &map), self.kernel.level());
+            view.update((self.world, self.slot, &map), self.kernel);
             view.tasks(serve);
             self.lap(|timings| &mut timings.view);
         }
@@ -192,7 +193,7 @@ impl<'a> Step<'a> {
         let WorkerScratch { view, outbox, .. } = &mut *self.scratch;
         let start = outbox.mark();
         let order = (self.turn, chunks.start);
-        self.tick.view.read().serve((self.world, self.slot, &map), chunks, self.kernel.level(), view, outbox);
+        self.tick.view.read().serve((self.world, self.slot, &map), chunks, self.kernel, view, outbox);
         outbox.close_part(order, self.slot, start);
         self.lap(|timings| &mut timings.view);
     }

@@ -15,21 +15,22 @@ mod walking;
 use std::time::{Duration, Instant};
 
 pub(crate) use ask::Veto;
+use map_tick::MapTick;
+use stage::{Job, Lane, Stage, Task};
+use thread_pool::ThreadPool;
 pub(crate) use thread_pool::spawn_thread;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::ids::{Ids, MapSlot, Pair};
-use crate::index::{Kernel, SightIndex};
+use crate::index::SightIndex;
 use crate::reference::Reference;
 use crate::rules::Sight;
 use crate::settings::ViewMode;
+use crate::simd::Kernel;
 use crate::snapshot::{Publisher, Report, Tick};
 use crate::state::{Map, Sighting, World};
 use crate::stats::{Counters, Timings};
 use crate::store::{grown, recycle};
-use map_tick::MapTick;
-use stage::{Job, Lane, Stage, Task};
-use thread_pool::ThreadPool;
 
 /// A thread is woken for each such amount of work, and a map with more is split.
 const WORTH_A_THREAD: Duration = Duration::from_micros(150);

@@ -10,8 +10,9 @@ use super::chasing::News;
 use super::survey::{Survey, SurveyScratch};
 use crate::event::PackedAlert;
 use crate::ids::{MapSlot, Pair};
-use crate::index::{FoundPairs, Kernel, NearestQuery, Scratch, SightIndex, TreeCache};
+use crate::index::{FoundPairs, NearestQuery, Scratch, SightIndex, TreeCache};
 use crate::rules::{Fighting, Sight, Verdict, sight_limit};
+use crate::simd::Kernel;
 use crate::state::{Map, OnMap, Sighting, World};
 use crate::store::{BitSet, Paged, recycle};
 

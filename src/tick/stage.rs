@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 
 use super::map_tick::{MapTick, Step, WorkerScratch};
 use crate::ids::MapSlot;
-use crate::index::Kernel;
+use crate::simd::Kernel;
 use crate::state::World;
 
 /// Who may take a task. Those of the first two lanes are the roles of the two threads, on the busiest map.

@@ -1,7 +1,8 @@
 //! Hills, a host's own ground, and long walks.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use ninegrid::{
     AlertKind, Config, Engine, ErrorKind, Ground, Heights, MapDef, MapId, Result, RouteQuery, Rule, Up,

@@ -5,7 +5,6 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
-
 use smallvec::SmallVec;
 
 use crate::geometry::{PAD, Point, Square, Squares, floor, widen};

@@ -9,7 +9,7 @@ use crate::geometry::{Square, distance_squared};
 use crate::ids::Row;
 use crate::rules::Rank;
 use crate::state::{Map, Resident, ZoneLists, around};
-use crate::store::{bits, recycle, recycle_for};
+use crate::store::{bits, recycle, recycle_for, rows_in};
 
 /// Slack is this many times the root of the step and the view range. More makes lists longer, and less has them
 /// made more often.
@@ -173,7 +173,7 @@ impl ViewIndex {
     pub(super) fn gather_news(&mut self, map: &Map) {
         let Some(zones) = &mut self.zones else { return };
         for (index, word) in map.entities.places.moved().words().filter(|_| zones.is_plain) {
-            for row in bits(word & !zones.came.word(index)).map(|bit| index * 64 + bit) {
+            for row in rows_in(index, word & !zones.came.word(index)) {
                 zones.news.add(zone_of(map, row), zones.layers[row as usize], row, MOVED);
             }
         }
@@ -291,7 +291,7 @@ impl ViewIndex {
         for index in (first..entities.rows().div_ceil(64)).step_by(TICKS_TO_SETTLE as usize) {
             let idle = self.roaming.word(index) & !self.moved_lately.word(index) & !self.refiled.word(index);
             self.moved_lately.remove_word(index, u64::MAX);
-            for row in bits(idle).map(|bit| index * 64 + bit) {
+            for row in rows_in(index, idle) {
                 self.move_anchor(map, row, Anchor { at: entities.at(row), z: entities.z(row), slack: -1.0 });
             }
         }

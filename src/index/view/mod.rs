@@ -19,12 +19,12 @@ pub(crate) mod zones;
 
 use std::num::NonZeroU32;
 
-use fearless_simd::Level;
-use rustc_hash::FxHashMap;
-
 pub(crate) use circles::Circle;
+use circles::{CircleGrid, Rise};
 pub(crate) use crowd::{Branch, CrowdTree, Search, Searcher};
 pub(crate) use packed::{Packed, Rim, ViewRange, ViewerInfo};
+use rustc_hash::FxHashMap;
+use zones::ZoneNews;
 
 use super::shape::{Review, typical};
 use crate::config::Config;
@@ -35,10 +35,9 @@ use crate::ids::Row;
 use crate::limits;
 use crate::rules::{FREE_CHILDREN, Rank};
 use crate::settings::ViewMode;
+use crate::simd::{Kernel, with_simd};
 use crate::state::{Map, OnMap, ZoneLists};
 use crate::store::{BitSet, Chunks, Few, Paged, bits};
-use circles::{CircleGrid, Rise};
-use zones::ZoneNews;
 
 /// The side of a cell, in usual view ranges. Those that move are fewer, and change cell.
 const STILL_CELL: f32 = 2.0;
@@ -271,7 +270,7 @@ impl ViewIndex {
     }
 
     /// Brings the index up to this tick, and works out which viewers have to be served.
-    pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level, carry_over: &mut CarryOver) {
+    pub fn update(&mut self, on @ (world, _, map): OnMap, kernel: Kernel, carry_over: &mut CarryOver) {
         let entities = &map.entities;
         if !self.is_new && self.review.is_due(entities, entities.view_changed()) {
             map.known.residents.write().tidy();
@@ -314,7 +313,7 @@ impl ViewIndex {
         [&mut carry_over.outdated, &mut carry_over.rechecking].into_iter().for_each(BitSet::clear);
         self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
-        fearless_simd::dispatch!(level, simd => {
+        with_simd!(kernel, simd => {
                     self.mind_walls(simd, map);
             self.refile(simd, map, world.tick);
             self.gather_news(map);

@@ -2,12 +2,11 @@
 
 use std::num::NonZeroU32;
 
+use super::circles::Circle;
 use crate::geometry::Point;
 use crate::rules::{Rank, view_radius};
 use crate::settings::{MapSettings, ViewMode};
 use crate::state::Appearance;
-
-use super::circles::Circle;
 
 /// An entity in sixteen bytes: x, y, z and the flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

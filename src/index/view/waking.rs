@@ -7,7 +7,7 @@ use super::{CarryOver, Circle, Packed, ViewIndex, zone_of};
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor};
 use crate::ids::Row;
 use crate::state::{Map, OnMap};
-use crate::store::{BitSet, bits};
+use crate::store::{BitSet, rows_in};
 
 /// What moved or changed in one square of the map, or what is looked for from it.
 #[derive(Clone, Copy)]
@@ -125,7 +125,7 @@ impl ViewIndex {
         let mut filter = SquareFilter([0; 64]);
         let mut last = Squares::ALL;
         for (index, word) in self.all_viewers.words() {
-            for row in bits(word & !self.awake.word(index)).map(|bit| index * 64 + bit) {
+            for row in rows_in(index, word & !self.awake.word(index)) {
                 let reach = Circle::padded(self.viewers.entry(row).entry(row).range.furthest);
                 let Rect { min, max } = Rect::around(map.entities.at(row), reach);
                 let squares = Squares {

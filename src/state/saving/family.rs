@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::Renaming;
 use crate::error::{Result, ensure};
-
 use crate::ids::{EntityId, Ids, MapId, Slot};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;

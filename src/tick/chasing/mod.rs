@@ -10,9 +10,8 @@ mod spacing;
 mod spacing_groups;
 mod targets;
 
-use rustc_hash::FxHashMap;
-
 pub(super) use noises::listen;
+use rustc_hash::FxHashMap;
 
 use super::ask::Asker;
 use super::walking::Outcome;

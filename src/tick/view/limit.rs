@@ -262,7 +262,7 @@ impl Places {
         for keys in &self.keys {
             let keys = i32x8::load_array_ref(simd, keys);
             highest = highest.max(keys);
-            vacant += (keys >> 31);
+            vacant += keys >> 31;
         }
         let highest = highest.reduce_max();
         let mut worst = Rank::FIRST;

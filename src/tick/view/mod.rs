@@ -19,18 +19,17 @@ mod zones;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fearless_simd::Level;
-use parking_lot::Mutex;
-
 use decide::Decision;
 use limit::{Places, Ranker};
 use lists::ListMaker;
+use parking_lot::Mutex;
 use scan::{Doubts, Job, Room, Scene, Served};
 use zones::NewsReader;
 
 use crate::ids::{MapSlot, Pair, Row};
 use crate::index::{CarryOver, ViewIndex, ViewerInfo};
 use crate::rules::Viewer;
+use crate::simd::Kernel;
 use crate::state::{Force, Map, OnMap, ViewMut, World};
 use crate::store::{BitSet, Buffer, CHUNK_ROWS};
 
@@ -52,9 +51,9 @@ impl MapView {
     }
 
     /// Brings the index up to this tick.
-    pub fn update(&mut self, on @ (world, _, map): OnMap, level: Level) {
+    pub fn update(&mut self, on @ (world, _, map): OnMap, kernel: Kernel) {
         let index = self.index.get_or_insert_with(|| ViewIndex::new(map, &world.config));
-        index.update(on, level, self.carry_over.get_mut());
+        index.update(on, kernel, self.carry_over.get_mut());
         self.chasers.clear();
         self.chasers.extend(
             map.fights.all.values().flat_map(|fight| fight.members.iter().map(|&it| (fight.target, it))),
@@ -130,7 +129,7 @@ struct Task<'a> {
     index: &'a ViewIndex,
     chasers: &'a [Pair],
     scene: Scene<'a>,
-    level: Level,
+    kernel: Kernel,
 }
 
 impl<'a> Task<'a> {

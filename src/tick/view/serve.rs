@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::scan::{Doubts, Scene, Served, add_jobs, scan_rim};
 use super::{MapView, Task, ViewScratch};
 use crate::ids::Row;
 use crate::index::{Packed, ViewerInfo};
 use crate::rules::{Rank, Viewer};
+use crate::simd::{Kernel, with_simd};
 use crate::snapshot::Outbox;
 use crate::state::{OnMap, ViewChunk, subject_of};
-use crate::store::{CHUNK_ROWS, Few, bits};
+use crate::store::{CHUNK_ROWS, Few, rows_in};
 
 /// How many viewers ahead a loop starts loading.
 pub(super) const AHEAD: usize = 12;
@@ -31,7 +31,7 @@ impl MapView {
         &self,
         (world, slot, map): OnMap,
         chunks: Range<u32>,
-        level: Level,
+        kernel: Kernel,
         scratch: &mut ViewScratch,
         outbox: &mut Outbox,
     ) {
@@ -44,19 +44,18 @@ impl MapView {
             has_vertical: map.def.view_vertical.is_some(),
             has_walls: map.def.view_walls,
         };
-        let task = Task { world, slot, map, index, chasers: &self.chasers, scene, level };
+        let task = Task { world, slot, map, index, chasers: &self.chasers, scene, kernel };
 
         scratch.news.begin((world.tick, slot));
         let mut next = chunks.start * CHUNK_ROWS;
         while let Some(first) = index.awake.first_from(next).filter(|row| row / CHUNK_ROWS < chunks.end) {
             let chunk = first / CHUNK_ROWS;
-            let rows = words(chunk..chunk + 1)
-                .flat_map(|at| bits(index.awake.word(at)).map(move |bit| at * 64 + bit));
+            let rows = words(chunk..chunk + 1).flat_map(|at| rows_in(at, index.awake.word(at)));
             let infos = &mut *index.viewers.lock(first);
             let views = &mut *map.known.chunk_of(first);
             scratch.prepare_all(&task, chunk, infos, views);
             if index.zones.is_some() {
-                dispatch!(level, simd => scratch.serve_by_zone(simd, &task, rows, (infos, views), outbox));
+                with_simd!(kernel, simd => scratch.serve_by_zone(simd, &task, rows, (infos, views), outbox));
             } else {
                 scratch.rows.extend(rows);
             }
@@ -95,9 +94,7 @@ impl ViewScratch {
         views: &mut ViewChunk,
     ) {
         let renewed = || {
-            words(chunk..chunk + 1).flat_map(|at| {
-                bits(index.renewed.word(at) & index.awake.word(at)).map(move |bit| at * 64 + bit)
-            })
+            words(chunk..chunk + 1).flat_map(|at| rows_in(at, index.renewed.word(at) & index.awake.word(at)))
         };
         // The cells that new lists are made from load while the arrivals are taken in.
         for row in renewed().take(16) {
@@ -132,7 +129,7 @@ impl ViewScratch {
         views: &mut ViewChunk,
         outbox: &mut Outbox,
     ) {
-        let first_run = dispatch!(task.level, simd => self.scan_all(simd, task, infos, views, outbox));
+        let first_run = with_simd!(task.kernel, simd => self.scan_all(simd, task, infos, views, outbox));
         self.decide_all(task, first_run, infos, views, outbox);
         if task.index.has_update_limits || !views.waiting.is_unused() {
             self.ration_updates(task, first_run, infos, views, outbox);
@@ -226,7 +223,7 @@ impl ViewScratch {
             && let Some(was) = views.zone_views.entry(row).take()
         {
             let lists = (&zones.news, &*task.map.known.residents.read());
-            dispatch!(task.level, simd => views.view(row).rewrite(self.news.list_known(simd, lists, row, was), [&[]; 2], &[]));
+            with_simd!(task.kernel, simd => views.view(row).rewrite(self.news.list_known(simd, lists, row, was), [&[]; 2], &[]));
         }
         // The one list of a viewer in a crowd or a team does not depend on where it is.
         if (info.team != 0 || info.is_crowded && info.worst != Rank::FIRST)
@@ -238,6 +235,6 @@ impl ViewScratch {
         for &(subject, _) in viewer.forced.iter() {
             self.under_force.insert(subject);
         }
-        dispatch!(task.level, simd => self.lists.renew(simd, task.index, (&viewer, info), &mut views.view(row)));
+        with_simd!(task.kernel, simd => self.lists.renew(simd, task.index, (&viewer, info), &mut views.view(row)));
     }
 }

@@ -1,6 +1,5 @@
 //! From a viewer's doubts to its batch: each is judged, the limits are applied, and the view is changed.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::limit::Ranker;
@@ -10,9 +9,10 @@ use super::{Task, ViewScratch};
 use crate::ids::Row;
 use crate::index::{Packed, ViewerInfo, zone_of};
 use crate::rules::{Rank, Viewer};
+use crate::simd::with_simd;
 use crate::snapshot::Outbox;
 use crate::state::{BLOCK, View, ViewChunk, ViewMut, ZoneView};
-use crate::store::{Few, bits};
+use crate::store::{Few, rows_in};
 
 impl ViewScratch {
     #[inline(never)]
@@ -28,7 +28,7 @@ impl ViewScratch {
         let mut forced = std::mem::take(&mut self.forced);
         let pending = std::mem::take(&mut self.pending);
         let mut next = [0; 2];
-        for number in (0..).zip(pending).flat_map(|(at, word)| bits(word).map(move |bit| at * 64 + bit)) {
+        for number in (0..).zip(pending).flat_map(|(at, word)| rows_in(at, word)) {
             let row = self.rows[number as usize];
             let updates = first_run + number as usize;
             self.decision.cases.clear();
@@ -43,9 +43,9 @@ impl ViewScratch {
             };
             let is_crowded = info.is_crowded;
             if let Some(team) = viewer.team {
-                dispatch!(task.level, simd => self.decide_in_team(simd, task, (viewer, team), view, updates, outbox));
+                with_simd!(task.kernel, simd => self.decide_in_team(simd, task, (viewer, team), view, updates, outbox));
             } else if is_crowded {
-                dispatch!(task.level, simd => self.decide_in_crowd(simd, task, (viewer, info), view, updates, outbox));
+                with_simd!(task.kernel, simd => self.decide_in_crowd(simd, task, (viewer, info), view, updates, outbox));
             } else {
                 self.decide_by_lists(task, (viewer, info), view.read(), number, &mut next);
             }
