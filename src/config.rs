@@ -170,7 +170,8 @@ impl Config {
 
     /// As one engine has it.
     pub(crate) fn checked(self) -> Result<Self> {
-        self.check().map(|()| Self { ground_log: (self.record > 0.0).then(GroundLog::default), ..self })
+        self.check()?;
+        Ok(Self { ground_log: (self.record > 0.0).then(GroundLog::default), ..self })
     }
 
     pub(crate) fn check(&self) -> Result<()> {

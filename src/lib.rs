@@ -74,6 +74,7 @@ mod mirror;
 mod named;
 mod polygon;
 mod pose;
+mod scatter;
 mod simd;
 mod stats;
 mod stored;

@@ -28,6 +28,10 @@ pub(crate) fn coordinate(setting: &'static str, value: f32) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn optional_coordinate(setting: &'static str, value: Option<f32>) -> Result<()> {
+    coordinate(setting, value.unwrap_or(0.0))
+}
+
 pub(crate) fn point(setting: &'static str, [x, y]: Point) -> Result<()> {
     coordinate(setting, x).and(coordinate(setting, y))
 }

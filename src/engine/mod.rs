@@ -101,7 +101,10 @@ impl Engine {
     fn run(&mut self, veto: Option<&mut Veto>) -> Result<Tick> {
         let outcome = catch_unwind(AssertUnwindSafe(|| self.ticker.run(&mut self.world, &self.ids, veto)))
             .unwrap_or_else(|panic| Err(Error::panicked("heartbeat", &*panic)));
-        outcome.inspect_err(|error| self.fail(error))
+        if let Err(error) = &outcome {
+            self.fail(error);
+        }
+        outcome
     }
 
     pub(crate) fn check_can_tick(&self, has_veto: bool) -> Result<()> {
@@ -137,10 +140,14 @@ impl Engine {
 
     /// The world, unless the engine has failed.
     fn sound(&mut self) -> Result<&mut World> {
-        self.check_sound().map(|()| &mut self.world)
+        self.check_sound()?;
+        Ok(&mut self.world)
     }
 
     pub(crate) fn check_sound(&self) -> Result<()> {
-        self.failure.clone().map_or(Ok(()), Err)
+        match &self.failure {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(()),
+        }
     }
 }

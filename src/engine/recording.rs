@@ -47,7 +47,11 @@ impl Engine {
             }
         }
         let outcome = match veto {
-            Some(veto) => self.run(Some(&mut |line: &Sightline| *vetoes.push_mut(veto(line)))),
+            Some(veto) => self.run(Some(&mut |line: &Sightline| {
+                let is_clear = veto(line);
+                vetoes.push(is_clear);
+                is_clear
+            })),
             None => self.run(None),
         };
         recorder.end_stretch(Some(TickRecord {

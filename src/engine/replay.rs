@@ -65,7 +65,8 @@ fn retag_step(step: &mut Step, retag: Retag) -> Result<()> {
         Step::Put { save, at: Some(_), .. } => *save = super::retag(save, retag)?,
         Step::Put { save, at: None, .. } => {
             let mut lone: stored::LoneMap = open(&save[..])?;
-            *save = retag_maps([&mut lone.map].into_iter(), retag).map(|()| seal(&lone))?;
+            retag_maps([&mut lone.map].into_iter(), retag)?;
+            *save = seal(&lone);
         }
         _ => {}
     }
@@ -147,10 +148,9 @@ impl Replay {
                     ground.learn(answer);
                 }
             }
-            steps
-                .into_iter()
-                .try_for_each(|step| self.take(step, engine))
-                .map_err(|error| differs(&error))?;
+            for step in steps {
+                self.take(step, engine).map_err(|error| differs(&error))?;
+            }
             let Some(record) = tick else { continue };
             for map in record.rebuilt.iter().filter_map(|&slot| self.maps.get(&slot.into())) {
                 if engine.world.map_slot(*map).is_ok() {
@@ -186,9 +186,13 @@ impl Replay {
                     .extend(entities.into_iter().zip(arrival.entities.into_iter().map(|(_, id)| id)));
                 return Ok(());
             }
-            Step::TakeMap(map, ties) => engine.take_map(find(&self.maps, map)?, sink()).map(|()| ties)?,
+            Step::TakeMap(map, ties) => {
+                engine.take_map(find(&self.maps, map)?, sink())?;
+                ties
+            }
             Step::TakeEntity(entity, ties) => {
-                engine.take_entity(find(&self.entities, entity)?, sink()).map(|_| ties)?
+                engine.take_entity(find(&self.entities, entity)?, sink())?;
+                ties
             }
         };
         // The links that this engine has made are of other tags than those that the host will bring back.
@@ -220,8 +224,12 @@ impl Replay {
             _ => {}
         }
         match (engine.apply(command)?, added) {
-            (Added::Map(map), Some(slot)) => _ = self.maps.insert(slot, map),
-            (Added::Entity(entity), Some(slot)) => _ = self.entities.insert(slot, entity),
+            (Added::Map(map), Some(slot)) => {
+                self.maps.insert(slot, map);
+            }
+            (Added::Entity(entity), Some(slot)) => {
+                self.entities.insert(slot, entity);
+            }
             _ => {}
         }
         Ok(())

@@ -42,7 +42,8 @@ impl Engine {
     /// # Errors
     /// `BadSave`, also if `config` lacks the [ground](Config::ground) of a map; `Io`; those of [`new`](Self::new).
     pub fn restore(from: impl Read, config: Config) -> Result<Self> {
-        Self::from_stored(config.check().and_then(|()| open(from))?, config)
+        config.check()?;
+        Self::from_stored(open(from)?, config)
     }
 
     pub(super) fn from_stored(world: stored::World, config: Config) -> Result<Self> {

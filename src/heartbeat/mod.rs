@@ -163,7 +163,7 @@ impl HeartbeatLoop {
         loop {
             select_biased! {
                 recv(self.stop) -> _ => return false,
-                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&mut self.engine)),
+                recv(self.questions) -> question => if let Ok(ask) = question { ask(&mut self.engine) },
                 default(due.saturating_duration_since(Instant::now())) => {}
             }
             if Instant::now() >= due {
@@ -178,7 +178,7 @@ impl HeartbeatLoop {
             select_biased! {
                 send(self.outbox, tick.clone()) -> _ => return true,
                 recv(self.stop) -> _ => return false,
-                recv(self.questions) -> question => question.into_iter().for_each(|ask| ask(&mut self.engine)),
+                recv(self.questions) -> question => if let Ok(ask) = question { ask(&mut self.engine) },
             }
         }
     }

@@ -19,7 +19,8 @@ impl Handle {
     /// Those of [`ask`](Self::ask); `Io`.
     pub fn save(&self, to: impl std::io::Write) -> Result<u64> {
         let world = self.ask(|engine| engine.world.store(&engine.ids))?;
-        write(&seal(&world), to).map(|()| world.tick - 1)
+        write(&seal(&world), to)?;
+        Ok(world.tick - 1)
     }
 
     /// Writes the [flight recording](Engine::save_recording). The engine does not wait for that.
@@ -85,6 +86,9 @@ impl Handle {
             let mut bytes = Vec::new();
             (take(engine, &mut bytes), bytes)
         })?;
-        taken.inspect(|_| to.extend(bytes))
+        if taken.is_ok() {
+            to.extend(bytes);
+        }
+        taken
     }
 }

@@ -34,12 +34,12 @@ impl Mark {
     }
 
     pub fn make_stale(&mut self, tick: u64) {
+        debug_assert!(!self.is_stale(), "a mark holds the bits of one tick");
         self.0 |= u32::from(tick as u8 | 0x80) << 24;
     }
 }
 
-/// One group's marks: the only way by which the map manager's findings reach the heartbeat. View has
-/// cells of its own, of the same make.
+/// One group's marks: the only way by which the map manager's findings reach the heartbeat.
 #[derive(Clone, Copy, Default)]
 struct MonsterGroupCell {
     intruders: Span,

@@ -106,7 +106,7 @@ impl Grid {
         let key =
             |row: Row, bounds: Bounds| shape.key(shape.level_for(bounds.outer), places.at()[row as usize]);
         for (row, Listing { layer_mask, bounds }) in members.clone() {
-            _ = grid.join(row, key(row, bounds), layer_mask);
+            grid.join(row, key(row, bounds), layer_mask);
         }
         // In order of id, which is the order in which a scan reads them.
         for group in grid.groups.iter_mut() {
@@ -155,9 +155,14 @@ impl Grid {
     #[inline]
     pub fn groups_in(&self, level: u8, range: Squares, mut visit: impl FnMut(GroupId)) {
         if range.count() > self.pieces.len() as u64 + 8 {
-            let wanted =
-                self.pieces.iter().filter(|(key, _)| key.level == level && range.contains(key.square));
-            return wanted.flat_map(|(_, groups)| groups).for_each(|&id| visit(id));
+            for (key, groups) in &self.pieces {
+                if key.level == level && range.contains(key.square) {
+                    for &id in groups {
+                        visit(id);
+                    }
+                }
+            }
+            return;
         }
         for y in range.min[1]..range.max[1] + 1 {
             for x in range.min[0]..range.max[0] + 1 {
@@ -197,7 +202,10 @@ impl Grid {
     /// Follows the moves of one word of rows.
     #[inline]
     fn step(&mut self, index: u32, moved: u64, at: &[Point]) {
-        let Some(seats) = self.seats.page(index).filter(|_| moved != 0) else { return };
+        if moved == 0 {
+            return;
+        }
+        let seats = self.seats.page(index).expect("every member has a seat");
         let nearby = &at[index as usize * 64..];
         let mut left = 0;
         let interiors = self.interiors.page(index).unwrap_or(&[Rect::NOTHING; 64]);
@@ -243,6 +251,7 @@ impl Grid {
 
     /// Takes a member out of its group's lists.
     fn unlist(&mut self, row: Row) -> Member {
+        debug_assert!(self.seated.contains(row), "only a member has a seat");
         let Seat { group: id, index } = self.seats.value(row);
         let group = &mut self.groups[id as usize];
         if self.roaming.contains(row) {

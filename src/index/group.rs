@@ -13,10 +13,10 @@
 use super::kernel::{AWAY, Column, Extents, LANES, reach_of};
 use super::layer_mask::LayerMask;
 use super::shape::PieceKey;
-use crate::geometry::Rect;
+use crate::geometry::{Rect, flat};
 use crate::ids::Row;
 use crate::rules::Bounds;
-use crate::store::{Arena, Span};
+use crate::store::{Arena, Branch, Span, grow_tree};
 
 pub(super) type GroupId = u32;
 
@@ -120,7 +120,9 @@ pub(super) struct Lists {
     pub details: Arena<Details>,
     pub extents: Arena<Extents>,
     pub movers: Arena<Member>,
+    /// Room for packing.
     unpacked: Vec<Still>,
+    branches: Vec<Branch>,
 }
 
 impl Lists {
@@ -218,10 +220,13 @@ impl Lists {
         let is_large = group.still_count > FEW_STILLS;
         self.stills.truncate(&mut group.stills, blocks);
         self.details.truncate(&mut group.details, blocks);
-        self.stills.of_mut(group.stills).last_mut().map(std::mem::take);
+        if let Some(last) = self.stills.of_mut(group.stills).last_mut() {
+            *last = Stills::default();
+        }
         self.extents.truncate(&mut group.extents, 0);
         if is_large {
-            put_neighbours_together(&mut stills);
+            self.branches.clear();
+            grow_tree(&mut stills, 0, LANES, &|&(_, at)| (flat(at), 0), &mut self.branches);
         }
         for (index, &still) in (0..).zip(&stills) {
             self.write_still(group, index, still);
@@ -248,18 +253,4 @@ impl Lists {
         let swapped = self.movers.of(group.movers).get(index as usize);
         (member, swapped.filter(|mover| mover.stay != Stay::Leaving).map(|mover| mover.row))
     }
-}
-
-/// Halves them across their longer side, again and again, always between two blocks.
-fn put_neighbours_together(stills: &mut [Still]) {
-    if stills.len() <= LANES {
-        return;
-    }
-    let Rect { min, max } =
-        stills.iter().fold(Rect::NOTHING, |all, &(_, [x, y, _])| all.union(Rect::around([x, y], 0.0)));
-    let axis = usize::from(max[1] - min[1] > max[0] - min[0]);
-    let half = stills.len().div_ceil(2 * LANES) * LANES;
-    stills.select_nth_unstable_by(half, |a, b| a.1[axis].total_cmp(&b.1[axis]));
-    let (low, high) = stills.split_at_mut(half);
-    [low, high].into_iter().for_each(put_neighbours_together);
 }

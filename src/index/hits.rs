@@ -93,7 +93,7 @@ impl<'a, T: Rows> Hits<'a, T> {
     pub fn note<I: Iterator>(
         &mut self,
         tries: I,
-        found_pairs: &mut FoundPairs,
+        found: &mut FoundPairs,
         mut test: impl FnMut(I::Item) -> Hit,
     ) {
         let mut count = self.count;
@@ -104,15 +104,15 @@ impl<'a, T: Rows> Hits<'a, T> {
         }
         self.count = count;
         if count >= HITS {
-            self.name_pairs(found_pairs);
+            self.name_pairs(found);
         }
     }
 
     #[inline(never)]
-    pub fn name_pairs(&mut self, found_pairs: &mut FoundPairs) {
+    pub fn name_pairs(&mut self, found: &mut FoundPairs) {
         let hits = &mut self.hits[..std::mem::take(&mut self.count)];
-        found_pairs.swamped |= found_pairs.pairs.len() > found_pairs.most;
-        if found_pairs.swamped {
+        found.swamped |= found.pairs.len() > found.most;
+        if found.swamped {
             return;
         }
         for hit in hits.iter() {
@@ -120,14 +120,14 @@ impl<'a, T: Rows> Hits<'a, T> {
         }
         let pair = |hit: &Hit, lane: u32| (hit.visitor, *T::row(self.list, hit.first, lane as usize));
         // Nearly all have just one lane.
-        found_pairs.pairs.extend(hits.iter().map(|hit| pair(hit, hit.lanes.trailing_zeros())));
+        found.pairs.extend(hits.iter().map(|hit| pair(hit, hit.lanes.trailing_zeros())));
         let mut left = 0;
         for index in 0..hits.len() {
             hits[left] = Hit { lanes: hits[index].lanes & (hits[index].lanes - 1), ..hits[index] };
             left += usize::from(hits[left].lanes != 0);
         }
         for hit in hits[..left].iter() {
-            found_pairs.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane)));
+            found.pairs.extend(bits(hit.lanes.into()).map(|lane| pair(hit, lane)));
         }
     }
 }

@@ -56,7 +56,9 @@ impl Extents {
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        self.min.iter().chain(&self.max).for_each(crate::store::prefetch);
+        for column in self.min.iter().chain(&self.max) {
+            crate::store::prefetch(column);
+        }
     }
 }
 

@@ -44,7 +44,10 @@ pub(super) fn find_floor_changed(
     into: &mut BitSet,
 ) {
     into.clear();
-    for row in heights.moved().iter().take_while(|_| storey.is_some()) {
+    if storey.is_none() {
+        return;
+    }
+    for row in heights.moved().iter() {
         let floors =
             |reach| [heights.was(), heights.at()].map(|z| LayerMask::new(0, storey, z[row as usize], reach));
         if [0.0, reach(row)].map(floors).iter().any(|[was, is]| was != is) {

@@ -38,15 +38,15 @@ pub(super) struct MarkFilter {
 #[derive(Clone, Copy, Default)]
 struct LastCheck {
     at: Point,
-    mark_filter: MarkFilter,
+    filter: MarkFilter,
 }
 
 impl LastCheck {
     #[inline]
     fn footprint(&self, shape: &Shape, level: u8) -> Squares {
         let nothing = Squares { min: [0; 2], max: [-1; 2] };
-        if self.mark_filter.levels >> level & 1 == 1 {
-            shape.footprint(level, self.at, self.mark_filter.reach)
+        if self.filter.levels >> level & 1 == 1 {
+            shape.footprint(level, self.at, self.filter.reach)
         } else {
             nothing
         }
@@ -135,8 +135,8 @@ impl PositionCheck {
             self.register(cells, self.founded[index]);
         }
         for index in 0..self.movers.len() {
-            let (row, mark_filter) = self.movers[index];
-            self.game_object_position_check(cells, row, LastCheck { at: at[row as usize], mark_filter });
+            let (row, filter) = self.movers[index];
+            self.game_object_position_check(cells, row, LastCheck { at: at[row as usize], filter });
         }
         self.leave_pieces();
         self.unmark(cells, tick);
@@ -160,10 +160,10 @@ impl PositionCheck {
     /// each level. It is marked at once; what it has left is cleared afterwards, a cell at a time.
     fn game_object_position_check(&mut self, cells: &mut Cells, row: Row, now: LastCheck) {
         let before = std::mem::replace(self.visitors.entry(row), now);
-        let looked_at = before.mark_filter.looks_at;
-        let looks_at = now.mark_filter.looks_at;
+        let looked_at = before.filter.looks_at;
+        let looks_at = now.filter.looks_at;
         self.checked.insert(row);
-        for level in bits(before.mark_filter.levels | now.mark_filter.levels).map(|level| level as u8) {
+        for level in bits(before.filter.levels | now.filter.levels).map(|level| level as u8) {
             let [old, new] = [before, now].map(|it| it.footprint(&self.shape, level));
             let mut visit = |square, was_in: bool, is_in: bool| {
                 let key = PieceKey { square, level };
@@ -221,7 +221,7 @@ impl PositionCheck {
                 if self.checked.contains(mark.row()) & !mark.is_stale() {
                     let now = self.visitors.value(mark.row());
                     if !(now.footprint(&self.shape, key.level).contains(key.square)
-                        && now.mark_filter.looks_at.meets(layer_mask))
+                        && now.filter.looks_at.meets(layer_mask))
                     {
                         mark.make_stale(tick);
                         self.marks -= 1;
@@ -245,7 +245,7 @@ impl PositionCheck {
         cells.open(group);
         for index in 0..visitors.len as usize {
             let row = self.piece_visitors.of(visitors)[index];
-            if self.visitors.value(row).mark_filter.looks_at.meets(layer_mask) {
+            if self.visitors.value(row).filter.looks_at.meets(layer_mask) {
                 self.mark(cells, group, row);
             }
         }

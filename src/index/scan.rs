@@ -11,7 +11,7 @@ use super::cell::{Cells, Mark};
 use super::grid::{Grid, Space};
 use super::group::{Details, Group, GroupId, Member, Stay, Stills};
 use super::hits::{FoundPairs, HITS, Hit, Hits};
-use super::kernel::{AWAY, Column, Extents, KernelVisitor, LANES, Lanes, Measure, in_doubt, meeting};
+use super::kernel::{AWAY, Column, KernelVisitor, LANES, Lanes, Measure, in_doubt, meeting};
 use super::visitors::{ScanBounds, Visitors};
 use crate::ids::Row;
 use crate::simd::{Kernel, with_simd};
@@ -22,7 +22,7 @@ use crate::store::{BitSet, prefetch};
 pub(crate) struct Scratch {
     rows: Vec<Row>,
     kernel_visitors: Vec<KernelVisitor>,
-    pub(super) found_pairs: FoundPairs,
+    pub(super) found: FoundPairs,
 }
 
 /// What was gathered from one cell: the first `changed` visitors moved or were edited.
@@ -65,7 +65,7 @@ impl Scan<'_> {
     pub fn run<M: Measure>(&self, groups: &[GroupId], scratch: &mut Scratch) {
         let lists = &self.grid.lists;
         let cells = &*self.visitors.cells.read();
-        let mut found = std::mem::take(&mut scratch.found_pairs);
+        let mut found = std::mem::take(&mut scratch.found);
         let found_pairs = &mut found;
 
         let mut stills = Hits::new(lists.details.items());
@@ -103,7 +103,7 @@ impl Scan<'_> {
         });
         stills.name_pairs(found_pairs);
         movers.name_pairs(found_pairs);
-        scratch.found_pairs = found;
+        scratch.found = found;
     }
 
     #[inline(always)]
@@ -119,13 +119,19 @@ impl Scan<'_> {
             lists.movers.prefetch(grid.groups[id as usize].movers, 4);
         }
         if let Some(group) = groups.get(1).map(|&id| &grid.groups[id as usize]) {
-            lists.extents.of(group.extents).iter().take(1).for_each(Extents::prefetch);
-            for Stills(at) in lists.stills.of(group.stills).iter().take(12) {
-                at.iter().for_each(prefetch);
+            if let Some(extents) = lists.extents.of(group.extents).first() {
+                extents.prefetch();
             }
-            if let Some(heights) = self.space.heights.filter(|_| M::SPHERE) {
+            for Stills(at) in lists.stills.of(group.stills).iter().take(12) {
+                prefetch(&at[0]);
+                prefetch(&at[1]);
+            }
+            if M::SPHERE
+                && let Some(heights) = self.space.heights
+            {
                 for it in lists.details.of(group.details).iter().take(12) {
-                    [&it.z[0], &it.z[LANES - 1]].into_iter().for_each(prefetch);
+                    prefetch(&it.z[0]);
+                    prefetch(&it.z[LANES - 1]);
                 }
                 for it in lists.movers.of(group.movers).iter() {
                     for z in [heights.at(), heights.was()].iter() {
@@ -142,10 +148,10 @@ impl Scan<'_> {
 
     #[inline(always)]
     fn heights<M: Measure>(&self, row: Row) -> [f32; 2] {
-        self.space
-            .heights
-            .filter(|_| M::SPHERE)
-            .map_or([0.0; 2], |z| [z.was()[row as usize], z.at()[row as usize]])
+        match self.space.heights {
+            Some(z) if M::SPHERE => [z.was()[row as usize], z.at()[row as usize]],
+            _ => [0.0; 2],
+        }
     }
 
     #[inline(always)]

@@ -97,7 +97,10 @@ fn best_storey(grid: &Grid, map @ Map { entities, .. }: &Map) -> Option<f32> {
 /// by it. Hills are not.
 fn storey_for(grid: &Grid, heights: &[f32], reach: Option<f32>) -> Option<f32> {
     const LOWEST_STOREY: f32 = 0.5;
-    let storey = reach.filter(|_| grid.is_tall)?.max(LOWEST_STOREY);
+    if !grid.is_tall {
+        return None;
+    }
+    let storey = reach?.max(LOWEST_STOREY);
     let mut spread = 0.0;
     let mut weight = 0.0;
     for piece in grid.pieces().take(64) {
@@ -162,7 +165,8 @@ impl SightIndex {
             let best = best_shape(map, self.grid.density()).with_storey(best_storey(&self.grid, map));
             let is_wasteful = self.players.is_wasteful();
             if Review::is_flooded(entities, entities.edited()) || is_wasteful || !self.grid.suits(&best) {
-                return *self = Self::fitted(map, best, self.planted);
+                *self = Self::fitted(map, best, self.planted);
+                return;
             }
         }
         self.is_new = false;
@@ -245,7 +249,7 @@ impl SightIndex {
         kernel: Kernel,
         scratch: &'a mut Scratch,
     ) -> &'a mut FoundPairs {
-        let Some((visitors, groups)) = self.parts().nth(part) else { return &mut scratch.found_pairs };
+        let Some((visitors, groups)) = self.parts().nth(part) else { return &mut scratch.found };
         let scan = Scan {
             grid: &self.grid,
             visitors,
@@ -263,11 +267,11 @@ impl SightIndex {
                 scan.run::<Circles<true>>(groups, scratch);
             }
             // A scan names the visitor first, and here that is the subject.
-            for pair in &mut scratch.found_pairs.pairs {
+            for pair in &mut scratch.found.pairs {
                 *pair = (pair.1, pair.0);
             }
         }
-        &mut scratch.found_pairs
+        &mut scratch.found
     }
 
     pub fn watchers(&self) -> &BitSet {
@@ -298,24 +302,18 @@ impl SightIndex {
         &self,
         (slot, map): (MapSlot, &Map),
         watcher: Row,
-        tree_cache: &mut TreeCache,
-        nearest_query: &mut impl NearestQuery,
+        trees: &mut TreeCache,
+        query: &mut impl NearestQuery,
     ) {
         let entities = &map.entities;
         let id = self.grid.seats.value(watcher).group;
         let reach = sight_bounds(entities.profile(watcher), map).outer;
         let range = (entities.at(watcher), reach * reach);
         let cells = self.players.cells.read();
-        tree_cache.search(
-            (slot, 0, id),
-            (cells.of(id).len() as u32, cells.intruders(id)),
-            entities,
-            range,
-            nearest_query,
-        );
+        trees.search((slot, 0, id), (cells.of(id).len() as u32, cells.intruders(id)), entities, range, query);
         if let Some((hunters, sight_range)) = self.hunters.as_ref().zip(hunter_sight_range(map, watcher)) {
             hunters.groups_around(&self.grid, range.0, &sight_range, |id| {
-                tree_cache.search((slot, 1, id), self.grid.rows(id), entities, range, nearest_query);
+                trees.search((slot, 1, id), self.grid.rows(id), entities, range, query);
             });
         }
     }

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::geometry::{Point, Rect, distance_squared};
+use crate::geometry::{Point, distance_squared};
 use crate::ids::{MapSlot, Row};
 use crate::rules::Rank;
 use crate::state::Entities;
+use crate::store::{Branch, grow_tree};
 
 /// Fewer than this are simply all looked at.
 pub(super) const CROWD: u32 = 128;
@@ -25,74 +26,68 @@ struct Item {
     serial: u64,
 }
 
-/// What the best of a run of items could be.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    bounds: Rect,
-    serial: u64,
-}
-
-/// Node n covers a run of items, and nodes 2n and 2n + 1 its halves.
 #[derive(Default)]
 struct Tree {
     items: Vec<Item>,
-    nodes: Vec<Node>,
+    branches: Vec<Branch>,
+    /// By branch: the lowest serial in it.
+    eldest: Vec<u64>,
     tick: u64,
-}
-
-fn split(items: &mut [Item], nodes: &mut [Node], number: usize) {
-    let mut node = Node { bounds: Rect::NOTHING, serial: u64::MAX };
-    for item in &*items {
-        node.bounds = node.bounds.union(Rect::around(item.at, 0.0));
-        node.serial = node.serial.min(item.serial);
-    }
-    nodes[number] = node;
-    if items.len() > LEAF {
-        let Rect { min, max } = node.bounds;
-        let axis = usize::from(max[1] - min[1] > max[0] - min[0]);
-        let middle = items.len() / 2;
-        // A crowd on one spot is split by seniority, which is what ranks it.
-        items.select_nth_unstable_by(middle, |a, b| {
-            a.at[axis].total_cmp(&b.at[axis]).then(a.serial.cmp(&b.serial))
-        });
-        let (low, high) = items.split_at_mut(middle);
-        split(low, nodes, 2 * number);
-        split(high, nodes, 2 * number + 1);
-    }
 }
 
 /// From where, and within what squared distance.
 pub(super) type Range = (Point, f32);
 
 impl Tree {
-    #[inline]
-    fn best(&self, number: usize, (from, most): Range) -> Rank {
-        let node = &self.nodes[number];
-        let squared = distance_squared(node.bounds.clamp(from), from);
-        if squared <= most { Rank::of_stranger(Rank::class(0), squared, node.serial) } else { Rank::LAST }
+    fn plant(&mut self, rows: impl Iterator<Item = Row>, entities: &Entities) {
+        self.items.clear();
+        self.items.extend(rows.map(|row| Item {
+            at: entities.at(row),
+            row,
+            serial: entities.body(row).serial,
+        }));
+        self.branches.clear();
+        // A crowd on one spot is split by seniority, which is what ranks it.
+        grow_tree(&mut self.items, 0, LEAF, &|item| (item.at, item.serial), &mut self.branches);
+        self.eldest.resize(self.branches.len(), 0);
+        for (number, branch) in self.branches.iter().enumerate().rev() {
+            self.eldest[number] = match branch.second {
+                Some(second) => self.eldest[number + 1].min(self.eldest[second]),
+                None => self.items[branch.items.clone()].iter().map(|it| it.serial).min().unwrap_or(u64::MAX),
+            };
+        }
     }
 
-    fn search(&self, number: usize, items: &[Item], range: Range, nearest_query: &mut impl NearestQuery) {
-        if items.len() <= LEAF {
-            for item in items {
+    /// The best rank that anyone in a branch could have.
+    #[inline]
+    fn best(&self, number: usize, (from, most): Range) -> Rank {
+        let squared = distance_squared(self.branches[number].bounds.clamp(from), from);
+        if squared <= most {
+            Rank::of_stranger(Rank::class(0), squared, self.eldest[number])
+        } else {
+            Rank::LAST
+        }
+    }
+
+    fn search(&self, number: usize, range: Range, query: &mut impl NearestQuery) {
+        let branch = &self.branches[number];
+        let Some(second) = branch.second else {
+            for item in &self.items[branch.items.clone()] {
                 let squared = distance_squared(item.at, range.0);
-                if (squared <= range.1)
-                    & (Some(Rank::of_stranger(Rank::class(0), squared, item.serial)) < nearest_query.bound())
-                {
-                    nearest_query.consider(item.row);
+                let rank = Rank::of_stranger(Rank::class(0), squared, item.serial);
+                if (squared <= range.1) & (Some(rank) < query.bound()) {
+                    query.consider(item.row);
                 }
             }
             return;
-        }
-        let (low, high) = items.split_at(items.len() / 2);
-        let mut halves = [(2 * number, low), (2 * number + 1, high)]
-            .map(|(half, items)| (self.best(half, range), half, items));
+        };
+        let mut halves = [number + 1, second].map(|half| (self.best(half, range), half));
         if halves[1].0 < halves[0].0 {
             halves.swap(0, 1);
         }
-        for (best, half, items) in halves {
-            if Some(best) < nearest_query.bound() {
-                self.search(half, items, range, nearest_query);
+        for (best, half) in halves {
+            if Some(best) < query.bound() {
+                self.search(half, range, query);
             }
         }
     }
@@ -124,25 +119,21 @@ impl TreeCache {
         (count, rows): (u32, impl Iterator<Item = Row>),
         entities: &Entities,
         range: Range,
-        nearest_query: &mut impl NearestQuery,
+        query: &mut impl NearestQuery,
     ) {
-        if count < CROWD || nearest_query.bound().is_none() {
+        if count < CROWD || query.bound().is_none() {
             let near = rows.filter(|&row| distance_squared(entities.at(row), range.0) <= range.1);
-            return near.for_each(|row| nearest_query.consider(row));
+            for row in near {
+                query.consider(row);
+            }
+            return;
         }
         let tree = self.trees.entry(key).or_default();
         if std::mem::replace(&mut tree.tick, self.tick) != self.tick {
-            tree.items.clear();
-            tree.items.extend(rows.map(|row| Item {
-                at: entities.at(row),
-                row,
-                serial: entities.body(row).serial,
-            }));
-            tree.nodes.resize(2 * tree.items.len().div_ceil(LEAF).next_power_of_two(), Node::default());
-            split(&mut tree.items, &mut tree.nodes, 1);
+            tree.plant(rows, entities);
         }
-        if Some(tree.best(1, range)) < nearest_query.bound() {
-            tree.search(1, &tree.items, range, nearest_query);
+        if Some(tree.best(0, range)) < query.bound() {
+            tree.search(0, range, query);
         }
     }
 }

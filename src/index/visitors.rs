@@ -110,7 +110,7 @@ impl Visitors {
         };
         built.take_up(grid, grid.ids());
         for (row, sight_range) in visitors {
-            built.view_changed(grid, row, Some(sight_range), at);
+            built.relist(grid, row, Some(sight_range), at);
         }
         built
     }
@@ -124,13 +124,13 @@ impl Visitors {
         self.check.has_stale_marks() || !self.widened.is_empty()
     }
 
-    /// Writes down what has to be checked after the grid's update. Those in `view_changed` visit afresh,
+    /// Writes down what has to be checked after the grid's update. Those in `relisted` visit afresh,
     /// as `sight_range` says; the `floor_changed` only visit other floors.
     pub fn update(
         &mut self,
         grid: &Grid,
         places: &Trail<Point>,
-        [view_changed, floor_changed]: [&BitSet; 2],
+        [relisted, floor_changed]: [&BitSet; 2],
         sight_range: impl Fn(Row) -> Option<SightRange>,
     ) {
         self.changed.clear();
@@ -146,27 +146,33 @@ impl Visitors {
         self.take_up(grid, grid.founded.iter().copied());
 
         let has_new_level = std::mem::replace(&mut self.levels, grid.levels) != grid.levels;
-        for row in view_changed.iter() {
+        for row in relisted.iter() {
             let sight_range = sight_range(row);
             if sight_range.is_some() || self.all.contains(row) {
-                self.view_changed(grid, row, sight_range, places.at());
+                self.relist(grid, row, sight_range, places.at());
             }
         }
-        for row in floor_changed.iter().filter(|&row| !view_changed.contains(row)) {
+        for row in floor_changed.iter().filter(|&row| !relisted.contains(row)) {
             if self.all.contains(row) {
                 *self.sight_ranges.entry(row) = sight_range(row);
                 self.recheck(grid, row, places.at());
             }
         }
         if has_new_level {
-            let others: Vec<Row> = self.all.iter().filter(|&row| !view_changed.contains(row)).collect();
+            let others: Vec<Row> = self.all.iter().filter(|&row| !relisted.contains(row)).collect();
             for row in others {
                 self.recheck(grid, row, places.at());
             }
         }
-        for (index, moved) in places.moved().words().filter(|_| grid.levels != 0) {
+        if grid.levels == 0 {
+            return;
+        }
+        for (index, moved) in places.moved().words() {
             let moved = moved & self.all.word(index);
-            let Some(slacks) = self.slacks.page(index).filter(|_| moved != 0) else { continue };
+            if moved == 0 {
+                continue;
+            }
+            let slacks = self.slacks.page(index).expect("every visitor has slack");
             let nearby = &places.at()[index as usize * 64..];
             let mut left = 0;
             for bit in bits(moved) {
@@ -185,7 +191,7 @@ impl Visitors {
         self.check.founded.extend(groups.map(home));
     }
 
-    fn view_changed(&mut self, grid: &Grid, row: Row, sight_range: Option<SightRange>, at: &[Point]) {
+    fn relist(&mut self, grid: &Grid, row: Row, sight_range: Option<SightRange>, at: &[Point]) {
         let [old, new] = [std::mem::replace(self.sight_ranges.entry(row), sight_range), sight_range]
             .map(|sight_range| sight_range.map(ScanBounds::from));
         if self.all.is_empty() {
@@ -210,15 +216,15 @@ impl Visitors {
         if sight_range.is_some() && marked.is_none() {
             self.wide.insert(row);
         }
-        let mark_filter = marked.map_or_else(MarkFilter::default, |sight_range| MarkFilter {
+        let filter = marked.map_or_else(MarkFilter::default, |sight_range| MarkFilter {
             reach: sight_range.reach,
             looks_at: sight_range.looks_at,
             levels: grid.levels,
         });
-        let slack = grid.shape.slack(mark_filter.levels, at[row as usize], mark_filter.reach);
+        let slack = grid.shape.slack(filter.levels, at[row as usize], filter.reach);
         let short = self.planted.is(Fault::ShortSlack);
         *self.slacks.entry(row) = if short { slack.widened(grid.shape.side / 4.0) } else { slack };
-        self.check.movers.push((row, mark_filter));
+        self.check.movers.push((row, filter));
     }
 
     /// After the check: chooses the groups that have a visitor, where it or a member has changed.

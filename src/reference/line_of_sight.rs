@@ -5,12 +5,13 @@ use crate::state::Map;
 
 /// A ground is asked afresh, past the engine's cache.
 pub(super) fn wall_between(map: &Map, one: &Actor, other: &Actor) -> bool {
-    let line = map
-        .terrain
-        .ground()
-        .zip(map.terrain.eyes(one.point(), other.point()))
-        .filter(|_| one.point() != other.point());
-    tile_between(map, one, other) || line.is_some_and(|(ground, [from, to])| !ground.is_clear(from, to))
+    if tile_between(map, one, other) {
+        return true;
+    }
+    match (map.terrain.ground(), map.terrain.eyes(one.point(), other.point())) {
+        (Some(ground), Some([from, to])) => one.point() != other.point() && !ground.is_clear(from, to),
+        _ => false,
+    }
 }
 
 fn tile_between(map: &Map, one: &Actor, other: &Actor) -> bool {

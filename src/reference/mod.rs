@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, MapId, MapSlot, Row, Time};
+use crate::scatter::GOLDEN_32;
 use crate::settings::Settings;
 use crate::snapshot::Report;
 use crate::state::{Map, Presence, World};
@@ -92,7 +93,7 @@ struct Scene<'a> {
 }
 
 fn is_followed(world: &World, observer: EntityId) -> bool {
-    (observer.slot.wrapping_mul(0x9E37_79B9) >> 8).is_multiple_of(world.config.verify_one_in)
+    (observer.slot.wrapping_mul(GOLDEN_32) >> 8).is_multiple_of(world.config.verify_one_in)
 }
 
 impl<'a> Scene<'a> {
@@ -117,7 +118,7 @@ pub(crate) struct Reference {
 
 impl Reference {
     /// Works out the tick's sight and view events, and describes the first that `report` gets wrong.
-    pub fn compare(&mut self, world: &World, report: &Report) -> Option<String> {
+    pub fn compare(&mut self, world: &World, report: &Report) -> Result<(), String> {
         let scenes: Vec<Scene> = world.maps().map(|(slot, map)| self.scene(world, slot, map)).collect();
         let records: FxHashMap<_, _> =
             scenes.iter().flat_map(|it| &it.actors).map(|it| (it.id, it.record)).collect();
@@ -138,7 +139,9 @@ impl Reference {
             } else {
                 (moves != [Some(false); 2]).then_some(Reason::Map)
             };
-            expected.extend(reason.map(|reason| ((observer, subject), name, Some(reason))));
+            if reason.is_some() {
+                expected.push(((observer, subject), name, reason));
+            }
             reason.is_none()
         };
         self.spotted.retain(|&two, live| lasts(two, live.end()));
@@ -154,7 +157,7 @@ impl Reference {
             let sight = sight::outcomes(scene, &self.spotted);
             let view = view::outcomes(scene, &self.visible);
             if let Some(two) = sight::wrongly_asked(scene, &self.spotted) {
-                return Some(format!("the engine is wrong on whether to ask the host about {two:?}"));
+                return Err(format!("the engine is wrong on whether to ask the host about {two:?}"));
             }
             for outcome in sight.into_iter().flatten() {
                 outcome.apply(&mut self.spotted, &mut expected);
@@ -164,7 +167,10 @@ impl Reference {
             }
         }
         let reported = reported(world, report);
-        let (what, ((observer, subject), name, reason)) = first_difference(expected, reported.clone())?;
+        let Some((what, ((observer, subject), name, reason))) = first_difference(expected, reported.clone())
+        else {
+            return Ok(());
+        };
         let of_pair = Vec::from_iter(
             reported.iter().filter(|it| it.0 == (observer, subject)).map(|it| (it.1, it.2.map(Reason::name))),
         );
@@ -175,7 +181,7 @@ impl Reference {
             )
         });
         let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-        Some(format!(
+        Err(format!(
             "the engine {what} `{name}`{reason} with observer {observer} and subject {subject}; it reported {of_pair:?}"
         ))
     }

@@ -54,9 +54,13 @@ impl Outcome {
                 spotted.insert(self.two, live);
                 events.push((self.two, name, reason));
             }
-            Fate::Lasts(live) => _ = spotted.insert(self.two, live),
+            Fate::Lasts(live) => {
+                spotted.insert(self.two, live);
+            }
             Fate::Ends(reason) => {
-                events.extend(spotted.remove(&self.two).map(|live| (self.two, live.end(), Some(reason))))
+                if let Some(live) = spotted.remove(&self.two) {
+                    events.push((self.two, live.end(), Some(reason)));
+                }
             }
         }
     }
@@ -221,10 +225,10 @@ impl Meeting<'_> {
     /// `suspicion` is how many more ticks the subject has to be seen for.
     fn begins(&self, suspicion: Option<f64>) -> Option<Fate> {
         let reason = self.nudge().or_else(|| (self.in_sight() && !self.is_vetoed()).then_some(Reason::Sight));
-        let Some(reason) = reason.filter(|_| self.is_watched() && !self.is_blind() && !self.is_shunned())
-        else {
-            return suspicion
-                .map(|_| Fate::Ends(if self.is_watched() { Reason::Unseen } else { Reason::Hidden }));
+        let heeds = self.is_watched() && !self.is_blind() && !self.is_shunned();
+        let (Some(reason), true) = (reason, heeds) else {
+            let why = if self.is_watched() { Reason::Unseen } else { Reason::Hidden };
+            return suspicion.is_some().then_some(Fate::Ends(why));
         };
         let ticks_left = suspicion.unwrap_or(self.scene.ticks(self.monster.settings.notice_time));
         Some(match suspicion {

@@ -102,11 +102,9 @@ impl Outcome<'_> {
     pub fn apply(self, visible: &mut BTreeSet<Two>, events: &mut Vec<Event>) {
         for (two, reason) in self.unseen.into_iter().map(|(subject, reason)| ((self.viewer, subject), reason))
         {
-            events.extend((visible.remove(&two) && !self.is_resent).then_some((
-                two,
-                "disappear",
-                Some(reason),
-            )));
+            if visible.remove(&two) && !self.is_resent {
+                events.push((two, "disappear", Some(reason)));
+            }
         }
         for (subject, _) in self.seen.into_values() {
             let two = (self.viewer, subject.id);
@@ -115,7 +113,9 @@ impl Outcome<'_> {
                 0 => Reason::Spawn,
                 _ => Reason::View,
             };
-            events.extend((visible.insert(two) || self.is_resent).then_some((two, "appear", Some(reason))));
+            if visible.insert(two) || self.is_resent {
+                events.push((two, "appear", Some(reason)));
+            }
         }
     }
 }
@@ -134,10 +134,16 @@ pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Out
             from_viewer.take_while(|two| two.0 == viewer.id).map(|two| two.1).collect();
         let knows = |subject: &Actor| known.binary_search(&subject.id).is_ok();
         let team = Vec::from_iter(actors.iter().filter(|it| it.id == viewer.id || are_teammates(viewer, it)));
-        for subject in actors.iter().filter(|_| def.view != ViewMode::Off) {
+        if def.view == ViewMode::Off {
+            return outcome;
+        }
+        for subject in actors {
             match sees(scene, viewer, &team, subject, knows(subject)) {
-                Ok(claim) => _ = outcome.seen.insert(subject.row, (subject, claim)),
-                Err(reason) => outcome.unseen.extend(knows(subject).then_some((subject.id, reason))),
+                Ok(claim) => {
+                    outcome.seen.insert(subject.row, (subject, claim));
+                }
+                Err(reason) if knows(subject) => outcome.unseen.push((subject.id, reason)),
+                Err(_) => {}
             }
         }
         let rank = |subject: &Actor, is_known: bool| -> Rank {
@@ -224,9 +230,9 @@ fn is_seen_from(
     {
         return Err(Reason::Hidden);
     }
-    let near = match eye.record.zone.zip(subject.record.zone).filter(|_| goes_by_zone) {
-        Some((ours, theirs)) => (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0),
-        None => subject.is_within(radius + margin, eye),
+    let near = match eye.record.zone.zip(subject.record.zone) {
+        Some((ours, theirs)) if goes_by_zone => (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0),
+        _ => subject.is_within(radius + margin, eye),
     };
     let far_visible = traits.visible_from > 0.0 && subject.is_within(traits.visible_from + margin, eye);
     if far_visible || map.families.is_child(subject.row) {

@@ -1,7 +1,7 @@
 //! What is decided of one pair: plain functions of two entities and the pair's record.
 //!
-//! Each rule stands here once. The indexes only choose whom to ask, and `explain` asks with a
-//! [`Trace`] that listens.
+//! The indexes choose whom to ask, and `explain` asks with a [`Trace`] that listens. For a plain pair, view's vector
+//! code works out the same distance and layers itself; the reference holds the two to one answer.
 
 mod bounds;
 mod rank;

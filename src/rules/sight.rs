@@ -97,7 +97,7 @@ impl Sight<'_> {
         let Map { entities, families, directives, .. } = self.map;
         // One who is carried gets to its new place only in the tick.
         let is_under_way = families.ancestors(pair.1).any(|row| entities.places.moved().contains(row));
-        let shun = directives.shunned.get(&pair).filter(|_| !is_under_way);
+        let shun = if is_under_way { None } else { directives.shunned.get(&pair) };
         self.watches_for(pair, &mut ())
             && self.heeds(pair.0, &mut ())
             && shun.is_none_or(|&shun| Chase::of(self.map).review(pair, shun).is_none())
@@ -160,7 +160,9 @@ impl Sight<'_> {
 
     #[inline(always)]
     fn nudge<T: Trace>(&self, pair: Pair, trace: &mut T) -> Option<Reason> {
-        self.map.directives.nudge(pair).inspect(|&reason| _ = trace.note(Question::Nudged(reason), true))
+        let reason = self.map.directives.nudge(pair)?;
+        trace.note(Question::Nudged(reason), true);
+        Some(reason)
     }
 
     /// Ask it last, so that the host hears only of pairs that hinge on it.
@@ -240,7 +242,9 @@ impl Sight<'_> {
             event: Some((AlertKind::Spotted, Some(reason))),
             judged_each_tick,
         };
-        if let Some(reason) = self.nudge(pair, trace).filter(|_| watched & heeds) {
+        if let Some(reason) = self.nudge(pair, trace)
+            && watched & heeds
+        {
             return spots(reason, true);
         }
         if !(watched & heeds & in_sight & past_grace && self.host_allows(pair, trace)) {

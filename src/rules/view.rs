@@ -108,7 +108,11 @@ impl<'a> Viewer<'a> {
         if let Some(reason) = entities.parted((self.row, subject)) {
             return Err(reason);
         }
-        if def.view == ViewMode::Off && !trace.note(Question::HasView, false) || subject == self.row {
+        if def.view == ViewMode::Off {
+            trace.note(Question::HasView, false);
+            return Err(Reason::Range);
+        }
+        if subject == self.row {
             return Err(Reason::Range);
         }
         let traits = &entities.profile(subject).appearance;
@@ -134,7 +138,8 @@ impl<'a> Viewer<'a> {
         }
         if self.is_teammate(subject) {
             trace.note(Question::Teammate, true);
-            return from_afar(trace).map(|_| Grounds::Near);
+            from_afar(trace)?;
+            return Ok(Grounds::Near);
         }
         let is_eligible = is_eligible(self.appearance, traits, trace);
         if !(is_eligible || T::THOROUGH) {
@@ -145,11 +150,11 @@ impl<'a> Viewer<'a> {
             None => Viewpoint::of_player(self.map, self.row, self.appearance)
                 .sees(self.map, subject, known, trace),
         };
-        if is_eligible {
-            seen.map(|()| parent.map_or(Grounds::Near, Grounds::CarriedBy))
-        } else {
-            Err(Reason::Hidden)
+        if !is_eligible {
+            return Err(Reason::Hidden);
         }
+        seen?;
+        Ok(parent.map_or(Grounds::Near, Grounds::CarriedBy))
     }
 
     #[inline(always)]

@@ -38,7 +38,8 @@ fn load(setting: &Setting, value: &stored::Value) -> Result<Value> {
         (stored::Value::List(list), _) => Value::set(list.iter().map(|&member| member as u16)),
     };
     setting.check(&loaded).map_err(Error::damaged_save)?;
-    ensure(store(loaded.clone()) == *value, "the settings").map(|()| loaded)
+    ensure(store(loaded.clone()) == *value, "the settings")?;
+    Ok(loaded)
 }
 
 fn saved(table: &'static [Setting]) -> impl Iterator<Item = (usize, &'static Setting)> {
@@ -110,7 +111,10 @@ pub(crate) fn store_profiles<'a>(
         (kind.store(), store_all(EntityDef::SETTINGS, settings.values()).collect())
     };
     let values = Vec::from_iter(profiles.map(values));
-    let keys = saved(EntityDef::SETTINGS).filter(|_| !values.is_empty()).map(|(_, it)| it.key.into());
+    if values.is_empty() {
+        return stored::Profiles::default();
+    }
+    let keys = saved(EntityDef::SETTINGS).map(|(_, it)| it.key.into());
     stored::Profiles { keys: keys.collect(), values }
 }
 
@@ -128,7 +132,8 @@ pub(crate) fn load_profiles(stored: stored::Profiles) -> Result<Vec<(EntityKind,
                 settings.set(*index, &source.load(setting, &values)?);
             }
         }
-        settings.def(kind).check(kind).map_err(Error::damaged_save).map(|()| (kind, settings))
+        settings.def(kind).check(kind).map_err(Error::damaged_save)?;
+        Ok((kind, settings))
     };
     values.into_iter().map(profile).collect()
 }

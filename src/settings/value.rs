@@ -101,14 +101,24 @@ impl Domain {
                 Err(Error::invalid(key, format_args!("takes numbers from 0 to {most}, not {whole}")))
             }
             (Self::Set(most), Value::Set(members)) => {
-                members.iter().try_for_each(|&member| Self::Whole(most.into()).check(key, &member.into()))
+                for &member in members {
+                    Self::Whole(most.into()).check(key, &member.into())?;
+                }
+                Ok(())
             }
             (Self::Point, &Value::Point(point)) => limits::point(key, point),
-            (Self::Waypoints, Value::Waypoints(poses)) => poses.iter().try_for_each(|it| {
-                limits::point(key, it.at).and(limits::coordinate(key, it.z.unwrap_or(0.0)))
-            }),
+            (Self::Waypoints, Value::Waypoints(poses)) => {
+                for pose in poses.iter() {
+                    limits::point(key, pose.at)?;
+                    limits::optional_coordinate(key, pose.z)?;
+                }
+                Ok(())
+            }
             (Self::Points | Self::Waypoints, Value::Points(points)) => {
-                points.iter().try_for_each(|&at| limits::point(key, at))
+                for &at in points.iter() {
+                    limits::point(key, at)?;
+                }
+                Ok(())
             }
             (Self::Flag, Value::Flag(_)) | (Self::Whole(_), Value::Whole(_)) => Ok(()),
             _ => self.check_sort(key, value),

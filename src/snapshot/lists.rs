@@ -6,6 +6,7 @@ use super::pairs::{PairLists, PairLog};
 use crate::event::{AlertKind, EntityKind, PackedAlert};
 use crate::geometry::{Point, Square, floor};
 use crate::ids::{Pair, Row};
+use crate::scatter::GOLDEN_64;
 use crate::settings::ViewMode;
 use crate::state::{Map, Sighting, subject_of};
 use crate::store::{BitSet, Paged};
@@ -43,7 +44,9 @@ impl Lists {
     }
 
     pub fn clear(&mut self) {
-        self.0.values_mut().for_each(SmallVec::clear);
+        for list in self.0.values_mut() {
+            list.clear();
+        }
     }
 
     /// Empties a list to be written again, and gives back what a crowd made it take.
@@ -74,8 +77,7 @@ impl Buckets {
 
     #[inline]
     pub fn of(&self, [x, y]: Square) -> u32 {
-        ((u64::from(y as u32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32).wrapping_add(x as u32)
-            & (self.count - 1)
+        ((u64::from(y as u32).wrapping_mul(GOLDEN_64) >> 32) as u32).wrapping_add(x as u32) & (self.count - 1)
     }
 }
 
@@ -114,15 +116,25 @@ impl LiveLists {
         let players = map.entities.present().filter(|&row| map.entities.body(row).kind == EntityKind::Player);
         let alerts = packed_alerts.iter().filter(|it| matches!(it.kind(), Spotted | Lost | Entered | Exited));
         let spotted = map.sightings.iter().filter(|(_, record)| !matches!(record, Sighting::Suspected(_)));
-        self.views.follow(
+        let views_changed = self.views.follow(
             map.known.pairs() as usize + map.entities.rows() as usize / 4,
-            |log| views.for_each(|pairs| log.extend_from_slice(pairs)),
-            |log| players.for_each(|row| map.known.visit(row, |entry| log.push((row, subject_of(entry))))),
-        ) | self.sightings.follow(
+            |log| {
+                for pairs in views {
+                    log.extend_from_slice(pairs);
+                }
+            },
+            |log| {
+                for row in players {
+                    map.known.visit(row, |entry| log.push((row, subject_of(entry))));
+                }
+            },
+        );
+        let sightings_changed = self.sightings.follow(
             map.sightings.len(),
             |log| log.extend(alerts.filter_map(|it| Some((it.observer(), it.subject()?)))),
             |log| log.extend(spotted.map(|(&pair, _)| pair)),
-        )
+        );
+        views_changed || sightings_changed
     }
 
     /// The squares are fitted anew whenever the map has doubled. They decide the order of answers, so they

@@ -106,6 +106,7 @@ impl Outbox {
     pub fn withdraw_update(&mut self, run: usize, subject: Row) {
         let [start, end] = &mut self.listeners[run].1;
         let subjects = &mut self.updates[*start as usize..*end as usize];
+        debug_assert!(subjects.is_sorted(), "a viewer's updates are in order of row");
         if let Ok(index) = subjects.binary_search(&subject) {
             subjects.copy_within(index + 1.., index);
             *end -= 1;

@@ -39,35 +39,39 @@ impl Roster {
         self.mounts.value(row).map_or(0, |(_, depth)| depth)
     }
 
-    pub fn write(&mut self, Map { entities, families, .. }: &Map, stale: Option<&[BitSet; 1]>) {
-        self.identities.resize(entities.rows() as usize, Identity::default());
-        self.kinds.resize(self.identities.len(), None);
-        self.largest_size = entities.largest_size();
-        let write = |row: Row| {
-            let body = entities.body(row);
-            self.identities[row as usize] =
-                Identity { tag: body.tag, slot: body.slot, version: body.version };
-            self.kinds[row as usize] = entities.is_here(row).then_some(body.kind);
-            match entities.is_here(row).then(|| entities.profile(row).appearance.layers) {
-                None | Some(1) => _ = self.layers.take(row),
-                layers => *self.layers.entry(row) = layers,
-            }
-            match entities.is_here(row).then(|| entities.profile(row).size) {
-                None | Some(0.0) => _ = self.sizes.take(row),
-                Some(size) => *self.sizes.entry(row) = size,
-            }
-            match families.parent_of(row).map(|parent| (parent, families.ancestors(row).count() as u8)) {
-                None => _ = self.mounts.take(row),
-                mount @ Some((_, depth)) => {
-                    *self.mounts.entry(row) = mount;
-                    self.deepest = self.deepest.max(depth);
+    pub fn write(&mut self, map: &Map, stale: Option<&[BitSet; 1]>) {
+        let rows = map.entities.rows();
+        self.identities.resize(rows as usize, Identity::default());
+        self.kinds.resize(rows as usize, None);
+        self.largest_size = map.entities.largest_size();
+        match stale {
+            Some([edited]) => {
+                for row in edited.iter() {
+                    self.write_row(map, row);
                 }
             }
-        };
-        match stale {
-            Some([edited]) => edited.iter().for_each(write),
-            None => (0..entities.rows()).for_each(write),
+            None => {
+                for row in 0..rows {
+                    self.write_row(map, row);
+                }
+            }
         }
+    }
+
+    fn write_row(&mut self, Map { entities, families, .. }: &Map, row: Row) {
+        let body = entities.body(row);
+        self.identities[row as usize] = Identity { tag: body.tag, slot: body.slot, version: body.version };
+        if entities.is_here(row) {
+            let profile = entities.profile(row);
+            self.kinds[row as usize] = Some(body.kind);
+            self.layers.set(row, Some(profile.appearance.layers).filter(|&layers| layers != 1));
+            self.sizes.set(row, profile.size);
+        } else {
+            self.kinds[row as usize] = None;
+        }
+        let depth = families.ancestors(row).count() as u8;
+        self.mounts.set(row, families.parent_of(row).map(|parent| (parent, depth)));
+        self.deepest = self.deepest.max(depth);
     }
 }
 
@@ -104,8 +108,11 @@ impl Default for MapPlaces {
 }
 
 fn refresh<T: Copy>(copy: &mut Vec<T>, from: &[T], stale: &[BitSet]) {
+    if from.is_empty() {
+        return;
+    }
     copy.extend_from_slice(&from[copy.len()..]);
-    for rows in stale.iter().filter(|_| !from.is_empty()) {
+    for rows in stale {
         copy_members(copy, from, rows);
     }
 }

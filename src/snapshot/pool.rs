@@ -44,7 +44,9 @@ impl<T: Default, const N: usize> Pool<T, N> {
         for entry in &mut self.entries {
             if let Some(buffer) = Arc::get_mut(&mut entry.buffer) {
                 write(buffer, Some(&entry.stale));
-                entry.stale.iter_mut().for_each(BitSet::clear);
+                for stale in &mut entry.stale {
+                    stale.clear();
+                }
                 entry.written = turn;
                 return Arc::clone(&entry.buffer);
             }

@@ -139,7 +139,9 @@ impl Publisher {
         }
         for places in self.place_pool.unheld() {
             for &slot in maps.iter() {
-                places.maps.get_mut(usize::from(slot)).map(Option::take);
+                if let Some(map) = places.maps.get_mut(usize::from(slot)) {
+                    *map = None;
+                }
             }
         }
     }
@@ -155,7 +157,10 @@ impl Publisher {
                 places.directory = Arc::clone(&self.directory);
             }
             self.directory = self.directories.publish([world.readdressed()], |copy, stale| {
-                let Some([slots]) = stale else { return *copy = world.directory().to_vec() };
+                let Some([slots]) = stale else {
+                    *copy = world.directory().to_vec();
+                    return;
+                };
                 copy.resize(world.directory().len(), Address::default());
                 copy_members(copy, world.directory(), slots);
             });
@@ -195,7 +200,9 @@ impl Publisher {
         }
         if has_changed || !live.changed.is_empty() {
             for frame in self.frame_pool.unheld() {
-                frame.lists.get_mut(usize::from(slot)).map(Option::take);
+                if let Some(lists) = frame.lists.get_mut(usize::from(slot)) {
+                    *lists = None;
+                }
             }
             let lists = of_map.lists.publish([&live.changed], |copy, stale| live.write(copy, stale));
             self.latest_lists.set(slot, Some(lists));

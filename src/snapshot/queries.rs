@@ -215,16 +215,18 @@ impl Snapshot {
         let ground = self.searchable(map)?;
         limits::point("at", to)?;
         let everything = 4.0 * MAX_COORDINATE;
-        let wider = |&radius: &f32| {
+        let gap = |it: &Entity| f64::from(distance_squared(it.position, to)).sqrt() - f64::from(it.size);
+        let mut radius = ground.lists.buckets.side / 2.0;
+        loop {
+            let accepted = ground.in_circle(to, radius).filter(&mut accept);
+            let nearest = accepted.min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.id.cmp(&b.id)));
+            if nearest.is_some() || radius >= everything {
+                return Ok(nearest);
+            }
             let squares_across = 6.0 * radius / ground.lists.buckets.side;
             let exhausts = squares_across * squares_across > ground.places.at.len() as f32;
-            (radius < everything).then_some(if exhausts { everything } else { 3.0 * radius })
-        };
-        Ok(std::iter::successors(Some(ground.lists.buckets.side / 2.0), wider).find_map(|radius| {
-            let accepted = ground.in_circle(to, radius).filter(&mut accept);
-            let gap = |it: &Entity| f64::from(distance_squared(it.position, to)).sqrt() - f64::from(it.size);
-            accepted.min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.id.cmp(&b.id)))
-        }))
+            radius = if exhausts { everything } else { 3.0 * radius };
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Tick, UpdateBatch, ViewBatch};
 use crate::error::Result;
 use crate::event::EntityRef;
+use crate::scatter::GOLDEN_64;
 
 /// Some of the clients of a [`Tick`]. See [`Tick::shares`].
 #[derive(Clone, Debug)]
@@ -38,7 +39,7 @@ impl Share {
     fn has(&self, viewer: EntityRef) -> bool {
         let key = if viewer.tag == 0 { viewer.id.to_bits() } else { viewer.tag };
         // Tags are often addresses, whose low bits are all alike.
-        ((key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) * self.count) >> 32 == self.index
+        ((key.wrapping_mul(GOLDEN_64) >> 32) * self.count) >> 32 == self.index
     }
 
     /// Those of [`Tick::views`] that are for its clients.

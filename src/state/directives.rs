@@ -74,11 +74,12 @@ impl<T: Copy> Ties<T> {
 
     pub(super) fn set(&mut self, pair @ (observer, subject): (Slot, Slot), tie: Option<T>) {
         self.overwritten.push((pair, self.get(pair)));
-        match tie {
-            Some(tie) => {
-                _ = (self.by_observer.insert(pair, tie), self.by_subject.insert((subject, observer)))
-            }
-            None => _ = (self.by_observer.remove(&pair), self.by_subject.remove(&(subject, observer))),
+        if let Some(tie) = tie {
+            self.by_observer.insert(pair, tie);
+            self.by_subject.insert((subject, observer));
+        } else {
+            self.by_observer.remove(&pair);
+            self.by_subject.remove(&(subject, observer));
         }
     }
 
@@ -121,7 +122,9 @@ impl Forgotten {
             self.by_end.remove(&(old, pair));
         }
         self.until.set(pair, until);
-        self.by_end.extend(until.map(|until| (until, pair)));
+        if let Some(until) = until {
+            self.by_end.insert((until, pair));
+        }
     }
 
     /// Takes out one pair whose time is over in this tick.
@@ -206,8 +209,8 @@ pub(crate) struct Directives {
     pub threat: BTreeMap<Pair, f64>,
     /// Of this tick, until they are added to that.
     pub provoked: Vec<(Pair, Provocation)>,
-    /// Pairs whose force was changed in this tick, or that are forced and had an edit.
-    pub reforced: Vec<Pair>,
+    /// Players with a force that was changed in this tick, or on someone who had an edit.
+    pub reforced: BitSet,
     /// Players whose clients are sent everything again in this tick.
     pub resent: BitSet,
     /// What the host said of lines of sight, while that holds.
@@ -236,7 +239,12 @@ impl Directives {
     }
 
     pub fn set_threat(&mut self, pair: Pair, threat: f64) {
-        _ = if threat > 0.0 { self.threat.insert(pair, threat) } else { self.threat.remove(&pair) };
+        debug_assert!(threat.is_finite(), "threats are ordered by their bits");
+        if threat > 0.0 {
+            self.threat.insert(pair, threat);
+        } else {
+            self.threat.remove(&pair);
+        }
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
+use crate::scatter::GOLDEN_64;
 use crate::terrain::Terrain;
 
 /// Tries at a stroll in the clear before a wanderer waits for the next tick.
@@ -72,7 +73,7 @@ impl Duty {
 
     pub fn wander(centre: Point, radius: f32, (seed, stream): (u64, u64)) -> Self {
         // Streams of one generator that start alike are correlated, so mix the number into the state too.
-        let own = stream.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let own = stream.wrapping_mul(GOLDEN_64);
         Self::Wander { centre, radius, stream: Pcg32::new(seed ^ own.rotate_left(29), own) }
     }
 

@@ -131,12 +131,17 @@ impl World {
         kind: EntityKind,
         map: MapId,
         Pose { at, z, facing }: Pose,
-        def: EntityDef,
+        mut def: EntityDef,
     ) -> Result<()> {
-        let def = &facing.into_iter().fold(z.into_iter().fold(def, EntityDef::z), EntityDef::facing);
+        if let Some(z) = z {
+            def = def.z(z);
+        }
+        if let Some(facing) = facing {
+            def = def.facing(facing);
+        }
         let slot = self.map_slot(map)?;
         self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
-        let (shared, mut own) = checked(def, Settings::default(), kind, self.map(slot), self.config.up)?;
+        let (shared, mut own) = checked(&def, Settings::default(), kind, self.map(slot), self.config.up)?;
         own.z.0 = own.z.0.or_else(|| self.map(slot).terrain.floor_beside(at, 0.0));
         self.check_host(shared.ask_host)?;
         let serial = self.next_serial();
@@ -162,7 +167,9 @@ impl World {
     }
 
     pub fn despawn(&mut self, id: EntityId) -> Result<()> {
-        self.address(id).map(|_| self.remove(id.slot, Presence::Despawned))
+        self.address(id)?;
+        self.remove(id.slot, Presence::Despawned);
+        Ok(())
     }
 
     /// Takes an entity out of the engine. Its pairs end for the reason that `presence` gives.
@@ -184,12 +191,16 @@ impl World {
     pub(super) fn register(&mut self, address: Address) {
         let Body { slot, tag, serial, .. } = *self.body(address);
         self.readdress(slot, address);
-        self.by_tag.get_mut().map(|by_tag| by_tag.insert((tag, serial), slot));
+        if let Some(by_tag) = self.by_tag.get_mut() {
+            by_tag.insert((tag, serial), slot);
+        }
     }
 
     pub(super) fn deregister(&mut self, slot: Slot) {
         let Body { tag, serial, .. } = *self.body(self.directory[slot as usize]);
-        self.by_tag.get_mut().map(|by_tag| by_tag.remove(&(tag, serial)));
+        if let Some(by_tag) = self.by_tag.get_mut() {
+            by_tag.remove(&(tag, serial));
+        }
         self.forced.remove_all_of(slot);
         self.forgotten.remove_all_of(slot);
         self.parted.remove_all_of(slot);
@@ -224,7 +235,9 @@ impl World {
             map.walkers.set_down(row, map.entities.at(row));
         }
         map.entities.set(row, shared, &config);
-        if let Some(z) = own.z.0.filter(|_| map.terrain.has_own_routes()) {
+        if let Some(z) = own.z.0
+            && map.terrain.has_own_routes()
+        {
             map.walkers.displace(row, with_z(map.entities.at(row), z), &map.terrain);
         }
         map.take_own(row, own);

@@ -292,10 +292,7 @@ impl Entities {
             self.angles = vec![0.0; self.bodies.len()];
         }
         self.angles[row as usize] = angle;
-        match heading {
-            Some(_) => *self.headings.entry(row) = heading,
-            None => _ = self.headings.take(row),
-        }
+        self.headings.set(row, heading);
     }
 
     /// Puts an entity as a pose says.
@@ -321,6 +318,7 @@ impl Entities {
 
     /// Fills a row that is free, or one past the last.
     pub(super) fn put(&mut self, row: Row, body: Body, born: Time, [x, y, z]: [f32; 3]) {
+        debug_assert!(!self.is_taken(row), "a row names one entity until its tick is over");
         put(&mut self.bodies, row as usize, body);
         put(&mut self.born, row as usize, born);
         self.places.start(row, [x, y]);
@@ -373,18 +371,15 @@ impl Entities {
         self.unlisted.set(row, joins && profile.paces.as_subject == Pace::Unlisted);
         self.askers.set(row, joins && profile.ask_host);
         if profile.size > 0.0 {
-            let key = (profile.size.to_bits(), row);
-            _ = if joins { self.sized.insert(key) } else { self.sized.remove(&key) };
+            set_member(&mut self.sized, (profile.size.to_bits(), row), joins);
         }
         if profile.team != 0 {
-            _ = if joins {
-                self.teams.insert((profile.team, row))
-            } else {
-                self.teams.remove(&(profile.team, row))
-            };
+            set_member(&mut self.teams, (profile.team, row), joins);
         }
-        if let Some(pack) = profile.pack.filter(|_| profile.chase) {
-            _ = if joins { self.packs.insert((pack, row)) } else { self.packs.remove(&(pack, row)) };
+        if profile.chase
+            && let Some(pack) = profile.pack
+        {
+            set_member(&mut self.packs, (pack, row), joins);
         }
     }
 
@@ -424,8 +419,17 @@ impl Entities {
         }
         self.places.end_tick();
         self.heights.end_tick();
-        [&mut self.edited, &mut self.newcomers, &mut self.view_changed, &mut self.sight_changed]
-            .into_iter()
-            .for_each(BitSet::clear);
+        self.edited.clear();
+        self.newcomers.clear();
+        self.view_changed.clear();
+        self.sight_changed.clear();
+    }
+}
+
+fn set_member<T: Ord>(set: &mut BTreeSet<T>, member: T, is_in: bool) {
+    if is_in {
+        set.insert(member);
+    } else {
+        set.remove(&member);
     }
 }

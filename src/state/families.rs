@@ -111,6 +111,7 @@ impl Families {
     }
 
     pub(super) fn link(&mut self, entities: &Entities, child: Row, mount: Mount) {
+        debug_assert!(!self.is_child(child), "a child has one parent");
         self.mounts.insert(child, mount);
         let children = self.by_parent.entry(mount.parent).or_default();
         let serial = |row| entities.body(row).serial;

@@ -203,6 +203,11 @@ impl ViewMut<'_> {
     /// Replaces the lists with others that hold the same known entries. The rim's must be whole blocks.
     #[inline]
     pub fn rewrite(&mut self, standing: &[Entry], [rim, points]: [&[u32]; 2], watched: &[Entry]) {
+        debug_assert!(
+            rim.len() == points.len() && rim.len().is_multiple_of(RIM_BLOCK),
+            "the rim is whole blocks"
+        );
+        debug_assert!(watched.is_sorted(), "the watched are searched by halving");
         let start = standing.len() + 2 * rim.len();
         let layout = &mut *self.layout;
         [layout.standing, layout.rim, layout.watched] =

@@ -72,9 +72,12 @@ impl Map {
     pub(super) fn new(mut def: MapSettings, ground: Option<SharedGround>, config: &Config) -> Result<Self> {
         def.check()?;
         let mut terrain = Terrain::new(Walls::new(def.origin, def.size, def.tile_size)?);
-        let ground = ground
-            .map(|ground| config.ground_log.iter().fold(ground, |ground, log| log.watch(ground, config.up)));
-        ground.map_or(Ok(()), |ground| terrain.lay(ground, config.up, def.eye_height))?;
+        if let Some(mut ground) = ground {
+            if let Some(log) = &config.ground_log {
+                ground = log.watch(ground, config.up);
+            }
+            terrain.lay(ground, config.up, def.eye_height)?;
+        }
         for (key, areas, only) in [
             ("walls", &mut def.walls, None),
             ("barriers", &mut def.barriers, Some(Aspect::Walking)),
@@ -179,13 +182,10 @@ impl Map {
 
     /// The column and row of the zone that an entity had in the latest tick.
     pub fn zone_of(&self, row: Row) -> Option<[u32; 2]> {
-        Some(
-            self.zones
-                .at()
-                .get(row as usize)
-                .filter(|_| !self.entities.is_newcomer(row))?
-                .map(|along| along as u32),
-        )
+        if self.entities.is_newcomer(row) {
+            return None;
+        }
+        Some(self.zones.at().get(row as usize)?.map(|along| along as u32))
     }
 
     /// Where an entity is going, or would if the engine moved it.

@@ -1,4 +1,5 @@
-//! The world: all that a save holds, and nothing else.
+//! The world: all that a save holds, with notes of what the latest commands touched. Views also keep the index's
+//! lists of who is near, which a save [leaves out](known).
 //!
 //! Each [`Map`] owns its entities, their pairs, walkers and fights. Only the directory from ids to
 //! rows, and what is said of two entities wherever they go, belong to the [`World`]. Commands write
@@ -222,6 +223,7 @@ impl World {
     }
 
     pub fn return_map(&mut self, slot: MapSlot, map: Option<Box<Map>>) {
+        debug_assert!(self.find_map(slot).is_none(), "only a map that was lent comes back");
         self.maps[usize::from(slot)] = map;
     }
 
@@ -241,10 +243,9 @@ impl World {
 
     /// The same for an id, if it was in the world then.
     pub fn origin_of(&self, id: EntityId) -> Option<Address> {
-        self.address(id)
-            .ok()
-            .and(self.origin(id.slot))
-            .filter(|&then| !self.map(then.map).entities.is_newcomer(then.row))
+        self.address(id).ok()?;
+        let then = self.origin(id.slot)?;
+        if self.map(then.map).entities.is_newcomer(then.row) { None } else { Some(then) }
     }
 
     pub fn has_travellers(&self) -> bool {
@@ -270,7 +271,10 @@ impl World {
     /// The map and rows of two entities, if they are on one map.
     fn pair_of(&self, (observer, subject): (Slot, Slot)) -> Option<(MapSlot, Pair)> {
         let Address { map, row, .. } = self.directory[observer as usize];
-        Some((map, (row, self.row_on(map, subject)?))).filter(|_| map != MapSlot::MAX)
+        if map == MapSlot::MAX {
+            return None;
+        }
+        Some((map, (row, self.row_on(map, subject)?)))
     }
 
     /// Hands each map what was commanded of pairs that have ended up on it.

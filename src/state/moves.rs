@@ -56,8 +56,8 @@ impl World {
         let from = self.address(id)?;
         let onto = onto.map_or(Ok(from.map), |map| self.map_slot(map))?;
         self.map(onto).check_holds("to", to)?;
-        z.map_or(Ok(()), |z| limits::coordinate("z", z))?;
-        facing.map_or(Ok(()), |facing| limits::coordinate("facing", facing))?;
+        limits::optional_coordinate("z", z)?;
+        limits::optional_coordinate("facing", facing)?;
         self.map(from.map).check_unattached(from.row)?;
         if onto != from.map {
             self.map(onto).check_room(1 + self.map(from.map).families.descendants(from.row).len())?;
@@ -120,7 +120,10 @@ impl World {
         let refused = Vec::from_iter(
             unusual.filter_map(|(index, (id, to))| Some((index, self.check_move(id, None, to).err()?))),
         );
-        for (id, to) in moves.take_while(|_| in_part || refused.is_empty()) {
+        if !in_part && !refused.is_empty() {
+            return refused;
+        }
+        for (id, to) in moves {
             if !self.try_step(id, to) {
                 // No move changes whether another is refused.
                 _ = self.move_to(id, None, to);

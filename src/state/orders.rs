@@ -38,8 +38,8 @@ impl World {
         let viewers = rows(slots.0);
         let subjects = rows(slots.1);
         for viewer in viewers.into_iter().flatten() {
-            for subject in subjects.into_iter().flatten().filter(|subject| subject.map == viewer.map) {
-                self.edit(viewer.map).directives.reforced.push((viewer.row, subject.row));
+            if subjects.iter().flatten().any(|subject| subject.map == viewer.map) {
+                self.edit(viewer.map).directives.reforced.insert(viewer.row);
             }
         }
     }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Force, World};
 use crate::event::EntityKind;
 use crate::ids::Slot;
+use crate::scatter::GOLDEN_64;
 
 #[derive(Clone, Copy)]
 pub(super) enum Tie {
@@ -96,7 +97,7 @@ impl World {
             matches!(tie, Tie::Force(_)).into(),
         ];
         words.chain(rest).fold(0, |link: u64, word| {
-            let product = u128::from(link ^ word ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
+            let product = u128::from(link ^ word ^ 0x2545_F491_4F6C_DD1D) * u128::from(GOLDEN_64);
             product as u64 ^ (product >> 64) as u64
         })
     }

@@ -179,6 +179,7 @@ impl Profiles {
 
     pub(super) fn release(&mut self, id: ProfileId) {
         let profile = &mut self.all[id as usize];
+        debug_assert!(profile.users > 0, "a profile is released once for each user");
         profile.users -= 1;
         if profile.users == 0 {
             let hash = FxBuildHasher.hash_one((profile.kind, &profile.settings));

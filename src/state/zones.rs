@@ -52,6 +52,7 @@ impl ZoneLists {
 
     /// Returns how many the zone then has.
     pub fn insert(&mut self, zone: Square, resident: Resident) -> u32 {
+        debug_assert!(self.zone_of(resident.row).is_none(), "nobody is in two zones");
         let list = self.zones.entry(zone);
         *self.seats.entry(resident.row) = Some((zone, list.len));
         self.residents.push(list, resident);
@@ -82,7 +83,11 @@ impl ZoneLists {
     }
 
     pub fn visit_all(&self, zones: Squares, mut visit: impl FnMut(&Resident)) {
-        self.zones.visit(zones, |_, &list| self.residents.of(list).iter().for_each(&mut visit));
+        self.zones.visit(zones, |_, &list| {
+            for resident in self.residents.of(list) {
+                visit(resident);
+            }
+        });
     }
 
     /// Starts loading the lists of a zone and its neighbours.

@@ -51,7 +51,9 @@ impl<T: Copy + Default> Arena<T> {
     pub fn prefetch(&self, span: Span, lines: usize) {
         let step = (64 / size_of::<T>()).max(1);
         for line in 0..lines {
-            self.items.get(span.start as usize + line * step).map(super::prefetch);
+            if let Some(item) = self.items.get(span.start as usize + line * step) {
+                super::prefetch(item);
+            }
         }
     }
 
@@ -167,8 +169,16 @@ mod tests {
                         let index = number % span.len;
                         prop_assert_eq!(arena.swap_remove(span, index), items.swap_remove(index as usize));
                     }
-                    1 => (arena.retain(span, |item| item < number), items.retain(|&item| item < number)).1,
-                    _ => (0..number).for_each(|item| (arena.push(span, item), items.push(item)).1),
+                    1 => {
+                        arena.retain(span, |item| item < number);
+                        items.retain(|&item| item < number);
+                    }
+                    _ => {
+                        for item in 0..number {
+                            arena.push(span, item);
+                            items.push(item);
+                        }
+                    }
                 }
                 prop_assert!(spans.iter().zip(&model).all(|(&span, items)| arena.of(span) == items));
                 prop_assert_eq!(spans.iter().map(|span| span.capacity as usize).sum::<usize>() + arena.unused, arena.items.len());

@@ -2,6 +2,7 @@
 
 mod arena;
 mod bit_set;
+mod box_tree;
 mod buffer;
 mod chunked;
 mod paged;
@@ -9,6 +10,7 @@ mod sparse;
 
 pub(crate) use arena::{Arena, Span};
 pub(crate) use bit_set::{BitSet, bits, rows_in};
+pub(crate) use box_tree::{Branch, grow_tree};
 pub(crate) use buffer::{Buffer, append};
 pub(crate) use chunked::{CHUNK_ROWS, Chunks, Few};
 pub(crate) use paged::Paged;

@@ -58,6 +58,19 @@ impl<T: Default> Paged<T> {
         }
     }
 
+    /// Sets a value. The default makes no page.
+    #[inline]
+    pub fn set(&mut self, row: u32, value: T)
+    where
+        T: PartialEq,
+    {
+        if value == T::default() {
+            self.take(row);
+        } else {
+            *self.entry(row) = value;
+        }
+    }
+
     #[cold]
     fn new_page() -> Box<[T; 64]> {
         Box::new(std::array::from_fn(|_| T::default()))

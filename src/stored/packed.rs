@@ -11,8 +11,11 @@ pub(crate) struct Packed<T>(Vec<u8>, PhantomData<T>);
 
 impl<T: Serialize> FromIterator<T> for Packed<T> {
     fn from_iter<I: IntoIterator<Item = T>>(records: I) -> Self {
-        let add = |bytes, record| postcard::to_extend(&record, bytes).expect("a record is plain numbers");
-        Self(records.into_iter().fold(Vec::new(), add), PhantomData)
+        let mut bytes = Vec::new();
+        for record in records {
+            bytes = postcard::to_extend(&record, bytes).expect("a record is plain numbers");
+        }
+        Self(bytes, PhantomData)
     }
 }
 

@@ -159,11 +159,14 @@ impl Terrain {
             self.walking.get_or_insert_with(|| Box::new(self.sight.clone()));
         }
         let version = self.walking().version;
-        if let Some(walls) = self.walking.as_mut().filter(|_| walking) {
+        if walking && let Some(walls) = &mut self.walking {
             walls.set(tiles, blocked);
-            let cliffs = self.cliffs.iter().take_while(|_| !blocked).map(|cliff| cliff.within(tiles));
-            for cliff in cliffs.filter(|cliff| cliff.count() > 0) {
-                walls.set(cliff, true);
+            if !blocked {
+                for cliff in &self.cliffs {
+                    if cliff.within(tiles).count() > 0 {
+                        walls.set(cliff.within(tiles), true);
+                    }
+                }
             }
         }
         let sight_version = self.sight.version;

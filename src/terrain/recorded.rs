@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Ground, RouteQuery, SharedGround};
 use crate::pose::Up;
+use crate::scatter::GOLDEN_32;
 use crate::stored::GroundAnswer;
 
 fn height_key([x, y]: [f32; 2], near: f32) -> [u32; 3] {
@@ -18,7 +19,7 @@ fn line_key([a, b, c]: [f32; 3], [x, y, z]: [f32; 3]) -> [u32; 6] {
 }
 
 fn route_key(query: &RouteQuery) -> [u32; 8] {
-    let mix = |hash: u32, edge: &f32| (hash.rotate_left(5) ^ edge.to_bits()).wrapping_mul(0x9E37_79B9);
+    let mix = |hash: u32, edge: &f32| (hash.rotate_left(5) ^ edge.to_bits()).wrapping_mul(GOLDEN_32);
     let [a, b, c, x, y, z] = line_key(query.from, query.to);
     [a, b, c, x, y, z, query.reach.to_bits(), query.walls.as_flattened().iter().fold(0, mix)]
 }
@@ -122,9 +123,15 @@ impl RecordedGround {
                 known.is_y_up = is_y_up;
                 known.barriers = barriers.clone();
             }
-            GroundAnswer::Height(key, height) => _ = known.heights.insert(key, height),
-            GroundAnswer::Line(key, is_clear) => _ = known.lines.insert(key, is_clear),
-            GroundAnswer::Route(key, ref corners) => _ = known.routes.insert(key, corners.clone()),
+            GroundAnswer::Height(key, height) => {
+                known.heights.insert(key, height);
+            }
+            GroundAnswer::Line(key, is_clear) => {
+                known.lines.insert(key, is_clear);
+            }
+            GroundAnswer::Route(key, ref corners) => {
+                known.routes.insert(key, corners.clone());
+            }
         }
     }
 }

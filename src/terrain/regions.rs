@@ -68,7 +68,10 @@ impl Stripe {
             .patches_in(Squares { min: [0, number << STRIPE_SHIFT], max: [walls.tiles.max[0], last_row] });
         let mut labels = Labels::default();
         let mut rows: Vec<Vec<Run>> = Vec::new();
-        for y in (number << STRIPE_SHIFT..=last_row).take_while(|_| !patches.is_empty()) {
+        if patches.is_empty() {
+            return None;
+        }
+        for y in number << STRIPE_SHIFT..=last_row {
             let blocked = Walls::blocked_in_row(&patches, y);
             let starts = [0].into_iter().chain(blocked.iter().map(|run| run.max[0] + 1));
             let gaps = starts.zip(blocked.iter().map(|run| run.min[0] - 1).chain([walls.tiles.max[0]]));
@@ -92,7 +95,7 @@ impl Stripe {
             }
             run.label = numbers[root as usize];
         }
-        (!rows.is_empty()).then_some(Self { rows, labels: count, base: 0, after: 0 })
+        Some(Self { rows, labels: count, base: 0, after: 0 })
     }
 }
 

@@ -78,10 +78,9 @@ impl Terrain {
     }
 
     pub fn is_clear_of_ground(&self, one: [f32; 3], other: [f32; 3]) -> bool {
-        self.surface.as_ref().filter(|_| one != other).is_none_or(|surface| {
-            let ends @ [from, to] = surface.eyes(one, other);
-            surface.lines.is_clear(ends, || surface.ground.0.is_clear(from, to))
-        })
+        let Some(surface) = &self.surface else { return true };
+        let ends @ [from, to] = surface.eyes(one, other);
+        one == other || surface.lines.is_clear(ends, || surface.ground.0.is_clear(from, to))
     }
 
     /// An answer that is no coordinate counts as none.

@@ -39,6 +39,19 @@ pub(super) struct MapTick {
     pub work: AtomicU64,
 }
 
+impl MapTick {
+    /// Holds the indexes against the state that they were made from.
+    pub fn audit(&mut self, map: &Map) -> Result<(), String> {
+        if let Some(index) = &self.sight.get_mut().index {
+            index.validate(map)?;
+        }
+        if map.def.view != ViewMode::Off {
+            self.view.get_mut().index().validate(map)?;
+        }
+        Ok(())
+    }
+}
+
 /// What a map's tick has to tell.
 #[derive(Default)]
 pub(super) struct MapOutput {
@@ -58,7 +71,7 @@ pub(super) struct MapOutput {
 pub(super) struct WorkerScratch {
     view: ViewScratch,
     scan: Scratch,
-    pub tree_cache: TreeCache,
+    pub trees: TreeCache,
     chasing: chasing::Scratch,
     walkers: Vec<Row>,
     chunks: Vec<Range<u32>>,
@@ -169,7 +182,7 @@ impl<'a> Step<'a> {
         if !ask::concerns(&map) {
             sight.confirm(
                 (self.world, self.slot, &map),
-                &mut self.scratch.tree_cache,
+                &mut self.scratch.trees,
                 &mut self.tick.output.lock().news,
             );
         }
@@ -215,10 +228,10 @@ impl<'a> Step<'a> {
         let mut map = self.map_mut();
         let mut sight = self.tick.sight.write();
         if ask::concerns(&map) {
-            let tree_cache = &mut self.scratch.tree_cache;
+            let trees = &mut self.scratch.trees;
             Asker::new(self.world, self.slot, &map, veto)
-                .ask_all(&mut map, |map| sight.questions((self.world, self.slot, map), tree_cache));
-            sight.confirm((self.world, self.slot, &map), tree_cache, &mut self.tick.output.lock().news);
+                .ask_all(&mut map, |map| sight.questions((self.world, self.slot, map), trees));
+            sight.confirm((self.world, self.slot, &map), trees, &mut self.tick.output.lock().news);
             sight.apply(&mut map);
             self.lap(|timings| &mut timings.sight);
         }

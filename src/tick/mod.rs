@@ -25,7 +25,6 @@ use crate::ids::{Ids, MapSlot, Pair};
 use crate::index::SightIndex;
 use crate::reference::Reference;
 use crate::rules::Sight;
-use crate::settings::ViewMode;
 use crate::simd::Kernel;
 use crate::snapshot::{Publisher, Report, Tick};
 use crate::state::{Map, Sighting, World};
@@ -92,17 +91,11 @@ impl Stage {
         self.return_maps();
         self.each_map(|world, slot, tick| tick.output.get_mut().list_alerts(world, world.map(slot)));
         self.collect_alerts(report);
-        let mut checked = reference.compare(&self.world, report).map_or(Ok(()), Err);
+        let mut checked = reference.compare(&self.world, report);
         report.alerts.clear();
         self.each_map(|world, slot, tick| {
-            let map = world.map(slot);
-            let sight = &tick.sight.get_mut().index;
             if checked.is_ok() && world.tick.is_multiple_of(world.config.verify_one_in.into()) {
-                let view = (map.def.view != ViewMode::Off).then(|| tick.view.get_mut().index());
-                checked = sight
-                    .as_ref()
-                    .map_or(Ok(()), |index| index.validate(map))
-                    .and_then(|()| view.map_or(Ok(()), |it| it.validate(map)));
+                checked = tick.audit(world.map(slot));
             }
         });
         self.lend_maps();
@@ -186,7 +179,7 @@ impl Ticker {
         visited.clear();
         visited.extend(world.awake());
         for scratch in scratches.iter_mut() {
-            scratch.get_mut().tree_cache.begin_tick(world.tick);
+            scratch.get_mut().trees.begin_tick(world.tick);
         }
         // Verifying tries every way to share the work, however little there is.
         let is_verified = world.config.verify;
@@ -211,7 +204,7 @@ impl Ticker {
             *tick.map.get_mut() = Some(world.lend_map(slot));
         });
         stage.busiest = most.1;
-        for (lane, _) in self.tasks.get_mut(most.1).into_iter().filter(|(lane, _)| *lane == Lane::Urgent) {
+        if let Some((lane @ Lane::Urgent, _)) = self.tasks.get_mut(stage.busiest) {
             *lane = Lane::Heartbeat;
         }
         if is_verified { usize::MAX } else { (all.as_nanos() / WORTH_A_THREAD.as_nanos()) as usize }

@@ -25,7 +25,7 @@ pub(super) struct MapSight {
     pub index: Option<SightIndex>,
     /// What the parts of the scan have found, until it is gathered.
     scanned: Mutex<FoundPairs>,
-    found_pairs: FoundPairs,
+    found: FoundPairs,
     /// How many pairs each watcher has, and the monsters that are at their limit.
     held: Paged<u32>,
     full: BitSet,
@@ -61,41 +61,46 @@ impl MapSight {
 
     /// Call for each part, once the manager has checked this tick.
     pub fn scan(&self, map: &Map, (tick, part): (u64, usize), kernel: Kernel, scratch: &mut Scratch) {
-        if let Some(index) = self.index.as_ref().filter(|_| !self.scanned.lock().swamped) {
-            let found_pairs = index.scan(map, (tick, part), kernel, scratch);
-            self.scanned.lock().take_in(found_pairs);
+        if let Some(index) = &self.index
+            && !self.scanned.lock().swamped
+        {
+            let found = index.scan(map, (tick, part), kernel, scratch);
+            self.scanned.lock().take_in(found);
         }
     }
 
     /// After the scan: settles which pairs are to be judged, and which monsters surveyed.
     pub fn gather(&mut self, map: &Map) {
         let Some(index) = &self.index else { return };
-        std::mem::swap(&mut self.found_pairs, self.scanned.get_mut());
-        self.tested = self.found_pairs.tested;
-        self.found_pairs.pairs.append(&mut self.judged_each_tick);
+        std::mem::swap(&mut self.found, self.scanned.get_mut());
+        self.tested = self.found.tested;
+        self.found.pairs.append(&mut self.judged_each_tick);
         if index.is_new {
-            self.found_pairs.pairs.extend(map.sightings.keys());
+            self.found.pairs.extend(map.sightings.keys());
         }
-        self.found_pairs.pairs.extend(map.directives.nudged.keys());
+        self.found.pairs.extend(map.directives.nudged.keys());
         if has_unlisted(map) {
             let entities = &map.entities;
             let is_unlisted = |row| map.is_unlisted || map.entities.unlisted.contains(row);
             let pairs =
                 index.watchers().iter().flat_map(|watcher| entities.present().map(move |it| (watcher, it)));
-            self.found_pairs.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
-            self.found_pairs.pairs.extend(map.sightings.keys());
+            self.found.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
+            self.found.pairs.extend(map.sightings.keys());
         }
         self.surveyed.clear();
-        if self.found_pairs.swamped {
-            self.found_pairs.pairs.clear();
+        if self.found.swamped {
+            self.found.pairs.clear();
             self.surveyed.extend(index.watchers());
-            return map.sightings.keys().for_each(|&(observer, _)| self.surveyed.insert(observer));
+            for &(observer, _) in map.sightings.keys() {
+                self.surveyed.insert(observer);
+            }
+            return;
         }
-        self.found_pairs
+        self.found
             .pairs
             .sort_unstable_by_key(|&(monster, subject)| u64::from(monster) << 32 | u64::from(subject));
-        self.found_pairs.pairs.dedup();
-        for pairs in self.found_pairs.pairs.chunk_by(|a, b| a.0 == b.0) {
+        self.found.pairs.dedup();
+        for pairs in self.found.pairs.chunk_by(|a, b| a.0 == b.0) {
             if self.held.value(pairs[0].0) as usize + pairs.len() >= sight_limit(map, pairs[0].0) as usize {
                 self.surveyed.insert(pairs[0].0);
             }
@@ -122,14 +127,14 @@ impl MapSight {
     }
 
     /// The pairs of monsters with `ask_host` that pass every other rule, in order.
-    pub fn questions(&mut self, (world, slot, map): OnMap, tree_cache: &mut TreeCache) -> Vec<Pair> {
+    pub fn questions(&mut self, (world, slot, map): OnMap, trees: &mut TreeCache) -> Vec<Pair> {
         let mut scratch = std::mem::take(&mut self.survey);
         let sight = self.rule(world, map, world.tick);
         let mut askers = map.entities.askers.clone();
         let mut pairs =
-            Vec::from_iter(self.found_pairs.pairs.iter().copied().filter(|pair| askers.contains(pair.0)));
+            Vec::from_iter(self.found.pairs.iter().copied().filter(|pair| askers.contains(pair.0)));
         askers.retain_words(|index| self.surveyed.word(index));
-        self.survey((slot, sight), (&askers, false), tree_cache, &mut scratch, |pair, _| pairs.push(pair));
+        self.survey((slot, sight), (&askers, false), trees, &mut scratch, |pair, _| pairs.push(pair));
         pairs.sort_unstable();
         pairs.dedup();
         pairs.retain(|&pair| sight.needs_answer(pair));
@@ -156,7 +161,7 @@ impl MapSight {
     }
 
     /// Judges, and writes the journal. The records are left as they are until [`apply`](Self::apply).
-    pub fn confirm(&mut self, (world, slot, map): OnMap, tree_cache: &mut TreeCache, news: &mut News) {
+    pub fn confirm(&mut self, (world, slot, map): OnMap, trees: &mut TreeCache, news: &mut News) {
         self.read_fights(world, map);
         let mut journal = std::mem::take(&mut self.journal);
         let mut judged_each_tick = std::mem::take(&mut self.judged_each_tick);
@@ -164,8 +169,12 @@ impl MapSight {
         let sight = self.rule(world, map, world.tick);
         let entities = &map.entities;
         let mut take = |pair @ (monster, subject): Pair, before: Option<Sighting>, verdict: Verdict| {
-            journal.extend((verdict.record != before).then_some((pair, before, verdict.record)));
-            judged_each_tick.extend(verdict.judged_each_tick.then_some(pair));
+            if verdict.record != before {
+                journal.push((pair, before, verdict.record));
+            }
+            if verdict.judged_each_tick {
+                judged_each_tick.push(pair);
+            }
             match verdict.event {
                 Some((kind, reason)) => {
                     news.packed_alerts.push(PackedAlert::new(monster, kind, Some(subject), reason))
@@ -180,7 +189,7 @@ impl MapSight {
             }
         };
         // In stages, so that the cache misses of a batch overlap.
-        for pairs in self.found_pairs.pairs.chunks(64) {
+        for pairs in self.found.pairs.chunks(64) {
             for &(monster, subject) in pairs.iter() {
                 entities.prefetch(monster);
                 entities.prefetch(subject);
@@ -196,11 +205,11 @@ impl MapSight {
             }
         }
         let mut tested = 0;
-        self.survey((slot, sight), (&self.surveyed, true), tree_cache, &mut scratch, |pair, verdict| {
+        self.survey((slot, sight), (&self.surveyed, true), trees, &mut scratch, |pair, verdict| {
             take(pair, map.sightings.get(&pair).copied(), verdict);
             tested += 1;
         });
-        self.found_pairs.clear();
+        self.found.clear();
         self.journal = journal;
         self.judged_each_tick = judged_each_tick;
         self.survey = scratch;
@@ -229,14 +238,17 @@ impl MapSight {
         &self,
         (slot, sight @ Sight { map, .. }): (MapSlot, Sight),
         (monsters, is_limited): (&BitSet, bool),
-        tree_cache: &mut TreeCache,
+        trees: &mut TreeCache,
         SurveyScratch { listed, room }: &mut SurveyScratch,
         mut take: impl FnMut(Pair, Verdict),
     ) {
-        let Some(index) = self.index.as_ref().filter(|_| !monsters.is_empty()) else { return };
+        let Some(index) = &self.index else { return };
+        if monsters.is_empty() {
+            return;
+        }
         recycle(listed);
         // Any other that is named is also in the monster's cell.
-        let named = self.found_pairs.pairs.iter().take_while(|_| has_unlisted(map));
+        let named = if has_unlisted(map) { &self.found.pairs[..] } else { &[] };
         listed.extend(
             map.sightings
                 .keys()
@@ -254,7 +266,7 @@ impl MapSight {
                 survey.consider(subject);
             }
             if index.watchers().contains(monster) {
-                index.search((slot, map), monster, tree_cache, &mut survey);
+                index.search((slot, map), monster, trees, &mut survey);
             }
             survey.finish(&mut take);
         }

@@ -136,9 +136,11 @@ impl Stage {
         for (_, task) in later.iter_mut() {
             task.chain += took;
         }
-        later.extend(joins.and_then(|(join, lane, job)| {
-            Some((lane, Task { turn, job, chain: join.arrive(chain + took)? }))
-        }));
+        if let Some((join, lane, job)) = joins
+            && let Some(chain) = join.arrive(chain + took)
+        {
+            later.push((lane, Task { turn, job, chain }));
+        }
         scratch.timings.chain = scratch.timings.chain.max(chain + took);
         matches!(job, Job::Whole | Job::Settle)
     }

@@ -52,7 +52,13 @@ pub(crate) fn spawn_thread<T: Send + 'static>(
 /// Waits without parking, for a while.
 fn spin(mut is_over: impl FnMut() -> bool, most: Duration) {
     let started = Instant::now();
-    while !(0..32).any(|_| (std::hint::spin_loop(), is_over()).1) && started.elapsed() < most {
+    while started.elapsed() < most {
+        for _ in 0..32 {
+            if is_over() {
+                return;
+            }
+            std::hint::spin_loop();
+        }
         // Yielding keeps a machine with few free cores working.
         thread::yield_now();
     }
@@ -96,8 +102,8 @@ impl Board {
         let is_alone = self.threads.get().is_none_or(Vec::is_empty);
         let mut lanes = self.lanes.lock();
         for (lane, task) in tasks.drain(..) {
-            lanes[if is_alone && lane == Lane::Manager { Lane::Heartbeat } else { lane } as usize]
-                .push_back(task);
+            let lane = if is_alone && lane == Lane::Manager { Lane::Heartbeat } else { lane };
+            lanes[lane as usize].push_back(task);
         }
         for (length, lane) in self.lengths.iter().zip(&*lanes) {
             length.store(lane.len(), SeqCst);
@@ -106,7 +112,10 @@ impl Board {
 
     /// Does one task, if there is one for this worker. `later` is room for those that follow from it.
     fn run_next(&self, worker: usize, later: &mut Vec<(Lane, Task)>) -> bool {
-        let Some(lane) = self.lane_for(worker).filter(|_| !self.is_over.load(SeqCst)) else { return false };
+        let Some(lane) = self.lane_for(worker) else { return false };
+        if self.is_over.load(SeqCst) {
+            return false;
+        }
         let task = {
             let tasks = &mut self.lanes.lock()[lane];
             // From opposite ends, each mostly gets what it had a tick ago, and has in its cache.
@@ -121,7 +130,11 @@ impl Board {
         let Some(task) = task else { return true };
         self.wake_if_needed();
         match catch_unwind(AssertUnwindSafe(|| self.stage.read().run(task, worker, later))) {
-            Ok(ends_map) if later.is_empty() => _ = ends_map.then(|| self.maps_left.fetch_sub(1, SeqCst)),
+            Ok(ends_map) if later.is_empty() => {
+                if ends_map {
+                    self.maps_left.fetch_sub(1, SeqCst);
+                }
+            }
             Ok(_) => {
                 self.add(later);
                 self.wake_if_needed();
@@ -156,17 +169,16 @@ impl Board {
 
 impl ThreadPool {
     pub fn new(workers: usize, stage: Stage) -> Result<Self> {
-        let (lanes, lengths, maps_left, last_wanted, parked, threads, failure, is_over) = Default::default();
         let board = Board {
             stage: RwLock::new(stage),
-            lanes,
-            lengths,
-            maps_left,
-            last_wanted,
-            parked,
-            threads,
-            failure,
-            is_over,
+            lanes: Mutex::default(),
+            lengths: Default::default(),
+            maps_left: AtomicUsize::new(0),
+            last_wanted: AtomicUsize::new(0),
+            parked: AtomicU64::new(0),
+            threads: OnceLock::new(),
+            failure: Mutex::new(None),
+            is_over: AtomicBool::new(false),
         };
         let mut thread_pool = Self { board: Arc::new(board), threads: Vec::new() };
         for worker in 1..workers {
@@ -205,7 +217,10 @@ impl ThreadPool {
         }
         // After a failure, this waits for the tasks that are under way.
         drop(board.stage.write());
-        board.failure.lock().take().map_or(Ok(()), Err)
+        match board.failure.lock().take() {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
     }
 }
 

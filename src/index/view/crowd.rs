@@ -160,7 +160,9 @@ impl CrowdTree {
         for row in rows.iter() {
             self.items.push(item(row));
             families.visit_descendants(row, &mut |child, place| {
-                self.items.extend((place >= FREE_CHILDREN).then(|| item(child)))
+                if place >= FREE_CHILDREN {
+                    self.items.push(item(child));
+                }
             });
         }
         split(&mut self.items, map);
@@ -221,11 +223,9 @@ impl CrowdTree {
         searcher: &mut impl Searcher,
     ) {
         stack.clear();
-        stack.extend(self.level_starts.len().checked_sub(1).map(|top| Branch {
-            best: Rank::FIRST,
-            level: top as u32 + 1,
-            index: 0,
-        }));
+        if !self.level_starts.is_empty() {
+            stack.push(Branch { best: Rank::FIRST, level: self.level_starts.len() as u32, index: 0 });
+        }
         while let Some(Branch { best, level, index }) = stack.pop() {
             let bound = searcher.bound();
             if best > bound {

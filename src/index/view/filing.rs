@@ -8,6 +8,7 @@ use crate::fault::Fault;
 use crate::geometry::{Square, distance_squared};
 use crate::ids::Row;
 use crate::rules::Rank;
+use crate::scatter::GOLDEN_32;
 use crate::state::{Map, Resident, ZoneLists, around};
 use crate::store::{bits, recycle, recycle_for, rows_in};
 
@@ -104,7 +105,7 @@ impl ViewIndex {
         let mut slack = (root * (step * self.usual_range).sqrt()).min(most);
         // Those who set off together would otherwise be filed again together, for as long as they keep their pace.
         if self.anchor(row).is_still() {
-            slack *= (row.wrapping_mul(0x9E37_79B9) >> 24) as f32 / 256.0;
+            slack *= (row.wrapping_mul(GOLDEN_32) >> 24) as f32 / 256.0;
         }
         let ahead = [0, 1].map(|axis| at[axis] + (at[axis] - was[axis]) * (LEAD * slack / step));
         // Far from the origin, rounding can carry it further than that.
@@ -157,8 +158,11 @@ impl ViewIndex {
                 zones.news.add(zone, resident.layers, row, CAME);
                 zones.came.insert(row);
                 if residents.insert(zone, resident).is_multiple_of(CROWD_STEP) {
-                    zones.viewers[1]
-                        .visit(zone, |_, viewers| viewers.iter().for_each(|it| self.renewed.insert(it.row)));
+                    zones.viewers[1].visit(zone, |_, viewers| {
+                        for viewer in viewers {
+                            self.renewed.insert(viewer.row);
+                        }
+                    });
                 }
             }
         }
@@ -172,9 +176,11 @@ impl ViewIndex {
     #[inline(always)]
     pub(super) fn gather_news(&mut self, map: &Map) {
         let Some(zones) = &mut self.zones else { return };
-        for (index, word) in map.entities.places.moved().words().filter(|_| zones.is_plain) {
-            for row in rows_in(index, word & !zones.came.word(index)) {
-                zones.news.add(zone_of(map, row), zones.layers[row as usize], row, MOVED);
+        if zones.is_plain {
+            for (index, word) in map.entities.places.moved().words() {
+                for row in rows_in(index, word & !zones.came.word(index)) {
+                    zones.news.add(zone_of(map, row), zones.layers[row as usize], row, MOVED);
+                }
             }
         }
         zones.came.clear();
@@ -183,7 +189,8 @@ impl ViewIndex {
 
     fn take_out_viewer(&mut self, row: Row) {
         self.renewed.insert(row);
-        _ = self.circles.viewers.remove(row).or_else(|| self.crowded.remove(row));
+        self.circles.viewers.remove(row);
+        self.crowded.remove(row);
         for lists in self.zones.iter_mut().flat_map(|it| &mut it.viewers) {
             lists.remove(row);
         }
@@ -235,7 +242,7 @@ impl ViewIndex {
         // Whoever meets a mover's old circle watches it already.
         let watched =
             old.filter(|old| !was_still && new.is_some_and(|new| new.zone.is_some() == old.zone.is_some()));
-        let stood = old.filter(|_| was_still && !self.planted.is(Fault::ForgetStills));
+        let stood = if was_still && !self.planted.is(Fault::ForgetStills) { old } else { None };
         let except = watched.map_or(Circle::NOTHING, |old| old.circle);
         let lists = self.zones.as_ref().map(|it| &it.viewers);
         if let Some((lists, Filing { circle, zone: Some(zone), is_resident: false, .. })) = lists.zip(new) {
@@ -418,9 +425,10 @@ impl ViewIndex {
                     || self.packed[row as usize].point() == entities.point(row)
                         && distance_squared(anchor.at, entities.at(row)) <= anchor.slack() * anchor.slack())
         };
-        (0..entities.rows())
-            .find(|&row| !is_right(row))
-            .map_or(Ok(()), |row| Err(format!("view has row {row} filed wrongly")))
+        match (0..entities.rows()).find(|&row| !is_right(row)) {
+            Some(row) => Err(format!("view has row {row} filed wrongly")),
+            None => Ok(()),
+        }
     }
 }
 

@@ -275,14 +275,17 @@ impl ViewIndex {
         if !self.is_new && self.review.is_due(entities, entities.view_changed()) {
             map.known.residents.write().tidy();
             let lists = self.zones.iter_mut().flat_map(|it| it.viewers.iter_mut().chain([&mut it.others]));
-            lists.for_each(ZoneLists::tidy);
+            for lists in lists {
+                lists.tidy();
+            }
             if self.misfits(map) {
                 *self = Self::new(map, &world.config);
             }
         }
-        [&mut self.awake, &mut self.renewed, &mut self.rechecking, &mut self.refiled]
-            .into_iter()
-            .for_each(BitSet::clear);
+        self.awake.clear();
+        self.renewed.clear();
+        self.rechecking.clear();
+        self.refiled.clear();
         self.packed.resize(entities.rows() as usize, Packed::new([f32::INFINITY; 3], 0));
 
         self.follow_moves(map);
@@ -303,14 +306,12 @@ impl ViewIndex {
                 self.refiled.insert(row);
             }
         }
-        for &(viewer, _) in map.directives.reforced.iter() {
-            self.rechecking.insert(viewer);
-        }
         self.renewed.extend(&carry_over.outdated);
-        for rows in [&carry_over.rechecking, &map.directives.resent] {
-            self.rechecking.extend(rows);
-        }
-        [&mut carry_over.outdated, &mut carry_over.rechecking].into_iter().for_each(BitSet::clear);
+        self.rechecking.extend(&carry_over.rechecking);
+        self.rechecking.extend(&map.directives.reforced);
+        self.rechecking.extend(&map.directives.resent);
+        carry_over.outdated.clear();
+        carry_over.rechecking.clear();
         self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
         with_simd!(kernel, simd => {

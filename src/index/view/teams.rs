@@ -85,7 +85,9 @@ impl Teams {
 
 impl TeamLists {
     fn regroup(&mut self, number: u32, Map { entities, .. }: &Map) {
-        [&mut self.team.members, &mut self.players, &mut self.wards].into_iter().for_each(Vec::clear);
+        self.team.members.clear();
+        self.players.clear();
+        self.wards.clear();
         for row in entities.team(number) {
             self.team.members.push(row);
             if entities.body(row).kind == EntityKind::Player {

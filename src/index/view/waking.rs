@@ -112,7 +112,10 @@ impl ViewIndex {
     /// Has the viewers near a wall that came or went look at everyone again.
     #[inline(always)]
     pub(super) fn mind_walls<S: Simd>(&mut self, simd: S, map: &Map) {
-        for &area in map.rewalled().iter().filter(|_| map.def.view_walls) {
+        if !map.def.view_walls {
+            return;
+        }
+        for &area in map.rewalled() {
             let circle = Patch { area, reach: 0.0, class: 0 }.circle();
             for grid in [&self.circles.viewers, &self.crowded] {
                 grid.visit_meeting(simd, &circle, None, |row| self.rechecking.insert(row));
@@ -149,13 +152,18 @@ impl ViewIndex {
                 self.awake.insert(row);
             }
         };
-        for row in self.flagged.iter().take_while(|_| !(families.is_empty() && forced.is_empty())) {
+        if families.is_empty() && forced.is_empty() {
+            return;
+        }
+        for row in self.flagged.iter() {
             if !families.is_child(row) {
                 families.visit_descendants(row, &mut |child, _| wake(child));
             }
             if forced.contains(row) {
                 let viewers = world.forced.observers_of(entities.body(row).slot);
-                viewers.filter_map(|viewer| world.row_on(slot, viewer)).for_each(&mut wake);
+                for viewer in viewers.filter_map(|viewer| world.row_on(slot, viewer)) {
+                    wake(viewer);
+                }
             }
         }
     }
@@ -254,7 +262,11 @@ impl ViewIndex {
                 grid.visit_meeting(simd, &circle, None, |row| rows.insert(row));
             }
             for lists in self.zones.iter().flat_map(|it| [&residents, &it.others]) {
-                lists.visit(zone, |_, residents| residents.iter().for_each(|it| rows.insert(it.row)));
+                lists.visit(zone, |_, residents| {
+                    for resident in residents {
+                        rows.insert(resident.row);
+                    }
+                });
             }
         }
         self.tree.plant(map, &self.packed, rows);

@@ -8,6 +8,7 @@ use fearless_simd::u32x8;
 
 use crate::geometry::Square;
 use crate::ids::Row;
+use crate::scatter::GOLDEN_32;
 use crate::state::{BLOCK, ZoneLists, ZoneView, around};
 use crate::store::{Buffer, recycle};
 
@@ -49,7 +50,7 @@ impl ZoneNews {
     #[inline(always)]
     fn bucket(&self, [x, y]: Square) -> usize {
         let column = (x.min(self.span[1]).max(self.span[0]) - self.span[0]) as u32 >> self.shift;
-        (((y as u32).wrapping_mul(0x9E37_79B9) >> 8 & self.mask) + column) as usize
+        (((y as u32).wrapping_mul(GOLDEN_32) >> 8 & self.mask) + column) as usize
     }
 
     /// Files what has been added, in place of the news of the tick before.

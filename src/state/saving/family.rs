@@ -61,8 +61,9 @@ impl World {
     ) -> Result<Renaming> {
         let slot = self.map_slot(map)?;
         let profiles = load_profiles(profiles)?;
-        self.map(slot).check_holds("at", at.at).and(at.z.map_or(Ok(()), |z| limits::coordinate("z", z)))?;
-        at.facing.map_or(Ok(()), |facing| limits::coordinate("facing", facing))?;
+        self.map(slot).check_holds("at", at.at)?;
+        limits::optional_coordinate("z", at.z)?;
+        limits::optional_coordinate("facing", at.facing)?;
         self.map(slot).check_room(members.len())?;
         let mut depths = Vec::new();
         let def = |(index, member): (usize, &stored::Member)| {
@@ -81,7 +82,8 @@ impl World {
         let fresh = ids.new_entities(members.len())?;
         let mut slots = BTreeMap::new();
         for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {
-            self.spawn(id, kind, map, Pose { facing: at.facing.filter(|_| id == fresh[0]), ..at }, def)?;
+            let facing = if id == fresh[0] { at.facing } else { None };
+            self.spawn(id, kind, map, Pose { facing, ..at }, def)?;
             slots.insert(member.id as Slot, id.slot);
             if id != fresh[0] {
                 self.attach(id, fresh[member.parent as usize], member.offset)?;

@@ -91,10 +91,9 @@ impl Map {
                 .map(|(pair, walls)| (pair, Shun { walls, searched: searched.get(&pair).copied() }))
                 .collect(),
             threat: Mirror::load(stored.threat),
-            provoked: Vec::new(),
             answers: Mirror::load(stored.answers),
-            reforced: Vec::new(),
             resent: row_set(&stored.resent, |row| map.is_player(row), "the resends")?,
+            ..Directives::default()
         };
         map.walkers = Walkers::load(stored.walkers, &map.entities)?;
         map.fights = Fights::load(stored.fights, &map.entities)?;

@@ -52,7 +52,7 @@ impl World {
 
     /// `slot_of` says which slot each of the save's has now.
     pub fn load_ties(&mut self, ties: stored::Ties, slot_of: impl Fn(Slot) -> Option<Slot>) {
-        let now = |(one, other): Pair| slot_of(one).zip(slot_of(other)).filter(|_| one != other);
+        let now = |(one, other): Pair| if one == other { None } else { slot_of(one).zip(slot_of(other)) };
         for (pair, force) in ties.forced.into_iter().filter_map(|(pair, force)| Some((now(pair)?, force))) {
             if self.body(self.directory[pair.0 as usize]).kind == EntityKind::Player {
                 self.forced.set(pair, Some(Force::load(force)).filter(|&force| force != Force::Auto));

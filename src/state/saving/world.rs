@@ -131,7 +131,13 @@ impl World {
         let mut rows: Vec<Row> = map.entities.taken().collect();
         rows.sort_by_key(|&row| map.entities.body(row).serial);
         let id = ids.new_map()?;
-        let fresh = ids.new_entities(rows.len()).inspect_err(|_| ids.free_map(id.slot))?;
+        let fresh = match ids.new_entities(rows.len()) {
+            Ok(fresh) => fresh,
+            Err(error) => {
+                ids.free_map(id.slot);
+                return Err(error);
+            }
+        };
         map.version = id.version;
         map.serial = self.next_serial();
         map.clock = now - self.tick as Time;

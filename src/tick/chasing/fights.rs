@@ -54,16 +54,15 @@ impl Scene<'_, '_> {
     }
 
     pub(super) fn renew_leashes(&mut self) {
-        for (&(row, by), _) in
-            self.directives.nudged.iter().filter(|(_, reason)| **reason == Reason::Provoked)
-        {
-            let chaser =
-                self.fights.chasers.get_mut(&row).filter(|it| it.pursuit.is_some() && it.has_spotted(by));
-            for it in chaser
-                .into_iter()
-                .filter(|_| self.entities.profile(row).leash_renews && !self.directives.shuns((row, by)))
+        for (&pair @ (row, by), &reason) in &self.directives.nudged {
+            if reason == Reason::Provoked
+                && self.entities.profile(row).leash_renews
+                && !self.directives.shuns(pair)
+                && let Some(chaser) = self.fights.chasers.get_mut(&row)
+                && chaser.pursuit.is_some()
+                && chaser.has_spotted(by)
             {
-                it.centre = Some(self.entities.at(row));
+                chaser.centre = Some(self.entities.at(row));
             }
         }
     }
@@ -122,7 +121,7 @@ impl Scene<'_, '_> {
 
     pub(super) fn go_home(&mut self, row: Row, drops_out: bool) {
         let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
-        let Some((home, facing)) = chaser.home.filter(|_| chaser.curiosity.is_none()) else { return };
+        let (Some((home, facing)), None) = (chaser.home, chaser.curiosity) else { return };
         chaser.homing = true;
         chaser.dropped_out = drops_out;
         chaser.centre = None;
@@ -169,14 +168,10 @@ impl Scene<'_, '_> {
         let is_near = self.chase.is_in_reach(pair);
         let is_screened =
             is_near && profile.ask_host && !self.asker.is_clear(self.entities, self.directives, pair);
-        let spot = pursuit.spot.filter(|_| profile.spacing > 0.0);
-        let must_wait = !is_near && (self.directives.shuns(pair) || self.chase.is_held(pair));
-        let errand = Errand::Pursue {
-            target,
-            centre,
-            spot: spot.filter(|_| !self.chase.is_held(pair)),
-            is_screened: is_screened && !self.chase.is_held(pair),
-        };
+        let is_held = self.chase.is_held(pair);
+        let spot = if profile.spacing > 0.0 && !is_held { pursuit.spot } else { None };
+        let must_wait = !is_near && (self.directives.shuns(pair) || is_held);
+        let errand = Errand::Pursue { target, centre, spot, is_screened: is_screened && !is_held };
         self.walkers.send(row, here, Some(if must_wait { Errand::Wait } else { errand }));
         if is_near && !is_screened && !std::mem::replace(&mut pursuit.reached, true) {
             self.packed_alerts.push(PackedAlert::new(row, AlertKind::Reached, Some(target), None));

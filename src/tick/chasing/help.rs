@@ -1,7 +1,7 @@
 //! Calls for help: to a chaser's pack, and to its faction nearby.
 
 use super::Scene;
-use super::spacing_groups::{Caller, Shout, SpacingGroups};
+use super::allies::{Allies, Caller, Shout};
 use crate::ids::{Pair, Row};
 use crate::index::SightIndex;
 use crate::rules::Gap;
@@ -50,10 +50,10 @@ impl Scene<'_, '_> {
         index: Option<&SightIndex>,
         chasers: &[Row],
         provoked: &[Pair],
-        spacing_groups: &mut SpacingGroups,
+        allies: &mut Allies,
     ) {
         self.fights.calls.clear();
-        spacing_groups.clear();
+        allies.clear();
         for &caller in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(&caller).and_then(|it| it.pursuit.as_mut())
             else {
@@ -66,11 +66,11 @@ impl Scene<'_, '_> {
             };
             if pursuit.called.take_if(is_due).is_some() {
                 pursuit.called = Some(self.now);
-                self.call_allies(Call { target, caller }, index, spacing_groups);
+                self.call_allies(Call { target, caller }, index, allies);
             }
         }
         for &(caller, target) in provoked.iter().filter(|pair| !self.entities.is_here(pair.0)) {
-            self.call_allies(Call { target, caller }, index, spacing_groups);
+            self.call_allies(Call { target, caller }, index, allies);
         }
     }
 
@@ -78,16 +78,21 @@ impl Scene<'_, '_> {
         &mut self,
         call @ Call { target, caller }: Call,
         index: Option<&SightIndex>,
-        spacing_groups: &mut SpacingGroups,
+        allies: &mut Allies,
     ) {
         let entities = self.entities;
         let profile = self.entities.profile(caller);
-        if let Some(pack) = profile.pack.filter(|&pack| spacing_groups.packs_called.insert((pack, target))) {
+        if let Some(pack) = profile.pack
+            && allies.packs_called.insert((pack, target))
+        {
             for ally in entities.pack(pack) {
                 self.call(ally, call);
             }
         }
-        let Some(index) = index.filter(|_| profile.help_radius > 0.0) else { return };
+        let Some(index) = index else { return };
+        if profile.help_radius == 0.0 {
+            return;
+        }
         let shout = Shout {
             caller,
             from: entities.at(caller),
@@ -96,19 +101,19 @@ impl Scene<'_, '_> {
         };
         index.groups_near(shout.from, shout.radius, |group, rows| {
             let chasers = rows.filter(|&row| entities.is_here(row) && entities.profile(row).chase);
-            spacing_groups.file(
+            allies.file(
                 group,
                 entities,
                 chasers.map(|row| ((entities.profile(row).faction, self.fights.target_of(row)), row)),
             );
-            spacing_groups.call(
+            allies.call(
                 group,
                 (profile.faction, None),
                 shout,
                 &mut Calling { scene: self, call, is_to_idle: true },
             );
             if entities.is_here(caller) {
-                spacing_groups.call(
+                allies.call(
                     group,
                     (profile.faction, Some(target)),
                     shout,
@@ -117,8 +122,8 @@ impl Scene<'_, '_> {
             }
         });
         // In an order that does not depend on the index.
-        spacing_groups.doubtful.sort_unstable();
-        for ally in spacing_groups.doubtful.drain(..) {
+        allies.doubtful.sort_unstable();
+        for ally in allies.doubtful.drain(..) {
             let pair = if profile.ask_host { (caller, ally) } else { (ally, caller) };
             let is_needed = self.fight_of(ally).is_none_or(|theirs| Some(theirs) != self.fight_of(caller));
             if is_needed && self.asker.is_clear(entities, self.directives, pair) {

@@ -3,11 +3,11 @@
 //! Ends come before begins: fights that end, leashes, new targets, calls for help, noises, then
 //! pursuit.
 
+mod allies;
 mod fights;
 mod help;
 mod noises;
 mod spacing;
-mod spacing_groups;
 mod targets;
 
 pub(super) use noises::listen;
@@ -46,7 +46,7 @@ struct Scene<'a, 'b> {
 pub(super) struct Scratch {
     order: Vec<Row>,
     engaged: BitSet,
-    spacing_groups: spacing_groups::SpacingGroups,
+    allies: allies::Allies,
     spacing: spacing::Scratch,
 }
 
@@ -57,8 +57,11 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
     let walls = terrain.walking().version;
     let has_changed = |row| entities.places.moved().contains(row) || entities.edited().contains(row);
     directives.shunned.retain(|&pair, shun| {
-        !(has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls)
-            || chase.review(pair, *shun).map(|kept| *shun = kept).is_some()
+        if has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls {
+            let Some(kept) = chase.review(pair, *shun) else { return false };
+            *shun = kept;
+        }
+        true
     });
     while let Some((pair, provocation)) = directives.provoked.pop() {
         if fights.pursuit_of(pair.0).is_some() && !directives.shuns(pair) && !chase.can_get_to(pair) {
@@ -100,7 +103,7 @@ pub(super) fn decide(
     news: &mut News,
     asker: Asker,
     [now, rest]: [Time; 2],
-    Scratch { order, engaged, spacing_groups, spacing }: &mut Scratch,
+    Scratch { order, engaged, allies, spacing }: &mut Scratch,
 ) {
     let Map { entities, terrain, families, directives, walkers, fights, sightings, bounds, .. } = map;
     fights.noises.clear();
@@ -149,7 +152,7 @@ pub(super) fn decide(
     for &row in order.iter() {
         scene.take_target(row);
     }
-    scene.call_for_help(index, order, &news.provoked, spacing_groups);
+    scene.call_for_help(index, order, &news.provoked, allies);
     for pair in news.provoked.drain(..) {
         scene.answer_provocation(pair);
     }
@@ -206,7 +209,9 @@ impl Scene<'_, '_> {
         self.fights.awake.insert(row);
         chaser.no_route = outcome == Outcome::ErrandBlocked;
         match (outcome, &mut chaser.pursuit, chaser.curiosity) {
-            (Outcome::ErrandDone, Some(pursuit), _) => _ = pursuit.searches_since.get_or_insert(self.now),
+            (Outcome::ErrandDone, Some(pursuit), _) => {
+                pursuit.searches_since.get_or_insert(self.now);
+            }
             (Outcome::ErrandDone, None, Some(Curiosity::Going(_))) => {
                 chaser.curiosity = Some(Curiosity::Staying(self.now))
             }

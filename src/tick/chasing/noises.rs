@@ -31,7 +31,9 @@ pub(in crate::tick) fn listen(sight: Sight, index: Option<&SightIndex>, news: &m
                     && !is_homing
                 {
                     news.packed_alerts.push(PackedAlert::new(row, AlertKind::Heard, by, None));
-                    news.heard.extend(entities.profile(row).search_ticks.map(|_| (row, [x, y, z].into())));
+                    if entities.profile(row).search_ticks.is_some() {
+                        news.heard.push((row, [x, y, z].into()));
+                    }
                 }
             }
         });

@@ -82,11 +82,16 @@ impl Circle<'_> {
     }
 
     /// On a slope, a spot has to be nearer on the ground to be as near in space.
-    fn drawn_in(&self, spot: Point, radius: f32) -> Point {
-        (0..if self.terrain.has_ground() { 3 } else { 0 }).fold(spot, |spot, _| {
-            let apart = self.apart(spot);
-            if apart > radius { spot.map(|along| along * radius / apart) } else { spot }
-        })
+    fn drawn_in(&self, mut spot: Point, radius: f32) -> Point {
+        if self.terrain.has_ground() {
+            for _ in 0..3 {
+                let apart = self.apart(spot);
+                if apart > radius {
+                    spot = spot.map(|along| along * radius / apart);
+                }
+            }
+        }
+        spot
     }
 
     fn is_open(&self, spot: Point) -> bool {
@@ -215,10 +220,10 @@ impl Scene<'_, '_> {
             let Some(pursuit) = self.fights.chasers.get_mut(row).and_then(|it| it.pursuit.as_mut()) else {
                 continue;
             };
-            pursuit.spot = pursuit
-                .spot
-                .filter(|&spot| circle.is_free(spot) && circle.is_open(spot))
-                .inspect(|&spot| circle.take(spot));
+            match pursuit.spot {
+                Some(spot) if circle.is_free(spot) && circle.is_open(spot) => circle.take(spot),
+                _ => pursuit.spot = None,
+            }
         }
         for &(target, row) in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(&row).and_then(|it| it.pursuit.as_mut()) else {

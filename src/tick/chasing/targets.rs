@@ -122,6 +122,7 @@ impl Scene<'_, '_> {
             _ => Some(self.now),
         };
         let chaser = self.fights.chasers.entry(row).or_default();
+        debug_assert!(chaser.pursuit.is_none(), "every `engaged` gets one `disengaged`");
         chaser.pursuit = Some(Pursuit {
             target,
             fight,

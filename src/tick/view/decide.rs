@@ -174,7 +174,9 @@ impl Decision {
             waiting.clear();
         }
         for case in self.cases.iter().filter(|case| case.changes() && case.was_known) {
-            _ = waiting.binary_search_by_key(&case.subject, |it| it.0).map(|found| waiting.remove(found));
+            if let Ok(found) = waiting.binary_search_by_key(&case.subject, |it| it.0) {
+                waiting.remove(found);
+            }
         }
     }
 
@@ -188,24 +190,28 @@ impl Decision {
     /// How many pairs begin, and how many end.
     #[inline(always)]
     pub fn count(&self) -> [u32; 2] {
-        self.cases.iter().fold([0; 2], |[begins, ends], case| {
-            [
-                begins + u32::from(case.changes() & !case.was_known),
-                ends + u32::from(case.changes() & case.was_known),
-            ]
-        })
+        let mut begins = 0;
+        let mut ends = 0;
+        for case in &self.cases {
+            begins += u32::from(case.changes() & !case.was_known);
+            ends += u32::from(case.changes() & case.was_known);
+        }
+        [begins, ends]
     }
 
     /// Changes the view. A viewer with one list keeps no entry that it has no need of. The cases must be in order.
     #[inline(always)]
     pub fn apply(&mut self, viewer: &Viewer, view: &mut ViewMut, has_one_list: bool) {
+        debug_assert!(self.cases.is_sorted_by_key(|case| case.subject), "entries are merged in order");
         self.removed.clear();
         self.added.clear();
         for case in &self.cases {
             let flags = (KNOWN * u32::from(case.verdict.is_ok()))
                 | (ASK * u32::from(viewer.is_tied_to(case.subject)));
             if case.place == NOWHERE {
-                self.added.extend((flags != 0).then_some(case.subject << 8 | flags));
+                if flags != 0 {
+                    self.added.push(case.subject << 8 | flags);
+                }
             } else if has_one_list && flags == 0 {
                 self.removed.push(case.place);
             } else {
@@ -241,7 +247,9 @@ impl Decision {
         {
             outbox.changes[next[usize::from(was_known)]] = case.change(entities, world.engine);
             next[usize::from(was_known)] += 1;
-            if let Some(updates) = updates.filter(|_| was_known & !is_silent) {
+            if was_known & !is_silent
+                && let Some(updates) = updates
+            {
                 outbox.withdraw_update(updates, subject);
             }
             if world.config.pair_queries {

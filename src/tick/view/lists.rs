@@ -51,7 +51,11 @@ impl ListMaker {
         let circle = index.viewer_circle(viewer.row, info);
         let doubt = if index.rechecking.contains(row) { ASK } else { 0 };
         self.mark(index.packed.len(), viewer, view.read());
-        [&mut self.standing, &mut self.watched].into_iter().chain(&mut self.rim).for_each(Buffer::clear);
+        self.standing.clear();
+        self.watched.clear();
+        for list in &mut self.rim {
+            list.clear();
+        }
         let keeps_lists = !info.is_crowded && info.team == 0;
         if map.entities.is_here(row) && keeps_lists {
             if index.zones.is_some() {
@@ -141,7 +145,9 @@ impl ListMaker {
 
     #[inline(always)]
     fn find_stills<S: Simd>(&mut self, simd: S, index: &ViewIndex, circle: &Circle) {
-        self.found.iter_mut().for_each(Buffer::clear);
+        for list in &mut self.found {
+            list.clear();
+        }
         let [rows, xs, ys] = &mut self.found;
         let radius = f32x8::splat(simd, Circle::padded(0.0));
         index.circles.stills.any_cell(

@@ -10,6 +10,7 @@ use fearless_simd::{f32x8, i16x16, i32x8, mask32x8, u32x4, u32x8};
 use crate::geometry::Point;
 use crate::ids::{Row, Time};
 use crate::index::{Packed, Rim, ViewRange};
+use crate::scatter::GOLDEN_32;
 use crate::state::{ASK, BLOCK, DUE, KNOWN, RIM_BLOCK};
 use crate::store::{Buffer, append};
 
@@ -314,13 +315,12 @@ impl Scene<'_> {
         flags: u32x8<S>,
         squared: f32x8<S>,
     ) -> u32x8<S> {
-        const MIX: u32 = 0x9E37_79B9;
         let mut period = f32x8::splat(simd, self.rings[0][1]);
         for rings in self.rings.windows(2) {
             period =
                 squared.simd_gt(rings[0][0] * rings[0][0]).select(f32x8::splat(simd, rings[1][1]), period);
         }
-        let phase = (((entries >> 8) + viewer.wrapping_mul(MIX)) * MIX) >> 26;
+        let phase = (((entries >> 8) + viewer.wrapping_mul(GOLDEN_32)) * GOLDEN_32) >> 26;
         let by_ring = (phase - self.now as u32) & (period.to_int::<i32x8<S>>().cast_unsigned() - 1);
         has(flags, Packed::JUMPED).select(u32x8::splat(simd, 0), by_ring.min((entries & DUE) - 1))
     }

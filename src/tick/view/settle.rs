@@ -150,7 +150,9 @@ impl ViewScratch {
         for case in self.decision.cases.iter_mut().filter(|case| case.was_known) {
             case.was_known = false;
             forgotten += 1;
-            outbox.pairs.extend(task.world.config.pair_queries.then_some((row, case.subject)));
+            if task.world.config.pair_queries {
+                outbox.pairs.push((row, case.subject));
+            }
         }
         debug_assert_eq!(forgotten, view.read().count(), "such a viewer doubts all that it knows");
         view.recount(0, forgotten);

@@ -3,13 +3,12 @@
 //! When thousands engage at once, each calls thousands. A call skips a branch that is out of its range, behind a
 //! wall, or already with it, so that it costs what it changes.
 
-use std::ops::Range;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::{PAD, Point, Rect, Squares, within};
+use crate::geometry::{PAD, Point, Squares, within};
 use crate::ids::Row;
 use crate::state::Entities;
+use crate::store::{Branch, grow_tree};
 use crate::terrain::Walls;
 
 const LEAF: usize = 8;
@@ -17,22 +16,15 @@ const LEAF: usize = 8;
 /// A faction, and the target that its chasers have, if any.
 pub(super) type Side = (u16, Option<Row>);
 
-struct Branch {
-    bounds: Rect,
-    members: Range<usize>,
-    /// The first of its two halves follows it; this is the second. None for a leaf.
-    second: Option<usize>,
-    /// All its members are with this caller.
-    settled_by: Option<Row>,
-}
-
 #[derive(Default)]
-pub(super) struct SpacingGroups {
+pub(super) struct Allies {
     /// The groups of the index that have been sorted into trees in this tick.
     filed: FxHashSet<u32>,
     roots: FxHashMap<(u32, Side), usize>,
     members: Vec<(Side, Row, Point)>,
     branches: Vec<Branch>,
+    /// By branch: a caller that all its members are with.
+    settled_by: Vec<Option<Row>>,
     /// The runs of wall that stopped the latest calls.
     shadows: Vec<Squares>,
     /// Allies about whom the host has yet to be asked.
@@ -57,13 +49,14 @@ pub(super) struct Shout<'a> {
     pub walls: &'a Walls,
 }
 
-impl SpacingGroups {
+impl Allies {
     pub fn clear(&mut self) {
         if !(self.filed.is_empty() && self.packs_called.is_empty()) {
             self.filed.clear();
             self.roots.clear();
             self.members.clear();
             self.branches.clear();
+            self.settled_by.clear();
             self.shadows.clear();
             self.packs_called.clear();
         }
@@ -80,25 +73,10 @@ impl SpacingGroups {
         while let Some(&(side, ..)) = self.members.get(start) {
             let end = start + self.members[start..].partition_point(|it| it.0 == side);
             self.roots.insert((group, side), self.branches.len());
-            self.grow(start..end);
+            grow_tree(&mut self.members[start..end], start, LEAF, &|it| (it.2, 0), &mut self.branches);
             start = end;
         }
-    }
-
-    fn grow(&mut self, members: Range<usize>) {
-        let index = self.branches.len();
-        let ours = &mut self.members[members.clone()];
-        let bounds @ Rect { min, max } =
-            ours.iter().map(|it| Rect::around(it.2, 0.0)).fold(Rect::NOTHING, Rect::union);
-        self.branches.push(Branch { bounds, members: members.clone(), second: None, settled_by: None });
-        if ours.len() > LEAF {
-            let axis = usize::from(max[1] - min[1] > max[0] - min[0]);
-            let half = ours.len() / 2;
-            ours.select_nth_unstable_by(half, |a, b| a.2[axis].total_cmp(&b.2[axis]));
-            self.grow(members.start..members.start + half);
-            self.branches[index].second = Some(self.branches.len());
-            self.grow(members.start + half..members.end);
-        }
+        self.settled_by.resize(self.branches.len(), None);
     }
 
     /// Calls those of one side in a group who are within the radius on the ground, with no wall between.
@@ -115,8 +93,8 @@ impl SpacingGroups {
         shout @ Shout { from, radius, walls, .. }: Shout,
         caller: &mut impl Caller,
     ) -> bool {
-        let Branch { bounds, ref members, second, settled_by } = self.branches[index];
-        if settled_by.is_some_and(|other| caller.is_with(other)) {
+        let Branch { bounds, items, second } = self.branches[index].clone();
+        if self.settled_by[index].is_some_and(|other| caller.is_with(other)) {
             return true;
         }
         if !within(bounds.clamp(from), from, radius * PAD)
@@ -124,12 +102,17 @@ impl SpacingGroups {
         {
             return false;
         }
-        let is_settled = match second {
-            Some(second) => self.visit(index + 1, shout, caller) & self.visit(second, shout, caller),
-            None => members.clone().fold(true, |all, member| all & self.try_one(member, shout, caller)),
-        };
+        let mut is_settled = true;
+        if let Some(second) = second {
+            is_settled &= self.visit(index + 1, shout, caller);
+            is_settled &= self.visit(second, shout, caller);
+        } else {
+            for member in items {
+                is_settled &= self.try_one(member, shout, caller);
+            }
+        }
         if is_settled {
-            self.branches[index].settled_by = Some(shout.caller);
+            self.settled_by[index] = Some(shout.caller);
         }
         is_settled
     }
