@@ -14,10 +14,18 @@ pub(crate) enum Fault {
     NeverPrune,
     /// When something that stood goes away, the viewers at its old place are not told.
     ForgetStills,
+    /// In radius view, nobody is filed again on leaving its slack.
+    EndlessSlack,
+    /// Viewers who go by zone do not hear who left one.
+    SilentZones,
+    /// A viewer in a crowd takes all who were in range a tick ago for known.
+    ClosedCrowds,
+    /// A team is not told of those who come near its players.
+    DeafTeams,
     /// Walkers do not notice a door closing.
     IgnoreDoors,
-    /// The index does not know cones and stealth, as if they were new rules. This must change no event.
-    UnlistSettings,
+    /// Cones and stealth have the pace of a new rule. This must change no event.
+    AllPairs,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,8 +58,12 @@ impl Planted {
             SkipHandOff,
             NeverPrune,
             ForgetStills,
+            EndlessSlack,
+            SilentZones,
+            ClosedCrowds,
+            DeafTeams,
             IgnoreDoors,
-            UnlistSettings,
+            AllPairs,
         ];
         Self(all.into_iter().find(|fault| format!("{fault:?}") == name))
     }

@@ -63,7 +63,6 @@ mod store;
 mod terrain;
 
 // Plain values.
-mod config;
 mod error;
 mod event;
 mod fault;
@@ -84,7 +83,6 @@ mod stored;
 struct Readme;
 
 pub use command::{Added, Command};
-pub use config::Config;
 pub use engine::{Arrival, Engine, Replay, retag};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Alert, AlertKind, EntityKind, EntityRef, Reason, Sightline, ViewChange};
@@ -93,7 +91,7 @@ pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
 pub use inspect::{EntityInfo, GroupInfo, MapInfo};
 pub use pose::{IntoPose, Pose, Up};
-pub use settings::{Domain, EntityDef, MapDef, Setting, Value, ViewMode};
+pub use settings::{Config, Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{
     Create, Entity, Refusal, Share, Snapshot, SnapshotReader, Tick, Update, UpdateBatch, ViewBatch,
 };

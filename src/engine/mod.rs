@@ -13,11 +13,11 @@ use std::sync::Arc;
 pub use replay::Replay;
 pub use saving::{Arrival, retag};
 
-use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Sightline;
 use crate::ids::Ids;
 use crate::recording::Recorder;
+use crate::settings::Config;
 use crate::snapshot::{SnapshotReader, Tick};
 use crate::state::{World, nobody_to_ask};
 use crate::tick::{Ticker, Veto};

@@ -3,12 +3,12 @@
 use std::io::{Read, Write};
 
 use super::Engine;
-use crate::config::Config;
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::ids::{EntityId, MapId, Slot};
 use crate::mirror::Mirror;
 use crate::pose::{IntoPose, Pose};
+use crate::settings::Config;
 use crate::state::{Address, Presence, World};
 use crate::stored::{self, Step, open, seal, write};
 

@@ -61,7 +61,7 @@ pub(super) fn listing(map @ Map { entities, .. }: &Map, shape: &Shape, row: Row)
 pub(super) fn player_sight_range(entities: &Entities, shape: &Shape, row: Row) -> Option<SightRange> {
     let profile =
         entities.is_here(row).then(|| entities.profile(row)).filter(|it| it.kind == EntityKind::Player)?;
-    let bounds = Bounds { needs_rule: profile.paces.as_subject != Pace::Plain, ..Bounds::default() };
+    let bounds = Bounds { needs_rule: !profile.paces.are_plain_or(&[Pace::Shapes]), ..Bounds::default() };
     let looks_at = LayerMask::new(profile.appearance.shows_on(), shape.storey, entities.z(row), 0.0);
     Some(SightRange { looks_at, reach: 0.0, bounds })
 }

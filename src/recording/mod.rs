@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 pub(crate) use commands::{load_command, load_moves, store_command};
 
-use crate::config::{Config, ticks};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ids::EntityId;
 use crate::pose::Pose;
+use crate::settings::{Config, ticks};
 use crate::stored::{self, GroundAnswer, Step, Stretch, TickRecord};
 use crate::terrain::GroundLog;
 

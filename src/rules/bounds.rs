@@ -17,7 +17,7 @@ pub(crate) struct Bounds {
 
 /// For a watcher, given no wall and a plain subject. On a tall map, bounds that do not need the rule are spheres.
 pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
-    let needs_rule = watcher.paces.as_watcher != Pace::Plain;
+    let needs_rule = !watcher.paces.are_plain_or(&[Pace::Evades]);
     if watcher.is_trigger {
         // A step that passes through ends no further away than it is long.
         let reach = watcher.trigger_radius.max(polygon::reach(&watcher.trigger_polygon));

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Domain::{Areas, Flag, Length, Points, Size, Whole, Word};
+use super::pace::Pace::{Plain, ViewHeight, ViewRings, ViewRule};
 use super::value::Stored;
 use super::{Domain, Setting, Value, index_of, settings};
 use crate::error::{Error, Result};
@@ -42,55 +43,55 @@ settings! {
     MapDef, MapSettings;
 
     /// Width and height, both above 0.
-    size: Point = [1.0; 2], Domain::Point, &[];
+    size: Point = [1.0; 2], Domain::Point, &[], Plain;
     /// The low corner. Default: the point 0, 0.
-    origin(impl Into<[f32; 2]> => Value::point): Point = [0.0; 2], Domain::Point, &[];
+    origin(impl Into<[f32; 2]> => Value::point): Point = [0.0; 2], Domain::Point, &[], Plain;
     /// The side of the finest map pieces. It changes the cost of a tick, and no event.
     /// Default: fitted to the monsters' radii.
-    piece_size(f32): Option<f32> = None, Size, &[];
+    piece_size(f32): Option<f32> = None, Size, &[], Plain;
     /// How view is decided. Default: by radius if the map names a `view_radius`, and else by zones.
-    view(ViewMode): ViewMode = ViewMode::Zones, Word(&["zones", "radius", "off"]), &[];
+    view(ViewMode): ViewMode = ViewMode::Zones, Word(&["zones", "radius", "off"]), &[], Plain;
     /// The side of a zone. Default 20.
-    zone_size(f32): f32 = 20.0, Size, &[];
+    zone_size(f32): f32 = 20.0, Size, &[], Plain;
     /// How far a player without its own view radius sees, in radius view. Default 30.
-    view_radius(f32): f32 = 30.0, Length, &[];
+    view_radius(f32): f32 = 30.0, Length, &[], Plain;
     /// How far past a zone border or a view radius an entity goes before that counts, which stops
     /// flicker. With zones it must be less than half of `zone_size`. Default: a tenth of the player's view
     /// radius, or of `zone_size`.
-    view_margin(f32): Option<f32> = None, Length, &[];
+    view_margin(f32): Option<f32> = None, Length, &[], Plain;
     /// How far above or below a player an entity may be and still be in view. Default: any height.
-    view_vertical(f32): Option<f32> = None, Length, &[];
+    view_vertical(f32): Option<f32> = None, Length, &[], ViewHeight;
     /// The most entities that a client knows: chasers of its player, then by priority, then the
     /// nearest. 0 is no limit. Default 1,000; with over 20,000 players on the map, 20 million divided by their number.
-    view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
+    view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[], Plain;
     /// Whether what bars a monster's sight bars view too, so that no client is told who is behind a wall. Default off.
-    view_walls(bool): bool = false, Flag, &[];
+    view_walls(bool): bool = false, Flag, &[], ViewRule;
     /// The most creates that a client gets in a tick. The rest wait, in the order of rank. 0 is no limit. Default 0.
-    create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
+    create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[], Plain;
     /// The most updates that a client gets in a tick. The rest wait, and grow more urgent. 0 is no limit. Default 0.
-    update_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[];
+    update_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[], Plain;
     /// The most subjects that a monster has spotted or suspects: its target, then the nearest. 0 is no limit.
     /// Default 256.
-    sight_limit(u32): u32 = 256, Whole(u32::MAX as u64), &[];
+    sight_limit(u32): u32 = 256, Whole(u32::MAX as u64), &[], Plain;
     /// Rising distances, each with the period in ticks at which what is within it gets updates: a
     /// power of two up to 64. The last holds beyond. Default: none, so every move is an update.
-    update_rings(impl IntoIterator<Item = (f32, u8)> => rings): Arc<[Point]> = Arc::default(), Points, &[];
+    update_rings(impl IntoIterator<Item = (f32, u8)> => rings): Arc<[Point]> = Arc::default(), Points, &[], ViewRings;
 
     /// The longest move in one tick that counts as a step, and so sets off the triggers that it passes through.
     /// A longer one is a teleport. Default 4; with 0, only where a move ends counts.
-    longest_step(f32): f32 = 4.0, Length, &[];
+    longest_step(f32): f32 = 4.0, Length, &[], Plain;
     /// How many tiles its route searches may expand in a tick, at least 64. Default 16,384.
-    route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[];
+    route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[], Plain;
     /// On a map with ground, how far above each of its ends a line of sight runs. Default 1.6.
-    eye_height(f32): Option<f32> = None, Length, &[];
+    eye_height(f32): Option<f32> = None, Length, &[], Plain;
     /// The side of a wall tile. Default 1.
-    tile_size(f32): f32 = 1.0, Size, &[];
+    tile_size(f32): f32 = 1.0, Size, &[], Plain;
     /// Rectangles that block the tiles whose centres they hold. Default none.
-    walls: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+    walls: Vec<[f32; 4]> = Vec::new(), Areas, &[], Plain;
     /// Like walls, but they bar only walking: water, a cliff. Default none.
-    barriers: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+    barriers: Vec<[f32; 4]> = Vec::new(), Areas, &[], Plain;
     /// Like walls, but they bar only sight: smoke, a hedge. Default none.
-    screens: Vec<[f32; 4]> = Vec::new(), Areas, &[];
+    screens: Vec<[f32; 4]> = Vec::new(), Areas, &[], Plain;
 }
 
 fn rings(rings: impl IntoIterator<Item = (f32, u8)>) -> Value {

@@ -1,8 +1,9 @@
-//! The settings of entities and maps, each declared once.
+//! The settings of an engine; and those of entities and maps, each declared once.
 //!
 //! A declaration gives the builder, the check, the stored field and the entry of a table. Scenario
 //! keys, their schema and saves all read that table.
 
+mod engine;
 mod entity;
 mod map;
 mod pace;
@@ -10,6 +11,8 @@ mod saving;
 mod value;
 mod warnings;
 
+pub use engine::Config;
+pub(crate) use engine::ticks;
 pub use entity::EntityDef;
 pub(crate) use entity::Settings;
 pub(crate) use map::MapSettings;
@@ -30,6 +33,7 @@ pub struct Setting {
     domain: Domain,
     kinds: &'static [EntityKind],
     may_be_unset: bool,
+    pace: Pace,
 }
 
 impl Setting {
@@ -72,14 +76,14 @@ fn index_of(table: &[Setting], key: &str) -> Result<usize> {
 }
 
 /// Each line is `field [as "key"] [(builder's argument [=> conversion])]: stored type = default,
-/// domain, kinds;`. Without an argument, the builder is written by hand.
+/// domain, kinds, pace;`. Without an argument, the builder is written by hand.
 macro_rules! settings {
     (
         $def:ident, $stored:ident;
         $(
             $(#[doc = $doc:literal])*
             $field:ident $(as $key:literal)? $(($argument:ty $(=> $convert:path)?))?:
-                $type:ty = $default:expr, $domain:expr, $kinds:expr;
+                $type:ty = $default:expr, $domain:expr, $kinds:expr, $pace:expr;
         )*
     ) => {
         #[derive(Clone, Debug, PartialEq)]
@@ -124,6 +128,7 @@ macro_rules! settings {
                 doc: concat!($($doc),*),
                 domain: $domain,
                 kinds: $kinds,
+                pace: $pace,
                 may_be_unset: <$type as Stored>::MAY_BE_UNSET,
             },)*];
 

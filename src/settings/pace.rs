@@ -1,79 +1,84 @@
-//! Which settings the index of sight understands.
+//! What each setting asks of the indexes.
 //!
-//! The index names a pair only when its verdict can have changed, so it must know what each setting makes that
-//! depend on. **A setting that is not listed here is safe, and slow:** while it is not at its default, every
-//! pair that it could touch is judged in every tick, at any distance.
+//! An index names a pair only when its verdict can have changed, so it must know what a setting makes that depend on.
+//! Every declaration says so, and each fast path lists the paces that it can keep up with. A setting at its default
+//! asks nothing.
 
 use super::{EntityDef, MapDef, MapSettings, Setting, Settings, Value};
 
-/// Ordered from the fastest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pace {
-    /// A pair changes only when it crosses a radius.
+    /// No pair changes by it but through a command, a radius that is crossed, or a timer that the rule itself reports.
+    /// For an entity's view, `is_plain` in the index has the last word.
     Plain,
-    /// It can change whenever either moves within `sight_bounds`.
-    NeedsRule,
-    Unlisted,
+    /// Of a watcher: a pair can change whenever either moves within `sight_bounds`.
+    Shapes,
+    /// The same, of a subject.
+    Evades,
+    /// Of a map: when an update is due depends on a distance.
+    ViewRings,
+    /// Of a map: view also ends at a difference in height.
+    ViewHeight,
+    /// Of a map: a pair in range of view can change whenever either moves.
+    ViewRule,
+    /// Right for any rule of sight, and slow: every pair that it could touch is judged in every tick, at any distance.
+    AllPairs,
 }
 
-/// Who watches for whom, and how far. A change of these takes a command, which has the entity judged anew.
-const PLAIN: &str =
-    "radius lose_radius layers sees requires hidden faction ignores hunts level true_sight sight_limit";
-/// The rule itself reports the pairs that wait for these, to be judged in each tick.
-const TIMED: &str = "memory grace notice_time search ask_host ask_every";
-/// Of the watcher.
-const SHAPED: &str = "fov near_radius radius_per_level min_radius max_radius trigger_radius trigger_polygon trigger_margin \
-    vertical column";
-/// Of the subject.
-const EVASIVE: &str = "stealth";
+/// The paces of the settings that an entity or a map has in use.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Paces(u8);
 
-/// Sight does not read these.
-const OF_ENTITIES: &str = "speed pause loop visible_from visible_within view_radius view_limit priority chase leash \
-    reach help_radius help_every chase_speed spacing patience leash_renews hears pack team create_limit update_limit \
-    size leash_time threat_switch host_moves";
-/// The index allows for these, or sight does not read them.
-const OF_MAPS: &str = "size origin piece_size tile_size eye_height longest_step route_budget view zone_size view_radius \
-    view_margin view_vertical view_limit update_rings sight_limit view_walls create_limit update_limit";
+impl Paces {
+    fn of(
+        table: &[Setting],
+        values: impl Iterator<Item = Value>,
+        defaults: impl Iterator<Item = Value>,
+    ) -> Self {
+        let mut paces = Self::default();
+        for ((setting, value), default) in table.iter().zip(values).zip(defaults) {
+            if value != default {
+                paces = paces.with(setting.pace);
+            }
+        }
+        paces
+    }
 
-/// How an entity's pairs are found.
-#[derive(Clone, Copy)]
-pub(crate) struct Paces {
-    pub as_watcher: Pace,
-    pub as_subject: Pace,
-}
+    #[inline(always)]
+    pub fn with(self, pace: Pace) -> Self {
+        Self(self.0 | 1 << pace as u8)
+    }
 
-fn has(list: &str, key: &str) -> bool {
-    list.split(' ').any(|listed| listed == key)
-}
+    #[inline(always)]
+    pub fn has(self, pace: Pace) -> bool {
+        self.0 & 1 << pace as u8 != 0
+    }
 
-fn unusual(
-    table: &'static [Setting],
-    values: impl Iterator<Item = Value>,
-    defaults: impl Iterator<Item = Value>,
-) -> impl Iterator<Item = &'static str> {
-    table.iter().zip(values.zip(defaults)).filter(|(_, (value, usual))| value != usual).map(|(it, _)| it.key)
+    /// Whether all are [`Plain`](Pace::Plain), or among these.
+    #[inline(always)]
+    pub fn are_plain_or(self, others: &[Pace]) -> bool {
+        let mut allowed = Self::default().with(Pace::Plain);
+        for &pace in others {
+            allowed = allowed.with(pace);
+        }
+        self.0 & !allowed.0 == 0
+    }
+
+    /// Of a map: whether view has to ask the rule about a pair in range whenever either moves.
+    #[inline(always)]
+    pub fn view_needs_rule(self) -> bool {
+        !self.are_plain_or(&[Pace::ViewRings, Pace::ViewHeight])
+    }
 }
 
 impl Settings {
-    /// `is_listed` lets a test strike a setting off the lists.
-    pub fn paces(&self, is_listed: impl Fn(&str) -> bool) -> Paces {
-        use Pace::{NeedsRule, Plain, Unlisted};
-        let pace = |key| match key {
-            _ if !is_listed(key) => [Unlisted; 2],
-            _ if [PLAIN, TIMED, OF_ENTITIES].iter().any(|list| has(list, key)) => [Plain; 2],
-            _ if has(SHAPED, key) => [NeedsRule, Plain],
-
-            _ if has(EVASIVE, key) => [Plain, NeedsRule],
-            _ => [Unlisted; 2],
-        };
-        let paces = unusual(EntityDef::SETTINGS, self.values(), Self::default().values()).map(pace);
-        let [as_watcher, as_subject] = paces.fold([Plain; 2], |a, b| [0, 1].map(|role| a[role].max(b[role])));
-        Paces { as_watcher, as_subject }
+    pub fn paces(&self) -> Paces {
+        Paces::of(EntityDef::SETTINGS, self.values(), Self::default().values())
     }
 }
 
 impl MapSettings {
-    pub fn has_unlisted(&self) -> bool {
-        unusual(MapDef::SETTINGS, self.values(), Self::default().values()).any(|key| !has(OF_MAPS, key))
+    pub fn paces(&self) -> Paces {
+        Paces::of(MapDef::SETTINGS, self.values(), Self::default().values())
     }
 }

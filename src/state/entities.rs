@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
-use crate::config::Config;
 use crate::event::{EntityKind, EntityRef, Reason};
 use crate::geometry::{Point, degrees, direction, distance_squared, wrapped};
 use crate::ids::{EntityId, Pair, Row, Slot, Time};
 use crate::limits::MAX_ROWS;
 use crate::pose::Pose;
-use crate::settings::{Pace, Settings};
+use crate::settings::{Config, Pace, Settings};
 use crate::store::{BitSet, Paged, put};
 
 /// A row that is left stays until the tick has ended its pairs.
@@ -79,8 +78,8 @@ pub(crate) struct Entities {
     triggers: u32,
     /// Monsters with `ask_host`.
     pub askers: BitSet,
-    /// Those with a setting that the index of sight does not know.
-    pub unlisted: BitSet,
+    /// Those with a setting of [`Pace::AllPairs`].
+    pub all_pairs: BitSet,
 }
 
 impl Entities {
@@ -368,7 +367,7 @@ impl Entities {
         if profile.is_trigger {
             self.triggers = if joins { self.triggers + 1 } else { self.triggers - 1 };
         }
-        self.unlisted.set(row, joins && profile.paces.as_subject == Pace::Unlisted);
+        self.all_pairs.set(row, joins && profile.paces.has(Pace::AllPairs));
         self.askers.set(row, joins && profile.ask_host);
         if profile.size > 0.0 {
             set_member(&mut self.sized, (profile.size.to_bits(), row), joins);

@@ -11,14 +11,13 @@ use super::known::Known;
 use super::profile::Appearance;
 use super::trail::Trail;
 use super::walkers::{Errand, Trip, Walkers};
-use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::geometry::{Goal, Point, Rect, direction, floor};
 use crate::ids::{Pair, Row, Time};
 use crate::limits;
 use crate::pose::{Pose, Up};
-use crate::settings::{EntityDef, MapSettings, Settings, ViewMode};
+use crate::settings::{Config, EntityDef, MapSettings, Paces, Settings, ViewMode};
 use crate::store::{BitSet, rows_in};
 use crate::terrain::{Aspect, SharedGround, Terrain, Walls};
 
@@ -52,8 +51,7 @@ pub(crate) struct Map {
     /// How far its clock is ahead of the engine's.
     pub(super) clock: Time,
     pub def: MapSettings,
-    /// It has a setting that the index of sight does not know.
-    pub is_unlisted: bool,
+    pub paces: Paces,
     pub terrain: Terrain,
     /// Where what bars sight changed in this tick.
     rewalled: Vec<Rect>,
@@ -96,7 +94,7 @@ impl Map {
             removed: false,
             serial: 0,
             clock: 0,
-            is_unlisted: def.has_unlisted(),
+            paces: def.paces(),
             rewalled: Vec::new(),
             zones: Trail::default(),
             known: Known::default(),

@@ -44,11 +44,11 @@ pub(crate) use trail::Trail;
 pub(crate) use walkers::{Errand, Leg, Trip, Walker, Walkers};
 pub(crate) use zones::{Resident, ZoneLists, around};
 
-use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{EntityKind, Reason};
 use crate::geometry::{Square, Squares};
 use crate::ids::{EntityId, Ids, MapId, MapSlot, Pair, Row, Slot};
+use crate::settings::Config;
 use crate::store::BitSet;
 
 /// A map during a tick, when the world has lent it out.

@@ -1,12 +1,12 @@
 //! Commands about what one entity makes of another.
 
 use super::{Address, Call, Force, Noise, World};
-use crate::config::ticks;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::ids::{EntityId, MapId, MapSlot, Pair, Row, Slot};
 use crate::limits;
 use crate::pose::Pose;
+use crate::settings::ticks;
 
 impl World {
     pub fn force(&mut self, viewer: EntityId, subject: EntityId, force: Force) -> Result<()> {

@@ -6,11 +6,10 @@ use std::ops::{Deref, Index};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::config::{Config, ticks};
 use crate::event::EntityKind;
 use crate::fault::Fault;
 use crate::ids::Time;
-use crate::settings::{Paces, Settings};
+use crate::settings::{Config, Pace, Paces, Settings, ticks};
 
 /// All that view reads of an entity's settings. An edit that leaves it alone costs view nothing.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -73,6 +72,10 @@ impl Deref for Profile {
 
 impl Profile {
     fn new(kind: EntityKind, settings: Settings, &Config { tick_rate, planted, .. }: &Config) -> Self {
+        let mut paces = settings.paces();
+        if planted.is(Fault::AllPairs) && (settings.fov < 360.0 || settings.stealth > 0.0) {
+            paces = Paces::default().with(Pace::AllPairs);
+        }
         let unset_memory = if settings.chase { f64::INFINITY } else { 0.0 };
         let of_chaser = |seconds: f64| (settings.chase && seconds > 0.0).then(|| ticks(seconds, tick_rate));
         Self {
@@ -105,8 +108,7 @@ impl Profile {
             grace_ticks: ticks(settings.grace, tick_rate),
             half_cone: (settings.fov < 360.0)
                 .then(|| libm::sincos((f64::from(settings.fov) / 2.0).to_radians())),
-            paces: settings
-                .paces(|key| !(planted.is(Fault::UnlistSettings) && ["fov", "stealth"].contains(&key))),
+            paces,
             users: 0,
             kind,
             settings,

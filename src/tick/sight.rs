@@ -12,6 +12,7 @@ use crate::event::PackedAlert;
 use crate::ids::{MapSlot, Pair};
 use crate::index::{FoundPairs, NearestQuery, Scratch, SightIndex, TreeCache};
 use crate::rules::{Fighting, Sight, Verdict, sight_limit};
+use crate::settings::Pace;
 use crate::simd::Kernel;
 use crate::state::{Map, OnMap, Sighting, World};
 use crate::store::{BitSet, Paged, recycle};
@@ -38,8 +39,8 @@ pub(super) struct MapSight {
 }
 
 /// Whether some pairs have to be judged in every tick, since the index cannot tell when they change.
-fn has_unlisted(map: &Map) -> bool {
-    map.is_unlisted || !map.entities.unlisted.is_empty()
+fn needs_all_pairs(map: &Map) -> bool {
+    map.paces.has(Pace::AllPairs) || !map.entities.all_pairs.is_empty()
 }
 
 impl MapSight {
@@ -79,12 +80,12 @@ impl MapSight {
             self.found.pairs.extend(map.sightings.keys());
         }
         self.found.pairs.extend(map.directives.nudged.keys());
-        if has_unlisted(map) {
+        if needs_all_pairs(map) {
             let entities = &map.entities;
-            let is_unlisted = |row| map.is_unlisted || map.entities.unlisted.contains(row);
+            let meets_all = |row| map.paces.has(Pace::AllPairs) || map.entities.all_pairs.contains(row);
             let pairs =
                 index.watchers().iter().flat_map(|watcher| entities.present().map(move |it| (watcher, it)));
-            self.found.pairs.extend(pairs.filter(|pair| is_unlisted(pair.0) || is_unlisted(pair.1)));
+            self.found.pairs.extend(pairs.filter(|pair| meets_all(pair.0) || meets_all(pair.1)));
             self.found.pairs.extend(map.sightings.keys());
         }
         self.surveyed.clear();
@@ -248,7 +249,7 @@ impl MapSight {
         }
         recycle(listed);
         // Any other that is named is also in the monster's cell.
-        let named = if has_unlisted(map) { &self.found.pairs[..] } else { &[] };
+        let named = if needs_all_pairs(map) { &self.found.pairs[..] } else { &[] };
         listed.extend(
             map.sightings
                 .keys()
@@ -275,7 +276,7 @@ impl MapSight {
     /// Whether it has something to do in the next tick, even if nothing changes.
     pub fn is_busy(&self, map: &Map) -> bool {
         self.full.iter().any(|monster| map.entities.askers.contains(monster))
-            || has_unlisted(map)
+            || needs_all_pairs(map)
             || !(self.judged_each_tick.is_empty()
                 && self.journal.is_empty()
                 && self.fighting.shared.is_empty())

@@ -79,30 +79,34 @@ fn a_world_at_rest_tests_no_pair() {
     assert_eq!((tick.counters().sight_pairs, tick.counters().pairs_tested), (2, 0));
 }
 
-/// The finding of the first seed on which chaos fails.
-fn first_finding(fault: &str, check: &str) -> String {
+/// Whether chaos, on one of its first seeds, has a finding of this check and with these words.
+fn finds(fault: &str, check: &str, words: &str) -> bool {
     let run = |seed| {
         let mut chaos = Chaos::new(ChaosSpec::new(seed), Config::new().threads(1).plant(fault))?;
-        (0..400).try_for_each(|_| chaos.step().map(drop))?;
+        for _ in 0..400 {
+            chaos.step()?;
+        }
         chaos.finish()
     };
-    (1..=60).find_map(|seed| run(seed).err().filter(|finding| finding.starts_with(check))).unwrap_or_default()
+    (1..=60).any(|seed| run(seed).is_err_and(|finding| finding.starts_with(check) && finding.contains(words)))
 }
 
 #[test]
 fn chaos_catches_every_planted_fault() {
     for (fault, check, words) in [
-        ("DropMark", "reference", "miss"),
+        ("DropMark", "reference", "the engine missed `spotted`"),
         ("MissUnmark", "reference", "live mark in a cell that it has left"),
         ("ShortSlack", "reference", "cell"),
-        ("SkipHandOff", "reference", "the engine"),
+        ("SkipHandOff", "reference", "the engine missed `spotted`"),
         ("NeverPrune", "reclaim", "stale marks"),
-        ("ForgetStills", "reference", "missed `disappear`"),
+        ("ForgetStills", "reference", "the engine missed `disappear`"),
+        ("EndlessSlack", "reference", "the engine missed `appear`"),
+        ("SilentZones", "reference", "the engine missed `disappear`"),
+        ("ClosedCrowds", "reference", "the engine missed `"),
+        ("DeafTeams", "reference", "the engine missed `appear`"),
         ("IgnoreDoors", "walls", "onto a blocked tile"),
     ] {
-        let finding = first_finding(fault, check);
-        println!("{fault}: {finding}");
-        assert!(finding.starts_with(check) && finding.contains(words), "{fault}: {finding:?}");
+        assert!(finds(fault, check, words), "{fault} was not found by the {check}, as {words:?}");
     }
 }
 

@@ -50,7 +50,7 @@ proptest! {
         let expected = play(unbroken, 150)?;
         prop_assert!(expected.events > 0);
         for threads in [2, 3, 8] { prop_assert_eq!(run(spec, Config::new().threads(threads), 150)?, expected); }
-        prop_assert_eq!(run(spec, Config::new().threads(1).plant("UnlistSettings"), 150)?, expected);
+        prop_assert_eq!(run(spec, Config::new().threads(1).plant("AllPairs"), 150)?, expected);
         prop_assert_eq!(run(ChaosSpec { piece_size: Some(piece_size), ..spec }, Config::new().vector_kernel(false), 150)?, expected);
         prop_assert_eq!(run(ChaosSpec { piece_size: Some(5000.0), ..spec }, Config::new().threads(1), 150)?, expected);
     }

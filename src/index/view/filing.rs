@@ -9,6 +9,7 @@ use crate::geometry::{Square, distance_squared};
 use crate::ids::Row;
 use crate::rules::Rank;
 use crate::scatter::GOLDEN_32;
+use crate::settings::Pace;
 use crate::state::{Map, Resident, ZoneLists, around};
 use crate::store::{bits, recycle, recycle_for, rows_in};
 
@@ -75,10 +76,12 @@ impl ViewIndex {
     }
 
     fn can_stand(&self, map: &Map, row: Row) -> bool {
+        // Only a rim can tell when a height is crossed, and with zones there is none.
+        let paces: &[Pace] =
+            if self.zones.is_some() { &[Pace::ViewRings] } else { &[Pace::ViewRings, Pace::ViewHeight] };
         !self.packed[row as usize].has(Packed::SPECIAL)
             && !map.families.is_parent(row)
-            && !map.def.view_walls
-            && (self.zones.is_none() || map.def.view_vertical.is_none())
+            && map.paces.are_plain_or(paces)
     }
 
     fn new_anchor(&self, map @ Map { entities, .. }: &Map, row: Row) -> Anchor {
@@ -152,7 +155,9 @@ impl ViewIndex {
         if self.is_new || was.map(|(zone, it)| (zone, it.layers)) != is.map(|(zone, it)| (zone, it.layers)) {
             if let Some((zone, resident)) = residents.remove(row) {
                 let moved = MOVED * u32::from(self.packed[row as usize].has(Packed::MOVED));
-                zones.news.add(zone, resident.layers, row, LEFT | moved);
+                if !self.planted.is(Fault::SilentZones) {
+                    zones.news.add(zone, resident.layers, row, LEFT | moved);
+                }
             }
             if let Some((zone, resident)) = is {
                 zones.news.add(zone, resident.layers, row, CAME);
@@ -217,7 +222,7 @@ impl ViewIndex {
         }
         for &row in &rows {
             let [old, new] = self.move_anchor(map, row, self.new_anchor(map, row));
-            self.announce(simd, map, row, old, new);
+            self.announce(simd, row, old, new);
         }
         recycle_for(&mut rows, if self.is_new { 0 } else { self.refiled.len() });
         self.to_refile = rows;
@@ -236,7 +241,7 @@ impl ViewIndex {
 
     /// Has a subject watched by the viewers that it now meets, and by those who have it listed as standing.
     #[inline(always)]
-    fn announce<S: Simd>(&mut self, simd: S, map: &Map, row: Row, old: Option<Filing>, new: Option<Filing>) {
+    fn announce<S: Simd>(&mut self, simd: S, row: Row, old: Option<Filing>, new: Option<Filing>) {
         let first = self.arrivals.len();
         let was_still = old.is_some_and(|it| it.is_still);
         // Whoever meets a mover's old circle watches it already.
@@ -259,7 +264,7 @@ impl ViewIndex {
                 Some(([lists, _], zone)) => lists.visit(zone, |zone, viewers| {
                     let was_near =
                         watched.and_then(|old| old.zone).is_some_and(|old| around(old).contains(zone));
-                    if !(was_near && map.def.view_vertical.is_none() && except.layers == circle.layers) {
+                    if !(was_near && self.rise.is_none() && except.layers == circle.layers) {
                         let told = viewers.iter().filter(|it| {
                             circle.meets(it, self.rise) && !(was_near && except.meets(it, self.rise))
                         });

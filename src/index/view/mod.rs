@@ -27,14 +27,13 @@ use rustc_hash::FxHashMap;
 use zones::ZoneNews;
 
 use super::shape::{Review, typical};
-use crate::config::Config;
 use crate::event::EntityKind;
-use crate::fault::Planted;
+use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Square, distance_squared, within};
 use crate::ids::Row;
 use crate::limits;
 use crate::rules::{FREE_CHILDREN, Rank};
-use crate::settings::ViewMode;
+use crate::settings::{Config, Pace, ViewMode};
 use crate::simd::{Kernel, with_simd};
 use crate::state::{Map, OnMap, ZoneLists};
 use crate::store::{BitSet, Chunks, Few, Paged, bits};
@@ -180,12 +179,12 @@ pub(crate) struct ViewIndex {
     waking: waking::Scratch,
     review: Review,
     is_new: bool,
-    planted: Planted,
+    pub planted: Planted,
 }
 
 fn usual_range(map: &Map) -> f32 {
     let players = map.entities.profiles.in_use().filter(|profile| profile.kind == EntityKind::Player);
-    let ranges = players.map(|it| (ViewRange::new(&map.def, &it.appearance).furthest, it.users));
+    let ranges = players.map(|it| (ViewRange::new(map, &it.appearance).furthest, it.users));
     typical(ranges).unwrap_or(map.def.view_radius).max(1.0 / 16.0)
 }
 
@@ -217,9 +216,7 @@ impl ViewIndex {
                 viewers: grid(MOVER_CELL),
             },
             zones: (def.view == ViewMode::Zones).then(|| Zones {
-                is_plain: def.view_vertical.is_none()
-                    && !def.view_walls
-                    && (def.update_rings.is_empty() || !config.updates),
+                is_plain: map.paces.are_plain_or(if config.updates { &[] } else { &[Pace::ViewRings] }),
                 ..Zones::default()
             }),
             crowded: grid(STILL_CELL),
@@ -356,7 +353,9 @@ impl ViewIndex {
                     | ((z - anchor.z).abs() > self.vertical_slack);
                 strayed |= u64::from(has_strayed) << bit;
             }
-            self.refiled.insert_word(index, strayed);
+            if !self.planted.is(Fault::EndlessSlack) || self.zones.is_some() {
+                self.refiled.insert_word(index, strayed);
+            }
             self.flagged.insert_word(index, word);
             self.moved_lately.insert_word(index, word);
         }
@@ -402,7 +401,7 @@ impl ViewIndex {
                 create_limit,
                 update_limit,
                 team,
-                range: ViewRange::new(&map.def, appearance),
+                range: ViewRange::new(map, appearance),
                 limit: appearance.view_limit.map(limits::or_endless).and_then(NonZeroU32::new),
                 ..ViewerInfo::default()
             };

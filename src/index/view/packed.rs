@@ -5,8 +5,8 @@ use std::num::NonZeroU32;
 use super::circles::Circle;
 use crate::geometry::Point;
 use crate::rules::{Rank, view_radius};
-use crate::settings::{MapSettings, ViewMode};
-use crate::state::Appearance;
+use crate::settings::{Pace, ViewMode};
+use crate::state::{Appearance, Map};
 
 /// An entity in sixteen bytes: x, y, z and the flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -91,14 +91,14 @@ pub(crate) struct ViewRange {
 }
 
 impl ViewRange {
-    pub(super) fn new(def: &MapSettings, viewer: &Appearance) -> Self {
+    pub(super) fn new(Map { def, paces, .. }: &Map, viewer: &Appearance) -> Self {
         let radius = view_radius(def, viewer);
         // Its teammates may see other layers.
         let margin = def.margin(radius);
         let layers = if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX };
         let vertical = def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]);
         if def.view == ViewMode::Zones {
-            let begins = if def.view_vertical.is_some() || def.view_walls { f32::MAX } else { -1.0 };
+            let begins = if paces.are_plain_or(&[Pace::ViewRings]) { -1.0 } else { f32::MAX };
             let furthest = (2.0 * def.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2 + margin;
             return Self { squared: [begins, f32::MAX], vertical, furthest, layers };
         }

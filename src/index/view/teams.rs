@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Circle, Packed, ViewIndex, zone_of};
 use crate::event::EntityKind;
+use crate::fault::Fault;
 use crate::geometry::{Rect, Squares};
 use crate::ids::Row;
 use crate::rules::{Glimpse, Team, Viewpoint};
@@ -116,7 +117,7 @@ impl ViewIndex {
         let mut teams = std::mem::take(&mut self.teams);
         self.arrivals.retain(|arrival| {
             let team = teams.team_of.value(arrival.viewer());
-            if team != 0 {
+            if team != 0 && !self.planted.is(Fault::DeafTeams) {
                 let lists = teams.entry(team);
                 lists.near_players.push(arrival.subject());
                 lists.is_unsorted = true;

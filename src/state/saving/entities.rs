@@ -1,13 +1,12 @@
 //! The entities of one map in a save.
 
 use super::row_set;
-use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::degrees;
 use crate::ids::{Row, is_time};
 use crate::limits::{MAX_COORDINATE, MAX_ROWS};
-use crate::settings::{Settings, ViewMode, load_profiles, store_profiles};
+use crate::settings::{Config, Settings, ViewMode, load_profiles, store_profiles};
 use crate::state::profile::ProfileId;
 use crate::state::{Body, Facing, Map, Presence};
 use crate::stored;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Renaming;
-use crate::config::Config;
 use crate::error::{Error, Result, ensure};
 use crate::ids::{Ids, MapId, MapSlot, Register, Row, Slot, Time, is_time};
 use crate::limits::{MAX_ENTITIES, MAX_MAPS};
 use crate::mirror::Mirror;
+use crate::settings::Config;
 use crate::state::{Address, Map, World};
 use crate::store::grown;
 use crate::stored;

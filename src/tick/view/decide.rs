@@ -7,7 +7,7 @@ use crate::ids::Row;
 use crate::index::{Packed, ViewIndex, ViewRange};
 use crate::limits::MAX_NESTING;
 use crate::rules::{FREE_CHILDREN, Grounds, Viewer};
-use crate::settings::ViewMode;
+use crate::settings::{Pace, ViewMode};
 use crate::snapshot::{Leaver, Outbox};
 use crate::state::{ASK, DUE, Entities, Entry, KNOWN, Map, View, ViewMut, World, subject_of};
 use crate::store::bits;
@@ -78,8 +78,8 @@ impl Decision {
     /// Judges the entries that a scan left in doubt.
     #[inline(always)]
     pub fn add(&mut self, viewer: &Viewer, range: &ViewRange, view: View, doubts: &[Doubts]) {
-        let Map { entities, def, .. } = viewer.map;
-        let is_plain_map = def.view == ViewMode::Radius && def.view_vertical.is_none() && !def.view_walls;
+        let Map { entities, def, paces, .. } = viewer.map;
+        let is_plain_map = def.view == ViewMode::Radius && paces.are_plain_or(&[Pace::ViewRings]);
         for &Doubts { first_word, lanes, crossing, .. } in doubts {
             for lane in bits(lanes.into()) {
                 let place = first_word - view.start() + lane;

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use super::decide::{Case, Decision, judge, judge_parent, knows_watched};
 use super::scan::NO_KEY;
 use crate::event::Reason;
+use crate::fault::Fault;
 use crate::ids::{Pair, Row};
 use crate::index::{Branch, Packed, Search, Searcher, ViewIndex, ViewerInfo};
 use crate::rules::{Cutoff, FREE_CHILDREN, Grounds, Rank, Viewer};
@@ -170,8 +171,10 @@ impl Places {
             range: info.range,
             offset: map.entities.squared_apart((row, map.families.root_of(row))).sqrt(),
             family,
-            known_before: if index.rechecking.contains(row) || map.def.view_walls {
+            known_before: if index.rechecking.contains(row) || map.paces.view_needs_rule() {
                 Rank::FIRST
+            } else if index.planted.is(Fault::ClosedCrowds) {
+                Rank::LAST
             } else {
                 info.worst
             },

@@ -28,7 +28,7 @@ pub(super) struct Scene<'a> {
     pub now: Time,
     pub sends_updates: bool,
     pub has_vertical: bool,
-    pub has_walls: bool,
+    pub needs_rule: bool,
 }
 
 /// A viewer that is being served.
@@ -275,7 +275,7 @@ impl Scene<'_> {
             is_inside &= dz.abs().simd_le(bound(known, &viewer.range.vertical));
         }
         let mut asked = (entries & ASK | flags & Packed::ASK).simd_ne(0);
-        if self.has_walls {
+        if self.needs_rule {
             asked |= known & has(flags | u32::from(viewer.has_moved), Packed::MOVED);
         }
         if let Some((family, _)) = key {

@@ -42,7 +42,7 @@ impl MapView {
             now: map.time(world.tick),
             sends_updates: world.config.updates,
             has_vertical: map.def.view_vertical.is_some(),
-            has_walls: map.def.view_walls,
+            needs_rule: map.paces.view_needs_rule(),
         };
         let task = Task { world, slot, map, index, chasers: &self.chasers, scene, kernel };
 

@@ -8,11 +8,11 @@ mod stride;
 
 use stride::{Footing, Stride};
 
-use crate::config::Config;
 use crate::event::AlertKind;
 use crate::geometry::{squared_apart, widen};
 use crate::ids::Row;
 use crate::rules::Chase;
+use crate::settings::Config;
 use crate::state::{Duty, Entities, Errand, Facing, Map, Planner, Walker, distance};
 use crate::stats::Counters;
 

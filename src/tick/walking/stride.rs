@@ -1,12 +1,12 @@
 //! One walker: from a goal to legs, and along them.
 
 use super::Outcome;
-use crate::config::Config;
 use crate::event::AlertKind;
 use crate::fault::Fault;
 use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
 use crate::ids::Row;
 use crate::rules::{Chase, is_too_steep};
+use crate::settings::Config;
 use crate::state::{Duty, Errand, Leg, Planner, Profile, RouteJob, Ticket, Trip, Walker, distance};
 use crate::terrain::{Progress, RouteRequest, Terrain, Walls};
 
