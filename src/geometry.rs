@@ -1,5 +1,7 @@
 //! Points, rectangles and the one definition of "within".
 
+use crate::each::Each;
+
 pub(crate) type Point = [f32; 2];
 /// The column and row of a piece, zone or tile.
 pub(crate) type Square = [i32; 2];
@@ -21,7 +23,7 @@ pub(crate) fn within(a: Point, b: Point, radius: f32) -> bool {
 
 #[inline(always)]
 pub(crate) fn widen(point: Point) -> [f64; 2] {
-    point.map(f64::from)
+    point.each(f64::from)
 }
 
 #[inline(always)]
@@ -133,12 +135,12 @@ impl Rect {
 
     #[inline]
     pub fn widened(self, by: f32) -> Self {
-        Self { min: self.min.map(|low| low - by), max: self.max.map(|high| high + by) }
+        Self { min: self.min.each(|low| low - by), max: self.max.each(|high| high + by) }
     }
 
     #[inline]
     pub fn clamp(&self, point: Point) -> Point {
-        [0, 1].map(|axis| point[axis].max(self.min[axis]).min(self.max[axis]))
+        [0, 1].each(|axis| point[axis].max(self.min[axis]).min(self.max[axis]))
     }
 }
 
@@ -167,22 +169,22 @@ impl Squares {
 
     pub fn within(self, other: Self) -> Self {
         Self {
-            min: [0, 1].map(|axis| self.min[axis].max(other.min[axis])),
-            max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])),
+            min: [0, 1].each(|axis| self.min[axis].max(other.min[axis])),
+            max: [0, 1].each(|axis| self.max[axis].min(other.max[axis])),
         }
     }
 
     pub fn widened(self, by: i32) -> Self {
         Self {
-            min: self.min.map(|low| low.saturating_sub(by)),
-            max: self.max.map(|high| high.saturating_add(by)),
+            min: self.min.each(|low| low.saturating_sub(by)),
+            max: self.max.each(|high| high.saturating_add(by)),
         }
     }
 
     /// The blocks of `1 << shift` squares a side that hold these squares.
     #[inline]
     pub fn coarser(self, shift: u32) -> Self {
-        Self { min: self.min.map(|low| low >> shift), max: self.max.map(|high| high >> shift) }
+        Self { min: self.min.each(|low| low >> shift), max: self.max.each(|high| high >> shift) }
     }
 
     #[inline]

@@ -63,6 +63,7 @@ mod store;
 mod terrain;
 
 // Plain values.
+mod each;
 mod error;
 mod event;
 mod fault;

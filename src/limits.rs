@@ -1,5 +1,6 @@
 //! The engine's limits, and the checks that name them.
 
+use crate::each::Each;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
 
@@ -69,7 +70,7 @@ pub(crate) fn seconds(setting: &'static str, value: f64) -> Result<()> {
 /// How many squares of `side` cover a map of `extent`, on each axis.
 pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result<[i32; 2]> {
     size(setting, side)?;
-    let counts = extent.map(|length| (f64::from(length) / f64::from(side)).ceil());
+    let counts = extent.each(|length| (f64::from(length) / f64::from(side)).ceil());
     if counts[0].max(counts[1]) > MAX_SQUARES_ALONG_AXIS {
         return Err(past_limit(
             setting,
@@ -79,7 +80,7 @@ pub(crate) fn squares(setting: &'static str, side: f32, extent: Point) -> Result
             ),
         ));
     }
-    Ok(counts.map(|count| count as i32))
+    Ok(counts.each(|count| count as i32))
 }
 
 /// For a limit of which 0 means none.

@@ -4,6 +4,7 @@ mod sentences;
 
 use sentences::Listener;
 
+use crate::each::Each;
 use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
 use crate::limits::or_endless;
@@ -192,7 +193,7 @@ impl Explanation {
     ) -> Self {
         let map = world.map(slot);
         let [viewer_ref, subject_ref] =
-            [viewer, subject].map(|row| map.entities.entity_ref(row, world.engine));
+            [viewer, subject].each(|row| map.entities.entity_ref(row, world.engine));
         let find =
             |changes: &[ViewChange]| changes.iter().find(|it| it.subject == subject_ref).map(|it| it.reason);
         let batch = latest.views().find(|batch| batch.viewer() == viewer_ref);

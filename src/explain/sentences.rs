@@ -1,6 +1,7 @@
 //! The questions that a rule asks, as findings.
 
 use super::{Explanation, Rule};
+use crate::each::Each;
 use crate::event::{EntityKind, Reason};
 use crate::geometry::{Squares, degrees};
 use crate::ids::{Pair, Time};
@@ -43,7 +44,7 @@ impl<'a> Listener<'a> {
         let plain = |rule, detail: &str| (rule, None, detail.to_owned());
         match question {
             Question::Layers => {
-                let [sees, on] = [observer.appearance.looks_at, subject.appearance.layers].map(list);
+                let [sees, on] = [observer.appearance.looks_at, subject.appearance.layers].each(list);
                 plain(Rule::Layers, &format!("the observer sees layers {sees}, and the subject is on {on}"))
             }
             Question::Unhidden if holds => plain(Rule::Hidden, "the subject is not hidden"),
@@ -240,7 +241,7 @@ impl<'a> Listener<'a> {
     }
 
     fn cone(&self) -> Said {
-        let [from, to] = [self.pair.0, self.pair.1].map(|row| self.map.entities.at(row).map(f64::from));
+        let [from, to] = [self.pair.0, self.pair.1].each(|row| self.map.entities.at(row).each(f64::from));
         let facing = degrees(self.map.entities.facing(self.pair.0));
         let turn = (degrees([to[0] - from[0], to[1] - from[1]]) - facing).abs();
         let off = turn.min(360.0 - turn);
@@ -252,7 +253,7 @@ impl<'a> Listener<'a> {
 
     fn ground_finding(&self) -> String {
         let terrain = &self.map.terrain;
-        let [one, other] = [self.pair.0, self.pair.1].map(|row| self.map.entities.point(row));
+        let [one, other] = [self.pair.0, self.pair.1].each(|row| self.map.entities.point(row));
         match terrain.ground().zip(terrain.eyes(one, other)) {
             None => "no wall is between them".into(),
             Some(_) if terrain.is_clear(one, other) => "nothing is between their eyes".into(),
@@ -272,10 +273,10 @@ impl<'a> Listener<'a> {
 
     fn zones(&self) -> Said {
         let [here, there] =
-            [self.pair.0, self.pair.1].map(|row| self.map.zones.at()[row as usize].map(|at| at as i64));
+            [self.pair.0, self.pair.1].each(|row| self.map.zones.at()[row as usize].each(|at| at as i64));
         let across = i64::from(self.map.zones_across()[0]);
         let [ours, theirs] =
-            [here, there].map(|[x, y]| format!("zone {} (column {x}, row {y})", y * across + x));
+            [here, there].each(|[x, y]| format!("zone {} (column {x}, row {y})", y * across + x));
         let apart = here[0].abs_diff(there[0]).max(here[1].abs_diff(there[1]));
         let detail =
             format!("the player is in {ours}, the subject in {theirs}: {apart} apart, and a player sees 1");

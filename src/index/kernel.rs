@@ -5,6 +5,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
+use crate::each::Each;
 use crate::geometry::{PAD, Point, Rect};
 
 pub(super) const LANES: usize = 16;
@@ -39,13 +40,13 @@ pub(super) struct Extents {
 
 impl Default for Extents {
     fn default() -> Self {
-        Self { min: Rect::NOTHING.min.map(|it| [it; LANES]), max: Rect::NOTHING.max.map(|it| [it; LANES]) }
+        Self { min: Rect::NOTHING.min.each(|it| [it; LANES]), max: Rect::NOTHING.max.each(|it| [it; LANES]) }
     }
 }
 
 impl Extents {
     pub fn of(&self, lane: usize) -> Rect {
-        Rect { min: self.min.map(|it| it[lane]), max: self.max.map(|it| it[lane]) }
+        Rect { min: self.min.each(|it| it[lane]), max: self.max.each(|it| it[lane]) }
     }
 
     pub fn extend(&mut self, lane: usize, by: Rect) {
@@ -94,7 +95,7 @@ impl KernelVisitor {
         needs_rule: bool,
         moved: bool,
     ) -> Self {
-        let [needs_rule, moved] = [needs_rule, moved].map(|flag| u16::from(flag).wrapping_neg());
+        let [needs_rule, moved] = [needs_rule, moved].each(|flag| u16::from(flag).wrapping_neg());
         Self { was_x, was_y, x, y, z, bounds, needs_rule, moved, row }
     }
 

@@ -3,6 +3,7 @@
 //! Height is cut into *storeys*, and storey n is bit n mod 64 of a mask. The one of a pair whose reach
 //! counts has the bits of all the storeys it reaches, and the other the bit of its own.
 
+use crate::each::Each;
 use crate::geometry::{PAD, floor};
 use crate::ids::Row;
 use crate::state::Trail;
@@ -23,7 +24,7 @@ impl LayerMask {
     pub fn new(layers: u64, storey: Option<f32>, z: f32, reach: f32) -> Self {
         let floors = storey.filter(|storey| reach < 30.0 * storey).map_or(u64::MAX, |storey| {
             let reach = if reach > 0.0 { f64::from(reach * PAD) } else { 0.0 };
-            let [low, high] = [-reach, reach].map(|by| floor((f64::from(z) + by) / f64::from(storey)));
+            let [low, high] = [-reach, reach].each(|by| floor((f64::from(z) + by) / f64::from(storey)));
             debug_assert!(high - low < 64, "a reach of under 30 storeys fits the mask");
             (u64::MAX >> (63 - (high - low))).rotate_left(low as u32)
         });
@@ -49,8 +50,8 @@ pub(super) fn find_floor_changed(
     }
     for row in heights.moved().iter() {
         let floors =
-            |reach| [heights.was(), heights.at()].map(|z| LayerMask::new(0, storey, z[row as usize], reach));
-        if [0.0, reach(row)].map(floors).iter().any(|[was, is]| was != is) {
+            |reach| [heights.was(), heights.at()].each(|z| LayerMask::new(0, storey, z[row as usize], reach));
+        if [0.0, reach(row)].each(floors).iter().any(|[was, is]| was != is) {
             into.insert(row);
         }
     }

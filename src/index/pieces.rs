@@ -15,6 +15,7 @@ use super::cell::Cells;
 use super::group::GroupId;
 use super::layer_mask::LayerMask;
 use super::shape::{Levels, PieceKey, Shape};
+use crate::each::Each;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Squares};
 use crate::ids::Row;
@@ -164,7 +165,7 @@ impl PositionCheck {
         let looks_at = now.filter.looks_at;
         self.checked.insert(row);
         for level in bits(before.filter.levels | now.filter.levels).map(|level| level as u8) {
-            let [old, new] = [before, now].map(|it| it.footprint(&self.shape, level));
+            let [old, new] = [before, now].each(|it| it.footprint(&self.shape, level));
             let mut visit = |square, was_in: bool, is_in: bool| {
                 let key = PieceKey { square, level };
                 let piece = self.pieces.entry(key).or_default();

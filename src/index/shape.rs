@@ -1,5 +1,6 @@
 //! How a grid is cut into pieces, and how that is fitted to a map.
 
+use crate::each::Each;
 use crate::geometry::{PAD, Point, Rect, Square, Squares, floor};
 use crate::state::Entities;
 use crate::store::BitSet;
@@ -108,7 +109,7 @@ impl Shape {
 
     #[inline]
     pub fn key(&self, level: u8, at: Point) -> PieceKey {
-        PieceKey { square: at.map(|along| self.square(level, along.into())), level }
+        PieceKey { square: at.each(|along| self.square(level, along.into())), level }
     }
 
     /// The pieces that hold any point within `reach` of `area`.
@@ -116,8 +117,8 @@ impl Shape {
     pub fn around(&self, level: u8, area: Rect, reach: f32) -> Squares {
         let reach = self.padded(reach);
         Squares {
-            min: area.min.map(|low| self.square(level, f64::from(low) - reach)),
-            max: area.max.map(|high| self.square(level, f64::from(high) + reach)),
+            min: area.min.each(|low| self.square(level, f64::from(low) - reach)),
+            max: area.max.each(|high| self.square(level, f64::from(high) + reach)),
         }
     }
 
@@ -131,23 +132,23 @@ impl Shape {
     #[inline]
     fn inside(&self, low: [f64; 2], high: [f64; 2]) -> Rect {
         Rect {
-            min: low.map(|low| ((low + self.hair()) as f32).next_up()),
-            max: high.map(|high| ((high - self.hair()) as f32).next_down()),
+            min: low.each(|low| ((low + self.hair()) as f32).next_up()),
+            max: high.each(|high| ((high - self.hair()) as f32).next_down()),
         }
     }
 
     /// Nearly all of a piece.
     #[inline]
     pub fn interior(&self, PieceKey { square, level }: PieceKey) -> Rect {
-        self.inside(square.map(|at| self.edge(level, at)), square.map(|at| self.edge(level, at + 1)))
+        self.inside(square.each(|at| self.edge(level, at)), square.each(|at| self.edge(level, at + 1)))
     }
 
     /// A piece, and as much around it as its members reach.
     pub fn alert_area(&self, PieceKey { square, level }: PieceKey) -> Rect {
         let reach = self.padded(self.reach_at(level));
         Rect {
-            min: square.map(|at| ((self.edge(level, at) - reach) as f32).next_down()),
-            max: square.map(|at| ((self.edge(level, at + 1) + reach) as f32).next_up()),
+            min: square.each(|at| ((self.edge(level, at) - reach) as f32).next_down()),
+            max: square.each(|at| ((self.edge(level, at + 1) + reach) as f32).next_up()),
         }
     }
 

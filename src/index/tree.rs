@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::each::Each;
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{MapSlot, Row};
 use crate::rules::Rank;
@@ -81,7 +82,7 @@ impl Tree {
             }
             return;
         };
-        let mut halves = [number + 1, second].map(|half| (self.best(half, range), half));
+        let mut halves = [number + 1, second].each(|half| (self.best(half, range), half));
         if halves[1].0 < halves[0].0 {
             halves.swap(0, 1);
         }

@@ -10,6 +10,7 @@ use super::kernel::LANES;
 use super::layer_mask::LayerMask;
 use super::sight::{SightIndex, hunter_sight_range, listing, player_sight_range, space};
 use super::visitors::{SightRange, Visitors};
+use crate::each::Each;
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;
 use crate::state::Map;
@@ -69,7 +70,7 @@ impl Grid {
             let counted =
                 [self.lists.rows(group).count(), listings.filter(|member| !group.is_regular(member)).count()];
             require!(
-                counted == [group.population, group.irregular].map(|it| it as usize),
+                counted == [group.population, group.irregular].each(|it| it as usize),
                 "a group has miscounted"
             );
             members += counted[0];

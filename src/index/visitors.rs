@@ -13,6 +13,7 @@ use super::group::GroupId;
 use super::layer_mask::LayerMask;
 use super::pieces::{MarkFilter, PositionCheck};
 use super::shape::Levels;
+use crate::each::Each;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Rect};
 use crate::ids::Row;
@@ -193,7 +194,7 @@ impl Visitors {
 
     fn relist(&mut self, grid: &Grid, row: Row, sight_range: Option<SightRange>, at: &[Point]) {
         let [old, new] = [std::mem::replace(self.sight_ranges.entry(row), sight_range), sight_range]
-            .map(|sight_range| sight_range.map(ScanBounds::from));
+            .each(|sight_range| sight_range.map(ScanBounds::from));
         if self.all.is_empty() {
             self.usual.0 = new.unwrap_or_default();
         }

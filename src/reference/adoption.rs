@@ -2,6 +2,7 @@
 
 use super::sight::Live;
 use super::{Record, Reference};
+use crate::each::Each;
 use crate::event::EntityKind;
 use crate::ids::{MapId, MapSlot};
 use crate::state::{Sighting, World, subject_of};
@@ -17,7 +18,7 @@ impl Reference {
         for row in entities.taken().filter(|&row| !entities.body(row).is_new) {
             let body = entities.body(row);
             if world.origin(body.slot).is_none_or(|origin| (origin.map, origin.row) == (slot, row)) {
-                let zone = map.zone_of(row).map(|zone| zone.map(f64::from));
+                let zone = map.zone_of(row).map(|zone| zone.each(f64::from));
                 let age = now - 1 - entities.born(row);
                 let point = (!entities.is_newcomer(row)).then(|| entities.earlier_point(row));
                 self.records.insert(id(row), Record { map: on, tag: body.tag, zone, point, age });

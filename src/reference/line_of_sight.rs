@@ -1,6 +1,7 @@
 //! Line of sight, by trying each tile near the segment against the three ways it can block.
 
 use super::Actor;
+use crate::each::Each;
 use crate::state::Map;
 
 /// A ground is asked afresh, past the engine's cache.
@@ -19,7 +20,7 @@ fn tile_between(map: &Map, one: &Actor, other: &Actor) -> bool {
         return false;
     }
     let in_tiles = |at: [f32; 2]| {
-        [0, 1].map(|axis| {
+        [0, 1].each(|axis| {
             (f64::from(at[axis]) - f64::from(map.def.origin[axis])) / f64::from(map.def.tile_size)
         })
     };

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use crate::each::Each;
 use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, MapId, MapSlot, Row, Time};
 use crate::scatter::GOLDEN_32;
@@ -126,7 +127,7 @@ impl Reference {
         let mut expected = Vec::new();
         let mut lasts = |(observer, subject): Two, name| {
             let moves =
-                [observer, subject].map(|id| self.records.get(&id).map(|now| now.map != before[&id].map));
+                [observer, subject].each(|id| self.records.get(&id).map(|now| now.map != before[&id].map));
             let taken = |id: EntityId| {
                 let entities = &world.map(before[&id].map.slot).entities;
                 let bodies = entities.edited().iter().map(|row| entities.body(row));
@@ -150,7 +151,7 @@ impl Reference {
         let resent = world.maps().flat_map(|(_, map)| {
             map.directives.resent.iter().map(|row| map.entities.entity_ref(row, world.engine).id)
         });
-        let resent = BTreeSet::from_iter(resent);
+        let resent = Vec::from_iter(resent);
         expected.retain(|((viewer, _), name, _)| *name != "disappear" || !resent.contains(viewer));
 
         for scene in &scenes {
@@ -174,7 +175,7 @@ impl Reference {
         let of_pair = Vec::from_iter(
             reported.iter().filter(|it| it.0 == (observer, subject)).map(|it| (it.1, it.2.map(Reason::name))),
         );
-        let [observer, subject] = [observer, subject].map(|id| {
+        let [observer, subject] = [observer, subject].each(|id| {
             format!(
                 "{id:?} (tag {})",
                 self.records.get(&id).or(before.get(&id)).map_or(0, |record| record.tag)
@@ -215,8 +216,9 @@ impl Reference {
                 came_from: before.filter(|record| record.map == on).and_then(|record| record.point),
             }
         };
-        let mut actors: Vec<Actor> = map.entities.present().map(actor).collect();
-        actors.sort_by_key(|actor| actor.kind);
+        let (mut actors, others): (Vec<Actor>, Vec<Actor>) =
+            map.entities.present().map(actor).partition(|actor| actor.kind == EntityKind::Player);
+        actors.extend(others);
         Scene { world, map, now: map.time(world.tick), actors }
     }
 }

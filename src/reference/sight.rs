@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::line_of_sight::wall_between;
 use super::{Actor, Event, Scene, Two, trigger};
 use crate::event::{EntityKind, Reason};
@@ -68,7 +70,7 @@ impl Outcome {
 
 /// Leaves one monster its first few.
 fn cut(outcomes: &mut [Outcome], kept: u32) {
-    outcomes.sort_by_key(|outcome| outcome.rank);
+    outcomes.sort_unstable_by_key(|outcome| outcome.rank);
     for it in outcomes.iter_mut().filter(|it| it.is_live()).skip(kept as usize) {
         it.fate = Fate::Ends(Reason::Crowd);
     }
@@ -78,7 +80,7 @@ fn cut(outcomes: &mut [Outcome], kept: u32) {
 pub(super) fn outcomes(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Vec<Vec<Outcome>> {
     let of_observer = |observer: &Actor| {
         let from_observer = spotted.range((observer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
-        let live: BTreeMap<_, _> = from_observer.take_while(|(two, _)| two.0 == observer.id).collect();
+        let live: FxHashMap<_, _> = from_observer.take_while(|(two, _)| two.0 == observer.id).collect();
         let watches = observer.kind == EntityKind::Monster || trigger::is_trigger(observer);
         let tries_all = !observer.settings.hunts.0.is_empty() || !live.is_empty();
         let subjects = scene

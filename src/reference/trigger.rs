@@ -1,6 +1,7 @@
 //! Trigger areas, by winding angle and by the nearest point of each edge; and steps through them, by halving.
 
 use super::Actor;
+use crate::each::Each;
 use crate::settings::Settings;
 
 /// Nearer to a border than this, a step is too close to call.
@@ -15,7 +16,7 @@ fn is_sphere(area: &Settings) -> bool {
 }
 
 fn relative(trigger: [f32; 3], subject: [f32; 3]) -> [f64; 3] {
-    [0, 1, 2].map(|axis| f64::from(subject[axis]) - f64::from(trigger[axis]))
+    [0, 1, 2].each(|axis| f64::from(subject[axis]) - f64::from(trigger[axis]))
 }
 
 fn cross(a: [f64; 2], b: [f64; 2]) -> f64 {
@@ -28,9 +29,9 @@ fn dot(a: [f64; 2], b: [f64; 2]) -> f64 {
 
 /// The polygon's edges, as seen from a point.
 fn edges(area: &Settings, point: [f64; 3]) -> impl Iterator<Item = [[f64; 2]; 2]> {
-    let corner = |index: usize| area.trigger_polygon[index % area.trigger_polygon.len()].map(f64::from);
+    let corner = |index: usize| area.trigger_polygon[index % area.trigger_polygon.len()].each(f64::from);
     (0..area.trigger_polygon.len())
-        .map(move |index| [corner(index), corner(index + 1)].map(|[x, y]| [x - point[0], y - point[1]]))
+        .map(move |index| [corner(index), corner(index + 1)].each(|[x, y]| [x - point[0], y - point[1]]))
 }
 
 /// The squared distance to an edge, as a fraction.
@@ -52,7 +53,7 @@ fn winds_around(area: &Settings, point: [f64; 3]) -> bool {
 }
 
 fn holds_at(area: &Settings, trigger: [f32; 3], subject: [f32; 3], margin: f32) -> bool {
-    let [dx, dy, dz] = [0, 1, 2].map(|axis| subject[axis] - trigger[axis]);
+    let [dx, dy, dz] = [0, 1, 2].each(|axis| subject[axis] - trigger[axis]);
     let point = relative(trigger, subject);
     let radius = area.trigger_radius + margin;
     let up = if is_sphere(area) { dz } else { 0.0 };
@@ -94,13 +95,13 @@ pub(super) fn is_crossed(trigger: &Actor, subject: &Actor, margin: f32, longest_
     let mut stretches = vec![(0.5, 0.5)];
     let mut verdict = Some(false);
     while let Some((middle, half)) = stretches.pop() {
-        let point = [0, 1, 2].map(|axis| from[axis] + middle * (to[axis] - from[axis]));
+        let point = [0, 1, 2].each(|axis| from[axis] + middle * (to[axis] - from[axis]));
         match (clearance(area, point, margin), half * squared.sqrt()) {
             (clearance, _) if clearance < -HAIR => return Some(true),
             (clearance, reach) if clearance > reach + HAIR => {}
             (_, reach) if reach < 10.0 * HAIR => verdict = None,
             _ => stretches
-                .extend([middle - half / 2.0, middle + half / 2.0].map(|middle| (middle, half / 2.0))),
+                .extend([middle - half / 2.0, middle + half / 2.0].each(|middle| (middle, half / 2.0))),
         }
     }
     verdict

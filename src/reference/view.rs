@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::line_of_sight::wall_between;
 use super::{Actor, Event, Scene, Two};
+use crate::each::Each;
 use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, Row};
 use crate::settings::ViewMode;
@@ -14,16 +15,17 @@ use crate::state::{Force, Map};
 pub(super) fn zone(Map { def, .. }: &Map, at: [f32; 2], had: Option<[f64; 2]>) -> [f64; 2] {
     let side = f64::from(def.zone_size);
     let margin = f64::from(def.view_margin.unwrap_or(def.zone_size / 10.0));
-    let origin = def.origin.map(f64::from);
-    let at = at.map(f64::from);
+    let origin = def.origin.each(f64::from);
+    let at = at.each(f64::from);
     let keeps = |zone: &[f64; 2]| {
         (0..2).all(|axis| {
             origin[axis] + zone[axis] * side - margin <= at[axis]
                 && at[axis] < origin[axis] + (zone[axis] + 1.0) * side + margin
         })
     };
-    let last = def.size.map(|size| (f64::from(size) / side).ceil() - 1.0);
-    had.filter(keeps).unwrap_or([0, 1].map(|axis| ((at[axis] - origin[axis]) / side).floor().min(last[axis])))
+    let last = def.size.each(|size| (f64::from(size) / side).ceil() - 1.0);
+    had.filter(keeps)
+        .unwrap_or([0, 1].each(|axis| ((at[axis] - origin[axis]) / side).floor().min(last[axis])))
 }
 
 /// Lower is kept first.

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Chase, Question, Reach, Trace, all, is_eligible};
+use crate::each::Each;
 use crate::event::{AlertKind, EntityKind, Reason};
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{Pair, Row, Time};
@@ -329,7 +330,7 @@ impl Sight<'_> {
     fn in_cone(&self, monster: Row, from: Point, to: Point) -> bool {
         let Some((sin, cos)) = self.map.entities.profile(monster).half_cone else { return true };
         let facing = self.map.entities.facing(monster);
-        let [dx, dy] = [0, 1].map(|axis| f64::from(to[axis]) - f64::from(from[axis]));
+        let [dx, dy] = [0, 1].each(|axis| f64::from(to[axis]) - f64::from(from[axis]));
         let ahead = facing[0] * dx + facing[1] * dy;
         let aside = (facing[0] * dy - facing[1] * dx).abs();
         // The sine of the angle past the cone's edge, times the distance.

@@ -1,6 +1,7 @@
 //! Whether a subject is in a trigger's area, or has stepped through it.
 
 use super::{Question, Reach, Sight, Trace, Verdict, all};
+use crate::each::Each;
 use crate::event::{AlertKind, Reason};
 use crate::geometry::distance_squared;
 use crate::ids::Pair;
@@ -10,7 +11,7 @@ use crate::state::{Profile, Sighting};
 type Spot = [f32; 3];
 
 fn offset(trigger: Spot, subject: Spot) -> [f64; 3] {
-    [0, 1, 2].map(|axis| f64::from(subject[axis]) - f64::from(trigger[axis]))
+    [0, 1, 2].each(|axis| f64::from(subject[axis]) - f64::from(trigger[axis]))
 }
 
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
@@ -48,11 +49,11 @@ impl Area<'_> {
     /// Whether it holds any point of a line, whose ends are relative to the trigger.
     fn meets(&self, from: [f64; 3], to: [f64; 3]) -> bool {
         let Some([from, to]) = within_height(from, to, self.profile.vertical) else { return false };
-        let [a, b] = [from, to].map(|[x, y, z]| [x, y, if self.is_sphere() { z } else { 0.0 }]);
-        let step = [0, 1, 2].map(|axis| b[axis] - a[axis]);
+        let [a, b] = [from, to].each(|[x, y, z]| [x, y, if self.is_sphere() { z } else { 0.0 }]);
+        let step = [0, 1, 2].each(|axis| b[axis] - a[axis]);
         let radius = self.profile.trigger_radius + self.margin;
         let share = (-dot(a, step) / dot(step, step).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-        let nearest = [0, 1, 2].map(|axis| a[axis] + share * step[axis]);
+        let nearest = [0, 1, 2].each(|axis| a[axis] + share * step[axis]);
         self.profile.trigger_radius > 0.0 && dot(nearest, nearest) <= f64::from(radius).powi(2)
             || polygon::meets(&self.profile.trigger_polygon, [a[0], a[1]], [b[0], b[1]], self.margin.into())
     }
@@ -66,7 +67,7 @@ fn within_height(from: [f64; 3], to: [f64; 3], most: Option<f32>) -> Option<[[f6
         if end[2].abs() <= most {
             end
         } else {
-            [0, 1, 2].map(|axis| end[axis] + share * (other[axis] - end[axis]))
+            [0, 1, 2].each(|axis| end[axis] + share * (other[axis] - end[axis]))
         }
     };
     (from[2].min(to[2]) <= most && from[2].max(to[2]) >= -most).then(|| [cut(from, to), cut(to, from)])
@@ -108,10 +109,10 @@ impl Sight<'_> {
             // A tick is explained when it is over, and its steps are forgotten.
             return self.map.sightings.contains_key(&pair);
         }
-        let [ours, theirs] = [trigger, subject].map(|row| entities.earlier_point(row));
+        let [ours, theirs] = [trigger, subject].each(|row| entities.earlier_point(row));
         let from = offset(ours, theirs);
         let to = offset(entities.point(trigger), entities.point(subject));
-        let step = [0, 1, 2].map(|axis| to[axis] - from[axis]);
+        let step = [0, 1, 2].each(|axis| to[axis] - from[axis]);
         (f64::MIN_POSITIVE..=longest * longest).contains(&dot(step, step))
             && !(entities.is_newcomer(trigger) || entities.is_newcomer(subject))
             && area.meets(from, to)

@@ -1,6 +1,7 @@
 //! What can be seen from where one entity stands, and from where the members of a team do.
 
 use super::{Question, Reach, Trace, view_radius};
+use crate::each::Each;
 use crate::event::{EntityKind, Reason};
 use crate::geometry::{Point, distance_squared};
 use crate::ids::Row;
@@ -67,7 +68,7 @@ impl Viewpoint {
         let is_in_range = match self.radius {
             Some(radius) => trace.within(Reach::ViewRadius, squared, radius + margin),
             None => {
-                let [here, there] = [self.row, subject].map(|row| map.zones.at()[row as usize]);
+                let [here, there] = [self.row, subject].each(|row| map.zones.at()[row as usize]);
                 trace.note(
                     Question::Neighbours,
                     ((here[0] - there[0]).abs() <= 1.0) & ((here[1] - there[1]).abs() <= 1.0),
@@ -156,7 +157,7 @@ impl Team {
                 nearest[1].min((ground + (their_z - z) * (their_z - z)).to_bits()),
             ];
         }
-        nearest.map(f32::from_bits)
+        nearest.each(f32::from_bits)
     }
 
     #[inline]

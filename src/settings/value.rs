@@ -1,9 +1,9 @@
 //! The values of settings: as a host names them, as they are checked, and as they are stored.
 
-use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use crate::each::Each;
 use crate::error::{Error, Result};
 use crate::geometry::{Goal, Point};
 use crate::limits;
@@ -128,10 +128,7 @@ impl Domain {
 
 impl Value {
     pub(super) fn set(members: impl IntoIterator<Item: Into<u16>>) -> Self {
-        let mut members = Vec::from_iter(members.into_iter().map(Into::into));
-        members.sort_unstable();
-        members.dedup();
-        Self::Set(members)
+        Self::Set(in_order(members.into_iter().map(Into::into).collect()))
     }
 
     pub(super) fn point(point: impl Into<Point>) -> Self {
@@ -141,6 +138,12 @@ impl Value {
     pub(super) fn points<P: Into<Point>>(points: impl IntoIterator<Item = P>) -> Self {
         Self::Points(points.into_iter().map(Into::into).collect())
     }
+}
+
+fn in_order(mut members: Vec<u16>) -> Vec<u16> {
+    members.sort_unstable();
+    members.dedup();
+    members
 }
 
 /// The type of a stored field.
@@ -180,10 +183,10 @@ stored! {
     u16: Whole(whole) => *whole as u16, |whole| (*whole).into(), whole;
     u32: Whole(whole) => *whole as u32, |whole| (*whole).into(), whole;
     u64: Whole(whole) => *whole, |whole| *whole, whole;
-    Point: Point(point) => *point, |point| *point, point.map(f32::to_bits);
-    Arc<[Point]>: Points(points) => points.clone(), |points| points.clone(), Vec::from_iter(points.iter().map(|at| at.map(f32::to_bits)));
+    Point: Point(point) => *point, |point| *point, point.each(f32::to_bits);
+    Arc<[Point]>: Points(points) => points.clone(), |points| points.clone(), Vec::from_iter(points.iter().map(|at| at.each(f32::to_bits)));
     Vec<[f32; 4]>: Areas(areas) => areas.clone(), |areas| areas.clone(), areas.len();
-    Factions: Set(members) => Factions(BTreeSet::from_iter(members).into_iter().copied().collect()),
+    Factions: Set(members) => Factions(in_order(members.clone()).into()),
         |factions| factions.0.to_vec(), factions.0;
     Layers: Set(members) => Layers(members.iter().fold(0, |set, member| set | 1 << (member % 64))),
         |set| bits(set.0).map(|bit| bit as u16).collect(), set.0;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::pairs::{PairLists, PairLog};
+use crate::each::Each;
 use crate::event::{AlertKind, EntityKind, PackedAlert};
 use crate::geometry::{Point, Square, floor};
 use crate::ids::{Pair, Row};
@@ -72,7 +73,7 @@ pub(super) struct Buckets {
 impl Buckets {
     #[inline]
     pub fn square(&self, point: Point) -> Square {
-        point.map(|along| floor(f64::from(along) / f64::from(self.side)))
+        point.each(|along| floor(f64::from(along) / f64::from(self.side)))
     }
 
     #[inline]

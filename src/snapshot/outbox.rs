@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::each::Each;
 use crate::event::{EntityRef, ViewChange};
 use crate::ids::{MapSlot, Pair, Row};
 use crate::store::{Buffer, recycle_for};
@@ -56,7 +57,7 @@ impl Outbox {
     }
 
     pub fn close_part(&mut self, order: (usize, u32), map: MapSlot, start: [usize; 3]) {
-        let [batches, listeners, pairs] = [0, 1, 2].map(|list| start[list]..self.mark()[list]);
+        let [batches, listeners, pairs] = [0, 1, 2].each(|list| start[list]..self.mark()[list]);
         self.parts.push(Part { order, outbox: 0, map, batches, listeners, pairs });
     }
 
@@ -190,7 +191,7 @@ impl Views {
             let middle = joined.changes.len();
             joined.changes.extend(batches.flat_map(|batch| batch.appeared));
             let ((is_in_world, _), _, (viewer, _)) = halves[0];
-            joined.batches.push((viewer, [start, middle, joined.changes.len()].map(|at| at as u32)));
+            joined.batches.push((viewer, [start, middle, joined.changes.len()].each(|at| at as u32)));
             self.removed += usize::from(!is_in_world);
         }
     }
@@ -228,7 +229,7 @@ impl Outbox {
     #[inline]
     fn view(&self, &(viewer, [start, middle, end]): &Batch) -> Changes<'_> {
         let [disappeared, appeared] =
-            [start..middle, middle..end].map(|run| &self.changes[run.start as usize..run.end as usize]);
+            [start..middle, middle..end].each(|run| &self.changes[run.start as usize..run.end as usize]);
         Changes { viewer, disappeared, appeared }
     }
 }

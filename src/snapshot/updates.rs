@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::places::MapPlaces;
+use crate::each::Each;
 use crate::event::EntityRef;
 use crate::ids::Row;
 
@@ -48,7 +49,7 @@ impl<'a> UpdateBatch<'a> {
         let up = *up;
         self.subjects.iter().map(move |&row| {
             let position @ [x, y] = at[row as usize];
-            let [z, facing] = [z, angles].map(|column| column.get(row as usize).copied().unwrap_or(0.0));
+            let [z, facing] = [z, angles].each(|column| column.get(row as usize).copied().unwrap_or(0.0));
             Update { subject: name(row), position, z, point: up.reorder([x, y, z]), facing }
         })
     }

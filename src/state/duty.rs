@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::each::Each;
 use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
 use crate::scatter::GOLDEN_64;
 use crate::terrain::Terrain;
@@ -106,7 +107,8 @@ impl Duty {
                     let far = bounds.clamp([centre[0] + offset(), centre[1] + offset()]);
                     // Later tries stay nearer, so that a wanderer in a narrow place still moves.
                     let share = 1.0 / (1 << attempt.saturating_sub(2)) as f32;
-                    let goal = bounds.clamp([0, 1].map(|axis| here[axis] + (far[axis] - here[axis]) * share));
+                    let goal =
+                        bounds.clamp([0, 1].each(|axis| here[axis] + (far[axis] - here[axis]) * share));
                     let z =
                         if terrain.has_own_routes() { Some(terrain.floor(goal, point[2])?) } else { None };
                     let is_clear = || is_astray || terrain.is_straight(point, with_z(goal, z.unwrap_or(0.0)));

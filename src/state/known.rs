@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::{MutexGuard, RwLock};
 
 use super::zones::ZoneLists;
+use crate::each::Each;
 use crate::geometry::Square;
 use crate::ids::Row;
 use crate::store::{Arena, Chunks, Few, Span};
@@ -211,7 +212,7 @@ impl ViewMut<'_> {
         let start = standing.len() + 2 * rim.len();
         let layout = &mut *self.layout;
         [layout.standing, layout.rim, layout.watched] =
-            [standing, rim, watched].map(|list| list.len() as u32);
+            [standing, rim, watched].each(|list| list.len() as u32);
         layout.span.len = 0;
         self.arena.resize(&mut layout.span, (start + watched.len().next_multiple_of(BLOCK)) as u32);
         let mut words = self.arena.of_mut(layout.span);

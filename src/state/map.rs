@@ -11,6 +11,7 @@ use super::known::Known;
 use super::profile::Appearance;
 use super::trail::Trail;
 use super::walkers::{Errand, Trip, Walkers};
+use crate::each::Each;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
 use crate::geometry::{Goal, Point, Rect, direction, floor};
@@ -165,7 +166,7 @@ impl Map {
     /// The most creates, and the most updates, that a player's client gets in a tick.
     pub fn budgets(&self, player: &Appearance) -> [u32; 2] {
         [player.create_limit.or(self.def.create_limit), player.update_limit.or(self.def.update_limit)]
-            .map(|limit| limits::or_endless(limit.unwrap_or(0)))
+            .each(|limit| limits::or_endless(limit.unwrap_or(0)))
     }
 
     /// Entities to a unit of area, were they spread evenly.
@@ -175,7 +176,7 @@ impl Map {
 
     /// How many zones there are along each axis.
     pub fn zones_across(&self) -> [i32; 2] {
-        self.def.size.map(|size| -floor(-f64::from(size) / f64::from(self.def.zone_size)))
+        self.def.size.each(|size| -floor(-f64::from(size) / f64::from(self.def.zone_size)))
     }
 
     /// The column and row of the zone that an entity had in the latest tick.
@@ -183,7 +184,7 @@ impl Map {
         if self.entities.is_newcomer(row) {
             return None;
         }
-        Some(self.zones.at().get(row as usize)?.map(|along| along as u32))
+        Some(self.zones.at().get(row as usize)?.each(|along| along as u32))
     }
 
     /// Where an entity is going, or would if the engine moved it.
@@ -229,7 +230,7 @@ impl Map {
 
     pub fn zone_at(&self, point: Point) -> Point {
         let across = self.zones_across();
-        [0, 1].map(|axis| {
+        [0, 1].each(|axis| {
             let offset = f64::from(point[axis]) - f64::from(self.def.origin[axis]);
             floor(offset / f64::from(self.def.zone_size)).clamp(0, across[axis] - 1) as f32
         })
@@ -243,7 +244,7 @@ impl Map {
 
         let side = f64::from(self.def.zone_size);
         let margin = f64::from(self.def.usual_margin());
-        let origin = self.def.origin.map(f64::from);
+        let origin = self.def.origin.each(f64::from);
         for (index, word) in self.entities.places.moved().words() {
             let places = self.entities.places.at();
             let zones = self.zones.at();

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Force, World};
+use crate::each::Each;
 use crate::event::EntityKind;
 use crate::ids::Slot;
 use crate::scatter::GOLDEN_64;
@@ -74,8 +75,10 @@ impl World {
         let halves = |((observer, subject), tie): ((Slot, Slot), Tie)| {
             let link = self.link([observer, subject], tie);
             let mut halves = [(observer, true), (subject, false)]
-                .map(|(holder, is_observer)| (holder, Half { link, is_observer }, tie));
-            halves.sort_by_key(|half| !among.contains(&half.0));
+                .each(|(holder, is_observer)| (holder, Half { link, is_observer }, tie));
+            if !among.contains(&observer) {
+                halves.swap(0, 1);
+            }
             halves
         };
         across.map(halves).collect()
@@ -86,7 +89,7 @@ impl World {
         let words = pair.into_iter().flat_map(|slot| {
             let address = self.directory[slot as usize];
             let [x, y] =
-                self.map(address.map).entities.at(address.row).map(|along| u64::from(along.to_bits()));
+                self.map(address.map).entities.at(address.row).each(|along| u64::from(along.to_bits()));
             [self.body(address).tag, self.body(address).serial, x << 32 | y]
         });
         let rest = [

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::duty::{Duty, distance};
 use super::entities::Facing;
 use super::planner::{Planner, Ticket};
+use crate::each::Each;
 use crate::geometry::{Goal, Point, flat, widen, with_z};
 use crate::ids::{Row, Time};
 use crate::store::{BitSet, Paged, prefetch};
@@ -75,7 +76,7 @@ impl Walker {
         self.told_blocked = false;
         let length = distance(self.at, widen(to));
         let heading = [0, 1]
-            .map(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
+            .each(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
         self.trip =
             Trip::Going(Leg { from: self.at, to, z, heading, length, done: 0.0, checked: walls.version });
     }

@@ -110,15 +110,13 @@ impl BitSet {
 
     /// The words that have members, and their indexes.
     #[inline]
-    pub fn words(&self) -> impl Iterator<Item = (u32, u64)> + '_ {
-        (0u32..).zip(&self.summary).flat_map(move |(high, &summary)| {
-            bits(summary).map(move |low| (high * 64 + low, self.word(high * 64 + low)))
-        })
+    pub fn words(&self) -> Words<'_> {
+        Words { set: self, next_summary: 0, left: bits(0) }
     }
 
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
-        self.words().flat_map(|(index, word)| rows_in(index, word))
+    pub fn iter(&self) -> Members<'_> {
+        Members { words: self.words(), first: 0, left: bits(0) }
     }
 
     /// The lowest member from `start` on. Lets a loop change the set as it goes.
@@ -139,6 +137,7 @@ impl BitSet {
         None
     }
 
+    #[inline(never)]
     pub fn extend(&mut self, other: &Self) {
         for (index, word) in other.words() {
             self.insert_word(index, word);
@@ -162,11 +161,60 @@ impl BitSet {
         self.summary.iter().all(|&summary| summary == 0)
     }
 
+    #[inline(never)]
     pub fn clear(&mut self) {
         for (high, summary) in self.summary.iter_mut().enumerate() {
             for low in bits(std::mem::take(summary)) {
                 self.words[high * 64 + low as usize] = 0;
             }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Words<'a> {
+    set: &'a BitSet,
+    next_summary: u32,
+    /// Of the summary before that.
+    left: Bits,
+}
+
+impl Iterator for Words<'_> {
+    type Item = (u32, u64);
+
+    #[inline]
+    fn next(&mut self) -> Option<(u32, u64)> {
+        loop {
+            if let Some(low) = self.left.next() {
+                let index = (self.next_summary - 1) * 64 + low;
+                return Some((index, self.set.word(index)));
+            }
+            self.left = bits(*self.set.summary.get(self.next_summary as usize)?);
+            self.next_summary += 1;
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Members<'a> {
+    words: Words<'a>,
+    /// What the lowest bit of the current word stands for, and the bits of it that are left.
+    first: u32,
+    left: Bits,
+}
+
+impl Iterator for Members<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        loop {
+            if let Some(bit) = self.left.next() {
+                return Some(self.first + bit);
+            }
+            let (index, word) = self.words.next()?;
+            self.first = index * 64;
+            self.left = bits(word);
         }
     }
 }

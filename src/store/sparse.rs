@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::each::Each;
 use crate::geometry::{Square, Squares};
 
 /// Squares are kept four by four, so that a neighbourhood takes few hash look-ups.
@@ -100,14 +101,11 @@ impl<T: Copy + Default> Sparse<T> {
     /// range and the grid; the order is repeatable but otherwise unspecified.
     #[inline(always)]
     pub fn any<'a>(&'a self, range: Squares, mut test: impl FnMut(Square, &'a T) -> bool) -> bool {
-        let pages = range.coarser(SHIFT);
-        if pages.count() > (self.index.len() as u64).max(16) {
-            return self.any_by_scanning(range, &mut test);
-        }
-        for y in pages.min[1]..pages.max[1] + 1 {
-            for x in pages.min[0]..pages.max[0] + 1 {
-                if let Some(&page) = self.index.get(&key([x, y]))
-                    && self.any_in_page(page, [x, y], range, &mut test)
+        for (at, page) in self.pages_in(range.coarser(SHIFT)) {
+            let corner = at.each(|along| along << SHIFT);
+            let values = &self.pages[page.number as usize];
+            for at in super::bits(u64::from(page.occupied) & page_mask(corner, range)) {
+                if test([corner[0] + (at % 4) as i32, corner[1] + (at / 4) as i32], &values[at as usize % 16])
                 {
                     return true;
                 }
@@ -116,12 +114,11 @@ impl<T: Copy + Default> Sparse<T> {
         false
     }
 
-    #[cold]
-    fn any_by_scanning<'a>(&'a self, range: Squares, test: &mut impl FnMut(Square, &'a T) -> bool) -> bool {
-        self.index.iter().any(|(&key, &page)| {
-            let at = [(key >> 32) as i32, key as i32];
-            range.coarser(SHIFT).contains(at) && self.any_in_page(page, at, range, test)
-        })
+    #[inline(always)]
+    fn pages_in(&self, range: Squares) -> Pages<'_> {
+        let scan = (range.count() > (self.index.len() as u64).max(16)).then(|| self.index.iter());
+        let next = if range.min[0] <= range.max[0] { range.min } else { [0, i32::MAX] };
+        Pages { index: &self.index, range, next, scan }
     }
 
     #[inline(always)]
@@ -135,27 +132,46 @@ impl<T: Copy + Default> Sparse<T> {
             },
         );
     }
+}
 
-    #[inline(always)]
-    fn any_in_page<'a>(
-        &'a self,
-        page: Page,
-        at: Square,
-        range: Squares,
-        test: &mut impl FnMut(Square, &'a T) -> bool,
-    ) -> bool {
-        let corner = at.map(|along| along << SHIFT);
-        let low = |axis: usize| (range.min[axis].max(corner[axis]) - corner[axis]) as u32;
-        let high = |axis: usize| (range.max[axis].min(corner[axis] + SIDE - 1) - corner[axis]) as u32;
-        let columns = ((2u64 << high(0)) - (1 << low(0))) * 0x1111;
-        let rows = (16u64 << (4 * high(1))) - (1 << (4 * low(1)));
-        let values = &self.pages[page.number as usize];
-        for at in super::bits(u64::from(page.occupied) & columns & rows) {
-            if test([corner[0] + (at % 4) as i32, corner[1] + (at / 4) as i32], &values[at as usize % 16]) {
-                return true;
+/// The squares of the page at `corner` that lie in `range`.
+#[inline(always)]
+fn page_mask(corner: Square, range: Squares) -> u64 {
+    let low = |axis: usize| (range.min[axis].max(corner[axis]) - corner[axis]) as u32;
+    let high = |axis: usize| (range.max[axis].min(corner[axis] + SIDE - 1) - corner[axis]) as u32;
+    let columns = ((2u64 << high(0)) - (1 << low(0))) * 0x1111;
+    let rows = (16u64 << (4 * high(1))) - (1 << (4 * low(1)));
+    columns & rows
+}
+
+/// The pages in use within a range of pages.
+struct Pages<'a> {
+    index: &'a FxHashMap<u64, Page>,
+    range: Squares,
+    next: Square,
+    /// All pages, where those are fewer than the range.
+    scan: Option<std::collections::hash_map::Iter<'a, u64, Page>>,
+}
+
+impl Iterator for Pages<'_> {
+    type Item = (Square, Page);
+
+    /// Not inlined: every caller is compiled once for each kernel.
+    #[inline(never)]
+    fn next(&mut self) -> Option<(Square, Page)> {
+        let range = self.range;
+        if let Some(scan) = &mut self.scan {
+            let mut pages = scan.map(|(&key, &page)| ([(key >> 32) as i32, key as i32], page));
+            return pages.find(|&(at, _)| range.contains(at));
+        }
+        while self.next[1] <= range.max[1] {
+            let at @ [x, y] = self.next;
+            self.next = if x < range.max[0] { [x + 1, y] } else { [range.min[0], y + 1] };
+            if let Some(&page) = self.index.get(&key(at)) {
+                return Some((at, page));
             }
         }
-        false
+        None
     }
 }
 

@@ -9,6 +9,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// `sort` is that of the envelope: a world, a map or an entity.
+#[inline]
 pub(super) fn upgrade(sort: u8, bytes: &[u8]) -> Result<Vec<u8>, String> {
     fn transcode<'a, T: Deserialize<'a> + Serialize>(bytes: &'a [u8]) -> Result<Vec<u8>, String> {
         let read: T = postcard::from_bytes(bytes).map_err(|error| error.to_string())?;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Ground, RouteQuery};
+use crate::each::Each;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, floor, widen};
 use crate::limits;
@@ -60,7 +61,7 @@ impl Heights {
         for &height in heights.iter() {
             limits::coordinate("heights", height)?;
         }
-        let cells = [columns, heights.len() / columns].map(|count| count as i32 - 1);
+        let cells = [columns, heights.len() / columns].each(|count| count as i32 - 1);
         // FNV-1a, which saves rely on.
         let words = area
             .iter()
@@ -74,7 +75,7 @@ impl Heights {
             }),
             origin: widen(min),
             cell_size: [0, 1]
-                .map(|axis| (f64::from(max[axis]) - f64::from(min[axis])) / f64::from(cells[axis])),
+                .each(|axis| (f64::from(max[axis]) - f64::from(min[axis])) / f64::from(cells[axis])),
             steepest: libm::tan(f64::from(max_slope).to_radians()) * (1.0 + 1e-6),
             cells,
             heights,
@@ -82,32 +83,32 @@ impl Heights {
     }
 
     fn in_cells(&self, at: Point) -> [f64; 2] {
-        [0, 1].map(|axis| (f64::from(at[axis]) - self.origin[axis]) / self.cell_size[axis])
+        [0, 1].each(|axis| (f64::from(at[axis]) - self.origin[axis]) / self.cell_size[axis])
     }
 
     fn corners(&self, [x, y]: [i32; 2]) -> [f64; 4] {
         let columns = self.cells[0] as usize + 1;
         [0, 1, columns, columns + 1]
-            .map(|offset| self.heights[y as usize * columns + x as usize + offset].into())
+            .each(|offset| self.heights[y as usize * columns + x as usize + offset].into())
     }
 
     /// Beyond the grid, its edge goes on.
     fn surface(&self, at: [f64; 2]) -> f64 {
-        let at = [0, 1].map(|axis| at[axis].clamp(0.0, self.cells[axis].into()));
-        let cell = [0, 1].map(|axis| floor(at[axis]).min(self.cells[axis] - 1));
+        let at = [0, 1].each(|axis| at[axis].clamp(0.0, self.cells[axis].into()));
+        let cell = [0, 1].each(|axis| floor(at[axis]).min(self.cells[axis] - 1));
         let [a, b, c, d] = self.corners(cell);
-        let [u, v] = [0, 1].map(|axis| at[axis] - f64::from(cell[axis]));
+        let [u, v] = [0, 1].each(|axis| at[axis] - f64::from(cell[axis]));
         (a + (b - a) * u) * (1.0 - v) + (c + (d - c) * u) * v
     }
 
     /// How far along a line, from 0 to 1, there is a place under the surface.
     fn first_buried(&self, from: [f32; 3], to: [f32; 3]) -> Option<f64> {
-        let [start, end] = [from, to].map(|[x, y, _]| self.in_cells([x, y]));
+        let [start, end] = [from, to].each(|[x, y, _]| self.in_cells([x, y]));
         let clearance = |share: f64| {
             let height = f64::from(from[2]) + (f64::from(to[2]) - f64::from(from[2])) * share;
-            height - self.surface([0, 1].map(|axis| start[axis] + (end[axis] - start[axis]) * share))
+            height - self.surface([0, 1].each(|axis| start[axis] + (end[axis] - start[axis]) * share))
         };
-        let mut crossings = [0, 1].map(|axis| {
+        let mut crossings = [0, 1].each(|axis| {
             let from = start[axis];
             let to = end[axis];
             let first = (floor(from.min(to)) + 1).max(0);
@@ -118,7 +119,7 @@ impl Heights {
         let mut entry = 0f64;
         let mut before = clearance(0.0);
         while before >= -GRAZE && entry < 1.0 {
-            let [x, y] = crossings.each_mut().map(|crossings| crossings.peek().copied().unwrap_or(1.0));
+            let [x, y] = crossings.each_mut().each(|crossings| crossings.peek().copied().unwrap_or(1.0));
             crossings[usize::from(y < x)].next();
             let exit = x.min(y);
             // Within a cell the clearance is a parabola, which three points give.
@@ -182,7 +183,7 @@ impl Ground for Heights {
 
     fn blocker(&self, from: [f32; 3], to: [f32; 3]) -> Option<String> {
         let share = self.first_buried(from, to)? as f32;
-        let at @ [x, y] = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share);
+        let at @ [x, y] = [0, 1].each(|axis| from[axis] + (to[axis] - from[axis]) * share);
         Some(format!("the hill at [{x:.1}, {y:.1}], {:.1} high,", self.height(at, 0.0)?))
     }
 

@@ -9,6 +9,7 @@ use std::cmp::Ordering;
 
 use super::Walls;
 use super::walls::PATCH_SHIFT;
+use crate::each::Each;
 use crate::geometry::{Point, Rect, Square, Squares, floor};
 
 /// Longer stretches are halved, so that open country is skipped in bulk.
@@ -48,7 +49,7 @@ impl Walls {
             let mut inside = [0.0f64, 1.0];
             for axis in 0..2 {
                 let faces = [f64::from(tiles.min[axis]) + 0.01, f64::from(tiles.max[axis]) + 0.99];
-                let [one, other] = faces.map(|face| (face - from[axis]) / (to[axis] - from[axis]));
+                let [one, other] = faces.each(|face| (face - from[axis]) / (to[axis] - from[axis]));
                 inside = [inside[0].max(one.min(other)), inside[1].min(one.max(other))];
             }
             inside[0] < inside[1]
@@ -114,7 +115,7 @@ impl Line<'_> {
     #[inline(always)]
     fn blocked(&self, strip: i32, row: i32) -> Option<Square> {
         let tile @ [x, y] = self.tile(strip, row);
-        let patch = tile.map(|along| along >> PATCH_SHIFT);
+        let patch = tile.each(|along| along >> PATCH_SHIFT);
         if self.patch.get().0 != patch {
             self.patch.set((patch, self.walls.patches.get(patch).copied().unwrap_or(0)));
         }

@@ -3,6 +3,8 @@
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use crate::each::Each;
+
 /// However few are asked for in a tick, so many are kept.
 const LEAST_KEPT: usize = 2048;
 
@@ -21,7 +23,7 @@ pub(super) struct TracedLines(Mutex<Generations>);
 
 impl TracedLines {
     pub fn is_clear(&self, ends: [[f32; 3]; 2], trace: impl FnOnce() -> bool) -> bool {
-        let key = ends.map(|end| end.map(f32::to_bits));
+        let key = ends.each(|end| end.each(f32::to_bits));
         let mut lines = self.0.lock();
         lines.asked_in_tick += 1;
         if let Some(&is_clear) = lines.young.get(&key) {

@@ -6,6 +6,7 @@ use super::regions::Regions;
 use super::surface::Surface;
 use super::walls::MAX_DEPTH_IN_WALL;
 use super::{RouteRequest, SharedGround, Walls};
+use crate::each::Each;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, within};
 use crate::named::named_enum;
@@ -122,7 +123,7 @@ impl Terrain {
         let mut best = None;
         let mut tries = MOST_LINES_TRIED;
         let mut offer = |place: Point| {
-            let rank = [target, from].map(|to| distance_squared(place, to).to_bits());
+            let rank = [target, from].each(|to| distance_squared(place, to).to_bits());
             if !(within(place, target, reach) && best.is_none_or(|(least, _)| rank < least))
                 || walls.holds(place)
             {
@@ -148,7 +149,7 @@ impl Terrain {
     pub fn set(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
         let tiles = self.sight.covered_by(area)?;
         let [walking, sight] =
-            [Aspect::Walking, Aspect::Sight].map(|aspect| only.is_none_or(|only| only == aspect));
+            [Aspect::Walking, Aspect::Sight].each(|aspect| only.is_none_or(|only| only == aspect));
         if blocked && sight {
             self.sight.check_room(area, tiles)?;
         }

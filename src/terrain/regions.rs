@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Walls;
+use crate::each::Each;
 use crate::geometry::{Square, Squares};
 
 const STRIPE_SHIFT: u32 = 5;
@@ -44,7 +45,7 @@ impl Labels {
         while let ([one, ..], [other, ..]) = (low, high) {
             if one.first <= other.last && other.first <= one.last {
                 let [ours, theirs] =
-                    [low_base + one.label, high_base + other.label].map(|label| self.root(label));
+                    [low_base + one.label, high_base + other.label].each(|label| self.root(label));
                 self.0[ours.max(theirs) as usize] = ours.min(theirs);
             }
             if one.last < other.last { low = &low[1..] } else { high = &high[1..] }
@@ -118,7 +119,7 @@ impl Regions {
     /// Both must be open.
     pub fn are_joined(&mut self, walls: &Walls, one: Square, other: Square) -> bool {
         self.catch_up(walls);
-        let [one, other] = [one, other].map(|tile| self.label(tile));
+        let [one, other] = [one, other].each(|tile| self.label(tile));
         self.labels.root(one) == self.labels.root(other)
     }
 

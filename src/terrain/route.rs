@@ -2,6 +2,7 @@
 
 use super::front::{Front, MAX_STEPS, MOVES};
 use super::{Terrain, Walls};
+use crate::each::Each;
 use crate::geometry::{Goal, Point, Square, Squares, floor, with_z, within};
 
 /// Shortcuts keep this share of a tile clear on both sides, so walkers do not scrape corners.
@@ -69,7 +70,7 @@ impl RouteRequest {
         }
         // From a shut door either side will do, so the search starts in the door itself.
         let solid = terrain.walls_around(self.from, 0.0);
-        let start = walls.in_tiles(self.from).map(floor);
+        let start = walls.in_tiles(self.from).each(floor);
         let start = solid.is_blocked(start).then(|| solid.open_tile_at(self.from)).flatten().unwrap_or(start);
         let sides = || MOVES[..4].iter().map(|[dx, dy]| [start[0] + dx, start[1] + dy]);
         if walls.tiles.contains(start) && sides().any(|tile| walls.is_open(tile)) {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Walls;
 use super::route::is_roomy;
 use super::walls::{PATCH_SHIFT, patch_mask};
+use crate::each::Each;
 use crate::geometry::{Point, Square};
 use crate::store::bits;
 
@@ -32,7 +33,7 @@ struct Part {
 }
 
 fn patch_of(tile: Square) -> Square {
-    tile.map(|along| along >> PATCH_SHIFT)
+    tile.each(|along| along >> PATCH_SHIFT)
 }
 
 fn bit_of([x, y]: Square) -> u64 {
@@ -40,7 +41,7 @@ fn bit_of([x, y]: Square) -> u64 {
 }
 
 fn apart(one: Square, other: Square) -> f32 {
-    let [dx, dy] = [0, 1].map(|axis| (one[axis] - other[axis]) as f32);
+    let [dx, dy] = [0, 1].each(|axis| (one[axis] - other[axis]) as f32);
     (dx * dx + dy * dy).sqrt()
 }
 
@@ -87,7 +88,7 @@ impl Walls {
                 ([0, -1], tiles << 56),
             ];
             for (way, across) in sides {
-                let patch = [0, 1].map(|axis| patch_of(entry)[axis] + way[axis]);
+                let patch = [0, 1].each(|axis| patch_of(entry)[axis] + way[axis]);
                 let open_tiles = if across == 0 { 0 } else { self.open_in(patch) };
                 let mut entries = across & open_tiles;
                 while entries != 0 {

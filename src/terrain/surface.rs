@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::lines::TracedLines;
 use super::{Ground, RouteQuery, SharedGround, Terrain};
+use crate::each::Each;
 use crate::geometry::{Goal, Point, distance_squared, flat, squared_apart, with_z};
 use crate::pose::Up;
 
@@ -36,7 +37,7 @@ impl Surface {
     /// In a fixed order, so that the answer is the same both ways.
     fn eyes(&self, one: [f32; 3], other: [f32; 3]) -> [[f32; 3]; 2] {
         let ends = if one <= other { [one, other] } else { [other, one] };
-        ends.map(|[x, y, z]| self.up.reorder([x, y, z + self.eye_height]))
+        ends.each(|[x, y, z]| self.up.reorder([x, y, z + self.eye_height]))
     }
 }
 
@@ -136,7 +137,7 @@ impl Terrain {
         let mut z = from[2];
         let mut found = None;
         for left in (0..steps).rev() {
-            let at = [0, 1].map(|axis| to[axis] + (from[axis] - to[axis]) * left as f32 / steps as f32);
+            let at = [0, 1].each(|axis| to[axis] + (from[axis] - to[axis]) * left as f32 / steps as f32);
             found = self
                 .floor(at, z)
                 .filter(|height| (height - z).abs() <= self.stature() + length / steps as f32);

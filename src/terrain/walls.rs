@@ -1,5 +1,6 @@
 //! A map's blocked tiles, as bits in memory that follows the walls.
 
+use crate::each::Each;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor, widen};
 use crate::limits;
@@ -29,7 +30,7 @@ pub(crate) struct Walls {
 /// The bits of `patch` that lie in `tiles`.
 #[inline]
 pub(super) fn patch_mask(patch: Square, tiles: Squares) -> u64 {
-    let corner = patch.map(|along| along << PATCH_SHIFT);
+    let corner = patch.each(|along| along << PATCH_SHIFT);
     let run = |axis: usize, step: i32| {
         let low = (tiles.min[axis] - corner[axis]).max(0);
         let high = (tiles.max[axis] - corner[axis]).min(7);
@@ -41,7 +42,7 @@ pub(super) fn patch_mask(patch: Square, tiles: Squares) -> u64 {
 impl Walls {
     pub fn new(origin: Point, size: Point, tile_size: f32) -> Result<Self> {
         let counts = limits::squares("tile_size", tile_size, size)?;
-        let tiles = Squares { min: [0; 2], max: counts.map(|count| count - 1) };
+        let tiles = Squares { min: [0; 2], max: counts.each(|count| count - 1) };
         Ok(Self {
             origin: widen(origin),
             extent: size,
@@ -71,24 +72,24 @@ impl Walls {
     /// A point in tiles from the origin.
     #[inline]
     pub fn in_tiles(&self, point: Point) -> [f64; 2] {
-        [0, 1].map(|axis| (f64::from(point[axis]) - self.origin[axis]) / self.tile_size)
+        [0, 1].each(|axis| (f64::from(point[axis]) - self.origin[axis]) / self.tile_size)
     }
 
     fn on_map(&self, in_tiles: [f64; 2]) -> Point {
-        [0, 1].map(|axis| {
+        [0, 1].each(|axis| {
             (self.origin[axis] + (in_tiles[axis] * self.tile_size).min(self.extent[axis].into())) as f32
         })
     }
 
     /// Pulled onto the map, for a tile that the far edge cuts short.
     pub fn centre(&self, tile: Square) -> Point {
-        self.on_map(tile.map(|along| f64::from(along) + 0.5))
+        self.on_map(tile.each(|along| f64::from(along) + 0.5))
     }
 
     pub fn outline(&self, tiles: Squares) -> Rect {
         Rect {
-            min: self.on_map(tiles.min.map(f64::from)),
-            max: self.on_map(tiles.max.map(|along| f64::from(along + 1))),
+            min: self.on_map(tiles.min.each(f64::from)),
+            max: self.on_map(tiles.max.each(|along| f64::from(along + 1))),
         }
     }
 
@@ -111,7 +112,7 @@ impl Walls {
     /// The tiles that an area touches, or nearly does.
     pub fn tiles_under(&self, area: Rect) -> Squares {
         let [min, max] =
-            [area.min, area.max].map(|at| self.in_tiles(at).map(|along| floor(along.clamp(0.0, 1e8))));
+            [area.min, area.max].each(|at| self.in_tiles(at).each(|along| floor(along.clamp(0.0, 1e8))));
         Squares { min, max }.widened(1)
     }
 
@@ -143,9 +144,9 @@ impl Walls {
     /// An open tile that holds the point, if only on its edge. With none, the point is in a wall.
     pub fn open_tile_at(&self, point: Point) -> Option<Square> {
         let at = self.in_tiles(point);
-        let on_map = |tile: Square| [0, 1].map(|axis| tile[axis].clamp(0, self.tiles.max[axis]));
-        let high = on_map(at.map(floor));
-        let low = on_map(at.map(|along| -floor(-along) - 1));
+        let on_map = |tile: Square| [0, 1].each(|axis| tile[axis].clamp(0, self.tiles.max[axis]));
+        let high = on_map(at.each(floor));
+        let low = on_map(at.each(|along| -floor(-along) - 1));
         [high, [low[0], high[1]], [high[0], low[1]], low].into_iter().find(|&tile| !self.is_blocked(tile))
     }
 
@@ -190,10 +191,10 @@ impl Walls {
         let Rect { min, max } = Rect::from_corners(area);
         let low = self.in_tiles(min);
         let high = self.in_tiles(max);
-        let edge = widen(self.extent).map(|extent| extent / self.tile_size);
+        let edge = widen(self.extent).each(|extent| extent / self.tile_size);
         let tiles = Squares {
-            min: low.map(|along| -floor(0.5 - along.clamp(0.0, 1e9))),
-            max: [0, 1].map(|axis| floor(high[axis].clamp(0.0, edge[axis]) - 0.5)),
+            min: low.each(|along| -floor(0.5 - along.clamp(0.0, 1e9))),
+            max: [0, 1].each(|axis| floor(high[axis].clamp(0.0, edge[axis]) - 0.5)),
         };
         if tiles.count() == 0 {
             let complaint = format!(
@@ -208,15 +209,16 @@ impl Walls {
     /// The tiles of which an area covers any part. There may be none.
     pub(super) fn overlapped_by(&self, area: [f32; 4]) -> Squares {
         let Rect { min, max } = Rect::from_corners(area);
-        let [low, high] = [min, max].map(|at| self.in_tiles(at).map(|along| along.clamp(0.0, 1e9)));
-        Squares { min: low.map(|along| floor(along + 1e-3)), max: high.map(|along| floor(along - 1e-3)) }
+        let [low, high] = [min, max].each(|at| self.in_tiles(at).each(|along| along.clamp(0.0, 1e9)));
+        Squares { min: low.each(|along| floor(along + 1e-3)), max: high.each(|along| floor(along - 1e-3)) }
             .within(self.tiles)
     }
 
     pub(super) fn check_room(&self, area: [f32; 4], tiles: Squares) -> Result<()> {
         let pages = tiles.coarser(PATCH_SHIFT + 2);
         let is_new = |page: &Square| {
-            let patches = Squares { min: page.map(|along| along * 4), max: page.map(|along| along * 4 + 3) };
+            let patches =
+                Squares { min: page.each(|along| along * 4), max: page.each(|along| along * 4 + 3) };
             !self.patches.any(patches, |_, _| true)
         };
         if pages.count() <= MAX_PAGES
@@ -241,16 +243,16 @@ impl Walls {
 
     pub(super) fn blocked_in_row(patches: &[(Square, u64)], y: i32) -> Vec<Squares> {
         let [start, end] =
-            [0, 1].map(|past| patches.partition_point(|(key, _)| key[0] < (y >> PATCH_SHIFT) + past));
+            [0, 1].each(|past| patches.partition_point(|(key, _)| key[0] < (y >> PATCH_SHIFT) + past));
         runs_in_row(&patches[start..end], y & 7)
     }
 
     /// The nearest open tile that a point in a wall can get to without crossing `solid`, if one is near; of equals,
     /// the one nearer `towards`.
     pub(super) fn nearest_open(&self, point: Point, towards: Point, solid: &Self) -> Option<Square> {
-        let here = self.in_tiles(point).map(floor);
+        let here = self.in_tiles(point).each(floor);
         let distances =
-            |&tile: &Square| [point, towards].map(|to| distance_squared(self.centre(tile), to).to_bits());
+            |&tile: &Square| [point, towards].each(|to| distance_squared(self.centre(tile), to).to_bits());
         let is_exit = |&tile: &Square| self.is_open(tile) && !solid.bars(point, self.centre(tile));
         let around = |depth| Squares::spanning(here, here).widened(depth).iter().filter(is_exit);
         let depth = std::iter::successors(Some(1), |depth| (*depth < MAX_DEPTH_IN_WALL).then_some(depth * 2))

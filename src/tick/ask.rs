@@ -1,5 +1,6 @@
 //! Asking the host about lines of sight, before the pairs of a map are judged.
 
+use crate::each::Each;
 use crate::event::Sightline;
 use crate::ids::{MapId, MapSlot, Pair, Time};
 use crate::pose::Up;
@@ -32,12 +33,16 @@ impl<'a, 'b> Asker<'a, 'b> {
         if let Some(answer) = directives.answers.get(&pair) {
             return answer.is_clear;
         }
-        let [observer, subject] = [pair.0, pair.1].map(|row| entities.entity_ref(row, self.map.engine));
-        let [from, to] = [pair.0, pair.1].map(|row| self.up.reorder(entities.point(row)));
+        let [observer, subject] = [pair.0, pair.1].each(|row| entities.entity_ref(row, self.map.engine));
+        let [from, to] = [pair.0, pair.1].each(|row| self.up.reorder(entities.point(row)));
         let is_clear = veto(&Sightline { observer, subject, map: self.map, from, to });
         directives.answers.insert(
             pair,
-            Answer { is_clear, given: self.now, ends: Some([pair.0, pair.1].map(|row| entities.point(row))) },
+            Answer {
+                is_clear,
+                given: self.now,
+                ends: Some([pair.0, pair.1].each(|row| entities.point(row))),
+            },
         );
         is_clear
     }
@@ -48,7 +53,7 @@ impl<'a, 'b> Asker<'a, 'b> {
         directives.answers.retain(|&pair, answer| {
             entities.parted(pair).is_none()
                 && self.now - answer.given < entities.profile(pair.0).answer_ticks
-                && answer.is_near([pair.0, pair.1].map(|row| entities.point(row)))
+                && answer.is_near([pair.0, pair.1].each(|row| entities.point(row)))
         });
         if !map.entities.askers.is_empty() {
             for pair in questions(map) {

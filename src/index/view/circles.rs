@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 use smallvec::SmallVec;
 
+use crate::each::Each;
 use crate::geometry::{PAD, Point, Square, Squares, floor, widen};
 use crate::ids::Row;
 use crate::state::{BLOCK, Resident};
@@ -28,7 +29,7 @@ impl Circle {
     pub const NOTHING: Self = Self { centre: [0.0; 2], radius: 0.0, z: 0.0, layers: 0 };
 
     pub(super) fn to_bits(self) -> ([u32; 4], u32) {
-        ([self.centre[0], self.centre[1], self.radius, self.z].map(f32::to_bits), self.layers)
+        ([self.centre[0], self.centre[1], self.radius, self.z].each(f32::to_bits), self.layers)
     }
 
     pub fn fold(layers: u64) -> u32 {
@@ -212,7 +213,7 @@ impl CircleGrid {
     }
 
     pub(super) fn cell_of(&self, at: Point) -> Square {
-        at.map(|along| self.square(0, along.into()))
+        at.each(|along| self.square(0, along.into()))
     }
 
     /// Storeys far apart share a stratum.
@@ -253,7 +254,7 @@ impl CircleGrid {
             Some(_) if circle.z.is_nan() => u32::MAX,
             Some(rise) => {
                 let most = f64::from(Circle::padded((circle.radius + self.widest) * rise.slope + rise.least));
-                let [low, high] = [-most, most].map(|dz| Self::storey(rise, f64::from(circle.z) + dz));
+                let [low, high] = [-most, most].each(|dz| Self::storey(rise, f64::from(circle.z) + dz));
                 (u32::MAX >> (31 - (high - low).min(31))).rotate_left(low as u32 & 31)
             }
         };
@@ -271,7 +272,7 @@ impl CircleGrid {
     #[inline]
     pub(super) fn insert(&mut self, row: Row, circle: Circle) -> Option<Circle> {
         let number = self.level_for(&circle);
-        let square = circle.centre.map(|along| self.square(self.levels[number].number, along.into()));
+        let square = circle.centre.each(|along| self.square(self.levels[number].number, along.into()));
         let seat = self.seats.value(row);
         let stays = (seat.square, seat.level()) == (square, Some(number));
         let old = if stays { None } else { self.remove(row) };

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::{Circle, Packed, ViewRange};
+use crate::each::Each;
 use crate::geometry::{Point, distance_squared};
 use crate::ids::Row;
 use crate::rules::{FREE_CHILDREN, Rank};
@@ -66,8 +67,8 @@ impl Summary {
         let least = |a: f32, b: f32| if a < b { a } else { b };
         let most = |a: f32, b: f32| if a > b { a } else { b };
         Self {
-            min: [0, 1, 2].map(|axis| least(self.min[axis], other.min[axis])),
-            max: [0, 1, 2].map(|axis| most(self.max[axis], other.max[axis])),
+            min: [0, 1, 2].each(|axis| least(self.min[axis], other.min[axis])),
+            max: [0, 1, 2].each(|axis| most(self.max[axis], other.max[axis])),
             class: self.class.min(other.class),
             layers: self.layers | other.layers,
             extra: most(self.extra, other.extra),

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::zones::{CAME, LEFT, MOVED};
 use super::{Anchor, Arrival, Circle, CircleGrid, Circles, Packed, ViewIndex, ViewerInfo, zone_of};
+use crate::each::Each;
 use crate::fault::Fault;
 use crate::geometry::{Square, distance_squared};
 use crate::ids::Row;
@@ -110,7 +111,7 @@ impl ViewIndex {
         if self.anchor(row).is_still() {
             slack *= (row.wrapping_mul(GOLDEN_32) >> 24) as f32 / 256.0;
         }
-        let ahead = [0, 1].map(|axis| at[axis] + (at[axis] - was[axis]) * (LEAD * slack / step));
+        let ahead = [0, 1].each(|axis| at[axis] + (at[axis] - was[axis]) * (LEAD * slack / step));
         // Far from the origin, rounding can carry it further than that.
         Anchor { at: if distance_squared(ahead, at) <= slack * slack { ahead } else { at }, z, slack }
     }

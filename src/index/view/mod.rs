@@ -27,6 +27,7 @@ use rustc_hash::FxHashMap;
 use zones::ZoneNews;
 
 use super::shape::{Review, typical};
+use crate::each::Each;
 use crate::event::EntityKind;
 use crate::fault::{Fault, Planted};
 use crate::geometry::{Point, Square, distance_squared, within};
@@ -190,7 +191,7 @@ fn usual_range(map: &Map) -> f32 {
 
 #[inline(always)]
 pub(crate) fn zone_of(map: &Map, row: Row) -> Square {
-    map.zones.at()[row as usize].map(|along| along as i32)
+    map.zones.at()[row as usize].each(|along| along as i32)
 }
 
 impl ViewIndex {

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::circles::Circle;
+use crate::each::Each;
 use crate::geometry::Point;
 use crate::rules::{Rank, view_radius};
 use crate::settings::{Pace, ViewMode};
@@ -42,7 +43,7 @@ impl Packed {
 
     #[inline(always)]
     pub fn point(&self) -> [f32; 3] {
-        [self.0[0], self.0[1], self.0[2]].map(f32::from_bits)
+        [self.0[0], self.0[1], self.0[2]].each(f32::from_bits)
     }
 
     #[inline(always)]
@@ -124,8 +125,8 @@ impl Rim {
     /// For a viewer that keeps within `slack` of the centre of its circle.
     pub fn new(circle: &Circle, slack: f32, range: &ViewRange) -> Self {
         let scale = 16_000.0 / (circle.radius + slack);
-        let [begins, lasts] = range.squared.map(|squared| squared.sqrt() * scale);
-        let bounds = [begins + Self::BLUR, lasts - Self::BLUR].map(|bound| (bound * bound.abs()) as i32);
+        let [begins, lasts] = range.squared.each(|squared| squared.sqrt() * scale);
+        let bounds = [begins + Self::BLUR, lasts - Self::BLUR].each(|bound| (bound * bound.abs()) as i32);
         Self { origin: circle.centre, scale, bounds }
     }
 
@@ -134,7 +135,7 @@ impl Rim {
     pub fn word(&self, at: Point) -> u32 {
         // Adding this leaves the nearest whole number in the low bits.
         const SHIFT: f32 = 12_582_912.0;
-        let [x, y] = [0, 1].map(|axis| ((at[axis] - self.origin[axis]) * self.scale + SHIFT).to_bits());
+        let [x, y] = [0, 1].each(|axis| ((at[axis] - self.origin[axis]) * self.scale + SHIFT).to_bits());
         y << 16 | x & 0xFFFE
     }
 }

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Circle, Packed, ViewIndex, zone_of};
+use crate::each::Each;
 use crate::event::EntityKind;
 use crate::fault::Fault;
 use crate::geometry::{Rect, Squares};
@@ -189,7 +190,7 @@ impl ViewIndex {
         // A subject can be a little way outside its zone.
         let zones = self.zones.is_some().then(|| {
             let Rect { min, max } = Rect::around(ward.at, radius);
-            let [min, max] = [min, max].map(|corner| map.zone_at(corner).map(|along| along as i32));
+            let [min, max] = [min, max].each(|corner| map.zone_at(corner).each(|along| along as i32));
             Squares { min, max }.widened(1)
         });
         self.find_subjects(

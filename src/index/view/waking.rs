@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CarryOver, Circle, Packed, ViewIndex, zone_of};
+use crate::each::Each;
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor};
 use crate::ids::Row;
 use crate::state::{Map, OnMap};
@@ -22,8 +23,8 @@ struct Patch {
 impl Patch {
     fn circle(&self) -> Circle {
         let Rect { min, max } = self.area;
-        let centre = [0, 1].map(|axis| min[axis] / 2.0 + max[axis] / 2.0);
-        let [x, y] = [0, 1].map(|axis| (max[axis] - centre[axis]).max(centre[axis] - min[axis]));
+        let centre = [0, 1].each(|axis| min[axis] / 2.0 + max[axis] / 2.0);
+        let [x, y] = [0, 1].each(|axis| (max[axis] - centre[axis]).max(centre[axis] - min[axis]));
         let radius = Circle::padded((x * x + y * y).sqrt() + self.reach);
         Circle { centre, radius, z: f32::NAN, layers: u32::MAX }
     }
@@ -67,7 +68,7 @@ impl Scratch {
 impl ViewIndex {
     #[inline(always)]
     fn square(&self, at: Point) -> Square {
-        at.map(|along| floor(f64::from(along / self.usual_range)))
+        at.each(|along| floor(f64::from(along / self.usual_range)))
     }
 
     #[inline(always)]
@@ -132,8 +133,8 @@ impl ViewIndex {
                 let reach = Circle::padded(self.viewers.entry(row).entry(row).range.furthest);
                 let Rect { min, max } = Rect::around(map.entities.at(row), reach);
                 let squares = Squares {
-                    min: self.square(min.map(f32::next_down)),
-                    max: self.square(max.map(f32::next_up)),
+                    min: self.square(min.each(f32::next_down)),
+                    max: self.square(max.each(f32::next_up)),
                 };
                 if squares.count() > 256 {
                     return SquareFilter::ALL;
@@ -193,11 +194,11 @@ impl ViewIndex {
             }
             if self.zones.is_some() && reach == 0.0 && !has_crowd {
                 let zones = [map.zones.was(), map.zones.at()]
-                    .map(|zones| zones[row as usize].map(|along| along as i32));
+                    .each(|zones| zones[row as usize].each(|along| along as i32));
                 self.waking.zones.extend(&zones[usize::from(zones[0] == zones[1])..]);
                 continue;
             }
-            let [from, to] = ends.map(|at| Patch { area: Rect::around(at, 0.0), reach, class });
+            let [from, to] = ends.each(|at| Patch { area: Rect::around(at, 0.0), reach, class });
             if distance_squared(ends[0], ends[1]) < self.usual_range * self.usual_range {
                 self.waking.add(self.square(ends[1]), Patch { area: from.area.union(to.area), ..to });
             } else {

@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
+use crate::each::Each;
 use crate::geometry::Square;
 use crate::ids::Row;
 use crate::scatter::GOLDEN_32;
@@ -113,7 +114,7 @@ impl ZoneNews {
         let most = runs.iter().map(|[start, end]| (end - start) as usize).sum();
         let room = notes.room(most);
         let mut count = 0;
-        let [x, y] = view.zone.map(|along| (along - 1) as u32);
+        let [x, y] = view.zone.each(|along| (along - 1) as u32);
         for (number, [mut at, end]) in (0..).zip(runs) {
             // Reading one block of an empty run costs less than a branch, and finds nothing.
             loop {

@@ -1,5 +1,6 @@
 //! Whether the parts of a map that comes from a save fit one another.
 
+use crate::each::Each;
 use crate::error::{Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::Goal;
@@ -62,7 +63,7 @@ impl Map {
 
     fn has_sound_walkers(&self) -> bool {
         let walkers = &self.walkers;
-        let is_near = |at: [f64; 2]| self.bounds.widened(1.0).contains(at.map(|along| along as f32));
+        let is_near = |at: [f64; 2]| self.bounds.widened(1.0).contains(at.each(|along| along as f32));
         let is_sound = |walker: &Walker| {
             let errand = match walker.errand {
                 Some(Errand::Pursue { target, spot, .. }) => {

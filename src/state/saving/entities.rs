@@ -1,6 +1,7 @@
 //! The entities of one map in a save.
 
 use super::row_set;
+use crate::each::Each;
 use crate::error::{Error, Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::degrees;
@@ -50,7 +51,7 @@ impl Map {
             z: entities.taken().map_while(|row| entities.heights.at().get(row as usize).copied()).collect(),
             zone: entities
                 .taken()
-                .map_while(|row| Some(zones.get(row as usize)?.map(|along| along as u32)))
+                .map_while(|row| Some(zones.get(row as usize)?.each(|along| along as u32)))
                 .collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
             facings: facings.map(|(row, facing)| (row, facing.0)).collect(),
@@ -131,7 +132,7 @@ impl Map {
             ensure(self.is_place(at) && is_zone && body.serial < 1 << 60 && is_time(born), "the entities")?;
             self.entities.put(row, body, born, at);
             if has_zones {
-                self.zones.start(row, zone.map(|along| along as f32));
+                self.zones.start(row, zone.each(|along| along as f32));
             }
         }
         for &(_, profile) in profiles.iter() {

@@ -1,6 +1,6 @@
 //! An entity and those attached to it, on their way to another engine.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::Renaming;
 use crate::error::{Result, ensure};
@@ -22,9 +22,9 @@ impl World {
     pub fn store_family(&self, family: &[Slot]) -> stored::Family {
         let map = self.map(self.directory[family[0] as usize].map);
         let entities = &map.entities;
-        let mut numbers = BTreeMap::new();
+        let mut numbers = FxHashMap::default();
         let mut used = Vec::new();
-        let places = BTreeMap::from_iter(family.iter().copied().zip(0..));
+        let places = FxHashMap::from_iter(family.iter().copied().zip(0..));
         let member = |&slot: &Slot| {
             let row = self.directory[slot as usize].row;
             let profile = *numbers.entry(entities.body(row).profile).or_insert_with(|| {
@@ -80,7 +80,7 @@ impl World {
         let at = self.map(slot).on_floor(at, members[0].z);
         self.check_host(profiles.iter().any(|(_, settings)| settings.ask_host))?;
         let fresh = ids.new_entities(members.len())?;
-        let mut slots = BTreeMap::new();
+        let mut slots = FxHashMap::default();
         for ((member, (kind, def)), &id) in members.iter().zip(defs).zip(&fresh) {
             let facing = if id == fresh[0] { at.facing } else { None };
             self.spawn(id, kind, map, Pose { facing, ..at }, def)?;

@@ -1,7 +1,8 @@
 //! Chasers and their fights in a save.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use slotmap::{Key, KeyData};
 
 use super::row_set;
@@ -61,7 +62,7 @@ impl Fights {
         // The members of a fight follow from their pursuits. Who gave up matters only to the index.
         let Self { chasers, all: _, awake, calls, noises, last_calls, gave_up: _ } = self;
         let mut chasers = chasers.store();
-        let mut numbers = BTreeMap::new();
+        let mut numbers = FxHashMap::default();
         for pursuit in chasers.iter_mut().filter_map(|(_, chaser)| chaser.pursuit.as_mut()) {
             let next = numbers.len() as u32;
             pursuit.fight = *numbers.entry(pursuit.fight).or_insert(next);
@@ -84,7 +85,7 @@ impl Fights {
             last_calls: Mirror::load(stored.last_calls),
             ..Self::default()
         };
-        let mut ids = BTreeMap::new();
+        let mut ids = FxHashMap::default();
         for (&row, Pursuit { target, fight, .. }) in
             fights.chasers.iter_mut().filter_map(|(row, chaser)| Some((row, chaser.pursuit.as_mut()?)))
         {

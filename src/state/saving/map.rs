@@ -81,7 +81,7 @@ impl Map {
             former.chain(stored.mounted.into_iter().map(|child| (child, None))).collect(),
         )?;
         map.sightings = Mirror::load(stored.sightings);
-        let searched = std::collections::BTreeMap::from_iter(stored.searched);
+        let searched = rustc_hash::FxHashMap::from_iter(stored.searched);
         map.directives = Directives {
             nudged: Mirror::load(stored.nudged),
             blind: stored.blind.into_iter().map(|(row, start, end)| (row, start..end)).collect(),

@@ -1,6 +1,7 @@
 //! Walkers and their route searches in a save.
 
 use super::row_set;
+use crate::each::Each;
 use crate::error::{Result, ensure};
 use crate::geometry::Goal;
 use crate::mirror::{Mirror, mirror};
@@ -86,7 +87,7 @@ impl Mirror for Planner {
             started: started.map(|(ticket, walls)| (ticket, walls, search.store())),
         };
         let fields = fields.iter().map(|(&target, fields)| (target, fields.store())).collect();
-        stored::Planner { queues: queues.each_ref().map(queue), fields, tickets: *tickets }
+        stored::Planner { queues: queues.each_ref().each(queue), fields, tickets: *tickets }
     }
 
     fn load(stored::Planner { queues, fields, tickets }: stored::Planner) -> Self {
@@ -99,7 +100,7 @@ impl Mirror for Planner {
             }
         };
         let fields = fields.into_iter().map(Mirror::load).collect();
-        Self { queues: queues.map(queue), fields, tickets, budget: 0, spent: 0 }
+        Self { queues: queues.each(queue), fields, tickets, budget: 0, spent: 0 }
     }
 }
 

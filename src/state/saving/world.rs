@@ -1,8 +1,9 @@
 //! The whole world in a save, and one map that goes to another engine.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::Renaming;
+use crate::each::Each;
 use crate::error::{Error, Result, ensure};
 use crate::ids::{Ids, MapId, MapSlot, Register, Row, Slot, Time, is_time};
 use crate::limits::{MAX_ENTITIES, MAX_MAPS};
@@ -49,7 +50,7 @@ impl World {
             config.check().is_ok() && (1..1 << 58).contains(&tick) && serials < 1 << 60,
             "the engine's settings",
         )?;
-        let [mut entity_ids, mut map_ids] = [stored.entity_ids, stored.map_ids].map(Register::load);
+        let [mut entity_ids, mut map_ids] = [stored.entity_ids, stored.map_ids].each(Register::load);
         map_ids.revive(MAX_MAPS, maps.iter().map(|(slot, map)| ((*slot).into(), Some(map.version))))?;
         let mut world = Self { config, tick, serials, commanded: true, ..Self::default() };
         for (slot, map) in maps {
@@ -129,7 +130,7 @@ impl World {
         self.check_host(!map.entities.askers.is_empty())?;
         // Those who have left get ids too, for the events that end their pairs.
         let mut rows: Vec<Row> = map.entities.taken().collect();
-        rows.sort_by_key(|&row| map.entities.body(row).serial);
+        rows.sort_unstable_by_key(|&row| map.entities.body(row).serial);
         let id = ids.new_map()?;
         let fresh = match ids.new_entities(rows.len()) {
             Ok(fresh) => fresh,
@@ -143,7 +144,7 @@ impl World {
         map.clock = now - self.tick as Time;
         *grown(&mut self.maps, id.slot.into()) = Some(map);
         let mut renaming = Vec::new();
-        let mut slots = BTreeMap::new();
+        let mut slots = FxHashMap::default();
         for (row, new) in rows.into_iter().zip(fresh) {
             let serial = self.next_serial();
             let entities = &mut self.edit(id.slot).entities;

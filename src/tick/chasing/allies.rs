@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::each::Each;
 use crate::geometry::{PAD, Point, Squares, within};
 use crate::ids::Row;
 use crate::state::Entities;
@@ -130,7 +131,7 @@ impl Allies {
         let Some(tile) = walls.blocker(from, at) else { return caller.call(ally, &mut self.doubtful) };
         if !self.shadows.iter().any(|run| run.contains(tile)) {
             let most = (2.0 * radius / walls.tile_size as f32).min(1024.0) as i32;
-            let [across, along] = [0, 1].map(|axis| walls.run_through(tile, axis, most));
+            let [across, along] = [0, 1].each(|axis| walls.run_through(tile, axis, most));
             self.shadows.truncate(3);
             self.shadows.insert(0, if across.count() > along.count() { across } else { along });
         }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Scene;
+use crate::each::Each;
 use crate::geometry::{Point, Square, Squares, distance_squared, flat, floor, with_z};
 use crate::ids::Row;
 use crate::rules::reach_of;
@@ -60,7 +61,7 @@ impl Circle<'_> {
     }
 
     fn square(&self, spot: Point) -> Square {
-        spot.map(|along| floor(f64::from(along) / f64::from(self.pitch())))
+        spot.each(|along| floor(f64::from(along) / f64::from(self.pitch())))
     }
 
     /// The spacing, with room for the rounding of places.
@@ -87,7 +88,7 @@ impl Circle<'_> {
             for _ in 0..3 {
                 let apart = self.apart(spot);
                 if apart > radius {
-                    spot = spot.map(|along| along * radius / apart);
+                    spot = spot.each(|along| along * radius / apart);
                 }
             }
         }

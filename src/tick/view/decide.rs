@@ -1,6 +1,7 @@
 //! Judging the pairs of one viewer that are in doubt, and writing down what changes.
 
 use super::scan::Doubts;
+use crate::each::Each;
 use crate::event::{Reason, ViewChange};
 use crate::geometry::distance_squared;
 use crate::ids::Row;
@@ -238,7 +239,7 @@ impl Decision {
         let entities = &map.entities;
         let start = outbox.changes.len();
         let viewer = entities.entity_ref(row, world.engine);
-        let bounds = [0, ends, ends + begins].map(|at| start + at as usize);
+        let bounds = [0, ends, ends + begins].each(|at| start + at as usize);
         outbox.changes.resize(bounds[2], ViewChange { subject: viewer, reason: Reason::View });
         // Whether a change ends or begins is a toss of a coin, so there is no branch on it.
         let mut next = [bounds[1], start];
@@ -264,7 +265,7 @@ impl Decision {
                 change.reason = Reason::Resend;
             }
         }
-        let batch = (viewer, bounds.map(|at| at as u32));
+        let batch = (viewer, bounds.each(|at| at as u32));
         let body = entities.body(row);
         if !entities.is_here(row) || world.has_travellers() && world.is_travelling(body.slot) {
             outbox.leavers.push(Leaver { order: (world.is_alive(body.slot), body.serial), batch });

@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
+use crate::each::Each;
 use crate::geometry::{PAD, distance_squared};
 use crate::ids::Row;
 use crate::index::{Circle, Rim, ViewIndex, ViewerInfo, zone_of};
@@ -184,19 +185,19 @@ impl ListMaker {
         let [rows, xs, ys] = &mut self.found;
         let slack = Circle::padded(anchor.slack());
         // Within these, one is in range wherever the viewer goes: if it is not known, and if it is.
-        let sure = range.squared.map(|squared| squared.sqrt() / PAD - slack).map(|sure| sure * sure.abs());
+        let sure = range.squared.each(|squared| squared.sqrt() / PAD - slack).each(|sure| sure * sure.abs());
         let level = range.vertical[0] / PAD - Circle::padded(index.vertical_slack);
         let reachable = Circle::padded(range.squared[0].sqrt() + slack).powi(2);
         for row in rows.iter_mut() {
             *row = take(&mut self.marks, *row);
         }
-        let [entries, words] = self.rim.each_mut().map(|it| it.room(rows.len()));
+        let [entries, words] = self.rim.each_mut().each(|it| it.room(rows.len()));
         let standing = self.standing.room(rows.len());
         let mut in_rim = 0;
         let mut stand = 0;
         for ((&entry, &x), &y) in rows.iter().zip(&**xs).zip(&**ys) {
             let subject = subject_of(entry);
-            let at = [x, y].map(f32::from_bits);
+            let at = [x, y].each(f32::from_bits);
             let known = u32::from(entry & KNOWN != 0);
             let is_level =
                 index.rise.is_none() || (index.packed[subject as usize].point()[2] - anchor.z).abs() < level;

@@ -7,6 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i16x16, i32x8, mask32x8, u32x4, u32x8};
 
+use crate::each::Each;
 use crate::geometry::Point;
 use crate::ids::{Row, Time};
 use crate::index::{Packed, Rim, ViewRange};
@@ -104,7 +105,7 @@ fn has<S: Simd>(values: u32x8<S>, flag: u32) -> mask32x8<S> {
 fn gather<S: Simd>(simd: S, packed: &[Packed], entries: &[u32; BLOCK]) -> [u32x8<S>; 4] {
     let mut pairs = [u32x8::splat(simd, 0); 4];
     for (lane, pair) in pairs.iter_mut().enumerate() {
-        let [low, high] = [entries[lane], entries[lane + 4]].map(|entry| &packed[entry as usize >> 8].0);
+        let [low, high] = [entries[lane], entries[lane + 4]].each(|entry| &packed[entry as usize >> 8].0);
         *pair = u32x4::load_array_ref(simd, low).combine(u32x4::load_array_ref(simd, high));
     }
     transpose(simd, pairs)

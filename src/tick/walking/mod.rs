@@ -8,6 +8,7 @@ mod stride;
 
 use stride::{Footing, Stride};
 
+use crate::each::Each;
 use crate::event::AlertKind;
 use crate::geometry::{squared_apart, widen};
 use crate::ids::Row;
@@ -91,9 +92,9 @@ pub(super) fn advance(
 /// A chaser within reach faces its target.
 fn towards_target(walker: &Walker, row: Row, chase: Chase) -> Option<[f64; 2]> {
     let Some(Errand::Pursue { target, .. }) = walker.errand else { return None };
-    let [from, to] = [row, target].map(|row| widen(chase.entities.at(row)));
+    let [from, to] = [row, target].each(|row| widen(chase.entities.at(row)));
     (from != to && chase.entities.is_here(target) && chase.is_in_reach((row, target)))
-        .then(|| [0, 1].map(|axis| (to[axis] - from[axis]) / distance(from, to)))
+        .then(|| [0, 1].each(|axis| (to[axis] - from[axis]) / distance(from, to)))
 }
 
 /// For one that the host moves, which has arrived once it is within its reach; or one that is carried, which is as

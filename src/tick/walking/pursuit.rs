@@ -2,6 +2,7 @@
 
 use super::planner::stands_in;
 use super::stride::Context;
+use crate::each::Each;
 use crate::geometry::{Goal, Point, flat, squared_apart, widen, with_z};
 use crate::ids::Pair;
 use crate::rules::{Chase, reach_of};
@@ -11,7 +12,7 @@ use crate::terrain::Progress;
 /// How far a pursuer has to go at most, to stop a little inside its reach. That leaves room for rounding.
 fn gap(Chase { entities, terrain, .. }: Chase, pair: Pair, aim: [f32; 3]) -> f64 {
     let here = entities.point(pair.0);
-    let [bodies, reach] = reach_of(entities, pair).map(f64::from);
+    let [bodies, reach] = reach_of(entities, pair).each(f64::from);
     let rounding = 2.0 * f64::from(f32::EPSILON * here.iter().fold(0.0, |most, along| along.abs().max(most)));
     let wanted = (bodies + reach - (0.05 * reach).max(0.001 * bodies).max(rounding)).max(0.0);
     if terrain.has_ground() {

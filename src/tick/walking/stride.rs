@@ -1,6 +1,7 @@
 //! One walker: from a goal to legs, and along them.
 
 use super::Outcome;
+use crate::each::Each;
 use crate::event::AlertKind;
 use crate::fault::Fault;
 use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
@@ -292,7 +293,7 @@ impl Walker {
         let planned = self.planned_height(*z, step.min(rest), &leg);
         if *step < rest {
             leg.done += *step;
-            self.at = [0, 1].map(|axis| leg.from[axis] + leg.heading[axis] * leg.done);
+            self.at = [0, 1].each(|axis| leg.from[axis] + leg.heading[axis] * leg.done);
             *here = published(self.at, *here, context);
             self.trip = Trip::Going(leg);
             if *step > 0.0 {
@@ -390,11 +391,11 @@ fn open_place(home: Point, walker: Point, terrain: &Terrain) -> Point {
 
 /// The `f32` position for `at`. Rounding must not tip a walker that grazes a wall into it.
 fn published(at: [f64; 2], last: Point, context: &Context) -> Point {
-    let rounded = context.bounds.clamp(at.map(|along| along as f32));
+    let rounded = context.bounds.clamp(at.each(|along| along as f32));
     if !context.walls.holds(rounded) || context.walls.holds(last) {
         return rounded;
     }
     let around = |along: f32| [along, along.next_down(), along.next_up()];
-    let mut nearby = around(rounded[0]).into_iter().flat_map(|x| around(rounded[1]).map(|y| [x, y]));
+    let mut nearby = around(rounded[0]).into_iter().flat_map(|x| around(rounded[1]).each(|y| [x, y]));
     nearby.find(|&point| context.bounds.contains(point) && !context.walls.holds(point)).unwrap_or(last)
 }
