@@ -19,7 +19,18 @@ struct Details {
     kind: ErrorKind,
     setting: Option<&'static str>,
     message: String,
+    /// The id that the message names, as it stands there.
+    id: Option<(String, Id)>,
     moves: Vec<(usize, Error)>,
+}
+
+/// An id as its bits, which another language turns into the number that its caller holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Id {
+    /// Those of an [`EntityId`](crate::EntityId).
+    Entity(u64),
+    /// Those of a [`MapId`](crate::MapId).
+    Map(u64),
 }
 
 named_enum! {
@@ -61,7 +72,7 @@ named_enum! {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, setting: None, message: message.into(), moves: Vec::new() }))
+        Self(Box::new(Details { kind, setting: None, message: message.into(), id: None, moves: Vec::new() }))
     }
 
     /// A bad value of one setting; the message is `setting` followed by `complaint`.
@@ -113,6 +124,17 @@ impl Error {
     pub(crate) fn about(mut self, setting: &'static str) -> Self {
         self.0.setting = Some(setting);
         self
+    }
+
+    /// Notes that the message holds `written`, which stands for an id.
+    #[cold]
+    pub(crate) fn naming(mut self, written: impl fmt::Debug, id: Id) -> Self {
+        self.0.id = Some((format!("{written:?}"), id));
+        self
+    }
+
+    pub(crate) fn id(&self) -> Option<&(String, Id)> {
+        self.0.id.as_ref()
     }
 
     /// The sort of error.

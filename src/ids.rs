@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Error, ErrorKind, Id, Result, ensure};
 use crate::limits::{MAX_ENTITIES, MAX_MAPS};
 use crate::mirror::{Mirror, mirror};
 
@@ -72,13 +72,19 @@ impl EntityId {
         Self { slot: bits as Slot, version: (bits >> 32) as u32, engine }
     }
 
+    /// An error whose message names this id.
+    #[cold]
+    pub(crate) fn error(self, kind: ErrorKind, message: String) -> Error {
+        Error::new(kind, message).naming(self, Id::Entity(self.to_bits()))
+    }
+
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
         let message = match self.version & MAP_MARK {
             0 => unknown(&self, self.engine == engine),
             _ => format!("{} is the id of a map, not of an entity", self.to_bits()),
         };
-        Error::new(ErrorKind::UnknownEntity, message)
+        self.error(ErrorKind::UnknownEntity, message)
     }
 }
 
@@ -97,9 +103,15 @@ impl MapId {
         }
     }
 
+    /// An error whose message names this id.
+    #[cold]
+    pub(crate) fn error(self, kind: ErrorKind, message: String) -> Error {
+        Error::new(kind, message).naming(self, Id::Map(self.to_bits()))
+    }
+
     #[cold]
     pub(crate) fn unknown_to(self, engine: u32) -> Error {
-        Error::new(ErrorKind::UnknownMap, unknown(&self, self.engine == engine))
+        self.error(ErrorKind::UnknownMap, unknown(&self, self.engine == engine))
     }
 }
 
@@ -208,8 +220,18 @@ impl Ids {
     /// All, or none.
     pub fn new_entities(&self, count: usize) -> Result<Vec<EntityId>> {
         let mut ids = Vec::with_capacity(count);
-        let outcome = (0..count).try_for_each(|_| self.new_entity().map(|id| ids.push(id)));
-        outcome.inspect_err(|_| ids.iter().rev().for_each(|id| self.free_entity(id.slot))).map(|()| ids)
+        for _ in 0..count {
+            match self.new_entity() {
+                Ok(id) => ids.push(id),
+                Err(error) => {
+                    for id in ids.iter().rev() {
+                        self.free_entity(id.slot);
+                    }
+                    return Err(error);
+                }
+            }
+        }
+        Ok(ids)
     }
 
     pub fn new_map(&self) -> Result<MapId> {

@@ -37,6 +37,10 @@
 
 // Each group imports only from itself and the groups below it.
 
+// For this project's own tools.
+#[doc(hidden)]
+pub mod calls;
+
 // What a host holds.
 mod command;
 mod engine;
@@ -78,6 +82,7 @@ mod scatter;
 mod simd;
 mod stats;
 mod stored;
+mod table;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -30,7 +30,7 @@ impl Engine {
             };
             let then = latest.snapshot().address(id).filter(was_there).or(self.world.origin_of(id));
             then.ok_or_else(|| {
-                let newcomer = Error::new(
+                let newcomer = id.error(
                     ErrorKind::NotNow,
                     format!("{id:?} has come since the latest tick; ask after the next"),
                 );

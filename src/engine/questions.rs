@@ -30,7 +30,8 @@ impl Engine {
         let map = self.map(map)?;
         let [from, to] = ends.map(|end| Goal::from(self.world.config.up.level(end)));
         for (name, end) in [("from", from), ("to", to)] {
-            map.check_holds(name, end.at).and(limits::coordinate(name, end.z.unwrap_or(0.0)))?;
+            map.check_holds(name, end.at)?;
+            limits::coordinate(name, end.z.unwrap_or(0.0))?;
         }
         let from = map.height_for(from, to.z.unwrap_or(0.0));
         Ok((map, [from, map.height_for(to, from[2])]))
@@ -59,7 +60,8 @@ impl Engine {
     pub fn floor<const N: usize>(&self, map: MapId, at: impl IntoPose<N>) -> Result<Option<f32>> {
         let map = self.map(map)?;
         let Pose { at, z, .. } = self.world.config.up.level(at.into_pose());
-        map.check_holds("at", at).and(limits::coordinate("z", z.unwrap_or(0.0)))?;
+        map.check_holds("at", at)?;
+        limits::coordinate("z", z.unwrap_or(0.0))?;
         Ok(map.terrain.floor(at, z.unwrap_or(0.0)))
     }
 
@@ -257,15 +259,14 @@ impl Engine {
     /// Only that of an engine that has failed.
     pub fn groups(&self) -> Result<Vec<GroupInfo>> {
         self.check_sound()?;
-        let describe = |(slot, map): (_, &Map)| {
+        let mut groups = Vec::new();
+        for (slot, map) in self.world.maps() {
             self.ticker.with_sight_index(slot, |index| {
-                Vec::from_iter(
-                    index
-                        .into_iter()
-                        .flat_map(|it| it.describe_groups(self.world.map_id(slot), &map.entities)),
-                )
-            })
-        };
-        Ok(self.world.maps().flat_map(describe).collect())
+                if let Some(index) = index {
+                    groups.extend(index.describe_groups(self.world.map_id(slot), &map.entities));
+                }
+            });
+        }
+        Ok(groups)
     }
 }

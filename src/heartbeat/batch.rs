@@ -11,8 +11,11 @@ use crate::ids::{EntityId, Ids, MapId};
 use crate::pose::{IntoPose, Pose};
 use crate::settings::{EntityDef, MapDef};
 use crate::snapshot::Refusal;
-use crate::state::Force;
+use crate::table::commands;
 use crate::terrain::Aspect;
+
+/// Of a shorthand: nothing is checked until the batch is applied.
+type Outcome = ();
 
 enum Queued {
     /// Moves are by far the most frequent, so they take no box.
@@ -57,19 +60,21 @@ impl Batch {
     /// # Errors
     /// `Limit` past 65,535 maps or 16 million entities.
     pub fn apply(&mut self, command: Command) -> Result<Added> {
-        command.reserve(&self.ids).inspect(|&added| self.queue(command, added))
+        let added = command.reserve(&self.ids)?;
+        self.submit(command, added);
+        Ok(added)
     }
 
-    shorthands!((), queue, "");
+    commands!(shorthands);
 
     /// Short for [`Command::MoveMany`].
     pub fn move_many<const N: usize>(&mut self, moves: &[(EntityId, impl IntoPose<N> + Copy)]) {
         let moves = moves.iter().map(|&(entity, to)| (entity, to.into_pose())).collect();
-        self.queue(Command::MoveMany { moves }, Added::Nothing);
+        self.submit(Command::MoveMany { moves }, Added::Nothing);
     }
 
     #[inline]
-    fn queue(&mut self, command: Command, added: Added) {
+    fn submit(&mut self, command: Command, added: Added) {
         self.commands.push(match command {
             Command::Move { entity, map: None, to } => Queued::Move(entity, to),
             _ => Queued::Other(Box::new((command, added))),
@@ -80,13 +85,11 @@ impl Batch {
         for (index, command) in self.commands.drain(..).enumerate() {
             let outcome = match command {
                 Queued::Move(entity, to) => engine.move_to(entity, to),
-                Queued::Other(other) => engine.carry_out(other.0, other.1),
+                Queued::Other(other) => engine.submit(other.0, other.1),
             };
-            engine.ticker.report.refusals.extend(outcome.err().map(|error| Refusal {
-                batch: number,
-                index,
-                error,
-            }));
+            if let Err(error) = outcome {
+                engine.ticker.report.refusals.push(Refusal { batch: number, index, error });
+            }
         }
     }
 }

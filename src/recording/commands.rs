@@ -1,14 +1,17 @@
 //! Commands in their stored form, and back.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use crate::command::Command;
+use crate::command::sorts::Level;
 use crate::error::{Result, ensure};
 use crate::ids::{EntityId, Slot};
 use crate::mirror::{Mirror, mirror};
 use crate::pose::{Pose, Up};
 use crate::settings::{EntityDef, MapDef, Value};
 use crate::stored::{self, NamedValue};
+use crate::table::commands;
 use crate::terrain::{Aspect, Ground};
 
 const HAS_HEIGHT: u32 = 1 << 30;
@@ -26,7 +29,7 @@ mirror! {
 pub(super) fn store_moves(moves: impl Iterator<Item = (EntityId, Pose)>, words: &mut Vec<u32>) {
     words.reserve(3 * moves.size_hint().0);
     for (entity, Pose { at: [x, y], z, facing }) in moves {
-        let flags = z.map_or(0, |_| HAS_HEIGHT) | facing.map_or(0, |_| HAS_FACING);
+        let flags = (HAS_HEIGHT * u32::from(z.is_some())) | (HAS_FACING * u32::from(facing.is_some()));
         words.extend_from_slice(&[entity.slot | flags, x.to_bits(), y.to_bits()]);
         if let Some(z) = z {
             words.push(z.to_bits());
@@ -41,13 +44,14 @@ pub(crate) fn load_moves(mut words: &[u32]) -> Result<Slotted> {
     let mut moves = Vec::new();
     while let Some((&[first, x, y], rest)) = words.split_first_chunk() {
         words = rest;
-        let [z, facing] = [HAS_HEIGHT, HAS_FACING].map(|flag| {
-            (first & flag != 0)
-                .then(|| words.split_off_first().map_or(f32::NAN, |&bits| f32::from_bits(bits)))
-        });
+        // A number that is missing reads as one that no move takes.
+        let mut next = || words.split_off_first().map_or(f32::NAN, |&bits| f32::from_bits(bits));
+        let z = if first & HAS_HEIGHT != 0 { Some(next()) } else { None };
+        let facing = if first & HAS_FACING != 0 { Some(next()) } else { None };
         moves.push((first % HAS_HEIGHT, Pose { at: [x, y].map(f32::from_bits), z, facing }));
     }
-    ensure(words.is_empty(), "the moves").map(|()| Command::MoveMany { moves })
+    ensure(words.is_empty(), "the moves")?;
+    Ok(Command::MoveMany { moves })
 }
 
 fn store_value(value: &Value, up: Up) -> NamedValue {
@@ -89,45 +93,53 @@ fn store_def(def: &EntityDef, up: Up) -> Vec<(String, NamedValue)> {
 }
 
 fn load_def(settings: Vec<(String, NamedValue)>) -> Result<EntityDef> {
-    settings.into_iter().try_fold(EntityDef::new(), |def, (key, value)| def.with(&key, load_value(value)))
-}
-
-/// Puts the height last in each of its places.
-fn level(command: &mut Slotted, up: Up) {
-    match command {
-        Command::Spawn { at: pose, .. }
-        | Command::Noise { at: pose, .. }
-        | Command::Move { to: pose, .. }
-        | Command::Push { to: pose, .. }
-        | Command::Walk { to: pose, .. } => *pose = up.level(*pose),
-        Command::MoveMany { moves } => {
-            for (_, pose) in moves.iter_mut() {
-                *pose = up.level(*pose);
-            }
-        }
-        Command::Attach { offset, .. } => *offset = up.reorder(*offset),
-        _ => {}
+    let mut def = EntityDef::new();
+    for (key, value) in settings {
+        def = def.with(&key, load_value(value))?;
     }
+    Ok(def)
 }
 
-/// Those that are listed have the same fields in both forms.
+fn store_map(def: &MapDef, up: Up) -> stored::Command {
+    let settings = def.settings().map(|(setting, value)| (setting.key().into(), store_value(&value, up)));
+    let ground = def.ground.as_ref().map(|ground| ground.0.fingerprint());
+    stored::Command::AddMap { settings: settings.collect(), ground }
+}
+
+fn load_map(settings: Vec<(String, NamedValue)>) -> Result<MapDef> {
+    let mut def = MapDef::new([1.0; 2]);
+    for (key, value) in settings {
+        def = def.with(&key, load_value(value))?;
+    }
+    Ok(def)
+}
+
 macro_rules! both_ways {
-    ($($command:ident { $($field:ident),* })*) => {
-        pub(crate) fn store_command(command: &Command, up: Up) -> stored::Command {
-            let Ok(mut command) = command.rename::<_, _, std::convert::Infallible>(|it| Ok(it.slot), |it| Ok(it.slot.into()));
-            level(&mut command, up);
-            match command {
-                Command::AddMap { def } => stored::Command::AddMap {
-                    settings: def.settings().map(|(setting, value)| (setting.key().into(), store_value(&value, up))).collect(),
-                    ground: def.ground.map(|ground| ground.0.fingerprint()),
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident $(as $verb:literal)? $(fn $method:ident $(<$n:ident>)?)? {$(
+            $(#[$field_doc:meta])*
+            $field:ident $(as $key:literal)?: $sort:ident $(<$inner:ident>)? $(= $default:ident)?,
+        )*} => $logic:path;
+    )*) => {
+        /// Nothing for many moves, which are recorded as they are made.
+        pub(crate) fn store_command(command: &Command, up: Up) -> Option<stored::Command> {
+            let Ok::<Slotted, Infallible>(command) = command.rename(|it| Ok(it.slot), |it| Ok(it.slot.into()));
+            Some(match command {
+                Command::AddMap { def } => store_map(&def, up),
+                Command::Spawn { kind, map, at, def } => stored::Command::Spawn {
+                    kind: kind.store(),
+                    map,
+                    at: up.level(at).store(),
+                    tag: if let Some(&Value::Whole(tag)) = def.get("tag") { tag } else { 0 },
+                    settings: store_def(&def, up),
                 },
-                Command::Spawn { kind, map, at, def } => {
-                    let tag = if let Some(&Value::Whole(tag)) = def.get("tag") { tag } else { 0 };
-                    stored::Command::Spawn { kind: kind.store(), map, at: at.store(), tag, settings: store_def(&def, up) }
-                }
                 Command::Set { entity, def } => stored::Command::Set { entity, settings: store_def(&def, up) },
-                $(Command::$command { $($field),* } => stored::Command::$command { $($field: $field.store()),* },)*
-            }
+                Command::MoveMany { .. } => return None,
+                $(Command::$variant { $($field),* } => {
+                    stored::Command::$variant { $($field: $field.level(up).store()),* }
+                })*
+            })
         }
 
         pub(crate) fn load_command(
@@ -136,34 +148,22 @@ macro_rules! both_ways {
         ) -> Result<Slotted> {
             Ok(match command {
                 stored::Command::AddMap { settings, ground } => {
-                    let def = settings.into_iter().try_fold(MapDef::new([1.0; 2]), |def, (key, it)| def.with(&key, load_value(it)))?;
-                    Command::AddMap { def: ground.map(find_ground).transpose()?.into_iter().fold(def, MapDef::ground).into() }
+                    let mut def = load_map(settings)?;
+                    if let Some(fingerprint) = ground {
+                        def = def.ground(find_ground(fingerprint)?);
+                    }
+                    Command::AddMap { def: def.into() }
                 }
                 stored::Command::Spawn { kind, map, at, tag, settings } => {
-                    Command::Spawn { kind: Mirror::load(kind), map, at: Pose::load(at), def: load_def(settings)?.tag(tag) }
+                    let def = load_def(settings)?.tag(tag);
+                    Command::Spawn { kind: Mirror::load(kind), map, at: Pose::load(at), def }
                 }
                 stored::Command::Set { entity, settings } => Command::Set { entity, def: load_def(settings)? },
-                $(stored::Command::$command { $($field),* } => Command::$command { $($field: Mirror::load($field)),* },)*
+                $(stored::Command::$variant { $($field),* } => {
+                    Command::$variant { $($field: Mirror::load($field)),* }
+                })*
             })
         }
     };
 }
-
-both_ways! {
-    RemoveMap { map }
-    Wall { map, area, only, blocked }
-    GroundChanged { map, area }
-    Despawn { entity }
-    Move { entity, map, to }
-    MoveMany { moves }
-    Push { entity, to }
-    Walk { entity, to }
-    Attach { child, parent, offset }
-    Detach { child }
-    Force { viewer, subject, force }
-    Resend { player }
-    Provoke { monster, by, threat }
-    Noise { map, at, radius, by }
-    Forget { monster, subject, seconds }
-    Target { chaser, subject, seconds }
-}
+commands!(both_ways);

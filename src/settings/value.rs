@@ -71,7 +71,7 @@ pub enum Domain {
 
 impl Domain {
     /// Whether the value is of the right sort, whatever its size.
-    pub(super) fn check_sort(self, key: &'static str, value: &Value) -> Result<()> {
+    pub(crate) fn check_sort(self, key: &'static str, value: &Value) -> Result<()> {
         let (fits, wanted) = match self {
             Self::Flag => (matches!(value, Value::Flag(_)), "a flag".into()),
             Self::Whole(_) => (matches!(value, Value::Whole(_)), "a whole number".into()),
@@ -87,7 +87,11 @@ impl Domain {
             }
             _ => (matches!(value, Value::Number(_)), String::from("a number")),
         };
-        if fits { Ok(()) } else { Err(Error::invalid(key, format_args!("takes {wanted}, not {value:?}"))) }
+        if fits {
+            Ok(())
+        } else {
+            Err(Error::invalid(key, format_args!("takes {wanted}, not {}", value.in_words())))
+        }
     }
 
     pub(super) fn check(self, key: &'static str, value: &Value) -> Result<()> {
@@ -127,6 +131,20 @@ impl Domain {
 }
 
 impl Value {
+    /// For a message, in any language.
+    pub(crate) fn in_words(&self) -> String {
+        match self {
+            Self::Unset => "nothing".into(),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Number(number) => number.to_string(),
+            Self::Whole(whole) => whole.to_string(),
+            Self::Word(word) => format!("{word:?}"),
+            Self::Set(_) | Self::Point(_) | Self::Points(_) | Self::Waypoints(_) | Self::Areas(_) => {
+                "a list".into()
+            }
+        }
+    }
+
     pub(super) fn set(members: impl IntoIterator<Item: Into<u16>>) -> Self {
         Self::Set(in_order(members.into_iter().map(Into::into).collect()))
     }

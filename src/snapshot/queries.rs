@@ -61,7 +61,7 @@ impl fmt::Debug for Snapshot {
 }
 
 pub(super) fn not_enabled(setting: &str) -> Error {
-    Error::new(ErrorKind::NotEnabled, format!("this query needs Config::{setting}(true)"))
+    Error::new(ErrorKind::NotEnabled, format!("this query needs the engine's setting `{setting}` to be on"))
 }
 
 impl Snapshot {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use super::{Address, Body, Map, Presence, World};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Id, Result};
 use crate::event::EntityKind;
 use crate::geometry::with_z;
 use crate::ids::{EntityId, MapId, MapSlot, Slot};
@@ -47,20 +47,26 @@ impl World {
     }
 
     /// Each sentence once, so that a spawn table cannot flood the log.
-    fn warn(&mut self, about: std::fmt::Arguments, warnings: Vec<String>) {
-        for warning in warnings.into_iter().filter(|warning| self.warned.insert(warning.clone())) {
-            log::warn!("{about}: {warning}");
+    fn warn(&mut self, about: std::fmt::Arguments, id: Id, warnings: Vec<String>) {
+        for warning in warnings {
+            if !self.warned.insert(warning.clone()) {
+                continue;
+            }
+            match &mut self.kept_warnings {
+                Some(kept) => kept.push((id, warning)),
+                None => log::warn!("{about}: {warning}"),
+            }
         }
     }
 
     /// Only the first entity with some settings is looked at.
-    fn review_settings(&mut self, address @ Address { map, row, .. }: Address) {
+    fn review_settings(&mut self, id: EntityId, address @ Address { map, row, .. }: Address) {
         let profile = self.map(map).entities.profile(row);
         let tag = self.body(address).tag;
-        if profile.users == 1 && log::log_enabled!(log::Level::Warn) {
+        if profile.users == 1 && (self.kept_warnings.is_some() || log::log_enabled!(log::Level::Warn)) {
             let kind = profile.kind;
             let warnings = profile.warnings(profile.kind, self.map(map).def.view);
-            self.warn(format_args!("the {kind} with tag {tag}"), warnings);
+            self.warn(format_args!("the {kind} with tag {tag}"), Id::Entity(id.to_bits()), warnings);
         }
     }
 
@@ -70,7 +76,7 @@ impl World {
         if let Some(ground) = &def.ground {
             self.remember(ground);
         }
-        self.warn(format_args!("{id:?}"), warnings);
+        self.warn(format_args!("{id:?}"), Id::Map(id.to_bits()), warnings);
         map.version = id.version;
         map.serial = self.next_serial();
         *grown(&mut self.maps, id.slot.into()) = Some(map);
@@ -162,7 +168,7 @@ impl World {
         map.take_own(row, own);
         let address = Address { version: id.version, row, map: slot };
         self.register(address);
-        self.review_settings(address);
+        self.review_settings(id, address);
         Ok(())
     }
 
@@ -243,7 +249,7 @@ impl World {
         map.take_own(row, own);
         self.reforce(id.slot);
         if is_changed {
-            self.review_settings(address);
+            self.review_settings(id, address);
         }
         Ok(())
     }

@@ -8,8 +8,49 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::schema::{Force, Kind, Ties, World, stored};
+use crate::table::commands;
 
 type Slot = u32;
+
+/// What each sort of the table of commands is stored as.
+#[allow(dead_code, reason = "a sort may have no command yet")]
+mod sorts {
+    pub(super) use super::{Aspect, Force, Pose};
+    pub(super) use std::option::Option;
+
+    pub(super) type Entity = super::Slot;
+    pub(super) type Map = super::Slot;
+    pub(super) type Place = Pose;
+    pub(super) type Point = [f32; 2];
+    pub(super) type Point3 = [f32; 3];
+    pub(super) type Area = [f32; 4];
+    pub(super) type Length = f32;
+    pub(super) type Number = f64;
+    pub(super) type Seconds = f64;
+    pub(super) type Flag = bool;
+    pub(super) type Byte = u8;
+    pub(super) type Bytes = Vec<u8>;
+}
+
+macro_rules! stored_command {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident $(as $verb:literal)? $(fn $method:ident $(<$n:ident>)?)? {$(
+            $(#[$field_doc:meta])*
+            $field:ident $(as $key:literal)?: $sort:ident $(<$inner:ident>)? $(= $default:ident)?,
+        )*} => $logic:path;
+    )*) => {
+        stored! {
+            pub(crate) enum Command {
+                AddMap { settings: Vec<(String, NamedValue)>, ground: Option<u64> },
+                Spawn { kind: Kind, map: Slot, at: Pose, tag: u64, settings: Vec<(String, NamedValue)> },
+                Set { entity: Slot, settings: Vec<(String, NamedValue)> },
+                $($variant { $($field: sorts::$sort $(<sorts::$inner>)?),* },)*
+            }
+        }
+    };
+}
+commands!(stored_command);
 
 stored! {
     pub(crate) struct Recording {
@@ -56,28 +97,6 @@ stored! {
         TakeEntity(Slot, Ties),
         /// The save, the map that it went onto, and the slots of the entities that came.
         Put { save: Vec<u8>, map: Slot, at: Option<Pose>, entities: Vec<Slot> },
-    }
-
-    pub(crate) enum Command {
-        AddMap { settings: Vec<(String, NamedValue)>, ground: Option<u64> },
-        RemoveMap { map: Slot },
-        Wall { map: Slot, area: [f32; 4], only: Option<Aspect>, blocked: bool },
-        GroundChanged { map: Slot, area: [f32; 4] },
-        Spawn { kind: Kind, map: Slot, at: Pose, tag: u64, settings: Vec<(String, NamedValue)> },
-        Despawn { entity: Slot },
-        Set { entity: Slot, settings: Vec<(String, NamedValue)> },
-        Move { entity: Slot, map: Option<Slot>, to: Pose },
-        MoveMany { moves: Vec<(Slot, Pose)> },
-        Push { entity: Slot, to: Pose },
-        Walk { entity: Slot, to: Pose },
-        Attach { child: Slot, parent: Slot, offset: [f32; 3] },
-        Detach { child: Slot },
-        Force { viewer: Slot, subject: Slot, force: Force },
-        Resend { player: Slot },
-        Provoke { monster: Slot, by: Slot, threat: f64 },
-        Noise { map: Slot, at: Pose, radius: f32, by: Option<Slot> },
-        Forget { monster: Slot, subject: Slot, seconds: f64 },
-        Target { chaser: Slot, subject: Slot, seconds: f64 },
     }
 
     pub(crate) enum Aspect { Walking, Sight }

@@ -1,0 +1,139 @@
+//! The table of the questions that the bindings and the pipe ask.
+//!
+//! An entry is `name { fields } -> Answer [as "key"] = |asking| logic;`.
+//!
+//! - The sorts of answers are those of [`AnswerSort`](crate::calls::AnswerSort).
+//! - With a key, it is a query of the pipe, which gives its answer under that key.
+//! - The logic calls the method that Rust's hosts use, through [`Asking`](crate::calls::Asking). Its places are
+//!   in the host's order.
+
+macro_rules! questions {
+    ($reader:ident) => {
+        $reader! {
+            /// Every entity, as of the latest tick.
+            entities {} -> Entities = |it| Ok(it.latest().entities());
+
+            /// The entities that walked, were moved or turned in the latest tick.
+            moved {} -> Entities = |it| Ok(it.latest().moved());
+
+            /// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+            viewers_of {
+                /// The entity.
+                entity as "name": Entity,
+            } -> Entities as "entities" = |it| it.latest().viewers_of(entity);
+
+            /// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+            view_of {
+                /// The player.
+                player as "name": Entity,
+            } -> Entities as "entities" = |it| it.latest().view_of(player);
+
+            /// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+            spotted_by {
+                /// The monster or trigger.
+                monster as "name": Entity,
+            } -> Entities as "entities" = |it| it.latest().spotted_by(monster);
+
+            /// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
+            /// `spatial_queries`.
+            within {
+                /// The map.
+                map: Map,
+                /// The centre.
+                centre as "at": Place,
+                /// How far to look.
+                radius: Length,
+                /// Whom to take.
+                filter: Filter = default,
+            } -> Entities as "entities" = |it| Ok(filter.of(it.in_circle_or_sphere(map, centre, radius)?));
+
+            /// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+            within_sphere {
+                /// The map.
+                map: Map,
+                /// The centre.
+                centre: Point3,
+                /// How far to look.
+                radius: Length,
+                /// Whom to take.
+                filter: Filter = default,
+            } -> Entities = |it| Ok(filter.of(it.latest().within_sphere(map, centre, radius)?));
+
+            /// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+            inside {
+                /// The map.
+                map: Map,
+                /// The rectangle `[x0, y0, x1, y1]`.
+                area: Area,
+                /// Whom to take.
+                filter: Filter = default,
+            } -> Entities as "entities" = |it| Ok(filter.of(it.latest().inside(map, area)?));
+
+            /// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`.
+            nearest {
+                /// The map.
+                map: Map,
+                /// The place.
+                to as "at": Point,
+                /// Whom to take.
+                filter: Filter = default,
+            } -> OneEntity as "entities" = |it| it.latest().nearest(map, to, |entity| filter.takes(entity));
+
+            /// Those on whom a monster has threat, the highest first.
+            threat_of {
+                /// The monster.
+                monster as "name": Entity,
+            } -> Threats as "threat" = |it| it.engine.threat_of(monster);
+
+            /// Where an entity is going, if anywhere.
+            goal_of {
+                /// The entity.
+                entity as "name": Entity,
+            } -> Spot as "goal" = |it| Ok(it.engine.entity_info(entity)?.goal);
+
+            /// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+            line_of_sight {
+                /// The map.
+                map: Map,
+                /// The start.
+                from: Place,
+                /// The end.
+                to: Place,
+            } -> Flag as "clear" = |it| it.engine.line_of_sight(map, from, to);
+
+            /// Whether a point is inside a wall or barrier.
+            in_wall {
+                /// The map.
+                map: Map,
+                /// The point.
+                at: Point,
+            } -> Flag = |it| it.engine.in_wall(map, at);
+
+            /// The waypoints after the start that lead to the end, around walls and along the ground, if there is a route.
+            route {
+                /// The map.
+                map: Map,
+                /// The start.
+                from: Place,
+                /// The end.
+                to: Place,
+            } -> Route as "route" = |it| it.engine.route(map, from, to);
+
+            /// The corners that a walker has yet to pass.
+            route_of {
+                /// The walker.
+                entity: Entity,
+            } -> Places = |it| it.engine.route_of(entity);
+
+            /// The height of the floor at a place, if the map's ground has one there. Of several floors, it is the nearest
+            /// to the place's own height, or else to 0.
+            floor {
+                /// The map.
+                map: Map,
+                /// The place.
+                at: Place,
+            } -> Number as "floor" = |it| it.engine.floor(map, at);
+        }
+    };
+}
+pub(crate) use questions;
