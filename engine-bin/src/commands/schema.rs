@@ -3,6 +3,7 @@
 use ninegrid::{Domain, EntityKind};
 use serde_json::{Map, Value, json};
 
+use crate::input::calls;
 use crate::input::keys::{self, Key, MAX_COORDINATE, MAX_ENTITIES, Shape};
 
 fn number(low: &str, least: f32, most: f32) -> Value {
@@ -93,8 +94,8 @@ fn of_table(keys: &[Key]) -> Value {
 }
 
 pub fn schema() -> Value {
-    let command = |&verb: &&str| {
-        let mut schema = of_table(&[&[keys::TICK, keys::DO], &keys::of_command(verb)?[..]].concat());
+    let command = |verb: &str| {
+        let mut schema = of_table(&[&[keys::TICK, keys::DO], &calls::keys_of_verb(verb)?[..]].concat());
         schema["properties"]["do"] = json!({ "const": verb });
         Some(schema)
     };
@@ -104,7 +105,7 @@ pub fn schema() -> Value {
     let top = &mut schema["properties"];
     top["map"]["items"] = of_table(&keys::of_declared_map());
     top["kind"]["additionalProperties"] = of_table(&keys::of_kind_table());
-    top["command"]["items"] = json!({ "oneOf": Vec::from_iter(keys::COMMANDS.iter().filter_map(command)) });
+    top["command"]["items"] = json!({ "oneOf": Vec::from_iter(calls::commands().filter_map(command)) });
     for kind in [EntityKind::Player, EntityKind::Monster, EntityKind::Object] {
         top[kind.name()]["items"] = of_table(&keys::of_entity(kind));
     }

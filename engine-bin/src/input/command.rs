@@ -1,15 +1,14 @@
 //! Commands and queries, from scenario tables and from JSON Lines.
 
-use ninegrid::{Aspect, EntityDef, EntityKind, ErrorKind, Force, Pose};
+use ninegrid::{EntityDef, EntityKind, ErrorKind, MapDef};
 
+use super::calls::{self, NamedArgument, Verb};
 use super::entity::Catalog;
 use super::fields::Fields;
-use super::keys::{self, COMMANDS, QUERIES};
-use super::model::{ByName, Command, Name, pose};
+use super::model::{ByName, Command, Name};
 use super::node::Node;
-use super::problem::{Place, Problems};
-
-use super::map;
+use super::problem::{Place, Problem, Problems};
+use super::{keys, map};
 use crate::text::{lookalike_in, quoted, suggestion};
 
 /// The most bytes in one line of commands.
@@ -30,17 +29,11 @@ pub enum Line {
     },
 }
 
-/// A question in a pipe. Each uses the fields that its keys fill.
+/// A question in a pipe.
 pub struct Query {
-    pub what: &'static str,
-    pub name: Option<Name>,
-    pub map: Option<Name>,
-    pub from: Pose,
-    pub to: Pose,
-    pub radius: f32,
-    pub area: [f32; 4],
-    pub only: Option<Name>,
-    pub layer: Option<u8>,
+    pub verb: &'static Verb,
+    /// One for each of its fields.
+    pub arguments: Vec<Option<NamedArgument>>,
 }
 
 impl Line {
@@ -76,143 +69,103 @@ impl Line {
         catalog: &Catalog,
         problems: &mut Problems,
     ) -> Option<(u64, Self)> {
-        let verbs = COMMANDS
-            .iter()
-            .chain(&["tick"])
-            .chain(timed.then_some(&"begin"))
-            .chain(QUERIES.iter().chain(&["save"]).filter(|_| !timed))
-            .copied();
-        let verb = match node.get("do").and_then(|verb| Some((verb.text()?, &verb.place))) {
-            Some((verb, place)) => {
-                let unknown = || {
-                    place.error(format!(
-                        "unknown command {}{}",
-                        quoted(verb),
-                        suggestion(verb, verbs.clone())
-                    ))
-                };
-                verbs.clone().find(|&known| known == verb).ok_or_else(unknown)
+        let name = problems.ok(verb_of(node, timed))?;
+        let mut keys = calls::keys_of_verb(name)?;
+        keys.push(keys::DO);
+        if timed {
+            keys.push(keys::TICK);
+            if ["tick", "begin"].contains(&name) {
+                keys.push(keys::SEED);
             }
-            None => Err(node.place.error("a command is a table of keys with `do`, such as \"move\"")),
-        };
-        let verb = problems.ok(verb)?;
-        let mut keys = keys::of_command(verb)?;
-        keys.extend([keys::DO].into_iter().chain(timed.then_some(keys::TICK)));
-        keys.extend((timed && ["tick", "begin"].contains(&verb)).then_some(keys::SEED));
-        let fields = Fields::read(node, &keys, &format!("`{verb}`"), problems);
+        }
+        let fields = Fields::read(node, &keys, &format!("`{name}`"), problems);
         if fields.whole("tick") == Some(0) {
             problems.push(fields.place_of("tick").error("ticks count from 1, so there is no tick 0"));
             return None;
         }
-        let line = match verb {
-            "tick" => Self::Tick { seed: fields.whole("seed") },
-            "begin" => Self::Begin { seed: fields.whole("seed") },
-            "save" => Self::Save(fields.name("file")?),
-            _ if QUERIES.contains(&verb) => Self::Query(Query {
-                what: verb,
-                name: fields.name("name").or(fields.name("except")),
-                map: fields.name("map"),
-                from: pose(
-                    fields.floats("from").or(fields.floats("at")).unwrap_or_default(),
-                    fields.length("from_z").or(fields.length("z")),
-                ),
-                to: pose(fields.floats("to").unwrap_or_default(), fields.length("to_z")),
-                radius: fields.length("radius").unwrap_or_default(),
-                area: fields.floats("area").unwrap_or_default(),
-                only: fields.name("only"),
-                layer: fields.whole("layer").map(|layer| layer as u8),
-            }),
-            _ => Self::Command(command(verb, &fields, catalog, problems)?),
+        let line = match (name, Verb::find(name)) {
+            (_, Some(verb)) if verb.answer_key.is_some() => {
+                Self::Query(Query { verb, arguments: verb.arguments(&fields).collect() })
+            }
+            (_, Some(verb)) => {
+                Self::Command(Command::Other(ninegrid::calls::command(verb.call, verb.arguments(&fields))?))
+            }
+            ("tick", _) => Self::Tick { seed: fields.whole("seed") },
+            ("begin", _) => Self::Begin { seed: fields.whole("seed") },
+            ("save", _) => Self::Save(fields.name("file")?),
+            ("set", _) => Self::Command(set(&fields, catalog, problems)?),
+            ("add_map", _) => Self::Command(add_map(&fields, catalog, problems)?),
+            _ => {
+                let kind =
+                    EntityKind::ALL.iter().find(|kind| name.strip_prefix("spawn_") == Some(kind.name()))?;
+                Self::Command(Command::Spawn(catalog.spawn(*kind, &fields, problems)?.into()))
+            }
         };
         fields.sound.then(|| (fields.whole("tick").unwrap_or_default(), line))
     }
 }
 
-fn command(verb: &str, fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
-    let kinds = [EntityKind::Player, EntityKind::Monster, EntityKind::Object];
-    let (name, map) = (fields.name("name"), fields.name("map"));
-    let number = |key| fields.get(key).and_then(Node::number).unwrap_or_default();
-    let place = |key| {
-        Some(
-            fields
-                .length("facing")
-                .into_iter()
-                .fold(pose(fields.floats(key)?, fields.length("z")), Pose::facing),
-        )
+/// The line's `do`, if such a line may have it.
+fn verb_of(node: &Node, timed: bool) -> Result<&'static str, Problem> {
+    let Some((verb, place)) = node.get("do").and_then(|verb| Some((verb.text()?, &verb.place))) else {
+        return Err(node.place.error("a command is a table of keys with `do`, such as \"move\""));
     };
-    Some(Command::Other(match verb {
-        "despawn" => ByName::Despawn { entity: name? },
-        "move" => ByName::Move { entity: name?, map: map.map(Some), to: place("to")? },
-        "attach" => {
-            let ([x, y], z) =
-                (fields.floats("offset").unwrap_or_default(), fields.length("offset_z").unwrap_or_default());
-            ByName::Attach { child: name?, parent: fields.name("to")?, offset: [x, y, z] }
+    let mut verbs = Vec::from_iter(calls::commands());
+    if timed {
+        verbs.extend(["tick", "begin"]);
+    } else {
+        verbs.extend(["tick", "save"]);
+        verbs.extend(calls::queries());
+    }
+    match verbs.iter().find(|&&known| known == verb) {
+        Some(known) => Ok(known),
+        None => Err(place.error(format!("unknown command {}{}", quoted(verb), suggestion(verb, verbs)))),
+    }
+}
+
+fn set(fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
+    let mut def = catalog.settings(EntityDef::new(), fields);
+    for key in fields.items("unset").iter().filter_map(Node::text) {
+        if let Some(value) = fields.get(key) {
+            problems.push(value.place.error(format!("`{key}` is both set and unset")));
+            return None;
         }
-        "push" => ByName::Push { entity: name?, to: place("to")? },
-        "noise" => {
-            ByName::Noise { map, at: place("at")?, radius: fields.length("radius")?, by: fields.name("by") }
+        def = def.with(key, ninegrid::Value::Unset).expect("the keys are the engine's own");
+    }
+    for &kind in EntityKind::ALL {
+        // Whether the keys suit the entity is only known when the command is applied.
+        if let Err(error) = def.check(kind)
+            && error.kind() != ErrorKind::WrongKind
+        {
+            problems.push(fields.blame(&error));
+            return None;
         }
-        "resend" => ByName::Resend { player: name? },
-        "detach" => ByName::Detach { child: name? },
-        "forget" => {
-            ByName::Forget { monster: name?, subject: fields.name("subject")?, seconds: number("seconds") }
+    }
+    Some(Command::Other(ByName::Set { entity: fields.name("name")?, def }))
+}
+
+fn add_map(fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Option<Command> {
+    let mut base = None;
+    if let Some(name) = fields.text("ground") {
+        base = Some(problems.ok(shared_ground(name, fields, catalog))?);
+    }
+    if !fields.sound {
+        return None;
+    }
+    Some(Command::AddMap(problems.ok(map::spec(fields, base))?.into()))
+}
+
+/// The size and ground of a declared map.
+fn shared_ground(name: &str, fields: &Fields, catalog: &Catalog) -> Result<MapDef, Problem> {
+    for key in ["size", "origin"] {
+        if fields.get(key).is_some() {
+            return Err(fields.place_of(key).error(format!("`{key}` comes with the ground; leave it out")));
         }
-        "set" => {
-            // Whether the keys suit the entity is only known when the command is applied.
-            let mut def = catalog.settings(EntityDef::new(), fields);
-            for key in fields.items("unset").iter().filter_map(Node::text) {
-                if let Some(value) = fields.get(key) {
-                    problems.push(value.place.error(format!("`{key}` is both set and unset")));
-                    return None;
-                }
-                def = def.with(key, ninegrid::Value::Unset).expect("the keys are the engine's own");
-            }
-            let bad_value = kinds
-                .into_iter()
-                .filter_map(|kind| def.check(kind).err())
-                .find(|error| error.kind() != ErrorKind::WrongKind);
-            problems.ok(bad_value.map_or(Ok(()), |error| Err(fields.blame(&error))))?;
-            ByName::Set { entity: name?, def }
-        }
-        "force" => ByName::Force {
-            viewer: fields.name("observer")?,
-            subject: fields.name("subject")?,
-            force: *Force::ALL.iter().find(|force| Some(force.name()) == fields.text("view"))?,
-        },
-        "provoke" => ByName::Provoke { monster: name?, by: fields.name("by")?, threat: number("threat") },
-        "wall" => ByName::Wall {
-            map,
-            area: fields.floats("area")?,
-            only: Aspect::ALL.iter().copied().find(|only| Some(only.name()) == fields.text("only")),
-            blocked: fields.get("blocked")?.flag()?,
-        },
-        "walk" => ByName::Walk { entity: name?, to: place("to")? },
-        "target" => {
-            ByName::Target { chaser: name?, subject: fields.name("subject")?, seconds: number("seconds") }
-        }
-        "remove_map" => ByName::RemoveMap { map: Some(name?) },
-        "add_map" => {
-            let shared =
-                |name: &str| match ["size", "origin"].into_iter().find(|key| fields.get(key).is_some()) {
-                    Some(key) => Err(fields
-                        .place_of(key)
-                        .error(format!("`{key}` comes with the ground; leave it out"))),
-                    None => catalog.landscapes.get(name).map(|it| it.def.clone()).ok_or_else(|| {
-                        let hint = suggestion(name, catalog.landscapes.keys().map(|name| &**name));
-                        fields.place_of("ground").error(format!(
-                            "unknown map {} among those that are declared with ground{hint}",
-                            quoted(name)
-                        ))
-                    }),
-                };
-            let base = problems.ok(fields.text("ground").map(shared).transpose())?;
-            return Some(Command::AddMap(
-                problems.ok(fields.sound.then(|| map::spec(fields, base))?)?.into(),
-            ));
-        }
-        _ => {
-            let kind = kinds.into_iter().find(|kind| verb.strip_prefix("spawn_") == Some(kind.name()))?;
-            return Some(Command::Spawn(catalog.spawn(kind, fields, problems)?.into()));
-        }
-    }))
+    }
+    let Some(landscape) = catalog.landscapes.get(name) else {
+        let hint = suggestion(name, catalog.landscapes.keys().map(|name| &**name));
+        let message = format!("unknown map {} among those that are declared with ground{hint}", quoted(name));
+        return Err(fields.place_of("ground").error(message));
+    };
+    Ok(landscape.def.clone())
 }

@@ -1,4 +1,5 @@
-//! Every key of scenarios and commands. Reading, suggestions and the JSON Schema all follow this.
+//! The keys of scenarios, but for those that `calls` takes from the library's tables. Reading, suggestions and the
+//! JSON Schema all follow the two.
 
 use std::sync::LazyLock;
 
@@ -134,10 +135,6 @@ pub const TILED_TILES: [Key; 3] = [
 
 const NAME: Key = required("name", Name, "The entity's name.");
 const ON_MAP: Key = key("map", Name, "The map. Default: the only one.");
-const TO: Key = required("to", Point, "The place.");
-const Z: Key = key("z", Number, "The height; without it, that stays.");
-const FACING: Key = key("facing", Number, "In degrees; without it, that stays.");
-const AT: Key = required("at", Point, "The place.");
 const KIND: Key = key("kind", Name, "The kind whose settings it starts from.");
 const PLACING: &[Key] = &[
     NAME,
@@ -223,130 +220,23 @@ pub fn of_columns() -> impl Iterator<Item = Key> + Clone {
 pub const TICK: Key = required("tick", Whole, "The tick in which it is applied, from 1.");
 pub const DO: Key = required("do", Name, "The command.");
 
-pub const COMMANDS: &[&str] = &[
-    "spawn_player",
-    "spawn_monster",
-    "spawn_object",
-    "despawn",
-    "move",
-    "set",
-    "force",
-    "provoke",
-    "wall",
-    "walk",
-    "target",
-    "add_map",
-    "remove_map",
-    "forget",
-    "attach",
-    "detach",
-    "push",
-    "noise",
-    "resend",
-];
-pub const QUERIES: &[&str] = &[
-    "viewers_of",
-    "view_of",
-    "spotted_by",
-    "within",
-    "inside",
-    "nearest",
-    "line_of_sight",
-    "route",
-    "floor",
-    "threat_of",
-    "goal_of",
-];
-
-/// The keys of a command or query, besides `tick` and `do`.
-pub fn of_command(command: &str) -> Option<Vec<Key>> {
-    let other = |name, doc| required(name, Name, doc);
-    let area = required("area", Area, "The rectangle [x0, y0, x1, y1].");
-    let only = key("only", OneOf(&["player", "monster", "object"]), "Leave out the other kinds of entity.");
-    let layer = key("layer", UpTo(63), "Leave out those that are not on this layer.");
+/// The keys of a command that is not in the library's table, besides `tick` and `do`.
+pub(super) fn of_own_command(command: &str) -> Option<Vec<Key>> {
     Some(match command {
         "spawn_player" => of_entity(EntityKind::Player),
         "spawn_monster" => of_entity(EntityKind::Monster),
         "spawn_object" => of_entity(EntityKind::Object),
-        "despawn" | "detach" | "resend" | "viewers_of" | "view_of" | "spotted_by" | "threat_of"
-        | "goal_of" => vec![NAME],
-        "move" => vec![NAME, TO, Z, FACING, key("map", Name, "Another map to put it on.")],
-        "forget" => vec![
-            NAME,
-            other("subject", "Whom the monster does not watch for."),
-            key("seconds", Seconds, "For how long after this tick; may be infinite. Default 0."),
-        ],
-        "attach" => vec![
-            NAME,
-            other("to", "What carries it."),
-            key("offset", Point, "From the parent's place. Default [0, 0]."),
-            key("offset_z", Number, "From the parent's height. Default 0."),
-        ],
         "set" => {
-            [NAME, key("unset", ListOf(&UNSETTABLE), "Settings that go back to following their default.")]
-                .into_iter()
-                .chain(entity_settings().map(Key::from))
-                .collect()
+            let unset =
+                key("unset", ListOf(&UNSETTABLE), "Settings that go back to following their default.");
+            [NAME, unset].into_iter().chain(entity_settings().map(Key::from)).collect()
         }
-        "force" => vec![
-            other("observer", "The player."),
-            other("subject", "What it sees."),
-            required("view", OneOf(&["show", "hide", "auto", "far"]), "The override."),
-        ],
-        "provoke" => vec![
-            NAME,
-            other("by", "Who provokes the monster."),
-            key("threat", Number, "Added to the threat of the pair; may be negative. Default 0."),
-        ],
-        "wall" => vec![
-            ON_MAP,
-            area,
-            required("blocked", Flag, "True shuts it, false opens it."),
-            key("only", OneOf(&["walking", "sight"]), "Leaves the other aspect as it is."),
-        ],
-        "walk" => vec![
-            NAME,
-            TO,
-            key("z", Number, "The height to go to. Default: its own, or that of the nearest floor."),
-        ],
-        "push" => vec![NAME, TO, Z, FACING],
-        "noise" => vec![
-            ON_MAP,
-            AT,
-            key("z", Number, "Its height. Default 0."),
-            required("radius", Number, "How far it is heard."),
-            key("by", Name, "Who made it."),
-        ],
-        "target" => vec![
-            NAME,
-            other("subject", "Someone the chaser has spotted."),
-            key("seconds", Seconds, "For how long no threat draws it off. Default 0."),
-        ],
         "add_map" => {
             [&of_map()[..], &[key("ground", Name, "A declared map whose size and ground it shares.")]]
                 .concat()
         }
-        "remove_map" => vec![other("name", "The map's name.")],
         "tick" | "begin" => vec![],
-        "save" => vec![other("file", "Where to save the world.")],
-        "within" => vec![
-            ON_MAP,
-            AT,
-            required("radius", Number, "How far to look."),
-            key("z", Number, "Makes it a sphere around this height."),
-            only,
-            layer,
-        ],
-        "inside" => vec![ON_MAP, area, only, layer],
-        "nearest" => vec![ON_MAP, AT, only, layer, key("except", Name, "An entity to leave out.")],
-        "line_of_sight" | "route" => vec![
-            ON_MAP,
-            required("from", Point, "The start."),
-            TO,
-            key("from_z", Number, "The height of the start."),
-            key("to_z", Number, "The height of the end."),
-        ],
-        "floor" => vec![ON_MAP, AT, key("z", Number, "Of several floors, the nearest to this. Default 0.")],
+        "save" => vec![required("file", Name, "Where to save the world.")],
         _ => return None,
     })
 }

@@ -25,6 +25,7 @@ mod map;
 mod sheet;
 mod timeline;
 
+pub mod calls;
 mod columns;
 mod fields;
 pub mod keys;

@@ -35,10 +35,13 @@ impl Session {
             Command::AddMap(map) => return self.add_map(map).map_err(|(refused, _)| refused),
             Command::Other(command) => command,
         };
-        let (engine, names, is_step) =
-            (&mut self.engine, &mut self.names, matches!(command, ByName::Move { map: None, .. }));
+        let engine = &mut self.engine;
+        let names = &mut self.names;
+        let is_step = matches!(command, ByName::Move { map: None, .. });
         let entity = |name: &Name| {
-            self.edited.extend((!is_step).then(|| name.clone()));
+            if !is_step {
+                self.edited.push(name.clone());
+            }
             names.entity(name)
         };
         engine.apply(command.rename(entity, |name| names.map(name.as_deref()))?)?;
