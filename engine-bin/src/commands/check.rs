@@ -70,14 +70,15 @@ impl Check {
             linted.map_err(|error| error.to_string())?;
         }
         let verdict = show_all(&mut problems);
-        let summary = session
-            .filter(|_| verdict.is_ok())
-            .map(|session| summary(&session, commands))
-            .transpose()
-            .map_err(|error| error.to_string())?;
+        let summary = match session {
+            Some(session) if verdict.is_ok() => {
+                summary(&session, commands).map_err(|error| error.to_string())?
+            }
+            _ => String::new(),
+        };
         print(&format!(
             "{}{}, {}\n",
-            summary.unwrap_or_default(),
+            summary,
             counted(problems.errors, "error"),
             counted(problems.warnings, "warning")
         ))?;

@@ -25,7 +25,9 @@ pub fn requested() -> bool {
 }
 
 pub fn sleep_until(deadline: Instant) {
-    while let Some(rest) = deadline.checked_duration_since(Instant::now()).filter(|_| !requested()) {
+    while let Some(rest) = deadline.checked_duration_since(Instant::now())
+        && !requested()
+    {
         std::thread::sleep(rest.min(POLL));
     }
 }

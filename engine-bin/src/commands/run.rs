@@ -159,11 +159,10 @@ impl Run {
         }
         let account_gives_way = paths.into_iter().any(is_standard_output);
         let ticks = self.ticks.unwrap_or(session.ticks);
-        if let Some(Err(cause)) = self
-            .replay_map
-            .as_deref()
-            .filter(|_| !session.has_commands() && !session.is_recording())
-            .map(|map| session.names.map(Some(map)))
+        if let Some(map) = &self.replay_map
+            && !session.has_commands()
+            && !session.is_recording()
+            && let Err(cause) = session.names.map(Some(map))
         {
             return Err(Problem::general(format!("--replay-map: {cause}")).into());
         }

@@ -141,7 +141,9 @@ impl WorldArgs {
             monsters.extend((self.players > 0 && spawn.kind == EntityKind::Monster).then_some(id));
             spawned(spawn, id);
         });
-        if let Some(session) = session.as_mut().filter(|_| problems.errors == 0) {
+        if problems.errors == 0
+            && let Some(session) = &mut session
+        {
             let place = Source::new("--monsters", String::new()).at(0..0);
             let added = session
                 .add_monsters(self.monsters, self.radius.unwrap_or(10.0), &place, |id| monsters.push(id));
@@ -184,7 +186,11 @@ impl WorldArgs {
 
 /// Shows the commands that the latest tick refused, and returns how many.
 pub fn show_refusals(session: &mut Session) -> u64 {
-    session.refusals.drain(..).inspect(show).count() as u64
+    let refusals = std::mem::take(&mut session.refusals);
+    for refusal in &refusals {
+        show(refusal);
+    }
+    refusals.len() as u64
 }
 
 /// Runs up to and including `tick`, for commands that look at one moment. Returns how many commands

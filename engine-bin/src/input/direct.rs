@@ -15,8 +15,11 @@ use super::problem::{Place, Problem, Source};
 impl Loader<'_> {
     /// `table` is the text of a file that is no map.
     pub(super) fn read_direct(&mut self, path: &Path, table: Option<Arc<Source>>) {
-        self.scenario.catalog.undeclared =
-            Arc::new(self.options.radius.into_iter().fold(EntityDef::new(), EntityDef::radius));
+        let mut undeclared = EntityDef::new();
+        if let Some(radius) = self.options.radius {
+            undeclared = undeclared.radius(radius);
+        }
+        self.scenario.catalog.undeclared = Arc::new(undeclared);
         if let Some(table) = table {
             self.fits_maps = true;
             self.read_sheet(table, None);
@@ -25,11 +28,12 @@ impl Loader<'_> {
             let name: Name = path.file_stem().unwrap_or_default().to_string_lossy().into();
             let is_navmesh = extension(path) == "bin";
             if is_navmesh || is_mesh(path) {
-                if let Some(level) = self.read_level(
-                    Some(path).filter(|_| !is_navmesh),
-                    Some(path).filter(|_| is_navmesh),
-                    None,
-                ) {
+                let level = if is_navmesh {
+                    self.read_level(None, Some(path), None)
+                } else {
+                    self.read_level(Some(path), None, None)
+                };
+                if let Some(level) = level {
                     self.add_fitted(
                         name.clone(),
                         level.def.clone(),

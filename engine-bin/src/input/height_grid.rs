@@ -63,8 +63,8 @@ pub fn of_png(bytes: &[u8]) -> Result<Grid, String> {
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(damaged)?;
     let (width, height) = reader.info().size();
-    let size =
-        reader.output_buffer_size().filter(|_| u64::from(width) * u64::from(height) <= MOST_HEIGHTS as u64);
+    let fits = u64::from(width) * u64::from(height) <= MOST_HEIGHTS as u64;
+    let size = if fits { reader.output_buffer_size() } else { None };
     let mut pixels = vec![0; size.ok_or("the PNG passes the limit of 8,192 by 8,192 heights")?];
     let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
     let (depth, samples) =

@@ -128,7 +128,7 @@ impl Loader<'_> {
         let guess = guess_encoding(&bytes);
         // The option is meant for tables, and must not garble the scenario that names them.
         let is_utf8 = guess == UTF_8 && !bytes.contains(&0);
-        let named = self.options.encoding.filter(|_| is_table(path) || !is_utf8);
+        let named = if is_table(path) || !is_utf8 { self.options.encoding } else { None };
         let (text, encoding, damaged) = named.unwrap_or(guess).decode(&bytes);
         let text = text.trim_end_matches('\u{1A}');
         let source = Source::new(

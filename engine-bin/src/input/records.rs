@@ -9,10 +9,10 @@ pub fn trimmed(cell: &str) -> &str {
 /// The reader takes a quote for text when a space comes before it.
 pub fn unquoted(cell: &str) -> &str {
     let text = trimmed(cell);
-    text.strip_prefix('"')
-        .and_then(|text| text.strip_suffix('"'))
-        .filter(|_| cell.starts_with(' '))
-        .map_or(text, trimmed)
+    match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
+        Some(inside) if cell.starts_with(' ') => trimmed(inside),
+        _ => text,
+    }
 }
 
 /// Visits each record from byte `start` on with its span, until `visit` returns false.

@@ -63,10 +63,11 @@ impl Sheet {
         let (numeric, text) =
             (Vec::from_iter(axes.ground.into_iter().chain(axes.height).chain(others)), &self.source.text);
         records(text, self.header.end, self.header.separator, |record, span| {
-            let cells = numeric.iter().filter_map(|&column| record.get(column));
-            cells
-                .filter(|_| !is_comment(&text[span.clone()]))
-                .for_each(|cell| self.notation.observe(unquoted(cell)));
+            if !is_comment(&text[span]) {
+                for cell in numeric.iter().filter_map(|&column| record.get(column)) {
+                    self.notation.observe(unquoted(cell));
+                }
+            }
             true
         });
     }
@@ -221,7 +222,9 @@ impl MapNames {
         match self.known.get(name) {
             Some(known) => Ok(known.clone()),
             None if self.takes_new => {
-                Ok(Name::from(name)).inspect(|name| _ = self.known.insert(name.clone()))
+                let name = Name::from(name);
+                self.known.insert(name.clone());
+                Ok(name)
             }
             None => Err(row.place.error(unknown_map(name, self.known.iter().map(|name| &**name)))),
         }

@@ -55,7 +55,9 @@ impl Loader<'_> {
         let (mut lines, mut first_tick, mut is_whole) = (self.problems.ok(read())?, None, false);
         let (mut held, mut latest, mut last, mut recorded_ticks) = (Vec::new(), 0, 0, None);
         let mut earliest = u64::MAX;
-        while let Some(text) = self.problems.ok(lines.next())?.filter(|_| !self.problems.is_hopeless()) {
+        while let Some(text) = self.problems.ok(lines.next())?
+            && !self.problems.is_hopeless()
+        {
             if text.is_torn() {
                 self.problems.push(text.place.error("the last line is cut short, and is left out").warning());
                 break;

@@ -58,10 +58,9 @@ impl Loader<'_> {
                 .text(who)
                 .or(only.as_deref())
                 .ok_or_else(|| row.place.error("the row names no player"))?;
-            if row
-                .text(id)
-                .filter(|_| id != who)
-                .is_some_and(|id| ids.entry(name.into()).or_insert_with(|| id.into()) != id)
+            if id != who
+                && let Some(id) = row.text(id)
+                && ids.entry(name.into()).or_insert_with(|| id.into()) != id
             {
                 return Err(row.place.error(
                     "two ids share this name; remove the column that does not tell the players apart",

@@ -17,7 +17,9 @@ pub(super) fn warn_of_twins(scenario: &Scenario, problems: &mut Problems) {
         BTreeSet::from_iter(declared.keys()).into_iter().map(|kind| (likeness(kind), kind)),
     );
     for (kind, place) in imported.iter().filter(|(kind, _)| !declared.contains_key(*kind)) {
-        declared_alike.get(&likeness(kind)).inspect(|twin| problems.push(twins("kinds", twin, kind, place)));
+        if let Some(twin) = declared_alike.get(&likeness(kind)) {
+            problems.push(twins("kinds", twin, kind, place));
+        }
     }
 }
 

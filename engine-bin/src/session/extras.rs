@@ -33,13 +33,17 @@ impl Session {
                     .map(|side| clamp_to(bounds, monster.position.map(|along| along + side * radius)));
                 [low[0], low[1], high[0], high[1]]
             });
+            let mut def = def.clone();
+            if let Some(monster) = monster {
+                def = def.z(monster.z);
+            }
             let spawn = Spawn {
                 kind: EntityKind::Player,
                 name: "player".into(),
                 numbers: Some(number..number + 1),
                 map: Some(self.names.of_map(map).into()),
                 spot: Spot::Among { areas: [area].into(), or_nearest: true },
-                def: monster.into_iter().fold(def.clone(), |def, monster| def.z(monster.z)).into(),
+                def: def.into(),
                 place: place.clone(),
             };
             self.spawn(&spawn, drop)?;
@@ -57,12 +61,15 @@ impl Session {
     ) -> Result<(), Refused> {
         let count = check_count(count).map_err(Refused::past_limit)?;
         let maps = Vec::from_iter(self.names.maps().map(|(name, map)| (Name::from(name), map)));
-        if maps.is_empty() && count > 0 {
+        if count == 0 {
+            return Ok(());
+        }
+        if maps.is_empty() {
             return Err(Refused::new(ErrorKind::UnknownMap, "there is no map"));
         }
         let def =
             EntityDef::new().radius(radius).chase(true).wander(radius).pause(2.0).spacing(radius / 10.0);
-        for (index, (name, map)) in (0..).zip(&maps).filter(|_| count > 0) {
+        for (index, (name, map)) in (0..).zip(&maps) {
             let [first, last] =
                 [index, index + 1].map(|share| 1 + (u64::from(count) * share / maps.len() as u64) as u32);
             let spawn = Spawn {

@@ -14,7 +14,11 @@ fn put_aside(path: &Path) -> io::Result<()> {
     if path.metadata().is_ok_and(|old| old.len() > 0) {
         let free =
             (1u64..).map(|number| last.with_added_extension(number.to_string())).find(|name| !name.exists());
-        free.filter(|_| last.exists()).map_or(Ok(()), |free| std::fs::rename(&last, free))?;
+        if last.exists()
+            && let Some(free) = free
+        {
+            std::fs::rename(&last, free)?;
+        }
         std::fs::rename(path, last)?;
     }
     Ok(())

@@ -150,10 +150,8 @@ impl Session {
             for row in &track.rows {
                 let on_map = self.names.map(Some(&row.map)).ok().map(|map| self.engine.in_wall(map, row.at));
                 let height = row.z.map(|z| EntityDef::new().z(z).check(EntityKind::Player));
-                if let Some(error) = on_map
-                    .and_then(Result::err)
-                    .or(height.and_then(Result::err))
-                    .filter(|_| !problems.is_hopeless())
+                if let Some(error) = on_map.and_then(Result::err).or(height.and_then(Result::err))
+                    && !problems.is_hopeless()
                 {
                     problems.push(row.place.error(error.to_string()));
                 }
@@ -275,7 +273,9 @@ impl Session {
         })?;
         self.names.end_tick();
         self.given.clear();
-        (self.next_tick, self.tick_begun, self.commands_done) = (self.next_tick + 1, false, 0);
+        self.next_tick += 1;
+        self.tick_begun = false;
+        self.commands_done = 0;
         Ok(tick)
     }
 }

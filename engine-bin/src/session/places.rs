@@ -89,7 +89,8 @@ impl Session {
             let place = (0..tries).find_map(|attempt| {
                 let drawn = dice.unit() * sizes[sizes.len() - 1];
                 let at = dice.point_in(areas[sizes.partition_point(|&sum| sum < drawn)]);
-                on_floor(at, &mut dice, attempt < TRIES).filter(|_| self.engine.in_wall(map, at) == Ok(false))
+                let place = on_floor(at, &mut dice, attempt < TRIES)?;
+                if self.engine.in_wall(map, at) == Ok(false) { Some(place) } else { None }
             });
             let Some(place) = place else { break };
             places.push(place);

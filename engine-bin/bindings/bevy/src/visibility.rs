@@ -42,7 +42,9 @@ pub(crate) fn update(
         for (list, is_known) in [(batch.disappeared(), false), (batch.appeared(), true)] {
             for entity in list.iter().map(|change| entity_of(change.subject())) {
                 let is_news = if is_known { view.known.insert(entity) } else { view.known.remove(&entity) };
-                changes.extend(view.client.filter(|_| is_news).map(|client| (client, entity, is_known)));
+                if is_news && let Some(client) = view.client {
+                    changes.push((client, entity, is_known));
+                }
             }
         }
     }

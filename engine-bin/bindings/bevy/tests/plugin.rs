@@ -80,7 +80,9 @@ fn clients_have_what_brute_force_says_through_reconnects_and_respawns() {
             (5..8, _) => everyone.push(spawn(world, (Player, PlayedBy(link(client)), OnMap(map), place))),
             (8..12, Some(someone)) => {
                 everyone.retain(|&it| it != someone);
-                if let Some(by) = world.entity_mut(someone).take::<PlayedBy>().filter(|_| dice.bool()) {
+                if let Some(by) = world.entity_mut(someone).take::<PlayedBy>()
+                    && dice.bool()
+                {
                     everyone.push(spawn(world, (Player, by, OnMap(map), place)));
                 }
                 world.despawn(someone);

@@ -166,10 +166,13 @@ impl Import<'_, '_> {
             let object = Object::resolve(self.loader, &mut self.library, self.map, own)?;
             objects.extend(self.shape_of(&object, layer)?.map(|shape| (shape, object, layer)));
         }
-        for area in objects.iter().filter(|_| self.is_infinite).map(|(shape, ..)| shape.bounds()) {
-            for axis in 0..2 {
-                self.bounds[axis] = self.bounds[axis].min(area[axis].max(-1e9).floor() as i64);
-                self.bounds[axis + 2] = self.bounds[axis + 2].max(area[axis + 2].min(1e9).ceil() as i64);
+        if self.is_infinite {
+            for (shape, ..) in &objects {
+                let area = shape.bounds();
+                for axis in 0..2 {
+                    self.bounds[axis] = self.bounds[axis].min(area[axis].max(-1e9).floor() as i64);
+                    self.bounds[axis + 2] = self.bounds[axis + 2].max(area[axis + 2].min(1e9).ceil() as i64);
+                }
             }
         }
         let [x0, y0, x1, y1] = self.bounds;
@@ -275,11 +278,10 @@ impl Import<'_, '_> {
     }
 
     fn add_tiles(&mut self, layer: &Layer, stamps: &mut HashMap<u32, Vec<[i64; 2]>>) -> Result<(), Problem> {
-        let Some(data) =
-            layer.element.child("data").filter(|_| self.has_tile_walls || !layer.obstacles.is_empty())
-        else {
+        if !self.has_tile_walls && layer.obstacles.is_empty() {
             return Ok(());
-        };
+        }
+        let Some(data) = layer.element.child("data") else { return Ok(()) };
         let whole = (!self.is_infinite || !data.text.is_empty()).then_some((data, layer.element));
         for (block, sized) in data.all("chunk").map(|chunk| (chunk, chunk)).chain(whole) {
             let (corner, size) = extent(sized)?;
