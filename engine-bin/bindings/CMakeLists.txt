@@ -37,6 +37,7 @@ configure_package_config_file(ninegridConfig.cmake.in ninegridConfig.cmake
 write_basic_package_version_file(ninegridConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 
 install(FILES c/include/ninegrid.h cpp/include/ninegrid.hpp TYPE INCLUDE)
+install(DIRECTORY cpp/include/ninegrid TYPE INCLUDE)
 install(FILES "${NINEGRID_TARGET_DIR}/release/${static}" TYPE LIB)
 install(FILES "${NINEGRID_TARGET_DIR}/release/${shared}" DESTINATION "${shared_folder}")
 install(FILES "${PROJECT_BINARY_DIR}/ninegridConfig.cmake" "${PROJECT_BINARY_DIR}/ninegridConfigVersion.cmake"

@@ -1,5 +1,7 @@
+import type { Aspect, Calls } from "./calls.js";
 import type { AlertKind, ErrorCode, MapSettings, MonsterSettings, ObjectSettings, PlayerSettings, Reason, Rule } from "./generated.js";
 
+export type { Aspect, Force } from "./calls.js";
 export * from "./generated.js";
 
 /** A place on the ground. */
@@ -121,6 +123,13 @@ export interface Entity {
   parent: EntityId | null;
 }
 
+/** Whom a query takes. What is left out takes everyone. */
+export interface Filter {
+  kind?: Entity["kind"];
+  layer?: number;
+  except?: EntityId;
+}
+
 export interface Sightline {
   observer: EntityId;
   observerTag: number;
@@ -147,6 +156,9 @@ export interface Stats {
   >;
 }
 
+// Most commands and questions are declared in calls.d.ts.
+export interface Engine extends Calls {}
+
 /** A world of maps and entities. Commands take effect at once, and show in the events of the next tick. */
 export class Engine {
   constructor(settings?: EngineSettings);
@@ -166,17 +178,12 @@ export class Engine {
   stats(): Stats | null;
 
   addMap(settings: MapSettings): MapId;
-  /** Despawns its monsters and objects. It is refused while players remain. */
-  removeMap(map: MapId): void;
   /** Blocks or opens the tiles whose centres lie in the area: a door. */
-  setWall(map: MapId, area: Area, blocked: boolean, only?: "walking" | "sight"): void;
-  /** Says that a custom ground now answers otherwise within the area. */
-  groundChanged(map: MapId, area: Area): void;
+  setWall(map: MapId, area: Area, blocked: boolean, only?: Aspect): void;
 
   spawnPlayer(map: MapId, at: Place, settings?: PlayerSettings): EntityId;
   spawnMonster(map: MapId, at: Place, settings?: MonsterSettings): EntityId;
   spawnObject(map: MapId, at: Place, settings?: ObjectSettings): EntityId;
-  despawn(entity: EntityId): void;
   /** Changes the settings that are named. `null` returns one to its default, where its type allows that. */
   set(entity: EntityId, settings: PlayerSettings & MonsterSettings & ObjectSettings): void;
 
@@ -187,28 +194,9 @@ export class Engine {
   moveMany(moves: Moves): void;
   /** Makes every move that can be made, and lists the others. */
   moveEach(moves: Moves): { index: number; code: ErrorCode; message: string }[];
-  /** A move after which its fight, path and wander go on: a knockback. */
-  push(entity: EntityId, to: Place, facing?: number): void;
-  /** Has it walk there, around walls. That ends in the alert `Arrived` or `Blocked`. */
-  walk(entity: EntityId, to: Place): void;
-  /** Has the child carried by the parent, and in view when that is: a rider. */
-  attach(child: EntityId, parent: EntityId, offset?: Point3): void;
-  detach(child: EntityId): void;
 
-  /** Overrides whether a player sees an entity. "far" is at any distance, unless it is hidden. */
-  force(viewer: EntityId, subject: EntityId, force: "auto" | "show" | "hide" | "far"): void;
-  /** For a client that has reconnected: the next tick creates all that the player knows. */
-  resend(player: EntityId): void;
-  /** Has a monster spot its attacker, whatever the distance, and adds to the attacker's threat. */
-  provoke(monster: EntityId, by: EntityId, threat?: number): void;
-  /** Monsters with `hears` within the radius get the alert `Heard`. */
-  noise(map: MapId, at: Place, radius: number, by?: EntityId): void;
-  /** Has a monster not watch for the subject for so long: feigned death. */
-  forget(monster: EntityId, subject: EntityId, seconds: number): void;
-  /** Has a chaser turn on someone whom it has spotted. */
+  /** Like `taunt`, for no time. */
   target(chaser: EntityId, subject: EntityId): void;
-  /** Like `target`, and for so long no threat draws it off. */
-  taunt(chaser: EntityId, subject: EntityId, seconds: number): void;
 
   /** An entity as it is now, with whom it fights and where it is going. */
   get(entity: EntityId): Entity & { target: EntityId | null; goal: Point3 | null };
@@ -216,28 +204,12 @@ export class Engine {
   /** The entity with this tag; of several, the earliest. */
   find(tag: number): EntityId | null;
   maps(): MapId[];
-  /** The height of the ground's floor there; of several floors, the nearest. */
-  floor(map: MapId, at: Place): number | null;
-  lineOfSight(map: MapId, from: Place, to: Place): boolean;
-  inWall(map: MapId, at: Point): boolean;
   /** The corners after `from`, with as many numbers as that has, or null if there is no route. */
   route<P extends Place>(map: MapId, from: P, to: Place): (P extends Point ? Point : Point3)[] | null;
-  /** The corners that a walker has yet to pass. */
-  routeOf(entity: EntityId): Point3[];
-  /** The highest first. */
-  threatOf(monster: EntityId): { id: EntityId; tag: number; threat: number }[];
   /** Why a monster had or had not spotted the subject in the latest tick, or a player's client did or did not know it. */
   explain(observer: EntityId, subject: EntityId): { verdict: boolean; findings: { rule: Rule; holds: boolean; detail: string }[] };
 
-  /** All, at the end of the latest tick. The queries below are about that moment too. */
-  entities(): Entity[];
-  moved(): Entity[];
-  viewersOf(entity: EntityId): Entity[];
-  viewOf(player: EntityId): Entity[];
-  spottedBy(monster: EntityId): Entity[];
-  /** Those in a circle, or in a sphere if the centre has a height. */
-  within(map: MapId, centre: Place, radius: number): Entity[];
-  inside(map: MapId, area: Area): Entity[];
+  /** The nearest on the ground that `accept` takes, as of the latest tick. It needs `spatialQueries`. */
   nearest(map: MapId, to: Point, accept?: (entity: Entity) => boolean): Entity | null;
 
   /** The whole world, with the commands given since the latest tick. */

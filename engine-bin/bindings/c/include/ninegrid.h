@@ -6,6 +6,11 @@
  * every later call then fails too, and it can only be freed. A null pointer, a stale id, an unknown
  * enum value and text that is not UTF-8 are errors. No panic leaves the library.
  *
+ * Lists. A call that fills an array sets `count` to the length of the whole answer, also when it returns
+ * NG_STATUS_TOO_SMALL. Entities come in no promised order, unless the call says so.
+ *
+ * Warnings. A setting that can have no effect is told of on standard error: see ng_keep_warnings().
+ *
  * Ownership. The host frees engines and grounds, and nothing else. What it passes in is copied before the call
  * returns. Pointers that it is given belong to the engine, and each function says for how long.
  * A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
@@ -191,6 +196,27 @@ enum ng_entity_kind
 typedef enum ng_entity_kind ng_entity_kind;
 #else
 typedef uint32_t ng_entity_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whose names for settings and calls a message uses.
+enum ng_language
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Those of this header.
+    NG_LANGUAGE_C = 1,
+    // Those of ninegrid.hpp.
+    NG_LANGUAGE_CPP = 2,
+    // Those of the package for C#.
+    NG_LANGUAGE_CSHARP = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_language ng_language;
+#else
+typedef uint32_t ng_language;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -444,12 +470,6 @@ typedef struct {
     bool has_goal;
 } ng_entity_info;
 
-// Someone on whom a monster has threat.
-typedef struct {
-    ng_entity_ref subject;
-    double amount;
-} ng_threat;
-
 // Whom a spatial query takes. A field that is 0 takes everyone.
 typedef struct {
     // An ng_entity_kind.
@@ -459,6 +479,12 @@ typedef struct {
     // An entity to leave out.
     uint64_t except;
 } ng_filter;
+
+// Someone on whom a monster has threat.
+typedef struct {
+    ng_entity_ref subject;
+    double amount;
+} ng_threat;
 
 // A save. One that an engine gives lasts until that engine next saves or takes anything.
 typedef struct {
@@ -485,6 +511,9 @@ extern "C" {
 
 // The message of the latest call on this thread that failed, as UTF-8. It lasts until the next does.
 const char *ng_last_error(void);
+
+// Like ng_last_error(), for a wrapper. `language` is an ng_language, and an unknown one is taken for C.
+const char *ng_last_error_in(uint32_t language);
 
 // Makes a ground of the host's own, which a save names by `fingerprint`: a hash of the level.
 //
@@ -532,15 +561,21 @@ ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **en
 // Frees an engine and all that it has lent, and joins its threads. Null is allowed.
 ng_status ng_engine_free(ng_engine *engine);
 
+// Has the engine's warnings wait for ng_next_warning(), in place of going to standard error. They come of
+// ng_add_map(), ng_spawn() and ng_set(), and each sentence comes once, so few can wait.
+ng_status ng_keep_warnings(ng_engine *engine);
+
+// The oldest warning that waits, or null. `language` is an ng_language. The text lasts until this is next called.
+ng_status ng_next_warning(ng_engine *engine,
+                          uint32_t language,
+                          const char **text);
+
 // Adds a map, at any time.
 ng_status ng_add_map(ng_engine *engine,
                      ng_point size,
                      const ng_setting *settings,
                      size_t count,
                      uint64_t *map);
-
-// Removes a map and despawns its monsters and objects. Refused while players remain.
-ng_status ng_remove_map(ng_engine *engine, uint64_t map);
 
 // Blocks or opens the tiles whose centres lie in the area: a door. `obstacle` is an ng_obstacle, and
 // what that does not bar stays as it is.
@@ -554,9 +589,6 @@ ng_status ng_spawn(ng_engine *engine,
                    const ng_setting *settings,
                    size_t count,
                    uint64_t *entity);
-
-// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
-ng_status ng_despawn(ng_engine *engine, uint64_t entity);
 
 // Changes these settings of an entity, and leaves the rest alone.
 ng_status ng_set(ng_engine *engine, uint64_t entity, const ng_setting *settings, size_t count);
@@ -576,48 +608,11 @@ ng_status ng_move_each(ng_engine *engine, const ng_step *steps, size_t count, si
 // The moves that the latest ng_move_many() or ng_move_each() refused.
 ng_status ng_refusals(ng_engine *engine, ng_refusal *found, size_t capacity, size_t *count);
 
-// Like ng_move(), but its home, fight, path and wander go on: a knockback.
-ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
-
-// Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
-ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_pose to);
-
-// Says that the map's ground now answers otherwise within the area, so that lines and routes are asked for again.
-ng_status ng_ground_changed(ng_engine *engine,
-                            uint64_t map,
-                            ng_area area);
-
-// Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
-ng_status ng_attach(ng_engine *engine, uint64_t child, uint64_t parent, ng_point3 offset);
-
-// Leaves an entity where it stands, if it is attached.
-ng_status ng_detach(ng_engine *engine, uint64_t child);
-
-// Overrides whether a player sees an entity. `visibility` is an ng_visibility.
-ng_status ng_force(ng_engine *engine, uint64_t viewer, uint64_t subject, uint32_t visibility);
-
-// For a client that has reconnected: the player's batch in the next tick has no deletes, and creates all that it
-// knows, parents first.
-ng_status ng_resend(ng_engine *engine,
-                    uint64_t player);
-
-// Has a monster spot someone in the next tick, whatever the distance, cone or walls.
+// Like ng_provoke_with(), with no threat.
 ng_status ng_provoke(ng_engine *engine, uint64_t monster, uint64_t by);
 
-// Like ng_provoke(), and adds to the threat of the pair, or takes from it.
-ng_status ng_provoke_with(ng_engine *engine, uint64_t monster, uint64_t by, double threat);
-
-// Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
-ng_status ng_noise(ng_engine *engine, uint64_t map, ng_point3 at, float radius, uint64_t by);
-
-// Has a monster not watch for the subject in the next tick, nor for `seconds` after, which may be infinite.
-ng_status ng_forget(ng_engine *engine, uint64_t monster, uint64_t subject, double seconds);
-
-// Has a chaser take someone it has spotted as its target, whose threat rises to the highest.
+// Like ng_taunt(), for no time.
 ng_status ng_target(ng_engine *engine, uint64_t chaser, uint64_t subject);
-
-// Like ng_target(), and for so many seconds no threat draws the chaser off.
-ng_status ng_taunt(ng_engine *engine, uint64_t chaser, uint64_t subject, double seconds);
 
 // Runs one tick. The events last until the next tick, so commands can be given while they are read.
 ng_status ng_tick(ng_engine *engine, const ng_events **events);
@@ -646,62 +641,118 @@ ng_status ng_get_settings(ng_engine *engine, uint64_t entity, const ng_setting *
 // The entity with this tag, or 0; of several, the earliest spawned.
 ng_status ng_find(ng_engine *engine, uint64_t tag, uint64_t *entity);
 
-// Every map. Like each call that fills an array, it sets `count` to the length of the whole answer,
-// also when it returns NG_STATUS_TOO_SMALL.
+// Every map.
 ng_status ng_maps(ng_engine *engine, uint64_t *maps, size_t capacity, size_t *count);
-
-// The height of the floor at a place, or NaN if the map's ground has none there. Of several floors, it is the nearest
-// to the place's own height, or else to 0.
-ng_status ng_floor(ng_engine *engine,
-                   uint64_t map,
-                   ng_pose at,
-                   float *height);
-
-// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
-ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, bool *clear);
-
-// Whether a point is inside a wall or barrier.
-ng_status ng_in_wall(ng_engine *engine, uint64_t map, ng_point at, bool *inside);
-
-// The waypoints after `from` that lead to `to` around walls and along the ground; none if there is no route.
-ng_status ng_route(ng_engine *engine,
-                   uint64_t map,
-                   ng_pose from,
-                   ng_pose to,
-                   ng_point3 *waypoints,
-                   size_t capacity,
-                   size_t *count);
-
-// The corners that a walker has yet to pass.
-ng_status ng_route_of(ng_engine *engine, uint64_t entity, ng_point3 *corners, size_t capacity, size_t *count);
 
 // Why the pair was live in the latest tick, or not: a line for each rule, and the verdict.
 // The text lasts until this is next called, and its wording may change.
 ng_status ng_explain(ng_engine *engine, uint64_t observer, uint64_t subject, const char **text);
 
-// Every entity. This list and those below are as of the latest tick, and in no promised order.
+// Removes a map and despawns its monsters and objects, whose pairs end in the next tick. It is refused while
+// players remain.
+// `map`: The map.
+ng_status ng_remove_map(ng_engine *engine, uint64_t map);
+
+// Says that the host's own ground now answers otherwise within an area, so that lines and routes are asked
+// for again.
+// `map`: The map.
+// `area`: The rectangle `[x0, y0, x1, y1]`.
+ng_status ng_ground_changed(ng_engine *engine, uint64_t map, ng_area area);
+
+// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+// `entity`: The entity.
+ng_status ng_despawn(ng_engine *engine, uint64_t entity);
+
+// Like a move, but its home, fight, path and wander go on: a knockback.
+// `entity`: The entity.
+// `to`: The place. A height or a facing that is left out stays.
+ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
+
+// Has an entity walk to a place, around walls and along the floor, in place of its path or wander. That ends
+// in an alert: arrived or blocked.
+// `entity`: The entity.
+// `to`: The goal. Without a height, it has the entity's own, or that of the nearest floor.
+ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_pose to);
+
+// Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
+// in view when the parent is.
+// `child`: What is carried.
+// `parent`: What carries it.
+// `offset`: From the parent's place.
+ng_status ng_attach(ng_engine *engine, uint64_t child, uint64_t parent, ng_point3 offset);
+
+// Leaves an entity where it stands, if it is attached.
+// `child`: What is carried.
+ng_status ng_detach(ng_engine *engine, uint64_t child);
+
+// Overrides whether a player sees an entity, until that is set back to auto or either is removed.
+// `viewer`: The player.
+// `subject`: What it sees.
+// `visibility`: The override. An ng_visibility.
+ng_status ng_force(ng_engine *engine, uint64_t viewer, uint64_t subject, uint32_t visibility);
+
+// For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all
+// that it knows, parents first.
+// `player`: The player.
+ng_status ng_resend(ng_engine *engine, uint64_t player);
+
+// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
+// the attacker's threat.
+// `monster`: The monster.
+// `by`: Who provokes it.
+// `threat`: Added to the threat of the pair; may be negative.
+ng_status ng_provoke_with(ng_engine *engine, uint64_t monster, uint64_t by, double threat);
+
+// Makes a noise. In the next tick each monster with `hears` within the radius hears it, walls or not, unless
+// it is going home.
+// `map`: The map.
+// `at`: The place.
+// `radius`: How far it is heard.
+// `by`: Who made it. Then only those that watch for that one hear it. It may be 0.
+ng_status ng_noise(ng_engine *engine, uint64_t map, ng_point3 at, float radius, uint64_t by);
+
+// Has a monster not watch for a subject in the next tick, nor for some seconds after: feigned death,
+// vanishing.
+// `monster`: The monster.
+// `subject`: Whom it does not watch for.
+// `seconds`: For how long after the next tick; may be infinite.
+ng_status ng_forget(ng_engine *engine, uint64_t monster, uint64_t subject, double seconds);
+
+// Has a chaser take someone that it has spotted as its target, whose threat rises to the highest. For some
+// seconds no threat draws it off: a taunt.
+// `chaser`: The chaser.
+// `subject`: Someone that it has spotted.
+// `seconds`: For how long no threat draws it off.
+ng_status ng_taunt(ng_engine *engine, uint64_t chaser, uint64_t subject, double seconds);
+
+// Every entity, as of the latest tick.
 ng_status ng_entities(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
 
-// The entities that walked, were moved or turned.
+// The entities that walked, were moved or turned in the latest tick.
 ng_status ng_moved(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
 
-// The players whose clients know this entity. Needs `pair_queries`.
+// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+// `entity`: The entity.
 ng_status ng_viewers_of(ng_engine *engine, uint64_t entity, ng_entity *found, size_t capacity, size_t *count);
 
-// Everything that this player's client knows, parents first. Needs `pair_queries`.
+// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+// `player`: The player.
 ng_status ng_view_of(ng_engine *engine, uint64_t player, ng_entity *found, size_t capacity, size_t *count);
 
-// Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
+// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+// `monster`: The monster or trigger.
 ng_status ng_spotted_by(ng_engine *engine,
                         uint64_t monster,
                         ng_entity *found,
                         size_t capacity,
                         size_t *count);
 
-// Those on whom a monster has threat, the highest first.
-ng_status ng_threat_of(ng_engine *engine, uint64_t monster, ng_threat *found, size_t capacity, size_t *count);
-
-// Those within a circle on the ground. Needs `spatial_queries`.
+// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
+// `spatial_queries`.
+// `map`: The map.
+// `centre`: The centre.
+// `radius`: How far to look.
+// `filter`: Whom to take.
 ng_status ng_within(ng_engine *engine,
                     uint64_t map,
                     ng_point centre,
@@ -711,7 +762,11 @@ ng_status ng_within(ng_engine *engine,
                     size_t capacity,
                     size_t *count);
 
-// Those within a sphere. Needs `spatial_queries`.
+// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+// `map`: The map.
+// `centre`: The centre.
+// `radius`: How far to look.
+// `filter`: Whom to take.
 ng_status ng_within_sphere(ng_engine *engine,
                            uint64_t map,
                            ng_point3 centre,
@@ -721,7 +776,10 @@ ng_status ng_within_sphere(ng_engine *engine,
                            size_t capacity,
                            size_t *count);
 
-// Those inside a rectangle. Needs `spatial_queries`.
+// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+// `map`: The map.
+// `area`: The rectangle `[x0, y0, x1, y1]`.
+// `filter`: Whom to take.
 ng_status ng_inside(ng_engine *engine,
                     uint64_t map,
                     ng_area area,
@@ -730,8 +788,49 @@ ng_status ng_inside(ng_engine *engine,
                     size_t capacity,
                     size_t *count);
 
-// The nearest on the ground, or 0. Needs `spatial_queries`.
-ng_status ng_nearest(ng_engine *engine, uint64_t map, ng_point to, ng_filter filter, uint64_t *entity);
+// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`. 0 is none.
+// `map`: The map.
+// `to`: The place.
+// `filter`: Whom to take.
+ng_status ng_nearest(ng_engine *engine, uint64_t map, ng_point to, ng_filter filter, uint64_t *found);
+
+// Those on whom a monster has threat, the highest first.
+// `monster`: The monster.
+ng_status ng_threat_of(ng_engine *engine, uint64_t monster, ng_threat *found, size_t capacity, size_t *count);
+
+// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+// `map`: The map.
+// `from`: The start.
+// `to`: The end.
+ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, bool *found);
+
+// Whether a point is inside a wall or barrier.
+// `map`: The map.
+// `at`: The point.
+ng_status ng_in_wall(ng_engine *engine, uint64_t map, ng_point at, bool *found);
+
+// The waypoints after the start that lead to the end, around walls and along the ground, if there is a
+// route. An empty list is none.
+// `map`: The map.
+// `from`: The start.
+// `to`: The end.
+ng_status ng_route(ng_engine *engine,
+                   uint64_t map,
+                   ng_pose from,
+                   ng_pose to,
+                   ng_point3 *found,
+                   size_t capacity,
+                   size_t *count);
+
+// The corners that a walker has yet to pass.
+// `entity`: The walker.
+ng_status ng_route_of(ng_engine *engine, uint64_t entity, ng_point3 *found, size_t capacity, size_t *count);
+
+// The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
+// nearest to the place's own height, or else to 0. NaN is none.
+// `map`: The map.
+// `at`: The place.
+ng_status ng_floor(ng_engine *engine, uint64_t map, ng_pose at, float *found);
 
 // Saves the whole world, with the commands given since the latest tick.
 ng_status ng_save(ng_engine *engine, ng_bytes *save);

@@ -1,5 +1,6 @@
 //! The handle of an engine, and the way into it.
 
+use std::collections::VecDeque;
 use std::ffi::{CString, c_char};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
@@ -23,12 +24,26 @@ pub(crate) struct Host {
     pub renamed: Vec<Renamed>,
     pub moves: Vec<(EntityId, Pose)>,
     pub refusals: Vec<Refusal>,
+    /// Those that the host has yet to read, if it keeps them.
+    pub warnings: Option<VecDeque<String>>,
+    pub warning: CString,
 }
 
 impl EngineHandle {
-    pub(crate) fn around(engine: Engine) -> *mut Self {
-        let (tick, listing, explanation, saved, renamed, moves, refusals) = Default::default();
-        let host = Host { engine, tick, listing, explanation, saved, renamed, moves, refusals };
+    pub(crate) fn around(mut engine: Engine) -> *mut Self {
+        ninegrid::calls::keep_warnings(&mut engine);
+        let host = Host {
+            engine,
+            tick: FlatTick::default(),
+            listing: Listing::default(),
+            explanation: CString::default(),
+            saved: Vec::new(),
+            renamed: Vec::new(),
+            moves: Vec::new(),
+            refusals: Vec::new(),
+            warnings: None,
+            warning: CString::default(),
+        };
         Box::into_raw(Box::new(Self(Mutex::new(host))))
     }
 
@@ -43,13 +58,6 @@ impl EngineHandle {
 
 pub(crate) unsafe fn with(engine: *mut EngineHandle, call: impl FnOnce(&mut Host) -> Result<()>) -> Status {
     guard(|| call(&mut *unsafe { EngineHandle::enter(engine) }?))
-}
-
-pub(crate) unsafe fn command(
-    engine: *mut EngineHandle,
-    call: impl FnOnce(&mut Engine) -> ninegrid::Result<()>,
-) -> Status {
-    unsafe { with(engine, |host| Ok(call(&mut host.engine)?)) }
 }
 
 pub(crate) unsafe fn answer<T>(

@@ -99,7 +99,9 @@ impl ninegrid::Ground for Callbacks {
 
 impl Drop for Callbacks {
     fn drop(&mut self) {
-        self.release.inspect(|release| unsafe { release(self.context) });
+        if let Some(release) = self.release {
+            unsafe { release(self.context) };
+        }
     }
 }
 

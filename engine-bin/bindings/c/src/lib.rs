@@ -5,6 +5,11 @@
 //! every later call then fails too, and it can only be freed. A null pointer, a stale id, an unknown
 //! enum value and text that is not UTF-8 are errors. No panic leaves the library.
 //!
+//! Lists. A call that fills an array sets `count` to the length of the whole answer, also when it returns
+//! NG_STATUS_TOO_SMALL. Entities come in no promised order, unless the call says so.
+//!
+//! Warnings. A setting that can have no effect is told of on standard error: see ng_keep_warnings().
+//!
 //! Ownership. The host frees engines and grounds, and nothing else. What it passes in is copied before the call
 //! returns. Pointers that it is given belong to the engine, and each function says for how long.
 //! A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
@@ -21,6 +26,8 @@
 
 #![allow(clippy::missing_safety_doc, reason = "the rules above hold for every function")]
 
+#[rustfmt::skip]
+mod calls;
 mod commands;
 mod engine;
 mod events;
@@ -31,3 +38,4 @@ mod saving;
 mod settings;
 mod status;
 mod values;
+mod warnings;

@@ -4,11 +4,11 @@ use std::ffi::{CString, c_char};
 use std::ptr::null;
 use std::sync::Arc;
 
-use ninegrid::{Config, Domain, EntityDef, Ground, MapDef, Pose, Up, Value};
+use ninegrid::calls::ENGINE_SETTINGS;
+use ninegrid::{Config, Domain, EntityDef, Ground, MapDef, Pose, Value};
 
 use crate::ground::GroundHandle;
-use crate::status::{Failure, Result, Status, array, c_text, text};
-use crate::values::choose;
+use crate::status::{Failure, Result, Status, array, c_text, choose, text};
 
 /// Which field of a setting holds its value.
 #[repr(u32)]
@@ -102,71 +102,65 @@ impl Setting {
     }
 }
 
-type WithGround<T> = fn(T, Arc<dyn Ground>) -> T;
+impl Setting {
+    unsafe fn key(&self) -> Result<&str> {
+        unsafe { text("the key of a setting", self.key) }
+    }
 
-unsafe fn fold<T>(
-    start: T,
-    (settings, count): (*const Setting, usize),
-    domain_of: impl Fn(&str) -> Option<Domain>,
-    with: impl Fn(T, &str, Value) -> Result<T>,
-    with_ground: Option<WithGround<T>>,
-) -> Result<T> {
-    unsafe { array("settings", settings, count) }?.iter().try_fold(start, |def, setting| {
-        let key = unsafe { text("the key of a setting", setting.key) }?;
-        if let Some(with_ground) =
-            with_ground.filter(|_| key == "ground" && setting.sort == Sort::Ground as u32)
-        {
-            return Ok(with_ground(def, unsafe {
-                GroundHandle::shared(setting.whole as usize as *const _)
-            }?));
+    /// The ground that it names, if it is that setting.
+    unsafe fn ground(&self) -> Result<Option<Arc<dyn Ground>>> {
+        if unsafe { self.key() }? != "ground" || self.sort != Sort::Ground as u32 {
+            return Ok(None);
         }
-        let domain = domain_of(key).ok_or_else(|| invalid(format!("there is no setting {key:?}")))?;
-        with(def, key, unsafe { setting.value(key, domain) }?)
-    })
+        unsafe { GroundHandle::shared(self.whole as usize as *const _) }.map(Some)
+    }
+
+    /// Its key and value, as a setting of this table.
+    unsafe fn among(&self, table: &[ninegrid::Setting]) -> Result<(&str, Value)> {
+        let key = unsafe { self.key() }?;
+        let declared = table.iter().find(|setting| setting.key() == key).ok_or_else(|| unknown(key))?;
+        Ok((key, unsafe { self.value(key, declared.domain()) }?))
+    }
 }
 
-fn domain_in(table: &'static [ninegrid::Setting]) -> impl Fn(&str) -> Option<Domain> {
-    move |key| table.iter().find(|setting| setting.key() == key).map(ninegrid::Setting::domain)
+fn unknown(key: &str) -> Failure {
+    invalid(format!("there is no setting {key:?}"))
 }
 
 pub(crate) unsafe fn entity_def(settings: *const Setting, count: usize) -> Result<EntityDef> {
-    let with = |def: EntityDef, key: &str, value| Ok(def.with(key, value)?);
-    unsafe { fold(EntityDef::new(), (settings, count), domain_in(EntityDef::SETTINGS), with, None) }
+    let mut def = EntityDef::new();
+    for setting in unsafe { array("settings", settings, count) }? {
+        let (key, value) = unsafe { setting.among(EntityDef::SETTINGS) }?;
+        def = def.with(key, value)?;
+    }
+    Ok(def)
 }
 
 pub(crate) unsafe fn map_def(size: [f32; 2], settings: *const Setting, count: usize) -> Result<MapDef> {
-    let with = |def: MapDef, key: &str, value| Ok(def.with(key, value)?);
-    unsafe {
-        fold(MapDef::new(size), (settings, count), domain_in(MapDef::SETTINGS), with, Some(MapDef::ground))
+    let mut def = MapDef::new(size);
+    for setting in unsafe { array("settings", settings, count) }? {
+        if let Some(ground) = unsafe { setting.ground() }? {
+            def = def.ground(ground);
+            continue;
+        }
+        let (key, value) = unsafe { setting.among(MapDef::SETTINGS) }?;
+        def = def.with(key, value)?;
     }
+    Ok(def)
 }
 
 pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Config> {
-    let with = |config: Config, key: &str, value| {
-        Ok(match (key, value) {
-            ("tick_rate", Value::Number(rate)) => config.tick_rate(rate),
-            ("tick_rate", Value::Whole(rate)) => config.tick_rate(rate as f64),
-            ("record", Value::Number(seconds)) => config.record(seconds),
-            ("record", Value::Whole(seconds)) => config.record(seconds as f64),
-            ("seed", Value::Whole(seed)) => config.seed(seed),
-            ("threads", Value::Whole(count)) if let Ok(count) = count.try_into() => config.threads(count),
-            ("verify_one_in", Value::Whole(n)) if let Ok(n) = n.try_into() => config.verify_one_in(n),
-            ("up", Value::Word(word)) if let Some(&up) = Up::ALL.iter().find(|up| up.name() == word) => {
-                config.up(up)
-            }
-            ("updates", Value::Flag(on)) => config.updates(on),
-            ("pair_queries", Value::Flag(on)) => config.pair_queries(on),
-            ("spatial_queries", Value::Flag(on)) => config.spatial_queries(on),
-            ("verify", Value::Flag(on)) => config.verify(on),
-            ("vector_kernel", Value::Flag(on)) => config.vector_kernel(on),
-            (_, value) => {
-                return Err(invalid(format!("an engine has no setting {key:?} that takes {value:?}")));
-            }
-        })
-    };
-    unsafe {
-        fold(Config::new(), (settings, count), |_| Some(Domain::Whole(u64::MAX)), with, Some(Config::ground))
+    let mut config = Config::new();
+    for setting in unsafe { array("settings", settings, count) }? {
+        if let Some(ground) = unsafe { setting.ground() }? {
+            config = config.ground(ground);
+            continue;
+        }
+        let key = unsafe { setting.key() }?;
+        let declared = ENGINE_SETTINGS.iter().find(|it| it.key == key).ok_or_else(|| unknown(key))?;
+        config = declared.apply(config, &unsafe { setting.value(key, declared.domain) }?)?;
     }
+    Ok(config)
 }
 
 /// An entity's settings as the host reads them, with what their pointers lead to.

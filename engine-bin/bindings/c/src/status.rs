@@ -5,7 +5,9 @@ use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use heck::ToUpperCamelCase;
 use ninegrid::ErrorKind;
+use ninegrid::calls::{Id, message, respell};
 
 /// How a call ended.
 #[repr(u32)]
@@ -44,6 +46,49 @@ pub enum Status {
     Panic = 15,
 }
 
+/// Whose names for settings and calls a message uses.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Language {
+    /// Those of this header.
+    C = 1,
+    /// Those of ninegrid.hpp.
+    Cpp = 2,
+    /// Those of the package for C#.
+    Csharp = 3,
+}
+
+const LANGUAGES: [Language; 3] = [Language::C, Language::Cpp, Language::Csharp];
+
+impl Language {
+    pub(crate) fn chosen(number: u32) -> Result<Self> {
+        choose("language", number, &LANGUAGES.map(|language| (language as u32, language)))
+    }
+
+    pub(crate) fn spell(self, text: &str) -> String {
+        respell(text, |name| match (self, name) {
+            (Self::C, "tick_with") => "ng_tick_with()".into(),
+            (Self::Cpp, "tick_with") => "tick_with()".into(),
+            (Self::Csharp, "tick_with") => "Tick(isClear)".into(),
+            (Self::Csharp, _) => name.to_upper_camel_case(),
+            (Self::C | Self::Cpp, _) => name.into(),
+        })
+    }
+}
+
+pub(crate) fn name_of(id: Id) -> String {
+    match id {
+        Id::Entity(bits) => format!("entity {bits}"),
+        Id::Map(bits) => format!("map {bits}"),
+    }
+}
+
+/// The value that a number from the host stands for.
+pub(crate) fn choose<T: Copy>(name: &str, number: u32, choices: &[(u32, T)]) -> Result<T> {
+    let found = choices.iter().find(|choice| choice.0 == number);
+    found.map(|choice| choice.1).ok_or_else(|| bad_argument(name, format_args!("has no value {number}")))
+}
+
 pub(crate) struct Failure(pub Status, pub String);
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
@@ -69,18 +114,26 @@ impl From<ErrorKind> for Status {
 
 impl From<ninegrid::Error> for Failure {
     fn from(error: ninegrid::Error) -> Self {
-        Self(error.kind().into(), error.to_string())
+        Self(error.kind().into(), message(&error, name_of))
     }
 }
 
 thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    /// In each of the languages.
+    static LAST_ERROR: RefCell<[CString; 3]> = RefCell::default();
 }
 
 /// The message of the latest call on this thread that failed, as UTF-8. It lasts until the next does.
 #[unsafe(no_mangle)]
 pub extern "C" fn ng_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    ng_last_error_in(Language::C as u32)
+}
+
+/// Like ng_last_error(), for a wrapper. `language` is an ng_language, and an unknown one is taken for C.
+#[unsafe(no_mangle)]
+pub extern "C" fn ng_last_error_in(language: u32) -> *const c_char {
+    let index = LANGUAGES.iter().position(|&it| it as u32 == language).unwrap_or(0);
+    LAST_ERROR.try_with(|messages| messages.borrow()[index].as_ptr()).unwrap_or(c"".as_ptr())
 }
 
 pub(crate) fn c_text(text: &str) -> CString {
@@ -95,8 +148,13 @@ pub(crate) fn guard(call: impl FnOnce() -> Result<()>) -> Status {
     let Err(Failure(status, message)) = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(panicked) else {
         return Status::Ok;
     };
+    let messages = LANGUAGES.map(|language| match status {
+        // These quote source code, which has names of its own.
+        Status::Panic | Status::Mismatch | Status::BadSave => c_text(&message),
+        _ => c_text(&language.spell(&message)),
+    });
     // A thread that is ending may have lost its storage, and still gets the status.
-    _ = LAST_ERROR.try_with(|last| last.replace(c_text(&message)));
+    _ = LAST_ERROR.try_with(|last| last.replace(messages));
     status
 }
 
@@ -105,14 +163,16 @@ pub(crate) fn bad_argument(name: &str, complaint: impl std::fmt::Display) -> Fai
 }
 
 pub(crate) fn check_pointer<T>(name: &str, pointer: *const T, count: usize) -> Result<()> {
-    match () {
-        () if pointer.is_null() => Err(bad_argument(name, "is null")),
-        () if !pointer.is_aligned() => Err(bad_argument(name, "is misaligned")),
-        () if count > isize::MAX as usize / size_of::<T>() => {
-            Err(bad_argument(name, format_args!("cannot have {count} items")))
-        }
-        () => Ok(()),
+    if pointer.is_null() {
+        return Err(bad_argument(name, "is null"));
     }
+    if !pointer.is_aligned() {
+        return Err(bad_argument(name, "is misaligned"));
+    }
+    if count > isize::MAX as usize / size_of::<T>() {
+        return Err(bad_argument(name, format_args!("cannot have {count} items")));
+    }
+    Ok(())
 }
 
 pub(crate) unsafe fn array<'a, T>(name: &str, items: *const T, count: usize) -> Result<&'a [T]> {

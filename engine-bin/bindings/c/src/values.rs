@@ -1,6 +1,8 @@
 //! The plain values that cross the boundary. Their layouts and numbers never change.
 
-use crate::status::{Result, Status, bad_argument};
+use ninegrid::{Aspect, Force};
+
+use crate::status::{Result, Status, bad_argument, choose};
 
 /// A place on the ground.
 #[repr(C)]
@@ -186,10 +188,40 @@ pub enum Obstacle {
     Screen = 3,
 }
 
-/// The value that a number from the host stands for.
-pub(crate) fn choose<T: Copy>(name: &str, number: u32, choices: &[(u32, T)]) -> Result<T> {
-    let found = choices.iter().find(|choice| choice.0 == number);
-    found.map(|choice| choice.1).ok_or_else(|| bad_argument(name, format_args!("has no value {number}")))
+impl EntityKind {
+    pub(crate) fn chosen(name: &str, number: u32) -> Result<ninegrid::EntityKind> {
+        let kinds = [
+            (Self::Player as u32, ninegrid::EntityKind::Player),
+            (Self::Monster as u32, ninegrid::EntityKind::Monster),
+            (Self::Object as u32, ninegrid::EntityKind::Object),
+        ];
+        choose(name, number, &kinds)
+    }
+}
+
+impl Visibility {
+    pub(crate) fn force(number: u32) -> Result<Force> {
+        // The length keeps a new override from being left out.
+        let forces: [_; Force::ALL.len()] = [
+            (Self::Auto as u32, Force::Auto),
+            (Self::Show as u32, Force::Show),
+            (Self::Hide as u32, Force::Hide),
+            (Self::Far as u32, Force::Far),
+        ];
+        choose("visibility", number, &forces)
+    }
+}
+
+impl Obstacle {
+    /// The aspect that it bars, if it bars only one.
+    pub(crate) fn only(number: u32) -> Result<Option<Aspect>> {
+        let aspects = [
+            (Self::Wall as u32, None),
+            (Self::Barrier as u32, Some(Aspect::Walking)),
+            (Self::Screen as u32, Some(Aspect::Sight)),
+        ];
+        choose("obstacle", number, &aspects)
+    }
 }
 
 /// The library's enums may grow, so a `match` cannot be made to name all their variants. Each is tried while
@@ -208,7 +240,8 @@ macro_rules! same_variants {
         const _: () = {
             let mut rest = ninegrid::$name::ALL;
             while let [variant, others @ ..] = rest {
-                (_, rest) = ($name::of(*variant), others);
+                $name::of(*variant);
+                rest = others;
             }
         };
 

@@ -269,9 +269,39 @@ static void a_ground_gives_heights_and_lines_and_is_needed_to_restore(void) {
     EXPECT(is_day == 7);
 }
 
+static void errors_and_warnings_have_the_names_and_numbers_of_c(void) {
+    world w = open_world();
+    const char *warning = NULL;
+    REFUSED(ng_tick(w.engine, &w.events), NOT_NOW, "use ng_tick_with(), or");
+    REFUSED(ng_set(w.engine, w.ada, SETTINGS(ng_flag("speed", true))), INVALID_VALUE, "a number, not true");
+
+    OK(ng_keep_warnings(w.engine));
+    OK(ng_set(w.engine, w.guard, SETTINGS(ng_number("help_radius", 9))));
+    REFUSED(ng_next_warning(w.engine, 9, &warning), BAD_ARGUMENT, "language");
+    OK(ng_next_warning(w.engine, NG_LANGUAGE_C, &warning));
+    EXPECT(strncmp(warning, "entity ", 7) == 0 && strtoull(warning + 7, NULL, 10) == w.guard);
+    EXPECT(strstr(warning, ": help_radius has no effect without chase"));
+    OK(ng_next_warning(w.engine, NG_LANGUAGE_C, &warning));
+    EXPECT(warning == NULL);
+
+    OK(ng_despawn(w.engine, w.guard));
+    REFUSED(ng_detach(w.engine, w.guard), UNKNOWN_ENTITY, " is not in the world");
+    EXPECT(strtoull(ng_last_error() + strlen("entity "), NULL, 10) == w.guard);
+    OK(ng_engine_free(w.engine));
+}
+
+// The script that runs this looks for it on standard error.
+static void a_warning_is_printed_by_default(void) {
+    world w = open_world();
+    OK(ng_set(w.engine, w.guard, SETTINGS(ng_number("leash", 9))));
+    OK(ng_engine_free(w.engine));
+}
+
 int main(void) {
     EXPECT(strcmp(ng_version(), VERSION) == 0);
     bad_arguments_are_errors_and_change_nothing();
+    errors_and_warnings_have_the_names_and_numbers_of_c();
+    a_warning_is_printed_by_default();
     commands_reach_the_engine();
     queries_fill_arrays_and_say_when_those_are_short();
     settings_can_be_read_and_unset();

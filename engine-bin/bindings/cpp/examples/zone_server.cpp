@@ -27,11 +27,13 @@ void tell_clients(const ninegrid::Tick &tick) {
 } // namespace
 
 int main() try {
-    ninegrid::Engine engine({{"updates", true}});
-    const auto camp = engine.add_map({200, 200}, {{"view", "radius"}, {"view_limit", 100}});
-    engine.spawn(NG_ENTITY_KIND_MONSTER, camp, {100, 60}, {{"tag", 1}, {"radius", 10}});
-    const auto scout = engine.spawn(NG_ENTITY_KIND_PLAYER, camp, {60, 60}, {{"tag", 2}});
-    const auto cart = engine.spawn(NG_ENTITY_KIND_OBJECT, camp, {55, 60}, {{"tag", 3}});
+    using ninegrid::EntitySettings;
+    ninegrid::Engine engine(ninegrid::EngineSettings().updates(true));
+    const auto camp =
+        engine.add_map({200, 200}, ninegrid::MapSettings().view(ninegrid::ViewMode::radius).view_limit(100));
+    engine.spawn(NG_ENTITY_KIND_MONSTER, camp, {100, 60}, EntitySettings().tag(1).radius(10));
+    const auto scout = engine.spawn(NG_ENTITY_KIND_PLAYER, camp, {60, 60}, EntitySettings().tag(2));
+    const auto cart = engine.spawn(NG_ENTITY_KIND_OBJECT, camp, {55, 60}, EntitySettings().tag(3));
 
     for (const float x : {60.0F, 100.0F, 140.0F}) {
         engine.move_many(std::vector<ng_step>{{scout, ng_xy(x, 60)}, {cart, ng_xy(x - 5, 60)}});

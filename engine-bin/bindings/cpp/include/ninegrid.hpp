@@ -1,6 +1,7 @@
 // ninegrid for C++17. Each method is the function of the same name in ninegrid.h, which has the details
 // and the rules for threads. A call that is refused throws ninegrid::Error; or, in a build without
-// exceptions, goes to ninegrid::on_error.
+// exceptions, goes to ninegrid::on_error. Most methods of Engine are in ninegrid/calls.inc, and the typed
+// settings in ninegrid/settings.inc.
 
 #ifndef NINEGRID_HPP
 #define NINEGRID_HPP
@@ -62,7 +63,8 @@ struct Pose : ng_pose {
 
 class Error : public std::runtime_error {
   public:
-    explicit Error(ng_status status) : std::runtime_error(ng_last_error()), status_(status) {}
+    explicit Error(ng_status status)
+        : std::runtime_error(ng_last_error_in(NG_LANGUAGE_CPP)), status_(status) {}
     [[nodiscard]] ng_status status() const noexcept { return status_; }
 
   private:
@@ -79,6 +81,10 @@ inline void (*on_error)(const Error &) = [](const Error &error) {
 #endif
 
 namespace detail {
+
+inline void print_warning(const std::string &warning) {
+    static_cast<void>(std::fprintf(stderr, "ninegrid: warning: %s\n", warning.c_str()));
+}
 
 inline bool accepted(ng_status status) {
     if (status != NG_STATUS_OK) {
@@ -109,6 +115,9 @@ std::int32_t guarded(Call call, [[maybe_unused]] std::exception_ptr *thrown = nu
 }
 
 } // namespace detail
+
+// Is told of each setting that can have no effect. Set it before the first call.
+inline void (*on_warning)(const std::string &) = detail::print_warning;
 
 // Items that someone else owns.
 template <class T> class Span {
@@ -250,6 +259,44 @@ class Setting {
 
 using Settings = std::vector<Setting>;
 
+// EngineSettings, MapSettings and EntitySettings have a method for each setting, and serve as Settings:
+// EntitySettings().radius(10).layers({0, 3}).pack(std::nullopt).
+template <class Typed> class TypedSettings {
+  public:
+    // Adds one by its key.
+    Typed &with(Setting setting) {
+        settings_.push_back(std::move(setting));
+        return static_cast<Typed &>(*this);
+    }
+    operator Settings() const { return settings_; }
+
+  private:
+    friend Typed;
+    TypedSettings() = default;
+    Settings settings_;
+};
+
+namespace detail {
+
+// As the library takes a list. A float holds any layer or faction exactly.
+template <class Item> std::vector<float> flat(const std::vector<Item> &items) {
+    std::vector<float> numbers;
+    for (const Item &item : items) {
+        if constexpr (std::is_same_v<Item, ng_point>) {
+            numbers.insert(numbers.end(), {item.x, item.y});
+        } else if constexpr (std::is_same_v<Item, ng_area>) {
+            numbers.insert(numbers.end(), {item.x0, item.y0, item.x1, item.y1});
+        } else {
+            numbers.push_back(static_cast<float>(item));
+        }
+    }
+    return numbers;
+}
+
+} // namespace detail
+
+#include "ninegrid/settings.inc"
+
 struct Arrival {
     MapId map;
     std::vector<ng_renamed> entities;
@@ -257,29 +304,32 @@ struct Arrival {
 
 class Engine {
   public:
-    explicit Engine(const Settings &settings = {}) {
-        engine_.reset(made<ng_engine *>(ng_engine_new, raw(settings).data(), settings.size()));
-    }
+    explicit Engine(const Settings &settings = {})
+        : Engine(made<ng_engine *>(ng_engine_new, raw(settings).data(), settings.size())) {}
     static Engine restore(Span<std::uint8_t> save, const Settings &settings = {}) {
         return Engine(
             made<ng_engine *>(ng_engine_restore, bytes(save), raw(settings).data(), settings.size()));
     }
     [[nodiscard]] ng_engine *handle() const noexcept { return engine_.get(); }
 
+#include "ninegrid/calls.inc"
+
     MapId add_map(ng_point size, const Settings &settings = {}) {
-        return ask<std::uint64_t>(ng_add_map, size, raw(settings).data(), settings.size());
+        const auto map = ask<std::uint64_t>(ng_add_map, size, raw(settings).data(), settings.size());
+        pass_on_warnings();
+        return map;
     }
-    void remove_map(MapId map) { tell(ng_remove_map, map); }
     void set_wall(MapId map, ng_area area, bool blocked, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
         tell(ng_set_wall, map, area, obstacle, blocked);
     }
-    void ground_changed(MapId map, ng_area area) { tell(ng_ground_changed, map, area); }
     EntityId spawn(ng_entity_kind kind, MapId map, ng_point at, const Settings &settings = {}) {
-        return ask<EntityId>(ng_spawn, kind, map, at, raw(settings).data(), settings.size());
+        const auto entity = ask<EntityId>(ng_spawn, kind, map, at, raw(settings).data(), settings.size());
+        pass_on_warnings();
+        return entity;
     }
-    void despawn(EntityId entity) { tell(ng_despawn, entity); }
     void set(EntityId entity, const Settings &settings) {
         tell(ng_set, entity, raw(settings).data(), settings.size());
+        pass_on_warnings();
     }
     void move(EntityId entity, Pose to) { tell(ng_move, entity, to); }
     void move_to_map(EntityId entity, MapId map, Pose to) { tell(ng_move_to_map, entity, map, to); }
@@ -289,28 +339,6 @@ class Engine {
         return refused == 0 ? std::vector<ng_refusal>() : refusals();
     }
     std::vector<ng_refusal> refusals() { return list<ng_refusal>(ng_refusals); }
-    void push(EntityId entity, Pose to) { tell(ng_push, entity, to); }
-    void walk(EntityId entity, Pose to) { tell(ng_walk, entity, to); }
-    void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
-        tell(ng_attach, child, parent, offset);
-    }
-    void detach(EntityId child) { tell(ng_detach, child); }
-    void force(EntityId viewer, EntityId subject, ng_visibility visibility) {
-        tell(ng_force, viewer, subject, visibility);
-    }
-    void resend(EntityId player) { tell(ng_resend, player); }
-    void provoke(EntityId monster, EntityId by, double threat = 0) {
-        tell(ng_provoke_with, monster, by, threat);
-    }
-    void noise(MapId map, ng_point3 at, float radius, EntityId by = 0) {
-        tell(ng_noise, map, at, radius, by);
-    }
-    void forget(EntityId monster, EntityId subject, double seconds = 0) {
-        tell(ng_forget, monster, subject, seconds);
-    }
-    void target(EntityId chaser, EntityId subject, double seconds = 0) {
-        tell(ng_taunt, chaser, subject, seconds);
-    }
 
     Tick tick() {
         const auto *events = ask<const ng_events *>(ng_tick);
@@ -342,43 +370,14 @@ class Engine {
         const auto count = ask<std::size_t>(ng_get_settings, entity, &first);
         return Settings(first, first + count);
     }
-    std::optional<EntityId> find(std::uint64_t tag) { return some(ask<EntityId>(ng_find, tag)); }
+    std::optional<EntityId> find(std::uint64_t tag) { return maybe<EntityId>(ng_find, tag); }
     std::vector<MapId> maps() {
         const auto bits = list<std::uint64_t>(ng_maps);
         return {bits.begin(), bits.end()};
     }
-    bool line_of_sight(MapId map, Pose from, Pose to) { return ask<bool>(ng_line_of_sight, map, from, to); }
-    bool in_wall(MapId map, ng_point at) { return ask<bool>(ng_in_wall, map, at); }
-    std::optional<float> floor(MapId map, Pose at) {
-        float height = NAN;
-        tell(ng_floor, map, at, &height);
-        return std::isnan(height) ? std::nullopt : std::optional(height);
-    }
-    std::vector<ng_point3> route(MapId map, Pose from, Pose to) {
-        return list<ng_point3>(ng_route, map, from, to);
-    }
-    std::vector<ng_point3> route_of(EntityId entity) { return list<ng_point3>(ng_route_of, entity); }
     std::string explain(EntityId observer, EntityId subject) {
         const auto *text = ask<const char *>(ng_explain, observer, subject);
         return text != nullptr ? text : "";
-    }
-    std::vector<ng_entity> entities() { return list(ng_entities); }
-    std::vector<ng_entity> moved() { return list(ng_moved); }
-    std::vector<ng_entity> viewers_of(EntityId entity) { return list(ng_viewers_of, entity); }
-    std::vector<ng_entity> view_of(EntityId player) { return list(ng_view_of, player); }
-    std::vector<ng_entity> spotted_by(EntityId monster) { return list(ng_spotted_by, monster); }
-    std::vector<ng_threat> threat_of(EntityId monster) { return list<ng_threat>(ng_threat_of, monster); }
-    std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
-        return list(ng_within, map, centre, radius, filter);
-    }
-    std::vector<ng_entity> within_sphere(MapId map, ng_point3 centre, float radius, ng_filter filter = {}) {
-        return list(ng_within_sphere, map, centre, radius, filter);
-    }
-    std::vector<ng_entity> inside(MapId map, ng_area area, ng_filter filter = {}) {
-        return list(ng_inside, map, area, filter);
-    }
-    std::optional<EntityId> nearest(MapId map, ng_point to, ng_filter filter = {}) {
-        return some(ask<EntityId>(ng_nearest, map, to, filter));
     }
 
     Save save() { return copied(ask<ng_bytes>(ng_save)); }
@@ -397,7 +396,18 @@ class Engine {
     };
     std::unique_ptr<ng_engine, Free> engine_;
 
-    explicit Engine(ng_engine *engine) noexcept : engine_(engine) {}
+    explicit Engine(ng_engine *engine) noexcept : engine_(engine) {
+        if (engine != nullptr) {
+            ng_keep_warnings(engine);
+        }
+    }
+
+    void pass_on_warnings() {
+        const char *warning = nullptr;
+        while (ng_next_warning(handle(), NG_LANGUAGE_CPP, &warning) == NG_STATUS_OK && warning != nullptr) {
+            on_warning(warning);
+        }
+    }
 
     template <class T> static T plain(T argument) { return argument; }
     static std::uint64_t plain(MapId map) { return static_cast<std::uint64_t>(map); }
@@ -413,7 +423,15 @@ class Engine {
     template <class Function, class... Arguments> void tell(Function function, Arguments... arguments) {
         detail::accepted(function(handle(), plain(arguments)...));
     }
-    template <class T = ng_entity, class Function, class... Arguments>
+    template <class T, class Function, class... Arguments>
+    std::optional<T> maybe(Function function, Arguments... arguments) {
+        T answer{};
+        if (!detail::accepted(function(handle(), plain(arguments)..., &answer)) || is_none(answer)) {
+            return std::nullopt;
+        }
+        return answer;
+    }
+    template <class T, class Function, class... Arguments>
     std::vector<T> list(Function function, Arguments... arguments) {
         std::vector<T> items;
         std::size_t count = 64;
@@ -433,7 +451,9 @@ class Engine {
         }
         return all;
     }
-    static std::optional<EntityId> some(EntityId id) { return id != 0 ? std::optional(id) : std::nullopt; }
+    static bool is_none(EntityId id) { return id == 0; }
+    static bool is_none(float number) { return std::isnan(number); }
+    static bool is_none(ng_point3 place) { return std::isnan(place.x); }
     static ng_bytes bytes(Span<std::uint8_t> save) { return {save.data(), save.size()}; }
     static Save copied(ng_bytes save) { return {save.data, save.data + save.size}; }
     static Arrival copied(ng_arrival it) { return {it.map, {it.entities, it.entities + it.entity_count}}; }

@@ -41,6 +41,53 @@ void settings_take_each_sort_of_value() {
     EXPECT(is_refused(NG_STATUS_INVALID_VALUE, "level", [&] { engine.set(guard, {{"level", -1}}); }));
 }
 
+template <class Settings, class = void> constexpr bool takes_fractions_of_layers = false;
+template <class Settings>
+constexpr bool takes_fractions_of_layers<Settings, std::void_t<decltype(Settings().layers({1.5}))>> = true;
+static_assert(!takes_fractions_of_layers<ninegrid::EntitySettings>);
+
+void typed_settings_reach_the_engine() {
+    using ninegrid::EntitySettings;
+    Engine engine(ninegrid::EngineSettings().up(ninegrid::UpMode::y).spatial_queries(true).tick_rate(10));
+    const auto map = engine.add_map(
+        {99, 99},
+        ninegrid::MapSettings().origin({-9, -9}).view(ninegrid::ViewMode::off).walls({{5, 0, 6, 9}}));
+    const auto guard = engine.spawn(
+        NG_ENTITY_KIND_MONSTER, map, {-1, -1},
+        EntitySettings().tag(UINT64_MAX).layers({3, 63}).hunts({65535}).sees({0}).with({"z", 4}));
+    engine.set(guard, EntitySettings().sees(std::nullopt).speed(10).path({{-1, 9}}));
+    engine.tick();
+    EXPECT(engine.find(UINT64_MAX) == guard && engine.in_wall(map, {5.5, 1}));
+    EXPECT(engine.get(guard).entity.at.y == 4 && engine.get(guard).entity.at.z == 0);
+    EXPECT(engine.nearest(map, {0, 0}, {0, 1ULL << 63U, 0}) == guard &&
+           !engine.nearest(map, {0, 0}, {0, 1, 0}));
+    engine.set(guard, EntitySettings().path_with_heights({{1, 7, 2}}));
+    EXPECT(
+        is_refused(NG_STATUS_INVALID_VALUE, "63", [&] { engine.set(guard, EntitySettings().layers({64})); }));
+}
+
+std::string &latest_warning() {
+    static std::string warning;
+    return warning;
+}
+
+void errors_and_warnings_have_the_names_and_numbers_of_cpp() {
+    Engine engine;
+    const auto map = engine.add_map({99, 99});
+    // The script that runs this looks for its warning on standard error.
+    const auto guard = engine.spawn(NG_ENTITY_KIND_MONSTER, map, {1, 1}, {{"ask_host", true}, {"leash", 9}});
+    EXPECT(is_refused(NG_STATUS_NOT_NOW, "use tick_with(), or", [&] { engine.tick(); }));
+
+    const auto usual = ninegrid::on_warning;
+    ninegrid::on_warning = [](const std::string &warning) { latest_warning() = warning; };
+    engine.set(guard, {{"help_radius", 9}});
+    ninegrid::on_warning = usual;
+    const std::string name = "entity " + std::to_string(guard);
+    EXPECT(latest_warning() == name + ": help_radius has no effect without chase");
+    engine.despawn(guard);
+    EXPECT(is_refused(NG_STATUS_UNKNOWN_ENTITY, name + " is not", [&] { engine.detach(guard); }));
+}
+
 void clients_get_poses_with_y_up() {
     Engine engine({{"up", "y"}, {"updates", true}});
     const auto map = engine.add_map({99, 99});
@@ -128,6 +175,8 @@ void grounds_answer_and_may_throw() {
 int main() try {
     EXPECT(ninegrid::version() == VERSION);
     settings_take_each_sort_of_value();
+    typed_settings_reach_the_engine();
+    errors_and_warnings_have_the_names_and_numbers_of_cpp();
     clients_get_poses_with_y_up();
     a_taunt_takes_the_highest_threat();
     lists_grow_and_engines_move();

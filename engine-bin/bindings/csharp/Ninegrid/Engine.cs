@@ -27,9 +27,18 @@ namespace Ninegrid
             EngineHandle* made;
             Check(Native.ng_engine_new(pins.Of(settings, out nuint count), count, &made));
             handle = made;
+            Check(Native.ng_keep_warnings(handle));
         }
 
-        private Engine(EngineHandle* made) => handle = made;
+        private Engine(EngineHandle* made)
+        {
+            handle = made;
+            Check(Native.ng_keep_warnings(handle));
+        }
+
+        /// <summary>Is told of each setting that can have no effect. By default it writes to standard error.</summary>
+        public static Action<string> OnWarning { get; set; } =
+            warning => Console.Error.WriteLine($"ninegrid: warning: {warning}");
 
         /// <inheritdoc cref="Native.ng_version"/>
         public static string Version => Marshal.PtrToStringUTF8((IntPtr)Native.ng_version())!;
@@ -44,7 +53,8 @@ namespace Ninegrid
             Check(Native.ng_engine_free(handle));
             Marshal.FreeHGlobal(scratch);
             handle = null;
-            (scratch, LatestTick) = (IntPtr.Zero, 0);
+            scratch = IntPtr.Zero;
+            LatestTick = 0;
         }
 
         /// <inheritdoc cref="Native.ng_tick"/>
@@ -66,7 +76,8 @@ namespace Ninegrid
             EngineHandle* own = Handle;
             GCHandle context = GCHandle.Alloc(this);
             Veto? outer = veto;
-            (veto, thrown) = (isClear, null);
+            veto = isClear;
+            thrown = null;
             Status status = Native.ng_tick_with(own, AskVeto, (void*)GCHandle.ToIntPtr(context), &events);
             veto = outer;
             context.Free();
@@ -74,6 +85,15 @@ namespace Ninegrid
             Check(status);
             LatestTick = events->Tick;
             return new Tick(this, *events);
+        }
+
+        private void PassOnWarnings()
+        {
+            byte* warning;
+            while (Native.ng_next_warning(handle, (uint)Language.Csharp, &warning) == Status.Ok && warning != null)
+            {
+                OnWarning(Marshal.PtrToStringUTF8((IntPtr)warning)!);
+            }
         }
 
 #if ENABLE_IL2CPP

@@ -40,6 +40,12 @@ namespace Ninegrid
         public static extern byte* ng_last_error();
 
         /// <summary>
+        ///  Like ng_last_error(), for a wrapper. `language` is an ng_language, and an unknown one is taken for C.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_last_error_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern byte* ng_last_error_in(uint language);
+
+        /// <summary>
         ///  Makes a ground of the host's own, which a save names by `fingerprint`: a hash of the level.
         ///
         ///  `height` writes that of the floor at a place and returns 1, or returns 0 if one cannot stand there. Of several floors
@@ -89,16 +95,23 @@ namespace Ninegrid
         public static extern Status ng_engine_free(EngineHandle* engine);
 
         /// <summary>
+        ///  Has the engine's warnings wait for ng_next_warning(), in place of going to standard error. They come of
+        ///  ng_add_map(), ng_spawn() and ng_set(), and each sentence comes once, so few can wait.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_keep_warnings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_keep_warnings(EngineHandle* engine);
+
+        /// <summary>
+        ///  The oldest warning that waits, or null. `language` is an ng_language. The text lasts until this is next called.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_next_warning", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_next_warning(EngineHandle* engine, uint language, byte** text);
+
+        /// <summary>
         ///  Adds a map, at any time.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_add_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_add_map(EngineHandle* engine, Point size, Setting* settings, nuint count, ulong* map);
-
-        /// <summary>
-        ///  Removes a map and despawns its monsters and objects. Refused while players remain.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_remove_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_remove_map(EngineHandle* engine, ulong map);
 
         /// <summary>
         ///  Blocks or opens the tiles whose centres lie in the area: a door. `obstacle` is an ng_obstacle, and
@@ -112,12 +125,6 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_spawn(EngineHandle* engine, uint kind, ulong map, Point at, Setting* settings, nuint count, ulong* entity);
-
-        /// <summary>
-        ///  Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_despawn(EngineHandle* engine, ulong entity);
 
         /// <summary>
         ///  Changes these settings of an entity, and leaves the rest alone.
@@ -156,83 +163,16 @@ namespace Ninegrid
         public static extern Status ng_refusals(EngineHandle* engine, Refusal* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Like ng_move(), but its home, fight, path and wander go on: a knockback.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_push(EngineHandle* engine, ulong entity, Pose to);
-
-        /// <summary>
-        ///  Has an entity walk to a place, around walls. That ends in an alert: arrived or blocked.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_walk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_walk(EngineHandle* engine, ulong entity, Pose to);
-
-        /// <summary>
-        ///  Says that the map's ground now answers otherwise within the area, so that lines and routes are asked for again.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_ground_changed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_ground_changed(EngineHandle* engine, ulong map, Area area);
-
-        /// <summary>
-        ///  Has the child carried at this offset from its parent: a rider, a flag. Attachments nest eight deep.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_attach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_attach(EngineHandle* engine, ulong child, ulong parent, Point3 offset);
-
-        /// <summary>
-        ///  Leaves an entity where it stands, if it is attached.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_detach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_detach(EngineHandle* engine, ulong child);
-
-        /// <summary>
-        ///  Overrides whether a player sees an entity. `visibility` is an ng_visibility.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_force", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_force(EngineHandle* engine, ulong viewer, ulong subject, uint visibility);
-
-        /// <summary>
-        ///  For a client that has reconnected: the player's batch in the next tick has no deletes, and creates all that it
-        ///  knows, parents first.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_resend", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_resend(EngineHandle* engine, ulong player);
-
-        /// <summary>
-        ///  Has a monster spot someone in the next tick, whatever the distance, cone or walls.
+        ///  Like ng_provoke_with(), with no threat.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_provoke", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_provoke(EngineHandle* engine, ulong monster, ulong by);
 
         /// <summary>
-        ///  Like ng_provoke(), and adds to the threat of the pair, or takes from it.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_provoke_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_provoke_with(EngineHandle* engine, ulong monster, ulong by, double threat);
-
-        /// <summary>
-        ///  Makes a noise that monsters with `hears` within the radius hear. `by` may be 0.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_noise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_noise(EngineHandle* engine, ulong map, Point3 at, float radius, ulong by);
-
-        /// <summary>
-        ///  Has a monster not watch for the subject in the next tick, nor for `seconds` after, which may be infinite.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_forget(EngineHandle* engine, ulong monster, ulong subject, double seconds);
-
-        /// <summary>
-        ///  Has a chaser take someone it has spotted as its target, whose threat rises to the highest.
+        ///  Like ng_taunt(), for no time.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_target", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_target(EngineHandle* engine, ulong chaser, ulong subject);
-
-        /// <summary>
-        ///  Like ng_target(), and for so many seconds no threat draws the chaser off.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_taunt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_taunt(EngineHandle* engine, ulong chaser, ulong subject, double seconds);
 
         /// <summary>
         ///  Runs one tick. The events last until the next tick, so commands can be given while they are read.
@@ -277,42 +217,10 @@ namespace Ninegrid
         public static extern Status ng_find(EngineHandle* engine, ulong tag, ulong* entity);
 
         /// <summary>
-        ///  Every map. Like each call that fills an array, it sets `count` to the length of the whole answer,
-        ///  also when it returns NG_STATUS_TOO_SMALL.
+        ///  Every map.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_maps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_maps(EngineHandle* engine, ulong* maps, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  The height of the floor at a place, or NaN if the map's ground has none there. Of several floors, it is the nearest
-        ///  to the place's own height, or else to 0.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_floor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_floor(EngineHandle* engine, ulong map, Pose at, float* height);
-
-        /// <summary>
-        ///  Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_line_of_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_line_of_sight(EngineHandle* engine, ulong map, Pose from, Pose to, bool* clear);
-
-        /// <summary>
-        ///  Whether a point is inside a wall or barrier.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_in_wall", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_in_wall(EngineHandle* engine, ulong map, Point at, bool* inside);
-
-        /// <summary>
-        ///  The waypoints after `from` that lead to `to` around walls and along the ground; none if there is no route.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_route(EngineHandle* engine, ulong map, Pose from, Pose to, Point3* waypoints, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  The corners that a walker has yet to pass.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_route_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* corners, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Why the pair was live in the latest tick, or not: a line for each rule, and the verdict.
@@ -322,64 +230,242 @@ namespace Ninegrid
         public static extern Status ng_explain(EngineHandle* engine, ulong observer, ulong subject, byte** text);
 
         /// <summary>
-        ///  Every entity. This list and those below are as of the latest tick, and in no promised order.
+        ///  Removes a map and despawns its monsters and objects, whose pairs end in the next tick. It is refused while
+        ///  players remain.
+        ///  `map`: The map.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_remove_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_remove_map(EngineHandle* engine, ulong map);
+
+        /// <summary>
+        ///  Says that the host's own ground now answers otherwise within an area, so that lines and routes are asked
+        ///  for again.
+        ///  `map`: The map.
+        ///  `area`: The rectangle `[x0, y0, x1, y1]`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_ground_changed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_ground_changed(EngineHandle* engine, ulong map, Area area);
+
+        /// <summary>
+        ///  Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+        ///  `entity`: The entity.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_despawn(EngineHandle* engine, ulong entity);
+
+        /// <summary>
+        ///  Like a move, but its home, fight, path and wander go on: a knockback.
+        ///  `entity`: The entity.
+        ///  `to`: The place. A height or a facing that is left out stays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_push(EngineHandle* engine, ulong entity, Pose to);
+
+        /// <summary>
+        ///  Has an entity walk to a place, around walls and along the floor, in place of its path or wander. That ends
+        ///  in an alert: arrived or blocked.
+        ///  `entity`: The entity.
+        ///  `to`: The goal. Without a height, it has the entity's own, or that of the nearest floor.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_walk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_walk(EngineHandle* engine, ulong entity, Pose to);
+
+        /// <summary>
+        ///  Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
+        ///  in view when the parent is.
+        ///  `child`: What is carried.
+        ///  `parent`: What carries it.
+        ///  `offset`: From the parent's place.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_attach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_attach(EngineHandle* engine, ulong child, ulong parent, Point3 offset);
+
+        /// <summary>
+        ///  Leaves an entity where it stands, if it is attached.
+        ///  `child`: What is carried.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_detach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_detach(EngineHandle* engine, ulong child);
+
+        /// <summary>
+        ///  Overrides whether a player sees an entity, until that is set back to auto or either is removed.
+        ///  `viewer`: The player.
+        ///  `subject`: What it sees.
+        ///  `visibility`: The override. An ng_visibility.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_force", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_force(EngineHandle* engine, ulong viewer, ulong subject, uint visibility);
+
+        /// <summary>
+        ///  For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all
+        ///  that it knows, parents first.
+        ///  `player`: The player.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_resend", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_resend(EngineHandle* engine, ulong player);
+
+        /// <summary>
+        ///  Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
+        ///  the attacker's threat.
+        ///  `monster`: The monster.
+        ///  `by`: Who provokes it.
+        ///  `threat`: Added to the threat of the pair; may be negative.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_provoke_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_provoke_with(EngineHandle* engine, ulong monster, ulong by, double threat);
+
+        /// <summary>
+        ///  Makes a noise. In the next tick each monster with `hears` within the radius hears it, walls or not, unless
+        ///  it is going home.
+        ///  `map`: The map.
+        ///  `at`: The place.
+        ///  `radius`: How far it is heard.
+        ///  `by`: Who made it. Then only those that watch for that one hear it. It may be 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_noise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_noise(EngineHandle* engine, ulong map, Point3 at, float radius, ulong by);
+
+        /// <summary>
+        ///  Has a monster not watch for a subject in the next tick, nor for some seconds after: feigned death,
+        ///  vanishing.
+        ///  `monster`: The monster.
+        ///  `subject`: Whom it does not watch for.
+        ///  `seconds`: For how long after the next tick; may be infinite.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_forget(EngineHandle* engine, ulong monster, ulong subject, double seconds);
+
+        /// <summary>
+        ///  Has a chaser take someone that it has spotted as its target, whose threat rises to the highest. For some
+        ///  seconds no threat draws it off: a taunt.
+        ///  `chaser`: The chaser.
+        ///  `subject`: Someone that it has spotted.
+        ///  `seconds`: For how long no threat draws it off.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_taunt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_taunt(EngineHandle* engine, ulong chaser, ulong subject, double seconds);
+
+        /// <summary>
+        ///  Every entity, as of the latest tick.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_entities(EngineHandle* engine, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The entities that walked, were moved or turned.
+        ///  The entities that walked, were moved or turned in the latest tick.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_moved", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_moved(EngineHandle* engine, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The players whose clients know this entity. Needs `pair_queries`.
+        ///  The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+        ///  `entity`: The entity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_viewers_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_viewers_of(EngineHandle* engine, ulong entity, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Everything that this player's client knows, parents first. Needs `pair_queries`.
+        ///  All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+        ///  `player`: The player.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_view_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_view_of(EngineHandle* engine, ulong player, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Whom this monster has spotted, or who is inside this trigger. Needs `pair_queries`.
+        ///  Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+        ///  `monster`: The monster or trigger.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_spotted_by", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_spotted_by(EngineHandle* engine, ulong monster, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those on whom a monster has threat, the highest first.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_threat_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_threat_of(EngineHandle* engine, ulong monster, Threat* found, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  Those within a circle on the ground. Needs `spatial_queries`.
+        ///  Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
+        ///  `spatial_queries`.
+        ///  `map`: The map.
+        ///  `centre`: The centre.
+        ///  `radius`: How far to look.
+        ///  `filter`: Whom to take.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_within(EngineHandle* engine, ulong map, Point centre, float radius, Filter filter, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those within a sphere. Needs `spatial_queries`.
+        ///  Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+        ///  `map`: The map.
+        ///  `centre`: The centre.
+        ///  `radius`: How far to look.
+        ///  `filter`: Whom to take.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_within_sphere", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_within_sphere(EngineHandle* engine, ulong map, Point3 centre, float radius, Filter filter, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those inside a rectangle. Needs `spatial_queries`.
+        ///  Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+        ///  `map`: The map.
+        ///  `area`: The rectangle `[x0, y0, x1, y1]`.
+        ///  `filter`: Whom to take.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_inside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_inside(EngineHandle* engine, ulong map, Area area, Filter filter, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The nearest on the ground, or 0. Needs `spatial_queries`.
+        ///  The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`. 0 is none.
+        ///  `map`: The map.
+        ///  `to`: The place.
+        ///  `filter`: Whom to take.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_nearest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_nearest(EngineHandle* engine, ulong map, Point to, Filter filter, ulong* entity);
+        public static extern Status ng_nearest(EngineHandle* engine, ulong map, Point to, Filter filter, ulong* found);
+
+        /// <summary>
+        ///  Those on whom a monster has threat, the highest first.
+        ///  `monster`: The monster.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_threat_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_threat_of(EngineHandle* engine, ulong monster, Threat* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+        ///  `map`: The map.
+        ///  `from`: The start.
+        ///  `to`: The end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_line_of_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_line_of_sight(EngineHandle* engine, ulong map, Pose from, Pose to, bool* found);
+
+        /// <summary>
+        ///  Whether a point is inside a wall or barrier.
+        ///  `map`: The map.
+        ///  `at`: The point.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_in_wall", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_in_wall(EngineHandle* engine, ulong map, Point at, bool* found);
+
+        /// <summary>
+        ///  The waypoints after the start that lead to the end, around walls and along the ground, if there is a
+        ///  route. An empty list is none.
+        ///  `map`: The map.
+        ///  `from`: The start.
+        ///  `to`: The end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_route(EngineHandle* engine, ulong map, Pose from, Pose to, Point3* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The corners that a walker has yet to pass.
+        ///  `entity`: The walker.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_route_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
+        ///  nearest to the place's own height, or else to 0. NaN is none.
+        ///  `map`: The map.
+        ///  `at`: The place.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_floor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_floor(EngineHandle* engine, ulong map, Pose at, float* found);
 
         /// <summary>
         ///  Saves the whole world, with the commands given since the latest tick.
@@ -856,6 +942,25 @@ namespace Ninegrid
         ///  The library panicked, a thread could not start, or a callback gave up. The engine has failed.
         /// </summary>
         Panic = 15,
+    }
+
+    /// <summary>
+    ///  Whose names for settings and calls a message uses.
+    /// </summary>
+    internal enum Language : uint
+    {
+        /// <summary>
+        ///  Those of this header.
+        /// </summary>
+        C = 1,
+        /// <summary>
+        ///  Those of ninegrid.hpp.
+        /// </summary>
+        Cpp = 2,
+        /// <summary>
+        ///  Those of the package for C#.
+        /// </summary>
+        Csharp = 3,
     }
 
     /// <summary>

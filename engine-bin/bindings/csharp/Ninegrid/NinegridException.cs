@@ -16,7 +16,8 @@ namespace Ninegrid
         {
             if (status != Status.Ok)
             {
-                throw new NinegridException(status, Marshal.PtrToStringUTF8((IntPtr)Native.ng_last_error()));
+                byte* message = Native.ng_last_error_in((uint)Language.Csharp);
+                throw new NinegridException(status, Marshal.PtrToStringUTF8((IntPtr)message));
             }
         }
     }

@@ -8,9 +8,8 @@ using System.Text;
 namespace Ninegrid
 {
     /// <summary>
-    /// Settings of an engine, a map or an entity, by key. A value is a number, a bool, a string, or an array of
-    /// floats for layers, factions, points, rings and rectangles. A path with heights is an array of
-    /// <see cref="Point3"/>, and "ground" takes a <see cref="Ground"/>. Null unsets a setting.
+    /// Settings of an engine, a map or an entity, by key. A value is of the type that <see cref="TypedSettings"/> give
+    /// it, or any number, a string for a word, or a flat array of floats for a list. Null unsets a setting.
     /// </summary>
     public sealed class Settings : Dictionary<string, object?>
     {
@@ -61,11 +60,16 @@ namespace Ninegrid
                     bool on => new Setting { Sort = (uint)Sort.Flag, Whole = on ? 1UL : 0UL },
                     ulong whole => new Setting { Sort = (uint)Sort.Whole, Whole = whole },
                     long whole and > 0 => new Setting { Sort = (uint)Sort.Whole, Whole = (ulong)whole },
+                    _ when Modes.Word(value) is string mode => new Setting { Sort = (uint)Sort.Word, word = Text(mode) },
                     string word => new Setting { Sort = (uint)Sort.Word, word = Text(word) },
-                    float[] list => new Setting { Sort = (uint)Sort.List, list = (float*)Pin(list), count = (nuint)list.Length },
-                    Point3[] places => new Setting { Sort = (uint)Sort.Places, list = (float*)Pin(places), count = (nuint)(3 * places.Length) },
+                    float[] list => Floats(Sort.List, list, list.Length),
+                    int[] members => Floats(Sort.List, Array.ConvertAll(members, member => (float)member), members.Length),
+                    Point point => Floats(Sort.List, new[] { point }, 2),
+                    Point[] points => Floats(Sort.List, points, 2 * points.Length),
+                    Area[] areas => Floats(Sort.List, areas, 4 * areas.Length),
+                    Point3[] places => Floats(Sort.Places, places, 3 * places.Length),
                     IConvertible number => new Setting { Sort = (uint)Sort.Number, Number = number.ToDouble(CultureInfo.InvariantCulture) },
-                    _ => throw new ArgumentException($"{key} cannot be a {value.GetType()}; a list is a float[].", nameof(settings)),
+                    _ => throw new ArgumentException($"{key} cannot be a {value.GetType()}.", nameof(settings)),
                 };
                 setting.key = Text(key);
                 raw.Add(setting);
@@ -75,6 +79,9 @@ namespace Ninegrid
         }
 
         public void Dispose() => handles.ForEach(handle => handle.Free());
+
+        private Setting Floats(Sort sort, Array items, int count) =>
+            new Setting { Sort = (uint)sort, list = (float*)Pin(items), count = (nuint)count };
 
         private void* Pin(Array items)
         {

@@ -23,6 +23,8 @@ namespace Ninegrid.Tests
                 return;
             }
             SettingsGoInAndComeOut();
+            TypedSettingsReachTheEngine();
+            ErrorsAndWarningsHaveTheNamesAndNumbersOfCsharp();
             ListsGrowAndWorldsTravel();
             TheVetoMakesNoGarbageAndWhatItThrowsComesOut();
             WhatIsGoneIsNotRead();
@@ -87,7 +89,48 @@ namespace Ninegrid.Tests
             var refusal = Thrown<NinegridException>(() => engine.Set(guard, new Settings { ["größe"] = 1 }));
             Expect(refusal.Status == Status.InvalidValue && refusal.Message.Contains("größe"), refusal.Message);
             Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["z\0"] = 1 }));
-            Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["sees"] = new int[1] }));
+            Thrown<ArgumentException>(() => engine.Set(guard, new Settings { ["sees"] = new string[1] }));
+        }
+
+        private static void TypedSettingsReachTheEngine()
+        {
+            using var engine = new Engine(new EngineSettings { Up = UpMode.Y, TickRate = 10 });
+            var land = new MapSettings { Origin = new Point(-9, -9), View = ViewMode.Off, Walls = new[] { new Area(5, 0, 6, 9) } };
+            ulong map = engine.AddMap(new Point(99, 99), land);
+            int[] layers = { 3, 63 };
+            var settings = new EntitySettings { Tag = ulong.MaxValue, Z = 4, Layers = layers, Sees = layers, Faction = 65535 };
+            ulong guard = engine.Spawn(EntityKind.Monster, map, new Point(-1, -1), settings);
+            engine.Set(guard, new EntitySettings { Sees = null, Level = null, Speed = 10, Path = new[] { new Point(-1, 9) } });
+            engine.Tick();
+            Settings read = engine.GetSettings(guard);
+            Expect(read["sees"] is null && read["faction"] is 65535UL && read["layers"] is float[] on && on[1] == 63, "the settings differ");
+            Expect(engine.Get(guard).Entity.At is { Y: 4, Z: 0 } && engine.InWall(map, new Point(5.5f, 1)), "the places differ");
+            Expect(settings.Z == 4 && settings.Radius is null && land.View == ViewMode.Off, "the settings do not read back");
+        }
+
+        private static void ErrorsAndWarningsHaveTheNamesAndNumbersOfCsharp()
+        {
+            using var engine = new Engine();
+            ulong map = engine.AddMap(new Point(99, 99));
+            // The script that runs this looks for its warning on standard error.
+            ulong guard = engine.Spawn(EntityKind.Monster, map, new Point(1, 1), new EntitySettings { AskHost = true, Leash = 9 });
+            void ExpectRefusal(string words, Action call)
+            {
+                string message = Thrown<NinegridException>(call).Message;
+                Expect(message.Contains(words), message);
+            }
+            ExpectRefusal("has AskHost, and there is nobody to ask; use Tick(isClear), or", () => engine.Tick());
+            ExpectRefusal("NearRadius must not", () => engine.Set(guard, new EntitySettings { NearRadius = -1 }));
+            ExpectRefusal("\"near_radios\"", () => engine.Set(guard, new Settings { ["near_radios"] = 1 }));
+
+            var warnings = new List<string>();
+            Action<string> usual = Engine.OnWarning;
+            Engine.OnWarning = warnings.Add;
+            engine.Set(guard, new EntitySettings { HelpRadius = 9 });
+            Engine.OnWarning = usual;
+            Expect(warnings.Single() == $"entity {guard}: HelpRadius has no effect without chase", warnings[0]);
+            engine.Despawn(guard);
+            ExpectRefusal($"entity {guard} is not", () => engine.Detach(guard));
         }
 
         private static void ClientsGetPosesWithYUp()

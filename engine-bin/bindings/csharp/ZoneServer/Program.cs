@@ -3,11 +3,11 @@
 using System;
 using Ninegrid;
 
-using var engine = new Engine(new Settings { ["updates"] = true });
-ulong camp = engine.AddMap(new Point(200, 200), new Settings { ["view"] = "radius", ["view_limit"] = 100 });
-engine.Spawn(EntityKind.Monster, camp, new Point(100, 60), new Settings { ["tag"] = 1, ["radius"] = 10 });
-ulong scout = engine.Spawn(EntityKind.Player, camp, new Point(60, 60), new Settings { ["tag"] = 2 });
-ulong cart = engine.Spawn(EntityKind.Object, camp, new Point(55, 60), new Settings { ["tag"] = 3 });
+using var engine = new Engine(new EngineSettings { Updates = true });
+ulong camp = engine.AddMap(new Point(200, 200), new MapSettings { View = ViewMode.Radius, ViewLimit = 100 });
+engine.Spawn(EntityKind.Monster, camp, new Point(100, 60), new EntitySettings { Tag = 1, Radius = 10 });
+ulong scout = engine.Spawn(EntityKind.Player, camp, new Point(60, 60), new EntitySettings { Tag = 2 });
+ulong cart = engine.Spawn(EntityKind.Object, camp, new Point(55, 60), new EntitySettings { Tag = 3 });
 
 for (float x = 60; x <= 140; x += 40)
 {

@@ -1,15 +1,17 @@
 //! The class `Engine`: making one, and ticking it.
 
 use napi::Env;
-use napi::bindgen_prelude::{Function, Object, This, Uint8ArraySlice};
+use napi::bindgen_prelude::{Function, Object, This};
 use napi_derive::napi;
 use ninegrid::Sightline;
 use serde_json::{Value, json};
 
-use crate::failure::{Result, give_up, guard};
+use crate::arguments::{Bytes, Given, answer_of};
+use crate::failure::{Result, guard};
 use crate::host::Guarded;
+use crate::ids::{entity_number, map_number};
 use crate::settings::config;
-use crate::values::{entity_number, exactly, map_number};
+use crate::values::exactly;
 
 #[napi]
 pub struct Engine {
@@ -22,7 +24,7 @@ fn question(&Sightline { observer, subject, map, from, to, .. }: &Sightline) -> 
         "observerTag": exactly(observer.tag()),
         "subject": entity_number(subject.id().to_bits()),
         "subjectTag": exactly(subject.tag()),
-        "map": map_number(map),
+        "map": map_number(map.to_bits()),
         "from": from,
         "to": to,
     })
@@ -31,18 +33,18 @@ fn question(&Sightline { observer, subject, map, from, to, .. }: &Sightline) -> 
 #[napi]
 impl Engine {
     #[napi(constructor)]
-    pub fn new(settings: Option<Object>) -> Result<Self> {
+    pub fn new(settings: Given<Option<Object>>) -> Result<Self> {
         guard(|| {
-            let (config, threads) = config(settings)?;
+            let (config, threads) = config(settings.get("settings")?)?;
             Ok(Self { host: Guarded::new(ninegrid::Engine::new(config)?, threads) })
         })
     }
 
     #[napi(factory)]
-    pub fn restore(save: Uint8ArraySlice, settings: Option<Object>) -> Result<Self> {
+    pub fn restore(save: Given<Bytes>, settings: Given<Option<Object>>) -> Result<Self> {
         guard(|| {
-            // A callback or a getter could take the array's memory away.
-            let (save, (config, threads)) = (save.to_vec(), config(settings)?);
+            let save = save.get("save")?.0;
+            let (config, threads) = config(settings.get("settings")?)?;
             Ok(Self { host: Guarded::new(ninegrid::Engine::restore(&*save, config)?, threads) })
         })
     }
@@ -57,14 +59,12 @@ impl Engine {
         &self,
         env: &'env Env,
         this: This<'env>,
-        is_clear: Option<Function<Value, bool>>,
+        is_clear: Given<Option<Function<Value, Given<bool>>>>,
     ) -> Result<Object<'env>> {
         self.host.with(|host| {
-            let tick = match is_clear {
+            let tick = match is_clear.get("isClear")? {
                 None => host.engine.tick(),
-                Some(veto) => host.engine.tick_with(|line| {
-                    veto.call(question(line)).unwrap_or_else(|error| give_up("isClear", &error))
-                }),
+                Some(veto) => host.engine.tick_with(|line| answer_of("isClear", veto.call(question(line)))),
             }?;
             Ok(host.tables.publish(host.latest.insert(tick), env, this.object)?)
         })

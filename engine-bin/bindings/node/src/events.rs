@@ -8,7 +8,8 @@ use napi::bindgen_prelude::{
 use napi::{Env, Result};
 use ninegrid::{EntityRef, Reason, Tick};
 
-use crate::values::{entity_number, exactly};
+use crate::ids::entity_number;
+use crate::values::exactly;
 
 trait Column {
     fn publish(&self, env: &Env, table: &mut Object, name: &str) -> Result<()>;

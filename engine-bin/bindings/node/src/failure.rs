@@ -2,6 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::wording;
+
 pub struct Failure(pub &'static str, pub String);
 
 /// What a call gives to JavaScript. `#[napi]` knows it by this name.
@@ -14,13 +16,13 @@ pub fn invalid(message: impl Into<String>) -> Failure {
 
 impl From<ninegrid::Error> for Failure {
     fn from(error: ninegrid::Error) -> Self {
-        Self(error.kind().name(), error.to_string())
+        Self(error.kind().name(), wording::message(&error))
     }
 }
 
 impl From<ninegrid_level::Error> for Failure {
     fn from(error: ninegrid_level::Error) -> Self {
-        invalid(error.to_string())
+        invalid(wording::spell(&error.to_string()))
     }
 }
 
@@ -36,9 +38,4 @@ pub fn guard<T>(call: impl FnOnce() -> Outcome<T>) -> Result<T> {
         Err(Failure("panic", text.unwrap_or("the engine panicked").into()))
     });
     outcome.map_err(|Failure(code, message)| napi::Error::new(code, message))
-}
-
-/// Leaves the engine from a callback that has thrown. Unlike a panic, it prints nothing.
-pub fn give_up(callback: &str, error: &napi::Error) -> ! {
-    std::panic::resume_unwind(Box::new(format!("{callback} threw: {}", error.reason)))
 }

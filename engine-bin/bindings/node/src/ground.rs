@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use napi::Env;
 use napi::bindgen_prelude::{
-    Float32ArraySlice, FnArgs, FromNapiValue, FunctionRef, JsValuesTupleIntoVec, Object, Uint8ArraySlice,
+    ClassInstance, Float32ArraySlice, FnArgs, FunctionRef, JsValuesTupleIntoVec, Object, Uint8ArraySlice,
 };
 use napi_derive::napi;
 use ninegrid::{Heights, MapDef, RouteQuery, Up};
 use ninegrid_level::{Agent, Level, Mesh};
 use serde_json::{Value, json};
 
-use crate::failure::{Outcome, Result, give_up, guard, invalid};
-use crate::settings::fields;
-use crate::values::{Numbers, whole};
+use crate::arguments::{Given, Numbers, Takes, answer_of};
+use crate::failure::{Outcome, Result, guard, invalid};
+use crate::fields::{fields, property};
+use crate::values::whole;
 
-type Callback<Arguments, Answer> = FunctionRef<FnArgs<Arguments>, Answer>;
+type Callback<Arguments, Answer> = FunctionRef<FnArgs<Arguments>, Given<Answer>>;
 type Corners = Option<Vec<Numbers<3>>>;
 
 struct Callbacks {
@@ -31,12 +32,11 @@ unsafe impl Send for Callbacks {}
 unsafe impl Sync for Callbacks {}
 
 impl Callbacks {
-    fn ask<A, T: FromNapiValue>(&self, name: &str, callback: &Callback<A, T>, arguments: A) -> T
+    fn ask<A, T: Takes>(&self, name: &str, callback: &Callback<A, T>, arguments: A) -> T
     where
         FnArgs<A>: JsValuesTupleIntoVec,
     {
-        let answer = callback.borrow_back(&self.env).and_then(|it| it.call(FnArgs { data: arguments }));
-        answer.unwrap_or_else(|error| give_up(name, &error))
+        answer_of(name, callback.borrow_back(&self.env).and_then(|it| it.call(FnArgs { data: arguments })))
     }
 }
 
@@ -75,9 +75,18 @@ pub struct Ground {
     source: Source,
 }
 
+impl Takes for ClassInstance<'_, Ground> {
+    fn what() -> String {
+        "a Ground".into()
+    }
+}
+
 /// The mesh that the settings name, if any, and who walks it.
 fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<Vec<u8>>, Agent)> {
-    let (fields, mut mesh, mut tile_set, mut agent) = (fields(Some(settings))?, None, None, Agent::default());
+    let fields = fields(Some(settings))?;
+    let mut mesh = None;
+    let mut tile_set = None;
+    let mut agent = Agent::default();
     let up = fields.iter().find(|field| field.key == "up").map_or(Ok(Up::Y), |field| field.up())?;
     for field in &fields {
         let bytes = || field.get::<Uint8ArraySlice>();
@@ -111,24 +120,24 @@ fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<Vec<u8>>, Agent)> {
 impl Ground {
     #[napi(factory)]
     pub fn heights(
-        area: Numbers<4>,
-        columns: f64,
-        heights: Float32ArraySlice,
-        max_slope: Option<f64>,
+        area: Given<Numbers<4>>,
+        columns: Given<f64>,
+        heights: Given<Float32ArraySlice>,
+        max_slope: Given<Option<f64>>,
     ) -> Result<Self> {
         guard(|| {
-            let (columns, max_slope) =
-                (whole("columns", columns)? as usize, max_slope.unwrap_or(45.0) as f32);
-            Ok(Self {
-                source: Source::Heights(Heights::new(area.0, columns, heights.to_vec(), max_slope)?.into()),
-            })
+            let area = area.get("area")?.0;
+            let columns = whole("columns", columns.get("columns")?)? as usize;
+            let heights = heights.get("heights")?.to_vec();
+            let max_slope = max_slope.get("maxSlope")?.unwrap_or(45.0) as f32;
+            Ok(Self { source: Source::Heights(Heights::new(area, columns, heights, max_slope)?.into()) })
         })
     }
 
     #[napi(factory)]
-    pub fn level(settings: Object) -> Result<Self> {
+    pub fn level(settings: Given<Object>) -> Result<Self> {
         guard(|| {
-            let level = match level(settings)? {
+            let level = match level(settings.get("settings")?)? {
                 (mesh, Some(tile_set), _) => Level::from_detour(&tile_set, mesh)?,
                 (Some(mesh), None, agent) => Level::bake(mesh, agent, |_, _| {})?,
                 (None, None, _) => return Err(invalid("a level needs obj, glb, triangles or detour")),
@@ -138,18 +147,15 @@ impl Ground {
     }
 
     #[napi(factory)]
-    pub fn custom(env: Env, answers: Object) -> Result<Self> {
+    pub fn custom(env: Env, answers: Given<Object>) -> Result<Self> {
         guard(|| {
-            let missing = |name: &str| invalid(format!("a custom ground needs {name}"));
+            let answers = answers.get("answers")?;
             let callbacks = Callbacks {
                 env,
-                fingerprint: whole(
-                    "fingerprint",
-                    answers.get("fingerprint")?.ok_or_else(|| missing("fingerprint"))?,
-                )?,
-                height: answers.get("height")?.ok_or_else(|| missing("height"))?,
-                is_clear: answers.get("isClear")?.ok_or_else(|| missing("isClear"))?,
-                route: answers.get("route")?,
+                fingerprint: whole("fingerprint", property(&answers, "fingerprint")?)?,
+                height: property(&answers, "height")?,
+                is_clear: property(&answers, "isClear")?,
+                route: property(&answers, "route")?,
             };
             Ok(Self { source: Source::Host(callbacks.into()) })
         })

@@ -19,7 +19,8 @@ pub struct Host {
 pub struct Guarded(Mutex<Option<Host>>);
 
 impl Guarded {
-    pub fn new(engine: Engine, threads: u8) -> Self {
+    pub fn new(mut engine: Engine, threads: u8) -> Self {
+        ninegrid::calls::keep_warnings(&mut engine);
         Self(Mutex::new(Some(Host {
             engine,
             threads,

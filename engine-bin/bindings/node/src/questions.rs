@@ -1,26 +1,32 @@
-//! The methods of `Engine` that ask about the world.
+//! What questions are answered with, and the methods of `Engine` that have an answer of their own. The rest are in
+//! `calls`.
 
 use napi::Env;
 use napi::bindgen_prelude::{Function, Object};
 use napi_derive::napi;
-use ninegrid::{Entity, EntityId, EntityRef, MapId, Snapshot};
+use ninegrid::calls::Filter;
+use ninegrid::{Entity, EntityKind, EntityRef};
 use serde_json::{Value, json};
 
+use crate::arguments::{Given, Numbers, Place};
 use crate::engine::Engine;
-use crate::failure::{Outcome, Result};
+use crate::failure::{Outcome, Result, invalid};
+use crate::fields::fields;
+use crate::host::Host;
+use crate::ids::{entity_number, map_number};
 use crate::settings::listing;
-use crate::values::{self, Numbers, Place, entity_number, exactly, map_number, whole};
+use crate::values::{Id, choose, exactly, whole};
 
 fn number(entity: EntityRef) -> f64 {
     entity_number(entity.id().to_bits())
 }
 
-fn describe(it: &Entity) -> Value {
+pub fn describe(it: &Entity) -> Value {
     json!({
         "id": entity_number(it.id.to_bits()),
         "tag": exactly(it.tag),
         "kind": it.kind.name(),
-        "map": map_number(it.map),
+        "map": map_number(it.map.to_bits()),
         "place": it.point,
         "facing": it.facing,
         "size": it.size,
@@ -28,39 +34,41 @@ fn describe(it: &Entity) -> Value {
     })
 }
 
-fn list(entities: impl Iterator<Item = Entity>) -> Outcome<Value> {
-    Ok(entities.map(|it| describe(&it)).collect())
+pub fn describe_threat((subject, threat): (EntityRef, f64)) -> Value {
+    json!({ "id": number(subject), "tag": exactly(subject.tag()), "threat": threat })
 }
 
-impl Engine {
-    fn about_entity<T>(
-        &self,
-        entity: f64,
-        ask: impl FnOnce(&ninegrid::Engine, EntityId) -> Outcome<T>,
-    ) -> Result<T> {
-        self.host.with(|host| ask(&host.engine, values::entity(&host.engine, entity)?))
+pub fn filter_of(object: Object, engine: &ninegrid::Engine) -> Outcome<Filter> {
+    let mut filter = Filter::default();
+    for field in fields(Some(object))? {
+        match &*field.key {
+            "kind" => {
+                filter.kind =
+                    Some(choose("kind", &field.get::<String>()?, EntityKind::ALL, EntityKind::name)?)
+            }
+            "layer" => match field.whole::<u64>()? {
+                layer @ ..64 => filter.layers = 1 << layer,
+                layer => return Err(invalid(format!("layer takes numbers from 0 to 63, not {layer}"))),
+            },
+            "except" => filter.except = Some(field.get::<Id>()?.entity(engine)?),
+            key => return Err(invalid(format!("a filter has kind, layer and except, not {key:?}"))),
+        }
     }
-
-    fn about_map<T>(&self, map: f64, ask: impl FnOnce(&ninegrid::Engine, MapId) -> Outcome<T>) -> Result<T> {
-        self.host.with(|host| ask(&host.engine, values::map(&host.engine, map)?))
-    }
-}
-
-fn latest(engine: &ninegrid::Engine) -> Snapshot {
-    engine.snapshots().latest()
+    Ok(filter)
 }
 
 #[napi]
 impl Engine {
     #[napi]
-    pub fn get(&self, entity: f64) -> Result<Value> {
-        self.about_entity(entity, |engine, id| {
-            let it = engine.entity_info(id)?;
+    pub fn get(&self, entity: Given<Id>) -> Result<Value> {
+        self.host.with(|Host { engine, .. }| {
+            let id = entity.get("entity")?;
+            let it = engine.entity_info(id.entity(engine)?)?;
             Ok(json!({
-                "id": entity,
+                "id": id.0,
                 "tag": exactly(it.tag),
                 "kind": it.kind.name(),
-                "map": map_number(it.map),
+                "map": map_number(it.map.to_bits()),
                 "place": it.point,
                 "facing": it.facing,
                 "size": it.size,
@@ -72,60 +80,43 @@ impl Engine {
     }
 
     #[napi]
-    pub fn settings_of<'env>(&self, env: &'env Env, entity: f64) -> Result<Object<'env>> {
-        self.about_entity(entity, |engine, id| listing(env, &engine.entity_def(id)?))
+    pub fn settings_of<'env>(&self, env: &'env Env, entity: Given<Id>) -> Result<Object<'env>> {
+        self.host.with(|Host { engine, .. }| {
+            listing(env, &engine.entity_def(entity.get("entity")?.entity(engine)?)?)
+        })
     }
 
     #[napi]
-    pub fn find(&self, tag: f64) -> Result<Option<f64>> {
-        self.host.with(|host| Ok(host.engine.find(whole("tag", tag)?).map(|id| entity_number(id.to_bits()))))
+    pub fn find(&self, tag: Given<f64>) -> Result<Option<f64>> {
+        self.host.with(|host| {
+            let tag = whole("tag", tag.get("tag")?)?;
+            Ok(host.engine.find(tag).map(|id| entity_number(id.to_bits())))
+        })
     }
 
     #[napi]
     pub fn maps(&self) -> Result<Vec<f64>> {
-        self.host.with(|host| Ok(host.engine.maps().map(map_number).collect()))
+        self.host.with(|host| Ok(host.engine.maps().map(|map| map_number(map.to_bits())).collect()))
     }
 
     #[napi]
-    pub fn floor(&self, map: f64, at: Place) -> Result<Option<f32>> {
-        self.about_map(map, |engine, map| Ok(engine.floor(map, at.0)?))
-    }
-
-    #[napi]
-    pub fn line_of_sight(&self, map: f64, from: Place, to: Place) -> Result<bool> {
-        self.about_map(map, |engine, map| Ok(engine.line_of_sight(map, from.0, to.0)?))
-    }
-
-    #[napi]
-    pub fn in_wall(&self, map: f64, at: Numbers<2>) -> Result<bool> {
-        self.about_map(map, |engine, map| Ok(engine.in_wall(map, at.0)?))
-    }
-
-    #[napi]
-    pub fn route(&self, map: f64, from: Place, to: Place) -> Result<Value> {
-        self.about_map(map, |engine, map| {
-            Ok(match from.0.z {
-                Some(_) => json!(engine.route(map, from.0, to.0)?),
-                None => json!(engine.route(map, from.0.at, to.0)?),
+    pub fn route(&self, map: Given<Id>, from: Given<Place>, to: Given<Place>) -> Result<Value> {
+        self.host.with(|Host { engine, .. }| {
+            let map = map.get("map")?.map(engine)?;
+            let from = from.get("from")?.0;
+            let to = to.get("to")?.0;
+            Ok(match from.z {
+                Some(_) => json!(engine.route(map, from, to)?),
+                None => json!(engine.route(map, from.at, to)?),
             })
         })
     }
 
     #[napi]
-    pub fn route_of(&self, entity: f64) -> Result<Value> {
-        self.about_entity(entity, |engine, id| Ok(json!(engine.route_of(id)?)))
-    }
-
-    #[napi]
-    pub fn threat_of(&self, monster: f64) -> Result<Value> {
-        let describe = |(it, threat)| json!({ "id": number(it), "tag": exactly(it.tag()), "threat": threat });
-        self.about_entity(monster, |engine, id| Ok(engine.threat_of(id)?.into_iter().map(describe).collect()))
-    }
-
-    #[napi]
-    pub fn explain(&self, observer: f64, subject: f64) -> Result<Value> {
-        self.about_entity(observer, |engine, observer| {
-            let found = engine.explain(observer, values::entity(engine, subject)?)?;
+    pub fn explain(&self, observer: Given<Id>, subject: Given<Id>) -> Result<Value> {
+        self.host.with(|Host { engine, .. }| {
+            let observer = observer.get("observer")?.entity(engine)?;
+            let found = engine.explain(observer, subject.get("subject")?.entity(engine)?)?;
             let findings = found
                 .findings
                 .iter()
@@ -135,58 +126,35 @@ impl Engine {
     }
 
     #[napi]
-    pub fn entities(&self) -> Result<Value> {
-        self.host.with(|host| list(latest(&host.engine).entities()))
-    }
-
-    #[napi]
-    pub fn moved(&self) -> Result<Value> {
-        self.host.with(|host| list(latest(&host.engine).moved()))
-    }
-
-    #[napi]
-    pub fn viewers_of(&self, entity: f64) -> Result<Value> {
-        self.about_entity(entity, |engine, id| list(latest(engine).viewers_of(id)?))
-    }
-
-    #[napi]
-    pub fn view_of(&self, player: f64) -> Result<Value> {
-        self.about_entity(player, |engine, id| list(latest(engine).view_of(id)?))
-    }
-
-    #[napi]
-    pub fn spotted_by(&self, monster: f64) -> Result<Value> {
-        self.about_entity(monster, |engine, id| list(latest(engine).spotted_by(id)?))
-    }
-
-    #[napi]
-    pub fn within(&self, map: f64, centre: Place, radius: f64) -> Result<Value> {
-        self.about_map(map, |engine, map| match (centre.0.at, centre.0.z) {
-            ([x, y], Some(z)) => list(latest(engine).within_sphere(map, [x, y, z], radius as f32)?),
-            (at, None) => list(latest(engine).within(map, at, radius as f32)?),
-        })
-    }
-
-    #[napi]
-    pub fn inside(&self, map: f64, area: Numbers<4>) -> Result<Value> {
-        self.about_map(map, |engine, map| list(latest(engine).inside(map, area.0)?))
-    }
-
-    #[napi]
     pub fn nearest(
         &self,
-        map: f64,
-        to: Numbers<2>,
-        accept: Option<Function<Value, bool>>,
+        map: Given<Id>,
+        to: Given<Numbers<2>>,
+        accept: Given<Option<Function<Value, Given<bool>>>>,
     ) -> Result<Option<Value>> {
-        self.about_map(map, |engine, map| {
-            let mut thrown = None;
-            let found = latest(engine).nearest(map, to.0, |it| {
-                let answer =
-                    accept.as_ref().filter(|_| thrown.is_none()).map(|accept| accept.call(describe(it)));
-                answer.unwrap_or(Ok(true)).unwrap_or_else(|error| thrown.replace(error).is_none())
+        self.host.with(|Host { engine, .. }| {
+            let map = map.get("map")?.map(engine)?;
+            let to = to.get("to")?.0;
+            let accept = accept.get("accept")?;
+            let ask = |entity: &Entity| match &accept {
+                Some(accept) => accept.call(describe(entity))?.get("the answer of accept"),
+                None => Ok(true),
+            };
+            let mut failure = None;
+            // Once the function has failed, everyone is taken, which ends the search soonest.
+            let found = engine.snapshots().latest().nearest(map, to, |entity| {
+                if failure.is_some() {
+                    return true;
+                }
+                ask(entity).unwrap_or_else(|thrown| {
+                    failure = Some(thrown);
+                    true
+                })
             })?;
-            thrown.map_or(Ok(found.as_ref().map(describe)), |error| Err(error.into()))
+            match failure {
+                Some(failure) => Err(failure),
+                None => Ok(found.as_ref().map(describe)),
+            }
         })
     }
 }

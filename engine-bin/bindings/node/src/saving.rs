@@ -1,18 +1,20 @@
 //! The methods of `Engine` that save, and that take maps and entities to another engine.
 
-use napi::bindgen_prelude::{Buffer, Uint8ArraySlice};
+use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 use ninegrid::Arrival;
 use serde_json::{Value, json};
 
+use crate::arguments::{Bytes, Given, Place};
 use crate::engine::Engine;
 use crate::failure::{Outcome, Result};
-use crate::values::{self, Place, entity_number, map_number};
+use crate::ids::{entity_number, map_number};
+use crate::values::Id;
 
 fn describe(arrival: &Arrival) -> Value {
     let renamed =
         arrival.entities.iter().map(|&(before, now)| json!([before, now.to_bits()].map(entity_number)));
-    json!({ "map": map_number(arrival.map), "entities": Value::from_iter(renamed) })
+    json!({ "map": map_number(arrival.map.to_bits()), "entities": Value::from_iter(renamed) })
 }
 
 impl Engine {
@@ -35,30 +37,32 @@ impl Engine {
     }
 
     #[napi]
-    pub fn save_map(&self, map: f64) -> Result<Buffer> {
-        self.write(|engine, to| Ok(engine.save_map(values::map(engine, map)?, to)?))
+    pub fn save_map(&self, map: Given<Id>) -> Result<Buffer> {
+        self.write(|engine, to| Ok(engine.save_map(map.get("map")?.map(engine)?, to)?))
     }
 
     #[napi]
-    pub fn take_map(&self, map: f64) -> Result<Buffer> {
-        self.write(|engine, to| Ok(engine.take_map(values::map(engine, map)?, to)?))
+    pub fn take_map(&self, map: Given<Id>) -> Result<Buffer> {
+        self.write(|engine, to| Ok(engine.take_map(map.get("map")?.map(engine)?, to)?))
     }
 
     #[napi]
-    pub fn put_map(&self, save: Uint8ArraySlice) -> Result<Value> {
-        self.host.with(|host| Ok(describe(&host.engine.put_map(&*save.to_vec())?)))
+    pub fn put_map(&self, save: Given<Bytes>) -> Result<Value> {
+        self.host.with(|host| Ok(describe(&host.engine.put_map(&*save.get("save")?.0)?)))
     }
 
     #[napi]
-    pub fn take_entity(&self, entity: f64) -> Result<Buffer> {
-        self.write(|engine, to| Ok(engine.take_entity(values::entity(engine, entity)?, to).map(drop)?))
+    pub fn take_entity(&self, entity: Given<Id>) -> Result<Buffer> {
+        self.write(|engine, to| {
+            Ok(engine.take_entity(entity.get("entity")?.entity(engine)?, to).map(drop)?)
+        })
     }
 
     #[napi]
-    pub fn put_entity(&self, save: Uint8ArraySlice, map: f64, at: Place) -> Result<Value> {
+    pub fn put_entity(&self, save: Given<Bytes>, map: Given<Id>, at: Given<Place>) -> Result<Value> {
         self.host.with(|host| {
-            let map = values::map(&host.engine, map)?;
-            Ok(describe(&host.engine.put_entity(&*save.to_vec(), map, at.0)?))
+            let map = map.get("map")?.map(&host.engine)?;
+            Ok(describe(&host.engine.put_entity(&*save.get("save")?.0, map, at.get("at")?.0)?))
         })
     }
 }

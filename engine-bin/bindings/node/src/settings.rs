@@ -1,100 +1,29 @@
 //! Settings as plain objects, whose keys are those of scenario files in camel case.
 
 use heck::ToLowerCamelCase;
-use napi::bindgen_prelude::{ClassInstance, FromNapiValue, Object, Unknown};
-use napi::{Env, ValueType};
-use ninegrid::{Config, Domain, EntityDef, MapDef, Setting, Up, Value};
+use napi::Env;
+use napi::bindgen_prelude::{ClassInstance, Object};
+use ninegrid::calls::ENGINE_SETTINGS;
+use ninegrid::{Config, EntityDef, MapDef, Setting, Value};
 
-use crate::failure::{Failure, Outcome, invalid};
+use crate::failure::{Outcome, invalid};
+use crate::fields::{Field, fields};
 use crate::ground::Ground;
-use crate::values::{Numbers, Place, choose, exactly, whole};
+use crate::values::exactly;
 
-/// One property of an object of settings.
-pub struct Field<'env> {
-    pub key: String,
-    value: Unknown<'env>,
-}
-
-/// Those that are not `undefined`.
-pub fn fields<'env>(object: Option<Object<'env>>) -> Outcome<Vec<Field<'env>>> {
-    let (Some(object), mut fields) = (object, Vec::new()) else { return Ok(Vec::new()) };
-    for key in Object::keys(&object)? {
-        fields.extend(object.get(&key)?.map(|value| Field { key, value }));
-    }
-    Ok(fields)
-}
-
-impl Field<'_> {
-    pub fn get<T: FromNapiValue>(&self) -> Outcome<T> {
-        T::from_unknown(self.value).map_err(|error| invalid(format!("{}: {}", self.key, error.reason)))
-    }
-
-    pub fn number(&self) -> Outcome<f32> {
-        self.get().map(|number: f64| number as f32)
-    }
-
-    fn narrow<T: TryFrom<u64>>(&self, number: f64) -> Outcome<T> {
-        whole(&self.key, number)?
-            .try_into()
-            .map_err(|_| invalid(format!("{number} is too large for {}", self.key)))
-    }
-
-    pub fn whole<T: TryFrom<u64>>(&self) -> Outcome<T> {
-        self.narrow(self.get()?)
-    }
-
-    pub fn up(&self) -> Outcome<Up> {
-        choose(&self.key, &self.get::<String>()?, Up::ALL, Up::name)
-    }
-
-    pub fn unknown(&self) -> Failure {
-        invalid(match self.key.to_lower_camel_case() {
-            camel if camel != self.key => {
-                format!("there is no setting {:?}; keys are spelt like {camel:?}", self.key)
-            }
-            _ => format!("there is no setting {:?}", self.key),
-        })
-    }
-
-    fn lists<const N: usize, T: FromIterator<[f32; N]>>(&self) -> Outcome<T> {
-        Ok(self.get::<Vec<Numbers<N>>>()?.into_iter().map(|it| it.0).collect())
-    }
-
-    fn setting(&self, table: &[Setting]) -> Outcome<(&'static str, Value)> {
-        let is_it = |setting: &&Setting| {
-            let mut follows_bar = false;
-            let camel = setting.key().bytes().filter_map(|letter| {
-                let is_capital = std::mem::replace(&mut follows_bar, letter == b'_');
-                (letter != b'_').then(|| if is_capital { letter.to_ascii_uppercase() } else { letter })
-            });
-            camel.eq(self.key.bytes())
-        };
-        let setting = table.iter().find(is_it).ok_or_else(|| self.unknown())?;
-        let value = match setting.domain() {
-            _ if self.value.get_type()? == ValueType::Null => Value::Unset,
-            Domain::Flag => Value::Flag(self.get()?),
-            Domain::Whole(_) => Value::Whole(self.whole()?),
-            Domain::Set(_) => Value::Set(
-                self.get::<Vec<f64>>()?.into_iter().map(|it| self.narrow(it)).collect::<Outcome<_>>()?,
-            ),
-            Domain::Point => Value::Point(self.get::<Numbers<2>>()?.0),
-            Domain::Points => Value::Points(self.lists()?),
-            Domain::Waypoints => {
-                Value::Waypoints(self.get::<Vec<Place>>()?.into_iter().map(|it| it.0).collect())
-            }
-            Domain::Areas => Value::Areas(self.lists()?),
-            Domain::Word(_) => Value::Word(self.get()?),
-            _ => Value::Number(self.get()?),
-        };
-        Ok((setting.key(), value))
-    }
+/// The key and the value of a field, as a setting of this table.
+fn setting(field: &Field, table: &[Setting]) -> Outcome<(&'static str, Value)> {
+    let setting = table.iter().find(|setting| field.is(setting.key())).ok_or_else(|| field.unknown())?;
+    Ok((setting.key(), field.value(setting.domain())?))
 }
 
 pub fn entity_def(settings: Option<Object>) -> Outcome<EntityDef> {
-    fields(settings)?.iter().try_fold(EntityDef::new(), |def, field| {
-        let (key, value) = field.setting(EntityDef::SETTINGS)?;
-        Ok(def.with(key, value)?)
-    })
+    let mut def = EntityDef::new();
+    for field in fields(settings)? {
+        let (key, value) = setting(&field, EntityDef::SETTINGS)?;
+        def = def.with(key, value)?;
+    }
+    Ok(def)
 }
 
 pub fn map_def(settings: Object, threads: u8) -> Outcome<MapDef> {
@@ -110,10 +39,11 @@ pub fn map_def(settings: Object, threads: u8) -> Outcome<MapDef> {
     if let Some(ground) = ground {
         def = def.ground(ground.for_engine(threads)?);
     }
-    fields.iter().try_fold(def, |def, field| {
-        let (key, value) = field.setting(MapDef::SETTINGS)?;
-        Ok(def.with(key, value)?)
-    })
+    for field in &fields {
+        let (key, value) = setting(field, MapDef::SETTINGS)?;
+        def = def.with(key, value)?;
+    }
+    Ok(def)
 }
 
 /// With its number of threads. The default is one: a Node server has a process for each core, and often
@@ -121,26 +51,18 @@ pub fn map_def(settings: Object, threads: u8) -> Outcome<MapDef> {
 pub fn config(settings: Option<Object>) -> Outcome<(Config, u8)> {
     let fields = fields(settings)?;
     let threads = fields.iter().find(|field| field.key == "threads").map_or(Ok(1), Field::whole)?;
-    let config = fields.iter().try_fold(Config::new().threads(threads), |config, field| {
-        Ok(match &*field.key {
-            "threads" => config,
-            "tickRate" => config.tick_rate(field.get()?),
-            "seed" => config.seed(field.whole()?),
-            "record" => config.record(field.get()?),
-            "up" => config.up(field.up()?),
-            "updates" => config.updates(field.get()?),
-            "pairQueries" => config.pair_queries(field.get()?),
-            "spatialQueries" => config.spatial_queries(field.get()?),
-            "verify" => config.verify(field.get()?),
-            "verifyOneIn" => config.verify_one_in(field.whole()?),
-            "vectorKernel" => config.vector_kernel(field.get()?),
-            "grounds" => field
-                .get::<Vec<ClassInstance<Ground>>>()?
-                .iter()
-                .try_fold(config, |config, ground| ground.for_engine(threads).map(|it| config.ground(it)))?,
-            _ => return Err(field.unknown()),
-        })
-    })?;
+    let mut config = Config::new().threads(threads);
+    for field in &fields {
+        if field.key == "grounds" {
+            for ground in field.get::<Vec<ClassInstance<Ground>>>()? {
+                config = config.ground(ground.for_engine(threads)?);
+            }
+            continue;
+        }
+        let setting =
+            ENGINE_SETTINGS.iter().find(|setting| field.is(setting.key)).ok_or_else(|| field.unknown())?;
+        config = setting.apply(config, &field.value(setting.domain)?)?;
+    }
     Ok((config, threads))
 }
 

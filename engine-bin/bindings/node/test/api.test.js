@@ -87,6 +87,61 @@ test("bad input throws, and changes nothing", () => {
   assert.throws(() => engine.tick(), { code: "stopped" });
 });
 
+test("an error has JavaScript's names and numbers, and a wrong type names its argument", () => {
+  const { engine, map, guard, scout } = camp();
+  const loose = /** @type {any} */ (engine);
+  const gone = engine.spawnObject(map, [1, 1]);
+  const cave = engine.addMap({ size: [9, 9] });
+  engine.despawn(gone);
+  engine.removeMap(cave);
+  engine.set(guard, { askHost: true });
+  /** @type {[() => unknown, string][]} */
+  const cases = [
+    [() => engine.detach(gone), `entity ${gone} is not in the world`],
+    [() => engine.floor(cave, [1, 1]), `map ${cave} is not in the world`],
+    [() => engine.explain(guard, scout), `entity ${guard} has come since`],
+    [() => engine.moveMany({ ids: Float64Array.of(0.5), places: new Float32Array(2) }), "move 0: an invalid id"],
+    [() => engine.within(map, [1, 1], 5), "this query needs the engine's setting `spatialQueries`"],
+    [() => engine.tick(), "a monster has askHost, and there is nobody to ask; use tick(isClear), or"],
+    [() => engine.set(guard, { nearRadius: -1 }), "nearRadius must not be negative"],
+    [() => new Engine({ tickRate: 0 }), "tickRate must be above 0"],
+    [() => loose.set(guard, { speed: null }), "speed takes a number, not nothing"],
+    [() => loose.set(guard, { trueSight: "yes" }), "trueSight takes true or false, not a string"],
+    [() => loose.set(guard, { layers: 3 }), "layers takes an array, each item a number, not 3"],
+    [() => loose.set(guard, "chase"), "settings takes an object, not a string"],
+    [() => loose.forget(guard, scout, "long"), "seconds takes a number, not a string"],
+    [() => loose.provoke(guard), "by takes an id, not undefined"],
+    [() => loose.walk(guard, { x: 1, y: 2 }), "to takes an array of 2 or 3 numbers, not this object"],
+    [() => loose.inside(map, [1, 2, 3]), "area takes an array of 4 numbers, not this array of 3"],
+    [() => loose.inside(map, [1, 2, 3, 4], { layer: 64 }), "layer takes numbers from 0 to 63"],
+    [() => loose.putMap("save"), "save takes a Uint8Array, not a string"],
+    [() => loose.tick(true), "isClear takes a function, not a boolean"],
+    [() => Ground.custom(/** @type {any} */ ({ fingerprint: 1, height: 2 })), "height takes a function, not 2"],
+    [() => loose.tick(() => 1), "the heartbeat thread panicked: the answer of isClear takes true or false, not 1"],
+  ];
+  for (const [call, start] of cases) {
+    assert.throws(call, (/** @type {Error} */ { message }) => message.startsWith(start) || assert.fail(message));
+  }
+});
+
+test("a setting that can have no effect gives a warning, once", async () => {
+  const { engine, map, guard } = camp();
+  /** @type {string[]} */
+  const warnings = [];
+  const listen = (/** @type {Error} */ warning) => warnings.push(`${warning.name}: ${warning.message}`);
+  await new Promise(setImmediate);
+  process.on("warning", listen);
+  engine.set(guard, { helpRadius: 9 });
+  engine.spawnMonster(map, [1, 1], { helpRadius: 8 });
+  const cave = engine.addMap({ size: [9, 9], eyeHeight: 1 });
+  await new Promise(setImmediate);
+  process.off("warning", listen);
+  assert.deepEqual(warnings, [
+    `NinegridWarning: entity ${guard}: helpRadius has no effect without chase`,
+    `NinegridWarning: map ${cave}: eyeHeight has no effect on a map without ground`,
+  ]);
+});
+
 test("the host can veto a line, and a callback that throws fails only its engine", () => {
   const { engine, guard, scout } = camp({ threads: 2 });
   engine.set(guard, { askHost: true });
@@ -138,6 +193,7 @@ test("queries, settings and attachments", () => {
   assert.deepEqual([creates.subject[1], creates.parent[1], engine.find(7), engine.find(8), engine.maps()], [flag, guard, guard, null, [map]]);
   assert.deepEqual([engine.viewOf(scout), engine.viewersOf(guard), engine.spottedBy(guard)].map(ids), [[guard, flag], [scout], [scout]]);
   assert.deepEqual([engine.within(map, [100, 60], 2), engine.within(map, [100, 60, 0], 2), engine.inside(map, [90, 50, 96, 70])].map(ids), [[guard, flag], [guard], [scout]]);
+  assert.deepEqual([{ kind: /** @type {const} */ ("player") }, { layer: 3 }, { except: guard }].map((filter) => ids(engine.within(map, [100, 60], 9, filter))), [[scout], [flag], [scout, flag]]);
   assert.equal(engine.nearest(map, [100, 60], ({ kind }) => kind === "player")?.id, scout);
   assert.throws(() => engine.nearest(map, [100, 60], () => assert.fail("oops")), /oops/);
   engine.detach(flag);
@@ -194,9 +250,13 @@ test("a worker thread can have an engine", async () => {
 });
 
 test("the types declare exactly the methods that there are", () => {
-  const types = readFileSync(new URL("index.d.ts", import.meta.resolve("ninegrid")), "utf8");
-  const declared = types.split("export class Engine")[1].split("\n}")[0].match(/(?<=^ {2})\w+(?=[(<])/gm);
-  assert.deepEqual(declared?.sort(), Object.getOwnPropertyNames(Engine.prototype).sort());
+  /** @type {(file: string, start: string) => string[]} */
+  const methods = (file, start) => {
+    const types = readFileSync(new URL(file, import.meta.resolve("ninegrid")), "utf8");
+    return types.split(start)[1].split("\n}")[0].match(/(?<=^ {2})\w+(?=[(<])/gm) ?? [];
+  };
+  const declared = [...methods("index.d.ts", "export class Engine"), ...methods("calls.d.ts", "export interface Calls")];
+  assert.deepEqual(declared.sort(), Object.getOwnPropertyNames(Engine.prototype).sort());
 });
 
 test("a steady tick makes no garbage", () => {

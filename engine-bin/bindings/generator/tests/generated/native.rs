@@ -1,36 +1,28 @@
-//! The C header and the C# declarations follow from the source. `NINEGRID_GENERATE=1` writes them anew.
+//! The C header and the C# declarations, which follow from the source of the C library.
 
 use std::fs;
 use std::path::Path;
 
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 12] = [
     "status",
     "values",
     "ground",
     "settings",
     "engine",
+    "warnings",
     "commands",
     "flat_tick",
     "events",
     "questions",
+    "calls",
     "saving",
 ];
 
 /// Passed as plain numbers, so that an unknown value is an error and not undefined behaviour.
-const ENUMS_PASSED_IN: [&str; 3] = ["Sort", "Visibility", "Obstacle"];
+const ENUMS_PASSED_IN: [&str; 4] = ["Language", "Sort", "Visibility", "Obstacle"];
 
 fn source(module: &str) -> String {
-    format!("src/{module}.rs")
-}
-
-fn keep_current(path: &str, text: &str) {
-    if std::env::var_os("NINEGRID_GENERATE").is_some() {
-        fs::write(path, text).unwrap();
-    }
-    assert!(
-        fs::read_to_string(path).unwrap() == text,
-        "{path} is outdated; run this with NINEGRID_GENERATE=1"
-    );
+    format!("../c/src/{module}.rs")
 }
 
 /// `ViewBatch` becomes `ng_view_batch`.
@@ -42,8 +34,7 @@ fn c_name(name: &str) -> String {
     format!("ng{}", String::from_iter(words))
 }
 
-#[test]
-fn the_header_is_current() {
+pub fn header() -> String {
     let sources = MODULES.map(|module| fs::read_to_string(source(module)).unwrap()).concat();
     let types = sources
         .lines()
@@ -54,15 +45,20 @@ fn the_header_is_current() {
         rules.lines().filter_map(|line| Some(format!(" *{}\n", line.strip_prefix("//!")?))),
     );
 
-    let mut config = cbindgen::Config::default();
-    (config.language, config.cpp_compat, config.usize_is_size_t) = (cbindgen::Language::C, true, true);
-    config.header = Some(format!("/*\n{rules} *\n * Generated from the Rust source. Do not edit.\n */"));
-    config.include_guard = Some("NINEGRID_H".into());
-    (config.no_includes, config.sys_includes) =
-        (true, ["stdbool.h", "stddef.h", "stdint.h"].map(String::from).into());
-    (config.tab_width, config.line_length) = (4, 110);
-    config.documentation_style = cbindgen::DocumentationStyle::C99;
-    config.style = cbindgen::Style::Type;
+    let mut config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        cpp_compat: true,
+        usize_is_size_t: true,
+        header: Some(format!("/*\n{rules} *\n * Generated from the Rust source. Do not edit.\n */")),
+        include_guard: Some("NINEGRID_H".into()),
+        no_includes: true,
+        sys_includes: ["stdbool.h", "stddef.h", "stdint.h"].map(String::from).into(),
+        tab_width: 4,
+        line_length: 110,
+        documentation_style: cbindgen::DocumentationStyle::C99,
+        style: cbindgen::Style::Type,
+        ..Default::default()
+    };
     config.enumeration.rename_variants = cbindgen::RenameRule::QualifiedScreamingSnakeCase;
     config.export.rename = types.map(|name| (name.into(), c_name(name))).collect();
     config.export.include = ENUMS_PASSED_IN.map(String::from).into();
@@ -72,11 +68,9 @@ fn the_header_is_current() {
         MODULES.iter().fold(cbindgen::Builder::new(), |builder, module| builder.with_src(source(module)));
     let mut header = Vec::new();
     builder.with_config(config).generate().unwrap().write(&mut header);
-    let (header, end) = (String::from_utf8(header).unwrap(), "#endif  /* NINEGRID_H */");
-    keep_current(
-        "include/ninegrid.h",
-        &header.replace(end, &format!("{}\n{end}", include_str!("../src/helpers.h"))),
-    );
+    let end = "#endif  /* NINEGRID_H */";
+    let helpers = fs::read_to_string("../c/src/helpers.h").unwrap();
+    String::from_utf8(header).unwrap().replace(end, &format!("{helpers}\n{end}"))
 }
 
 /// Hides what only the wrapper touches, and spells the fields that hosts read as C# does.
@@ -90,6 +84,7 @@ fn idiomatic(line: &str) -> String {
         "struct Bytes",
         "struct Arrival",
         "enum Sort : uint",
+        "enum Language : uint",
     ];
     let field = line.strip_suffix(';').filter(|line| {
         line.contains("public ") && !line.contains(" static ") && !line.contains(" delegate ")
@@ -107,8 +102,7 @@ fn idiomatic(line: &str) -> String {
     }
 }
 
-#[test]
-fn the_csharp_declarations_are_current() {
+pub fn csharp_declarations() -> String {
     let raw = Path::new(env!("CARGO_TARGET_TMPDIR")).join("Native.g.cs");
     MODULES
         .iter()
@@ -122,8 +116,5 @@ fn the_csharp_declarations_are_current() {
         .csharp_use_function_pointer(false)
         .generate_csharp_file(&raw)
         .unwrap();
-    keep_current(
-        "../csharp/Ninegrid/Native.g.cs",
-        &String::from_iter(fs::read_to_string(raw).unwrap().lines().map(idiomatic)),
-    );
+    fs::read_to_string(raw).unwrap().lines().map(idiomatic).collect()
 }

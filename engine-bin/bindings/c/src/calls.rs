@@ -1,0 +1,443 @@
+//! Generated from the library's tables. Do not edit.
+
+#![allow(unused_imports, clippy::manual_map, reason = "it serves any entry")]
+
+use ninegrid::calls::Asking;
+
+use crate::engine::{EngineHandle, answer, with};
+use crate::questions::{Entity, Filter, Threat, known};
+use crate::saving::Bytes;
+use crate::status::{Status, array, fill};
+use crate::values::{Area, Obstacle, Point, Point3, Pose, Visibility};
+
+/// Removes a map and despawns its monsters and objects, whose pairs end in the next tick. It is refused while
+/// players remain.
+/// `map`: The map.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_remove_map(engine: *mut EngineHandle, map: u64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let map = host.engine.map_id(map);
+            Ok(host.engine.remove_map(map)?)
+        })
+    }
+}
+
+/// Says that the host's own ground now answers otherwise within an area, so that lines and routes are asked
+/// for again.
+/// `map`: The map.
+/// `area`: The rectangle `[x0, y0, x1, y1]`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_ground_changed(engine: *mut EngineHandle, map: u64, area: Area) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let map = host.engine.map_id(map);
+            let area = <[f32; 4]>::from(area);
+            Ok(host.engine.ground_changed(map, area)?)
+        })
+    }
+}
+
+/// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+/// `entity`: The entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_despawn(engine: *mut EngineHandle, entity: u64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            Ok(host.engine.despawn(entity)?)
+        })
+    }
+}
+
+/// Like a move, but its home, fight, path and wander go on: a knockback.
+/// `entity`: The entity.
+/// `to`: The place. A height or a facing that is left out stays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_push(engine: *mut EngineHandle, entity: u64, to: Pose) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let to = to.checked()?;
+            Ok(host.engine.push(entity, to)?)
+        })
+    }
+}
+
+/// Has an entity walk to a place, around walls and along the floor, in place of its path or wander. That ends
+/// in an alert: arrived or blocked.
+/// `entity`: The entity.
+/// `to`: The goal. Without a height, it has the entity's own, or that of the nearest floor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_walk(engine: *mut EngineHandle, entity: u64, to: Pose) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let to = to.checked()?;
+            Ok(host.engine.walk(entity, to)?)
+        })
+    }
+}
+
+/// Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
+/// in view when the parent is.
+/// `child`: What is carried.
+/// `parent`: What carries it.
+/// `offset`: From the parent's place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_attach(engine: *mut EngineHandle, child: u64, parent: u64, offset: Point3) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let child = host.engine.entity_id(child);
+            let parent = host.engine.entity_id(parent);
+            let offset = <[f32; 3]>::from(offset);
+            Ok(host.engine.attach(child, parent, offset)?)
+        })
+    }
+}
+
+/// Leaves an entity where it stands, if it is attached.
+/// `child`: What is carried.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_detach(engine: *mut EngineHandle, child: u64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let child = host.engine.entity_id(child);
+            Ok(host.engine.detach(child)?)
+        })
+    }
+}
+
+/// Overrides whether a player sees an entity, until that is set back to auto or either is removed.
+/// `viewer`: The player.
+/// `subject`: What it sees.
+/// `visibility`: The override. An ng_visibility.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_force(engine: *mut EngineHandle, viewer: u64, subject: u64, visibility: u32) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let viewer = host.engine.entity_id(viewer);
+            let subject = host.engine.entity_id(subject);
+            let visibility = Visibility::force(visibility)?;
+            Ok(host.engine.force(viewer, subject, visibility)?)
+        })
+    }
+}
+
+/// For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all
+/// that it knows, parents first.
+/// `player`: The player.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_resend(engine: *mut EngineHandle, player: u64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let player = host.engine.entity_id(player);
+            Ok(host.engine.resend(player)?)
+        })
+    }
+}
+
+/// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
+/// the attacker's threat.
+/// `monster`: The monster.
+/// `by`: Who provokes it.
+/// `threat`: Added to the threat of the pair; may be negative.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_provoke_with(engine: *mut EngineHandle, monster: u64, by: u64, threat: f64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let monster = host.engine.entity_id(monster);
+            let by = host.engine.entity_id(by);
+            Ok(host.engine.provoke_with(monster, by, threat)?)
+        })
+    }
+}
+
+/// Makes a noise. In the next tick each monster with `hears` within the radius hears it, walls or not, unless
+/// it is going home.
+/// `map`: The map.
+/// `at`: The place.
+/// `radius`: How far it is heard.
+/// `by`: Who made it. Then only those that watch for that one hear it. It may be 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_noise(engine: *mut EngineHandle, map: u64, at: Point3, radius: f32, by: u64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let map = host.engine.map_id(map);
+            let at = ninegrid::Pose::new(<[f32; 3]>::from(at));
+            let by = if by == 0 { None } else { Some(host.engine.entity_id(by)) };
+            Ok(host.engine.noise(map, at, radius, by)?)
+        })
+    }
+}
+
+/// Has a monster not watch for a subject in the next tick, nor for some seconds after: feigned death,
+/// vanishing.
+/// `monster`: The monster.
+/// `subject`: Whom it does not watch for.
+/// `seconds`: For how long after the next tick; may be infinite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_forget(engine: *mut EngineHandle, monster: u64, subject: u64, seconds: f64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let monster = host.engine.entity_id(monster);
+            let subject = host.engine.entity_id(subject);
+            Ok(host.engine.forget(monster, subject, seconds)?)
+        })
+    }
+}
+
+/// Has a chaser take someone that it has spotted as its target, whose threat rises to the highest. For some
+/// seconds no threat draws it off: a taunt.
+/// `chaser`: The chaser.
+/// `subject`: Someone that it has spotted.
+/// `seconds`: For how long no threat draws it off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_taunt(engine: *mut EngineHandle, chaser: u64, subject: u64, seconds: f64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let chaser = host.engine.entity_id(chaser);
+            let subject = host.engine.entity_id(subject);
+            Ok(host.engine.taunt(chaser, subject, seconds)?)
+        })
+    }
+}
+
+/// Every entity, as of the latest tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_entities(engine: *mut EngineHandle, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let reply = asking.entities()?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// The entities that walked, were moved or turned in the latest tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_moved(engine: *mut EngineHandle, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let reply = asking.moved()?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+/// `entity`: The entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_viewers_of(engine: *mut EngineHandle, entity: u64, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let entity = known(&asking, entity)?;
+            let reply = asking.viewers_of(entity)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+/// `player`: The player.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_view_of(engine: *mut EngineHandle, player: u64, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let player = known(&asking, player)?;
+            let reply = asking.view_of(player)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+/// `monster`: The monster or trigger.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_spotted_by(engine: *mut EngineHandle, monster: u64, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let monster = known(&asking, monster)?;
+            let reply = asking.spotted_by(monster)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
+/// `spatial_queries`.
+/// `map`: The map.
+/// `centre`: The centre.
+/// `radius`: How far to look.
+/// `filter`: Whom to take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_within(engine: *mut EngineHandle, map: u64, centre: Point, radius: f32, filter: Filter, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let centre = ninegrid::Pose::new(<[f32; 2]>::from(centre));
+            let filter = filter.checked(&host.engine)?;
+            let reply = asking.within(map, centre, radius, filter)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+/// `map`: The map.
+/// `centre`: The centre.
+/// `radius`: How far to look.
+/// `filter`: Whom to take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_within_sphere(engine: *mut EngineHandle, map: u64, centre: Point3, radius: f32, filter: Filter, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let centre = <[f32; 3]>::from(centre);
+            let filter = filter.checked(&host.engine)?;
+            let reply = asking.within_sphere(map, centre, radius, filter)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+/// `map`: The map.
+/// `area`: The rectangle `[x0, y0, x1, y1]`.
+/// `filter`: Whom to take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_inside(engine: *mut EngineHandle, map: u64, area: Area, filter: Filter, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let area = <[f32; 4]>::from(area);
+            let filter = filter.checked(&host.engine)?;
+            let reply = asking.inside(map, area, filter)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`. 0 is none.
+/// `map`: The map.
+/// `to`: The place.
+/// `filter`: Whom to take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_nearest(engine: *mut EngineHandle, map: u64, to: Point, filter: Filter, found: *mut u64) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let to = <[f32; 2]>::from(to);
+            let filter = filter.checked(&host.engine)?;
+            let reply = asking.nearest(map, to, filter)?;
+            Ok(reply.map_or(0, |entity| entity.id.to_bits()))
+        })
+    }
+}
+
+/// Those on whom a monster has threat, the highest first.
+/// `monster`: The monster.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_threat_of(engine: *mut EngineHandle, monster: u64, found: *mut Threat, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let monster = host.engine.entity_id(monster);
+            let reply = asking.threat_of(monster)?;
+            fill(reply.into_iter().map(Threat::from), found, capacity, count)
+        })
+    }
+}
+
+/// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+/// `map`: The map.
+/// `from`: The start.
+/// `to`: The end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_line_of_sight(engine: *mut EngineHandle, map: u64, from: Pose, to: Pose, found: *mut bool) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let from = from.checked()?;
+            let to = to.checked()?;
+            let reply = asking.line_of_sight(map, from, to)?;
+            Ok(reply)
+        })
+    }
+}
+
+/// Whether a point is inside a wall or barrier.
+/// `map`: The map.
+/// `at`: The point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_in_wall(engine: *mut EngineHandle, map: u64, at: Point, found: *mut bool) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let at = <[f32; 2]>::from(at);
+            let reply = asking.in_wall(map, at)?;
+            Ok(reply)
+        })
+    }
+}
+
+/// The waypoints after the start that lead to the end, around walls and along the ground, if there is a
+/// route. An empty list is none.
+/// `map`: The map.
+/// `from`: The start.
+/// `to`: The end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_route(engine: *mut EngineHandle, map: u64, from: Pose, to: Pose, found: *mut Point3, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let from = from.checked()?;
+            let to = to.checked()?;
+            let reply = asking.route(map, from, to)?;
+            fill(reply.into_iter().flatten().map(Point3::from), found, capacity, count)
+        })
+    }
+}
+
+/// The corners that a walker has yet to pass.
+/// `entity`: The walker.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_route_of(engine: *mut EngineHandle, entity: u64, found: *mut Point3, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let entity = host.engine.entity_id(entity);
+            let reply = asking.route_of(entity)?;
+            fill(reply.into_iter().map(Point3::from), found, capacity, count)
+        })
+    }
+}
+
+/// The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
+/// nearest to the place's own height, or else to 0. NaN is none.
+/// `map`: The map.
+/// `at`: The place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_floor(engine: *mut EngineHandle, map: u64, at: Pose, found: *mut f32) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let at = at.checked()?;
+            let reply = asking.floor(map, at)?;
+            Ok(reply.unwrap_or(f32::NAN))
+        })
+    }
+}

@@ -1,0 +1,153 @@
+// Generated from the library's tables. Do not edit.
+// These are methods of ninegrid::Engine, in ninegrid.hpp.
+
+// Removes a map and despawns its monsters and objects, whose pairs end in the next tick. It is refused while
+// players remain.
+void remove_map(MapId map) {
+    tell(ng_remove_map, map);
+}
+
+// Says that the host's own ground now answers otherwise within an area, so that lines and routes are asked
+// for again.
+void ground_changed(MapId map, ng_area area) {
+    tell(ng_ground_changed, map, area);
+}
+
+// Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+void despawn(EntityId entity) {
+    tell(ng_despawn, entity);
+}
+
+// Like a move, but its home, fight, path and wander go on: a knockback.
+void push(EntityId entity, Pose to) {
+    tell(ng_push, entity, to);
+}
+
+// Has an entity walk to a place, around walls and along the floor, in place of its path or wander. That ends
+// in an alert: arrived or blocked.
+void walk(EntityId entity, Pose to) {
+    tell(ng_walk, entity, to);
+}
+
+// Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
+// in view when the parent is.
+void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
+    tell(ng_attach, child, parent, offset);
+}
+
+// Leaves an entity where it stands, if it is attached.
+void detach(EntityId child) {
+    tell(ng_detach, child);
+}
+
+// Overrides whether a player sees an entity, until that is set back to auto or either is removed.
+void force(EntityId viewer, EntityId subject, ng_visibility visibility) {
+    tell(ng_force, viewer, subject, visibility);
+}
+
+// For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all that
+// it knows, parents first.
+void resend(EntityId player) {
+    tell(ng_resend, player);
+}
+
+// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
+// the attacker's threat.
+void provoke(EntityId monster, EntityId by, double threat = {}) {
+    tell(ng_provoke_with, monster, by, threat);
+}
+
+// Makes a noise. In the next tick each monster with `hears` within the radius hears it, walls or not, unless
+// it is going home.
+void noise(MapId map, ng_point3 at, float radius, EntityId by = {}) {
+    tell(ng_noise, map, at, radius, by);
+}
+
+// Has a monster not watch for a subject in the next tick, nor for some seconds after: feigned death,
+// vanishing.
+void forget(EntityId monster, EntityId subject, double seconds = {}) {
+    tell(ng_forget, monster, subject, seconds);
+}
+
+// Has a chaser take someone that it has spotted as its target, whose threat rises to the highest. For some
+// seconds no threat draws it off: a taunt.
+void target(EntityId chaser, EntityId subject, double seconds = {}) {
+    tell(ng_taunt, chaser, subject, seconds);
+}
+
+// Every entity, as of the latest tick.
+std::vector<ng_entity> entities() {
+    return list<ng_entity>(ng_entities);
+}
+
+// The entities that walked, were moved or turned in the latest tick.
+std::vector<ng_entity> moved() {
+    return list<ng_entity>(ng_moved);
+}
+
+// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+std::vector<ng_entity> viewers_of(EntityId entity) {
+    return list<ng_entity>(ng_viewers_of, entity);
+}
+
+// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+std::vector<ng_entity> view_of(EntityId player) {
+    return list<ng_entity>(ng_view_of, player);
+}
+
+// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+std::vector<ng_entity> spotted_by(EntityId monster) {
+    return list<ng_entity>(ng_spotted_by, monster);
+}
+
+// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
+// `spatial_queries`.
+std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
+    return list<ng_entity>(ng_within, map, centre, radius, filter);
+}
+
+// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+std::vector<ng_entity> within_sphere(MapId map, ng_point3 centre, float radius, ng_filter filter = {}) {
+    return list<ng_entity>(ng_within_sphere, map, centre, radius, filter);
+}
+
+// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+std::vector<ng_entity> inside(MapId map, ng_area area, ng_filter filter = {}) {
+    return list<ng_entity>(ng_inside, map, area, filter);
+}
+
+// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`.
+std::optional<EntityId> nearest(MapId map, ng_point to, ng_filter filter = {}) {
+    return maybe<EntityId>(ng_nearest, map, to, filter);
+}
+
+// Those on whom a monster has threat, the highest first.
+std::vector<ng_threat> threat_of(EntityId monster) {
+    return list<ng_threat>(ng_threat_of, monster);
+}
+
+// Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+bool line_of_sight(MapId map, Pose from, Pose to) {
+    return ask<bool>(ng_line_of_sight, map, from, to);
+}
+
+// Whether a point is inside a wall or barrier.
+bool in_wall(MapId map, ng_point at) {
+    return ask<bool>(ng_in_wall, map, at);
+}
+
+// The waypoints after the start that lead to the end, around walls and along the ground, if there is a route.
+std::vector<ng_point3> route(MapId map, Pose from, Pose to) {
+    return list<ng_point3>(ng_route, map, from, to);
+}
+
+// The corners that a walker has yet to pass.
+std::vector<ng_point3> route_of(EntityId entity) {
+    return list<ng_point3>(ng_route_of, entity);
+}
+
+// The height of the floor at a place, if the map's ground has one there. Of several floors, it is the nearest
+// to the place's own height, or else to 0.
+std::optional<float> floor(MapId map, Pose at) {
+    return maybe<float>(ng_floor, map, at);
+}

@@ -1,0 +1,140 @@
+//! The Rust source of the methods of Node's `Engine`, and their types.
+
+use heck::ToLowerCamelCase;
+use ninegrid::calls::{Presence, Sort, respell};
+use ninegrid::{Aspect, Force};
+
+use crate::methods::{self, Language, Method, comment};
+use crate::{NOTICE, spelling};
+
+const IMPORTS: &str = "#![allow(unused_imports, clippy::manual_map, clippy::manual_unwrap_or_default, reason = \"it serves any entry\")]
+#![allow(clippy::needless_match, clippy::too_many_arguments, reason = \"it serves any entry\")]
+
+use napi::bindgen_prelude::Object;
+use napi_derive::napi;
+use ninegrid::calls::Asking;
+use serde_json::{Value, json};
+
+use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
+use crate::engine::Engine;
+use crate::failure::Result;
+use crate::questions::{describe, describe_threat, filter_of};
+use crate::values::{Id, choose};
+";
+
+/// A pose is a place, and a facing after all the other arguments.
+fn pose_of(method: &Method) -> Option<&'static str> {
+    method.parameters.iter().find(|parameter| parameter.sort == Sort::Pose).map(|parameter| parameter.name)
+}
+
+fn method(method: &Method) -> String {
+    let mut parameters = vec![String::from("&self")];
+    let mut body = Vec::new();
+    for parameter in &method.parameters {
+        let name = parameter.name;
+        let (kind, code) = spelling::of_field(parameter.sort).node;
+        let given = format!("{name}.get(\"{}\")?", name.to_lower_camel_case());
+        let made = code.replace('$', name);
+        match parameter.field.presence {
+            Presence::Required => {
+                parameters.push(format!("{name}: Given<{kind}>"));
+                body.push(format!("let {name} = {given};"));
+                if made != name {
+                    body.push(format!("let {name} = {made};"));
+                }
+            }
+            Presence::Optional => {
+                parameters.push(format!("{name}: Given<Option<{kind}>>"));
+                body.push(format!(
+                    "let {name} = match {given} {{ Some({name}) => Some({made}), None => None }};"
+                ));
+            }
+            Presence::Defaulted => {
+                parameters.push(format!("{name}: Given<Option<{kind}>>"));
+                body.push(format!(
+                    "let {name} = match {given} {{ Some({name}) => {made}, None => Default::default() }};"
+                ));
+            }
+        }
+    }
+    if let Some(pose) = pose_of(method) {
+        parameters.push("facing: Given<Option<f64>>".into());
+        body.push(format!("let {pose} = Place({pose}).facing(facing.get(\"facing\")?);"));
+    }
+    let arguments = Vec::from_iter(method.parameters.iter().map(|it| it.name)).join(", ");
+    let call = format!("{}({arguments})?", method.library_name);
+    match method.answer {
+        None => body.push(format!("Ok(host.engine.{call})")),
+        Some(answer) => {
+            body.push("let asking = Asking::new(&host.engine);".into());
+            body.push(format!("let reply = asking.{call};"));
+            body.push(format!("Ok({})", spelling::of_answer(answer).node.replace('$', "reply")));
+        }
+    }
+    format!(
+        "
+    #[napi]
+    pub fn {name}({parameters}) -> Result<{returned}> {{
+        self.host.with(|host| {{
+            {body}
+        }})
+    }}
+",
+        name = method.name,
+        parameters = parameters.join(", "),
+        returned = if method.answer.is_some() { "Value" } else { "()" },
+        body = body.join("\n            "),
+    )
+}
+
+pub fn methods() -> String {
+    let methods = String::from_iter(methods::of(Language::Node).iter().map(method));
+    format!("//! {NOTICE}\n\n{IMPORTS}\n#[napi]\nimpl Engine {{{methods}}}\n")
+}
+
+fn declaration(method: &Method) -> String {
+    let line = |text: &str| comment("   *", &respell(text, str::to_lower_camel_case));
+    let mut doc = line(&method.summary);
+    let mut parameters = Vec::new();
+    for parameter in &method.parameters {
+        let name = parameter.name.to_lower_camel_case();
+        let kind = spelling::of_field(parameter.sort).typescript;
+        doc += &line(&format!("@param {name} {}", parameter.field.doc));
+        parameters.push(match parameter.field.presence {
+            Presence::Required => format!("{name}: {kind}"),
+            _ if parameter.is_trailing => format!("{name}?: {kind}"),
+            _ => format!("{name}: {kind} | undefined"),
+        });
+    }
+    if pose_of(method).is_some() {
+        parameters.push("facing?: number".into());
+    }
+    let returned = method.answer.map_or("void", |answer| spelling::of_answer(answer).typescript);
+    format!(
+        "  /**\n{doc}   */\n  {}({}): {returned};\n",
+        method.name.to_lower_camel_case(),
+        parameters.join(", ")
+    )
+}
+
+fn union<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> String {
+    Vec::from_iter(all.iter().map(|&it| format!("{:?}", name(it)))).join(" | ")
+}
+
+pub fn types() -> String {
+    format!(
+        "// {NOTICE}
+import type {{ Area, Entity, EntityId, Filter, MapId, Place, Point, Point3 }} from \"./index.js\";
+
+export type Force = {};
+export type Aspect = {};
+
+/** More methods of `Engine`. */
+export interface Calls {{
+{}}}
+",
+        union(Force::ALL, Force::name),
+        union(Aspect::ALL, Aspect::name),
+        String::from_iter(methods::of(Language::Node).iter().map(declaration))
+    )
+}

@@ -1,0 +1,168 @@
+// Generated from the library's tables. Do not edit.
+import type { Area, Entity, EntityId, Filter, MapId, Place, Point, Point3 } from "./index.js";
+
+export type Force = "auto" | "show" | "hide" | "far";
+export type Aspect = "walking" | "sight";
+
+/** More methods of `Engine`. */
+export interface Calls {
+  /**
+   * Removes a map and despawns its monsters and objects, whose pairs end in the next tick. It is refused
+   * while players remain.
+   * @param map The map.
+   */
+  removeMap(map: MapId): void;
+  /**
+   * Says that the host's own ground now answers otherwise within an area, so that lines and routes are asked
+   * for again.
+   * @param map The map.
+   * @param area The rectangle `[x0, y0, x1, y1]`.
+   */
+  groundChanged(map: MapId, area: Area): void;
+  /**
+   * Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
+   * @param entity The entity.
+   */
+  despawn(entity: EntityId): void;
+  /**
+   * Like a move, but its home, fight, path and wander go on: a knockback.
+   * @param entity The entity.
+   * @param to The place. A height or a facing that is left out stays.
+   */
+  push(entity: EntityId, to: Place, facing?: number): void;
+  /**
+   * Has an entity walk to a place, around walls and along the floor, in place of its path or wander. That
+   * ends in an alert: arrived or blocked.
+   * @param entity The entity.
+   * @param to The goal. Without a height, it has the entity's own, or that of the nearest floor.
+   */
+  walk(entity: EntityId, to: Place): void;
+  /**
+   * Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
+   * in view when the parent is.
+   * @param child What is carried.
+   * @param parent What carries it.
+   * @param offset From the parent's place.
+   */
+  attach(child: EntityId, parent: EntityId, offset?: Point3): void;
+  /**
+   * Leaves an entity where it stands, if it is attached.
+   * @param child What is carried.
+   */
+  detach(child: EntityId): void;
+  /**
+   * Overrides whether a player sees an entity, until that is set back to auto or either is removed.
+   * @param viewer The player.
+   * @param subject What it sees.
+   * @param force The override.
+   */
+  force(viewer: EntityId, subject: EntityId, force: Force): void;
+  /**
+   * For a client that has reconnected. The player's batch in the next tick has no deletes, and creates all
+   * that it knows, parents first.
+   * @param player The player.
+   */
+  resend(player: EntityId): void;
+  /**
+   * Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds
+   * to the attacker's threat.
+   * @param monster The monster.
+   * @param by Who provokes it.
+   * @param threat Added to the threat of the pair; may be negative.
+   */
+  provoke(monster: EntityId, by: EntityId, threat?: number): void;
+  /**
+   * Makes a noise. In the next tick each monster with `hears` within the radius hears it, walls or not,
+   * unless it is going home.
+   * @param map The map.
+   * @param at The place.
+   * @param radius How far it is heard.
+   * @param by Who made it. Then only those that watch for that one hear it.
+   */
+  noise(map: MapId, at: Place, radius: number, by?: EntityId): void;
+  /**
+   * Has a monster not watch for a subject in the next tick, nor for some seconds after: feigned death,
+   * vanishing.
+   * @param monster The monster.
+   * @param subject Whom it does not watch for.
+   * @param seconds For how long after the next tick; may be infinite.
+   */
+  forget(monster: EntityId, subject: EntityId, seconds?: number): void;
+  /**
+   * Has a chaser take someone that it has spotted as its target, whose threat rises to the highest. For some
+   * seconds no threat draws it off: a taunt.
+   * @param chaser The chaser.
+   * @param subject Someone that it has spotted.
+   * @param seconds For how long no threat draws it off.
+   */
+  taunt(chaser: EntityId, subject: EntityId, seconds?: number): void;
+  /**
+   * Every entity, as of the latest tick.
+   */
+  entities(): Entity[];
+  /**
+   * The entities that walked, were moved or turned in the latest tick.
+   */
+  moved(): Entity[];
+  /**
+   * The players whose clients know an entity, as of the latest tick. It needs `pairQueries`.
+   * @param entity The entity.
+   */
+  viewersOf(entity: EntityId): Entity[];
+  /**
+   * All that a player's client knows as of the latest tick, parents first. It needs `pairQueries`.
+   * @param player The player.
+   */
+  viewOf(player: EntityId): Entity[];
+  /**
+   * Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pairQueries`.
+   * @param monster The monster or trigger.
+   */
+  spottedBy(monster: EntityId): Entity[];
+  /**
+   * Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
+   * `spatialQueries`.
+   * @param map The map.
+   * @param centre The centre.
+   * @param radius How far to look.
+   * @param filter Whom to take.
+   */
+  within(map: MapId, centre: Place, radius: number, filter?: Filter): Entity[];
+  /**
+   * Those inside a rectangle, as of the latest tick. It needs `spatialQueries`.
+   * @param map The map.
+   * @param area The rectangle `[x0, y0, x1, y1]`.
+   * @param filter Whom to take.
+   */
+  inside(map: MapId, area: Area, filter?: Filter): Entity[];
+  /**
+   * Those on whom a monster has threat, the highest first.
+   * @param monster The monster.
+   */
+  threatOf(monster: EntityId): { id: EntityId; tag: number; threat: number }[];
+  /**
+   * Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
+   * @param map The map.
+   * @param from The start.
+   * @param to The end.
+   */
+  lineOfSight(map: MapId, from: Place, to: Place): boolean;
+  /**
+   * Whether a point is inside a wall or barrier.
+   * @param map The map.
+   * @param at The point.
+   */
+  inWall(map: MapId, at: Point): boolean;
+  /**
+   * The corners that a walker has yet to pass.
+   * @param entity The walker.
+   */
+  routeOf(entity: EntityId): Point3[];
+  /**
+   * The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
+   * nearest to the place's own height, or else to 0.
+   * @param map The map.
+   * @param at The place.
+   */
+  floor(map: MapId, at: Place): number | null;
+}
