@@ -1,5 +1,6 @@
 //! The `ninegrid` binary, as a user runs it.
 
+mod calls;
 mod cases;
 mod clients;
 mod columns;
