@@ -93,6 +93,27 @@ pub(crate) fn squared_apart([x, y, z]: [f32; 3], [to_x, to_y, to_z]: [f32; 3]) -
     distance_squared([x, y], [to_x, to_y]) + (z - to_z) * (z - to_z)
 }
 
+/// The place at this share of the way, rounded once.
+#[inline(always)]
+pub(crate) fn lerp(from: [f32; 3], to: [f32; 3], share: f64) -> [f32; 3] {
+    [0, 1, 2]
+        .each(|axis| (f64::from(from[axis]) + (f64::from(to[axis]) - f64::from(from[axis])) * share) as f32)
+}
+
+/// On the ground.
+#[inline(always)]
+pub(crate) fn distance(a: Point, b: Point) -> f64 {
+    let [dx, dy] = [0, 1].each(|axis| f64::from(b[axis]) - f64::from(a[axis]));
+    (dx * dx + dy * dy).sqrt()
+}
+
+/// The unit vector from one place to another, unless they are one.
+#[inline]
+pub(crate) fn heading(from: Point, to: Point) -> Option<[f64; 2]> {
+    let length = distance(from, to);
+    (length > 0.0).then(|| [0, 1].each(|axis| (f64::from(to[axis]) - f64::from(from[axis])) / length))
+}
+
 /// A closed rectangle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {
@@ -121,6 +142,19 @@ impl Rect {
     #[inline(always)]
     pub fn contains(&self, [x, y]: Point) -> bool {
         (x >= self.min[0]) & (x <= self.max[0]) & (y >= self.min[1]) & (y <= self.max[1])
+    }
+
+    #[inline(always)]
+    pub fn spanning(a: Point, b: Point) -> Self {
+        Self { min: a, max: a }.union(Self { min: b, max: b })
+    }
+
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        (self.min[0] <= other.max[0])
+            & (other.min[0] <= self.max[0])
+            & (self.min[1] <= other.max[1])
+            & (other.min[1] <= self.max[1])
     }
 
     #[inline]

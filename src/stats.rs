@@ -62,10 +62,14 @@ pub struct Counters {
     pub forced_pairs: u64,
     /// Entity slots, in use or free: the most entities there have been at once.
     pub slots: u64,
-    /// Tiles that route searches expanded in this tick.
+    /// What route searches took of the maps' [`route_budget`](crate::MapDef::route_budget) in this tick.
     pub route_steps: u64,
     /// Walkers that stand and wait for a route.
     pub route_backlog: u64,
+    /// Wanderers that [rest](crate::MapDef::wake_radius) for want of company.
+    pub resting: u64,
+    /// Strolls that began in this tick.
+    pub strolls: u64,
     /// Beats that a [started](crate::Engine::start) engine has so far begun late.
     pub overruns: u64,
 }
@@ -91,6 +95,6 @@ impl Counters {
         macro_rules! replace {
             ($($field:ident)*) => { $(self.$field = self.$field - old.$field + new.$field;)* };
         }
-        replace!(players monsters objects sight_pairs view_pairs pairs_possible groups marks stale_marks);
+        replace!(players monsters objects sight_pairs view_pairs pairs_possible groups marks stale_marks resting);
     }
 }

@@ -12,7 +12,7 @@ use crate::pose::{IntoPose, Pose};
 use crate::rules::view_radius;
 use crate::settings::EntityDef;
 use crate::state::{Address, Map, Walker};
-use crate::terrain::{Aspect, Progress, RouteRequest, Search};
+use crate::terrain::{Aspect, Progress, RouteRequest};
 
 impl Engine {
     fn map(&self, map: MapId) -> Result<&Map> {
@@ -80,7 +80,7 @@ impl Engine {
     /// there is no route. They have heights, unless `from` is two numbers.
     ///
     /// Over tiles, the route is no longer than the shortest eight-way one that cuts no corner. The search
-    /// runs to its end in this call, outside the budget of any tick, and gives up after 2^20 tiles.
+    /// runs to its end in this call, outside the budget of any tick, and gives up after 2^23 steps.
     ///
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight).
@@ -92,17 +92,11 @@ impl Engine {
     ) -> Result<Option<Vec<P::Place>>> {
         let (map @ Map { terrain, .. }, [from, to]) = self.ends(map, [from.into_pose(), to.into_pose()])?;
         let ([.., z], reach) = terrain.landing(to.into(), from[2]);
-        let mut search = Search::default();
+
         let request =
             RouteRequest { heights: [from[2], z], reach, ..RouteRequest::between(flat(from), flat(to)) };
-        let mut progress = if terrain.has_own_routes() {
-            request.on_ground(terrain)
-        } else {
-            search.start(terrain, &request)
-        };
-        while matches!(progress, Progress::Searching) {
-            progress = search.resume(terrain.walking(), &request, u32::MAX);
-        }
+        let progress =
+            if terrain.has_own_routes() { request.on_ground(terrain) } else { terrain.search(&request) };
         let place = |corner: Goal| {
             P::place(
                 corner.z.map_or_else(|| map.height_for(corner, z), |z| corner.or_at(z)),

@@ -8,6 +8,8 @@
 //! tries the visitors of a group against its members, sixteen at once, before and after the tick.
 
 mod cell;
+mod circles;
+mod company;
 mod grid;
 mod group;
 mod hits;
@@ -22,11 +24,12 @@ mod validate;
 mod view;
 mod visitors;
 
+pub(crate) use circles::Circle;
+pub(crate) use company::Company;
 pub(crate) use hits::FoundPairs;
 pub(crate) use scan::Scratch;
 pub(crate) use sight::SightIndex;
 pub(crate) use tree::{NearestQuery, TreeCache};
 pub(crate) use view::{
-    Branch, CarryOver, Circle, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of,
-    zones,
+    Branch, CarryOver, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of, zones,
 };

@@ -55,7 +55,7 @@ pub(super) fn listing(map @ Map { entities, .. }: &Map, shape: &Shape, row: Row)
     let profile = entities.is_here(row).then(|| entities.profile(row)).filter(|profile| profile.watches())?;
     let reach = shape.storey.map_or(0.0, |_| vertical_reach(profile, map));
     let layer_mask = LayerMask::new(profile.appearance.looks_at, shape.storey, entities.z(row), reach);
-    Some(Listing { layer_mask, bounds: sight_bounds(profile, map) })
+    Some(Listing { layer_mask, bounds: sight_bounds(profile, &map.def) })
 }
 
 pub(super) fn player_sight_range(entities: &Entities, shape: &Shape, row: Row) -> Option<SightRange> {
@@ -71,14 +71,14 @@ pub(super) fn hunter_sight_range(map @ Map { entities, .. }: &Map, row: Row) -> 
         .is_here(row)
         .then(|| entities.profile(row))
         .filter(|profile| !profile.hunts.0.is_empty() && profile.watches())?;
-    let bounds = Bounds { needs_rule: true, ..sight_bounds(profile, map) };
+    let bounds = Bounds { needs_rule: true, ..sight_bounds(profile, &map.def) };
     // The groups are by the layers that their members see, not those they are on.
     Some(SightRange { looks_at: LayerMask::ANY, reach: bounds.outer, bounds })
 }
 
 fn best_shape(map: &Map, density: f32) -> Shape {
     let watchers = map.entities.profiles.in_use().filter(|profile| profile.watches());
-    let radii = watchers.map(|profile| (sight_bounds(profile, map).outer, profile.users));
+    let radii = watchers.map(|profile| (sight_bounds(profile, &map.def).outer, profile.users));
     let usual = typical(radii.clone()).unwrap_or(USUAL_RADIUS);
     let most = RADII_IN_PIECE[usize::from(map.entities.watchers() >= MANY_MONSTERS)];
     let side = map.def.piece_size.unwrap_or(Shape::side_for(usual, density, [RADII_IN_PIECE[0], most]));
@@ -307,7 +307,7 @@ impl SightIndex {
     ) {
         let entities = &map.entities;
         let id = self.grid.seats.value(watcher).group;
-        let reach = sight_bounds(entities.profile(watcher), map).outer;
+        let reach = sight_bounds(entities.profile(watcher), &map.def).outer;
         let range = (entities.at(watcher), reach * reach);
         let cells = self.players.cells.read();
         trees.search((slot, 0, id), (cells.of(id).len() as u32, cells.intruders(id)), entities, range, query);

@@ -2,7 +2,7 @@
 
 use crate::geometry::PAD;
 use crate::polygon;
-use crate::settings::Pace;
+use crate::settings::{MapSettings, Pace};
 use crate::state::{Map, Profile};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,12 +16,12 @@ pub(crate) struct Bounds {
 }
 
 /// For a watcher, given no wall and a plain subject. On a tall map, bounds that do not need the rule are spheres.
-pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
+pub(crate) fn sight_bounds(watcher: &Profile, def: &MapSettings) -> Bounds {
     let needs_rule = !watcher.paces.are_plain_or(&[Pace::Evades]);
     if watcher.is_trigger {
         // A step that passes through ends no further away than it is long.
         let reach = watcher.trigger_radius.max(polygon::reach(&watcher.trigger_polygon));
-        let outer = (reach + watcher.trigger_margin + map.def.longest_step) * PAD;
+        let outer = (reach + watcher.trigger_margin + def.longest_step) * PAD;
         return Bounds { inner: outer, outer, needs_rule };
     }
     let has_levels = watcher.radius_per_level > 0.0;
@@ -31,7 +31,7 @@ pub(crate) fn sight_bounds(watcher: &Profile, map: &Map) -> Bounds {
 
 /// How far above or below itself a watcher senses anything; may be infinite.
 pub(crate) fn vertical_reach(watcher: &Profile, map: &Map) -> f32 {
-    let outer = sight_bounds(watcher, map).outer;
+    let outer = sight_bounds(watcher, &map.def).outer;
     let vertical = watcher.vertical.unwrap_or(f32::INFINITY);
     match watcher.is_trigger {
         true if watcher.column || watcher.vertical.is_some() || !watcher.trigger_polygon.is_empty() => {

@@ -7,6 +7,7 @@ mod bounds;
 mod rank;
 mod reach;
 
+pub(crate) mod rest;
 mod sight;
 mod trigger;
 mod view;
@@ -15,6 +16,7 @@ mod viewpoint;
 pub(crate) use bounds::{Bounds, sight_bounds, vertical_reach};
 pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank};
 pub(crate) use reach::{Chase, is_too_steep, reach_of};
+pub(crate) use rest::{Disc, disc_of_looker, disc_of_wanderer, may_rest, reach_of_looker, usual_reach};
 pub(crate) use sight::{Fighting, Gap, Sight, Verdict, sight_limit};
 pub(crate) use view::{Grounds, Viewer, view_radius};
 pub(crate) use viewpoint::{Glimpse, Team, Viewpoint};

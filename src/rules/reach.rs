@@ -62,7 +62,13 @@ impl<'a> Chase<'a> {
 
     /// Where it has to go.
     pub fn approach(&self, pair @ (chaser, subject): Pair) -> Option<[f32; 3]> {
-        self.terrain.approach(self.entities.point(chaser), self.entities.point(subject), self.reach(pair))
+        let size = self.entities.profile(chaser).size;
+        self.terrain.approach(
+            self.entities.point(chaser),
+            self.entities.point(subject),
+            self.reach(pair),
+            size,
+        )
     }
 
     /// As far as can be told without a search over tiles.

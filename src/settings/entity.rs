@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Domain::{Coordinate, Flag, Length, Points, Seconds, Set, UpTo, Waypoints, Whole};
-use super::pace::Pace::{Evades, Plain, Shapes};
+use super::pace::Pace::{Evades, Plain, Shapes, Unread};
 use super::value::{Factions, Layers, Own, Stored};
 use super::{Setting, Value, index_of, settings};
 use crate::error::{Error, ErrorKind, Result};
@@ -51,24 +51,25 @@ settings! {
     /// The host's own number for the entity, carried by its events. Fixed at spawn. Default 0.
     tag(u64): Own<u64> = Own(None), Whole(u64::MAX), ANY, Plain;
     /// Its height. Default 0; on a map with ground, that of the nearest floor.
-    z(f32): Own<f32> = Own(None), Coordinate, ANY, Plain;
+    z(f32): Own<f32> = Own(None), Coordinate, ANY, Unread;
     /// Where it looks, in degrees: 0 is along the first axis of the ground, and 90 along the second. Walking sets
     /// it. Default 0.
-    facing(f32): Own<f32> = Own(None), Coordinate, ANY, Plain;
-    /// The radius of its body, which counts in `reach`, `spacing` and the area queries. Default 0.
+    facing(f32): Own<f32> = Own(None), Coordinate, ANY, Unread;
+    /// The radius of its body, which keeps out of walls, and counts in `reach`, `spacing` and the area queries.
+    /// Default 0.
     size(f32): f32 = 0.0, Length, ANY, Plain;
     /// Walking speed in units a second. Default 5.
-    speed(f32): f32 = 5.0, Length, ANY, Plain;
+    speed(f32): f32 = 5.0, Length, ANY, Unread;
     /// Seconds for which it stands at each waypoint, and between strolls. Default 0.
-    pause(f64): f64 = 0.0, Seconds, ANY, Plain;
+    pause(f64): f64 = 0.0, Seconds, ANY, Unread;
     /// Waypoints to walk, each of two numbers or three, in place of any wander. An empty path stops it.
     /// Default none.
-    path: Own<Arc<[Goal]>> = Own(None), Waypoints, ANY, Plain;
+    path: Own<Arc<[Goal]>> = Own(None), Waypoints, ANY, Unread;
     /// Whether a path goes on from its last waypoint to its first. Default off.
-    looped as "loop"(bool): bool = false, Flag, ANY, Plain;
+    looped as "loop"(bool): bool = false, Flag, ANY, Unread;
     /// Strolls between points within this distance of where the entity now stands, and drops
     /// any path. 0 stops it. Default 0.
-    wander(f32): Own<f32> = Own(None), Length, ANY, Plain;
+    wander(f32): Own<f32> = Own(None), Length, ANY, Unread;
     /// The layers it is on. Default: layer 0.
     layers(impl IntoIterator<Item = u8> => Value::set): Layers = Layers(1), Set(63), ANY, Plain;
     /// Layers that an observer must all see, besides one of those it is on. Default none.
@@ -160,7 +161,7 @@ settings! {
     /// Chasers: above 0, seconds after which it calls for help again while it fights. Default 0.
     help_every(f64): f64 = 0.0, Seconds, MONSTERS, Plain;
     /// Chasers: its speed for chasing and going home. Default: its `speed`.
-    chase_speed(f32): Option<f32> = None, Length, MONSTERS, Plain;
+    chase_speed(f32): Option<f32> = None, Length, MONSTERS, Unread;
     /// Chasers: above 0, the gap that the bodies of those of one target keep at rest. Default 0.
     spacing(f32): f32 = 0.0, Length, MONSTERS, Plain;
     /// Chasers: seconds for which it waits when it has no route to anyone that it has spotted. Above 0, it also
@@ -260,6 +261,11 @@ impl EntityDef {
             settings.set(*index, value);
         }
         settings
+    }
+
+    /// Whether it names a setting that bears on sight, view or a fight.
+    pub(crate) fn bears_on_pairs(&self) -> bool {
+        self.settings().any(|(setting, _)| setting.pace != Unread)
     }
 
     fn name(mut self, index: usize, value: Value) -> Self {

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::Domain::{Areas, Flag, Length, Points, Size, Whole, Word};
+use super::Domain::{Areas, Flag, Length, Points, Reach, Size, Whole, Word};
 use super::pace::Pace::{Plain, ViewHeight, ViewRings, ViewRule};
 use super::value::Stored;
 use super::{Domain, Setting, Value, index_of, settings};
@@ -80,7 +80,11 @@ settings! {
     /// The longest move in one tick that counts as a step, and so sets off the triggers that it passes through.
     /// A longer one is a teleport. Default 4; with 0, only where a move ends counts.
     longest_step(f32): f32 = 4.0, Length, &[], Plain;
-    /// How many tiles its route searches may expand in a tick, at least 64. Default 16,384.
+    /// A wanderer begins a stroll only while a player, or anything that sees for a team, is about this near to its home;
+    /// may be infinite. Default: so far that no client sees one rest, and no player is within its radius.
+    wake_radius(f32): Option<f32> = None, Reach, &[], Plain;
+    /// How many steps its route searches may take in a tick, at least 64. A step is about one place where a route could
+    /// turn. Default 16,384.
     route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[], Plain;
     /// On a map with ground, how far above each of its ends a line of sight runs. Default 1.6.
     eye_height(f32): Option<f32> = None, Length, &[], Plain;
@@ -178,6 +182,15 @@ impl MapSettings {
     pub fn margin(&self, view_radius: f32) -> f32 {
         self.view_margin
             .unwrap_or((if self.view == ViewMode::Zones { self.zone_size } else { view_radius }) / 10.0)
+    }
+
+    /// How far on the ground a player with this view radius can know an entity that has no `visible_from`.
+    pub fn furthest_view(&self, view_radius: f32) -> f32 {
+        let margin = self.margin(view_radius);
+        match self.view {
+            ViewMode::Zones => (2.0 * self.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2 + margin,
+            _ => view_radius + margin,
+        }
     }
 
     /// That of a player without a view radius of its own.

@@ -116,6 +116,16 @@ macro_rules! settings {
                 })*
             }
 
+            /// Of those that are not at their defaults.
+            pub fn paces(&self) -> $crate::settings::Paces {
+                let default = Self::default();
+                let mut paces = $crate::settings::Paces::default();
+                $(if self.$field != default.$field {
+                    paces = paces.with($pace);
+                })*
+                paces
+            }
+
             pub(super) fn values(&self) -> impl Iterator<Item = Value> + use<> {
                 [$(self.$field.to_value(),)*].into_iter()
             }

@@ -4,10 +4,10 @@
 //! Every declaration says so, and each fast path lists the paces that it can keep up with. A setting at its default
 //! asks nothing.
 
-use super::{EntityDef, MapDef, MapSettings, Setting, Settings, Value};
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pace {
+    /// Neither sight, view nor a fight reads it, so a change of it has no pair judged again.
+    Unread,
     /// No pair changes by it but through a command, a radius that is crossed, or a timer that the rule itself reports.
     /// For an entity's view, `is_plain` in the index has the last word.
     Plain,
@@ -30,20 +30,6 @@ pub(crate) enum Pace {
 pub(crate) struct Paces(u8);
 
 impl Paces {
-    fn of(
-        table: &[Setting],
-        values: impl Iterator<Item = Value>,
-        defaults: impl Iterator<Item = Value>,
-    ) -> Self {
-        let mut paces = Self::default();
-        for ((setting, value), default) in table.iter().zip(values).zip(defaults) {
-            if value != default {
-                paces = paces.with(setting.pace);
-            }
-        }
-        paces
-    }
-
     #[inline(always)]
     pub fn with(self, pace: Pace) -> Self {
         Self(self.0 | 1 << pace as u8)
@@ -54,10 +40,10 @@ impl Paces {
         self.0 & 1 << pace as u8 != 0
     }
 
-    /// Whether all are [`Plain`](Pace::Plain), or among these.
+    /// Whether all are unread, plain, or among these.
     #[inline(always)]
     pub fn are_plain_or(self, others: &[Pace]) -> bool {
-        let mut allowed = Self::default().with(Pace::Plain);
+        let mut allowed = Self::default().with(Pace::Unread).with(Pace::Plain);
         for &pace in others {
             allowed = allowed.with(pace);
         }
@@ -68,17 +54,5 @@ impl Paces {
     #[inline(always)]
     pub fn view_needs_rule(self) -> bool {
         !self.are_plain_or(&[Pace::ViewRings, Pace::ViewHeight])
-    }
-}
-
-impl Settings {
-    pub fn paces(&self) -> Paces {
-        Paces::of(EntityDef::SETTINGS, self.values(), Self::default().values())
-    }
-}
-
-impl MapSettings {
-    pub fn paces(&self) -> Paces {
-        Paces::of(MapDef::SETTINGS, self.values(), Self::default().values())
     }
 }

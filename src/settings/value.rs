@@ -36,7 +36,7 @@ pub enum Value {
     Word(String),
 }
 
-/// The values that a [`Setting`](crate::Setting) takes. No number but seconds may be larger in size
+/// The values that a [`Setting`](crate::Setting) takes. No finite number but seconds may be larger in size
 /// than 1,048,576.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -47,6 +47,8 @@ pub enum Domain {
     Coordinate,
     /// A number from 0.
     Length,
+    /// A length, which may be infinite.
+    Reach,
     /// A number above 0.
     Size,
     /// A number from 0 to this.
@@ -97,7 +99,8 @@ impl Domain {
     pub(super) fn check(self, key: &'static str, value: &Value) -> Result<()> {
         match (self, value) {
             (Self::Coordinate, Value::Number(_)) => limits::coordinate(key, f32::from_value(value)),
-            (Self::Length, Value::Number(_)) => limits::length(key, f32::from_value(value)),
+            (Self::Reach, &Value::Number(f64::INFINITY)) => Ok(()),
+            (Self::Length | Self::Reach, Value::Number(_)) => limits::length(key, f32::from_value(value)),
             (Self::Size, Value::Number(_)) => limits::size(key, f32::from_value(value)),
             (Self::UpTo(most), Value::Number(_)) => limits::up_to(key, f32::from_value(value), most),
             (Self::Seconds, &Value::Number(seconds)) => limits::seconds(key, seconds),

@@ -4,6 +4,7 @@
 //! a reader that holds on only makes the heartbeat take another buffer. Each map has buffers of its
 //! own, so one that does not change costs nothing.
 
+mod legs;
 mod lists;
 mod outbox;
 mod pairs;
@@ -19,6 +20,7 @@ mod views;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
+pub use legs::Leg;
 use lists::MapLists;
 pub(crate) use outbox::{Leaver, Outbox, Views};
 pub(crate) use places::Places;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Entity;
 use crate::event::{EntityKind, EntityRef};
 use crate::geometry::Point;
-use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
+use crate::ids::{EntityId, MapId, MapSlot, Row, Slot, Time};
 use crate::pose::Up;
-use crate::state::{Address, Entities, Map, OnMap};
-use crate::store::{BitSet, Paged, copy_members};
+use crate::state::{Address, Leg, Map, OnMap};
+use crate::store::{BitSet, Paged, copy_members, recycle_for};
 
 #[derive(Clone, Copy, Default)]
 struct Identity {
@@ -87,6 +87,11 @@ pub(super) struct MapPlaces {
     pub z: Vec<f32>,
     /// Empty while nothing has turned.
     pub angles: Vec<f32>,
+    /// Those that entities are on, and those that began in that tick.
+    pub legs: Paged<Option<Leg>>,
+    pub begun: Vec<(Row, Leg)>,
+    /// How far the map's clock is ahead of the engine's.
+    pub clock: Time,
     pub up: Up,
     pub roster: Arc<Roster>,
 }
@@ -101,6 +106,9 @@ impl Default for MapPlaces {
             at: Vec::new(),
             z: Vec::new(),
             angles: Vec::new(),
+            legs: Paged::default(),
+            begun: Vec::new(),
+            clock: 0,
             up: Up::Z,
             roster: Arc::default(),
         }
@@ -119,11 +127,11 @@ fn refresh<T: Copy>(copy: &mut Vec<T>, from: &[T], stale: &[BitSet]) {
 
 impl MapPlaces {
     /// What [`write`](Self::write) needs to be told of.
-    pub fn changes(entities: &Entities) -> [&BitSet; 2] {
-        [entities.places.moved(), entities.edited()]
+    pub fn changes(Map { entities, walkers, .. }: &Map) -> [&BitSet; 3] {
+        [entities.places.moved(), entities.edited(), &walkers.relaid]
     }
 
-    pub fn write(&mut self, (world, slot, map): OnMap, roster: &Arc<Roster>, stale: Option<&[BitSet; 2]>) {
+    pub fn write(&mut self, (world, slot, map): OnMap, roster: &Arc<Roster>, stale: Option<&[BitSet; 3]>) {
         let entities = &map.entities;
         let id = MapId { slot, version: map.version, engine: world.engine };
         self.id = id;
@@ -132,7 +140,13 @@ impl MapPlaces {
         self.roster = Arc::clone(roster);
         self.moved.clear();
         self.moved.extend(entities.places.moved());
-        let stale = stale.map_or(&[][..], |stale| stale);
+        self.clock = map.time(0);
+        recycle_for(&mut self.begun, map.walkers.begun.len());
+        self.begun.extend_from_slice(&map.walkers.begun);
+        for row in stale.map_or(&map.walkers.moving, |[.., relaid]| relaid).iter() {
+            self.legs.set(row, map.walkers.leg_of(row));
+        }
+        let stale = stale.map_or(&[][..], |stale| &stale[..2]);
         refresh(&mut self.at, entities.places.at(), stale);
         refresh(&mut self.z, entities.heights.at(), stale);
         refresh(&mut self.angles, entities.angles(), stale);

@@ -45,7 +45,7 @@ impl<T> Latest<T> {
 #[derive(Default)]
 pub(crate) struct MapBuffers {
     latest: Option<Arc<MapPlaces>>,
-    places: Pool<MapPlaces, 2>,
+    places: Pool<MapPlaces, 3>,
     rosters: Pool<Roster, 1>,
     roster: Arc<Roster>,
     lists: Pool<MapLists, 1>,
@@ -56,7 +56,7 @@ impl MapBuffers {
     /// Ticks in which the map does not change share one snapshot of it.
     pub fn publish_places(&mut self, world: &World, slot: MapSlot, map: &Map) {
         let Self { latest, places, rosters, roster, .. } = self;
-        let changes = MapPlaces::changes(&map.entities);
+        let changes = MapPlaces::changes(map);
         if latest.is_none() || !map.entities.edited().is_empty() {
             for copy in places.unheld() {
                 copy.roster = Arc::clone(roster);

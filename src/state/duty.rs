@@ -3,32 +3,28 @@
 use std::sync::Arc;
 
 use crate::each::Each;
-use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
+use crate::geometry::{Goal, Point, Rect, flat, with_z, within};
 use crate::scatter::GOLDEN_64;
-use crate::terrain::Terrain;
+use crate::terrain::Passage;
 
-/// Tries at a stroll in the clear before a wanderer waits for the next tick.
+/// Tries at a stroll in the clear before a wanderer waits.
 const STROLL_TRIES: usize = 6;
 
 #[derive(Default)]
 pub(crate) enum Duty {
     #[default]
     None,
-    Path(Path),
+    /// `next` is the waypoint that it heads for, or one past the last.
+    Path {
+        waypoints: Arc<[Goal]>,
+        next: usize,
+    },
     Wander {
         centre: Point,
         radius: f32,
         stream: Pcg32,
     },
     Walk(Goal),
-}
-
-pub(crate) struct Path {
-    pub waypoints: Arc<[Goal]>,
-    pub has_heights: bool,
-    /// From the first waypoint to each, and then round to the first again.
-    distances: Vec<f64>,
-    pub(super) next: usize,
 }
 
 /// A PCG32 generator. It is written out, since its state is saved and its numbers may never change.
@@ -52,26 +48,7 @@ impl Pcg32 {
     }
 }
 
-pub(crate) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
-    ((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1])).sqrt()
-}
-
 impl Duty {
-    /// `next` is the waypoint that it heads for.
-    pub fn path(waypoints: Arc<[Goal]>, next: usize) -> Self {
-        let mut distances = vec![0.0];
-        for (index, &from) in waypoints.iter().enumerate() {
-            let to = waypoints[(index + 1) % waypoints.len()];
-            distances.push(distances[index] + distance(widen(from.at), widen(to.at)));
-        }
-        Self::Path(Path {
-            has_heights: waypoints.iter().any(|it| it.z.is_some()),
-            waypoints,
-            distances,
-            next,
-        })
-    }
-
     pub fn wander(centre: Point, radius: f32, (seed, stream): (u64, u64)) -> Self {
         // Streams of one generator that start alike are correlated, so mix the number into the state too.
         let own = stream.wrapping_mul(GOLDEN_64);
@@ -82,67 +59,53 @@ impl Duty {
     pub fn next_goal(&self) -> Option<Goal> {
         match self {
             Self::Walk(to) => Some(*to),
-            Self::Path(path) => path.waypoints.get(path.next).copied(),
+            Self::Path { waypoints, next } => waypoints.get(*next).copied(),
             _ => None,
         }
     }
 
-    /// Where to go next. A wanderer may find nowhere in one tick and somewhere in the next.
-    pub fn goal(&mut self, point: [f32; 3], terrain: &Terrain, bounds: Rect, looped: bool) -> Option<Goal> {
-        match self {
-            Self::None => None,
-            Self::Walk(to) => Some(*to),
-            Self::Path(path) => {
-                if path.next == path.waypoints.len() && looped && path.lap() > 0.0 {
-                    path.next = 0;
+    /// Has a looped path that is at its end start again, unless it leads nowhere.
+    pub fn go_round(&mut self, looped: bool) {
+        if let Self::Path { waypoints, next } = self
+            && looped
+            && *next == waypoints.len()
+            && waypoints.iter().any(|it| it.at != waypoints[0].at)
+        {
+            *next = 0;
+        }
+    }
+
+    /// Where a wanderer goes next: straight there, unless it `is_astray` and needs a route anyway. It may find nowhere now
+    /// and somewhere later.
+    pub fn stroll(
+        &mut self,
+        from: [f32; 3],
+        bounds: Rect,
+        passage: Passage,
+        is_astray: bool,
+    ) -> Option<Goal> {
+        let Self::Wander { centre, radius, stream } = self else { return None };
+        let here = flat(from);
+        let terrain = passage.terrain;
+        for attempt in 0..STROLL_TRIES {
+            let mut offset = || (stream.next_u32() as i32 as f32) / 2_147_483_648.0 * *radius;
+            let far = bounds.clamp([centre[0] + offset(), centre[1] + offset()]);
+            // Later tries stay nearer, so that a wanderer in a narrow place still moves.
+            let share = 1.0 / (1 << attempt.saturating_sub(2)) as f32;
+            let at = bounds.clamp([0, 1].each(|axis| here[axis] + (far[axis] - here[axis]) * share));
+            if at == here || !within(at, *centre, *radius) || passage.holds(at) {
+                continue;
+            }
+            if !terrain.has_own_routes() {
+                if is_astray || !passage.bars(here, at) {
+                    return Some(at.into());
                 }
-                path.waypoints.get(path.next).copied()
-            }
-            Self::Wander { centre, radius, stream } => {
-                let here = flat(point);
-                let walls = terrain.walking();
-                let is_astray = walls.holds(here) || terrain.is_off_floor(point);
-                (0..STROLL_TRIES).find_map(|attempt| {
-                    let mut offset = || (stream.next_u32() as i32 as f32) / 2_147_483_648.0 * *radius;
-                    let far = bounds.clamp([centre[0] + offset(), centre[1] + offset()]);
-                    // Later tries stay nearer, so that a wanderer in a narrow place still moves.
-                    let share = 1.0 / (1 << attempt.saturating_sub(2)) as f32;
-                    let goal =
-                        bounds.clamp([0, 1].each(|axis| here[axis] + (far[axis] - here[axis]) * share));
-                    let z =
-                        if terrain.has_own_routes() { Some(terrain.floor(goal, point[2])?) } else { None };
-                    let is_clear = || is_astray || terrain.is_straight(point, with_z(goal, z.unwrap_or(0.0)));
-                    (!walls.holds(goal) && goal != here && within(goal, *centre, *radius) && is_clear())
-                        .then_some(Goal { at: goal, z })
-                })
+            } else if let Some(z) = terrain.floor(at, from[2])
+                && (is_astray || terrain.is_straight(from, with_z(at, z), 0.0))
+            {
+                return Some(with_z(at, z).into());
             }
         }
-    }
-}
-
-impl Path {
-    fn lap(&self) -> f64 {
-        self.distances[self.waypoints.len()]
-    }
-
-    /// Standing on the waypoint just reached, moves on to the one after.
-    pub fn pass(&mut self) {
-        self.next += 1;
-    }
-
-    /// Standing on the waypoint just passed, jumps to the last one that `step` still reaches, and
-    /// takes the distance out of `step`. This keeps any speed cheap where no wall can interfere.
-    pub fn skip(&mut self, step: &mut f64, looped: bool) -> Point {
-        let count = self.waypoints.len();
-        let start = self.distances[self.next - 1];
-        let mut along = start + *step;
-        if along >= self.distances[self.next] {
-            if looped && self.lap() > 0.0 {
-                along %= self.lap();
-            }
-            self.next = self.distances[..count].partition_point(|&distance| distance <= along);
-            *step = along - self.distances[self.next - 1];
-        }
-        self.waypoints[self.next - 1].at
+        None
     }
 }

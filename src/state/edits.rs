@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak};
 use super::{Address, Body, Map, Presence, World};
 use crate::error::{Error, ErrorKind, Id, Result};
 use crate::event::EntityKind;
-use crate::geometry::with_z;
 use crate::ids::{EntityId, MapId, MapSlot, Slot};
 use crate::pose::{Pose, Up};
 use crate::settings::{EntityDef, MapDef, Settings};
@@ -231,23 +230,33 @@ impl World {
             self.map(map).check_unattached(row)?;
         }
         let is_changed = shared != profile.settings;
-        let was_host_moved = profile.is_host_moved();
-        if is_changed && !self.body(address).is_new {
+        let is_edit = is_changed && def.bears_on_pairs();
+        let walks_by = |it: &Settings| (it.speed, it.chase_speed);
+        let needs_new_route =
+            shared.size != profile.size || (shared.chase && shared.host_moves) != profile.is_host_moved();
+        let needs_new_leg = walks_by(&shared) != walks_by(profile) || own.z.0.is_some();
+        if is_edit && !self.body(address).is_new {
             let before = profile.settings.clone();
             self.overwritten.settings.entry(id.slot).or_insert(before);
         }
         let map = self.edit(map);
-        if was_host_moved {
-            map.walkers.set_down(row, map.entities.at(row));
+        if is_edit {
+            map.entities.set(row, shared, &config);
+        } else if is_changed {
+            map.entities.set_unread(row, shared, &config);
         }
-        map.entities.set(row, shared, &config);
-        if let Some(z) = own.z.0
-            && map.terrain.has_own_routes()
-        {
-            map.walkers.displace(row, with_z(map.entities.at(row), z), &map.terrain);
+        if own.z.0.is_some() && map.terrain.has_own_routes() {
+            map.walkers.displace(row);
+        }
+        match map.walkers.rouse(row) {
+            Some(walker) if needs_new_route => walker.drop_trip(),
+            Some(walker) if needs_new_leg => walker.leave_leg(),
+            _ => {}
         }
         map.take_own(row, own);
-        self.reforce(id.slot);
+        if is_edit {
+            self.reforce(id.slot);
+        }
         if is_changed {
             self.review_settings(id, address);
         }

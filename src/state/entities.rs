@@ -10,7 +10,7 @@ use crate::ids::{EntityId, Pair, Row, Slot, Time};
 use crate::limits::MAX_ROWS;
 use crate::pose::Pose;
 use crate::settings::{Config, Pace, Settings};
-use crate::store::{BitSet, Paged, put};
+use crate::store::{BitSet, Paged, bits, put};
 
 /// A row that is left stays until the tick has ended its pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -254,6 +254,45 @@ impl Entities {
         }
     }
 
+    /// Puts some of the entities of one word of rows, each by its bit. Any that leaves the ground must have
+    /// [made room](Self::make_room_for_height).
+    #[inline(always)]
+    pub fn place_word(&mut self, index: u32, members: u64, place_of: impl Fn(usize) -> [f32; 3]) {
+        let is_tall = self.is_tall();
+        let mut moved = 0;
+        let mut raised = 0;
+        for bit in bits(members) {
+            let [x, y, z] = place_of(bit as usize % 64);
+            moved |= u64::from(self.places.write(index * 64 + bit, [x, y])) << bit;
+            if is_tall {
+                raised |= u64::from(self.heights.write(index * 64 + bit, z)) << bit;
+            }
+        }
+        self.places.touch_word(index, moved | raised);
+        self.heights.touch_word(index, raised);
+    }
+
+    #[inline]
+    pub fn make_room_for_height(&mut self, z: f32) {
+        if z != 0.0 {
+            self.leave_the_ground();
+        }
+    }
+
+    /// Starts loading what a walker's turn reads and writes of it.
+    #[inline]
+    pub fn prefetch_stance(&self, row: Row) {
+        self.prefetch(row);
+        for column in [self.heights.at(), &self.angles] {
+            if let Some(value) = column.get(row as usize) {
+                crate::store::prefetch(value);
+            }
+        }
+        if let Some(heading) = self.headings.get(row) {
+            crate::store::prefetch(heading);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn leave_the_ground(&mut self) {
         if !self.is_tall() {
@@ -262,7 +301,7 @@ impl Entities {
     }
 
     pub fn face(&mut self, row: Row, facing: Facing) {
-        if self.facing(row) != facing.0 {
+        if self.headings.value(row) != Some(facing) && self.facing(row) != facing.0 {
             self.load_facing(row, degrees(facing.0) as f32, Some(facing));
             self.note_turn(row);
         }
@@ -348,6 +387,13 @@ impl Entities {
         self.enrol(row, false);
         self.bodies[row as usize].profile = new;
         self.enrol(row, true);
+        self.profiles.release(old);
+    }
+
+    /// For settings that differ only in what no pair depends on.
+    pub(super) fn set_unread(&mut self, row: Row, settings: Settings, config: &Config) {
+        let body = &mut self.bodies[row as usize];
+        let old = std::mem::replace(&mut body.profile, self.profiles.acquire(body.kind, settings, config));
         self.profiles.release(old);
     }
 

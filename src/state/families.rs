@@ -148,8 +148,9 @@ impl Map {
         self.families.former.entry(child).or_insert(None);
         self.families.link(&self.entities, child, mount);
         self.note_remount(child);
+        // One that carries someone never rests.
+        self.walkers.rouse(mount.parent);
     }
-
     fn note_remount(&mut self, child: Row) {
         self.entities.note_edit(child, true);
         self.families.visit_descendants(child, &mut |row, _| self.entities.note_edit(row, true));

@@ -191,7 +191,7 @@ impl Map {
     pub fn goal_of(&self, row: Row) -> Option<[f32; 3]> {
         let walker = self.walkers.get(row)?;
         let z = self.entities.z(row);
-        match (walker.errand, &walker.duty, &walker.trip) {
+        match (walker.errand(), &walker.duty, &walker.trip) {
             (Some(Errand::Pursue { target, spot, .. }), ..) => {
                 let [x, y, z] = self.entities.point(target);
                 let [dx, dy] = spot.unwrap_or_default();
@@ -200,7 +200,7 @@ impl Map {
             (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _)), ..) => {
                 Some(self.height_for(goal, z))
             }
-            (None, Duty::Wander { .. }, Trip::Going(_)) => {
+            (None, Duty::Wander { .. }, Trip::Going) => {
                 walker.ahead().last().map(|goal| self.height_for(goal, z))
             }
             (None, duty, _) => duty.next_goal().map(|goal| self.height_for(goal, z)),
@@ -221,7 +221,7 @@ impl Map {
         settings.z.0 = Some(self.entities.z(row));
         settings.facing.0 = Some(self.entities.angle(row));
         match self.walkers.get(row).map(|walker| &walker.duty) {
-            Some(Duty::Path(path)) => settings.path.0 = Some(up.level_path(&path.waypoints)),
+            Some(Duty::Path { waypoints, .. }) => settings.path.0 = Some(up.level_path(waypoints)),
             Some(&Duty::Wander { radius, .. }) => settings.wander.0 = Some(radius),
             _ => {}
         }
@@ -342,11 +342,12 @@ impl Map {
     pub(super) fn set_wall(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
         let [sight, walking] = [self.terrain.sight().version, self.terrain.walking().version];
         self.terrain.set(area, only, blocked)?;
+        let changed = Rect::from_corners(area).widened(self.def.tile_size);
         if self.terrain.sight().version != sight {
-            self.rewalled.push(Rect::from_corners(area).widened(self.def.tile_size));
+            self.rewalled.push(changed);
         }
         if self.terrain.walking().version != walking {
-            self.walkers.unstick();
+            self.walkers.note_walls(blocked.then_some(changed));
         }
         Ok(())
     }
@@ -361,8 +362,8 @@ impl Map {
         let Rect { min, max } = Rect::from_corners(area);
         self.rewalled.push(Rect { min: self.bounds.clamp(min), max: self.bounds.clamp(max) });
         self.terrain.note_ground_changed();
-        self.walkers.unstick();
-        self.walkers.reroute();
+        self.walkers.note_walls(None);
+        self.walkers.reroute(Rect { min, max }, self.entities.places.at());
         Ok(())
     }
 
@@ -372,6 +373,7 @@ impl Map {
         self.entities.end_tick();
         self.zones.end_tick();
         self.families.end_tick();
+        self.walkers.end_tick();
         self.rewalled.clear();
         self.terrain.end_tick();
         self.directives.reforced.clear();

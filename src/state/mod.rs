@@ -12,6 +12,7 @@ mod entities;
 mod families;
 mod fights;
 mod known;
+mod leg;
 mod map;
 mod moves;
 mod orders;
@@ -28,7 +29,7 @@ use std::sync::OnceLock;
 
 pub use directives::Force;
 pub(crate) use directives::{Answer, Directives, Forgotten, Provocation, Shun, Ties};
-pub(crate) use duty::{Duty, distance};
+pub(crate) use duty::Duty;
 pub(crate) use entities::{Body, Entities, Facing, Presence};
 pub(crate) use families::Families;
 pub(crate) use fights::{Call, Chaser, Curiosity, Fight, FightId, Fights, Noise, Pursuit};
@@ -36,12 +37,13 @@ pub(crate) use known::{
     ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, ZoneView,
     subject_of,
 };
+pub(crate) use leg::Leg;
 pub(crate) use map::{Map, Sighting};
 pub(crate) use planner::{Planner, RouteJob, Ticket};
 pub(crate) use profile::{Appearance, Profile};
 use rustc_hash::FxHashMap;
 pub(crate) use trail::Trail;
-pub(crate) use walkers::{Errand, Leg, Trip, Walker, Walkers};
+pub(crate) use walkers::{Errand, Mission, Trip, Walker, Walkers};
 pub(crate) use zones::{Resident, ZoneLists, around};
 
 use crate::error::{Error, ErrorKind, Result};

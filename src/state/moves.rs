@@ -141,6 +141,9 @@ impl World {
             let stays = to.at == entities.at(from.row) && to.z.is_none_or(|z| z == entities.z(from.row));
             if !(stays || entities.profile(from.row).is_host_moved()) {
                 self.take_over(from);
+            } else if to.facing.is_some() {
+                // One that is on its way faces ahead again.
+                self.map_mut(onto).walkers.rouse(from.row);
             }
             from.row
         } else {
@@ -181,8 +184,13 @@ impl World {
         let here = map.entities.point(row);
         let there = Goal::from(to).or_at(map.entities.z(row));
         if to.at != map.entities.at(row) || map.terrain.has_own_routes() && here != there {
-            map.walkers.displace(row, there, &map.terrain);
+            map.walkers.displace(row);
+        } else if here != there
+            && let Some(walker) = map.walkers.rouse(row)
+        {
+            walker.leave_leg();
         }
+        map.walkers.rouse(row);
         map.entities.pose(row, to);
         Ok(())
     }
@@ -255,7 +263,7 @@ impl World {
         self.commanded |= self.map(map).fights.chasers.contains_key(&row);
         let map = self.map_mut(map);
         map.release(row);
-        map.walkers.walk(row, map.entities.at(row), to);
+        map.walkers.walk(row, to);
         map.review_driven(row);
         Ok(())
     }

@@ -37,6 +37,11 @@ impl World {
         let rows = |slot: Slot| [Some(self.directory[slot as usize]), self.travellers.get(&slot).copied()];
         let viewers = rows(slots.0);
         let subjects = rows(slots.1);
+        // One that is forced into a view never rests.
+        let Address { map, row, .. } = self.directory[slots.1 as usize];
+        if self.map(map).walkers.resting.contains(row) {
+            self.map_mut(map).walkers.rouse(row);
+        }
         for viewer in viewers.into_iter().flatten() {
             if subjects.iter().flatten().any(|subject| subject.map == viewer.map) {
                 self.edit(viewer.map).directives.reforced.insert(viewer.row);

@@ -67,6 +67,17 @@ impl<T: Copy + Default + PartialEq> Trail<T> {
         self.moved.insert_word(index, word);
     }
 
+    /// Returns whether the value is another. The row must then be [touched](Self::touch_word).
+    #[inline(always)]
+    pub(super) fn write(&mut self, row: Row, value: T) -> bool {
+        std::mem::replace(&mut self.at[row as usize], value) != value
+    }
+
+    #[inline(always)]
+    pub(super) fn touch_word(&mut self, index: u32, rows: u64) {
+        self.moved.insert_word(index, rows);
+    }
+
     /// Counts a row as having moved, whatever its value.
     pub(super) fn touch(&mut self, row: Row) {
         self.moved.insert(row);

@@ -1,15 +1,25 @@
 //! Everything that the engine walks on one map, and how far each has got.
+//!
+//! A tick steps those that are on a [leg](Leg), and looks at a walker itself only when that ends, when it is *due*, or
+//! while it pursues. So whatever could change a walker's mind has to make it due.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use super::duty::{Duty, distance};
+use smallvec::SmallVec;
+
+use super::duty::Duty;
 use super::entities::Facing;
+use super::leg::Leg;
 use super::planner::{Planner, Ticket};
-use crate::each::Each;
-use crate::geometry::{Goal, Point, flat, widen, with_z};
+use crate::geometry::{Goal, Point, Rect, distance};
 use crate::ids::{Row, Time};
-use crate::store::{BitSet, Paged, prefetch};
-use crate::terrain::{Terrain, Walls};
+use crate::store::{BitSet, Paged, prefetch, recycle};
+use crate::terrain::Progress;
+
+/// So many walls that went up in one tick are told apart.
+const MOST_BLOCKED: usize = 32;
 
 /// What a fight has a walker do in place of its duty.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,46 +35,42 @@ pub(crate) enum Errand {
     Wait,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Leg {
-    pub from: [f64; 2],
-    pub to: Point,
-    /// Of its end, on a route that the ground has given.
-    pub z: Option<f32>,
-    pub heading: [f64; 2],
-    pub length: f64,
-    pub done: f64,
-    /// The version of the walls under which it is known to be clear.
-    pub checked: u64,
+/// An errand, and how far a pursuit is planned.
+pub(crate) struct Mission {
+    pub errand: Errand,
+    /// Where its route leads.
+    pub goal: Goal,
+    /// Where the target stood when it last looked which way to go.
+    pub aimed: Option<[f32; 3]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Trip {
+    /// It goes on along its route; with none, it picks a goal.
     #[default]
-    None,
+    Ready,
+    /// On its leg, which leads towards the next corner of its route.
+    Going,
     Waiting(Ticket),
-    /// Between legs, on a route that was found under this version of the walls.
-    Routed(u64),
-    Going(Leg),
     /// No route under this version of the walls.
     Blocked(u64),
-    /// Stands for so many more ticks.
+    /// It sets off in this tick.
     Pausing(Time),
+    /// A wanderer with nobody near.
+    Resting,
 }
 
 #[derive(Default)]
 pub(crate) struct Walker {
-    /// Finer than the published position, so that slow walkers get somewhere on far maps.
-    pub at: [f64; 2],
     pub duty: Duty,
-    pub errand: Option<Errand>,
+    pub mission: Option<Box<Mission>>,
     pub trip: Trip,
-    /// The waypoints after the current leg, last first.
-    pub route: Vec<Goal>,
-    /// Of a long walk: where this stage ends and those after it, last first.
-    pub stages: Vec<Point>,
-    /// Where a pursuit leads.
-    pub target_at: Goal,
+    /// The corners that it has yet to get to, last first.
+    pub route: SmallVec<[Goal; 1]>,
+    /// The version of the walls under which that is known to be clear.
+    pub checked: u64,
+    /// How many times in a row it has found nowhere to stroll.
+    pub failures: u8,
     /// It has reported that its path is blocked, and has not moved since.
     pub told_blocked: bool,
     /// Since it asked for its route, which so may not start where it stands.
@@ -72,158 +78,233 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    pub fn begin_leg(&mut self, Goal { at: to, z }: Goal, walls: &Walls) {
-        self.told_blocked = false;
-        let length = distance(self.at, widen(to));
-        let heading = [0, 1]
-            .each(|axis| if length > 0.0 { (f64::from(to[axis]) - self.at[axis]) / length } else { 0.0 });
-        self.trip =
-            Trip::Going(Leg { from: self.at, to, z, heading, length, done: 0.0, checked: walls.version });
+    #[inline]
+    pub fn errand(&self) -> Option<Errand> {
+        Some(self.mission.as_ref()?.errand)
     }
 
     pub fn drop_trip(&mut self) {
-        self.trip = Trip::None;
-        self.stages.clear();
+        self.trip = Trip::Ready;
+        self.route.clear();
+    }
+
+    /// Takes a route that is clear under this version of the walls.
+    #[inline]
+    pub fn take_route(&mut self, corners: &[Goal], walls: u64) {
+        self.drop_trip();
+        self.route.extend(corners.iter().rev().copied());
+        self.checked = walls;
+    }
+
+    /// Takes the result of a search that began under version `walls`.
+    pub fn receive(&mut self, result: &Progress, walls: u64) {
+        match result {
+            Progress::Searching => {}
+            Progress::NoRoute => {
+                self.route.clear();
+                self.trip = Trip::Blocked(walls);
+            }
+            Progress::Found(corners) => self.take_route(corners, walls),
+        }
     }
 
     /// The corners that it has yet to pass, as far as it knows them.
     pub fn ahead(&self) -> impl Iterator<Item = Goal> {
-        let (leg, corners) = match &self.trip {
-            Trip::Going(leg) => (Some(Goal { at: leg.to, z: leg.z }), &self.route[..]),
-            Trip::Routed(_) => (None, &self.route[..]),
-            _ => (None, &[][..]),
-        };
-        let stages = self.stages.iter().rev().skip(usize::from(leg.is_some() || !corners.is_empty()));
-        leg.into_iter().chain(corners.iter().rev().copied()).chain(stages.map(|&at| at.into()))
+        self.route.iter().rev().copied()
     }
 
-    fn set_duty(&mut self, duty: Duty) {
-        self.duty = duty;
-        self.told_blocked = false;
-        if self.errand.is_none() {
-            self.drop_trip();
+    /// How far it has yet to go on the ground.
+    pub fn way_left(&self, mut from: Point) -> f64 {
+        let mut length = 0.0;
+        for corner in self.ahead() {
+            length += distance(from, corner.at);
+            from = corner.at;
         }
+        length
     }
 
-    fn set_errand(&mut self, errand: Option<Errand>) {
-        let old = std::mem::replace(&mut self.errand, errand);
-        // A new spot by the same target is no reason to drop a route to it.
-        let without_spot = |errand| match errand {
-            Some(Errand::Pursue { target, centre, .. }) => {
-                Some(Errand::Pursue { target, centre, spot: None, is_screened: false })
-            }
-            other => other,
-        };
-        if without_spot(old) != without_spot(errand) {
-            self.drop_trip();
+    /// Has it plan its leg anew, from where it stands.
+    pub fn leave_leg(&mut self) {
+        match (self.trip, self.errand()) {
+            // A pursuer's route is cut to where its target was.
+            (Trip::Going, Some(Errand::Pursue { .. })) => self.drop_trip(),
+            (Trip::Going, _) => self.trip = Trip::Ready,
+            _ => {}
         }
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Walkers {
-    pub all: Paged<Option<Box<Walker>>>,
-    /// Have somewhere to go. Only these are visited in a tick.
-    pub active: BitSet,
+    pub all: Paged<Option<Walker>>,
+    /// Those whose latest leg is no stop, and those legs. A command leaves both for the next tick to end.
+    pub moving: BitSet,
+    pub legs: Paged<Leg>,
+    pub due: BitSet,
     /// On a path with no route to the next waypoint, until a wall changes.
     pub stuck: BitSet,
+    /// Where walls have gone up since the latest tick.
+    pub blocked: Vec<Rect>,
     pub planner: Option<Box<Planner>>,
     /// The engine's seed when the map was made, and how many wander streams the map has begun.
     pub streams: (u64, u64),
+
+    // These follow from the walkers.
+    pub pursuing: BitSet,
+    pub wanderers: BitSet,
+    pub resting: BitSet,
+    /// Some of those on a leg, with all whom rounding could put in a wall.
+    pub grazing: BitSet,
+    /// When each pause ends. Some may have been broken off.
+    pub alarms: BinaryHeap<Reverse<(Time, Row)>>,
+
+    /// The legs that began in this tick, and whose they are.
+    pub begun: Vec<(Row, Leg)>,
+    pub relaid: BitSet,
 }
 
 impl Walkers {
+    #[inline]
     pub fn get(&self, row: Row) -> Option<&Walker> {
-        self.all.get(row)?.as_deref()
+        self.all.get(row)?.as_ref()
     }
 
-    /// Starts loading a walker. Each is an allocation of its own, so the processor cannot guess the next.
+    pub fn leg_of(&self, row: Row) -> Option<Leg> {
+        self.moving.contains(row).then(|| self.legs.value(row))
+    }
+
+    /// Starts loading a walker and its leg.
     #[inline]
     pub fn prefetch(&self, row: Row) {
-        if let Some(Walker { at, duty, errand, trip, route, target_at, .. }) = self.get(row) {
-            prefetch(at);
-            prefetch(duty);
-            prefetch(errand);
-            prefetch(trip);
-            prefetch(route);
-            prefetch(target_at);
+        if let Some(walker) = self.all.get(row) {
+            crate::store::prefetch_all(walker);
+        }
+        if let Some(leg) = self.legs.get(row) {
+            prefetch(&leg.from);
+            prefetch(&leg.arrives);
         }
     }
 
-    /// Sets an entity that stands at `at` going.
-    fn rouse(&mut self, row: Row, at: Point) -> &mut Walker {
-        self.active.insert(row);
+    /// Whether the coming tick has anything to do for them.
+    pub fn are_busy(&self) -> bool {
+        !(self.moving.is_empty() && self.due.is_empty() && self.pursuing.is_empty() && self.alarms.is_empty())
+            || self.planner.is_some()
+    }
+
+    /// Has an entity look again at what it is doing, if it is a walker.
+    pub fn rouse(&mut self, row: Row) -> Option<&mut Walker> {
+        self.get(row)?;
+        Some(self.make_due(row))
+    }
+
+    fn make_due(&mut self, row: Row) -> &mut Walker {
+        self.due.insert(row);
         self.stuck.remove(row);
-        self.all.entry(row).get_or_insert_with(|| Box::new(Walker { at: widen(at), ..Walker::default() }))
-    }
-
-    /// Applies the path or wander that a def names, and takes up a change of `looped`.
-    pub(super) fn assign(&mut self, row: Row, at: Point, path: Option<Arc<[Goal]>>, wander: Option<f32>) {
-        let duty = match (path, wander) {
-            (Some(waypoints), _) if !waypoints.is_empty() => Duty::path(waypoints, 0),
-            (_, Some(radius)) if radius > 0.0 => {
-                self.streams.1 += 1;
-                Duty::wander(at, radius, self.streams)
-            }
-            _ if self.get(row).is_none() => return,
-            (None, None) => return self.active.insert(row),
-            _ => Duty::None,
-        };
-        self.rouse(row, at).set_duty(duty);
-    }
-
-    pub(super) fn walk(&mut self, row: Row, at: Point, to: Goal) {
-        let walker = self.rouse(row, at);
-        walker.set_errand(None);
-        walker.set_duty(Duty::Walk(to));
-    }
-
-    /// Sets the duty aside for an errand; or, with none, goes on with it.
-    pub fn send(&mut self, row: Row, at: Point, errand: Option<Errand>) {
-        self.rouse(row, at).set_errand(errand);
-    }
-
-    /// Has a walker that was put elsewhere go on from there, by the same way if that is still open.
-    pub(super) fn displace(&mut self, row: Row, to: [f32; 3], terrain: &Terrain) {
-        if self.get(row).is_some() {
-            let walker = self.rouse(row, flat(to));
-            walker.at = widen(flat(to));
-            walker.was_pushed = true;
-            match walker.trip {
-                Trip::Going(Leg { to: at, z, .. })
-                    if !terrain.is_off_floor(to)
-                        && terrain.is_straight(to, with_z(at, z.unwrap_or(to[2]))) =>
-                {
-                    walker.begin_leg(Goal { at, z }, terrain.walking())
-                }
-                Trip::Going(_) | Trip::Blocked(_) => walker.trip = Trip::None,
-                _ => {}
-            }
+        self.resting.remove(row);
+        let walker = self.all.entry(row).get_or_insert_default();
+        if walker.trip == Trip::Resting {
+            walker.trip = Trip::Ready;
         }
+        walker
     }
 
-    /// Has a walker that the host has been moving start afresh.
-    pub(super) fn set_down(&mut self, row: Row, at: Point) {
-        if self.get(row).is_some() {
-            let walker = self.rouse(row, at);
-            walker.at = widen(at);
+    fn set_duty(&mut self, row: Row, duty: Duty) {
+        self.wanderers.set(row, matches!(duty, Duty::Wander { .. }));
+        let walker = self.make_due(row);
+        walker.duty = duty;
+        walker.told_blocked = false;
+        walker.failures = 0;
+        if walker.mission.is_none() {
             walker.drop_trip();
         }
     }
 
-    pub(super) fn unstick(&mut self) {
-        self.active.extend(&self.stuck);
-        self.stuck.clear();
+    /// Applies the path or wander that a def names, and takes up any other change of settings.
+    pub(super) fn assign(&mut self, row: Row, at: Point, path: Option<Arc<[Goal]>>, wander: Option<f32>) {
+        match (path, wander) {
+            (Some(waypoints), _) if !waypoints.is_empty() => {
+                self.set_duty(row, Duty::Path { waypoints, next: 0 })
+            }
+            (_, Some(radius)) if radius > 0.0 => {
+                self.streams.1 += 1;
+                self.set_duty(row, Duty::wander(at, radius, self.streams));
+            }
+            (None, None) => {
+                self.rouse(row);
+            }
+            _ if self.get(row).is_some() => self.set_duty(row, Duty::None),
+            _ => {}
+        }
     }
 
-    /// Has everyone who is on the way ask for a route again.
-    pub(super) fn reroute(&mut self) {
-        for row in self.active.iter() {
-            let walker = self.all.entry(row).as_deref_mut();
-            walker
-                .into_iter()
-                .filter(|it| matches!(it.trip, Trip::Going(_) | Trip::Routed(_)))
-                .for_each(Walker::drop_trip);
+    pub(super) fn walk(&mut self, row: Row, to: Goal) {
+        self.send(row, None);
+        self.set_duty(row, Duty::Walk(to));
+    }
+
+    /// Sets the duty aside for an errand; or, with none, goes on with it.
+    pub fn send(&mut self, row: Row, errand: Option<Errand>) {
+        let old = self.get(row).and_then(Walker::errand);
+        if errand.is_some() && errand == old {
+            return;
+        }
+        self.pursuing.set(row, matches!(errand, Some(Errand::Pursue { .. })));
+        let walker = self.make_due(row);
+        // A new spot by the same target is no reason to drop a route to it.
+        let chase_of = |errand| match errand {
+            Some(Errand::Pursue { target, centre, .. }) => Some((target, centre)),
+            _ => None,
+        };
+        if errand != old && (chase_of(old).is_none() || chase_of(old) != chase_of(errand)) {
+            walker.drop_trip();
+        }
+        match (&mut walker.mission, errand) {
+            (Some(mission), Some(errand)) => {
+                mission.errand = errand;
+                mission.aimed = None;
+            }
+            (None, Some(errand)) => {
+                walker.mission = Some(Box::new(Mission { errand, goal: Goal::default(), aimed: None }))
+            }
+            (_, None) => walker.mission = None,
+        }
+    }
+
+    /// Has a walker that was put elsewhere go on from there, by the same way if that is still open.
+    pub(super) fn displace(&mut self, row: Row) {
+        let Some(walker) = self.rouse(row) else { return };
+        walker.was_pushed = true;
+        walker.leave_leg();
+        if matches!(walker.trip, Trip::Blocked(_)) {
+            walker.drop_trip();
+        }
+    }
+
+    /// For a change of what bars walking. `blocked` is where walls went up.
+    pub(super) fn note_walls(&mut self, blocked: Option<Rect>) {
+        self.due.extend(&self.stuck);
+        self.stuck.clear();
+        let Some(area) = blocked else { return };
+        if self.blocked.len() < MOST_BLOCKED {
+            self.blocked.push(area);
+        } else {
+            self.blocked[0] = self.blocked[0].union(area);
+        }
+    }
+
+    /// Has those whose route passes an area ask for one again.
+    pub(super) fn reroute(&mut self, area: Rect, places: &[Point]) {
+        let mut rows = self.moving.clone();
+        rows.extend(&self.due);
+        for row in rows.iter() {
+            let Some(walker) = self.get(row) else { continue };
+            let mut from = places[row as usize];
+            if walker
+                .ahead()
+                .any(|corner| Rect::spanning(std::mem::replace(&mut from, corner.at), corner.at).meets(&area))
+            {
+                self.make_due(row).drop_trip();
+            }
         }
     }
 
@@ -233,8 +314,17 @@ impl Walkers {
 
     /// Forgets everything the entity was doing.
     pub(super) fn stop(&mut self, row: Row) {
-        self.all.take(row);
-        self.active.remove(row);
-        self.stuck.remove(row);
+        if self.all.take(row).is_some() {
+            self.due.set(row, self.moving.contains(row));
+            self.stuck.remove(row);
+            self.pursuing.remove(row);
+            self.wanderers.remove(row);
+            self.resting.remove(row);
+        }
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        recycle(&mut self.begun);
+        self.relaid.clear();
     }
 }

@@ -65,9 +65,24 @@ pub(crate) fn copy_members<T: Copy>(to: &mut [T], from: &[T], members: &BitSet) 
     }
 }
 
+/// Asks the processor to start loading each cache line of a value that takes several.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    for offset in (0..size_of::<T>()).step_by(64) {
+        prefetch_address(start.wrapping_add(offset));
+    }
+    prefetch_address(start.wrapping_add(size_of::<T>() - 1));
+}
+
 /// Asks the processor to start loading `value`.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_address(std::ptr::from_ref(value).cast());
+}
+
+#[inline(always)]
+fn prefetch_address(address: *const i8) {
     #[cfg(target_arch = "x86_64")]
     {
         fearless_simd::kernel!(
@@ -78,9 +93,9 @@ pub(crate) fn prefetch<T>(value: &T) {
             }
         );
         if let Some(token) = fearless_simd::Level::baseline().as_sse2() {
-            hint(token, std::ptr::from_ref(value).cast());
+            hint(token, address);
         }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
 }

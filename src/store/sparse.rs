@@ -86,16 +86,6 @@ impl<T: Copy + Default> Sparse<T> {
         self.index.is_empty()
     }
 
-    /// How many four-by-four pages are in use.
-    pub fn pages(&self) -> usize {
-        self.index.len()
-    }
-
-    pub fn clear(&mut self) {
-        self.index.clear();
-        self.pages.clear();
-        self.free.clear();
-    }
 
     /// Whether `test` holds for an occupied square of `range`. Takes time by the smaller of the
     /// range and the grid; the order is repeatable but otherwise unspecified.

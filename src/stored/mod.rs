@@ -4,12 +4,16 @@ mod envelope;
 mod packed;
 mod recording;
 mod schema;
+mod steppers;
 #[rustfmt::skip]
 mod v1;
+mod walkers;
 
 pub(crate) use envelope::{holds, open, seal, write};
+pub(crate) use packed::Packed;
 pub(crate) use recording::*;
 pub(crate) use schema::*;
+pub(crate) use walkers::*;
 
 #[cfg(test)]
 mod tests {

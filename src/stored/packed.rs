@@ -9,13 +9,25 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// this way.
 pub(crate) struct Packed<T>(Vec<u8>, PhantomData<T>);
 
+impl<T> Default for Packed<T> {
+    fn default() -> Self {
+        Self(Vec::new(), PhantomData)
+    }
+}
+
+impl<T: Serialize> Packed<T> {
+    pub fn push(&mut self, record: &T) {
+        self.0 = postcard::to_extend(record, std::mem::take(&mut self.0)).expect("a record is plain numbers");
+    }
+}
+
 impl<T: Serialize> FromIterator<T> for Packed<T> {
     fn from_iter<I: IntoIterator<Item = T>>(records: I) -> Self {
-        let mut bytes = Vec::new();
+        let mut packed = Self::default();
         for record in records {
-            bytes = postcard::to_extend(&record, bytes).expect("a record is plain numbers");
+            packed.push(&record);
         }
-        Self(bytes, PhantomData)
+        packed
     }
 }
 

@@ -85,6 +85,8 @@ stored! {
         Line([u32; 6], bool),
         /// The ends, the reach and a hash of the walls.
         Route([u32; 8], Option<Vec<[f32; 3]>>),
+        /// What the ground charged for that route.
+        Steps([u32; 8], u32),
     }
 
     pub(crate) enum Step {

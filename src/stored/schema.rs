@@ -12,8 +12,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Packed;
+use super::walkers::Walkers;
 
-/// Settings that version 1 did not have, each with the value that keeps an earlier save as it was.
+/// Settings that an earlier release did not have, each with the value that keeps an earlier save as it was.
 pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("longest_step", Value::Number(0.0)),
     ("sight_limit", Value::Whole(0)),
@@ -26,6 +27,7 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("threat_switch", Value::Number(1.1f32 as f64)),
     ("host_moves", Value::Flag(false)),
     ("eye_height", Value::Unset),
+    ("wake_radius", Value::Number(f64::INFINITY)),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
@@ -267,124 +269,6 @@ stored! {
     pub(crate) struct Mount {
         pub parent: Row,
         pub offset: [f32; 3],
-    }
-
-    pub(crate) struct Walkers {
-        pub all: Vec<(Row, Walker)>,
-        pub active: Vec<Row>,
-        pub stuck: Vec<Row>,
-        pub planner: Option<Planner>,
-        /// The seed of the map's strolls, and how many have begun.
-        pub streams: (u64, u64),
-    }
-
-    pub(crate) struct Walker {
-        pub at: [f64; 2],
-        pub duty: Duty,
-        pub errand: Option<Errand>,
-        pub trip: Trip,
-        /// Last first.
-        pub route: Vec<Goal>,
-        /// Last first too.
-        #[serde(default)]
-        pub stages: Vec<Point>,
-        pub target_at: Goal,
-        pub told_blocked: bool,
-        #[serde(default)]
-        pub was_pushed: bool,
-    }
-
-    pub(crate) enum Duty {
-        None,
-        Path { waypoints: Vec<Goal>, next: u64 },
-        /// `stream` is the state and the increment of a PCG32.
-        Wander { centre: Point, radius: f32, stream: (u64, u64) },
-        Walk(Goal),
-    }
-
-    pub(crate) enum Errand {
-        Pursue { target: Row, centre: Point, spot: Option<Point>, #[serde(default)] is_screened: bool },
-        Look { at: Goal, centre: Option<Point> },
-        Return(Goal, Facing),
-        Wait,
-    }
-
-    pub(crate) enum Trip { None, Waiting(u64), Routed(u64), Going(Leg), Blocked(u64), Pausing(Time) }
-
-    pub(crate) struct Leg {
-        pub from: [f64; 2],
-        pub to: Point,
-        #[serde(default)]
-        pub z: Option<f32>,
-        pub heading: [f64; 2],
-        pub length: f64,
-        pub done: f64,
-        pub checked: u64,
-    }
-
-    pub(crate) struct Planner {
-        /// For short searches, longer ones and the longest.
-        pub queues: [RouteQueue; 3],
-        /// By target, each with how many ticks ago it was used.
-        pub fields: Vec<(Row, Vec<(Field, u8)>)>,
-        pub tickets: u64,
-    }
-
-    pub(crate) struct RouteQueue {
-        pub jobs: Vec<RouteJob>,
-        /// A job's ticket, the version of the walls when its search began, and that search.
-        pub started: Option<(u64, u64, Search)>,
-    }
-
-    pub(crate) struct RouteJob {
-        pub row: Row,
-        pub ticket: u64,
-        pub request: RouteRequest,
-        pub shares: Option<Row>,
-        pub is_patient: bool,
-        pub retries: u8,
-        #[serde(default)]
-        pub is_far: bool,
-    }
-
-    pub(crate) struct RouteRequest {
-        pub from: Point,
-        pub to: Point,
-        pub leash: Option<(Point, f32)>,
-        /// Of its two ends.
-        #[serde(default)]
-        pub heights: [f32; 2],
-        #[serde(default)]
-        pub reach: f32,
-    }
-
-    pub(crate) struct Search {
-        pub forward: Front,
-        pub backward: Front,
-        pub ends: Ends,
-        pub steps: u32,
-    }
-
-    pub(crate) struct Ends {
-        pub start: Tile,
-        pub goal: Tile,
-        pub exit: Option<Point>,
-    }
-
-    pub(crate) struct Field {
-        pub front: Front,
-        pub goal: Point,
-        pub version: u64,
-        pub steps: u32,
-    }
-
-    pub(crate) struct Front {
-        /// Each tile that was reached: one more than its cost, by which move, and whether it is closed.
-        pub nodes: Vec<(Tile, (u64, u8, bool))>,
-        /// The estimated total, the estimated rest, and the tile.
-        pub open: Vec<(u64, u64, Tile)>,
-        pub source: Tile,
-        pub target: Tile,
     }
 
     pub(crate) struct Fights {

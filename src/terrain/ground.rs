@@ -1,5 +1,6 @@
 //! What a map's ground has to answer, whoever provides it.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -64,6 +65,10 @@ pub trait Ground: Send + Sync {
         None
     }
 
+    /// A hint that heights near a place are about to be asked for.
+    #[doc(hidden)]
+    fn prefetch(&self, _at: [f32; 2]) {}
+
     /// Which of three numbers is the height, for this ground. By default it is [the engine's](crate::Config::up).
     fn up(&self) -> Option<Up> {
         None
@@ -81,10 +86,18 @@ pub struct RouteQuery<'a> {
     pub reach: f32,
     /// The map's walls, barriers and shut doors, as `[x0, y0, x1, y1]`. A route that crosses one counts as none.
     pub walls: &'a [[f32; 4]],
+    /// A route that is longer than this on the ground is of no use, so a search may give up there. It may be infinite.
+    pub longest: f32,
     pub(super) accepts: &'a dyn Fn([f32; 3]) -> bool,
+    pub(super) steps: Cell<u32>,
 }
 
 impl RouteQuery<'_> {
+    /// Tells the map's [`route_budget`](crate::MapDef::route_budget) what a search took: about one step for each polygon
+    /// that it looked at. The same question must cost the same. A ground that never says is charged by its answers.
+    pub fn charge(&self, steps: u32) {
+        self.steps.set(self.steps.get().saturating_add(steps));
+    }
     /// Whether a route may end here: within reach of the goal, with a clear line to it.
     pub fn will_do(&self, end: [f32; 3]) -> bool {
         (self.accepts)(end)

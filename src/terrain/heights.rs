@@ -12,6 +12,9 @@ use crate::pose::Up;
 /// A line that only touches the surface is clear.
 const GRAZE: f64 = 1e-4;
 
+/// The side of a patch, in cells.
+const PATCH: usize = 16;
+
 /// A [`Ground`] of hills: a grid of heights, with a bilinear surface between them. Hills block sight, and slopes
 /// that are too steep bar the tiles that they touch. Routes lead over the map's tiles.
 ///
@@ -29,6 +32,8 @@ pub struct Heights {
     cells: [i32; 2],
     heights: Vec<f32>,
     steepest: f64,
+    /// For each patch of cells, row by row: how sharply it and the patches after it bulge, along each axis and across.
+    bulges: Vec<[f32; 3]>,
     fingerprint: u64,
 }
 
@@ -77,15 +82,39 @@ impl Heights {
             cell_size: [0, 1]
                 .each(|axis| (f64::from(max[axis]) - f64::from(min[axis])) / f64::from(cells[axis])),
             steepest: libm::tan(f64::from(max_slope).to_radians()) * (1.0 + 1e-6),
+            bulges: bulges(&heights, columns),
             cells,
             heights,
         })
     }
 
+    /// Whether a short line is so far above the surface at both ends that nothing between them can reach it.
+    fn is_well_above(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let [start, end] = [from, to].each(|[x, y, _]| self.in_cells([x, y]));
+        let low = [0, 1].each(|axis| start[axis].min(end[axis]));
+        let high = [0, 1].each(|axis| start[axis].max(end[axis]));
+        let [dx, dy] = [0, 1].each(|axis| high[axis] - low[axis]);
+        if dx.max(dy) > PATCH as f64
+            || low[0].min(low[1]) < 0.0
+            || high[0] >= self.cells[0].into()
+            || high[1] >= self.cells[1].into()
+        {
+            return false;
+        }
+        let patch = low[1] as usize / PATCH * (self.cells[0] as usize / PATCH + 1) + low[0] as usize / PATCH;
+        let [along_x, along_y, twist] = self.bulges[patch].each(f64::from);
+        // How far above its own chord the surface can rise: by a kink at each border between cells, and by their twist.
+        let rise = (along_x * dx * (dx + 2.0) + along_y * dy * (dy + 2.0) + 2.0 * twist * dx * dy) / 8.0;
+        let clearance = (f64::from(from[2]) - self.surface(start)).min(f64::from(to[2]) - self.surface(end));
+        clearance > 1.001 * rise
+    }
+
+    #[inline]
     fn in_cells(&self, at: Point) -> [f64; 2] {
         [0, 1].each(|axis| (f64::from(at[axis]) - self.origin[axis]) / self.cell_size[axis])
     }
 
+    #[inline]
     fn corners(&self, [x, y]: [i32; 2]) -> [f64; 4] {
         let columns = self.cells[0] as usize + 1;
         [0, 1, columns, columns + 1]
@@ -93,9 +122,10 @@ impl Heights {
     }
 
     /// Beyond the grid, its edge goes on.
+    #[inline]
     fn surface(&self, at: [f64; 2]) -> f64 {
         let at = [0, 1].each(|axis| at[axis].clamp(0.0, self.cells[axis].into()));
-        let cell = [0, 1].each(|axis| floor(at[axis]).min(self.cells[axis] - 1));
+        let cell = [0, 1].each(|axis| (at[axis] as i32).min(self.cells[axis] - 1));
         let [a, b, c, d] = self.corners(cell);
         let [u, v] = [0, 1].each(|axis| at[axis] - f64::from(cell[axis]));
         (a + (b - a) * u) * (1.0 - v) + (c + (d - c) * u) * v
@@ -148,6 +178,34 @@ impl Heights {
     }
 }
 
+fn bulges(heights: &[f32], columns: usize) -> Vec<[f32; 3]> {
+    let rows = heights.len() / columns;
+    let across = (columns - 1) / PATCH + 1;
+    let mut bulges = vec![[0f32; 3]; across * ((rows - 1) / PATCH + 1)];
+    let height = |x: usize, y: usize| f64::from(heights[y.min(rows - 1) * columns + x.min(columns - 1)]);
+    let sharpest = |one: [f32; 3], other: [f32; 3]| [0, 1, 2].each(|way| one[way].max(other[way]));
+    for y in 0..rows {
+        for x in 0..columns {
+            let along_x = 2.0 * height(x, y) - height(x.saturating_sub(1), y) - height(x + 1, y);
+            let along_y = 2.0 * height(x, y) - height(x, y.saturating_sub(1)) - height(x, y + 1);
+            let twist = (height(x, y) - height(x + 1, y) - height(x, y + 1) + height(x + 1, y + 1)).abs();
+            // A cell reads the heights of its far side too, so one on a border counts for both patches.
+            for patch_y in y.saturating_sub(1) / PATCH..=y / PATCH {
+                for patch_x in x.saturating_sub(1) / PATCH..=x / PATCH {
+                    let bulge = &mut bulges[patch_y * across + patch_x];
+                    *bulge = sharpest(*bulge, [along_x as f32, along_y as f32, twist as f32]);
+                }
+            }
+        }
+    }
+    for step in [1, across] {
+        for patch in 0..bulges.len().saturating_sub(step) {
+            bulges[patch] = sharpest(bulges[patch], bulges[patch + step]);
+        }
+    }
+    bulges
+}
+
 impl Ground for Heights {
     fn fingerprint(&self) -> u64 {
         self.fingerprint
@@ -158,7 +216,18 @@ impl Ground for Heights {
     }
 
     fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
-        self.first_buried(from, to).is_none()
+        self.is_well_above(from, to) || self.first_buried(from, to).is_none()
+    }
+
+    fn prefetch(&self, at: [f32; 2]) {
+        let [x, y] = self.in_cells(at).each(|along| along as usize);
+        for row in y.saturating_sub(2)..y.saturating_add(4).min(self.cells[1] as usize + 1) {
+            if let Some(height) =
+                self.heights.get(row * (self.cells[0] as usize + 1) + x.min(self.cells[0] as usize))
+            {
+                crate::store::prefetch(height);
+            }
+        }
     }
 
     fn route(&self, _: &RouteQuery) -> Option<Vec<[f32; 3]>> {
@@ -215,6 +284,19 @@ mod tests {
             let least = (0..=4000).map(along).map(|[x, y, z]| z - hills.height([x, y], 0.0).unwrap()).fold(f32::MAX, f32::min);
             prop_assume!(least.abs() > 0.02);
             prop_assert_eq!(hills.is_clear(from, to), least > 0.0);
+        }
+
+        #[test]
+        fn a_line_that_is_well_above_rolling_hills_is_clear_of_them(
+            [wave, tilt] in prop::array::uniform2(0.02f32..0.5),
+            ([x, y], [dx, dy]) in (prop::array::uniform2(15f32..45.0), prop::array::uniform2(-14f32..14.0)),
+        ) {
+            let hill = |index: i32| 3.0 * (wave * (index % 61) as f32 + tilt * (index / 61) as f32).sin();
+            let hills = Heights::new([0.0, 0.0, 60.0, 60.0], 61, (0..61 * 61).map(hill).collect(), 45.0).unwrap();
+            let ends = |above: f32| [[x, y], [x + dx, y + dy]].map(|at| [at[0], at[1], hills.height(at, 0.0).unwrap() + above]);
+            let lowest = (0..).map(|step| ends(0.01 * 1.1f32.powi(step))).find(|&[from, to]| hills.is_well_above(from, to));
+            let [from, to] = lowest.unwrap();
+            prop_assert_eq!(hills.first_buried(from, to), None);
         }
     }
 }

@@ -2,23 +2,32 @@
 //!
 //! A segment is blocked when it enters a blocked tile, runs along the seam of two, or slips between
 //! two that touch at a corner. Grazing is clear. Every close call is the sign of one cross product
-//! from the lower endpoint, so the answer is the same in both directions.
-
-use std::cell::Cell;
+//! from the lower endpoint, so the answer is the same in both directions. A [sweep](super::sweep) settles all that are no close call.
 use std::cmp::Ordering;
 
 use super::Walls;
-use super::walls::PATCH_SHIFT;
+use super::sweep::Touch;
 use crate::each::Each;
 use crate::geometry::{Point, Rect, Square, Squares, floor};
 
 /// Longer stretches are halved, so that open country is skipped in bulk.
 const STRIPS_WALKED_AT_ONCE: i32 = 32;
 
+/// In tiles: a segment that comes no nearer than this to a border is no close call.
+const DOUBT: f64 = 1e-6;
+
 impl Walls {
     #[inline]
     pub fn between(&self, a: Point, b: Point) -> bool {
-        self.blocker(a, b).is_some()
+        !self.is_empty() && self.is_between(self.in_tiles(a), self.in_tiles(b))
+    }
+
+    fn is_between(&self, a: [f64; 2], b: [f64; 2]) -> bool {
+        match self.sweep(a, b, 0.0, DOUBT) {
+            Touch::Clear => false,
+            Touch::Close => self.blocker_in_tiles(a, b).is_some(),
+            Touch::Deep => a != b,
+        }
     }
 
     /// Whether a walker cannot go straight. Sight may graze a wall along the very edge of the map,
@@ -38,7 +47,7 @@ impl Walls {
                 b[axis] = inside;
             }
         }
-        self.blocker_in_tiles(a, b).is_some()
+        self.is_between(a, b)
     }
 
     /// Whether every line from a point to an area goes well into a block of tiles. Then all are blocked if it is.
@@ -59,10 +68,11 @@ impl Walls {
     /// A tile that blocks the segment.
     #[inline]
     pub fn blocker(&self, a: Point, b: Point) -> Option<Square> {
-        if self.is_empty() { None } else { self.blocker_in_tiles(self.in_tiles(a), self.in_tiles(b)) }
+        if self.between(a, b) { self.blocker_in_tiles(self.in_tiles(a), self.in_tiles(b)) } else { None }
     }
 
-    pub(super) fn blocker_in_tiles(&self, a: [f64; 2], b: [f64; 2]) -> Option<Square> {
+    #[inline(never)]
+    fn blocker_in_tiles(&self, a: [f64; 2], b: [f64; 2]) -> Option<Square> {
         let (from, to) = match a.partial_cmp(&b)? {
             Ordering::Less => (a, b),
             Ordering::Greater => (b, a),
@@ -74,8 +84,8 @@ impl Walls {
         let to = turn(to);
         let (low, high) = if from[0] < to[0] { (from, to) } else { (to, from) };
         let step = [to[0] - from[0], to[1] - from[1]];
-        let patch = Cell::new(([i32::MIN; 2], 0));
-        let line = Line { walls: self, steep, from, step, per_step: 1.0 / step[0].abs(), low, high, patch };
+
+        let line = Line { walls: self, steep, from, step, per_step: 1.0 / step[0].abs(), low, high };
         line.blocker(floor(low[0]), -floor(-high[0]) - 1)
     }
 }
@@ -90,8 +100,6 @@ struct Line<'a> {
     per_step: f64,
     low: [f64; 2],
     high: [f64; 2],
-    /// The patch that was read last, and its bits.
-    patch: Cell<(Square, u64)>,
 }
 
 /// Where the segment is on the second axis: in `row`, or exactly on its low edge.
@@ -114,12 +122,8 @@ impl Line<'_> {
 
     #[inline(always)]
     fn blocked(&self, strip: i32, row: i32) -> Option<Square> {
-        let tile @ [x, y] = self.tile(strip, row);
-        let patch = tile.each(|along| along >> PATCH_SHIFT);
-        if self.patch.get().0 != patch {
-            self.patch.set((patch, self.walls.patches.get(patch).copied().unwrap_or(0)));
-        }
-        (self.patch.get().1 >> ((y & 7) * 8 + (x & 7)) & 1 == 1).then_some(tile)
+        let tile = self.tile(strip, row);
+        self.walls.is_blocked(tile).then_some(tile)
     }
 
     /// The height at the low edge of a strip, or at the end of the segment if that comes first.

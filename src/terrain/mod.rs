@@ -1,17 +1,20 @@
 //! Walls and ground, and the questions they raise: is the line clear, and which way round?
 
-mod front;
 mod ground;
 mod heights;
+mod jumps;
 mod line_of_sight;
 mod lines;
 mod obstacles;
+mod passage;
 mod recorded;
 mod regions;
 mod route;
 mod saving;
-mod stages;
+mod slope;
 mod surface;
+mod sweep;
+mod tiles;
 mod walls;
 
 pub(crate) use ground::SharedGround;
@@ -19,6 +22,7 @@ pub use ground::{Ground, RouteQuery};
 pub use heights::Heights;
 pub use obstacles::Aspect;
 pub(crate) use obstacles::Terrain;
+pub(crate) use passage::Passage;
 pub(crate) use recorded::{GroundLog, RecordedGround};
-pub(crate) use route::{Field, Progress, RouteRequest, Search};
+pub(crate) use route::{Progress, RouteRequest, Search};
 pub(crate) use walls::Walls;

@@ -2,19 +2,15 @@
 
 use parking_lot::Mutex;
 
+use super::passage::WideBodies;
 use super::regions::Regions;
 use super::surface::Surface;
-use super::walls::MAX_DEPTH_IN_WALL;
-use super::{RouteRequest, SharedGround, Walls};
+use super::{Search, SharedGround, Walls};
 use crate::each::Each;
 use crate::error::Result;
-use crate::geometry::{Point, Rect, Square, Squares, distance_squared, within};
+use crate::geometry::{Point, Rect, Squares};
 use crate::named::named_enum;
 use crate::pose::Up;
-
-/// These bound the search for a place within reach of a target.
-const MOST_TILES_AWAY: f32 = 256.0;
-const MOST_LINES_TRIED: usize = 1024;
 
 named_enum! {
     /// One of the two things that a wall bars.
@@ -31,7 +27,10 @@ pub(crate) struct Terrain {
     pub(super) sight: Walls,
     /// None while it is the same.
     pub(super) walking: Option<Box<Walls>>,
-    regions: Mutex<Regions>,
+    pub(super) regions: Mutex<Regions>,
+    pub(super) wide_bodies: WideBodies,
+    /// Room for the host's questions.
+    pub(super) search: Mutex<Option<Box<Search>>>,
     pub(super) surface: Option<Box<Surface>>,
     /// The ground's own barriers, which no command opens.
     cliffs: Vec<Squares>,
@@ -39,7 +38,15 @@ pub(crate) struct Terrain {
 
 impl Terrain {
     pub fn new(open: Walls) -> Self {
-        Self { sight: open, walking: None, regions: Mutex::default(), surface: None, cliffs: Vec::new() }
+        Self {
+            sight: open,
+            walking: None,
+            regions: Mutex::default(),
+            wide_bodies: WideBodies::default(),
+            search: Mutex::new(None),
+            surface: None,
+            cliffs: Vec::new(),
+        }
     }
 
     /// The map must have no walls yet.
@@ -88,63 +95,6 @@ impl Terrain {
         walls.filter(|walls| !walls.holds(point)).unwrap_or_default()
     }
 
-    /// The open tile by which a walker leaves a blocked one; of equals, the one nearer `towards`.
-    pub fn way_out(&self, point: Point, towards: Point) -> Option<Square> {
-        let reach = 2.0 * MAX_DEPTH_IN_WALL as f32 * self.sight.tile_size as f32;
-        self.walking().nearest_open(point, towards, &self.walls_around(point, reach))
-    }
-
-    /// Whether a walker can get from one open tile to another, however far round.
-    pub(super) fn joins(&self, one: Square, other: Square) -> bool {
-        self.regions.lock().are_joined(self.walking(), one, other)
-    }
-
-    /// Whether there is a route, however far round. It takes no search.
-    pub fn has_route(&self, from: Point, to: Point) -> bool {
-        self.walking().is_empty() || RouteRequest::between(from, to).ends(self).is_some()
-    }
-
-    /// [`approach`](Self::approach), among the places that `will_do` besides.
-    pub(super) fn approach_on_tiles(
-        &self,
-        from: Point,
-        target: Point,
-        reach: f32,
-        will_do: impl Fn(Point) -> bool,
-    ) -> Option<Point> {
-        if self.has_route(from, target) && will_do(target) {
-            return Some(target);
-        }
-        let walls = self.walking();
-        let start = walls.open_tile_at(from).or_else(|| self.way_out(from, target))?;
-        let area =
-            walls.tiles_under(Rect::around(target, reach.min(MOST_TILES_AWAY * walls.tile_size as f32)));
-        let nearest = |tiles| walls.outline(tiles).widened(-walls.tile_size as f32 / 64.0).clamp(target);
-        let mut best = None;
-        let mut tries = MOST_LINES_TRIED;
-        let mut offer = |place: Point| {
-            let rank = [target, from].each(|to| distance_squared(place, to).to_bits());
-            if !(within(place, target, reach) && best.is_none_or(|(least, _)| rank < least))
-                || walls.holds(place)
-            {
-                return false;
-            }
-            let is_screened = self.sight.between(place, target) || !will_do(place);
-            best = if is_screened { best } else { Some((rank, place)) };
-            is_screened
-        };
-        self.regions.lock().visit_joined(walls, start, area, |run| {
-            // A window may show the target from further along.
-            if offer(nearest(run)) {
-                for tile in run.iter().take(tries) {
-                    offer(nearest(Squares::spanning(tile, tile)));
-                    tries -= 1;
-                }
-            }
-        });
-        best.map(|(_, place)| place)
-    }
-
     /// Blocks or opens the tiles whose centres lie in `area`: for one aspect, or else for both.
     pub fn set(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
         let tiles = self.sight.covered_by(area)?;
@@ -181,6 +131,7 @@ impl Terrain {
         }
         if self.walking().version != version {
             self.regions.get_mut().note_change(tiles);
+            self.wide_bodies.note_change(self.walking.as_deref().unwrap_or(&self.sight), tiles);
             for surface in self.surface.iter_mut() {
                 surface.walls.take();
             }

@@ -21,7 +21,11 @@ fn line_key([a, b, c]: [f32; 3], [x, y, z]: [f32; 3]) -> [u32; 6] {
 fn route_key(query: &RouteQuery) -> [u32; 8] {
     let mix = |hash: u32, edge: &f32| (hash.rotate_left(5) ^ edge.to_bits()).wrapping_mul(GOLDEN_32);
     let [a, b, c, x, y, z] = line_key(query.from, query.to);
-    [a, b, c, x, y, z, query.reach.to_bits(), query.walls.as_flattened().iter().fold(0, mix)]
+    let mut limits = query.walls.as_flattened().iter().fold(0, mix);
+    if query.longest.is_finite() {
+        limits = mix(limits, &query.longest);
+    }
+    [a, b, c, x, y, z, query.reach.to_bits(), limits]
 }
 
 /// What the grounds of one engine have said since it was last taken.
@@ -77,7 +81,11 @@ impl Ground for Watched {
     }
 
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>> {
-        self.note(self.ground.route(query), |corners| GroundAnswer::Route(route_key(query), corners))
+        let corners = self.ground.route(query);
+        if query.steps.get() > 0 {
+            self.note(query.steps.get(), |steps| GroundAnswer::Steps(route_key(query), steps));
+        }
+        self.note(corners, |corners| GroundAnswer::Route(route_key(query), corners))
     }
 
     fn tile_barriers(&self) -> Option<Vec<[f32; 4]>> {
@@ -89,6 +97,10 @@ impl Ground for Watched {
 
     fn blocker(&self, from: [f32; 3], to: [f32; 3]) -> Option<String> {
         self.ground.blocker(from, to)
+    }
+
+    fn prefetch(&self, at: [f32; 2]) {
+        self.ground.prefetch(at);
     }
 
     fn up(&self) -> Option<Up> {
@@ -103,6 +115,7 @@ struct Answers {
     heights: FxHashMap<[u32; 3], Option<f32>>,
     lines: FxHashMap<[u32; 6], bool>,
     routes: FxHashMap<[u32; 8], Option<Vec<[f32; 3]>>>,
+    steps: FxHashMap<[u32; 8], u32>,
 }
 
 /// Where the host's ground was never asked, it has no floor, no clear line and no route.
@@ -125,6 +138,9 @@ impl RecordedGround {
             }
             GroundAnswer::Height(key, height) => {
                 known.heights.insert(key, height);
+            }
+            GroundAnswer::Steps(key, steps) => {
+                known.steps.insert(key, steps);
             }
             GroundAnswer::Line(key, is_clear) => {
                 known.lines.insert(key, is_clear);
@@ -150,7 +166,9 @@ impl Ground for RecordedGround {
     }
 
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>> {
-        self.answers.read().routes.get(&route_key(query))?.clone()
+        let answers = self.answers.read();
+        query.charge(answers.steps.get(&route_key(query)).copied().unwrap_or(0));
+        answers.routes.get(&route_key(query))?.clone()
     }
 
     fn tile_barriers(&self) -> Option<Vec<[f32; 4]>> {

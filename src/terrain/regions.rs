@@ -10,7 +10,8 @@ use super::Walls;
 use crate::each::Each;
 use crate::geometry::{Square, Squares};
 
-const STRIPE_SHIFT: u32 = 5;
+/// A stripe is one row of the walls' blocks.
+const STRIPE_SHIFT: u32 = super::tiles::BLOCK_SHIFT;
 
 /// Open tiles of one row, both ends included.
 #[derive(Clone, Copy)]
@@ -65,15 +66,18 @@ struct Stripe {
 impl Stripe {
     fn of(walls: &Walls, number: i32) -> Option<Self> {
         let last_row = (((number + 1) << STRIPE_SHIFT) - 1).min(walls.tiles.max[1]);
-        let patches = walls
-            .patches_in(Squares { min: [0, number << STRIPE_SHIFT], max: [walls.tiles.max[0], last_row] });
+        let blocks = walls
+            .bits
+            .blocks_in(Squares { min: [0, number << STRIPE_SHIFT], max: [walls.tiles.max[0], last_row] });
         let mut labels = Labels::default();
         let mut rows: Vec<Vec<Run>> = Vec::new();
-        if patches.is_empty() {
+        if blocks.is_empty() {
             return None;
         }
+        let mut blocked = Vec::new();
         for y in number << STRIPE_SHIFT..=last_row {
-            let blocked = Walls::blocked_in_row(&patches, y);
+            blocked.clear();
+            walls.bits.add_runs(&blocks, y, &mut blocked);
             let starts = [0].into_iter().chain(blocked.iter().map(|run| run.max[0] + 1));
             let gaps = starts.zip(blocked.iter().map(|run| run.min[0] - 1).chain([walls.tiles.max[0]]));
             let row: Vec<Run> = gaps
@@ -156,9 +160,7 @@ impl Regions {
 
     fn catch_up(&mut self, walls: &Walls) {
         if self.labels.0.is_empty() {
-            let patches = walls.patches_in(walls.tiles);
-            self.stale
-                .extend(patches.iter().map(|([y, _], _)| y >> (STRIPE_SHIFT - super::walls::PATCH_SHIFT)));
+            self.stale.extend(walls.bits.blocks().iter().map(|block| block[1]));
         }
         if self.labels.0.is_empty() || !self.stale.is_empty() {
             self.refresh(walls);

@@ -1,52 +1,87 @@
 //! Walls, and searches that are under way, in a save.
 
-use std::cmp::Reverse;
-
-use super::front::{Front, Node};
-use super::route::Ends;
-use super::{Field, RouteRequest, Search, Terrain, Walls};
+use super::jumps::{Jumps, Node};
+use super::passage::Ends;
+use super::{RouteRequest, Search, Terrain, Walls};
 use crate::error::{Result, ensure};
-use crate::geometry::Squares;
+use crate::geometry::{Rect, Square, Squares};
 use crate::mirror::{Mirror, mirror};
+use crate::store::bits;
 use crate::stored;
 
+/// A save has tiles in patches of eight by eight, one bit each, row by row.
+const PATCH_SHIFT: u32 = 3;
+
 mirror! {
-    struct RouteRequest { from, to, leash, heights, reach }
-    struct Search { forward, backward, ends, steps }
-    struct Ends { start, goal, exit }
-    struct Field { front, goal, version, steps }
+    struct RouteRequest { from, to, size, leash, heights, reach }
+    struct Search { jumps, ends, steps }
+    struct Ends { start, goal, exit, to }
 }
 
-impl Mirror for Front {
-    type Stored = stored::Front;
+impl Mirror for Jumps {
+    type Stored = stored::Jumps;
 
-    fn store(&self) -> stored::Front {
-        let &Self { ref nodes, ref open, source, target } = self;
-        let node = |(tile, Node { cost, arrived_by, closed })| (tile, (cost, arrived_by, closed));
-        let mut open = Vec::from_iter(open.iter().map(|entry| entry.0));
-        open.sort_unstable();
-        stored::Front { nodes: nodes.sorted().into_iter().map(node).collect(), open, source, target }
+    fn store(&self) -> stored::Jumps {
+        let node = |&Node { tile, cost, previous, is_closed }| (tile, cost, previous, is_closed);
+        stored::Jumps { nodes: self.nodes.iter().map(node).collect(), goal: self.goal }
     }
 
-    fn load(stored::Front { nodes, open, source, target }: stored::Front) -> Self {
-        let node = |(tile, (cost, arrived_by, closed))| (tile, Node { cost, arrived_by, closed });
-        let nodes = nodes.into_iter().map(node).collect();
-        let open = open.into_iter().map(Reverse).collect();
-        Self { nodes, open, source, target }
+    fn load(stored::Jumps { nodes, goal }: stored::Jumps) -> Self {
+        let node = |(tile, cost, previous, is_closed)| Node { tile, cost, previous, is_closed };
+        Self::resumed(nodes.into_iter().map(node).collect(), goal)
     }
 }
 
 impl Walls {
+    /// Those that have walls and that `tiles` touch, in order.
+    fn patches(&self, tiles: Squares) -> Vec<(Square, u64)> {
+        let wanted = tiles.coarser(PATCH_SHIFT);
+        let mut patches = Vec::new();
+        for [x, y] in self.bits.blocks_in(tiles) {
+            for patch in (Squares { min: [4 * x, 4 * y], max: [4 * x + 3, 4 * y + 3] }).within(wanted).iter()
+            {
+                let mut word = 0;
+                for row in 0..8 {
+                    let line = self.bits.word(0, 8 * patch[1] + row, x);
+                    word |= u64::from((line >> (8 * (patch[0] & 3))) as u8) << (8 * row);
+                }
+                if word != 0 {
+                    patches.push((patch, word));
+                }
+            }
+        }
+        patches.sort_unstable_by_key(|&(patch, _)| patch);
+        patches
+    }
+
+    /// The patches that an area touches, and those of them that have walls.
+    pub fn patches_under(&self, area: Rect) -> (Squares, Vec<(Square, u64)>) {
+        let tiles = self.tiles_under(area);
+        (tiles.coarser(PATCH_SHIFT), self.patches(tiles))
+    }
+
     fn store(&self) -> stored::Walls {
         let built_up = self.built_up.map(|tiles| (tiles.min, tiles.max));
-        stored::Walls { patches: self.patches.sorted(), built_up, version: self.version }
+        stored::Walls { patches: self.patches(self.tiles), built_up, version: self.version }
     }
 
     fn load(&mut self, stored::Walls { patches, built_up, version }: stored::Walls) -> Result<()> {
-        self.patches = patches.into_iter().collect();
+        self.bits.set(self.tiles, false);
+        for (patch @ [x, y], word) in patches {
+            ensure(self.tiles.coarser(PATCH_SHIFT).contains(patch), "the walls")?;
+            // Each run along a row, by its first tile and its last.
+            let firsts = word & !(word << 1 & 0xFEFE_FEFE_FEFE_FEFE);
+            let lasts = word & !(word >> 1 & 0x7F7F_7F7F_7F7F_7F7F);
+            let tile = |bit: u32| [8 * x + bit as i32 % 8, 8 * y + bit as i32 / 8];
+            for (first, last) in bits(firsts).zip(bits(lasts)) {
+                ensure(self.tiles.contains(tile(last)), "the walls")?;
+                self.bits.set(Squares { min: tile(first), max: tile(last) }, true);
+            }
+        }
         self.built_up = built_up.map(|(min, max)| Squares { min, max });
         self.version = version;
-        ensure(self.is_sound(), "the walls")
+        let is_on_map = |it: Squares| self.tiles.contains(it.min) && self.tiles.contains(it.max);
+        ensure(version < 1 << 60 && self.built_up.map_or(self.is_empty(), is_on_map), "the walls")
     }
 }
 

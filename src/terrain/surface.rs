@@ -2,7 +2,9 @@
 //!
 //! The tiles answer first, and then the map's ground if it has one. Places here have their height last.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::lines::TracedLines;
 use super::{Ground, RouteQuery, SharedGround, Terrain};
@@ -14,7 +16,11 @@ const USUAL_EYE_HEIGHT: f32 = 1.6;
 /// In statures: how far above a floor a target counts as jumping, and how near to its goal a walk must end.
 const JUMP: f32 = 1.25;
 const ARRIVAL: f32 = 0.1;
-const MOST_STEPS_ON_FLOOR: f32 = 256.0;
+
+/// What any question to a ground costs in steps, and each corner of its answer; and what it costs to find no route, if the
+/// ground does not say.
+const STEPS_FOR_CORNER: u32 = 4;
+const STEPS_FOR_NO_ROUTE: u32 = 128;
 
 /// A ground, as one map uses it.
 pub(super) struct Surface {
@@ -23,6 +29,8 @@ pub(super) struct Surface {
     eye_height: f32,
     has_routes: bool,
     lines: TracedLines,
+    /// What its routes have cost since that was last taken.
+    steps: AtomicU64,
     /// What bars walking, as the ground is told of it.
     pub walls: OnceLock<Vec<[f32; 4]>>,
 }
@@ -31,7 +39,15 @@ impl Surface {
     pub fn new(ground: SharedGround, up: Up, eye_height: Option<f32>, has_routes: bool) -> Self {
         let up = ground.0.up().unwrap_or(up);
         let eye_height = eye_height.unwrap_or(USUAL_EYE_HEIGHT);
-        Self { ground, up, eye_height, has_routes, lines: TracedLines::default(), walls: OnceLock::new() }
+        Self {
+            ground,
+            up,
+            eye_height,
+            has_routes,
+            lines: TracedLines::default(),
+            steps: AtomicU64::new(0),
+            walls: OnceLock::new(),
+        }
     }
 
     /// In a fixed order, so that the answer is the same both ways.
@@ -81,6 +97,10 @@ impl Terrain {
     pub fn is_clear_of_ground(&self, one: [f32; 3], other: [f32; 3]) -> bool {
         let Some(surface) = &self.surface else { return true };
         let ends @ [from, to] = surface.eyes(one, other);
+        // Hills are traced in less time than a line is looked up.
+        if !surface.has_routes {
+            return one == other || surface.ground.0.is_clear(from, to);
+        }
         one == other || surface.lines.is_clear(ends, || surface.ground.0.is_clear(from, to))
     }
 
@@ -126,26 +146,6 @@ impl Terrain {
         self.has_own_routes() && !self.floor(flat(point), point[2]).is_some_and(is_underfoot)
     }
 
-    /// The height of one who has gone along the floor in a straight line, unless the floor has ended under it.
-    pub fn floor_after(&self, from: [f32; 3], to: Point) -> Option<f32> {
-        if !self.has_own_routes() {
-            return self.floor(to, from[2]);
-        }
-        // In short steps, so that the nearest floor is always the same storey.
-        let length = distance_squared(flat(from), to).sqrt();
-        let steps = (3.0 * length / self.stature()).min(MOST_STEPS_ON_FLOOR) as u32 + 1;
-        let mut z = from[2];
-        let mut found = None;
-        for left in (0..steps).rev() {
-            let at = [0, 1].each(|axis| to[axis] + (from[axis] - to[axis]) * left as f32 / steps as f32);
-            found = self
-                .floor(at, z)
-                .filter(|height| (height - z).abs() <= self.stature() + length / steps as f32);
-            z = found.unwrap_or(z);
-        }
-        found
-    }
-
     /// What a chaser makes for: its target; or the floor under one that has jumped out of its reach.
     pub fn aim(&self, target: [f32; 3], reach: f32) -> [f32; 3] {
         let has_jumped =
@@ -168,19 +168,35 @@ impl Terrain {
     }
 
     /// The ground's route, if that keeps to the map, crosses no wall, and ends near enough.
-    pub fn route_on_ground(&self, from: [f32; 3], to: [f32; 3], reach: f32) -> Option<Vec<[f32; 3]>> {
-        let Surface { ground, up, walls, .. } = &**self.surface.as_ref()?;
+    pub fn route_on_ground(
+        &self,
+        from: [f32; 3],
+        to: [f32; 3],
+        reach: f32,
+        longest: f32,
+    ) -> Option<Vec<[f32; 3]>> {
+        let Surface { ground, up, walls, steps, .. } = &**self.surface.as_ref()?;
         let tiles = self.walking();
         let walls = walls
             .get_or_init(|| tiles.rectangles().into_iter().map(|it| tiles.outline(it).corners()).collect());
         let accepts = |end| self.will_do(up.reorder(end), to, reach);
-        let mut corners = ground.0.route(&RouteQuery {
+        let query = RouteQuery {
             from: up.reorder(from),
             to: up.reorder(to),
             reach,
             walls,
+            longest,
             accepts: &accepts,
-        })?;
+            steps: Cell::new(0),
+        };
+        let corners = ground.0.route(&query);
+        let for_answer = match &corners {
+            Some(corners) => STEPS_FOR_CORNER.saturating_mul(corners.len() as u32 + 1),
+            None if query.steps.get() == 0 => STEPS_FOR_NO_ROUTE,
+            None => STEPS_FOR_CORNER,
+        };
+        steps.fetch_add(u64::from(query.steps.get()) + u64::from(for_answer), Ordering::Relaxed);
+        let mut corners = corners?;
         let mut last = from;
         let bounds = tiles.outline(tiles.tiles);
         for corner in &mut corners {
@@ -207,31 +223,55 @@ impl Terrain {
         self.will_do(last, to, reach).then_some(corners)
     }
 
-    /// Whether a walker can go straight there.
-    pub fn is_straight(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+    /// What the ground's routes have cost since this was last asked.
+    pub fn take_route_steps(&self) -> u64 {
+        self.surface.as_ref().map_or(0, |surface| surface.steps.swap(0, Ordering::Relaxed))
+    }
+
+    /// Whether a walker of this size can go straight there.
+    pub fn is_straight(&self, from: [f32; 3], to: [f32; 3], size: f32) -> bool {
+        if self.passage(size).bars(flat(from), flat(to)) {
+            return false;
+        }
+        if !self.has_own_routes() {
+            return true;
+        }
         let length = |one, other| distance_squared(flat(one), flat(other)).sqrt();
-        let is_direct = |corners: Vec<[f32; 3]>| {
-            let way = corners
-                .iter()
-                .fold((0.0, from), |(sum, last), &corner| (sum + length(last, corner), corner))
-                .0;
-            way <= length(from, to) * 1.0001 + 1e-4
+        let longest = length(from, to) * 1.0001 + 1e-4;
+        let Some(corners) = self.route_on_ground(from, to, ARRIVAL * self.stature(), longest) else {
+            return false;
         };
-        !self.walking().bars(flat(from), flat(to))
-            && (!self.has_own_routes()
-                || self.route_on_ground(from, to, ARRIVAL * self.stature()).is_some_and(is_direct))
+        let mut way = 0.0;
+        let mut last = from;
+        for corner in corners {
+            way += length(last, corner);
+            last = corner;
+        }
+        way <= longest
     }
 
     /// Where a walker has to go to have a target within reach and in sight: to the target if it can, and else to the
     /// nearest place that it can get to.
-    pub fn approach(&self, from: [f32; 3], target: [f32; 3], reach: f32) -> Option<[f32; 3]> {
+    pub fn approach(&self, from: [f32; 3], target: [f32; 3], reach: f32, size: f32) -> Option<[f32; 3]> {
         let aim = self.aim(target, reach);
         if self.has_own_routes() {
-            return self.route_on_ground(from, aim, reach)?.pop();
+            return self.route_on_ground(from, aim, reach, f32::INFINITY)?.pop();
         }
         let stand = |at| with_z(at, self.floor(at, aim[2]).unwrap_or(aim[2]));
         let will_do = |at| !self.has_ground() || self.will_do(stand(at), aim, reach);
-        self.approach_on_tiles(flat(from), flat(aim), reach, will_do).map(stand)
+        self.passage(size).approach(flat(from), flat(aim), reach, will_do).map(stand)
+    }
+
+    /// Starts loading the walls and the floor around a place.
+    #[inline]
+    pub fn prefetch(&self, at: Point) {
+        let walls = self.walking();
+        if !walls.is_empty() {
+            walls.bits.prefetch(walls.in_tiles(at).each(|along| along as i32));
+        }
+        if let Some(ground) = self.ground() {
+            ground.prefetch(at);
+        }
     }
 
     /// Forgets all that the ground has said.

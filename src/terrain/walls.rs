@@ -1,24 +1,26 @@
 //! A map's blocked tiles, as bits in memory that follows the walls.
 
+use super::tiles::{BLOCK_SHIFT, TileBits};
 use crate::each::Each;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor, widen};
 use crate::limits;
-use crate::store::Sparse;
 
-/// A patch is eight by eight tiles, one bit each, row by row.
-pub(super) const PATCH_SHIFT: u32 = 3;
 /// How many tiles deep in a wall a walker can be and still find its way out.
 pub(super) const MAX_DEPTH_IN_WALL: i32 = 32;
-/// Counted in the 32 by 32 pages that walls touch: about 140 MB.
-const MAX_PAGES: u64 = 1 << 20;
+/// Of those that walls touch: about 280 MB.
+const MAX_BLOCKS: u64 = 1 << 20;
 
 #[derive(Clone, Default)]
 pub(crate) struct Walls {
-    pub(super) patches: Sparse<u64>,
+    pub(super) bits: TileBits,
     origin: [f64; 2],
     extent: Point,
+    /// How much of the first tile lies before the origin.
+    shift: f64,
     pub tile_size: f64,
+    /// In tiles: more than rounding moves any place of the map.
+    pub(super) rounding: f64,
     /// The tiles of the map.
     pub tiles: Squares,
     /// Holds every tile that has been blocked.
@@ -27,57 +29,48 @@ pub(crate) struct Walls {
     pub version: u64,
 }
 
-/// The bits of `patch` that lie in `tiles`.
-#[inline]
-pub(super) fn patch_mask(patch: Square, tiles: Squares) -> u64 {
-    let corner = patch.each(|along| along << PATCH_SHIFT);
-    let run = |axis: usize, step: i32| {
-        let low = (tiles.min[axis] - corner[axis]).max(0);
-        let high = (tiles.max[axis] - corner[axis]).min(7);
-        (u64::MAX << (low * step)) & (u64::MAX >> (64 - (high + 1) * step))
-    };
-    (run(0, 1) * 0x0101_0101_0101_0101) & run(1, 8)
-}
-
 impl Walls {
     pub fn new(origin: Point, size: Point, tile_size: f32) -> Result<Self> {
         let counts = limits::squares("tile_size", tile_size, size)?;
         let tiles = Squares { min: [0; 2], max: counts.each(|count| count - 1) };
+        let furthest = origin[0].abs().max(origin[1].abs()) + size[0].max(size[1]);
         Ok(Self {
+            bits: TileBits::new(tiles.max),
             origin: widen(origin),
             extent: size,
             tile_size: tile_size.into(),
+            rounding: f64::from(f32::EPSILON * furthest) / f64::from(tile_size),
             tiles,
             ..Self::default()
         })
     }
 
-    /// For those that come from a save.
-    pub(super) fn is_sound(&self) -> bool {
-        let is_on_map = |patch, bits: &u64| {
-            self.tiles.coarser(PATCH_SHIFT).contains(patch) && bits & !patch_mask(patch, self.tiles) == 0
-        };
-        !self.patches.any(Squares::ALL, |patch, bits| !is_on_map(patch, bits))
-            && self.version < 1 << 60
-            && self
-                .built_up
-                .map_or(self.is_empty(), |it| self.tiles.contains(it.min) && self.tiles.contains(it.max))
+    /// The same map with no wall. If it is `shifted`, its tiles are centred on the corners of these.
+    pub(super) fn open_copy(&self, shifted: bool) -> Self {
+        let mut copy = Self { bits: TileBits::default(), built_up: None, ..*self };
+        if shifted {
+            copy.shift = 0.5;
+            copy.tiles.max = self.tiles.max.each(|last| last + 1);
+        }
+        copy.bits = TileBits::new(copy.tiles.max);
+        copy
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.patches.is_empty()
+        self.bits.is_empty()
     }
 
     /// A point in tiles from the origin.
     #[inline]
     pub fn in_tiles(&self, point: Point) -> [f64; 2] {
-        [0, 1].each(|axis| (f64::from(point[axis]) - self.origin[axis]) / self.tile_size)
+        [0, 1].each(|axis| (f64::from(point[axis]) - self.origin[axis]) / self.tile_size + self.shift)
     }
 
-    fn on_map(&self, in_tiles: [f64; 2]) -> Point {
+    pub(super) fn on_map(&self, in_tiles: [f64; 2]) -> Point {
         [0, 1].each(|axis| {
-            (self.origin[axis] + (in_tiles[axis] * self.tile_size).min(self.extent[axis].into())) as f32
+            let along = (in_tiles[axis] - self.shift).max(0.0) * self.tile_size;
+            (self.origin[axis] + along.min(self.extent[axis].into())) as f32
         })
     }
 
@@ -94,9 +87,8 @@ impl Walls {
     }
 
     #[inline]
-    pub fn is_blocked(&self, [x, y]: Square) -> bool {
-        let patch = self.patches.get([x >> PATCH_SHIFT, y >> PATCH_SHIFT]);
-        patch.is_some_and(|bits| bits >> ((y & 7) * 8 + (x & 7)) & 1 == 1)
+    pub fn is_blocked(&self, tile: Square) -> bool {
+        self.bits.get(tile)
     }
 
     #[inline]
@@ -106,7 +98,7 @@ impl Walls {
 
     #[inline]
     pub fn any_blocked(&self, tiles: Squares) -> bool {
-        self.patches.any(tiles.coarser(PATCH_SHIFT), |patch, bits| bits & patch_mask(patch, tiles) != 0)
+        self.bits.any_in(tiles)
     }
 
     /// The tiles that an area touches, or nearly does.
@@ -114,17 +106,6 @@ impl Walls {
         let [min, max] =
             [area.min, area.max].each(|at| self.in_tiles(at).each(|along| floor(along.clamp(0.0, 1e8))));
         Squares { min, max }.widened(1)
-    }
-
-    /// The patches that an area touches, and those of them that have walls.
-    pub fn patches_under(&self, area: Rect) -> (Squares, Vec<(Square, u64)>) {
-        let covered = self.tiles_under(area).coarser(PATCH_SHIFT);
-        let mut found = Vec::new();
-        self.patches.any(covered, |patch, &bits| {
-            found.push((patch, bits));
-            false
-        });
-        (covered, found)
     }
 
     pub fn any_near(&self, area: Rect) -> bool {
@@ -146,8 +127,11 @@ impl Walls {
         let at = self.in_tiles(point);
         let on_map = |tile: Square| [0, 1].each(|axis| tile[axis].clamp(0, self.tiles.max[axis]));
         let high = on_map(at.each(floor));
+        if !self.is_blocked(high) {
+            return Some(high);
+        }
         let low = on_map(at.each(|along| -floor(-along) - 1));
-        [high, [low[0], high[1]], [high[0], low[1]], low].into_iter().find(|&tile| !self.is_blocked(tile))
+        [[low[0], high[1]], [high[0], low[1]], low].into_iter().find(|&tile| !self.is_blocked(tile))
     }
 
     #[inline]
@@ -155,35 +139,22 @@ impl Walls {
         !self.is_empty() && self.open_tile_at(point).is_none()
     }
 
-    /// The tiles that both block, in the patches that `tiles` touch.
+    /// The tiles that both block, in the blocks that `tiles` touch.
     pub(super) fn shared_with(&self, other: &Self, tiles: Squares) -> Self {
-        let mut shared = Self { patches: Sparse::default(), ..*self };
-        self.patches.visit(tiles.coarser(PATCH_SHIFT), |patch, bits| {
-            *shared.patches.entry(patch) = bits & other.patches.get(patch).unwrap_or(&0)
-        });
+        let mut shared = Self { bits: TileBits::default(), ..*self };
+        for run in self.bits.runs_near(tiles) {
+            for tile in run.iter().filter(|&tile| other.is_blocked(tile)) {
+                shared.bits.set(Squares::spanning(tile, tile), true);
+            }
+        }
         shared
     }
 
     pub(super) fn set(&mut self, tiles: Squares, blocked: bool) {
-        let mut changed = false;
         if blocked {
             self.built_up = Some(self.built_up.map_or(tiles, |built_up| built_up.union(tiles)));
-            for patch in tiles.coarser(PATCH_SHIFT).iter() {
-                let bits = self.patches.entry(patch);
-                let mask = patch_mask(patch, tiles);
-                changed |= *bits & mask != mask;
-                *bits |= mask;
-            }
-        } else {
-            let mut walled = Vec::new();
-            self.patches.visit(tiles.coarser(PATCH_SHIFT), |patch, &bits| walled.push((patch, bits)));
-            for (patch, bits) in walled {
-                let left = bits & !patch_mask(patch, tiles);
-                changed |= left != bits;
-                if left == 0 { self.patches.remove(patch) } else { *self.patches.entry(patch) = left }
-            }
         }
-        self.version += u64::from(changed);
+        self.version += u64::from(self.bits.set(tiles, blocked));
     }
 
     pub(super) fn covered_by(&self, area: [f32; 4]) -> Result<Squares> {
@@ -215,93 +186,58 @@ impl Walls {
     }
 
     pub(super) fn check_room(&self, area: [f32; 4], tiles: Squares) -> Result<()> {
-        let pages = tiles.coarser(PATCH_SHIFT + 2);
-        let is_new = |page: &Square| {
-            let patches =
-                Squares { min: page.each(|along| along * 4), max: page.each(|along| along * 4 + 3) };
-            !self.patches.any(patches, |_, _| true)
-        };
-        if pages.count() <= MAX_PAGES
-            && (self.patches.pages() + pages.iter().filter(is_new).count()) as u64 <= MAX_PAGES
-        {
+        let blocks = tiles.coarser(BLOCK_SHIFT);
+        let new = || blocks.iter().filter(|&block| !self.bits.has_block(block)).count();
+        if blocks.count() <= MAX_BLOCKS && (self.bits.blocks().len() + new()) as u64 <= MAX_BLOCKS {
             return Ok(());
         }
         let message = format!(
-            "the wall {area:?} passes the limit on wall area: a map's walls may touch {MAX_PAGES} \
+            "the wall {area:?} passes the limit on wall area: a map's walls may touch {MAX_BLOCKS} \
              blocks of 32 by 32 tiles; raise tile_size or use smaller walls"
         );
         Err(limits::past_limit("area", message))
     }
 
-    /// In order, and keyed `[y, x]`.
-    pub(super) fn patches_in(&self, tiles: Squares) -> Vec<(Square, u64)> {
-        let mut patches = Vec::new();
-        self.patches.visit(tiles.coarser(PATCH_SHIFT), |[x, y], &bits| patches.push(([y, x], bits)));
-        patches.sort_unstable();
-        patches
-    }
-
-    pub(super) fn blocked_in_row(patches: &[(Square, u64)], y: i32) -> Vec<Squares> {
-        let [start, end] =
-            [0, 1].each(|past| patches.partition_point(|(key, _)| key[0] < (y >> PATCH_SHIFT) + past));
-        runs_in_row(&patches[start..end], y & 7)
-    }
-
-    /// The nearest open tile that a point in a wall can get to without crossing `solid`, if one is near; of equals,
-    /// the one nearer `towards`.
-    pub(super) fn nearest_open(&self, point: Point, towards: Point, solid: &Self) -> Option<Square> {
+    /// The nearest open tile that a point in a wall can get to without crossing `solid`, if one is about so
+    /// near; of equals, the one nearer `towards`.
+    pub(super) fn nearest_open(
+        &self,
+        point: Point,
+        towards: Point,
+        solid: &Self,
+        most: i32,
+    ) -> Option<Square> {
         let here = self.in_tiles(point).each(floor);
         let distances =
             |&tile: &Square| [point, towards].each(|to| distance_squared(self.centre(tile), to).to_bits());
         let is_exit = |&tile: &Square| self.is_open(tile) && !solid.bars(point, self.centre(tile));
         let around = |depth| Squares::spanning(here, here).widened(depth).iter().filter(is_exit);
-        let depth = std::iter::successors(Some(1), |depth| (*depth < MAX_DEPTH_IN_WALL).then_some(depth * 2))
-            .find(|&depth| around(depth).next().is_some())?;
+        let mut depth = 1;
+        while around(depth).next().is_none() {
+            if depth >= most {
+                return None;
+            }
+            depth = most.min(2 * depth);
+        }
         // A corner of one square is further than the side of a larger.
         around(depth + depth / 2 + 1).min_by_key(distances)
     }
 
     /// The blocked tiles as rectangles that do not overlap, in a repeatable order.
     pub fn rectangles(&self) -> Vec<Squares> {
-        let patches = self.patches_in(self.tiles);
         let mut finished = Vec::new();
         let mut growing: Vec<Squares> = Vec::new();
-        for band in patches.chunk_by(|a, b| a.0[0] == b.0[0]) {
-            for row in 0..8 {
-                let mut runs = runs_in_row(band, row);
-                for above in growing {
-                    match runs.binary_search_by_key(&above.min[0], |run| run.min[0]) {
-                        Ok(at) if runs[at].max == [above.max[0], above.max[1] + 1] => {
-                            runs[at].min = above.min
-                        }
-                        _ => finished.push(above),
-                    }
+        for row in self.bits.runs_near(self.tiles).chunk_by(|a, b| a.min[1] == b.min[1]) {
+            let mut runs = row.to_vec();
+            for above in growing {
+                match runs.binary_search_by_key(&above.min[0], |run| run.min[0]) {
+                    Ok(at) if runs[at].max == [above.max[0], above.max[1] + 1] => runs[at].min = above.min,
+                    _ => finished.push(above),
                 }
-                growing = runs;
             }
+            growing = runs;
         }
         finished.extend(growing);
         finished
     }
-}
-
-/// The runs of blocked tiles in one row of a band of patches, which are keyed `[y, x]`.
-fn runs_in_row(band: &[(Square, u64)], row: i32) -> Vec<Squares> {
-    let mut runs: Vec<Squares> = Vec::new();
-    for &([y, x], bits) in band {
-        let mut rest = (bits >> (8 * row)) as u8 as u32;
-        while rest != 0 {
-            let start = rest.trailing_zeros();
-            let length = (rest >> rest.trailing_zeros()).trailing_ones();
-            rest &= u32::MAX << (start + length);
-            let first = x * 8 + start as i32;
-            let y = y * 8 + row;
-            let max = [first + length as i32 - 1, y];
-            match runs.last_mut() {
-                Some(run) if run.max[0] + 1 == first => run.max = max,
-                _ => runs.push(Squares { min: [first, y], max }),
-            }
-        }
-    }
-    runs
 }

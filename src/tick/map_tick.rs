@@ -15,7 +15,7 @@ use super::sight::MapSight;
 use super::view::{MapView, ViewScratch};
 use super::{chasing, walking};
 use crate::event::{Alert, EntityKind};
-use crate::ids::{MapSlot, Row};
+use crate::ids::MapSlot;
 use crate::index::{Scratch, SightIndex, TreeCache};
 use crate::settings::{ViewMode, ticks};
 use crate::simd::Kernel;
@@ -29,6 +29,7 @@ use crate::store::recycle;
 pub(super) struct MapTick {
     /// Here only during a tick.
     pub map: RwLock<Option<Box<Map>>>,
+    walking: Mutex<walking::MapWalking>,
     pub sight: RwLock<MapSight>,
     pub view: RwLock<MapView>,
     pub output: Mutex<MapOutput>,
@@ -72,7 +73,7 @@ pub(super) struct WorkerScratch {
     scan: Scratch,
     pub trees: TreeCache,
     chasing: chasing::Scratch,
-    walkers: Vec<Row>,
+
     chunks: Vec<Range<u32>>,
     pub outbox: Outbox,
     pub timings: Timings,
@@ -126,8 +127,7 @@ impl<'a> Step<'a> {
         let map = &mut *self.map_mut();
         let MapOutput { news, counters: [counters, _], .. } = &mut *self.tick.output.lock();
         *counters = Counters::default();
-        walking::advance(map, &self.world.config, &mut self.scratch.walkers, &mut news.outcomes, counters);
-        map.carry_children();
+        self.tick.walking.lock().advance(self.world, map, &mut news.outcomes, counters);
         chasing::before_sight(map, map.time(self.world.tick));
         map.settle_zones();
         self.lap(|timings| &mut timings.movement);
@@ -253,6 +253,12 @@ impl<'a> Step<'a> {
             times,
             &mut self.scratch.chasing,
         );
+        let route_steps = map.terrain.take_route_steps();
+        output.counters[0].route_steps += route_steps;
+        let budget = map.def.route_budget;
+        if let Some(planner) = &mut map.walkers.planner {
+            planner.charge_chasers(budget, route_steps);
+        }
         self.lap(|timings| &mut timings.behaviour);
         output.list_alerts(world, &map);
         let [groups, marks, stale_marks] = sight.index.as_ref().map_or([0; 3], SightIndex::counts);
@@ -301,8 +307,7 @@ impl MapOutput {
         let news = &mut self.news;
         // What chasers decided bears on ranks in the next tick, and nudges are kept for one.
         let has_news = !(news.packed_alerts.is_empty() && map.directives.nudged.is_empty());
-        let is_moving =
-            !map.walkers.active.is_empty() || map.walkers.planner.is_some() || map.fights.is_busy();
+        let is_moving = map.walkers.are_busy() || map.fights.is_busy();
         map.end_tick(has_news || is_moving || sight.is_busy(map) || view.is_busy());
         recycle(&mut news.packed_alerts);
         news.outcomes.clear();

@@ -214,6 +214,7 @@ impl Ticker {
     fn gather(stage: &mut Stage, publisher: &mut Publisher, report: &mut Report, totals: &mut Counters) {
         totals.pairs_tested = 0;
         totals.route_steps = 0;
+        totals.strolls = 0;
         totals.route_backlog = 0;
         stage.each_map(|world, slot, tick| {
             let output = tick.output.get_mut();
@@ -221,6 +222,7 @@ impl Ticker {
             totals.replace_share(&std::mem::replace(before, *now), now);
             totals.pairs_tested += now.pairs_tested;
             totals.route_steps += now.route_steps;
+            totals.strolls += now.strolls;
             totals.route_backlog += now.route_backlog;
             publisher.take_places(slot, &output.buffers);
             if world.config.keeps_lists() {

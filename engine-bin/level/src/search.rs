@@ -7,6 +7,8 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use ninegrid::RouteQuery;
+
 use crate::navmesh::{Link, Navmesh};
 use crate::plane::{Place, between, share_along, side, squared};
 
@@ -147,10 +149,13 @@ impl Navmesh {
     }
 
     /// Adds the corners after the start. The two must be on one island.
-    pub fn route(&self, start: Spot, goal: Spot, corners: &mut Vec<Place>) -> Option<()> {
+    pub fn route(&self, start: Spot, goal: Spot, query: &RouteQuery, corners: &mut Vec<Place>) -> Option<()> {
         if !self.is_straight(start, goal) {
             SCRATCH.with_borrow_mut(|scratch| {
-                let (first, mut number) = (corners.len(), self.find_last_bend(start, goal, scratch)?);
+                let last_bend = self.find_last_bend(start, goal, query.longest, scratch);
+query.charge(scratch.ways.0.len() as u32);
+let first = corners.len();
+let mut number = last_bend?;
                 while number != 0 {
                     let bend = scratch.ways.0[number as usize];
                     corners.push(bend.place);
@@ -167,8 +172,7 @@ impl Navmesh {
     fn find_last_bend(
         &self,
         (start, from): Spot,
-        (goal, to): Spot,
-        Scratch { searches, records, nodes, open, ways }: &mut Scratch,
+        (goal, to): Spot, longest: f32, Scratch { searches, records, nodes, open, ways }: &mut Scratch,
     ) -> Option<u32> {
         *searches += 1;
         records.resize(records.len().max(self.links as usize), Record::default());
@@ -190,7 +194,7 @@ impl Navmesh {
                 let funnel = ways.advance(node.funnel, link, self.slack);
                 let Bend { length: estimate, previous: last, .. } = ways.reach(funnel, beyond(link, to));
                 let [left, right] = funnel.map(|bend| ways.0[bend as usize].length);
-                if record.offer(nodes.len() as u32, [left, right, estimate], self.slack) {
+                if estimate <= longest && record.offer(nodes.len() as u32, [left, right, estimate], self.slack) {
                     open.push(Reverse(u64::from(estimate.to_bits()) << 32 | nodes.len() as u64));
                     nodes.push(Node { link: number, funnel, behind: node.ahead, ahead: link.to, last });
                 }

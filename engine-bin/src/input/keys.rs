@@ -157,7 +157,7 @@ impl From<&Setting> for Key {
         let shape = match setting.domain() {
             _ if setting.key() == "pack" => Name,
             Domain::Flag => Flag,
-            Domain::Seconds => Seconds,
+            Domain::Seconds | Domain::Reach => Seconds,
             Domain::Whole(most) => UpTo(most),
             Domain::Set(63) => ListOf(&UpTo(63)),
             Domain::Set(_) => ListOf(&UpTo(65_535)),

@@ -9,7 +9,6 @@
 //!
 //! A viewer in a crowd far beyond its limit keeps no such lists, and searches a [`CrowdTree`].
 
-mod circles;
 mod crowd;
 mod filing;
 mod packed;
@@ -19,13 +18,12 @@ pub(crate) mod zones;
 
 use std::num::NonZeroU32;
 
-pub(crate) use circles::Circle;
-use circles::{CircleGrid, Rise};
 pub(crate) use crowd::{Branch, CrowdTree, Search, Searcher};
 pub(crate) use packed::{Packed, Rim, ViewRange, ViewerInfo};
 use rustc_hash::FxHashMap;
 use zones::ZoneNews;
 
+use super::circles::{Circle, CircleGrid, Rise};
 use super::shape::{Review, typical};
 use crate::each::Each;
 use crate::event::EntityKind;

@@ -2,9 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use super::circles::Circle;
 use crate::each::Each;
 use crate::geometry::Point;
+use crate::index::circles::Circle;
 use crate::rules::{Rank, view_radius};
 use crate::settings::{Pace, ViewMode};
 use crate::state::{Appearance, Map};
@@ -98,12 +98,13 @@ impl ViewRange {
         let margin = def.margin(radius);
         let layers = if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX };
         let vertical = def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]);
+        let furthest = def.furthest_view(radius);
         if def.view == ViewMode::Zones {
             let begins = if paces.are_plain_or(&[Pace::ViewRings]) { -1.0 } else { f32::MAX };
-            let furthest = (2.0 * def.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2 + margin;
+
             return Self { squared: [begins, f32::MAX], vertical, furthest, layers };
         }
-        let furthest = radius + margin;
+
         Self { squared: [radius * radius, furthest * furthest], vertical, furthest, layers }
     }
 }

@@ -1,20 +1,21 @@
 //! Whether the parts of a map that comes from a save fit one another.
 
-use crate::each::Each;
 use crate::error::{Result, ensure};
 use crate::event::EntityKind;
 use crate::geometry::Goal;
-use crate::ids::{Pair, Row, is_time};
+use crate::ids::{Pair, Row, Time, is_time};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::state::families::Mount;
-use crate::state::{Curiosity, Duty, Errand, Map, Planner, RouteJob, Sighting, Trip, Walker};
+use crate::state::planner::RouteQueue;
+use crate::state::{Curiosity, Duty, Errand, Leg, Map, Mission, Planner, RouteJob, Sighting, Trip, Walker};
 
 impl Map {
-    pub(super) fn check_loaded(&self) -> Result<()> {
+    /// `now` is the time of its coming tick.
+    pub(super) fn check_loaded(&self, now: Time) -> Result<()> {
         ensure(is_time(self.clock) && !(self.removed && self.entities.population() > 0), "the maps")?;
         ensure(self.has_sound_families(), "the attachments")?;
         ensure(self.has_sound_pairs(), "the pairs")?;
-        ensure(self.has_sound_walkers(), "the walkers")?;
+        ensure(is_time(now) && self.has_sound_walkers(now), "the walkers")?;
         ensure(self.has_sound_fights(), "the fights")
     }
 
@@ -61,51 +62,57 @@ impl Map {
             && directives.blind.iter().all(|(&row, ticks)| self.is_row(row) && is_time(ticks.start))
     }
 
-    fn has_sound_walkers(&self) -> bool {
+    fn has_sound_walkers(&self, now: Time) -> bool {
         let walkers = &self.walkers;
-        let is_near = |at: [f64; 2]| self.bounds.widened(1.0).contains(at.each(|along| along as f32));
-        let is_sound = |walker: &Walker| {
-            let errand = match walker.errand {
-                Some(Errand::Pursue { target, spot, .. }) => {
-                    self.is_row(target) && spot.into_iter().flatten().all(f32::is_finite)
-                }
-                Some(Errand::Look { at, .. }) => self.is_goal(at),
-                Some(Errand::Return(home, facing)) => self.is_goal(home) && facing.is_unit(),
-                Some(Errand::Wait) | None => true,
-            };
-            let trip = match walker.trip {
-                Trip::Going(leg) => {
-                    is_near(leg.from)
-                        && self.is_goal(Goal { at: leg.to, z: leg.z })
-                        && (0.0..=leg.length).contains(&leg.done)
-                        && leg.heading.iter().all(|along| along.abs() < 1.001)
-                }
-                Trip::Routed(_) => !walker.route.is_empty(),
-                _ => true,
-            };
+        let is_place = |at: [f32; 3]| self.is_goal(at.into());
+        let is_sound_mission = |&Mission { errand, goal, .. }: &Mission| match errand {
+            Errand::Pursue { target, spot, .. } => {
+                self.is_row(target)
+                    && spot.into_iter().flatten().all(f32::is_finite)
+                    && goal.at.iter().all(|it| it.is_finite())
+            }
+            Errand::Look { at, .. } => self.is_goal(at),
+            Errand::Return(home, facing) => self.is_goal(home) && facing.is_unit(),
+            Errand::Wait => true,
+        };
+        let is_sound = |row: Row, walker: &Walker| {
             let duty = match &walker.duty {
                 Duty::None => true,
-                Duty::Path(path) => {
-                    !path.waypoints.is_empty()
-                        && path.next <= path.waypoints.len()
-                        && path.waypoints.iter().all(|&at| self.is_goal(at))
+                Duty::Path { waypoints, next } => {
+                    let last = waypoints.len()
+                        - usize::from(
+                            !walker.route.is_empty() && walker.mission.is_none() && !waypoints.is_empty(),
+                        );
+                    !waypoints.is_empty() && *next <= last && waypoints.iter().all(|&at| self.is_goal(at))
                 }
                 Duty::Wander { centre, radius, .. } => {
                     self.bounds.contains(*centre) && limits::length("wander", *radius).is_ok()
                 }
                 Duty::Walk(to) => self.is_goal(*to),
             };
-            errand
-                && trip
+            let trip = match walker.trip {
+                Trip::Going => walkers.moving.contains(row) && !walker.route.is_empty(),
+                Trip::Resting => {
+                    walkers.wanderers.contains(row) && self.def.wake_radius != Some(f32::INFINITY)
+                }
+                _ => true,
+            };
+            self.is_here(row)
                 && duty
-                && is_near(walker.at)
+                && trip
+                && walker.mission.as_deref().is_none_or(is_sound_mission)
                 && walker.route.iter().all(|&at| self.is_goal(at))
-                && walker.stages.iter().all(|&at| self.bounds.contains(at))
         };
-        walkers
-            .all
-            .iter()
-            .all(|(row, walker)| walker.as_deref().is_none_or(|it| self.is_here(row) && is_sound(it)))
+        let is_sound_leg = |Leg { from, to, starts, arrives }| {
+            is_place(from)
+                && is_place(to)
+                && starts <= (now - 1) as f64
+                && starts > -1e18
+                && arrives > (now - 1) as f64
+                && arrives < 1e18
+        };
+        walkers.all.iter().all(|(row, walker)| walker.as_ref().is_none_or(|it| is_sound(row, it)))
+            && walkers.moving.iter().all(|row| is_sound_leg(walkers.legs.value(row)))
             && walkers.streams.1 < 1 << 60
             && walkers.planner.as_deref().is_none_or(|planner| self.is_sound_planner(planner))
     }
@@ -116,15 +123,14 @@ impl Map {
         let is_on_map = |job: &RouteJob| {
             bounds.contains(job.request.from)
                 && bounds.contains(job.request.to)
+                && limits::length("size", job.request.size).is_ok()
+                && job.request.leash.is_none_or(|(centre, leash)| bounds.contains(centre) && leash >= 0.0)
                 && job.request.heights.iter().chain([&job.request.reach]).all(|it| it.is_finite())
         };
-        let mut fields = planner.fields.values().flatten();
-        planner.tickets < 1 << 60
-            && planner
-                .queues
-                .iter()
-                .all(|queue| queue.search.is_sound(walls) && queue.jobs.iter().all(is_on_map))
-            && fields.all(|(field, _)| field.is_sound(walls) && bounds.contains(field.goal))
+        let is_sound = |queue: &RouteQueue| {
+            (queue.started.is_none() || queue.search.is_sound(walls)) && queue.jobs.iter().all(is_on_map)
+        };
+        planner.tickets < 1 << 60 && planner.debt < 1 << 60 && planner.queues.iter().all(is_sound)
     }
 
     fn has_sound_fights(&self) -> bool {

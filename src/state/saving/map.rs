@@ -60,7 +60,8 @@ impl Map {
         }
     }
 
-    pub(super) fn load(stored: stored::Map, world: &World) -> Result<Box<Self>> {
+    /// `now` is the time of its coming tick.
+    pub(super) fn load(stored: stored::Map, world: &World, now: Time) -> Result<Box<Self>> {
         let def = MapSettings::load(stored.settings)?;
         let config = &world.config;
         let ground = stored.ground.map(|fingerprint| world.find_ground(fingerprint)).transpose()?;
@@ -95,9 +96,9 @@ impl Map {
             resent: row_set(&stored.resent, |row| map.is_player(row), "the resends")?,
             ..Directives::default()
         };
-        map.walkers = Walkers::load(stored.walkers, &map.entities)?;
+        map.walkers = Walkers::load(stored.walkers, &map.entities, now)?;
         map.fights = Fights::load(stored.fights, &map.entities)?;
-        map.check_loaded()?;
+        map.check_loaded(now)?;
         for row in 0..map.entities.rows() {
             if map.entities.is_here(row) {
                 map.review_driven(row);

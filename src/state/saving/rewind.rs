@@ -18,7 +18,7 @@ impl World {
             stored.sight_walls.patches.retain(|(patch, _)| !covered.contains(*patch));
             stored.sight_walls.patches.extend(patches);
         }
-        let mut map = Map::load(stored, self)?;
+        let mut map = Map::load(stored, self, now.time(self.tick))?;
         // A save leaves out what runs out before the coming tick.
         map.directives.answers = now.directives.answers.clone();
         map.directives.blind = now.directives.blind.clone();

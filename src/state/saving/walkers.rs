@@ -1,22 +1,24 @@
 //! Walkers and their route searches in a save.
 
+use std::cmp::Reverse;
+
 use super::row_set;
-use crate::each::Each;
-use crate::error::{Result, ensure};
-use crate::geometry::Goal;
+use crate::error::{Error, Result, ensure};
+use crate::geometry::{Goal, Rect};
+use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
 use crate::state::duty::Pcg32;
 use crate::state::planner::RouteQueue;
-use crate::state::{Duty, Entities, Errand, Facing, Leg, Planner, RouteJob, Trip, Walker, Walkers};
+use crate::state::{Duty, Entities, Errand, Facing, Leg, Mission, Planner, RouteJob, Trip, Walker, Walkers};
 use crate::stored;
 use crate::terrain::Search;
 
 mirror! {
-    struct Walker { at, duty, errand, trip, route, stages, target_at, told_blocked, was_pushed }
     enum Errand { Pursue { target, centre, spot, is_screened }, Look { at, centre }, Return(home, facing), Wait }
-    enum Trip { None, Waiting(ticket), Routed(walls), Going(leg), Blocked(walls), Pausing(ticks) }
-    struct Leg { from, to, z, heading, length, done, checked }
-    struct RouteJob { row, ticket, request, shares, is_patient, retries, is_far }
+    enum Trip { Ready, Going, Waiting(ticket), Blocked(walls), Pausing(until), Resting }
+    struct Mission { errand, goal, aimed }
+    struct Leg { from, to, starts, arrives }
+    struct RouteJob { row, ticket, request, is_patient, retries }
 }
 
 impl Mirror for Facing {
@@ -46,20 +48,29 @@ impl Mirror for Goal {
     }
 }
 
+fn pack(&Goal { at, z }: &Goal) -> stored::Corner {
+    (at, z)
+}
+
+fn unpack((at, z): stored::Corner) -> Goal {
+    Goal { at, z }
+}
+
 impl Mirror for Duty {
     type Stored = stored::Duty;
 
     fn store(&self) -> stored::Duty {
         match *self {
             Self::None => stored::Duty::None,
-            Self::Path(ref path) => stored::Duty::Path {
-                waypoints: path.waypoints.iter().map(Mirror::store).collect(),
-                next: path.next as u64,
-            },
-            Self::Wander { centre, radius, stream: Pcg32 { state, increment } } => {
-                stored::Duty::Wander { centre, radius, stream: (state, increment) }
+            Self::Path { ref waypoints, next } => {
+                stored::Duty::Path { waypoints: waypoints.iter().map(pack).collect(), next: next as u64 }
             }
-            Self::Walk(to) => stored::Duty::Walk(to.store()),
+            Self::Wander { centre, radius, stream: Pcg32 { state, increment } } => stored::Duty::Wander {
+                centre,
+                radius,
+                stream: [state.to_le_bytes(), increment.to_le_bytes()],
+            },
+            Self::Walk(ref to) => stored::Duty::Walk(pack(to)),
         }
     }
 
@@ -67,12 +78,14 @@ impl Mirror for Duty {
         match stored {
             stored::Duty::None => Self::None,
             stored::Duty::Path { waypoints, next } => {
-                Self::path(Vec::<Goal>::load(waypoints).into(), next as usize)
+                Self::Path { waypoints: waypoints.into_iter().map(unpack).collect(), next: next as usize }
             }
-            stored::Duty::Wander { centre, radius, stream: (state, increment) } => {
-                Self::Wander { centre, radius, stream: Pcg32 { state, increment } }
+            stored::Duty::Wander { centre, radius, stream: [state, increment] } => {
+                let stream =
+                    Pcg32 { state: u64::from_le_bytes(state), increment: u64::from_le_bytes(increment) };
+                Self::Wander { centre, radius, stream }
             }
-            stored::Duty::Walk(to) => Self::Walk(Goal::load(to)),
+            stored::Duty::Walk(to) => Self::Walk(unpack(to)),
         }
     }
 }
@@ -81,16 +94,15 @@ impl Mirror for Planner {
     type Stored = stored::Planner;
 
     fn store(&self) -> stored::Planner {
-        let Self { queues, fields, tickets, budget: _, spent: _ } = self;
+        let Self { queues, tickets, debt, budget: _, spent: _ } = self;
         let queue = |RouteQueue { jobs, search, started }: &RouteQueue| stored::RouteQueue {
             jobs: jobs.iter().map(Mirror::store).collect(),
             started: started.map(|(ticket, walls)| (ticket, walls, search.store())),
         };
-        let fields = fields.iter().map(|(&target, fields)| (target, fields.store())).collect();
-        stored::Planner { queues: queues.each_ref().each(queue), fields, tickets: *tickets }
+        stored::Planner { queues: queues.each_ref().map(queue), tickets: *tickets, debt: *debt }
     }
 
-    fn load(stored::Planner { queues, fields, tickets }: stored::Planner) -> Self {
+    fn load(stored::Planner { queues, tickets, debt }: stored::Planner) -> Self {
         let queue = |stored::RouteQueue { jobs, started }| {
             let (started, search) = started.map(|(ticket, walls, search)| ((ticket, walls), search)).unzip();
             RouteQueue {
@@ -99,32 +111,125 @@ impl Mirror for Planner {
                 started,
             }
         };
-        let fields = fields.into_iter().map(Mirror::load).collect();
-        Self { queues: queues.each(queue), fields, tickets, budget: 0, spent: 0 }
+        Self { queues: queues.map(queue), tickets, debt, budget: 0, spent: 0 }
+    }
+}
+
+impl Walker {
+    /// But for its mission.
+    fn store(&self, row: Row) -> stored::Walker {
+        let &Self { ref duty, mission: _, trip, ref route, checked, failures, told_blocked, was_pushed } =
+            self;
+        let route = route.iter().map(pack).collect();
+        stored::Walker {
+            row,
+            duty: duty.store(),
+            trip: trip.store(),
+            route,
+            checked,
+            failures,
+            told_blocked,
+            was_pushed,
+        }
+    }
+
+    fn load(stored: stored::Walker) -> Self {
+        let stored::Walker { row: _, duty, trip, route, checked, failures, told_blocked, was_pushed } =
+            stored;
+        let route = route.into_iter().map(unpack).collect();
+        Self {
+            duty: Duty::load(duty),
+            mission: None,
+            trip: Trip::load(trip),
+            route,
+            checked,
+            failures,
+            told_blocked,
+            was_pushed,
+        }
     }
 }
 
 impl Walkers {
     pub(super) fn store(&self) -> stored::Walkers {
-        let Self { all, active, stuck, planner, streams } = self;
+        let Self { all, moving, legs, due, stuck, blocked, planner, streams, .. } = self;
+        let Self {
+            pursuing: _, wanderers: _, resting: _, grazing: _, alarms: _, begun: _, relaid: _, ..
+        } = self;
+        let mut packed = stored::Packed::default();
+        let mut missions = Vec::new();
+        for (row, walker) in all.iter() {
+            let Some(walker) = walker else { continue };
+            packed.push(&walker.store(row));
+            if let Some(mission) = &walker.mission {
+                missions.push((row, mission.store()));
+            }
+        }
         stored::Walkers {
-            all: all.iter().filter_map(|(row, walker)| Some((row, walker.as_ref()?.store()))).collect(),
-            active: active.iter().collect(),
+            steppers: Vec::new(),
+            packed,
+            missions,
+            legs: moving.iter().map(|row| (row, legs.value(row).store())).collect(),
+            active: due.iter().collect(),
             stuck: stuck.iter().collect(),
-            planner: planner.as_deref().map(Mirror::store),
+            blocked: blocked.iter().map(|area| area.corners()).collect(),
+            _planner: serde::de::IgnoredAny,
+            searches: planner.as_deref().map(Mirror::store),
             streams: *streams,
         }
     }
 
-    pub(super) fn load(stored: stored::Walkers, entities: &Entities) -> Result<Self> {
-        let planner = stored.planner.map(|planner| Box::new(Planner::load(planner)));
-        let mut walkers = Self { planner, streams: stored.streams, ..Self::default() };
-        for (row, walker) in stored.all {
-            ensure(entities.is_taken(row), "the walkers")?;
-            *walkers.all.entry(row) = Some(Box::new(Walker::load(walker)));
+    /// `now` is the time of the coming tick.
+    pub(super) fn load(stored: stored::Walkers, entities: &Entities, now: Time) -> Result<Self> {
+        let stored::Walkers {
+            steppers,
+            packed,
+            mut missions,
+            legs,
+            active,
+            stuck,
+            blocked,
+            searches,
+            streams,
+            ..
+        } = stored;
+        let mut all = packed.unpack().map_err(Error::damaged_save)?;
+        for (row, stepper) in steppers {
+            let (walker, mission) = stepper.upgrade(row, now);
+            all.push(walker);
+            missions.extend(mission.map(|mission| (row, mission)));
         }
-        walkers.active = row_set(&stored.active, |row| walkers.get(row).is_some(), "the walkers")?;
-        walkers.stuck = row_set(&stored.stuck, |row| walkers.get(row).is_some(), "the walkers")?;
+        let mut walkers = Self {
+            planner: searches.map(|planner| Box::new(Planner::load(planner))),
+            blocked: blocked.into_iter().map(Rect::from_corners).collect(),
+            streams,
+            ..Self::default()
+        };
+        for walker in all {
+            let row = walker.row;
+            ensure(entities.is_taken(row), "the walkers")?;
+            let walker = Walker::load(walker);
+            walkers.wanderers.set(row, matches!(walker.duty, Duty::Wander { .. }));
+            walkers.resting.set(row, walker.trip == Trip::Resting);
+            if let Trip::Pausing(until) = walker.trip && until != Time::MAX {
+                walkers.alarms.push(Reverse((until, row)));
+            }
+            *walkers.all.entry(row) = Some(walker);
+        }
+        for (row, mission) in missions {
+            ensure(walkers.get(row).is_some(), "the walkers")?;
+            let mission = Mission::load(mission);
+            walkers.pursuing.set(row, matches!(mission.errand, Errand::Pursue { .. }));
+            walkers.all.entry(row).get_or_insert_default().mission = Some(Box::new(mission));
+        }
+        for (row, leg) in legs.unpack().map_err(Error::damaged_save)? {
+            ensure(entities.is_taken(row), "the walkers")?;
+            walkers.moving.insert(row);
+            *walkers.legs.entry(row) = Leg::load(leg);
+        }
+        walkers.grazing.extend(&walkers.moving);
+        walkers.due = row_set(&active, |row| entities.is_taken(row), "the walkers")?;
+        walkers.stuck = row_set(&stuck, |row| walkers.get(row).is_some(), "the walkers")?;
         Ok(walkers)
     }
 }

@@ -54,7 +54,8 @@ impl World {
         map_ids.revive(MAX_MAPS, maps.iter().map(|(slot, map)| ((*slot).into(), Some(map.version))))?;
         let mut world = Self { config, tick, serials, commanded: true, ..Self::default() };
         for (slot, map) in maps {
-            *grown(&mut world.maps, slot.into()) = Some(Map::load(map, &world)?);
+            let now = map.clock.saturating_add(tick as Time);
+            *grown(&mut world.maps, slot.into()) = Some(Map::load(map, &world, now)?);
             world.map_mut(slot);
         }
         let living = || {
@@ -125,7 +126,7 @@ impl World {
                 format_args!("must be {tick_rate} for this map's timers, but is {ours}"),
             ));
         }
-        let mut map = Map::load(map, self)?;
+        let mut map = Map::load(map, self, now)?;
         ensure(is_time(now) && !map.removed, "the map's timers")?;
         self.check_host(!map.entities.askers.is_empty())?;
         // Those who have left get ids too, for the events that end their pairs.

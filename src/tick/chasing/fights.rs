@@ -126,7 +126,7 @@ impl Scene<'_, '_> {
         chaser.dropped_out = drops_out;
         chaser.centre = None;
         self.directives.blind.insert(row, self.now + 1..Time::MAX);
-        self.walkers.send(row, self.entities.at(row), Some(Errand::Return(home, facing)));
+        self.walkers.send(row, Some(Errand::Return(home, facing)));
         self.fights.gave_up.push(row);
     }
 
@@ -145,7 +145,7 @@ impl Scene<'_, '_> {
         let target = pursuit.target;
         let profile = self.entities.profile(row);
         let pair = (row, target);
-        let here = self.entities.at(row);
+
         let there = self.entities.point(target).into();
         // A spot has a clear line, unless the host says no, but may be beyond its radius. Going to look
         // would bring it back there, again and again.
@@ -161,7 +161,7 @@ impl Scene<'_, '_> {
                 .searches_since
                 .map_or(Errand::Look { at: pursuit.last_seen, centre: Some(centre) }, |_| Errand::Wait);
             pursuit.reached &= !self.chase.has_got_away(pair);
-            return self.walkers.send(row, here, Some(errand));
+            return self.walkers.send(row, Some(errand));
         }
         pursuit.last_seen = there;
         pursuit.searches_since = None;
@@ -172,7 +172,7 @@ impl Scene<'_, '_> {
         let spot = if profile.spacing > 0.0 && !is_held { pursuit.spot } else { None };
         let must_wait = !is_near && (self.directives.shuns(pair) || is_held);
         let errand = Errand::Pursue { target, centre, spot, is_screened: is_screened && !is_held };
-        self.walkers.send(row, here, Some(if must_wait { Errand::Wait } else { errand }));
+        self.walkers.send(row, Some(if must_wait { Errand::Wait } else { errand }));
         if is_near && !is_screened && !std::mem::replace(&mut pursuit.reached, true) {
             self.packed_alerts.push(PackedAlert::new(row, AlertKind::Reached, Some(target), None));
         } else if !is_near {

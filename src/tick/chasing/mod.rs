@@ -221,7 +221,7 @@ impl Scene<'_, '_> {
                 }
                 chaser.home = None;
                 chaser.curiosity = None;
-                self.walkers.send(row, self.entities.at(row), None);
+                self.walkers.send(row, None);
                 self.packed_alerts.push(PackedAlert::new(row, AlertKind::Home, None, None));
             }
             _ => {}

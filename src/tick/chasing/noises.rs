@@ -61,6 +61,6 @@ impl Scene<'_, '_> {
                 Errand::Return(home, facing)
             }
         };
-        self.walkers.send(row, self.entities.at(row), Some(errand));
+        self.walkers.send(row, Some(errand));
     }
 }

@@ -52,6 +52,8 @@ struct Circle<'a> {
     shore: Option<[f32; 3]>,
     /// Between centres: the largest that any of its chasers needs.
     spacing: f32,
+    /// Of the largest of their bodies.
+    size: f32,
     room: &'a mut Room,
 }
 
@@ -98,12 +100,13 @@ impl Circle<'_> {
     fn is_open(&self, spot: Point) -> bool {
         let terrain = self.terrain;
         let at = self.place(spot);
+        let passage = terrain.passage(self.size);
         let is_in_the_clear = |place| match self.shore {
-            Some(shore) if !terrain.has_own_routes() => terrain.has_route(flat(shore), at),
-            shore => terrain.is_straight(shore.unwrap_or(self.target), place),
+            Some(shore) if !terrain.has_own_routes() => passage.has_route(flat(shore), at),
+            shore => terrain.is_straight(shore.unwrap_or(self.target), place, 0.0),
         };
         self.bounds.contains(at)
-            && !terrain.walking().holds(at)
+            && !passage.holds(at)
             && self
                 .stand(spot)
                 .is_some_and(|place| terrain.is_clear(place, self.target) && is_in_the_clear(place))
@@ -211,12 +214,13 @@ impl Scene<'_, '_> {
         let target = terrain.aim(entities.point(pair.1), self.chase.reach(pair));
         room.taken.clear();
         room.rings_in_use = 0;
+        let size = chasers.iter().map(|&(_, row)| entities.profile(row).size).fold(0.0, f32::max);
         let shore = if terrain.has_own_routes() {
             self.chase.approach(pair)
         } else {
-            Some(first).filter(|&first| !terrain.has_route(flat(first), flat(target)))
+            Some(first).filter(|&first| !terrain.passage(size).has_route(flat(first), flat(target)))
         };
-        let mut circle = Circle { terrain, bounds, target, shore, spacing, room };
+        let mut circle = Circle { terrain, bounds, target, shore, spacing, size, room };
         for (_, row) in chasers {
             let Some(pursuit) = self.fights.chasers.get_mut(row).and_then(|it| it.pursuit.as_mut()) else {
                 continue;

@@ -1,21 +1,27 @@
 //! Paths, strolls, ordered walks, and the errands of fights.
 //!
-//! Invariant: a walker only follows legs that were clear under the walls as they are now.
+//! Whatever the engine walks goes by legs, for which walls and floors are read once. A tick steps all who are on a leg
+//! in one loop, and takes a [stride](stride) only for those whose leg ends or who are due.
+//!
+//! Invariant: a walker only follows legs that are clear under the walls as they are now.
 
+mod legs;
 mod planner;
 mod pursuit;
 mod stride;
 
-use stride::{Footing, Stride};
+use std::cmp::Reverse;
 
-use crate::each::Each;
+use stride::{Footing, Next, Stride};
+
 use crate::event::AlertKind;
-use crate::geometry::{squared_apart, widen};
-use crate::ids::Row;
-use crate::rules::Chase;
-use crate::settings::Config;
-use crate::state::{Duty, Entities, Errand, Facing, Map, Planner, Walker, distance};
+use crate::fault::Fault;
+use crate::geometry::{Rect, flat};
+use crate::ids::{Row, Time};
+use crate::index::Company;
+use crate::state::{Facing, Leg, Map, Planner, Trip, World};
 use crate::stats::Counters;
+use crate::store::{BitSet, bits};
 
 /// How a trip ended, for those who are told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,87 +35,272 @@ pub(crate) enum Outcome {
 /// How many turns before its own a walker is fetched from memory.
 pub(super) const LOOK_AHEAD: usize = 6;
 
-/// `order` is room to work in.
-pub(super) fn advance(
-    map: &mut Map,
-    config: &Config,
-    order: &mut Vec<Row>,
-    outcomes: &mut Vec<(Row, Outcome)>,
-    counters: &mut Counters,
-) {
-    let Map { walkers, entities, terrain, bounds, def, families, .. } = map;
-    if walkers.active.is_empty() {
-        // Nobody waits for a route, and the room that searches took goes with them.
-        return walkers.planner = None;
-    }
-    let mut planner: Box<Planner> = walkers.planner.take().unwrap_or_default();
-    planner.begin_tick(def.route_budget, terrain, &mut walkers.all);
-    order.clear();
-    order.extend(walkers.active.iter());
-    let first_pursuer = order.len();
-    let mut next = 0;
-    while let Some(&row) = order.get(next) {
-        next += 1;
-        if let Some(&ahead) = order.get(next + LOOK_AHEAD) {
-            walkers.prefetch(ahead);
-            entities.prefetch(ahead);
+/// What the engine keeps for one map's walking, besides its state.
+#[derive(Default)]
+pub(super) struct MapWalking {
+    company: Option<Box<Company>>,
+    /// Those to take a stride, and those of them that were due.
+    turns: Vec<Row>,
+    were_due: BitSet,
+    ended: BitSet,
+}
+
+/// One map's walking in one tick.
+struct Round<'a> {
+    world: &'a World,
+    map: &'a mut Map,
+    now: Time,
+    company: Option<&'a mut Company>,
+    planner: &'a mut Planner,
+    were_due: &'a BitSet,
+    outcomes: &'a mut Vec<(Row, Outcome)>,
+    strolls: u64,
+}
+
+impl MapWalking {
+    /// Also carries the children.
+    pub fn advance(
+        &mut self,
+        world: &World,
+        map: &mut Map,
+        outcomes: &mut Vec<(Row, Outcome)>,
+        counters: &mut Counters,
+    ) {
+        // What questions and commands have asked of the ground is the host's to pay.
+        map.terrain.take_route_steps();
+        match &mut self.company {
+            _ if !Company::is_needed(map) => self.company = None,
+            Some(company) => {
+                company.follow_edits(map);
+                company.follow(map);
+            }
+            None => self.company = Some(Box::new(Company::new(map))),
         }
-        let Some(walker) = walkers.all.entry(row) else { continue };
+        if self.company.is_none() && !map.walkers.are_busy() {
+            map.walkers.blocked.clear();
+            return map.carry_children();
+        }
+        let now = map.time(world.tick);
+        let mut planner = map.walkers.planner.take().unwrap_or_default();
+        planner.begin_tick(map.def.route_budget, &map.terrain, &mut map.walkers);
+        if let Some(company) = &mut self.company {
+            wake(company, map);
+        }
+        ring_alarms(map, now);
+        if !world.config.planted.is(Fault::IgnoreDoors) {
+            mind_walls(map);
+        }
+        map.walkers.blocked.clear();
+        self.were_due.clear();
+        std::mem::swap(&mut self.were_due, &mut map.walkers.due);
+        self.step(map, now);
+
+        let Self { company, turns, were_due, .. } = self;
+        let mut round = Round {
+            world,
+            map,
+            now,
+            company: company.as_deref_mut(),
+            planner: &mut planner,
+            were_due,
+            outcomes,
+            strolls: 0,
+        };
+        round.take_turns(turns, now - 1);
         // Pursuers go last, so that they can catch a target that runs.
-        if next <= first_pursuer && matches!(walker.errand, Some(Errand::Pursue { .. })) {
-            order.push(row);
-            continue;
-        }
-        let Stride { outcome, rests, stuck } =
-            if families.is_child(row) || entities.profile(row).is_host_moved() {
-                let turn = towards_target(walker, row, Chase { entities, terrain, families });
-                if let Some(heading) = turn.filter(|_| !entities.profile(row).is_host_moved()) {
-                    entities.face(row, Facing(heading));
-                }
-                stand_by(walker, row, entities, families.is_child(row))
-            } else {
-                let (stride, Footing { at, z, heading }) =
-                    walker.stride(row, Chase { entities, terrain, families }, *bounds, config, &mut planner);
-                entities.place(row, at);
-                entities.raise(row, z);
-                let heading = towards_target(walker, row, Chase { entities, terrain, families }).or(heading);
-                if let Some(heading) = heading {
-                    entities.face(row, Facing(heading));
-                }
-                stride
-            };
-        outcomes.extend(outcome.map(|outcome| (row, outcome)));
-        if rests {
-            walkers.active.remove(row);
-            walkers.stuck.set(row, stuck);
+        turns.clear();
+        turns.extend(round.map.walkers.pursuing.iter());
+        round.take_turns(turns, now - 1);
+        round.map.carry_children();
+        round.wake_for_walkers(turns);
+
+        counters.strolls = round.strolls;
+        counters.resting = map.walkers.resting.len() as u64;
+        counters.route_backlog = planner.end_tick(map.def.route_budget, &map.terrain, &mut map.walkers);
+        counters.route_steps = planner.spent;
+        // The room that searches took goes when nobody has a use for it.
+        if !planner.is_idle() || map.walkers.are_busy() {
+            map.walkers.planner = Some(planner);
         }
     }
-    counters.route_backlog += planner.end_tick(terrain, &mut walkers.all);
-    counters.route_steps += planner.spent;
-    walkers.planner = Some(planner);
+
+    /// Moves those who stay on their legs throughout this tick, and lists the turns of the others but the pursuers.
+    fn step(&mut self, Map { walkers, entities, .. }: &mut Map, now: Time) {
+        let time = now as f64;
+        self.ended.clear();
+        self.ended.extend(&self.were_due);
+        for (index, moving) in walkers.moving.words() {
+            let legs = walkers.legs.page(index).expect("each that moves has a leg");
+            let mut others = moving
+                & (self.were_due.word(index) | walkers.grazing.word(index) | walkers.pursuing.word(index));
+            for bit in bits(moving) {
+                others |= u64::from(legs[bit as usize % 64].arrives <= time) << bit;
+            }
+            entities.place_word(index, moving & !others, |bit| legs[bit].on_the_way(time));
+            self.ended.insert_word(index, others);
+        }
+        self.ended.retain_words(|index| !walkers.pursuing.word(index));
+        self.turns.clear();
+        self.turns.extend(self.ended.iter());
+    }
 }
 
-/// A chaser within reach faces its target.
-fn towards_target(walker: &Walker, row: Row, chase: Chase) -> Option<[f64; 2]> {
-    let Some(Errand::Pursue { target, .. }) = walker.errand else { return None };
-    let [from, to] = [row, target].each(|row| widen(chase.entities.at(row)));
-    (from != to && chase.entities.is_here(target) && chase.is_in_reach((row, target)))
-        .then(|| [0, 1].each(|axis| (to[axis] - from[axis]) / distance(from, to)))
+fn wake(company: &mut Company, map: &mut Map) {
+    for row in company.woken.drain(..) {
+        if map.walkers.resting.contains(row) {
+            map.walkers.rouse(row);
+        }
+    }
 }
 
-/// For one that the host moves, which has arrived once it is within its reach; or one that is carried, which is as
-/// near as it can get.
-fn stand_by(walker: &mut Walker, row: Row, entities: &Entities, is_carried: bool) -> Stride {
-    let (goal, outcome) = match (walker.errand, &walker.duty) {
-        (Some(Errand::Return(goal, _) | Errand::Look { at: goal, .. }), _) => (goal, Outcome::ErrandDone),
-        (None, &Duty::Walk(to)) => (to, Outcome::Walk(AlertKind::Arrived)),
-        _ => return Stride { rests: true, ..Stride::default() },
+/// Makes those due whose pause is over.
+fn ring_alarms(Map { walkers, entities, .. }: &mut Map, now: Time) {
+    let is_set = |walkers: &crate::state::Walkers, until, row| {
+        walkers.get(row).is_some_and(|it| it.trip == Trip::Pausing(until))
     };
-    let here = entities.point(row);
-    let reach = entities.profile(row).reach;
-    let has_arrived = is_carried || squared_apart(here, goal.or_at(here[2])) <= reach * reach;
-    if has_arrived && walker.errand.is_none() {
-        walker.duty = Duty::None;
+    while let Some(&Reverse((until, row))) = walkers.alarms.peek()
+        && until <= now
+    {
+        walkers.alarms.pop();
+        if is_set(walkers, until, row) {
+            walkers.due.insert(row);
+        }
     }
-    Stride { outcome: has_arrived.then_some(outcome), rests: has_arrived, stuck: false }
+    if walkers.alarms.len() > 2 * entities.rows() as usize {
+        let mut alarms = std::mem::take(&mut walkers.alarms).into_sorted_vec();
+        alarms.dedup();
+        alarms.retain(|&Reverse((until, row))| is_set(walkers, until, row));
+        walkers.alarms = alarms.into();
+    }
+}
+
+/// Has those whose leg a new wall is in plan it anew.
+fn mind_walls(Map { walkers, entities, terrain, .. }: &mut Map) {
+    if walkers.blocked.is_empty() {
+        return;
+    }
+    let largest = entities.largest_size();
+    let mut touched = Vec::new();
+    for area in &walkers.blocked {
+        let area = area.widened(largest);
+        for (index, moving) in walkers.moving.words() {
+            let legs = walkers.legs.page(index).expect("each that moves has a leg");
+            for bit in bits(moving) {
+                let Leg { from, to, .. } = legs[bit as usize % 64];
+                if Rect::spanning(flat(from), flat(to)).meets(&area) {
+                    touched.push(index * 64 + bit);
+                }
+            }
+        }
+    }
+    for row in touched {
+        let passage = terrain.passage(entities.profile(row).size);
+        let [from, to] = [entities.at(row), flat(walkers.legs.value(row).to)];
+        if !passage.bars(from, to) {
+            walkers.grazing.insert(row);
+        } else if walkers.get(row).is_some_and(|walker| walker.trip == Trip::Going)
+            && let Some(walker) = walkers.rouse(row)
+        {
+            walker.leave_leg();
+        }
+    }
+}
+
+impl Round<'_> {
+    /// Each sets off at this time, unless it is on a leg.
+    fn take_turns(&mut self, rows: &[Row], time: Time) {
+        for (turn, &row) in rows.iter().enumerate() {
+            if let Some(&ahead) = rows.get(turn + 2 * LOOK_AHEAD) {
+                self.map.walkers.prefetch(ahead);
+                self.map.entities.prefetch_stance(ahead);
+            }
+            if let Some(&ahead) = rows.get(turn + LOOK_AHEAD) {
+                stride::prefetch_land(self.map, ahead);
+            }
+            self.take_turn(row, time);
+        }
+    }
+
+    /// Wakes those to whom a looker has walked or been carried in this tick. They set off when it is over.
+    fn wake_for_walkers(&mut self, turns: &mut Vec<Row>) {
+        let Some(company) = &mut self.company else { return };
+        company.follow(self.map);
+        turns.clear();
+        turns.extend(company.woken.iter().filter(|&&row| self.map.walkers.resting.contains(row)));
+        turns.sort_unstable();
+        wake(company, self.map);
+        for &row in &*turns {
+            self.map.walkers.due.remove(row);
+        }
+        self.take_turns(turns, self.now);
+    }
+
+    fn take_turn(&mut self, row: Row, time: Time) {
+        let map = &mut *self.map;
+        let Some(mut walker) = map.walkers.all.take(row) else {
+            // The host has stopped it, or taken it away.
+            if map.walkers.moving.contains(row) {
+                self.list_stop(row, time as f64);
+            }
+            return;
+        };
+        let mut begun = std::mem::take(&mut map.walkers.begun);
+        let first_leg = begun.len();
+        let stride = Stride::new(
+            (self.world, map, self.company.as_deref()),
+            row,
+            &mut walker,
+            time,
+            self.planner,
+            &mut begun,
+        );
+        let Footing { place, heading, leg, grazes, stops_at, outcome, next, strolls } =
+            stride.take(self.were_due.contains(row));
+        let Map { walkers, entities, .. } = map;
+        let has_new_leg = begun.len() > first_leg;
+        walkers.begun = begun;
+        let trip = walker.trip;
+        *walkers.all.entry(row) = Some(walker);
+
+        entities.place(row, flat(place));
+        entities.raise(row, place[2]);
+        if let Some(heading) = heading {
+            entities.face(row, Facing(heading));
+        }
+        if let Some(leg) = leg {
+            if has_new_leg {
+                entities.make_room_for_height(leg.to[2]);
+                *walkers.legs.entry(row) = leg;
+                walkers.moving.insert(row);
+                walkers.relaid.insert(row);
+            }
+            walkers.grazing.set(row, grazes);
+        }
+        if let Some(outcome) = outcome {
+            self.outcomes.push((row, outcome));
+        }
+        self.strolls += u64::from(strolls);
+        match (next, trip) {
+            (Next::Tick, _) => walkers.due.insert(row),
+            (Next::Walls, _) => walkers.stuck.insert(row),
+            (Next::Event, Trip::Pausing(until)) if until != Time::MAX => walkers.alarms.push(Reverse((until, row))),
+            (Next::Event, Trip::Resting) => {
+                walkers.resting.insert(row);
+                self.company.as_mut().expect("only those who lack company rest").lay_to_rest(map, row);
+            }
+            (Next::Event, _) => {}
+        }
+        if let Some(time) = stops_at {
+            self.list_stop(row, time);
+        }
+    }
+
+    fn list_stop(&mut self, row: Row, time: f64) {
+        let Map { walkers, entities, .. } = &mut *self.map;
+        walkers.moving.remove(row);
+        walkers.relaid.insert(row);
+        if entities.is_here(row) {
+            walkers.begun.push((row, Leg::stop(entities.point(row), time)));
+        }
+    }
 }

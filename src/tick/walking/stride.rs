@@ -1,401 +1,399 @@
-//! One walker: from a goal to legs, and along them.
+//! One walker's turn: from its duty or errand to a goal, from that to a route, and what it does at the end of that.
 
 use super::Outcome;
-use crate::each::Each;
 use crate::event::AlertKind;
-use crate::fault::Fault;
-use crate::geometry::{Goal, Point, Rect, flat, widen, with_z, within};
-use crate::ids::Row;
-use crate::rules::{Chase, is_too_steep};
-use crate::settings::Config;
-use crate::state::{Duty, Errand, Leg, Planner, Profile, RouteJob, Ticket, Trip, Walker, distance};
-use crate::terrain::{Progress, RouteRequest, Terrain, Walls};
+use crate::geometry::{Goal, Point, distance, flat, heading, squared_apart, with_z};
+use crate::ids::{Row, Time};
+use crate::index::Company;
+use crate::rules::{disc_of_wanderer, may_rest};
+use crate::state::{Duty, Errand, Leg, Map, Planner, Profile, RouteJob, Trip, Walker, World};
+use crate::terrain::{Passage, RouteRequest};
 
-/// Bounds the work of one walker in one tick, whatever its speed. A leg takes two turns.
-const MAX_TURNS_PER_TICK: usize = 256;
+/// Bounds the work of one walker in one tick, whatever its speed. A leg takes two or three moves.
+const MOST_MOVES: u32 = 384;
+/// After so many, a walker that nothing can get in the way of skips whole waypoints.
+const MOVES_BEFORE_SKIPPING: u32 = 48;
 /// Keeps the arithmetic finite at absurdly low tick rates.
 const LONGEST_STEP: f64 = 1e18;
-/// In tiles: a goal that is further away may be taken in stages.
-const FAR: f32 = 96.0;
+/// A wanderer that finds nowhere to go waits twice as long each time, up to two to this power of ticks.
+const MOST_DOUBLINGS: u8 = 6;
 
-#[derive(Default)]
-pub(super) struct Stride {
-    pub outcome: Option<Outcome>,
-    /// It has nowhere to go until something changes.
-    pub rests: bool,
-    /// A change of walls would be such a change.
-    pub stuck: bool,
+/// When a walker needs its next turn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Next {
+    Tick,
+    /// When a wall changes.
+    Walls,
+    /// When its leg, pause, rest or search ends, or a command comes.
+    Event,
 }
 
-/// Where a stride leaves a walker.
+/// Where a turn leaves a walker.
 pub(super) struct Footing {
-    pub at: Point,
-    pub z: f32,
+    pub place: [f32; 3],
     pub heading: Option<[f64; 2]>,
+    pub leg: Option<Leg>,
+    /// Rounding could put a place on that leg in a wall.
+    pub grazes: bool,
+    /// When it came to stand, if a stop has to be listed.
+    pub stops_at: Option<f64>,
+    pub outcome: Option<Outcome>,
+    pub next: Next,
+    /// How many it began.
+    pub strolls: u32,
 }
 
-/// What a walker needs to know of the world during one stride.
-pub(super) struct Context<'a> {
+pub(super) struct Stride<'a> {
+    world: &'a World,
+    pub map: &'a Map,
+    company: Option<&'a Company>,
+    pub planner: &'a mut Planner,
+    pub begun: &'a mut Vec<(Row, Leg)>,
     pub row: Row,
-    pub terrain: &'a Terrain,
-    walls: &'a Walls,
-    pub bounds: Rect,
+    pub walker: &'a mut Walker,
     pub profile: &'a Profile,
-    heeds_doors: bool,
-    /// Of a pursuer that makes for its target itself: how near to that will do.
-    pub reach: Option<f32>,
+    pub passage: Passage<'a>,
+    /// The end of this tick, and how far the walker has got in it.
+    pub now: Time,
+    pub time: f64,
+    pub here: [f32; 3],
+    /// While its trip is `Going`.
+    pub leg: Leg,
+    pub grazes: bool,
+    /// It has passed no corner, and nothing has turned it, since it last faced along its way.
+    pub faces_ahead: bool,
+    pub heading: Option<[f64; 2]>,
+    /// The latest leg that was listed for it does not say where it stands.
+    pub is_under_way: bool,
+    /// How often a pursuer has looked which way to go in this turn.
+    pub aims: u8,
+    outcome: Option<Outcome>,
+    moves: u32,
+    strolls: u32,
 }
 
-impl Context<'_> {
-    /// `centre` is that of a leash.
-    pub fn request(&self, from: [f32; 3], to: Goal, centre: Option<Point>) -> RouteRequest {
-        let terrain = self.terrain;
-        let leash = centre.map(|centre| (centre, self.profile.leash));
-        let on_tiles = RouteRequest { leash, ..RouteRequest::between(flat(from), to.at) };
-        if !terrain.has_own_routes() {
-            return on_tiles;
+/// Starts loading the walls and floors that a walker's turn is likely to read.
+#[inline]
+pub(super) fn prefetch_land(map: &Map, row: Row) {
+    if let Some(walker) = map.walkers.get(row) {
+        if let Some(corner) = walker.route.last() {
+            crate::store::prefetch(corner);
         }
-        let ([.., z], reach) =
-            self.reach.map_or_else(|| terrain.landing(to, from[2]), |reach| (to.or_at(from[2]), reach));
-        RouteRequest {
-            heights: [from[2], z],
-            reach,
-            leash: leash.filter(|_| self.profile.patience_ticks == 0),
-            ..on_tiles
+        if let Some(mission) = &walker.mission {
+            crate::store::prefetch_all(&**mission);
         }
+        map.terrain.prefetch(map.entities.at(row));
     }
 }
 
-impl Walker {
-    pub fn awaits(&self, ticket: Ticket) -> bool {
-        matches!(self.trip, Trip::Waiting(awaited) if awaited == ticket)
-    }
-
-    /// Takes the result of a search that began under version `walls`.
-    pub fn receive(&mut self, result: &Progress, walls: u64) {
-        match result {
-            Progress::Searching => {}
-            Progress::NoRoute => self.trip = Trip::Blocked(walls),
-            Progress::Staged(stages) => {
-                self.stages.clear();
-                self.stages.extend(stages.iter().rev());
-                self.trip = Trip::None;
-            }
-            Progress::Found(waypoints) => {
-                self.route.clear();
-                self.route.extend(waypoints.iter().rev());
-                self.trip = Trip::Routed(walls);
-            }
-        }
-    }
-
-    /// Walks for one tick.
-    pub(super) fn stride(
-        &mut self,
+impl<'a> Stride<'a> {
+    #[inline]
+    pub fn new(
+        (world, map, company): (&'a World, &'a Map, Option<&'a Company>),
         row: Row,
-        chase @ Chase { entities, terrain, .. }: Chase,
-        bounds: Rect,
-        config: &Config,
-        planner: &mut Planner,
-    ) -> (Stride, Footing) {
-        let profile = entities.profile(row);
-        let heeds_doors = !config.planted.is(Fault::IgnoreDoors);
-        let mut context =
-            Context { row, terrain, walls: terrain.walking(), bounds, profile, heeds_doors, reach: None };
-        let mut here = entities.at(row);
-        let mut heading = None;
-        let mut stride = None;
-        let speed = match self.errand {
-            None | Some(Errand::Look { centre: None, .. }) => profile.speed,
-            _ => profile.chase_speed.unwrap_or(profile.speed),
-        };
-        let mut z = entities.z(row);
-        let Some(gap) = self.follow(chase, &mut context, planner) else {
-            return (Stride::default(), Footing { at: here, z, heading });
-        };
-        let climb = self.climb(row, chase);
-        let mut had_to_go = None;
-        let mut step = (f64::from(speed) / config.tick_rate).min(LONGEST_STEP).min(gap);
-        if speed == 0.0 && matches!(self.errand, Some(Errand::Return(..) | Errand::Look { .. })) {
-            self.stages.clear();
-            self.trip = Trip::Blocked(0);
-        }
-        for _ in 0..MAX_TURNS_PER_TICK {
-            stride = match &mut self.trip {
-                Trip::None => self.set_off(with_z(here, z), &context, planner),
-                Trip::Waiting(_) => Some(Stride::default()),
-                Trip::Pausing(..=0) => {
-                    self.trip = Trip::None;
-                    None
-                }
-                Trip::Pausing(left) => {
-                    *left -= 1;
-                    Some(Stride::default())
-                }
-                &mut Trip::Routed(walls) => self.next_leg(with_z(here, z), terrain, walls),
-                Trip::Blocked(_) if !self.stages.is_empty() => {
-                    self.drop_trip();
-                    None
-                }
-                Trip::Blocked(_) => self.give_up(&mut here, &context),
-                Trip::Going(leg) if leg.checked != context.walls.version && context.heeds_doors => {
-                    leg.checked = context.walls.version;
-                    if context.walls.bars(here, leg.to) {
-                        self.trip = Trip::None;
-                    }
-                    None
-                }
-                Trip::Going(_)
-                    if had_to_go.is_none()
-                        && let Some((to, beyond)) = climb =>
-                {
-                    match self.rest() {
-                        rest if is_too_steep(to - z, rest + beyond) => {
-                            self.trip = Trip::Blocked(0);
-                            self.stages = Vec::new();
-                        }
-                        rest => had_to_go = Some(rest),
-                    }
-                    None
-                }
-                Trip::Going(leg) => {
-                    if step > 0.0 && leg.length > 0.0 {
-                        heading = Some(leg.heading);
-                    }
-                    self.go(&mut step, (&mut here, &mut z), &context)
-                }
-            };
-            if stride.is_some() {
-                break;
-            }
-        }
-        let stride = stride.unwrap_or_default();
-        if let Some(((to, _), before)) = climb.zip(had_to_go) {
-            z = match self.trip {
-                Trip::Going(_) | Trip::Waiting(_) if self.rest() > 0.0 => {
-                    z + ((f64::from(to) - f64::from(z)) * (1.0 - self.rest() / before)) as f32
-                }
-                _ if widen(here) == self.at
-                    && stride.rests
-                    && stride.outcome != Some(Outcome::ErrandBlocked) =>
-                {
-                    to
-                }
-                _ => z,
-            };
-        }
-        if let (Some(Errand::Return(home, facing)), Some(_)) = (self.errand, stride.outcome) {
-            z = home.z.unwrap_or(z);
-            if here != home.at {
-                z = terrain.floor_beside(here, z).unwrap_or(z);
-            }
-            heading = if matches!(self.duty, Duty::None) { Some(facing.0) } else { heading };
-        }
-        (stride, Footing { at: here, z, heading })
-    }
-
-    /// The height that it has to get to, if that is not its own; and how much further than its route goes it may
-    /// take for that.
-    fn climb(&self, row: Row, chase @ Chase { entities, .. }: Chase) -> Option<(f32, f64)> {
-        let (to, beyond) = match self.errand.filter(|_| !chase.terrain.has_ground())? {
-            Errand::Look { at: Goal { z, .. }, centre: Some(_) } | Errand::Return(Goal { z, .. }, _) => {
-                (z?, 0.0)
-            }
-            Errand::Pursue { target, .. } if entities.z(target) != entities.z(row) => {
-                let beyond = distance(widen(self.target_at.at), widen(entities.at(target)));
-                (entities.z(target), if chase.is_in_reach((row, target)) { f64::INFINITY } else { beyond })
-            }
-            _ => return None,
-        };
-        (to != entities.z(row)).then_some((to, beyond))
-    }
-
-    /// How far it has yet to go.
-    fn rest(&self) -> f64 {
-        let step =
-            |(sum, from): (f64, [f64; 2]), to: Goal| (sum + distance(from, widen(to.at)), widen(to.at));
-        match &self.trip {
-            Trip::Going(leg) => self.ahead().skip(1).fold((leg.length - leg.done, widen(leg.to)), step).0,
-            _ => self.ahead().fold((0.0, self.at), step).0,
+        walker: &'a mut Walker,
+        time: Time,
+        planner: &'a mut Planner,
+        begun: &'a mut Vec<(Row, Leg)>,
+    ) -> Self {
+        let profile = map.entities.profile(row);
+        Self {
+            world,
+            map,
+            company,
+            planner,
+            begun,
+            row,
+            walker,
+            profile,
+            passage: map.terrain.passage(profile.size),
+            now: map.time(world.tick),
+            time: time as f64,
+            here: map.entities.point(row),
+            leg: map.walkers.legs.value(row),
+            grazes: map.walkers.grazing.contains(row),
+            faces_ahead: false,
+            heading: None,
+            is_under_way: map.walkers.moving.contains(row),
+            aims: 0,
+            outcome: None,
+            moves: 0,
+            strolls: 0,
         }
     }
 
-    fn set_off(&mut self, point: [f32; 3], context: &Context, planner: &mut Planner) -> Option<Stride> {
-        let &Context { row, terrain, walls, bounds, profile, .. } = context;
-        let here = flat(point);
-        let (to, centre, shares) = match self.errand {
-            _ if let Some(&stage) = self.stages.last() => (Some(stage.into()), None, None),
-            Some(Errand::Pursue { target, centre, .. }) => (Some(self.target_at), Some(centre), Some(target)),
-            Some(Errand::Look { at, centre }) => (Some(at), centre, None),
-            Some(Errand::Return(home, _)) => {
-                (Some(Goal { at: open_place(home.at, here, terrain), ..home }), None, None)
-            }
-            Some(Errand::Wait) => (None, None, None),
-            None => (self.duty.goal(point, terrain, bounds, profile.looped), None, None),
-        };
-        let Some(to) = to else {
-            let keeps_trying = self.errand.is_none() && matches!(self.duty, Duty::Wander { .. });
-            return Some(Stride { rests: !keeps_trying, ..Stride::default() });
-        };
-        self.route.clear();
-        self.was_pushed = false;
-        if terrain.has_own_routes() || walls.bars(here, to.at) {
-            let request = context.request(point, to, centre);
-            let is_far = centre.is_none()
-                && self.stages.is_empty()
-                && !within(here, to.at, FAR * walls.tile_size as f32);
-            let is_patient = profile.patience_ticks > 0;
-            let (ticket, result) = planner.request(
-                RouteJob { row, ticket: 0, request, shares, is_patient, retries: 0, is_far },
-                terrain,
-            );
-            self.trip = Trip::Waiting(ticket);
-            self.receive(&result, walls.version);
+    /// Walks to the end of this tick.
+    pub fn take(mut self, was_due: bool) -> Footing {
+        self.faces_ahead = self.walker.trip == Trip::Going && !was_due;
+        let next = if self.map.families.is_child(self.row) || self.profile.is_host_moved() {
+            self.stand_by()
+        } else if self.steer() {
+            self.walk()
         } else {
-            self.begin_leg(to.at.into(), walls);
+            Next::Event
+        };
+        self.face_target();
+        let is_going = self.walker.trip == Trip::Going;
+        Footing {
+            place: self.here,
+            heading: self.heading,
+            leg: is_going.then_some(self.leg),
+            grazes: self.grazes,
+            stops_at: (self.is_under_way && !is_going).then_some(self.time),
+            outcome: self.outcome,
+            next,
+            strolls: self.strolls,
+        }
+    }
+
+    /// Each move returns when the walker is next needed, unless it goes on.
+    fn walk(&mut self) -> Next {
+        while self.moves < MOST_MOVES {
+            self.moves += 1;
+            let next = match self.walker.trip {
+                Trip::Going => self.go(),
+                Trip::Ready if self.walker.route.is_empty() => self.set_off(),
+                Trip::Ready => self.begin_leg(),
+                Trip::Blocked(walls) => self.give_up(walls),
+                Trip::Pausing(until) if until <= self.now => {
+                    self.walker.trip = Trip::Ready;
+                    None
+                }
+                Trip::Pausing(_) | Trip::Waiting(_) | Trip::Resting => Some(Next::Event),
+            };
+            if let Some(next) = next {
+                return next;
+            }
+        }
+        self.walker.leave_leg();
+        Next::Tick
+    }
+
+    /// How far it goes in a tick.
+    pub fn step(&self) -> f64 {
+        let speed = match self.walker.errand() {
+            None | Some(Errand::Look { centre: None, .. }) => self.profile.speed,
+            _ => self.profile.chase_speed.unwrap_or(self.profile.speed),
+        };
+        (f64::from(speed) / self.world.config.tick_rate).min(LONGEST_STEP)
+    }
+
+    /// For one that the host moves, which has arrived once it is within its reach; or one that is carried, which is as
+    /// near as it can get.
+    fn stand_by(&mut self) -> Next {
+        self.walker.drop_trip();
+        let (goal, outcome) = match (self.walker.errand(), &self.walker.duty) {
+            (Some(Errand::Return(goal, _) | Errand::Look { at: goal, .. }), _) => (goal, Outcome::ErrandDone),
+            (None, &Duty::Walk(to)) => (to, Outcome::Walk(AlertKind::Arrived)),
+            _ => return Next::Event,
+        };
+        let reach = self.profile.reach;
+        if !self.map.families.is_child(self.row)
+            && squared_apart(self.here, goal.or_at(self.here[2])) > reach * reach
+        {
+            return Next::Tick;
+        }
+        if self.walker.mission.is_none() {
+            self.walker.duty = Duty::None;
+        }
+        self.outcome = Some(outcome);
+        Next::Event
+    }
+
+    fn set_off(&mut self) -> Option<Next> {
+        let here = flat(self.here);
+        self.faces_ahead = false;
+        let (to, centre) = match self.walker.mission.as_deref().map(|it| (it.errand, it.goal)) {
+            Some((Errand::Pursue { centre, .. }, goal)) => (goal, Some(centre)),
+            Some((Errand::Look { at, centre }, _)) => (at, centre),
+            Some((Errand::Return(home, _), _)) => {
+                (Goal { at: self.passage.open_place(home.at, here), ..home }, None)
+            }
+            Some((Errand::Wait, _)) => return Some(Next::Event),
+            None if matches!(self.walker.duty, Duty::Wander { .. }) => return self.stroll(),
+            None => {
+                self.walker.duty.go_round(self.profile.looped);
+                let Some(goal) = self.walker.duty.next_goal() else { return Some(Next::Event) };
+                (goal, None)
+            }
+        };
+        if self.map.terrain.has_own_routes() || self.passage.bars(here, to.at) {
+            self.ask_for_route(to, centre);
+        } else {
+            self.go_straight(to.at.into());
         }
         None
     }
 
-    fn next_leg(&mut self, point: [f32; 3], terrain: &Terrain, routed_under: u64) -> Option<Stride> {
-        let to = self.route.pop()?;
-        let walls = terrain.walking();
-        let here = flat(point);
-        let current = routed_under == walls.version && !self.was_pushed;
-        let is_open = if self.was_pushed {
-            !terrain.is_off_floor(point) && terrain.is_straight(point, to.or_at(point[2]))
-        } else {
-            !walls.bars(here, to.at)
+    pub fn go_straight(&mut self, to: Goal) {
+        self.walker.was_pushed = false;
+        self.walker.take_route(&[to], self.map.terrain.walking().version);
+    }
+
+    /// `centre` is that of a leash.
+    pub fn request(&self, to: Goal, centre: Option<Point>) -> RouteRequest {
+        let terrain = &self.map.terrain;
+        let mut request = RouteRequest::between(flat(self.here), to.at);
+        request.size = self.profile.size;
+        request.leash = centre.map(|centre| (centre, self.profile.leash));
+        if terrain.has_own_routes() {
+            let ([.., z], reach) = match self.reach_of_goal() {
+                Some(reach) => (to.or_at(self.here[2]), reach),
+                None => terrain.landing(to, self.here[2]),
+            };
+            request.heights = [self.here[2], z];
+            request.reach = reach;
+            if self.profile.patience_ticks > 0 {
+                request.leash = None;
+            }
+        }
+        request
+    }
+
+    fn ask_for_route(&mut self, to: Goal, centre: Option<Point>) {
+        let request = self.request(to, centre);
+        let job = RouteJob {
+            row: self.row,
+            ticket: 0,
+            request,
+            is_patient: self.profile.patience_ticks > 0,
+            retries: 0,
         };
-        if is_open || current && walls.holds(here) {
-            self.begin_leg(to, walls);
+        let (ticket, result) = self.planner.request(job, &self.map.terrain);
+        self.walker.was_pushed = false;
+        self.walker.trip = Trip::Waiting(ticket);
+        self.walker.receive(&result, self.map.terrain.walking().version);
+    }
+
+    fn stroll(&mut self) -> Option<Next> {
+        let Map { terrain, def, bounds, .. } = self.map;
+        if let (Some(company), &Duty::Wander { centre, radius, .. }) = (self.company, &self.walker.duty)
+            && !company.is_near(disc_of_wanderer(def, self.profile, flat(self.here), (centre, radius)))
+            && may_rest(self.world, self.map, self.row)
+        {
+            self.walker.trip = Trip::Resting;
+            return Some(Next::Event);
+        }
+        if terrain.has_own_routes() && self.planner.budget == 0 {
+            return Some(Next::Tick);
+        }
+        let is_astray = self.passage.holds(flat(self.here)) || terrain.is_off_floor(self.here);
+        let goal = self.walker.duty.stroll(self.here, *bounds, self.passage, is_astray);
+        self.planner.spend(terrain.take_route_steps());
+        let Some(goal) = goal else { return self.back_off() };
+        self.strolls += 1;
+        if is_astray {
+            self.ask_for_route(goal, None);
         } else {
-            self.trip = if current { Trip::Blocked(routed_under) } else { Trip::None };
+            self.go_straight(goal);
         }
         None
     }
 
-    /// The height that it gets to in a step of this length, unless a floor says otherwise.
-    fn planned_height(&self, z: f32, step: f64, leg: &Leg) -> f32 {
-        let (to, rest) = match (leg.z, self.duty.next_goal().and_then(|goal| goal.z)) {
-            (Some(to), _) => (to, leg.length - leg.done),
-            (None, Some(to)) if self.errand.is_none() => (to, self.rest()),
-            _ => return z,
-        };
-        if step < rest { z + ((f64::from(to) - f64::from(z)) * step / rest) as f32 } else { to }
+    fn back_off(&mut self) -> Option<Next> {
+        self.walker.trip = Trip::Pausing(self.now + (1 << self.walker.failures.min(MOST_DOUBLINGS)));
+        self.walker.failures = self.walker.failures.saturating_add(1);
+        Some(Next::Event)
     }
 
-    fn go(&mut self, step: &mut f64, (here, z): (&mut Point, &mut f32), context: &Context) -> Option<Stride> {
-        let Trip::Going(mut leg) = self.trip else { return None };
-        let &Context { terrain, walls, profile, .. } = context;
-        let rest = leg.length - leg.done;
-        let from = with_z(*here, *z);
-        let planned = self.planned_height(*z, step.min(rest), &leg);
-        if *step < rest {
-            leg.done += *step;
-            self.at = [0, 1].each(|axis| leg.from[axis] + leg.heading[axis] * leg.done);
-            *here = published(self.at, *here, context);
-            self.trip = Trip::Going(leg);
-            if *step > 0.0 {
-                *z = terrain.floor_after(from, *here).unwrap_or(planned);
-            }
-            return Some(Stride::default());
-        }
-        *step -= rest;
-        *here = leg.to;
-        self.at = widen(leg.to);
-        *z = terrain.floor_after(with_z(leg.to, planned), leg.to).unwrap_or(planned);
-        if !self.route.is_empty() {
-            // Under no version: a blocked later leg is always worth a new search.
-            self.trip = Trip::Routed(u64::MAX);
-            return None;
-        }
-        self.trip = Trip::None;
-        if self.stages.pop().is_some() && !self.stages.is_empty() {
-            return None;
-        }
-        let outcome = match (self.errand, &mut self.duty) {
-            // A ground's route may end short of its goal.
-            (Some(Errand::Pursue { .. }), _) if self.target_at.at != *here && !terrain.has_own_routes() => {
-                return None;
-            }
-            (Some(Errand::Pursue { .. }), _) => None,
-            (Some(_), _) => Some(Outcome::ErrandDone),
+    /// At the end of its route.
+    pub fn arrive(&mut self) -> Option<Next> {
+        match (self.walker.errand(), &mut self.walker.duty) {
+            (Some(Errand::Pursue { .. }), _) => return if self.steer() { None } else { Some(Next::Event) },
+            (Some(_), _) => self.end_errand(),
             (None, Duty::Walk(_)) => {
-                self.duty = Duty::None;
-                Some(Outcome::Walk(AlertKind::Arrived))
+                self.walker.duty = Duty::None;
+                self.outcome = Some(Outcome::Walk(AlertKind::Arrived));
             }
-            (None, Duty::Path(path)) => {
-                path.pass();
-                if walls.is_empty() && profile.pause_ticks == 0 && !path.has_heights && !terrain.has_ground()
-                {
-                    *here = path.skip(step, profile.looped);
-                    self.at = widen(*here);
-                }
-                return self.pause(context);
+            (None, Duty::Path { next, .. }) => {
+                *next += 1;
+                self.skip_waypoints();
+                return self.pause();
             }
-            (None, _) => return self.pause(context),
-        };
-        Some(Stride { outcome, rests: true, stuck: false })
+            (None, _) => return self.pause(),
+        }
+        Some(Next::Event)
     }
 
-    /// The rest of this tick's step goes unused, and then it stands.
-    fn pause(&mut self, Context { profile, .. }: &Context) -> Option<Stride> {
-        (profile.pause_ticks > 0).then(|| {
-            self.trip = Trip::Pausing(profile.pause_ticks);
-            Stride::default()
-        })
+    fn end_errand(&mut self) {
+        self.outcome = Some(Outcome::ErrandDone);
+        let Some(Errand::Return(home, facing)) = self.walker.errand() else { return };
+        let mut z = home.z.unwrap_or(self.here[2]);
+        if flat(self.here) != home.at {
+            z = self.map.terrain.floor_beside(flat(self.here), z).unwrap_or(z);
+        }
+        self.is_under_way |= z != self.here[2];
+        self.here[2] = z;
+        if matches!(self.walker.duty, Duty::None) {
+            self.heading = Some(facing.0);
+        }
     }
 
-    fn give_up(&mut self, here: &mut Point, &Context { terrain, walls, .. }: &Context) -> Option<Stride> {
-        let Trip::Blocked(blocked_under) = std::mem::take(&mut self.trip) else {
+    /// The rest of this tick goes unused, and then it stands.
+    fn pause(&mut self) -> Option<Next> {
+        if self.profile.pause_ticks == 0 {
             return None;
-        };
-        let blocked = Some(Outcome::Walk(AlertKind::Blocked));
-        let outcome = match (self.errand, &self.duty) {
+        }
+        self.walker.trip = Trip::Pausing(self.profile.pause_ticks.saturating_add(self.now + 1));
+        Some(Next::Event)
+    }
+
+    /// Standing on a waypoint, jumps to the last one that this tick still reaches. This keeps any speed cheap where
+    /// nothing can interfere.
+    fn skip_waypoints(&mut self) {
+        let step = self.step();
+        let Duty::Path { waypoints, next } = &mut self.walker.duty else { return };
+        if self.moves < MOVES_BEFORE_SKIPPING
+            || !self.map.terrain.walking().is_empty()
+            || self.map.terrain.has_ground()
+            || self.profile.pause_ticks > 0
+            || waypoints.iter().any(|it| it.z.is_some())
+        {
+            return;
+        }
+        let count = waypoints.len();
+        let length = |to: usize| distance(waypoints[(to + count - 1) % count].at, waypoints[to % count].at);
+        let lap: f64 = (0..count).map(length).sum();
+        let goes_round = self.profile.looped && lap > 0.0;
+        let mut left = (self.now as f64 - self.time) * step;
+        if goes_round {
+            left %= lap;
+        }
+        while (*next < count || goes_round) && length(*next) <= left {
+            left -= length(*next);
+            self.heading = heading(waypoints[*next - 1].at, waypoints[*next % count].at).or(self.heading);
+            *next = *next % count + 1;
+        }
+        self.here = with_z(waypoints[*next - 1].at, self.here[2]);
+        self.time = self.time.max(self.now as f64 - left / step);
+    }
+
+    fn give_up(&mut self, blocked_under: u64) -> Option<Next> {
+        let is_current = blocked_under == self.map.terrain.walking().version;
+        self.walker.trip = Trip::Ready;
+        match (self.walker.errand(), &self.walker.duty) {
             (Some(Errand::Return(home, _)), _) => {
-                *here = open_place(home.at, *here, terrain);
-                self.at = widen(*here);
-                Some(Outcome::ErrandDone)
+                self.here = with_z(self.passage.open_place(home.at, flat(self.here)), self.here[2]);
+                self.time = self.now as f64;
+                self.is_under_way = true;
+                self.end_errand();
             }
-            (Some(Errand::Look { .. }), _) => Some(Outcome::ErrandDone),
-            (Some(_), _) => Some(Outcome::ErrandBlocked),
-            (None, Duty::Path(_)) if blocked_under != walls.version && self.told_blocked => return None,
-            (None, Duty::Path(_)) => {
-                self.trip = Trip::Blocked(blocked_under);
-                let told = std::mem::replace(&mut self.told_blocked, true);
-                return Some(Stride {
-                    outcome: blocked.filter(|_| !told),
-                    rests: blocked_under == walls.version,
-                    stuck: true,
-                });
+            (Some(Errand::Look { .. }), _) => self.end_errand(),
+            (Some(_), _) => self.outcome = Some(Outcome::ErrandBlocked),
+            (None, Duty::Path { .. }) if !is_current && self.walker.told_blocked => return None,
+            (None, Duty::Path { .. }) => {
+                self.walker.trip = Trip::Blocked(blocked_under);
+                if !std::mem::replace(&mut self.walker.told_blocked, true) {
+                    self.outcome = Some(Outcome::Walk(AlertKind::Blocked));
+                }
+                return Some(if is_current { Next::Walls } else { Next::Tick });
             }
             (None, Duty::Walk(_)) => {
-                self.duty = Duty::None;
-                blocked
+                self.walker.duty = Duty::None;
+                self.outcome = Some(Outcome::Walk(AlertKind::Blocked));
             }
-            (None, _) => return Some(Stride::default()),
-        };
-        Some(Stride { outcome, rests: true, stuck: false })
+            (None, _) => return self.back_off(),
+        }
+        Some(Next::Event)
     }
-}
-
-/// `home`, or the nearest open place if it has been walled in. With none near, it is where the walker is.
-fn open_place(home: Point, walker: Point, terrain: &Terrain) -> Point {
-    if terrain.walking().holds(home) {
-        terrain.way_out(home, walker).map_or(walker, |tile| terrain.walking().centre(tile))
-    } else {
-        home
-    }
-}
-
-/// The `f32` position for `at`. Rounding must not tip a walker that grazes a wall into it.
-fn published(at: [f64; 2], last: Point, context: &Context) -> Point {
-    let rounded = context.bounds.clamp(at.each(|along| along as f32));
-    if !context.walls.holds(rounded) || context.walls.holds(last) {
-        return rounded;
-    }
-    let around = |along: f32| [along, along.next_down(), along.next_up()];
-    let mut nearby = around(rounded[0]).into_iter().flat_map(|x| around(rounded[1]).each(|y| [x, y]));
-    nearby.find(|&point| context.bounds.contains(point) && !context.walls.holds(point)).unwrap_or(last)
 }

@@ -8,7 +8,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 use smallvec::SmallVec;
 
 use crate::each::Each;
-use crate::geometry::{PAD, Point, Square, Squares, floor, widen};
+use crate::geometry::{PAD, Point, Square, Squares, floor, widen, within};
 use crate::ids::Row;
 use crate::state::{BLOCK, Resident};
 use crate::store::{Arena, Paged, Span, Sparse, bits, prefetch};
@@ -28,7 +28,7 @@ impl Circle {
     /// Meets nothing.
     pub const NOTHING: Self = Self { centre: [0.0; 2], radius: 0.0, z: 0.0, layers: 0 };
 
-    pub(super) fn to_bits(self) -> ([u32; 4], u32) {
+    pub fn to_bits(self) -> ([u32; 4], u32) {
         ([self.centre[0], self.centre[1], self.radius, self.z].each(f32::to_bits), self.layers)
     }
 
@@ -179,7 +179,7 @@ pub(crate) struct CircleGrid {
 }
 
 impl CircleGrid {
-    pub(super) fn new(side: f32, rise: Option<Rise>) -> Self {
+    pub fn new(side: f32, rise: Option<Rise>) -> Self {
         Self {
             side,
             per_unit: 1.0 / f64::from(side),
@@ -194,16 +194,16 @@ impl CircleGrid {
         }
     }
 
-    pub(super) fn is_in_use(&self) -> bool {
+    pub fn is_in_use(&self) -> bool {
         self.levels.iter().any(|level| !level.cells.is_empty())
     }
 
     /// Of the fullest cell that there has been.
-    pub(super) fn density(&self) -> f32 {
+    pub fn density(&self) -> f32 {
         self.fullest as f32 / (self.side * self.side)
     }
 
-    pub(super) fn is_wasteful(&self) -> bool {
+    pub fn is_wasteful(&self) -> bool {
         self.blocks.is_wasteful()
     }
 
@@ -212,7 +212,7 @@ impl CircleGrid {
         floor(along * self.per_unit) >> level
     }
 
-    pub(super) fn cell_of(&self, at: Point) -> Square {
+    pub fn cell_of(&self, at: Point) -> Square {
         at.each(|along| self.square(0, along.into()))
     }
 
@@ -262,7 +262,7 @@ impl CircleGrid {
         strata.flat_map(|stratum| &self.levels_of[stratum as usize]).map(|&it| &self.levels[usize::from(it)])
     }
 
-    pub(super) fn get(&self, row: Row) -> Option<Circle> {
+    pub fn get(&self, row: Row) -> Option<Circle> {
         let seat = self.seats.value(row);
         let cell = self.levels.get(seat.level()?)?.cells.get(seat.square)?;
         Some(self.blocks.of(cell.blocks)[seat.index() / BLOCK].get(seat.index() % BLOCK).1)
@@ -270,7 +270,7 @@ impl CircleGrid {
 
     /// Returns the circle that the row had.
     #[inline]
-    pub(super) fn insert(&mut self, row: Row, circle: Circle) -> Option<Circle> {
+    pub fn insert(&mut self, row: Row, circle: Circle) -> Option<Circle> {
         let number = self.level_for(&circle);
         let square = circle.centre.each(|along| self.square(self.levels[number].number, along.into()));
         let seat = self.seats.value(row);
@@ -302,7 +302,7 @@ impl CircleGrid {
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, row: Row) -> Option<Circle> {
+    pub fn remove(&mut self, row: Row) -> Option<Circle> {
         let seat @ Seat { square, .. } = self.seats.value(row);
         let cells = &mut self.levels[seat.level()?].cells;
         self.seats.take(row);
@@ -387,9 +387,25 @@ impl CircleGrid {
         );
     }
 
+    /// Whether `test` holds for a row whose circle meets this one on the ground. For callers without a kernel.
+    #[inline(never)]
+    pub fn any_meeting(&self, circle: &Circle, test: &mut dyn FnMut(Row) -> bool) -> bool {
+        self.any_cell(circle, |blocks| {
+            blocks.iter().any(|block| {
+                let mut lanes = 0;
+                for lane in 0..BLOCK {
+                    let reach = block.radius[lane] + circle.radius;
+                    let is_near = within([block.x[lane], block.y[lane]], circle.centre, reach);
+                    lanes |= u32::from(is_near & (block.layers[lane] & circle.layers != 0)) << lane;
+                }
+                bits(lanes.into()).any(|lane| test(block.rows[lane as usize % BLOCK]))
+            })
+        })
+    }
+
     /// No more than this many meet the circle.
     #[inline]
-    pub(super) fn most_near(&self, circle: &Circle) -> usize {
+    pub fn most_near(&self, circle: &Circle) -> usize {
         let of_level =
             |level: &Level| self.squares(level, circle).count().min(1 << 24) * u64::from(level.fullest);
         self.levels_near(circle).map(of_level).sum::<u64>().min(1 << 24) as usize
