@@ -24,6 +24,10 @@ pub(crate) enum Fault {
     DeafTeams,
     /// Walkers do not notice a door closing.
     IgnoreDoors,
+    /// A player who walks up to a resting wanderer does not wake it.
+    SoundSleep,
+    /// A walker that the host takes over gets no stop.
+    SilentStops,
     /// Cones and stealth have the pace of a new rule. This must change no event.
     AllPairs,
 }
@@ -63,6 +67,8 @@ impl Planted {
             ClosedCrowds,
             DeafTeams,
             IgnoreDoors,
+            SoundSleep,
+            SilentStops,
             AllPairs,
         ];
         Self(all.into_iter().find(|fault| format!("{fault:?}") == name))

@@ -47,6 +47,8 @@ pub struct EntityInfo {
     pub goal: Option<[f32; 3]>,
     /// The radius of its body.
     pub size: f32,
+    /// Whether it is a wanderer that [rests](crate::MapDef::wake_radius) for want of company.
+    pub is_resting: bool,
 }
 
 /// A map's settings, as [`MapDef`](crate::MapDef) describes them.

@@ -80,6 +80,7 @@ answers! {
     /// Entities whose order is part of the answer.
     Ranked(Vec<snapshot::Entity>),
     Threats(Vec<(EntityRef, f64)>),
+    Legs(Vec<snapshot::Leg>),
 }
 
 /// What a method returns. A binding copies entities straight to its caller, so they are not collected.

@@ -151,6 +151,7 @@ impl Engine {
             facing: entities.angle(row),
             goal: map.goal_of(row).map(|goal| self.world.config.up.reorder(goal)),
             size: profile.size,
+            is_resting: map.walkers.resting.contains(row),
             leash: profile.chase.then_some(profile.leash),
             target: map.fights.target_of(row).map(|target| entities.entity_ref(target, self.world.engine)),
         })

@@ -29,6 +29,9 @@ pub struct Replay {
     /// Those that were given settings for the latest tick, and whether any walls or maps changed for it.
     pub edited: Vec<EntityId>,
     pub has_built: bool,
+    /// It was made under the rules of an earlier release, so its commands may lead to other events.
+    is_of_earlier_rules: bool,
+    has_differed: bool,
     stretches: VecDeque<Stretch>,
     grounds: FxHashMap<u64, Arc<RecordedGround>>,
     /// By the host's slots.
@@ -89,10 +92,15 @@ impl Replay {
         mut retag: impl FnMut(u64) -> u64,
     ) -> Result<(Engine, Self)> {
         let is_recording = stored::holds::<stored::Recording>(file);
-        let stored::Recording { world, has_updates, stretches } = if is_recording {
+        let stored::Recording { world, has_updates, rules, stretches } = if is_recording {
             open(file)?
         } else {
-            stored::Recording { world: Arc::new(open(file)?), has_updates: false, stretches: Vec::new() }
+            stored::Recording {
+                world: Arc::new(open(file)?),
+                has_updates: false,
+                rules: stored::RULES,
+                stretches: Vec::new(),
+            }
         };
         let mut world = Arc::into_inner(world).expect("it has just been read");
         let mut stretches = VecDeque::from_iter(stretches.into_iter().filter_map(Arc::into_inner));
@@ -121,6 +129,8 @@ impl Replay {
             maps: engine.maps().map(|map| (map.slot.into(), map)).collect(),
             edited: Vec::new(),
             has_built: false,
+            is_of_earlier_rules: rules < stored::RULES,
+            has_differed: false,
             tick_rate,
             seed,
             stretches,
@@ -135,13 +145,8 @@ impl Replay {
     /// `NotNow` past its end; `Mismatch` if it does not go as it did for the host; `BadSave`.
     #[inline]
     pub fn tick(&mut self, engine: &mut Engine) -> Result<Tick> {
-        let differs = |how: &dyn std::fmt::Display| {
-            Error::new(
-                ErrorKind::Mismatch,
-                format!("the replay differs from the host's run ({how}); is it of another release?"),
-            )
-        };
-        (self.edited, self.has_built) = Default::default();
+        self.edited.clear();
+        self.has_built = false;
         while let Some(Stretch { answers, steps, tick }) = self.stretches.pop_front() {
             for (fingerprint, answer) in &answers {
                 if let Some(ground) = self.grounds.get(fingerprint) {
@@ -149,7 +154,9 @@ impl Replay {
                 }
             }
             for step in steps {
-                self.take(step, engine).map_err(|error| differs(&error))?;
+                if let Err(error) = self.take(step, engine) {
+                    self.note_difference(engine.world.tick, &error)?;
+                }
             }
             let Some(record) = tick else { continue };
             for map in record.rebuilt.iter().filter_map(|&slot| self.maps.get(&slot.into())) {
@@ -160,10 +167,28 @@ impl Replay {
             }
             let mut vetoes = record.vetoes.into_iter();
             let tick = engine.tick_with(|_| vetoes.next().unwrap_or(true))?;
-            let is_same = record.counts.is_none_or(|counts| counts == counts_of(&tick));
-            return if is_same { Ok(tick) } else { Err(differs(&"it has other events")) };
+            if record.counts.is_some_and(|counts| counts != counts_of(&tick)) {
+                self.note_difference(tick.number(), &"it has other events")?;
+            }
+            return Ok(tick);
         }
         Err(Error::new(ErrorKind::NotNow, format!("the recording ends with tick {}", engine.world.tick - 1)))
+    }
+
+    /// Under today's rules that is a failure. A recording of an earlier release plays on to its end.
+    fn note_difference(&mut self, tick: u64, how: &dyn std::fmt::Display) -> Result<()> {
+        if !self.is_of_earlier_rules {
+            let message =
+                format!("the replay differs from the host's run ({how}); is it of a later release?");
+            return Err(Error::new(ErrorKind::Mismatch, message));
+        }
+        if !std::mem::replace(&mut self.has_differed, true) {
+            log::warn!(
+                "from tick {tick} on, the replay differs from the host's run ({how}): the recording is of an \
+                 earlier release, and its commands are played by today's rules"
+            );
+        }
+        Ok(())
     }
 
     #[inline]

@@ -78,6 +78,8 @@ named_enum! {
         Threat = "threat",
         /// The verdict is the one that a save has kept, and what decided it was not saved.
         Kept = "kept",
+        /// The wanderer is not at rest. That bears on where it is, and not on the verdict.
+        Rest = "rest",
     }
 }
 
@@ -146,6 +148,7 @@ impl Explanation {
         if explanation.verdict && map.entities.profile(pair.0).chase {
             explanation.note_fight(map, pair);
         }
+        explanation.note_rest(map, pair);
         explanation
     }
 
@@ -251,7 +254,17 @@ impl Explanation {
             explanation.note_crowd(is_known, limit, "the player has a view limit");
         }
         explanation.note_kept(is_known);
+        explanation.note_rest(map, pair);
         explanation
+    }
+
+    fn note_rest(&mut self, map: &Map, (observer, subject): Pair) {
+        for (role, row) in [("observer", observer), ("subject", subject)] {
+            if map.walkers.resting.contains(row) {
+                let detail = format!("the {role} rests, since no player is near enough to wake it");
+                self.note(Rule::Rest, false, None, detail);
+            }
+        }
     }
 
     /// A save holds a tick's results, but not every answer, change and setting that led to them.

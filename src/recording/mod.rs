@@ -104,6 +104,11 @@ impl Recorder {
             first.ok_or_else(|| Error::new(ErrorKind::NotNow, "a recording begins with the first tick"))?;
         let stretches =
             older.iter().chain(newer).flat_map(|segment| segment.stretches.iter().cloned()).collect();
-        Ok(stored::Recording { world: first.world.clone(), has_updates: *has_updates, stretches })
+        Ok(stored::Recording {
+            world: first.world.clone(),
+            has_updates: *has_updates,
+            rules: stored::RULES,
+            stretches,
+        })
     }
 }

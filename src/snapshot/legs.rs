@@ -56,12 +56,15 @@ impl Tick {
     /// The legs that began in this tick. A walker's stand in order, and its last says where it is. Whenever it comes to
     /// stand, or is stopped by a command, it gets a [stop](Leg::is_stop).
     pub fn legs(&self) -> impl Iterator<Item = Leg> {
-        let maps = self.0.0.places.maps.iter().flatten().filter(|map| map.tick == self.number());
-        maps.flat_map(|map| map.begun.iter().map(|&(row, leg)| map.leg(row, leg)))
+        self.0.legs()
     }
 }
 
 impl Snapshot {
+    pub(crate) fn legs(&self) -> impl Iterator<Item = Leg> {
+        let maps = self.0.places.maps.iter().flatten().filter(|map| map.tick == self.tick());
+        maps.flat_map(|map| map.begun.iter().map(|&(row, leg)| map.leg(row, leg)))
+    }
     /// The leg that an entity is on, for a client that has only now come to know it. None while it stands.
     pub fn leg_of(&self, entity: EntityId) -> Option<Leg> {
         let (map, address) = self.0.places.find(entity)?;

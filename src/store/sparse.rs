@@ -86,7 +86,6 @@ impl<T: Copy + Default> Sparse<T> {
         self.index.is_empty()
     }
 
-
     /// Whether `test` holds for an occupied square of `range`. Takes time by the smaller of the
     /// range and the grid; the order is repeatable but otherwise unspecified.
     #[inline(always)]

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::schema::{Force, Kind, Ties, World, stored};
 use crate::table::commands;
 
+/// Goes up with each release in which the same commands can give other events.
+pub(crate) const RULES: u32 = 1;
+
 type Slot = u32;
 
 /// What each sort of the table of commands is stored as.
@@ -57,6 +60,9 @@ stored! {
         /// Just before the first tick.
         pub world: Arc<World>,
         pub has_updates: bool,
+        /// The [`RULES`] that it was made under.
+        #[serde(default)]
+        pub rules: u32,
         pub stretches: Vec<Arc<Stretch>>,
     }
 

@@ -130,6 +130,17 @@ export interface Filter {
   except?: EntityId;
 }
 
+/** A straight line that the engine walks an entity along, at an even pace. For a stop, its two ends are the same. */
+export interface Leg {
+  id: EntityId;
+  tag: number;
+  from: Point3;
+  to: Point3;
+  /** In ticks: tick 7 runs from the time 6 to the time 7. */
+  starts: number;
+  arrives: number;
+}
+
 export interface Sightline {
   observer: EntityId;
   observerTag: number;
@@ -151,7 +162,8 @@ export interface Stats {
   timings: Record<"total" | "work" | "chain" | "commands" | "movement" | "publish" | "sight" | "marking" | "view" | "behaviour" | "verify", number>;
   counters: Record<
     | "players" | "monsters" | "objects" | "sightPairs" | "viewPairs" | "pairsTested" | "pairsPossible"
-    | "groups" | "marks" | "staleMarks" | "forcedPairs" | "slots" | "routeSteps" | "routeBacklog",
+    | "groups" | "marks" | "staleMarks" | "forcedPairs" | "slots" | "routeSteps" | "routeBacklog"
+    | "resting" | "strolls",
     number
   >;
 }

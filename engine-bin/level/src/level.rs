@@ -173,7 +173,7 @@ impl Ground for Level {
             || (start.1[2] - query.from[2]).abs() > self.agent_height / 2.0;
         let mut corners = Vec::from_iter(is_astray.then_some(start.1));
         navmesh.route(start, goal, query, &mut corners)?;
-Some(corners)
+        Some(corners)
     }
 
     fn blocker(&self, from: [f32; 3], to: [f32; 3]) -> Option<String> {

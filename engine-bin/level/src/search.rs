@@ -153,9 +153,9 @@ impl Navmesh {
         if !self.is_straight(start, goal) {
             SCRATCH.with_borrow_mut(|scratch| {
                 let last_bend = self.find_last_bend(start, goal, query.longest, scratch);
-query.charge(scratch.ways.0.len() as u32);
-let first = corners.len();
-let mut number = last_bend?;
+                query.charge(scratch.ways.0.len() as u32);
+                let first = corners.len();
+                let mut number = last_bend?;
                 while number != 0 {
                     let bend = scratch.ways.0[number as usize];
                     corners.push(bend.place);
@@ -172,7 +172,9 @@ let mut number = last_bend?;
     fn find_last_bend(
         &self,
         (start, from): Spot,
-        (goal, to): Spot, longest: f32, Scratch { searches, records, nodes, open, ways }: &mut Scratch,
+        (goal, to): Spot,
+        longest: f32,
+        Scratch { searches, records, nodes, open, ways }: &mut Scratch,
     ) -> Option<u32> {
         *searches += 1;
         records.resize(records.len().max(self.links as usize), Record::default());
@@ -194,7 +196,9 @@ let mut number = last_bend?;
                 let funnel = ways.advance(node.funnel, link, self.slack);
                 let Bend { length: estimate, previous: last, .. } = ways.reach(funnel, beyond(link, to));
                 let [left, right] = funnel.map(|bend| ways.0[bend as usize].length);
-                if estimate <= longest && record.offer(nodes.len() as u32, [left, right, estimate], self.slack) {
+                if estimate <= longest
+                    && record.offer(nodes.len() as u32, [left, right, estimate], self.slack)
+                {
                     open.push(Reverse(u64::from(estimate.to_bits()) << 32 | nodes.len() as u64));
                     nodes.push(Node { link: number, funnel, behind: node.ahead, ahead: link.to, last });
                 }

@@ -203,6 +203,9 @@ impl Run {
             None if ran.is_ok() && !interrupt::requested() => note_what_is_left(&mut session, ticks),
             None => {}
         }
+        if let Some(note) = account.note_on_rest() {
+            show(&Problem::general(note).note());
+        }
         let threads = counted(self.engine.threads.into(), "thread");
         let rows = [
             Some(("engine", format!("{threads}, {} kernel", session.engine.kernel()))),

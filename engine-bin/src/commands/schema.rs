@@ -23,6 +23,10 @@ fn of_shape(shape: Shape, domain: Option<Domain>) -> Value {
             _ => coordinate,
         },
         Shape::Seconds => json!({ "type": "number", "minimum": 0 }),
+        Shape::Reach => {
+            let endless = json!({ "type": "number", "minimum": crate::input::ENDLESS });
+            json!({ "anyOf": [number("minimum", 0.0, MAX_COORDINATE), endless] })
+        }
         Shape::Whole => json!({ "type": "integer", "minimum": 0 }),
         Shape::UpTo(most) => json!({ "type": "integer", "minimum": 0, "maximum": most }),
         Shape::Name => json!({ "type": "string", "minLength": 1 }),

@@ -9,12 +9,15 @@ use super::node::{Node, Value, narrow};
 use super::problem::{Place, Problem, Problems};
 use crate::text::{quoted, suggestion};
 
+/// JSON has no `inf`, so a length from this on is infinite.
+pub const ENDLESS: f64 = 1e99;
+
 impl Shape {
     fn fits(self, node: &Node) -> bool {
         match self {
             Self::Flag => node.flag().is_some(),
             Self::Number => node.number().is_some_and(f64::is_finite),
-            Self::Seconds => node.number().is_some_and(|seconds| !seconds.is_nan()),
+            Self::Seconds | Self::Reach => node.number().is_some_and(|number| !number.is_nan()),
             Self::Whole => node.whole().is_some(),
             Self::UpTo(most) => node.whole().is_some_and(|whole| whole <= most),
             Self::Name => node.text().is_some_and(|name| !name.is_empty()),
@@ -37,6 +40,7 @@ impl Shape {
         match self {
             Self::Flag => node.flag().unwrap_or_default().into(),
             Self::Seconds => node.number().unwrap_or_default().into(),
+            Self::Reach if node.number() >= Some(ENDLESS) => f64::INFINITY.into(),
             Self::Whole | Self::UpTo(_) => node.whole().unwrap_or_default().into(),
             Self::Point => Point(node.floats().unwrap_or_default()),
             Self::OneOf(_) => Word(node.text().unwrap_or_default().into()),
@@ -57,6 +61,7 @@ impl Shape {
             Self::Flag => "true or false".into(),
             Self::Number => "a finite number".into(),
             Self::Seconds => "a number of seconds".into(),
+            Self::Reach => "a number, or inf".into(),
             Self::Whole => "a whole number, 0 or more".into(),
             Self::UpTo(most) => format!("a whole number from 0 to {most}"),
             Self::Name => "a name of one character or more, in quotes".into(),

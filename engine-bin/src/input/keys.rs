@@ -14,6 +14,8 @@ pub enum Shape {
     Flag,
     Number,
     Seconds,
+    /// A length, which may be infinite.
+    Reach,
     Whole,
     /// A whole number from 0 to this.
     UpTo(u64),
@@ -157,7 +159,8 @@ impl From<&Setting> for Key {
         let shape = match setting.domain() {
             _ if setting.key() == "pack" => Name,
             Domain::Flag => Flag,
-            Domain::Seconds | Domain::Reach => Seconds,
+            Domain::Seconds => Seconds,
+            Domain::Reach => Shape::Reach,
             Domain::Whole(most) => UpTo(most),
             Domain::Set(63) => ListOf(&UpTo(63)),
             Domain::Set(_) => ListOf(&UpTo(65_535)),

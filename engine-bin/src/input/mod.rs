@@ -43,6 +43,7 @@ use std::path::Path;
 pub use columns::{Mapping, TimeUnit, Up};
 pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
+pub use fields::ENDLESS;
 pub use landscape::Landscape;
 pub use loader::Options;
 pub use log::{RecordedLog, read_line};

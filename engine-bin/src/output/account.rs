@@ -38,6 +38,7 @@ pub struct Account {
     times: Times,
     tested: u128,
     possible: u128,
+    strolls: u64,
     last: Counters,
 }
 
@@ -82,9 +83,21 @@ impl Account {
 
         (self.ticks, self.last) = (tick.number(), *tick.counters());
         self.times.record(tick.timings().total);
+        self.strolls += self.last.strolls;
         self.tested += u128::from(self.last.pairs_tested);
         self.possible += u128::from(self.last.pairs_possible);
         lines
+    }
+
+    /// Says so, if the run had wanderers and none of them woke.
+    pub fn note_on_rest(&self) -> Option<String> {
+        if self.strolls > 0 || self.last.resting == 0 {
+            return None;
+        }
+        Some(format!(
+            "{} never woke, since no player came near; a map's wake_radius = inf keeps them strolling",
+            counted(self.last.resting, "wanderer")
+        ))
     }
 
     /// The end of the timeline and the summary, with `more` rows after its own.

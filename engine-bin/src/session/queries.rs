@@ -57,6 +57,7 @@ impl Session {
                     }
                     self.describe_all(&entities)
                 }
+                Answer::Legs(legs) => legs.iter().map(|leg| self.describe_leg(leg)).collect(),
                 Answer::Threats(threats) => threats
                     .iter()
                     .map(|(it, threat)| json!({ "name": names.of(it.tag()), "threat": threat }))
@@ -78,6 +79,16 @@ impl Session {
             }
         }
         Ok(false)
+    }
+
+    fn describe_leg(&self, leg: &ninegrid::Leg) -> Value {
+        json!({
+            "name": self.names.of(leg.walker.tag()),
+            "from": leg.from.map(exact),
+            "to": leg.to.map(exact),
+            "starts": leg.starts,
+            "arrives": leg.arrives,
+        })
     }
 
     fn describe_all(&self, entities: &[Entity]) -> Value {

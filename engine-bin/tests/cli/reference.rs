@@ -33,6 +33,7 @@ fn unit_and_range(key: &Key) -> (&'static str, String) {
         (_, Some(Domain::Size)) => (unit, "above 0"),
         (Shape::Number, _) => (unit, "a number"),
         (Shape::Seconds, _) => ("seconds", "0 or more, or `inf`"),
+        (Shape::Reach, _) => (unit, "0 or more, or `inf`"),
         (Shape::Flag, _) => ("", "true or false"),
         (Shape::UpTo(most @ ..=65_535), _) => return ("", format!("0 to {most}")),
         (Shape::ListOf(Shape::UpTo(most @ ..=65_535)), _) => return ("", format!("list of 0 to {most}")),

@@ -211,7 +211,9 @@ impl Walkers {
             let walker = Walker::load(walker);
             walkers.wanderers.set(row, matches!(walker.duty, Duty::Wander { .. }));
             walkers.resting.set(row, walker.trip == Trip::Resting);
-            if let Trip::Pausing(until) = walker.trip && until != Time::MAX {
+            if let Trip::Pausing(until) = walker.trip
+                && until != Time::MAX
+            {
                 walkers.alarms.push(Reverse((until, row)));
             }
             *walkers.all.entry(row) = Some(walker);

@@ -7,7 +7,7 @@ use crate::state::{Errand, Leg, Trip};
 
 /// In ticks. It keeps times finite, however slow a walker is.
 const LONGEST_LEG: f64 = 1e15;
-/// A leg that ends so near to the end of a tick ends just then.
+/// In ticks: a leg that ends so near to the end of a tick ends just then.
 const ON_TIME: f64 = 1e-7;
 
 impl Stride<'_> {
@@ -44,7 +44,12 @@ impl Stride<'_> {
         let length = distance(flat(from), flat(to));
         let mut arrives = self.time + if length > 0.0 { (length / step).min(LONGEST_LEG) } else { 0.0 };
         let whole = (arrives + 0.5) as i64 as f64;
-        if (arrives - whole).abs() < ON_TIME && whole >= self.time {
+        // An errand has no waypoints after it, so it can also make up for the rounding of its two ends.
+        let rounding =
+            if self.walker.mission.is_some() { f32::EPSILON * to[0].abs().max(to[1].abs()) } else { 0.0 };
+        let is_on_time =
+            (arrives - whole).abs() < ON_TIME || (arrives - whole).abs() * step < rounding.into();
+        if is_on_time && whole >= self.time {
             arrives = whole;
         }
         self.leg = Leg { from, to, starts: self.time, arrives };

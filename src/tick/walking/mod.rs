@@ -19,7 +19,7 @@ use crate::fault::Fault;
 use crate::geometry::{Rect, flat};
 use crate::ids::{Row, Time};
 use crate::index::Company;
-use crate::state::{Facing, Leg, Map, Planner, Trip, World};
+use crate::state::{Facing, Leg, Map, Planner, Trip, Walkers, World};
 use crate::stats::Counters;
 use crate::store::{BitSet, bits};
 
@@ -84,6 +84,9 @@ impl MapWalking {
         let mut planner = map.walkers.planner.take().unwrap_or_default();
         planner.begin_tick(map.def.route_budget, &map.terrain, &mut map.walkers);
         if let Some(company) = &mut self.company {
+            if world.config.planted.is(Fault::SoundSleep) {
+                company.woken.clear();
+            }
             wake(company, map);
         }
         ring_alarms(map, now);
@@ -155,9 +158,8 @@ fn wake(company: &mut Company, map: &mut Map) {
 
 /// Makes those due whose pause is over.
 fn ring_alarms(Map { walkers, entities, .. }: &mut Map, now: Time) {
-    let is_set = |walkers: &crate::state::Walkers, until, row| {
-        walkers.get(row).is_some_and(|it| it.trip == Trip::Pausing(until))
-    };
+    let is_set =
+        |walkers: &Walkers, until, row| walkers.get(row).is_some_and(|it| it.trip == Trip::Pausing(until));
     while let Some(&Reverse((until, row))) = walkers.alarms.peek()
         && until <= now
     {
@@ -239,7 +241,9 @@ impl Round<'_> {
         let map = &mut *self.map;
         let Some(mut walker) = map.walkers.all.take(row) else {
             // The host has stopped it, or taken it away.
-            if map.walkers.moving.contains(row) {
+            if self.world.config.planted.is(Fault::SilentStops) {
+                map.walkers.moving.remove(row);
+            } else if map.walkers.moving.contains(row) {
                 self.list_stop(row, time as f64);
             }
             return;
@@ -283,7 +287,9 @@ impl Round<'_> {
         match (next, trip) {
             (Next::Tick, _) => walkers.due.insert(row),
             (Next::Walls, _) => walkers.stuck.insert(row),
-            (Next::Event, Trip::Pausing(until)) if until != Time::MAX => walkers.alarms.push(Reverse((until, row))),
+            (Next::Event, Trip::Pausing(until)) if until != Time::MAX => {
+                walkers.alarms.push(Reverse((until, row)))
+            }
             (Next::Event, Trip::Resting) => {
                 walkers.resting.insert(row);
                 self.company.as_mut().expect("only those who lack company rest").lay_to_rest(map, row);

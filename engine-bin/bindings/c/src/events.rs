@@ -56,7 +56,8 @@ pub unsafe extern "C" fn ng_tick_with(
 }
 
 /// A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
-/// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
+/// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog, resting and
+/// strolls.
 /// Nanoseconds: total_ns by the clock; work_ns over all threads, and chain_ns, its longest run of steps;
 /// commands_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns, behaviour_ns and verify_ns.
 #[unsafe(no_mangle)]

@@ -191,7 +191,7 @@ impl FlatTick {
             }
             None => by_name!(self.counters, name,
                 players monsters objects sight_pairs view_pairs pairs_tested pairs_possible groups marks
-                stale_marks forced_pairs slots route_steps route_backlog),
+                stale_marks forced_pairs slots route_steps route_backlog resting strolls),
         })
     }
 }

@@ -42,6 +42,23 @@ pub struct Threat {
     pub amount: f64,
 }
 
+/// A straight line that the engine walks an entity along, at an even pace. For a stop, its two ends are the same.
+#[repr(C)]
+pub struct Leg {
+    pub walker: EntityRef,
+    pub from: Point3,
+    pub to: Point3,
+    /// In ticks: tick 7 runs from the time 6 to the time 7.
+    pub starts: f64,
+    pub arrives: f64,
+}
+
+impl From<ninegrid::Leg> for Leg {
+    fn from(ninegrid::Leg { walker, from, to, starts, arrives, .. }: ninegrid::Leg) -> Self {
+        Self { walker: walker.into(), from: from.into(), to: to.into(), starts, arrives }
+    }
+}
+
 /// Whom a spatial query takes. A field that is 0 takes everyone.
 #[repr(C)]
 #[derive(Clone, Copy)]

@@ -84,7 +84,7 @@ impl Engine {
                     total work chain commands movement publish sight marking view behaviour verify);
                 let counters = fields!(tick.counters(), exactly,
                     players monsters objects sight_pairs view_pairs pairs_tested pairs_possible groups marks
-                    stale_marks forced_pairs slots route_steps route_backlog);
+                    stale_marks forced_pairs slots route_steps route_backlog resting strolls);
                 json!({ "timings": timings, "counters": counters })
             }))
         })

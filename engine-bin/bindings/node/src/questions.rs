@@ -5,7 +5,7 @@ use napi::Env;
 use napi::bindgen_prelude::{Function, Object};
 use napi_derive::napi;
 use ninegrid::calls::Filter;
-use ninegrid::{Entity, EntityKind, EntityRef};
+use ninegrid::{Entity, EntityKind, EntityRef, Leg};
 use serde_json::{Value, json};
 
 use crate::arguments::{Given, Numbers, Place};
@@ -36,6 +36,11 @@ pub fn describe(it: &Entity) -> Value {
 
 pub fn describe_threat((subject, threat): (EntityRef, f64)) -> Value {
     json!({ "id": number(subject), "tag": exactly(subject.tag()), "threat": threat })
+}
+
+pub fn describe_leg(&Leg { walker, from, to, starts, arrives, .. }: &Leg) -> Value {
+    let tag = exactly(walker.tag());
+    json!({ "id": number(walker), "tag": tag, "from": from, "to": to, "starts": starts, "arrives": arrives })
 }
 
 pub fn filter_of(object: Object, engine: &ninegrid::Engine) -> Outcome<Filter> {

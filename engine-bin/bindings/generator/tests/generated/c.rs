@@ -10,7 +10,7 @@ const IMPORTS: &str = "#![allow(unused_imports, clippy::manual_map, reason = \"i
 use ninegrid::calls::Asking;
 
 use crate::engine::{EngineHandle, answer, with};
-use crate::questions::{Entity, Filter, Threat, known};
+use crate::questions::{Entity, Filter, Leg, Threat, known};
 use crate::saving::Bytes;
 use crate::status::{Status, array, fill};
 use crate::values::{Area, Obstacle, Point, Point3, Pose, Visibility};

@@ -74,9 +74,12 @@ fn builders(class: &str, setting: &Setting) -> String {
     let mut text = comment("    //", setting.doc);
     text += &match setting.domain {
         Domain::Flag => builder(name, "bool on", "on"),
-        Domain::Coordinate | Domain::Length | Domain::Size | Domain::UpTo(_) | Domain::Seconds => {
-            builder(name, "double number", "number")
-        }
+        Domain::Coordinate
+        | Domain::Length
+        | Domain::Reach
+        | Domain::Size
+        | Domain::UpTo(_)
+        | Domain::Seconds => builder(name, "double number", "number"),
         Domain::Whole(most) => builder(name, &format!("{} number", whole_type(most)), "number"),
         Domain::Set(most) => list(whole_type(most.into())),
         Domain::Point => builder(name, "ng_point point", "{point.x, point.y}"),

@@ -107,9 +107,12 @@ fn properties(setting: &Setting) -> String {
     let of_type = |kind: &str| property(&name, doc, kind, key, may_be_unset);
     match domain {
         Domain::Flag => of_type("bool"),
-        Domain::Coordinate | Domain::Length | Domain::Size | Domain::UpTo(_) | Domain::Seconds => {
-            of_type("double")
-        }
+        Domain::Coordinate
+        | Domain::Length
+        | Domain::Reach
+        | Domain::Size
+        | Domain::UpTo(_)
+        | Domain::Seconds => of_type("double"),
         Domain::Whole(..=0xFFFF) => of_type("int"),
         Domain::Whole(..=0xFFFF_FFFF) => of_type("uint"),
         Domain::Whole(_) => of_type("ulong"),

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
 use crate::engine::Engine;
 use crate::failure::Result;
-use crate::questions::{describe, describe_threat, filter_of};
+use crate::questions::{describe, describe_leg, describe_threat, filter_of};
 use crate::values::{Id, choose};
 ";
 
@@ -124,7 +124,7 @@ fn union<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> String {
 pub fn types() -> String {
     format!(
         "// {NOTICE}
-import type {{ Area, Entity, EntityId, Filter, MapId, Place, Point, Point3 }} from \"./index.js\";
+import type {{ Area, Entity, EntityId, Filter, Leg, MapId, Place, Point, Point3 }} from \"./index.js\";
 
 export type Force = {};
 export type Aspect = {};

@@ -177,6 +177,15 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
             node: "$.map(|entity| describe(&entity)).collect()",
             typescript: "Entity[]",
         },
+        AnswerSort::Legs => AnswerSpelling {
+            is_list: true,
+            c_note: "",
+            c: ("Leg", "$.into_iter().map(Leg::from)"),
+            cpp: ("ng_leg", "std::vector<ng_leg>"),
+            csharp: ("Leg", "void", ""),
+            node: "$.iter().map(describe_leg).collect()",
+            typescript: "Leg[]",
+        },
         AnswerSort::Threats => AnswerSpelling {
             is_list: true,
             c_note: "",
