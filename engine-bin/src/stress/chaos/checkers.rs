@@ -7,6 +7,7 @@ use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, 
 use super::Finding;
 use super::client::Clients;
 use super::ground::Land;
+use super::legs::{Legs, check_rest};
 use super::model::{Member, Model, Pair, distance};
 use super::referee::{Referee, Round};
 use crate::dice::Dice;
@@ -15,6 +16,7 @@ use crate::dice::Dice;
 pub struct Checkers {
     pub clients: Clients,
     pub referee: Referee,
+    pub legs: Legs,
     /// And those inside triggers.
     spotted: BTreeSet<Pair>,
     suspected: BTreeSet<Pair>,
@@ -65,6 +67,8 @@ impl Checkers {
             let is_roused = self.targets.contains_key(&member.id) || self.returning.contains(&member.id);
             check_walk(member, is_roused, tick, model)?;
         }
+        self.legs.follow(tick, model)?;
+        check_rest(tick, engine, model, &self.clients)?;
         tick.alerts().try_for_each(|alert| self.follow_alert(alert))?;
         self.referee.check(&Round { tick, engine, model, spotted: &self.spotted, targets: &self.targets })?;
         for (&chaser, &target) in &self.targets {

@@ -100,7 +100,12 @@ impl Chaos {
             Land::Keep,
             Land::Hills,
         ]);
-        let (def, scale, rings) = self.random_map(land);
+        let (mut def, scale, rings) = self.random_map(land);
+        let wake_radius =
+            self.dice.pick(&[None, None, None, Some(0.0), Some(12.0 * scale), Some(f32::INFINITY)]);
+        if let Some(radius) = wake_radius {
+            def = def.wake_radius(radius);
+        }
         let budgets = [(); 2].map(|()| self.dice.chance(0.2).then(|| self.dice.pick(&[0, 1, 3, 8])));
         let def = budgets[0].into_iter().fold(def, MapDef::create_limit);
         let def = budgets[1].into_iter().fold(def, MapDef::update_limit);
@@ -120,6 +125,7 @@ impl Chaos {
             } else {
                 &[0.0]
             },
+            wake_radius,
             takes_walls: self.dice.chance(0.5),
             blocked: Default::default(),
             doors: Vec::new(),
@@ -197,6 +203,7 @@ impl Chaos {
             z: 0.0,
             mount: None,
             may_climb: false,
+            has_levels: false,
             is_breaking_out: false,
             chase_speed: None,
             fights: FightSettings::DEFAULT,

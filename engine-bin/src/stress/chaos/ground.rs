@@ -11,6 +11,8 @@ const HILLS: [f32; 4] = [-20.0, -20.0, 40.0, 25.0];
 /// How far the navmesh may be from the triangles, as on stairs; and the height at which nobody passes through any.
 const LEEWAY: f32 = 1.2;
 const WAIST: f32 = 1.0;
+/// How far from the floor a leg may be: a sixteenth of the eye height, and rounding.
+const OFF_THE_FLOOR: f32 = 0.101;
 
 static KEEP: LazyLock<(Mesh, Arc<Level>)> = LazyLock::new(|| {
     let mesh =
@@ -86,18 +88,19 @@ impl Land {
                 let parts = (0..130)
                     .map(|index| [index % 13, index / 13])
                     .map(|it| hill_height(it) * weight(it[0], across) * weight(it[1], along));
-                (parts.sum::<f32>() - z).abs() < 1e-3
+                (parts.sum::<f32>() - z).abs() <= OFF_THE_FLOOR
             }
         }
     }
 
-    /// Whether the ground has it standing exactly on a floor.
+    /// Whether the ground has it on a floor.
     pub fn carries(self, [x, y, z]: [f32; 3]) -> bool {
-        match self {
-            Self::Flat => true,
-            Self::Keep => KEEP.1.height([x, y], z) == Some(z),
-            Self::Hills => HILL_GROUND.height([x, y], z) == Some(z),
-        }
+        let floor = match self {
+            Self::Flat => Some(z),
+            Self::Keep => KEEP.1.height([x, y], z),
+            Self::Hills => HILL_GROUND.height([x, y], z),
+        };
+        floor.is_some_and(|floor| (floor - z).abs() <= OFF_THE_FLOOR)
     }
 
     /// For one tick of a walker. Only a short step is sure to have gone round no corner, and only a slow walker not

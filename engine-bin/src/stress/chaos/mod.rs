@@ -20,6 +20,7 @@ mod client;
 mod commands;
 mod families;
 mod ground;
+mod legs;
 mod model;
 mod referee;
 mod settings;

@@ -23,6 +23,8 @@ pub struct Place {
     /// What an entity's height is drawn from.
     pub heights: &'static [f32],
     pub takes_walls: bool,
+    /// Where it is named.
+    pub wake_radius: Option<f32>,
     pub land: Land,
     /// For walking, and for sight.
     pub blocked: [HashSet<[i32; 2]>; 2],
@@ -97,6 +99,8 @@ pub struct Member {
     pub fights: FightSettings,
     /// It may have been told to walk to a height.
     pub may_climb: bool,
+    /// Its radius may depend on the subject's level.
+    pub has_levels: bool,
     /// It has stood in a wall, and not in the open since.
     pub is_breaking_out: bool,
     pub team: u64,
@@ -178,6 +182,7 @@ impl Member {
                 *number = named;
             }
         }
+        self.has_levels |= def.get("radius_per_level").is_some();
         self.team = whole("team").unwrap_or(self.team);
         self.budgets = [whole("create_limit").or(self.budgets[0]), whole("update_limit").or(self.budgets[1])];
     }

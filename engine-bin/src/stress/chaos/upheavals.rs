@@ -77,6 +77,7 @@ impl Chaos {
         self.model.entities.iter_mut().for_each(|member| member.map = map(member.map));
         self.model.rename(&entity);
         self.model.last_removed = self.model.last_removed.map(&entity);
+        self.checkers.legs.rename(&entity, map);
         self.checkers.rename(entity);
     }
 }
