@@ -267,6 +267,7 @@ impl<'a> Step<'a> {
             players: map.entities.count(EntityKind::Player),
             monsters: map.entities.count(EntityKind::Monster),
             objects: map.entities.count(EntityKind::Object),
+            resting: map.walkers.resting.len() as u64,
             sight_pairs: map.sightings.len() as u64,
             view_pairs: map.known.pairs(),
             pairs_possible: map.pairs_possible(),

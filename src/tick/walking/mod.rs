@@ -118,7 +118,6 @@ impl MapWalking {
         round.wake_for_walkers(turns);
 
         counters.strolls = round.strolls;
-        counters.resting = map.walkers.resting.len() as u64;
         counters.route_backlog = planner.end_tick(map.def.route_budget, &map.terrain, &mut map.walkers);
         counters.route_steps = planner.spent;
         // The room that searches took goes when nobody has a use for it.

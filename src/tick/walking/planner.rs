@@ -4,15 +4,22 @@
 //! queues get only a share of the budget while the earlier need it, so a long search holds up no short one.
 //! A ground with routes of its own answers at once, and what that takes beyond the budget is taken from later ticks.
 
+use crate::geometry::distance;
 use crate::state::{Planner, RouteJob as Job, Ticket, Trip, Walkers};
 use crate::terrain::{Progress, RouteRequest, Terrain};
 
 /// The most steps of one search in each queue.
 const LONGEST: [u32; 3] = [512, 16_384, u32::MAX];
+/// A search for a goal that is over so many tiles away would outgrow the middle queue too, and skips it.
+const FAR: f64 = 512.0;
 /// Each later queue is sure of one part in this many of the budget.
 const SHARE: u32 = 16;
 /// How often "no route" is distrusted because a wall changed during the search.
 const RETRIES: u8 = 2;
+
+fn next_level(level: usize, Job { request, .. }: &Job, terrain: &Terrain) -> usize {
+    if distance(request.from, request.to) > FAR * terrain.walking().tile_size { 2 } else { level + 1 }
+}
 
 impl Planner {
     pub(super) fn spend(&mut self, steps: u64) {
@@ -95,7 +102,7 @@ impl Planner {
             (Progress::NoRoute, 0, true)
         };
         if matches!(progress, Progress::Searching) {
-            self.queues[usize::from(!stays)].jobs.push_back(job);
+            self.queues[if stays { 0 } else { next_level(0, &job, terrain) }].jobs.push_back(job);
         }
         (job.ticket, progress)
     }
@@ -140,7 +147,9 @@ impl Planner {
         {
             match self.work(level, &mut job, terrain) {
                 (Progress::Searching, _, true) => self.queues[level].jobs.push_front(job),
-                (Progress::Searching, _, false) => self.queues[level + 1].jobs.push_back(job),
+                (Progress::Searching, _, false) => {
+                    self.queues[next_level(level, &job, terrain)].jobs.push_back(job)
+                }
                 (result, version, _) => {
                     walkers.rouse(job.row).expect("it awaits this").receive(&result, version)
                 }
