@@ -146,12 +146,14 @@ fn a_long_search_holds_up_no_short_one_and_all_keep_to_the_budget() -> Result<()
     let steps = || counters.iter().map(|it| it.route_steps);
     // Straightening a route that has been found cannot pause.
     assert!(
-        (500..600).contains(&steps().max().unwrap()) && steps().sum::<u64>() > 30_000,
+        (500..600).contains(&steps().max().unwrap()) && steps().sum::<u64>() > 10_000,
         "{:?}",
         Vec::from_iter(steps())
     );
     assert!(
-        counters[6].route_backlog > 1 && counters[20].route_backlog == 1 && counters[404].route_backlog == 0
+        counters[6].route_backlog > 1 && counters[20].route_backlog == 1 && counters[404].route_backlog == 0,
+        "{:?}",
+        Vec::from_iter(counters.iter().map(|it| it.route_backlog))
     );
     assert!(field.at(far)[1] > -190.0);
     Ok(())

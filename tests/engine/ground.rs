@@ -77,7 +77,7 @@ fn a_walker_keeps_to_the_floor_and_goes_round_a_cliff_that_no_command_opens() ->
     let mut crossed_at = 0.0;
     while alerts(&mut engine) != [AlertKind::Arrived] {
         let info = engine.entity_info(goat)?;
-        assert_eq!(engine.floor(map, info.position)?, Some(info.z));
+        assert!((engine.floor(map, info.position)?.unwrap() - info.z).abs() <= 0.1, "{info:?}");
         crossed_at = if info.position[0] < 30.0 { info.position[1] } else { crossed_at };
     }
     assert!(crossed_at >= 10.0, "{crossed_at}");
@@ -178,7 +178,7 @@ fn without_ground_a_walker_climbs_evenly_to_the_height_it_is_given() -> Result<(
 }
 
 #[test]
-fn two_hundred_long_walks_all_begin_within_two_seconds_and_all_end() -> Result<()> {
+fn two_hundred_walks_across_a_maze_share_the_budget_and_all_end() -> Result<()> {
     let lines = (1..50).flat_map(|line| {
         (0..50)
             .map(move |room| (line as f32 * 20.0, room as f32 * 20.0, ((line * 7 + room * 13) % 16) as f32))
@@ -199,7 +199,9 @@ fn two_hundred_long_walks_all_begin_within_two_seconds_and_all_end() -> Result<(
         engine.walk(walker, to)?;
         walkers.push((walker, from));
     }
-    (0..40).for_each(|_| _ = alerts(&mut engine));
+    for _ in 0..360 {
+        assert!(engine.tick()?.counters().route_steps < 17_000);
+    }
     for &(walker, from) in &walkers {
         assert_ne!(engine.entity_info(walker)?.position, from);
         engine.set(walker, def().speed(400.0))?;

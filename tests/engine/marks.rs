@@ -105,6 +105,8 @@ fn chaos_catches_every_planted_fault() {
         ("ClosedCrowds", "reference", "the engine missed `"),
         ("DeafTeams", "reference", "the engine missed `appear`"),
         ("IgnoreDoors", "walls", "onto a blocked tile"),
+        ("SoundSleep", "rest", "rests"),
+        ("SilentStops", "legs", "is at"),
     ] {
         assert!(finds(fault, check, words), "{fault} was not found by the {check}, as {words:?}");
     }

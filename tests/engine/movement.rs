@@ -84,6 +84,7 @@ fn a_slow_walker_gets_somewhere_on_a_far_map() {
 fn a_stroll_keeps_near_its_start_and_does_not_depend_on_the_others() {
     let stroll = |company: usize| {
         let mut field = Field::new(&[[2.0, -9.0, 3.0, 2.0]]);
+        field.player("ada", [0.0, 9.0], def().hidden(true));
         let cat = field.monster("cat", [0.0, 0.0], def().wander(6.0));
         (0..company).for_each(|_| _ = field.monster("dog", [0.0, 0.0], def().wander(6.0)));
         (0..400).map(|_| (field.tick(), field.at(cat)).1).collect::<Vec<_>>()

@@ -106,7 +106,12 @@ fn a_host_that_repeats_itself_in_every_tick_changes_nothing() -> Result<()> {
         }
         Ok(([walker, stroller, wolf].map(|id| field.at(id)), field.log))
     };
-    assert_eq!(run(true)?, run(false)?);
+    let [(places, alerts), (unbroken_places, unbroken_alerts)] = [run(true)?, run(false)?];
+    assert_eq!(alerts, unbroken_alerts);
+    // Each change of height begins a new leg, from a place that is rounded.
+    for (along, unbroken) in places.as_flattened().iter().zip(unbroken_places.as_flattened()) {
+        assert!((along - unbroken).abs() < 1e-3, "{places:?} against {unbroken_places:?}");
+    }
     Ok(())
 }
 

@@ -1,5 +1,5 @@
 // Generated from the library's tables. Do not edit.
-import type { Area, Entity, EntityId, Filter, MapId, Place, Point, Point3 } from "./index.js";
+import type { Area, Entity, EntityId, Filter, Leg, MapId, Place, Point, Point3 } from "./index.js";
 
 export type Force = "auto" | "show" | "hide" | "far";
 export type Aspect = "walking" | "sight";
@@ -158,6 +158,15 @@ export interface Calls {
    * @param entity The walker.
    */
   routeOf(entity: EntityId): Point3[];
+  /**
+   * The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
+   */
+  legs(): Leg[];
+  /**
+   * The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+   * @param entity The walker.
+   */
+  legOf(entity: EntityId): Leg[];
   /**
    * The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
    * nearest to the place's own height, or else to 0.

@@ -486,6 +486,16 @@ typedef struct {
     double amount;
 } ng_threat;
 
+// A straight line that the engine walks an entity along, at an even pace. For a stop, its two ends are the same.
+typedef struct {
+    ng_entity_ref walker;
+    ng_point3 from;
+    ng_point3 to;
+    // In ticks: tick 7 runs from the time 6 to the time 7.
+    double starts;
+    double arrives;
+} ng_leg;
+
 // A save. One that an engine gives lasts until that engine next saves or takes anything.
 typedef struct {
     const uint8_t *data;
@@ -627,7 +637,8 @@ ng_status ng_tick_with(ng_engine *engine,
                        const ng_events **events);
 
 // A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
-// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
+// pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog, resting and
+// strolls.
 // Nanoseconds: total_ns by the clock; work_ns over all threads, and chain_ns, its longest run of steps;
 // commands_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns, behaviour_ns and verify_ns.
 ng_status ng_counter(ng_engine *engine, const char *name, uint64_t *value);
@@ -825,6 +836,13 @@ ng_status ng_route(ng_engine *engine,
 // The corners that a walker has yet to pass.
 // `entity`: The walker.
 ng_status ng_route_of(ng_engine *engine, uint64_t entity, ng_point3 *found, size_t capacity, size_t *count);
+
+// The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
+ng_status ng_legs(ng_engine *engine, ng_leg *found, size_t capacity, size_t *count);
+
+// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+// `entity`: The walker.
+ng_status ng_leg_of(ng_engine *engine, uint64_t entity, ng_leg *found, size_t capacity, size_t *count);
 
 // The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
 // nearest to the place's own height, or else to 0. NaN is none.

@@ -5,7 +5,7 @@
 use ninegrid::calls::Asking;
 
 use crate::engine::{EngineHandle, answer, with};
-use crate::questions::{Entity, Filter, Threat, known};
+use crate::questions::{Entity, Filter, Leg, Threat, known};
 use crate::saving::Bytes;
 use crate::status::{Status, array, fill};
 use crate::values::{Area, Obstacle, Point, Point3, Pose, Visibility};
@@ -421,6 +421,32 @@ pub unsafe extern "C" fn ng_route_of(engine: *mut EngineHandle, entity: u64, fou
             let entity = host.engine.entity_id(entity);
             let reply = asking.route_of(entity)?;
             fill(reply.into_iter().map(Point3::from), found, capacity, count)
+        })
+    }
+}
+
+/// The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_legs(engine: *mut EngineHandle, found: *mut Leg, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let reply = asking.legs()?;
+            fill(reply.into_iter().map(Leg::from), found, capacity, count)
+        })
+    }
+}
+
+/// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+/// `entity`: The walker.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_leg_of(engine: *mut EngineHandle, entity: u64, found: *mut Leg, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let entity = host.engine.entity_id(entity);
+            let reply = asking.leg_of(entity)?;
+            fill(reply.into_iter().map(Leg::from), found, capacity, count)
         })
     }
 }

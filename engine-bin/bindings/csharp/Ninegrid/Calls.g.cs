@@ -208,6 +208,22 @@ namespace Ninegrid
             while (!Took(Native.ng_route_of(Handle, entity, (Point3*)scratch, Room<Point3>(), &count), count, into)) { }
         }
 
+        /// <summary>The legs that walkers began in the latest tick, with their stops: what to send in place
+        /// of steps.</summary>
+        public void Legs(List<Leg> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_legs(Handle, (Leg*)scratch, Room<Leg>(), &count), count, into)) { }
+        }
+
+        /// <summary>The leg that an entity is on as of the latest tick, as a list that is empty while it
+        /// stands.</summary>
+        public void LegOf(ulong entity, List<Leg> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_leg_of(Handle, entity, (Leg*)scratch, Room<Leg>(), &count), count, into)) { }
+        }
+
         /// <summary>The height of the floor at a place, if the map's ground has one there. Of several floors,
         /// it is the nearest to the place's own height, or else to 0.</summary>
         public float? Floor(ulong map, Pose at)

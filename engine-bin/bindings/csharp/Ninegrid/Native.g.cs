@@ -191,7 +191,8 @@ namespace Ninegrid
 
         /// <summary>
         ///  A figure of the latest tick. Counts: players, monsters, objects, sight_pairs, view_pairs, pairs_tested,
-        ///  pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps and route_backlog.
+        ///  pairs_possible, groups, marks, stale_marks, forced_pairs, slots, route_steps, route_backlog, resting and
+        ///  strolls.
         ///  Nanoseconds: total_ns by the clock; work_ns over all threads, and chain_ns, its longest run of steps;
         ///  commands_ns, movement_ns, publish_ns, sight_ns, marking_ns, view_ns, behaviour_ns and verify_ns.
         /// </summary>
@@ -457,6 +458,19 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_route_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_legs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_legs(EngineHandle* engine, Leg* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+        ///  `entity`: The walker.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_leg_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_leg_of(EngineHandle* engine, ulong entity, Leg* found, nuint capacity, nuint* count);
 
         /// <summary>
         ///  The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
@@ -833,6 +847,22 @@ namespace Ninegrid
     {
         public EntityRef Subject;
         public double Amount;
+    }
+
+    /// <summary>
+    ///  A straight line that the engine walks an entity along, at an even pace. For a stop, its two ends are the same.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Leg
+    {
+        public EntityRef Walker;
+        public Point3 From;
+        public Point3 To;
+        /// <summary>
+        ///  In ticks: tick 7 runs from the time 6 to the time 7.
+        /// </summary>
+        public double Starts;
+        public double Arrives;
     }
 
     /// <summary>

@@ -112,8 +112,13 @@ namespace Ninegrid
         /// counts.</summary>
         public double? LongestStep { get => Get("longest_step") as double?; set => Set("longest_step", value); }
 
-        /// <summary>How many tiles its route searches may expand in a tick, at least 64. Default
-        /// 16,384.</summary>
+        /// <summary>A wanderer begins a stroll only while a player, or anything that sees for a team, is
+        /// about this near to its home; may be infinite. Default: so far that no client sees one rest, and no
+        /// player is within its radius.</summary>
+        public double? WakeRadius { get => Get("wake_radius") as double?; set => SetOrUnset("wake_radius", value); }
+
+        /// <summary>How many steps its route searches may take in a tick, at least 64. A step is about one
+        /// place where a route could turn. Default 16,384.</summary>
         public uint? RouteBudget { get => Get("route_budget") as uint?; set => Set("route_budget", value); }
 
         /// <summary>On a map with ground, how far above each of its ends a line of sight runs. Default
@@ -147,8 +152,8 @@ namespace Ninegrid
         /// second. Walking sets it. Default 0.</summary>
         public double? Facing { get => Get("facing") as double?; set => Set("facing", value); }
 
-        /// <summary>The radius of its body, which counts in <c>Reach</c>, <c>Spacing</c> and the area
-        /// queries. Default 0.</summary>
+        /// <summary>The radius of its body, which keeps out of walls, and counts in <c>Reach</c>,
+        /// <c>Spacing</c> and the area queries. Default 0.</summary>
         public double? Size { get => Get("size") as double?; set => Set("size", value); }
 
         /// <summary>Walking speed in units a second. Default 5.</summary>

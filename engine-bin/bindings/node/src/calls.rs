@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
 use crate::engine::Engine;
 use crate::failure::Result;
-use crate::questions::{describe, describe_threat, filter_of};
+use crate::questions::{describe, describe_leg, describe_threat, filter_of};
 use crate::values::{Id, choose};
 
 #[napi]
@@ -289,6 +289,26 @@ impl Engine {
             let asking = Asking::new(&host.engine);
             let reply = asking.route_of(entity)?;
             Ok(json!(reply))
+        })
+    }
+
+    #[napi]
+    pub fn legs(&self) -> Result<Value> {
+        self.host.with(|host| {
+            let asking = Asking::new(&host.engine);
+            let reply = asking.legs()?;
+            Ok(reply.iter().map(describe_leg).collect())
+        })
+    }
+
+    #[napi]
+    pub fn leg_of(&self, entity: Given<Id>) -> Result<Value> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.leg_of(entity)?;
+            Ok(reply.iter().map(describe_leg).collect())
         })
     }
 

@@ -146,6 +146,16 @@ std::vector<ng_point3> route_of(EntityId entity) {
     return list<ng_point3>(ng_route_of, entity);
 }
 
+// The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
+std::vector<ng_leg> legs() {
+    return list<ng_leg>(ng_legs);
+}
+
+// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+std::vector<ng_leg> leg_of(EntityId entity) {
+    return list<ng_leg>(ng_leg_of, entity);
+}
+
 // The height of the floor at a place, if the map's ground has one there. Of several floors, it is the nearest
 // to the place's own height, or else to 0.
 std::optional<float> floor(MapId map, Pose at) {

@@ -91,7 +91,13 @@ class MapSettings : public TypedSettings<MapSettings> {
     // The longest move in one tick that counts as a step, and so sets off the triggers that it passes
     // through. A longer one is a teleport. Default 4; with 0, only where a move ends counts.
     MapSettings &longest_step(double number) { return with({"longest_step", number}); }
-    // How many tiles its route searches may expand in a tick, at least 64. Default 16,384.
+    // A wanderer begins a stroll only while a player, or anything that sees for a team, is about this near to
+    // its home; may be infinite. Default: so far that no client sees one rest, and no player is within its
+    // radius.
+    MapSettings &wake_radius(double number) { return with({"wake_radius", number}); }
+    MapSettings &wake_radius(std::nullopt_t unset) { return with({"wake_radius", unset}); }
+    // How many steps its route searches may take in a tick, at least 64. A step is about one place where a
+    // route could turn. Default 16,384.
     MapSettings &route_budget(std::uint32_t number) { return with({"route_budget", number}); }
     // On a map with ground, how far above each of its ends a line of sight runs. Default 1.6.
     MapSettings &eye_height(double number) { return with({"eye_height", number}); }
@@ -115,7 +121,8 @@ class EntitySettings : public TypedSettings<EntitySettings> {
     // Where it looks, in degrees: 0 is along the first axis of the ground, and 90 along the second. Walking
     // sets it. Default 0.
     EntitySettings &facing(double number) { return with({"facing", number}); }
-    // The radius of its body, which counts in `reach`, `spacing` and the area queries. Default 0.
+    // The radius of its body, which keeps out of walls, and counts in `reach`, `spacing` and the area
+    // queries. Default 0.
     EntitySettings &size(double number) { return with({"size", number}); }
     // Walking speed in units a second. Default 5.
     EntitySettings &speed(double number) { return with({"speed", number}); }
