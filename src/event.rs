@@ -48,6 +48,10 @@ named_enum! {
         Heard = "heard",
         /// The chaser ignored a provocation by the subject, so the host should void its damage.
         Evades = "evades",
+        /// The chaser set off home, so the host can reset it.
+        Returning = "returning",
+        /// The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
+        OutOfReach = "out_of_reach",
     }
 }
 
@@ -82,7 +86,7 @@ named_enum! {
         Map = "map",
         /// The subject is hidden, on a layer the observer does not see, or no longer watched for.
         Hidden = "hidden",
-        /// The chaser gave up.
+        /// The chaser or its target passed the leash; or, having given up, it spots nobody.
         Leash = "leash",
         /// The two are too far apart.
         Range = "range",
@@ -102,6 +106,8 @@ named_enum! {
         NoRoute = "no_route",
         /// Another subject has more threat.
         Threat = "threat",
+        /// The chaser has nobody left to fight.
+        Done = "done",
     }
 }
 
@@ -155,13 +161,14 @@ impl Alert {
         self.observer
     }
 
-    /// Whom it is about; `None` for `Home`, `Arrived`, `Blocked` and a noise by nobody.
+    /// Whom it is about; `None` for `Returning`, `Home`, `Arrived`, `Blocked` and a noise by nobody.
     #[inline]
     pub fn subject(&self) -> Option<EntityRef> {
         self.subject
     }
 
-    /// Why; given for `Spotted`, `Lost`, `Engaged`, `Disengaged`, `Suspects`, `Dismissed`, `Exited` and `Evades`.
+    /// Why; given for `Spotted`, `Lost`, `Engaged`, `Disengaged`, `Returning`, `Suspects`, `Dismissed`, `Exited` and
+    /// `Evades`.
     #[inline]
     pub fn reason(&self) -> Option<Reason> {
         self.reason

@@ -51,6 +51,13 @@ pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
     libm::atan2(y, x).to_degrees()
 }
 
+/// An offset, turned as the first axis would have to be to point along a unit vector.
+#[inline]
+pub(crate) fn turned([x, y]: Point, [cos, sin]: [f64; 2]) -> Point {
+    let [x, y] = [f64::from(x), f64::from(y)];
+    [(x * cos - y * sin) as f32, (x * sin + y * cos) as f32]
+}
+
 /// A place to go to. Without a height, any will do.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Goal {

@@ -4,7 +4,22 @@
 
 use crate::event::{EntityKind, EntityRef};
 use crate::ids::MapId;
+use crate::named::named_enum;
 use crate::settings::ViewMode;
+
+named_enum! {
+    /// What a monster is about. Any walker can flee, and only a chaser fights and returns.
+    State {
+        /// At its post, path or wander, following someone, or looking into a noise.
+        Idle = "idle",
+        /// In a fight, which need not have a target at every moment.
+        Fighting = "fighting",
+        /// Running from someone, whether or not it is in a fight.
+        Fleeing = "fleeing",
+        /// On its way home.
+        Returning = "returning",
+    }
+}
 
 /// An entity's place and main settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +64,14 @@ pub struct EntityInfo {
     pub size: f32,
     /// Whether it is a wanderer that [rests](crate::MapDef::wake_radius) for want of company.
     pub is_resting: bool,
+    /// What it is about.
+    pub state: State,
+    /// Whether it is [rooted or stunned](crate::Command::Hold).
+    pub is_held: bool,
+    /// Whether it is stunned.
+    pub is_stunned: bool,
+    /// Whom it [follows](crate::Command::Follow).
+    pub leader: Option<EntityRef>,
 }
 
 /// A map's settings, as [`MapDef`](crate::MapDef) describes them.

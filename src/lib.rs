@@ -95,7 +95,7 @@ pub use event::{Alert, AlertKind, EntityKind, EntityRef, Reason, Sightline, View
 pub use explain::{Explanation, Finding, Rule};
 pub use heartbeat::{Batch, Handle, Heartbeat, Stopped};
 pub use ids::{EntityId, MapId};
-pub use inspect::{EntityInfo, GroupInfo, MapInfo};
+pub use inspect::{EntityInfo, GroupInfo, MapInfo, State};
 pub use pose::{IntoPose, Pose, Up};
 pub use settings::{Config, Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{

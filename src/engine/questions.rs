@@ -9,7 +9,7 @@ use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
 use crate::limits;
 use crate::pose::{IntoPose, Pose};
-use crate::rules::view_radius;
+use crate::rules::{Sight, view_radius};
 use crate::settings::EntityDef;
 use crate::state::{Address, Map, Walker};
 use crate::terrain::{Aspect, Progress, RouteRequest};
@@ -104,7 +104,7 @@ impl Engine {
             )
         };
         Ok(if let Progress::Found(corners) = progress {
-            Some(corners.into_iter().map(place).collect())
+            Some(corners.into_iter().map(|corner| place(corner.goal)).collect())
         } else {
             None
         })
@@ -152,9 +152,27 @@ impl Engine {
             goal: map.goal_of(row).map(|goal| self.world.config.up.reorder(goal)),
             size: profile.size,
             is_resting: map.walkers.resting.contains(row),
+            state: map.state_of(row),
+            is_held: map.holds.has(row),
+            is_stunned: map.holds.stuns(row),
+            leader: map.walkers.leader_of(row).map(|leader| entities.entity_ref(leader, self.world.engine)),
             leash: profile.chase.then_some(profile.leash),
             target: map.fights.target_of(row).map(|target| entities.entity_ref(target, self.world.engine)),
         })
+    }
+
+    /// Whether a chaser would answer a provocation in the coming tick with [`Evades`](crate::AlertKind::Evades), as far as
+    /// the latest tick knew. A host can so void a blow as it lands.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn would_evade(&self, monster: EntityId, by: EntityId) -> Result<bool> {
+        let ours = self.address(monster)?;
+        let theirs = self.address(by)?;
+        let map = self.world.map(ours.map);
+        let fighting = &Default::default();
+        let sight = Sight { map, now: map.time(self.world.tick), forgotten: &self.world.forgotten, fighting };
+        Ok(ours.map == theirs.map && ours != theirs && sight.would_evade((ours.row, theirs.row)))
     }
 
     /// Those on whom a monster has [threat](crate::Command::Provoke), the highest first, as of the latest tick.

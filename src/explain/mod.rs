@@ -7,6 +7,7 @@ use sentences::Listener;
 use crate::each::Each;
 use crate::event::{Reason, ViewChange};
 use crate::ids::{MapSlot, Pair};
+use crate::inspect::State;
 use crate::limits::or_endless;
 use crate::named::named_enum;
 use crate::rules::{Chase, FREE_CHILDREN, Grounds, Sight, Team, Viewer, reach_of, sight_limit};
@@ -80,6 +81,8 @@ named_enum! {
         Kept = "kept",
         /// The wanderer is not at rest. That bears on where it is, and not on the verdict.
         Rest = "rest",
+        /// What the monster is about: its state, and whether it is held or follows someone.
+        State = "state",
     }
 }
 
@@ -148,8 +151,29 @@ impl Explanation {
         if explanation.verdict && map.entities.profile(pair.0).chase {
             explanation.note_fight(map, pair);
         }
+        explanation.note_state(map, pair);
         explanation.note_rest(map, pair);
         explanation
+    }
+
+    fn note_state(&mut self, map: &Map, (monster, subject): Pair) {
+        let state = map.state_of(monster);
+        let mut detail = format!("the monster is {state}");
+        match map.holds.get(monster) {
+            Some(hold) if hold.is_stun => detail += ", and stunned",
+            Some(_) => detail += ", and rooted",
+            None => {}
+        }
+        if map.walkers.leader_of(monster).is_some() {
+            detail += "; it follows a leader";
+        }
+        let is_spared = map.fights.chasers.get(monster).is_some_and(|it| it.spared.contains(&subject));
+        if is_spared {
+            detail += "; it leaves the subject alone until it is provoked or ordered";
+        }
+        if map.entities.profile(monster).chase || state != State::Idle {
+            self.note(Rule::State, !is_spared, None, detail);
+        }
     }
 
     fn note_fight(&mut self, map: &Map, pair @ (chaser, subject): Pair) {
@@ -173,8 +197,11 @@ impl Explanation {
             Some(other) => {
                 let theirs = map.directives.threat_of((chaser, other.target));
                 let bar = theirs * f64::from(map.entities.profile(chaser).threat_switch);
-                let held =
-                    if other.held_until.is_some() && threat > bar { ", once its taunt is over" } else { "" };
+                let held = if other.taunted_until.is_some() && threat > bar {
+                    ", once its taunt is over"
+                } else {
+                    ""
+                };
                 let detail = format!(
                     "the subject has a threat of {threat}, and must pass {} to take the place of the target{held}",
                     bar as f32

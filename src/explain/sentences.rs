@@ -58,6 +58,9 @@ impl<'a> Listener<'a> {
                 Rule::Leash,
                 "the monster found no route to the subject, and leaves it alone until it has one",
             ),
+            Question::Unengrossed => {
+                plain(Rule::State, "the chaser has a target, and so spots nobody new by sight")
+            }
             Question::Nudged(Reason::Help) => {
                 plain(Rule::Provoked, "an ally called for help, which overrides the senses")
             }

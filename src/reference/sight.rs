@@ -245,7 +245,9 @@ impl Meeting<'_> {
     fn in_sight(&self) -> bool {
         let Self { scene, monster, subject } = self;
         let senses = self.monster.settings;
-        if !self.is_within(self.radius()) {
+        let is_busy =
+            senses.chase && !senses.watches_in_fight && scene.map.fights.target_of(monster.row).is_some();
+        if is_busy || !self.is_within(self.radius()) {
             return false;
         }
         let stealth = if senses.true_sight { 0.0 } else { subject.settings.stealth };

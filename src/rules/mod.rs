@@ -46,6 +46,7 @@ pub(crate) enum Question {
     WatchedFor,
     Heeds,
     Unshunned,
+    Unengrossed,
     Nudged(Reason),
     Within { reach: Reach, squared: f32, radius: f32 },
     InCone,

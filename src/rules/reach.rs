@@ -48,32 +48,35 @@ impl<'a> Chase<'a> {
             && self.terrain.is_clear(entities.point(chaser), entities.point(subject))
     }
 
-    /// Whether the gap is twice its reach or more, after which it can have `reached` again.
-    pub fn has_got_away(&self, pair: Pair) -> bool {
-        let [bodies, reach] = reach_of(self.entities, pair);
-        self.entities.squared_apart(pair) >= (bodies + 2.0 * reach).powi(2)
+    /// Whether the gap is over its reach by a quarter, or the line is barred.
+    pub fn has_got_away(&self, pair @ (chaser, subject): Pair) -> bool {
+        let entities = self.entities;
+        let [bodies, reach] = reach_of(entities, pair);
+        entities.squared_apart(pair) > (bodies + 1.25 * reach).powi(2)
+            || !self.terrain.is_clear(entities.point(chaser), entities.point(subject))
     }
 
     /// Whether walking brings it no nearer: it is carried, or carries the subject.
     #[inline]
-    pub fn is_held(&self, (chaser, subject): Pair) -> bool {
+    pub fn is_carried(&self, (chaser, subject): Pair) -> bool {
         self.families.is_child(chaser) || self.families.root_of(subject) == chaser
     }
 
-    /// Where it has to go.
-    pub fn approach(&self, pair @ (chaser, subject): Pair) -> Option<[f32; 3]> {
-        let size = self.entities.profile(chaser).size;
-        self.terrain.approach(
-            self.entities.point(chaser),
-            self.entities.point(subject),
-            self.reach(pair),
-            size,
-        )
+    /// As far as can be told without a search over tiles. One who is a little above the floor is taken to have jumped.
+    pub fn can_get_to(&self, pair: Pair) -> bool {
+        self.can_get_near(pair, || self.terrain.aim(self.entities.point(pair.1), self.reach(pair)))
     }
 
-    /// As far as can be told without a search over tiles.
-    pub fn can_get_to(&self, pair @ (chaser, subject): Pair) -> bool {
+    /// The same, for one who stays where it is.
+    pub fn can_get_at(&self, pair: Pair) -> bool {
+        self.can_get_near(pair, || self.entities.point(pair.1))
+    }
+
+    fn can_get_near(&self, pair @ (chaser, subject): Pair, aim: impl Fn() -> [f32; 3]) -> bool {
         let entities = self.entities;
+        let profile = entities.profile(chaser);
+        let has_approach =
+            || self.terrain.approach(entities.point(chaser), aim(), self.reach(pair), profile.size).is_some();
         let here = self.entities.at(chaser);
         let there = self.entities.at(subject);
         let is_steep = || {
@@ -85,14 +88,21 @@ impl<'a> Chase<'a> {
                 && !self.terrain.walking().bars(here, there)
         };
         self.is_in_reach(pair)
-            || !self.is_held(pair)
-                && (entities.profile(chaser).host_moves || !is_steep() && self.approach(pair).is_some())
+            || !self.is_carried(pair) && (profile.host_moves || !is_steep() && has_approach())
     }
 
     /// For a pair that has just turned out to have no route.
     pub fn shun(&self, pair: Pair) -> Shun {
-        let searched =
-            (self.terrain.has_own_routes() || self.can_get_to(pair)).then(|| self.entities.point(pair.1));
+        let shun = self.shun_unreachable(pair);
+        if shun.searched.is_none() && self.can_get_at(pair) {
+            return Shun { searched: Some(self.entities.point(pair.1)), ..shun };
+        }
+        shun
+    }
+
+    /// For one of which that can be told without a search over tiles.
+    pub fn shun_unreachable(&self, pair: Pair) -> Shun {
+        let searched = self.terrain.has_own_routes().then(|| self.entities.point(pair.1));
         Shun { walls: self.terrain.walking().version, searched }
     }
 
@@ -109,7 +119,7 @@ impl<'a> Chase<'a> {
         } else if is_as_searched && !self.is_in_reach(pair) {
             Some(shun)
         } else {
-            (!self.can_get_to(pair)).then(|| if has_routes { self.shun(pair) } else { shun })
+            (!self.can_get_at(pair)).then(|| if has_routes { self.shun(pair) } else { shun })
         }
     }
 }

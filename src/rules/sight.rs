@@ -8,6 +8,7 @@ use crate::event::{AlertKind, EntityKind, Reason};
 use crate::geometry::{Point, distance_squared};
 use crate::ids::{Pair, Row, Time};
 use crate::state::{Entities, Forgotten, Map, Sighting};
+use crate::store::BitSet;
 
 /// Lets a subject exactly on the edge of a cone count as inside, whatever the rounding.
 const CONE_TOLERANCE: f64 = 1e-9 * std::f64::consts::PI / 180.0;
@@ -74,6 +75,8 @@ pub(crate) struct Fighting {
     pub shared: FxHashSet<Pair>,
     /// Chasers with `search` and their targets, and since when each has been searching.
     pub searches: FxHashMap<Pair, Option<Time>>,
+    /// Chasers that have a target.
+    pub chasers: BitSet,
 }
 
 /// One map in one tick, as sight reads it.
@@ -102,6 +105,39 @@ impl Sight<'_> {
         self.watches_for(pair, &mut ())
             && self.heeds(pair.0, &mut ())
             && shun.is_none_or(|&shun| Chase::of(self.map).review(pair, shun).is_none())
+    }
+
+    /// Whether a chaser would answer a provocation with `evades`, if nothing else changed first.
+    pub fn would_evade(&self, pair @ (chaser, _): Pair) -> bool {
+        let Map { entities, walkers, fights, directives, .. } = self.map;
+        if !entities.profile(chaser).chase
+            || walkers.is_pet(chaser, entities)
+            || !self.watches_for(pair, &mut ())
+        {
+            return false;
+        }
+        let chase = Chase::of(self.map);
+        // One that is idle takes up the fight, and then waits for a route.
+        !self.heeds(chaser, &mut ())
+            || directives.shunned.get(&pair).is_some_and(|&shun| chase.review(pair, shun).is_some())
+            || fights.chasers.get(chaser).is_some_and(|it| it.is_in_a_fight()) && !chase.can_get_to(pair)
+    }
+
+    /// Whether a fight takes all of a chaser's attention.
+    #[inline(always)]
+    pub fn is_engrossed(&self, monster: Row) -> bool {
+        let profile = || self.map.entities.profile(monster);
+        self.fighting.chasers.contains(monster) && profile().chase && !profile().watches_in_fight
+    }
+
+    /// Whether a chaser would see one that it has not spotted, if it looked up from its fight.
+    pub fn could_spot(&self, pair: Pair) -> bool {
+        pair.0 != pair.1
+            && self.map.entities.parted(pair).is_none()
+            && !self.map.sightings.contains_key(&pair)
+            && !self.map.directives.shuns(pair)
+            && self.watches_for(pair, &mut ())
+            && self.in_sight(pair, &mut ())
     }
 
     /// Whether the pair passes every rule but the host's.
@@ -229,11 +265,15 @@ impl Sight<'_> {
         if !watched && !T::THOROUGH {
             return dismissed(Reason::Hidden);
         }
+        let is_engrossed = self.is_engrossed(monster) && self.map.directives.nudge(pair).is_none();
+        if is_engrossed && !trace.note(Question::Unengrossed, false) && !T::THOROUGH {
+            return dismissed(Reason::Unseen);
+        }
         // A tick is explained after its chasers have decided, who may find no route to one just spotted.
         let is_shunned = self.map.directives.shuns(pair)
             && !(T::THOROUGH && matches!(self.map.sightings.get(&pair), Some(Sighting::Spotted(_))));
         let heeds = self.heeds(monster, trace) && (!is_shunned || trace.note(Question::Unshunned, false));
-        let in_sight = self.in_sight(pair, trace);
+        let in_sight = self.in_sight(pair, trace) && !is_engrossed;
         let past_grace = senses.grace_ticks == 0 && !T::THOROUGH || {
             let age = self.now - self.map.entities.born(monster);
             trace.note(Question::PastGrace { age }, age >= senses.grace_ticks)
@@ -250,7 +290,7 @@ impl Sight<'_> {
         }
         if !(watched & heeds & in_sight & past_grace && self.host_allows(pair, trace)) {
             return Verdict {
-                judged_each_tick: in_sight,
+                judged_each_tick: in_sight && !is_shunned,
                 ..dismissed(if watched { Reason::Unseen } else { Reason::Hidden })
             };
         }

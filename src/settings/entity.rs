@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Domain::{Coordinate, Flag, Length, Points, Seconds, Set, UpTo, Waypoints, Whole};
+use super::Domain::{Coordinate, Flag, Length, Points, Reach, Seconds, Set, UpTo, Waypoints, Whole};
 use super::pace::Pace::{Evades, Plain, Shapes, Unread};
 use super::value::{Factions, Layers, Own, Stored};
 use super::{Setting, Value, index_of, settings};
@@ -152,20 +152,24 @@ settings! {
     trigger_margin(f32): f32 = 0.0, Length, OBJECTS, Shapes;
     /// Monsters: whether the engine has it chase what it spots. Default off: it only reports.
     chase(bool): bool = false, Flag, MONSTERS, Plain;
-    /// Chasers: how far from where a fight began it gives up. Default 40.
-    leash(f32): f32 = 40.0, Length, MONSTERS, Plain;
+    /// Chasers: how far from where a fight began it gives up; may be infinite. No monster flees further. Default 40.
+    leash(f32): f32 = 40.0, Reach, MONSTERS, Plain;
     /// Chasers: the gap between its body and its target's, in space, at which it stops. Default 1.
     reach(f32): f32 = 1.0, Length, MONSTERS, Plain;
+    /// Chasers: it backs off from a target whose body is nearer than this, where it can. Default 0.
+    min_reach(f32): f32 = 0.0, Length, MONSTERS, Plain;
+    /// Chasers: whether it goes on spotting others while it has a target. Default off.
+    watches_in_fight(bool): bool = false, Flag, MONSTERS, Plain;
     /// Chasers: how far it calls idle chasers of its faction. Default 0: it calls none.
     help_radius(f32): f32 = 0.0, Length, MONSTERS, Plain;
     /// Chasers: above 0, seconds after which it calls for help again while it fights. Default 0.
     help_every(f64): f64 = 0.0, Seconds, MONSTERS, Plain;
-    /// Chasers: its speed for chasing and going home. Default: its `speed`.
+    /// Monsters: its speed for chasing, going home, fleeing and catching up with a leader. Default: its `speed`.
     chase_speed(f32): Option<f32> = None, Length, MONSTERS, Unread;
     /// Chasers: above 0, the gap that the bodies of those of one target keep at rest. Default 0.
     spacing(f32): f32 = 0.0, Length, MONSTERS, Plain;
     /// Chasers: seconds for which it waits when it has no route to anyone that it has spotted. Above 0, it also
-    /// follows a route that leaves its leash. Default 3.
+    /// follows a route that leaves its leash. A follower waits as long for a route to its place. Default 3.
     patience(f64): f64 = 3.0, Seconds, MONSTERS, Plain;
     /// Chasers: seconds after which it gives up on a target that stays beyond its leash, out of its reach, and
     /// does not provoke it; may be infinite. Default 5.

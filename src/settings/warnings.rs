@@ -39,12 +39,9 @@ impl Settings {
                 "on an object that is no trigger",
             ),
             ("column", is_object && self.trigger_radius == 0.0, "on an object without trigger_radius"),
-            ("leash reach help_radius help_every chase_speed spacing", !self.chase, "without chase"),
-            (
-                "patience leash_renews leash_time threat_switch host_moves search pack",
-                !self.chase,
-                "without chase",
-            ),
+            ("reach min_reach help_radius help_every spacing watches_in_fight", !self.chase, "without chase"),
+            ("min_reach", self.chase && self.min_reach > 0.85 * self.reach, "beyond 85% of reach"),
+            ("leash_renews leash_time threat_switch host_moves search pack", !self.chase, "without chase"),
             (
                 "help_every",
                 self.chase && self.help_radius == 0.0 && self.pack.is_none(),

@@ -24,13 +24,15 @@ pub struct Leg {
     pub starts: f64,
     /// When it gets to its end.
     pub arrives: f64,
+    /// Whether it crosses an off-mesh link: a jump, a ladder, a rope.
+    pub is_link: bool,
 }
 
 impl Leg {
     /// Where the walker is at a time, unless a later leg or a command has come by then.
     pub fn at(&self, time: f64) -> [f32; 3] {
-        let Self { from, to, starts, arrives, .. } = *self;
-        state::Leg { from, to, starts, arrives }.at(time.max(starts))
+        let Self { from, to, starts, arrives, is_link, .. } = *self;
+        state::Leg { from, to, starts, arrives, is_link }.at(time.max(starts))
     }
 
     /// Whether it says that the walker stands.
@@ -40,7 +42,7 @@ impl Leg {
 }
 
 impl MapPlaces {
-    fn leg(&self, row: Row, state::Leg { from, to, starts, arrives }: state::Leg) -> Leg {
+    fn leg(&self, row: Row, state::Leg { from, to, starts, arrives, is_link }: state::Leg) -> Leg {
         let ahead = self.clock as f64;
         Leg {
             walker: self.entity_ref(row),
@@ -48,6 +50,7 @@ impl MapPlaces {
             to: self.up.reorder(to),
             starts: starts - ahead,
             arrives: arrives - ahead,
+            is_link,
         }
     }
 }

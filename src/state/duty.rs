@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Following;
 use crate::each::Each;
 use crate::geometry::{Goal, Point, Rect, flat, with_z, within};
 use crate::scatter::GOLDEN_64;
@@ -25,6 +26,7 @@ pub(crate) enum Duty {
         stream: Pcg32,
     },
     Walk(Goal),
+    Follow(Box<Following>),
 }
 
 /// A PCG32 generator. It is written out, since its state is saved and its numbers may never change.
@@ -59,6 +61,7 @@ impl Duty {
     pub fn next_goal(&self) -> Option<Goal> {
         match self {
             Self::Walk(to) => Some(*to),
+            Self::Follow(following) => Some(following.goal),
             Self::Path { waypoints, next } => waypoints.get(*next).copied(),
             _ => None,
         }

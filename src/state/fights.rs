@@ -1,84 +1,22 @@
 //! Whom the chasers of one map are after, and with whom.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
-use super::Facing;
-use crate::event::Reason;
-use crate::geometry::{Goal, Point};
-use crate::ids::{Row, Time};
-use crate::store::BitSet;
+use super::{Chaser, Pursuit};
+use crate::ids::Row;
+use crate::store::{BitSet, Paged};
 
-new_key_type! { pub(crate) struct FightId; }
+new_key_type! {
+    pub(crate) struct FightId;
+}
 
 /// Chasers that share one target, and sense it for one another.
 pub(crate) struct Fight {
     pub target: Row,
     pub members: BTreeSet<Row>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Pursuit {
-    pub target: Row,
-    pub fight: FightId,
-    /// It has come within reach, and the target has not been twice as far since.
-    pub reached: bool,
-    /// Where it is to stand, from the target, if it keeps its distance from others.
-    pub spot: Option<Point>,
-    /// Where it last sensed the target, and since when it has been searching there.
-    pub last_seen: Goal,
-    pub searches_since: Option<Time>,
-    /// Since when it has had no route.
-    pub waits_since: Option<Time>,
-    /// When it last called for help. None for one that was called itself.
-    pub called: Option<Time>,
-    /// Since when the target has been beyond its leash and out of its reach, without provoking it.
-    pub beyond_since: Option<Time>,
-    /// The first tick in which threat can overrule a taunt.
-    pub held_until: Option<Time>,
-}
-
-/// An idle chaser's way to a noise and back.
-#[derive(Clone, Copy)]
-pub(crate) enum Curiosity {
-    Going(Goal),
-    Staying(Time),
-    Returning,
-}
-
-#[derive(Default)]
-pub(crate) struct Chaser {
-    /// Whom it has spotted, and how each pair began.
-    pub spotted: BTreeMap<Row, Reason>,
-    pub pursuit: Option<Pursuit>,
-    /// Where it left its duty, and how it faced; kept from one target to the next, and on the way back.
-    pub home: Option<(Goal, Facing)>,
-    /// Of its leash: where the fight began, unless that was renewed.
-    pub centre: Option<Point>,
-    pub curiosity: Option<Curiosity>,
-    pub homing: bool,
-    /// Called out of a fight to walk: it takes no target until the walk ends.
-    pub obeying: bool,
-    /// The host moved it, or gave it a walk, in this tick.
-    pub released: bool,
-    pub ordered_target: Option<Row>,
-    /// For how long that holds against threat.
-    pub taunt_ticks: Time,
-
-    pub lost_target: bool,
-    pub no_route: bool,
-    /// It is going home, and the rest of its fight is not.
-    pub dropped_out: bool,
-    /// It answered a call from a fight that was given up meanwhile.
-    pub abandoned: bool,
-}
-
-impl Chaser {
-    pub fn has_spotted(&self, subject: Row) -> bool {
-        self.spotted.contains_key(&subject)
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -94,11 +32,46 @@ pub(crate) struct Noise {
     pub by: Option<Row>,
 }
 
+/// By row. Only those that have spotted someone, or are away from their duty.
+#[derive(Default)]
+pub(crate) struct Chasers(Paged<Option<Box<Chaser>>>);
+
+impl Chasers {
+    #[inline]
+    pub fn get(&self, row: Row) -> Option<&Chaser> {
+        self.0.get(row)?.as_deref()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, row: Row) -> Option<&mut Chaser> {
+        self.0.get_mut(row)?.as_deref_mut()
+    }
+
+    /// An idle one, if there is none yet.
+    pub fn entry(&mut self, row: Row) -> &mut Chaser {
+        self.0.entry(row).get_or_insert_default()
+    }
+
+    pub fn remove(&mut self, row: Row) {
+        self.0.take(row);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Row, &Chaser)> {
+        self.0.iter().filter_map(|(row, chaser)| Some((row, chaser.as_deref()?)))
+    }
+
+    #[inline]
+    pub fn pursuit_mut(&mut self, row: Row) -> Option<&mut Pursuit> {
+        self.get_mut(row)?.pursuit_mut()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Fights {
-    /// Only those that have spotted someone, or are away from their duty.
-    pub chasers: FxHashMap<Row, Chaser>,
+    pub chasers: Chasers,
     pub all: SlotMap<FightId, Fight>,
+    /// Those that have a target.
+    pub fighting: BitSet,
     /// Chasers that have something to decide in this tick.
     pub awake: BitSet,
     /// By the helper that is to answer in the next tick.
@@ -107,20 +80,29 @@ pub(crate) struct Fights {
     pub last_calls: Vec<Call>,
     /// Made in this tick.
     pub noises: Vec<Noise>,
-    /// Gave up in the latest tick, so their pairs must end in the next.
-    pub gave_up: Vec<Row>,
+    /// Dropped a target or gave up in the latest tick, so their pairs must be judged afresh in the next.
+    pub turned_away: Vec<Row>,
 }
 
 impl Fights {
+    #[inline]
     pub fn pursuit_of(&self, row: Row) -> Option<&Pursuit> {
-        self.chasers.get(&row)?.pursuit.as_ref()
+        self.chasers.get(row)?.pursuit()
     }
 
+    #[inline]
     pub fn target_of(&self, row: Row) -> Option<Row> {
         Some(self.pursuit_of(row)?.target)
     }
 
+    /// Has a chaser decide in this tick, unless it is idle and has spotted nobody.
+    pub fn wake(&mut self, row: Row) -> Option<&mut Chaser> {
+        let chaser = self.chasers.get_mut(row)?;
+        self.awake.insert(row);
+        Some(chaser)
+    }
+
     pub fn is_busy(&self) -> bool {
-        !(self.awake.is_empty() && self.calls.is_empty() && self.gave_up.is_empty())
+        !(self.awake.is_empty() && self.calls.is_empty() && self.turned_away.is_empty())
     }
 }

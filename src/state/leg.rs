@@ -9,11 +9,13 @@ pub(crate) struct Leg {
     pub to: [f32; 3],
     pub starts: f64,
     pub arrives: f64,
+    /// It crosses an off-mesh link, and is never given up halfway.
+    pub is_link: bool,
 }
 
 impl Leg {
     pub fn stop(at: [f32; 3], time: f64) -> Self {
-        Self { from: at, to: at, starts: time, arrives: time }
+        Self { from: at, to: at, starts: time, arrives: time, is_link: false }
     }
 
     /// For a time from its start on.

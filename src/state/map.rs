@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::chaser::{Order, Stance};
 use super::directives::Directives;
 use super::duty::Duty;
 use super::entities::{Body, Entities, Facing, Presence};
 use super::families::Families;
 use super::fights::Fights;
+use super::holds::Holds;
 use super::known::Known;
 use super::profile::Appearance;
 use super::trail::Trail;
@@ -14,8 +16,9 @@ use super::walkers::{Errand, Trip, Walkers};
 use crate::each::Each;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::geometry::{Goal, Point, Rect, direction, floor};
+use crate::geometry::{Goal, Point, Rect, direction, floor, heading, turned, with_z};
 use crate::ids::{Pair, Row, Time};
+use crate::inspect::State;
 use crate::limits;
 use crate::pose::{Pose, Up};
 use crate::settings::{Config, EntityDef, MapSettings, Paces, Settings, ViewMode};
@@ -65,6 +68,7 @@ pub(crate) struct Map {
     pub families: Families,
     pub walkers: Walkers,
     pub fights: Fights,
+    pub holds: Holds,
 }
 
 impl Map {
@@ -104,6 +108,7 @@ impl Map {
             directives: Directives::default(),
             walkers: Walkers { streams: (config.seed, 0), ..Walkers::default() },
             fights: Fights::default(),
+            holds: Holds::default(),
             families: Families::default(),
             def,
             terrain,
@@ -187,20 +192,35 @@ impl Map {
         Some(self.zones.at().get(row as usize)?.each(|along| along as u32))
     }
 
+    pub fn state_of(&self, row: Row) -> State {
+        match self.fights.chasers.get(row).map(|chaser| chaser.stance) {
+            _ if self.walkers.is_fleeing(row) => State::Fleeing,
+            Some(Stance::Fighting(_) | Stance::Between | Stance::Obeying) => State::Fighting,
+            Some(Stance::Returning(_)) => State::Returning,
+            Some(Stance::Idle | Stance::Curious(_)) | None => State::Idle,
+        }
+    }
+
     /// Where an entity is going, or would if the engine moved it.
     pub fn goal_of(&self, row: Row) -> Option<[f32; 3]> {
         let walker = self.walkers.get(row)?;
-        let z = self.entities.z(row);
+        let profile = self.entities.profile(row);
+        let [x, y, z] = self.entities.point(row);
         match (walker.errand(), &walker.duty, &walker.trip) {
+            _ if self.holds.has(row) => None,
             (Some(Errand::Pursue { target, spot, .. }), ..) => {
-                let [x, y, z] = self.entities.point(target);
-                let [dx, dy] = spot.unwrap_or_default();
-                Some([x + dx, y + dy, z])
+                Some(spot.unwrap_or(self.entities.point(target)))
             }
-            (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _)), ..) => {
+            (Some(Errand::Look { at: goal, .. } | Errand::Return(goal, _) | Errand::Walk(goal)), ..) => {
                 Some(self.height_for(goal, z))
             }
-            (None, Duty::Wander { .. }, Trip::Going) => {
+            (Some(Errand::Flee { source, .. }), ..) if profile.is_host_moved() => {
+                let away = heading(source, [x, y]).unwrap_or([1.0, 0.0]);
+                let [dx, dy] = turned([profile.chase_speed.unwrap_or(profile.speed), 0.0], away);
+                Some(with_z(self.bounds.clamp([x + dx, y + dy]), z))
+            }
+            (None, Duty::Follow(it), _) => Some(self.place_by(it.leader, it.offset, profile.size)),
+            (Some(Errand::Flee { .. }), _, Trip::Going) | (None, Duty::Wander { .. }, Trip::Going) => {
                 walker.ahead().last().map(|goal| self.height_for(goal, z))
             }
             (None, duty, _) => duty.next_goal().map(|goal| self.height_for(goal, z)),
@@ -300,6 +320,8 @@ impl Map {
             self.detach(row);
         }
         self.walkers.stop(row);
+        self.dismiss_followers(row);
+        self.holds.set(row, None);
         self.driven.remove(row);
         self.entities.set_presence(row, presence);
     }
@@ -319,7 +341,7 @@ impl Map {
     pub(super) fn review_driven(&mut self, row: Row) {
         let profile = self.entities.profile(row);
         let is_busy =
-            profile.chase || self.fights.chasers.contains_key(&row) || self.walkers.get(row).is_some();
+            profile.chase || self.fights.chasers.get(row).is_some() || self.walkers.get(row).is_some();
         self.driven.set(
             row,
             is_busy && !profile.is_host_moved() || self.families.is_child(row) || self.terrain.has_ground(),
@@ -328,15 +350,13 @@ impl Map {
 
     /// The host has taken the entity over, with a move or a walk.
     pub(super) fn release(&mut self, row: Row) {
-        if let Some(chaser) = self.fights.chasers.get_mut(&row) {
-            chaser.released = true;
-            chaser.ordered_target = None;
-            chaser.curiosity = None;
-            if chaser.homing {
-                self.directives.blind.remove(&row);
-            }
-            self.fights.awake.insert(row);
+        let Some(chaser) = self.fights.wake(row) else { return };
+        if chaser.is_evading() {
+            self.directives.blind.remove(&row);
         }
+        chaser.pending.order = Some(Order::Release);
+        chaser.pending.target = None;
+        chaser.forget_home();
     }
 
     pub(super) fn set_wall(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {

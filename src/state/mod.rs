@@ -5,12 +5,16 @@
 //! rows, and what is said of two entities wherever they go, belong to the [`World`]. Commands write
 //! here and note what they touched; the indexes catch up once a tick.
 
+mod chaser;
+mod control;
 mod directives;
 mod duty;
 mod edits;
 mod entities;
 mod families;
 mod fights;
+mod following;
+mod holds;
 mod known;
 mod leg;
 mod map;
@@ -27,12 +31,15 @@ mod zones;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+pub(crate) use chaser::{Chaser, Curiosity, Order, Pending, Pursuit, Retreat, Spot, Stance};
 pub use directives::Force;
 pub(crate) use directives::{Answer, Directives, Forgotten, Provocation, Shun, Ties};
 pub(crate) use duty::Duty;
 pub(crate) use entities::{Body, Entities, Facing, Presence};
 pub(crate) use families::Families;
-pub(crate) use fights::{Call, Chaser, Curiosity, Fight, FightId, Fights, Noise, Pursuit};
+pub(crate) use fights::{Call, Fight, FightId, Fights, Noise};
+pub(crate) use following::Following;
+pub(crate) use holds::{Hold, Holds};
 pub(crate) use known::{
     ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, ZoneView,
     subject_of,
@@ -119,6 +126,8 @@ pub(crate) struct World {
     provoked: BTreeMap<(Slot, Slot), Provocation>,
     /// Entities that changed map in this tick, with the row in which they began it.
     travellers: FxHashMap<Slot, Address>,
+    /// Only while a command is carried out.
+    stragglers: Vec<control::Straggler>,
     /// Their slots are freed when the tick is over.
     removed: Vec<Slot>,
 

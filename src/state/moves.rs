@@ -1,10 +1,11 @@
 //! Commands that move entities, on their map and to another, or have them carried.
 
+use super::control::Straggler;
 use super::families::Mount;
-use super::{Address, Body, Duty, Map, Presence, World};
+use super::{Address, Body, Duty, Errand, Hold, Map, Order, Presence, Walker, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Goal;
-use crate::ids::{EntityId, MapId, MapSlot, Row, Slot};
+use crate::ids::{EntityId, MapId, MapSlot, Row, Slot, Time};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;
 
@@ -154,6 +155,7 @@ impl World {
             )
         };
         self.map_mut(onto).entities.pose(row, to);
+        self.bring_stragglers();
         Ok(())
     }
 
@@ -163,7 +165,7 @@ impl World {
         if onto == from.map && to.at == [x, y] { to } else { self.map(onto).on_floor(to, z) }
     }
 
-    fn travel_with_family(&mut self, slot: Slot, onto: MapSlot, to: [f32; 3]) -> Row {
+    pub(super) fn travel_with_family(&mut self, slot: Slot, onto: MapSlot, to: [f32; 3]) -> Row {
         let Address { map, row, .. } = self.directory[slot as usize];
         let Map { entities, families, .. } = self.map(map);
         let children = families.children_of(row).iter();
@@ -197,7 +199,7 @@ impl World {
 
     /// Stops whatever the engine had an entity do.
     fn take_over(&mut self, Address { map, row, .. }: Address) {
-        self.commanded |= self.map(map).fights.chasers.contains_key(&row);
+        self.commanded |= self.map(map).fights.chasers.get(row).is_some();
         let map = self.map_mut(map);
         map.walkers.stop(row);
         map.release(row);
@@ -212,6 +214,15 @@ impl World {
         self.take_over(from);
         self.reforce(slot);
         let origin = *self.travellers.entry(slot).or_insert(from);
+        let Map { entities, walkers, .. } = self.map(from.map);
+        let stragglers = Vec::from_iter(walkers.followers_of(from.row).filter_map(|row| {
+            Some(Straggler {
+                follower: entities.body(row).slot,
+                leader: slot,
+                offset: walkers.following_of(row)?.offset,
+            })
+        }));
+        self.stragglers.extend(stragglers.into_iter().rev());
         let old = self.edit(from.map);
         let body = *old.entities.body(from.row);
         let angle = old.entities.angle(from.row);
@@ -220,6 +231,7 @@ impl World {
         let settings = old.entities.profile(from.row).settings.clone();
         let born = old.entities.born(from.row);
         let blind = old.directives.blind.remove(&from.row);
+        let hold = old.holds.get(from.row);
         let old_time = old.time(tick);
         old.dismiss(from.row, Presence::Departed);
 
@@ -244,6 +256,15 @@ impl World {
         new.directives
             .blind
             .extend(blind.map(|ticks| (row, ticks.start + ahead..ticks.end.saturating_add(ahead))));
+        if let Some(hold @ Hold { until, .. }) = hold {
+            new.holds.set(
+                row,
+                Some(Hold {
+                    until: if until == Time::MAX { until } else { until.saturating_add(ahead) },
+                    ..hold
+                }),
+            );
+        }
         self.readdress(slot, Address { row, map: onto, ..from });
         self.reforce(slot);
         row
@@ -252,18 +273,30 @@ impl World {
     pub fn walk(&mut self, id: EntityId, to: Pose) -> Result<()> {
         let (Address { map, row, .. }, _) = self.check_move(id, None, to)?;
         let to = Goal::from(to);
-        if self
-            .map(map)
-            .walkers
-            .get(row)
-            .is_some_and(|walker| matches!(walker.duty, Duty::Walk(goal) if goal == to))
-        {
+        // One that has been drawn into a fight is still on its walk.
+        let is_on_it =
+            |it: &Walker| it.ordered_walk() == Some(to) || matches!(it.duty, Duty::Walk(goal) if goal == to);
+        if self.map(map).walkers.get(row).is_some_and(is_on_it) {
             return Ok(());
         }
-        self.commanded |= self.map(map).fights.chasers.contains_key(&row);
+        self.commanded |= self.map(map).fights.chasers.get(row).is_some();
         let map = self.map_mut(map);
-        map.release(row);
-        map.walkers.walk(row, to);
+        match map.fights.wake(row) {
+            // Its duty and its home wait for the end of the fight.
+            Some(chaser)
+                if chaser.is_in_a_fight()
+                    && chaser.home.is_some()
+                    && chaser.pending.order != Some(Order::Recall) =>
+            {
+                chaser.pending.order = Some(Order::Walk);
+                chaser.pending.target = None;
+                map.walkers.send(row, Some(Errand::Walk(to)));
+            }
+            _ => {
+                map.release(row);
+                map.walkers.walk(row, to);
+            }
+        }
         map.review_driven(row);
         Ok(())
     }
@@ -291,6 +324,7 @@ impl World {
             their_map.check_room(1 + our_map.families.descendants(ours.row).len())?;
         }
         self.mount(child.slot, theirs.map, Mount { parent: theirs.row, offset });
+        self.bring_stragglers();
         Ok(())
     }
 

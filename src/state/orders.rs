@@ -140,8 +140,8 @@ impl World {
             self.map(map)
                 .fights
                 .chasers
-                .get(&row)
-                .is_some_and(|chaser| !chaser.homing && chaser.has_spotted(target))
+                .get(row)
+                .is_some_and(|chaser| !chaser.is_evading() && chaser.has_spotted(target))
                 || self.provoked.contains_key(&(chaser.slot, subject.slot))
                     && would_spot(self, map, (row, target))
         };
@@ -154,9 +154,9 @@ impl World {
         let target = self.row_on(map, subject.slot).filter(is_known).ok_or_else(unknown)?;
         let held = ticks(seconds, self.config.tick_rate);
         let fights = &mut self.map_mut(map).fights;
-        let chaser = fights.chasers.entry(row).or_default();
-        chaser.ordered_target = Some(target);
-        chaser.taunt_ticks = held;
+        let pending = &mut fights.chasers.entry(row).pending;
+        pending.target = Some(target);
+        pending.taunt_ticks = held;
         fights.awake.insert(row);
         Ok(())
     }

@@ -4,7 +4,7 @@
 //! while it pursues. So whatever could change a walker's mind has to make it due.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -16,21 +16,26 @@ use super::planner::{Planner, Ticket};
 use crate::geometry::{Goal, Point, Rect, distance};
 use crate::ids::{Row, Time};
 use crate::store::{BitSet, Paged, prefetch, recycle};
-use crate::terrain::Progress;
+use crate::terrain::{Corner, Progress};
 
 /// So many walls that went up in one tick are told apart.
 const MOST_BLOCKED: usize = 32;
 
-/// What a fight has a walker do in place of its duty.
+/// What a fight or a fright has a walker do in place of its duty.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Errand {
-    /// Routes keep within its leash of `centre`. With `spot`, it makes for that offset from the target. It goes
+    /// Routes keep within its leash of `centre`. With `spot`, it makes for that place. It goes
     /// on past its reach while the host says that the line `is_screened`.
-    Pursue { target: Row, centre: Point, spot: Option<Point>, is_screened: bool },
+    Pursue { target: Row, centre: Point, spot: Option<[f32; 3]>, is_screened: bool },
     /// To where it last sensed its target, within its leash of a centre; or to a noise.
     Look { at: Goal, centre: Option<Point> },
     /// To its home, where at a post it faces as it did.
     Return(Goal, Facing),
+    /// From an entity while that is on the map, and from where it last stood; within its leash of a centre; until the
+    /// first tick in which it no longer does.
+    Flee { from: Option<Row>, source: Point, centre: Point, until: Time },
+    /// Where the host has sent it in a fight.
+    Walk(Goal),
     /// It stands.
     Wait,
 }
@@ -66,7 +71,7 @@ pub(crate) struct Walker {
     pub mission: Option<Box<Mission>>,
     pub trip: Trip,
     /// The corners that it has yet to get to, last first.
-    pub route: SmallVec<[Goal; 1]>,
+    pub route: SmallVec<[Corner; 1]>,
     /// The version of the walls under which that is known to be clear.
     pub checked: u64,
     /// How many times in a row it has found nowhere to stroll.
@@ -83,6 +88,14 @@ impl Walker {
         Some(self.mission.as_ref()?.errand)
     }
 
+    /// The goal of the host's walk: in a fight, or as its duty.
+    pub fn ordered_walk(&self) -> Option<Goal> {
+        match (self.errand(), &self.duty) {
+            (Some(Errand::Walk(to)), _) | (None, &Duty::Walk(to)) => Some(to),
+            _ => None,
+        }
+    }
+
     pub fn drop_trip(&mut self) {
         self.trip = Trip::Ready;
         self.route.clear();
@@ -90,7 +103,7 @@ impl Walker {
 
     /// Takes a route that is clear under this version of the walls.
     #[inline]
-    pub fn take_route(&mut self, corners: &[Goal], walls: u64) {
+    pub fn take_route(&mut self, corners: &[Corner], walls: u64) {
         self.drop_trip();
         self.route.extend(corners.iter().rev().copied());
         self.checked = walls;
@@ -110,7 +123,7 @@ impl Walker {
 
     /// The corners that it has yet to pass, as far as it knows them.
     pub fn ahead(&self) -> impl Iterator<Item = Goal> {
-        self.route.iter().rev().copied()
+        self.route.iter().rev().map(|corner| corner.goal)
     }
 
     /// How far it has yet to go on the ground.
@@ -151,6 +164,11 @@ pub(crate) struct Walkers {
 
     // These follow from the walkers.
     pub pursuing: BitSet,
+    pub fleeing: BitSet,
+    /// Followers that have no errand; those who are followed; and each leader with each of its followers.
+    pub following: BitSet,
+    pub leaders: BitSet,
+    pub(super) led: BTreeSet<(Row, Row)>,
     pub wanderers: BitSet,
     pub resting: BitSet,
     /// Some of those on a leg, with all whom rounding could put in a wall.
@@ -187,7 +205,11 @@ impl Walkers {
 
     /// Whether the coming tick has anything to do for them.
     pub fn are_busy(&self) -> bool {
-        !(self.moving.is_empty() && self.due.is_empty() && self.pursuing.is_empty() && self.alarms.is_empty())
+        !(self.moving.is_empty()
+            && self.due.is_empty()
+            && self.pursuing.is_empty()
+            && self.alarms.is_empty()
+            && self.fleeing.is_empty())
             || self.planner.is_some()
     }
 
@@ -208,7 +230,11 @@ impl Walkers {
         walker
     }
 
-    fn set_duty(&mut self, row: Row, duty: Duty) {
+    pub(super) fn set_duty(&mut self, row: Row, duty: Duty) {
+        self.forget_leader(row);
+        if let Duty::Follow(following) = &duty {
+            self.note_leader(row, following.leader);
+        }
         self.wanderers.set(row, matches!(duty, Duty::Wander { .. }));
         let walker = self.make_due(row);
         walker.duty = duty;
@@ -217,6 +243,15 @@ impl Walkers {
         if walker.mission.is_none() {
             walker.drop_trip();
         }
+        self.file(row);
+    }
+
+    /// Puts a walker in the sets that its duty and errand call for.
+    pub(super) fn file(&mut self, row: Row) {
+        let errand = self.get(row).and_then(Walker::errand);
+        self.pursuing.set(row, matches!(errand, Some(Errand::Pursue { .. })));
+        self.fleeing.set(row, matches!(errand, Some(Errand::Flee { .. })));
+        self.following.set(row, errand.is_none() && self.leader_of(row).is_some());
     }
 
     /// Applies the path or wander that a def names, and takes up any other change of settings.
@@ -245,18 +280,29 @@ impl Walkers {
     /// Sets the duty aside for an errand; or, with none, goes on with it.
     pub fn send(&mut self, row: Row, errand: Option<Errand>) {
         let old = self.get(row).and_then(Walker::errand);
+        let chase_of = |errand| match errand {
+            Some(Errand::Pursue { target, spot, is_screened, .. }) => Some((target, (spot, is_screened))),
+            _ => None,
+        };
         if errand.is_some() && errand == old {
             return;
         }
-        self.pursuing.set(row, matches!(errand, Some(Errand::Pursue { .. })));
+        // A leash that has moved is no reason to look again.
+        if chase_of(errand).is_some()
+            && chase_of(errand) == chase_of(old)
+            && let (Some(old), Some(new)) = (self.errand_mut(row), errand)
+        {
+            *old = new;
+            return;
+        }
         let walker = self.make_due(row);
-        // A new spot by the same target is no reason to drop a route to it.
-        let chase_of = |errand| match errand {
-            Some(Errand::Pursue { target, centre, .. }) => Some((target, centre)),
-            _ => None,
-        };
-        if errand != old && (chase_of(old).is_none() || chase_of(old) != chase_of(errand)) {
+        // Nor is a new spot by the same target a reason to drop a route to it.
+        let is_same_chase = chase_of(old).zip(chase_of(errand)).is_some_and(|(old, new)| old.0 == new.0);
+        if errand != old && !is_same_chase {
             walker.drop_trip();
+            if let Duty::Follow(following) = &mut walker.duty {
+                following.start_afresh();
+            }
         }
         match (&mut walker.mission, errand) {
             (Some(mission), Some(errand)) => {
@@ -268,6 +314,23 @@ impl Walkers {
             }
             (_, None) => walker.mission = None,
         }
+        self.file(row);
+    }
+
+    /// Ends its errand, if it has one.
+    pub fn take_up_duty(&mut self, row: Row) {
+        if self.get(row).is_some_and(|walker| walker.mission.is_some()) {
+            self.send(row, None);
+        }
+    }
+
+    pub(super) fn errand_mut(&mut self, row: Row) -> Option<&mut Errand> {
+        Some(&mut self.all.get_mut(row)?.as_mut()?.mission.as_mut()?.errand)
+    }
+
+    #[inline]
+    pub fn is_fleeing(&self, row: Row) -> bool {
+        self.fleeing.contains(row)
     }
 
     /// Has a walker that was put elsewhere go on from there, by the same way if that is still open.
@@ -308,16 +371,17 @@ impl Walkers {
         }
     }
 
-    pub fn is_on_ordered_walk(&self, row: Row) -> bool {
-        self.get(row).is_some_and(|walker| matches!(walker.duty, Duty::Walk(_)))
+    pub fn ordered_walk(&self, row: Row) -> Option<Goal> {
+        self.get(row)?.ordered_walk()
     }
 
     /// Forgets everything the entity was doing.
     pub(super) fn stop(&mut self, row: Row) {
+        self.forget_leader(row);
         if self.all.take(row).is_some() {
             self.due.set(row, self.moving.contains(row));
             self.stuck.remove(row);
-            self.pursuing.remove(row);
+            self.file(row);
             self.wanderers.remove(row);
             self.resting.remove(row);
         }

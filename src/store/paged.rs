@@ -19,6 +19,11 @@ impl<T: Default> Paged<T> {
         Some(&self.page(row / 64)?[row as usize % 64])
     }
 
+    #[inline(always)]
+    pub fn get_mut(&mut self, row: u32) -> Option<&mut T> {
+        Some(&mut self.pages.get_mut(row as usize / 64)?.as_deref_mut()?[row as usize % 64])
+    }
+
     /// The values of rows `64 * index` and on.
     #[inline(always)]
     pub fn page(&self, index: u32) -> Option<&[T; 64]> {

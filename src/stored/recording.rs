@@ -93,6 +93,8 @@ stored! {
         Route([u32; 8], Option<Vec<[f32; 3]>>),
         /// What the ground charged for that route.
         Steps([u32; 8], u32),
+/// The corners of that route to which an off-mesh link leads.
+Links([u32; 8], Vec<u32>),
     }
 
     pub(crate) enum Step {

@@ -28,6 +28,8 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("host_moves", Value::Flag(false)),
     ("eye_height", Value::Unset),
     ("wake_radius", Value::Number(f64::INFINITY)),
+    ("min_reach", Value::Number(0.0)),
+    ("watches_in_fight", Value::Flag(true)),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
@@ -173,6 +175,9 @@ stored! {
         /// Players whose clients are to be sent everything again.
         #[serde(default)]
         pub resent: Vec<Row>,
+        /// Each with the first tick in which it is free, and whether it is stunned.
+        #[serde(default)]
+        pub holds: Vec<(Row, Time, bool)>,
         pub walkers: Walkers,
         pub fights: Fights,
     }
@@ -300,6 +305,18 @@ stored! {
         pub no_route: bool,
         pub dropped_out: bool,
         pub abandoned: bool,
+        #[serde(default)]
+        pub spared: Vec<Row>,
+        /// It has dropped a target, and has yet to take another or set off home.
+        #[serde(default)]
+        pub between: bool,
+        /// Since the latest tick it was given a walk in a fight, a leader, or its freedom.
+        #[serde(default)]
+        pub sent: bool,
+        #[serde(default)]
+        pub recalled: bool,
+        #[serde(default)]
+        pub freed: bool,
     }
 
     pub(crate) struct Pursuit {
@@ -307,7 +324,15 @@ stored! {
         /// The same for all who are in one fight.
         pub fight: u32,
         pub reached: bool,
-        pub spot: Option<Point>,
+        /// Those of 0.2 and before were offsets from the target. They are found again.
+        #[serde(default, rename = "spot", skip_serializing)]
+        pub _spot: IgnoredAny,
+        #[serde(default)]
+        pub stand: Option<Spot>,
+        #[serde(default)]
+        pub seen_standing: u8,
+        #[serde(default)]
+        pub stalls_since: Option<Time>,
         pub last_seen: Goal,
         pub searches_since: Option<Time>,
         pub waits_since: Option<Time>,
@@ -318,6 +343,13 @@ stored! {
         pub held_until: Option<Time>,
     }
 
+    pub(crate) struct Spot {
+        pub at: [f32; 3],
+        pub chosen_for: [f32; 3],
+        pub is_makeshift: bool,
+    }
+
+    /// `Returning` is any way home on which it does not evade.
     pub(crate) enum Curiosity { Going(Goal), Staying(Time), Returning }
 
     pub(crate) struct Call {

@@ -26,6 +26,11 @@ stored! {
         /// Of those whose latest leg is no stop.
         #[serde(default)]
         pub legs: Packed<(Row, Leg)>,
+        #[serde(default)]
+        pub followers: Vec<(Row, Following)>,
+        /// For each walker with an off-mesh link in its route: which of its corners one leads to.
+        #[serde(default)]
+        pub links: Vec<(Row, u32)>,
         /// Those that are due.
         pub active: Vec<Row>,
         pub stuck: Vec<Row>,
@@ -71,6 +76,18 @@ stored! {
         pub to: [f32; 3],
         pub starts: f64,
         pub arrives: f64,
+        pub is_link: bool,
+    }
+
+    /// It takes the place of the walker's duty.
+    pub(crate) struct Following {
+        pub leader: Row,
+        pub offset: Point,
+        pub seen: Option<Point>,
+        pub place: [f32; 3],
+        pub goal: Goal,
+        pub is_in_place: bool,
+        pub stuck_since: Option<Time>,
     }
 
     pub(crate) struct Mission {
@@ -80,7 +97,19 @@ stored! {
     }
 
     pub(crate) enum Errand {
-        Pursue { target: Row, centre: Point, spot: Option<Point>, #[serde(default)] is_screened: bool },
+        Pursue {
+            target: Row,
+            centre: Point,
+            /// That of 0.2 and before was an offset from the target.
+            #[serde(default, rename = "spot", skip_serializing)]
+            _spot: IgnoredAny,
+            #[serde(default)]
+            stand: Option<[f32; 3]>,
+            #[serde(default)]
+            is_screened: bool,
+        },
+        Flee { from: Option<Row>, source: Point, centre: Point, until: Time },
+        Walk(Goal),
         Look { at: Goal, centre: Option<Point> },
         /// With a unit vector.
         Return(Goal, [f64; 2]),

@@ -79,8 +79,8 @@ macro_rules! commands {
             /// ends in an alert: arrived or blocked.
             ///
             /// A walk that another command replaces has neither [`Arrived`](crate::AlertKind::Arrived) nor
-            /// [`Blocked`](crate::AlertKind::Blocked). A chaser in a fight leaves it, and takes no target until the walk
-            /// ends; an idle one can be drawn into a fight, and walks on afterwards. The walk that it is already on
+            /// [`Blocked`](crate::AlertKind::Blocked). A chaser in a fight takes no target until the walk ends, and keeps
+            /// its home and its path; an idle one can be drawn into a fight, and walks on afterwards. The walk that it is already on
             /// changes nothing. `NotNow` if it is attached.
             Walk as "walk" fn walk<N> {
                 /// The entity.
@@ -88,6 +88,45 @@ macro_rules! commands {
                 /// The goal. Without a height, it has the entity's own, or that of the nearest floor.
                 to: Place,
             } => World::walk;
+
+            /// Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home and path.
+            ///
+            /// A held chaser fights the highest threat within its reach. It replaces an earlier hold.
+            Hold as "hold" fn hold {
+                /// The entity.
+                entity as "name": Entity,
+                /// For how long; may be infinite. 0 frees it.
+                seconds: Seconds,
+                /// Whether it also does not turn, change its target or reach it.
+                stun: Flag = default,
+            } => World::hold;
+
+            /// Has an entity run from another for some seconds, over open ground and within its leash. Then it goes on
+            /// with its fight, path or wander.
+            ///
+            /// `NotNow` if it is attached, or the two are on different maps.
+            Flee as "flee" fn flee {
+                /// Who runs.
+                entity as "name": Entity,
+                /// From whom.
+                from: Entity,
+                /// For how long; may be infinite. 0 ends a flight.
+                seconds: Seconds,
+            } => World::flee;
+
+            /// Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort, a formation. In
+            /// a fight it is a recall.
+            ///
+            /// A move, a walk or a path ends it. `NotNow` if it is attached; `InvalidValue` if the leader goes wherever
+            /// it goes.
+            Follow as "follow" fn follow {
+                /// Who follows.
+                entity as "name": Entity,
+                /// Whom it follows.
+                leader: Entity,
+                /// From the leader while that faces along the first axis. It turns with the leader.
+                offset: Point = default,
+            } => World::follow;
 
             /// Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
             /// in view when the parent is.

@@ -85,6 +85,14 @@ macro_rules! questions {
                 monster as "name": Entity,
             } -> Threats as "threat" = |it| it.engine.threat_of(monster);
 
+            /// Whether a chaser would evade a provocation, as far as the latest tick knew.
+            would_evade {
+                /// The chaser.
+                monster as "name": Entity,
+                /// Who would provoke it.
+                by: Entity,
+            } -> Flag as "evades" = |it| it.engine.would_evade(monster, by);
+
             /// Where an entity is going, if anywhere.
             goal_of {
                 /// The entity.

@@ -1,6 +1,6 @@
 //! What a map's ground has to answer, whoever provides it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::sync::Arc;
 
@@ -86,10 +86,13 @@ pub struct RouteQuery<'a> {
     pub reach: f32,
     /// The map's walls, barriers and shut doors, as `[x0, y0, x1, y1]`. A route that crosses one counts as none.
     pub walls: &'a [[f32; 4]],
+    /// For each of those, the lowest and the highest that a walker's feet are barred at. Most are infinite.
+    pub wall_heights: &'a [[f32; 2]],
     /// A route that is longer than this on the ground is of no use, so a search may give up there. It may be infinite.
     pub longest: f32,
     pub(super) accepts: &'a dyn Fn([f32; 3]) -> bool,
     pub(super) steps: Cell<u32>,
+    pub(super) links: RefCell<Vec<u32>>,
 }
 
 impl RouteQuery<'_> {
@@ -98,6 +101,12 @@ impl RouteQuery<'_> {
     pub fn charge(&self, steps: u32) {
         self.steps.set(self.steps.get().saturating_add(steps));
     }
+    /// Says that the way to the corner with this index is an off-mesh link: a jump, a ladder, a rope. It is walked as one
+    /// [leg](crate::Leg::is_link), which is never given up halfway.
+    pub fn link(&self, corner: usize) {
+        self.links.borrow_mut().push(corner as u32);
+    }
+
     /// Whether a route may end here: within reach of the goal, with a clear line to it.
     pub fn will_do(&self, end: [f32; 3]) -> bool {
         (self.accepts)(end)

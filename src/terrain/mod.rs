@@ -1,5 +1,6 @@
 //! Walls and ground, and the questions they raise: is the line clear, and which way round?
 
+mod away;
 mod ground;
 mod heights;
 mod jumps;
@@ -17,6 +18,7 @@ mod sweep;
 mod tiles;
 mod walls;
 
+pub(crate) use away::Escape;
 pub(crate) use ground::SharedGround;
 pub use ground::{Ground, RouteQuery};
 pub use heights::Heights;
@@ -24,5 +26,5 @@ pub use obstacles::Aspect;
 pub(crate) use obstacles::Terrain;
 pub(crate) use passage::Passage;
 pub(crate) use recorded::{GroundLog, RecordedGround};
-pub(crate) use route::{Progress, RouteRequest, Search};
+pub(crate) use route::{Corner, Progress, RouteRequest, Search};
 pub(crate) use walls::Walls;

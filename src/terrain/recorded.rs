@@ -22,6 +22,9 @@ fn route_key(query: &RouteQuery) -> [u32; 8] {
     let mix = |hash: u32, edge: &f32| (hash.rotate_left(5) ^ edge.to_bits()).wrapping_mul(GOLDEN_32);
     let [a, b, c, x, y, z] = line_key(query.from, query.to);
     let mut limits = query.walls.as_flattened().iter().fold(0, mix);
+    for edge in query.wall_heights.as_flattened().iter().filter(|it| it.is_finite()) {
+        limits = mix(limits, edge);
+    }
     if query.longest.is_finite() {
         limits = mix(limits, &query.longest);
     }
@@ -85,6 +88,9 @@ impl Ground for Watched {
         if query.steps.get() > 0 {
             self.note(query.steps.get(), |steps| GroundAnswer::Steps(route_key(query), steps));
         }
+        if !query.links.borrow().is_empty() {
+            self.note(query.links.borrow().clone(), |links| GroundAnswer::Links(route_key(query), links));
+        }
         self.note(corners, |corners| GroundAnswer::Route(route_key(query), corners))
     }
 
@@ -116,6 +122,7 @@ struct Answers {
     lines: FxHashMap<[u32; 6], bool>,
     routes: FxHashMap<[u32; 8], Option<Vec<[f32; 3]>>>,
     steps: FxHashMap<[u32; 8], u32>,
+    links: FxHashMap<[u32; 8], Vec<u32>>,
 }
 
 /// Where the host's ground was never asked, it has no floor, no clear line and no route.
@@ -141,6 +148,9 @@ impl RecordedGround {
             }
             GroundAnswer::Steps(key, steps) => {
                 known.steps.insert(key, steps);
+            }
+            GroundAnswer::Links(key, ref links) => {
+                known.links.insert(key, links.clone());
             }
             GroundAnswer::Line(key, is_clear) => {
                 known.lines.insert(key, is_clear);
@@ -168,6 +178,9 @@ impl Ground for RecordedGround {
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>> {
         let answers = self.answers.read();
         query.charge(answers.steps.get(&route_key(query)).copied().unwrap_or(0));
+        if let Some(links) = answers.links.get(&route_key(query)) {
+            query.links.borrow_mut().clone_from(links);
+        }
         answers.routes.get(&route_key(query))?.clone()
     }
 

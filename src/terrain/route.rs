@@ -24,10 +24,24 @@ pub(crate) struct RouteRequest {
     pub reach: f32,
 }
 
+/// A waypoint of a route.
+#[derive(Clone, Copy)]
+pub(crate) struct Corner {
+    pub goal: Goal,
+    /// The way to it is an off-mesh link.
+    pub is_link: bool,
+}
+
+impl<T: Into<Goal>> From<T> for Corner {
+    fn from(place: T) -> Self {
+        Self { goal: place.into(), is_link: false }
+    }
+}
+
 pub(crate) enum Progress {
     Searching,
     /// The waypoints after the start, the goal last.
-    Found(Vec<Goal>),
+    Found(Vec<Corner>),
     NoRoute,
 }
 
@@ -41,8 +55,8 @@ impl RouteRequest {
         let from = with_z(self.from, self.heights[0]);
         let to = with_z(self.to, self.heights[1]);
         match terrain.route_on_ground(from, to, self.reach, f32::INFINITY) {
-            Some(corners) if corners.iter().all(|&[x, y, _]| self.allows(terrain.walking(), [x, y])) => {
-                Progress::Found(corners.into_iter().map(Goal::from).collect())
+            Some(corners) if corners.iter().all(|it| self.allows(terrain.walking(), it.goal.at)) => {
+                Progress::Found(corners)
             }
             _ => Progress::NoRoute,
         }
@@ -87,7 +101,7 @@ impl Search {
             return Progress::NoRoute;
         };
         if !passage.bars(exit.unwrap_or(request.from), to) {
-            return Progress::Found(exit.into_iter().chain([to]).map(Goal::from).collect());
+            return Progress::Found(exit.into_iter().chain([to]).map(Corner::from).collect());
         }
         if !request.allows(passage.walls, passage.walls.centre(goal)) {
             return Progress::NoRoute;
@@ -121,7 +135,7 @@ impl Search {
     }
 
     /// Keeps only those corners of the tile route that cannot be cut in the clear.
-    fn straightened(&mut self, passage: &Passage, from: Point) -> Vec<Goal> {
+    fn straightened(&mut self, passage: &Passage, from: Point) -> Vec<Corner> {
         let Ends { exit, to, .. } = self.ends;
         let mut tiles = self.jumps.corners();
         if passage.radius == 0.0 {

@@ -2,12 +2,12 @@
 //!
 //! The tiles answer first, and then the map's ground if it has one. Places here have their height last.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::lines::TracedLines;
-use super::{Ground, RouteQuery, SharedGround, Terrain};
+use super::{Corner, Ground, RouteQuery, SharedGround, Terrain};
 use crate::each::Each;
 use crate::geometry::{Goal, Point, distance_squared, flat, squared_apart, with_z};
 use crate::pose::Up;
@@ -162,6 +162,13 @@ impl Terrain {
         (with_z(goal.at, floor.unwrap_or(near)), self.stature() * if is_on_floor { ARRIVAL } else { 1.0 })
     }
 
+    /// Whether one who stands at a height is on the floor of a goal, as far as the goal names one.
+    pub fn is_on_floor_of(&self, goal: Goal, z: f32) -> bool {
+        let (Some(named), true) = (goal.z, self.has_own_routes()) else { return true };
+        let ([.., floor], _) = self.landing(goal, named);
+        (floor - named).abs() <= self.stature() && (floor - z).abs() <= self.stature() / 2.0
+    }
+
     /// Whether one who stands at `place` has `goal` within reach, along a clear line.
     pub(super) fn will_do(&self, place: [f32; 3], goal: [f32; 3], reach: f32) -> bool {
         squared_apart(place, goal) <= reach * reach && self.is_clear(place, goal)
@@ -174,7 +181,7 @@ impl Terrain {
         to: [f32; 3],
         reach: f32,
         longest: f32,
-    ) -> Option<Vec<[f32; 3]>> {
+    ) -> Option<Vec<Corner>> {
         let Surface { ground, up, walls, steps, .. } = &**self.surface.as_ref()?;
         let tiles = self.walking();
         let walls = walls
@@ -185,9 +192,11 @@ impl Terrain {
             to: up.reorder(to),
             reach,
             walls,
+            wall_heights: &vec![[f32::NEG_INFINITY, f32::INFINITY]; walls.len()],
             longest,
             accepts: &accepts,
             steps: Cell::new(0),
+            links: RefCell::default(),
         };
         let corners = ground.0.route(&query);
         let for_answer = match &corners {
@@ -220,7 +229,10 @@ impl Terrain {
         if corners.is_empty() {
             corners.push(from);
         }
-        self.will_do(last, to, reach).then_some(corners)
+        let links = query.links.take();
+        let marked =
+            (0..).zip(corners).map(|(index, it)| Corner { goal: it.into(), is_link: links.contains(&index) });
+        self.will_do(last, to, reach).then(|| marked.collect())
     }
 
     /// What the ground's routes have cost since this was last asked.
@@ -243,19 +255,21 @@ impl Terrain {
         };
         let mut way = 0.0;
         let mut last = from;
-        for corner in corners {
-            way += length(last, corner);
-            last = corner;
+        for Corner { goal, is_link } in corners {
+            if is_link {
+                return false;
+            }
+            way += length(last, goal.or_at(0.0));
+            last = goal.or_at(0.0);
         }
         way <= longest
     }
 
     /// Where a walker has to go to have a target within reach and in sight: to the target if it can, and else to the
     /// nearest place that it can get to.
-    pub fn approach(&self, from: [f32; 3], target: [f32; 3], reach: f32, size: f32) -> Option<[f32; 3]> {
-        let aim = self.aim(target, reach);
+    pub fn approach(&self, from: [f32; 3], aim: [f32; 3], reach: f32, size: f32) -> Option<[f32; 3]> {
         if self.has_own_routes() {
-            return self.route_on_ground(from, aim, reach, f32::INFINITY)?.pop();
+            return Some(self.route_on_ground(from, aim, reach, f32::INFINITY)?.pop()?.goal.or_at(aim[2]));
         }
         let stand = |at| with_z(at, self.floor(at, aim[2]).unwrap_or(aim[2]));
         let will_do = |at| !self.has_ground() || self.will_do(stand(at), aim, reach);

@@ -242,7 +242,8 @@ impl<'a> Step<'a> {
         let mut map = self.map_mut();
         let sight = self.tick.sight.read();
         let output = &mut *self.tick.output.lock();
-        chasing::listen(sight.rule(world, &map, world.tick), sight.index.as_ref(), &mut output.news);
+        let rule = sight.rule(world, &map, world.tick);
+        chasing::listen((self.slot, rule), sight.index.as_ref(), &mut self.scratch.trees, &mut output.news);
         let asker = Asker::new(world, self.slot, &map, veto);
         let times = [map.time(world.tick), ticks(1.0, world.config.tick_rate)];
         chasing::decide(
@@ -308,11 +309,12 @@ impl MapOutput {
         let news = &mut self.news;
         // What chasers decided bears on ranks in the next tick, and nudges are kept for one.
         let has_news = !(news.packed_alerts.is_empty() && map.directives.nudged.is_empty());
-        let is_moving = map.walkers.are_busy() || map.fights.is_busy();
+        let is_moving = map.walkers.are_busy() || map.fights.is_busy() || map.holds.next_end().is_some();
         map.end_tick(has_news || is_moving || sight.is_busy(map) || view.is_busy());
         recycle(&mut news.packed_alerts);
         news.outcomes.clear();
         news.lasting.clear();
         news.heard.clear();
+        news.see_another.clear();
     }
 }

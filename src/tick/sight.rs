@@ -73,6 +73,8 @@ impl MapSight {
     /// After the scan: settles which pairs are to be judged, and which monsters surveyed.
     pub fn gather(&mut self, map: &Map) {
         let Some(index) = &self.index else { return };
+        self.fighting.chasers.clear();
+        self.fighting.chasers.extend(&map.fights.fighting);
         std::mem::swap(&mut self.found, self.scanned.get_mut());
         self.tested = self.found.tested;
         self.found.pairs.append(&mut self.judged_each_tick);

@@ -7,7 +7,9 @@ use crate::ids::{Pair, Row, Time, is_time};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::state::families::Mount;
 use crate::state::planner::RouteQueue;
-use crate::state::{Curiosity, Duty, Errand, Leg, Map, Mission, Planner, RouteJob, Sighting, Trip, Walker};
+use crate::state::{
+    Curiosity, Duty, Errand, Leg, Map, Mission, Planner, RouteJob, Sighting, Stance, Trip, Walker,
+};
 
 impl Map {
     /// `now` is the time of its coming tick.
@@ -67,11 +69,14 @@ impl Map {
         let is_place = |at: [f32; 3]| self.is_goal(at.into());
         let is_sound_mission = |&Mission { errand, goal, .. }: &Mission| match errand {
             Errand::Pursue { target, spot, .. } => {
-                self.is_row(target)
-                    && spot.into_iter().flatten().all(f32::is_finite)
-                    && goal.at.iter().all(|it| it.is_finite())
+                self.is_row(target) && spot.is_none_or(is_place) && goal.at.iter().all(|it| it.is_finite())
             }
-            Errand::Look { at, .. } => self.is_goal(at),
+            Errand::Look { at, .. } | Errand::Walk(at) => self.is_goal(at),
+            Errand::Flee { from, source, centre, .. } => {
+                from.is_none_or(|from| self.is_row(from))
+                    && self.bounds.contains(source)
+                    && self.bounds.contains(centre)
+            }
             Errand::Return(home, facing) => self.is_goal(home) && facing.is_unit(),
             Errand::Wait => true,
         };
@@ -89,6 +94,13 @@ impl Map {
                     self.bounds.contains(*centre) && limits::length("wander", *radius).is_ok()
                 }
                 Duty::Walk(to) => self.is_goal(*to),
+                Duty::Follow(it) => {
+                    self.is_here(it.leader)
+                        && limits::point("offset", it.offset).is_ok()
+                        && it.seen.is_none_or(|seen| self.bounds.contains(seen) && is_place(it.place))
+                        && (it.goal == Goal::default() || self.is_goal(it.goal))
+                        && it.stuck_since.is_none_or(is_time)
+                }
             };
             let trip = match walker.trip {
                 Trip::Going => walkers.moving.contains(row) && !walker.route.is_empty(),
@@ -101,9 +113,9 @@ impl Map {
                 && duty
                 && trip
                 && walker.mission.as_deref().is_none_or(is_sound_mission)
-                && walker.route.iter().all(|&at| self.is_goal(at))
+                && walker.ahead().all(|at| self.is_goal(at))
         };
-        let is_sound_leg = |Leg { from, to, starts, arrives }| {
+        let is_sound_leg = |Leg { from, to, starts, arrives, .. }| {
             is_place(from)
                 && is_place(to)
                 && starts <= (now - 1) as f64
@@ -137,23 +149,23 @@ impl Map {
         let fights = &self.fights;
         let is_taken = |row| self.entities.is_taken(row);
 
-        fights.chasers.iter().all(|(&row, chaser)| {
-            is_taken(row)
-                && chaser.taunt_ticks >= 0
+        fights.chasers.iter().all(|(row, chaser)| {
+            chaser.pending.taunt_ticks >= 0
+                && chaser.spared.iter().all(|&subject| chaser.has_spotted(subject))
                 && chaser.spotted.keys().all(|&subject| self.sightings.contains_key(&(row, subject)))
-                && chaser.pursuit.is_none_or(|it| {
+                && chaser.pursuit().is_none_or(|it| {
                     is_taken(it.target)
                         && self.is_goal(it.last_seen)
-                        && it.spot.into_iter().flatten().all(f32::is_finite)
-                        && [it.searches_since, it.waits_since, it.called, it.beyond_since]
+                        && it.spot.is_none_or(|spot| self.is_goal(spot.at.into()))
+                        && [it.searches_since, it.waits_since, it.stalls_since, it.called, it.beyond_since]
                             .into_iter()
                             .flatten()
                             .all(is_time)
                 })
                 && chaser.home.is_none_or(|(home, facing)| self.is_goal(home) && facing.is_unit())
-                && match chaser.curiosity {
-                    Some(Curiosity::Going(at)) => self.is_goal(at),
-                    Some(Curiosity::Staying(since)) => is_time(since),
+                && match chaser.stance {
+                    Stance::Curious(Curiosity::Going(at)) => self.is_goal(at),
+                    Stance::Curious(Curiosity::Staying(since)) => is_time(since),
                     _ => true,
                 }
         }) && fights

@@ -8,7 +8,7 @@ use crate::mirror::{Mirror, mirror};
 use crate::settings::{MapSettings, ViewMode};
 use crate::state::families::Mount;
 use crate::state::{
-    Answer, DUE, Directives, Entry, Fights, KNOWN, Map, Shun, Sighting, Walkers, World, subject_of,
+    Answer, DUE, Directives, Entry, Fights, Hold, KNOWN, Map, Shun, Sighting, Walkers, World, subject_of,
 };
 use crate::stored;
 
@@ -32,6 +32,9 @@ impl Map {
         answers.retain(|(pair, answer)| now - answer.given < self.entities.profile(pair.0).answer_ticks);
         let mut former = Vec::from_iter(self.families.former.iter().map(|(&child, &parent)| (child, parent)));
         former.sort_unstable();
+        let mut holds =
+            Vec::from_iter(self.holds.by_row.iter().map(|(&row, hold)| (row, hold.until, hold.is_stun)));
+        holds.sort_unstable();
         stored::Map {
             version: self.version,
             serial: self.serial,
@@ -55,6 +58,7 @@ impl Map {
             parted: former.iter().filter_map(|&(child, parent)| Some((parent?, child))).collect(),
             mounted: former.iter().filter(|(_, parent)| parent.is_none()).map(|&(child, _)| child).collect(),
             resent: resent.iter().collect(),
+            holds,
             walkers: self.walkers.store(),
             fights: self.fights.store(),
         }
@@ -97,7 +101,11 @@ impl Map {
             ..Directives::default()
         };
         map.walkers = Walkers::load(stored.walkers, &map.entities, now)?;
-        map.fights = Fights::load(stored.fights, &map.entities)?;
+        map.fights = Fights::load(stored.fights, &map.entities, &map.walkers)?;
+        for (row, until, is_stun) in stored.holds {
+            ensure(map.entities.is_taken(row), "the holds")?;
+            map.holds.set(row, Some(Hold { until, is_stun }));
+        }
         map.check_loaded(now)?;
         for row in 0..map.entities.rows() {
             if map.entities.is_here(row) {

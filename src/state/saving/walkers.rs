@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use serde::de::IgnoredAny;
+
 use super::row_set;
 use crate::error::{Error, Result, ensure};
 use crate::geometry::{Goal, Rect};
@@ -9,16 +11,52 @@ use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
 use crate::state::duty::Pcg32;
 use crate::state::planner::RouteQueue;
-use crate::state::{Duty, Entities, Errand, Facing, Leg, Mission, Planner, RouteJob, Trip, Walker, Walkers};
+use crate::state::{
+    Duty, Entities, Errand, Facing, Following, Leg, Mission, Planner, RouteJob, Trip, Walker, Walkers,
+};
 use crate::stored;
 use crate::terrain::Search;
 
 mirror! {
-    enum Errand { Pursue { target, centre, spot, is_screened }, Look { at, centre }, Return(home, facing), Wait }
+    struct Following { leader, offset, seen, place, goal, is_in_place, stuck_since }
     enum Trip { Ready, Going, Waiting(ticket), Blocked(walls), Pausing(until), Resting }
     struct Mission { errand, goal, aimed }
-    struct Leg { from, to, starts, arrives }
+    struct Leg { from, to, starts, arrives, is_link }
     struct RouteJob { row, ticket, request, is_patient, retries }
+}
+
+impl Mirror for Errand {
+    type Stored = stored::Errand;
+
+    fn store(&self) -> stored::Errand {
+        match *self {
+            Self::Pursue { target, centre, spot, is_screened } => {
+                stored::Errand::Pursue { target, centre, _spot: IgnoredAny, stand: spot, is_screened }
+            }
+            Self::Look { at, centre } => stored::Errand::Look { at: at.store(), centre },
+            Self::Return(home, facing) => stored::Errand::Return(home.store(), facing.store()),
+            Self::Flee { from, source, centre, until } => {
+                stored::Errand::Flee { from, source, centre, until }
+            }
+            Self::Walk(to) => stored::Errand::Walk(to.store()),
+            Self::Wait => stored::Errand::Wait,
+        }
+    }
+
+    fn load(stored: stored::Errand) -> Self {
+        match stored {
+            stored::Errand::Pursue { target, centre, stand, is_screened, .. } => {
+                Self::Pursue { target, centre, spot: stand, is_screened }
+            }
+            stored::Errand::Look { at, centre } => Self::Look { at: Goal::load(at), centre },
+            stored::Errand::Return(home, facing) => Self::Return(Goal::load(home), Facing(facing)),
+            stored::Errand::Flee { from, source, centre, until } => {
+                Self::Flee { from, source, centre, until }
+            }
+            stored::Errand::Walk(to) => Self::Walk(Goal::load(to)),
+            stored::Errand::Wait => Self::Wait,
+        }
+    }
 }
 
 impl Mirror for Facing {
@@ -61,7 +99,7 @@ impl Mirror for Duty {
 
     fn store(&self) -> stored::Duty {
         match *self {
-            Self::None => stored::Duty::None,
+            Self::None | Self::Follow(_) => stored::Duty::None,
             Self::Path { ref waypoints, next } => {
                 stored::Duty::Path { waypoints: waypoints.iter().map(pack).collect(), next: next as u64 }
             }
@@ -116,11 +154,11 @@ impl Mirror for Planner {
 }
 
 impl Walker {
-    /// But for its mission.
+    /// But for its mission, its leader and its links.
     fn store(&self, row: Row) -> stored::Walker {
         let &Self { ref duty, mission: _, trip, ref route, checked, failures, told_blocked, was_pushed } =
             self;
-        let route = route.iter().map(pack).collect();
+        let route = route.iter().map(|corner| pack(&corner.goal)).collect();
         stored::Walker {
             row,
             duty: duty.store(),
@@ -136,7 +174,7 @@ impl Walker {
     fn load(stored: stored::Walker) -> Self {
         let stored::Walker { row: _, duty, trip, route, checked, failures, told_blocked, was_pushed } =
             stored;
-        let route = route.into_iter().map(unpack).collect();
+        let route = route.into_iter().map(|corner| unpack(corner).into()).collect();
         Self {
             duty: Duty::load(duty),
             mission: None,
@@ -153,27 +191,38 @@ impl Walker {
 impl Walkers {
     pub(super) fn store(&self) -> stored::Walkers {
         let Self { all, moving, legs, due, stuck, blocked, planner, streams, .. } = self;
+        let Self { fleeing: _, following: _, leaders: _, led: _, .. } = self;
         let Self {
             pursuing: _, wanderers: _, resting: _, grazing: _, alarms: _, begun: _, relaid: _, ..
         } = self;
         let mut packed = stored::Packed::default();
         let mut missions = Vec::new();
+        let mut followers = Vec::new();
+        let mut links = Vec::new();
         for (row, walker) in all.iter() {
             let Some(walker) = walker else { continue };
             packed.push(&walker.store(row));
             if let Some(mission) = &walker.mission {
                 missions.push((row, mission.store()));
             }
+            if let Duty::Follow(following) = &walker.duty {
+                followers.push((row, following.store()));
+            }
+            for (index, _) in (0..).zip(&walker.route).filter(|(_, corner)| corner.is_link) {
+                links.push((row, index));
+            }
         }
         stored::Walkers {
             steppers: Vec::new(),
             packed,
             missions,
+            followers,
+            links,
             legs: moving.iter().map(|row| (row, legs.value(row).store())).collect(),
             active: due.iter().collect(),
             stuck: stuck.iter().collect(),
             blocked: blocked.iter().map(|area| area.corners()).collect(),
-            _planner: serde::de::IgnoredAny,
+            _planner: IgnoredAny,
             searches: planner.as_deref().map(Mirror::store),
             streams: *streams,
         }
@@ -185,6 +234,8 @@ impl Walkers {
             steppers,
             packed,
             mut missions,
+            followers,
+            links,
             legs,
             active,
             stuck,
@@ -220,9 +271,21 @@ impl Walkers {
         }
         for (row, mission) in missions {
             ensure(walkers.get(row).is_some(), "the walkers")?;
-            let mission = Mission::load(mission);
-            walkers.pursuing.set(row, matches!(mission.errand, Errand::Pursue { .. }));
-            walkers.all.entry(row).get_or_insert_default().mission = Some(Box::new(mission));
+            walkers.all.entry(row).get_or_insert_default().mission = Some(Box::new(Mission::load(mission)));
+            walkers.file(row);
+        }
+        for (row, following) in followers {
+            let following = Following::load(following);
+            ensure(walkers.get(row).is_some() && entities.is_taken(following.leader), "the followers")?;
+            ensure(walkers.leader_of(row).is_none(), "the followers")?;
+            walkers.note_leader(row, following.leader);
+            walkers.all.entry(row).get_or_insert_default().duty = Duty::Follow(Box::new(following));
+            walkers.file(row);
+        }
+        for (row, index) in links {
+            let walker = walkers.all.get_mut(row).and_then(Option::as_mut);
+            let corner = walker.and_then(|walker| walker.route.get_mut(index as usize));
+            corner.ok_or_else(|| Error::damaged_save("a link is not in its route"))?.is_link = true;
         }
         for (row, leg) in legs.unpack().map_err(Error::damaged_save)? {
             ensure(entities.is_taken(row), "the walkers")?;

@@ -1,11 +1,14 @@
 //! Calls for help: to a chaser's pack, and to its faction nearby.
 
+use rustc_hash::FxHashMap;
+
 use super::Scene;
 use super::allies::{Allies, Caller, Shout};
+use crate::geometry::within;
 use crate::ids::{Pair, Row};
 use crate::index::SightIndex;
 use crate::rules::Gap;
-use crate::state::{Call, FightId};
+use crate::state::{Call, Chaser, FightId};
 
 /// One call to the idle allies, or to those who are after the same target.
 struct Calling<'s, 'a, 'b> {
@@ -55,8 +58,7 @@ impl Scene<'_, '_> {
         self.fights.calls.clear();
         allies.clear();
         for &caller in chasers {
-            let Some(pursuit) = self.fights.chasers.get_mut(&caller).and_then(|it| it.pursuit.as_mut())
-            else {
+            let Some(pursuit) = self.fights.chasers.pursuit_mut(caller) else {
                 continue;
             };
             let every = self.entities.profile(caller).help_ticks;
@@ -132,10 +134,34 @@ impl Scene<'_, '_> {
         }
     }
 
+    /// Calls those who have come to the map, or home, while their pack fights. One that would have to pass its leash
+    /// stays, since it would take the whole pack home with it.
+    pub(super) fn join_packs(&mut self) {
+        let mut calls = FxHashMap::default();
+        for row in std::mem::take(&mut self.arrivals) {
+            let profile = self.entities.profile(row);
+            let Some(pack) = profile.pack else { continue };
+            let call_of = |caller| Some(Call { target: self.fights.target_of(caller)?, caller });
+            let Some(call) = *calls.entry(pack).or_insert_with(|| self.entities.pack(pack).find_map(call_of))
+            else {
+                continue;
+            };
+            if profile.chase
+                && self.is_free_to_help(row)
+                && within(self.entities.at(call.target), self.entities.at(row), profile.leash)
+                && !self.directives.shuns((row, call.target))
+            {
+                self.fights.calls.insert(row, call);
+                if let Some(ticks) = self.directives.blind.get_mut(&row) {
+                    ticks.end = self.now + 1;
+                }
+            }
+        }
+    }
+
     /// Whether it is idle, and has not been called.
     fn is_free_to_help(&self, row: Row) -> bool {
-        let chaser = self.fights.chasers.get(&row);
-        chaser.is_none_or(|it| it.pursuit.is_none() && !it.homing && !it.obeying)
+        self.fights.chasers.get(row).is_none_or(Chaser::is_free)
             && self.entities.is_here(row)
             && !self.fights.calls.contains_key(&row)
     }
@@ -165,7 +191,7 @@ impl Scene<'_, '_> {
             std::mem::swap(&mut kept, &mut merged);
         }
         for member in fights.remove(merged).into_iter().flat_map(|fight| fight.members) {
-            if let Some(pursuit) = chasers.get_mut(&member).and_then(|chaser| chaser.pursuit.as_mut()) {
+            if let Some(pursuit) = chasers.pursuit_mut(member) {
                 pursuit.fight = kept;
                 fights[kept].members.insert(member);
             }

@@ -1,16 +1,19 @@
 //! Chasing, leashes and calls for help, built on the sight events as a host's own AI would be.
 //!
-//! Ends come before begins: fights that end, leashes, new targets, calls for help, noises, then
-//! pursuit.
+//! Each step here moves chasers through their [stances](crate::state::Stance). Ends come before begins: orders and lost
+//! targets, leashes, new targets, calls for help, noises, and then where to go.
 
 mod allies;
-mod fights;
+mod giving_up;
 mod help;
-mod noises;
+mod listening;
+mod orders;
+mod room;
 mod spacing;
+mod steering;
 mod targets;
 
-pub(super) use noises::listen;
+pub(super) use listening::listen;
 use rustc_hash::FxHashMap;
 
 use super::ask::Asker;
@@ -20,7 +23,7 @@ use crate::geometry::{Goal, Rect};
 use crate::ids::{Pair, Row, Time};
 use crate::index::SightIndex;
 use crate::rules::Chase;
-use crate::state::{Curiosity, Directives, Entities, FightId, Fights, Map, Sighting, Walkers};
+use crate::state::{Curiosity, Directives, Entities, FightId, Fights, Holds, Map, Sighting, Stance, Walkers};
 use crate::store::BitSet;
 
 /// One map, as a round of decisions acts on it.
@@ -30,15 +33,22 @@ struct Scene<'a, 'b> {
     asker: Asker<'a, 'b>,
     bounds: Rect,
     sightings: &'a FxHashMap<Pair, Sighting>,
+    holds: &'a Holds,
     directives: &'a mut Directives,
     walkers: &'a mut Walkers,
     fights: &'a mut Fights,
     now: Time,
+    /// In ticks.
+    second: Time,
     packed_alerts: &'a mut Vec<PackedAlert>,
+    /// Those that have lost their target, and will spot another in the next tick. In order.
+    see_another: &'a [Row],
     /// Fights begun in this tick for callers that are no longer in theirs.
     orphaned: FxHashMap<Pair, FightId>,
     /// Those that have engaged in this tick.
     engaged: &'a mut BitSet,
+    /// Members of packs that have come to the map, or home, in this tick.
+    arrivals: Vec<Row>,
 }
 
 /// Room to work in, so that chasers at rest allocate nothing.
@@ -58,20 +68,23 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
     let has_changed = |row| entities.places.moved().contains(row) || entities.edited().contains(row);
     directives.shunned.retain(|&pair, shun| {
         if has_changed(pair.0) || has_changed(pair.1) || shun.walls != walls {
-            let Some(kept) = chase.review(pair, *shun) else { return false };
+            let Some(kept) = chase.review(pair, *shun) else {
+                fights.turned_away.push(pair.0);
+                return false;
+            };
             *shun = kept;
         }
         true
     });
     while let Some((pair, provocation)) = directives.provoked.pop() {
-        if fights.pursuit_of(pair.0).is_some() && !directives.shuns(pair) && !chase.can_get_to(pair) {
+        if fights.fighting.contains(pair.0) && !directives.shuns(pair) && !chase.can_get_to(pair) {
             directives.shunned.insert(pair, chase.shun(pair));
         }
         if !directives.shuns(pair) {
             directives.set_threat(pair, provocation.applied_to(directives.threat_of(pair)));
         }
     }
-    for row in fights.gave_up.drain(..) {
+    for row in fights.turned_away.drain(..) {
         entities.note_sight_change(row);
     }
     for (&helper, call) in &fights.calls {
@@ -92,31 +105,31 @@ pub(super) struct News {
     pub heard: Vec<(Row, Goal)>,
     /// Chasers that were provoked by one whom they watch for, also those that were then removed.
     pub provoked: Vec<Pair>,
+    /// Chasers that have lost their target, and could spot another from where they stand.
+    pub see_another: Vec<Row>,
     /// Those of sight, to which the rest are added.
     pub packed_alerts: Vec<PackedAlert>,
 }
 
-/// `rest` is for how many ticks a chaser that has come home spots nobody.
+/// `second` is so many ticks.
 pub(super) fn decide(
     map: &mut Map,
     index: Option<&SightIndex>,
     news: &mut News,
     asker: Asker,
-    [now, rest]: [Time; 2],
+    [now, second]: [Time; 2],
     Scratch { order, engaged, allies, spacing }: &mut Scratch,
 ) {
-    let Map { entities, terrain, families, directives, walkers, fights, sightings, bounds, .. } = map;
+    let Map { entities, terrain, families, directives, walkers, fights, sightings, bounds, holds, .. } = map;
     fights.noises.clear();
     fights.last_calls.clear();
     engaged.clear();
     // A provocation leaves threat only on a pair that it has made live.
-    for pair in
-        directives.nudged.keys().filter(|pair| !matches!(sightings.get(pair), Some(Sighting::Spotted(_))))
-    {
-        directives.threat.remove(pair);
+    for pair in directives.nudged.keys() {
+        if !matches!(sightings.get(pair), Some(Sighting::Spotted(_))) {
+            directives.threat.remove(pair);
+        }
     }
-    let packed_alerts = &mut news.packed_alerts;
-    let orphaned = FxHashMap::default();
     let scene = &mut Scene {
         entities,
         chase: Chase { entities, terrain, families },
@@ -124,39 +137,50 @@ pub(super) fn decide(
         engaged,
         bounds: *bounds,
         sightings,
+        holds,
         directives,
         walkers,
         fights,
         now,
-        packed_alerts,
-        orphaned,
+        second,
+        packed_alerts: &mut news.packed_alerts,
+        see_another: &news.see_another,
+        orphaned: FxHashMap::default(),
+        arrivals: Vec::new(),
     };
-    scene.read_sight(&news.lasting);
-    for &(row, outcome) in news.outcomes.iter() {
-        scene.read_outcome(row, outcome, rest);
+    scene.read_edits(&news.lasting);
+    scene.read_sight();
+    for &(row, outcome) in &news.outcomes {
+        scene.read_outcome(row, outcome);
     }
-
-    for &(row, _) in news.heard.iter() {
-        scene.fights.chasers.entry(row).or_default();
+    for &(row, _) in &news.heard {
+        scene.fights.chasers.entry(row);
         scene.fights.awake.insert(row);
     }
+    for &(row, _) in &news.provoked {
+        scene.fights.wake(row);
+    }
+
     order.clear();
     order.extend(scene.fights.awake.iter());
-    for &row in order.iter() {
-        scene.end_pursuit(row);
+    for &row in &*order {
+        scene.take_orders(row);
     }
-    scene.renew_leashes();
-    for &row in order.iter() {
+    for &pair in &news.provoked {
+        scene.take_offence(pair);
+    }
+    for &row in &*order {
         scene.check_leash(row);
     }
-    for &row in order.iter() {
+    for &row in &*order {
         scene.take_target(row);
     }
     scene.call_for_help(index, order, &news.provoked, allies);
     for pair in news.provoked.drain(..) {
         scene.answer_provocation(pair);
     }
-    for &(row, at) in news.heard.iter() {
+    scene.join_packs();
+    for &(row, at) in &news.heard {
         scene.go_and_look(row, at);
     }
     scene.find_spots(order, spacing);
@@ -164,7 +188,7 @@ pub(super) fn decide(
         if let Some(&ahead) = order.get(turn + super::walking::LOOK_AHEAD) {
             scene.walkers.prefetch(ahead);
         }
-        scene.pursue(row);
+        scene.steer(row);
     }
     // The rows of those who have left are free from the next tick on.
     if !entities.edited().is_empty() {
@@ -173,58 +197,58 @@ pub(super) fn decide(
 }
 
 impl Scene<'_, '_> {
-    fn read_sight(&mut self, lasting: &[Pair]) {
-        let Fights { chasers, awake, .. } = self.fights;
+    fn tell(&mut self, row: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) {
+        self.packed_alerts.push(PackedAlert::new(row, kind, subject, reason));
+    }
+
+    fn read_edits(&mut self, lasting: &[Pair]) {
         for &(monster, subject) in lasting {
-            chasers.entry(monster).or_default().spotted.entry(subject).or_insert(Reason::Sight);
+            self.fights.chasers.entry(monster).spotted.entry(subject).or_insert(Reason::Sight);
         }
-        if !chasers.is_empty() {
-            for row in self.entities.edited().iter().filter(|row| chasers.contains_key(row)) {
-                awake.insert(row);
+        let has_fights = !self.fights.all.is_empty();
+        for row in self.entities.edited().iter() {
+            self.fights.wake(row);
+            if has_fights && self.entities.is_newcomer(row) && self.entities.profile(row).pack.is_some() {
+                self.arrivals.push(row);
             }
-        }
-        for packed_alert in self.packed_alerts.iter().filter(|it| {
-            matches!(it.kind(), AlertKind::Spotted | AlertKind::Lost)
-                && self.entities.profile(it.observer()).chase
-        }) {
-            let (Some(subject), Some(reason)) = (packed_alert.subject(), packed_alert.reason()) else {
-                continue;
-            };
-            let chaser = chasers.entry(packed_alert.observer()).or_default();
-            if packed_alert.kind() == AlertKind::Spotted {
-                chaser.spotted.insert(subject, reason);
-            } else {
-                chaser.spotted.remove(&subject);
-                chaser.lost_target |= chaser.pursuit.is_some_and(|pursuit| pursuit.target == subject);
-            }
-            awake.insert(packed_alert.observer());
         }
     }
 
-    fn read_outcome(&mut self, row: Row, outcome: Outcome, rest: Time) {
-        if let Outcome::Walk(kind) = outcome {
-            self.packed_alerts.push(PackedAlert::new(row, kind, None, None));
+    fn read_sight(&mut self) {
+        for alert in self.packed_alerts.iter() {
+            let row = alert.observer();
+            if !matches!(alert.kind(), AlertKind::Spotted | AlertKind::Lost)
+                || !self.entities.profile(row).chase
+            {
+                continue;
+            }
+            let (Some(subject), Some(reason)) = (alert.subject(), alert.reason()) else { continue };
+            let chaser = self.fights.chasers.entry(row);
+            if alert.kind() == AlertKind::Spotted {
+                chaser.spotted.insert(subject, reason);
+            } else {
+                chaser.spotted.remove(&subject);
+                chaser.spared.remove(&subject);
+                chaser.pending.lost_target |= chaser.pursuit().is_some_and(|it| it.target == subject);
+            }
+            self.fights.awake.insert(row);
         }
-        let Some(chaser) = self.fights.chasers.get_mut(&row) else { return };
-        self.fights.awake.insert(row);
-        chaser.no_route = outcome == Outcome::ErrandBlocked;
-        match (outcome, &mut chaser.pursuit, chaser.curiosity) {
-            (Outcome::ErrandDone, Some(pursuit), _) => {
-                pursuit.searches_since.get_or_insert(self.now);
-            }
-            (Outcome::ErrandDone, None, Some(Curiosity::Going(_))) => {
-                chaser.curiosity = Some(Curiosity::Staying(self.now))
-            }
-            (Outcome::ErrandDone, None, _) => {
-                if std::mem::take(&mut chaser.homing) {
-                    self.directives.blind.insert(row, self.now..rest.saturating_add(self.now + 1));
-                }
-                chaser.home = None;
-                chaser.curiosity = None;
-                self.walkers.send(row, None);
-                self.packed_alerts.push(PackedAlert::new(row, AlertKind::Home, None, None));
-            }
-            _ => {}
+    }
+
+    fn read_outcome(&mut self, row: Row, outcome: Outcome) {
+        if let Outcome::Walk(kind) = outcome {
+            self.tell(row, kind, None, None);
+        }
+        let Some(chaser) = self.fights.wake(row) else { return };
+        chaser.pending.no_route = outcome == Outcome::ErrandBlocked;
+        if outcome != Outcome::ErrandDone {
+            return;
+        }
+        match &mut chaser.stance {
+            Stance::Fighting(pursuit) => pursuit.searches_since = pursuit.searches_since.or(Some(self.now)),
+            Stance::Curious(curiosity) => *curiosity = Curiosity::Staying(self.now),
+            Stance::Returning(_) => self.come_home(row),
+            Stance::Idle | Stance::Between | Stance::Obeying => {}
         }
     }
 }

@@ -1,250 +1,198 @@
-//! Where the chasers of one target stand, so that they do not stand on one another.
+//! Where chasers stand, so that they are neither on one another nor too near to their target.
 //!
-//! Each holds a *spot*: an offset from the target, on one of the rings around it. The first ring is just
-//! inside its reach, the next go inwards, and the rest outwards. A spot is kept for as long as it is good
-//! and no better ring has room, so once the target stands, everyone comes to rest.
-
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+//! A chaser runs straight at its target. Only when it has stopped, or knows where it will, does it claim that place as
+//! its *spot*; if that is taken, it claims the nearest that is [free](super::room). A spot is a place on the map, kept
+//! for as long as it is good. So a chase costs nothing until its end, and once the target stands, everyone comes to rest.
 
 use super::Scene;
-use crate::each::Each;
-use crate::geometry::{Point, Square, Squares, distance_squared, flat, floor, with_z};
-use crate::ids::Row;
+use super::room::{Circle, Claimant, Room};
+use crate::geometry::{flat, squared_apart};
+use crate::ids::{Pair, Row, Time};
 use crate::rules::reach_of;
-use crate::terrain::Terrain;
+use crate::state::{Spot, Trip};
 
-/// After this many rings in a row that walls take whole, there is taken to be no more room.
-const MOST_RINGS_WALLED: u32 = 6;
-/// Bounds the work for a spacing that is tiny beside the reach.
-const MOST_IN_RING: f64 = 512.0;
+/// A target counts as standing after so many ticks, since many hosts move a runner only in every second or third.
+const TICKS_TO_STAND: u8 = 3;
+/// How often those who found no room within reach look again.
+const TICKS_BETWEEN_LOOKS: Time = 8;
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// Each a target and a chaser, in order.
-    spaced: Vec<(Row, Row)>,
+    /// Each a target and a chaser, in order, with where that would stand if it is to claim a spot now.
+    spaced: Vec<(Row, Row, Option<[f32; 3]>)>,
     room: Room,
-}
-
-#[derive(Default)]
-struct Room {
-    taken: FxHashMap<Square, SmallVec<[Point; 4]>>,
-    /// For each of the reaches that have been asked about.
-    rings: Vec<Rings>,
-    rings_in_use: usize,
-}
-
-/// The first ring that may have room, and those of its spots that had.
-#[derive(Default)]
-struct Rings {
-    reach: [f32; 2],
-    next: u32,
-    spots: Vec<Point>,
-}
-
-/// The room around one target.
-struct Circle<'a> {
-    terrain: &'a Terrain,
-    bounds: crate::geometry::Rect,
-    /// What the chasers [make for](Terrain::aim).
-    target: [f32; 3],
-    /// Where they get to, if there is no way to the target itself.
-    shore: Option<[f32; 3]>,
-    /// Between centres: the largest that any of its chasers needs.
-    spacing: f32,
-    /// Of the largest of their bodies.
-    size: f32,
-    room: &'a mut Room,
-}
-
-impl Circle<'_> {
-    fn place(&self, [dx, dy]: Point) -> Point {
-        [self.target[0] + dx, self.target[1] + dy]
-    }
-
-    fn square(&self, spot: Point) -> Square {
-        spot.each(|along| floor(f64::from(along) / f64::from(self.pitch())))
-    }
-
-    /// The spacing, with room for the rounding of places.
-    fn pitch(&self) -> f32 {
-        self.spacing * 1.01 + 4.0 * f32::EPSILON * (self.target[0].abs() + self.target[1].abs() + 1.0)
-    }
-
-    /// With its height, if there is a floor there.
-    fn stand(&self, spot: Point) -> Option<[f32; 3]> {
-        let at = self.place(spot);
-        let z = self.target[2];
-        Some(with_z(at, if self.terrain.has_ground() { self.terrain.floor(at, z)? } else { z }))
-    }
-
-    /// From the target, in space.
-    fn apart(&self, spot: Point) -> f32 {
-        let dz = self.stand(spot).map_or(0.0, |place| place[2] - self.target[2]);
-        (distance_squared(spot, [0.0; 2]) + dz * dz).sqrt()
-    }
-
-    /// On a slope, a spot has to be nearer on the ground to be as near in space.
-    fn drawn_in(&self, mut spot: Point, radius: f32) -> Point {
-        if self.terrain.has_ground() {
-            for _ in 0..3 {
-                let apart = self.apart(spot);
-                if apart > radius {
-                    spot = spot.each(|along| along * radius / apart);
-                }
-            }
-        }
-        spot
-    }
-
-    fn is_open(&self, spot: Point) -> bool {
-        let terrain = self.terrain;
-        let at = self.place(spot);
-        let passage = terrain.passage(self.size);
-        let is_in_the_clear = |place| match self.shore {
-            Some(shore) if !terrain.has_own_routes() => passage.has_route(flat(shore), at),
-            shore => terrain.is_straight(shore.unwrap_or(self.target), place, 0.0),
-        };
-        self.bounds.contains(at)
-            && !passage.holds(at)
-            && self
-                .stand(spot)
-                .is_some_and(|place| terrain.is_clear(place, self.target) && is_in_the_clear(place))
-    }
-
-    fn is_free(&self, spot: Point) -> bool {
-        let around = Squares::spanning(self.square(spot), self.square(spot)).widened(1);
-        let mut others = around.iter().filter_map(|square| self.room.taken.get(&square)).flatten();
-        others.all(|&other| {
-            distance_squared(self.place(other), self.place(spot)) >= self.spacing * self.spacing
-        })
-    }
-
-    fn take(&mut self, spot: Point) {
-        let square = self.square(spot);
-        self.room.taken.entry(square).or_default().push(spot);
-    }
-
-    fn radius(&self, [bodies, reach]: [f32; 2], ring: u32) -> f32 {
-        let first = bodies + reach - (0.05 * reach).max(0.001 * bodies);
-        let pitch = self.pitch();
-        let inner_rings = ((first - bodies) / pitch) as u32;
-        if ring <= inner_rings {
-            first - ring as f32 * pitch
-        } else {
-            first + (ring - inner_rings) as f32 * pitch
-        }
-    }
-
-    fn ring(&self, radius: f32) -> impl Iterator<Item = Point> + use<> {
-        let radius = f64::from(radius);
-        let half = f64::from(self.pitch()) / 2.0;
-        let count = if radius > half {
-            (std::f64::consts::PI / libm::asin(half / radius)).min(MOST_IN_RING) as u32
-        } else {
-            1
-        };
-        // A ring that holds few is tried at more angles, of which walls may leave only some.
-        let tried = if count < 16 { 4 * count.max(2) } else { count };
-        (0..tried).map(move |index| {
-            let (sin, cos) = libm::sincos(std::f64::consts::TAU * f64::from(index) / f64::from(tried));
-            [(radius * cos) as f32, (radius * sin) as f32]
-        })
-    }
-
-    /// The free spot nearest to `from`, on the best ring that has room.
-    fn best(&mut self, reach: [f32; 2], from: Point) -> Option<Point> {
-        let Room { rings, rings_in_use, .. } = &mut *self.room;
-        let index = rings[..*rings_in_use].iter().position(|it| it.reach == reach).unwrap_or_else(|| {
-            let fresh = crate::store::grown(rings, *rings_in_use);
-            fresh.spots.clear();
-            fresh.next = 0;
-            *rings_in_use += 1;
-            *rings_in_use - 1
-        });
-        let Rings { next: mut next_ring, mut spots, .. } = std::mem::take(&mut rings[index]);
-        let mut walled = 0;
-        let found = loop {
-            let nearest = (0..spots.len())
-                .min_by_key(|&index| distance_squared(self.place(spots[index]), from).to_bits());
-            match nearest {
-                Some(index) if self.is_free(spots[index]) => break Some(spots[index]),
-                Some(_) => spots.retain(|&spot| self.is_free(spot)),
-                None if walled == MOST_RINGS_WALLED || next_ring == u32::MAX => {
-                    next_ring = u32::MAX;
-                    break None;
-                }
-                None => {
-                    let radius = self.radius(reach, next_ring);
-                    let most = if radius <= reach[0] + reach[1] { radius } else { f32::INFINITY };
-                    let is_good = |&spot: &Point| {
-                        self.is_open(spot) && (!self.terrain.has_ground() || self.apart(spot) <= most * 1.02)
-                    };
-                    spots.extend(self.ring(radius).map(|spot| self.drawn_in(spot, most)).filter(is_good));
-                    next_ring += 1;
-                    walled = if spots.is_empty() { walled + 1 } else { 0 };
-                }
-            }
-        };
-        self.room.rings[index] = Rings { reach, next: next_ring, spots };
-        found
-    }
 }
 
 impl Scene<'_, '_> {
     pub(super) fn find_spots(&mut self, chasers: &[Row], Scratch { spaced, room }: &mut Scratch) {
-        let chasers = chasers.iter().filter(|&&row| self.entities.profile(row).spacing > 0.0);
         spaced.clear();
-        spaced.extend(chasers.filter_map(|&row| Some((self.fights.target_of(row)?, row))));
-        spaced.sort_unstable();
+        for &row in chasers {
+            let profile = self.entities.profile(row);
+            let minds_its_place = profile.spacing > 0.0 || profile.min_reach > 0.0;
+            if !minds_its_place && !self.entities.edited().contains(row) {
+                continue;
+            }
+            let Some(target) = self.fights.target_of(row) else { continue };
+            let pair = (row, target);
+            self.review_spot(pair);
+            if profile.spacing > 0.0 {
+                spaced.push((target, row, self.stop_of(pair)));
+            } else if self.is_crowded_by_target(pair) {
+                let spot = self.claimant(pair).backed_off(self.entities.point(row), |_| true);
+                self.give_spot(pair, spot.map(|at| (at, false)));
+            }
+        }
+        spaced.sort_unstable_by_key(|&(target, row, _)| (target, row));
         for chasers in spaced.chunk_by(|a, b| a.0 == b.0) {
-            self.stand_around(chasers, room);
+            if chasers.iter().any(|it| it.2.is_some()) {
+                self.stand_around(chasers, room);
+            }
         }
     }
 
-    fn stand_around(&mut self, chasers: &[(Row, Row)], room: &mut Room) {
-        let entities = self.entities;
-        let terrain = self.chase.terrain;
-        let bounds = self.bounds;
-        let needs =
-            chasers.iter().map(|&(_, row)| entities.profile(row)).map(|it| it.spacing + 2.0 * it.size);
-        let spacing = needs.fold(0.0, f32::max);
-        let pair = (chasers[0].1, chasers[0].0);
-        let first = entities.point(pair.0);
-        let target = terrain.aim(entities.point(pair.1), self.chase.reach(pair));
-        room.taken.clear();
-        room.rings_in_use = 0;
-        let size = chasers.iter().map(|&(_, row)| entities.profile(row).size).fold(0.0, f32::max);
-        let shore = if terrain.has_own_routes() {
-            self.chase.approach(pair)
+    fn can_step(&self, pair @ (row, _): Pair) -> bool {
+        !(self.holds.has(row)
+            || self.walkers.is_fleeing(row)
+            || self.chase.is_carried(pair)
+            || self.directives.shuns(pair))
+    }
+
+    fn spot_of(&self, row: Row) -> Option<Spot> {
+        self.fights.pursuit_of(row)?.spot
+    }
+
+    /// With whether it is a makeshift. With none, it keeps the one that it has.
+    fn give_spot(&mut self, (row, target): Pair, spot: Option<([f32; 3], bool)>) {
+        if let (Some(pursuit), Some((at, is_makeshift))) = (self.fights.chasers.pursuit_mut(row), spot) {
+            pursuit.spot = Some(Spot { at, chosen_for: self.entities.point(target), is_makeshift });
+        }
+    }
+
+    fn is_time_to_look(&self, target: Row) -> bool {
+        (self.now + Time::from(target)) % TICKS_BETWEEN_LOOKS == 0
+    }
+
+    /// Drops a spot that the target has left behind.
+    fn review_spot(&mut self, pair @ (row, target): Pair) {
+        let Some(spot) = self.spot_of(row) else { return };
+        let profile = self.entities.profile(row);
+        let here = self.entities.point(row);
+        let there = self.entities.point(target);
+        let pitch = profile.spacing + 2.0 * profile.size;
+        let is_good = if self.entities.edited().contains(row) || !self.can_step(pair) {
+            false
+        } else if spot.is_makeshift {
+            squared_apart(there, spot.chosen_for) <= pitch * pitch
+                && (!self.is_time_to_look(target) || self.chase.terrain.is_clear(spot.at, there))
+        } else if there == spot.chosen_for {
+            true
         } else {
-            Some(first).filter(|&first| !terrain.passage(size).has_route(flat(first), flat(target)))
+            // One whose target comes to meet it does not run on past that.
+            let is_far = squared_apart(here, spot.at) > (4.0 * pitch + profile.min_reach).powi(2);
+            squared_apart(spot.at, there) <= self.chase.reach(pair).powi(2)
+                && !(is_far && self.chase.is_in_reach(pair))
         };
-        let mut circle = Circle { terrain, bounds, target, shore, spacing, size, room };
-        for (_, row) in chasers {
-            let Some(pursuit) = self.fights.chasers.get_mut(row).and_then(|it| it.pursuit.as_mut()) else {
-                continue;
-            };
-            match pursuit.spot {
-                Some(spot) if circle.is_free(spot) && circle.is_open(spot) => circle.take(spot),
-                _ => pursuit.spot = None,
+        if !is_good && let Some(pursuit) = self.fights.chasers.pursuit_mut(row) {
+            pursuit.spot = None;
+        }
+    }
+
+    /// Whether its target is within its `min_reach`, and it is not already on its way out of that.
+    fn is_crowded_by_target(&self, pair @ (row, target): Pair) -> bool {
+        if self.entities.profile(row).min_reach == 0.0 || !self.can_step(pair) {
+            return false;
+        }
+        let least = self.claimant(pair).least.powi(2);
+        let here = self.entities.point(row);
+        let there = self.entities.point(target);
+        let is_on_its_way = self.spot_of(row).is_some_and(|spot| {
+            flat(spot.at) != flat(here)
+                && (spot.chosen_for == there || squared_apart(spot.at, there) >= least)
+        });
+        squared_apart(here, there) < least && !is_on_its_way && self.chase.terrain.is_clear(here, there)
+    }
+
+    /// Where a chaser would stand, if it has to claim a spot in this tick.
+    fn stop_of(&self, pair @ (row, target): Pair) -> Option<[f32; 3]> {
+        let pursuit = self.fights.pursuit_of(row)?;
+        let here = self.entities.point(row);
+        if self.is_crowded_by_target(pair) {
+            return Some(here);
+        }
+        if let Some(spot) = pursuit.spot {
+            return (spot.is_makeshift && self.is_time_to_look(target)).then_some(spot.at);
+        }
+        if here == self.entities.earlier_point(row) {
+            return (self.can_step(pair) && self.chase.is_in_reach(pair)).then_some(here);
+        }
+        let there = self.entities.point(target);
+        if pursuit.seen_standing < TICKS_TO_STAND || pursuit.last_seen != there.into() || !self.can_step(pair)
+        {
+            return None;
+        }
+        let walker = self.walkers.get(row)?;
+        let (Trip::Going, [corner]) = (walker.trip, &walker.route[..]) else { return None };
+        let stop = corner.goal.or_at(here[2]);
+        // A route that ends on the target is one whose stop is not known yet.
+        let is_short =
+            flat(stop) != flat(there) && squared_apart(stop, there) <= self.chase.reach(pair).powi(2);
+        (is_short && self.chase.terrain.is_clear(stop, there)).then_some(stop)
+    }
+
+    fn claimant(&self, pair @ (row, target): Pair) -> Claimant<'_> {
+        let profile = self.entities.profile(row);
+        let [bodies, reach] = reach_of(self.entities, pair);
+        let centre = self.fights.chasers.get(row).and_then(|it| it.centre).unwrap_or(self.entities.at(row));
+        Claimant {
+            terrain: self.chase.terrain,
+            bounds: self.bounds,
+            target: self.entities.point(target),
+            facing: self.entities.facing(row),
+            size: profile.size,
+            // It has to have room between the two.
+            least: bodies + profile.min_reach.min(0.85 * reach),
+            usual: bodies + reach - (0.05 * reach).max(0.001 * bodies),
+            most: bodies + reach,
+            leash: (centre, profile.leash),
+        }
+    }
+
+    fn stand_around(&mut self, chasers: &[(Row, Row, Option<[f32; 3]>)], room: &mut Room) {
+        let target = chasers[0].0;
+        let mut spacing = 0.0f32;
+        for &(_, row, _) in chasers {
+            let profile = self.entities.profile(row);
+            spacing = spacing.max(profile.spacing + 2.0 * profile.size);
+        }
+        let mut circle = Circle::new(self.entities.at(target), spacing, room);
+        for &(_, row, _) in chasers {
+            if let Some(spot) = self.spot_of(row) {
+                circle.take(flat(spot.at));
+            } else if self.holds.has(row) {
+                circle.take(self.entities.at(row));
             }
         }
-        for &(target, row) in chasers {
-            let Some(pursuit) = self.fights.chasers.get_mut(&row).and_then(|it| it.pursuit.as_mut()) else {
-                continue;
+        for &(_, row, stop) in chasers {
+            let Some(stop) = stop else { continue };
+            let pair = (row, target);
+            let claimant = self.claimant(pair);
+            let held = self.spot_of(row);
+            if let Some(held) = held {
+                circle.give_back(flat(held.at));
+            }
+            let mut spot = None;
+            if self.is_crowded_by_target(pair) {
+                spot = claimant.backed_off(stop, |at| circle.is_free(at)).map(|at| (at, false));
+            }
+            let spot = match held {
+                _ if spot.is_some() => spot,
+                Some(held) if held.is_makeshift => circle.better(&claimant, held.at),
+                Some(_) => None,
+                None => Some(circle.nearest(&claimant, stop)),
             };
-            let reach = self.chase.reach((row, target));
-            let held = pursuit.spot.map_or(f32::INFINITY, |spot| circle.apart(spot));
-            if held > reach
-                && let Some(spot) =
-                    circle.best(reach_of(entities, (row, target)), entities.at(row)).filter(|&spot| {
-                        let apart = circle.apart(spot);
-                        apart <= reach && held - apart > 1e-3 * spacing || apart + spacing / 2.0 < held
-                    })
-            {
-                circle.take(spot);
-                pursuit.spot = Some(spot);
+            self.give_spot(pair, spot);
+            if let Some(spot) = self.spot_of(row) {
+                circle.take(flat(spot.at));
             }
         }
     }

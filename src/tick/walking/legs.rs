@@ -1,9 +1,10 @@
 //! From the corners of a route to legs, and along them.
 
 use super::stride::{Next, Stride};
-use crate::geometry::{Goal, Point, distance, flat, heading, with_z};
+use crate::geometry::{Goal, Point, distance, flat, heading, squared_apart, with_z};
 use crate::rules::is_too_steep;
 use crate::state::{Errand, Leg, Trip};
+use crate::terrain::Corner;
 
 /// In ticks. It keeps times finite, however slow a walker is.
 const LONGEST_LEG: f64 = 1e15;
@@ -13,7 +14,7 @@ const ON_TIME: f64 = 1e-7;
 impl Stride<'_> {
     /// Plans the next leg towards the next corner.
     pub fn begin_leg(&mut self) -> Option<Next> {
-        let corner = *self.walker.route.last().expect("it has a route");
+        let Corner { goal: corner, is_link } = *self.walker.route.last().expect("it has a route");
         let terrain = &self.map.terrain;
         let step = self.step();
         if !self.is_way_open(corner) {
@@ -29,30 +30,35 @@ impl Stride<'_> {
             return None;
         };
         let mut from = self.here;
-        let mut to = self.cut_short(with_z(corner.at, z));
-        if step == 0.0 && flat(from) != flat(to) {
+        let mut to = if is_link { with_z(corner.at, z) } else { self.cut_short(with_z(corner.at, z)) };
+        if step == 0.0 && (is_link || flat(from) != flat(to)) {
             return Some(Next::Event);
         }
         self.grazes = self.passage.grazes(flat(from), flat(to));
-        if terrain.has_ground() {
+        if terrain.has_ground() && !is_link {
             let corner = flat(to);
             [from, to] = terrain.leg_on_floor(from, to);
             if flat(to) != corner {
                 to = self.out_of_walls(to);
             }
         }
-        let length = distance(flat(from), flat(to));
+        // A ladder takes time too.
+        let length =
+            if is_link { squared_apart(from, to).sqrt().into() } else { distance(flat(from), flat(to)) };
         let mut arrives = self.time + if length > 0.0 { (length / step).min(LONGEST_LEG) } else { 0.0 };
         let whole = (arrives + 0.5) as i64 as f64;
         // An errand has no waypoints after it, so it can also make up for the rounding of its two ends.
-        let rounding =
-            if self.walker.mission.is_some() { f32::EPSILON * to[0].abs().max(to[1].abs()) } else { 0.0 };
+        let rounding = if self.walker.mission.is_some() || self.pace.is_some() {
+            f32::EPSILON * to[0].abs().max(to[1].abs())
+        } else {
+            0.0
+        };
         let is_on_time =
             (arrives - whole).abs() < ON_TIME || (arrives - whole).abs() * step < rounding.into();
         if is_on_time && whole >= self.time {
             arrives = whole;
         }
-        self.leg = Leg { from, to, starts: self.time, arrives };
+        self.leg = Leg { from, to, starts: self.time, arrives, is_link };
         self.walker.trip = Trip::Going;
         self.walker.told_blocked = false;
         self.walker.failures = 0;
@@ -97,11 +103,13 @@ impl Stride<'_> {
             Some(Errand::Pursue { .. }) if terrain.has_ground() => {
                 return terrain.floor(corner.at, z).or(Some(z));
             }
+            Some(Errand::Walk(goal)) => (goal.z, f64::INFINITY),
             _ if terrain.has_ground() => return Some(z),
+            Some(Errand::Pursue { spot: Some([.., z]), .. }) => (Some(z), f64::INFINITY),
             Some(Errand::Look { at: goal, centre: Some(_) } | Errand::Return(goal, _)) => (goal.z, 0.0),
             Some(Errand::Pursue { target, .. }) => {
                 let there = self.map.entities.point(target);
-                let beyond = distance(self.walker.route[0].at, flat(there));
+                let beyond = distance(self.walker.route[0].goal.at, flat(there));
                 (Some(there[2]), if self.is_in_reach(target) { f64::INFINITY } else { beyond })
             }
             Some(_) => return Some(z),
@@ -115,11 +123,38 @@ impl Stride<'_> {
         Some(if length < left { z + ((f64::from(goal) - f64::from(z)) * length / left) as f32 } else { goal })
     }
 
+    /// Whatever else it has been told, one that is on an off-mesh link goes on to its end, unless the host has put it
+    /// elsewhere. Returns whether that takes all of this tick.
+    pub fn stays_on_link(&mut self) -> bool {
+        let leg = self.leg;
+        if !(leg.is_link && self.is_under_way && self.here == leg.at(self.time))
+            || self.map.families.is_child(self.row)
+        {
+            return false;
+        }
+        let now = self.now as f64;
+        self.here = leg.at(now);
+        if leg.arrives > now {
+            return true;
+        }
+        self.time = leg.arrives;
+        if self.walker.trip == Trip::Going {
+            self.walker.trip = Trip::Ready;
+        }
+        // What is left is a corner where it stands.
+        if let Some(corner) = self.walker.route.last_mut()
+            && corner.goal.at == flat(leg.to)
+        {
+            corner.is_link = false;
+        }
+        false
+    }
+
     /// Along its leg: to the end of that, or of this tick.
     pub fn go(&mut self) -> Option<Next> {
         let now = self.now as f64;
         let leg = self.leg;
-        let corner = self.walker.route.last().expect("a leg leads to a corner").at;
+        let corner = self.walker.route.last().expect("a leg leads to a corner").goal.at;
         // One that sets off just as the tick ends turns in the next.
         if !self.faces_ahead && leg.starts < now {
             self.heading = heading(flat(leg.from), corner).or(self.heading);

@@ -1,10 +1,12 @@
-//! Paths, strolls, ordered walks, and the errands of fights.
+//! Paths, strolls, ordered walks, following, flight, and the errands of fights.
 //!
 //! Whatever the engine walks goes by legs, for which walls and floors are read once. A tick steps all who are on a leg
 //! in one loop, and takes a [stride](stride) only for those whose leg ends or who are due.
 //!
 //! Invariant: a walker only follows legs that are clear under the walls as they are now.
 
+mod flight;
+mod following;
 mod legs;
 mod planner;
 mod pursuit;
@@ -21,7 +23,7 @@ use crate::ids::{Row, Time};
 use crate::index::Company;
 use crate::state::{Facing, Leg, Map, Planner, Trip, Walkers, World};
 use crate::stats::Counters;
-use crate::store::{BitSet, bits};
+use crate::store::{BitSet, bits, rows_in};
 
 /// How a trip ended, for those who are told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +68,10 @@ impl MapWalking {
         outcomes: &mut Vec<(Row, Outcome)>,
         counters: &mut Counters,
     ) {
+        let now = map.time(world.tick);
+        map.end_holds(now);
+        map.follow_flights(now);
+        map.walkers.rouse_followers(&map.entities);
         // What questions and commands have asked of the ground is the host's to pay.
         map.terrain.take_route_steps();
         match &mut self.company {
@@ -80,7 +86,6 @@ impl MapWalking {
             map.walkers.blocked.clear();
             return map.carry_children();
         }
-        let now = map.time(world.tick);
         let mut planner = map.walkers.planner.take().unwrap_or_default();
         planner.begin_tick(map.def.route_budget, &map.terrain, &mut map.walkers);
         if let Some(company) = &mut self.company {
@@ -110,12 +115,15 @@ impl MapWalking {
             strolls: 0,
         };
         round.take_turns(turns, now - 1);
+        round.take_followers_turns(turns);
         // Pursuers go last, so that they can catch a target that runs.
         turns.clear();
         turns.extend(round.map.walkers.pursuing.iter());
         round.take_turns(turns, now - 1);
         round.map.carry_children();
         round.wake_for_walkers(turns);
+        // A leader may have moved after its follower's turn.
+        round.map.walkers.rouse_followers(&round.map.entities);
 
         counters.strolls = round.strolls;
         counters.route_backlog = planner.end_tick(map.def.route_budget, &map.terrain, &mut map.walkers);
@@ -126,22 +134,24 @@ impl MapWalking {
         }
     }
 
-    /// Moves those who stay on their legs throughout this tick, and lists the turns of the others but the pursuers.
+    /// Moves those who stay on their legs throughout this tick, and lists the turns of the others but followers and
+    /// pursuers.
     fn step(&mut self, Map { walkers, entities, .. }: &mut Map, now: Time) {
         let time = now as f64;
+        let go_last = |index| walkers.pursuing.word(index) | walkers.following.word(index);
         self.ended.clear();
         self.ended.extend(&self.were_due);
         for (index, moving) in walkers.moving.words() {
             let legs = walkers.legs.page(index).expect("each that moves has a leg");
-            let mut others = moving
-                & (self.were_due.word(index) | walkers.grazing.word(index) | walkers.pursuing.word(index));
+            let mut others =
+                moving & (self.were_due.word(index) | walkers.grazing.word(index) | go_last(index));
             for bit in bits(moving) {
                 others |= u64::from(legs[bit as usize % 64].arrives <= time) << bit;
             }
             entities.place_word(index, moving & !others, |bit| legs[bit].on_the_way(time));
             self.ended.insert_word(index, others);
         }
-        self.ended.retain_words(|index| !walkers.pursuing.word(index));
+        self.ended.retain_words(|index| !go_last(index));
         self.turns.clear();
         self.turns.extend(self.ended.iter());
     }
@@ -220,6 +230,24 @@ impl Round<'_> {
             }
             self.take_turn(row, time);
         }
+    }
+
+    /// Of those that walk, were due, or whose leader has just moved.
+    fn take_followers_turns(&mut self, turns: &mut Vec<Row>) {
+        let Map { walkers, entities, .. } = &mut *self.map;
+        if walkers.following.is_empty() {
+            return;
+        }
+        walkers.rouse_followers(entities);
+        turns.clear();
+        for (index, word) in walkers.following.words() {
+            let stirs = walkers.moving.word(index) | walkers.due.word(index) | self.were_due.word(index);
+            turns.extend(rows_in(index, word & stirs));
+        }
+        for &row in &*turns {
+            walkers.due.remove(row);
+        }
+        self.take_turns(turns, self.now - 1);
     }
 
     /// Wakes those to whom a looker has walked or been carried in this tick. They set off when it is over.

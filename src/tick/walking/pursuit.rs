@@ -5,14 +5,14 @@
 
 use super::stride::Stride;
 use crate::each::Each;
-use crate::geometry::{Goal, Point, distance_squared, flat, heading, lerp, squared_apart, with_z};
+use crate::geometry::{Goal, Point, distance_squared, flat, heading, lerp, squared_apart};
 use crate::ids::Row;
 use crate::rules::reach_of;
 use crate::state::{Errand, Map, Mission, Trip};
 use crate::terrain::Progress;
 
 /// A leg is kept while the target has moved by less than this share of the way that is left.
-const LEG_KEPT_WITHIN: f64 = 0.1;
+pub(super) const LEG_KEPT_WITHIN: f64 = 0.1;
 /// A route is kept while its end is off by less than this share of the distance to the goal.
 const ROUTE_KEPT_WITHIN: f32 = 0.25;
 /// In one turn. One that gets to its goal and finds itself out of reach does not try for ever.
@@ -39,15 +39,10 @@ impl Stride<'_> {
         self.map.terrain.aim(self.map.entities.point(target), self.reach(target))
     }
 
-    /// Where it is to stand, if it keeps its distance from others.
+    /// Where it is to stand, if it keeps its distance.
     fn spot(&self) -> Option<[f32; 3]> {
-        let Errand::Pursue { target, spot: Some([dx, dy]), is_screened: false, .. } = self.walker.errand()?
-        else {
-            return None;
-        };
-        let [x, y, z] = self.aim_at(target);
-        let at = self.map.bounds.clamp([x + dx, y + dy]);
-        Some(with_z(at, self.map.terrain.floor(at, z).unwrap_or(z)))
+        let Errand::Pursue { spot, is_screened: false, .. } = self.walker.errand()? else { return None };
+        spot
     }
 
     /// Of a pursuer whose goal is its target itself: how near to that will do.
@@ -57,12 +52,12 @@ impl Stride<'_> {
         (spot.is_none() || mission.goal.at == self.map.entities.at(target)).then(|| self.reach(target))
     }
 
-    /// Turns a pursuer to where its target now stands. Returns whether it has somewhere to go, as any other walker has.
+    /// Turns a pursuer to where its target now stands, and a follower to its place. Returns whether it has somewhere to go, as any other walker has.
     pub fn steer(&mut self) -> bool {
         let Some(&Mission { errand: Errand::Pursue { target, centre, is_screened, .. }, aimed, .. }) =
             self.walker.mission.as_deref()
         else {
-            return true;
+            return self.following().is_none() || self.keep_up();
         };
         let Map { entities, terrain, .. } = self.map;
         let spot = self.spot();
@@ -79,7 +74,7 @@ impl Stride<'_> {
             self.walker.drop_trip();
             return false;
         }
-        let there = entities.point(target);
+        let there = spot.unwrap_or(entities.point(target));
         if !aimed.is_some_and(|aimed| self.keeps_its_plan(aimed, there)) {
             self.aims += 1;
             self.mission().aimed = Some(there);
@@ -104,50 +99,54 @@ impl Stride<'_> {
     }
 
     fn choose_way(&mut self, target: Row, spot: Option<[f32; 3]>, centre: Point) {
-        let Map { entities, terrain, .. } = self.map;
+        let terrain = &self.map.terrain;
         let here = flat(self.here);
         let aim = self.aim_at(target);
         let reach = self.reach(target);
         if terrain.has_own_routes() {
-            // The spot was open beside where the target stood a tick ago.
-            let spot = spot.filter(|&spot| {
-                !entities.places.moved().contains(target) || terrain.is_straight(aim, spot, 0.0)
-            });
-            self.planner.spend(terrain.take_route_steps());
-            return self.head_for(spot.unwrap_or(aim).into(), centre);
+            return self.pursue_to(spot.unwrap_or(aim).into(), centre);
         }
         let is_aloft =
             || terrain.floor(flat(aim), aim[2]).is_some_and(|floor| (aim[2] - floor).abs() > reach);
         let straight = match spot {
-            Some(spot) if !self.passage.bars(here, flat(spot)) && !self.passage.holds(flat(spot)) => {
-                Some(spot)
-            }
+            Some(spot) => (!self.passage.bars(here, flat(spot))).then_some(spot),
             _ if !self.passage.bars(here, flat(self.stop_short(aim).unwrap_or(aim))) && !is_aloft() => {
                 Some(aim)
             }
             _ => None,
         };
         if let Some(goal) = straight {
-            let goal = if terrain.has_ground() { Goal::from(goal) } else { flat(goal).into() };
+            let goal =
+                if terrain.has_ground() || straight == spot { Goal::from(goal) } else { flat(goal).into() };
             self.mission().goal = goal;
             self.faces_ahead = false;
             return self.go_straight(goal);
         }
-        match terrain.approach(self.here, entities.point(target), reach, self.profile.size) {
+        if let Some(spot) = spot {
+            return self.pursue_to(spot.into(), centre);
+        }
+        match terrain.approach(self.here, aim, reach, self.profile.size) {
             None if terrain.has_ground() => {
                 self.walker.receive(&Progress::NoRoute, terrain.walking().version)
             }
             // Without a place to go to, asking for a route to the target finds that there is none.
-            place => self.head_for(flat(place.unwrap_or(aim)).into(), centre),
+            place => self.pursue_to(flat(place.unwrap_or(aim)).into(), centre),
         }
     }
 
+    fn pursue_to(&mut self, goal: Goal, centre: Point) {
+        let end = self.mission().goal;
+        // The request reads it.
+        self.mission().goal = goal;
+        self.mission().goal = self.head_for(end, goal, Some(centre));
+    }
+
     /// It walks on along an outdated route until there is a newer, so a running target never makes it stand.
-    fn head_for(&mut self, goal: Goal, centre: Point) {
+    /// `end` is where that leads. Returns the goal that it now has.
+    pub fn head_for(&mut self, end: Goal, goal: Goal, centre: Option<Point>) -> Goal {
         let terrain = &self.map.terrain;
-        let end = std::mem::replace(&mut self.mission().goal, goal);
         if self.walker.route.is_empty() {
-            return;
+            return goal;
         }
         let is_level =
             end.z.zip(goal.z).is_none_or(|(end, wanted)| (end - wanted).abs() <= 2.0 * terrain.stature());
@@ -155,10 +154,10 @@ impl Stride<'_> {
         let renewed = if is_level && distance_squared(end.at, goal.at) <= most {
             Some(Progress::Searching)
         } else {
-            self.planner.renew(&self.request(goal, Some(centre)), terrain)
+            self.planner.renew(&self.request(goal, centre), terrain)
         };
         match renewed {
-            Some(Progress::Searching) => self.mission().goal = end,
+            Some(Progress::Searching) => return end,
             Some(settled) => {
                 self.walker.was_pushed = false;
                 self.faces_ahead = false;
@@ -169,6 +168,7 @@ impl Stride<'_> {
                 self.walker.drop_trip();
             }
         }
+        goal
     }
 
     /// The first place on the way to `to` that is a little inside its reach, if it sees its target from there. That
@@ -210,10 +210,11 @@ impl Stride<'_> {
         stop
     }
 
-    /// A chaser within reach faces its target.
+    /// A chaser within reach faces its target, unless it is stunned.
     pub fn face_target(&mut self) {
         if let Some(Errand::Pursue { target, .. }) = self.walker.errand()
             && !self.profile.is_host_moved()
+            && !self.map.holds.stuns(self.row)
             && self.map.entities.is_here(target)
             && self.is_in_reach(target)
         {

@@ -67,6 +67,8 @@ pub(super) struct Stride<'a> {
     pub is_under_way: bool,
     /// How often a pursuer has looked which way to go in this turn.
     pub aims: u8,
+    /// How far a follower goes in this tick.
+    pub pace: Option<f64>,
     outcome: Option<Outcome>,
     moves: u32,
     strolls: u32,
@@ -116,6 +118,7 @@ impl<'a> Stride<'a> {
             heading: None,
             is_under_way: map.walkers.moving.contains(row),
             aims: 0,
+            pace: None,
             outcome: None,
             moves: 0,
             strolls: 0,
@@ -125,7 +128,12 @@ impl<'a> Stride<'a> {
     /// Walks to the end of this tick.
     pub fn take(mut self, was_due: bool) -> Footing {
         self.faces_ahead = self.walker.trip == Trip::Going && !was_due;
-        let next = if self.map.families.is_child(self.row) || self.profile.is_host_moved() {
+        let is_on_link = self.stays_on_link();
+        let next = if is_on_link {
+            Next::Tick
+        } else if self.map.holds.has(self.row) {
+            self.stand_still()
+        } else if self.map.families.is_child(self.row) || self.profile.is_host_moved() {
             self.stand_by()
         } else if self.steer() {
             self.walk()
@@ -133,7 +141,7 @@ impl<'a> Stride<'a> {
             Next::Event
         };
         self.face_target();
-        let is_going = self.walker.trip == Trip::Going;
+        let is_going = is_on_link || self.walker.trip == Trip::Going;
         Footing {
             place: self.here,
             heading: self.heading,
@@ -171,33 +179,63 @@ impl<'a> Stride<'a> {
 
     /// How far it goes in a tick.
     pub fn step(&self) -> f64 {
+        if let Some(pace) = self.pace {
+            return pace;
+        }
         let speed = match self.walker.errand() {
-            None | Some(Errand::Look { centre: None, .. }) => self.profile.speed,
+            None if !matches!(self.walker.duty, Duty::Follow(_)) => self.profile.speed,
+            Some(Errand::Look { centre: None, .. } | Errand::Walk(_)) => self.profile.speed,
             _ => self.profile.chase_speed.unwrap_or(self.profile.speed),
         };
         (f64::from(speed) / self.world.config.tick_rate).min(LONGEST_STEP)
+    }
+
+    /// For one that is held. It is due again when it is free.
+    fn stand_still(&mut self) -> Next {
+        self.walker.leave_leg();
+        if matches!(self.walker.trip, Trip::Pausing(until) if until <= self.now) {
+            self.walker.trip = Trip::Ready;
+        }
+        if let Some(following) = self.following() {
+            following.start_afresh();
+            self.walker.drop_trip();
+        }
+        Next::Event
     }
 
     /// For one that the host moves, which has arrived once it is within its reach; or one that is carried, which is as
     /// near as it can get.
     fn stand_by(&mut self) -> Next {
         self.walker.drop_trip();
-        let (goal, outcome) = match (self.walker.errand(), &self.walker.duty) {
-            (Some(Errand::Return(goal, _) | Errand::Look { at: goal, .. }), _) => (goal, Outcome::ErrandDone),
-            (None, &Duty::Walk(to)) => (to, Outcome::Walk(AlertKind::Arrived)),
+        let (goal, alert) = match (self.walker.errand(), &self.walker.duty) {
+            (Some(Errand::Return(goal, _) | Errand::Look { at: goal, .. }), _) => (goal, None),
+            (Some(Errand::Walk(to)), _) | (None, &Duty::Walk(to)) => (to, Some(AlertKind::Arrived)),
+            (None, Duty::Follow(it)) => {
+                (self.map.place_by(it.leader, it.offset, self.profile.size).into(), None)
+            }
             _ => return Next::Event,
         };
         let reach = self.profile.reach;
-        if !self.map.families.is_child(self.row)
-            && squared_apart(self.here, goal.or_at(self.here[2])) > reach * reach
-        {
-            return Next::Tick;
+        let is_there = self.map.families.is_child(self.row)
+            || squared_apart(self.here, goal.or_at(self.here[2])) <= reach * reach;
+        if let Some(following) = self.following() {
+            following.is_in_place = is_there;
+        } else if is_there {
+            match alert {
+                Some(kind) => self.end_walk(kind),
+                None => self.outcome = Some(Outcome::ErrandDone),
+            }
         }
-        if self.walker.mission.is_none() {
-            self.walker.duty = Duty::None;
+        if is_there { Next::Event } else { Next::Tick }
+    }
+
+    /// The host's walk is over. One that was in a fight stands until it has decided what to do.
+    fn end_walk(&mut self, kind: AlertKind) {
+        match &mut self.walker.mission {
+            Some(mission) => mission.errand = Errand::Wait,
+            None => self.walker.duty = Duty::None,
         }
-        self.outcome = Some(outcome);
-        Next::Event
+        self.outcome = Some(Outcome::Walk(kind));
     }
 
     fn set_off(&mut self) -> Option<Next> {
@@ -209,6 +247,8 @@ impl<'a> Stride<'a> {
             Some((Errand::Return(home, _), _)) => {
                 (Goal { at: self.passage.open_place(home.at, here), ..home }, None)
             }
+            Some((Errand::Walk(to), _)) => (to, None),
+            Some((Errand::Flee { source, centre, .. }, _)) => return self.run_away(source, centre),
             Some((Errand::Wait, _)) => return Some(Next::Event),
             None if matches!(self.walker.duty, Duty::Wander { .. }) => return self.stroll(),
             None => {
@@ -217,7 +257,12 @@ impl<'a> Stride<'a> {
                 (goal, None)
             }
         };
-        if self.map.terrain.has_own_routes() || self.passage.bars(here, to.at) {
+        let terrain = &self.map.terrain;
+        if self.walker.ordered_walk().is_some()
+            && !terrain.is_on_floor_of(to, terrain.landing(to, self.here[2]).0[2])
+        {
+            self.walker.trip = Trip::Blocked(0);
+        } else if terrain.has_own_routes() || self.passage.bars(here, to.at) {
             self.ask_for_route(to, centre);
         } else {
             self.go_straight(to.at.into());
@@ -227,7 +272,7 @@ impl<'a> Stride<'a> {
 
     pub fn go_straight(&mut self, to: Goal) {
         self.walker.was_pushed = false;
-        self.walker.take_route(&[to], self.map.terrain.walking().version);
+        self.walker.take_route(&[to.into()], self.map.terrain.walking().version);
     }
 
     /// `centre` is that of a leash.
@@ -235,7 +280,9 @@ impl<'a> Stride<'a> {
         let terrain = &self.map.terrain;
         let mut request = RouteRequest::between(flat(self.here), to.at);
         request.size = self.profile.size;
-        request.leash = centre.map(|centre| (centre, self.profile.leash));
+        if self.profile.leash.is_finite() {
+            request.leash = centre.map(|centre| (centre, self.profile.leash));
+        }
         if terrain.has_own_routes() {
             let ([.., z], reach) = match self.reach_of_goal() {
                 Some(reach) => (to.or_at(self.here[2]), reach),
@@ -251,6 +298,14 @@ impl<'a> Stride<'a> {
     }
 
     fn ask_for_route(&mut self, to: Goal, centre: Option<Point>) {
+        // One that is in the air falls first.
+        if self.map.terrain.is_off_floor(self.here)
+            && let Some(floor) = self.map.terrain.floor(flat(self.here), self.here[2])
+            && floor < self.here[2]
+        {
+            self.here[2] = floor;
+            self.is_under_way = true;
+        }
         let request = self.request(to, centre);
         let job = RouteJob {
             row: self.row,
@@ -298,13 +353,16 @@ impl<'a> Stride<'a> {
 
     /// At the end of its route.
     pub fn arrive(&mut self) -> Option<Next> {
+        if let Some(goal) = self.walker.ordered_walk() {
+            let has_arrived = self.map.terrain.is_on_floor_of(goal, self.here[2]);
+            self.end_walk(if has_arrived { AlertKind::Arrived } else { AlertKind::Blocked });
+            return Some(Next::Event);
+        }
         match (self.walker.errand(), &mut self.walker.duty) {
             (Some(Errand::Pursue { .. }), _) => return if self.steer() { None } else { Some(Next::Event) },
+            (Some(Errand::Flee { .. }), _) => return None,
             (Some(_), _) => self.end_errand(),
-            (None, Duty::Walk(_)) => {
-                self.walker.duty = Duty::None;
-                self.outcome = Some(Outcome::Walk(AlertKind::Arrived));
-            }
+            (None, Duty::Follow(_)) => return Some(self.end_following_leg()),
             (None, Duty::Path { next, .. }) => {
                 *next += 1;
                 self.skip_waypoints();
@@ -379,7 +437,9 @@ impl<'a> Stride<'a> {
                 self.end_errand();
             }
             (Some(Errand::Look { .. }), _) => self.end_errand(),
+            (Some(Errand::Walk(_)), _) | (None, Duty::Walk(_)) => self.end_walk(AlertKind::Blocked),
             (Some(_), _) => self.outcome = Some(Outcome::ErrandBlocked),
+            (None, Duty::Follow(_)) => return Some(self.wait_or_jump()),
             (None, Duty::Path { .. }) if !is_current && self.walker.told_blocked => return None,
             (None, Duty::Path { .. }) => {
                 self.walker.trip = Trip::Blocked(blocked_under);
@@ -387,10 +447,6 @@ impl<'a> Stride<'a> {
                     self.outcome = Some(Outcome::Walk(AlertKind::Blocked));
                 }
                 return Some(if is_current { Next::Walls } else { Next::Tick });
-            }
-            (None, Duty::Walk(_)) => {
-                self.walker.duty = Duty::None;
-                self.outcome = Some(Outcome::Walk(AlertKind::Blocked));
             }
             (None, _) => return self.back_off(),
         }
