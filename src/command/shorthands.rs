@@ -48,9 +48,11 @@ macro_rules! shorthands {
         // These take a def, or only some of their command's fields.
         shorthands! { @plain
             set(entity: EntityId, def: EntityDef) => Set { entity, def };
-            set_wall(map: MapId, area: [f32; 4], blocked: bool) => Wall { map, area, only: None, blocked };
+            set_wall(map: MapId, area: [f32; 4], blocked: bool) => Wall { map, area, only: None, blocked, z_range: None };
+            set_wall_between(map: MapId, area: [f32; 4], z_range: [f32; 2], only: Option<Aspect>, blocked: bool) =>
+                Wall { map, area, only, blocked, z_range: Some(z_range) };
             set_obstacle(map: MapId, area: [f32; 4], only: Aspect, blocked: bool)
-                => Wall { map, area, only: Some(only), blocked };
+                => Wall { map, area, only: Some(only), blocked, z_range: None };
             move_to<N>(entity: EntityId, to: impl IntoPose<N>) => Move { entity, map: None, to: to.into_pose() };
             move_to_map<N>(entity: EntityId, map: MapId, to: impl IntoPose<N>)
                 => Move { entity, map: Some(map), to: to.into_pose() };

@@ -156,9 +156,14 @@ impl Engine {
 
 /// The world knows no rules, so it is told whom a provocation would have it spot.
 fn order_target(world: &mut World, chaser: EntityId, subject: EntityId, seconds: f64) -> Result<()> {
-    world.order_target(chaser, subject, seconds, |world, map, pair| {
+    world.order_target(chaser, subject, seconds, |world, map, pair, is_provoked| {
         let map = world.map(map);
         let fighting = &Default::default();
-        Sight { map, now: map.time(world.tick), forgotten: &world.forgotten, fighting }.can_be_provoked(pair)
+        let sight = Sight { map, now: map.time(world.tick), forgotten: &world.forgotten, fighting };
+        if is_provoked {
+            sight.can_be_provoked(pair)
+        } else {
+            map.fights.fighting.contains(pair.0) && sight.could_spot(pair)
+        }
     })
 }

@@ -64,6 +64,9 @@ impl<'a> Listener<'a> {
             Question::Nudged(Reason::Help) => {
                 plain(Rule::Provoked, "an ally called for help, which overrides the senses")
             }
+            Question::Nudged(Reason::Ordered) => {
+                plain(Rule::Provoked, "the host named the subject as the chaser's target")
+            }
             Question::Nudged(_) => plain(
                 Rule::Provoked,
                 "the subject provoked the monster in this tick, which overrides the senses",
@@ -257,6 +260,15 @@ impl<'a> Listener<'a> {
     fn ground_finding(&self) -> String {
         let terrain = &self.map.terrain;
         let [one, other] = [self.pair.0, self.pair.1].each(|row| self.map.entities.point(row));
+        if let Some(gate) = terrain.gate_between(one, other) {
+            let [x0, y0, x1, y1] = terrain.sight_gates.outline(gate).corners();
+            return format!(
+                "the wall from {:?} to {:?} with the z_range {:?} is between them",
+                [x0, y0],
+                [x1, y1],
+                gate.z_range
+            );
+        }
         match terrain.ground().zip(terrain.eyes(one, other)) {
             None => "no wall is between them".into(),
             Some(_) if terrain.is_clear(one, other) => "nothing is between their eyes".into(),

@@ -209,7 +209,7 @@ impl SightIndex {
         for id in self.rescanned.iter().chain(grid.founded.iter().copied()) {
             let group = &mut grid.groups[id as usize];
             group.walled =
-                map.terrain.has_ground() || map.terrain.sight().any_near(grid.shape.alert_area(group.key));
+                map.terrain.has_ground() || map.terrain.may_screen(grid.shape.alert_area(group.key));
         }
     }
 

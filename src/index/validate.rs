@@ -138,8 +138,7 @@ impl SightIndex {
             !group.walled
                 && map
                     .terrain
-                    .sight()
-                    .any_near(self.grid.shape.alert_area(group.key).widened(-2.0 * map.def.tile_size))
+                    .may_screen(self.grid.shape.alert_area(group.key).widened(-2.0 * map.def.tile_size))
                 && 4.0 * map.def.tile_size < self.grid.shape.side
         });
         require!(unaware.is_none(), "a group does not know of a wall within its reach");

@@ -6,13 +6,37 @@ use crate::state::Map;
 
 /// A ground is asked afresh, past the engine's cache.
 pub(super) fn wall_between(map: &Map, one: &Actor, other: &Actor) -> bool {
-    if tile_between(map, one, other) {
+    if tile_between(map, one, other) || gate_between(map, one, other) {
         return true;
     }
     match (map.terrain.ground(), map.terrain.eyes(one.point(), other.point())) {
         (Some(ground), Some([from, to])) => one.point() != other.point() && !ground.is_clear(from, to),
         _ => false,
     }
+}
+
+/// Each is tried, without the engine's short cut.
+fn gate_between(map: &Map, one: &Actor, other: &Actor) -> bool {
+    let eyes = if map.terrain.has_ground() { map.def.eye_height.unwrap_or(1.6) } else { 0.0 };
+    let [a, b] = [one, other].each(|it| [it.at[0], it.at[1], it.z + eyes].each(f64::from));
+    let (a, b) = if a < b { (a, b) } else { (b, a) };
+    let gates = &map.terrain.sight_gates;
+    a != b
+        && gates.all.iter().any(|gate| {
+            let [x0, y0, x1, y1] = gates.outline(gate).corners();
+            let faces = [[x0, x1], [y0, y1], gate.z_range].each(|pair| pair.each(f64::from));
+            let (mut first, mut last) = (0.0f64, 1.0f64);
+            for (axis, [low, high]) in faces.into_iter().enumerate() {
+                let (near, far) = if a[axis] < b[axis] { (low, high) } else { (high, low) };
+                if a[axis] != b[axis] {
+                    first = first.max((near - a[axis]) / (b[axis] - a[axis]));
+                    last = last.min((far - a[axis]) / (b[axis] - a[axis]));
+                } else if a[axis] < low || a[axis] > high {
+                    last = 0.0;
+                }
+            }
+            first < last
+        })
 }
 
 fn tile_between(map: &Map, one: &Actor, other: &Actor) -> bool {

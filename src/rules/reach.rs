@@ -85,7 +85,7 @@ impl<'a> Chase<'a> {
                     entities.z(subject) - entities.z(chaser),
                     distance_squared(here, there).sqrt().into(),
                 )
-                && !self.terrain.walking().bars(here, there)
+                && !self.terrain.passage(0.0, entities.z(chaser)).bars(here, there)
         };
         self.is_in_reach(pair)
             || !self.is_carried(pair) && (profile.host_moves || !is_steep() && has_approach())

@@ -119,6 +119,7 @@ impl Sight<'_> {
         let chase = Chase::of(self.map);
         // One that is idle takes up the fight, and then waits for a route.
         !self.heeds(chaser, &mut ())
+            || fights.chasers.get(chaser).is_some_and(|it| it.is_out_of_the_fight(entities, chaser))
             || directives.shunned.get(&pair).is_some_and(|&shun| chase.review(pair, shun).is_some())
             || fights.chasers.get(chaser).is_some_and(|it| it.is_in_a_fight()) && !chase.can_get_to(pair)
     }

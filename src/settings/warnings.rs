@@ -40,6 +40,8 @@ impl Settings {
             ),
             ("column", is_object && self.trigger_radius == 0.0, "on an object without trigger_radius"),
             ("reach min_reach help_radius help_every spacing watches_in_fight", !self.chase, "without chase"),
+            ("leash", !self.chase, "without chase, unless it flees"),
+            ("chase_speed patience", !self.chase, "without chase, unless it flees or follows"),
             ("min_reach", self.chase && self.min_reach > 0.85 * self.reach, "beyond 85% of reach"),
             ("leash_renews leash_time threat_switch host_moves search pack", !self.chase, "without chase"),
             (

@@ -13,9 +13,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Facing, FightId};
+use super::{Entities, Facing, FightId};
 use crate::event::Reason;
-use crate::geometry::{Goal, Point};
+use crate::geometry::{Goal, Point, within};
 use crate::ids::{Row, Time};
 
 #[derive(Clone, Copy, Default)]
@@ -161,6 +161,15 @@ impl Chaser {
 
     pub fn is_evading(&self) -> bool {
         matches!(self.stance, Stance::Returning(Retreat::Evading | Retreat::DroppingOut))
+    }
+
+    pub fn is_past_leash(&self, entities: &Entities, row: Row) -> bool {
+        self.centre.is_some_and(|centre| !within(entities.at(row), centre, entities.profile(row).leash))
+    }
+
+    /// Whether it would take no target on its way home. A follower takes none until it is within its leash again.
+    pub fn is_out_of_the_fight(&self, entities: &Entities, row: Row) -> bool {
+        self.is_evading() || matches!(self.stance, Stance::Returning(_)) && self.is_past_leash(entities, row)
     }
 
     /// Whether it would answer a call, or go to look at a noise.

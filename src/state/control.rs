@@ -169,10 +169,22 @@ impl Map {
 
     /// Whether one entity is the other, or the other goes wherever it goes.
     fn leads(&self, row: Row, other: Row) -> bool {
+        self.train_of(other).any(|it| it == row)
+    }
+
+    /// An entity, its parent or leader, and so on. Only a damaged save makes a ring of those.
+    fn train_of(&self, row: Row) -> impl Iterator<Item = Row> {
         let ahead = |&it: &Row| self.families.parent_of(it).or(self.walkers.leader_of(it));
-        // An attachment can close a ring of followers.
-        let most = self.entities.rows() as usize;
-        std::iter::successors(Some(other), ahead).take(most).any(|it| it == row)
+        std::iter::successors(Some(row), ahead).take(self.entities.rows() as usize)
+    }
+
+    /// Before a child is attached: a carrier that goes wherever the child goes stops following.
+    pub(super) fn break_ring(&mut self, child: Row, parent: Row) {
+        if self.leads(child, parent) {
+            let root = self.families.root_of(parent);
+            self.walkers.set_duty(root, Duty::None);
+            self.fights.wake(root);
+        }
     }
 
     /// A leader's place plus an offset that turns with it. Where a wall or an edge is in the way, it is nearer to the
@@ -182,7 +194,7 @@ impl Map {
         let there = self.entities.point(leader);
         let [dx, dy] = turned(offset, self.entities.facing(leader));
         let on_floor = |at: Point| with_z(at, terrain.floor_beside(at, there[2]).unwrap_or(there[2]));
-        let passage = terrain.passage(size);
+        let passage = terrain.passage(size, there[2]);
         for share in [1.0, 0.5, 0.25] {
             let place = on_floor(self.bounds.clamp([there[0] + dx * share, there[1] + dy * share]));
             if !passage.holds(flat(place)) && terrain.is_straight(there, place, 0.0) {

@@ -198,7 +198,7 @@ pub(crate) struct Shun {
 /// Those of one map.
 #[derive(Default)]
 pub(crate) struct Directives {
-    /// Pairs that begin in this tick if eligible, with `Provoked` or `Help`. They are kept until the
+    /// Pairs that begin in this tick if eligible, with `Provoked`, `Help` or `Ordered`. They are kept until the
     /// map's next tick, to explain this one.
     pub nudged: FxHashMap<Pair, Reason>,
     /// The ticks in which a monster that gave up spots nobody.

@@ -121,10 +121,21 @@ impl World {
         Ok(())
     }
 
-    pub fn set_wall(&mut self, id: MapId, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
-        let map = self.map_mut(self.map_slot(id)?);
+    pub fn set_wall(
+        &mut self,
+        id: MapId,
+        area: [f32; 4],
+        only: Option<Aspect>,
+        blocked: bool,
+        z_range: Option<[f32; 2]>,
+    ) -> Result<()> {
+        let slot = self.map_slot(id)?;
+        if !self.overwritten.gates.contains_key(&slot) {
+            self.overwritten.gates.insert(slot, self.map(slot).terrain.store_gates());
+        }
+        let map = self.map_mut(slot);
         let (covered, before) = map.terrain.sight().patches_under(crate::geometry::Rect::from_corners(area));
-        map.set_wall(area, only, blocked)?;
+        map.set_wall(area, z_range, only, blocked)?;
         self.overwritten.walls.push((id.slot, covered, before));
         self.commanded = true;
         Ok(())

@@ -145,6 +145,7 @@ impl Map {
             "nobody carries itself"
         );
         self.detach(child);
+        self.break_ring(child, mount.parent);
         self.families.former.entry(child).or_insert(None);
         self.families.link(&self.entities, child, mount);
         self.note_remount(child);

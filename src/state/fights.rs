@@ -78,6 +78,8 @@ pub(crate) struct Fights {
     pub calls: FxHashMap<Row, Call>,
     /// Of those that were provoked and removed in this tick.
     pub last_calls: Vec<Call>,
+    /// Those that have been given a target since the latest tick.
+    pub ordered: Vec<Row>,
     /// Made in this tick.
     pub noises: Vec<Noise>,
     /// Dropped a target or gave up in the latest tick, so their pairs must be judged afresh in the next.

@@ -359,15 +359,27 @@ impl Map {
         chaser.forget_home();
     }
 
-    pub(super) fn set_wall(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
+    pub(super) fn set_wall(
+        &mut self,
+        area: [f32; 4],
+        z_range: Option<[f32; 2]>,
+        only: Option<Aspect>,
+        blocked: bool,
+    ) -> Result<()> {
         let [sight, walking] = [self.terrain.sight().version, self.terrain.walking().version];
-        self.terrain.set(area, only, blocked)?;
+        match z_range {
+            Some(z_range) => self.terrain.set_gate(area, z_range, only, blocked)?,
+            None => self.terrain.set(area, only, blocked)?,
+        }
         let changed = Rect::from_corners(area).widened(self.def.tile_size);
         if self.terrain.sight().version != sight {
             self.rewalled.push(changed);
         }
         if self.terrain.walking().version != walking {
             self.walkers.note_walls(blocked.then_some(changed));
+            if blocked && z_range.is_some() {
+                self.walkers.reroute(changed, self.entities.places.at());
+            }
         }
         Ok(())
     }

@@ -103,6 +103,7 @@ struct Overwritten {
     settings: FxHashMap<Slot, crate::settings::Settings>,
     /// For each edit of what bars sight: the patches of tiles that it touched, and the walls that they had.
     walls: Vec<(MapSlot, Squares, WallWords)>,
+    gates: FxHashMap<MapSlot, [Vec<crate::stored::Gate>; 2]>,
 }
 
 #[derive(Default)]
@@ -320,6 +321,7 @@ impl World {
     fn keep_changes(&mut self) {
         self.overwritten.settings.clear();
         self.overwritten.walls.clear();
+        self.overwritten.gates.clear();
         self.forced.overwritten.clear();
         self.forgotten.until.overwritten.clear();
     }

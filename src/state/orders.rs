@@ -122,13 +122,13 @@ impl World {
         Ok(())
     }
 
-    /// `would_spot` says whether a provocation makes a pair of that map begin.
+    /// `would_spot` says whether a pair of that map begins: by a provocation if there is one, and else by this order.
     pub fn order_target(
         &mut self,
         chaser: EntityId,
         subject: EntityId,
         seconds: f64,
-        would_spot: impl Fn(&Self, MapSlot, Pair) -> bool,
+        would_spot: impl Fn(&Self, MapSlot, Pair, bool) -> bool,
     ) -> Result<()> {
         let Address { map, row, .. } = self.address(chaser)?;
         let _ = self.address(subject)?;
@@ -142,8 +142,12 @@ impl World {
                 .chasers
                 .get(row)
                 .is_some_and(|chaser| !chaser.is_evading() && chaser.has_spotted(target))
-                || self.provoked.contains_key(&(chaser.slot, subject.slot))
-                    && would_spot(self, map, (row, target))
+                || would_spot(
+                    self,
+                    map,
+                    (row, target),
+                    self.provoked.contains_key(&(chaser.slot, subject.slot)),
+                )
         };
         let unknown = || {
             Error::new(
@@ -158,6 +162,7 @@ impl World {
         pending.target = Some(target);
         pending.taunt_ticks = held;
         fights.awake.insert(row);
+        fights.ordered.push(row);
         Ok(())
     }
 }

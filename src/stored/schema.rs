@@ -148,6 +148,9 @@ stored! {
         pub sight_walls: Walls,
         /// None while they are the same.
         pub walking_walls: Option<Walls>,
+/// Walls with a range of heights: those that bar sight, and those that bar walking.
+#[serde(default)]
+pub gates: [Vec<Gate>; 2],
         pub entities: Entities,
         pub views: Vec<View>,
         pub sightings: Vec<((Row, Row), Sighting)>,
@@ -250,6 +253,12 @@ stored! {
         pub version: u64,
     }
 
+    #[derive(Clone)]
+    pub(crate) struct Gate {
+        pub tiles: (Tile, Tile),
+        pub z_range: [f32; 2],
+    }
+
     pub(crate) struct View {
         pub viewer: Row,
         pub knows: Vec<Row>,
@@ -262,7 +271,7 @@ stored! {
 
     pub(crate) enum Sighting { Spotted(Option<Time>), Suspected(Time), Inside }
 
-    pub(crate) enum Cause { Sight, Provoked, Help }
+    pub(crate) enum Cause { Sight, Provoked, Help, Ordered }
 
     pub(crate) struct Answer {
         pub is_clear: bool,

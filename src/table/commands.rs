@@ -24,7 +24,7 @@ macro_rules! commands {
 
             /// Blocks or opens the tiles whose centres lie in an area: a door.
             ///
-            /// `InvalidValue` if the area holds no tile centre.
+            /// `InvalidValue` if the area holds no tile centre, or the range does not rise.
             Wall as "wall" {
                 /// The map.
                 map: Map,
@@ -34,6 +34,9 @@ macro_rules! commands {
                 only: Option<Aspect>,
                 /// True shuts it, false opens it.
                 blocked: Flag,
+                /// `[low, high]`: it bars only the lines and walkers between these heights. Opening a range leaves walls
+                /// that have none.
+                z_range: Option<Point>,
             } => World::set_wall;
 
             /// Says that the host's own ground now answers otherwise within an area, so that lines and routes are
@@ -217,7 +220,7 @@ macro_rules! commands {
             /// Has a chaser take someone that it has spotted as its target, whose threat rises to the highest. For some
             /// seconds no threat draws it off: a taunt.
             ///
-            /// `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`, or has just been
+            /// `WrongKind` unless it is a chaser; `NotNow` unless it has spotted `subject`, would but for its fight, or has just been
             /// [provoked](Self::Provoke) into that.
             Target as "target" fn taunt {
                 /// The chaser.

@@ -25,7 +25,7 @@ impl Terrain {
         let &Escape { from, source, facing, length, size, bounds } = escape;
         let away = heading(source, flat(from)).unwrap_or([-facing[0], -facing[1]]);
         let apart = distance(source, flat(from));
-        let passage = self.passage(size);
+        let passage = self.passage(size, from[2]);
         for length in [length, length / 2.0, length / 4.0] {
             let turns = TURNS[1..].iter().flat_map(|&[cos, sin]| [[cos, sin], [cos, -sin]]);
             for [cos, sin] in [TURNS[0]].into_iter().chain(turns) {

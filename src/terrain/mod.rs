@@ -1,6 +1,7 @@
 //! Walls and ground, and the questions they raise: is the line clear, and which way round?
 
 mod away;
+mod gates;
 mod ground;
 mod heights;
 mod jumps;
@@ -13,6 +14,7 @@ mod regions;
 mod route;
 mod saving;
 mod slope;
+mod storeys;
 mod surface;
 mod sweep;
 mod tiles;

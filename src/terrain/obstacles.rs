@@ -2,13 +2,16 @@
 
 use parking_lot::Mutex;
 
+use super::gates::{Gate, Gates};
 use super::passage::WideBodies;
 use super::regions::Regions;
+use super::storeys::Storeys;
 use super::surface::Surface;
 use super::{Search, SharedGround, Walls};
 use crate::each::Each;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Squares};
+use crate::limits;
 use crate::named::named_enum;
 use crate::pose::Up;
 
@@ -29,6 +32,9 @@ pub(crate) struct Terrain {
     pub(super) walking: Option<Box<Walls>>,
     pub(super) regions: Mutex<Regions>,
     pub(super) wide_bodies: WideBodies,
+    pub sight_gates: Gates,
+    pub walking_gates: Gates,
+    pub(super) storeys: Storeys,
     /// Room for the host's questions.
     pub(super) search: Mutex<Option<Box<Search>>>,
     pub(super) surface: Option<Box<Surface>>,
@@ -39,6 +45,9 @@ pub(crate) struct Terrain {
 impl Terrain {
     pub fn new(open: Walls) -> Self {
         Self {
+            sight_gates: Gates::new(&open),
+            walking_gates: Gates::new(&open),
+            storeys: Storeys::default(),
             sight: open,
             walking: None,
             regions: Mutex::default(),
@@ -95,6 +104,57 @@ impl Terrain {
         walls.filter(|walls| !walls.holds(point)).unwrap_or_default()
     }
 
+    /// Whether anything but the ground could bar a line within an area.
+    pub fn may_screen(&self, area: Rect) -> bool {
+        self.sight.any_near(area) || self.sight_gates.any_near(area)
+    }
+
+    /// The same as [`set`](Self::set), between two heights.
+    pub fn set_gate(
+        &mut self,
+        area: [f32; 4],
+        z_range: [f32; 2],
+        only: Option<Aspect>,
+        blocked: bool,
+    ) -> Result<()> {
+        let tiles = self.sight.covered_by(area)?;
+        limits::point("z_range", z_range)?;
+        if z_range[0] >= z_range[1] {
+            return Err(Error::invalid("z_range", format_args!("must go from low to high, not {z_range:?}")));
+        }
+        if blocked {
+            self.sight_gates.check_room(area, tiles)?;
+            self.walking_gates.check_room(area, tiles)?;
+        }
+        self.change_gates(tiles, only, |gates| {
+            if blocked { gates.shut(Gate { tiles, z_range }) } else { gates.open(tiles, z_range) }
+        });
+        Ok(())
+    }
+
+    /// `change` returns whether it made one.
+    fn change_gates(&mut self, tiles: Squares, only: Option<Aspect>, change: impl Fn(&mut Gates) -> bool) {
+        if only != Some(Aspect::Walking) && change(&mut self.sight_gates) {
+            self.sight.version += 1;
+        }
+        if only != Some(Aspect::Sight) && change(&mut self.walking_gates) {
+            let walls = self.walking.as_deref_mut().unwrap_or(&mut self.sight);
+            walls.version += 1;
+            // Searches go no further out than this.
+            walls.built_up = Some(walls.built_up.map_or(tiles, |built_up| built_up.union(tiles)));
+            self.note_walking_changed(tiles);
+        }
+    }
+
+    pub(super) fn note_walking_changed(&mut self, tiles: Squares) {
+        self.regions.get_mut().note_change(tiles);
+        self.wide_bodies.note_change(self.walking.as_deref().unwrap_or(&self.sight), tiles);
+        self.redo_storeys(tiles);
+        if let Some(surface) = &mut self.surface {
+            surface.walls.take();
+        }
+    }
+
     /// Blocks or opens the tiles whose centres lie in `area`: for one aspect, or else for both.
     pub fn set(&mut self, area: [f32; 4], only: Option<Aspect>, blocked: bool) -> Result<()> {
         let tiles = self.sight.covered_by(area)?;
@@ -130,11 +190,10 @@ impl Terrain {
             walls.version = version + 1;
         }
         if self.walking().version != version {
-            self.regions.get_mut().note_change(tiles);
-            self.wide_bodies.note_change(self.walking.as_deref().unwrap_or(&self.sight), tiles);
-            for surface in self.surface.iter_mut() {
-                surface.walls.take();
-            }
+            self.note_walking_changed(tiles);
+        }
+        if !blocked {
+            self.change_gates(tiles, only, |gates| gates.open(tiles, [f32::NEG_INFINITY, f32::INFINITY]));
         }
         Ok(())
     }

@@ -78,6 +78,8 @@ impl WideBodies {
 #[derive(Clone, Copy)]
 pub(crate) struct Passage<'a> {
     pub terrain: &'a Terrain,
+    /// What bars walking at its height; and the same, thickened for its body.
+    pub solid: &'a Walls,
     pub(super) walls: &'a Walls,
     regions: &'a Mutex<Regions>,
     /// How far the body's centre keeps from those walls, in tiles: at most a half.
@@ -100,12 +102,15 @@ pub(crate) struct Ends {
 }
 
 impl Terrain {
-    /// On a ground with routes of its own, how near a body comes to a wall is the ground's matter.
+    /// For a walker at a height. On a ground with routes of its own, gates and how near a body comes to a wall are the
+    /// ground's matter.
     #[inline]
-    pub fn passage(&self, size: f32) -> Passage<'_> {
-        let walls = self.walking();
-        let thin =
-            Passage { terrain: self, walls, regions: &self.regions, radius: 0.0, slack: 0.0, width: 1 };
+    pub fn passage(&self, size: f32, z: f32) -> Passage<'_> {
+        let (walls, regions, wide_bodies) = match self.storey(z) {
+            Some(storey) => (&storey.walls, &storey.regions, &storey.wide_bodies),
+            None => (self.walking(), &self.regions, &self.wide_bodies),
+        };
+        let thin = Passage { terrain: self, solid: walls, walls, regions, radius: 0.0, slack: 0.0, width: 1 };
         if size == 0.0 || walls.is_empty() || self.has_own_routes() {
             return thin;
         }
@@ -118,8 +123,8 @@ impl Terrain {
         if width == 1 {
             return Passage { radius, slack, ..thin };
         }
-        let Thickened { walls, regions, .. } = self.wide_bodies.of(walls, width as usize);
-        Passage { terrain: self, walls, regions, radius, slack, width }
+        let Thickened { walls, regions, .. } = wide_bodies.of(walls, width as usize);
+        Passage { walls, regions, radius, slack, width, ..thin }
     }
 }
 
@@ -187,7 +192,7 @@ impl Passage<'_> {
         if let Some(tile) = self.walls.open_tile_at(goal) {
             return Some((tile, self.fit_in(tile, goal)));
         }
-        let solid = self.terrain.walking();
+        let solid = self.solid;
         if solid.holds(goal) {
             return None;
         }
@@ -197,7 +202,7 @@ impl Passage<'_> {
 
     /// The open tile by which a walker leaves a blocked one; of equals, the one nearer `towards`.
     fn way_out(&self, point: Point, towards: Point) -> Option<Square> {
-        let solid = self.terrain.walking();
+        let solid = self.solid;
         if !solid.holds(point) {
             return self.walls.nearest_open(point, towards, solid, MAX_DEPTH_IN_WALL);
         }

@@ -19,7 +19,7 @@ pub(crate) struct RouteRequest {
     pub size: f32,
     /// The route keeps within this distance of this point, give or take a tile.
     pub leash: Option<(Point, f32)>,
-    /// For a ground with routes of its own: those of the two ends, and how near to the goal will do.
+    /// Those of the two ends. Over tiles only the first counts. For a ground, how near to the goal will do.
     pub heights: [f32; 2],
     pub reach: f32,
 }
@@ -68,7 +68,7 @@ impl RouteRequest {
 
     /// Whether there may be a route. This takes no search.
     pub fn is_possible(&self, terrain: &Terrain) -> bool {
-        terrain.has_own_routes() || terrain.passage(self.size).has_route(self.from, self.to)
+        terrain.has_own_routes() || terrain.passage(self.size, self.heights[0]).has_route(self.from, self.to)
     }
 }
 
@@ -96,7 +96,7 @@ impl Search {
     /// Begins a search, or settles it at once.
     pub fn start(&mut self, terrain: &Terrain, request: &RouteRequest) -> Progress {
         self.steps = STEPS_TO_START;
-        let passage = terrain.passage(request.size);
+        let passage = terrain.passage(request.size, request.heights[0]);
         let Some(ends @ Ends { start, goal, exit, to }) = passage.ends(request.from, request.to) else {
             return Progress::NoRoute;
         };
@@ -113,7 +113,7 @@ impl Search {
 
     /// Goes on for about `budget` more steps, and those that straighten a route which is found.
     pub fn resume(&mut self, terrain: &Terrain, request: &RouteRequest, budget: u32) -> Progress {
-        let passage = terrain.passage(request.size);
+        let passage = terrain.passage(request.size, request.heights[0]);
         let walls = passage.walls;
         // A shortest route gains nothing by leaving the ring around everything that matters. The ring is of the walls
         // that a save holds, so that a restored engine does the same work.

@@ -1,5 +1,6 @@
 //! Walls, and searches that are under way, in a save.
 
+use super::gates::Gate;
 use super::jumps::{Jumps, Node};
 use super::passage::Ends;
 use super::{RouteRequest, Search, Terrain, Walls};
@@ -89,6 +90,28 @@ impl Terrain {
     /// What bars sight, and what bars walking unless that is the same.
     pub fn store(&self) -> (stored::Walls, Option<stored::Walls>) {
         (self.sight.store(), self.walking.as_deref().map(Walls::store))
+    }
+
+    /// Those that bar sight, and those that bar walking.
+    pub fn store_gates(&self) -> [Vec<stored::Gate>; 2] {
+        let store = |&Gate { tiles, z_range }| stored::Gate { tiles: (tiles.min, tiles.max), z_range };
+        [&self.sight_gates, &self.walking_gates].map(|gates| gates.all.iter().map(store).collect())
+    }
+
+    /// Call it after the walls are loaded.
+    pub fn load_gates(&mut self, stored: [Vec<stored::Gate>; 2]) -> Result<()> {
+        let all_tiles = self.sight.tiles;
+        for (gates, stored) in [&mut self.sight_gates, &mut self.walking_gates].into_iter().zip(stored) {
+            for stored::Gate { tiles: (min, max), z_range } in stored {
+                let tiles = Squares { min, max };
+                let is_on_map = all_tiles.contains(min) && all_tiles.contains(max) && tiles.count() > 0;
+                let has_room = || gates.check_room([0.0; 4], tiles).is_ok();
+                ensure(is_on_map && has_room() && z_range[0] < z_range[1], "the walls")?;
+                gates.shut(Gate { tiles, z_range });
+            }
+        }
+        self.redo_storeys(all_tiles);
+        Ok(())
     }
 
     /// In place of those that the map has.

@@ -62,6 +62,10 @@ impl Terrain {
                 break;
             }
         }
+        // Nobody is left in the air, to plan its next leg from there.
+        if has_storeys && done < length && floor(flat(end), end[2]).is_none() {
+            return [start, to];
+        }
         [start, end]
     }
 }

@@ -6,6 +6,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::gates::Gate;
 use super::lines::TracedLines;
 use super::{Corner, Ground, RouteQuery, SharedGround, Terrain};
 use crate::each::Each;
@@ -32,8 +33,11 @@ pub(super) struct Surface {
     /// What its routes have cost since that was last taken.
     steps: AtomicU64,
     /// What bars walking, as the ground is told of it.
-    pub walls: OnceLock<Vec<[f32; 4]>>,
+    pub walls: OnceLock<Boxes>,
 }
+
+/// Areas, and the heights of each.
+type Boxes = (Vec<[f32; 4]>, Vec<[f32; 2]>);
 
 impl Surface {
     pub fn new(ground: SharedGround, up: Up, eye_height: Option<f32>, has_routes: bool) -> Self {
@@ -91,10 +95,46 @@ impl Terrain {
     #[inline(always)]
     pub fn is_clear(&self, one: [f32; 3], other: [f32; 3]) -> bool {
         !self.sight().between(flat(one), flat(other))
-            && (!self.has_ground() || self.is_clear_of_ground(one, other))
+            && (!self.has_ground() && self.sight_gates.is_empty() || self.is_clear_in_space(one, other))
     }
 
-    pub fn is_clear_of_ground(&self, one: [f32; 3], other: [f32; 3]) -> bool {
+    /// How far above its feet a gate still bars a walker.
+    pub(super) fn body_height(&self) -> f32 {
+        if self.has_ground() { self.stature() } else { 0.0 }
+    }
+
+    /// A gate that is between the eyes of two who stand at these places.
+    pub fn gate_between(&self, one: [f32; 3], other: [f32; 3]) -> Option<&Gate> {
+        let eye_height = self.surface.as_ref().map_or(0.0, |surface| surface.eye_height);
+        let [one, other] = [one, other].each(|[x, y, z]| [x, y, z + eye_height]);
+        self.sight_gates.in_the_way(one, other, 0.0)
+    }
+
+    /// Whether a gate is in the way of a walker, but for one that it is already in.
+    pub fn is_gated(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let gates = &self.walking_gates;
+        let height = self.body_height();
+        !gates.is_empty()
+            && gates.in_the_way(from, to, height).is_some_and(|gate| !gates.holds(gate, from, height))
+    }
+
+    /// What bars walking, as a ground is told of it.
+    fn barred_boxes(&self) -> Boxes {
+        let tiles = self.walking();
+        let mut areas = Vec::from_iter(tiles.rectangles().into_iter().map(|it| tiles.outline(it).corners()));
+        let mut heights = vec![[f32::NEG_INFINITY, f32::INFINITY]; areas.len()];
+        for gate in &self.walking_gates.all {
+            areas.push(tiles.outline(gate.tiles).corners());
+            heights.push([gate.z_range[0] - self.body_height(), gate.z_range[1]]);
+        }
+        (areas, heights)
+    }
+
+    /// The same, of only the gates and the ground.
+    pub fn is_clear_in_space(&self, one: [f32; 3], other: [f32; 3]) -> bool {
+        if !self.sight_gates.is_empty() && self.gate_between(one, other).is_some() {
+            return false;
+        }
         let Some(surface) = &self.surface else { return true };
         let ends @ [from, to] = surface.eyes(one, other);
         // Hills are traced in less time than a line is looked up.
@@ -184,15 +224,14 @@ impl Terrain {
     ) -> Option<Vec<Corner>> {
         let Surface { ground, up, walls, steps, .. } = &**self.surface.as_ref()?;
         let tiles = self.walking();
-        let walls = walls
-            .get_or_init(|| tiles.rectangles().into_iter().map(|it| tiles.outline(it).corners()).collect());
+        let (walls, wall_heights) = walls.get_or_init(|| self.barred_boxes());
         let accepts = |end| self.will_do(up.reorder(end), to, reach);
         let query = RouteQuery {
             from: up.reorder(from),
             to: up.reorder(to),
             reach,
             walls,
-            wall_heights: &vec![[f32::NEG_INFINITY, f32::INFINITY]; walls.len()],
+            wall_heights,
             longest,
             accepts: &accepts,
             steps: Cell::new(0),
@@ -221,6 +260,7 @@ impl Terrain {
             if !is_sound
                 || tiles.holds(flat(*corner))
                 || tiles.bars(flat(last), flat(*corner)) && !may_leave()
+                || self.is_gated(last, *corner)
             {
                 return None;
             }
@@ -242,7 +282,7 @@ impl Terrain {
 
     /// Whether a walker of this size can go straight there.
     pub fn is_straight(&self, from: [f32; 3], to: [f32; 3], size: f32) -> bool {
-        if self.passage(size).bars(flat(from), flat(to)) {
+        if self.passage(size, from[2]).bars(flat(from), flat(to)) {
             return false;
         }
         if !self.has_own_routes() {
@@ -272,8 +312,9 @@ impl Terrain {
             return Some(self.route_on_ground(from, aim, reach, f32::INFINITY)?.pop()?.goal.or_at(aim[2]));
         }
         let stand = |at| with_z(at, self.floor(at, aim[2]).unwrap_or(aim[2]));
-        let will_do = |at| !self.has_ground() || self.will_do(stand(at), aim, reach);
-        self.passage(size).approach(flat(from), flat(aim), reach, will_do).map(stand)
+        let will_do =
+            |at| !self.has_ground() && self.sight_gates.is_empty() || self.will_do(stand(at), aim, reach);
+        self.passage(size, from[2]).approach(flat(from), flat(aim), reach, will_do).map(stand)
     }
 
     /// Starts loading the walls and the floor around a place.
@@ -294,6 +335,7 @@ impl Terrain {
             surface.lines = TracedLines::default();
         }
         self.walking.as_deref_mut().unwrap_or(&mut self.sight).version += 1;
+        self.redo_storeys(self.sight.tiles);
     }
 
     /// Has the ground say again all that a restored engine would need of it.
@@ -302,6 +344,7 @@ impl Terrain {
             surface.ground.0.tile_barriers();
             surface.lines = TracedLines::default();
         }
+        self.redo_storeys(self.sight.tiles);
     }
 
     pub fn end_tick(&mut self) {

@@ -27,6 +27,7 @@ fn a_player_who_stays_beside_a_leashed_monster_cannot_pull_it_again_on_its_way_h
             "wolf spotted ada (sight)",
             "wolf engaged ada (sight)",
             "wolf disengaged ada (leash)",
+            "wolf returning (leash)",
             "wolf lost ada (leash)",
             "wolf evades ada (leash)",
             "wolf home",
@@ -119,8 +120,10 @@ fn a_fight_keeps_its_target_while_any_member_senses_it() {
         [
             "near lost ada (range)",
             "near disengaged ada (lost)",
+            "near returning (done)",
             "far lost ada (range)",
-            "far disengaged ada (lost)"
+            "far disengaged ada (lost)",
+            "far returning (done)"
         ]
     );
 }
@@ -171,7 +174,10 @@ fn a_chaser_follows_round_a_corner() {
 #[test]
 fn a_forgetful_chaser_loses_its_target_at_a_corner_and_goes_home() {
     let story = round_the_corner(chaser().memory(0.1)).run(200);
-    assert_eq!(story[2..], ["wolf lost ada (wall)", "wolf disengaged ada (lost)", "wolf home"]);
+    assert_eq!(
+        story[2..],
+        ["wolf lost ada (wall)", "wolf disengaged ada (lost)", "wolf returning (done)", "wolf home"]
+    );
 }
 
 #[test]
@@ -195,7 +201,8 @@ fn an_unreachable_target_is_given_up_once_and_left_alone_until_something_changes
         [
             "wolf spotted ada (provoked)",
             "wolf engaged ada (provoked)",
-            "wolf disengaged ada (leash)",
+            "wolf disengaged ada (no_route)",
+            "wolf returning (no_route)",
             "wolf lost ada (leash)",
             "wolf home"
         ]
@@ -222,13 +229,13 @@ fn a_patroller_returns_to_where_it_was_pulled_and_goes_on() {
 }
 
 #[test]
-fn reached_comes_again_only_after_the_target_got_twice_as_far() {
+fn reached_comes_again_only_after_the_target_got_out_of_reach() {
     let mut field = Field::new(&[]);
     let (wolf, ada) =
         (field.monster("wolf", [0.0, 0.0], chaser().reach(2.0)), field.player("ada", [2.0, 0.0], def()));
     field.until("wolf reached ada");
     // The wolf makes up 0.5 before the tick ends.
-    for (step, expected) in [(4.4, &[][..]), (4.6, &["wolf reached ada"][..])] {
+    for (step, expected) in [(2.9, &[][..]), (3.1, &["wolf out_of_reach ada", "wolf reached ada"][..])] {
         field.engine.move_to(ada, [field.at(wolf)[0] + step, 0.0]).unwrap();
         assert_eq!(field.run(20), expected);
     }

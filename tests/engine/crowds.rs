@@ -224,7 +224,7 @@ fn the_default_view_limit_is_shared_out_among_very_many_players() -> Result<()> 
 fn a_monster_keeps_its_target_and_then_the_nearest() -> Result<()> {
     let mut engine = Engine::new(Config::new().verify(true))?;
     let map = engine.add_map(MapDef::new([50.0; 2]))?;
-    let def = EntityDef::new().sight_limit(2).chase(true).speed(0.0);
+    let def = EntityDef::new().sight_limit(2).chase(true).watches_in_fight(true).speed(0.0);
     let monster = engine.spawn_monster(map, [0.0; 2], def)?;
     let target = engine.spawn_player(map, [9.0, 0.0], EntityDef::new())?;
     engine.tick()?;

@@ -38,7 +38,7 @@ fn patience_runs_out() -> Result<()> {
     field.tick();
     field.engine.set_wall(field.map, [5.0, -200.0, 6.0, 200.0], true)?;
     field.until("wolf home");
-    assert_eq!(field.tick_of("wolf disengaged ada (leash)"), 22);
+    assert_eq!(field.tick_of("wolf disengaged ada (no_route)"), 22);
     Ok(())
 }
 
@@ -48,7 +48,7 @@ fn a_leash_that_renews_follows_the_blows_and_home_stays() -> Result<()> {
     let wolf = field.monster("wolf", [0.0; 2], chaser().leash(12.0).leash_renews(true));
     let ada = field.player("ada", [5.0, 0.0], def().speed(10.0).path([[150.0, 0.0]]));
     (0..8).try_for_each(|_| field.engine.provoke(wolf, ada).map(|()| drop(field.run(10))))?;
-    field.until("wolf disengaged ada (leash)");
+    field.until("wolf disengaged ada (no_route)");
     assert_eq!(field.at(wolf), [47.5, 0.0]);
     field.until("wolf home");
     assert_eq!(field.at(wolf), [0.0; 2]);
@@ -92,7 +92,7 @@ fn a_noise_draws_an_idle_searcher_who_spots_as_usual() -> Result<()> {
     field.engine.noise(field.map, [20.0, 0.0, 0.0], 25.0, None)?;
     assert_eq!(field.run(48), ["guard heard"]);
     assert_eq!(field.at(guard), [20.0, 0.0]);
-    assert_eq!(field.until("guard home"), ["guard home"]);
+    assert_eq!(field.until("guard home"), ["guard returning (done)", "guard home"]);
     assert_eq!(field.engine.entity_info(guard)?.facing, 90.0);
 
     let ada = field.player("ada", [0.0, 20.0], def());
@@ -165,7 +165,7 @@ fn a_chaser_does_not_run_after_its_own_rider() -> Result<()> {
     let wolf = field.monster("wolf", [0.0; 2], chaser());
     let ada = field.player("ada", [5.0, 0.0], def());
     field.engine.attach(ada, wolf, [5.0, 0.0, 0.0])?;
-    field.until("wolf disengaged ada (leash)");
+    field.until("wolf disengaged ada (no_route)");
     assert_eq!(field.at(wolf), [0.0; 2]);
     Ok(())
 }

@@ -120,7 +120,7 @@ fn a_line_is_traced_again_only_when_an_end_has_moved_or_the_ground_has_changed()
 
     hall.is_dark.store(true, Relaxed);
     engine.ground_changed(map, [5.0, 4.0, 6.0, 6.0])?;
-    assert_eq!(alerts(&mut engine), [AlertKind::Lost, AlertKind::Disengaged]);
+    assert_eq!(alerts(&mut engine), [AlertKind::Lost, AlertKind::Disengaged, AlertKind::Returning]);
     Ok(())
 }
 

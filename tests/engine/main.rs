@@ -2,11 +2,14 @@
 
 mod api;
 mod behaviour;
+mod casters;
 mod clients;
+mod control;
 mod crowds;
 mod defaults;
 mod field;
 mod fights;
+mod following;
 mod ground;
 mod heartbeat;
 mod legs;
@@ -17,5 +20,6 @@ mod pairs;
 mod properties;
 mod rest;
 mod saving;
+mod storeys;
 mod terrain;
 mod threat;

@@ -113,7 +113,7 @@ fn a_chaser_beneath_its_target_has_no_route_and_a_screen_stops_reached() -> Resu
     let wolf = field.monster("wolf", [0.0; 2], chaser().vertical(2.0));
     let ada = field.player("ada", [5.0, 0.0], def().z(6.0));
     field.engine.provoke(wolf, ada)?;
-    assert!(!field.until("wolf disengaged ada (leash)").contains(&"wolf reached ada".into()));
+    assert!(!field.until("wolf disengaged ada (no_route)").contains(&"wolf reached ada".into()));
 
     let mut field = Field::new(&[]);
     field.engine.set_obstacle(field.map, [4.0, -9.0, 5.0, 9.0], Aspect::Sight, true)?;

@@ -148,7 +148,7 @@ fn an_entity_leaves_as_for_another_map_and_keeps_its_settings() -> Result<()> {
     assert_eq!(field.engine.take_entity(ada, &mut [0; 8][..]).unwrap_err().kind(), ErrorKind::Io);
     let settings = field.engine.entity_def(ada)?;
     field.engine.take_entity(ada, &mut save)?;
-    assert_eq!(field.tick(), ["wolf lost ada (map)", "wolf disengaged ada (lost)"]);
+    assert_eq!(field.tick(), ["wolf lost ada (map)", "wolf disengaged ada (lost)", "wolf returning (done)"]);
     assert_eq!(field.engine.find(1), None);
 
     let map = other.add_map(MapDef::new([9.0; 2]))?;

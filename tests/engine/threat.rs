@@ -79,7 +79,14 @@ fn the_engine_runs_the_fight_of_a_monster_that_the_host_moves() -> Result<()> {
     }
     assert_eq!(
         story[2..],
-        ["wolf reached ada", "wolf disengaged ada (leash)", "wolf lost ada (leash)", "wolf home"]
+        [
+            "wolf reached ada",
+            "wolf out_of_reach ada",
+            "wolf disengaged ada (leash)",
+            "wolf returning (leash)",
+            "wolf lost ada (leash)",
+            "wolf home"
+        ]
     );
     assert_eq!(field.at(wolf), [0.75, 0.0]);
     Ok(())

@@ -10,7 +10,7 @@ use ninegrid_cli::input::{Options, Problems, load};
 use ninegrid_cli::session::Session;
 
 use crate::race::percentile;
-use crate::{Report, SEED};
+use crate::{Report, SEED, monsters};
 
 const TICKS: usize = 600;
 
@@ -191,7 +191,11 @@ pub fn run(report: Report) {
     chase("1,000 chasers after 20 players", vec![dungeon(300)], ([20, 50], 0.0), report)
         .expect("the world is valid");
     type Timed = fn(usize) -> Result<f64>;
-    let growths: [(&str, Timed, usize); 4] = [
+    let growths: [(&str, Timed, usize); 8] = [
+        ("500 chasers who spot 250 players on an island", monsters::island, 250),
+        ("the same without the water", monsters::no_island, 250),
+        ("a tick of 1,000 followers", monsters::followers, 1000),
+        ("a tick of 1,000 who flee", monsters::flights, 1000),
         ("a pull of 5,000 with help_radius", pull, 5000),
         ("2,000 who call for help across a wall, to 2,000", call_across_wall, 2000),
         ("5,000 players who log out beside 200 chasers", log_out, 5000),

@@ -3,11 +3,14 @@
 //! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [SECTION...] [SPAWNS.csv] [MAP.tmx] [LEVEL.obj]`
 
 mod clients;
+mod countryside;
 mod crowds;
 mod fights;
 mod indexes;
 mod levels;
+mod monsters;
 mod peer;
+mod plain_server;
 mod race;
 mod real_world;
 mod recording;

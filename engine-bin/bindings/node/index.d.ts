@@ -139,6 +139,8 @@ export interface Leg {
   /** In ticks: tick 7 runs from the time 6 to the time 7. */
   starts: number;
   arrives: number;
+  /** Whether it crosses an off-mesh link. */
+  isLink: boolean;
 }
 
 export interface Sightline {
@@ -190,8 +192,8 @@ export class Engine {
   stats(): Stats | null;
 
   addMap(settings: MapSettings): MapId;
-  /** Blocks or opens the tiles whose centres lie in the area: a door. */
-  setWall(map: MapId, area: Area, blocked: boolean, only?: Aspect): void;
+  /** Blocks or opens the tiles whose centres lie in the area: a door. With `zRange`, only between those heights. */
+  setWall(map: MapId, area: Area, blocked: boolean, only?: Aspect, zRange?: readonly [low: number, high: number]): void;
 
   spawnPlayer(map: MapId, at: Place, settings?: PlayerSettings): EntityId;
   spawnMonster(map: MapId, at: Place, settings?: MonsterSettings): EntityId;
@@ -211,7 +213,14 @@ export class Engine {
   target(chaser: EntityId, subject: EntityId): void;
 
   /** An entity as it is now, with whom it fights and where it is going. */
-  get(entity: EntityId): Entity & { target: EntityId | null; goal: Point3 | null };
+  get(entity: EntityId): Entity & {
+    target: EntityId | null;
+    goal: Point3 | null;
+    state: "idle" | "fighting" | "fleeing" | "returning";
+    isHeld: boolean;
+    isStunned: boolean;
+    leader: EntityId | null;
+  };
   settingsOf(entity: EntityId): PlayerSettings & MonsterSettings & ObjectSettings;
   /** The entity with this tag; of several, the earliest. */
   find(tag: number): EntityId | null;
@@ -267,7 +276,7 @@ export interface GroundAnswers {
   height: (at: Point, near: number) => number | null;
   isClear: (from: Point3, to: Point3) => boolean;
   /** The corners after the start, or null. A route that crosses one of the walls counts as none. Default: over the map's tiles. */
-  route?: (query: { from: Point3; to: Point3; reach: number; walls: Area[] }) => Point3[] | null;
+  route?: (query: { from: Point3; to: Point3; reach: number; walls: Area[]; wallHeights: ([low: number, high: number] | null)[] }) => Point3[] | null;
 }
 
 /** The floors and geometry of a map. Any number of maps and engines can share one. */

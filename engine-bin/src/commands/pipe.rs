@@ -12,7 +12,7 @@ use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt};
 use crate::input::{Line, Problem, read_line};
 use crate::output::{Sink, check_outputs, write_events};
-use crate::session::{Refused, Session};
+use crate::session::{Refused, Session, with_keys};
 
 /// Drive the engine from any language, with JSON Lines on standard input and output
 #[derive(Args)]
@@ -125,12 +125,11 @@ impl Conversation {
                 Err(cause) => Refused::new(ErrorKind::Io, cause),
             },
             Ok(Some((Line::Query(query), _))) => match self.session.answer(&query) {
-                Ok((key, answer)) => {
-                    let tick = self.session.next_tick - 1;
-                    return self.out.say(&format!(
-                        "{}\n",
-                        json!({ "tick": tick, "event": "answer", "line": number, key: answer })
-                    ));
+                Ok(keys) => {
+                    let line =
+                        json!({ "tick": self.session.next_tick - 1, "event": "answer", "line": number });
+                    let line = with_keys(line, keys);
+                    return self.out.say(&format!("{line}\n"));
                 }
                 Err(cause) => cause,
             },

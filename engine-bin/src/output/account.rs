@@ -9,7 +9,7 @@ use crate::session::{Names, Session};
 use crate::text::{counted, grouped, printable};
 
 const ALERTS_SHOWN: u64 = 16;
-const EVENT_ORDER: [&str; 17] = [
+const EVENT_ORDER: [&str; 19] = [
     "spotted",
     "lost",
     "appear",
@@ -17,7 +17,9 @@ const EVENT_ORDER: [&str; 17] = [
     "moved",
     "engaged",
     "reached",
+    "out_of_reach",
     "disengaged",
+    "returning",
     "home",
     "arrived",
     "blocked",
@@ -48,6 +50,8 @@ fn sentence(alert: &Alert, names: &Names) -> String {
     let reason = alert.reason().map(|reason| format!(" ({reason})")).unwrap_or_default();
     match alert.kind() {
         AlertKind::Home => format!("{observer} is home"),
+AlertKind::Returning => format!("{observer} sets off home{reason}"),
+AlertKind::OutOfReach => format!("{subject} is out of the reach of {observer}"),
         AlertKind::Blocked => format!("{observer} is blocked"),
         AlertKind::Heard if subject.is_empty() => format!("{observer} heard a noise"),
         AlertKind::Arrived => format!("{observer} arrived"),

@@ -16,6 +16,7 @@ mod v1;
 use ninegrid::{Config, Engine, EntityDef, EntityId, EntityKind, Tick};
 
 pub use names::Names;
+pub use queries::with_keys;
 pub use refused::Refused;
 pub use saving::{begin_save, is_save};
 pub use travel::Travellers;

@@ -12,6 +12,14 @@ fn exact(number: f32) -> Value {
     number.to_string().parse::<serde_json::Number>().map_or(Value::Null, Value::Number)
 }
 
+/// An object, with the keys of an answer after its own.
+pub fn with_keys(mut line: Value, keys: Vec<(&'static str, Value)>) -> Value {
+    for (key, value) in keys {
+        line[key] = value;
+    }
+    line
+}
+
 fn refusal(error: ninegrid::Error) -> Refused {
     let reason = match error.kind() {
         ErrorKind::NotEnabled => "queries are off; start the pipe without --no-queries".to_owned(),
@@ -24,8 +32,8 @@ fn refusal(error: ninegrid::Error) -> Refused {
 }
 
 impl Session {
-    /// The key of the answer, and its value.
-    pub fn answer(&self, query: &Query) -> Result<(&'static str, Value), Refused> {
+    /// The keys of the answer, with their values.
+    pub fn answer(&self, query: &Query) -> Result<Vec<(&'static str, Value)>, Refused> {
         let names = &self.names;
         let mut arguments = Vec::new();
         for argument in query.arguments.iter().cloned() {
@@ -63,7 +71,11 @@ impl Session {
                     .map(|(it, threat)| json!({ "name": names.of(it.tag()), "threat": threat }))
                     .collect(),
             };
-        Ok((query.verb.answer_key.expect("a query has one"), value))
+        let mut keys = vec![(query.verb.answer_key.expect("a query has one"), value)];
+        if let ("goal_of", [Some(Argument::Entity(id))]) = (query.verb.name, &arguments[..]) {
+            keys.push(("state", self.engine.entity_info(*id)?.state.name().into()));
+        }
+        Ok(keys)
     }
 
     /// Whether the query gave a height, or is about a map with ground.
@@ -88,6 +100,7 @@ impl Session {
             "to": leg.to.map(exact),
             "starts": leg.starts,
             "arrives": leg.arrives,
+            "is_link": leg.is_link,
         })
     }
 

@@ -112,7 +112,7 @@ fn a_pack_comes_to_rest_apart_and_within_reach() {
 fn a_target_that_walls_itself_in_is_left_for_another() {
     let fight = fight("target-walls-itself-in");
     assert_eq!(
-        [fight.ticks_of("troll disengaged mage leash"), fight.ticks_of("troll engaged knight")],
+        [fight.ticks_of("troll disengaged mage no_route"), fight.ticks_of("troll engaged knight")],
         [[5], [5]]
     );
     assert_eq!(

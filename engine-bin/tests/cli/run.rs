@@ -23,7 +23,11 @@ fn the_samples_tell_their_stories() {
         "{stealth}"
     );
     let pack = desk.run("run pack.toml --verify").ok().out;
-    assert!(pack.contains("3 engaged, 3 reached, 3 disengaged, 3 home") && !pack.contains("bear"), "{pack}");
+    assert!(
+        pack.contains("3 engaged, 3 reached, 3 out_of_reach, 3 disengaged, 3 returning, 3 home")
+            && !pack.contains("bear"),
+        "{pack}"
+    );
 }
 
 #[test]

@@ -151,6 +151,7 @@ impl Map {
 
         fights.chasers.iter().all(|(row, chaser)| {
             chaser.pending.taunt_ticks >= 0
+                && chaser.pending.target.is_none_or(|target| self.is_row(target))
                 && chaser.spared.iter().all(|&subject| chaser.has_spotted(subject))
                 && chaser.spotted.keys().all(|&subject| self.sightings.contains_key(&(row, subject)))
                 && chaser.pursuit().is_none_or(|it| {

@@ -156,6 +156,7 @@ impl Mirror for Reason {
         match self {
             Self::Provoked => stored::Cause::Provoked,
             Self::Help => stored::Cause::Help,
+            Self::Ordered => stored::Cause::Ordered,
             _ => stored::Cause::Sight,
         }
     }
@@ -164,6 +165,7 @@ impl Mirror for Reason {
         match stored {
             stored::Cause::Provoked => Self::Provoked,
             stored::Cause::Help => Self::Help,
+            stored::Cause::Ordered => Self::Ordered,
             stored::Cause::Sight => Self::Sight,
         }
     }
@@ -185,7 +187,17 @@ impl Mirror for FightId {
 impl Fights {
     pub(super) fn store(&self) -> stored::Fights {
         // The members of a fight follow from their pursuits. Who turned away matters only to the index.
-        let Self { chasers, all: _, fighting: _, awake, calls, noises, last_calls, turned_away: _ } = self;
+        let Self {
+            chasers,
+            all: _,
+            fighting: _,
+            ordered: _,
+            awake,
+            calls,
+            noises,
+            last_calls,
+            turned_away: _,
+        } = self;
         let mut chasers = Vec::from_iter(chasers.iter().map(|(row, chaser)| (row, chaser.store())));
         let mut numbers = FxHashMap::default();
         for pursuit in chasers.iter_mut().filter_map(|(_, chaser)| chaser.pursuit.as_mut()) {
@@ -223,6 +235,9 @@ impl Fights {
                 ensure(fights.all[*fight].target == *target, "the fights")?;
                 fights.all[*fight].members.insert(row);
                 fights.fighting.insert(row);
+            }
+            if chaser.pending.target.is_some() {
+                fights.ordered.push(row);
             }
             *fights.chasers.entry(row) = chaser;
         }

@@ -44,6 +44,7 @@ impl Map {
             ground: self.terrain.ground().map(|ground| ground.fingerprint()),
             sight_walls,
             walking_walls,
+            gates: self.terrain.store_gates(),
             entities: self.store_entities(),
             views: self.store_views(),
             sightings: self.sightings.store(),
@@ -78,6 +79,7 @@ impl Map {
             map.def.view_limit.take_if(|limit| *limit == 0);
         }
         map.terrain.load(stored.sight_walls, stored.walking_walls)?;
+        map.terrain.load_gates(stored.gates)?;
         map.load_entities(stored.entities, config)?;
         map.load_views(stored.views)?;
         let former = stored.parted.into_iter().map(|(parent, child)| (child, Some(parent)));

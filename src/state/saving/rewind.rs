@@ -18,6 +18,9 @@ impl World {
             stored.sight_walls.patches.retain(|(patch, _)| !covered.contains(*patch));
             stored.sight_walls.patches.extend(patches);
         }
+        if let Some(gates) = self.overwritten.gates.get(&slot) {
+            stored.gates = gates.clone();
+        }
         let mut map = Map::load(stored, self, now.time(self.tick))?;
         // A save leaves out what runs out before the coming tick.
         map.directives.answers = now.directives.answers.clone();

@@ -4,11 +4,7 @@ use super::Scene;
 use crate::event::{AlertKind, Reason};
 use crate::geometry::within;
 use crate::ids::{Pair, Row, Time};
-use crate::state::{Chaser, Entities, Pursuit, Retreat, Stance};
-
-pub(super) fn is_past_leash(chaser: &Chaser, entities: &Entities, row: Row) -> bool {
-    chaser.centre.is_some_and(|centre| !within(entities.at(row), centre, entities.profile(row).leash))
-}
+use crate::state::{Pursuit, Retreat, Stance};
 
 /// Keeps the time since which something has held, and returns whether that is so many ticks ago.
 pub(super) fn has_lasted(since: &mut Option<Time>, holds: bool, now: Time, ticks: Time) -> bool {
@@ -27,7 +23,7 @@ impl Scene<'_, '_> {
         if self.chase.families.is_child(row) && chaser.centre.is_some() {
             chaser.centre = Some(entities.at(row));
         }
-        let is_over = chaser.pending.abandoned || is_past_leash(chaser, entities, row);
+        let is_over = chaser.pending.abandoned || chaser.is_past_leash(entities, row);
         let was_blocked = std::mem::take(&mut chaser.pending.no_route);
         let Stance::Fighting(pursuit) = &mut chaser.stance else { return };
         let Pursuit { target, fight, .. } = *pursuit;
@@ -104,7 +100,8 @@ impl Scene<'_, '_> {
 
     /// Tells the host of a provocation that the chaser ignores.
     pub(super) fn answer_provocation(&mut self, pair @ (row, by): Pair) {
-        let is_evading = self.fights.chasers.get(row).is_some_and(Chaser::is_evading);
+        let is_evading =
+            self.fights.chasers.get(row).is_some_and(|it| it.is_out_of_the_fight(self.entities, row));
         let is_target = self.fights.target_of(row) == Some(by);
         let has_answered = is_target && self.engaged.contains(row);
         let reason = if has_answered || !self.entities.is_here(row) || self.walkers.is_pet(row, self.entities)

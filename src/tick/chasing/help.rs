@@ -34,7 +34,7 @@ impl Caller for Calling<'_, '_, '_> {
         let Gap { squared, dz } = Gap::of(entities, (caller, ally));
         let hears = squared <= profile.help_radius * profile.help_radius
             && profile.vertical.is_none_or(|most| dz.abs() <= most)
-            && self.scene.chase.terrain.is_clear_of_ground(entities.point(caller), entities.point(ally));
+            && self.scene.chase.terrain.is_clear_in_space(entities.point(caller), entities.point(ally));
         let needs_host = profile.ask_host || entities.profile(ally).ask_host;
         match (hears, needs_host) {
             (true, true) => doubtful.push(ally),

@@ -87,6 +87,12 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
     for row in fights.turned_away.drain(..) {
         entities.note_sight_change(row);
     }
+    for row in fights.ordered.drain(..) {
+        let Some(chaser) = fights.chasers.get(row) else { continue };
+        if let Some(target) = chaser.pending.target.filter(|&target| !chaser.has_spotted(target)) {
+            directives.nudged.entry((row, target)).or_insert(Reason::Ordered);
+        }
+    }
     for (&helper, call) in &fights.calls {
         if entities.profile(helper).chase {
             directives.nudged.entry((helper, call.target)).or_insert(Reason::Help);

@@ -49,7 +49,7 @@ impl Claimant<'_> {
 
     fn can_step(&self, from: [f32; 3], to: [f32; 3]) -> bool {
         self.bounds.contains(flat(to))
-            && !self.terrain.passage(self.size).holds(flat(to))
+            && !self.terrain.passage(self.size, from[2]).holds(flat(to))
             && self.sees_from(to)
             && self.terrain.is_straight(from, to, self.size)
     }
@@ -95,7 +95,8 @@ pub(super) struct Room {
 /// How far the chasers of one reach have got through their rings.
 #[derive(Default)]
 struct Rings {
-    reach: [f32; 2],
+    /// None while it is not in use.
+    reach: Option<[f32; 2]>,
     next: u32,
     radius: f32,
     /// Those of the latest ring that may be free and open.
@@ -116,7 +117,9 @@ pub(super) struct Circle<'a> {
 impl<'a> Circle<'a> {
     pub fn new(centre: Point, spacing: f32, room: &'a mut Room) -> Self {
         room.taken.clear();
-        room.rings.clear();
+        for rings in &mut room.rings {
+            rings.reach = None;
+        }
         let pitch = spacing * 1.01 + 4.0 * f32::EPSILON * (centre[0].abs() + centre[1].abs() + 1.0);
         Self { centre, spacing, pitch, room }
     }
@@ -222,11 +225,17 @@ impl<'a> Circle<'a> {
 
     /// The free place nearest to `from` on the best ring that has one, if that is no wider than `widest`.
     fn on_rings(&mut self, claimant: &Claimant, from: [f32; 3], widest: f32) -> Option<([f32; 3], bool)> {
-        let reach = [claimant.least, claimant.most];
-        let mut rings = match self.room.rings.iter().position(|it| it.reach == reach) {
-            Some(index) => self.room.rings.swap_remove(index),
-            None => Rings { reach, ..Rings::default() },
-        };
+        let reach = Some([claimant.least, claimant.most]);
+        let all = &mut self.room.rings;
+        let index = all
+            .iter()
+            .position(|it| it.reach == reach)
+            .or_else(|| all.iter().position(|it| it.reach.is_none()));
+        let mut rings = index.map(|index| all.swap_remove(index)).unwrap_or_default();
+        if rings.reach != reach {
+            rings.places.clear();
+            rings = Rings { reach, places: rings.places, ..Rings::default() };
+        }
         let mut found = None;
         while found.is_none() && rings.radius <= widest {
             let places = &mut rings.places;

@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use smallvec::SmallVec;
 
 use super::Scene;
-use super::giving_up::is_past_leash;
 use crate::event::{AlertKind, Reason};
 use crate::ids::{Pair, Row};
 use crate::rules::Gap;
@@ -161,7 +160,7 @@ impl Scene<'_, '_> {
         let Some(chaser) = self.fights.chasers.get(row) else { return };
         let stance = chaser.stance;
         let has_home = chaser.home.is_some();
-        if is_past_leash(chaser, self.entities, row) {
+        if chaser.is_past_leash(self.entities, row) {
             if !matches!(stance, Stance::Returning(_)) {
                 self.go_home(row, Reason::Leash, Retreat::Evading);
             }

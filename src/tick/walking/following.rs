@@ -44,8 +44,7 @@ impl Stride<'_> {
         let gap = distance(flat(self.here), flat(place));
         let leeway = if map.terrain.has_ground() { map.terrain.stature() } else { 0.0 };
         let is_there = gap == 0.0 && (place[2] - self.here[2]).abs() <= leeway;
-        // It gets no nearer to one that it carries.
-        if is_there || map.families.root_of(leader) == self.row {
+        if is_there {
             self.walker.drop_trip();
             self.heading = Some(map.entities.facing(leader));
             self.take_place();

@@ -31,6 +31,12 @@ impl Stride<'_> {
         };
         let mut from = self.here;
         let mut to = if is_link { with_z(corner.at, z) } else { self.cut_short(with_z(corner.at, z)) };
+        // A route over tiles knows only the gates at the height where it began.
+        if !terrain.has_ground() && from[2] != to[2] && terrain.is_gated(from, to) {
+            self.walker.route.clear();
+            self.walker.trip = Trip::Blocked(terrain.walking().version);
+            return None;
+        }
         if step == 0.0 && (is_link || flat(from) != flat(to)) {
             return Some(Next::Event);
         }
@@ -79,7 +85,7 @@ impl Stride<'_> {
             self.planner.spend(terrain.take_route_steps());
             return is_open;
         }
-        self.walker.checked == terrain.walking().version
+        self.walker.checked == terrain.walking().version && (terrain.has_ground() || terrain.walking_gates.is_empty())
             || !self.passage.bars(here, corner.at)
             // A body that overlaps a wall has to leave it somehow.
             || self.passage.holds(here) && !self.passage.holds(corner.at) && self.is_way_out(corner.at)
@@ -88,7 +94,7 @@ impl Stride<'_> {
     /// Whether the way from where its body overlaps a wall is no more than a step out of that.
     fn is_way_out(&self, corner: Point) -> bool {
         let here = flat(self.here);
-        !self.map.terrain.walking().holds(here) && self.passage.open_place(here, corner) == corner
+        !self.passage.solid.holds(here) && self.passage.open_place(here, corner) == corner
     }
 
     /// The height that it has at the next corner, unless a floor says otherwise. None if that is too steep.
@@ -127,9 +133,10 @@ impl Stride<'_> {
     /// elsewhere. Returns whether that takes all of this tick.
     pub fn stays_on_link(&mut self) -> bool {
         let leg = self.leg;
-        if !(leg.is_link && self.is_under_way && self.here == leg.at(self.time))
-            || self.map.families.is_child(self.row)
-        {
+        // A host's ground may not say which of its ways are links.
+        let is_left_hanging = || self.walker.trip != Trip::Going && self.map.terrain.is_off_floor(self.here);
+        let is_link = self.is_under_way && (leg.is_link || is_left_hanging());
+        if !is_link || self.here != leg.at(self.time) || self.map.families.is_child(self.row) {
             return false;
         }
         let now = self.now as f64;
@@ -177,7 +184,7 @@ impl Stride<'_> {
 
     /// Rounding must not tip a walker that grazes a wall into it.
     pub fn out_of_walls(&self, place: [f32; 3]) -> [f32; 3] {
-        let walls = self.map.terrain.walking();
+        let walls = self.passage.solid;
         if !self.grazes || !walls.holds(flat(place)) || walls.holds(flat(self.here)) {
             return place;
         }

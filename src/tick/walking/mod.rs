@@ -205,7 +205,7 @@ fn mind_walls(Map { walkers, entities, terrain, .. }: &mut Map) {
         }
     }
     for row in touched {
-        let passage = terrain.passage(entities.profile(row).size);
+        let passage = terrain.passage(entities.profile(row).size, entities.z(row));
         let [from, to] = [entities.at(row), flat(walkers.legs.value(row).to)];
         if !passage.bars(from, to) {
             walkers.grazing.insert(row);

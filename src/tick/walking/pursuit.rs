@@ -75,7 +75,8 @@ impl Stride<'_> {
             return false;
         }
         let there = spot.unwrap_or(entities.point(target));
-        if !aimed.is_some_and(|aimed| self.keeps_its_plan(aimed, there)) {
+        let is_in_the_air = || self.walker.trip == Trip::Going && terrain.is_off_floor(self.here);
+        if !aimed.is_some_and(|aimed| self.keeps_its_plan(aimed, there)) && !is_in_the_air() {
             self.aims += 1;
             self.mission().aimed = Some(there);
             self.choose_way(target, spot, centre);
@@ -198,8 +199,7 @@ impl Stride<'_> {
             .floor(flat(stop), stop[2])
             .filter(|z| (z - stop[2]).abs() <= self.map.terrain.stature())
             .unwrap_or(stop[2]);
-        (self.map.terrain.is_clear(stop, aim) && !self.map.terrain.walking().holds(flat(stop)))
-            .then_some(stop)
+        (self.map.terrain.is_clear(stop, aim) && !self.passage.solid.holds(flat(stop))).then_some(stop)
     }
 
     /// Ends a pursuer's route where it will stop, if that is on the way to its next corner. Returns that corner.

@@ -108,7 +108,7 @@ impl<'a> Stride<'a> {
             row,
             walker,
             profile,
-            passage: map.terrain.passage(profile.size),
+            passage: map.terrain.passage(profile.size, map.entities.z(row)),
             now: map.time(world.tick),
             time: time as f64,
             here: map.entities.point(row),
@@ -280,6 +280,7 @@ impl<'a> Stride<'a> {
         let terrain = &self.map.terrain;
         let mut request = RouteRequest::between(flat(self.here), to.at);
         request.size = self.profile.size;
+        request.heights[0] = self.here[2];
         if self.profile.leash.is_finite() {
             request.leash = centre.map(|centre| (centre, self.profile.leash));
         }
@@ -402,7 +403,7 @@ impl<'a> Stride<'a> {
         let step = self.step();
         let Duty::Path { waypoints, next } = &mut self.walker.duty else { return };
         if self.moves < MOVES_BEFORE_SKIPPING
-            || !self.map.terrain.walking().is_empty()
+            || !self.passage.solid.is_empty()
             || self.map.terrain.has_ground()
             || self.profile.pause_ticks > 0
             || waypoints.iter().any(|it| it.z.is_some())

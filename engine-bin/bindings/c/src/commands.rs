@@ -54,6 +54,30 @@ pub unsafe extern "C" fn ng_set_wall(
     }
 }
 
+/// The same, for only the lines and walkers between two heights: a door on one storey.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_set_wall_between(
+    engine: *mut EngineHandle,
+    map: u64,
+    area: Area,
+    low: f32,
+    high: f32,
+    obstacle: u32,
+    blocked: bool,
+) -> Status {
+    unsafe {
+        with(engine, |Host { engine: it, .. }| {
+            Ok(it.set_wall_between(
+                it.map_id(map),
+                area.into(),
+                [low, high],
+                Obstacle::only(obstacle)?,
+                blocked,
+            )?)
+        })
+    }
+}
+
 /// Spawns an entity. `kind` is an ng_entity_kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_spawn(

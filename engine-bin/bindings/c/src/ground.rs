@@ -22,6 +22,10 @@ pub struct RouteQuery {
     /// The map's walls, barriers and shut doors. A route that crosses one counts as none.
     pub walls: *const Area,
     pub wall_count: usize,
+    /// For each wall, the lowest (x) and the highest (y) that a walker's feet are barred at. Most are infinite.
+    pub wall_heights: *const Point,
+    /// One for each corner that there is room for, all false. Set those to which an off-mesh link leads.
+    pub links: *mut bool,
 }
 
 struct Callbacks {
@@ -65,27 +69,28 @@ impl ninegrid::Ground for Callbacks {
         self.ask(|| unsafe { (self.is_clear)(self.context, from.into(), to.into()) }) > 0
     }
 
-    fn route(
-        &self,
-        &ninegrid::RouteQuery { from, to, reach, walls, .. }: &ninegrid::RouteQuery,
-    ) -> Option<Vec<[f32; 3]>> {
-        let query = RouteQuery {
-            from: from.into(),
-            to: to.into(),
-            reach,
-            walls: walls.as_ptr().cast(),
-            wall_count: walls.len(),
-        };
-        let (route, mut corners) = (self.route?, vec![[0.0; 3]; 64]);
+    fn route(&self, asked: &ninegrid::RouteQuery) -> Option<Vec<[f32; 3]>> {
+        let route = self.route?;
+        let mut corners = vec![[0.0; 3]; 64];
         for _ in 0..2 {
-            let (room, count) = (
-                corners.len(),
-                self.ask(|| unsafe {
-                    route(self.context, &query, corners.as_mut_ptr().cast(), corners.len())
-                }),
-            );
+            let room = corners.len();
+            let mut links = vec![false; room];
+            let query = RouteQuery {
+                from: asked.from.into(),
+                to: asked.to.into(),
+                reach: asked.reach,
+                walls: asked.walls.as_ptr().cast(),
+                wall_count: asked.walls.len(),
+                wall_heights: asked.wall_heights.as_ptr().cast(),
+                links: links.as_mut_ptr(),
+            };
+            let count =
+                self.ask(|| unsafe { route(self.context, &query, corners.as_mut_ptr().cast(), room) });
             corners.resize(count, [0.0; 3]);
             if count <= room {
+                for corner in (0..count).filter(|&corner| links[corner]) {
+                    asked.link(corner);
+                }
                 return (count > 0).then_some(corners);
             }
         }

@@ -8,7 +8,7 @@ use ninegrid::calls::Asking;
 use crate::engine::{EngineHandle, Host, answer, with};
 use crate::settings::{Listing, Setting};
 use crate::status::{Result, Status, c_text, fill, out};
-use crate::values::{EntityKind, EntityRef, Point3};
+use crate::values::{EntityKind, EntityRef, Point3, State};
 
 /// An entity, and where it is.
 #[repr(C)]
@@ -33,6 +33,10 @@ pub struct EntityInfo {
     /// Where it is going; or, with `host_moves`, where it wants to go.
     pub goal: Point3,
     pub has_goal: bool,
+    /// Whether it is rooted or stunned, and whether it is stunned.
+    pub is_held: bool,
+    pub is_stunned: bool,
+    pub state: State,
 }
 
 /// Someone on whom a monster has threat.
@@ -51,11 +55,13 @@ pub struct Leg {
     /// In ticks: tick 7 runs from the time 6 to the time 7.
     pub starts: f64,
     pub arrives: f64,
+    /// It crosses an off-mesh link.
+    pub is_link: bool,
 }
 
 impl From<ninegrid::Leg> for Leg {
-    fn from(ninegrid::Leg { walker, from, to, starts, arrives, .. }: ninegrid::Leg) -> Self {
-        Self { walker: walker.into(), from: from.into(), to: to.into(), starts, arrives }
+    fn from(ninegrid::Leg { walker, from, to, starts, arrives, is_link, .. }: ninegrid::Leg) -> Self {
+        Self { walker: walker.into(), from: from.into(), to: to.into(), starts, arrives, is_link }
     }
 }
 
@@ -118,6 +124,9 @@ pub unsafe extern "C" fn ng_get(engine: *mut EngineHandle, entity: u64, info: *m
                 facing: it.facing,
                 goal: it.goal.unwrap_or_default().into(),
                 has_goal: it.goal.is_some(),
+                is_held: it.is_held,
+                is_stunned: it.is_stunned,
+                state: it.state.into(),
             })
         })
     }

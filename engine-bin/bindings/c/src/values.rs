@@ -114,6 +114,10 @@ pub enum AlertKind {
     Heard = 13,
     /// The chaser ignored a provocation by the subject, so the host should void its damage.
     Evades = 14,
+    /// The chaser set off home, so the host can reset it.
+    Returning = 15,
+    /// The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
+    OutOfReach = 16,
 }
 
 /// Why something began or ended.
@@ -140,7 +144,7 @@ pub enum Reason {
     Map = 8,
     /// The subject is hidden, on a layer the observer does not see, or no longer watched for.
     Hidden = 9,
-    /// The chaser gave up.
+    /// The chaser or its target passed the leash; or, having given up, it spots nobody.
     Leash = 10,
     /// The two are too far apart.
     Range = 11,
@@ -160,6 +164,22 @@ pub enum Reason {
     NoRoute = 18,
     /// Another subject has more threat.
     Threat = 19,
+    /// The chaser has nobody left to fight.
+    Done = 20,
+}
+
+/// What a monster is about.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum State {
+    /// At its post, path or wander, following someone, or looking into a noise.
+    Idle = 1,
+    /// In a fight, which need not have a target at every moment.
+    Fighting = 2,
+    /// Running from someone.
+    Fleeing = 3,
+    /// On its way home.
+    Returning = 4,
 }
 
 /// An override of whether one player sees one entity.
@@ -256,10 +276,11 @@ macro_rules! same_variants {
 
 same_variants!(EntityKind: Player Monster Object);
 same_variants!(AlertKind:
-    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard Evades);
+    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard Evades Returning OutOfReach);
+same_variants!(State: Idle Fighting Fleeing Returning);
 same_variants!(Reason:
     Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent Resend
-    NoRoute Threat);
+    NoRoute Threat Done);
 
 impl From<Point> for [f32; 2] {
     fn from(Point { x, y }: Point) -> Self {

@@ -322,6 +322,10 @@ class Engine {
     void set_wall(MapId map, ng_area area, bool blocked, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
         tell(ng_set_wall, map, area, obstacle, blocked);
     }
+    void set_wall_between(MapId map, ng_area area, float low, float high, bool blocked,
+                          ng_obstacle obstacle = NG_OBSTACLE_WALL) {
+        tell(ng_set_wall_between, map, area, low, high, obstacle, blocked);
+    }
     EntityId spawn(ng_entity_kind kind, MapId map, ng_point at, const Settings &settings = {}) {
         const auto entity = ask<EntityId>(ng_spawn, kind, map, at, raw(settings).data(), settings.size());
         pass_on_warnings();

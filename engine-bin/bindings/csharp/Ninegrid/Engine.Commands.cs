@@ -21,6 +21,10 @@ namespace Ninegrid
         public void SetWall(ulong map, Area area, Obstacle obstacle, bool blocked) =>
             Check(Native.ng_set_wall(Handle, map, area, (uint)obstacle, blocked));
 
+        /// <inheritdoc cref="Native.ng_set_wall_between"/>
+        public void SetWallBetween(ulong map, Area area, float low, float high, Obstacle obstacle, bool blocked) =>
+            Check(Native.ng_set_wall_between(Handle, map, area, low, high, (uint)obstacle, blocked));
+
         /// <inheritdoc cref="Native.ng_spawn"/>
         public ulong Spawn(EntityKind kind, ulong map, Point at, Settings? settings = null)
         {

@@ -25,6 +25,9 @@ namespace Ninegrid
     {
         /// <summary>The map's walls, barriers and shut doors. A route that crosses one counts as none.</summary>
         public readonly ReadOnlySpan<Area> Obstacles => new ReadOnlySpan<Area>(walls, (int)wall_count);
+
+        /// <summary>For each of those, the lowest (X) and the highest (Y) that a walker's feet are barred at. Most are infinite.</summary>
+        public readonly ReadOnlySpan<Point> ObstacleHeights => new ReadOnlySpan<Point>(wall_heights, (int)wall_count);
     }
 
     /// <summary>

@@ -162,20 +162,16 @@ impl Engine {
         area: Given<Numbers<4>>,
         blocked: Given<bool>,
         only: Given<Option<String>>,
+        z_range: Given<Option<Numbers<2>>>,
     ) -> Result<()> {
         self.host.with(|Host { engine, .. }| {
             let map = map.get("map")?.map(engine)?;
             let area = area.get("area")?.0;
             let blocked = blocked.get("blocked")?;
-            match only.get("only")? {
-                Some(word) => engine.set_obstacle(
-                    map,
-                    area,
-                    choose("only", &word, Aspect::ALL, Aspect::name)?,
-                    blocked,
-                )?,
-                None => engine.set_wall(map, area, blocked)?,
-            }
+            let only =
+                only.get("only")?.map(|word| choose("only", &word, Aspect::ALL, Aspect::name)).transpose()?;
+            let z_range = z_range.get("zRange")?.map(|range| range.0);
+            engine.apply(ninegrid::Command::Wall { map, area, only, blocked, z_range })?;
             Ok(())
         })
     }

@@ -53,8 +53,12 @@ impl ninegrid::Ground for Callbacks {
         self.ask("the ground's isClear", &self.is_clear, (from.into(), to.into()))
     }
 
-    fn route(&self, &RouteQuery { from, to, reach, walls, .. }: &RouteQuery) -> Option<Vec<[f32; 3]>> {
-        let query = json!({ "from": from, "to": to, "reach": reach, "walls": walls });
+    fn route(
+        &self,
+        &RouteQuery { from, to, reach, walls, wall_heights, .. }: &RouteQuery,
+    ) -> Option<Vec<[f32; 3]>> {
+        let heights = Vec::from_iter(wall_heights.iter().map(|range| range[0].is_finite().then_some(range)));
+        let query = json!({ "from": from, "to": to, "reach": reach, "walls": walls, "wallHeights": heights });
         let corners = self.ask("the ground's route", self.route.as_ref()?, (query,))?;
         Some(corners.into_iter().map(|it| it.0).collect())
     }

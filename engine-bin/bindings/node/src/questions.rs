@@ -38,9 +38,9 @@ pub fn describe_threat((subject, threat): (EntityRef, f64)) -> Value {
     json!({ "id": number(subject), "tag": exactly(subject.tag()), "threat": threat })
 }
 
-pub fn describe_leg(&Leg { walker, from, to, starts, arrives, .. }: &Leg) -> Value {
+pub fn describe_leg(&Leg { walker, from, to, starts, arrives, is_link, .. }: &Leg) -> Value {
     let tag = exactly(walker.tag());
-    json!({ "id": number(walker), "tag": tag, "from": from, "to": to, "starts": starts, "arrives": arrives })
+    json!({ "id": number(walker), "tag": tag, "from": from, "to": to, "starts": starts, "arrives": arrives, "isLink": is_link })
 }
 
 pub fn filter_of(object: Object, engine: &ninegrid::Engine) -> Outcome<Filter> {
@@ -80,6 +80,10 @@ impl Engine {
                 "parent": it.parent.map(number),
                 "target": it.target.map(number),
                 "goal": it.goal,
+                "state": it.state.name(),
+                "isHeld": it.is_held,
+                "isStunned": it.is_stunned,
+                "leader": it.leader.map(number),
             }))
         })
     }

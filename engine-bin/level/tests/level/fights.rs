@@ -109,7 +109,7 @@ fn one_that_is_knocked_into_the_air_lands_and_does_not_float_up_to_the_bridge() 
 fn one_that_gives_up_climbs_back_to_its_post() {
     let mut keep = Keep::on(&KEEP);
     let [wolf, _] = keep.fight(EAST_TOWER, wolf().leash(26.5).leash_time(f64::INFINITY), OUTSIDE);
-    assert_eq!(keep.run(400), [Spotted, Engaged, Disengaged, Lost, Home]);
+    assert_eq!(keep.run(400), [Spotted, Engaged, Disengaged, Returning, Lost, Home]);
     assert_eq!(keep.at(wolf), EAST_TOWER);
 }
 
@@ -157,12 +157,12 @@ fn neither_a_corner_nor_a_jump_is_safe_but_the_air_is_evaded() {
     let mut keep = Keep::on(&KEEP);
     let [wolf, ada] = keep.fight(UNDER_BRIDGE, wolf(), [12.3, 12.3, 0.0]);
     keep.engine.move_to(ada, [18.0, 18.0, 1.5]).unwrap();
-    assert_eq!(keep.run(100), [Spotted, Engaged]);
+    assert_eq!(keep.run(18), [Spotted, Engaged]);
     keep.engine.move_to(ada, [12.3, 12.3]).unwrap();
     assert_eq!(keep.run(100), [Reached]);
     keep.engine.move_to(ada, [18.0, 18.0, 9.0]).unwrap();
     keep.engine.provoke(wolf, ada).unwrap();
-    assert_eq!(keep.run(200), [Evades, Disengaged, Lost, Home]);
+    assert_eq!(keep.run(200), [OutOfReach, Evades, Disengaged, Returning, Lost, Home]);
 }
 
 #[test]

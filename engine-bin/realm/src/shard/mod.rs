@@ -13,7 +13,7 @@ use anyhow::Result;
 use ninegrid::ErrorKind;
 use ninegrid_cli::input::{ByName, Command, Line, Name};
 use ninegrid_cli::output::events;
-use ninegrid_cli::session::{Refused, Session, Travellers};
+use ninegrid_cli::session::{Refused, Session, Travellers, with_keys};
 use serde_json::{Value, json};
 
 pub use border::PIECE_BYTES;
@@ -245,9 +245,9 @@ impl Shard {
         for (number, line) in (1u64..).zip(parsed.flatten()) {
             match line.and_then(|line| self.take_line(line, sender.is_some(), out)) {
                 Ok(None) => {}
-                Ok(Some((key, answer))) => out.reply(
+                Ok(Some(keys)) => out.reply(
                     sender,
-                    &json!({ "tick": tick - 1, "event": "answer", "map": self.name, "batch": batch, "line": number, key: answer }),
+                    &with_keys(json!({ "tick": tick - 1, "event": "answer", "map": self.name, "batch": batch, "line": number }), keys),
                 ),
                 Err(_) if out.reply_bytes > MOST_REPLIES => unlisted.get_or_insert((number, 0)).1 += 1,
                 Err(refused) => refuse(&self.name, number, refused, out)?,
@@ -265,7 +265,7 @@ impl Shard {
         line: Option<Line>,
         has_sender: bool,
         out: &mut Outcome,
-    ) -> Result<Option<(&'static str, Value)>, Refused> {
+    ) -> Result<Option<Vec<(&'static str, Value)>>, Refused> {
         match line {
             None => Ok(None),
             Some(

@@ -169,6 +169,8 @@ impl Entities {
             );
             let ([column, row], [x, y]) =
                 (info.zone.unwrap_or_default().map(|along| along as f32), entity.position);
+            let leader =
+                info.leader.and_then(|it| self.index_of(it.tag())).map_or(-1.0, |index| index as f32);
             let threat = engine.threat_of(entity.id)?.into_iter();
             let threat = threat
                 .filter_map(|(it, threat)| Some([self.index_of(it.tag())? as f32, threat.min(1e30) as f32]));
@@ -186,9 +188,24 @@ impl Entities {
             );
             numbers += set_list(routes, now, route) + set_list(threats, now, threat);
             numbers += places.set(now, &[x, y, entity.z]) * 7 / 8;
-            numbers += states
-                .set(now, &[map, reach, info.facing.round(), target, parent, column, row, settings as f32])
-                / 2;
+            let state = info.state as u8 as f32;
+            let hold = f32::from(u8::from(info.is_held) + u8::from(info.is_stunned));
+            numbers += states.set(
+                now,
+                &[
+                    map,
+                    reach,
+                    info.facing.round(),
+                    target,
+                    parent,
+                    column,
+                    row,
+                    settings as f32,
+                    state,
+                    hold,
+                    leader,
+                ],
+            ) / 2;
         }
         Ok(numbers)
     }

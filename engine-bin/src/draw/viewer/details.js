@@ -32,7 +32,7 @@ class Details {
   facts() {
     const { recording, state: { selected, tick, map } } = this.app;
     const figure = recording.figure(selected, tick);
-    const { name, kind, x, y, z, facing, target, parent, settings } = figure;
+    const { name, kind, x, y, z, facing, target, parent, leader, state, hold, settings } = figure;
     const title = element("h3", {}, `${name} (${kind > MONSTER && canObserve(figure) ? "trigger" : KIND_NAMES[kind]})`);
     if (!recording.isAlive(selected, tick)) {
       const namesake = recording.named(name, tick);
@@ -50,10 +50,12 @@ class Details {
     // What a team sees may be far from this member.
     const atLeast = isOn(recording.data.hasAllClose, tick) && !settings.team ? ":" : ", at least:";
     const threat = recording.threatOf(selected, tick);
+    const doing = [settings.chase || state !== "idle" ? state : "", hold].filter(Boolean).join(", and ");
     return [
       title,
       ...elsewhere,
       element("p", {}, place),
+      ...(doing ? [element("p", { "data-key": "state" }, `is ${doing}`)] : []),
       ...this.list(["client knows", "has spotted", "holds"][kind], recording.subjectsOf(selected, tick), true, canObserve(figure)),
       ...this.list(`leaves out, in a crowd${atLeast}`, recording.leftOutBy(selected, tick, "crowd"), true),
       ...this.list(`creates that wait${atLeast}`, recording.leftOutBy(selected, tick, "create_limit"), true),
@@ -61,6 +63,7 @@ class Details {
       ...this.list("has threat on", [...threat.keys()], true, false, (index) => ` (${+(threat.get(index) ?? 0).toPrecision(6)})`),
       ...this.list("suspects", recording.subjectsOf(selected, tick, true), true),
       ...this.list("chases", target < 0 ? [] : [target], true),
+      ...this.list("follows", leader < 0 ? [] : [leader], true),
       ...this.list("attached to", parent < 0 ? [] : [parent], true),
       ...this.list("carries", around.filter((other) => other.parent === selected).map(({ index }) => index), true),
       ...this.list("spotted by", observers(MONSTER), false, kind <= MONSTER),

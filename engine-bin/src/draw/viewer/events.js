@@ -6,15 +6,16 @@ const EVENTS_AROUND = 40;
 /** What stands between the observer and the subject, where that is not the event's name. @type {Record<string, string | undefined>} */
 const VERBS = {
   appear: "now sees", disappear: "no longer sees", disengaged: "stopped chasing", dismissed: "no longer suspects", entered: "was entered by",
-  exited: "was left by", home: "is home again", arrived: "arrived at its goal", blocked: "has no route to its goal",
+  exited: "was left by", out_of_reach: "no longer reaches", returning: "set off home",
+  home: "is home again", arrived: "arrived at its goal", blocked: "has no route to its goal",
 };
 /** @type {Record<string, string | undefined>} */
 const REASONS = {
   sight: " on sight", provoked: " when provoked", help: " on a call for help", ordered: " on the host's order", spawn: ", who has just spawned", view: "",
-  despawn: ", as one of them was removed", map: ", as one of them changed map", hidden: ", who is now hidden from it", leash: ", as it gave up",
+  despawn: ", as one of them was removed", map: ", as one of them changed map", hidden: ", who is now hidden from it", leash: ", at the end of its leash",
   range: ", who is out of range", wall: " behind a wall", lost: ", whom it has lost", crowd: ", as others took its place",
   unseen: ", whom it did not see for long enough", parent: ", whose carrier is out of view",
-  resend: ", sent again", no_route: ", as it has no route", threat: ", by threat",
+  resend: ", sent again", no_route: ", as it has no route", threat: ", by threat", done: ", with nobody left to fight",
 };
 
 class EventList {

@@ -61,6 +61,9 @@
  * @property {number} facing
  * @property {number} target
  * @property {number} parent
+ * @property {number} leader
+ * @property {string} state
+ * @property {string} hold Empty while it is free.
  * @property {number} column Of its zone.
  * @property {number} row
  * @property {Settings} settings Those that are not the default.
@@ -72,7 +75,9 @@ const PLAYER = 0;
 const MONSTER = 1;
 const KIND_NAMES = /** @type {const} */ (["player", "monster", "object"]);
 const PLACE_WIDTH = 4;
-const STATE_WIDTH = 9;
+const STATE_WIDTH = 12;
+const STATE_NAMES = ["idle", "fighting", "fleeing", "returning"];
+const HOLD_NAMES = ["", "rooted", "stunned"];
 const EVENT_WIDTH = 5;
 const BEGINS = ["spotted", "appear", "suspects", "entered"];
 const ENDS = ["lost", "disappear", "dismissed", "exited"];
@@ -181,6 +186,7 @@ class Recording {
       index, name, kind, x: places[place + 1], y: places[place + 2], z: places[place + 3],
       map: states[at + 1], reach: states[at + 2], facing: states[at + 3], target: states[at + 4], parent: states[at + 5],
       column: states[at + 6], row: states[at + 7], settings: this.settings[states[at + 8]],
+      state: STATE_NAMES[states[at + 9]], hold: HOLD_NAMES[states[at + 10]], leader: states[at + 11],
     };
   }
 

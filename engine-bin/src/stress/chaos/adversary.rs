@@ -17,7 +17,9 @@ impl Chaos {
     /// Whether the chaser has spotted the subject, and whether both are still there, is left to chance.
     pub(super) fn taunt(&mut self, chaser: EntityId, subject: EntityId) {
         let seconds = self.dice.pick(&[0.0, 0.1, 1.0]);
-        if self.engine.taunt(chaser, subject, seconds).is_ok() {
+        // The order would wait for the end of the stun, which the referee does not follow.
+        let is_stunned = self.model.member(chaser).is_some_and(Member::is_stunned);
+        if !is_stunned && self.engine.taunt(chaser, subject, seconds).is_ok() {
             self.checkers.referee.taunts.insert(chaser, (subject, (seconds * 20.0) as u64));
         }
     }

@@ -13,7 +13,8 @@ pub(super) type Asked = Vec<([EntityId; 2], Explanation)>;
 /// Those about the fight and the host's ground are as of now.
 fn of_the_tick(explanation: &Explanation) -> Vec<(Rule, bool, Option<&str>)> {
     let is_of_now = |it: &ninegrid::Finding| {
-        [Rule::Reach, Rule::Route, Rule::Threat, Rule::Leash, Rule::Kept, Rule::Rest].contains(&it.rule)
+        [Rule::Reach, Rule::Route, Rule::Threat, Rule::Leash, Rule::Kept, Rule::Rest, Rule::State]
+            .contains(&it.rule)
             || it.detail.ends_with("their eyes")
     };
     let findings = explanation.findings.iter().filter(|it| !is_of_now(it));

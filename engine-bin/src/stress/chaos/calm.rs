@@ -4,13 +4,14 @@
 use ninegrid::{AlertKind, EntityDef, EntityKind, Reason, Tick, Value};
 
 use super::commands::accepted;
+use super::control::check_at_heel;
 use super::ground::Land;
 use super::model::{Member, distance};
 use super::referee::gap;
 use super::{Chaos, Finding};
 
-/// Longer than any patience, search or rest at home.
-const QUIET_TICKS: u32 = 25;
+/// Longer than any search or rest at home, and than it takes to give up on one who cannot be reached.
+const QUIET_TICKS: u32 = 45;
 const MOST_TICKS: u32 = 1500;
 
 impl Chaos {
@@ -18,7 +19,14 @@ impl Chaos {
         for index in 0..self.model.entities.len() {
             let Member { id, map, kind, .. } = self.model.entities[index];
             let speed = 100.0 * self.model.place(map).scale;
-            let mut def = EntityDef::new().speed(speed).wander(0.0);
+            let mut def = EntityDef::new().speed(speed);
+            // A player who goes wherever its chaser goes is never caught.
+            let carries = self.model.entities.iter().any(|it| it.mount.is_some_and(|it| it.0 == id));
+            if self.model.entities[index].leader.is_none() || kind != EntityKind::Monster || carries {
+                def = def.wander(0.0);
+            }
+            self.model.entities[index].held_for = 0.0;
+            accepted(self.engine.hold(id, 0.0, false))?;
             if kind == EntityKind::Monster {
                 // A leash that is too short, a veto that flickers and monsters that hunt one another do go on for ever.
                 def = def
@@ -60,6 +68,9 @@ impl Chaos {
             |member: &&Member| self.engine.entity_info(member.id).is_ok_and(|info| info.leash.is_some());
         let chasers: Vec<_> = self.model.entities.iter().filter(is_chaser).copied().collect();
         chasers.iter().try_for_each(|chaser| self.check_stance(chaser, &last))?;
+        for member in &self.model.entities {
+            check_at_heel(member, &self.engine, &self.model)?;
+        }
         self.check_nobody_is_blind(&chasers)
     }
 
@@ -76,13 +87,10 @@ impl Chaos {
             .zip(tick.snapshot().get(target))
             .map_or(0.0, |(here, there)| gap(&here, &there));
         let (land, rounding) = (self.model.place(map).land, f64::from(f32::EPSILON * at(id)[0].abs()));
-        // It stands under one who has jumped, and waits for it to come down.
-        let is_aloft = tick.snapshot().get(target).is_some_and(|it| !land.carries(it.point));
         let (spacing, is_carried) =
             (number(id, "spacing"), |id| tick.snapshot().get(id).is_some_and(|it| it.parent.is_some()));
         require!(
             spacing > 0.0
-                || is_aloft
                 || apart
                     <= number(id, "reach") * 1.001 + rounding + if land == Land::Flat { 1e-4 } else { 1e-2 },
             "behaviour: {:?} is stuck {apart} from {:?}",
@@ -98,6 +106,7 @@ impl Chaos {
             crowd.iter().map(|&it| number(it, "spacing") + 2.0 * number(it, "size")).fold(0.0, f64::max),
         );
         let has_room = land == Land::Flat
+            && !self.model.place(map).has_gates
             && ![id, target].into_iter().any(is_carried)
             && f64::from((x1 - x0).min(y1 - y0)) >= 2.0 * widest * (crowd.len() as f64).sqrt()
             && accepted(self.engine.obstacles(map, ninegrid::Aspect::Walking))?.is_empty()
@@ -130,7 +139,11 @@ impl Chaos {
                     && alert.observer().id().to_bits() == chaser.id.to_bits()
             })
         };
-        let blind = chasers.iter().find(|chaser| !spots(chaser)).map(|chaser| chaser.id);
+        // A pet does not say when it has no route.
+        let may_be_silent =
+            |chaser: &Member| chaser.leader.is_some() && !self.model.place(chaser.map).is_open();
+        let blind =
+            chasers.iter().find(|chaser| !spots(chaser) && !may_be_silent(chaser)).map(|chaser| chaser.id);
         require!(blind.is_none(), "behaviour: {blind:?} is left blind");
         Ok(())
     }

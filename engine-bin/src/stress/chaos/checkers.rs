@@ -6,6 +6,7 @@ use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, 
 
 use super::Finding;
 use super::client::Clients;
+use super::control::Control;
 use super::ground::Land;
 use super::legs::{Legs, check_rest};
 use super::model::{Member, Model, Pair, distance};
@@ -17,6 +18,7 @@ pub struct Checkers {
     pub clients: Clients,
     pub referee: Referee,
     pub legs: Legs,
+    pub control: Control,
     /// And those inside triggers.
     spotted: BTreeSet<Pair>,
     suspected: BTreeSet<Pair>,
@@ -41,6 +43,7 @@ impl Checkers {
         let both = |&(observer, subject): &Pair| (name(observer), name(subject));
         self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
         self.referee.rename(&name);
+        self.control.rename(&name);
         self.spotted = self.spotted.iter().map(both).collect();
         self.returning = self.returning.iter().map(|&id| name(id)).collect();
         self.suspected = self.suspected.iter().map(both).collect();
@@ -64,13 +67,18 @@ impl Checkers {
     ) -> Result<(), Finding> {
         self.clients.follow(tick, model)?;
         for member in model.entities.iter().filter(|member| member.mount.is_none()) {
-            let is_roused = self.targets.contains_key(&member.id) || self.returning.contains(&member.id);
-            check_walk(member, is_roused, tick, model)?;
+            let is_roused = self.targets.contains_key(&member.id)
+                || self.returning.contains(&member.id)
+                || member.has_fled
+                || member.has_followed;
+            check_walk(member, is_roused, self.control.leeway_of(member, tick, model), tick, model)?;
         }
         self.legs.follow(tick, model)?;
         check_rest(tick, engine, model, &self.clients)?;
         tick.alerts().try_for_each(|alert| self.follow_alert(alert))?;
-        self.referee.check(&Round { tick, engine, model, spotted: &self.spotted, targets: &self.targets })?;
+        let round = Round { tick, engine, model, spotted: &self.spotted, targets: &self.targets };
+        self.control.check(&round, &self.referee.screened)?;
+        self.referee.check(&round)?;
         for (&chaser, &target) in &self.targets {
             require!(
                 self.spotted.contains(&(chaser, target)),
@@ -213,8 +221,15 @@ impl Checkers {
     }
 }
 
-/// Nobody walks into a wall, off the map or faster than its speed, or moves unannounced.
-fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> Result<(), Finding> {
+/// Nobody walks into a wall, off the map or faster than its speed, or moves unannounced. A follower has the
+/// `leeway` that its leader gives it.
+fn check_walk(
+    member: &Member,
+    is_roused: bool,
+    leeway: f64,
+    tick: &Tick,
+    model: &Model,
+) -> Result<(), Finding> {
     let (Member { id, at: from, .. }, place) = (*member, model.place(member.map));
     let speed = member.speed.max(member.chase_speed.filter(|_| is_roused).unwrap_or(0.0));
     let Entity { position: to, z, .. } = tick
@@ -240,7 +255,11 @@ fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> R
         !place.in_wall(to) || member.is_breaking_out,
         "walls: {id:?} went from {from:?} into a wall at {to:?}"
     );
-    if from == to || came_home() {
+    require!(
+        place.land != Land::Flat || z != member.z || !place.is_shut_at(to, z) || place.is_shut_at(from, z),
+        "walls: {id:?} went from {from:?} into a wall of its height at {to:?}"
+    );
+    if from == to || came_home() || leeway.is_infinite() {
         return Ok(());
     }
     require!(
@@ -248,10 +267,14 @@ fn check_walk(member: &Member, is_roused: bool, tick: &Tick, model: &Model) -> R
         "snapshot: {id:?} moved and is not listed"
     );
     require!(crate::dice::clamp_to(place.bounds, to) == to, "walls: {id:?} walked off the map to {to:?}");
-    place.land.check_step([from[0], from[1], member.z], [to[0], to[1], z], speed / 20.0)?;
+    place.land.check_step(
+        [from[0], from[1], member.z],
+        [to[0], to[1], z],
+        (speed / 20.0).max(leeway as f32),
+    )?;
     let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
     require!(
-        distance(from, to) <= f64::from(speed) / 20.0 + rounding,
+        distance(from, to) <= leeway.max(f64::from(speed) / 20.0) + rounding,
         "speed: {id:?} jumped from {from:?} to {to:?}"
     );
     // Otherwise its way may end short of its target, or its target be within reach already.

@@ -27,12 +27,12 @@ impl Chaos {
         self.step_hosted()?;
         for _ in 0..self.dice.below((10.0 * self.exoticism) as usize + 2) {
             self.harass()?;
-            self.model.settle_families();
+            self.settle()?;
         }
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
-            let choice = storm.unwrap_or_else(|| self.dice.below(17));
+            let choice = storm.unwrap_or_else(|| self.dice.below(20));
             let who = self.dice.below(self.model.entities.len());
             match choice {
                 _ if self.model.entities.is_empty() => self.spawn(EntityKind::Player),
@@ -49,9 +49,10 @@ impl Chaos {
                 13 => self.carry_entity(who),
                 14 => self.attach_or_detach(who),
                 15 => self.reconnect(who),
+                16..=18 => self.control(who),
                 _ => self.misbehave(who),
             }?;
-            self.model.settle_families();
+            self.settle()?;
         }
         Ok(())
     }
@@ -128,6 +129,8 @@ impl Chaos {
             wake_radius,
             takes_walls: self.dice.chance(0.5),
             blocked: Default::default(),
+            gates: Default::default(),
+            has_gates: false,
             doors: Vec::new(),
         });
         Ok(())
@@ -151,7 +154,7 @@ impl Chaos {
             refused(self.engine.remove_map(map), ErrorKind::NotNow)?;
             self.detach(player)?;
             self.teleport(player, true)?;
-            self.model.settle_families();
+            self.settle()?;
         }
         accepted(self.engine.remove_map(map))?;
         self.model.maps.remove(index);
@@ -202,6 +205,13 @@ impl Chaos {
             at,
             z: 0.0,
             mount: None,
+            leader: None,
+            has_followed: false,
+            has_fled: false,
+            held_for: 0.0,
+            is_stun: false,
+            facing: 0.0,
+            state: ninegrid::State::Idle,
             may_climb: false,
             has_levels: false,
             is_breaking_out: false,
@@ -333,6 +343,11 @@ impl Chaos {
         }
         let (door, blocked) = (dice.pick(&place.doors), dice.chance(0.6));
         let only = dice.chance(self.exoticism).then(|| dice.pick(&[Aspect::Walking, Aspect::Sight]));
+        if dice.chance(self.exoticism) {
+            let z_range = dice.pick(&[[-1.0, 3.0], [3.5, 7.0], [-500.0, 1.0]]);
+            let area = place.gate(door, z_range, only, blocked);
+            return accepted(self.engine.set_wall_between(place.id, area, z_range, only, blocked));
+        }
         let area = place.block(door, only, blocked);
         accepted(match only {
             Some(only) => self.engine.set_obstacle(place.id, area, only, blocked),

@@ -18,6 +18,7 @@ mod calm;
 mod checkers;
 mod client;
 mod commands;
+mod control;
 mod families;
 mod ground;
 mod legs;
@@ -131,7 +132,9 @@ impl Chaos {
 
     fn checked_tick(&mut self) -> Result<Tick, Finding> {
         self.upheave()?;
+        self.settle()?;
         self.model.note_places(&self.engine)?;
+        self.checkers.control.foretell(&self.engine, &self.checkers.referee.provocations);
         // A host whose mesh comes and goes, and whose answers depend on the order of the questions.
         let (mut asked, screened) = (Vec::new(), &mut self.checkers.referee.screened);
         let is_clear = |line: &Sightline| {
@@ -154,6 +157,9 @@ impl Chaos {
         let checked = self.checkers.check(&tick, &self.engine, &self.model, &mut self.checker_dice);
         checked.map_err(|finding| format!("{finding} (tick {})", tick.number()))?;
         self.check_recording(&tick)?;
+        for member in &mut self.model.entities {
+            member.held_for = (member.held_for - 1.0).max(0.0);
+        }
         Ok(tick)
     }
 }

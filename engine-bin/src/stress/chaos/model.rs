@@ -1,8 +1,8 @@
 //! What the simulator believes the world to be, kept apart from the engine.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use ninegrid::{Aspect, Engine, EntityDef, EntityId, EntityKind, MapId, Value};
+use ninegrid::{Aspect, Engine, EntityDef, EntityId, EntityKind, MapId, State, Value};
 
 use super::Finding;
 use super::ground::Land;
@@ -28,6 +28,9 @@ pub struct Place {
     pub land: Land,
     /// For walking, and for sight.
     pub blocked: [HashSet<[i32; 2]>; 2],
+    /// The ranges of height at which a tile bars walking; and whether the map has ever had such a wall.
+    pub gates: HashMap<[i32; 2], Vec<[f32; 2]>>,
+    pub has_gates: bool,
     /// Wall rectangles so far, in tiles, to open and shut again.
     pub doors: Vec<[i32; 4]>,
 }
@@ -60,7 +63,40 @@ impl Place {
                 _ = if blocked { set.insert(tile) } else { set.remove(&tile) };
             }
         }
+        if !blocked {
+            self.gate(tiles, [f32::MIN, f32::MAX], only, false);
+        }
         self.area(tiles)
+    }
+
+    /// The same, between two heights.
+    pub fn gate(
+        &mut self,
+        tiles @ [x0, y0, x1, y1]: [i32; 4],
+        z_range: [f32; 2],
+        only: Option<Aspect>,
+        blocked: bool,
+    ) -> [f32; 4] {
+        self.has_gates |= blocked;
+        if self.has_gates && only != Some(Aspect::Sight) {
+            for tile in (x0..x1).flat_map(|x| (y0..y1).map(move |y| [x, y])) {
+                let ranges = self.gates.entry(tile).or_default();
+                if blocked {
+                    ranges.push(z_range);
+                } else {
+                    ranges.retain(|range| range[1] <= z_range[0] || range[0] >= z_range[1]);
+                }
+            }
+        }
+        self.area(tiles)
+    }
+
+    /// In a wall of any sort that reaches this height.
+    pub fn is_shut_at(&self, at: [f32; 2], z: f32) -> bool {
+        let is_gated = |tile| {
+            self.gates.get(&tile).is_some_and(|ranges| ranges.iter().any(|it| it[0] <= z && z <= it[1]))
+        };
+        self.is_surrounded(at, |tile| self.bars_walking(tile) || is_gated(tile))
     }
 
     fn bars_walking(&self, tile: [i32; 2]) -> bool {
@@ -109,6 +145,16 @@ pub struct Member {
     pub step: Option<[f32; 2]>,
     /// Its parent, and its offset from that.
     pub mount: Option<(EntityId, [f32; 3])>,
+    /// The same of its leader.
+    pub leader: Option<(EntityId, [f32; 2])>,
+    pub has_followed: bool,
+    pub has_fled: bool,
+    /// In ticks, from the coming one on.
+    pub held_for: f64,
+    pub is_stun: bool,
+    /// Like its place, after the tick's commands.
+    pub facing: f32,
+    pub state: State,
 }
 
 #[derive(Clone, Copy)]
@@ -145,6 +191,9 @@ pub fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
 }
 
 impl Member {
+    pub fn is_stunned(&self) -> bool {
+        self.is_stun && self.held_for > 0.0
+    }
     /// Takes in the settings that the checkers need.
     pub fn follow(&mut self, def: &EntityDef) {
         let whole = |key| if let Some(&Value::Whole(whole)) = def.get(key) { Some(whole) } else { None };
@@ -202,6 +251,10 @@ impl Model {
         self.maps.iter().find(|place| place.id == map).expect("a member's map is in the model")
     }
 
+    pub fn member(&self, id: EntityId) -> Option<&Member> {
+        self.entities.iter().find(|member| member.id == id)
+    }
+
     pub fn count(&self, kind: EntityKind) -> usize {
         self.entities.iter().filter(|member| member.kind == kind).count()
     }
@@ -210,6 +263,7 @@ impl Model {
         for member in &mut self.entities {
             (member.id, member.mount) =
                 (name(member.id), member.mount.map(|(parent, offset)| (name(parent), offset)));
+            member.leader = member.leader.map(|(leader, offset)| (name(leader), offset));
         }
     }
 
@@ -237,6 +291,8 @@ impl Model {
         self.entities.iter_mut().try_for_each(|member| {
             let info = engine.entity_info(member.id).map_err(|error| format!("commands: {error}"))?;
             (member.at, member.z) = (info.position, info.z);
+            member.facing = info.facing;
+            member.state = info.state;
             let mut places = self.maps.iter().filter(|place| place.id == member.map);
             member.is_breaking_out =
                 places.any(|it| it.in_wall(member.at) || member.is_breaking_out && it.is_barred(member.at));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninegrid::{Alert, AlertKind, Engine, Entity, EntityId, EntityKind, Reason, Rule, Tick};
+use ninegrid::{Alert, AlertKind, Engine, Entity, EntityId, EntityKind, Reason, Rule, State, Tick};
 
 use super::Finding;
 use super::model::{Member, Model, Pair, distance};
@@ -41,17 +41,17 @@ pub fn gap(one: &Entity, other: &Entity) -> f64 {
 }
 
 impl Round<'_> {
-    fn member(&self, id: EntityId) -> Option<&Member> {
-        self.model.entities.iter().find(|member| member.id == id)
+    pub fn member(&self, id: EntityId) -> Option<&Member> {
+        self.model.member(id)
     }
 
     /// Two that are on one map.
-    fn both(&self, (one, other): Pair) -> Option<(&Member, Entity, Entity)> {
+    pub fn both(&self, (one, other): Pair) -> Option<(&Member, Entity, Entity)> {
         let (here, there) = self.tick.snapshot().get(one).zip(self.tick.snapshot().get(other))?;
         Some((self.member(one)?, here, there)).filter(|_| here.map == there.map)
     }
 
-    fn alert(&self, kind: AlertKind, (observer, subject): Pair) -> Option<&Alert> {
+    pub fn alert(&self, kind: AlertKind, (observer, subject): Pair) -> Option<&Alert> {
         let is_it = |it: &&Alert| {
             (it.kind(), it.observer().id(), it.subject().map(|it| it.id())) == (kind, observer, Some(subject))
         };
@@ -59,7 +59,7 @@ impl Round<'_> {
     }
 
     /// Whether nothing could keep the chaser from the subject.
-    fn is_in_the_open(&self, pair: Pair) -> bool {
+    pub fn is_in_the_open(&self, pair: Pair) -> bool {
         self.both(pair).is_some_and(|(_, here, there)| {
             self.model.place(here.map).is_open()
                 && here.z == there.z
@@ -111,15 +111,22 @@ impl Referee {
             let heeded = [Rule::Layers, Rule::Requires, Rule::Hidden, Rule::Faction, Rule::Forget];
             let findings =
                 round.engine.explain(chaser, by).map_err(|error| format!("explain: {error}"))?.findings;
-            let is_on_a_walk = || {
-                round.spotted.iter().any(|it| it.0 == chaser)
-                    && round.engine.entity_info(chaser).is_ok_and(|it| it.goal.is_some())
-            };
+            let info = round.engine.entity_info(chaser).map_err(|error| format!("commands: {error}"))?;
+            let is_on_a_walk = info.state == State::Fighting;
+            let is_pet = info
+                .leader
+                .and_then(|it| round.member(it.id()))
+                .is_some_and(|it| it.kind == EntityKind::Player);
+            require!(
+                !is_pet || round.alert(AlertKind::Evades, pair).is_none(),
+                "fights: the pet {chaser:?} evades"
+            );
             require!(
                 findings.iter().any(|it| !it.holds && heeded.contains(&it.rule))
                     || round.targets.contains_key(&chaser)
                     || round.alert(AlertKind::Evades, pair).is_some()
-                    || is_on_a_walk(),
+                    || is_on_a_walk
+                    || is_pet,
                 "fights: the provocation of {pair:?} was dropped in silence"
             );
         }
@@ -162,6 +169,13 @@ impl Referee {
             }
         }
         self.threat.retain(|pair, threat| *threat > 0.0 && round.spotted.contains(pair));
+        // A follower that drops its fight keeps its eyes open, and so its pairs, but only the threat of this tick's blows.
+        for alert in round.tick.alerts().filter(|it| it.kind() == AlertKind::Returning) {
+            let chaser = alert.observer().id();
+            if round.member(chaser).is_some_and(|it| it.has_followed) {
+                self.threat.retain(|&pair, _| pair.0 != chaser || of_engine(chaser).any(|it| it.0 == pair));
+            }
+        }
         for (chaser, (subject, ticks)) in std::mem::take(&mut self.taunts) {
             if round.targets.get(&chaser) == Some(&subject) {
                 let highest =
@@ -195,7 +209,10 @@ impl Referee {
                     && !self.screened.contains(&pair),
                 "fights: {alert:?} out of reach, or through a screen"
             ),
-            (AlertKind::Home, _) if here.parent.is_none() && !member.fights.host_moves => {
+            (AlertKind::Home, _)
+                if here.parent.is_none()
+                    && !(member.fights.host_moves || member.has_followed || member.has_fled) =>
+            {
                 let posts = self.posts.remove(&chaser).unwrap_or_default();
                 let has_set_off_here = posts.iter().any(|post| post[..2] == here.position);
                 require!(
@@ -224,6 +241,8 @@ impl Referee {
         }
         if alert.kind() == AlertKind::Engaged
             && matches!(alert.reason(), Some(Reason::Sight | Reason::Provoked | Reason::Threat))
+            && member.held_for == 0.0
+            && !member.has_followed
         {
             let rank = |subject| {
                 let (threat, there) =
@@ -237,7 +256,11 @@ impl Referee {
                 )
             };
             let (threat, apart) = rank(pair.1);
-            let mut rivals = round.spotted.iter().filter(|it| it.0 == chaser && round.is_in_the_open(**it));
+            // A bystander may be out of sight by now.
+            let counts =
+                |it: Pair| self.threat.contains_key(&it) || round.alert(AlertKind::Spotted, it).is_some();
+            let mut rivals =
+                round.spotted.iter().filter(|&&it| it.0 == chaser && round.is_in_the_open(it) && counts(it));
             let better = rivals.find(|it| rank(it.1) < (threat, apart * 0.9999));
             require!(better.is_none(), "fights: {alert:?}, though {better:?} has more threat or is nearer");
         }
@@ -251,7 +274,13 @@ impl Referee {
             && round.engine.line_of_sight(here.map, here.point, there.point) == Ok(true);
         // Others are put in their places after the chasers have turned.
         let is_in_place = there.kind == EntityKind::Player && here.parent.or(there.parent).is_none();
-        if is_in_reach && is_in_place && !member.fights.host_moves && member.fights.search == 0.0 {
+        if is_in_reach
+            && is_in_place
+            && !member.fights.host_moves
+            && member.fights.search == 0.0
+            && member.state != State::Fleeing
+            && !member.is_stunned()
+        {
             self.in_reach.insert(pair);
             let [dx, dy] =
                 [0, 1].map(|axis| f64::from(there.position[axis]) - f64::from(here.position[axis]));
@@ -272,7 +301,9 @@ impl Referee {
         // The chaser is within its leash of the centre, wherever that is.
         let has_escaped = distance(here.position, there.position) > 2.0 * member.fights.leash + 1.0
             && gap(&here, &there) > member.fights.reach + 1.0
-            && !self.provocations.iter().any(|it| it.0 == pair);
+            && !self.provocations.iter().any(|it| it.0 == pair)
+            && member.state != State::Fleeing
+            && !member.is_stunned();
         if has_escaped {
             let since = *self.escaped_in.entry(pair).or_insert(since.unwrap_or(now));
             require!(
@@ -293,13 +324,16 @@ impl Referee {
             .iter()
             .find(|&(&it, &threat)| it.0 == chaser && threat > bar && round.is_in_the_open(it));
         require!(
-            rival.is_none() || self.held_until.get(&chaser) > Some(&round.tick.number()),
+            rival.is_none()
+                || member.held_for > 0.0
+                || member.has_followed
+                || self.held_until.get(&chaser) > Some(&round.tick.number()),
             "fights: {pair:?} goes on, despite {rival:?}"
         );
         Ok(())
     }
 }
 
-fn rounding(one: &Entity, other: &Entity) -> f64 {
+pub fn rounding(one: &Entity, other: &Entity) -> f64 {
     1e-5 * (1.0 + f64::from(one.size + other.size) + gap(one, other).abs())
 }

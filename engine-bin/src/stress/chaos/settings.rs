@@ -160,7 +160,9 @@ impl Chaos {
         if kind == EntityKind::Monster {
             def = def.radius(self.dice.pick(&[10.0, 10.0, 10.0, 5.0, 7.77, 0.0, 30.0, 90.0]) * scale);
             if self.sometimes() || self.sometimes() {
-                def = def.chase(self.dice.chance(0.9)).leash(self.dice.pick(&[0.0, 6.0, 15.0, 40.0]) * scale);
+                def = def
+                    .chase(self.dice.chance(0.9))
+                    .leash(self.dice.pick(&[0.0, 6.0, 15.0, 40.0, f32::INFINITY]) * scale);
             }
             sometimes! {
                 lose_radius: self.dice.pick(&[0.0, 12.0, 45.0]) * scale,
@@ -188,6 +190,8 @@ impl Chaos {
                 threat_switch: self.dice.pick(&[1.0, 2.0]),
                 host_moves: self.dice.chance(0.4),
                 pack: self.dice.pick(&[1, 2]),
+                min_reach: self.dice.pick(&[0.0, 0.5, 3.0]) * scale,
+                watches_in_fight: self.dice.chance(0.7),
             }
         }
         match self.dice.below(8) {
