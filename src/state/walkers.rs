@@ -74,7 +74,7 @@ pub(crate) struct Walker {
     pub route: SmallVec<[Corner; 1]>,
     /// The version of the walls under which that is known to be clear.
     pub checked: u64,
-    /// How many times in a row it has found nowhere to stroll.
+    /// How many times in a row it has found nowhere to stroll, or a route that took it no nearer to its target.
     pub failures: u8,
     /// It has reported that its path is blocked, and has not moved since.
     pub told_blocked: bool,
@@ -300,6 +300,7 @@ impl Walkers {
         let is_same_chase = chase_of(old).zip(chase_of(errand)).is_some_and(|(old, new)| old.0 == new.0);
         if errand != old && !is_same_chase {
             walker.drop_trip();
+            walker.failures = 0;
             if let Duty::Follow(following) = &mut walker.duty {
                 following.start_afresh();
             }

@@ -44,7 +44,7 @@ impl Terrain {
             let at = if along == length { flat(to) } else { flat(lerp(from, to, (along / length).into())) };
             let z = floor(at, end[2])
                 .unwrap_or_else(|| end[2] + (to[2] - end[2]) * (along - done) / (length - done));
-            let bends = (end[2] + slope * (along - done) - z).abs() > BETWEEN * TOLERANCE * stature;
+            let bends = (end[2] + slope * (along - done) - z).abs() > 0.75 * BETWEEN * TOLERANCE * stature;
             if bends && gap > finest {
                 gap = finest.max(gap / 2.0);
                 continue;
@@ -63,7 +63,7 @@ impl Terrain {
             }
         }
         // Nobody is left in the air, to plan its next leg from there.
-        if has_storeys && done < length && floor(flat(end), end[2]).is_none() {
+        if done < length && self.is_in_the_air(end) {
             return [start, to];
         }
         [start, end]

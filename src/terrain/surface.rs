@@ -186,6 +186,12 @@ impl Terrain {
         self.has_own_routes() && !self.floor(flat(point), point[2]).is_some_and(is_underfoot)
     }
 
+    /// The same, but for one that only grazes the floor's edge.
+    pub fn is_in_the_air(&self, point: [f32; 3]) -> bool {
+        let is_underfoot = |z: f32| (z - point[2]).abs() <= self.stature();
+        self.has_own_routes() && !self.floor_beside(flat(point), point[2]).is_some_and(is_underfoot)
+    }
+
     /// What a chaser makes for: its target; or the floor under one that has jumped out of its reach.
     pub fn aim(&self, target: [f32; 3], reach: f32) -> [f32; 3] {
         let has_jumped =

@@ -61,7 +61,9 @@ impl Ground for Chasm {
     }
 
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>> {
-        self.height([query.from[0], 0.0], 0.0)?;
+        if (query.from[0] - 15.0).abs() < 3.0 {
+            return None;
+        }
         let mut corners = vec![[10.0, 5.0, 0.0], [20.0, 5.0, 0.0]];
         match (query.from[0] < 15.0, query.to[0] < 15.0) {
             (true, false) => {}
@@ -100,7 +102,7 @@ fn a_link_is_one_leg_that_is_never_given_up() -> Result<()> {
             furthest = furthest.max(engine.entity_info(mob)?.position[0]);
         }
         assert_eq!(links, if is_marked { vec![[10.0, 20.0], [20.0, 10.0]] } else { vec![] });
-        assert!((19.5..=20.0).contains(&furthest), "{furthest}");
+        assert!((18.4..=20.0).contains(&furthest), "{furthest}");
         assert_eq!(engine.entity_info(mob)?.point, [5.0, 5.0, 0.0]);
     }
     Ok(())

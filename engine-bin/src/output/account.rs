@@ -50,8 +50,8 @@ fn sentence(alert: &Alert, names: &Names) -> String {
     let reason = alert.reason().map(|reason| format!(" ({reason})")).unwrap_or_default();
     match alert.kind() {
         AlertKind::Home => format!("{observer} is home"),
-AlertKind::Returning => format!("{observer} sets off home{reason}"),
-AlertKind::OutOfReach => format!("{subject} is out of the reach of {observer}"),
+        AlertKind::Returning => format!("{observer} sets off home{reason}"),
+        AlertKind::OutOfReach => format!("{subject} is out of the reach of {observer}"),
         AlertKind::Blocked => format!("{observer} is blocked"),
         AlertKind::Heard if subject.is_empty() => format!("{observer} heard a noise"),
         AlertKind::Arrived => format!("{observer} arrived"),

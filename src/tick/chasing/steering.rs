@@ -149,7 +149,10 @@ impl Scene<'_, '_> {
             return;
         }
         let stands = self.entities.point(row) == self.entities.earlier_point(row)
-            && self.walkers.get(row).is_some_and(|it| it.trip == Trip::Ready && it.route.is_empty());
+            && self
+                .walkers
+                .get(row)
+                .is_some_and(|it| it.failures > 0 || it.trip == Trip::Ready && it.route.is_empty());
         // The floor is dear to ask, so for one that is on its way only now and then.
         let is_due = stands || pursuit.stalls_since.is_some() || (self.now + i64::from(row)) % 8 == 0;
         let there = self.entities.point(target);

@@ -5,7 +5,7 @@
 
 use super::pursuit::LEG_KEPT_WITHIN;
 use super::stride::{Next, Stride};
-use crate::geometry::{Goal, distance, flat, lerp, squared_apart, with_z};
+use crate::geometry::{distance, flat, lerp, squared_apart, with_z};
 use crate::ids::Time;
 use crate::state::{Duty, Following, Leg, Trip};
 
@@ -65,7 +65,6 @@ impl Stride<'_> {
         let following = self.state();
         following.is_in_place = true;
         following.stuck_since = None;
-        following.goal = following.place.into();
     }
 
     /// Has it get to its place just as the tick ends, if the way is open.
@@ -108,6 +107,7 @@ impl Stride<'_> {
     fn turn_to(&mut self, place: [f32; 3]) {
         self.faces_ahead = false;
         self.go_straight(place.into());
+        self.state().goal = place.into();
     }
 
     fn catch_up(&mut self, place: [f32; 3], pace: f64) {
@@ -121,23 +121,16 @@ impl Stride<'_> {
             }
         }
         let left = self.walker.way_left(flat(self.here));
-        let is_on_course = self
-            .walker
-            .route
-            .first()
-            .is_some_and(|end| end.goal.at == goal.at || self.walker.route.len() > 1);
-        if is_on_course
+        if !self.walker.route.is_empty()
             && f64::from(squared_apart(goal.or_at(place[2]), place)) <= (LEG_KEPT_WITHIN * left).powi(2)
         {
             return;
         }
-        let goal = if self.map.terrain.has_own_routes() || self.passage.bars(flat(self.here), flat(place)) {
-            self.head_for(self.walker.route.first().map_or(goal, |end| end.goal), place.into(), None)
+        if self.map.terrain.has_own_routes() || self.passage.bars(flat(self.here), flat(place)) {
+            self.state().goal = self.head_for(goal, place.into(), None);
         } else {
             self.turn_to(place);
-            Goal::from(place)
-        };
-        self.state().goal = goal;
+        }
     }
 
     /// At the end of its route. One that has walked takes one more turn, to face as its leader does.

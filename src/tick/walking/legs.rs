@@ -4,7 +4,7 @@ use super::stride::{Next, Stride};
 use crate::geometry::{Goal, Point, distance, flat, heading, squared_apart, with_z};
 use crate::rules::is_too_steep;
 use crate::state::{Errand, Leg, Trip};
-use crate::terrain::Corner;
+use crate::terrain::{Corner, Progress};
 
 /// In ticks. It keeps times finite, however slow a walker is.
 const LONGEST_LEG: f64 = 1e15;
@@ -32,10 +32,12 @@ impl Stride<'_> {
         let mut from = self.here;
         let mut to = if is_link { with_z(corner.at, z) } else { self.cut_short(with_z(corner.at, z)) };
         // A route over tiles knows only the gates at the height where it began.
-        if !terrain.has_ground() && from[2] != to[2] && terrain.is_gated(from, to) {
-            self.walker.route.clear();
-            self.walker.trip = Trip::Blocked(terrain.walking().version);
-            return None;
+        if !terrain.has_ground() && from[2] != to[2] && !terrain.walking_gates.is_empty() {
+            self.walker.checked = u64::MAX;
+            if terrain.is_gated(from, to) {
+                self.walker.receive(&Progress::NoRoute, terrain.walking().version);
+                return None;
+            }
         }
         if step == 0.0 && (is_link || flat(from) != flat(to)) {
             return Some(Next::Event);
@@ -67,8 +69,8 @@ impl Stride<'_> {
         self.leg = Leg { from, to, starts: self.time, arrives, is_link };
         self.walker.trip = Trip::Going;
         self.walker.told_blocked = false;
-        self.walker.failures = 0;
         if to != self.here {
+            self.walker.failures = 0;
             self.begun.push((self.row, self.leg));
             self.is_under_way = true;
         }
@@ -85,7 +87,7 @@ impl Stride<'_> {
             self.planner.spend(terrain.take_route_steps());
             return is_open;
         }
-        self.walker.checked == terrain.walking().version && (terrain.has_ground() || terrain.walking_gates.is_empty())
+        self.walker.checked == terrain.walking().version
             || !self.passage.bars(here, corner.at)
             // A body that overlaps a wall has to leave it somehow.
             || self.passage.holds(here) && !self.passage.holds(corner.at) && self.is_way_out(corner.at)
@@ -111,7 +113,7 @@ impl Stride<'_> {
             }
             Some(Errand::Walk(goal)) => (goal.z, f64::INFINITY),
             _ if terrain.has_ground() => return Some(z),
-            Some(Errand::Pursue { spot: Some([.., z]), .. }) => (Some(z), f64::INFINITY),
+            Some(Errand::Pursue { spot: Some([.., z]), .. }) => (Some(z), 0.0),
             Some(Errand::Look { at: goal, centre: Some(_) } | Errand::Return(goal, _)) => (goal.z, 0.0),
             Some(Errand::Pursue { target, .. }) => {
                 let there = self.map.entities.point(target);
@@ -134,9 +136,17 @@ impl Stride<'_> {
     pub fn stays_on_link(&mut self) -> bool {
         let leg = self.leg;
         // A host's ground may not say which of its ways are links.
-        let is_left_hanging = || self.walker.trip != Trip::Going && self.map.terrain.is_off_floor(self.here);
+        let is_left_hanging = || {
+            self.walker.trip != Trip::Going
+                && !self.map.holds.has(self.row)
+                && self.map.terrain.is_in_the_air(self.here)
+        };
         let is_link = self.is_under_way && (leg.is_link || is_left_hanging());
-        if !is_link || self.here != leg.at(self.time) || self.map.families.is_child(self.row) {
+        if !is_link
+            || self.here != leg.at(self.time)
+            || self.map.families.is_child(self.row)
+            || self.profile.is_host_moved()
+        {
             return false;
         }
         let now = self.now as f64;

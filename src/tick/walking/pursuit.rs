@@ -36,7 +36,9 @@ impl Stride<'_> {
 
     /// What it [makes for](crate::terrain::Terrain::aim).
     fn aim_at(&self, target: Row) -> [f32; 3] {
-        self.map.terrain.aim(self.map.entities.point(target), self.reach(target))
+        let there = self.map.entities.point(target);
+        // Under one that stays up there is not near enough.
+        if self.walker.failures > 0 { there } else { self.map.terrain.aim(there, self.reach(target)) }
     }
 
     /// Where it is to stand, if it keeps its distance.
@@ -75,7 +77,7 @@ impl Stride<'_> {
             return false;
         }
         let there = spot.unwrap_or(entities.point(target));
-        let is_in_the_air = || self.walker.trip == Trip::Going && terrain.is_off_floor(self.here);
+        let is_in_the_air = || self.walker.trip == Trip::Going && terrain.is_in_the_air(self.here);
         if !aimed.is_some_and(|aimed| self.keeps_its_plan(aimed, there)) && !is_in_the_air() {
             self.aims += 1;
             self.mission().aimed = Some(there);
@@ -117,14 +119,13 @@ impl Stride<'_> {
             _ => None,
         };
         if let Some(goal) = straight {
-            let goal =
-                if terrain.has_ground() || straight == spot { Goal::from(goal) } else { flat(goal).into() };
+            let goal = if terrain.has_ground() { Goal::from(goal) } else { flat(goal).into() };
             self.mission().goal = goal;
             self.faces_ahead = false;
             return self.go_straight(goal);
         }
         if let Some(spot) = spot {
-            return self.pursue_to(spot.into(), centre);
+            return self.pursue_to(flat(spot).into(), centre);
         }
         match terrain.approach(self.here, aim, reach, self.profile.size) {
             None if terrain.has_ground() => {

@@ -360,7 +360,12 @@ impl<'a> Stride<'a> {
             return Some(Next::Event);
         }
         match (self.walker.errand(), &mut self.walker.duty) {
-            (Some(Errand::Pursue { .. }), _) => return if self.steer() { None } else { Some(Next::Event) },
+            (Some(Errand::Pursue { .. }), _) => {
+                if self.here == self.map.entities.point(self.row) {
+                    self.walker.failures = self.walker.failures.saturating_add(1);
+                }
+                return if self.steer() { None } else { Some(Next::Event) };
+            }
             (Some(Errand::Flee { .. }), _) => return None,
             (Some(_), _) => self.end_errand(),
             (None, Duty::Follow(_)) => return Some(self.end_following_leg()),

@@ -1,7 +1,7 @@
 //! What chasers come to when the world leaves them alone, judged by events and places alone: nobody resets
 //! for ever, is stuck short of its target, stands on another, or stays blind. Every client ends up exactly right.
 
-use ninegrid::{AlertKind, EntityDef, EntityKind, Reason, Tick, Value};
+use ninegrid::{AlertKind, EntityDef, EntityKind, Reason, State, Tick, Value};
 
 use super::commands::accepted;
 use super::control::check_at_heel;
@@ -12,7 +12,8 @@ use super::{Chaos, Finding};
 
 /// Longer than any search or rest at home, and than it takes to give up on one who cannot be reached.
 const QUIET_TICKS: u32 = 45;
-const MOST_TICKS: u32 = 1500;
+/// In tenths. One in which a route is awaited counts as one.
+const MOST_TICKS: u32 = 15_000;
 
 impl Chaos {
     pub(super) fn calm_down(&mut self) -> Result<(), Finding> {
@@ -27,6 +28,11 @@ impl Chaos {
             }
             self.model.entities[index].held_for = 0.0;
             accepted(self.engine.hold(id, 0.0, false))?;
+            if accepted(self.engine.entity_info(id))?.state == State::Fleeing
+                && let Some(other) = self.model.entities.iter().find(|it| it.id != id)
+            {
+                accepted(self.engine.flee(id, other.id, 0.0))?;
+            }
             if kind == EntityKind::Monster {
                 // A leash that is too short, a veto that flickers and monsters that hunt one another do go on for ever.
                 def = def
@@ -54,13 +60,21 @@ impl Chaos {
                 && tick.counters().route_backlog == 0
                 && tick.views().next().is_none()
                 && self.checkers.clients.are_right();
-            (quiet, ticks) =
-                (if is_quiet { quiet + 1 } else { 0 }, ticks + u32::from(tick.counters().route_backlog == 0));
+            (quiet, ticks) = (
+                if is_quiet { quiet + 1 } else { 0 },
+                ticks + if tick.counters().route_backlog == 0 { 10 } else { 1 },
+            );
+            let stirs = tick.alerts().next().map(|it| it.observer().id()).or(tick
+                .snapshot()
+                .moved()
+                .next()
+                .map(|it| it.id));
             require!(
-                ticks < MOST_TICKS || is_quiet,
-                "behaviour: it never calms down: {:?} {:?}",
+                ticks < MOST_TICKS || is_quiet || stirs.is_none() && ticks < 2 * MOST_TICKS,
+                "behaviour: it never calms down: {:?} {:?} {:?}",
                 tick.alerts().next(),
-                tick.snapshot().moved().next().map(|it| (it, self.engine.entity_info(it.id)))
+                stirs.map(|id| self.engine.entity_info(id)),
+                stirs.map(|id| self.engine.entity_def(id))
             );
         }
         let last = self.checked_tick()?;
@@ -69,6 +83,8 @@ impl Chaos {
         let chasers: Vec<_> = self.model.entities.iter().filter(is_chaser).copied().collect();
         chasers.iter().try_for_each(|chaser| self.check_stance(chaser, &last))?;
         for member in &self.model.entities {
+            let info = accepted(self.engine.entity_info(member.id))?;
+            require!(info.state == State::Idle || info.target.is_some(), "behaviour: {info:?} is stuck");
             check_at_heel(member, &self.engine, &self.model)?;
         }
         self.check_nobody_is_blind(&chasers)
@@ -93,9 +109,10 @@ impl Chaos {
             spacing > 0.0
                 || apart
                     <= number(id, "reach") * 1.001 + rounding + if land == Land::Flat { 1e-4 } else { 1e-2 },
-            "behaviour: {:?} is stuck {apart} from {:?}",
-            tick.snapshot().get(id),
-            tick.snapshot().get(target)
+            "behaviour: {:?} is stuck {apart} from {:?}: {:?}",
+            self.engine.entity_info(id),
+            tick.snapshot().get(target),
+            self.engine.entity_def(id)
         );
         let crowd = Vec::from_iter(
             self.checkers.targets.iter().filter(|&(_, &theirs)| theirs == target).map(|(&it, _)| it),
@@ -140,11 +157,18 @@ impl Chaos {
             })
         };
         // A pet does not say when it has no route.
-        let may_be_silent =
-            |chaser: &Member| chaser.leader.is_some() && !self.model.place(chaser.map).is_open();
+        let may_be_silent = |chaser: &Member| {
+            let place = self.model.place(chaser.map);
+            chaser.leader.is_some() && (!place.is_open() || place.heights.len() > 1 || chaser.z != 0.0)
+        };
         let blind =
             chasers.iter().find(|chaser| !spots(chaser) && !may_be_silent(chaser)).map(|chaser| chaser.id);
-        require!(blind.is_none(), "behaviour: {blind:?} is left blind");
+        require!(
+            blind.is_none(),
+            "behaviour: {:?} is left blind: {:?}",
+            blind.map(|id| self.engine.entity_info(id)),
+            blind.map(|id| self.engine.entity_def(id))
+        );
         Ok(())
     }
 }

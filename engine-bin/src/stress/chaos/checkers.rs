@@ -275,7 +275,8 @@ fn check_walk(
     let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
     require!(
         distance(from, to) <= leeway.max(f64::from(speed) / 20.0) + rounding,
-        "speed: {id:?} jumped from {from:?} to {to:?}"
+        "speed: {id:?} jumped from {from:?} to {to:?}, with the leader {:?}",
+        member.leader
     );
     // Otherwise its way may end short of its target, or its target be within reach already.
     let goes_straight =
