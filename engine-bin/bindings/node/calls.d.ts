@@ -38,6 +38,29 @@ export interface Calls {
    */
   walk(entity: EntityId, to: Place): void;
   /**
+   * Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home and path.
+   * @param entity The entity.
+   * @param seconds For how long; may be infinite. 0 frees it.
+   * @param stun Whether it also does not turn, change its target or reach it.
+   */
+  hold(entity: EntityId, seconds: number, stun?: boolean): void;
+  /**
+   * Has an entity run from another for some seconds, over open ground and within its leash. Then it goes on
+   * with its fight, path or wander.
+   * @param entity Who runs.
+   * @param from From whom.
+   * @param seconds For how long; may be infinite. 0 ends a flight.
+   */
+  flee(entity: EntityId, from: EntityId, seconds: number): void;
+  /**
+   * Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort, a formation. In
+   * a fight it is a recall.
+   * @param entity Who follows.
+   * @param leader Whom it follows.
+   * @param offset From the leader while that faces along the first axis. It turns with the leader.
+   */
+  follow(entity: EntityId, leader: EntityId, offset?: Point): void;
+  /**
    * Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
    * in view when the parent is.
    * @param child What is carried.
@@ -140,6 +163,12 @@ export interface Calls {
    * @param monster The monster.
    */
   threatOf(monster: EntityId): { id: EntityId; tag: number; threat: number }[];
+  /**
+   * Whether a chaser would evade a provocation, as far as the latest tick knew.
+   * @param monster The chaser.
+   * @param by Who would provoke it.
+   */
+  wouldEvade(monster: EntityId, by: EntityId): boolean;
   /**
    * Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
    * @param map The map.

@@ -129,3 +129,27 @@ fn check_arrivals(folder: &str, world: &str) -> ninegrid::Result<()> {
     assert_eq!(engine.entity_info(knight)?.position, [5.5, 5.0]);
     Ok(())
 }
+
+/// Saved with 1 in a stroll, 2 on a path, 3 to 5 waiting for a long search, 7 to 9 after the player 6, 10 on its way home, and
+/// 11 called out of the fight to walk.
+#[test]
+fn released_walkers_all_get_where_they_were_going() -> ninegrid::Result<()> {
+    use ninegrid::AlertKind::{Arrived, Home, Reached};
+
+    let save = std::fs::read(in_package("tests/frozen/0.2/walkers.save")).unwrap();
+    let mut engine = Engine::restore(&save[..], Config::new().verify(true))?;
+    let mut told = HashSet::new();
+    let mut strolls = 0;
+    for _ in 0..1200 {
+        let tick = engine.tick()?;
+        told.extend(tick.alerts().map(|alert| (alert.observer().tag(), alert.kind())));
+        strolls += tick.counters().strolls;
+    }
+    for (tags, kind) in [(&[3, 4, 5, 11][..], Arrived), (&[7, 8, 9, 11], Reached), (&[10], Home)] {
+        assert!(tags.iter().all(|&tag| told.contains(&(tag, kind))), "{tags:?} {kind}: {told:?}");
+    }
+    let at = |tag| engine.entity_info(engine.find(tag).unwrap()).unwrap().position;
+    assert_eq!([at(2), at(3), at(10)], [[60.0, 20.0], [290.0; 2], [35.0, 70.0]]);
+    assert!(strolls > 5, "nobody rests in such a save");
+    Ok(())
+}

@@ -196,3 +196,31 @@ fn the_pipe_lists_threat_and_goals_and_hints_at_few_names() {
     );
     assert_eq!([out.matches("unknown_entity").count(), out.matches("did you mean").count()], [50, 3]);
 }
+
+#[test]
+fn the_pipe_holds_follows_and_tells_of_states_and_legs() {
+    let desk = Desk::new();
+    desk.file(
+        "w.toml",
+        "map = [{ name = 'm', size = [99, 99] }]\nplayer = [{ name = 'ada', at = [9, 1] }]\n\
+         monster = [{ name = 'mob', at = [1, 1], chase = true, leash = inf }, { name = 'far', at = [90, 90], wander = 3 }]",
+    );
+    let lines = [
+        r#"{"do":"tick"}"#,
+        r#"{"do":"flee","name":"mob","from":"ada","seconds":1}"#,
+        r#"{"do":"goal_of","name":"mob"}"#,
+        r#"{"do":"follow","name":"mob","leader":"ada","offset":[-2,0]}"#,
+        r#"{"do":"tick"}"#,
+        r#"{"do":"leg_of","name":"mob"}"#,
+        r#"{"do":"would_evade","name":"mob","by":"ada"}"#,
+        r#"{"do":"hold","name":"mob","seconds":2,"stun":true}"#,
+        r#"{"do":"tick"}"#,
+        r#"{"do":"legs"}"#,
+    ];
+    let told = finish(&mut desk.ninegrid("pipe w.toml"), lines.join("\n").as_bytes()).ok().json();
+    let answers = Vec::from_iter(told.iter().filter(|line| line["event"] == "answer"));
+    assert_eq!(answers[0]["state"], "fleeing");
+    assert_eq!((&answers[1]["legs"][0]["to"][0], &answers[2]["evades"]), (&7.into(), &false.into()));
+    assert_eq!(answers[3]["legs"][0]["from"], answers[3]["legs"][0]["to"]);
+    desk.run("run w.toml --ticks 5").fails(0, &["1 wanderer never woke"]);
+}

@@ -97,7 +97,8 @@ fn write_back(mut transform: Mut<Transform>, entity: &ninegrid::Entity) {
 pub(crate) fn tick(
     mut grid: ResMut<Ninegrid>,
     new_maps: Query<(Entity, &Map), Added<Map>>,
-    mut residents: ParamSet<(Query<Resident, Edited>, Query<&mut Transform>)>,
+    mut residents: ParamSet<(Query<Resident, Edited>, Query<(&mut Transform, &OnMap)>)>,
+    mut commands: Commands,
     mut alerts: MessageWriter<Alert>,
     mut refusals: MessageWriter<Refused>,
 ) -> Result {
@@ -125,9 +126,15 @@ pub(crate) fn tick(
     }));
     let mut transforms = residents.p1();
     for entity in tick.snapshot().moved() {
-        if let Some(transform) = Entity::try_from_bits(entity.tag).and_then(|it| transforms.get_mut(it).ok())
+        let Some(ours) = Entity::try_from_bits(entity.tag) else { continue };
+        let Ok((transform, on_map)) = transforms.get_mut(ours) else { continue };
+        write_back(transform, &entity);
+        // A follower goes with its leader.
+        if grid.map(on_map.0).is_some_and(|map| map != entity.map)
+            && grid.entity_info(entity.id).is_ok_and(|info| info.leader.is_some())
+            && let Some((&map, _)) = grid.maps.iter().find(|(_, id)| **id == entity.map)
         {
-            write_back(transform, &entity);
+            commands.entity(ours).insert(OnMap(map));
         }
     }
     grid.latest = Some(tick);

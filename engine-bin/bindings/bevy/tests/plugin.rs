@@ -183,3 +183,21 @@ fn a_refused_entity_is_reported_and_tried_again_when_it_changes() {
     server.update();
     assert!(server.world().resource::<Ninegrid>().id(stray).is_some());
 }
+
+#[test]
+fn a_follower_is_on_its_leaders_new_map() {
+    let mut server = app(true);
+    let [field, cave] = [(); 2].map(|()| add_map(server.world_mut()));
+    let ada = spawn(server.world_mut(), (Player, OnMap(field), Transform::from_xyz(9.0, 0.0, 9.0)));
+    let dog = spawn(server.world_mut(), (Monster, OnMap(field), Transform::from_xyz(8.0, 0.0, 9.0)));
+    server.update();
+    let mut grid = server.world_mut().resource_mut::<Ninegrid>();
+    let [leader, follower] = [ada, dog].map(|entity| grid.id(entity).unwrap());
+    grid.follow(follower, leader, [-1.0, 0.0]).unwrap();
+    server.world_mut().entity_mut(ada).insert(OnMap(cave));
+    for _ in 0..3 {
+        server.update();
+    }
+    assert_eq!(server.world().get::<OnMap>(dog).unwrap().0, cave);
+    assert!(server.world().resource::<Ninegrid>().entity_info(follower).unwrap().leader.is_some());
+}

@@ -114,6 +114,10 @@ enum ng_alert_kind
     NG_ALERT_KIND_HEARD = 13,
     // The chaser ignored a provocation by the subject, so the host should void its damage.
     NG_ALERT_KIND_EVADES = 14,
+    // The chaser set off home, so the host can reset it.
+    NG_ALERT_KIND_RETURNING = 15,
+    // The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
+    NG_ALERT_KIND_OUT_OF_REACH = 16,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -149,7 +153,7 @@ enum ng_reason
     NG_REASON_MAP = 8,
     // The subject is hidden, on a layer the observer does not see, or no longer watched for.
     NG_REASON_HIDDEN = 9,
-    // The chaser gave up.
+    // The chaser or its target passed the leash; or, having given up, it spots nobody.
     NG_REASON_LEASH = 10,
     // The two are too far apart.
     NG_REASON_RANGE = 11,
@@ -169,6 +173,8 @@ enum ng_reason
     NG_REASON_NO_ROUTE = 18,
     // Another subject has more threat.
     NG_REASON_THREAT = 19,
+    // The chaser has nobody left to fight.
+    NG_REASON_DONE = 20,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -196,6 +202,29 @@ enum ng_entity_kind
 typedef enum ng_entity_kind ng_entity_kind;
 #else
 typedef uint32_t ng_entity_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a monster is about.
+enum ng_state
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // At its post, path or wander, following someone, or looking into a noise.
+    NG_STATE_IDLE = 1,
+    // In a fight, which need not have a target at every moment.
+    NG_STATE_FIGHTING = 2,
+    // Running from someone.
+    NG_STATE_FLEEING = 3,
+    // On its way home.
+    NG_STATE_RETURNING = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ng_state ng_state;
+#else
+typedef uint32_t ng_state;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -332,6 +361,10 @@ typedef struct {
     // The map's walls, barriers and shut doors. A route that crosses one counts as none.
     const ng_area *walls;
     size_t wall_count;
+    // For each wall, the lowest (x) and the highest (y) that a walker's feet are barred at. Most are infinite.
+    const ng_point *wall_heights;
+    // One for each corner that there is room for, all false. Set those to which an off-mesh link leads.
+    bool *links;
 } ng_route_query;
 
 // One setting of an engine, a map or an entity. Those of maps and entities have the keys of scenario
@@ -468,6 +501,10 @@ typedef struct {
     // Where it is going; or, with `host_moves`, where it wants to go.
     ng_point3 goal;
     bool has_goal;
+    // Whether it is rooted or stunned, and whether it is stunned.
+    bool is_held;
+    bool is_stunned;
+    ng_state state;
 } ng_entity_info;
 
 // Whom a spatial query takes. A field that is 0 takes everyone.
@@ -494,6 +531,8 @@ typedef struct {
     // In ticks: tick 7 runs from the time 6 to the time 7.
     double starts;
     double arrives;
+    // It crosses an off-mesh link.
+    bool is_link;
 } ng_leg;
 
 // A save. One that an engine gives lasts until that engine next saves or takes anything.
@@ -591,6 +630,15 @@ ng_status ng_add_map(ng_engine *engine,
 // what that does not bar stays as it is.
 ng_status ng_set_wall(ng_engine *engine, uint64_t map, ng_area area, uint32_t obstacle, bool blocked);
 
+// The same, for only the lines and walkers between two heights: a door on one storey.
+ng_status ng_set_wall_between(ng_engine *engine,
+                              uint64_t map,
+                              ng_area area,
+                              float low,
+                              float high,
+                              uint32_t obstacle,
+                              bool blocked);
+
 // Spawns an entity. `kind` is an ng_entity_kind.
 ng_status ng_spawn(ng_engine *engine,
                    uint32_t kind,
@@ -684,6 +732,26 @@ ng_status ng_push(ng_engine *engine, uint64_t entity, ng_pose to);
 // `entity`: The entity.
 // `to`: The goal. Without a height, it has the entity's own, or that of the nearest floor.
 ng_status ng_walk(ng_engine *engine, uint64_t entity, ng_pose to);
+
+// Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home and path.
+// `entity`: The entity.
+// `seconds`: For how long; may be infinite. 0 frees it.
+// `stun`: Whether it also does not turn, change its target or reach it.
+ng_status ng_hold(ng_engine *engine, uint64_t entity, double seconds, bool stun);
+
+// Has an entity run from another for some seconds, over open ground and within its leash. Then it goes on
+// with its fight, path or wander.
+// `entity`: Who runs.
+// `from`: From whom.
+// `seconds`: For how long; may be infinite. 0 ends a flight.
+ng_status ng_flee(ng_engine *engine, uint64_t entity, uint64_t from, double seconds);
+
+// Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort, a formation. In
+// a fight it is a recall.
+// `entity`: Who follows.
+// `leader`: Whom it follows.
+// `offset`: From the leader while that faces along the first axis. It turns with the leader.
+ng_status ng_follow(ng_engine *engine, uint64_t entity, uint64_t leader, ng_point offset);
 
 // Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
 // in view when the parent is.
@@ -808,6 +876,11 @@ ng_status ng_nearest(ng_engine *engine, uint64_t map, ng_point to, ng_filter fil
 // Those on whom a monster has threat, the highest first.
 // `monster`: The monster.
 ng_status ng_threat_of(ng_engine *engine, uint64_t monster, ng_threat *found, size_t capacity, size_t *count);
+
+// Whether a chaser would evade a provocation, as far as the latest tick knew.
+// `monster`: The chaser.
+// `by`: Who would provoke it.
+ng_status ng_would_evade(ng_engine *engine, uint64_t monster, uint64_t by, bool *found);
 
 // Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
 // `map`: The map.

@@ -79,6 +79,53 @@ pub unsafe extern "C" fn ng_walk(engine: *mut EngineHandle, entity: u64, to: Pos
     }
 }
 
+/// Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home and path.
+/// `entity`: The entity.
+/// `seconds`: For how long; may be infinite. 0 frees it.
+/// `stun`: Whether it also does not turn, change its target or reach it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_hold(engine: *mut EngineHandle, entity: u64, seconds: f64, stun: bool) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            Ok(host.engine.hold(entity, seconds, stun)?)
+        })
+    }
+}
+
+/// Has an entity run from another for some seconds, over open ground and within its leash. Then it goes on
+/// with its fight, path or wander.
+/// `entity`: Who runs.
+/// `from`: From whom.
+/// `seconds`: For how long; may be infinite. 0 ends a flight.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_flee(engine: *mut EngineHandle, entity: u64, from: u64, seconds: f64) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let from = host.engine.entity_id(from);
+            Ok(host.engine.flee(entity, from, seconds)?)
+        })
+    }
+}
+
+/// Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort, a formation. In
+/// a fight it is a recall.
+/// `entity`: Who follows.
+/// `leader`: Whom it follows.
+/// `offset`: From the leader while that faces along the first axis. It turns with the leader.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_follow(engine: *mut EngineHandle, entity: u64, leader: u64, offset: Point) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let leader = host.engine.entity_id(leader);
+            let offset = <[f32; 2]>::from(offset);
+            Ok(host.engine.follow(entity, leader, offset)?)
+        })
+    }
+}
+
 /// Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
 /// in view when the parent is.
 /// `child`: What is carried.
@@ -354,6 +401,22 @@ pub unsafe extern "C" fn ng_threat_of(engine: *mut EngineHandle, monster: u64, f
             let monster = host.engine.entity_id(monster);
             let reply = asking.threat_of(monster)?;
             fill(reply.into_iter().map(Threat::from), found, capacity, count)
+        })
+    }
+}
+
+/// Whether a chaser would evade a provocation, as far as the latest tick knew.
+/// `monster`: The chaser.
+/// `by`: Who would provoke it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_would_evade(engine: *mut EngineHandle, monster: u64, by: u64, found: *mut bool) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let monster = host.engine.entity_id(monster);
+            let by = host.engine.entity_id(by);
+            let reply = asking.would_evade(monster, by)?;
+            Ok(reply)
         })
     }
 }

@@ -119,6 +119,21 @@ void a_taunt_takes_the_highest_threat() {
     EXPECT(engine.get(boss).has_goal && engine.get(boss).goal.y == 7);
 }
 
+void monsters_are_held_scared_and_led_by_legs() {
+    Engine engine;
+    const auto map = engine.add_map({99, 99});
+    const auto wolf = engine.spawn(NG_ENTITY_KIND_MONSTER, map, {50, 50}, {{"chase", true}});
+    const auto ada = engine.spawn(NG_ENTITY_KIND_PLAYER, map, {55, 50});
+    engine.flee(wolf, ada, 2);
+    engine.tick();
+    EXPECT(engine.get(wolf).state == NG_STATE_FLEEING && engine.legs().at(0).to.x == 45);
+    engine.hold(wolf, 1, true);
+    engine.follow(wolf, ada, {-2, 0});
+    engine.set_wall_between(map, {52, 0, 53, 99}, 3, 9, true);
+    engine.tick();
+    EXPECT(engine.get(wolf).is_stunned && engine.leg_of(wolf).empty() && !engine.would_evade(wolf, ada));
+}
+
 void lists_grow_and_engines_move() {
     Engine first({{"spatial_queries", true}});
     const auto map = first.add_map({99, 99});
@@ -179,6 +194,7 @@ int main() try {
     errors_and_warnings_have_the_names_and_numbers_of_cpp();
     clients_get_poses_with_y_up();
     a_taunt_takes_the_highest_threat();
+    monsters_are_held_scared_and_led_by_legs();
     lists_grow_and_engines_move();
     grounds_answer_and_may_throw();
     what_the_veto_throws_comes_out();

@@ -44,6 +44,27 @@ namespace Ninegrid
             Check(Native.ng_walk(Handle, entity, to));
         }
 
+        /// <summary>Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home
+        /// and path.</summary>
+        public void Hold(ulong entity, double seconds, bool stun = default)
+        {
+            Check(Native.ng_hold(Handle, entity, seconds, stun));
+        }
+
+        /// <summary>Has an entity run from another for some seconds, over open ground and within its leash.
+        /// Then it goes on with its fight, path or wander.</summary>
+        public void Flee(ulong entity, ulong from, double seconds)
+        {
+            Check(Native.ng_flee(Handle, entity, from, seconds));
+        }
+
+        /// <summary>Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort,
+        /// a formation. In a fight it is a recall.</summary>
+        public void Follow(ulong entity, ulong leader, Point offset = default)
+        {
+            Check(Native.ng_follow(Handle, entity, leader, offset));
+        }
+
         /// <summary>Has a child carried by a parent, in place of its own walking or of another parent: a
         /// rider, a flag. It is in view when the parent is.</summary>
         public void Attach(ulong child, ulong parent, Point3 offset = default)
@@ -174,6 +195,14 @@ namespace Ninegrid
         {
             nuint count;
             while (!Took(Native.ng_threat_of(Handle, monster, (Threat*)scratch, Room<Threat>(), &count), count, into)) { }
+        }
+
+        /// <summary>Whether a chaser would evade a provocation, as far as the latest tick knew.</summary>
+        public bool WouldEvade(ulong monster, ulong by)
+        {
+            bool answer;
+            Check(Native.ng_would_evade(Handle, monster, by, &answer));
+            return answer;
         }
 
         /// <summary>Whether two who stood at these places would see each other, as far as walls, screens and

@@ -121,6 +121,12 @@ namespace Ninegrid
         public static extern Status ng_set_wall(EngineHandle* engine, ulong map, Area area, uint obstacle, [MarshalAs(UnmanagedType.U1)] bool blocked);
 
         /// <summary>
+        ///  The same, for only the lines and walkers between two heights: a door on one storey.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_set_wall_between", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_set_wall_between(EngineHandle* engine, ulong map, Area area, float low, float high, uint obstacle, [MarshalAs(UnmanagedType.U1)] bool blocked);
+
+        /// <summary>
         ///  Spawns an entity. `kind` is an ng_entity_kind.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -270,6 +276,35 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_walk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_walk(EngineHandle* engine, ulong entity, Pose to);
+
+        /// <summary>
+        ///  Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home and path.
+        ///  `entity`: The entity.
+        ///  `seconds`: For how long; may be infinite. 0 frees it.
+        ///  `stun`: Whether it also does not turn, change its target or reach it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_hold", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_hold(EngineHandle* engine, ulong entity, double seconds, [MarshalAs(UnmanagedType.U1)] bool stun);
+
+        /// <summary>
+        ///  Has an entity run from another for some seconds, over open ground and within its leash. Then it goes on
+        ///  with its fight, path or wander.
+        ///  `entity`: Who runs.
+        ///  `from`: From whom.
+        ///  `seconds`: For how long; may be infinite. 0 ends a flight.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_flee", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_flee(EngineHandle* engine, ulong entity, ulong from, double seconds);
+
+        /// <summary>
+        ///  Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort, a formation. In
+        ///  a fight it is a recall.
+        ///  `entity`: Who follows.
+        ///  `leader`: Whom it follows.
+        ///  `offset`: From the leader while that faces along the first axis. It turns with the leader.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_follow", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_follow(EngineHandle* engine, ulong entity, ulong leader, Point offset);
 
         /// <summary>
         ///  Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
@@ -424,6 +459,14 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_threat_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_threat_of(EngineHandle* engine, ulong monster, Threat* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Whether a chaser would evade a provocation, as far as the latest tick knew.
+        ///  `monster`: The chaser.
+        ///  `by`: Who would provoke it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_would_evade", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_would_evade(EngineHandle* engine, ulong monster, ulong by, bool* found);
 
         /// <summary>
         ///  Whether two who stood at these places would see each other, as far as walls, screens and the ground go.
@@ -649,6 +692,14 @@ namespace Ninegrid
         /// </summary>
         internal Area* walls;
         internal nuint wall_count;
+        /// <summary>
+        ///  For each wall, the lowest (x) and the highest (y) that a walker's feet are barred at. Most are infinite.
+        /// </summary>
+        internal Point* wall_heights;
+        /// <summary>
+        ///  One for each corner that there is room for, all false. Set those to which an off-mesh link leads.
+        /// </summary>
+        internal bool* links;
     }
 
     /// <summary>
@@ -837,6 +888,12 @@ namespace Ninegrid
         /// </summary>
         public Point3 Goal;
         [MarshalAs(UnmanagedType.U1)] public bool HasGoal;
+        /// <summary>
+        ///  Whether it is rooted or stunned, and whether it is stunned.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool IsHeld;
+        [MarshalAs(UnmanagedType.U1)] public bool IsStunned;
+        public State State;
     }
 
     /// <summary>
@@ -863,6 +920,10 @@ namespace Ninegrid
         /// </summary>
         public double Starts;
         public double Arrives;
+        /// <summary>
+        ///  It crosses an off-mesh link.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool IsLink;
     }
 
     /// <summary>
@@ -1073,6 +1134,14 @@ namespace Ninegrid
         ///  The chaser ignored a provocation by the subject, so the host should void its damage.
         /// </summary>
         Evades = 14,
+        /// <summary>
+        ///  The chaser set off home, so the host can reset it.
+        /// </summary>
+        Returning = 15,
+        /// <summary>
+        ///  The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
+        /// </summary>
+        OutOfReach = 16,
     }
 
     /// <summary>
@@ -1121,7 +1190,7 @@ namespace Ninegrid
         /// </summary>
         Hidden = 9,
         /// <summary>
-        ///  The chaser gave up.
+        ///  The chaser or its target passed the leash; or, having given up, it spots nobody.
         /// </summary>
         Leash = 10,
         /// <summary>
@@ -1160,6 +1229,33 @@ namespace Ninegrid
         ///  Another subject has more threat.
         /// </summary>
         Threat = 19,
+        /// <summary>
+        ///  The chaser has nobody left to fight.
+        /// </summary>
+        Done = 20,
+    }
+
+    /// <summary>
+    ///  What a monster is about.
+    /// </summary>
+    public enum State : uint
+    {
+        /// <summary>
+        ///  At its post, path or wander, following someone, or looking into a noise.
+        /// </summary>
+        Idle = 1,
+        /// <summary>
+        ///  In a fight, which need not have a target at every moment.
+        /// </summary>
+        Fighting = 2,
+        /// <summary>
+        ///  Running from someone.
+        /// </summary>
+        Fleeing = 3,
+        /// <summary>
+        ///  On its way home.
+        /// </summary>
+        Returning = 4,
     }
 
     /// <summary>

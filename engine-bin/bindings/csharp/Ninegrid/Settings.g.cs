@@ -312,12 +312,20 @@ namespace Ninegrid
         /// reports.</summary>
         public bool? Chase { get => Get("chase") as bool?; set => Set("chase", value); }
 
-        /// <summary>Chasers: how far from where a fight began it gives up. Default 40.</summary>
+        /// <summary>Chasers: how far from where a fight began it gives up; may be infinite. No monster flees
+        /// further. Default 40.</summary>
         public double? Leash { get => Get("leash") as double?; set => Set("leash", value); }
 
         /// <summary>Chasers: the gap between its body and its target's, in space, at which it stops. Default
         /// 1.</summary>
         public double? Reach { get => Get("reach") as double?; set => Set("reach", value); }
+
+        /// <summary>Chasers: it backs off from a target whose body is nearer than this, where it can. Default
+        /// 0.</summary>
+        public double? MinReach { get => Get("min_reach") as double?; set => Set("min_reach", value); }
+
+        /// <summary>Chasers: whether it goes on spotting others while it has a target. Default off.</summary>
+        public bool? WatchesInFight { get => Get("watches_in_fight") as bool?; set => Set("watches_in_fight", value); }
 
         /// <summary>Chasers: how far it calls idle chasers of its faction. Default 0: it calls
         /// none.</summary>
@@ -327,7 +335,8 @@ namespace Ninegrid
         /// 0.</summary>
         public double? HelpEvery { get => Get("help_every") as double?; set => Set("help_every", value); }
 
-        /// <summary>Chasers: its speed for chasing and going home. Default: its <c>Speed</c>.</summary>
+        /// <summary>Monsters: its speed for chasing, going home, fleeing and catching up with a leader.
+        /// Default: its <c>Speed</c>.</summary>
         public double? ChaseSpeed { get => Get("chase_speed") as double?; set => SetOrUnset("chase_speed", value); }
 
         /// <summary>Chasers: above 0, the gap that the bodies of those of one target keep at rest. Default
@@ -335,7 +344,8 @@ namespace Ninegrid
         public double? Spacing { get => Get("spacing") as double?; set => Set("spacing", value); }
 
         /// <summary>Chasers: seconds for which it waits when it has no route to anyone that it has spotted.
-        /// Above 0, it also follows a route that leaves its leash. Default 3.</summary>
+        /// Above 0, it also follows a route that leaves its leash. A follower waits as long for a route to
+        /// its place. Default 3.</summary>
         public double? Patience { get => Get("patience") as double?; set => Set("patience", value); }
 
         /// <summary>Chasers: seconds after which it gives up on a target that stays beyond its leash, out of

@@ -30,6 +30,7 @@ namespace Ninegrid.Tests
             WhatIsGoneIsNotRead();
             ClientsGetPosesWithYUp();
             ATauntTakesTheHighestThreat();
+            MonstersAreHeldAndScared();
             AGroundAnswersAndMayThrow();
         }
 
@@ -147,6 +148,21 @@ namespace Ninegrid.Tests
             engine.Resend(ada);
             Change create = engine.Tick().Views[0].Appeared[0];
             Expect(create is { Reason: Reason.Resend, Facing: 90, At: { Y: 500, Z: 4 } }, "the create differs");
+        }
+
+        private static void MonstersAreHeldAndScared()
+        {
+            using var engine = new Engine();
+            ulong map = engine.AddMap(new Point(99, 99));
+            ulong wolf = engine.Spawn(EntityKind.Monster, map, new Point(50, 50), new Settings { ["chase"] = true });
+            ulong ada = engine.Spawn(EntityKind.Player, map, new Point(55, 50));
+            engine.Flee(wolf, ada, 2);
+            engine.Tick();
+            var legs = new List<Leg>();
+            engine.Legs(legs);
+            Expect(engine.Get(wolf).State == State.Fleeing && legs[0].To.X == 45, "the wolf does not flee");
+            engine.Hold(wolf, 1, true);
+            Expect(engine.Get(wolf).IsStunned && !engine.WouldEvade(wolf, ada), "the wolf is not stunned");
         }
 
         private static void ATauntTakesTheHighestThreat()

@@ -69,6 +69,41 @@ impl Engine {
     }
 
     #[napi]
+    pub fn hold(&self, entity: Given<Id>, seconds: Given<f64>, stun: Given<Option<bool>>) -> Result<()> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let seconds = seconds.get("seconds")?;
+            let stun = match stun.get("stun")? { Some(stun) => stun, None => Default::default() };
+            Ok(host.engine.hold(entity, seconds, stun)?)
+        })
+    }
+
+    #[napi]
+    pub fn flee(&self, entity: Given<Id>, from: Given<Id>, seconds: Given<f64>) -> Result<()> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let from = from.get("from")?;
+            let from = from.entity(&host.engine)?;
+            let seconds = seconds.get("seconds")?;
+            Ok(host.engine.flee(entity, from, seconds)?)
+        })
+    }
+
+    #[napi]
+    pub fn follow(&self, entity: Given<Id>, leader: Given<Id>, offset: Given<Option<Numbers<2>>>) -> Result<()> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let leader = leader.get("leader")?;
+            let leader = leader.entity(&host.engine)?;
+            let offset = match offset.get("offset")? { Some(offset) => offset.0, None => Default::default() };
+            Ok(host.engine.follow(entity, leader, offset)?)
+        })
+    }
+
+    #[napi]
     pub fn attach(&self, child: Given<Id>, parent: Given<Id>, offset: Given<Option<Numbers<3>>>) -> Result<()> {
         self.host.with(|host| {
             let child = child.get("child")?;
@@ -250,6 +285,19 @@ impl Engine {
             let asking = Asking::new(&host.engine);
             let reply = asking.threat_of(monster)?;
             Ok(reply.into_iter().map(describe_threat).collect())
+        })
+    }
+
+    #[napi]
+    pub fn would_evade(&self, monster: Given<Id>, by: Given<Id>) -> Result<Value> {
+        self.host.with(|host| {
+            let monster = monster.get("monster")?;
+            let monster = monster.entity(&host.engine)?;
+            let by = by.get("by")?;
+            let by = by.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.would_evade(monster, by)?;
+            Ok(json!(reply))
         })
     }
 

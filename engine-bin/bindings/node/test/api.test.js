@@ -277,3 +277,17 @@ test("a steady tick makes no garbage", () => {
   assert.ok(Math.min(...[1, 2, 3, 4, 5].map(() => Math.abs(growth(2000)))) < 4 * 2000);
   assert.equal(engine.events?.updates.count, 1);
 });
+
+test("monsters are held, scared and led, by legs", () => {
+  const { engine, map, guard, scout } = camp();
+  engine.flee(guard, scout, 2);
+  engine.tick();
+  assert.deepEqual([engine.get(guard).state, engine.legs()[0].to], ["fleeing", [105, 60, 0]]);
+  engine.follow(guard, scout, [-2, 0]);
+  engine.hold(guard, 1, true);
+  engine.setWall(map, [97, 0, 98, 200], true, undefined, [3, 9]);
+  engine.tick();
+  const { isStunned, leader } = engine.get(guard);
+  assert.deepEqual([isStunned, leader, engine.legOf(guard), engine.wouldEvade(guard, scout)], [true, scout, [], false]);
+  assert.deepEqual([0, 4].map((z) => engine.lineOfSight(map, [90, 60, z], [99, 60, z])), [true, false]);
+});

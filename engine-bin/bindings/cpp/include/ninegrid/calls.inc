@@ -29,6 +29,23 @@ void walk(EntityId entity, Pose to) {
     tell(ng_walk, entity, to);
 }
 
+// Roots an entity: the engine does not walk it for some seconds. It keeps its fight, home and path.
+void hold(EntityId entity, double seconds, bool stun = {}) {
+    tell(ng_hold, entity, seconds, stun);
+}
+
+// Has an entity run from another for some seconds, over open ground and within its leash. Then it goes on
+// with its fight, path or wander.
+void flee(EntityId entity, EntityId from, double seconds) {
+    tell(ng_flee, entity, from, seconds);
+}
+
+// Keeps an entity at a place by a leader, in place of its path or wander: a pet, an escort, a formation. In a
+// fight it is a recall.
+void follow(EntityId entity, EntityId leader, ng_point offset = {}) {
+    tell(ng_follow, entity, leader, offset);
+}
+
 // Has a child carried by a parent, in place of its own walking or of another parent: a rider, a flag. It is
 // in view when the parent is.
 void attach(EntityId child, EntityId parent, ng_point3 offset = {}) {
@@ -124,6 +141,11 @@ std::optional<EntityId> nearest(MapId map, ng_point to, ng_filter filter = {}) {
 // Those on whom a monster has threat, the highest first.
 std::vector<ng_threat> threat_of(EntityId monster) {
     return list<ng_threat>(ng_threat_of, monster);
+}
+
+// Whether a chaser would evade a provocation, as far as the latest tick knew.
+bool would_evade(EntityId monster, EntityId by) {
+    return ask<bool>(ng_would_evade, monster, by);
 }
 
 // Whether two who stood at these places would see each other, as far as walls, screens and the ground go.

@@ -230,21 +230,28 @@ class EntitySettings : public TypedSettings<EntitySettings> {
     EntitySettings &trigger_margin(double number) { return with({"trigger_margin", number}); }
     // Monsters: whether the engine has it chase what it spots. Default off: it only reports.
     EntitySettings &chase(bool on) { return with({"chase", on}); }
-    // Chasers: how far from where a fight began it gives up. Default 40.
+    // Chasers: how far from where a fight began it gives up; may be infinite. No monster flees further.
+    // Default 40.
     EntitySettings &leash(double number) { return with({"leash", number}); }
     // Chasers: the gap between its body and its target's, in space, at which it stops. Default 1.
     EntitySettings &reach(double number) { return with({"reach", number}); }
+    // Chasers: it backs off from a target whose body is nearer than this, where it can. Default 0.
+    EntitySettings &min_reach(double number) { return with({"min_reach", number}); }
+    // Chasers: whether it goes on spotting others while it has a target. Default off.
+    EntitySettings &watches_in_fight(bool on) { return with({"watches_in_fight", on}); }
     // Chasers: how far it calls idle chasers of its faction. Default 0: it calls none.
     EntitySettings &help_radius(double number) { return with({"help_radius", number}); }
     // Chasers: above 0, seconds after which it calls for help again while it fights. Default 0.
     EntitySettings &help_every(double number) { return with({"help_every", number}); }
-    // Chasers: its speed for chasing and going home. Default: its `speed`.
+    // Monsters: its speed for chasing, going home, fleeing and catching up with a leader. Default: its
+    // `speed`.
     EntitySettings &chase_speed(double number) { return with({"chase_speed", number}); }
     EntitySettings &chase_speed(std::nullopt_t unset) { return with({"chase_speed", unset}); }
     // Chasers: above 0, the gap that the bodies of those of one target keep at rest. Default 0.
     EntitySettings &spacing(double number) { return with({"spacing", number}); }
     // Chasers: seconds for which it waits when it has no route to anyone that it has spotted. Above 0, it
-    // also follows a route that leaves its leash. Default 3.
+    // also follows a route that leaves its leash. A follower waits as long for a route to its place. Default
+    // 3.
     EntitySettings &patience(double number) { return with({"patience", number}); }
     // Chasers: seconds after which it gives up on a target that stays beyond its leash, out of its reach, and
     // does not provoke it; may be infinite. Default 5.
