@@ -15,6 +15,48 @@ const GRAZE: f64 = 1e-4;
 /// The side of a patch, in cells.
 const PATCH: usize = 16;
 
+/// The side of a sheet, in heights. A sheet fills a page of memory, and each square of four by four in it a line of cache.
+const SHEET: usize = 32;
+
+/// Heights in sheets, so that those of a short walk lie together.
+struct Sheets {
+    squares: Vec<Square>,
+    across: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Square([f32; 16]);
+
+impl Sheets {
+    fn new(heights: &[f32], columns: usize) -> Self {
+        let rows = heights.len() / columns;
+        let across = columns.div_ceil(SHEET);
+        let count = across * rows.div_ceil(SHEET) * SHEET * SHEET / 16;
+        let mut sheets = Self { squares: vec![Square::default(); count], across };
+        for (y, row) in heights.chunks(columns).enumerate() {
+            for (x, &height) in row.iter().enumerate() {
+                let index = sheets.index(x, y);
+                sheets.squares[index / 16].0[index % 16] = height;
+            }
+        }
+        sheets
+    }
+
+    #[inline(always)]
+    fn index(&self, x: usize, y: usize) -> usize {
+        let along_x = x / SHEET * SHEET * SHEET + x % SHEET / 4 * 16 + x % 4;
+        let along_y = y / SHEET * SHEET * SHEET * self.across + y % SHEET / 4 * 4 * SHEET + y % 4 * 4;
+        along_x + along_y
+    }
+
+    #[inline(always)]
+    fn get(&self, x: usize, y: usize) -> &f32 {
+        let index = self.index(x, y);
+        &self.squares[index / 16].0[index % 16]
+    }
+}
+
 /// A [`Ground`] of hills: a grid of heights, with a bilinear surface between them. Hills block sight, and slopes
 /// that are too steep bar the tiles that they touch. Routes lead over the map's tiles.
 ///
@@ -30,7 +72,7 @@ pub struct Heights {
     cell_size: [f64; 2],
     /// How many cells there are along each axis: one less than the heights.
     cells: [i32; 2],
-    heights: Vec<f32>,
+    heights: Sheets,
     steepest: f64,
     /// For each patch of cells, row by row: how sharply it and the patches after it bulge, along each axis and across.
     bulges: Vec<[f32; 3]>,
@@ -84,7 +126,7 @@ impl Heights {
             steepest: libm::tan(f64::from(max_slope).to_radians()) * (1.0 + 1e-6),
             bulges: bulges(&heights, columns),
             cells,
-            heights,
+            heights: Sheets::new(&heights, columns),
         })
     }
 
@@ -116,9 +158,8 @@ impl Heights {
 
     #[inline]
     fn corners(&self, [x, y]: [i32; 2]) -> [f64; 4] {
-        let columns = self.cells[0] as usize + 1;
-        [0, 1, columns, columns + 1]
-            .each(|offset| self.heights[y as usize * columns + x as usize + offset].into())
+        [[0, 0], [1, 0], [0, 1], [1, 1]]
+            .each(|[right, up]| f64::from(*self.heights.get(x as usize + right, y as usize + up)))
     }
 
     /// Beyond the grid, its edge goes on.
@@ -220,13 +261,11 @@ impl Ground for Heights {
     }
 
     fn prefetch(&self, at: [f32; 2]) {
-        let [x, y] = self.in_cells(at).each(|along| along as usize);
-        for row in y.saturating_sub(2)..y.saturating_add(4).min(self.cells[1] as usize + 1) {
-            if let Some(height) =
-                self.heights.get(row * (self.cells[0] as usize + 1) + x.min(self.cells[0] as usize))
-            {
-                crate::store::prefetch(height);
-            }
+        let [x, y] = self.in_cells(at).each(|along| along as i32);
+        for [right, up] in [[-2, -2], [2, -2], [-2, 2], [2, 2]] {
+            let x = x.saturating_add(right).clamp(0, self.cells[0]);
+            let y = y.saturating_add(up).clamp(0, self.cells[1]);
+            crate::store::prefetch(self.heights.get(x as usize, y as usize));
         }
     }
 
