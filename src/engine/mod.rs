@@ -144,6 +144,7 @@ impl Engine {
         Ok(&mut self.world)
     }
 
+    #[inline]
     pub(crate) fn check_sound(&self) -> Result<()> {
         match &self.failure {
             Some(failure) => Err(failure.clone()),

@@ -15,6 +15,7 @@ use crate::state::{Address, Map, Walker};
 use crate::terrain::{Aspect, Progress, RouteRequest};
 
 impl Engine {
+    #[inline]
     fn map(&self, map: MapId) -> Result<&Map> {
         self.check_sound()?;
         Ok(self.world.map(self.world.map_slot(map)?))
@@ -26,6 +27,7 @@ impl Engine {
     }
 
     /// The two ends of a line. One without a height is on the floor nearest to the other's.
+    #[inline(always)]
     fn ends(&self, map: MapId, ends: [Pose; 2]) -> Result<(&Map, [[f32; 3]; 2])> {
         let map = self.map(map)?;
         let [from, to] = ends.map(|end| Goal::from(self.world.config.up.level(end)));

@@ -279,14 +279,21 @@ impl Entities {
         }
     }
 
+    /// Starts loading its height too.
+    #[inline]
+    pub fn prefetch_point(&self, row: Row) {
+        self.prefetch(row);
+        if let Some(z) = self.heights.at().get(row as usize) {
+            crate::store::prefetch(z);
+        }
+    }
+
     /// Starts loading what a walker's turn reads and writes of it.
     #[inline]
     pub fn prefetch_stance(&self, row: Row) {
-        self.prefetch(row);
-        for column in [self.heights.at(), &self.angles] {
-            if let Some(value) = column.get(row as usize) {
-                crate::store::prefetch(value);
-            }
+        self.prefetch_point(row);
+        if let Some(angle) = self.angles.get(row as usize) {
+            crate::store::prefetch(angle);
         }
         if let Some(heading) = self.headings.get(row) {
             crate::store::prefetch(heading);

@@ -7,7 +7,7 @@ use slotmap::{SlotMap, new_key_type};
 
 use super::{Chaser, Pursuit};
 use crate::ids::Row;
-use crate::store::{BitSet, Paged};
+use crate::store::{BitSet, Paged, prefetch, prefetch_all};
 
 new_key_type! {
     pub(crate) struct FightId;
@@ -45,6 +45,17 @@ impl Chasers {
     #[inline]
     pub fn get_mut(&mut self, row: Row) -> Option<&mut Chaser> {
         self.0.get_mut(row)?.as_deref_mut()
+    }
+
+    /// Starts loading the chasers that come some turns after this one.
+    #[inline]
+    pub fn prefetch(&self, rows: &[Row]) {
+        if let Some(pointer) = rows.get(16).and_then(|&row| self.0.get(row)) {
+            prefetch(pointer);
+        }
+        if let Some(chaser) = rows.get(8).and_then(|&row| self.get(row)) {
+            prefetch_all(chaser);
+        }
     }
 
     /// An idle one, if there is none yet.

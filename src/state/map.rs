@@ -229,7 +229,11 @@ impl Map {
     }
 
     /// With its own height, or else that of the floor nearest to `z`.
+    #[inline]
     pub fn height_for(&self, goal: Goal, z: f32) -> [f32; 3] {
+        if goal.z.is_some() || !self.terrain.has_ground() {
+            return goal.or_at(z);
+        }
         goal.or_at(self.terrain.floor_beside(goal.at, z).unwrap_or(z))
     }
 

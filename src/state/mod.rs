@@ -199,6 +199,7 @@ impl World {
         self.map(address.map).entities.body(address.row)
     }
 
+    #[inline]
     pub fn map_slot(&self, id: MapId) -> Result<MapSlot> {
         match self.find_map(id.slot) {
             Some(map) if map.version == id.version && id.engine == self.engine && !map.removed => Ok(id.slot),

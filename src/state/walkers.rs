@@ -203,6 +203,18 @@ impl Walkers {
         }
     }
 
+    /// Starts loading what a walker points to. It should be loaded itself by now.
+    #[inline]
+    pub fn prefetch_errand(&self, row: Row) {
+        let Some(walker) = self.get(row) else { return };
+        if let Some(corner) = walker.route.last() {
+            prefetch(corner);
+        }
+        if let Some(mission) = &walker.mission {
+            crate::store::prefetch_all(&**mission);
+        }
+    }
+
     /// Whether the coming tick has anything to do for them.
     pub fn are_busy(&self) -> bool {
         !(self.moving.is_empty()

@@ -194,12 +194,16 @@ impl MapSight {
         // In stages, so that the cache misses of a batch overlap.
         for pairs in self.found.pairs.chunks(64) {
             for &(monster, subject) in pairs.iter() {
-                entities.prefetch(monster);
-                entities.prefetch(subject);
+                entities.prefetch_point(monster);
+                entities.prefetch_point(subject);
             }
             let mut records = [None; 64];
             for (record, pair) in records.iter_mut().zip(pairs) {
                 *record = map.sightings.get(pair).copied();
+                // A pair that lasts is sure to have its line traced.
+                if record.is_some() && map.terrain.has_ground() {
+                    map.terrain.prefetch(entities.at(pair.0));
+                }
             }
             for (&pair, before) in
                 pairs.iter().zip(records).filter(|(pair, _)| !self.surveyed.contains(pair.0))

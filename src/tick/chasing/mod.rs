@@ -17,7 +17,7 @@ pub(super) use listening::listen;
 use rustc_hash::FxHashMap;
 
 use super::ask::Asker;
-use super::walking::Outcome;
+use super::walking::{LOOK_AHEAD, Outcome};
 use crate::event::{AlertKind, PackedAlert, Reason};
 use crate::geometry::{Goal, Rect};
 use crate::ids::{Pair, Row, Time};
@@ -169,18 +169,12 @@ pub(super) fn decide(
 
     order.clear();
     order.extend(scene.fights.awake.iter());
-    for &row in &*order {
-        scene.take_orders(row);
-    }
+    scene.for_each(order, Scene::take_orders);
     for &pair in &news.provoked {
         scene.take_offence(pair);
     }
-    for &row in &*order {
-        scene.check_leash(row);
-    }
-    for &row in &*order {
-        scene.take_target(row);
-    }
+    scene.for_each(order, Scene::check_leash);
+    scene.for_each(order, Scene::take_target);
     scene.call_for_help(index, order, &news.provoked, allies);
     for pair in news.provoked.drain(..) {
         scene.answer_provocation(pair);
@@ -191,9 +185,7 @@ pub(super) fn decide(
     }
     scene.find_spots(order, spacing);
     for (turn, &row) in order.iter().enumerate() {
-        if let Some(&ahead) = order.get(turn + super::walking::LOOK_AHEAD) {
-            scene.walkers.prefetch(ahead);
-        }
+        scene.prefetch_for_steering(&order[turn..]);
         scene.steer(row);
     }
     // The rows of those who have left are free from the next tick on.
@@ -205,6 +197,30 @@ pub(super) fn decide(
 impl Scene<'_, '_> {
     fn tell(&mut self, row: Row, kind: AlertKind, subject: Option<Row>, reason: Option<Reason>) {
         self.packed_alerts.push(PackedAlert::new(row, kind, subject, reason));
+    }
+
+    fn for_each(&mut self, rows: &[Row], mut step: impl FnMut(&mut Self, Row)) {
+        for (turn, &row) in rows.iter().enumerate() {
+            self.fights.chasers.prefetch(&rows[turn..]);
+            if let Some(&ahead) = rows.get(turn + LOOK_AHEAD) {
+                self.entities.prefetch(ahead);
+            }
+            step(self, row);
+        }
+    }
+
+    fn prefetch_for_steering(&self, rows: &[Row]) {
+        self.fights.chasers.prefetch(rows);
+        if let Some(&ahead) = rows.get(2 * LOOK_AHEAD) {
+            self.entities.prefetch_point(ahead);
+            self.walkers.prefetch(ahead);
+        }
+        if let Some(&ahead) = rows.get(LOOK_AHEAD) {
+            self.walkers.prefetch_errand(ahead);
+            if self.fights.pursuit_of(ahead).is_some_and(|it| it.reached) {
+                self.chase.terrain.prefetch(self.entities.at(ahead));
+            }
+        }
     }
 
     fn read_edits(&mut self, lasting: &[Pair]) {

@@ -23,7 +23,7 @@ use crate::ids::{Row, Time};
 use crate::index::Company;
 use crate::state::{Facing, Leg, Map, Planner, Trip, Walkers, World};
 use crate::stats::Counters;
-use crate::store::{BitSet, bits, rows_in};
+use crate::store::{BitSet, bits, prefetch, rows_in};
 
 /// How a trip ended, for those who are told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,6 +143,11 @@ impl MapWalking {
         self.ended.extend(&self.were_due);
         for (index, moving) in walkers.moving.words() {
             let legs = walkers.legs.page(index).expect("each that moves has a leg");
+            if let Some(later) = walkers.legs.page(index + 2) {
+                for bit in bits(walkers.moving.word(index + 2)) {
+                    prefetch(&later[bit as usize % 64].arrives);
+                }
+            }
             let mut others =
                 moving & (self.were_due.word(index) | walkers.grazing.word(index) | go_last(index));
             for bit in bits(moving) {
@@ -226,7 +231,8 @@ impl Round<'_> {
                 self.map.entities.prefetch_stance(ahead);
             }
             if let Some(&ahead) = rows.get(turn + LOOK_AHEAD) {
-                stride::prefetch_land(self.map, ahead);
+                self.map.walkers.prefetch_errand(ahead);
+                self.map.terrain.prefetch(self.map.entities.at(ahead));
             }
             self.take_turn(row, time);
         }

@@ -74,20 +74,6 @@ pub(super) struct Stride<'a> {
     strolls: u32,
 }
 
-/// Starts loading the walls and floors that a walker's turn is likely to read.
-#[inline]
-pub(super) fn prefetch_land(map: &Map, row: Row) {
-    if let Some(walker) = map.walkers.get(row) {
-        if let Some(corner) = walker.route.last() {
-            crate::store::prefetch(corner);
-        }
-        if let Some(mission) = &walker.mission {
-            crate::store::prefetch_all(&**mission);
-        }
-        map.terrain.prefetch(map.entities.at(row));
-    }
-}
-
 impl<'a> Stride<'a> {
     #[inline]
     pub fn new(
