@@ -135,7 +135,10 @@ fn a_tick_with_nobody_to_ask_is_refused_and_changes_nothing() -> Result<()> {
 #[test]
 fn a_setting_without_effect_is_named() {
     let warnings = |def: ninegrid::EntityDef, kind| def.warnings(kind, ViewMode::Zones).join("; ");
-    assert_eq!(warnings(def().leash(9.0), EntityKind::Monster), "leash has no effect without chase");
+    assert_eq!(
+        warnings(def().leash(9.0), EntityKind::Monster),
+        "leash has no effect without chase, unless it flees"
+    );
     assert_eq!(warnings(def().leash(9.0).chase(true), EntityKind::Monster), "");
     assert!(warnings(def().view_radius(9.0), EntityKind::Player).starts_with("view_radius has no effect"));
 }

@@ -48,7 +48,7 @@ fn a_leash_that_renews_follows_the_blows_and_home_stays() -> Result<()> {
     let wolf = field.monster("wolf", [0.0; 2], chaser().leash(12.0).leash_renews(true));
     let ada = field.player("ada", [5.0, 0.0], def().speed(10.0).path([[150.0, 0.0]]));
     (0..8).try_for_each(|_| field.engine.provoke(wolf, ada).map(|()| drop(field.run(10))))?;
-    field.until("wolf disengaged ada (no_route)");
+    field.until("wolf disengaged ada (leash)");
     assert_eq!(field.at(wolf), [47.5, 0.0]);
     field.until("wolf home");
     assert_eq!(field.at(wolf), [0.0; 2]);

@@ -30,8 +30,11 @@ impl Scene<'_, '_> {
         let pair = (row, target);
         let profile = entities.profile(row);
 
-        // No way to its spot is not yet no way to its target.
-        let has_no_route = was_blocked && pursuit.spot.take().is_none();
+        // No way to its spot is not yet no way to its target. One who may have jumped is given time to land.
+        let there = entities.point(target);
+        let has_no_route = was_blocked
+            && pursuit.spot.take().is_none()
+            && self.chase.terrain.aim(there, self.chase.reach(pair)) == there;
         if has_no_route || self.chase.is_carried(pair) && !self.chase.is_in_reach(pair) {
             self.directives.shunned.entry(pair).or_insert_with(|| self.chase.shun(pair));
         }

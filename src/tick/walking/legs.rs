@@ -140,6 +140,7 @@ impl Stride<'_> {
             self.walker.trip != Trip::Going
                 && !self.map.holds.has(self.row)
                 && self.map.terrain.is_in_the_air(self.here)
+                && !self.passage.bars(flat(self.here), flat(leg.to))
         };
         let is_link = self.is_under_way && (leg.is_link || is_left_hanging());
         if !is_link

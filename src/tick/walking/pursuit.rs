@@ -72,17 +72,18 @@ impl Stride<'_> {
             }
             None => !is_screened && self.is_in_reach(target),
         };
+        let there = spot.unwrap_or(entities.point(target));
+        let goes_on = !is_there && aimed.is_some_and(|aimed| self.keeps_its_plan(aimed, there));
+        if goes_on || self.walker.trip == Trip::Going && terrain.is_in_the_air(self.here) {
+            return true;
+        }
         if is_there {
             self.walker.drop_trip();
             return false;
         }
-        let there = spot.unwrap_or(entities.point(target));
-        let is_in_the_air = || self.walker.trip == Trip::Going && terrain.is_in_the_air(self.here);
-        if !aimed.is_some_and(|aimed| self.keeps_its_plan(aimed, there)) && !is_in_the_air() {
-            self.aims += 1;
-            self.mission().aimed = Some(there);
-            self.choose_way(target, spot, centre);
-        }
+        self.aims += 1;
+        self.mission().aimed = Some(there);
+        self.choose_way(target, spot, centre);
         true
     }
 
