@@ -8,9 +8,10 @@ use parking_lot::Mutex;
 
 use crate::bake::{Agent, bake};
 use crate::error::Result;
+use crate::fingerprint::Fingerprint;
 use crate::mesh::Mesh;
 use crate::navmesh::Navmesh;
-use crate::plane::{MOST, Place, apart_in_space, bounds, hash, squared};
+use crate::plane::{MOST, Place, apart_in_space, bounds, squared};
 use crate::rays::Solid;
 use crate::search::Spot;
 
@@ -29,7 +30,7 @@ pub struct Level {
     navmesh: Navmesh,
     agent_height: f32,
     bounds: [Place; 2],
-    fingerprint: u64,
+    fingerprint: Fingerprint,
     /// A cache, the latest last.
     carvings: Mutex<Vec<Carving>>,
 }
@@ -42,10 +43,8 @@ impl Level {
     /// wider than both 8,192 agent radii and 819 agent heights.
     pub fn bake(mesh: Mesh, agent: Agent, progress: impl FnMut(usize, usize)) -> Result<Arc<Self>> {
         let navmesh = bake(&mesh, agent, progress)?;
-        let fingerprint = hash(
-            mesh.words()
-                .chain([agent.radius, agent.height, agent.max_climb, agent.max_slope].map(f32::to_bits)),
-        );
+        let mut fingerprint = mesh.fingerprint;
+        fingerprint.add(&[agent.radius, agent.height, agent.max_climb, agent.max_slope]);
         Ok(Self::new(Some(mesh), navmesh, agent.height, fingerprint))
     }
 
@@ -56,16 +55,14 @@ impl Level {
     /// If it is damaged, of another sort, or has nothing walkable.
     pub fn from_detour(tile_set: &[u8], mesh: Option<Mesh>) -> Result<Arc<Self>> {
         let (navmesh, agent_height) = crate::detour::read(tile_set)?;
-        let corners = navmesh
-            .polygons
-            .iter()
-            .flat_map(|polygon| polygon.corners.as_flattened())
-            .map(|along| along.to_bits());
-        let fingerprint = hash(mesh.iter().flat_map(Mesh::words).chain(corners));
+        let mut fingerprint = mesh.as_ref().map(|mesh| mesh.fingerprint).unwrap_or_default();
+        for polygon in &navmesh.polygons {
+            fingerprint.add(polygon.corners.as_flattened());
+        }
         Ok(Self::new(mesh, navmesh, agent_height, fingerprint))
     }
 
-    fn new(mesh: Option<Mesh>, navmesh: Navmesh, agent_height: f32, fingerprint: u64) -> Arc<Self> {
+    fn new(mesh: Option<Mesh>, navmesh: Navmesh, agent_height: f32, fingerprint: Fingerprint) -> Arc<Self> {
         let corners = mesh.iter().flat_map(|mesh| mesh.triangles.as_flattened());
         let bounds = bounds(corners.chain(navmesh.polygons.iter().flat_map(|polygon| &polygon.corners)));
         Arc::new(Self {
@@ -140,7 +137,7 @@ impl Level {
 
 impl Ground for Level {
     fn fingerprint(&self) -> u64 {
-        self.fingerprint
+        self.fingerprint.0
     }
 
     fn height(&self, [x, y]: [f32; 2], near: f32) -> Option<f32> {

@@ -31,11 +31,14 @@ mod search;
 mod navmesh;
 mod rays;
 
-mod files;
+mod gltf_file;
 mod mesh;
+mod obj;
 
 mod error;
+mod fingerprint;
 mod plane;
+mod triangulate;
 
 pub use bake::Agent;
 pub use error::Error;

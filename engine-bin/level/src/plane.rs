@@ -61,9 +61,13 @@ pub(crate) fn bounds<'a>(places: impl IntoIterator<Item = &'a Place>) -> [Place;
     })
 }
 
-/// FNV-1a, which saves rely on.
-pub(crate) fn hash(words: impl IntoIterator<Item = u32>) -> u64 {
-    words
-        .into_iter()
-        .fold(0xCBF2_9CE4_8422_2325, |hash, word| (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01B3))
+/// The triangles from the first corner of a polygon to each of its other edges.
+pub(crate) fn fan(corners: &[Place]) -> impl Iterator<Item = [Place; 3]> {
+    corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]])
+}
+
+/// The way that a triangle faces in space, as long as twice its area.
+pub(crate) fn normal([a, b, c]: [Place; 3]) -> [f64; 3] {
+    let [ab, ac] = [b, c].map(|corner| [0, 1, 2].map(|axis| f64::from(corner[axis]) - f64::from(a[axis])));
+    [(1, 2), (2, 0), (0, 1)].map(|(one, other)| ab[one] * ac[other] - ab[other] * ac[one])
 }

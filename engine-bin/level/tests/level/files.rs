@@ -14,29 +14,6 @@ fn complaint(obj: &str, up: Up) -> String {
         .to_string()
 }
 
-/// One triangle, under a node that mirrors and lifts it.
-fn glb() -> Vec<u8> {
-    let json = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"buffers":[{"byteLength":36}],
-        "nodes":[{"translation":[0,5,0],"children":[1]},{"name":"roof","mesh":0,"scale":[-1,1,1]}],
-        "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"bufferViews":[{"buffer":0,"byteLength":36}],
-        "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3","min":[0,0,0],"max":[30,0,30]}]}"#;
-    let json = format!("{json:width$}", width = json.len().next_multiple_of(4));
-    let corners = [0.0, 0.0, 0.0, 0.0, 0.0, 30.0, 30.0, 0.0, 0f32].map(f32::to_le_bytes).concat();
-    let word = |number: usize| (number as u32).to_le_bytes();
-    [
-        b"glTF",
-        &word(2)[..],
-        &word(64 + json.len()),
-        &word(json.len()),
-        b"JSON",
-        json.as_bytes(),
-        &word(36),
-        b"BIN\0",
-        &corners,
-    ]
-    .concat()
-}
-
 #[test]
 fn a_mesh_that_cannot_be_used_says_why() {
     for (obj, up, words) in [
@@ -63,17 +40,36 @@ fn an_obj_is_the_same_with_a_byte_order_mark_materials_and_windows_line_ends() {
     assert_eq!(plain.triangles(), dressed.triangles());
 }
 
+/// Twice the area of each triangle as seen along an axis, which is below 0 for one that is seen from behind.
+fn areas(mesh: &Mesh, axis: usize) -> Vec<f32> {
+    let [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
+    let area = |[a, b, c]: &[[f32; 3]; 3]| (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
+    mesh.triangles().iter().map(area).collect()
+}
+
 #[test]
-fn a_glb_is_placed_by_its_nodes() {
-    let level = Level::bake(Mesh::from_glb(&glb(), Up::Y).unwrap(), Agent::default(), |_, _| {}).unwrap();
-    assert!(
-        level.height([-5.0, 5.0], 0.0).is_some_and(|z| (z - 5.0).abs() < 0.3)
-            && level.height([5.0, 5.0], 0.0).is_none()
-    );
-    assert_eq!(
-        level.blocker([-5.0, 5.0, 0.0], [-5.0, 5.0, 9.0]).unwrap(),
-        "triangle 1 of \"roof\", at [-5.0, 5.0] and a height of 5.0,"
-    );
+fn a_concave_face_is_not_filled_in_however_it_lies_and_wherever_it_starts() {
+    let horseshoe = vec![[0, 0], [20, 0], [20, 20], [16, 20], [16, 4], [4, 4], [4, 20], [0, 20]];
+    let dart = vec![[0, 0], [10, 4], [20, 0], [10, 20]];
+    let window = vec![[0, 0], [9, 0], [9, 9], [0, 9], [0, 0], [3, 3], [3, 6], [6, 6], [6, 3], [3, 3]];
+    for (mut face, area) in [(horseshoe, 208.0), (dart, 160.0), (window, 72.0)] {
+        for (axis, sign) in [(0, 1.0), (1, 1.0), (2, 1.0), (0, -1.0), (1, -1.0), (2, -1.0)] {
+            for _ in 0..face.len() {
+                face.rotate_left(1);
+                let mut obj = String::new();
+                for &[u, v] in &face {
+                    let mut place = [7.0, u as f32, sign * v as f32];
+                    place.rotate_right(axis);
+                    obj += &format!("v {} {} {}\n", place[0], place[1], place[2]);
+                }
+                obj +=
+                    &format!("f{}", String::from_iter((1..=face.len()).map(|corner| format!(" {corner}"))));
+                let areas = areas(&Mesh::from_obj(obj.as_bytes(), Up::Z).unwrap(), axis);
+                assert!(areas.iter().all(|area| area * sign >= 0.0), "{obj}");
+                assert_eq!(areas.iter().sum::<f32>(), 2.0 * sign * area, "{obj}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -98,7 +94,7 @@ fn another_agent_makes_another_level() {
 
 #[test]
 fn a_damaged_file_is_refused_or_works() {
-    let (tiles, glb, mut refused) = (include_bytes!("keep.bin").to_vec(), glb(), 0);
+    let (tiles, mut refused) = (include_bytes!("keep.bin").to_vec(), 0);
     for at in (0..tiles.len()).step_by(7) {
         assert!(Level::from_detour(&tiles[..at], None).is_err());
         let mut damaged = tiles.clone();
@@ -110,5 +106,5 @@ fn a_damaged_file_is_refused_or_works() {
             _ = engine.route(map, [36.0, 8.0, 4.0], [12.0, 32.0, 0.0]);
         }
     }
-    assert!(refused > 20 && (0..glb.len()).all(|at| Mesh::from_glb(&glb[..at], Up::Y).is_err()));
+    assert!(refused > 20);
 }

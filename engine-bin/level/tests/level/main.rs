@@ -2,3 +2,4 @@
 
 mod fights;
 mod files;
+mod gltf_files;
