@@ -2,10 +2,12 @@
 
 use rerecast::{Aabb3d, AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder};
 
+use crate::agent::Agent;
 use crate::error::{Error, Result, guarded};
 use crate::mesh::Mesh;
-use crate::navmesh::{Navmesh, Outline};
-use crate::plane::{MOST, Place, bounds, swap_up};
+use crate::navmesh::Navmesh;
+use crate::plan::{Build, Outline, Plan};
+use crate::plane::{Place, bounds, swap_up};
 
 /// These are all in cells. A level no larger than the first is one tile.
 const LARGEST_TILE: u32 = 1024;
@@ -13,66 +15,7 @@ const TILE: u32 = 256;
 const WIDEST: f32 = 16_384.0;
 const TALLEST: f32 = 60_000.0;
 
-/// Who walks a level. Lengths are in the level's units.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Agent {
-    /// How far it keeps from walls and ledges. Default 0.6.
-    pub radius: f32,
-    /// The headroom that it needs. Default 2.
-    pub height: f32,
-    /// The highest step that it takes. Default 0.9.
-    pub max_climb: f32,
-    /// The steepest slope that it walks, in degrees. Default 45.
-    pub max_slope: f32,
-}
-
-impl Default for Agent {
-    fn default() -> Self {
-        Self { radius: 0.6, height: 2.0, max_climb: 0.9, max_slope: 45.0 }
-    }
-}
-
 impl Agent {
-    /// Sets [`radius`](field@Self::radius).
-    #[must_use]
-    pub fn radius(self, radius: f32) -> Self {
-        Self { radius, ..self }
-    }
-
-    /// Sets [`height`](field@Self::height).
-    #[must_use]
-    pub fn height(self, height: f32) -> Self {
-        Self { height, ..self }
-    }
-
-    /// Sets [`max_climb`](field@Self::max_climb).
-    #[must_use]
-    pub fn max_climb(self, max_climb: f32) -> Self {
-        Self { max_climb, ..self }
-    }
-
-    /// Sets [`max_slope`](field@Self::max_slope).
-    #[must_use]
-    pub fn max_slope(self, max_slope: f32) -> Self {
-        Self { max_slope, ..self }
-    }
-
-    fn check(&self) -> Result<()> {
-        let ranges = [
-            ("agent_height", self.height, 0.001, MOST),
-            ("agent_radius", self.radius, 0.0, MOST),
-            ("max_climb", self.max_climb, 0.0, self.height),
-            ("max_slope", self.max_slope, 0.0, 90.0),
-        ];
-        match ranges.into_iter().find(|(_, value, least, most)| !(least..=most).contains(&value)) {
-            Some((key, value, least, most)) => {
-                Err(Error::new(format_args!("{key} must be from {least} to {most}, not {value}")))
-            }
-            None => Ok(()),
-        }
-    }
-
     /// The width and the height of a cell.
     fn cell(&self) -> [f32; 2] {
         [(self.radius / 2.0).max(self.height / 20.0), self.height / 10.0]
@@ -80,13 +23,6 @@ impl Agent {
 
     fn radius_in_cells(&self) -> u16 {
         (self.radius / self.cell()[0]).ceil() as u16
-    }
-
-    fn can_stand_on(&self, [a, b, c]: [Place; 3]) -> bool {
-        let [ab, ac] = [b, c].map(|corner| [0, 1, 2].map(|axis| f64::from(corner[axis] - a[axis])));
-        let [x, y, z] =
-            [(1, 2), (2, 0), (0, 1)].map(|(one, other)| ab[one] * ac[other] - ab[other] * ac[one]);
-        z > 0.0 && libm::atan2((x * x + y * y).sqrt(), z).to_degrees() <= self.max_slope.into()
     }
 }
 
@@ -140,9 +76,10 @@ pub(crate) fn bake(mesh: &Mesh, agent: Agent, mut progress: impl FnMut(usize, us
         }
     }
     progress(tiles.len(), tiles.len());
-    Navmesh::new(outlines, agent.max_climb, agent.height).map_err(|error| {
+    let build = Build { agent_height: agent.height, max_climb: agent.max_climb, is_baked: true };
+    Navmesh::new(Plan { outlines, off_mesh_links: Vec::new(), build }, || {
         Error::new(format_args!(
-            "{error} in a level that measures {extent:?}, with its height last; is `up` the right axis, do the floors face up, \
+            "nothing is walkable in a level that measures {extent:?}, with its height last; is `up` the right axis, do the floors face up, \
              and is there room for an agent of radius {} and height {}?",
             agent.radius, agent.height
         ))
@@ -191,7 +128,7 @@ fn bake_tile(
         };
         let triangles =
             &details.triangles[part.base_triangle_index as usize..][..part.triangle_count as usize];
-        (
+        Outline::new(
             Iterator::map(indexes, corner).collect(),
             triangles.iter().map(|indexes| indexes.map(detail)).collect(),
         )

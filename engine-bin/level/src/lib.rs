@@ -1,7 +1,7 @@
 //! 3D levels as [ground](ninegrid::Ground) for the ninegrid engine.
 //!
 //! A [`Level`] has triangles, which block lines of sight, and a navmesh, on which monsters walk. The navmesh is
-//! baked from the triangles, or comes from a tile set that Detour's tools have saved.
+//! baked from the triangles, or comes from Detour's tiles or from a mesh that an editor has exported.
 //!
 //! ```
 //! use ninegrid::{Config, Engine, Up};
@@ -23,24 +23,43 @@
 
 mod level;
 
+// Where a navmesh comes from.
+mod agent;
 mod bake;
-mod carve;
 mod detour;
+mod plan;
+
+// Routes.
+mod funnel;
+mod priced;
+mod routing;
 mod search;
 
-mod navmesh;
-mod rays;
+// Walls and doors on a navmesh.
+mod carving;
+mod carvings;
+mod walkable;
 
+// The navmesh.
+mod islands;
+mod joining;
+mod navmesh;
+mod surface;
+
+// The triangles.
 mod gltf_file;
 mod mesh;
 mod obj;
+mod rays;
 
 mod error;
 mod fingerprint;
+mod grid;
 mod plane;
 mod triangulate;
 
-pub use bake::Agent;
+pub use agent::Agent;
+pub use detour::Filter;
 pub use error::Error;
 pub use level::Level;
 pub use mesh::Mesh;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ninegrid::Up;
+use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
 use crate::fingerprint::Fingerprint;
@@ -103,6 +104,13 @@ impl Mesh {
             }
             _ => format!("triangle {}", triangle + 1),
         }
+    }
+
+    /// In order, without the copies of any.
+    pub(crate) fn distinct_triangles(&self) -> Vec<[Place; 3]> {
+        let mut seen = FxHashSet::default();
+        let is_new = |triangle: &[Place; 3]| seen.insert(triangle.map(|corner| corner.map(f32::to_bits)));
+        self.triangles.iter().copied().filter(is_new).collect()
     }
 
     /// The corners of each triangle, with their heights last.

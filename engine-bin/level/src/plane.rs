@@ -1,6 +1,10 @@
 //! Geometry as seen from above. Places keep their heights, which take no part unless a name says so.
 
+use smallvec::SmallVec;
+
 pub(crate) type Place = [f32; 3];
+/// Of a convex polygon.
+pub(crate) type Corners = SmallVec<[Place; 6]>;
 
 /// No coordinate may be larger in size, as in the engine.
 pub(crate) const MOST: f32 = 1_048_576.0;
@@ -70,4 +74,77 @@ pub(crate) fn fan(corners: &[Place]) -> impl Iterator<Item = [Place; 3]> {
 pub(crate) fn normal([a, b, c]: [Place; 3]) -> [f64; 3] {
     let [ab, ac] = [b, c].map(|corner| [0, 1, 2].map(|axis| f64::from(corner[axis]) - f64::from(a[axis])));
     [(1, 2), (2, 0), (0, 1)].map(|(one, other)| ab[one] * ac[other] - ab[other] * ac[one])
+}
+
+/// The place on a line between two ends that is nearest.
+#[inline]
+pub(crate) fn nearest_on_line([a, b]: [Place; 2], place: Place) -> Place {
+    between(a, b, share_along(a, b, place).clamp(0.0, 1.0))
+}
+
+/// The place on the edges of a polygon that is nearest.
+pub(crate) fn nearest_on_edges(corners: &[Place], place: Place) -> Place {
+    let feet = edges(corners).map(|edge| nearest_on_line(edge, place));
+    feet.min_by_key(|&foot| squared(foot, place).to_bits()).unwrap_or(place)
+}
+
+/// Whether a place is no further than `slack` outside any edge of an anticlockwise convex polygon.
+#[inline]
+pub(crate) fn holds(corners: &[Place], place: Place, slack: f32) -> bool {
+    edges(corners).all(|[a, b]| {
+        let side = side(a, b, place);
+        side >= 0.0 || side * side <= slack * slack * squared(a, b)
+    })
+}
+
+/// The part of an edge along which another runs the opposite way, give or take `slack`.
+pub(crate) fn shared([a, b]: [Place; 2], [c, d]: [Place; 2], slack: f32) -> Option<[Place; 2]> {
+    if squared(a, d) == 0.0 && squared(b, c) == 0.0 && squared(a, b) > 0.0 {
+        return Some([a, b]);
+    }
+    let start = share_along(a, b, d).max(0.0);
+    let end = share_along(a, b, c).min(1.0);
+    if (end - start) * squared(a, b).sqrt() <= slack {
+        return None;
+    }
+    let ends = [between(a, b, start), between(a, b, end)];
+    let meets = |ours: Place| squared(ours, between(c, d, share_along(c, d, ours))) <= slack * slack;
+    ends.into_iter().all(meets).then_some(ends)
+}
+
+/// The part of a convex polygon below a value of one axis, and the part above it. The axis may be the height.
+pub(crate) fn split(corners: &[Place], axis: usize, at: f32) -> [Corners; 2] {
+    let mut below = Corners::new();
+    let mut above = Corners::new();
+    for [a, b] in edges(corners) {
+        if a[axis] <= at {
+            below.push(a);
+        }
+        if a[axis] >= at {
+            above.push(a);
+        }
+        if a[axis].min(b[axis]) < at && at < a[axis].max(b[axis]) {
+            let mut crossing = between(a, b, (at - a[axis]) / (b[axis] - a[axis]));
+            crossing[axis] = at;
+            below.push(crossing);
+            above.push(crossing);
+        }
+    }
+    [below, above]
+}
+
+/// The part of a convex polygon between two values of one axis.
+pub(crate) fn slice(corners: &[Place], axis: usize, [low, high]: [f32; 2]) -> Corners {
+    let [_, rest] = split(corners, axis, low);
+    let [within, _] = split(&rest, axis, high);
+    within
+}
+
+/// The part of a convex polygon that is over or under a box.
+pub(crate) fn clip(corners: &[Place], [low, high]: [Place; 2]) -> Corners {
+    slice(&slice(corners, 0, [low[0], high[0]]), 1, [low[1], high[1]])
+}
+
+pub(crate) fn middle(corners: &[Place]) -> Place {
+    [0, 1, 2].map(|axis| corners.iter().map(|corner| corner[axis]).sum::<f32>() / corners.len() as f32)
 }

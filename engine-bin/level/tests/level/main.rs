@@ -3,3 +3,5 @@
 mod fights;
 mod files;
 mod gltf_files;
+mod navmeshes;
+mod walks;

@@ -1,0 +1,65 @@
+//! The carvings that a level keeps, by their walls. Maps with the same doors shut share one.
+
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHasher;
+
+use crate::carving::{Carving, Hole};
+use crate::navmesh::Navmesh;
+
+/// Past this, some are dropped. They are chosen by their hashes, which is as good as by chance: dropping the oldest would
+/// miss every time, once maps that take turns need a little more.
+const MOST_BYTES: usize = 48 << 20;
+
+struct Entry {
+    areas: Box<[[f32; 4]]>,
+    carving: Arc<Carving>,
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        size_of::<Carving>() + size_of_val(&*self.areas) + self.carving.bytes()
+    }
+}
+
+#[derive(Default)]
+struct Kept {
+    entries: BTreeMap<u64, Entry>,
+    bytes: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Carvings(Mutex<Kept>);
+
+impl Carvings {
+    pub fn around(&self, navmesh: &Navmesh, areas: &[[f32; 4]]) -> Arc<Carving> {
+        let mut hasher = FxHasher::default();
+        for &[a, b] in areas.as_flattened().as_chunks().0 {
+            hasher.write_u64(u64::from(a.to_bits()) << 32 | u64::from(b.to_bits()));
+        }
+        let hash = hasher.finish();
+        if let Some(entry) = self.0.lock().entries.get(&hash)
+            && *entry.areas == *areas
+        {
+            return entry.carving.clone();
+        }
+
+        let hole =
+            |&[x0, y0, x1, y1]: &[f32; 4]| -> Hole { [[x0, y0, f32::NEG_INFINITY], [x1, y1, f32::INFINITY]] };
+        let carving = Arc::new(Carving::new(navmesh, areas.iter().map(hole)));
+        let entry = Entry { areas: areas.into(), carving: carving.clone() };
+        let Kept { entries, bytes } = &mut *self.0.lock();
+        *bytes += entry.bytes();
+        *bytes -= entries.remove(&hash).map_or(0, |old| old.bytes());
+        while *bytes > MOST_BYTES
+            && let Some((&next, _)) = entries.range(hash..).next().or(entries.first_key_value())
+        {
+            *bytes -= entries.remove(&next).map_or(0, |old| old.bytes());
+        }
+        entries.insert(hash, entry);
+        carving
+    }
+}
