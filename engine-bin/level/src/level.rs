@@ -25,7 +25,7 @@ pub struct Level {
     pub(crate) solid: Option<Solid>,
     pub(crate) navmesh: Navmesh,
     bounds: [Place; 2],
-    fingerprint: Fingerprint,
+    pub(crate) fingerprint: Fingerprint,
     carvings: Carvings,
 }
 

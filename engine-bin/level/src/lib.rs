@@ -22,6 +22,8 @@
 #![warn(missing_docs, missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod level;
+mod stored;
+mod survey;
 
 // Where a navmesh comes from.
 mod agent;
@@ -63,3 +65,4 @@ pub use detour::Filter;
 pub use error::Error;
 pub use level::Level;
 pub use mesh::Mesh;
+pub use survey::Islands;

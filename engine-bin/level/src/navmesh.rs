@@ -82,7 +82,8 @@ impl Navmesh {
             return Err(if_empty());
         }
         let boxes = Vec::from_iter(outlines.iter().map(|outline| bounds(&outline.corners)));
-        let size = boxes.as_flattened().as_flattened().iter().fold(0.0, |most, along| along.abs().max(most));
+        let [low, high] = bounds(boxes.as_flattened());
+        let size = (-low[0]).max(-low[1]).max(high[0]).max(high[1]);
         let slack = (build.agent_height / 400.0).max(4.0 * f32::EPSILON * size);
         let mut navmesh = Self {
             polygons: Vec::with_capacity(outlines.len()),

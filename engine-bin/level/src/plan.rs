@@ -2,13 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::plane::{Corners, Place};
+use crate::plane::{Corners, MOST, Place};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub outlines: Vec<Outline>,
     pub off_mesh_links: Vec<OffMeshLink>,
     pub build: Build,
+}
+
+impl Plan {
+    /// Whether all its numbers are in range. A baked polygon may reach a little past the largest coordinate.
+    pub fn is_sound(&self) -> bool {
+        let are_near = |places: &[Place]| places.as_flattened().iter().all(|along| along.abs() <= 2.0 * MOST);
+        let is_length = |length: f32| (0.0..=MOST).contains(&length);
+        let is_outline = |it: &Outline| {
+            are_near(&it.corners) && are_near(it.triangles.as_flattened()) && is_length(it.cost)
+        };
+        let is_link = |it: &OffMeshLink| are_near(&it.ends) && is_length(it.radius) && is_length(it.cost);
+        let Build { agent_height, max_climb, .. } = self.build;
+        agent_height > 0.0
+            && is_length(agent_height)
+            && is_length(max_climb)
+            && self.outlines.iter().all(is_outline)
+            && self.off_mesh_links.iter().all(is_link)
+    }
 }
 
 /// What a navmesh was made for, and how.

@@ -76,6 +76,13 @@ pub(crate) fn normal([a, b, c]: [Place; 3]) -> [f64; 3] {
     [(1, 2), (2, 0), (0, 1)].map(|(one, other)| ab[one] * ac[other] - ab[other] * ac[one])
 }
 
+/// The height of an anticlockwise triangle at a place in it.
+#[inline]
+pub(crate) fn height_in([a, b, c]: [Place; 3], place: Place) -> f32 {
+    let [u, v, w] = [side(b, c, place), side(c, a, place), side(a, b, place)].map(|weight| weight.max(0.0));
+    a[2] + (v * (b[2] - a[2]) + w * (c[2] - a[2])) / (u + v + w).max(f32::MIN_POSITIVE)
+}
+
 /// The place on a line between two ends that is nearest.
 #[inline]
 pub(crate) fn nearest_on_line([a, b]: [Place; 2], place: Place) -> Place {

@@ -1,7 +1,7 @@
 //! The height of the floor within one polygon of a navmesh.
 
 use crate::grid::Grid;
-use crate::plane::{Place, bounds, fan, holds, nearest_on_edges, side, squared};
+use crate::plane::{Place, bounds, fan, height_in, holds, nearest_on_edges, side, squared};
 
 /// More triangles than this get a grid.
 const FEW: usize = 8;
@@ -13,11 +13,6 @@ pub(crate) struct Surface {
     /// The lowest and the highest of their corners.
     pub heights: [f32; 2],
     slack: f32,
-}
-
-fn height_in([a, b, c]: [Place; 3], place: Place) -> f32 {
-    let [u, v, w] = [side(b, c, place), side(c, a, place), side(a, b, place)].map(|weight| weight.max(0.0));
-    a[2] + (v * (b[2] - a[2]) + w * (c[2] - a[2])) / (u + v + w).max(f32::MIN_POSITIVE)
 }
 
 impl Surface {

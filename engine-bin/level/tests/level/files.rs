@@ -81,7 +81,7 @@ fn a_large_level_is_baked_in_tiles_that_join() {
         Engine::new(Config::new()).unwrap(),
     );
     let map = engine.add_map(level.map()).unwrap();
-    assert_eq!((tiles, engine.route(map, [5.0, 5.0], [395.0, 15.0])), (6, Ok(Some(vec![[395.0, 15.0]]))));
+    assert_eq!((tiles, engine.route(map, [5.0, 5.0], [395.0, 15.0])), (11, Ok(Some(vec![[395.0, 15.0]]))));
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Levels as a host uses them.
 
+mod baking;
+mod doors;
 mod fights;
 mod files;
 mod gltf_files;
 mod navmeshes;
+mod scenes;
+mod stored;
 mod walks;

@@ -1,0 +1,1 @@
+//! Walls and doors on a navmesh, and what routes among them cost.
