@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use ninegrid::RouteQuery;
 use parking_lot::Mutex;
 use rustc_hash::FxHasher;
 
-use crate::carving::{Carving, Hole};
+use crate::carving::Carving;
 use crate::navmesh::Navmesh;
 
 /// Past this, some are dropped. They are chosen by their hashes, which is as good as by chance: dropping the oldest would
@@ -16,12 +17,13 @@ const MOST_BYTES: usize = 48 << 20;
 
 struct Entry {
     areas: Box<[[f32; 4]]>,
+    heights: Box<[[f32; 2]]>,
     carving: Arc<Carving>,
 }
 
 impl Entry {
     fn bytes(&self) -> usize {
-        size_of::<Carving>() + size_of_val(&*self.areas) + self.carving.bytes()
+        size_of::<Carving>() + size_of_val(&*self.areas) + size_of_val(&*self.heights) + self.carving.bytes()
     }
 }
 
@@ -35,22 +37,30 @@ struct Kept {
 pub(crate) struct Carvings(Mutex<Kept>);
 
 impl Carvings {
-    pub fn around(&self, navmesh: &Navmesh, areas: &[[f32; 4]]) -> Arc<Carving> {
+    /// Nothing if the query has no walls.
+    pub fn around(&self, navmesh: &Navmesh, query: &RouteQuery) -> Option<Arc<Carving>> {
+        let RouteQuery { walls: areas, wall_heights: heights, .. } = *query;
+        if areas.is_empty() {
+            return None;
+        }
         let mut hasher = FxHasher::default();
-        for &[a, b] in areas.as_flattened().as_chunks().0 {
+        for &[a, b] in areas.as_flattened().as_chunks().0.iter().chain(heights) {
             hasher.write_u64(u64::from(a.to_bits()) << 32 | u64::from(b.to_bits()));
         }
         let hash = hasher.finish();
         if let Some(entry) = self.0.lock().entries.get(&hash)
             && *entry.areas == *areas
+            && *entry.heights == *heights
         {
-            return entry.carving.clone();
+            return Some(entry.carving.clone());
         }
 
-        let hole =
-            |&[x0, y0, x1, y1]: &[f32; 4]| -> Hole { [[x0, y0, f32::NEG_INFINITY], [x1, y1, f32::INFINITY]] };
-        let carving = Arc::new(Carving::new(navmesh, areas.iter().map(hole)));
-        let entry = Entry { areas: areas.into(), carving: carving.clone() };
+        let holes = areas
+            .iter()
+            .zip(heights)
+            .map(|(&[x0, y0, x1, y1], &[low, high])| [[x0, y0, low], [x1, y1, high]]);
+        let carving = Arc::new(Carving::new(navmesh, holes));
+        let entry = Entry { areas: areas.into(), heights: heights.into(), carving: carving.clone() };
         let Kept { entries, bytes } = &mut *self.0.lock();
         *bytes += entry.bytes();
         *bytes -= entries.remove(&hash).map_or(0, |old| old.bytes());
@@ -60,6 +70,6 @@ impl Carvings {
             *bytes -= entries.remove(&next).map_or(0, |old| old.bytes());
         }
         entries.insert(hash, entry);
-        carving
+        Some(carving)
     }
 }

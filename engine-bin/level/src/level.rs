@@ -142,12 +142,16 @@ impl Ground for Level {
     }
 
     fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>> {
-        let carving = (!query.walls.is_empty()).then(|| self.carvings.around(&self.navmesh, query.walls));
+        let carving = self.carvings.around(&self.navmesh, query);
         let walkable = Walkable { navmesh: &self.navmesh, carving: carving.as_deref() };
         let mut route = Route { steps: 1, ..Route::default() };
         let found = find(walkable, self.solid.as_ref(), query, &mut route);
         query.charge(route.steps);
-        found.map(|()| route.corners)
+        found?;
+        for &corner in &route.landings {
+            query.link(corner);
+        }
+        Some(route.corners)
     }
 
     fn blocker(&self, from: [f32; 3], to: [f32; 3]) -> Option<String> {

@@ -7,7 +7,7 @@ use crate::islands::label_islands;
 use crate::level::{Level, faces_as_navmesh};
 use crate::mesh::Mesh;
 use crate::navmesh::Navmesh;
-use crate::plane::{Place, bounds, normal, winding};
+use crate::plane::{Place, apart_in_space, bounds, normal, winding};
 use crate::routing::footing;
 use crate::walkable::Walkable;
 
@@ -48,11 +48,13 @@ impl Islands<'_> {
         &self.areas
     }
 
-    /// The island of one who stands at a place, and where it would step onto that. Nothing if none is near.
-    pub fn nearest(&self, place: [f32; 3]) -> Option<(usize, [f32; 3])> {
-        let walkable = Walkable::without_walls(&self.level.navmesh);
-        let (polygon, floor) = footing(walkable, self.level.solid.as_ref(), place, &mut 0)?;
-        Some((self.of_polygons[polygon as usize], floor))
+    /// The island of one who stands at a place, if there is a floor within an agent's height of it.
+    pub fn at(&self, place: [f32; 3]) -> Option<usize> {
+        let navmesh = &self.level.navmesh;
+        let (polygon, floor) =
+            footing(Walkable::without_walls(navmesh), self.level.solid.as_ref(), place, &mut 0)?;
+        (apart_in_space(floor, place) <= navmesh.build.agent_height)
+            .then(|| self.of_polygons[polygon as usize])
     }
 }
 
