@@ -1,5 +1,7 @@
 //! `ninegrid check`
 
+mod floors;
+
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
@@ -64,6 +66,7 @@ impl Check {
                 .into_iter()
                 .for_each(|warning| lint.problems.push(warning));
             let linted = lint_entities(session, &declared, &mut lint)
+                .and_then(|()| floors::lint_floors(session, &declared, &mut lint))
                 .and_then(|()| lint_chasers(session, &declared, &mut lint));
             commands = lint_commands(session, &mut lint);
             lint.finish();
@@ -95,13 +98,6 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
         if engine.in_wall(entity.map, entity.position)? && entity.kind != EntityKind::Object {
             lint.warn("inside a wall", place, || {
                 format!("{} {} is inside a wall", entity.kind, name(&entity))
-            });
-        }
-        let is_afloat =
-            engine.floor(entity.map, entity.point)?.is_none_or(|floor| (floor - entity.z).abs() > 2.0);
-        if is_afloat && entity.leash.is_some() && engine.map_info(entity.map)?.ground.is_some() {
-            lint.warn("off the floor", place, || {
-                format!("the chaser {} is not on a floor that it can walk", name(&entity))
             });
         }
         for warning in engine.entity_def(*id)?.warnings(entity.kind, engine.map_info(entity.map)?.view) {
@@ -277,6 +273,9 @@ fn summary(session: &Session, commands: u64) -> ninegrid::Result<String> {
                 y1 - y0,
                 info.view
             );
+            if let Some(level) = session.landscape(map).and_then(|landscape| landscape.level.as_ref()) {
+                _ = writeln!(text, "  {}", floors::summary(level));
+            }
         }
     }
     let totals = [0, 1, 2].map(|kind| census.values().map(|counts| counts[kind]).sum());

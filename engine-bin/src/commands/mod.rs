@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bake;
 mod check;
 mod explain;
 pub mod interrupt;
@@ -46,6 +47,7 @@ enum Action {
     Check(check::Check),
     Explain(explain::Explain),
     Plot(plot::Plot),
+    Bake(bake::Bake),
     Pipe(pipe::Pipe),
     Stress(stress::Stress),
     New(new::New),
@@ -109,6 +111,7 @@ pub fn main() -> ExitCode {
         Action::Check(check) => check.execute(),
         Action::Explain(explain) => explain.execute(),
         Action::Plot(plot) => plot.execute(),
+        Action::Bake(bake) => bake.execute(),
         Action::Pipe(pipe) => pipe.execute(),
         Action::Stress(stress) => stress.execute(),
         Action::New(new) => new.execute(),

@@ -79,8 +79,20 @@ fn of_table(keys: &[Key]) -> Value {
     if has("heights") {
         let of_files =
             Vec::from_iter(keys::TILED_LAYERS.iter().chain(&keys::TILED_TILES).map(|key| key.name));
-        let of_files =
-            [&of_files[..], &["file", "navmesh", "up", "agent_radius", "agent_height", "max_climb"]].concat();
+        let of_files = [
+            &of_files[..],
+            &[
+                "file",
+                "navmesh",
+                "area_costs",
+                "exclude_flags",
+                "up",
+                "agent_radius",
+                "agent_height",
+                "max_climb",
+            ],
+        ]
+        .concat();
         schema["oneOf"] = json!([
             only(&["size"], &[&of_files[..], &["heights", "height_scale", "max_slope"]].concat()),
             only(&["heights"], &of_files),

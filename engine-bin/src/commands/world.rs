@@ -13,7 +13,7 @@ use crate::session::{Session, is_save};
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json), grid (.map) level (.obj, .glb, .bin), save or recording
+    /// A scenario (.toml); or a spawn table or trace (.csv), Tiled map (.tmx, .tmj, .json), grid (.map), mesh (.obj, .glb, .gltf), navmesh (.bin, .nav, .navmesh), baked level (.level), save or recording
     pub file: PathBuf,
     /// More commands, as JSON Lines; may be given several times
     #[arg(long, value_name = "FILE", help_heading = "World")]

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, MapDef, ViewMode};
 
-use super::ground::is_mesh;
 use super::keys::MAX_COORDINATE;
-use super::loader::{Loader, extension};
+use super::level::{is_level, is_tile_set};
+use super::loader::Loader;
 use super::model::{MapSpec, Name, Spot};
 use super::problem::{Place, Problem, Source};
 
@@ -26,8 +26,8 @@ impl Loader<'_> {
             self.fit_maps();
         } else {
             let name: Name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-            let is_navmesh = extension(path) == "bin";
-            if is_navmesh || is_mesh(path) {
+            let is_navmesh = is_tile_set(path);
+            if is_navmesh || is_level(path) {
                 let level = if is_navmesh {
                     self.read_level(None, Some(path), None)
                 } else {

@@ -1,4 +1,4 @@
-//! Grids of heights, from a scenario, a text file or a grey PNG.
+//! Grids of heights, from a scenario, a text file, a grey PNG or a raw heightmap.
 
 use std::sync::Arc;
 
@@ -53,6 +53,36 @@ pub fn of_text(source: &Arc<Source>) -> Result<Grid, Problem> {
         outcome.is_ok()
     });
     outcome.map(|()| grid)
+}
+
+/// A square of 16-bit or 8-bit samples with no header, as terrain editors export it. They count as a PNG's do.
+pub fn of_raw(bytes: &[u8]) -> Result<Grid, String> {
+    // Twice a square is never a square, so the size tells the two apart.
+    let is_wide = 2 * (bytes.len() / 2).isqrt().pow(2) == bytes.len();
+    let count = if is_wide { bytes.len() / 2 } else { bytes.len() };
+    let side = count.isqrt();
+    if side * side != count || side < 2 {
+        return Err(format!(
+            "{} bytes are no square of 16-bit or 8-bit heights; export a heightmap of another shape as a grey PNG",
+            bytes.len()
+        ));
+    }
+    if count > MOST_HEIGHTS {
+        return Err("the heightmap passes the limit of 8,192 by 8,192 heights".into());
+    }
+    if !is_wide {
+        return Ok((side, bytes.iter().map(|&sample| sample.into()).collect()));
+    }
+    // Some editors put the high byte first. Read the wrong way, any land is noise.
+    let samples = bytes.as_chunks().0;
+    let roughness = |read: fn([u8; 2]) -> u16| {
+        samples.windows(2).map(|pair| u64::from(read(pair[0]).abs_diff(read(pair[1])))).sum::<u64>()
+            / count as u64
+    };
+    let usual = roughness(u16::from_le_bytes);
+    let is_swapped = side >= 16 && usual > 4096 && 4 * roughness(u16::from_be_bytes) < usual;
+    let read = if is_swapped { u16::from_be_bytes } else { u16::from_le_bytes };
+    Ok((side, samples.iter().map(|&sample| f32::from(read(sample)) / 257.0).collect()))
 }
 
 /// Black is 0 and white is 255, however many bits there are.

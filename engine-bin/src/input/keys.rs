@@ -85,15 +85,37 @@ pub const TOP: &[Key] = &[
 const MAP_FILE: Key = key(
     "file",
     Name,
-    "A Tiled map or Moving AI grid that gives the size, walls and spawns; or a mesh, .obj or .glb.",
+    "A Tiled map or Moving AI grid that gives the size, walls and spawns; or a mesh, .obj, .glb or .gltf; or a baked .level.",
 );
 
-pub const GROUND: [Key; 8] = [
-    key("navmesh", Name, "A tile set as RecastDemo saves it, in place of baking; beside a mesh or alone."),
+pub const GROUND: [Key; 10] = [
+    key(
+        "navmesh",
+        Name,
+        "In place of baking: Detour's tiles, or a mesh whose faces are walked as they are. Beside a mesh or alone.",
+    ),
+    key(
+        "area_costs",
+        ListOf(&Point),
+        "For Detour's tiles: what a unit of a route costs in each area. Default: 1 in all.",
+    ),
+    key(
+        "exclude_flags",
+        UpTo(65_535),
+        "For Detour's tiles: polygons and links with any of these flags are left out. Default 0x10, RecastDemo's \"disabled\".",
+    ),
     key("up", OneOf(&["y", "z"]), "Which axis of the mesh is up. Default: the scenario's `up`, or else y."),
     key("agent_radius", Number, "For baking: how far walkers keep from walls and ledges. Default 0.6."),
-    key("agent_height", Number, "For baking: the headroom that they need. Default 2."),
-    key("max_climb", Number, "For baking: the highest step that they take. Default 0.9."),
+    key(
+        "agent_height",
+        Number,
+        "For baking, or a mesh as the navmesh: the headroom that they need. Default 2.",
+    ),
+    key(
+        "max_climb",
+        Number,
+        "For baking, or a mesh as the navmesh: the highest step that they take. Default 0.9.",
+    ),
     key(
         "max_slope",
         Number,
@@ -102,9 +124,13 @@ pub const GROUND: [Key; 8] = [
     key(
         "heights",
         Shape::Grid,
-        "Hills that span the map: rows of numbers, or a file of them, or a grey PNG.",
+        "Hills that span the map: rows of numbers, or a file of them, a grey PNG, or a .raw or .r16 heightmap.",
     ),
-    key("height_scale", Number, "Multiplies the heights. In a PNG, black is 0 and white is 255. Default 1."),
+    key(
+        "height_scale",
+        Number,
+        "Multiplies the heights. In a PNG or a raw heightmap, black is 0 and white is 255. Default 1.",
+    ),
 ];
 
 /// For walls, barriers and screens, in that order.

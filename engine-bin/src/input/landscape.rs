@@ -11,6 +11,8 @@ const HILL_SQUARES: f32 = 96.0;
 /// What to draw, and where to scatter.
 pub struct Landscape {
     pub ground: Arc<dyn Ground>,
+    /// The same, unless it is hills.
+    pub level: Option<Arc<Level>>,
     /// Its size and its ground, and nothing else.
     pub def: MapDef,
     /// Where one can stand.
@@ -25,7 +27,8 @@ fn middle(corners: &[[f32; 3]]) -> [f32; 3] {
 
 impl Landscape {
     pub fn of_level(level: Arc<Level>) -> Self {
-        Self::new(level.map(), level.polygons().map(Vec::from).collect(), level)
+        let polygons = level.polygons().map(Vec::from).collect();
+        Self { level: Some(level.clone()), ..Self::new(level.map(), polygons, level) }
     }
 
     pub fn of_hills(hills: Heights, [x0, y0, x1, y1]: [f32; 4]) -> Self {
@@ -56,7 +59,7 @@ impl Landscape {
             }
         }
         storeys.push(highest);
-        Self { ground, def, polygons, storeys }
+        Self { ground, level: None, def, polygons, storeys }
     }
 
     /// Counted from 0.

@@ -67,7 +67,7 @@ fn foreign_format(path: &Path) -> Option<&'static str> {
             Some("this is a spreadsheet's workbook, which cannot be read; save the sheet as CSV")
         }
         "sql" | "sqlite" | "sqlite3" => Some("this is SQL, which cannot be read; export the table as CSV"),
-        "fbx" | "gltf" | "blend" | "dae" | "usd" | "usdz" => {
+        "fbx" | "blend" | "dae" | "usd" | "usdz" => {
             Some("this mesh format cannot be read; export the level as .obj or .glb")
         }
         "ldtk" | "ldtkl" => Some(LDTK),
@@ -124,6 +124,10 @@ impl Loader<'_> {
         limit: &SizeLimit,
         named_at: Option<&Place>,
     ) -> Option<Arc<Source>> {
+        if let Some(advice) = super::ground::advice_on(path) {
+            self.problems.push(failure(path, named_at, &advice));
+            return None;
+        }
         let (ref path, bytes) = self.open_bytes(path, limit, named_at)?;
         let guess = guess_encoding(&bytes);
         // The option is meant for tables, and must not garble the scenario that names them.
@@ -173,7 +177,7 @@ pub(super) fn failure(path: &Path, named_at: Option<&Place>, cause: &dyn std::fm
     }
 }
 
-fn read(path: &Path, &SizeLimit(most, complaint): &SizeLimit) -> Result<Vec<u8>, String> {
+pub(super) fn read(path: &Path, &SizeLimit(most, complaint): &SizeLimit) -> Result<Vec<u8>, String> {
     let file = std::fs::File::open(path).map_err(|error| error.to_string())?;
     let mut bytes = Vec::new();
     if file.metadata().is_ok_and(|metadata| metadata.len() > most) {

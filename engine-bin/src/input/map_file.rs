@@ -6,8 +6,8 @@ use ninegrid::MapDef;
 
 use super::fields::Fields;
 use super::grid;
-use super::ground::is_mesh;
 use super::keys::{self, TILED_LAYERS, TILED_TILES};
+use super::level;
 use super::loader::{BULK, Loader, extension};
 use super::map::spec;
 use super::model::Name;
@@ -20,7 +20,7 @@ impl Loader<'_> {
         let Some(name) = fields.name("name") else { return };
         let is_tiled = fields
             .text("file")
-            .is_some_and(|file| extension(file.as_ref()) != "map" && !is_mesh(file.as_ref()));
+            .is_some_and(|file| extension(file.as_ref()) != "map" && !level::is_level(file.as_ref()));
         for key in
             TILED_LAYERS.iter().chain(&TILED_TILES).filter(|key| !is_tiled && fields.get(key.name).is_some())
         {
@@ -31,7 +31,7 @@ impl Loader<'_> {
         let errors = self.problems.errors;
         self.check_ground_keys(&fields);
         let [file, navmesh] = ["file", "navmesh"].map(|key| fields.text(key).map(|file| folder.join(file)));
-        let is_level = navmesh.is_some() || file.as_deref().is_some_and(is_mesh);
+        let is_level = navmesh.is_some() || file.as_deref().is_some_and(level::is_level);
         let is_given = |key: &&str| {
             fields.get(key).is_some() && (is_level || file.is_some()) && !(is_level && *key == "tile_size")
         };
@@ -80,7 +80,7 @@ impl Loader<'_> {
             "tmx" | "tmj" | "json" | "xml" => self.read_tiled(&source, path, name, keys),
             _ => Err(named_at
                 .unwrap_or(&source.at(0..0))
-                .error("a map's file must be a Tiled map (.tmx, .tmj, .json), a Moving AI grid (.map) or a mesh (.obj, .glb)")),
+                .error("a map's file must be a Tiled map (.tmx, .tmj, .json), a Moving AI grid (.map) or a level (.obj, .glb, .gltf, .level)")),
         };
         Some((self.problems.ok(def)?, source.at(0..0)))
     }

@@ -30,6 +30,7 @@ mod columns;
 mod fields;
 pub mod keys;
 mod landscape;
+mod level;
 mod model;
 mod node;
 mod numbers;
@@ -45,6 +46,7 @@ pub use command::{Line, MAX_LINE, Query};
 pub use entity::{Catalog, check_count};
 pub use fields::ENDLESS;
 pub use landscape::Landscape;
+pub use level::is_baked;
 pub use loader::Options;
 pub use log::{RecordedLog, read_line};
 pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, pose, unknown_map};
@@ -72,7 +74,8 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
     };
     match extension(path).as_str() {
         _ if options.is_blank => loader.scenario.is_blank = true,
-        "tmx" | "tmj" | "json" | "xml" | "map" | "obj" | "glb" | "bin" => loader.read_direct(path, None),
+        _ if level::is_level(path) || level::is_tile_set(path) => loader.read_direct(path, None),
+        "tmx" | "tmj" | "json" | "xml" | "map" => loader.read_direct(path, None),
         extension => {
             let source = loader.open(path, if extension == "toml" { &SCENARIO } else { &BULK }, None);
             match source {

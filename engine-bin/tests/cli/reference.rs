@@ -27,6 +27,7 @@ fn unit_and_range(key: &Key) -> (&'static str, String) {
     let (unit, range) = match (key.shape, key.domain) {
         _ if key.name == "threat_switch" => (unit, "1 or more"),
         _ if key.name == "route_budget" => ("tiles", "64 or more"),
+        _ if key.name == "area_costs" => ("", "list of `[area, cost]`"),
         _ if key.name == "update_rings" => ("units, ticks", "list of `[distance, period]`"),
         (_, Some(Domain::UpTo(most))) => return (unit, format!("0 to {most}")),
         (_, Some(Domain::Length)) => (unit, "0 or more"),
