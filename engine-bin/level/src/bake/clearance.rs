@@ -7,12 +7,14 @@
 use super::columns::Columns;
 use super::floors::Floor;
 use super::tile::{Tile, WAYS, beside, centre};
-use crate::plane::{Place, between, nearest_on_edges, slice, squared};
+use crate::plane::{Corners, Place, between, nearest_on_edges, slice, squared, winding};
 
 /// In radii: a gap that is this wide stays open. It is half way between what fits at all and what is promised.
 const OPEN_GAP: f32 = 2.05;
 /// In cells: how far the centre of one can be from a line that touches it.
 const HALF_DIAGONAL: f32 = 0.71;
+/// Twice the share of a cell that a face must cover to count as a slope there. Rounding gives an upright one a little.
+const SLIVER: f32 = 0.02;
 
 #[derive(Clone, Copy)]
 pub(super) struct Clearance {
@@ -34,14 +36,14 @@ impl Best {
         }
     }
 
-    fn place(&self, index: usize) -> Option<Place> {
-        Some(self.0[index]?.1)
+    fn places(&self) -> Corners {
+        self.0.iter().flatten().map(|&(_, place)| place).collect()
     }
 }
 
 /// What stops a step: places on its edge, and the height of its top.
 struct Stop {
-    places: [Place; 3],
+    places: Corners,
     top: f32,
 }
 
@@ -64,25 +66,37 @@ fn wall(tile: &Tile, columns: &Columns, floor: &Floor, next: usize, way: usize) 
             best.offer(index, squared(place, from), place);
         }
     }
-    Some(Stop { places: [best.place(0)?, best.place(1)?, best.place(2)?], top })
+    top.is_finite().then(|| Stop { places: best.places(), top })
 }
 
-/// Where a floor ends within its cell.
-fn ledge(tile: &Tile, columns: &Columns, floor: &Floor, way: usize) -> Stop {
+/// Where a floor ends within its cell, and how far a slope that is too steep reaches into that from the next.
+fn ledge(tile: &Tile, columns: &Columns, floor: &Floor, next: usize, way: usize) -> Stop {
     let along = |way: usize, [x, y, _]: Place| x * WAYS[way % 4][0] + y * WAYS[way % 4][1];
-    let mut best = Best::default();
-    for fragment in columns.between(floor.cell as usize, floor.foot - tile.climb(), floor.top) {
+    let cell = floor.cell as usize;
+    let mut rim = Best::default();
+    let mut slope = Best::default();
+    for fragment in columns.between(cell, floor.foot - tile.climb(), floor.top + tile.climb()) {
         let face = &tile.faces[fragment.face as usize];
         if face.is_floor {
-            for corner in face.within(floor.cell as usize) {
+            for corner in face.within(cell) {
                 // An edge that runs straight across gives both its ends.
-                best.offer(0, 0.01 * along(way + 1, corner) - along(way, corner), corner);
-                best.offer(1, 0.01 * along(way + 3, corner) - along(way, corner), corner);
+                rim.offer(0, 0.01 * along(way + 1, corner) - along(way, corner), corner);
+                rim.offer(1, 0.01 * along(way + 3, corner) - along(way, corner), corner);
+            }
+        } else if winding(&face.within(next)) > SLIVER {
+            for corner in face.within(cell) {
+                for (index, aside) in [0.0, -1.0, 1.0].into_iter().enumerate() {
+                    slope.offer(index, along(way, corner) + aside * along(way + 1, corner), corner);
+                }
             }
         }
     }
-    let [one, other] = [0, 1].map(|index| best.place(index).unwrap_or(centre(floor.cell as usize)));
-    Stop { places: [one, other, between(one, other, 0.5)], top: f32::INFINITY }
+    let mut places = rim.places();
+    if let [one, other] = places[..] {
+        places.push(between(one, other, 0.5));
+    }
+    places.extend(slope.places());
+    Stop { places, top: f32::INFINITY }
 }
 
 /// One for each floor.
@@ -101,8 +115,8 @@ pub(super) fn measure(tile: &Tile, columns: &Columns, floors: &[Floor]) -> Vec<C
                 continue;
             }
             let Some(next) = beside(floor.cell as usize, way) else { continue };
-            let Stop { places, top } =
-                wall(tile, columns, floor, next, way).unwrap_or_else(|| ledge(tile, columns, floor, way));
+            let Stop { places, top } = wall(tile, columns, floor, next, way)
+                .unwrap_or_else(|| ledge(tile, columns, floor, next, way));
             let stop = 4 * first + way;
             told_of[first] = stop;
             waiting.push(first);
@@ -114,7 +128,7 @@ pub(super) fn measure(tile: &Tile, columns: &Columns, floors: &[Floor]) -> Vec<C
                 let here = centre(floors[number].cell as usize);
                 let clearance = &mut clearances[number];
                 let mut is_near = false;
-                for place in places {
+                for &place in &places {
                     let distance = squared(here, place).sqrt();
                     is_near |= distance < reach;
                     if distance < clearance.distance {
@@ -126,7 +140,7 @@ pub(super) fn measure(tile: &Tile, columns: &Columns, floors: &[Floor]) -> Vec<C
                 if !is_near {
                     continue;
                 }
-                for next in (0..4).filter_map(|way| floors[number].step(way)) {
+                for next in floors[number].neighbours() {
                     if std::mem::replace(&mut told_of[next], stop) != stop {
                         waiting.push(next);
                     }
@@ -142,7 +156,7 @@ pub(super) fn measure(tile: &Tile, columns: &Columns, floors: &[Floor]) -> Vec<C
 fn keep_gaps(floors: &[Floor], radius: f32, clearances: &mut [Clearance]) {
     for (number, floor) in floors.iter().enumerate() {
         let Some(ours) = clearances[number].nearest else { continue };
-        for next in (0..4).filter_map(|way| floor.step(way)) {
+        for next in floor.neighbours() {
             let Some(theirs) = clearances[next].nearest else { continue };
             let gap = squared(ours, theirs).sqrt();
             // The two places are not quite opposite, so the gap is a little narrower than it seems.

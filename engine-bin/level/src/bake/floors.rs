@@ -16,6 +16,8 @@ pub(super) struct Floor {
     /// Its lowest and its highest height, which differ on a slope.
     pub foot: f32,
     pub top: f32,
+    /// The lowest that can be trodden on in the cell, as at the foot of a step. What is lower shows only through cracks.
+    pub base: f32,
     ceiling: f32,
     steps: [u32; 4],
 }
@@ -24,6 +26,10 @@ impl Floor {
     /// The floor that one steps onto in one of the `WAYS`. Each step has one that leads back.
     pub fn step(&self, way: usize) -> Option<usize> {
         (self.steps[way] != NO_STEP).then_some(self.steps[way] as usize)
+    }
+
+    pub fn neighbours(&self) -> impl Iterator<Item = usize> {
+        (0..4).filter_map(|way| self.step(way))
     }
 }
 
@@ -47,7 +53,7 @@ fn stack(tile: &Tile, cell: usize, column: &[Fragment], floors: &mut Vec<Floor>)
         let ceiling = overhead.peek().map_or(f32::INFINITY, |it| it.low);
         let foot = low.max(top - tile.agent.height / 2.0);
         if ceiling - foot - clutter >= tile.headroom() {
-            floors.push(Floor { cell: cell as u32, foot, top, ceiling, steps: [NO_STEP; 4] });
+            floors.push(Floor { cell: cell as u32, foot, top, base: foot, ceiling, steps: [NO_STEP; 4] });
         }
     }
 }
@@ -92,6 +98,20 @@ fn can_step(tile: &Tile, columns: &Columns, pair @ [from, to]: [&Floor; 2], way:
     rise <= tile.climb() || rise <= tile.flight() && [0.0, -0.49, 0.49].into_iter().any(has_stairs_at)
 }
 
+/// The foot of a step within a cell goes on into a cell that is at most two steps away.
+fn lower_bases(tile: &Tile, floors: &mut [Floor]) {
+    for _ in 0..2 {
+        let bases = Vec::from_iter(floors.iter().map(|floor| floor.base));
+        for floor in floors.iter_mut() {
+            for way in 0..4 {
+                if let Some(next) = floor.step(way) {
+                    floor.base = floor.base.min(bases[next]).max(floor.foot - tile.flight());
+                }
+            }
+        }
+    }
+}
+
 /// In the order of their cells.
 pub(super) fn find_floors(tile: &Tile, columns: &Columns) -> Vec<Floor> {
     let mut floors = Vec::with_capacity(SIDE * SIDE);
@@ -119,5 +139,6 @@ pub(super) fn find_floors(tile: &Tile, columns: &Columns) -> Vec<Floor> {
             }
         }
     }
+    lower_bases(tile, &mut floors);
     floors
 }

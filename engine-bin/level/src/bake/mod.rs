@@ -25,7 +25,7 @@ use crate::plane::{Corners, bounds, clip, middle, winding};
 use clearance::measure;
 use columns::Columns;
 use convex::convex_polygons;
-use floors::{Floor, find_floors};
+use floors::find_floors;
 use open_ground::open_ground;
 use paving::paving;
 use regions::find_regions;
@@ -50,51 +50,27 @@ fn work(tile: &Tile) -> usize {
     cells as usize
 }
 
-/// Adds to a region's plan the floors within two steps of it, over which its polygons may reach.
-fn widen(plan: &mut [Option<u32>], floors: &[Floor], members: &mut Vec<usize>) {
-    let mut done = 0;
-    for _ in 0..2 {
-        let known = members.len();
-        for index in done..known {
-            let floor = &floors[members[index]];
-            for next in (0..4).filter_map(|way| floor.step(way)) {
-                let cell = floors[next].cell as usize;
-                if plan[cell].is_none() {
-                    plan[cell] = Some(next as u32);
-                    members.push(next);
-                }
-            }
-        }
-        done = known;
-    }
-}
-
 fn bake_tile(tile: &Tile, outlines: &mut Vec<Outline>) {
     let columns = Columns::new(tile);
     let floors = find_floors(tile, &columns);
     let clearances = measure(tile, &columns, &floors);
+    // For each cell, its floor in the region at hand.
     let mut plan = vec![None; SIDE * SIDE];
-    for mut region in find_regions(&floors, &clearances) {
-        for &number in &region.floors {
+    for region in find_regions(&floors, &clearances) {
+        for &number in region.floors.iter().chain(&region.fringe) {
             plan[floors[number].cell as usize] = Some(number as u32);
         }
-        let tracer = Tracer {
-            floors: &floors,
-            clearances: &clearances,
-            region: &region,
-            plan: &plan,
-            radius: tile.radius(),
-        };
+        let tracer =
+            Tracer { floors: &floors, clearances: &clearances, region: &region, radius: tile.radius() };
         let mut rings = straighten(&tracer.rings());
         for place in rings.iter_mut().flatten() {
             *place = tile.frame.within_level(*place);
         }
-        widen(&mut plan, &floors, &mut region.floors);
         for corners in convex_polygons(&rings) {
             let in_cells = Corners::from_iter(corners.iter().map(|&corner| tile.frame.within_tile(corner)));
             outlines.push(Outline::new(corners, paving(tile, &columns, &floors, &plan, &in_cells)));
         }
-        for &number in &region.floors {
+        for &number in region.floors.iter().chain(&region.fringe) {
             plan[floors[number].cell as usize] = None;
         }
     }

@@ -43,9 +43,7 @@ pub(super) fn paving(
 ) -> Vec<[Place; 3]> {
     let mut patches_of = FxHashMap::<u32, Vec<Patch>>::default();
     for (column, row, floor) in cells(polygon, floors, plan) {
-        for fragment in
-            columns.between(floor.cell as usize, floor.foot - tile.flight(), floor.top + tile.climb())
-        {
+        for fragment in columns.between(floor.cell as usize, floor.base, floor.top + tile.climb()) {
             let [a, b, c] = tile.faces[fragment.face as usize].corners;
             // What faces down is trodden on only where it lies on top of the floor.
             if side(a, b, c) > 0.0 || side(a, b, c) < 0.0 && fragment.high > floor.top {
@@ -64,8 +62,7 @@ pub(super) fn paving(
     let mut strays = vec![false; faces.len()];
     for (_, _, floor) in cells(polygon, floors, plan) {
         for fragment in columns.of(floor.cell as usize) {
-            let is_astray =
-                fragment.high < floor.foot - tile.flight() || fragment.low > floor.top + tile.climb();
+            let is_astray = fragment.high < floor.base || fragment.low > floor.top + tile.climb();
             if is_astray && let Ok(index) = faces.binary_search_by_key(&fragment.face, |&(face, _)| face) {
                 strays[index] = true;
             }

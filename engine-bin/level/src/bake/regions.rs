@@ -11,6 +11,8 @@ type Rectangle = [Range<usize>; 2];
 
 pub(super) struct Region {
     pub floors: Vec<usize>,
+    /// The floors within two steps of those, over which its polygons may reach.
+    pub fringe: Vec<usize>,
     rectangle: Rectangle,
 }
 
@@ -34,15 +36,44 @@ fn halves(rectangle: &Rectangle) -> [Rectangle; 2] {
     halves
 }
 
+/// The fringe of some floors, and whether any two of them all are in one cell. `taken` is left as it was: empty.
+fn fringe(floors: &[Floor], members: &[usize], taken: &mut [Option<u32>]) -> (Vec<usize>, bool) {
+    let mut overlaps = false;
+    let mut take = |number: usize| {
+        let owner = &mut taken[floors[number].cell as usize];
+        let was_free = owner.is_none();
+        overlaps |= *owner.get_or_insert(number as u32) != number as u32;
+        was_free
+    };
+    for &number in members {
+        take(number);
+    }
+    let mut ring_around = |inner: &[usize]| {
+        let mut ring = Vec::new();
+        for &number in inner {
+            for next in floors[number].neighbours() {
+                if take(next) {
+                    ring.push(next);
+                }
+            }
+        }
+        ring
+    };
+    let mut fringe = ring_around(members);
+    fringe.extend(ring_around(&fringe));
+    for &number in members.iter().chain(&fringe) {
+        taken[floors[number].cell as usize] = None;
+    }
+    (fringe, overlaps)
+}
+
 /// Floors that wind over themselves are halved until they do not, which keeps the borders between regions straight.
 pub(super) fn find_regions(floors: &[Floor], clearances: &[Clearance]) -> Vec<Region> {
     let mut regions = Vec::new();
     let whole = [BORDER..BORDER + TILE, BORDER..BORDER + TILE];
     let mut waiting = vec![(whole, Vec::from_iter(0..floors.len()))];
     let mut is_free = vec![false; floors.len()];
-    // For each cell, the flood that has last come there.
-    let mut flooded = vec![0; SIDE * SIDE];
-    let mut flood = 0;
+    let mut taken = vec![None; SIDE * SIDE];
     while let Some((rectangle, candidates)) = waiting.pop() {
         for &number in &candidates {
             is_free[number] = clearances[number].is_kept && holds(&rectangle, &floors[number]);
@@ -51,23 +82,21 @@ pub(super) fn find_regions(floors: &[Floor], clearances: &[Clearance]) -> Vec<Re
             if !std::mem::take(&mut is_free[first]) {
                 continue;
             }
-            flood += 1;
             let mut members = vec![first];
-            let mut overlaps = false;
             let mut done = 0;
             while let Some(&number) = members.get(done) {
                 done += 1;
-                overlaps |= std::mem::replace(&mut flooded[floors[number].cell as usize], flood) == flood;
-                for next in (0..4).filter_map(|way| floors[number].step(way)) {
+                for next in floors[number].neighbours() {
                     if std::mem::take(&mut is_free[next]) {
                         members.push(next);
                     }
                 }
             }
-            if overlaps {
+            let (fringe, overlaps) = fringe(floors, &members, &mut taken);
+            if overlaps && members.len() > 1 {
                 waiting.extend(halves(&rectangle).map(|half| (half, members.clone())));
             } else {
-                regions.push(Region { floors: members, rectangle: rectangle.clone() });
+                regions.push(Region { floors: members, fringe, rectangle: rectangle.clone() });
             }
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::clearance::Clearance;
 use super::floors::Floor;
 use super::regions::Region;
-use super::tile::{WAYS, beside, centre};
+use super::tile::{WAYS, centre};
 use crate::plane::Place;
 
 /// In cells: how far a ring may be moved to straighten it; and how far in a narrow gap.
@@ -29,8 +29,6 @@ pub(super) struct Tracer<'a> {
     pub floors: &'a [Floor],
     pub clearances: &'a [Clearance],
     pub region: &'a Region,
-    /// For each cell, the region's floor in it.
-    pub plan: &'a [Option<u32>],
     pub radius: f32,
 }
 
@@ -57,13 +55,11 @@ impl Tracer<'_> {
         if self.kept_step(side).is_some() {
             return 0.5;
         }
-        let floor = &self.floors[number];
-        let Some(next) = floor.step(way) else { return 0.4 };
+        let Some(next) = self.floors[number].step(way) else { return 0.4 };
         let ours = self.clearances[number];
         let fall = (ours.distance - self.clearances[next].distance).max(f32::EPSILON);
-        let is_taken = beside(floor.cell as usize, way).is_some_and(|cell| self.plan[cell].is_some());
         let least = if ours.is_in_gap { 0.25 } else { 0.05 };
-        ((ours.distance - self.radius) / fall).clamp(least, if is_taken { 0.4 } else { 0.9 })
+        ((ours.distance - self.radius) / fall).clamp(least, 0.9)
     }
 
     fn corners(&self, sides: &[Side]) -> Vec<Corner> {

@@ -159,7 +159,7 @@ fn check_hills(seed: u64, count: u16, side: f32) -> Result<(), String> {
     Ok(())
 }
 
-fn check_all(seeds: std::ops::Range<u64>, check: impl Fn(u64) -> Result<(), String>) {
+fn check_all(seeds: impl Iterator<Item = u64>, check: impl Fn(u64) -> Result<(), String>) {
     let faults =
         Vec::from_iter(seeds.filter_map(|seed| Some(format!("seed {seed}: {}", check(seed).err()?))));
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(12)].join("\n"));
@@ -183,7 +183,8 @@ fn on_hills_the_floor_is_on_the_triangles() {
 
 #[test]
 fn a_soup_of_triangles_bakes_and_no_route_passes_through_one() {
-    check_all(seeds(30), |seed| {
+    // In the last two, a floor winds round to lie beside itself.
+    check_all(seeds(30).chain([163, 587]), |seed| {
         let dice = &mut Dice(seed);
         let mut scene = Scene::anyhow(dice);
         scene.floor([0.0, 0.0, 30.0, 30.0], 0.0);
@@ -201,7 +202,11 @@ fn a_soup_of_triangles_bakes_and_no_route_passes_through_one() {
                 let [x, y] = [0, 1].map(|axis| a[axis] + share * (b[axis] - a[axis]));
                 z = level.height([x, y], z).ok_or("a polygon has a hole")?;
                 if !level.is_clear(last, [x, y, z + 1.5]) {
-                    return Err(format!("a walker passes through a triangle at {last:?}"));
+                    let heights = scene.heights_at(last, 0.0);
+                    return Err(format!(
+                        "a head passes through a triangle from {last:?} to {}; {heights:?}",
+                        z + 1.5
+                    ));
                 }
                 last = [x, y, z + 1.5];
             }
@@ -219,7 +224,9 @@ fn the_ground_does_not_show_through_the_cracks_of_a_bridge() {
     }
     let level = scene.bake(Agent::default());
     assert_eq!(Walks::on(&level).route([2.0, 2.0, 0.0], [23.2, 2.0, 3.6]), Some(vec![[23.2, 2.0]]));
-    assert!((level.height([20.47, 2.0], 1.6).unwrap() - 3.0).abs() < 0.11);
+    for (x, z) in [(9.47, 0.8), (20.47, 3.0)] {
+        assert!((level.height([x, 2.0], z - 0.7).unwrap() - z).abs() < 0.11, "{x}");
+    }
 }
 
 #[test]
