@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use ninegrid::RouteQuery;
 use rustc_hash::FxHashMap;
 
 use crate::grid::Grid;
 use crate::islands::{Crossing, crossings, parted};
-use crate::navmesh::{Jump, Link, Navmesh, Polygon, Spot};
+use crate::navmesh::{Link, Navmesh, Polygon, Spot};
 use crate::plane::{Corners, Place, bounds, clip, edges, holds, middle, shared, split, winding};
 use crate::walkable::Walkable;
 
@@ -16,6 +17,12 @@ const CLEARANCE: f32 = 10.0;
 
 /// The low and the high corner of a box in which nobody's feet may be.
 pub(crate) type Hole = [Place; 2];
+
+/// One for each wall, and no wider.
+pub(crate) fn holes(query: &RouteQuery) -> impl Iterator<Item = Hole> {
+    let walls = query.walls.iter().zip(query.wall_heights);
+    walls.map(|(&[x0, y0, x1, y1], &[low, high])| [[x0, y0, low], [x1, y1, high]])
+}
 
 pub(crate) struct Carving {
     /// What is left of the polygons that walls have cut up, and which of those are where.
@@ -80,8 +87,8 @@ fn cut(corners: Corners, holes: &[Hole], pieces: &mut Vec<Corners>) {
     }
 }
 
-fn bars(hole: Hole, jump: &Jump) -> bool {
-    let line = [jump.from.1, jump.to.1];
+/// Whether a line in space meets a hole.
+pub(crate) fn bars(hole: Hole, line: [Place; 2]) -> bool {
     if !overlap(bounds(&line), hole) {
         return false;
     }
@@ -176,7 +183,7 @@ impl Carver<'_> {
             }
         };
         let mut ends = part_at(jump.from).zip(part_at(jump.to)).map(<[u32; 2]>::from);
-        if holes.iter().any(|&hole| bars(hole, jump)) {
+        if holes.iter().any(|&hole| bars(hole, [jump.from.1, jump.to.1])) {
             ends = None;
         }
         if ends != Some([jump.from.0, jump.to.0]) {

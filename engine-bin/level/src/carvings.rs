@@ -8,7 +8,7 @@ use ninegrid::RouteQuery;
 use parking_lot::Mutex;
 use rustc_hash::FxHasher;
 
-use crate::carving::Carving;
+use crate::carving::{Carving, holes};
 use crate::navmesh::Navmesh;
 
 /// Past this, some are dropped. They are chosen by their hashes, which is as good as by chance: dropping the oldest would
@@ -55,11 +55,7 @@ impl Carvings {
             return Some(entry.carving.clone());
         }
 
-        let holes = areas
-            .iter()
-            .zip(heights)
-            .map(|(&[x0, y0, x1, y1], &[low, high])| [[x0, y0, low], [x1, y1, high]]);
-        let carving = Arc::new(Carving::new(navmesh, holes));
+        let carving = Arc::new(Carving::new(navmesh, holes(query)));
         let entry = Entry { areas: areas.into(), heights: heights.into(), carving: carving.clone() };
         let Kept { entries, bytes } = &mut *self.0.lock();
         *bytes += entry.bytes();

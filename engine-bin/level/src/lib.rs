@@ -40,6 +40,7 @@ mod search;
 // Walls and doors on a navmesh.
 mod carving;
 mod carvings;
+mod overpasses;
 mod walkable;
 
 // The navmesh.

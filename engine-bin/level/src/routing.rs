@@ -4,6 +4,7 @@ use ninegrid::RouteQuery;
 
 use crate::funnel::Route;
 use crate::navmesh::Spot;
+use crate::overpasses::mark_overpasses;
 use crate::plane::{Place, apart_in_space, squared};
 use crate::priced::cheapest;
 use crate::rays::Solid;
@@ -86,5 +87,6 @@ pub(crate) fn find(
     if route.corners.last() != Some(&goal.1) {
         route.corners.push(goal.1);
     }
+    mark_overpasses(walkable, query, route);
     Some(())
 }

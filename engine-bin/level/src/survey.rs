@@ -94,7 +94,10 @@ impl Level {
         let agent = Agent::default().height(build.agent_height).max_climb(build.max_climb);
         let Ok(faces) = faces_as_navmesh(&solid.mesh, agent) else { return false };
         let at_rim = faces.polygons.iter().filter(|triangle| triangle.links.len() < 3).count();
-        3 * at_rim > faces.polygons.len() && (share < 0.4 || baked.len() > survey(&faces).1.len())
+        let (_, whole) = survey(&faces);
+        let sizeable = |areas: &[f32]| areas.partition_point(|&area| area > given / 100.0);
+        3 * at_rim > faces.polygons.len()
+            && (baked[0] < 0.45 * whole[0] || sizeable(&baked) > sizeable(&whole))
     }
 }
 
