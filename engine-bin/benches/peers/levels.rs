@@ -1,74 +1,135 @@
 //! Chases and routes on a 3D level, beside Detour; and long walks over tiles.
 
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Instant;
 
-use ninegrid::{Config, Engine, EntityDef, Result, Up};
+use ninegrid::{Config, Engine, EntityDef, Ground, MapId, Result, Up};
 use ninegrid_cli::dice::Dice;
 use ninegrid_level::{Agent, Level, Mesh};
 
-use crate::fights::{chase, dungeon, open_place};
+use crate::detour::{Detour, Pair, TILES};
+use crate::fights::{chase, dungeon};
 use crate::race::percentile;
 use crate::{Report, SEED};
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
+const PAIRS: usize = 2000;
 
-/// Microseconds a route, if there is a C++ compiler and Recast to build the peer with.
-fn detour(mesh: &Path, pairs: &[[[f32; 3]; 2]]) -> Option<f64> {
-    let (peer, tiles) = (
-        concat!(env!("CARGO_TARGET_TMPDIR"), "/recast_peer"),
-        concat!(env!("CARGO_TARGET_TMPDIR"), "/tiles.bin"),
-    );
-    let flags = ["-O2", "-std=c++17", "-I/usr/include/recastnavigation", "-lDetour", "-lRecast", "-o", peer];
-    let built =
-        Command::new("c++").arg(format!("{HERE}/bindings/cpp/tests/recast_peer.cpp")).args(flags).status();
-    built.ok().filter(|status| status.success())?;
-    let mut child = Command::new(peer)
-        .arg(mesh)
-        .args([tiles, "1024"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .ok()?;
-    let places = String::from_iter(pairs.as_flattened().iter().map(|[x, y, z]| format!("{x} {z} {y}\n")));
-    child.stdin.take()?.write_all(places.as_bytes()).ok()?;
-    String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?.trim().parse().ok()
+pub fn is_level(file: &str) -> bool {
+    [".obj", ".gltf", ".glb", ".bin", ".nav", ".navmesh"].iter().any(|ending| file.ends_with(ending))
 }
 
-fn routes(level: &Arc<Level>, mesh: &Path, report: Report) -> Result<()> {
-    let (mut engine, mut dice) = (Engine::new(Config::new().threads(1))?, Dice::new(SEED));
-    let map = engine.add_map(level.map())?;
-    let pairs = std::iter::repeat_with(|| [(); 2].map(|()| open_place(&engine, map, &mut dice)));
-    let pairs = Vec::from_iter(
-        pairs.filter(|&[from, to]| engine.route(map, from, to).is_ok_and(|it| it.is_some())).take(500),
-    );
-    let rounds = (0..50).map(|_| {
-        let started = Instant::now();
-        pairs.iter().for_each(|&[from, to]| _ = std::hint::black_box(engine.route(map, from, to)));
-        started.elapsed().as_secs_f64() * 1e6 / pairs.len() as f64
-    });
-    let ours = percentile(rounds.collect(), 0.5);
-    report("  a route between two places that have one", ours, "microseconds");
-    match detour(mesh, &pairs) {
-        Some(theirs) => report("  beside Detour", ours / theirs, "x"),
-        None => eprintln!("Detour is left out: it needs c++ and librecast-dev"),
+/// Places that are spread evenly over a navmesh.
+fn random_pairs(level: &Level) -> Vec<Pair> {
+    let mut triangles = Vec::new();
+    let mut sum = 0.0;
+    for corners in level.polygons() {
+        for edge in corners[1..].windows(2) {
+            let [a, b, c] = [corners[0], edge[0], edge[1]];
+            sum += f64::from((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).abs();
+            triangles.push((sum, [a, b, c]));
+        }
     }
-    Ok(())
+    let mut dice = Dice::new(SEED);
+    let mut place = || {
+        let drawn = dice.unit() * sum;
+        let [a, b, c] = triangles[triangles.partition_point(|&(sum, _)| sum < drawn)].1;
+        let [u, v] = [dice.between(0.0, 1.0).sqrt(), dice.between(0.0, 1.0)];
+        let [x, y, z] = [0, 1, 2].map(|axis| a[axis] + u * (b[axis] - a[axis] + v * (c[axis] - b[axis])));
+        [x, y, level.height([x, y], z).unwrap_or(z)]
+    };
+    (0..PAIRS).map(|_| [place(), place()]).collect()
 }
 
-pub fn run_on(file: &Path, report: Report) {
-    let mesh = Mesh::from_obj(&std::fs::read(file).expect("the mesh can be read"), Up::Y)
-        .expect("the mesh is sound");
-    let level = Level::bake(mesh, Agent::default(), |_, _| {}).expect("the mesh has floors");
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
+struct Router {
+    engine: Engine,
+    map: MapId,
+}
+
+impl Router {
+    fn on(level: &Arc<Level>) -> Self {
+        let mut engine = Engine::new(Config::new().threads(1)).expect("the config is valid");
+        Self { map: engine.add_map(level.map()).expect("the map is valid"), engine }
+    }
+
+    /// Two bakes differ a little at their edges, so an end counts if it is near its goal.
+    fn has_route(&self, [from, to]: Pair) -> bool {
+        let end = self.engine.route(self.map, from, to).ok().flatten().and_then(|mut corners| corners.pop());
+        end.is_some_and(|end| (0..3).all(|axis| (end[axis] - to[axis]).abs() <= 1.0))
+    }
+
+    fn agreement(&self, pairs: &[Pair], theirs: &[bool]) -> f64 {
+        let same =
+            pairs.iter().zip(theirs).filter(|&(&pair, &theirs)| self.has_route(pair) == theirs).count();
+        100.0 * same as f64 / pairs.len() as f64
+    }
+
+    /// In microseconds.
+    fn time(&self, pairs: &[Pair]) -> f64 {
+        let mut rounds = Vec::new();
+        for _ in 0..50 {
+            let started = Instant::now();
+            for &[from, to] in pairs {
+                _ = std::hint::black_box(self.engine.route(self.map, from, to));
+            }
+            rounds.push(started.elapsed().as_secs_f64() * 1e6 / pairs.len() as f64);
+        }
+        percentile(rounds, 0.5)
+    }
+}
+
+/// Who can get where on Detour's tiles, and on our own bake of the same level if there is one.
+fn compare(detour: &Detour, tiles: &Path, baked: Option<&Router>, report: Report) {
+    let bytes = std::fs::read(tiles).expect("the tiles can be read");
+    let level = Level::from_detour(&bytes, None).expect("the tiles are sound");
+    let pairs = random_pairs(&level);
+    let theirs = detour.has_routes(tiles, &pairs);
+    report(
+        "  pairs that agree with Detour, on its tiles",
+        Router::on(&level).agreement(&pairs, &theirs),
+        "%",
+    );
+    if let Some(baked) = baked {
+        report("  the same, each on its own bake", baked.agreement(&pairs, &theirs), "%");
+    }
+}
+
+fn run_on_mesh(name: &str, mesh: &Mesh, report: Report) {
+    let started = Instant::now();
+    let level = Level::bake(mesh.clone(), Agent::default(), |_, _| {}).expect("the mesh has floors");
+    report(&format!("baking {name}"), started.elapsed().as_secs_f64() * 1e3, "ms");
+    let router = Router::on(&level);
+    let pairs =
+        Vec::from_iter(random_pairs(&level).into_iter().filter(|&pair| router.has_route(pair)).take(500));
+    let ours = router.time(&pairs);
+    report("  a route between two places that have one", ours, "microseconds");
+    if let Some(detour) = Detour::build() {
+        report("  beside Detour", ours / detour.bake_and_time(mesh, &pairs), "x");
+        compare(&detour, TILES.as_ref(), Some(&router), report);
+    }
     for (name, spacing) in [(format!("1,000 chasers on {name}"), 0.0), ("the same with spacing".into(), 0.5)]
     {
         chase(&name, vec![level.map()], ([20, 50], spacing), report).expect("the world is valid");
     }
-    routes(&level, file, report).expect("the world is valid");
+}
+
+pub fn run_on(file: &Path, report: Report) {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let bytes = std::fs::read(file).expect("the level can be read");
+    let mesh = match file.extension().and_then(|extension| extension.to_str()) {
+        Some("obj") => Mesh::from_obj(&bytes, Up::Y),
+        Some("gltf" | "glb") => {
+            Mesh::from_gltf(&bytes, Up::Y, |buffer| std::fs::read(file.with_file_name(buffer)))
+        }
+        _ => {
+            if let Some(detour) = Detour::build() {
+                compare(&detour, file, None, report);
+            }
+            return;
+        }
+    };
+    run_on_mesh(&name, &mesh.expect("the mesh is sound"), report);
 }
 
 /// Seconds until the last has set off, and how much further they go than the straight line.

@@ -5,6 +5,7 @@
 mod clients;
 mod countryside;
 mod crowds;
+mod detour;
 mod fights;
 mod indexes;
 mod levels;
@@ -148,10 +149,10 @@ fn main() {
     let (tables, others): (Vec<_>, Vec<_>) =
         arguments.iter().partition(|argument| argument.ends_with(".csv"));
     let (maps, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|argument| argument.ends_with(".tmx") || argument.ends_with(".obj"));
+        others.into_iter().partition(|argument| argument.ends_with(".tmx") || levels::is_level(argument));
     if let Some(unknown) = others.iter().find(|argument| !words.contains(&argument.as_str())) {
         eprintln!(
-            "unknown argument {unknown:?}; give a spawn table (.csv), a map (.tmx), a level (.obj), or any of {}",
+            "unknown argument {unknown:?}; give a spawn table (.csv), a map (.tmx), a level (.obj, .gltf, .navmesh), or any of {}",
             words.join(", ")
         );
         std::process::exit(2);
@@ -180,7 +181,7 @@ fn main() {
         server::run_on(&workload, &report);
     }
     maps.iter().for_each(|map| {
-        (if map.ends_with(".obj") { levels::run_on } else { fights::run_on })(map.as_ref(), &report)
+        (if levels::is_level(map) { levels::run_on } else { fights::run_on })(map.as_ref(), &report)
     });
     for (word, run) in SECTIONS {
         if has(word) || everything && every_job {

@@ -1,6 +1,8 @@
-// Bakes a mesh with Recast, and saves the tile set as RecastDemo would. Then it reads pairs of places from
-// standard input, and prints how many microseconds Detour takes for a route. The benchmark races it.
+// Recast and Detour, for the benchmark to compare with. Each form reads pairs of places from standard input.
 //   recast_peer LEVEL.obj TILES.bin CELLS_IN_TILE
+//     Bakes a mesh, saves the tiles as RecastDemo would, and prints how many microseconds a route takes.
+//   recast_peer TILES.bin
+//     Prints 1 for each pair that has a route on those tiles, and 0 for each that has none.
 
 #include <array>
 #include <chrono>
@@ -14,6 +16,8 @@
 #include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
 #include <Recast.h>
+
+#include "../examples/tile_set.hpp"
 
 namespace {
 
@@ -173,11 +177,45 @@ double time_routes(const dtNavMesh &navmesh, const std::vector<float> &pairs) {
            static_cast<double>(routes);
 }
 
+void tell_who_gets_where(const dtNavMesh &navmesh, const std::vector<float> &pairs) {
+    constexpr int most_polygons = 65535;
+    // Detour's boxes leave out the hills within a polygon, so a flat box may miss the polygon that it is on.
+    constexpr std::array<float, 3> within{1, 500, 1};
+    dtNavMeshQuery query;
+    query.init(&navmesh, most_polygons);
+    dtQueryFilter filter;
+    filter.setExcludeFlags(disabled_flag);
+    std::vector<dtPolyRef> path(most_polygons);
+    for (std::size_t at = 0; at + 6 <= pairs.size(); at += 6) {
+        dtPolyRef from = 0;
+        dtPolyRef to = 0;
+        int count = 0;
+        query.findNearestPoly(&pairs[at], within.data(), &filter, &from, nullptr);
+        query.findNearestPoly(&pairs[at + 3], within.data(), &filter, &to, nullptr);
+        query.findPath(from, to, &pairs[at], &pairs[at + 3], &filter, path.data(), &count, most_polygons);
+        std::cout << (count > 0 && path[static_cast<std::size_t>(count - 1)] == to ? "1\n" : "0\n");
+    }
+}
+
+std::vector<float> read_pairs() {
+    std::vector<float> pairs;
+    for (float along = 0; std::cin >> along;) {
+        pairs.push_back(along);
+    }
+    return pairs;
+}
+
 } // namespace
 
 int main(int count, char **arguments) try {
+    dtNavMesh navmesh;
+    if (count == 2) {
+        read_tile_set(arguments[1], navmesh);
+        tell_who_gets_where(navmesh, read_pairs());
+        return 0;
+    }
     if (count != 4) {
-        throw std::invalid_argument("name a mesh, a tile set, and the side of a tile in cells");
+        throw std::invalid_argument("name a tile set; or a mesh, a tile set, and the side of a tile in cells");
     }
     const Mesh mesh = read_mesh(arguments[1]);
     const int cells = std::stoi(arguments[3]);
@@ -186,7 +224,6 @@ int main(int count, char **arguments) try {
     rcCalcGridSize(mesh.low.data(), mesh.high.data(), cell, &width, &depth);
     const float side = static_cast<float>(cells) * cell;
     const dtNavMeshParams params{{mesh.low[0], mesh.low[1], mesh.low[2]}, side, side, 256, 16384};
-    dtNavMesh navmesh;
     navmesh.init(&params);
     for (int row = 0; row * cells < depth; ++row) {
         for (int column = 0; column * cells < width; ++column) {
@@ -194,11 +231,7 @@ int main(int count, char **arguments) try {
         }
     }
     save(navmesh, arguments[2]);
-    std::vector<float> pairs;
-    for (float along = 0; std::cin >> along;) {
-        pairs.push_back(along);
-    }
-    if (!pairs.empty()) {
+    if (const std::vector<float> pairs = read_pairs(); !pairs.empty()) {
         std::cout << time_routes(navmesh, pairs) << '\n';
     }
 } catch (const std::exception &error) {
