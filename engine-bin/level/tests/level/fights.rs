@@ -6,7 +6,7 @@ use ninegrid::{AlertKind, Config, Engine, EntityDef, EntityId, MapId, Up};
 use ninegrid_level::{Agent, Level, Mesh};
 use proptest::prelude::*;
 
-use AlertKind::{Blocked, Disengaged, Engaged, Evades, Home, Lost, Reached, Spotted};
+use AlertKind::{Blocked, Disengaged, Engaged, Evades, Home, Lost, OutOfReach, Reached, Returning, Spotted};
 
 pub fn mesh() -> Mesh {
     Mesh::from_obj(include_bytes!("../../../scenarios/keep.obj"), Up::Y).unwrap()
@@ -162,7 +162,7 @@ fn neither_a_corner_nor_a_jump_is_safe_but_the_air_is_evaded() {
     assert_eq!(keep.run(100), [Reached]);
     keep.engine.move_to(ada, [18.0, 18.0, 9.0]).unwrap();
     keep.engine.provoke(wolf, ada).unwrap();
-    assert_eq!(keep.run(200), [OutOfReach, Evades, Disengaged, Returning, Lost, Home]);
+    assert_eq!(keep.run(200), [Evades, OutOfReach, Disengaged, Returning, Lost, Home]);
 }
 
 #[test]

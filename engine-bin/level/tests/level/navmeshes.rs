@@ -133,12 +133,18 @@ fn an_off_mesh_link_is_taken_the_ways_that_it_leads() {
 }
 
 #[test]
-fn a_chaser_crosses_an_off_mesh_link() {
+fn a_chaser_crosses_an_off_mesh_link_in_one_leg() {
     let Walks { mut engine, map } = Walks::on(&level(&banks(), &[(ROPE, true, 1)], &Filter::default()));
     let wolf = engine.spawn_monster(map, WEST, EntityDef::new().chase(true).leash(80.0)).unwrap();
     let ada = engine.spawn_player(map, EAST, EntityDef::new()).unwrap();
     engine.provoke(wolf, ada).unwrap();
-    assert!((0..300).any(|_| engine.tick().unwrap().alerts().any(|it| it.kind() == AlertKind::Reached)));
+    let mut links = Vec::new();
+    let has_reached = (0..300).any(|_| {
+        let tick = engine.tick().unwrap();
+        links.extend(tick.legs().filter(|leg| leg.is_link).map(|leg| [leg.from, leg.to]));
+        tick.alerts().any(|it| it.kind() == AlertKind::Reached)
+    });
+    assert_eq!((has_reached, links), (true, vec![ROPE]));
 }
 
 #[test]
