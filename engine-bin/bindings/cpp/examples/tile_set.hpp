@@ -34,7 +34,8 @@ inline void read_tile_set(const char *path, dtNavMesh &navmesh) {
             int size;
         } tile{};
         read(tile);
-        auto *data = static_cast<unsigned char *>(dtAlloc(static_cast<std::size_t>(tile.size), DT_ALLOC_PERM));
+        auto *data =
+            static_cast<unsigned char *>(dtAlloc(static_cast<std::size_t>(tile.size), DT_ALLOC_PERM));
         file.read(reinterpret_cast<char *>(data), tile.size);
         navmesh.addTile(data, tile.size, DT_TILE_FREE_DATA, tile.reference, nullptr);
     }

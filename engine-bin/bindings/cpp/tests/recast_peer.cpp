@@ -215,7 +215,8 @@ int main(int count, char **arguments) try {
         return 0;
     }
     if (count != 4) {
-        throw std::invalid_argument("name a tile set; or a mesh, a tile set, and the side of a tile in cells");
+        throw std::invalid_argument(
+            "name a tile set; or a mesh, a tile set, and the side of a tile in cells");
     }
     const Mesh mesh = read_mesh(arguments[1]);
     const int cells = std::stoi(arguments[3]);
