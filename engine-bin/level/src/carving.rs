@@ -29,7 +29,7 @@ pub(crate) struct Carving {
     pub pieces: Vec<Polygon>,
     pub grid: Grid,
     /// In place of the navmesh's own: the polygons that are cut up, and those whose links have changed.
-    pub changed: FxHashMap<u32, Polygon>,
+    pub changed: FxHashMap<u32, Box<Polygon>>,
     /// More than the number of any link.
     pub links: u32,
     /// In order: each polygon that walls have parted from its island, and its new one.
@@ -111,7 +111,7 @@ impl Carver<'_> {
 
     fn polygon_mut(&mut self, number: u32) -> &mut Polygon {
         match self.navmesh.polygons.get(number as usize) {
-            Some(whole) => self.carving.changed.entry(number).or_insert_with(|| whole.clone()),
+            Some(whole) => self.carving.changed.entry(number).or_insert_with(|| whole.clone().into()),
             None => &mut self.carving.pieces[number as usize - self.navmesh.polygons.len()],
         }
     }
@@ -129,7 +129,7 @@ impl Carver<'_> {
         self.pieces_of.insert(number, first..first + pieces.len() as u32);
         let blank = Polygon { whole: number, cost: whole.cost, ..Polygon::default() };
         self.carving.pieces.extend(pieces.into_iter().map(|corners| Polygon { corners, ..blank.clone() }));
-        self.carving.changed.insert(number, blank);
+        self.carving.changed.insert(number, blank.into());
     }
 
     /// Links two polygons both ways, where the second has an edge along a part of the first's.
@@ -239,7 +239,7 @@ impl Carving {
 
         let mut carving = carver.carving;
         carving.pieces.shrink_to_fit();
-        for polygon in carving.pieces.iter_mut().chain(carving.changed.values_mut()) {
+        for polygon in carving.pieces.iter_mut().chain(carving.changed.values_mut().map(Box::as_mut)) {
             polygon.first_link = carving.links;
             carving.links += polygon.links.len() as u32;
         }
@@ -266,7 +266,7 @@ impl Carving {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        (self.pieces.len() + self.changed.capacity()) * size_of::<Polygon>()
+        (self.pieces.len() + self.changed.len()) * size_of::<Polygon>()
             + self.grid.bytes()
             + size_of_val(&self.parted[..])
             + size_of_val(&self.crossings[..])

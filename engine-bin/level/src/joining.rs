@@ -6,8 +6,8 @@ use crate::plane::{Place, between, bounds, edges, middle, share_along, shared, s
 
 /// How many pairs of polygons may be looked at: a few for any navmesh, and some more for each polygon. Only a heap of
 /// faces on one spot comes near it, which would take minutes to join.
-const MOST_PAIRS: usize = 4_000_000;
-const PAIRS_FOR_POLYGON: usize = 256;
+const MOST_PAIRS: usize = 1_000_000;
+const PAIRS_FOR_POLYGON: usize = 128;
 
 /// The part of a shared edge that can be stepped over, from the polygon that it is of into one with the edge `theirs`.
 fn passable(navmesh: &Navmesh, pair: [usize; 2], ours: [Place; 2], [c, d]: [Place; 2]) -> Option<[Place; 2]> {

@@ -87,7 +87,9 @@ impl Level {
         let given: f32 = triangles.iter().map(|triangle| winding(triangle).abs() / 2.0).sum();
         let (_, baked) = survey(&self.navmesh);
         let share = baked.iter().sum::<f32>() / given;
-        if !build.is_baked || 20 * walls > triangles.len() || share > 0.9 {
+        let [low, high] = bounds(triangles.as_flattened());
+        let is_heap = given > 16.0 * (high[0] - low[0]) * (high[1] - low[1]);
+        if !build.is_baked || 20 * walls > triangles.len() || share > 0.9 || is_heap {
             return false;
         }
         // Steep land loses much too, but has next to no rim.

@@ -23,7 +23,7 @@ impl<'a> Walkable<'a> {
         let wholes = &self.navmesh.polygons;
         let Some(carving) = self.carving else { return &wholes[number as usize] };
         match wholes.get(number as usize) {
-            Some(whole) => carving.changed.get(&number).unwrap_or(whole),
+            Some(whole) => carving.changed.get(&number).map_or(whole, Box::as_ref),
             None => &carving.pieces[number as usize - wholes.len()],
         }
     }

@@ -11,6 +11,8 @@ pub(super) struct Fragment {
     pub low: f32,
     pub high: f32,
     pub face: u32,
+    /// The highest that it or any before it in its column reaches.
+    reach: f32,
 }
 
 pub(super) struct Columns {
@@ -71,7 +73,7 @@ impl Columns {
         let mut starts = vec![0_u32; SIDE * SIDE + 1];
         for (face, it) in (0..).zip(&tile.faces) {
             rasterise(it.corners, |cell, low, high| {
-                loose.push((cell as u32, Fragment { low, high, face }));
+                loose.push((cell as u32, Fragment { low, high, face, reach: high }));
                 starts[cell] += 1;
             });
         }
@@ -85,7 +87,11 @@ impl Columns {
             fragments[starts[cell as usize] as usize] = fragment;
         }
         for ends in starts.windows(2) {
-            fragments[ends[0] as usize..ends[1] as usize].sort_by(|a, b| a.low.total_cmp(&b.low));
+            let column = &mut fragments[ends[0] as usize..ends[1] as usize];
+            column.sort_by(|a, b| a.low.total_cmp(&b.low));
+            for index in 1..column.len() {
+                column[index].reach = column[index].reach.max(column[index - 1].reach);
+            }
         }
         Self { starts, fragments }
     }
@@ -97,6 +103,8 @@ impl Columns {
 
     /// Those that reach between two heights.
     pub fn between(&self, cell: usize, low: f32, high: f32) -> impl Iterator<Item = &Fragment> {
-        self.of(cell).iter().take_while(move |it| it.low <= high).filter(move |it| it.high >= low)
+        let column = self.of(cell);
+        let first = column.partition_point(|it| it.reach < low);
+        column[first..].iter().take_while(move |it| it.low <= high).filter(move |it| it.high >= low)
     }
 }

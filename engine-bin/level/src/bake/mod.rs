@@ -36,9 +36,9 @@ use tiling::{Tiling, too_many_layers};
 
 /// Work is counted in cells that a face touches. A level may have so many faces over each cell. Past those, it may have
 /// what takes about a second, and some more for each triangle.
-const FREE_LAYERS: usize = 16;
-const MOST_WORK: usize = 8_000_000;
-const WORK_FOR_TRIANGLE: usize = 1000;
+const FREE_LAYERS: usize = 32;
+const MOST_WORK: usize = 2_000_000;
+const WORK_FOR_TRIANGLE: usize = 500;
 
 fn work(tile: &Tile) -> usize {
     let mut cells = 0.0;

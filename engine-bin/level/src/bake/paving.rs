@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::columns::{Columns, rows};
 use super::floors::Floor;
 use super::tile::{SIDE, Tile};
-use crate::plane::{Place, clip, fan, side};
+use crate::plane::{Place, bounds, clip, fan, side};
 
 /// Cells in which a face is at the floor: its first column, the one after its last, and likewise its rows.
 type Patch = [usize; 4];
@@ -60,8 +60,9 @@ pub(super) fn paving(
 
     // The ground at the foot of a bridge also passes under it, where it must not show through a crack.
     let mut strays = vec![false; faces.len()];
+    let [[.., low], [.., high]] = bounds(faces.iter().flat_map(|&(face, _)| &tile.faces[face as usize].corners));
     for (_, _, floor) in cells(polygon, floors, plan) {
-        for fragment in columns.of(floor.cell as usize) {
+        for fragment in columns.between(floor.cell as usize, low, high) {
             let is_astray = fragment.high < floor.base || fragment.low > floor.top + tile.climb();
             if is_astray && let Ok(index) = faces.binary_search_by_key(&fragment.face, |&(face, _)| face) {
                 strays[index] = true;
