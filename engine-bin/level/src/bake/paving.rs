@@ -60,7 +60,8 @@ pub(super) fn paving(
 
     // The ground at the foot of a bridge also passes under it, where it must not show through a crack.
     let mut strays = vec![false; faces.len()];
-    let [[.., low], [.., high]] = bounds(faces.iter().flat_map(|&(face, _)| &tile.faces[face as usize].corners));
+    let [[.., low], [.., high]] =
+        bounds(faces.iter().flat_map(|&(face, _)| &tile.faces[face as usize].corners));
     for (_, _, floor) in cells(polygon, floors, plan) {
         for fragment in columns.between(floor.cell as usize, low, high) {
             let is_astray = fragment.high < floor.base || fragment.low > floor.top + tile.climb();
