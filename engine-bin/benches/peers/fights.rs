@@ -36,7 +36,7 @@ fn standing(engine: &Engine, map: MapId, [x, y]: [f32; 2], near: f32) -> Option<
     (engine.in_wall(map, [x, y]) == Ok(false)).then_some([x, y, floor])
 }
 
-fn open_place(engine: &Engine, map: MapId, dice: &mut Dice) -> [f32; 3] {
+pub fn open_place(engine: &Engine, map: MapId, dice: &mut Dice) -> [f32; 3] {
     let bounds = engine.map_info(map).expect("the map is there").bounds;
     std::iter::repeat_with(|| standing(engine, map, dice.point_in(bounds), dice.between(-10.0, 30.0)))
         .flatten()

@@ -181,13 +181,14 @@ impl<'a> File<'a> {
                 })?
             }
         };
-        let runs = corners.windows(3).enumerate();
+        let runs = corners.windows(3);
         Ok(match primitive.mode() {
             Mode::Triangles => corners.as_chunks().0.into(),
-            Mode::TriangleStrip => {
-                runs.map(|(index, run)| [run[0], run[1 + index % 2], run[2 - index % 2]]).collect()
-            }
-            Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect(),
+            Mode::TriangleStrip => runs
+                .enumerate()
+                .map(|(index, run)| [run[0], run[1 + index % 2], run[2 - index % 2]])
+                .collect(),
+            Mode::TriangleFan => runs.map(|run| [run[1], run[2], corners[0]]).collect(),
             _ => Vec::new(),
         })
     }
