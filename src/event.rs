@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ids::{EntityId, MapId, Row};
+use crate::ids::{EntityId, MapId, MapSlot, Row};
 use crate::named::named_enum;
 
 named_enum! {
@@ -176,10 +176,33 @@ impl Alert {
 }
 
 /// One entity that a client must create or delete.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct ViewChange {
     pub(crate) subject: EntityRef,
     pub(crate) reason: Reason,
+    /// Where the snapshot has the subject, which is no part of the event.
+    pub(crate) map: MapSlot,
+    pub(crate) row: Row,
+}
+
+impl PartialEq for ViewChange {
+    fn eq(&self, other: &Self) -> bool {
+        (self.subject, self.reason) == (other.subject, other.reason)
+    }
+}
+
+impl Eq for ViewChange {}
+
+impl std::hash::Hash for ViewChange {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.subject, self.reason).hash(hasher);
+    }
+}
+
+impl std::fmt::Debug for ViewChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ViewChange").field("subject", &self.subject).field("reason", &self.reason).finish()
+    }
 }
 
 impl ViewChange {

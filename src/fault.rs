@@ -16,12 +16,14 @@ pub(crate) enum Fault {
     ForgetStills,
     /// In radius view, nobody is filed again on leaving its slack.
     EndlessSlack,
-    /// Viewers who go by zone do not hear who left one.
+    /// Viewers are not told that a subject has changed zone.
     SilentZones,
     /// A viewer in a crowd takes all who were in range a tick ago for known.
     ClosedCrowds,
     /// A team is not told of those who come near its players.
     DeafTeams,
+    /// A client goes on getting updates of one that a wall has hidden.
+    LeakyFog,
     /// Walkers do not notice a door closing.
     IgnoreDoors,
     /// A player who walks up to a resting wanderer does not wake it.
@@ -66,6 +68,7 @@ impl Planted {
             SilentZones,
             ClosedCrowds,
             DeafTeams,
+            LeakyFog,
             IgnoreDoors,
             SoundSleep,
             SilentStops,

@@ -129,6 +129,7 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
+    pub const EVERYTHING: Self = Self { min: [f32::NEG_INFINITY; 2], max: [f32::INFINITY; 2] };
     /// Holds nothing, and is the identity of [`union`](Self::union).
     pub const NOTHING: Self = Self { min: [f32::INFINITY; 2], max: [f32::NEG_INFINITY; 2] };
 
@@ -140,6 +141,22 @@ impl Rect {
     /// From `[x0, y0, x1, y1]`, two opposite corners in either order.
     pub fn from_corners([x0, y0, x1, y1]: [f32; 4]) -> Self {
         Self { min: [x0.min(x1), y0.min(y1)], max: [x0.max(x1), y0.max(y1)] }
+    }
+
+    /// Where a line from a place inside leaves it, or the line's end.
+    pub fn cut(self, from: [f32; 3], to: [f32; 3]) -> [f32; 3] {
+        let inside = self.clamp(flat(to));
+        let mut share = 1.0f64;
+        for axis in (0..2).filter(|&axis| inside[axis] != to[axis]) {
+            let start = f64::from(from[axis]);
+            share = share.min((f64::from(inside[axis]) - start) / (f64::from(to[axis]) - start));
+        }
+        let end = if share < 1.0 { lerp(from, to, share) } else { to };
+        with_z(self.clamp(flat(end)), end[2])
+    }
+
+    pub fn furthest_coordinate(self) -> f32 {
+        self.corners().into_iter().map(f32::abs).fold(0.0, f32::max)
     }
 
     pub fn corners(self) -> [f32; 4] {

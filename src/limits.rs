@@ -18,25 +18,30 @@ pub(crate) fn past_limit(setting: &'static str, message: String) -> Error {
     Error::new(ErrorKind::Limit, message).about(setting)
 }
 
+#[inline]
 pub(crate) fn coordinate(setting: &'static str, value: f32) -> Result<()> {
+    if value.abs() <= MAX_COORDINATE { Ok(()) } else { Err(no_coordinate(setting, value)) }
+}
+
+#[cold]
+fn no_coordinate(setting: &'static str, value: f32) -> Error {
     if !value.is_finite() {
-        return Err(Error::invalid(setting, format_args!("must be a finite number, not {value}")));
+        return Error::invalid(setting, format_args!("must be a finite number, not {value}"));
     }
-    if value.abs() > MAX_COORDINATE {
-        let message = format!("{setting} is {value:?}, past the limit of {MAX_COORDINATE}");
-        return Err(past_limit(setting, message));
-    }
-    Ok(())
+    past_limit(setting, format!("{setting} is {value:?}, past the limit of {MAX_COORDINATE}"))
 }
 
 pub(crate) fn optional_coordinate(setting: &'static str, value: Option<f32>) -> Result<()> {
     coordinate(setting, value.unwrap_or(0.0))
 }
 
+#[inline]
 pub(crate) fn point(setting: &'static str, [x, y]: Point) -> Result<()> {
-    coordinate(setting, x).and(coordinate(setting, y))
+    coordinate(setting, x)?;
+    coordinate(setting, y)
 }
 
+#[inline]
 pub(crate) fn length(setting: &'static str, value: f32) -> Result<()> {
     coordinate(setting, value)?;
     if value < 0.0 {

@@ -50,7 +50,7 @@ struct Gate {
 }
 
 fn start(tick_rate: f64) -> Result<(Server, Gate)> {
-    let mut engine = Engine::new(Config::new().tick_rate(tick_rate).updates(true).pair_queries(cfg!(test)))?;
+    let mut engine = Engine::new(Config::new().tick_rate(tick_rate).updates(true))?;
     let map = engine.add_map(
         MapDef::new([100.0, 100.0]).view(ViewMode::Radius).view_radius(25.0).view_limit(VIEW_LIMIT),
     )?;

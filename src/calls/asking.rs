@@ -1,7 +1,5 @@
 //! The table of questions as data, and as methods.
 
-use std::cell::OnceCell;
-
 use super::fields::{Argument, Call, Filter, field, take};
 use crate::command::sorts::*;
 use crate::engine::Engine;
@@ -13,18 +11,17 @@ use crate::table::questions;
 /// An engine that is being asked. It has a method for each question.
 pub struct Asking<'a> {
     pub engine: &'a Engine,
-    latest: OnceCell<Snapshot>,
 }
 
 impl<'a> Asking<'a> {
     #[inline]
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, latest: OnceCell::new() }
+        Self { engine }
     }
 
     #[inline]
     pub fn latest(&self) -> &Snapshot {
-        self.latest.get_or_init(|| self.engine.snapshots().latest())
+        self.engine.latest()
     }
 
     #[inline]
@@ -37,8 +34,8 @@ impl<'a> Asking<'a> {
         let [x, y] = centre.at;
         // The two iterators differ in type, so each has an `Option` of its own.
         let (circle, sphere) = match centre.z {
-            None => (Some(self.latest().within(map, [x, y], radius)?), None),
-            Some(z) => (None, Some(self.latest().within_sphere(map, [x, y, z], radius)?)),
+            None => (Some(self.engine.within(map, [x, y], radius)?), None),
+            Some(z) => (None, Some(self.engine.within_sphere(map, [x, y, z], radius)?)),
         };
         Ok(circle.into_iter().flatten().chain(sphere.into_iter().flatten()))
     }

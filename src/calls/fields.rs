@@ -135,9 +135,8 @@ impl<E> Default for Filter<E> {
 impl Filter {
     #[inline]
     pub fn takes(&self, entity: &crate::Entity) -> bool {
-        let is_wanted = |layer: u8| self.layers >> layer & 1 == 1 && entity.is_on(layer);
         self.kind.is_none_or(|kind| kind == entity.kind)
-            && (self.layers == 0 || (0..64).any(is_wanted))
+            && (self.layers == 0 || self.layers & entity.layers != 0)
             && self.except != Some(entity.id)
     }
 

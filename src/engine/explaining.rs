@@ -59,7 +59,10 @@ impl Engine {
                 ))
             }
             _ if ours.map != theirs.map || ours == theirs => Ok(Explanation::of_strangers(ours == theirs)),
-            EntityKind::Player => Ok(Explanation::of_view(world, ours.map, pair, &latest)),
+            EntityKind::Player => {
+                let chasers = self.ticker.latest_chasers(world, ours.map);
+                Ok(Explanation::of_view((world, ours.map), pair, &latest, &chasers))
+            }
             _ => Ok(self.ticker.with_latest_sight(world, ours.map, pair, |sight, before| {
                 Explanation::of_sight(sight, pair, before)
             })),

@@ -2,6 +2,7 @@
 
 mod commands;
 mod explaining;
+mod queries;
 mod questions;
 mod recording;
 mod replay;

@@ -9,7 +9,7 @@ use crate::index::SightIndex;
 use crate::inspect::{EntityInfo, GroupInfo, MapInfo};
 use crate::limits;
 use crate::pose::{IntoPose, Pose};
-use crate::rules::{Sight, view_radius};
+use crate::rules::Sight;
 use crate::settings::EntityDef;
 use crate::state::{Address, Map, Walker};
 use crate::terrain::{Aspect, Progress, RouteRequest};
@@ -52,6 +52,34 @@ impl Engine {
     ) -> Result<bool> {
         let (map, [from, to]) = self.ends(map, [from.into_pose(), to.into_pose()])?;
         Ok(map.terrain.is_clear(from, to))
+    }
+
+    /// Where a line first meets a wall, a screen or the ground, or `None` if it does not on the map: a shot, or a blink.
+    /// The place is just short of that, and has a height unless `from` is two numbers. An end without a height is at the
+    /// eyes of one who stands there.
+    ///
+    /// # Errors
+    /// As for [`line_of_sight`](Self::line_of_sight), but `to` may be off the map.
+    pub fn ray<const N: usize, const M: usize, P: IntoPose<N>>(
+        &self,
+        map: MapId,
+        from: P,
+        to: impl IntoPose<M>,
+    ) -> Result<Option<P::Place>> {
+        let map = self.map(map)?;
+        let up = self.world.config.up;
+        let [from, to] = [from.into_pose(), to.into_pose()].map(|end| Goal::from(up.level(end)));
+        map.check_holds("from", from.at)?;
+        limits::point("to", to.at)?;
+        limits::coordinate("from", from.z.unwrap_or(0.0))?;
+        limits::coordinate("to", to.z.unwrap_or(0.0))?;
+        let in_space = |end: Goal, near: f32| {
+            let [.., floor] = map.height_for(Goal::from(map.bounds.clamp(end.at)), near);
+            end.or_at(floor + map.terrain.eye_height())
+        };
+        let from = in_space(from, to.z.unwrap_or(0.0));
+        let to = in_space(to, from[2] - map.terrain.eye_height());
+        Ok(map.terrain.first_hit(from, map.bounds.cut(from, to)).map(|hit| P::place(hit, up)))
     }
 
     /// The height of the floor at a place, if the map's ground has one there. Of several, it is that nearest to the
@@ -146,7 +174,7 @@ impl Engine {
             visible_from: profile.visible_from,
             zone: map.zone_of(row),
             view_radius: (profile.kind == EntityKind::Player)
-                .then(|| view_radius(&map.def, &profile.appearance))
+                .then(|| profile.view_radius.unwrap_or(map.def.view_radius))
                 .or(profile.view_radius),
             radius: (profile.kind == EntityKind::Monster).then_some(profile.radius),
             fov: profile.fov,
@@ -184,7 +212,7 @@ impl Engine {
     pub fn threat_of(&self, monster: EntityId) -> Result<Vec<(EntityRef, f64)>> {
         let Address { map, row, .. } = self.address(monster)?;
         let Map { entities, directives, .. } = self.world.map(map);
-        let mut all = Vec::from_iter(directives.threats(row));
+        let mut all = Vec::from_iter(directives.threats(row).filter(|it| entities.is_here(it.0)));
         all.sort_by(|a, b| {
             b.1.total_cmp(&a.1).then(entities.body(a.0).serial.cmp(&entities.body(b.0).serial))
         });

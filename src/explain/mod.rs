@@ -10,7 +10,9 @@ use crate::ids::{MapSlot, Pair};
 use crate::inspect::State;
 use crate::limits::or_endless;
 use crate::named::named_enum;
-use crate::rules::{Chase, FREE_CHILDREN, Grounds, Sight, Team, Viewer, reach_of, sight_limit};
+use crate::rules::{
+    Chase, FREE_CHILDREN, Grounds, Linger, Sight, Team, Viewer, list_forces, reach_of, sight_limit,
+};
 use crate::snapshot::Tick;
 use crate::state::{Map, Sighting, World, subject_of};
 
@@ -83,6 +85,10 @@ named_enum! {
         Rest = "rest",
         /// What the monster is about: its state, and whether it is held or follows someone.
         State = "state",
+        /// The subject is a chaser that has the player within its reach.
+        Attacker = "attacker",
+        /// A wall has hidden the subject for less than the map's `view_linger`.
+        Linger = "linger",
     }
 }
 
@@ -216,10 +222,10 @@ impl Explanation {
     }
 
     pub(crate) fn of_view(
-        world: &World,
-        slot: MapSlot,
+        (world, slot): (&World, MapSlot),
         pair @ (viewer, subject): Pair,
         latest: &Tick,
+        chasers: &[Pair],
     ) -> Self {
         let map = world.map(slot);
         let [viewer_ref, subject_ref] =
@@ -237,7 +243,12 @@ impl Explanation {
             };
         let mut listener = Listener::new(map, pair, was_live);
         let mut forced = Vec::new();
-        let mut viewer = Viewer::new(world, slot, map, viewer, &mut forced);
+        list_forces(world, (slot, map), viewer, &mut forced);
+        let lingering = map.known.chunk_of(viewer).lingering.get(viewer).cloned().unwrap_or_default();
+        let mut viewer = Viewer::new(map, viewer, &forced);
+        viewer.chasers = chasers;
+        // Whoever began to linger in that tick is listed by now.
+        viewer.linger = Linger { subjects: &lingering, now: map.time(world.tick - 1), ticks: 0 };
         let mut team = Team::default();
         if viewer.appearance.team != 0 {
             team.members.extend(map.entities.team(viewer.appearance.team));

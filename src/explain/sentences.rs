@@ -120,6 +120,9 @@ impl<'a> Listener<'a> {
             Question::Forced(Force::Far) => {
                 plain(Rule::Force, "the pair is forced to show at any distance, if it is eligible")
             }
+            Question::Forced(Force::Near) => {
+                plain(Rule::Force, "the pair is judged as if the subject were not hidden")
+            }
             Question::Forced(_) => plain(Rule::Force, "the pair is forced to show, which overrides the rest"),
             Question::Neighbours => self.zones(),
             Question::Requires => plain(
@@ -203,6 +206,26 @@ impl<'a> Listener<'a> {
                     ),
                 )
             }
+            Question::EligibleForMember => plain(
+                Rule::Team,
+                "the subject is hidden from that member, or on a layer that it does not see",
+            ),
+            Question::HasEyes => {
+                plain(Rule::Distance, "with a view_radius of 0, nobody sees anything by itself")
+            }
+            Question::Attacks => plain(
+                Rule::Attacker,
+                "the subject has the player for its target and within reach, so distance and walls do not count",
+            ),
+            Question::Brought => plain(Rule::Parent, "the subject carries one who is in view"),
+            Question::SideShows => plain(Rule::Wall, "a side of the subject's body shows"),
+            Question::Lingers { ticks_left } => (
+                Rule::Linger,
+                Some([ticks_left as f64, 0.0]),
+                format!(
+                    "the client gets no updates of the subject, and forgets it in {ticks_left} ticks unless it shows"
+                ),
+            ),
             Question::Family => plain(Rule::Parent, "one carries the other, so distance does not count"),
         }
     }

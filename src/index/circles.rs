@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::each::Each;
 use crate::geometry::{PAD, Point, Square, Squares, floor, widen, within};
 use crate::ids::Row;
-use crate::state::{BLOCK, Resident};
+use crate::state::BLOCK;
 use crate::store::{Arena, Paged, Span, Sparse, bits, prefetch};
 
 /// All the places where an entity may be, or be seen, until it is filed again.
@@ -34,16 +34,6 @@ impl Circle {
 
     pub fn fold(layers: u64) -> u32 {
         layers as u32 | (layers >> 32) as u32
-    }
-
-    pub fn resident(&self, row: Row) -> Resident {
-        Resident { row, layers: self.layers, z: self.z }
-    }
-
-    /// By layers and height.
-    #[inline(always)]
-    pub fn meets(&self, other: &Resident, rise: Option<Rise>) -> bool {
-        (self.layers & other.layers != 0) & rise.is_none_or(|rise| (self.z - other.z).abs() <= rise.least)
     }
 
     /// A length, with more to spare than any rounding takes. A square may round to zero.

@@ -31,5 +31,5 @@ pub(crate) use scan::Scratch;
 pub(crate) use sight::SightIndex;
 pub(crate) use tree::{NearestQuery, TreeCache};
 pub(crate) use view::{
-    Branch, CarryOver, Packed, Rim, Search, Searcher, ViewIndex, ViewRange, ViewerInfo, zone_of, zones,
+    CarryOver, Offer, Packed, Path, Rim, Search, TeamView, ViewIndex, ViewRange, ViewerInfo,
 };

@@ -25,6 +25,9 @@ impl Reference {
             }
             if body.kind == EntityKind::Player && is_followed(row) {
                 map.known.visit(row, |entry| _ = self.visible.insert((id(row), id(subject_of(entry)))));
+                for &(subject, end) in map.known.chunk_of(row).lingering.get(row).into_iter().flatten() {
+                    self.lingering.insert((id(row), id(subject)), end.saturating_sub(now) as f64);
+                }
             }
         }
         for (&(monster, subject), record) in map.sightings.iter().filter(|(pair, _)| is_followed(pair.0)) {

@@ -4,6 +4,7 @@
 //! keeps its own record of pairs and zones, and shares no index, rule or kernel with what it checks.
 
 mod adoption;
+mod client;
 mod line_of_sight;
 mod sight;
 mod trigger;
@@ -59,12 +60,14 @@ impl Actor<'_> {
         most.is_none_or(|most| (self.z - other.z).abs() <= most)
     }
 
-    fn is_eligible_for(&self, observer: &Self) -> bool {
+    fn is_on_layers_of(&self, observer: &Self) -> bool {
         let seen_layers = observer.settings.sees.unwrap_or(observer.settings.layers);
-        self.id != observer.id
-            && self.settings.layers.0 & seen_layers.0 != 0
+        self.settings.layers.0 & seen_layers.0 != 0
             && self.settings.requires.0 & seen_layers.0 == self.settings.requires.0
-            && !self.settings.hidden
+    }
+
+    fn is_eligible_for(&self, observer: &Self) -> bool {
+        self.id != observer.id && self.is_on_layers_of(observer) && !self.settings.hidden
     }
 }
 
@@ -115,6 +118,7 @@ pub(crate) struct Reference {
     records: FxHashMap<EntityId, Record>,
     spotted: BTreeMap<Two, sight::Live>,
     visible: BTreeSet<Two>,
+    lingering: view::Lingering,
 }
 
 impl Reference {
@@ -147,16 +151,17 @@ impl Reference {
         };
         self.spotted.retain(|&two, live| lasts(two, live.end()));
         self.visible.retain(|&two| lasts(two, "disappear"));
-        // A client that is sent everything again is told of no end, even if its player has just left.
+        // A client that is sent everything again is told of no end, unless its player has been removed.
         let resent = world.maps().flat_map(|(_, map)| {
             map.directives.resent.iter().map(|row| map.entities.entity_ref(row, world.engine).id)
         });
-        let resent = Vec::from_iter(resent);
+        let resent = Vec::from_iter(resent.filter(|viewer| self.records.contains_key(viewer)));
         expected.retain(|((viewer, _), name, _)| *name != "disappear" || !resent.contains(viewer));
 
+        let lingering = std::mem::take(&mut self.lingering);
         for scene in &scenes {
             let sight = sight::outcomes(scene, &self.spotted);
-            let view = view::outcomes(scene, &self.visible);
+            let view = view::outcomes(scene, &self.visible, &lingering);
             if let Some(two) = sight::wrongly_asked(scene, &self.spotted) {
                 return Err(format!("the engine is wrong on whether to ask the host about {two:?}"));
             }
@@ -164,7 +169,7 @@ impl Reference {
                 outcome.apply(&mut self.spotted, &mut expected);
             }
             for outcome in view {
-                outcome.apply(&mut self.visible, &mut expected);
+                outcome.apply(&mut self.visible, &mut self.lingering, &mut expected);
             }
         }
         let reported = reported(world, report);

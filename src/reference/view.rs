@@ -1,15 +1,14 @@
-//! View, pair by pair.
+//! View: what each client is to know, under its limits.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::line_of_sight::wall_between;
+use super::client::{Claim, Client, Rank, are_teammates};
 use super::{Actor, Event, Scene, Two};
 use crate::each::Each;
 use crate::event::{EntityKind, Reason};
 use crate::ids::{EntityId, Row};
 use crate::settings::ViewMode;
-use crate::state::{Force, Map};
+use crate::state::Map;
 
 /// The column and row of the zone of someone at `at`, given the zone it had on this map.
 pub(super) fn zone(Map { def, .. }: &Map, at: [f32; 2], had: Option<[f64; 2]>) -> [f64; 2] {
@@ -28,16 +27,8 @@ pub(super) fn zone(Map { def, .. }: &Map, at: [f32; 2], had: Option<[f64; 2]>) -
         .unwrap_or([0, 1].each(|axis| ((at[axis] - origin[axis]) / side).floor().min(last[axis])))
 }
 
-/// Lower is kept first.
-type Rank = (bool, Reverse<u8>, u32, u64);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Claim {
-    Place,
-    NoPlace,
-    /// And whether it is one of the first eight, which take no place.
-    ChildOf(Row, bool),
-}
+/// For each pair that a wall hides: in how many more ticks it is still known.
+pub(super) type Lingering = BTreeMap<Two, f64>;
 
 /// What one client is to know.
 pub(super) struct Outcome<'a> {
@@ -46,6 +37,7 @@ pub(super) struct Outcome<'a> {
     seen: BTreeMap<Row, (&'a Actor<'a>, Claim)>,
     /// Those that it must not know, and why.
     unseen: Vec<(EntityId, Reason)>,
+    lingering: Vec<(EntityId, f64)>,
 }
 
 impl Outcome<'_> {
@@ -101,7 +93,7 @@ impl Outcome<'_> {
         self.unseen.extend(waiting.map(|(subject, _)| (subject.id, Reason::Crowd)));
     }
 
-    pub fn apply(self, visible: &mut BTreeSet<Two>, events: &mut Vec<Event>) {
+    pub fn apply(self, visible: &mut BTreeSet<Two>, lingering: &mut Lingering, events: &mut Vec<Event>) {
         for (two, reason) in self.unseen.into_iter().map(|(subject, reason)| ((self.viewer, subject), reason))
         {
             if visible.remove(&two) && !self.is_resent {
@@ -119,18 +111,34 @@ impl Outcome<'_> {
                 events.push((two, "appear", Some(reason)));
             }
         }
+        for (subject, ticks_left) in self.lingering {
+            if visible.contains(&(self.viewer, subject)) {
+                lingering.insert((self.viewer, subject), ticks_left);
+            }
+        }
     }
 }
 
-pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Outcome<'a>> {
+pub(super) fn outcomes<'a>(
+    scene: &'a Scene,
+    visible: &BTreeSet<Two>,
+    lingering: &Lingering,
+) -> Vec<Outcome<'a>> {
     let map @ Map { def, .. } = scene.map;
     let actors = &scene.actors;
+    let by_row = BTreeMap::from_iter(actors.iter().map(|actor| (actor.row, actor)));
     let players = actors.iter().filter(|actor| actor.kind == EntityKind::Player).count() as u32;
     let usual_limit = if players > 20_000 { 20_000_000 / players } else { 1000 };
     let or_endless = |limit: u32| if limit == 0 { usize::MAX } else { limit as usize };
     let outcome = |viewer: &'a Actor| {
         let is_resent = map.directives.resent.contains(viewer.row);
-        let mut outcome = Outcome { viewer: viewer.id, is_resent, seen: BTreeMap::new(), unseen: Vec::new() };
+        let mut outcome = Outcome {
+            viewer: viewer.id,
+            is_resent,
+            seen: BTreeMap::new(),
+            unseen: Vec::new(),
+            lingering: Vec::new(),
+        };
         let from_viewer = visible.range((viewer.id, EntityId { slot: 0, version: 0, engine: 0 })..);
         let known: Vec<EntityId> =
             from_viewer.take_while(|two| two.0 == viewer.id).map(|two| two.1).collect();
@@ -139,8 +147,16 @@ pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Out
         if def.view == ViewMode::Off {
             return outcome;
         }
+        let client = Client { scene, by_row: &by_row, viewer, team: &team };
         for subject in actors {
-            match sees(scene, viewer, &team, subject, knows(subject)) {
+            let mut verdict = client.sees(subject, knows(subject));
+            let ticks_left =
+                lingering.get(&(viewer.id, subject.id)).copied().unwrap_or(scene.ticks(def.view_linger));
+            if verdict == Err(Reason::Wall) && knows(subject) && !is_resent && ticks_left > 0.0 {
+                outcome.lingering.push((subject.id, ticks_left - 1.0));
+                verdict = Ok(client.usual_claim(subject));
+            }
+            match verdict {
                 Ok(claim) => {
                     outcome.seen.insert(subject.row, (subject, claim));
                 }
@@ -148,13 +164,7 @@ pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Out
                 Err(_) => {}
             }
         }
-        let rank = |subject: &Actor, is_known: bool| -> Rank {
-            let chases = map.fights.target_of(subject.row) == Some(viewer.row);
-            let nearest =
-                team.iter().map(|member| subject.space_squared(member)).fold(f32::INFINITY, f32::min);
-            let squared = nearest * if is_known { 0.5 } else { 1.0 };
-            (!chases, Reverse(subject.settings.priority), squared.to_bits(), subject.serial)
-        };
+        let rank = |subject: &Actor, is_known: bool| client.rank(subject, is_known);
         outcome.cut(&[]);
         let limit = or_endless(viewer.settings.view_limit.or(def.view_limit).unwrap_or(usual_limit));
         if outcome.seen.len() > limit {
@@ -173,77 +183,4 @@ pub(super) fn outcomes<'a>(scene: &'a Scene, visible: &BTreeSet<Two>) -> Vec<Out
         outcome
     };
     scene.observers(true).map(outcome).collect()
-}
-
-fn are_teammates(one: &Actor, other: &Actor) -> bool {
-    one.settings.team != 0 && one.settings.team == other.settings.team
-}
-
-/// `team` holds the viewer too.
-#[inline]
-fn sees(
-    scene: &Scene,
-    viewer: &Actor,
-    team: &[&Actor],
-    subject: &Actor,
-    already: bool,
-) -> Result<Claim, Reason> {
-    let families = &scene.map.families;
-    let parent = families.parent_of(subject.row);
-    let are_family =
-        parent == Some(viewer.row) || families.ancestors(viewer.row).any(|row| row == subject.row);
-    match scene.world.forced.get((viewer.id.slot, subject.id.slot)) {
-        Some(Force::Show) => return Ok(Claim::NoPlace),
-        force if force == Some(Force::Hide) || !subject.is_eligible_for(viewer) => {
-            return Err(Reason::Hidden);
-        }
-        force if force == Some(Force::Far) || are_family => return Ok(Claim::NoPlace),
-        _ if are_teammates(viewer, subject) => return Ok(Claim::Place),
-        _ => {}
-    }
-    let eyes = team.iter().filter(|it| it.kind == EntityKind::Player || it.settings.view_radius.is_some());
-    let verdicts = eyes.map(|eye| is_seen_from(scene.map, eye, subject, already));
-    // The reason is that of the member who comes closest to seeing it.
-    let closest = [Ok(()), Err(Reason::Wall), Err(Reason::Range), Err(Reason::Hidden)];
-    verdicts
-        .min_by_key(|verdict| closest.iter().position(|it| it == verdict))
-        .unwrap_or(Err(Reason::Range))?;
-    Ok(parent.map_or(Claim::Place, |parent| {
-        let siblings = families.children_of(parent).iter().map(|&row| scene.map.entities.body(row).serial);
-        Claim::ChildOf(parent, siblings.filter(|&serial| serial < subject.serial).take(8).count() < 8)
-    }))
-}
-
-#[inline]
-fn is_seen_from(
-    map @ Map { def, .. }: &Map,
-    eye: &Actor,
-    subject: &Actor,
-    already: bool,
-) -> Result<(), Reason> {
-    let radius = eye.settings.view_radius.unwrap_or(def.view_radius);
-    let traits = subject.settings;
-    let goes_by_zone = def.view == ViewMode::Zones && eye.kind == EntityKind::Player;
-    let usual = if goes_by_zone { def.zone_size / 10.0 } else { radius / 10.0 };
-    let margin = if already { def.view_margin.unwrap_or(usual) } else { 0.0 };
-    if traits.visible_within > 0.0
-        && !eye.settings.true_sight
-        && subject.space_squared(eye) > (traits.visible_within + margin).powi(2)
-    {
-        return Err(Reason::Hidden);
-    }
-    let near = match eye.record.zone.zip(subject.record.zone) {
-        Some((ours, theirs)) if goes_by_zone => (0..2).all(|axis| (ours[axis] - theirs[axis]).abs() <= 1.0),
-        _ => subject.is_within(radius + margin, eye),
-    };
-    let far_visible = traits.visible_from > 0.0 && subject.is_within(traits.visible_from + margin, eye);
-    if far_visible || map.families.is_child(subject.row) {
-        Ok(())
-    } else if !(near && subject.is_level_with(eye, def.view_vertical.map(|most| most + margin))) {
-        Err(Reason::Range)
-    } else if def.view_walls && wall_between(map, eye, subject) {
-        Err(Reason::Wall)
-    } else {
-        Ok(())
-    }
 }

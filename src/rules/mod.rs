@@ -9,21 +9,23 @@ mod reach;
 
 pub(crate) mod rest;
 mod sight;
+mod team;
 mod trigger;
 mod view;
 mod viewpoint;
 
 pub(crate) use bounds::{Bounds, sight_bounds, vertical_reach};
-pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank};
+pub(crate) use rank::{Cutoff, FREE_CHILDREN, Rank, Tier};
 pub(crate) use reach::{Chase, is_too_steep, reach_of};
 pub(crate) use rest::{Disc, disc_of_looker, disc_of_wanderer, may_rest, reach_of_looker, usual_reach};
 pub(crate) use sight::{Fighting, Gap, Sight, Verdict, sight_limit};
-pub(crate) use view::{Grounds, Viewer, view_radius};
-pub(crate) use viewpoint::{Glimpse, Team, Viewpoint};
+pub(crate) use team::{Glimpse, Team};
+pub(crate) use view::{Grounds, Linger, Viewer, list_forces, reach_of_attacker, view_radius};
+pub(crate) use viewpoint::{Look, Viewpoint, is_in_view};
 
 use crate::event::Reason;
 use crate::ids::{Row, Time};
-use crate::state::Force;
+use crate::state::{Appearance, Force};
 
 /// A distance that a rule compares, by the setting it comes from.
 #[derive(Clone, Copy)]
@@ -69,6 +71,12 @@ pub(crate) enum Question {
     Family,
     Teammate,
     SeenFrom(Row),
+    EligibleForMember,
+    HasEyes,
+    Attacks,
+    Brought,
+    SideShows,
+    Lingers { ticks_left: Time },
 }
 
 pub(crate) trait Trace {
@@ -106,14 +114,10 @@ macro_rules! all {
 }
 use all;
 
+/// For an observer that sees these layers.
 #[inline(always)]
-fn is_eligible<T: Trace>(
-    observer: &crate::state::Appearance,
-    subject: &crate::state::Appearance,
-    trace: &mut T,
-) -> bool {
-    trace.note(Question::Layers, observer.looks_at & subject.layers != 0)
-        & (subject.requires == 0
-            || trace.note(Question::Requires, subject.requires & !observer.looks_at == 0))
-        & trace.note(Question::Unhidden, !subject.hidden)
+fn is_eligible_on<T: Trace>(looks_at: u64, subject: &Appearance, is_unhidden: bool, trace: &mut T) -> bool {
+    trace.note(Question::Layers, looks_at & subject.layers != 0)
+        & (subject.requires == 0 || trace.note(Question::Requires, subject.requires & !looks_at == 0))
+        & (is_unhidden || trace.note(Question::Unhidden, !subject.hidden))
 }

@@ -3,10 +3,17 @@
 /// A parent's first children take no place under a view limit.
 pub(crate) const FREE_CHILDREN: usize = 8;
 
+/// Of a player in a team: what ranks after all that it sees by itself.
+#[derive(Clone, Copy)]
+pub(crate) enum Tier {
+    Members = 1,
+    Others,
+}
+
 /// Lower is kept first.
 ///
 /// ```text
-/// | not preferred: 1 bit | 255 - priority: 8 | squared distance in space: 31 | serial: 64 |
+/// | tier: 2 bits | not preferred: 1 | 255 - priority: 8 | squared distance in space: 31 | serial: 64 |
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank(u128);
@@ -40,6 +47,21 @@ impl Rank {
     pub fn new(squared: f32, serial: u64, is_preferred: bool, class: u32, is_known: bool) -> Self {
         let Self(rank) = Self::of_stranger(class, squared * if is_known { 0.5 } else { 1.0 }, serial);
         Self(rank & !(u128::from(is_preferred) << 103))
+    }
+
+    #[inline(always)]
+    pub fn in_tier(self, tier: Tier) -> Self {
+        Self(self.0 | (tier as u128) << 104)
+    }
+
+    /// The squared distance and the serial up to which a stranger of some class ranks no worse. None if none does.
+    #[inline(always)]
+    pub fn reach_in(self, class: u32) -> Option<(f32, u64)> {
+        if self < Self::of_stranger(class, 0.0, 0) {
+            return None;
+        }
+        let Self(rank) = self.min(Self::of_stranger(class, f32::INFINITY, u64::MAX));
+        Some((f32::from_bits((rank >> 64) as u32 & !(1 << 31)), rank as u64))
     }
 
     /// Its class and the high bits of its distance, for vector code. A lower key means a lower rank. It is

@@ -23,7 +23,7 @@ pub(crate) type Disc = (Point, f32);
 pub(crate) fn usual_reach(def: &MapSettings) -> f32 {
     def.wake_radius.unwrap_or_else(|| match def.view {
         ViewMode::Off => LEAST_REACH,
-        _ => def.furthest_view(def.view_radius).max(LEAST_REACH),
+        _ => def.furthest_view(def.usual_view_radius()).max(LEAST_REACH),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Chase, Question, Reach, Trace, all, is_eligible};
+use super::{Chase, Question, Reach, Trace, all, is_eligible_on};
 use crate::each::Each;
 use crate::event::{AlertKind, EntityKind, Reason};
 use crate::geometry::{Point, distance_squared};
@@ -186,7 +186,7 @@ impl Sight<'_> {
                 .until
                 .get((entities.body(observer).slot, entities.body(subject).slot))
                 .is_some();
-        is_eligible(&senses.appearance, &traits.appearance, trace)
+        is_eligible_on(senses.appearance.looks_at, &traits.appearance, false, trace)
             & trace.note(Question::WatchedFor, wanted)
             & (!is_forgotten || trace.note(Question::Unforgotten, false))
     }

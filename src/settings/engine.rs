@@ -18,8 +18,6 @@ pub struct Config {
     pub(crate) threads: u8,
     pub(crate) up: Up,
     pub(crate) updates: bool,
-    pub(crate) pair_queries: bool,
-    pub(crate) spatial_queries: bool,
     pub(crate) verify: bool,
     pub(crate) verify_one_in: u32,
     pub(crate) vector_kernel: bool,
@@ -41,8 +39,6 @@ impl Default for Config {
             threads: 2,
             up: Up::Z,
             updates: false,
-            pair_queries: false,
-            spatial_queries: false,
             verify: false,
             verify_one_in: 1,
             vector_kernel: true,
@@ -89,20 +85,6 @@ impl Config {
     /// [`Tick::updates`](crate::Tick::updates). Default off.
     pub fn updates(self, updates: bool) -> Self {
         Self { updates, ..self }
-    }
-
-    /// Keeps the lists behind [`Snapshot::viewers_of`](crate::Snapshot::viewers_of),
-    /// [`view_of`](crate::Snapshot::view_of) and
-    /// [`spotted_by`](crate::Snapshot::spotted_by), at a cost per event. Default off.
-    pub fn pair_queries(self, pair_queries: bool) -> Self {
-        Self { pair_queries, ..self }
-    }
-
-    /// Keeps the index behind [`Snapshot::within`](crate::Snapshot::within),
-    /// [`inside`](crate::Snapshot::inside) and [`nearest`](crate::Snapshot::nearest), at a cost per
-    /// move. Default off.
-    pub fn spatial_queries(self, spatial_queries: bool) -> Self {
-        Self { spatial_queries, ..self }
     }
 
     /// Keeps a flight recording of at least the last so many seconds, and at most twice as many, for
@@ -161,11 +143,6 @@ impl Config {
     #[doc(hidden)]
     pub fn plant(self, fault: &str) -> Self {
         Self { planted: Planted::named(fault), ..self }
-    }
-
-    /// Whether snapshots have lists for queries.
-    pub(crate) fn keeps_lists(&self) -> bool {
-        self.pair_queries || self.spatial_queries
     }
 
     /// As one engine has it.

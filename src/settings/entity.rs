@@ -88,8 +88,8 @@ settings! {
     faction(u16): u16 = 0, Whole(65_535), ANY, Plain;
     /// The layers that it, or its trigger, sees. Default: those it is on.
     sees(impl IntoIterator<Item = u8> => Value::set): Option<Layers> = None, Set(63), ANY, Plain;
-    /// How far a player sees on a map with radius view. A monster or object that has one sees so far for its
-    /// `team`, on any map. Default: for a player the map's, and else none.
+    /// How far it sees, on a map with zones too; with 0, nothing. A monster or object that has one sees for its `team`.
+    /// Default: a player sees as the map's `view` says, and any other not at all.
     view_radius(f32): Option<f32> = None, Length, ANY, Plain;
     /// Its team; 0 is none. A player also knows its team's members on its map, and whatever they see. Default 0.
     team(u32): u32 = 0, Whole(u32::MAX as u64), ANY, Plain;

@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::Domain::{Areas, Flag, Length, Points, Reach, Size, Whole, Word};
-use super::pace::Pace::{Plain, ViewHeight, ViewRings, ViewRule};
+use super::Domain::{Areas, Flag, Length, Points, Reach, Seconds, Size, Whole, Word};
+use super::pace::Pace::{Plain, ViewHeight, ViewRings, ViewWalls};
 use super::value::Stored;
 use super::{Domain, Setting, Value, index_of, settings};
 use crate::error::{Error, Result};
@@ -17,7 +17,7 @@ named_enum! {
     /// How a map decides what each player's client knows.
     #[derive(Default)]
     ViewMode {
-        /// A player sees its own zone and the eight around it. The cheapest.
+        /// A player sees its own zone and the eight around it, unless it names a view radius. The cheapest.
         #[default]
         Zones = "zones",
         /// A player sees what is within its view radius.
@@ -65,7 +65,9 @@ settings! {
     /// nearest. 0 is no limit. Default 1,000; with over 20,000 players on the map, 20 million divided by their number.
     view_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[], Plain;
     /// Whether what bars a monster's sight bars view too, so that no client is told who is behind a wall. Default off.
-    view_walls(bool): bool = false, Flag, &[], ViewRule;
+    view_walls(bool): bool = false, Flag, &[], ViewWalls;
+    /// For how many seconds a client goes on knowing one that a wall has hidden, with no updates of it. Default 0.5.
+    view_linger(f64): f64 = 0.5, Seconds, &[], Plain;
     /// The most creates that a client gets in a tick. The rest wait, in the order of rank. 0 is no limit. Default 0.
     create_limit(u32): Option<u32> = None, Whole(u32::MAX as u64), &[], Plain;
     /// The most updates that a client gets in a tick. The rest wait, and grow more urgent. 0 is no limit. Default 0.
@@ -177,25 +179,27 @@ impl MapSettings {
         Rect { min: self.origin, max: [self.origin[0] + self.size[0], self.origin[1] + self.size[1]] }
     }
 
-    /// The view margin of a player with this view radius.
+    /// That of a player that names none. None is by zones.
     #[inline(always)]
-    pub fn margin(&self, view_radius: f32) -> f32 {
-        self.view_margin
-            .unwrap_or((if self.view == ViewMode::Zones { self.zone_size } else { view_radius }) / 10.0)
+    pub fn usual_view_radius(&self) -> Option<f32> {
+        (self.view != ViewMode::Zones).then_some(self.view_radius)
     }
 
-    /// How far on the ground a player with this view radius can know an entity that has no `visible_from`.
-    pub fn furthest_view(&self, view_radius: f32) -> f32 {
+    /// The view margin of one with this view radius.
+    #[inline(always)]
+    pub fn margin(&self, view_radius: Option<f32>) -> f32 {
+        self.view_margin.unwrap_or(view_radius.unwrap_or(self.zone_size) / 10.0)
+    }
+
+    /// How far on the ground one with this view radius can know an entity that has no `visible_from`.
+    pub fn furthest_view(&self, view_radius: Option<f32>) -> f32 {
         let margin = self.margin(view_radius);
-        match self.view {
-            ViewMode::Zones => (2.0 * self.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2 + margin,
-            _ => view_radius + margin,
-        }
+        view_radius.unwrap_or((2.0 * self.zone_size + 2.0 * margin) * std::f32::consts::SQRT_2) + margin
     }
 
     /// That of a player without a view radius of its own.
     pub fn usual_margin(&self) -> f32 {
-        self.margin(self.view_radius)
+        self.margin(self.usual_view_radius())
     }
 
     /// Checks everything but the rectangles, which depend on the tiles.

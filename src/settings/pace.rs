@@ -19,8 +19,8 @@ pub(crate) enum Pace {
     ViewRings,
     /// Of a map: view also ends at a difference in height.
     ViewHeight,
-    /// Of a map: a pair in range of view can change whenever either moves.
-    ViewRule,
+    /// Of a map: view also needs a clear line.
+    ViewWalls,
     /// Right for any rule of sight, and slow: every pair that it could touch is judged in every tick, at any distance.
     AllPairs,
 }

@@ -24,7 +24,7 @@ impl Settings {
         let is_player = kind == EntityKind::Player;
         let is_trigger = self.trigger_radius > 0.0 || !self.trigger_polygon.is_empty();
         let needs = [
-            ("view_radius", is_player && view != ViewMode::Radius, "unless the map has view = \"radius\""),
+            ("view_radius", is_player && view == ViewMode::Off, "while the map has view = \"off\""),
             ("view_radius", !is_player && self.team == 0, "without a team to see for"),
             ("true_sight", is_object && self.view_radius.is_none(), "on an object without view_radius"),
             ("team create_limit update_limit", is_off, "on a map whose view is off"),
@@ -71,6 +71,7 @@ impl MapDef {
         let view = self.settings.view;
         let needs = [
             ("eye_height", self.ground.is_none(), "on a map without ground"),
+            ("view_linger", !self.settings.view_walls, "without view_walls"),
             ("zone_size", view != ViewMode::Zones, "unless view is \"zones\""),
             ("view_radius", view != ViewMode::Radius, "unless view is \"radius\""),
             (

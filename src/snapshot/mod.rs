@@ -4,8 +4,11 @@
 //! a reader that holds on only makes the heartbeat take another buffer. Each map has buffers of its
 //! own, so one that does not change costs nothing.
 
+mod areas;
+mod grid;
 mod legs;
 mod lists;
+mod lookups;
 mod outbox;
 mod pairs;
 mod places;
@@ -21,8 +24,9 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 pub use legs::Leg;
-use lists::MapLists;
+use lookups::Lookups;
 pub(crate) use outbox::{Leaver, Outbox, Views};
+pub(crate) use pairs::{OBSERVER, PairLog};
 pub(crate) use places::Places;
 pub(crate) use publisher::{MapBuffers, Publisher};
 pub use queries::{Entity, Snapshot};
@@ -46,22 +50,13 @@ pub(crate) struct Report {
     pub counters: Counters,
 }
 
-/// The settings that a query can need.
-#[derive(Clone, Copy, Default)]
-struct Enabled {
-    pair_queries: bool,
-    spatial_queries: bool,
-    updates: bool,
-}
-
 /// One finished tick.
 #[derive(Default)]
 struct Frame {
     places: Arc<Places>,
     report: Report,
-    /// By map.
-    lists: Vec<Option<Arc<MapLists>>>,
-    enabled: Enabled,
+    lookups: Lookups,
+    has_updates: bool,
     /// Stands in for the map of an entity that is not there.
     nowhere: places::MapPlaces,
 }

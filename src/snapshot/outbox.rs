@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::each::Each;
 use crate::event::{EntityRef, ViewChange};
-use crate::ids::{MapSlot, Pair, Row};
+use crate::ids::{MapSlot, Row};
 use crate::store::{Buffer, recycle_for};
 
 /// A viewer, and where among the changes its ends start, its begins start, and its begins stop.
@@ -34,7 +34,6 @@ pub(super) struct Part {
     pub map: MapSlot,
     batches: Range<usize>,
     listeners: Range<usize>,
-    pairs: Range<usize>,
 }
 
 /// What one thread wrote in a tick.
@@ -43,8 +42,6 @@ pub(crate) struct Outbox {
     pub batches: Vec<Batch>,
     pub leavers: Vec<Leaver>,
     pub changes: Vec<ViewChange>,
-    /// The same changes by rows, if the snapshot's lists need them.
-    pub pairs: Vec<Pair>,
     /// Each viewer that was served, and its run of `updates`, which may be empty.
     listeners: Vec<(Row, [u32; 2])>,
     pub updates: Buffer,
@@ -52,13 +49,13 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
-    pub fn mark(&self) -> [usize; 3] {
-        [self.batches.len(), self.listeners.len(), self.pairs.len()]
+    pub fn mark(&self) -> [usize; 2] {
+        [self.batches.len(), self.listeners.len()]
     }
 
-    pub fn close_part(&mut self, order: (usize, u32), map: MapSlot, start: [usize; 3]) {
-        let [batches, listeners, pairs] = [0, 1, 2].each(|list| start[list]..self.mark()[list]);
-        self.parts.push(Part { order, outbox: 0, map, batches, listeners, pairs });
+    pub fn close_part(&mut self, order: (usize, u32), map: MapSlot, start: [usize; 2]) {
+        let [batches, listeners] = [0, 1].each(|list| start[list]..self.mark()[list]);
+        self.parts.push(Part { order, outbox: 0, map, batches, listeners });
     }
 
     /// Gives each viewer its run of the updates, and returns the number of the first run.
@@ -67,27 +64,6 @@ impl Outbox {
         let first = self.listeners.len();
         self.listeners.extend(runs);
         first
-    }
-
-    /// Adds a run for one viewer, which is left out if it may be among the subjects.
-    #[inline(always)]
-    pub fn copy_updates(&mut self, viewer: Row, subjects: &[Row], may_hold_viewer: bool) {
-        let start = self.updates.len();
-        match may_hold_viewer.then(|| subjects.binary_search(&viewer)) {
-            Some(Ok(own)) => {
-                for part in [&subjects[..own], &subjects[own + 1..]].iter() {
-                    self.updates.extend(part);
-                }
-            }
-            _ => self.updates.extend(subjects),
-        }
-        self.close_updates(viewer, start);
-    }
-
-    /// Makes the updates from `start` on a viewer's run.
-    #[inline(always)]
-    pub fn close_updates(&mut self, viewer: Row, start: usize) {
-        self.listeners.push((viewer, [start as u32, self.updates.len() as u32]));
     }
 
     /// Gives a run the updates from `start` on, in place of its own. Its viewer keeps its turn.
@@ -102,27 +78,26 @@ impl Outbox {
         &self.updates[start as usize..end as usize]
     }
 
-    /// Takes a subject out of a run, if it is there.
+    /// Takes a subject out of a run. Returns whether it was there.
     #[inline]
-    pub fn withdraw_update(&mut self, run: usize, subject: Row) {
+    pub fn withdraw_update(&mut self, run: usize, subject: Row) -> bool {
         let [start, end] = &mut self.listeners[run].1;
         let subjects = &mut self.updates[*start as usize..*end as usize];
         debug_assert!(subjects.is_sorted(), "a viewer's updates are in order of row");
-        if let Ok(index) = subjects.binary_search(&subject) {
-            subjects.copy_within(index + 1.., index);
-            *end -= 1;
-        }
+        let Ok(index) = subjects.binary_search(&subject) else { return false };
+        subjects.copy_within(index + 1.., index);
+        *end -= 1;
+        true
     }
 
-    fn sizes(&self) -> [usize; 6] {
-        let [batches, listeners, pairs] = self.mark();
-        [batches, listeners, pairs, self.changes.len(), self.updates.len(), self.parts.len()]
+    fn sizes(&self) -> [usize; 5] {
+        let [batches, listeners] = self.mark();
+        [batches, listeners, self.changes.len(), self.updates.len(), self.parts.len()]
     }
 
-    fn recycle(&mut self, [batches, listeners, pairs, changes, updates, parts]: [usize; 6]) {
+    fn recycle(&mut self, [batches, listeners, changes, updates, parts]: [usize; 5]) {
         recycle_for(&mut self.batches, batches);
         recycle_for(&mut self.listeners, listeners);
-        recycle_for(&mut self.pairs, pairs);
         recycle_for(&mut self.changes, changes);
         recycle_for(&mut self.parts, parts);
         self.updates.recycle_for(updates);
@@ -147,7 +122,7 @@ pub(crate) struct Views {
 impl Views {
     /// Takes the threads' outboxes, and leaves them empty ones.
     pub fn collect<T>(&mut self, threads: &mut [T], outbox_of: impl Fn(&mut T) -> &mut Outbox) {
-        let mut all = [0; 6];
+        let mut all = [0; 5];
         let mut used = 0;
         for outbox in threads.iter_mut().map(&outbox_of) {
             for (sum, size) in all.iter_mut().zip(outbox.sizes()) {
@@ -218,10 +193,6 @@ impl Views {
         let listeners =
             outbox.listeners[part.listeners.clone()].iter().filter(|(_, [start, end])| start != end);
         listeners.map(|&(viewer, [start, end])| (viewer, &outbox.updates[start as usize..end as usize]))
-    }
-
-    pub(super) fn pairs_in(&self, part: &Part) -> &[Pair] {
-        &self.outboxes[part.outbox].pairs[part.pairs.clone()]
     }
 }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Entity;
 use crate::event::{EntityKind, EntityRef};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::ids::{EntityId, MapId, MapSlot, Row, Slot, Time};
 use crate::pose::Up;
+use crate::settings::ViewMode;
 use crate::state::{Address, Leg, Map, OnMap};
 use crate::store::{BitSet, Paged, copy_members, recycle_for};
 
@@ -22,7 +23,7 @@ struct Identity {
 pub(super) struct Roster {
     identities: Vec<Identity>,
     /// None for a row without an entity.
-    kinds: Vec<Option<EntityKind>>,
+    pub kinds: Vec<Option<EntityKind>>,
     /// None for layer 0 alone.
     layers: Paged<Option<u64>>,
     /// Of a child: its parent, and how many ancestors it has.
@@ -93,6 +94,9 @@ pub(super) struct MapPlaces {
     /// How far the map's clock is ahead of the engine's.
     pub clock: Time,
     pub up: Up,
+    pub bounds: Rect,
+    /// How far players see, which is about how far hosts ask too.
+    pub view_range: f32,
     pub roster: Arc<Roster>,
 }
 
@@ -110,6 +114,8 @@ impl Default for MapPlaces {
             begun: Vec::new(),
             clock: 0,
             up: Up::Z,
+            bounds: Rect::NOTHING,
+            view_range: 0.0,
             roster: Arc::default(),
         }
     }
@@ -151,6 +157,11 @@ impl MapPlaces {
         refresh(&mut self.z, entities.heights.at(), stale);
         refresh(&mut self.angles, entities.angles(), stale);
         self.up = world.config.up;
+        self.bounds = map.bounds;
+        self.view_range = match map.def.view {
+            ViewMode::Off => f32::INFINITY,
+            _ => map.def.zone_size.max(map.def.view_radius),
+        };
     }
 
     #[inline(always)]
@@ -159,8 +170,25 @@ impl MapPlaces {
     }
 
     #[inline(always)]
+    pub fn facing(&self, row: Row) -> f32 {
+        self.angles.get(row as usize).copied().unwrap_or(0.0)
+    }
+
+    #[inline(always)]
+    pub fn parent(&self, row: Row) -> Option<EntityRef> {
+        self.roster.mounts.value(row).map(|(parent, _)| self.entity_ref(parent))
+    }
+
+    #[inline(always)]
+    pub fn size(&self, row: Row) -> f32 {
+        self.roster.sizes.value(row)
+    }
+
+    #[inline(always)]
     pub fn entity_ref(&self, row: Row) -> EntityRef {
-        self.namer()(row)
+        let Identity { tag, slot, version } =
+            self.roster.identities.get(row as usize).copied().unwrap_or_default();
+        EntityRef { tag, id: EntityId { slot, version, engine: self.id.engine } }
     }
 
     /// For a loop, which then need not follow the pointers again.
@@ -176,16 +204,22 @@ impl MapPlaces {
 
     #[inline(always)]
     pub fn entity(&self, row: Row) -> Option<Entity> {
-        let kind = self.roster.kinds[row as usize]?;
+        if self.roster.kinds[row as usize].is_some() { Some(self.entity_in(row)) } else { None }
+    }
+
+    /// For a row that has one. Nothing here can panic, so what a caller does not read is not loaded.
+    #[inline(always)]
+    pub fn entity_in(&self, row: Row) -> Entity {
+        let kind = self.roster.kinds.get(row as usize).copied().flatten().unwrap_or(EntityKind::Object);
         let EntityRef { tag, id } = self.entity_ref(row);
         let layers = self.roster.layers.value(row).unwrap_or(1);
-        let position @ [x, y] = self.at[row as usize];
+        let position @ [x, y] = self.at.get(row as usize).copied().unwrap_or_default();
         let z = self.z(row);
         let point = self.up.reorder([x, y, z]);
-        let facing = self.angles.get(row as usize).copied().unwrap_or(0.0);
-        let parent = self.roster.mounts.value(row).map(|(parent, _)| self.entity_ref(parent));
-        let size = self.roster.sizes.value(row);
-        Some(Entity { size, parent, id, tag, kind, map: self.id, position, z, point, facing, layers })
+        let facing = self.facing(row);
+        let parent = self.parent(row);
+        let size = self.size(row);
+        Entity { size, parent, id, tag, kind, map: self.id, position, z, point, facing, layers }
     }
 }
 

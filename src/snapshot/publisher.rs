@@ -4,21 +4,22 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 
-use super::lists::{LiveLists, MapLists};
+use super::lookups::{AllSpares, Sources};
+use super::pairs::{OBSERVER, PairLog};
 use super::places::{MapPlaces, Places, Roster};
 use super::pool::Pool;
-use super::{Enabled, Frame, Report, Snapshot, SnapshotReader, Tick, Views};
-use crate::event::PackedAlert;
+use super::{Frame, Report, Snapshot, SnapshotReader, Tick};
+use crate::event::{AlertKind, EntityKind, PackedAlert};
 use crate::geometry::Point;
 use crate::ids::MapSlot;
 use crate::settings::Config;
-use crate::state::{Address, Map, World};
+use crate::state::{Address, Map, Sighting, World, subject_of};
 use crate::stats::Timings;
-use crate::store::{BitSet, copy_members, grown, recycle_for};
+use crate::store::{BitSet, copy_members, grown, recycle, recycle_for};
 
 /// The latest buffer of each map, and the maps for which that is a new one in this tick.
 struct Latest<T> {
-    by_map: Vec<Option<Arc<T>>>,
+    by_map: Vec<Option<T>>,
     changed: BitSet,
 }
 
@@ -27,16 +28,25 @@ impl<T> Latest<T> {
         Self { by_map: Vec::new(), changed: BitSet::default() }
     }
 
-    fn set(&mut self, slot: MapSlot, buffer: Option<Arc<T>>) {
+    fn set(&mut self, slot: MapSlot, buffer: Option<T>) {
         *grown(&mut self.by_map, slot.into()) = buffer;
         self.changed.insert(slot.into());
     }
 
-    fn write(&self, copy: &mut Vec<Option<Arc<T>>>, stale: Option<&BitSet>) {
-        let Some(stale) = stale else { return copy.clone_from(&self.by_map) };
-        copy.resize(self.by_map.len(), None);
-        for slot in stale.iter() {
-            copy[slot as usize].clone_from(&self.by_map[slot as usize]);
+    /// Visits those that are stale in a copy; or all, for a new one.
+    fn write(&self, stale: Option<&BitSet>, mut write: impl FnMut(MapSlot, Option<&T>)) {
+        let mut write = |slot: u32| write(slot as MapSlot, self.by_map[slot as usize].as_ref());
+        match stale {
+            Some(stale) => {
+                for slot in stale.iter() {
+                    write(slot);
+                }
+            }
+            None => {
+                for slot in 0..self.by_map.len() as u32 {
+                    write(slot);
+                }
+            }
         }
     }
 }
@@ -48,8 +58,11 @@ pub(crate) struct MapBuffers {
     places: Pool<MapPlaces, 3>,
     rosters: Pool<Roster, 1>,
     roster: Arc<Roster>,
-    lists: Pool<MapLists, 1>,
-    live_lists: Option<Box<LiveLists>>,
+    sightings: PairLog,
+    flips: Vec<u32>,
+    spares: Arc<AllSpares>,
+    /// Until the publisher takes them.
+    sources: Option<Sources>,
 }
 
 impl MapBuffers {
@@ -69,6 +82,38 @@ impl MapBuffers {
         }
     }
 
+    /// Once the tick's events are complete. `views` has had those of view.
+    pub fn bookmark_pairs(
+        &mut self,
+        map @ Map { entities, .. }: &Map,
+        views: &mut PairLog,
+        alerts: &[PackedAlert],
+    ) {
+        use AlertKind::{Entered, Exited, Lost, Spotted};
+        recycle(&mut self.flips);
+        for alert in alerts.iter().filter(|it| matches!(it.kind(), Spotted | Lost | Entered | Exited)) {
+            self.flips.push(OBSERVER | alert.observer());
+            self.flips.extend(alert.subject());
+        }
+        self.sightings.append(&self.flips);
+        let sightings = self.sightings.bookmark(2 * map.sightings.len(), |log| {
+            for (&(observer, subject), record) in &map.sightings {
+                if !matches!(record, Sighting::Suspected(_)) {
+                    log.extend([OBSERVER | observer, subject]);
+                }
+            }
+        });
+        // Finding the players takes a look at every row.
+        let words = map.known.pairs() + entities.count(EntityKind::Player) + u64::from(entities.rows()) / 8;
+        let views = views.bookmark(words as usize, |log| {
+            for row in entities.taken().filter(|&row| entities.body(row).kind == EntityKind::Player) {
+                log.push(OBSERVER | row);
+                map.known.visit(row, |entry| log.push(subject_of(entry)));
+            }
+        });
+        self.sources = Some(Sources { views, sightings, spares: Arc::clone(&self.spares) });
+    }
+
     /// By row, as they were last published.
     pub fn positions(&self) -> &[Point] {
         self.latest.as_ref().map_or(&[], |places| &places.at)
@@ -78,55 +123,51 @@ impl MapBuffers {
 pub(crate) struct Publisher {
     places: Arc<Places>,
     pub reader: SnapshotReader,
+    /// The same as the reader's.
+    pub latest: Snapshot,
     place_pool: Pool<Places, 1>,
     directories: Pool<Vec<Address>, 1>,
     directory: Arc<Vec<Address>>,
     frame_pool: Pool<Frame, 1>,
     nothing: Arc<Places>,
-    latest_places: Latest<MapPlaces>,
-    latest_lists: Latest<MapLists>,
-    /// The first of this tick's parts of view that no list has taken in.
-    next_part: usize,
-}
-
-fn enabled(&Config { pair_queries, spatial_queries, updates, .. }: &Config) -> Enabled {
-    Enabled { pair_queries, spatial_queries, updates }
+    latest_places: Latest<Arc<MapPlaces>>,
+    latest_sources: Latest<Sources>,
 }
 
 impl Publisher {
     pub fn new(world: &World) -> Self {
         let nothing = Arc::new(Places { engine: world.engine, ..Places::default() });
-        let first =
-            Frame { places: Arc::clone(&nothing), enabled: enabled(&world.config), ..Frame::default() };
+        let first = Arc::new(Frame {
+            places: Arc::clone(&nothing),
+            has_updates: world.config.updates,
+            ..Frame::default()
+        });
         Self {
             places: Arc::clone(&nothing),
-            reader: SnapshotReader(Arc::new(ArcSwap::from_pointee(first))),
+            reader: SnapshotReader(Arc::new(ArcSwap::new(Arc::clone(&first)))),
+            latest: Snapshot(first),
             place_pool: Pool::default(),
             directories: Pool::default(),
             directory: Arc::default(),
             frame_pool: Pool::default(),
             nothing,
             latest_places: Latest::new(),
-            latest_lists: Latest::new(),
-            next_part: 0,
+            latest_sources: Latest::new(),
         }
     }
 
     pub fn forget_map(&mut self, slot: MapSlot) {
         self.latest_places.set(slot, None);
-        self.latest_lists.set(slot, None);
+        self.latest_sources.set(slot, None);
     }
 
     /// Publishes a world that has had no tick here.
     pub fn publish_afresh(&mut self, world: &World) {
         for (slot, map) in world.maps() {
-            // The lists hold only those who are here, so they cannot follow the ends of those who have left.
             let mut buffers = MapBuffers::default();
             buffers.publish_places(world, slot, map);
-            self.take_places(slot, &buffers);
-            if world.config.keeps_lists() {
-                self.update_lists((world, slot), &mut buffers, &Views::default(), &[]);
-            }
+            buffers.bookmark_pairs(map, &mut PairLog::default(), &[]);
+            self.take_from(slot, &mut buffers);
         }
         self.publish_places(world);
         self.publish_tick(&world.config, &mut Report::default(), |_| {});
@@ -147,8 +188,9 @@ impl Publisher {
     }
 
     /// Call for each of those maps.
-    pub fn take_places(&mut self, slot: MapSlot, buffers: &MapBuffers) {
+    pub fn take_from(&mut self, slot: MapSlot, buffers: &mut MapBuffers) {
         self.latest_places.set(slot, buffers.latest.clone());
+        self.latest_sources.set(slot, buffers.sources.take());
     }
 
     pub fn publish_places(&mut self, world: &World) {
@@ -169,44 +211,12 @@ impl Publisher {
             places.tick = world.tick;
             places.engine = world.engine;
             places.directory = Arc::clone(&self.directory);
-            self.latest_places.write(&mut places.maps, stale.map(|[maps]| maps));
+            self.latest_places.write(stale.map(|[maps]| maps), |slot, map| {
+                *grown(&mut places.maps, slot.into()) = map.cloned();
+            });
         });
         self.latest_places.changed.clear();
         self.places = places;
-        self.next_part = 0;
-    }
-
-    /// Call for each awake map in order, once the tick's events are complete and while the world
-    /// still knows what changed.
-    pub fn update_lists(
-        &mut self,
-        (world, slot): (&World, MapSlot),
-        of_map: &mut MapBuffers,
-        views: &Views,
-        packed_alerts: &[PackedAlert],
-    ) {
-        let map = world.map(slot);
-        let parts = &views.parts()[self.next_part..];
-        let parts = &parts[..parts.iter().take_while(|part| part.map == slot).count()];
-        self.next_part += parts.len();
-        let mut has_changed = of_map.live_lists.is_none();
-        let live = of_map.live_lists.get_or_insert_default();
-        if world.config.pair_queries {
-            has_changed |=
-                live.follow_pairs(map, parts.iter().map(|part| views.pairs_in(part)), packed_alerts);
-        }
-        if world.config.spatial_queries {
-            live.follow_moves(map);
-        }
-        if has_changed || !live.changed.is_empty() {
-            for frame in self.frame_pool.unheld() {
-                if let Some(lists) = frame.lists.get_mut(usize::from(slot)) {
-                    *lists = None;
-                }
-            }
-            let lists = of_map.lists.publish([&live.changed], |copy, stale| live.write(copy, stale));
-            self.latest_lists.set(slot, Some(lists));
-        }
     }
 
     /// Publishes the tick. `report` is exchanged for an empty one, after `finish` has had the last
@@ -219,19 +229,24 @@ impl Publisher {
     ) -> Tick {
         let places = Arc::clone(&self.places);
         let alerts = report.alerts.len();
-        let frame = self.frame_pool.publish([&self.latest_lists.changed], |frame, stale| {
-            self.latest_lists.write(&mut frame.lists, stale.map(|[maps]| maps));
+        let frame = self.frame_pool.publish([&self.latest_sources.changed], |frame, stale| {
+            frame.lookups.hand_back();
+            self.latest_sources.write(stale.map(|[maps]| maps), |slot, it| frame.lookups.set(slot, it));
             frame.places = places;
-            frame.enabled = enabled(config);
+            frame.has_updates = config.updates;
             finish(&mut report.timings);
             std::mem::swap(&mut frame.report, report);
         });
-        self.latest_lists.changed.clear();
+        self.latest_sources.changed.clear();
         recycle_for(&mut report.alerts, alerts);
 
         report.refusals.clear();
         (report.batches, report.timings, report.counters) = Default::default();
         self.reader.0.store(Arc::clone(&frame));
-        Tick(Snapshot(frame))
+        self.latest = Snapshot(frame);
+        for frame in self.frame_pool.unheld() {
+            frame.lookups.hand_back();
+        }
+        Tick(self.latest.clone())
     }
 }

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::queries::not_enabled;
 use super::{Report, Snapshot, UpdateBatch, ViewBatch};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::Alert;
 use crate::stats::{Counters, Timings};
 
@@ -47,8 +46,11 @@ impl Tick {
     pub fn updates(&self) -> Result<impl Iterator<Item = UpdateBatch<'_>>> {
         let frame = &*self.0.0;
         let views = &self.report().views;
-        if !frame.enabled.updates {
-            return Err(not_enabled("updates"));
+        if !frame.has_updates {
+            return Err(Error::new(
+                ErrorKind::NotEnabled,
+                "this query needs the engine's setting `updates` to be on",
+            ));
         }
         let parts = views.parts().iter().filter_map(|part| Some((frame.places.map(part.map)?, part)));
         Ok(parts.flat_map(|(places, part)| {

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::Entity;
 use super::outbox::Changes;
 use super::places::Places;
 use crate::event::{EntityRef, Reason, ViewChange};
@@ -57,11 +56,12 @@ impl<'a> ViewBatch<'a> {
     #[inline]
     pub fn creates(&self) -> impl ExactSizeIterator<Item = Create> + use<'a> {
         let places = self.places;
-        self.changes.appeared.iter().map(move |&ViewChange { subject, reason }| {
-            let found = places.find(subject.id).and_then(|(map, address)| map.entity(address.row));
-            let Entity { position, z, point, facing, parent, .. } =
-                found.expect("what appears is in the world");
-            Create { subject, reason, position, z, point, facing, parent }
+        self.changes.appeared.iter().map(move |&ViewChange { subject, reason, map, row }| {
+            let map = places.map(map).expect("what appears is in the world");
+            let position @ [x, y] = map.at[row as usize];
+            let z = map.z(row);
+            let point = map.up.reorder([x, y, z]);
+            Create { subject, reason, position, z, point, facing: map.facing(row), parent: map.parent(row) }
         })
     }
 }

@@ -23,6 +23,8 @@ named_enum! {
         Hide = "hide",
         /// Visible at any distance whenever the pair is eligible: a party member.
         Far = "far",
+        /// The usual rules decide, as if the subject were not hidden: loot that only its owner sees.
+        Near = "near",
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
 use super::{Chaser, Pursuit};
-use crate::ids::Row;
+use crate::ids::{Pair, Row};
 use crate::store::{BitSet, Paged, prefetch, prefetch_all};
 
 new_key_type! {
@@ -113,6 +113,15 @@ impl Fights {
         let chaser = self.chasers.get_mut(row)?;
         self.awake.insert(row);
         Some(chaser)
+    }
+
+    /// Fills a list with each target and each chaser that is after it, in order.
+    pub fn list_chasers(&self, pairs: &mut Vec<Pair>) {
+        pairs.clear();
+        for fight in self.all.values() {
+            pairs.extend(fight.members.iter().map(|&chaser| (fight.target, chaser)));
+        }
+        pairs.sort_unstable();
     }
 
     pub fn is_busy(&self) -> bool {

@@ -8,18 +8,12 @@
 //!
 //! Only the entries that are [`KNOWN`], and their [`DUE`], are state. The rest, and the list that each is in,
 //! is the view index's way to remember who is near. A save leaves that out.
-//!
-//! On a map with zones, most clients know just the *residents* around their zone. They have a [`ZoneView`], and no
-//! entries at all.
-
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::{MutexGuard, RwLock};
+use parking_lot::MutexGuard;
 
-use super::zones::ZoneLists;
 use crate::each::Each;
-use crate::geometry::Square;
-use crate::ids::Row;
+use crate::ids::{Row, Time};
 use crate::store::{Arena, Chunks, Few, Span};
 
 /// A subject's row in the high 24 bits, and flags in the low 8.
@@ -41,13 +35,6 @@ pub(crate) const RIM_BLOCK: usize = 32;
 #[inline(always)]
 pub(crate) fn subject_of(entry: Entry) -> Row {
     entry >> 8
-}
-
-/// Of a client that knows the residents of a zone and its neighbours on some layers, and nobody else.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct ZoneView {
-    pub zone: Square,
-    pub layers: u32,
 }
 
 /// Where a view's lists are.
@@ -275,7 +262,8 @@ impl ViewMut<'_> {
 pub(crate) struct ViewChunk {
     layouts: Few<Layout>,
     arena: Arena<u32>,
-    pub zone_views: Few<Option<ZoneView>>,
+    /// Those that a wall hides, in order of subject, each with the tick in which it is no longer known.
+    pub lingering: Few<Vec<(Row, Time)>>,
     /// Updates that wait under a limit, in order of subject, each with its urgency.
     pub waiting: Few<Vec<(Row, u32)>>,
 }
@@ -311,8 +299,6 @@ impl ViewChunk {
 #[derive(Default)]
 pub(crate) struct Known {
     chunks: Chunks<ViewChunk>,
-    /// As of the latest tick: those whom their zone and layers alone make visible.
-    pub residents: RwLock<ZoneLists>,
     pairs: AtomicU64,
 }
 
@@ -331,14 +317,6 @@ impl Known {
         for (_, entry) in chunk.view(viewer).read().known() {
             visit(entry);
         }
-        if let Some(&Some(ZoneView { zone, layers })) = chunk.zone_views.get(viewer) {
-            self.residents.read().visit(zone, |_, residents| {
-                let known = residents.iter().filter(|it| it.layers & layers != 0 && it.row != viewer);
-                for it in known {
-                    visit(it.row << 8 | KNOWN);
-                }
-            });
-        }
     }
 
     /// The same entries, in order of row.
@@ -350,7 +328,16 @@ impl Known {
     }
 
     /// Gives a viewer that knows nothing its view from a save.
-    pub(super) fn load(&mut self, viewer: Row, entries: &[Entry], waiting: Vec<(Row, u32)>) {
+    pub(super) fn load(
+        &mut self,
+        viewer: Row,
+        entries: &[Entry],
+        waiting: Vec<(Row, u32)>,
+        lingering: Vec<(Row, Time)>,
+    ) {
+        if !lingering.is_empty() {
+            *self.chunks.entry(viewer).lingering.entry(viewer) = lingering;
+        }
         self.recount(entries.len() as i64);
         if !waiting.is_empty() {
             *self.chunks.entry(viewer).waiting.entry(viewer) = waiting;

@@ -26,7 +26,6 @@ mod profile;
 mod saving;
 mod trail;
 mod walkers;
-mod zones;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -41,8 +40,7 @@ pub(crate) use fights::{Call, Fight, FightId, Fights, Noise};
 pub(crate) use following::Following;
 pub(crate) use holds::{Hold, Holds};
 pub(crate) use known::{
-    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, ZoneView,
-    subject_of,
+    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, subject_of,
 };
 pub(crate) use leg::Leg;
 pub(crate) use map::{Map, Sighting};
@@ -51,7 +49,6 @@ pub(crate) use profile::{Appearance, Profile};
 use rustc_hash::FxHashMap;
 pub(crate) use trail::Trail;
 pub(crate) use walkers::{Errand, Mission, Trip, Walker, Walkers};
-pub(crate) use zones::{Resident, ZoneLists, around};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{EntityKind, Reason};

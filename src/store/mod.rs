@@ -5,6 +5,7 @@ mod bit_set;
 mod box_tree;
 mod buffer;
 mod chunked;
+mod discs;
 mod paged;
 mod sparse;
 
@@ -13,6 +14,7 @@ pub(crate) use bit_set::{BitSet, bits, rows_in};
 pub(crate) use box_tree::{Branch, grow_tree};
 pub(crate) use buffer::{Buffer, append};
 pub(crate) use chunked::{CHUNK_ROWS, Chunks, Few};
+pub(crate) use discs::Discs;
 pub(crate) use paged::Paged;
 pub(crate) use sparse::Sparse;
 

@@ -74,14 +74,6 @@ impl<T: Copy + Default> Sparse<T> {
         }
     }
 
-    /// Every occupied square, in order.
-    pub fn sorted(&self) -> Vec<(Square, T)> {
-        let mut squares = Vec::new();
-        self.visit(Squares::ALL, |square, &value| squares.push((square, value)));
-        squares.sort_unstable_by_key(|&(square, _)| square);
-        squares
-    }
-
     pub fn is_empty(&self) -> bool {
         self.index.is_empty()
     }
@@ -108,18 +100,6 @@ impl<T: Copy + Default> Sparse<T> {
         let scan = (range.count() > (self.index.len() as u64).max(16)).then(|| self.index.iter());
         let next = if range.min[0] <= range.max[0] { range.min } else { [0, i32::MAX] };
         Pages { index: &self.index, range, next, scan }
-    }
-
-    #[inline(always)]
-    pub fn visit<'a>(&'a self, range: Squares, mut visit: impl FnMut(Square, &'a T)) {
-        self.any(
-            range,
-            #[inline(always)]
-            |square, value| {
-                visit(square, value);
-                false
-            },
-        );
     }
 }
 
@@ -190,7 +170,7 @@ mod tests {
                 if is_in { *grid.entry(square) = number; model.insert(square, number); } else { grid.remove(square); model.remove(&square); }
             }
             let (range, mut found) = (Squares { min: [-reach, -3], max: [2, reach] }, BTreeMap::new());
-            grid.visit(range, |square, &number| _ = found.insert(square, number));
+            grid.any(range, |square, &number| found.insert(square, number).is_some());
             prop_assert_eq!(grid.is_empty(), model.is_empty());
             model.retain(|&square, _| range.contains(square));
             prop_assert_eq!(found, model);

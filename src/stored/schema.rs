@@ -30,6 +30,7 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("wake_radius", Value::Number(f64::INFINITY)),
     ("min_reach", Value::Number(0.0)),
     ("watches_in_fight", Value::Flag(true)),
+    ("view_linger", Value::Number(0.0)),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
@@ -133,7 +134,7 @@ stored! {
         pub ticks: u64,
     }
 
-    pub(crate) enum Force { Auto, Show, Hide, Far }
+    pub(crate) enum Force { Auto, Show, Hide, Far, Near }
 
     pub(crate) struct Map {
         pub version: u32,
@@ -267,6 +268,9 @@ pub gates: [Vec<Gate>; 2],
         /// Those of them whose update waits under a limit, each with its urgency.
         #[serde(default)]
         pub waiting: Vec<(Row, u32)>,
+        /// Those of them that a wall hides, each with the tick in which it is no longer known.
+        #[serde(default)]
+        pub lingering: Vec<(Row, Time)>,
     }
 
     pub(crate) enum Sighting { Spotted(Option<Time>), Suspected(Time), Inside }

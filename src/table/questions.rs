@@ -11,31 +11,30 @@ macro_rules! questions {
     ($reader:ident) => {
         $reader! {
             /// Every entity, as of the latest tick.
-            entities {} -> Entities = |it| Ok(it.latest().entities());
+            entities {} -> Entities = |it| Ok(it.engine.still_there(it.latest().entities()));
 
             /// The entities that walked, were moved or turned in the latest tick.
-            moved {} -> Entities = |it| Ok(it.latest().moved());
+            moved {} -> Entities = |it| Ok(it.engine.still_there(it.latest().moved()));
 
-            /// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+            /// The players whose clients know an entity, as of the latest tick.
             viewers_of {
                 /// The entity.
                 entity as "name": Entity,
-            } -> Entities as "entities" = |it| it.latest().viewers_of(entity);
+            } -> Entities as "entities" = |it| it.engine.viewers_of(entity);
 
-            /// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+            /// All that a player's client knows as of the latest tick, parents first.
             view_of {
                 /// The player.
                 player as "name": Entity,
-            } -> Entities as "entities" = |it| it.latest().view_of(player);
+            } -> Entities as "entities" = |it| it.engine.view_of(player);
 
-            /// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+            /// Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
             spotted_by {
                 /// The monster or trigger.
                 monster as "name": Entity,
-            } -> Entities as "entities" = |it| it.latest().spotted_by(monster);
+            } -> Entities as "entities" = |it| it.engine.spotted_by(monster);
 
-            /// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
-            /// `spatial_queries`.
+            /// Those within a circle as of the latest tick, or a sphere if the centre has a height.
             within {
                 /// The map.
                 map: Map,
@@ -47,7 +46,7 @@ macro_rules! questions {
                 filter: Filter = default,
             } -> Entities as "entities" = |it| Ok(filter.of(it.in_circle_or_sphere(map, centre, radius)?));
 
-            /// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+            /// Those within a sphere, as of the latest tick.
             within_sphere {
                 /// The map.
                 map: Map,
@@ -57,9 +56,39 @@ macro_rules! questions {
                 radius: Length,
                 /// Whom to take.
                 filter: Filter = default,
-            } -> Entities = |it| Ok(filter.of(it.latest().within_sphere(map, centre, radius)?));
+            } -> Entities = |it| Ok(filter.of(it.engine.within_sphere(map, centre, radius)?));
 
-            /// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+            /// Those that a cone on the ground touches, as of the latest tick: a swing or a breath.
+            within_cone {
+                /// The map.
+                map: Map,
+                /// Its apex.
+                apex as "at": Point,
+                /// Which way it opens, in degrees.
+                facing: Length,
+                /// How wide it opens, from 0 to 360 degrees.
+                fov: Length,
+                /// How long it is.
+                radius: Length,
+                /// Whom to take.
+                filter: Filter = default,
+            } -> Entities as "entities" = |it| Ok(filter.of(it.engine.within_cone(map, apex, facing, fov, radius)?));
+
+            /// Those that a line of some width touches, the nearest first, as of the latest tick: a shot or a charge.
+            along {
+                /// The map.
+                map: Map,
+                /// The start.
+                from: Point,
+                /// The end.
+                to: Point,
+                /// How wide it is.
+                width: Length = default,
+                /// Whom to take.
+                filter: Filter = default,
+            } -> Ranked as "entities" = |it| Ok(filter.of(it.engine.along(map, from, to, width)?));
+
+            /// Those inside a rectangle, as of the latest tick.
             inside {
                 /// The map.
                 map: Map,
@@ -67,9 +96,9 @@ macro_rules! questions {
                 area: Area,
                 /// Whom to take.
                 filter: Filter = default,
-            } -> Entities as "entities" = |it| Ok(filter.of(it.latest().inside(map, area)?));
+            } -> Entities as "entities" = |it| Ok(filter.of(it.engine.inside(map, area)?));
 
-            /// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`.
+            /// The nearest on the ground, if there is one, as of the latest tick.
             nearest {
                 /// The map.
                 map: Map,
@@ -77,7 +106,7 @@ macro_rules! questions {
                 to as "at": Point,
                 /// Whom to take.
                 filter: Filter = default,
-            } -> OneEntity as "entities" = |it| it.latest().nearest(map, to, |entity| filter.takes(entity));
+            } -> OneEntity as "entities" = |it| it.engine.nearest(map, to, |entity| filter.takes(entity));
 
             /// Those on whom a monster has threat, the highest first.
             threat_of {
@@ -108,6 +137,17 @@ macro_rules! questions {
                 /// The end.
                 to: Place,
             } -> Flag as "clear" = |it| it.engine.line_of_sight(map, from, to);
+
+            /// Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the eyes of
+            /// one who stands there.
+            ray {
+                /// The map.
+                map: Map,
+                /// The start.
+                from: Place,
+                /// The end, which may be off the map.
+                to: Place,
+            } -> Spot as "hit" = |it| it.engine.ray(map, from, to);
 
             /// Whether a point is inside a wall or barrier.
             in_wall {

@@ -1,6 +1,7 @@
 //! Walls and ground, and the questions they raise: is the line clear, and which way round?
 
 mod away;
+mod boxes;
 mod gates;
 mod ground;
 mod heights;
@@ -9,6 +10,7 @@ mod line_of_sight;
 mod lines;
 mod obstacles;
 mod passage;
+mod ray;
 mod recorded;
 mod regions;
 mod route;
@@ -21,6 +23,7 @@ mod tiles;
 mod walls;
 
 pub(crate) use away::Escape;
+pub(crate) use boxes::{NearBoxes, WallBoxes};
 pub(crate) use ground::SharedGround;
 pub use ground::{Ground, RouteQuery};
 pub use heights::Heights;

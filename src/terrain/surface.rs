@@ -95,7 +95,26 @@ impl Terrain {
     #[inline(always)]
     pub fn is_clear(&self, one: [f32; 3], other: [f32; 3]) -> bool {
         !self.sight().between(flat(one), flat(other))
-            && (!self.has_ground() && self.sight_gates.is_empty() || self.is_clear_in_space(one, other))
+            && (self.has_only_tiles() || self.is_clear_in_space(one, other))
+    }
+
+    /// Whether nothing else can bar sight.
+    #[inline(always)]
+    pub fn has_only_tiles(&self) -> bool {
+        !self.has_ground() && self.sight_gates.is_empty()
+    }
+
+    /// The same for a line between two points themselves.
+    pub(super) fn is_line_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let is_over_ground = |it: &Surface| it.ground.0.is_clear(it.up.reorder(from), it.up.reorder(to));
+        !self.sight().between(flat(from), flat(to))
+            && self.sight_gates.in_the_way(from, to, 0.0).is_none()
+            && self.surface.as_deref().is_none_or(is_over_ground)
+    }
+
+    /// How far above the floor lines of sight run.
+    pub fn eye_height(&self) -> f32 {
+        self.surface.as_ref().map_or(0.0, |surface| surface.eye_height)
     }
 
     /// How far above its feet a gate still bars a walker.
@@ -105,8 +124,7 @@ impl Terrain {
 
     /// A gate that is between the eyes of two who stand at these places.
     pub fn gate_between(&self, one: [f32; 3], other: [f32; 3]) -> Option<&Gate> {
-        let eye_height = self.surface.as_ref().map_or(0.0, |surface| surface.eye_height);
-        let [one, other] = [one, other].each(|[x, y, z]| [x, y, z + eye_height]);
+        let [one, other] = [one, other].each(|[x, y, z]| [x, y, z + self.eye_height()]);
         self.sight_gates.in_the_way(one, other, 0.0)
     }
 
@@ -318,8 +336,7 @@ impl Terrain {
             return Some(self.route_on_ground(from, aim, reach, f32::INFINITY)?.pop()?.goal.or_at(aim[2]));
         }
         let stand = |at| with_z(at, self.floor(at, aim[2]).unwrap_or(aim[2]));
-        let will_do =
-            |at| !self.has_ground() && self.sight_gates.is_empty() || self.will_do(stand(at), aim, reach);
+        let will_do = |at| self.has_only_tiles() || self.will_do(stand(at), aim, reach);
         self.passage(size, from[2]).approach(flat(from), flat(aim), reach, will_do).map(stand)
     }
 

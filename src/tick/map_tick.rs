@@ -280,9 +280,8 @@ impl<'a> Step<'a> {
             ..output.counters[0]
         };
         output.is_unfinished = false;
-        if !world.config.keeps_lists() {
-            output.end_tick(&mut map, &sight, view);
-        }
+        output.buffers.bookmark_pairs(&map, &mut view.log, &output.news.packed_alerts);
+        output.end_tick(&mut map, &sight, view);
         self.lap(|timings| &mut timings.publish);
     }
 }
@@ -305,7 +304,7 @@ impl MapOutput {
     }
 
     /// After this, the map no longer knows what changed in the tick.
-    pub fn end_tick(&mut self, map: &mut Map, sight: &MapSight, view: &mut MapView) {
+    fn end_tick(&mut self, map: &mut Map, sight: &MapSight, view: &mut MapView) {
         let news = &mut self.news;
         // What chasers decided bears on ranks in the next tick, and nudges are kept for one.
         let has_news = !(news.packed_alerts.is_empty() && map.directives.nudged.is_empty());

@@ -216,7 +216,7 @@ impl Ticker {
         totals.route_steps = 0;
         totals.strolls = 0;
         totals.route_backlog = 0;
-        stage.each_map(|world, slot, tick| {
+        stage.each_map(|_, slot, tick| {
             let output = tick.output.get_mut();
             let [now, before] = &mut output.counters;
             totals.replace_share(&std::mem::replace(before, *now), now);
@@ -224,16 +224,7 @@ impl Ticker {
             totals.route_steps += now.route_steps;
             totals.strolls += now.strolls;
             totals.route_backlog += now.route_backlog;
-            publisher.take_places(slot, &output.buffers);
-            if world.config.keeps_lists() {
-                publisher.update_lists(
-                    (world, slot),
-                    &mut output.buffers,
-                    &report.views,
-                    &output.news.packed_alerts,
-                );
-                output.end_tick(world.map_mut(slot), tick.sight.get_mut(), tick.view.get_mut());
-            }
+            publisher.take_from(slot, &mut output.buffers);
         });
         let world = &stage.world;
         publisher.publish_places(world);
@@ -277,6 +268,17 @@ impl Ticker {
         read(
             stage.tick_of(slot).map(|tick| tick.sight.read()).as_ref().and_then(|sight| sight.index.as_ref()),
         )
+    }
+
+    /// Each target, and each chaser that was after it when the latest tick began. If the map has been restored since,
+    /// that is when the tick ended.
+    pub fn latest_chasers(&self, world: &World, slot: MapSlot) -> Vec<Pair> {
+        if let Some(tick) = self.thread_pool.stage().read().tick_of(slot) {
+            return tick.view.read().chasers.clone();
+        }
+        let mut chasers = Vec::new();
+        world.map(slot).fights.list_chasers(&mut chasers);
+        chasers
     }
 
     /// `read` gets the rule as it stood in the latest tick, and the record that a pair had before it. If the map has

@@ -5,7 +5,7 @@ use ninegrid::{AlertKind, Config, Engine, EntityDef, ErrorKind, MapDef, Reason, 
 use crate::field::{Field, def};
 
 fn engine() -> Engine {
-    Engine::new(Config::new().verify(true).pair_queries(true).spatial_queries(true)).unwrap()
+    Engine::new(Config::new().verify(true)).unwrap()
 }
 
 fn view_tags(tick: &Tick) -> [Vec<u64>; 2] {
@@ -144,17 +144,6 @@ fn a_held_tick_keeps_its_own_positions_and_lists() {
         assert_eq!(snapshot.viewers_of(guard).unwrap().count(), usize::from(x <= 30));
         assert_eq!(snapshot.within(map, [0.0; 2], 100.0).unwrap().count(), 1 + usize::from(x <= 100));
     }
-}
-
-#[test]
-fn queries_that_cost_time_must_be_asked_for() {
-    let mut field = Field::new(&[]);
-    let (ada, tick) = (field.player("ada", [0.0; 2], def()), field.engine.tick().unwrap());
-    assert_eq!(tick.snapshot().view_of(ada).err().map(|error| error.kind()), Some(ErrorKind::NotEnabled));
-    assert_eq!(
-        tick.snapshot().nearest(field.map, [0.0; 2], |_| true).unwrap_err().kind(),
-        ErrorKind::NotEnabled
-    );
 }
 
 #[test]

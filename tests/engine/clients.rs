@@ -1,35 +1,35 @@
 //! Reconnects, teams, fog, budgets, facings and nested attachments.
 
 use ninegrid::{
-    AlertKind, Config, Engine, EntityDef, EntityId, ErrorKind, Force, MapDef, MapId, Pose, Reason, Result,
-    Rule, Tick, Up, ViewMode,
+    AlertKind, Config, Engine, EntityId, ErrorKind, Force, MapDef, MapId, Pose, Reason, Result, Rule, Tick,
+    Up, ViewMode,
 };
 
 use crate::field::def;
 
-fn world(map: MapDef) -> Result<(Engine, MapId)> {
-    let mut engine = Engine::new(Config::new().verify(true).updates(true).pair_queries(true))?;
+pub fn world(map: MapDef) -> Result<(Engine, MapId)> {
+    let mut engine = Engine::new(Config::new().verify(true).updates(true))?;
     let map = engine.add_map(map)?;
     Ok((engine, map))
 }
 
-fn field() -> MapDef {
+pub fn field() -> MapDef {
     MapDef::new([1000.0; 2]).view_radius(30.0)
 }
 
 /// A client's deletes and creates, in order, each as a tag and a reason.
-fn told(tick: &Tick, player: EntityId) -> Vec<(u64, Reason)> {
+pub fn told(tick: &Tick, player: EntityId) -> Vec<(u64, Reason)> {
     let batches = tick.views().filter(|batch| batch.viewer().id() == player);
     let changes = batches.flat_map(|batch| batch.disappeared().iter().chain(batch.appeared()));
     changes.map(|change| (change.subject().tag(), change.reason())).collect()
 }
 
-fn updated(tick: &Tick, player: EntityId) -> Vec<u64> {
+pub fn updated(tick: &Tick, player: EntityId) -> Vec<u64> {
     let batches = tick.updates().unwrap().filter(|batch| batch.viewer().id() == player);
     batches.flat_map(|batch| batch.moves()).map(|update| update.subject.tag()).collect()
 }
 
-fn view(tick: &Tick, player: EntityId) -> Vec<u64> {
+pub fn view(tick: &Tick, player: EntityId) -> Vec<u64> {
     tick.snapshot().view_of(player).unwrap().map(|it| it.tag).collect()
 }
 
@@ -76,70 +76,87 @@ fn a_resend_creates_all_with_parents_first_and_deletes_nothing() -> Result<()> {
 }
 
 #[test]
-fn a_player_knows_its_team_and_what_that_sees() -> Result<()> {
-    for view_mode in [ViewMode::Zones, ViewMode::Radius] {
-        let (mut engine, map) = world(field().view(view_mode).update_rings([(10.0, 1), (20.0, 64)]))?;
-        let ada = engine.spawn_player(map, [5.0; 2], def().team(1))?;
-        engine.spawn_player(map, [300.0; 2], def().tag(1).team(1).sees([0, 1]))?;
-        let ward = engine.spawn_object(map, [600.0; 2], def().tag(2).team(1).view_radius(80.0))?;
-        engine.spawn_monster(map, [900.0; 2], def().tag(3).team(1))?;
-        let mut foe = |at, def: EntityDef| engine.spawn_monster(map, at, def.team(2));
-        let wolf = foe([305.0, 300.0], def().tag(4))?;
-        foe([305.0, 300.0], def().layers([1]))?;
-        let spy = foe([675.0, 600.0], def().tag(5))?;
-        foe([901.0, 900.0], def())?;
-        assert_eq!(view(&engine.tick()?, ada), [1, 2, 3, 4, 5]);
-        assert!(engine.explain(ada, spy)?.findings.iter().any(|it| it.rule == Rule::Team && it.holds));
+fn a_player_that_is_removed_in_the_tick_of_its_resend_gets_its_deletes() -> Result<()> {
+    let (mut engine, map) = world(field())?;
+    let ada = engine.spawn_player(map, [20.0; 2], def())?;
+    engine.spawn_object(map, [22.0, 20.0], def().tag(1))?;
+    engine.tick()?;
+    engine.resend(ada)?;
+    engine.despawn(ada)?;
+    assert_eq!(told(&engine.tick()?, ada), [(1, Reason::Despawn)]);
+    Ok(())
+}
 
-        engine.move_to(wolf, [306.0, 300.0])?;
-        assert_eq!(updated(&engine.tick()?, ada), [4], "it is in the first ring of a teammate");
-        engine.despawn(ward)?;
-        assert_eq!(told(&engine.tick()?, ada), [(2, Reason::Despawn), (5, Reason::Range)]);
+#[test]
+fn a_view_radius_holds_on_a_map_with_zones() -> Result<()> {
+    let (mut engine, map) = world(MapDef::new([400.0; 2]))?;
+    let [scout, mole, usual] = [def().view_radius(100.0), def().view_radius(0.0), def()]
+        .map(|def| engine.spawn_player(map, [10.0; 2], def.hidden(true)));
+    let [scout, mole, usual] = [scout?, mole?, usual?];
+    engine.spawn_object(map, [10.0; 2], def().tag(1))?;
+    let far = engine.spawn_object(map, [109.0, 10.0], def().tag(2))?;
+    let tick = engine.tick()?;
+    assert_eq!([scout, mole, usual].map(|player| view(&tick, player)), [vec![1, 2], vec![], vec![1]]);
+    engine.move_to(far, [119.0, 10.0])?;
+    assert_eq!(told(&engine.tick()?, scout), [], "its margin is a tenth of its own radius");
+    engine.move_to(scout, [8.0, 10.0])?;
+    assert_eq!(told(&engine.tick()?, scout), [(2, Reason::Range)]);
+    Ok(())
+}
+
+#[test]
+fn a_client_knows_a_chaser_that_has_it_within_reach() -> Result<()> {
+    for map in [
+        MapDef::new([200.0; 2]),
+        field().view_radius(10.0).view_limit(1),
+        field().view_radius(10.0).view_walls(true),
+    ] {
+        let (mut engine, map) = world(map)?;
+        let ada = engine.spawn_player(map, [59.0, 50.0], def())?;
+        engine.spawn_object(map, [58.0, 50.0], def().tag(1).priority(9))?;
+        let archer = engine.spawn_monster(map, [81.0, 50.0], def().tag(2).chase(true).reach(25.0))?;
+        assert_eq!(view(&engine.tick()?, ada), [1]);
+        engine.provoke(archer, ada)?;
+        engine.tick()?;
+        assert_eq!(view(&engine.tick()?, ada), [1, 2]);
+        assert!(engine.explain(ada, archer)?.findings.iter().any(|it| it.rule == Rule::Attacker));
+        engine.forget(archer, ada, 60.0)?;
+        engine.tick()?;
+        assert_eq!(told(&engine.tick()?, ada), [(2, Reason::Range)]);
     }
     Ok(())
 }
 
 #[test]
-fn a_chaser_takes_a_place_in_a_teams_view_though_nobody_moves() -> Result<()> {
-    let (mut engine, map) = world(field().view_limit(1))?;
-    let ada = engine.spawn_player(map, [50.0, 50.0], EntityDef::new().team(1))?;
-    engine.spawn_player(map, [52.0, 50.0], EntityDef::new().team(1).tag(1))?;
-    let turret = EntityDef::new().chase(true).radius(0.0).reach(10.0).facing(180.0).tag(2);
-    let turret = engine.spawn_monster(map, [55.0, 50.0], turret)?;
-    let settled_view = |engine: &mut Engine| {
-        (0..3).try_for_each(|_| engine.tick().map(drop))?;
-        engine.tick().map(|tick| view(&tick, ada))
-    };
-    assert_eq!(settled_view(&mut engine)?, [1]);
-    engine.provoke(turret, ada)?;
-    assert_eq!(settled_view(&mut engine)?, [2]);
-    engine.forget(turret, ada, 60.0)?;
-    assert_eq!(settled_view(&mut engine)?, [1]);
+fn a_child_in_range_brings_those_that_carry_it_unless_they_are_hidden() -> Result<()> {
+    for view_mode in [ViewMode::Zones, ViewMode::Radius] {
+        let (mut engine, map) = world(field().view(view_mode))?;
+        let swimmer = engine.spawn_player(map, [228.0, 100.0], def())?;
+        let ship = engine.spawn_object(map, [100.0; 2], def().tag(1))?;
+        let deckhand = engine.spawn_monster(map, [1.0; 2], def().tag(2))?;
+        engine.attach(deckhand, ship, [127.0, 0.0, 0.0])?;
+        assert_eq!(told(&engine.tick()?, swimmer), [(1, Reason::Spawn), (2, Reason::Spawn)]);
+        engine.move_to(ship, [30.0, 100.0])?;
+        assert_eq!(told(&engine.tick()?, swimmer), [(2, Reason::Parent), (1, Reason::Range)]);
+        engine.move_to(ship, [100.0; 2])?;
+        assert_eq!(view(&engine.tick()?, swimmer), [1, 2]);
+        engine.set(ship, def().hidden(true))?;
+        assert_eq!(told(&engine.tick()?, swimmer), [(2, Reason::Parent), (1, Reason::Hidden)]);
+    }
     Ok(())
 }
 
 #[test]
-fn walls_hide_from_clients_all_but_teams_forces_and_landmarks() -> Result<()> {
-    const DOOR: [f32; 4] = [10.0, 0.0, 11.0, 99.0];
-    for view_mode in [ViewMode::Zones, ViewMode::Radius] {
-        let (mut engine, map) = world(field().view(view_mode).view_walls(true).walls([DOOR]))?;
-        let [ada, loner] =
-            [1, 0].map(|team| engine.spawn_player(map, [5.0; 2], def().team(team).hidden(true)).unwrap());
-        let [foe, _, _, friend] =
-            [def().tag(1), def().tag(2).team(1), def().tag(3).visible_from(50.0), def().tag(4)]
-                .map(|def| engine.spawn_object(map, [15.0, 5.0], def).unwrap());
-        engine.force(ada, friend, Force::Far)?;
-        let tick = engine.tick()?;
-        assert_eq!([view(&tick, ada), view(&tick, loner)], [vec![2, 3, 4], vec![3]]);
-        assert!(
-            engine.explain(loner, foe)?.findings.iter().any(|it| it.rule == Rule::Wall && it.tile.is_some())
-        );
-
-        engine.set_wall(map, DOOR, false)?;
-        assert_eq!(told(&engine.tick()?, ada), [(1, Reason::View)]);
-        engine.set_wall(map, DOOR, true)?;
-        assert_eq!(told(&engine.tick()?, loner), [1, 2, 4].map(|tag| (tag, Reason::Wall)));
-    }
+fn loot_that_is_forced_near_shows_to_its_owner_within_range() -> Result<()> {
+    let (mut engine, map) = world(field())?;
+    let owner = engine.spawn_player(map, [5.0; 2], def().hidden(true))?;
+    let other = engine.spawn_player(map, [5.0; 2], def().hidden(true))?;
+    let loot = engine.spawn_object(map, [9.0; 2], def().tag(1).hidden(true))?;
+    engine.force(owner, loot, Force::Near)?;
+    let tick = engine.tick()?;
+    assert_eq!([view(&tick, owner), view(&tick, other)], [vec![1], vec![]]);
+    engine.move_to(owner, [90.0; 2])?;
+    assert_eq!(told(&engine.tick()?, owner), [(1, Reason::Range)]);
     Ok(())
 }
 
@@ -198,7 +215,7 @@ fn a_facing_in_a_move_turns_a_cone() -> Result<()> {
 
 #[test]
 fn with_y_up_every_place_of_three_numbers_is_in_the_hosts_order() -> Result<()> {
-    let mut engine = Engine::new(Config::new().up(Up::Y).verify(true).updates(true).spatial_queries(true))?;
+    let mut engine = Engine::new(Config::new().up(Up::Y).verify(true).updates(true))?;
     let map = engine.add_map(MapDef::new([50.0; 2]))?;
     let ada = engine.spawn_player(map, [1.0, 700.0, 2.0], def())?;
     let bat = engine.spawn_monster(map, [3.0, 701.0, 4.0], def().ask_host(true).hears(true))?;

@@ -29,6 +29,7 @@ fn run(seed: u64, has_all_features: bool, config: Config) -> Result<EventHash> {
         .map(|_| more.point_in(bounds))
         .map(|[x, y]| [x - 1.0, y - 4.0, x + 1.0, y + 4.0]);
     let def = def.view_walls(has_walls).walls(Vec::from_iter(walls));
+    let size = if has_walls { 0.4 } else { 0.0 };
     let def = if has_budgets {
         def.create_limit(more.pick(&[2, 30])).update_limit(more.pick(&[0, 5]))
     } else {
@@ -54,7 +55,7 @@ fn run(seed: u64, has_all_features: bool, config: Config) -> Result<EventHash> {
                 .layers(layers)
                 .visible_within(dice.pick(&[0.0, 0.0, 6.0]));
         }
-        def = def.z(dice.between(0.0, height).round());
+        def = def.z(dice.between(0.0, height).round()).size(size);
         let id = match (dice.chance(players), dice.chance(unusual)) {
             (true, true) => engine.spawn_player(map, at, def.view_radius(dice.between(0.0, 40.0))),
             (true, false) => engine.spawn_player(map, at, def),
@@ -88,7 +89,7 @@ fn run(seed: u64, has_all_features: bool, config: Config) -> Result<EventHash> {
         }
         let (one, other) = (crowd[dice.below(CROWD)].0, crowd[dice.pick(&[0, 1, 50, CROWD - 1])].0);
         if one != other && engine.entity_info(one)?.kind == EntityKind::Player {
-            engine.force(one, other, dice.pick(&[Force::Far, Force::Show, Force::Hide]))?;
+            engine.force(one, other, dice.pick(&[Force::Far, Force::Show, Force::Hide, Force::Near]))?;
         }
         engine.set(one, EntityDef::new().hidden(dice.chance(0.1)).priority(dice.pick(&[0, 0, 1])))?;
         for _ in 0..if tick % 50 == 49 { CROWD / 3 } else { 2 } {
@@ -194,7 +195,7 @@ fn on_one_spot(engine: &mut Engine, def: MapDef, players: usize) -> Result<(nine
 
 #[test]
 fn by_default_a_crowd_is_bounded_where_it_stands() -> Result<()> {
-    let mut engine = Engine::new(Config::new().pair_queries(true))?;
+    let mut engine = Engine::new(Config::new())?;
     let (map, crowd) = on_one_spot(&mut engine, MapDef::new([999.0; 2]), 1200)?;
     let guard = engine.spawn_monster(map, [5.0; 2], EntityDef::new())?;
     let gate = engine.spawn_object(map, [5.0; 2], EntityDef::new().trigger_radius(3.0))?;
@@ -257,7 +258,7 @@ fn the_host_is_asked_about_a_pair_that_has_no_place_although_nothing_moves() -> 
 
 #[test]
 fn a_ships_passengers_take_places_after_the_first_eight() -> Result<()> {
-    let mut engine = Engine::new(Config::new().verify(true).pair_queries(true))?;
+    let mut engine = Engine::new(Config::new().verify(true))?;
     let (map, passengers) =
         on_one_spot(&mut engine, MapDef::new([99.0; 2]).view_radius(30.0).view_limit(10), 60)?;
     let ship = engine.spawn_object(map, [50.0; 2], EntityDef::new())?;

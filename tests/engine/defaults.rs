@@ -140,7 +140,8 @@ fn a_setting_without_effect_is_named() {
         "leash has no effect without chase, unless it flees"
     );
     assert_eq!(warnings(def().leash(9.0).chase(true), EntityKind::Monster), "");
-    assert!(warnings(def().view_radius(9.0), EntityKind::Player).starts_with("view_radius has no effect"));
+    assert!(warnings(def().view_radius(9.0), EntityKind::Monster).starts_with("view_radius has no effect"));
+    assert_eq!(warnings(def().view_radius(9.0), EntityKind::Player), "");
 }
 
 #[test]

@@ -176,7 +176,7 @@ fn a_motionless_pair_is_traced_only_when_a_wall_near_it_changes() -> Result<()> 
 
 #[test]
 fn nearest_asks_only_about_its_own_map() -> Result<()> {
-    let (mut engine, mut asked) = (Engine::new(Config::new().spatial_queries(true))?, Vec::new());
+    let (mut engine, mut asked) = (Engine::new(Config::new())?, Vec::new());
     let maps = [engine.add_map(MapDef::new([99.0; 2]))?, engine.add_map(MapDef::new([99.0; 2]))?];
     maps.iter().try_for_each(|&map| engine.spawn_object(map, [9.0; 2], def()).map(drop))?;
     assert_eq!(

@@ -104,6 +104,7 @@ fn chaos_catches_every_planted_fault() {
         ("SilentZones", "reference", "the engine missed `disappear`"),
         ("ClosedCrowds", "reference", "the engine missed `"),
         ("DeafTeams", "reference", "the engine missed `appear`"),
+        ("LeakyFog", "leaks", "got news from behind a wall"),
         ("IgnoreDoors", "walls", "onto a blocked tile"),
         ("SoundSleep", "rest", "rests"),
         ("SilentStops", "legs", "is at"),

@@ -8,7 +8,7 @@ use ninegrid_cli::stress::digest::EventHash;
 use crate::field::{Field, chaser, def};
 
 fn config() -> Config {
-    with_grounds(Config::new().threads(1).verify(true).updates(true).pair_queries(true).spatial_queries(true))
+    with_grounds(Config::new().threads(1).verify(true).updates(true))
 }
 
 fn saved(engine: &Engine) -> Vec<u8> {

@@ -45,7 +45,7 @@ fn those_with_threat_keep_their_places_under_a_sight_limit() -> Result<()> {
 
 #[test]
 fn bodies_count_in_reach_spacing_and_area_queries() -> Result<()> {
-    let mut field = Field::with(Config::new().verify(true).spatial_queries(true), &[]);
+    let mut field = Field::with(Config::new().verify(true), &[]);
     let dragon = field.player("dragon", [0.0; 2], def().size(5.0));
     let ogres = [(); 2].map(|()| field.monster("ogre", [9.5, 0.0], chaser().size(1.0).spacing(0.5)));
     assert_eq!(field.run(40).iter().filter(|alert| *alert == "ogre reached dragon").count(), 2);

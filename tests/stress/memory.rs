@@ -50,9 +50,7 @@ fn a_steady_tick_allocates_nothing() {
 fn queries_allocate_nothing() {
     let _turn = take_turn();
     let workload = Workload::new(Spec { players: 100, monsters: 100, ..Spec::named("siege").unwrap() }, 1);
-    let mut host =
-        Host::new(&workload, Job::Both, Config::new().threads(1).pair_queries(true).spatial_queries(true))
-            .unwrap();
+    let mut host = Host::new(&workload, Job::Both, Config::new().threads(1)).unwrap();
     let tick = host.tick(&workload).unwrap();
     let snapshot = tick.snapshot();
     // The test harness may allocate on another thread meanwhile, but not in every try.
@@ -79,7 +77,7 @@ fn queries_allocate_nothing() {
 #[test]
 fn a_soak_under_churn_keeps_memory_flat() {
     let _turn = take_turn();
-    let mut engine = Engine::new(Config::new().pair_queries(true).spatial_queries(true)).unwrap();
+    let mut engine = Engine::new(Config::new()).unwrap();
     let realms = [ViewMode::Zones, ViewMode::Radius]
         .map(|view| engine.add_map(MapDef::new([1e6; 2]).view(view)).unwrap());
     let (mut dice, mut visits, ticks) = (Dice::new(1), VecDeque::new(), scaled(20_000));

@@ -1,12 +1,14 @@
 //! What teams, fog, budgets and facings cost, each beside the world that it should cost little more than.
 
+use std::hint::black_box;
+
 use ninegrid::{Config, EntityDef, EntityId, Pose};
 use ninegrid_cli::stress::digest::Checksum;
 use ninegrid_cli::stress::host::{Host, Job};
 use ninegrid_cli::stress::workload::{OPEN, Spec, Workload};
 
 use crate::race::{Runner, cost, percentile};
-use crate::scaling::{beside, host, roomy, workload};
+use crate::scaling::{beside, host, plain, roomy, workload};
 use crate::{Contender, Report, SEED, town};
 
 const VALID: &str = "the workload is valid";
@@ -55,11 +57,41 @@ pub fn run(report: Report) {
             "ms",
         );
     }
+    let [unlimited, limited] = [0, 1000].map(two_sides);
+    report("a tick of two teams of 250 among 5,000 monsters, with no view limit", unlimited, "ms");
+    report("  at the default limit", limited, "ms");
+    for name in ["open", "siege"] {
+        let world = workload(name);
+        let figure = format!("{name} with 100 swings and 100 broadcasts a tick");
+        report(&figure, beside(&world, plain(&world), Asker(plain(&world))), "x");
+    }
     let usual = town::town(5000);
     let [free, rationed] = [0, 1].map(|limits| {
         town::served(&usual, 1, town::map().create_limit(10 * limits).update_limit(20 * limits))
     });
     report("the town with at most 10 creates and 20 updates a tick", cost(free, rationed, 20), "x");
+}
+
+/// A host that asks after each tick who is hit, and who must be told.
+struct Asker(Host);
+
+impl Contender for Asker {
+    fn tick(&mut self, workload: &Workload, checksum: &mut Checksum) {
+        Contender::tick(&mut self.0, workload, checksum);
+        let Host { engine, ids, maps, .. } = &self.0;
+        for &(id, at) in workload.moves.iter().take(100) {
+            black_box(engine.within_cone(maps[0], at, 0.0, 90.0, 5.0).expect(VALID).count());
+            black_box(engine.viewers_of(ids[id as usize]).expect(VALID).count());
+        }
+    }
+}
+
+fn two_sides(view_limit: u32) -> f64 {
+    let field = Workload::new(Spec { side: 1000.0, players: 500, monsters: 5000, ..OPEN }, SEED);
+    let map = Job::Serve.map([1000.0; 2]).view_limit(view_limit);
+    let sides = |id: u32, def: EntityDef| if id < 500 { def.team(1 + id % 2) } else { def };
+    let host = Host::with(&field, Job::Serve, Config::new().threads(1), &[map], sides).expect(VALID);
+    percentile(Runner::new("sides", &field, host).time(60), 0.5)
 }
 
 /// In rooms of 12 by 12, with a door of 3 in each wall.

@@ -49,9 +49,6 @@ pub fn run(report: Report) {
     );
 
     report("the tick of open in which the first entity gets a height", first_height_cost(open.clone()), "x");
-    let config = Config::new().threads(1).pair_queries(true);
-    let listed = Host::with(&open, Job::Serve, config, &[roomy()], |_, def| def).expect(VALID);
-    report("open with pair_queries", beside(&open, plain(&open), listed), "x");
     for world in ["open", "siege"].map(workload) {
         let mixed = host(&world, &[roomy().view_limit(500)], |id, def| {
             let def = def.priority((id % 3) as u8).layers([0, 1 + (id % 4) as u8]).z((id % 7) as f32);

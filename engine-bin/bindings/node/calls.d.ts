@@ -1,7 +1,7 @@
 // Generated from the library's tables. Do not edit.
 import type { Area, Entity, EntityId, Filter, Leg, MapId, Place, Point, Point3 } from "./index.js";
 
-export type Force = "auto" | "show" | "hide" | "far";
+export type Force = "auto" | "show" | "hide" | "far" | "near";
 export type Aspect = "walking" | "sight";
 
 /** More methods of `Engine`. */
@@ -123,41 +123,77 @@ export interface Calls {
    * Every entity, as of the latest tick.
    */
   entities(): Entity[];
+  /** The ids of `entities`: the start of `into`, or a new array if they do not fit. */
+  entitiesIds(into: Float64Array): Float64Array;
   /**
    * The entities that walked, were moved or turned in the latest tick.
    */
   moved(): Entity[];
+  /** The ids of `moved`: the start of `into`, or a new array if they do not fit. */
+  movedIds(into: Float64Array): Float64Array;
   /**
-   * The players whose clients know an entity, as of the latest tick. It needs `pairQueries`.
+   * The players whose clients know an entity, as of the latest tick.
    * @param entity The entity.
    */
   viewersOf(entity: EntityId): Entity[];
+  /** The ids of `viewersOf`: the start of `into`, or a new array if they do not fit. */
+  viewersOfIds(into: Float64Array, entity: EntityId): Float64Array;
   /**
-   * All that a player's client knows as of the latest tick, parents first. It needs `pairQueries`.
+   * All that a player's client knows as of the latest tick, parents first.
    * @param player The player.
    */
   viewOf(player: EntityId): Entity[];
+  /** The ids of `viewOf`: the start of `into`, or a new array if they do not fit. */
+  viewOfIds(into: Float64Array, player: EntityId): Float64Array;
   /**
-   * Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pairQueries`.
+   * Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
    * @param monster The monster or trigger.
    */
   spottedBy(monster: EntityId): Entity[];
+  /** The ids of `spottedBy`: the start of `into`, or a new array if they do not fit. */
+  spottedByIds(into: Float64Array, monster: EntityId): Float64Array;
   /**
-   * Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
-   * `spatialQueries`.
+   * Those within a circle as of the latest tick, or a sphere if the centre has a height.
    * @param map The map.
    * @param centre The centre.
    * @param radius How far to look.
    * @param filter Whom to take.
    */
   within(map: MapId, centre: Place, radius: number, filter?: Filter): Entity[];
+  /** The ids of `within`: the start of `into`, or a new array if they do not fit. */
+  withinIds(into: Float64Array, map: MapId, centre: Place, radius: number, filter?: Filter): Float64Array;
   /**
-   * Those inside a rectangle, as of the latest tick. It needs `spatialQueries`.
+   * Those that a cone on the ground touches, as of the latest tick: a swing or a breath.
+   * @param map The map.
+   * @param apex Its apex.
+   * @param facing Which way it opens, in degrees.
+   * @param fov How wide it opens, from 0 to 360 degrees.
+   * @param radius How long it is.
+   * @param filter Whom to take.
+   */
+  withinCone(map: MapId, apex: Point, facing: number, fov: number, radius: number, filter?: Filter): Entity[];
+  /** The ids of `withinCone`: the start of `into`, or a new array if they do not fit. */
+  withinConeIds(into: Float64Array, map: MapId, apex: Point, facing: number, fov: number, radius: number, filter?: Filter): Float64Array;
+  /**
+   * Those that a line of some width touches, the nearest first, as of the latest tick: a shot or a charge.
+   * @param map The map.
+   * @param from The start.
+   * @param to The end.
+   * @param width How wide it is.
+   * @param filter Whom to take.
+   */
+  along(map: MapId, from: Point, to: Point, width?: number, filter?: Filter): Entity[];
+  /** The ids of `along`: the start of `into`, or a new array if they do not fit. */
+  alongIds(into: Float64Array, map: MapId, from: Point, to: Point, width?: number, filter?: Filter): Float64Array;
+  /**
+   * Those inside a rectangle, as of the latest tick.
    * @param map The map.
    * @param area The rectangle `[x0, y0, x1, y1]`.
    * @param filter Whom to take.
    */
   inside(map: MapId, area: Area, filter?: Filter): Entity[];
+  /** The ids of `inside`: the start of `into`, or a new array if they do not fit. */
+  insideIds(into: Float64Array, map: MapId, area: Area, filter?: Filter): Float64Array;
   /**
    * Those on whom a monster has threat, the highest first.
    * @param monster The monster.
@@ -176,6 +212,14 @@ export interface Calls {
    * @param to The end.
    */
   lineOfSight(map: MapId, from: Place, to: Place): boolean;
+  /**
+   * Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
+   * eyes of one who stands there.
+   * @param map The map.
+   * @param from The start.
+   * @param to The end, which may be off the map.
+   */
+  ray(map: MapId, from: Place, to: Place): Point3 | null;
   /**
    * Whether a point is inside a wall or barrier.
    * @param map The map.

@@ -31,10 +31,6 @@ export interface EngineSettings {
   up?: "y" | "z";
   /** Fills the table `updates`. Default off. */
   updates?: boolean;
-  /** Allows `viewersOf`, `viewOf` and `spottedBy`. Default off. */
-  pairQueries?: boolean;
-  /** Allows `within`, `inside` and `nearest`. Default off. */
-  spatialQueries?: boolean;
   /** Keeps a flight recording of at least the last so many seconds, for `saveRecording`. Default 0: none. */
   record?: number;
   /** Compares every tick with the all-pairs reference, which is slow. Default off. */
@@ -230,7 +226,7 @@ export class Engine {
   /** Why a monster had or had not spotted the subject in the latest tick, or a player's client did or did not know it. */
   explain(observer: EntityId, subject: EntityId): { verdict: boolean; findings: { rule: Rule; holds: boolean; detail: string }[] };
 
-  /** The nearest on the ground that `accept` takes, as of the latest tick. It needs `spatialQueries`. */
+  /** The nearest on the ground that `accept` takes, as of the latest tick. */
   nearest(map: MapId, to: Point, accept?: (entity: Entity) => boolean): Entity | null;
 
   /** The whole world, with the commands given since the latest tick. */

@@ -8,4 +8,14 @@ if (!existsSync(new URL(addon, import.meta.url))) {
 }
 
 export const { Engine, Ground } = createRequire(import.meta.url)(addon);
+// A view of an array costs far less to make here than in the addon.
+for (const name of Object.getOwnPropertyNames(Engine.prototype).filter((name) => name.endsWith("Ids"))) {
+  const ask = Engine.prototype[name];
+  /** @type {(into: Float64Array, ...rest: unknown[]) => Float64Array} */
+  Engine.prototype[name] = function (into, ...rest) {
+    const answer = ask.call(this, into, ...rest);
+    return typeof answer === "number" ? into.subarray(0, answer) : answer;
+  };
+}
+
 export { AlertKind, Reason } from "./generated.js";

@@ -20,9 +20,6 @@ pub struct Output {
     /// Also publish `moved` events: the new places that clients must be sent
     #[arg(long)]
     pub moves: bool,
-    /// Refuse queries, and save the time that keeping their lists takes
-    #[arg(long)]
-    pub no_queries: bool,
 }
 
 pub struct MapSetup {
@@ -36,8 +33,8 @@ pub struct RealmSetup {
     pub maps: BTreeMap<Name, MapSetup>,
     pub tick_rate: f64,
     pub output: Output,
-    /// Of the files and the output.
-    pub fingerprint: u32,
+    /// Of the files and the output; and the one that its streams have if they were made with `--no-queries`, by 0.2.
+    pub fingerprints: [u32; 2],
     seed: u64,
     pub catalog: Catalog,
 }
@@ -49,16 +46,21 @@ impl RealmSetup {
         if !scenario.tracks.is_empty() || scenario.maps.is_empty() {
             problems.push(Problem::of_file(file, "a realm needs a map, and takes no traces"));
         }
-        let mut hasher = crc32fast::Hasher::new();
-        hasher.update(&[output.moves.into(), output.no_queries.into()]);
+        let mut contents = Vec::new();
         for file in &scenario.files {
-            problems.ok(std::fs::read(file)
-                .map(|bytes| hasher.update(&bytes))
-                .map_err(|error| Problem::of_file(file, error)));
+            contents.extend(problems.ok(std::fs::read(file).map_err(|error| Problem::of_file(file, error))));
         }
+        let fingerprints = [0, 1].map(|refused_queries| {
+            let mut hasher = crc32fast::Hasher::new();
+            hasher.update(&[output.moves.into(), refused_queries]);
+            for bytes in &contents {
+                hasher.update(bytes);
+            }
+            hasher.finalize()
+        });
         let Scenario { tick_rate, seed, .. } = scenario;
-        let (catalog, fingerprint) = (scenario.catalog.clone(), hasher.finalize());
-        let mut setup = Self { maps: BTreeMap::new(), tick_rate, output, fingerprint, seed, catalog };
+        let catalog = scenario.catalog.clone();
+        let mut setup = Self { maps: BTreeMap::new(), tick_rate, output, fingerprints, seed, catalog };
 
         // Building it whole finds what no single map would, such as one name on two.
         let whole =
@@ -148,13 +150,7 @@ impl RealmSetup {
     fn config(&self, map: &str) -> Config {
         let cores = crate::cores::count().min(64);
         let threads = (8 * cores / self.maps.len().max(1)).clamp(1, cores) as u8;
-        let Output { moves, no_queries } = self.output;
-        Config::new()
-            .threads(threads)
-            .salt(crc32fast::hash(map.as_bytes()).into())
-            .updates(moves)
-            .pair_queries(!no_queries)
-            .spatial_queries(!no_queries)
+        Config::new().threads(threads).salt(crc32fast::hash(map.as_bytes()).into()).updates(self.output.moves)
     }
 
     pub fn begin(&self, map: &str) -> Result<Session> {

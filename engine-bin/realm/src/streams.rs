@@ -104,17 +104,21 @@ async fn call(broker: &Broker, verb: &str, name: &str, config: Option<&Config>) 
     }
 }
 
+fn description(fingerprint: u32) -> String {
+    format!("scenario {fingerprint:08x}")
+}
+
 impl StreamOptions {
     /// Makes the stream, or brings it up to date.
-    async fn set_up_one(&self, broker: &Broker, wanted: Config) -> Result<Config> {
+    async fn set_up_one(&self, broker: &Broker, setup: &RealmSetup, wanted: Config) -> Result<Config> {
         let least = if broker.client.server_info().cluster.is_some() { USUAL_REPLICAS } else { 1 };
         let replicas = |had: usize| self.replicas.map_or(had.max(least), usize::from);
         let (verb, config) = match call(broker, "INFO", &wanted.name, None).await? {
             None => ("CREATE", Config { num_replicas: replicas(0), ..wanted }),
             Some(had) => {
                 ensure!(
-                    had.description == wanted.description,
-                    "the realm {} runs another scenario, or with other --moves or --no-queries; give the same, or another --realm",
+                    setup.fingerprints.into_iter().any(|it| had.description == Some(description(it))),
+                    "the realm {} runs another scenario, or with other --moves; give the same, or another --realm",
                     broker.realm
                 );
                 let max_age = if wanted.max_age.is_zero() { wanted.max_age } else { had.max_age };
@@ -145,12 +149,14 @@ impl StreamOptions {
         let plain = |topic: &str| Config {
             name: format!("{}_{topic}", broker.realm),
             subjects: vec![format!("{}.{topic}.*", broker.realm)],
-            description: Some(format!("scenario {:08x}", setup.fingerprint)),
+            description: Some(description(setup.fingerprints[0])),
             ..Config::default()
         };
         let set_up = async |config: Config| {
             let name = config.name.clone();
-            self.set_up_one(broker, config).await.with_context(|| format!("cannot set up the stream {name}"))
+            self.set_up_one(broker, setup, config)
+                .await
+                .with_context(|| format!("cannot set up the stream {name}"))
         };
         set_up(plain("log")).await?;
         set_up(plain("arrivals")).await?;

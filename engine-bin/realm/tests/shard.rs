@@ -20,7 +20,7 @@ const GO_WEST: &str = r#"{"do":"move","name":"ada","map":"west","to":[-6,5],"z":
 fn load(scenario: &str) -> Result<Arc<RealmSetup>, String> {
     let (file, mut problems) = (tempfile::NamedTempFile::with_suffix(".toml").unwrap(), Problems::default());
     std::fs::write(&file, scenario).unwrap();
-    let setup = RealmSetup::load(file.path(), Output { moves: true, no_queries: false }, &mut problems);
+    let setup = RealmSetup::load(file.path(), Output { moves: true }, &mut problems);
     if problems.errors == 0 { Ok(setup.into()) } else { Err(problems.drain().map(|it| it.message).collect()) }
 }
 

@@ -22,9 +22,6 @@ pub struct Pipe {
     /// Write a log that `run --commands` replays to the same events; an older one becomes FILE.prev
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Refuse queries, and save the time that keeping their lists takes
-    #[arg(long)]
-    no_queries: bool,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -66,7 +63,7 @@ fn begin_log(path: &Path, session: &mut Session) -> Result<Sink, String> {
 
 impl Pipe {
     pub fn execute(self) -> Outcome {
-        let config = self.engine.config().pair_queries(!self.no_queries).spatial_queries(!self.no_queries);
+        let config = self.engine.config();
         let logs: Vec<PathBuf> =
             self.record.iter().flat_map(|log| [log.clone(), log.with_added_extension("prev")]).collect();
         let (mut session, mut inputs) = self.world.open(config, self.engine.resume.as_deref(), &[])?;

@@ -34,8 +34,7 @@ pub struct Plot {
 
 impl Plot {
     pub fn execute(self) -> Outcome {
-        let (mut session, _) =
-            self.world.open(Config::new().pair_queries(true), self.resume.as_deref(), &[&self.output])?;
+        let (mut session, _) = self.world.open(Config::new(), self.resume.as_deref(), &[&self.output])?;
         let tick = self.tick.unwrap_or(usual_tick(&session));
         let refused = run_to(&mut session, tick)?;
         let (snapshot, names) = (session.engine.snapshots().latest(), &session.names);

@@ -147,10 +147,7 @@ impl Run {
             .filter_map(|path| path.as_deref())
             .collect();
         // A replay has to learn from these which pairs a save holds.
-        let config = self
-            .engine
-            .config()
-            .pair_queries(self.replay.is_some() && self.world.save(self.engine.resume.as_deref()).is_some());
+        let config = self.engine.config();
         let (mut session, inputs) = self.world.open(config, self.engine.resume.as_deref(), &paths)?;
         if let Some(save) = &self.save {
             // It may replace the save that this run resumes.

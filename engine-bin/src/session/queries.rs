@@ -22,7 +22,6 @@ pub fn with_keys(mut line: Value, keys: Vec<(&'static str, Value)>) -> Value {
 
 fn refusal(error: ninegrid::Error) -> Refused {
     let reason = match error.kind() {
-        ErrorKind::NotEnabled => "queries are off; start the pipe without --no-queries".to_owned(),
         ErrorKind::UnknownMap => {
             "the map has not had a tick yet, and queries answer for the latest tick".to_owned()
         }

@@ -46,17 +46,17 @@ impl Checksum {
             let change = if alert.kind() == AlertKind::Spotted { Change::Spotted } else { Change::Lost };
             self.add(change, alert.observer().tag(), alert.subject().map_or(0, |subject| subject.tag()));
         }
-        tick.views().for_each(|batch| {
+        for batch in tick.views() {
             let viewer = batch.viewer().tag();
-            batch
-                .disappeared()
-                .iter()
-                .for_each(|change| self.add(Change::Disappear, viewer, change.subject().tag()));
-            batch
-                .appeared()
-                .iter()
-                .for_each(|change| self.add(Change::Appear, viewer, change.subject().tag()));
-        });
+            for change in batch.disappeared() {
+                self.add(Change::Disappear, viewer, change.subject().tag());
+            }
+            for create in batch.creates() {
+                // A server sends the place too.
+                std::hint::black_box(create.position);
+                self.add(Change::Appear, viewer, create.subject.tag());
+            }
+        }
         tick.updates().into_iter().flatten().for_each(|batch| {
             let viewer = batch.viewer().tag();
             batch.moves().for_each(|update| self.add_update(viewer, update.subject.tag(), update.position));

@@ -141,13 +141,12 @@ fn the_pipe_refuses_in_its_own_keys_and_names() {
             "`to_z` must be a finite number",
         ),
         (json!({ "do": "inside", "area": [0, 0, 9, 9], "except": "bat" }), "no entity `bat`"),
-        (json!({ "do": "view_of", "name": "rat" }), "without --no-queries"),
+        (json!({ "do": "within_cone", "at": [1, 1], "facing": 0, "radius": 5 }), "needs `fov`"),
     ];
     let input = String::from_iter(cases.iter().map(|(line, _)| format!("{line}\n")));
     let desk = Desk::new();
     desk.file("w.toml", format!("{FIELD}[[monster]]\nname = \"rat\"\nat = [1, 1]\n"));
-    let replies =
-        finish(&mut desk.ninegrid("pipe w.toml --no-queries"), input.as_bytes()).fails(1, &[]).json();
+    let replies = finish(&mut desk.ninegrid("pipe w.toml"), input.as_bytes()).fails(1, &[]).json();
     assert_eq!(replies.len(), cases.len());
     for (reply, (_, words)) in replies.iter().zip(cases) {
         assert!(reply["reason"].as_str().unwrap().contains(words), "{reply}");

@@ -4,38 +4,41 @@
 //!
 //! Invariant: a viewer's lists hold every subject whose circle meets its own. So while both keep within their
 //! slack, no other pair can begin. A viewer that leaves its slack makes its lists anew, and a subject that does
-//! is added to the lists of those whom it now meets. With zones, neighbouring zones take the place of circles,
-//! and a viewer who has only plain subjects near it keeps no lists, and reads the [news of its zones](zones).
+//! is added to the lists of those whom it now meets. With zones, the circles are in a [space] of their own.
 //!
-//! A viewer in a crowd far beyond its limit keeps no such lists, and searches a [`CrowdTree`].
+//! A viewer in a crowd far beyond its limit keeps no lists, and nor does one in a team. The other [paths](Path) are the [table] and a [team's](teams).
 
-mod crowd;
+mod families;
 mod filing;
 mod packed;
+mod search;
+mod space;
+mod table;
+mod team_view;
 mod teams;
 mod waking;
-pub(crate) mod zones;
 
 use std::num::NonZeroU32;
 
-pub(crate) use crowd::{Branch, CrowdTree, Search, Searcher};
-pub(crate) use packed::{Packed, Rim, ViewRange, ViewerInfo};
+use families::Spread;
+pub(crate) use packed::{Packed, Path, Rim, ViewRange, ViewerInfo};
 use rustc_hash::FxHashMap;
-use zones::ZoneNews;
+pub(crate) use search::Search;
+use space::Space;
+pub(crate) use team_view::{Offer, TeamView};
 
 use super::circles::{Circle, CircleGrid, Rise};
 use super::shape::{Review, typical};
-use crate::each::Each;
 use crate::event::EntityKind;
 use crate::fault::{Fault, Planted};
-use crate::geometry::{Point, Square, distance_squared, within};
+use crate::geometry::{Point, distance_squared, within};
 use crate::ids::Row;
 use crate::limits;
-use crate::rules::{FREE_CHILDREN, Rank};
-use crate::settings::{Config, Pace, ViewMode};
+use crate::settings::Config;
 use crate::simd::{Kernel, with_simd};
-use crate::state::{Map, OnMap, ZoneLists};
+use crate::state::{Appearance, Map, OnMap};
 use crate::store::{BitSet, Chunks, Few, Paged, bits};
+use crate::terrain::WallBoxes;
 
 /// The side of a cell, in usual view ranges. Those that move are fewer, and change cell.
 const STILL_CELL: f32 = 2.0;
@@ -116,34 +119,20 @@ pub(crate) struct Circles {
     viewers: CircleGrid,
 }
 
-/// What a map with zones has besides its [residents](crate::state::Known::residents).
-#[derive(Default)]
-pub(crate) struct Zones {
-    /// Subjects that need more than their zone and layers to be seen.
-    pub others: ZoneLists,
-    /// Viewers that keep lists, and those that go by zone.
-    viewers: [ZoneLists; 2],
-    pub news: ZoneNews,
-    /// By row: the layers of a resident, and 0 for any other.
-    layers: Vec<u32>,
-    /// Residents that came in this tick.
-    came: BitSet,
-    /// Whether viewers can go by zone here: no update or pair depends on a distance.
-    is_plain: bool,
-}
-
 pub(crate) struct ViewIndex {
     /// By row.
     pub packed: Vec<Packed>,
     /// Of those that move. One that stands is anchored where it is.
     anchors: Paged<Anchor>,
     pub viewers: Chunks<Few<ViewerInfo>>,
-    /// With zones, the only subjects here are those with a `visible_from`.
+    pub space: Space,
     pub circles: Circles,
-    pub zones: Option<Zones>,
+    /// The viewers that search the table.
     crowded: CircleGrid,
-    pub tree: CrowdTree,
+    pub table: table::Table,
     pub teams: teams::Teams,
+    /// Empty without `view_walls`.
+    pub wall_boxes: WallBoxes,
     /// How far up or down an entity may go from its anchor.
     pub vertical_slack: f32,
     pub rise: Option<Rise>,
@@ -164,6 +153,9 @@ pub(crate) struct ViewIndex {
     pub arrivals: Vec<Arrival>,
 
     all_viewers: BitSet,
+    /// Those that have a `visible_within`.
+    rogues: BitSet,
+    rogue_count: usize,
     /// Subjects that are filed as moving, and may come to stand.
     roaming: BitSet,
     moved_lately: BitSet,
@@ -173,36 +165,34 @@ pub(crate) struct ViewIndex {
     refiled: BitSet,
     to_refile: Vec<Row>,
     family_numbers: FxHashMap<Row, u32>,
-    /// Those refiled in this tick that could be seen from afar, and from how far.
-    were_far: FxHashMap<Row, f32>,
+    /// Of each root that has one; and of those edited in this tick, the one that they had.
+    spreads: FxHashMap<Row, Spread>,
+    former_spreads: FxHashMap<Row, Spread>,
     waking: waking::Scratch,
     review: Review,
     is_new: bool,
     pub planted: Planted,
 }
 
-fn usual_range(map: &Map) -> f32 {
+fn usual_range(map: &Map, space: Space) -> f32 {
+    let reach = |viewer: &Appearance| space.reach(&ViewRange::new(map, viewer));
     let players = map.entities.profiles.in_use().filter(|profile| profile.kind == EntityKind::Player);
-    let ranges = players.map(|it| (ViewRange::new(map, &it.appearance).furthest, it.users));
-    typical(ranges).unwrap_or(map.def.view_radius).max(1.0 / 16.0)
-}
-
-#[inline(always)]
-pub(crate) fn zone_of(map: &Map, row: Row) -> Square {
-    map.zones.at()[row as usize].each(|along| along as i32)
+    let ranges = players.map(|it| (reach(&it.appearance), it.users));
+    typical(ranges).unwrap_or(reach(&Appearance::default())).max(1.0 / 16.0)
 }
 
 impl ViewIndex {
     /// Empty until it is updated.
     pub fn new(map: &Map, config: &Config) -> Self {
-        let usual_range = usual_range(map);
         let def = &map.def;
+        let space = Space::new(def);
+        let usual_range = usual_range(map, space);
 
         let vertical_slack =
             def.view_vertical.map_or(f32::INFINITY, |most| (most + def.usual_margin()) / 4.0);
         let rise = def.view_vertical.map(|most| Rise {
-            least: Circle::padded(most + def.margin(0.0) + 2.0 * vertical_slack),
-            slope: Circle::padded(def.margin(1.0) - def.margin(0.0)),
+            least: Circle::padded(most + def.margin(Some(0.0)) + 2.0 * vertical_slack),
+            slope: Circle::padded(def.margin(Some(space.unit)) - def.margin(Some(0.0))),
         });
         let grid = |ranges: f32| CircleGrid::new(ranges * usual_range, rise);
         Self {
@@ -214,13 +204,15 @@ impl ViewIndex {
                 movers: grid(MOVER_CELL),
                 viewers: grid(MOVER_CELL),
             },
-            zones: (def.view == ViewMode::Zones).then(|| Zones {
-                is_plain: map.paces.are_plain_or(if config.updates { &[] } else { &[Pace::ViewRings] }),
-                ..Zones::default()
-            }),
+            space,
             crowded: grid(STILL_CELL),
-            tree: CrowdTree::default(),
+            table: table::Table::default(),
             teams: teams::Teams::default(),
+            wall_boxes: if def.view_walls {
+                WallBoxes::new(map.terrain.sight())
+            } else {
+                WallBoxes::default()
+            },
             vertical_slack,
             rise,
             usual_range,
@@ -232,13 +224,16 @@ impl ViewIndex {
             rechecking: BitSet::default(),
             arrivals: Vec::new(),
             all_viewers: BitSet::default(),
+            rogues: BitSet::default(),
+            rogue_count: 0,
             roaming: BitSet::default(),
             moved_lately: BitSet::default(),
             flagged: BitSet::default(),
             refiled: BitSet::default(),
             to_refile: Vec::new(),
             family_numbers: FxHashMap::default(),
-            were_far: FxHashMap::default(),
+            spreads: FxHashMap::default(),
+            former_spreads: FxHashMap::default(),
             waking: waking::Scratch::default(),
             review: Review::default(),
             is_new: true,
@@ -247,41 +242,32 @@ impl ViewIndex {
     }
 
     #[inline(always)]
-    pub fn anchor(&self, row: Row) -> Anchor {
+    pub fn anchor(&self, map: &Map, row: Row) -> Anchor {
         let anchor = self.anchors.value(row);
-        let [x, y, z] = self.packed[row as usize].point();
-        if anchor.is_still() { Anchor { at: [x, y], z, ..anchor } } else { anchor }
-    }
-
-    #[inline(always)]
-    pub fn is_still(&self, row: Row) -> bool {
-        self.anchors.value(row).is_still()
+        if !anchor.is_still() {
+            return anchor;
+        }
+        Anchor { at: self.space.at(map, row), z: map.entities.z(row), ..anchor }
     }
 
     /// Whether the grids are cut to the wrong range, or are mostly room that a crowd has left.
     fn misfits(&self, map: &Map) -> bool {
         let Circles { stills, movers, viewers } = &self.circles;
-        !(0.5..=2.0).contains(&(usual_range(map) / self.usual_range))
+        !(0.5..=2.0).contains(&(usual_range(map, self.space) / self.usual_range))
             || [stills, movers, viewers, &self.crowded].iter().any(|grid| grid.is_wasteful())
     }
 
     /// Brings the index up to this tick, and works out which viewers have to be served.
     pub fn update(&mut self, on @ (world, _, map): OnMap, kernel: Kernel, carry_over: &mut CarryOver) {
         let entities = &map.entities;
-        if !self.is_new && self.review.is_due(entities, entities.view_changed()) {
-            map.known.residents.write().tidy();
-            let lists = self.zones.iter_mut().flat_map(|it| it.viewers.iter_mut().chain([&mut it.others]));
-            for lists in lists {
-                lists.tidy();
-            }
-            if self.misfits(map) {
-                *self = Self::new(map, &world.config);
-            }
+        if !self.is_new && self.review.is_due(entities, entities.view_changed()) && self.misfits(map) {
+            *self = Self::new(map, &world.config);
         }
         self.awake.clear();
         self.renewed.clear();
         self.rechecking.clear();
         self.refiled.clear();
+        self.former_spreads.clear();
         self.packed.resize(entities.rows() as usize, Packed::new([f32::INFINITY; 3], 0));
 
         self.follow_moves(map);
@@ -294,13 +280,16 @@ impl ViewIndex {
                 self.repack(map, row);
             }
         }
-        if let Some(zones) = &mut self.zones {
-            zones.layers.resize(entities.rows() as usize, 0);
-            for row in map.zones.moved().iter() {
-                self.packed[row as usize].0[3] |= Packed::CHANGED;
-                self.flagged.insert(row);
-                self.refiled.insert(row);
+        for row in map.zones.moved().iter() {
+            if !self.planted.is(Fault::SilentZones) {
+                // A root is seen wherever any of its family is.
+                for row in [row, map.families.root_of(row)] {
+                    self.packed[row as usize].0[3] |= Packed::CHANGED;
+                    self.flagged.insert(row);
+                    self.refiled.insert(row);
+                }
             }
+            self.refiled.insert(row);
         }
         self.renewed.extend(&carry_over.outdated);
         self.rechecking.extend(&carry_over.rechecking);
@@ -311,12 +300,11 @@ impl ViewIndex {
         self.has_new_limit =
             std::mem::replace(&mut self.usual_limit, map.usual_view_limit()) != self.usual_limit;
         with_simd!(kernel, simd => {
-                    self.mind_walls(simd, map);
+                    self.mind_walls(simd, on, &carry_over.forced);
             self.refile(simd, map, world.tick);
-            self.gather_news(map);
             self.wake(simd, on, carry_over);
             self.look_for_teams(simd, map);
-            self.plant_tree(simd, map);
+            self.fill_table(simd, map);
         });
         self.is_new = false;
     }
@@ -347,12 +335,13 @@ impl ViewIndex {
                     | Packed::MOVED
                     | (u32::from(has_jumped) * Packed::JUMPED);
                 *packed = Packed::new([at[row][0], at[row][1], z], flags);
-                let has_strayed = (distance_squared(anchor.at, at[row]) > anchor.slack * anchor.slack)
+                let is_past_slack = distance_squared(anchor.at, at[row]) > anchor.slack * anchor.slack;
+                let has_strayed = (is_past_slack & !self.space.has_zones)
                     | (anchor.slack < 0.0)
                     | ((z - anchor.z).abs() > self.vertical_slack);
                 strayed |= u64::from(has_strayed) << bit;
             }
-            if !self.planted.is(Fault::EndlessSlack) || self.zones.is_some() {
+            if !self.planted.is(Fault::EndlessSlack) || self.space.has_zones {
                 self.refiled.insert_word(index, strayed);
             }
             self.flagged.insert_word(index, word);
@@ -379,6 +368,7 @@ impl ViewIndex {
         self.refiled.insert(row);
         let point = if entities.is_here(row) { entities.point(row) } else { [f32::INFINITY; 3] };
         let of_this_tick = self.packed[row as usize].flags() & Packed::OF_ONE_TICK | Packed::CHANGED;
+        self.note_spread(map, row);
         let flags = of_this_tick | self.lasting_flags(map, row);
         self.packed[row as usize] = Packed::new(point, flags);
         // Who is among a parent's first children may have changed.
@@ -387,6 +377,9 @@ impl ViewIndex {
             let old = &mut self.packed[child as usize].0[3];
             *old = *old & Packed::OF_ONE_TICK | flags;
         }
+        let is_rogue = entities.is_here(row) && entities.profile(row).visible_within > 0.0;
+        self.rogue_count = self.rogue_count + usize::from(is_rogue) - usize::from(self.rogues.contains(row));
+        self.rogues.set(row, is_rogue);
         let is_player = entities.body(row).kind == EntityKind::Player;
         self.all_viewers.set(row, is_player && entities.is_here(row));
         let team = if entities.is_here(row) { entities.profile(row).team } else { 0 };
@@ -400,34 +393,12 @@ impl ViewIndex {
                 create_limit,
                 update_limit,
                 team,
+                path: if team == 0 { Path::Lists } else { Path::Team },
                 range: ViewRange::new(map, appearance),
                 limit: appearance.view_limit.map(limits::or_endless).and_then(NonZeroU32::new),
                 ..ViewerInfo::default()
             };
             self.rechecking.insert(row);
         }
-    }
-
-    fn lasting_flags(&mut self, Map { entities, families, .. }: &Map, row: Row) -> u32 {
-        let is_special = |&row: &Row| !packed::is_plain(&entities.profile(row).appearance);
-        let mut special = Packed::SPECIAL * u32::from(is_special(&row));
-        families.visit_descendants(row, &mut |child, _| {
-            special |= Packed::SPECIAL * u32::from(is_special(&child))
-        });
-        let family = families.parent_of(row).map_or(0, |parent| {
-            if families.is_among_first(row, FREE_CHILDREN) {
-                Packed::CHILD | Packed::FREE
-            } else {
-                let next = (self.family_numbers.len() as u64 + 1) << Packed::FAMILY.trailing_zeros();
-                let number = if next <= Packed::FAMILY.into() { next as u32 } else { 0 };
-                Packed::CHILD | *self.family_numbers.entry(parent).or_insert(number)
-            }
-        });
-        special | family | Rank::class(entities.profile(row).appearance.priority)
-    }
-
-    /// The [`Packed::FAMILY`] of a parent's children.
-    pub fn family_number(&self, parent: Row) -> u32 {
-        self.family_numbers.get(&parent).copied().unwrap_or(0)
     }
 }

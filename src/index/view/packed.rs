@@ -6,7 +6,7 @@ use crate::each::Each;
 use crate::geometry::Point;
 use crate::index::circles::Circle;
 use crate::rules::{Rank, view_radius};
-use crate::settings::{Pace, ViewMode};
+use crate::settings::Pace;
 use crate::state::{Appearance, Map};
 
 /// An entity in sixteen bytes: x, y, z and the flags.
@@ -27,11 +27,16 @@ impl Packed {
     pub const CHILD: u32 = 1 << 4;
     /// A child that takes no place under a limit.
     pub const FREE: u32 = 1 << 5;
-    /// Of any other child, a number that it shares with its siblings; or 0.
+    /// Of any other child, a number that it shares with its siblings; or 0. Of a root, its [extent](Self::flags_of_extent).
     pub const FAMILY: u32 = 0x1_FFFF << 6;
     /// The high bits of its [key](Rank::key), which its priority gives.
     pub const CLASS: u32 = 0xFF << 23;
 
+    /// A root that has a `visible_from`, or carries one who has.
+    pub const FAR: u32 = 1 << 31;
+
+    /// Distance alone does not say who sees it.
+    pub const UNUSUAL: u32 = Self::SPECIAL | Self::CHILD | Self::FAMILY;
     pub const OF_ONE_TICK: u32 = Self::MOVED | Self::JUMPED | Self::CHANGED;
     /// The rule has to be asked about it.
     pub const ASK: u32 = Self::CHANGED | Self::SPECIAL;
@@ -54,6 +59,16 @@ impl Packed {
     #[inline(always)]
     pub fn has(&self, flags: u32) -> bool {
         self.flags() & flags != 0
+    }
+
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        !self.has(Self::UNUSUAL)
+    }
+
+    /// The high bits of how far from a root on the ground anyone is whom it carries, rounded up.
+    pub(super) fn flags_of_extent(extent: f32) -> u32 {
+        (extent.to_bits() + 0x3FFF) >> 8 & Self::FAMILY
     }
 }
 
@@ -88,24 +103,45 @@ pub(crate) struct ViewRange {
     pub vertical: [f32; 2],
     /// No plain subject that it knows is further away than this on the ground.
     pub furthest: f32,
+    pub margin: f32,
     pub layers: u32,
+    pub is_by_zones: bool,
+    pub true_sight: bool,
 }
 
 impl ViewRange {
     pub(super) fn new(Map { def, paces, .. }: &Map, viewer: &Appearance) -> Self {
         let radius = view_radius(def, viewer);
-        // Its teammates may see other layers.
         let margin = def.margin(radius);
-        let layers = if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX };
-        let vertical = def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]);
         let furthest = def.furthest_view(radius);
-        if def.view == ViewMode::Zones {
-            let begins = if paces.are_plain_or(&[Pace::ViewRings]) { -1.0 } else { f32::MAX };
-
-            return Self { squared: [begins, f32::MAX], vertical, furthest, layers };
+        let squared = match radius {
+            None if paces.are_plain_or(&[Pace::ViewRings]) => [-1.0, f32::MAX],
+            None => [f32::MAX; 2],
+            Some(0.0) => [-1.0; 2],
+            Some(radius) => [radius * radius, furthest * furthest],
+        };
+        Self {
+            squared,
+            vertical: def.view_vertical.map_or([f32::INFINITY; 2], |most| [most, most + margin]),
+            furthest,
+            margin,
+            // One whom a teammate sees may bring a parent that is on other layers.
+            layers: if viewer.team == 0 { Circle::fold(viewer.looks_at) } else { u32::MAX },
+            is_by_zones: radius.is_none(),
+            true_sight: viewer.true_sight,
         }
+    }
 
-        Self { squared: [radius * radius, furthest * furthest], vertical, furthest, layers }
+    /// It sees every plain subject that is eligible, and nearer than this.
+    #[inline]
+    pub fn sure(&self, Map { def, paces, .. }: &Map) -> f32 {
+        if !paces.are_plain_or(&[Pace::ViewRings]) {
+            0.0
+        } else if self.is_by_zones {
+            def.zone_size - 2.0 * self.margin
+        } else {
+            self.squared[0].max(0.0).sqrt()
+        }
     }
 }
 
@@ -126,7 +162,7 @@ impl Rim {
     /// For a viewer that keeps within `slack` of the centre of its circle.
     pub fn new(circle: &Circle, slack: f32, range: &ViewRange) -> Self {
         let scale = 16_000.0 / (circle.radius + slack);
-        let [begins, lasts] = range.squared.each(|squared| squared.sqrt() * scale);
+        let [begins, lasts] = range.squared.each(|squared| squared.max(0.0).sqrt() * scale);
         let bounds = [begins + Self::BLUR, lasts - Self::BLUR].each(|bound| (bound * bound.abs()) as i32);
         Self { origin: circle.centre, scale, bounds }
     }
@@ -141,6 +177,18 @@ impl Rim {
     }
 }
 
+/// How a viewer finds those that it has yet to know.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Path {
+    /// It keeps lists of those near it.
+    #[default]
+    Lists,
+    /// It has far more near it than it knows, and searches the [table](super::table).
+    Table,
+    /// Its [team](super::teams) looks for it.
+    Team,
+}
+
 /// What the index remembers of one viewer.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ViewerInfo {
@@ -150,18 +198,12 @@ pub(crate) struct ViewerInfo {
     pub limit: Option<NonZeroU32>,
     pub create_limit: u32,
     pub update_limit: u32,
-    /// With one, it keeps no list of who is near, since its [team](super::teams) does.
     pub team: u32,
-    /// It keeps no list of who is near, and searches the [tree](super::CrowdTree) instead.
-    pub is_crowded: bool,
-    /// Only residents are near it, so it needs no lists.
-    pub may_go_by_zone: bool,
-    /// It has a [`ZoneView`](crate::state::ZoneView), and keeps it.
-    pub goes_by_zone: bool,
+    pub path: Path,
     /// How many more times its lists are read, and how many more may join them, before they are made anew.
     pub reads_left: u16,
     pub room_left: u32,
-    /// Of a crowded one: the worst rank that it held when it was last served, or the last if it had room.
-    /// The first, if it has only now become crowded.
+    /// Of one that searches the table: the worst rank that it held when it was last served, or the last if it had
+    /// room. The first, if it has not searched yet.
     pub worst: Rank,
 }

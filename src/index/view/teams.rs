@@ -6,19 +6,17 @@
 use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Circle, Packed, ViewIndex, zone_of};
-use crate::each::Each;
+use super::{Circle, Offer, TeamView, ViewIndex};
 use crate::event::EntityKind;
 use crate::fault::Fault;
-use crate::geometry::{Rect, Squares};
 use crate::ids::Row;
-use crate::rules::{Glimpse, Team, Viewpoint};
-use crate::state::{Map, around};
-use crate::store::{BitSet, Buffer, Paged};
+use crate::rules::{Rank, Team};
+use crate::state::Map;
+use crate::store::{BitSet, Buffer, Paged, prefetch};
 
 #[derive(Default)]
 struct TeamLists {
-    team: Team,
+    view: TeamView,
     players: Vec<Row>,
     /// Its other members that see.
     wards: Vec<Row>,
@@ -26,14 +24,17 @@ struct TeamLists {
     near_players: Vec<Row>,
     is_unsorted: bool,
     near_wards: Vec<Row>,
-    /// No player sees a plain subject from further away than this.
-    furthest: f32,
     /// A member came, went or was edited.
     is_regrouped: bool,
 }
 
-/// The subjects near a team, and those in range with their distances.
-type Scratch = (Vec<Row>, Buffer<(Row, [f32; 2])>);
+#[derive(Default)]
+struct Scratch {
+    /// The subjects near a team, and those in range with their distances.
+    merged: Vec<Row>,
+    in_range: Buffer<(Row, [f32; 2])>,
+    ranked: Vec<(Rank, Offer)>,
+}
 
 #[derive(Default)]
 pub(crate) struct Teams {
@@ -52,8 +53,8 @@ impl Teams {
 
     /// None for team 0.
     #[inline(always)]
-    pub fn get(&self, team: u32) -> Option<&Team> {
-        (team != 0).then(|| &self.all[self.places[&team]].1.team)
+    pub fn get(&self, team: u32) -> Option<&TeamView> {
+        (team != 0).then(|| &self.all[self.places[&team]].1.view)
     }
 
     fn entry(&mut self, team: u32) -> &mut TeamLists {
@@ -76,7 +77,7 @@ impl Teams {
     }
 
     fn drop_empty(&mut self) {
-        while let Some(place) = self.all.iter().position(|(_, lists)| lists.team.members.is_empty()) {
+        while let Some(place) = self.all.iter().position(|(_, lists)| lists.view.team.members.is_empty()) {
             self.places.remove(&self.all.swap_remove(place).0);
             if let Some((moved, _)) = self.all.get(place) {
                 self.places.insert(*moved, place);
@@ -87,17 +88,45 @@ impl Teams {
 
 impl TeamLists {
     fn regroup(&mut self, number: u32, Map { entities, .. }: &Map) {
-        self.team.members.clear();
+        self.view.team.members.clear();
         self.players.clear();
         self.wards.clear();
         for row in entities.team(number) {
-            self.team.members.push(row);
+            self.view.team.members.push(row);
             if entities.body(row).kind == EntityKind::Player {
                 self.players.push(row);
             } else if entities.profile(row).view_radius.is_some() {
                 self.wards.push(row);
             }
         }
+    }
+
+    /// The team as it now stands, and all who are near it in order of row.
+    #[inline(always)]
+    fn subjects<'a>(
+        &'a mut self,
+        map: &Map,
+        found: &mut BitSet,
+        merged: &'a mut Vec<Row>,
+    ) -> (&'a Team, &'a [Row]) {
+        self.view.team.look_around(map);
+        if std::mem::take(&mut self.is_unsorted) {
+            self.near_players.sort_unstable();
+            self.near_players.dedup();
+        }
+        // Lines to children are dear, so the team traces them for all its players.
+        let has_children = map.def.view_walls && !map.families.is_empty();
+        if self.near_wards.is_empty() && !has_children {
+            return (&self.view.team, &self.near_players);
+        }
+        for &row in self.near_players.iter().chain(&self.near_wards) {
+            found.insert(row);
+            if has_children {
+                map.families.visit_descendants(row, &mut |child, _| found.insert(child));
+            }
+        }
+        drain_into(merged, found);
+        (&self.view.team, merged)
     }
 }
 
@@ -133,7 +162,7 @@ impl ViewIndex {
             if is_regrouped {
                 lists.regroup(*number, map);
                 lists.near_wards.clear();
-                has_empty |= lists.team.members.is_empty();
+                has_empty |= lists.view.team.members.is_empty();
             }
             if lists.players.is_empty() {
                 continue;
@@ -141,25 +170,33 @@ impl ViewIndex {
             if is_regrouped || lists.players.iter().any(|&row| self.renewed.contains(row)) {
                 self.list_near_players(simd, map, lists, found);
             }
-            let mut wakes = is_regrouped
-                || lists
-                    .team
-                    .members
-                    .iter()
-                    .any(|&row| self.awake.contains(row) || self.flagged.contains(row));
-            if !lists.wards.is_empty() && (is_regrouped || is_rewalled || !self.flagged.is_empty()) {
-                wakes |= is_rewalled || lists.near_wards.iter().any(|&row| self.flagged.contains(row));
-                for ward in lists.wards.iter().filter_map(|&row| Viewpoint::of(map, row)) {
-                    self.find_near_ward(simd, map, &ward, found);
+            let is_astir = |&row: &Row| self.awake.contains(row) || self.flagged.contains(row);
+            let mut wakes = is_regrouped || is_rewalled || lists.view.team.members.iter().any(is_astir);
+            if !lists.wards.is_empty() && (is_regrouped || !self.flagged.is_empty()) {
+                wakes |= lists.near_wards.iter().any(|&row| self.flagged.contains(row));
+                for &ward in &lists.wards {
+                    let furthest = map.def.furthest_view(map.entities.profile(ward).view_radius);
+                    let radius = Circle::padded(self.space.span(furthest));
+                    let circle =
+                        Circle { centre: self.space.at(map, ward), radius, z: f32::NAN, layers: u32::MAX };
+                    self.find_subjects(simd, &circle, found);
                 }
                 drain_into(&mut lists.near_wards, found);
                 wakes |= lists.near_wards.iter().any(|&row| self.flagged.contains(row));
             }
             if wakes {
+                let mut least_limit = u32::MAX;
                 for &row in lists.players.iter() {
                     self.awake.insert(row);
+                    let info = *self.viewers.entry(row).entry(row);
+                    least_limit = least_limit.min(self.limit_of(&info));
                 }
-                self.glimpse_all(map, *number, lists, scratch);
+                let subjects = lists.subjects(map, found, &mut scratch.merged);
+                self.find_in_range(map, subjects, &mut scratch.in_range);
+                lists.view.look(map, &self.packed, *number, &scratch.in_range);
+                if lists.view.plain.len() + lists.view.doubtful.len() > least_limit as usize {
+                    lists.view.rank_offers(map, &self.packed, *number, &mut scratch.ranked);
+                }
             }
         }
         if has_empty {
@@ -170,107 +207,47 @@ impl ViewIndex {
 
     #[inline(always)]
     fn list_near_players<S: Simd>(&mut self, simd: S, map: &Map, lists: &mut TeamLists, found: &mut BitSet) {
-        lists.furthest = 0.0;
         for &row in &lists.players {
             let info = *self.viewers.entry(row).entry(row);
-            lists.furthest = lists.furthest.max(info.range.furthest);
-            let zones = self.zones.is_some().then(|| around(zone_of(map, row)));
-            self.find_subjects(simd, map, &self.viewer_circle(row, &info), zones, found);
+            self.find_subjects(simd, &self.viewer_circle(map, row, &info), found);
         }
-        for &row in lists.team.members.iter() {
+        for &row in lists.view.team.members.iter() {
             found.insert(row);
         }
         drain_into(&mut lists.near_players, found);
         lists.is_unsorted = false;
     }
 
-    #[inline(always)]
-    fn find_near_ward<S: Simd>(&self, simd: S, map: &Map, ward: &Viewpoint, found: &mut BitSet) {
-        let radius = Circle::padded(ward.radius.unwrap_or(0.0) + ward.margin);
-        // A subject can be a little way outside its zone.
-        let zones = self.zones.is_some().then(|| {
-            let Rect { min, max } = Rect::around(ward.at, radius);
-            let [min, max] = [min, max].each(|corner| map.zone_at(corner).each(|along| along as i32));
-            Squares { min, max }.widened(1)
-        });
-        self.find_subjects(
-            simd,
-            map,
-            &Circle { centre: ward.at, radius, z: f32::NAN, layers: u32::MAX },
-            zones,
-            found,
-        );
-    }
-
     /// At any height.
     #[inline(always)]
-    fn find_subjects<S: Simd>(
-        &self,
-        simd: S,
-        map: &Map,
-        circle: &Circle,
-        zones: Option<Squares>,
-        found: &mut BitSet,
-    ) {
+    pub(super) fn find_subjects<S: Simd>(&self, simd: S, circle: &Circle, found: &mut BitSet) {
         for grid in [&self.circles.stills, &self.circles.movers] {
             grid.visit_meeting(simd, circle, None, |row| found.insert(row));
         }
-        if let Some((index, zones)) = self.zones.as_ref().zip(zones) {
-            for lists in [&*map.known.residents.read(), &index.others] {
-                lists.visit_all(zones, |resident| found.insert(resident.row));
-            }
-        }
     }
 
+    /// First those in range are listed, so that what the rule reads of them loads meanwhile.
     #[inline(always)]
-    fn glimpse_all(&self, map: &Map, number: u32, lists: &mut TeamLists, (merged, in_range): &mut Scratch) {
-        let TeamLists { team, near_players, near_wards, is_unsorted, furthest, .. } = lists;
-        let Map { entities, families, .. } = map;
-        if std::mem::take(is_unsorted) {
-            near_players.sort_unstable();
-            near_players.dedup();
+    fn find_in_range(
+        &self,
+        map: &Map,
+        (team, subjects): (&Team, &[Row]),
+        in_range: &mut Buffer<(Row, [f32; 2])>,
+    ) {
+        for &row in subjects {
+            prefetch(&self.packed[row as usize]);
         }
-        let subjects = if near_wards.is_empty() {
-            near_players
-        } else {
-            merged.clear();
-            merged.extend(near_players.iter().chain(&*near_wards));
-            merged.sort_unstable();
-            merged.dedup();
-            merged
-        };
-        for &row in subjects.iter() {
-            crate::store::prefetch(&self.packed[row as usize]);
-        }
-        team.look_around(map);
-        let reaches = team.viewpoints.iter().filter_map(|it| Some(it.radius? + it.margin));
-        let furthest = Circle::padded(reaches.fold(*furthest, f32::max));
-        // First those in range are listed, so that what the rule reads of them loads meanwhile.
         in_range.clear();
         let room = in_range.room(subjects.len());
         let mut count = 0;
-        for &subject in &*subjects {
+        for &subject in subjects {
             let packed = &self.packed[subject as usize];
             room[count] = (subject, team.distances(packed.point()));
-            count += usize::from((room[count].1[0] <= furthest * furthest) | packed.has(Packed::SPECIAL));
+            count += usize::from((room[count].1[0] <= team.furthest * team.furthest) | !packed.is_plain());
         }
         in_range.keep(count);
         for &(subject, _) in in_range.iter() {
-            entities.prefetch(subject);
-        }
-        for &(subject, distances) in in_range.iter().filter(|it| entities.is_here(it.0)) {
-            let packed = &self.packed[subject as usize];
-            let traits = &entities.profile(subject).appearance;
-            let seen = match traits.team == number {
-                true => [Ok(()); 2],
-                false if packed.has(Packed::CHILD) => continue,
-                false => match team.best_viewpoint(map, subject, true).1 {
-                    Ok(()) => [team.best_viewpoint(map, subject, false).1, Ok(())],
-                    unseen => [unseen; 2],
-                },
-            };
-            let is_plain = traits.requires == 0 && !families.is_parent(subject);
-            team.glimpses.push(Glimpse { subject, seen, distances, layers: traits.shows_on(), is_plain });
+            map.entities.prefetch(subject);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Which viewers have to be served in a tick: those near whom, or to whose family, something happened.
 
 use fearless_simd::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{CarryOver, Circle, Packed, ViewIndex, zone_of};
+use super::table::Subjects;
+use super::{CarryOver, Circle, Packed, Path, ViewIndex};
 use crate::each::Each;
 use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor};
 use crate::ids::Row;
@@ -49,7 +50,6 @@ impl SquareFilter {
 #[derive(Default)]
 pub(super) struct Scratch {
     patches: FxHashMap<Square, Patch>,
-    zones: FxHashSet<Square>,
     rows: BitSet,
     /// Those whom a chaser was after in the latest tick.
     chased: BitSet,
@@ -81,15 +81,13 @@ impl ViewIndex {
         for arrival in self.arrivals.iter() {
             self.awake.insert(arrival.viewer());
         }
-        // A chaser outranks all others, so a viewer in a crowd or a team has to hear when one starts or stops.
+        // A chaser outranks all others, and is known within its reach. So its target has to hear when it starts or stops.
         self.awake.extend(&self.waking.chased);
         self.waking.chased.clear();
-        if self.crowded.is_in_use() || !self.teams.is_empty() {
-            for fight in map.fights.all.values() {
-                self.waking.chased.insert(fight.target);
-            }
-            self.awake.extend(&self.waking.chased);
+        for fight in map.fights.all.values() {
+            self.waking.chased.insert(fight.target);
         }
+        self.awake.extend(&self.waking.chased);
         self.awake.retain_words(|index| self.all_viewers.word(index) | self.rechecking.word(index));
         if self.flagged.is_empty() && !wakes_all {
             return;
@@ -112,14 +110,25 @@ impl ViewIndex {
 
     /// Has the viewers near a wall that came or went look at everyone again.
     #[inline(always)]
-    pub(super) fn mind_walls<S: Simd>(&mut self, simd: S, map: &Map) {
-        if !map.def.view_walls {
+    pub(super) fn mind_walls<S: Simd>(&mut self, simd: S, (world, slot, map): OnMap, forced: &BitSet) {
+        if !map.def.view_walls || map.rewalled().is_empty() {
             return;
         }
+        // Lines also lead to the sides of bodies, and to children that are out of range.
+        let parents = self.spreads.keys().filter(|&&row| map.families.is_parent(row));
+        let widest = parents.map(|&row| self.spread(row)).fold(0.0, f32::max);
+        let reach = self.space.span(map.entities.largest_size()) + 2.0 * widest;
         for &area in map.rewalled() {
-            let circle = Patch { area, reach: 0.0, class: 0 }.circle();
+            self.wall_boxes.renew(map.terrain.sight(), area);
+            let circle = Patch { area: self.space.area(map, area), reach, class: 0 }.circle();
             for grid in [&self.circles.viewers, &self.crowded] {
                 grid.visit_meeting(simd, &circle, None, |row| self.rechecking.insert(row));
+            }
+        }
+        for parent in forced.iter().filter(|&row| map.families.is_parent(row)) {
+            let viewers = world.forced.observers_of(map.entities.body(parent).slot);
+            for viewer in viewers.filter_map(|viewer| world.row_on(slot, viewer)) {
+                self.rechecking.insert(viewer);
             }
         }
     }
@@ -130,8 +139,8 @@ impl ViewIndex {
         let mut last = Squares::ALL;
         for (index, word) in self.all_viewers.words() {
             for row in rows_in(index, word & !self.awake.word(index)) {
-                let reach = Circle::padded(self.viewers.entry(row).entry(row).range.furthest);
-                let Rect { min, max } = Rect::around(map.entities.at(row), reach);
+                let reach = Circle::padded(self.space.reach(&self.viewers.entry(row).entry(row).range));
+                let Rect { min, max } = Rect::around(self.space.at(map, row), reach);
                 let squares = Squares {
                     min: self.square(min.each(f32::next_down)),
                     max: self.square(max.each(f32::next_up)),
@@ -178,24 +187,16 @@ impl ViewIndex {
         near_sleepers: &SquareFilter,
     ) {
         self.waking.patches.clear();
-        self.waking.zones.clear();
-        let has_crowd = self.crowded.is_in_use();
         for row in self.flagged.iter() {
             let packed = &self.packed[row as usize];
             let has_changed = packed.has(Packed::CHANGED);
             if packed.has(Packed::CHILD) && !has_changed {
                 continue;
             }
-            let reach = if packed.has(Packed::ASK) { self.far_reach(map, row) } else { 0.0 };
-            let class = if has_changed { 0 } else { packed.flags() & Packed::CLASS };
-            let ends = [entities.places.was()[row as usize], entities.at(row)];
+            let reach = if has_changed || !packed.is_plain() { self.widest_spread(row) } else { 0.0 };
+            let class = if has_changed || reach > 0.0 { 0 } else { packed.flags() & Packed::CLASS };
+            let ends = [self.space.was(map, row), self.space.at(map, row)];
             if reach == 0.0 && !ends.iter().any(|&at| near_sleepers.may_hold(self.square(at))) {
-                continue;
-            }
-            if self.zones.is_some() && reach == 0.0 && !has_crowd {
-                let zones = [map.zones.was(), map.zones.at()]
-                    .each(|zones| zones[row as usize].each(|along| along as i32));
-                self.waking.zones.extend(&zones[usize::from(zones[0] == zones[1])..]);
                 continue;
             }
             let [from, to] = ends.each(|at| Patch { area: Rect::around(at, 0.0), reach, class });
@@ -206,20 +207,13 @@ impl ViewIndex {
                 self.waking.add(self.square(ends[1]), to);
             }
         }
-        for lists in self.zones.iter().flat_map(|it| &it.viewers).filter(|lists| !lists.is_empty()) {
-            for &zone in &self.waking.zones {
-                lists.visit(zone, |_, viewers| {
-                    for viewer in viewers.iter() {
-                        self.awake.insert(viewer.row);
-                    }
-                });
-            }
-        }
         for patch in self.waking.patches.values() {
             let circle = patch.circle();
             self.circles.viewers.visit_meeting(simd, &circle, None, |row| self.awake.insert(row));
             self.crowded.visit_meeting(simd, &circle, None, |row| {
-                if !self.awake.contains(row) {
+                if self.space.has_zones {
+                    self.awake.insert(row);
+                } else if !self.awake.contains(row) {
                     let squared = distance_squared(patch.area.clamp(entities.at(row)), entities.at(row));
                     self.awake
                         .set(row, self.viewers.entry(row).entry(row).worst.could_hold(patch.class, squared));
@@ -228,49 +222,36 @@ impl ViewIndex {
         }
     }
 
-    /// The larger of its `visible_from` now, and a tick ago.
-    fn far_reach(&self, map: &Map, row: Row) -> f32 {
-        let now = map.entities.profile(row).appearance.visible_from;
-        now.max(self.were_far.get(&row).copied().unwrap_or(0.0))
-    }
-
-    /// Fills the tree with all that the crowded viewers who are awake could see.
+    /// Fills the table with all that the viewers who will search it could see.
     #[inline(always)]
-    pub(super) fn plant_tree<S: Simd>(&mut self, simd: S, map: &Map) {
+    pub(super) fn fill_table<S: Simd>(&mut self, simd: S, map: &Map) {
         self.waking.patches.clear();
+        let mut rows = std::mem::take(&mut self.waking.rows);
         if self.crowded.is_in_use() {
             for row in self.awake.iter().filter(|&row| self.all_viewers.contains(row)) {
                 let info = *self.viewers.entry(row).entry(row);
-                if info.is_crowded {
-                    let at = map.entities.at(row);
-                    let square = if self.zones.is_some() { zone_of(map, row) } else { self.square(at) };
-                    self.waking.add(
-                        square,
-                        Patch { area: Rect::around(at, 0.0), reach: info.range.furthest, class: 0 },
-                    );
+                if info.path == Path::Table {
+                    let at = self.space.at(map, row);
+                    let patch =
+                        Patch { area: Rect::around(at, 0.0), reach: self.space.reach(&info.range), class: 0 };
+                    // Neighbouring patches find many of the same, so they are large.
+                    self.waking.add(self.square(at).each(|along| along >> 2), patch);
                     // It sees its own family, whether or not it could find the root.
                     if map.families.is_child(row) || map.families.is_parent(row) {
-                        self.waking.rows.insert(map.families.root_of(row));
+                        rows.insert(map.families.root_of(row));
                     }
                 }
             }
         }
-        let Scratch { patches, rows, .. } = &mut self.waking;
-        let residents = map.known.residents.read();
-        for (&zone, patch) in &*patches {
-            let circle = patch.circle();
-            for grid in [&self.circles.stills, &self.circles.movers] {
-                grid.visit_meeting(simd, &circle, None, |row| rows.insert(row));
-            }
-            for lists in self.zones.iter().flat_map(|it| [&residents, &it.others]) {
-                lists.visit(zone, |_, residents| {
-                    for resident in residents {
-                        rows.insert(resident.row);
-                    }
-                });
-            }
+        for patch in self.waking.patches.values() {
+            self.find_subjects(simd, &patch.circle(), &mut rows);
         }
-        self.tree.plant(map, &self.packed, rows);
+        self.table.fill(
+            Subjects { map, packed: &self.packed, spreads: &self.spreads },
+            &rows,
+            self.usual_range * self.space.unit,
+        );
         rows.clear();
+        self.waking.rows = rows;
     }
 }

@@ -128,11 +128,13 @@ impl Map {
                 .iter()
                 .filter(|&entry| entry & DUE != 0)
                 .map(|&it| (subject_of(it), (it & DUE) as u8));
+            let chunk = self.known.chunk_of(viewer);
             stored::View {
                 viewer,
                 knows: entries.iter().copied().map(subject_of).collect(),
                 owed: owed.collect(),
-                waiting: self.known.chunk_of(viewer).waiting.get(viewer).cloned().unwrap_or_default(),
+                waiting: chunk.waiting.get(viewer).cloned().unwrap_or_default(),
+                lingering: chunk.lingering.get(viewer).cloned().unwrap_or_default(),
             }
         };
         let players = (0..self.entities.rows()).filter(|&row| self.is_player(row));
@@ -147,13 +149,17 @@ impl Map {
         }
         views.sort_unstable_by_key(|view| view.viewer);
         ensure(views.is_sorted_by(|a, b| a.viewer < b.viewer), "the views")?;
-        for stored::View { viewer, knows, owed, waiting } in views {
+        for stored::View { viewer, knows, owed, waiting, lingering } in views {
             ensure(
                 self.def.view != ViewMode::Off
                     && self.is_player(viewer)
                     && knows.is_sorted_by(|a, b| a < b)
                     && waiting.is_sorted_by(|a, b| a.0 < b.0)
                     && waiting.iter().all(|(row, _)| knows.binary_search(row).is_ok())
+                    && lingering.is_sorted_by(|a, b| a.0 < b.0)
+                    && lingering
+                        .iter()
+                        .all(|(row, _)| self.def.view_walls && knows.binary_search(row).is_ok())
                     && owed.iter().all(|&(_, due_in)| Entry::from(due_in) <= DUE)
                     && knows.iter().all(|&row| row != viewer && self.entities.is_taken(row)),
                 "the views",
@@ -163,6 +169,7 @@ impl Map {
                 viewer,
                 &Vec::from_iter(knows.iter().map(|&row| row << 8 | KNOWN | Entry::from(due_in(row)))),
                 waiting,
+                lingering,
             );
         }
         Ok(())

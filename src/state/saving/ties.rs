@@ -9,7 +9,7 @@ use crate::state::parted::{Half, Tie};
 use crate::state::{Force, Provocation, World};
 use crate::stored;
 
-mirror! { enum Force { Auto, Show, Hide, Far } }
+mirror! { enum Force { Auto, Show, Hide, Far, Near } }
 
 impl World {
     /// Those among these entities, and their halves of those with any other.

@@ -86,7 +86,7 @@ impl ViewScratch {
                 let packed = &scene.packed[subject as usize];
                 let point @ [their_x, their_y, _] = packed.point();
                 let squared = team
-                    .map_or(distance_squared([x, y], [their_x, their_y]), |team| team.distances(point)[0]);
+                    .map_or(distance_squared([x, y], [their_x, their_y]), |it| it.team.distances(point)[0]);
                 let rings = 1 + inner_rings.iter().filter(|ring| squared <= ring[0] * ring[0]).count() as u32;
                 rings * (1 + u32::from(Rank::priority(packed.flags() & Packed::CLASS)))
             });

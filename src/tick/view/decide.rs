@@ -1,16 +1,17 @@
 //! Judging the pairs of one viewer that are in doubt, and writing down what changes.
 
 use super::scan::Doubts;
+use super::{Task, fog};
 use crate::each::Each;
 use crate::event::{Reason, ViewChange};
 use crate::geometry::distance_squared;
-use crate::ids::Row;
+use crate::ids::{MapSlot, Row};
 use crate::index::{Packed, ViewIndex, ViewRange};
 use crate::limits::MAX_NESTING;
-use crate::rules::{FREE_CHILDREN, Grounds, Viewer};
-use crate::settings::{Pace, ViewMode};
-use crate::snapshot::{Leaver, Outbox};
-use crate::state::{ASK, DUE, Entities, Entry, KNOWN, Map, View, ViewMut, World, subject_of};
+use crate::rules::{FREE_CHILDREN, Grounds, Question, Trace, Viewer};
+use crate::settings::Pace;
+use crate::snapshot::{Leaver, OBSERVER, Outbox};
+use crate::state::{ASK, DUE, Entities, Entry, KNOWN, Map, View, ViewMut, subject_of};
 use crate::store::bits;
 
 /// The place of a subject that has no entry.
@@ -25,23 +26,30 @@ pub(super) struct Case {
     pub was_known: bool,
     /// No update was listed for it.
     pub is_silent: bool,
+    /// It is known only because a wall has not hidden it for long.
+    pub lingers: bool,
     pub verdict: Result<Grounds, Reason>,
 }
 
 impl Case {
+    /// `place` is that of its entry, or [`NOWHERE`].
+    #[inline(always)]
+    pub fn new(subject: Row, place: u32, was_known: bool, verdict: Result<Grounds, Reason>) -> Self {
+        Self { subject, place, was_known, is_silent: false, lingers: false, verdict }
+    }
     #[inline(always)]
     pub fn changes(&self) -> bool {
         self.was_known != self.verdict.is_ok()
     }
 
     #[inline(always)]
-    fn change(&self, entities: &Entities, engine: u32) -> ViewChange {
+    fn change(&self, entities: &Entities, (engine, map): (u32, MapSlot)) -> ViewChange {
         let reason = if entities.body(self.subject).is_new {
             Reason::Spawn
         } else {
             self.verdict.err().unwrap_or(Reason::View)
         };
-        ViewChange { subject: entities.entity_ref(self.subject, engine), reason }
+        ViewChange { subject: entities.entity_ref(self.subject, engine), reason, map, row: self.subject }
     }
 }
 
@@ -49,20 +57,53 @@ impl Case {
 #[derive(Default)]
 pub(super) struct Decision {
     pub cases: Vec<Case>,
+    lines: fog::Lines,
     removed: Vec<u32>,
     added: Vec<Entry>,
     turns: Vec<([usize; 2], usize)>,
+}
+
+/// Hears whether a pair lingers.
+struct Lingers(bool);
+
+impl Trace for Lingers {
+    const THOROUGH: bool = false;
+
+    #[inline(always)]
+    fn note(&mut self, question: Question, holds: bool) -> bool {
+        self.0 |= matches!(question, Question::Lingers { .. });
+        holds
+    }
 }
 
 /// A child is visible only if its parent is. Whether the parent also gets a place is settled later.
 #[inline(always)]
 pub(super) fn judge(viewer: &Viewer, view: View, subject: Row, place: Option<usize>) -> Case {
     let was_known = place.is_some_and(|place| view.entry(place) & KNOWN != 0);
-    let mut verdict = viewer.sees(subject, was_known, &mut ());
+    let mut lingers = Lingers(false);
+    let mut verdict = viewer.sees(subject, was_known, &mut lingers);
     if let Ok(Grounds::CarriedBy(parent)) = verdict {
         verdict = judge_parent(viewer, view, parent).and(verdict);
     }
-    Case { subject, place: place.map_or(NOWHERE, |place| place as u32), was_known, is_silent: false, verdict }
+    Case {
+        lingers: lingers.0,
+        ..Case::new(subject, place.map_or(NOWHERE, |place| place as u32), was_known, verdict)
+    }
+}
+
+/// All that the rule comes to for a plain pair by radius. It takes no branch.
+#[inline(always)]
+fn judge_plain(viewer: &Viewer, range: &ViewRange, subject: Row, was_known: bool) -> Result<Grounds, Reason> {
+    let entities = &viewer.map.entities;
+    let is_near = distance_squared(viewer.at, entities.at(subject)) <= range.squared[usize::from(was_known)];
+    let is_eligible = viewer.appearance.looks_at & entities.profile(subject).appearance.shows_on() != 0;
+    [Err(Reason::Range), Ok(Grounds::Near)][usize::from(is_near & is_eligible)]
+}
+
+/// [`judge`], where it is not worth the code of another copy.
+#[inline(never)]
+pub(super) fn judge_watched(viewer: &Viewer, view: View, subject: Row) -> Case {
+    judge(viewer, view, subject, view.find_watched(subject))
 }
 
 /// Parents and children are always among the watched.
@@ -70,35 +111,44 @@ pub(super) fn knows_watched(view: View, subject: Row) -> bool {
     view.find_watched(subject).is_some_and(|place| view.entry(place) & KNOWN != 0)
 }
 
-#[inline(never)]
 pub(super) fn judge_parent(viewer: &Viewer, view: View, parent: Row) -> Result<Grounds, Reason> {
-    judge(viewer, view, parent, view.find_watched(parent)).verdict.map_err(|_| Reason::Parent)
+    judge_watched(viewer, view, parent).verdict.map_err(|_| Reason::Parent)
 }
 
 impl Decision {
-    /// Judges the entries that a scan left in doubt.
+    /// Judges the entries that a scan left in doubt. Where places are shared out, each that is known has to be a case.
     #[inline(always)]
-    pub fn add(&mut self, viewer: &Viewer, range: &ViewRange, view: View, doubts: &[Doubts]) {
-        let Map { entities, def, paces, .. } = viewer.map;
-        let is_plain_map = def.view == ViewMode::Radius && paces.are_plain_or(&[Pace::ViewRings]);
+    pub fn add(
+        &mut self,
+        index: &ViewIndex,
+        (viewer, range): (&Viewer, &ViewRange),
+        view: View,
+        doubts: &[Doubts],
+        is_ranked: bool,
+    ) {
+        let paces = viewer.map.paces;
+        let is_plain_map = paces.are_plain_or(&[Pace::ViewRings]);
+        let is_plain_fog = !is_plain_map && paces.are_plain_or(&[Pace::ViewRings, Pace::ViewWalls]);
+        if is_plain_fog {
+            self.lines.start(index, (viewer, range), doubts.iter().map(|it| it.lanes.count_ones()).sum());
+        }
         for &Doubts { first_word, lanes, crossing, .. } in doubts {
             for lane in bits(lanes.into()) {
                 let place = first_word - view.start() + lane;
                 let is_silent = crossing >> lane & 1 == 1;
                 let entry = view.entry(place as usize);
                 let subject = subject_of(entry);
-                let was_known = entry & KNOWN != 0;
-                if !(is_silent && is_plain_map) {
+                // A chaser may take no place.
+                if is_silent && is_plain_map && viewer.chasers.is_empty() {
+                    let was_known = entry & KNOWN != 0;
+                    let verdict = judge_plain(viewer, range, subject, was_known);
+                    self.cases.push(Case { is_silent, ..Case::new(subject, place, was_known, verdict) });
+                } else if !(is_plain_fog && self.lines.change_nothing(&index.packed, (viewer, range), entry))
+                {
                     self.cases.push(Case { is_silent, ..judge(viewer, view, subject, Some(place as usize)) });
-                    continue;
+                } else if is_ranked && entry & KNOWN != 0 {
+                    self.cases.push(Case::new(subject, place, true, Ok(Grounds::Near)));
                 }
-                // This is all that the rule comes to for a plain pair, and it takes no branch.
-                let is_near = distance_squared(viewer.at, entities.at(subject))
-                    <= range.squared[usize::from(was_known)];
-                let is_eligible =
-                    viewer.appearance.looks_at & entities.profile(subject).appearance.shows_on() != 0;
-                let verdict = [Err(Reason::Range), Ok(Grounds::Near)][usize::from(is_near & is_eligible)];
-                self.cases.push(Case { subject, place, was_known, is_silent, verdict });
             }
         }
     }
@@ -119,11 +169,11 @@ impl Decision {
         }
     }
 
-    /// Judges the descendants of the parents that changed, or that it has to look at again. In a crowd, those of
-    /// them that take a place are found by their rank instead. The cases must be in order.
-    pub fn add_children(&mut self, index: &ViewIndex, viewer: &Viewer, view: View, is_crowded: bool) {
+    /// Judges the descendants of the parents that changed, or that it has to look at again. Those of them that take a
+    /// place may have been found by their rank instead. The cases must be in order.
+    pub fn add_children(&mut self, index: &ViewIndex, viewer: &Viewer, view: View, are_ranked: bool) {
         let count = self.cases.len();
-        let most = if is_crowded { FREE_CHILDREN } else { usize::MAX };
+        let most = if are_ranked { FREE_CHILDREN } else { usize::MAX };
         for at in 0..count {
             let parent = self.cases[at];
             let has_changed = viewer.team.is_some()
@@ -141,7 +191,7 @@ impl Decision {
     fn add_descendants(&mut self, viewer: &Viewer, view: View, parent: Row, [count, most]: [usize; 2]) {
         for &child in viewer.map.families.children_of(parent).iter().take(most) {
             if self.cases[..count].binary_search_by_key(&child, |case| case.subject).is_err() {
-                self.cases.push(judge(viewer, view, child, view.find_watched(child)));
+                self.cases.push(judge_watched(viewer, view, child));
             }
             self.add_descendants(viewer, view, child, [count, most]);
         }
@@ -202,13 +252,13 @@ impl Decision {
 
     /// Changes the view. A viewer with one list keeps no entry that it has no need of. The cases must be in order.
     #[inline(always)]
-    pub fn apply(&mut self, viewer: &Viewer, view: &mut ViewMut, has_one_list: bool) {
+    pub fn apply(&mut self, viewer: &Viewer, view: &mut ViewMut, has_one_list: bool, has_rings: bool) {
         debug_assert!(self.cases.is_sorted_by_key(|case| case.subject), "entries are merged in order");
         self.removed.clear();
         self.added.clear();
         for case in &self.cases {
             let flags = (KNOWN * u32::from(case.verdict.is_ok()))
-                | (ASK * u32::from(viewer.is_tied_to(case.subject)));
+                | (ASK * u32::from(viewer.is_tied_to(case.subject) | case.lingers & case.verdict.is_ok()));
             if case.place == NOWHERE {
                 if flags != 0 {
                     self.added.push(case.subject << 8 | flags);
@@ -216,8 +266,8 @@ impl Decision {
             } else if has_one_list && flags == 0 {
                 self.removed.push(case.place);
             } else {
-                let due = view.read().entry(case.place as usize)
-                    & (DUE * u32::from(case.verdict.is_ok() & case.was_known));
+                let stays_due = case.verdict.is_ok() & case.was_known & (has_rings | case.lingers);
+                let due = view.read().entry(case.place as usize) & (DUE * u32::from(stays_due));
                 view.set(case.place as usize, case.subject << 8 | flags | due);
             }
         }
@@ -230,37 +280,36 @@ impl Decision {
     #[inline(always)]
     pub fn post(
         &mut self,
-        world: &World,
-        &Viewer { map, row, .. }: &Viewer,
+        task @ &Task { world, slot, map, .. }: &Task,
+        row: Row,
         [begins, ends]: [u32; 2],
-        updates: Option<usize>,
-        outbox: &mut Outbox,
+        (outbox, updates): (&mut Outbox, usize),
+        flips: &mut Vec<u32>,
     ) {
         let entities = &map.entities;
         let start = outbox.changes.len();
         let viewer = entities.entity_ref(row, world.engine);
         let bounds = [0, ends, ends + begins].each(|at| start + at as usize);
-        outbox.changes.resize(bounds[2], ViewChange { subject: viewer, reason: Reason::View });
+        outbox
+            .changes
+            .resize(bounds[2], ViewChange { subject: viewer, reason: Reason::View, map: slot, row });
+        flips.push(OBSERVER | row);
         // Whether a change ends or begins is a toss of a coin, so there is no branch on it.
         let mut next = [bounds[1], start];
         for case @ &Case { subject, was_known, is_silent, .. } in
             self.cases.iter().filter(|case| case.changes())
         {
-            outbox.changes[next[usize::from(was_known)]] = case.change(entities, world.engine);
+            outbox.changes[next[usize::from(was_known)]] = case.change(entities, (world.engine, slot));
             next[usize::from(was_known)] += 1;
-            if was_known & !is_silent
-                && let Some(updates) = updates
-            {
+            if was_known & !is_silent {
                 outbox.withdraw_update(updates, subject);
             }
-            if world.config.pair_queries {
-                outbox.pairs.push((row, subject));
-            }
+            flips.push(subject);
         }
         if !map.families.is_empty() {
-            self.put_in_order(map, &mut outbox.changes[start..], world.engine);
+            self.put_in_order(map, &mut outbox.changes[start..], (world.engine, slot));
         }
-        if map.directives.resent.contains(row) {
+        if task.starts_over(row) {
             for change in outbox.changes[start..].iter_mut() {
                 change.reason = Reason::Resend;
             }
@@ -281,7 +330,7 @@ impl Decision {
         &mut self,
         Map { entities, families, .. }: &Map,
         changes: &mut [ViewChange],
-        engine: u32,
+        on: (u32, MapSlot),
     ) {
         let turn = |&Case { subject, was_known, .. }: &Case| {
             let depth = families.ancestors(subject).count();
@@ -297,7 +346,7 @@ impl Decision {
         );
         self.turns.sort_unstable();
         for (change, &(_, at)) in changes.iter_mut().zip(&self.turns) {
-            *change = self.cases[at].change(entities, engine);
+            *change = self.cases[at].change(entities, on);
         }
     }
 }

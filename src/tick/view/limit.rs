@@ -5,25 +5,33 @@
 use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
-use super::decide::{Case, Decision, judge, judge_parent, knows_watched};
+use super::decide::{Case, Decision, NOWHERE, judge, judge_parent, judge_watched, knows_watched};
 use super::scan::NO_KEY;
 use crate::event::Reason;
-use crate::fault::Fault;
-use crate::ids::{Pair, Row};
-use crate::index::{Branch, Packed, Search, Searcher, ViewIndex, ViewerInfo};
+use crate::ids::Row;
+use crate::index::{Packed, Search, ViewIndex};
 use crate::rules::{Cutoff, FREE_CHILDREN, Grounds, Rank, Viewer};
-use crate::state::{BLOCK, KNOWN, View, subject_of};
-use crate::store::bits;
+use crate::state::{BLOCK, View, subject_of};
+use crate::store::{Buffer, bits};
 
 /// A case that wants a place. Lower is kept first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
+pub(super) struct Claim {
     /// For a child, no better than its ancestors', so that it never takes a place that it depends on.
-    rank: Rank,
+    pub rank: Rank,
     /// Of a child: how many of them it depends on, and its own rank.
     depth: u8,
     own: Rank,
-    case: u32,
+    /// [`NOWHERE`] for a subject that is no case.
+    pub case: u32,
+    pub subject: Row,
+}
+
+impl Claim {
+    #[inline(always)]
+    pub fn new(rank: Rank, case: u32, subject: Row) -> Self {
+        Self { rank, depth: 0, own: rank, case, subject }
+    }
 }
 
 /// One viewer, as ranks read it.
@@ -32,32 +40,20 @@ pub(super) struct Ranker<'a> {
     pub viewer: &'a Viewer<'a>,
     pub view: View<'a>,
     pub packed: &'a [Packed],
-    /// The viewer, with each chaser that is after it, in order.
-    pub chasers: &'a [Pair],
     pub limit: u32,
 }
 
 impl Ranker<'_> {
     #[inline(always)]
-    fn rank(&self, subject: Row, is_known: bool) -> Rank {
-        let entities = &self.viewer.map.entities;
-        let pair = (self.viewer.row, subject);
-        let class = self.packed[subject as usize].flags() & Packed::CLASS;
-        let [_, squared] = self.viewer.distances(subject);
-        let serial = entities.body(subject).serial;
-        Rank::new(squared, serial, self.chasers.binary_search(&pair).is_ok(), class, is_known)
+    pub fn rank(&self, subject: Row, is_known: bool) -> Rank {
+        self.viewer.rank(subject, self.packed[subject as usize].flags() & Packed::CLASS, is_known)
     }
 
     #[inline(always)]
-    fn claim(&self, cases: &[Case], case: usize) -> Option<Claim> {
+    pub fn claim(&self, cases: &[Case], case: usize) -> Option<Claim> {
         let Case { subject, was_known, verdict, .. } = cases[case];
         match verdict.ok()? {
-            Grounds::Near => Some(Claim {
-                rank: self.rank(subject, was_known),
-                depth: 0,
-                own: Rank::FIRST,
-                case: case as u32,
-            }),
+            Grounds::Near => Some(Claim::new(self.rank(subject, was_known), case as u32, subject)),
             Grounds::CarriedBy(parent) if self.takes_place(subject) => {
                 Some(self.claim_of_child(subject, was_known, parent, case as u32))
             }
@@ -70,8 +66,7 @@ impl Ranker<'_> {
     }
 
     fn claim_of_child(&self, child: Row, was_known: bool, mut parent: Row, case: u32) -> Claim {
-        let own = self.rank(child, was_known);
-        let mut claim = Claim { rank: own, depth: 1, own, case };
+        let mut claim = Claim { depth: 1, ..Claim::new(self.rank(child, was_known), case, child) };
         loop {
             let is_known = knows_watched(self.view, parent);
             let grounds = self.viewer.sees(parent, is_known, &mut ());
@@ -102,7 +97,8 @@ pub(super) struct Places {
     claims: Vec<Claim>,
     /// For as many strangers as there are vacant places, and as there are places.
     cutoffs: [Cutoff; 2],
-    stack: Vec<Branch>,
+    /// The blocks of the table in which a search has found anyone.
+    hits: Buffer,
 }
 
 impl Places {
@@ -130,8 +126,7 @@ impl Places {
         };
         self.claims.clear();
         for (case, &Case { subject, .. }) in (0..).zip(&*cases).filter(|(_, case)| begins(case)) {
-            let own = ranker.rank(subject, false);
-            let mut claim = Claim { rank: own, depth: 0, own, case };
+            let mut claim = Claim::new(ranker.rank(subject, false), case, subject);
             for parent in ranker.viewer.map.families.ancestors(subject).take_while(is_new) {
                 claim.rank = claim.rank.max(ranker.rank(parent, false));
                 claim.depth += 1;
@@ -141,14 +136,14 @@ impl Places {
         self.turn_away(self.claims.len() - limit as usize, cases);
     }
 
-    /// For a crowded viewer, whose scan has left the keys. Returns the worst rank held, if no place is vacant.
+    /// For a viewer that searches the table, and whose scan has left the keys. Returns the worst rank held, if no place is vacant.
     #[inline(always)]
     pub fn share<S: Simd>(
         &mut self,
         simd: S,
         index: &ViewIndex,
         ranker @ Ranker { viewer, view, limit, .. }: Ranker,
-        (info, family): (&ViewerInfo, Option<u32>),
+        search: &Search,
         decision: &mut Decision,
     ) -> Option<Rank> {
         self.add_distant(ranker, decision);
@@ -161,37 +156,9 @@ impl Places {
         self.cutoffs[0].start(vacant);
         self.cutoffs[1].start(limit);
 
-        let map = viewer.map;
-        let row = viewer.row;
-        let search = Search {
-            at: index.packed[row as usize].point(),
-            was: map.entities.earlier_point(row),
-            is_tall: map.entities.is_tall(),
-            zone: map.zones.at().get(row as usize).copied(),
-            range: info.range,
-            offset: map.entities.squared_apart((row, map.families.root_of(row))).sqrt(),
-            family,
-            known_before: if index.rechecking.contains(row) || map.paces.view_needs_rule() {
-                Rank::FIRST
-            } else if index.planted.is(Fault::ClosedCrowds) {
-                Rank::LAST
-            } else {
-                info.worst
-            },
-        };
-        let Self { claims, cutoffs, stack, .. } = self;
-        let mut strangers = Strangers {
-            ranker,
-            judged: cases.len(),
-            cases,
-            claims,
-            cutoffs,
-            worst,
-            is_greedy: vacant > 0,
-            bound: worst,
-        };
-        strangers.tighten();
-        index.tree.search(simd, &search, stack, &mut strangers);
+        let Self { claims, cutoffs, hits, .. } = self;
+        let mut strangers = Strangers { ranker, judged: cases.len(), cases, claims, cutoffs, worst };
+        index.table.search(simd, (search, hits), strangers.bound(), |subject| strangers.consider(subject));
 
         let wanted = held as usize + self.claims.len();
         let excess = wanted.checked_sub(limit as usize)?;
@@ -210,13 +177,7 @@ impl Places {
                 let subject = subject_of(view.entry(first + lane));
                 let verdict =
                     Ok(viewer.map.families.parent_of(subject).map_or(Grounds::Near, Grounds::CarriedBy));
-                cases.push(Case {
-                    subject,
-                    place: (first + lane) as u32,
-                    was_known: true,
-                    is_silent: false,
-                    verdict,
-                });
+                cases.push(Case::new(subject, (first + lane) as u32, true, verdict));
                 self.claims.extend(ranker.claim(cases, cases.len() - 1));
                 keys[lane] = NO_KEY;
             }
@@ -226,28 +187,27 @@ impl Places {
         Some(if worst.key() >= threshold { worst } else { worst.max(self.count_held(simd, ranker).1) })
     }
 
-    /// Judges those that the tree would miss: chasers, which outrank any distance, and those carried by one
-    /// that is seen by force.
+    /// Judges those that the table would miss: chasers, which outrank any distance, and those carried by one that is
+    /// seen at any distance.
     #[inline(always)]
-    fn add_distant(&mut self, Ranker { viewer, view, chasers, .. }: Ranker, decision: &mut Decision) {
-        if chasers.is_empty() && viewer.forced.is_empty() {
+    fn add_distant(&mut self, Ranker { viewer, view, .. }: Ranker, decision: &mut Decision) {
+        if viewer.chasers.is_empty() && viewer.forced.is_empty() {
             return;
         }
         let count = decision.cases.len();
         let mut add = |subject: Row| {
             if decision.cases[..count].binary_search_by_key(&subject, |case| case.subject).is_err() {
-                let place = view.find_watched(subject);
-                if let Some(place) = place {
-                    self.keys.as_flattened_mut()[place - view.watched_start()] = NO_KEY;
+                let case = judge_watched(viewer, view, subject);
+                if case.place != NOWHERE {
+                    self.keys.as_flattened_mut()[case.place as usize - view.watched_start()] = NO_KEY;
                 }
-                decision.cases.push(judge(viewer, view, subject, place));
+                decision.cases.push(case);
             }
         };
-        for &(_, chaser) in chasers.iter() {
-            add(chaser);
-        }
-        for &(parent, _) in viewer.forced {
-            viewer.map.families.visit_descendants(parent, &mut |child, place| {
+        let chasers = viewer.chasers.iter().map(|&(_, chaser)| chaser);
+        for distant in chasers.chain(viewer.forced.iter().map(|&(subject, _)| subject)) {
+            add(distant);
+            viewer.map.families.visit_descendants(distant, &mut |child, place| {
                 if place >= FREE_CHILDREN {
                     add(child)
                 }
@@ -290,7 +250,7 @@ impl Places {
     }
 }
 
-/// Takes in what the tree finds.
+/// Takes in what the table has.
 struct Strangers<'a> {
     ranker: Ranker<'a>,
     /// The first so many cases are from before the search, and in order.
@@ -300,43 +260,32 @@ struct Strangers<'a> {
     cutoffs: &'a mut [Cutoff; 2],
     /// Of those that had a place, or a claim, before the search.
     worst: Rank,
-    bound: Rank,
-    is_greedy: bool,
 }
 
 impl Strangers<'_> {
     /// A stranger has to fill a vacant place or outrank the worst, and to be among the first of the strangers.
     #[inline(always)]
-    fn tighten(&mut self) {
-        self.bound = self.worst.max(self.cutoffs[0].bound()).min(self.cutoffs[1].bound());
-    }
-}
-
-impl Searcher for Strangers<'_> {
-    #[inline(always)]
     fn bound(&self) -> Rank {
-        self.bound
+        self.worst.max(self.cutoffs[0].bound()).min(self.cutoffs[1].bound())
     }
 
-    #[inline(always)]
-    fn is_greedy(&self) -> bool {
-        self.is_greedy
-    }
-
-    fn consider(&mut self, subject: Row) {
+    /// Returns the bound.
+    #[inline(never)]
+    fn consider(&mut self, subject: Row) -> Rank {
         let Ranker { viewer, view, .. } = self.ranker;
-        let is_judged = self.cases[..self.judged].binary_search_by_key(&subject, |case| case.subject).is_ok();
-        let place = view.find_watched(subject);
-        if subject == viewer.row || is_judged || place.is_some_and(|place| view.entry(place) & KNOWN != 0) {
-            return;
-        }
-        self.cases.push(judge(viewer, view, subject, place));
-        if let Some(claim) = self.ranker.claim(self.cases, self.cases.len() - 1) {
-            self.claims.push(claim);
-            for cutoff in self.cutoffs.iter_mut() {
-                cutoff.offer(claim.rank);
+        // An entry that is not known is in doubt, and so has been judged.
+        let is_new = subject != viewer.row
+            && view.find_watched(subject).is_none()
+            && self.cases[..self.judged].binary_search_by_key(&subject, |case| case.subject).is_err();
+        if is_new {
+            self.cases.push(judge(viewer, view, subject, None));
+            if let Some(claim) = self.ranker.claim(self.cases, self.cases.len() - 1) {
+                self.claims.push(claim);
+                for cutoff in self.cutoffs.iter_mut() {
+                    cutoff.offer(claim.rank);
+                }
             }
-            self.tighten();
         }
+        self.bound()
     }
 }

@@ -9,10 +9,10 @@ use fearless_simd::{f32x8, u32x8};
 use crate::each::Each;
 use crate::geometry::{PAD, distance_squared};
 use crate::ids::Row;
-use crate::index::{Circle, Rim, ViewIndex, ViewerInfo, zone_of};
+use crate::index::{Circle, Path, Rim, ViewIndex, ViewerInfo};
 use crate::rules::Viewer;
 use crate::state::{
-    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewMut, subject_of,
+    ASK, BLOCK, DUE, Entry, KNOWN, Map, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewMut, subject_of,
 };
 use crate::store::{Buffer, append};
 
@@ -49,7 +49,7 @@ impl ListMaker {
         view: &mut ViewMut,
     ) {
         let Viewer { map, row, .. } = *viewer;
-        let circle = index.viewer_circle(viewer.row, info);
+        let circle = index.viewer_circle(map, row, info);
         let doubt = if index.rechecking.contains(row) { ASK } else { 0 };
         self.mark(index.packed.len(), viewer, view.read());
         self.standing.clear();
@@ -57,16 +57,16 @@ impl ListMaker {
         for list in &mut self.rim {
             list.clear();
         }
-        let keeps_lists = !info.is_crowded && info.team == 0;
+        let keeps_lists = info.path == Path::Lists;
         if map.entities.is_here(row) && keeps_lists {
-            if index.zones.is_some() {
-                self.add_residents(index, viewer, &circle, doubt);
+            self.find_stills(simd, index, &circle);
+            if index.space.has_zones {
+                self.add_stills_by_zone(row, info, doubt);
             } else {
-                info.rim = Rim::new(&circle, index.anchor(row).slack(), &info.range);
-                self.find_stills(simd, index, &circle);
-                self.add_stills(index, row, info, doubt);
+                info.rim = Rim::new(&circle, index.anchor(map, row).slack(), &info.range);
+                self.add_stills(index, (map, row), info, doubt);
             }
-            self.add_movers(simd, index, row, &circle, doubt);
+            self.add_movers(simd, index, (row, info.range.is_by_zones), &circle, doubt);
         }
         // What is left was not found near, so it ends unless it is seen at any distance.
         for &subject in self.marked.iter().filter(|&&subject| self.marks[subject as usize] != 0) {
@@ -108,7 +108,7 @@ impl ListMaker {
             }
         }
         for entry in &mut room[..count] {
-            self.marks[subject_of(*entry) as usize] = (*entry & !ASK) as u8;
+            self.marks[subject_of(*entry) as usize] = *entry as u8;
             *entry = subject_of(*entry);
         }
         self.marked.keep(count);
@@ -120,27 +120,20 @@ impl ListMaker {
         }
     }
 
+    /// There is no rim, since the index does not know where in its zone anyone is.
     #[inline(always)]
-    fn add_residents(
-        &mut self,
-        index: &ViewIndex,
-        &Viewer { map, row, .. }: &Viewer,
-        circle: &Circle,
-        doubt: Entry,
-    ) {
-        let Some(zones) = &index.zones else { return };
-        for lists in [&*map.known.residents.read(), &zones.others] {
-            lists.visit(zone_of(map, row), |_, residents| {
-                for resident in residents.iter().filter(|it| circle.meets(it, index.rise) && it.row != row) {
-                    let entry = take(&mut self.marks, resident.row);
-                    let list = if index.is_still(resident.row) && entry & (ASK | DUE) == 0 {
-                        &mut self.standing
-                    } else {
-                        &mut self.watched
-                    };
-                    list.push(entry | if entry & KNOWN == 0 { ASK } else { doubt });
-                }
-            });
+    fn add_stills_by_zone(&mut self, viewer: Row, ViewerInfo { range, .. }: &ViewerInfo, doubt: Entry) {
+        let [rows, ..] = &self.found;
+        for &subject in rows.iter().filter(|&&subject| subject != viewer) {
+            let entry = take(&mut self.marks, subject);
+            let is_known = entry & KNOWN != 0;
+            if !range.is_by_zones {
+                self.watched.push(entry | if is_known { doubt } else { 0 });
+            } else if entry & (ASK | DUE) != 0 {
+                self.watched.push(entry | ASK);
+            } else {
+                self.standing.push(entry | if is_known { doubt } else { ASK });
+            }
         }
     }
 
@@ -177,11 +170,11 @@ impl ListMaker {
     fn add_stills(
         &mut self,
         index: &ViewIndex,
-        viewer: Row,
+        (map, viewer): (&Map, Row),
         ViewerInfo { range, rim, .. }: &ViewerInfo,
         doubt: Entry,
     ) {
-        let anchor = index.anchor(viewer);
+        let anchor = index.anchor(map, viewer);
         let [rows, xs, ys] = &mut self.found;
         let slack = Circle::padded(anchor.slack());
         // Within these, one is in range wherever the viewer goes: if it is not known, and if it is.
@@ -226,7 +219,7 @@ impl ListMaker {
         &mut self,
         simd: S,
         index: &ViewIndex,
-        viewer: Row,
+        (viewer, is_by_zones): (Row, bool),
         circle: &Circle,
         doubt: Entry,
     ) {
@@ -249,7 +242,10 @@ impl ListMaker {
         );
         for subject in &mut watched[first..] {
             let entry = take(&mut self.marks, *subject);
-            *subject = entry | if entry & KNOWN == 0 { 0 } else { doubt };
+            let is_known = entry & KNOWN != 0;
+            // With zones no distance tells when a pair begins, and only a plain one that is found here is sure to last.
+            let must_ask = is_by_zones && !(is_known && index.packed[*subject as usize].is_plain());
+            *subject = entry | (doubt * u32::from(is_known)) | (ASK * u32::from(must_ask));
         }
     }
 }

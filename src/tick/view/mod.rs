@@ -1,20 +1,21 @@
 //! Deciding what each client of one map knows, and what it must be sent.
 //!
-//! One viewer is one piece of work, and shares nothing with another. It [scans](scan) its own [lists](lists), and
-//! only the few pairs that this leaves in doubt are [judged](decide). One at its [limit](limit) also ranks them.
-//! With [zones], most viewers need none of that, and the players of a [team](teams) share one look around.
-//! What comes of it is [settled](settle) within each client's [budget].
+//! One viewer is one piece of work, and shares nothing with another. It [scans](scan) what it knows and watches, and
+//! only the few pairs that this leaves in doubt are [judged](decide). It finds the rest by one of three
+//! [paths](crate::index::Path): its own [lists], the [table] of a crowd, or its [team](teams). One at its [limit]
+//! ranks them. What comes of it is [settled](settle) within each client's [budget].
 //! Viewers are served in order of row, so the events do not depend on how the work is cut.
 
 mod budget;
 mod decide;
+mod fog;
 mod limit;
 mod lists;
 mod scan;
 mod serve;
 mod settle;
+mod table;
 mod teams;
-mod zones;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,12 +25,12 @@ use limit::{Places, Ranker};
 use lists::ListMaker;
 use parking_lot::Mutex;
 use scan::{Doubts, Job, Room, Scene, Served};
-use zones::NewsReader;
 
-use crate::ids::{MapSlot, Pair, Row};
+use crate::ids::{MapSlot, Pair, Row, Time};
 use crate::index::{CarryOver, ViewIndex, ViewerInfo};
 use crate::rules::Viewer;
 use crate::simd::Kernel;
+use crate::snapshot::PairLog;
 use crate::state::{Force, Map, OnMap, ViewMut, World};
 use crate::store::{BitSet, Buffer, CHUNK_ROWS};
 
@@ -41,7 +42,8 @@ pub(super) struct MapView {
     index: Option<ViewIndex>,
     carry_over: Mutex<CarryOver>,
     /// Each player that a chaser is after, and that chaser, in order.
-    chasers: Vec<Pair>,
+    pub chasers: Vec<Pair>,
+    pub log: PairLog,
     tested: AtomicU64,
 }
 
@@ -54,11 +56,7 @@ impl MapView {
     pub fn update(&mut self, on @ (world, _, map): OnMap, kernel: Kernel) {
         let index = self.index.get_or_insert_with(|| ViewIndex::new(map, &world.config));
         index.update(on, kernel, self.carry_over.get_mut());
-        self.chasers.clear();
-        self.chasers.extend(
-            map.fights.all.values().flat_map(|fight| fight.members.iter().map(|&it| (fight.target, it))),
-        );
-        self.chasers.sort_unstable();
+        map.fights.list_chasers(&mut self.chasers);
         *self.tested.get_mut() = 0;
     }
 
@@ -95,10 +93,9 @@ impl MapView {
 /// One thread's room to work in.
 #[derive(Default)]
 pub(crate) struct ViewScratch {
-    /// Those to be served by their lists, and those of them whose lists are new.
+    /// Those of one chunk that are being served, and those of them whose lists are new.
     rows: Vec<Row>,
     renewed: BitSet,
-    news: NewsReader,
     served: Vec<Served>,
     jobs: Buffer<Job>,
     rim_doubts: Buffer<Doubts>,
@@ -107,6 +104,10 @@ pub(crate) struct ViewScratch {
     pending: [u64; CHUNK_ROWS as usize / 64],
     crowd_room: Room,
     forced: Vec<(Row, Force)>,
+    lingering: Vec<(Row, Time)>,
+    team_share: teams::Share,
+    /// For the [`PairLog`].
+    flips: Vec<u32>,
     lists: ListMaker,
     decision: Decision,
     places: Places,
@@ -134,15 +135,20 @@ struct Task<'a> {
 
 impl<'a> Task<'a> {
     #[inline(always)]
-    fn ranker(&self, viewer: &'a Viewer, info: &ViewerInfo, view: &'a ViewMut) -> Ranker<'a> {
-        let chasers = &self.chasers[self.chasers.partition_point(|&(target, _)| target < viewer.row)..];
-        let chasers = &chasers[..chasers.partition_point(|&(target, _)| target == viewer.row)];
-        Ranker {
-            viewer,
-            packed: self.scene.packed,
-            view: view.read(),
-            chasers,
-            limit: self.index.limit_of(info),
-        }
+    fn ranker(&self, viewer: &'a Viewer<'a>, info: &ViewerInfo, view: &'a ViewMut) -> Ranker<'a> {
+        Ranker { viewer, packed: self.scene.packed, view: view.read(), limit: self.index.limit_of(info) }
+    }
+
+    /// The pairs whose player is among some rows.
+    #[inline(always)]
+    fn chasers_of(&self, rows: Range<Row>) -> &'a [Pair] {
+        let chasers = &self.chasers[self.chasers.partition_point(|&(target, _)| target < rows.start)..];
+        &chasers[..chasers.partition_point(|&(target, _)| target < rows.end)]
+    }
+
+    /// Whether a client is sent everything again. One whose player has been removed gets its deletes all the same.
+    #[inline(always)]
+    fn starts_over(&self, row: Row) -> bool {
+        self.map.directives.resent.contains(row) && self.world.is_alive(self.map.entities.body(row).slot)
     }
 }

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i16x16, i32x8, mask32x8, u32x4, u32x8};
 
 use crate::each::Each;
-use crate::geometry::Point;
+use crate::geometry::{PAD, Point};
 use crate::ids::{Row, Time};
 use crate::index::{Packed, Rim, ViewRange};
 use crate::scatter::GOLDEN_32;
@@ -30,6 +30,7 @@ pub(super) struct Scene<'a> {
     pub sends_updates: bool,
     pub has_vertical: bool,
     pub needs_rule: bool,
+    pub has_families: bool,
 }
 
 /// A viewer that is being served.
@@ -279,6 +280,12 @@ impl Scene<'_> {
         if self.needs_rule {
             asked |= known & has(flags | u32::from(viewer.has_moved), Packed::MOVED);
         }
+        if self.has_families {
+            // A parent that is just out of range may carry one who is not.
+            let extent = f32x8::from_bits((flags & Packed::FAMILY) << 8);
+            let reach = (bound(known, &viewer.range.squared).sqrt() + extent) * PAD;
+            asked |= extent.simd_gt(0.0) & squared.simd_le(reach * reach) & !(is_inside | is_child);
+        }
         if let Some((family, _)) = key {
             // The rank of a child that takes a place depends on its parent's.
             let is_sibling = (flags & Packed::FAMILY).simd_eq(family.unwrap_or(u32::MAX));
@@ -291,9 +298,9 @@ impl Scene<'_> {
             let holds_place = stays & !(asked | has(flags, Packed::FREE));
             *keys = holds_place.select(key, u32x8::splat(simd, NO_KEY as u32)).cast_signed().to_array();
         }
-        let mut is_due = stays & has(flags, Packed::MOVED);
+        let is_behind = stays & (flags & Packed::MOVED | entries & DUE).simd_ne(0);
+        let mut is_due = is_behind;
         if !self.rings.is_empty() {
-            let is_behind = stays & (flags & Packed::MOVED | entries & DUE).simd_ne(0);
             let wait =
                 is_behind.select(self.wait(simd, viewer.row, entries, flags, squared), u32x8::splat(simd, 0));
             (entries & !DUE | wait).store_array(block);

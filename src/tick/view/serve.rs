@@ -8,13 +8,14 @@ use fearless_simd::prelude::*;
 
 use super::scan::{Doubts, Scene, Served, add_jobs, scan_rim};
 use super::{MapView, Task, ViewScratch};
+use crate::geometry::PAD;
 use crate::ids::Row;
-use crate::index::{Packed, ViewerInfo};
-use crate::rules::{Rank, Viewer};
+use crate::index::{Packed, Path, ViewerInfo};
+use crate::rules::{Rank, Viewer, list_forces, reach_of_attacker};
 use crate::simd::{Kernel, with_simd};
 use crate::snapshot::Outbox;
-use crate::state::{OnMap, ViewChunk, subject_of};
-use crate::store::{CHUNK_ROWS, Few, rows_in};
+use crate::state::{ASK, OnMap, ViewChunk, subject_of};
+use crate::store::{CHUNK_ROWS, Few, recycle, rows_in};
 
 /// How many viewers ahead a loop starts loading.
 pub(super) const AHEAD: usize = 12;
@@ -43,10 +44,10 @@ impl MapView {
             sends_updates: world.config.updates,
             has_vertical: map.def.view_vertical.is_some(),
             needs_rule: map.paces.view_needs_rule(),
+            has_families: !map.families.is_empty(),
         };
         let task = Task { world, slot, map, index, chasers: &self.chasers, scene, kernel };
 
-        scratch.news.begin((world.tick, slot));
         let mut next = chunks.start * CHUNK_ROWS;
         while let Some(first) = index.awake.first_from(next).filter(|row| row / CHUNK_ROWS < chunks.end) {
             let chunk = first / CHUNK_ROWS;
@@ -54,16 +55,15 @@ impl MapView {
             let infos = &mut *index.viewers.lock(first);
             let views = &mut *map.known.chunk_of(first);
             scratch.prepare_all(&task, chunk, infos, views);
-            if index.zones.is_some() {
-                with_simd!(kernel, simd => scratch.serve_by_zone(simd, &task, rows, (infos, views), outbox));
-            } else {
-                scratch.rows.extend(rows);
-            }
-            scratch.serve_by_lists(&task, infos, views, outbox);
+            watch_attackers(&task, chunk, infos, views);
+            scratch.rows.extend(rows);
+            scratch.serve_rows(&task, infos, views, outbox);
             scratch.renewed.clear();
             views.tidy();
             next = (chunk + 1) * CHUNK_ROWS;
         }
+        self.log.append(&scratch.flips);
+        recycle(&mut scratch.flips);
         let carry_over = &mut *self.carry_over.lock();
         for at in words(chunks) {
             carry_over.heavy.remove_word(at, index.awake.word(at));
@@ -83,12 +83,30 @@ impl MapView {
     }
 }
 
+/// Has each viewer ask about the chasers that have it within reach, and that it might not see otherwise.
+fn watch_attackers(task: &Task, chunk: u32, infos: &mut Few<ViewerInfo>, views: &mut ViewChunk) {
+    let &Task { map, index, .. } = task;
+    for &pair @ (row, chaser) in task.chasers_of(chunk * CHUNK_ROWS..(chunk + 1) * CHUNK_ROWS) {
+        if !index.awake.contains(row) {
+            continue;
+        }
+        let reach = reach_of_attacker(&map.entities, pair, true);
+        let is_seen_anyway =
+            index.packed[chaser as usize].is_plain() && reach * PAD < infos.entry(row).range.sure(map);
+        if !is_seen_anyway && map.entities.squared_apart(pair) <= reach * reach {
+            let mut view = views.view(row);
+            let known = view.take_still(chaser);
+            view.watch(chaser << 8 | known | ASK);
+        }
+    }
+}
+
 impl ViewScratch {
     /// Brings the lists of the chunk's viewers up to date.
     #[inline(never)]
     fn prepare_all(
         &mut self,
-        task @ Task { index, .. }: &Task,
+        task @ Task { index, map, .. }: &Task,
         chunk: u32,
         infos: &mut Few<ViewerInfo>,
         views: &mut ViewChunk,
@@ -98,7 +116,7 @@ impl ViewScratch {
         };
         // The cells that new lists are made from load while the arrivals are taken in.
         for row in renewed().take(16) {
-            index.circles.stills.prefetch(&index.viewer_circle(row, infos.entry(row)));
+            index.circles.stills.prefetch(&index.viewer_circle(map, row, infos.entry(row)));
         }
         let arrivals =
             &index.arrivals[index.arrivals.partition_point(|it| it.viewer() / CHUNK_ROWS < chunk)..];
@@ -114,15 +132,13 @@ impl ViewScratch {
             view.watch(arrival.subject() << 8 | known);
         }
         for row in renewed() {
-            if !infos.entry(row).goes_by_zone {
-                self.renew(task, row, infos.entry(row), views);
-            }
+            self.renew(task, row, infos.entry(row), views);
         }
     }
 
     /// Serves the [`rows`](Self::rows), and empties them.
     #[inline(never)]
-    pub(super) fn serve_by_lists(
+    fn serve_rows(
         &mut self,
         task: &Task,
         infos: &mut Few<ViewerInfo>,
@@ -165,15 +181,9 @@ impl ViewScratch {
             let view = view.read();
             let at = packed.point();
             let is_renewed = self.renewed.contains(row);
-            *served = Served {
-                row,
-                at,
-                range: info.range,
-                has_moved: packed.has(Packed::MOVED),
-                updates_end: 0,
-                is_owed: false,
-            };
-            let is_apart = info.is_crowded | (info.team != 0);
+            let has_moved = packed.has(Packed::MOVED);
+            *served = Served { row, at, range: info.range, has_moved, updates_end: 0, is_owed: false };
+            let is_apart = info.path != Path::Lists;
             let must_decide = is_renewed | is_apart | (view.count() > index.limit_of(info));
             pending[number / 64] |= u64::from(must_decide) << (number % 64);
             self.tested += view.watched_words().1;
@@ -217,21 +227,19 @@ impl ViewScratch {
     }
 
     #[inline(never)]
-    pub(super) fn renew(&mut self, task: &Task, row: Row, info: &mut ViewerInfo, views: &mut ViewChunk) {
+    fn renew(&mut self, task: &Task, row: Row, info: &mut ViewerInfo, views: &mut ViewChunk) {
         self.renewed.insert(row);
-        if let Some(zones) = &task.index.zones
-            && let Some(was) = views.zone_views.entry(row).take()
-        {
-            let lists = (&zones.news, &*task.map.known.residents.read());
-            with_simd!(task.kernel, simd => views.view(row).rewrite(self.news.list_known(simd, lists, row, was), [&[]; 2], &[]));
-        }
-        // The one list of a viewer in a crowd or a team does not depend on where it is.
-        if (info.team != 0 || info.is_crowded && info.worst != Rank::FIRST)
-            && !task.index.rechecking.contains(row)
-        {
+        let has_one_list = match info.path {
+            Path::Lists => false,
+            Path::Table => info.worst != Rank::FIRST,
+            Path::Team => true,
+        };
+        // That does not depend on where it is.
+        if has_one_list && !task.index.rechecking.contains(row) {
             return;
         }
-        let viewer = Viewer::new(task.world, task.slot, task.map, row, &mut self.forced);
+        list_forces(task.world, (task.slot, task.map), row, &mut self.forced);
+        let viewer = Viewer::new(task.map, row, &self.forced);
         for &(subject, _) in viewer.forced.iter() {
             self.under_force.insert(subject);
         }

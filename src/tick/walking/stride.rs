@@ -276,7 +276,13 @@ impl<'a> Stride<'a> {
                 None => terrain.landing(to, self.here[2]),
             };
             request.heights = [self.here[2], z];
-            request.reach = reach;
+            request.reach = match self.walker.errand() {
+                // Its target may have stood where it cannot, and still within its reach.
+                Some(Errand::Look { centre: Some(_), .. }) => {
+                    reach.max(self.profile.size + self.profile.reach)
+                }
+                _ => reach,
+            };
             if self.profile.patience_ticks > 0 {
                 request.leash = None;
             }

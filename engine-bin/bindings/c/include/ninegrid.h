@@ -294,6 +294,8 @@ enum ng_visibility
     NG_VISIBILITY_HIDE = 3,
     // Visible at any distance whenever the pair is eligible.
     NG_VISIBILITY_FAR = 4,
+    // Judged as if the subject were not hidden.
+    NG_VISIBILITY_NEAR = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -602,8 +604,8 @@ ng_status ng_ground_free(ng_ground *ground);
 const char *ng_version(void);
 
 // Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, pair_queries,
-// spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
+// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates and
+// verify (off); the flag vector_kernel (on); and the word up ("z"), which says
 // whether y or z is the height wherever a place is three numbers.
 ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
 
@@ -810,15 +812,15 @@ ng_status ng_entities(ng_engine *engine, ng_entity *found, size_t capacity, size
 // The entities that walked, were moved or turned in the latest tick.
 ng_status ng_moved(ng_engine *engine, ng_entity *found, size_t capacity, size_t *count);
 
-// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+// The players whose clients know an entity, as of the latest tick.
 // `entity`: The entity.
 ng_status ng_viewers_of(ng_engine *engine, uint64_t entity, ng_entity *found, size_t capacity, size_t *count);
 
-// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+// All that a player's client knows as of the latest tick, parents first.
 // `player`: The player.
 ng_status ng_view_of(ng_engine *engine, uint64_t player, ng_entity *found, size_t capacity, size_t *count);
 
-// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+// Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
 // `monster`: The monster or trigger.
 ng_status ng_spotted_by(ng_engine *engine,
                         uint64_t monster,
@@ -826,8 +828,7 @@ ng_status ng_spotted_by(ng_engine *engine,
                         size_t capacity,
                         size_t *count);
 
-// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
-// `spatial_queries`.
+// Those within a circle as of the latest tick, or a sphere if the centre has a height.
 // `map`: The map.
 // `centre`: The centre.
 // `radius`: How far to look.
@@ -841,7 +842,7 @@ ng_status ng_within(ng_engine *engine,
                     size_t capacity,
                     size_t *count);
 
-// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+// Those within a sphere, as of the latest tick.
 // `map`: The map.
 // `centre`: The centre.
 // `radius`: How far to look.
@@ -855,7 +856,41 @@ ng_status ng_within_sphere(ng_engine *engine,
                            size_t capacity,
                            size_t *count);
 
-// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+// Those that a cone on the ground touches, as of the latest tick: a swing or a breath.
+// `map`: The map.
+// `apex`: Its apex.
+// `facing`: Which way it opens, in degrees.
+// `fov`: How wide it opens, from 0 to 360 degrees.
+// `radius`: How long it is.
+// `filter`: Whom to take.
+ng_status ng_within_cone(ng_engine *engine,
+                         uint64_t map,
+                         ng_point apex,
+                         float facing,
+                         float fov,
+                         float radius,
+                         ng_filter filter,
+                         ng_entity *found,
+                         size_t capacity,
+                         size_t *count);
+
+// Those that a line of some width touches, the nearest first, as of the latest tick: a shot or a charge.
+// `map`: The map.
+// `from`: The start.
+// `to`: The end.
+// `width`: How wide it is.
+// `filter`: Whom to take.
+ng_status ng_along(ng_engine *engine,
+                   uint64_t map,
+                   ng_point from,
+                   ng_point to,
+                   float width,
+                   ng_filter filter,
+                   ng_entity *found,
+                   size_t capacity,
+                   size_t *count);
+
+// Those inside a rectangle, as of the latest tick.
 // `map`: The map.
 // `area`: The rectangle `[x0, y0, x1, y1]`.
 // `filter`: Whom to take.
@@ -867,7 +902,7 @@ ng_status ng_inside(ng_engine *engine,
                     size_t capacity,
                     size_t *count);
 
-// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`. 0 is none.
+// The nearest on the ground, if there is one, as of the latest tick. 0 is none.
 // `map`: The map.
 // `to`: The place.
 // `filter`: Whom to take.
@@ -887,6 +922,13 @@ ng_status ng_would_evade(ng_engine *engine, uint64_t monster, uint64_t by, bool 
 // `from`: The start.
 // `to`: The end.
 ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, bool *found);
+
+// Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
+// eyes of one who stands there. A place whose numbers are NaN is none.
+// `map`: The map.
+// `from`: The start.
+// `to`: The end, which may be off the map.
+ng_status ng_ray(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, ng_point3 *found);
 
 // Whether a point is inside a wall or barrier.
 // `map`: The map.

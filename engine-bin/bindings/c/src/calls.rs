@@ -274,7 +274,7 @@ pub unsafe extern "C" fn ng_moved(engine: *mut EngineHandle, found: *mut Entity,
     }
 }
 
-/// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+/// The players whose clients know an entity, as of the latest tick.
 /// `entity`: The entity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_viewers_of(engine: *mut EngineHandle, entity: u64, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
@@ -288,7 +288,7 @@ pub unsafe extern "C" fn ng_viewers_of(engine: *mut EngineHandle, entity: u64, f
     }
 }
 
-/// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+/// All that a player's client knows as of the latest tick, parents first.
 /// `player`: The player.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_view_of(engine: *mut EngineHandle, player: u64, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
@@ -302,7 +302,7 @@ pub unsafe extern "C" fn ng_view_of(engine: *mut EngineHandle, player: u64, foun
     }
 }
 
-/// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+/// Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
 /// `monster`: The monster or trigger.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_spotted_by(engine: *mut EngineHandle, monster: u64, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
@@ -316,8 +316,7 @@ pub unsafe extern "C" fn ng_spotted_by(engine: *mut EngineHandle, monster: u64, 
     }
 }
 
-/// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
-/// `spatial_queries`.
+/// Those within a circle as of the latest tick, or a sphere if the centre has a height.
 /// `map`: The map.
 /// `centre`: The centre.
 /// `radius`: How far to look.
@@ -336,7 +335,7 @@ pub unsafe extern "C" fn ng_within(engine: *mut EngineHandle, map: u64, centre: 
     }
 }
 
-/// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+/// Those within a sphere, as of the latest tick.
 /// `map`: The map.
 /// `centre`: The centre.
 /// `radius`: How far to look.
@@ -355,7 +354,49 @@ pub unsafe extern "C" fn ng_within_sphere(engine: *mut EngineHandle, map: u64, c
     }
 }
 
-/// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+/// Those that a cone on the ground touches, as of the latest tick: a swing or a breath.
+/// `map`: The map.
+/// `apex`: Its apex.
+/// `facing`: Which way it opens, in degrees.
+/// `fov`: How wide it opens, from 0 to 360 degrees.
+/// `radius`: How long it is.
+/// `filter`: Whom to take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_within_cone(engine: *mut EngineHandle, map: u64, apex: Point, facing: f32, fov: f32, radius: f32, filter: Filter, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let apex = <[f32; 2]>::from(apex);
+            let filter = filter.checked(&host.engine)?;
+            let reply = asking.within_cone(map, apex, facing, fov, radius, filter)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Those that a line of some width touches, the nearest first, as of the latest tick: a shot or a charge.
+/// `map`: The map.
+/// `from`: The start.
+/// `to`: The end.
+/// `width`: How wide it is.
+/// `filter`: Whom to take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_along(engine: *mut EngineHandle, map: u64, from: Point, to: Point, width: f32, filter: Filter, found: *mut Entity, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let from = <[f32; 2]>::from(from);
+            let to = <[f32; 2]>::from(to);
+            let filter = filter.checked(&host.engine)?;
+            let reply = asking.along(map, from, to, width, filter)?;
+            fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Those inside a rectangle, as of the latest tick.
 /// `map`: The map.
 /// `area`: The rectangle `[x0, y0, x1, y1]`.
 /// `filter`: Whom to take.
@@ -373,7 +414,7 @@ pub unsafe extern "C" fn ng_inside(engine: *mut EngineHandle, map: u64, area: Ar
     }
 }
 
-/// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`. 0 is none.
+/// The nearest on the ground, if there is one, as of the latest tick. 0 is none.
 /// `map`: The map.
 /// `to`: The place.
 /// `filter`: Whom to take.
@@ -435,6 +476,25 @@ pub unsafe extern "C" fn ng_line_of_sight(engine: *mut EngineHandle, map: u64, f
             let to = to.checked()?;
             let reply = asking.line_of_sight(map, from, to)?;
             Ok(reply)
+        })
+    }
+}
+
+/// Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
+/// eyes of one who stands there. A place whose numbers are NaN is none.
+/// `map`: The map.
+/// `from`: The start.
+/// `to`: The end, which may be off the map.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_ray(engine: *mut EngineHandle, map: u64, from: Pose, to: Pose, found: *mut Point3) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let from = from.checked()?;
+            let to = to.checked()?;
+            let reply = asking.ray(map, from, to)?;
+            Ok(Point3::from(reply.unwrap_or([f32::NAN; 3])))
         })
     }
 }

@@ -194,6 +194,8 @@ pub enum Visibility {
     Hide = 3,
     /// Visible at any distance whenever the pair is eligible.
     Far = 4,
+    /// Judged as if the subject were not hidden.
+    Near = 5,
 }
 
 /// What a tile bars.
@@ -227,6 +229,7 @@ impl Visibility {
             (Self::Show as u32, Force::Show),
             (Self::Hide as u32, Force::Hide),
             (Self::Far as u32, Force::Far),
+            (Self::Near as u32, Force::Near),
         ];
         choose("visibility", number, &forces)
     }

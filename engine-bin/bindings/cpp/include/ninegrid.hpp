@@ -438,14 +438,22 @@ class Engine {
     template <class T, class Function, class... Arguments>
     std::vector<T> list(Function function, Arguments... arguments) {
         std::vector<T> items;
-        std::size_t count = 64;
+        fill(items, function, arguments...);
+        return items;
+    }
+    // It allocates only when the answer outgrows the vector.
+    template <class T, class Function, class... Arguments>
+    void fill(std::vector<T> &items, Function function, Arguments... arguments) {
+        // Sizing a vector clears what it gains, so it gains little at a time.
+        const std::size_t room = 2 * items.size() + 16;
+        std::size_t count = items.capacity() > 0 && items.capacity() < room ? items.capacity() : room;
         ng_status status = NG_STATUS_TOO_SMALL;
         while (status == NG_STATUS_TOO_SMALL) {
             items.resize(count);
             status = function(handle(), plain(arguments)..., items.data(), items.size(), &count);
         }
-        items.resize(detail::accepted(status) ? count : 0);
-        return items;
+        items.resize(status == NG_STATUS_OK ? count : 0);
+        detail::accepted(status);
     }
     static std::vector<ng_setting> raw(const Settings &settings) {
         std::vector<ng_setting> all;

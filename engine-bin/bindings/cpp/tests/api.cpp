@@ -48,7 +48,7 @@ static_assert(!takes_fractions_of_layers<ninegrid::EntitySettings>);
 
 void typed_settings_reach_the_engine() {
     using ninegrid::EntitySettings;
-    Engine engine(ninegrid::EngineSettings().up(ninegrid::UpMode::y).spatial_queries(true).tick_rate(10));
+    Engine engine(ninegrid::EngineSettings().up(ninegrid::UpMode::y).tick_rate(10));
     const auto map = engine.add_map(
         {99, 99},
         ninegrid::MapSettings().origin({-9, -9}).view(ninegrid::ViewMode::off).walls({{5, 0, 6, 9}}));
@@ -135,7 +135,7 @@ void monsters_are_held_scared_and_led_by_legs() {
 }
 
 void lists_grow_and_engines_move() {
-    Engine first({{"spatial_queries", true}});
+    Engine first;
     const auto map = first.add_map({99, 99});
     for (int count = 0; count < 100; count++) {
         first.spawn(NG_ENTITY_KIND_OBJECT, map, {1, 1});
@@ -143,8 +143,13 @@ void lists_grow_and_engines_move() {
     first.tick();
     Engine second = std::move(first);
     EXPECT(second.within(map, {0, 0}, 2).size() == 100);
-    EXPECT(
-        is_refused(NG_STATUS_NOT_ENABLED, "pair_queries", [&] { second.view_of(second.entities()[0].id); }));
+    std::vector<ng_entity> hit;
+    second.within_cone(hit, map, {0, 0}, 45, 10, 2);
+    const ng_entity *room = hit.data();
+    second.despawn(hit.at(99).id);
+    second.along(hit, map, {0, 0}, {9, 9});
+    EXPECT(hit.size() == 99 && hit.data() == room);
+    EXPECT(!second.ray(map, {0, 0}, {500, 500}));
 
     EXPECT(is_refused(NG_STATUS_NOT_ENABLED, "record", [&] { second.save_recording(); }));
     Engine third = Engine::restore(second.save());

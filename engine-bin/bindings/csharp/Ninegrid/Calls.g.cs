@@ -134,55 +134,66 @@ namespace Ninegrid
             while (!Took(Native.ng_moved(Handle, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>The players whose clients know an entity, as of the latest tick. It needs
-        /// <c>PairQueries</c>.</summary>
+        /// <summary>The players whose clients know an entity, as of the latest tick.</summary>
         public void ViewersOf(ulong entity, List<Entity> into)
         {
             nuint count;
             while (!Took(Native.ng_viewers_of(Handle, entity, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>All that a player's client knows as of the latest tick, parents first. It needs
-        /// <c>PairQueries</c>.</summary>
+        /// <summary>All that a player's client knows as of the latest tick, parents first.</summary>
         public void ViewOf(ulong player, List<Entity> into)
         {
             nuint count;
             while (!Took(Native.ng_view_of(Handle, player, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs
-        /// <c>PairQueries</c>.</summary>
+        /// <summary>Whom a monster has spotted, or who is inside a trigger, as of the latest tick.</summary>
         public void SpottedBy(ulong monster, List<Entity> into)
         {
             nuint count;
             while (!Took(Native.ng_spotted_by(Handle, monster, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>Those within a circle as of the latest tick, or a sphere if the centre has a height. It
-        /// needs <c>SpatialQueries</c>.</summary>
+        /// <summary>Those within a circle as of the latest tick, or a sphere if the centre has a
+        /// height.</summary>
         public void Within(ulong map, Point centre, float radius, Filter filter, List<Entity> into)
         {
             nuint count;
             while (!Took(Native.ng_within(Handle, map, centre, radius, filter, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>Those within a sphere, as of the latest tick. It needs <c>SpatialQueries</c>.</summary>
+        /// <summary>Those within a sphere, as of the latest tick.</summary>
         public void WithinSphere(ulong map, Point3 centre, float radius, Filter filter, List<Entity> into)
         {
             nuint count;
             while (!Took(Native.ng_within_sphere(Handle, map, centre, radius, filter, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>Those inside a rectangle, as of the latest tick. It needs
-        /// <c>SpatialQueries</c>.</summary>
+        /// <summary>Those that a cone on the ground touches, as of the latest tick: a swing or a
+        /// breath.</summary>
+        public void WithinCone(ulong map, Point apex, float facing, float fov, float radius, Filter filter, List<Entity> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_within_cone(Handle, map, apex, facing, fov, radius, filter, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
+        }
+
+        /// <summary>Those that a line of some width touches, the nearest first, as of the latest tick: a shot
+        /// or a charge.</summary>
+        public void Along(ulong map, Point from, Point to, float width, Filter filter, List<Entity> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_along(Handle, map, from, to, width, filter, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
+        }
+
+        /// <summary>Those inside a rectangle, as of the latest tick.</summary>
         public void Inside(ulong map, Area area, Filter filter, List<Entity> into)
         {
             nuint count;
             while (!Took(Native.ng_inside(Handle, map, area, filter, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>The nearest on the ground, if there is one, as of the latest tick. It needs
-        /// <c>SpatialQueries</c>.</summary>
+        /// <summary>The nearest on the ground, if there is one, as of the latest tick.</summary>
         public ulong Nearest(ulong map, Point to, Filter filter = default)
         {
             ulong answer;
@@ -212,6 +223,15 @@ namespace Ninegrid
             bool answer;
             Check(Native.ng_line_of_sight(Handle, map, from, to, &answer));
             return answer;
+        }
+
+        /// <summary>Where a line first meets a wall, a screen or the ground, if it does. An end without a
+        /// height is at the eyes of one who stands there.</summary>
+        public Point3? Ray(ulong map, Pose from, Pose to)
+        {
+            Point3 answer;
+            Check(Native.ng_ray(Handle, map, from, to, &answer));
+            return float.IsNaN(answer.X) ? (Point3?)null : answer;
         }
 
         /// <summary>Whether a point is inside a wall or barrier.</summary>

@@ -81,8 +81,8 @@ namespace Ninegrid
 
         /// <summary>
         ///  Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-        ///  (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, pair_queries,
-        ///  spatial_queries and verify (off); the flag vector_kernel (on); and the word up ("z"), which says
+        ///  (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates and
+        ///  verify (off); the flag vector_kernel (on); and the word up ("z"), which says
         ///  whether y or z is the height wherever a place is three numbers.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_engine_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -394,29 +394,28 @@ namespace Ninegrid
         public static extern Status ng_moved(EngineHandle* engine, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+        ///  The players whose clients know an entity, as of the latest tick.
         ///  `entity`: The entity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_viewers_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_viewers_of(EngineHandle* engine, ulong entity, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+        ///  All that a player's client knows as of the latest tick, parents first.
         ///  `player`: The player.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_view_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_view_of(EngineHandle* engine, ulong player, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+        ///  Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
         ///  `monster`: The monster or trigger.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_spotted_by", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_spotted_by(EngineHandle* engine, ulong monster, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
-        ///  `spatial_queries`.
+        ///  Those within a circle as of the latest tick, or a sphere if the centre has a height.
         ///  `map`: The map.
         ///  `centre`: The centre.
         ///  `radius`: How far to look.
@@ -426,7 +425,7 @@ namespace Ninegrid
         public static extern Status ng_within(EngineHandle* engine, ulong map, Point centre, float radius, Filter filter, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+        ///  Those within a sphere, as of the latest tick.
         ///  `map`: The map.
         ///  `centre`: The centre.
         ///  `radius`: How far to look.
@@ -436,7 +435,30 @@ namespace Ninegrid
         public static extern Status ng_within_sphere(EngineHandle* engine, ulong map, Point3 centre, float radius, Filter filter, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+        ///  Those that a cone on the ground touches, as of the latest tick: a swing or a breath.
+        ///  `map`: The map.
+        ///  `apex`: Its apex.
+        ///  `facing`: Which way it opens, in degrees.
+        ///  `fov`: How wide it opens, from 0 to 360 degrees.
+        ///  `radius`: How long it is.
+        ///  `filter`: Whom to take.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_within_cone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_within_cone(EngineHandle* engine, ulong map, Point apex, float facing, float fov, float radius, Filter filter, Entity* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Those that a line of some width touches, the nearest first, as of the latest tick: a shot or a charge.
+        ///  `map`: The map.
+        ///  `from`: The start.
+        ///  `to`: The end.
+        ///  `width`: How wide it is.
+        ///  `filter`: Whom to take.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_along", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_along(EngineHandle* engine, ulong map, Point from, Point to, float width, Filter filter, Entity* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Those inside a rectangle, as of the latest tick.
         ///  `map`: The map.
         ///  `area`: The rectangle `[x0, y0, x1, y1]`.
         ///  `filter`: Whom to take.
@@ -445,7 +467,7 @@ namespace Ninegrid
         public static extern Status ng_inside(EngineHandle* engine, ulong map, Area area, Filter filter, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`. 0 is none.
+        ///  The nearest on the ground, if there is one, as of the latest tick. 0 is none.
         ///  `map`: The map.
         ///  `to`: The place.
         ///  `filter`: Whom to take.
@@ -476,6 +498,16 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_line_of_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_line_of_sight(EngineHandle* engine, ulong map, Pose from, Pose to, bool* found);
+
+        /// <summary>
+        ///  Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
+        ///  eyes of one who stands there. A place whose numbers are NaN is none.
+        ///  `map`: The map.
+        ///  `from`: The start.
+        ///  `to`: The end, which may be off the map.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_ray(EngineHandle* engine, ulong map, Pose from, Pose to, Point3* found);
 
         /// <summary>
         ///  Whether a point is inside a wall or barrier.
@@ -1279,6 +1311,10 @@ namespace Ninegrid
         ///  Visible at any distance whenever the pair is eligible.
         /// </summary>
         Far = 4,
+        /// <summary>
+        ///  Judged as if the subject were not hidden.
+        /// </summary>
+        Near = 5,
     }
 
     /// <summary>

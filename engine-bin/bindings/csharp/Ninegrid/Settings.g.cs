@@ -28,12 +28,6 @@ namespace Ninegrid
         /// <summary>Has each tick list whose new place each client must be sent. Default off.</summary>
         public bool? Updates { get => Get("updates") as bool?; set => Set("updates", value); }
 
-        /// <summary>Allows the questions about who knows or has spotted whom. Default off.</summary>
-        public bool? PairQueries { get => Get("pair_queries") as bool?; set => Set("pair_queries", value); }
-
-        /// <summary>Allows the questions about who is near a place. Default off.</summary>
-        public bool? SpatialQueries { get => Get("spatial_queries") as bool?; set => Set("spatial_queries", value); }
-
         /// <summary>Keeps a flight recording of at least the last so many seconds. Default 0: none.</summary>
         public double? Record { get => Get("record") as double?; set => Set("record", value); }
 
@@ -89,6 +83,10 @@ namespace Ninegrid
         /// <summary>Whether what bars a monster's sight bars view too, so that no client is told who is
         /// behind a wall. Default off.</summary>
         public bool? ViewWalls { get => Get("view_walls") as bool?; set => Set("view_walls", value); }
+
+        /// <summary>For how many seconds a client goes on knowing one that a wall has hidden, with no updates
+        /// of it. Default 0.5.</summary>
+        public double? ViewLinger { get => Get("view_linger") as double?; set => Set("view_linger", value); }
 
         /// <summary>The most creates that a client gets in a tick. The rest wait, in the order of rank. 0 is
         /// no limit. Default 0.</summary>
@@ -206,8 +204,9 @@ namespace Ninegrid
         /// <summary>The layers that it, or its trigger, sees. Default: those it is on.</summary>
         public int[]? Sees { get => Get("sees") as int[]; set => SetOrUnset("sees", value); }
 
-        /// <summary>How far a player sees on a map with radius view. A monster or object that has one sees so
-        /// far for its <c>Team</c>, on any map. Default: for a player the map's, and else none.</summary>
+        /// <summary>How far it sees, on a map with zones too; with 0, nothing. A monster or object that has
+        /// one sees for its <c>Team</c>. Default: a player sees as the map's <c>View</c> says, and any other
+        /// not at all.</summary>
         public double? ViewRadius { get => Get("view_radius") as double?; set => SetOrUnset("view_radius", value); }
 
         /// <summary>Its team; 0 is none. A player also knows its team's members on its map, and whatever they

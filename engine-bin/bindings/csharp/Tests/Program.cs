@@ -183,7 +183,7 @@ namespace Ninegrid.Tests
 
         private static void ListsGrowAndWorldsTravel()
         {
-            using var first = new Engine(new Settings { ["spatial_queries"] = true });
+            using var first = new Engine();
             ulong map = first.AddMap(new Point(99, 99));
             for (int x = 0; x < 99; x++)
             {
@@ -195,6 +195,10 @@ namespace Ninegrid.Tests
             Expect(found.Count == 3, $"{found.Count} are near");
             first.Inside(map, new Area(0, 0, 99, 99), new Filter(EntityKind.Object), found);
             Expect(found.Count == 66, $"{found.Count} objects are inside");
+            first.WithinCone(map, new Point(10, 1), 180, 30, 2, default, found);
+            Expect(found.Count == 3, $"{found.Count} are in the cone");
+            first.Along(map, new Point(20, 1), new Point(0, 1), 0, new Filter(EntityKind.Player), found);
+            Expect(found.Count == 7 && first.Ray(map, new Point(0, 1), new Point(9, 1)) == null, "the line misses some");
 
             using var second = Engine.Restore(first.Save(), new Settings { ["record"] = 10 });
             Expect(second.Tick().Number == 2, "the restored engine starts anew");

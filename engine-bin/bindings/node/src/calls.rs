@@ -3,7 +3,8 @@
 #![allow(unused_imports, clippy::manual_map, clippy::manual_unwrap_or_default, reason = "it serves any entry")]
 #![allow(clippy::needless_match, clippy::too_many_arguments, reason = "it serves any entry")]
 
-use napi::bindgen_prelude::Object;
+use napi::Env;
+use napi::bindgen_prelude::{Float64ArraySlice, Object};
 use napi_derive::napi;
 use ninegrid::calls::Asking;
 use serde_json::{Value, json};
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
 use crate::engine::Engine;
 use crate::failure::Result;
-use crate::questions::{describe, describe_leg, describe_threat, filter_of};
+use crate::questions::{Ids, describe, describe_leg, describe_threat, filter_of, ids_of};
 use crate::values::{Id, choose};
 
 #[napi]
@@ -206,11 +207,29 @@ impl Engine {
     }
 
     #[napi]
+    pub fn entities_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let asking = Asking::new(&host.engine);
+            let reply = asking.entities()?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
     pub fn moved(&self) -> Result<Value> {
         self.host.with(|host| {
             let asking = Asking::new(&host.engine);
             let reply = asking.moved()?;
             Ok(reply.map(|entity| describe(&entity)).collect())
+        })
+    }
+
+    #[napi]
+    pub fn moved_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let asking = Asking::new(&host.engine);
+            let reply = asking.moved()?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
         })
     }
 
@@ -226,6 +245,17 @@ impl Engine {
     }
 
     #[napi]
+    pub fn viewers_of_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, entity: Given<Id>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.viewers_of(entity)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
     pub fn view_of(&self, player: Given<Id>) -> Result<Value> {
         self.host.with(|host| {
             let player = player.get("player")?;
@@ -237,6 +267,17 @@ impl Engine {
     }
 
     #[napi]
+    pub fn view_of_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, player: Given<Id>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let player = player.get("player")?;
+            let player = player.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.view_of(player)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
     pub fn spotted_by(&self, monster: Given<Id>) -> Result<Value> {
         self.host.with(|host| {
             let monster = monster.get("monster")?;
@@ -244,6 +285,17 @@ impl Engine {
             let asking = Asking::new(&host.engine);
             let reply = asking.spotted_by(monster)?;
             Ok(reply.map(|entity| describe(&entity)).collect())
+        })
+    }
+
+    #[napi]
+    pub fn spotted_by_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, monster: Given<Id>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let monster = monster.get("monster")?;
+            let monster = monster.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.spotted_by(monster)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
         })
     }
 
@@ -264,6 +316,96 @@ impl Engine {
     }
 
     #[napi]
+    pub fn within_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, centre: Given<Place>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let centre = centre.get("centre")?;
+            let centre = centre.0;
+            let radius = radius.get("radius")?;
+            let radius = radius as f32;
+            let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.within(map, centre, radius, filter)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
+    pub fn within_cone(&self, map: Given<Id>, apex: Given<Numbers<2>>, facing: Given<f64>, fov: Given<f64>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Value> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let apex = apex.get("apex")?;
+            let apex = apex.0;
+            let facing = facing.get("facing")?;
+            let facing = facing as f32;
+            let fov = fov.get("fov")?;
+            let fov = fov as f32;
+            let radius = radius.get("radius")?;
+            let radius = radius as f32;
+            let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.within_cone(map, apex, facing, fov, radius, filter)?;
+            Ok(reply.map(|entity| describe(&entity)).collect())
+        })
+    }
+
+    #[napi]
+    pub fn within_cone_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, apex: Given<Numbers<2>>, facing: Given<f64>, fov: Given<f64>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let apex = apex.get("apex")?;
+            let apex = apex.0;
+            let facing = facing.get("facing")?;
+            let facing = facing as f32;
+            let fov = fov.get("fov")?;
+            let fov = fov as f32;
+            let radius = radius.get("radius")?;
+            let radius = radius as f32;
+            let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.within_cone(map, apex, facing, fov, radius, filter)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
+    pub fn along(&self, map: Given<Id>, from: Given<Numbers<2>>, to: Given<Numbers<2>>, width: Given<Option<f64>>, filter: Given<Option<Object>>) -> Result<Value> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let from = from.get("from")?;
+            let from = from.0;
+            let to = to.get("to")?;
+            let to = to.0;
+            let width = match width.get("width")? { Some(width) => width as f32, None => Default::default() };
+            let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.along(map, from, to, width, filter)?;
+            Ok(reply.map(|entity| describe(&entity)).collect())
+        })
+    }
+
+    #[napi]
+    pub fn along_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, from: Given<Numbers<2>>, to: Given<Numbers<2>>, width: Given<Option<f64>>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let from = from.get("from")?;
+            let from = from.0;
+            let to = to.get("to")?;
+            let to = to.0;
+            let width = match width.get("width")? { Some(width) => width as f32, None => Default::default() };
+            let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.along(map, from, to, width, filter)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
     pub fn inside(&self, map: Given<Id>, area: Given<Numbers<4>>, filter: Given<Option<Object>>) -> Result<Value> {
         self.host.with(|host| {
             let map = map.get("map")?;
@@ -274,6 +416,20 @@ impl Engine {
             let asking = Asking::new(&host.engine);
             let reply = asking.inside(map, area, filter)?;
             Ok(reply.map(|entity| describe(&entity)).collect())
+        })
+    }
+
+    #[napi]
+    pub fn inside_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, area: Given<Numbers<4>>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let area = area.get("area")?;
+            let area = area.0;
+            let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.inside(map, area, filter)?;
+            ids_of(env, reply, into.get("into")?, &mut host.ids)
         })
     }
 
@@ -312,6 +468,21 @@ impl Engine {
             let to = to.0;
             let asking = Asking::new(&host.engine);
             let reply = asking.line_of_sight(map, from, to)?;
+            Ok(json!(reply))
+        })
+    }
+
+    #[napi]
+    pub fn ray(&self, map: Given<Id>, from: Given<Place>, to: Given<Place>) -> Result<Value> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let from = from.get("from")?;
+            let from = from.0;
+            let to = to.get("to")?;
+            let to = to.0;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.ray(map, from, to)?;
             Ok(json!(reply))
         })
     }

@@ -13,6 +13,8 @@ pub struct Host {
     pub latest: Option<Tick>,
     pub tables: Tables,
     pub moves: Vec<(EntityId, Pose)>,
+    /// Of the latest answer that was ids.
+    pub ids: Vec<f64>,
 }
 
 /// Refuses a call from a callback, one after a panic, and one after `close`.
@@ -27,6 +29,7 @@ impl Guarded {
             latest: None,
             tables: Tables::default(),
             moves: Vec::new(),
+            ids: Vec::new(),
         })))
     }
 

@@ -2,7 +2,7 @@
 //! `calls`.
 
 use napi::Env;
-use napi::bindgen_prelude::{Function, Object};
+use napi::bindgen_prelude::{Either, Float64ArraySlice, Function, Object};
 use napi_derive::napi;
 use ninegrid::calls::Filter;
 use ninegrid::{Entity, EntityKind, EntityRef, Leg};
@@ -32,6 +32,27 @@ pub fn describe(it: &Entity) -> Value {
         "size": it.size,
         "parent": it.parent.map(number),
     })
+}
+
+/// How many were written to the caller's array, or a new one. `index.js` makes an array of either.
+pub type Ids<'env> = Either<u32, Float64ArraySlice<'env>>;
+
+pub fn ids_of<'env>(
+    env: &'env Env,
+    entities: impl Iterator<Item = Entity>,
+    mut into: Float64ArraySlice,
+    ids: &mut Vec<f64>,
+) -> Outcome<Ids<'env>> {
+    ids.clear();
+    ids.extend(entities.map(|it| entity_number(it.id.to_bits())));
+    if ids.len() > into.len() {
+        return Ok(Either::B(Float64ArraySlice::copy_from(env, &*ids)?));
+    }
+    if !ids.is_empty() {
+        // Safety: no JavaScript runs while it is borrowed.
+        unsafe { into.as_mut()[..ids.len()].copy_from_slice(ids) };
+    }
+    Ok(Either::A(ids.len() as u32))
 }
 
 pub fn describe_threat((subject, threat): (EntityRef, f64)) -> Value {
@@ -151,7 +172,7 @@ impl Engine {
             };
             let mut failure = None;
             // Once the function has failed, everyone is taken, which ends the search soonest.
-            let found = engine.snapshots().latest().nearest(map, to, |entity| {
+            let found = engine.nearest(map, to, |entity| {
                 if failure.is_some() {
                     return true;
                 }

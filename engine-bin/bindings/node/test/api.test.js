@@ -67,9 +67,9 @@ test("bad input throws, and changes nothing", () => {
     [() => engine.set(guard, { level: 1.5 }), "invalid_value", /level/],
     [() => engine.spawnPlayer(map, [1, 1], { tag: 2 ** 53 }), "invalid_value", /tag/],
     [() => loose.moveTo(scout, [1]), "InvalidArg", /2 or 3/],
-    [() => loose.force(scout, guard, "near"), "invalid_value", /"far"/],
+    [() => loose.force(scout, guard, "close"), "invalid_value", /"far"/],
     [() => engine.addMap({}), "invalid_value", /size/],
-    [() => engine.viewOf(scout), "not_enabled", /pair/],
+    [() => engine.saveRecording(), "not_enabled", /record/],
     [() => engine.moveMany({ ids: Float64Array.of(scout, gone), places: Float32Array.of(5, 5, 5, 5) }), "unknown_entity", /move 1/],
     [() => engine.moveMany({ ids: Float64Array.of(scout), places: new Float32Array(4) }), "invalid_value", /2 or 3 places/],
     [() => loose.moveMany({ ids: [scout], places: new Float32Array(2) }), "invalid_value", /Float64Array/],
@@ -101,7 +101,6 @@ test("an error has JavaScript's names and numbers, and a wrong type names its ar
     [() => engine.floor(cave, [1, 1]), `map ${cave} is not in the world`],
     [() => engine.explain(guard, scout), `entity ${guard} has come since`],
     [() => engine.moveMany({ ids: Float64Array.of(0.5), places: new Float32Array(2) }), "move 0: an invalid id"],
-    [() => engine.within(map, [1, 1], 5), "this query needs the engine's setting `spatialQueries`"],
     [() => engine.tick(), "a monster has askHost, and there is nobody to ask; use tick(isClear), or"],
     [() => engine.set(guard, { nearRadius: -1 }), "nearRadius must not be negative"],
     [() => new Engine({ tickRate: 0 }), "tickRate must be above 0"],
@@ -184,7 +183,7 @@ test("fights, walls and walks", () => {
 });
 
 test("queries, settings and attachments", () => {
-  const { engine, map, guard, scout } = camp({ pairQueries: true, spatialQueries: true });
+  const { engine, map, guard, scout } = camp();
   const flag = engine.spawnObject(map, [1, 1], { layers: [0, 3], pause: Infinity, path: [[1, 2], [3, 4, 5]] });
   const { layers, pause, path, sees } = engine.settingsOf(flag);
   assert.deepEqual([layers, pause, path, sees ?? null], [[0, 3], Infinity, [[1, 2], [3, 4, 5]], null]);
@@ -194,6 +193,12 @@ test("queries, settings and attachments", () => {
   assert.deepEqual([engine.viewOf(scout), engine.viewersOf(guard), engine.spottedBy(guard)].map(ids), [[guard, flag], [scout], [scout]]);
   assert.deepEqual([engine.within(map, [100, 60], 2), engine.within(map, [100, 60, 0], 2), engine.inside(map, [90, 50, 96, 70])].map(ids), [[guard, flag], [guard], [scout]]);
   assert.deepEqual([{ kind: /** @type {const} */ ("player") }, { layer: 3 }, { except: guard }].map((filter) => ids(engine.within(map, [100, 60], 9, filter))), [[scout], [flag], [scout, flag]]);
+  const room = new Float64Array(2);
+  const viewers = engine.viewersOfIds(room, guard);
+  assert.deepEqual([[...viewers], viewers.buffer === room.buffer], [[scout], true]);
+  assert.deepEqual([...engine.withinIds(room, map, [100, 60], 9)].sort(), [guard, scout, flag].sort());
+  assert.deepEqual([...engine.alongIds(room, map, [80, 60], [120, 60], 0, { except: flag })], [scout, guard]);
+  assert.deepEqual([ids(engine.withinCone(map, [98, 60], 180, 90, 9)), engine.ray(map, [98, 60], [99, 60])], [[scout], null]);
   assert.equal(engine.nearest(map, [100, 60], ({ kind }) => kind === "player")?.id, scout);
   assert.throws(() => engine.nearest(map, [100, 60], () => assert.fail("oops")), /oops/);
   engine.detach(flag);

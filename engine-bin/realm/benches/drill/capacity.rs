@@ -83,7 +83,7 @@ fn embedded(scenario: &Path, crowd: &Crowd) -> Result<f64> {
 async fn on_a_node(scenario: &Path, setup: &RealmSetup, crowd: &Crowd) -> Result<(f64, f64)> {
     let mut rig = Rig::new(1, 1 << 20, "")?;
     let (broker, bytes) = (rig.connect().await?, Arc::new(AtomicU64::new(0)));
-    rig.start_node("a", scenario, "--moves --no-queries", true)?;
+    rig.start_node("a", scenario, "--moves", true)?;
     let mut ticks = Vec::new();
     for map in setup.maps.keys() {
         let (mut events, bytes) =

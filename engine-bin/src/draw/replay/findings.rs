@@ -133,7 +133,10 @@ fn close_pairs(
 
 fn view_reach(engine: &Engine, player: &Entity) -> Result<f32> {
     let (radius, map) = (engine.entity_info(player.id)?.view_radius, engine.map_info(player.map)?);
-    Ok(if map.view == ninegrid::ViewMode::Zones { 2.0 * map.zone_size } else { radius.unwrap_or_default() })
+    let names_radius =
+        matches!(engine.entity_def(player.id)?.get("view_radius"), Some(ninegrid::Value::Number(_)));
+    let is_by_zones = map.view == ninegrid::ViewMode::Zones && !names_radius;
+    Ok(if is_by_zones { 2.0 * map.zone_size } else { radius.unwrap_or_default() })
 }
 
 impl Findings {

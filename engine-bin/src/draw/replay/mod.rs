@@ -84,7 +84,6 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// A session that comes from a save must have `pair_queries`.
     pub fn new(Plan { file, flags, ticks, only_map }: Plan, session: &Session) -> Result<Self> {
         let mut recorder = Self {
             title: file.file_name().unwrap_or_default().to_string_lossy().into(),

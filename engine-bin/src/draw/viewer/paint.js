@@ -239,7 +239,8 @@ class Painter {
         if (view === "off") return;
     const lookouts = [player, ...teammatesOf(player, this.figures)].filter(({ kind, settings }) => kind === PLAYER || settings.view_radius);
     for (const lookout of lookouts) {
-      const radius = lookout.kind === PLAYER ? (view === "radius" ? lookout.reach : 0) : lookout.settings.view_radius;
+      const radius = lookout.settings.view_radius ?? (view === "radius" ? lookout.reach : null);
+      if (radius === 0) continue;
       const [x, y] = [bounds[0] + (lookout.column - 1) * zoneSize, bounds[1] + (lookout.row - 1) * zoneSize];
       this.draw("view", () => (radius ? this.circle(lookout, radius * this.camera.scale) : this.rect([x, y, x + 3 * zoneSize, y + 3 * zoneSize])));
       if (!this.map.viewWalls) continue;

@@ -8,8 +8,10 @@ use super::Finding;
 use super::client::Clients;
 use super::control::Control;
 use super::ground::Land;
+use super::leaks::{Fog, Leaks};
 use super::legs::{Legs, check_rest};
 use super::model::{Member, Model, Pair, distance};
+use super::queries::{check_areas, check_ray, sorted};
 use super::referee::{Referee, Round};
 use crate::dice::Dice;
 
@@ -17,6 +19,7 @@ use crate::dice::Dice;
 pub struct Checkers {
     pub clients: Clients,
     pub referee: Referee,
+    pub leaks: Leaks,
     pub legs: Legs,
     pub control: Control,
     /// And those inside triggers.
@@ -27,13 +30,6 @@ pub struct Checkers {
     returning: BTreeSet<EntityId>,
 }
 
-fn sorted<I: Iterator<Item = Entity>>(answer: ninegrid::Result<I>) -> Result<Vec<EntityId>, Finding> {
-    let mut ids: Vec<_> =
-        answer.map_err(|error| format!("queries: {error}"))?.map(|entity| entity.id).collect();
-    ids.sort_unstable();
-    Ok(ids)
-}
-
 fn subjects_of<'a>(pairs: impl IntoIterator<Item = &'a Pair>, observer: EntityId) -> Vec<EntityId> {
     pairs.into_iter().filter(|pair| pair.0 == observer).map(|pair| pair.1).collect()
 }
@@ -42,6 +38,8 @@ impl Checkers {
     pub fn rename(&mut self, name: impl Fn(EntityId) -> EntityId) {
         let both = |&(observer, subject): &Pair| (name(observer), name(subject));
         self.clients.known = self.clients.known.iter().map(|(pair, &belief)| (both(pair), belief)).collect();
+        self.clients.reconnected = self.clients.reconnected.iter().map(|&id| name(id)).collect();
+        self.leaks.rename(&name);
         self.referee.rename(&name);
         self.control.rename(&name);
         self.spotted = self.spotted.iter().map(both).collect();
@@ -65,7 +63,9 @@ impl Checkers {
         model: &Model,
         dice: &mut Dice,
     ) -> Result<(), Finding> {
-        self.clients.follow(tick, model)?;
+        let fog = Fog { tick, engine, model };
+        self.clients.follow(tick, model, &fog)?;
+        self.leaks.check(&fog, self.clients.known.keys(), &self.targets)?;
         for member in model.entities.iter().filter(|member| member.mount.is_none()) {
             let is_roused = self.targets.contains_key(&member.id)
                 || self.returning.contains(&member.id)
@@ -100,7 +100,8 @@ impl Checkers {
         for _ in 0..model.entities.len().min(3) {
             let (one, other) = (dice.pick(&model.entities), dice.pick(&model.entities));
             self.check_lists(one.id, tick.snapshot())?;
-            check_spatial(&one, dice.pick(&[0.0, 10.0, 75.0, 1e6]), tick.snapshot())?;
+            check_areas(&one, dice, tick.snapshot())?;
+            check_ray([one.id, other.id], tick.snapshot(), engine)?;
             let just_changed = tick
                 .alerts()
                 .nth(dice.below(tick.alerts().len()))
@@ -284,48 +285,9 @@ fn check_walk(
     let climb = (f64::from(z) - f64::from(member.z)).abs() - f64::from(f32::EPSILON * z.abs());
     require!(
         !goes_straight || climb <= 1.01 * distance(from, to) + rounding + 1e-3,
-        "fights: {id:?} climbed {climb} from {from:?} to {to:?}"
-    );
-    Ok(())
-}
-
-fn check_spatial(around: &Member, radius: f32, snapshot: &Snapshot) -> Result<(), Finding> {
-    let Member { map, at: [x, y], .. } = *around;
-    let squared = |entity: &Entity| {
-        (entity.position[0] - x) * (entity.position[0] - x)
-            + (entity.position[1] - y) * (entity.position[1] - y)
-    };
-    let on_map = || snapshot.entities().filter(|entity| entity.map == map);
-    let expected = sorted(Ok(on_map().filter(|entity| squared(entity) <= (radius + entity.size).powi(2))))?;
-    require!(
-        sorted(snapshot.within(map, [x, y], radius))? == expected,
-        "queries: within {radius} of {:?} is wrong",
-        around.at
-    );
-
-    let in_sphere = |entity: &Entity| {
-        squared(entity) + (entity.z - around.z) * (entity.z - around.z) <= (radius + entity.size).powi(2)
-    };
-    require!(
-        sorted(snapshot.within_sphere(map, [x, y, around.z], radius))?
-            == sorted(Ok(on_map().filter(in_sphere)))?,
-        "queries: the sphere around {:?} is wrong",
-        around.at
-    );
-    let area = [x - radius, y, x + radius, y + radius].map(|edge| edge.clamp(-1_048_576.0, 1_048_576.0));
-    let expected = sorted(Ok(on_map().filter(|&Entity { position: at @ [x, y], size, .. }| {
-        let nearest = crate::dice::clamp_to(area, at);
-        nearest == at || size > 0.0 && (nearest[0] - x).powi(2) + (nearest[1] - y).powi(2) <= size * size
-    })))?;
-    require!(sorted(snapshot.inside(map, area))? == expected, "queries: inside {area:?} is wrong");
-
-    let wanted = |entity: &Entity| entity.kind != around.kind;
-    let gap = |entity: &Entity| f64::from(squared(entity)).sqrt() - f64::from(entity.size);
-    let expected = on_map().filter(wanted).min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.id.cmp(&b.id)));
-    require!(
-        snapshot.nearest(map, [x, y], wanted) == Ok(expected),
-        "queries: the nearest to {:?} is wrong",
-        around.at
+        "fights: {id:?} climbed {climb} from {from:?} to {to:?}, while {} and on {:?}",
+        member.state,
+        Vec::from_iter(tick.legs().filter(|leg| leg.walker.id() == id).chain(tick.snapshot().leg_of(id)))
     );
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use ninegrid::{Entity, EntityId, Tick};
 
 use super::Finding;
+use super::leaks::Fog;
 use super::model::{Member, Model, Pair};
 
 /// A place, a height and a facing.
@@ -20,13 +21,15 @@ pub struct Belief {
     timed_in: Option<u64>,
     /// The shortest period of the pair's ring since the latest update, and since the one before.
     periods: [u64; 2],
-    /// Its client has been at its `update_limit`, so that its updates may be late, and then close together.
+    /// Its client has been at its `update_limit`, or a wall has been in the way. So its updates may be late, and then close together.
     is_rationed: bool,
 }
 
 #[derive(Default)]
 pub struct Clients {
     pub known: BTreeMap<Pair, Belief>,
+    /// The players whose clients have reconnected since the previous tick.
+    pub reconnected: Vec<EntityId>,
     /// By tag, at the end of the previous tick.
     earlier: HashMap<u64, Entity>,
 }
@@ -41,12 +44,12 @@ impl Clients {
         self.known.values().all(|belief| belief.deadline.is_none())
     }
 
-    /// A client that reconnects knows nothing.
-    pub fn disconnect(&mut self, player: EntityId) {
-        self.known.retain(|pair, _| pair.0 != player);
-    }
-
-    pub fn follow(&mut self, tick: &Tick, model: &Model) -> Result<(), Finding> {
+    /// `fog` says of which pairs a wall may be holding the updates back.
+    pub fn follow(&mut self, tick: &Tick, model: &Model, fog: &Fog) -> Result<(), Finding> {
+        // Such a client knows nothing. One whose player has been removed is told as if it had not reconnected.
+        for player in self.reconnected.drain(..).filter(|&player| tick.snapshot().get(player).is_some()) {
+            self.known.retain(|pair, _| pair.0 != player);
+        }
         let mut viewers = BTreeSet::new();
         require!(
             tick.views().map(|batch| tick.snapshot().get(batch.viewer().id()).is_some()).is_sorted(),
@@ -68,7 +71,7 @@ impl Clients {
             }
         }
         let members = HashMap::from_iter(model.entities.iter().map(|member| (member.id, member)));
-        self.follow_updates(tick, model, &members)?;
+        self.follow_updates(tick, model, &members, fog)?;
         for batch in tick.views().filter(|batch| !batch.appeared().is_empty()) {
             let viewer = batch.viewer().id();
             require!(
@@ -95,6 +98,7 @@ impl Clients {
         tick: &Tick,
         model: &Model,
         members: &HashMap<EntityId, &Member>,
+        fog: &Fog,
     ) -> Result<(), Finding> {
         let (now, mut sent, mut full) = (tick.number(), HashMap::new(), HashSet::new());
         for batch in tick.updates().map_err(|error| format!("updates: {error}"))? {
@@ -124,7 +128,8 @@ impl Clients {
                 .iter()
                 .find(|ring| team.clone().any(|it| is_within(it.position, there, ring.0)))
                 .or(rings.last());
-            belief.is_rationed |= full.contains(&pair.0);
+            let may_wait = full.contains(&pair.0) || fog.may_hide(*pair)?;
+            belief.is_rationed |= may_wait;
             let jumped = rings
                 .first()
                 .is_some_and(|ring| !is_within(self.earlier[&subject.tag].position, there, ring.0));
@@ -153,8 +158,9 @@ impl Clients {
                 };
             }
             require!(
-                belief.deadline.map_or(belief.at == (there, subject.z, subject.facing), |due| due > now
-                    || full.contains(&pair.0)),
+                belief
+                    .deadline
+                    .map_or(belief.at == (there, subject.z, subject.facing), |due| due > now || may_wait),
                 "updates: {pair:?} is left at {:?}, not {there:?}",
                 belief.at
             );

@@ -111,7 +111,7 @@ impl Chaos {
         let def = budgets[0].into_iter().fold(def, MapDef::create_limit);
         let def = budgets[1].into_iter().fold(def, MapDef::update_limit);
         let id = accepted(self.engine.add_map(def))?;
-        let bounds = accepted(self.engine.map_info(id))?.bounds;
+        let ninegrid::MapInfo { bounds, view_walls, .. } = accepted(self.engine.map_info(id))?;
         self.model.maps.push(Place {
             id,
             bounds,
@@ -127,7 +127,8 @@ impl Chaos {
                 &[0.0]
             },
             wake_radius,
-            takes_walls: self.dice.chance(0.5),
+            takes_walls: view_walls || self.dice.chance(0.5),
+            has_fog: view_walls,
             blocked: Default::default(),
             gates: Default::default(),
             has_gates: false,
@@ -285,7 +286,7 @@ impl Chaos {
         if kind != EntityKind::Player {
             return refused(self.engine.resend(id), ErrorKind::WrongKind);
         }
-        self.checkers.clients.disconnect(id);
+        self.checkers.clients.reconnected.push(id);
         accepted(self.engine.resend(id))
     }
 
@@ -299,11 +300,10 @@ impl Chaos {
                     .some_view_pair(&mut self.dice)
                     .filter(|_| self.dice.chance(0.5))
                     .unwrap_or((observer.id, subject.id));
-                _ = self.engine.force(
-                    viewer,
-                    subject,
-                    self.dice.pick(&[Force::Show, Force::Hide, Force::Far, Force::Auto]),
-                );
+                let force = self.dice.pick(Force::ALL);
+                if self.engine.force(viewer, subject, force).is_ok() {
+                    self.checkers.leaks.note_force((viewer, subject), force);
+                }
                 Ok(())
             }
             EntityKind::Monster if subject.kind != EntityKind::Object => {

@@ -21,8 +21,10 @@ mod commands;
 mod control;
 mod families;
 mod ground;
+mod leaks;
 mod legs;
 mod model;
+mod queries;
 mod referee;
 mod settings;
 mod upheavals;
@@ -78,8 +80,7 @@ pub struct Chaos {
 
 impl Chaos {
     pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
-        let config =
-            config.seed(spec.seed).verify(true).pair_queries(true).spatial_queries(true).updates(true);
+        let config = config.seed(spec.seed).verify(true).updates(true);
         // Half of the worlds keep a recording.
         let config = config.record((spec.seed % 2) as f64);
         let (config, mut dice) = (with_grounds(config), Dice::new(spec.seed));

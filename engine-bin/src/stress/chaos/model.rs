@@ -23,6 +23,7 @@ pub struct Place {
     /// What an entity's height is drawn from.
     pub heights: &'static [f32],
     pub takes_walls: bool,
+    pub has_fog: bool,
     /// Where it is named.
     pub wake_radius: Option<f32>,
     pub land: Land,

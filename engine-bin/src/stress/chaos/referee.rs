@@ -108,7 +108,8 @@ impl Referee {
             if !round.both(pair).is_some_and(|(member, ..)| member.fights.chase) {
                 continue;
             }
-            let heeded = [Rule::Layers, Rule::Requires, Rule::Hidden, Rule::Faction, Rule::Forget];
+            let heeded =
+                [Rule::Layers, Rule::Requires, Rule::Hidden, Rule::Faction, Rule::Forget, Rule::Crowd];
             let findings =
                 round.engine.explain(chaser, by).map_err(|error| format!("explain: {error}"))?.findings;
             let info = round.engine.entity_info(chaser).map_err(|error| format!("commands: {error}"))?;

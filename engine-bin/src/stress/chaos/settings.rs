@@ -60,7 +60,9 @@ impl Chaos {
         if dice.chance(0.4) {
             def = def.view_vertical(dice.pick(&[0.0, 3.0, 5.0]));
         }
-        def = def.view_walls(dice.chance(0.25));
+        if dice.chance(0.3) {
+            def = def.view_walls(true).view_linger(dice.pick(&[0.0, 0.1, 0.5]));
+        }
         if dice.chance(0.25) {
             def = def.sight_limit(dice.pick(&[0, 1, 3]));
         }

@@ -71,7 +71,9 @@ impl Chaos {
             *pair =
                 ids.get(&pair.0.to_bits()).copied().zip(ids.get(&pair.1.to_bits()).copied()).unwrap_or(*pair);
         }
-        self.model.rename(|id| *ids.get(&id.to_bits()).unwrap_or(&id));
+        let name = |id: EntityId| *ids.get(&id.to_bits()).unwrap_or(&id);
+        self.model.rename(name);
+        self.checkers.leaks.rename_forced(name);
         Ok(())
     }
 

@@ -94,53 +94,117 @@ void target(EntityId chaser, EntityId subject, double seconds = {}) {
 
 // Every entity, as of the latest tick.
 std::vector<ng_entity> entities() {
-    return list<ng_entity>(ng_entities);
+    std::vector<ng_entity> found;
+    entities(found);
+    return found;
+}
+void entities(std::vector<ng_entity> &into) {
+    fill(into, ng_entities);
 }
 
 // The entities that walked, were moved or turned in the latest tick.
 std::vector<ng_entity> moved() {
-    return list<ng_entity>(ng_moved);
+    std::vector<ng_entity> found;
+    moved(found);
+    return found;
+}
+void moved(std::vector<ng_entity> &into) {
+    fill(into, ng_moved);
 }
 
-// The players whose clients know an entity, as of the latest tick. It needs `pair_queries`.
+// The players whose clients know an entity, as of the latest tick.
 std::vector<ng_entity> viewers_of(EntityId entity) {
-    return list<ng_entity>(ng_viewers_of, entity);
+    std::vector<ng_entity> found;
+    viewers_of(found, entity);
+    return found;
+}
+void viewers_of(std::vector<ng_entity> &into, EntityId entity) {
+    fill(into, ng_viewers_of, entity);
 }
 
-// All that a player's client knows as of the latest tick, parents first. It needs `pair_queries`.
+// All that a player's client knows as of the latest tick, parents first.
 std::vector<ng_entity> view_of(EntityId player) {
-    return list<ng_entity>(ng_view_of, player);
+    std::vector<ng_entity> found;
+    view_of(found, player);
+    return found;
+}
+void view_of(std::vector<ng_entity> &into, EntityId player) {
+    fill(into, ng_view_of, player);
 }
 
-// Whom a monster has spotted, or who is inside a trigger, as of the latest tick. It needs `pair_queries`.
+// Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
 std::vector<ng_entity> spotted_by(EntityId monster) {
-    return list<ng_entity>(ng_spotted_by, monster);
+    std::vector<ng_entity> found;
+    spotted_by(found, monster);
+    return found;
+}
+void spotted_by(std::vector<ng_entity> &into, EntityId monster) {
+    fill(into, ng_spotted_by, monster);
 }
 
-// Those within a circle as of the latest tick, or a sphere if the centre has a height. It needs
-// `spatial_queries`.
+// Those within a circle as of the latest tick, or a sphere if the centre has a height.
 std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
-    return list<ng_entity>(ng_within, map, centre, radius, filter);
+    std::vector<ng_entity> found;
+    within(found, map, centre, radius, filter);
+    return found;
+}
+void within(std::vector<ng_entity> &into, MapId map, ng_point centre, float radius, ng_filter filter = {}) {
+    fill(into, ng_within, map, centre, radius, filter);
 }
 
-// Those within a sphere, as of the latest tick. It needs `spatial_queries`.
+// Those within a sphere, as of the latest tick.
 std::vector<ng_entity> within_sphere(MapId map, ng_point3 centre, float radius, ng_filter filter = {}) {
-    return list<ng_entity>(ng_within_sphere, map, centre, radius, filter);
+    std::vector<ng_entity> found;
+    within_sphere(found, map, centre, radius, filter);
+    return found;
+}
+void within_sphere(std::vector<ng_entity> &into, MapId map, ng_point3 centre, float radius, ng_filter filter = {}) {
+    fill(into, ng_within_sphere, map, centre, radius, filter);
 }
 
-// Those inside a rectangle, as of the latest tick. It needs `spatial_queries`.
+// Those that a cone on the ground touches, as of the latest tick: a swing or a breath.
+std::vector<ng_entity> within_cone(MapId map, ng_point apex, float facing, float fov, float radius, ng_filter filter = {}) {
+    std::vector<ng_entity> found;
+    within_cone(found, map, apex, facing, fov, radius, filter);
+    return found;
+}
+void within_cone(std::vector<ng_entity> &into, MapId map, ng_point apex, float facing, float fov, float radius, ng_filter filter = {}) {
+    fill(into, ng_within_cone, map, apex, facing, fov, radius, filter);
+}
+
+// Those that a line of some width touches, the nearest first, as of the latest tick: a shot or a charge.
+std::vector<ng_entity> along(MapId map, ng_point from, ng_point to, float width = {}, ng_filter filter = {}) {
+    std::vector<ng_entity> found;
+    along(found, map, from, to, width, filter);
+    return found;
+}
+void along(std::vector<ng_entity> &into, MapId map, ng_point from, ng_point to, float width = {}, ng_filter filter = {}) {
+    fill(into, ng_along, map, from, to, width, filter);
+}
+
+// Those inside a rectangle, as of the latest tick.
 std::vector<ng_entity> inside(MapId map, ng_area area, ng_filter filter = {}) {
-    return list<ng_entity>(ng_inside, map, area, filter);
+    std::vector<ng_entity> found;
+    inside(found, map, area, filter);
+    return found;
+}
+void inside(std::vector<ng_entity> &into, MapId map, ng_area area, ng_filter filter = {}) {
+    fill(into, ng_inside, map, area, filter);
 }
 
-// The nearest on the ground, if there is one, as of the latest tick. It needs `spatial_queries`.
+// The nearest on the ground, if there is one, as of the latest tick.
 std::optional<EntityId> nearest(MapId map, ng_point to, ng_filter filter = {}) {
     return maybe<EntityId>(ng_nearest, map, to, filter);
 }
 
 // Those on whom a monster has threat, the highest first.
 std::vector<ng_threat> threat_of(EntityId monster) {
-    return list<ng_threat>(ng_threat_of, monster);
+    std::vector<ng_threat> found;
+    threat_of(found, monster);
+    return found;
+}
+void threat_of(std::vector<ng_threat> &into, EntityId monster) {
+    fill(into, ng_threat_of, monster);
 }
 
 // Whether a chaser would evade a provocation, as far as the latest tick knew.
@@ -153,6 +217,12 @@ bool line_of_sight(MapId map, Pose from, Pose to) {
     return ask<bool>(ng_line_of_sight, map, from, to);
 }
 
+// Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the eyes
+// of one who stands there.
+std::optional<ng_point3> ray(MapId map, Pose from, Pose to) {
+    return maybe<ng_point3>(ng_ray, map, from, to);
+}
+
 // Whether a point is inside a wall or barrier.
 bool in_wall(MapId map, ng_point at) {
     return ask<bool>(ng_in_wall, map, at);
@@ -160,22 +230,42 @@ bool in_wall(MapId map, ng_point at) {
 
 // The waypoints after the start that lead to the end, around walls and along the ground, if there is a route.
 std::vector<ng_point3> route(MapId map, Pose from, Pose to) {
-    return list<ng_point3>(ng_route, map, from, to);
+    std::vector<ng_point3> found;
+    route(found, map, from, to);
+    return found;
+}
+void route(std::vector<ng_point3> &into, MapId map, Pose from, Pose to) {
+    fill(into, ng_route, map, from, to);
 }
 
 // The corners that a walker has yet to pass.
 std::vector<ng_point3> route_of(EntityId entity) {
-    return list<ng_point3>(ng_route_of, entity);
+    std::vector<ng_point3> found;
+    route_of(found, entity);
+    return found;
+}
+void route_of(std::vector<ng_point3> &into, EntityId entity) {
+    fill(into, ng_route_of, entity);
 }
 
 // The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
 std::vector<ng_leg> legs() {
-    return list<ng_leg>(ng_legs);
+    std::vector<ng_leg> found;
+    legs(found);
+    return found;
+}
+void legs(std::vector<ng_leg> &into) {
+    fill(into, ng_legs);
 }
 
 // The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
 std::vector<ng_leg> leg_of(EntityId entity) {
-    return list<ng_leg>(ng_leg_of, entity);
+    std::vector<ng_leg> found;
+    leg_of(found, entity);
+    return found;
+}
+void leg_of(std::vector<ng_leg> &into, EntityId entity) {
+    fill(into, ng_leg_of, entity);
 }
 
 // The height of the floor at a place, if the map's ground has one there. Of several floors, it is the nearest

@@ -22,10 +22,6 @@ class EngineSettings : public TypedSettings<EngineSettings> {
     EngineSettings &up(UpMode mode) { return with({"up", detail::word(mode)}); }
     // Has each tick list whose new place each client must be sent. Default off.
     EngineSettings &updates(bool on) { return with({"updates", on}); }
-    // Allows the questions about who knows or has spotted whom. Default off.
-    EngineSettings &pair_queries(bool on) { return with({"pair_queries", on}); }
-    // Allows the questions about who is near a place. Default off.
-    EngineSettings &spatial_queries(bool on) { return with({"spatial_queries", on}); }
     // Keeps a flight recording of at least the last so many seconds. Default 0: none.
     EngineSettings &record(double number) { return with({"record", number}); }
     // Compares every tick with the all-pairs reference, which is slow. Default off.
@@ -74,6 +70,9 @@ class MapSettings : public TypedSettings<MapSettings> {
     // Whether what bars a monster's sight bars view too, so that no client is told who is behind a wall.
     // Default off.
     MapSettings &view_walls(bool on) { return with({"view_walls", on}); }
+    // For how many seconds a client goes on knowing one that a wall has hidden, with no updates of it.
+    // Default 0.5.
+    MapSettings &view_linger(double number) { return with({"view_linger", number}); }
     // The most creates that a client gets in a tick. The rest wait, in the order of rank. 0 is no limit.
     // Default 0.
     MapSettings &create_limit(std::uint32_t number) { return with({"create_limit", number}); }
@@ -156,8 +155,8 @@ class EntitySettings : public TypedSettings<EntitySettings> {
     // The layers that it, or its trigger, sees. Default: those it is on.
     EntitySettings &sees(const std::vector<std::uint8_t> &items) { return with({"sees", detail::flat(items)}); }
     EntitySettings &sees(std::nullopt_t unset) { return with({"sees", unset}); }
-    // How far a player sees on a map with radius view. A monster or object that has one sees so far for its
-    // `team`, on any map. Default: for a player the map's, and else none.
+    // How far it sees, on a map with zones too; with 0, nothing. A monster or object that has one sees for
+    // its `team`. Default: a player sees as the map's `view` says, and any other not at all.
     EntitySettings &view_radius(double number) { return with({"view_radius", number}); }
     EntitySettings &view_radius(std::nullopt_t unset) { return with({"view_radius", unset}); }
     // Its team; 0 is none. A player also knows its team's members on its map, and whatever they see. Default

@@ -27,15 +27,14 @@ fn method(method: &Method) -> String {
             arguments.push(code.replace('$', name));
         }
     }
+    if let Some(answer) = method.answer.map(spelling::of_answer).filter(|answer| answer.is_list) {
+        return list_methods(method, answer.cpp.1, &parameters, &arguments);
+    }
     let (returned, call) = match method.answer.map(spelling::of_answer) {
         None => ("void", String::from("tell")),
         Some(answer) => {
             let (raw, returned) = answer.cpp;
-            let helper = match returned {
-                _ if answer.is_list => "list",
-                _ if returned == raw => "ask",
-                _ => "maybe",
-            };
+            let helper = if returned == raw { "ask" } else { "maybe" };
             (returned, format!("return {helper}<{raw}>"))
         }
     };
@@ -45,6 +44,28 @@ fn method(method: &Method) -> String {
         method.name,
         parameters.join(", "),
         arguments.join(", ")
+    )
+}
+
+/// One returns the list. The other fills the caller's, which comes first so that the defaults can stay.
+fn list_methods(method: &Method, list: &str, parameters: &[String], arguments: &[String]) -> String {
+    let name = method.name;
+    let filling = [&[format!("{list} &into")], parameters].concat().join(", ");
+    let names = String::from_iter(method.parameters.iter().map(|it| format!(", {}", it.name)));
+    format!(
+        "
+{summary}{list} {name}({parameters}) {{
+    {list} found;
+    {name}(found{names});
+    return found;
+}}
+void {name}({filling}) {{
+    fill(into, {arguments});
+}}
+",
+        summary = comment("//", &method.summary),
+        parameters = parameters.join(", "),
+        arguments = arguments.join(", "),
     )
 }
 

@@ -1,7 +1,7 @@
 //! The Rust source of the methods of Node's `Engine`, and their types.
 
 use heck::ToLowerCamelCase;
-use ninegrid::calls::{Presence, Sort, respell};
+use ninegrid::calls::{AnswerSort, Presence, Sort, respell};
 use ninegrid::{Aspect, Force};
 
 use crate::methods::{self, Language, Method, comment};
@@ -10,7 +10,8 @@ use crate::{NOTICE, spelling};
 const IMPORTS: &str = "#![allow(unused_imports, clippy::manual_map, clippy::manual_unwrap_or_default, reason = \"it serves any entry\")]
 #![allow(clippy::needless_match, clippy::too_many_arguments, reason = \"it serves any entry\")]
 
-use napi::bindgen_prelude::Object;
+use napi::Env;
+use napi::bindgen_prelude::{Float64ArraySlice, Object};
 use napi_derive::napi;
 use ninegrid::calls::Asking;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
 use crate::engine::Engine;
 use crate::failure::Result;
-use crate::questions::{describe, describe_leg, describe_threat, filter_of};
+use crate::questions::{Ids, describe, describe_leg, describe_threat, filter_of, ids_of};
 use crate::values::{Id, choose};
 ";
 
@@ -27,8 +28,13 @@ fn pose_of(method: &Method) -> Option<&'static str> {
     method.parameters.iter().find(|parameter| parameter.sort == Sort::Pose).map(|parameter| parameter.name)
 }
 
+/// Whether it has a twin that answers with ids.
+fn lists_entities(method: &Method) -> bool {
+    matches!(method.answer, Some(AnswerSort::Entities | AnswerSort::Ranked))
+}
+
 fn method(method: &Method) -> String {
-    let mut parameters = vec![String::from("&self")];
+    let mut parameters = Vec::new();
     let mut body = Vec::new();
     for parameter in &method.parameters {
         let name = parameter.name;
@@ -63,26 +69,38 @@ fn method(method: &Method) -> String {
     }
     let arguments = Vec::from_iter(method.parameters.iter().map(|it| it.name)).join(", ");
     let call = format!("{}({arguments})?", method.library_name);
-    match method.answer {
-        None => body.push(format!("Ok(host.engine.{call})")),
-        Some(answer) => {
-            body.push("let asking = Asking::new(&host.engine);".into());
-            body.push(format!("let reply = asking.{call};"));
-            body.push(format!("Ok({})", spelling::of_answer(answer).node.replace('$', "reply")));
-        }
+    let name = method.name;
+    let parameters = parameters.join(", ");
+    let Some(answer) = method.answer else {
+        body.push(format!("Ok(host.engine.{call})"));
+        return function(&format!("{name}(&self, {parameters}) -> Result<()>"), &body);
+    };
+    body.push("let asking = Asking::new(&host.engine);".into());
+    body.push(format!("let reply = asking.{call};"));
+    let ending = |last: String| [&body[..], &[last]].concat();
+    let described = format!("Ok({})", spelling::of_answer(answer).node.replace('$', "reply"));
+    let mut text = function(&format!("{name}(&self, {parameters}) -> Result<Value>"), &ending(described));
+    if lists_entities(method) {
+        let signature = format!(
+            "{name}_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, {parameters}) -> Result<Ids<'env>>"
+        );
+        text +=
+            &function(&signature, &ending("ids_of(env, reply, into.get(\"into\")?, &mut host.ids)".into()));
     }
+    text
+}
+
+fn function(signature: &str, body: &[String]) -> String {
     format!(
         "
     #[napi]
-    pub fn {name}({parameters}) -> Result<{returned}> {{
+    pub fn {signature} {{
         self.host.with(|host| {{
             {body}
         }})
     }}
 ",
-        name = method.name,
-        parameters = parameters.join(", "),
-        returned = if method.answer.is_some() { "Value" } else { "()" },
+        signature = signature.replace(", )", ")"),
         body = body.join("\n            "),
     )
 }
@@ -110,11 +128,16 @@ fn declaration(method: &Method) -> String {
         parameters.push("facing?: number".into());
     }
     let returned = method.answer.map_or("void", |answer| spelling::of_answer(answer).typescript);
-    format!(
-        "  /**\n{doc}   */\n  {}({}): {returned};\n",
-        method.name.to_lower_camel_case(),
-        parameters.join(", ")
-    )
+    let name = method.name.to_lower_camel_case();
+    let mut text = format!("  /**\n{doc}   */\n  {name}({}): {returned};\n", parameters.join(", "));
+    if lists_entities(method) {
+        parameters.insert(0, "into: Float64Array".into());
+        text += &format!(
+            "  /** The ids of `{name}`: the start of `into`, or a new array if they do not fit. */\n"
+        );
+        text += &format!("  {name}Ids({}): Float64Array;\n", parameters.join(", "));
+    }
+    text
 }
 
 fn union<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> String {
