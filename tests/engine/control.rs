@@ -159,6 +159,19 @@ fn anyone_can_flee_and_an_idle_chaser_goes_back_to_its_post() -> Result<()> {
 }
 
 #[test]
+fn one_that_is_lifted_in_its_flight_runs_on_at_that_height() -> Result<()> {
+    let mut field = Field::new(&[]);
+    let ghost = field.object("ghost", [0.0; 2], def());
+    let ada = field.player("ada", [1.0, 0.0], def());
+    field.engine.flee(ada, ghost, 1.0)?;
+    field.run(5);
+    field.engine.set(ada, def().z(3.0))?;
+    field.run(15);
+    assert_eq!(field.engine.entity_info(ada)?.point, [6.0, 0.0, 3.0]);
+    Ok(())
+}
+
+#[test]
 fn holds_flights_and_followers_go_on_after_a_save() -> Result<()> {
     let mut field = Field::new(&[[20.0, -5.0, 21.0, 5.0]]);
     let ada = field.player("ada", [0.0; 2], def().path([[60.0, 0.0]]));

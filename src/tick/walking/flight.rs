@@ -34,7 +34,8 @@ impl Stride<'_> {
             self.walker.trip = Trip::Pausing(self.now + TICKS_COWERING);
             return Some(Next::Event);
         };
-        self.go_straight(goal.into());
+        // Without a ground it runs at whatever height the host gives it.
+        self.go_straight(if map.terrain.has_ground() { goal.into() } else { flat(goal).into() });
         None
     }
 }
