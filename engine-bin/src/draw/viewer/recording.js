@@ -47,7 +47,7 @@
  * @property {Record<number, Record<number, FindingRow[] | undefined> | undefined>} findings By observer and subject.
  * @property {Timeline} hasAllClose Whether `findings` has every close pair.
  */
-/** @typedef {{fov?: number, near_radius?: number, hidden?: boolean, trigger_radius?: number, trigger_polygon?: number[][], team?: string, view_radius?: number}} Settings */
+/** @typedef {{chase?: boolean, fov?: number, near_radius?: number, hidden?: boolean, trigger_radius?: number, trigger_polygon?: number[][], team?: string, view_radius?: number}} Settings */
 /**
  * @typedef {object} Figure An entity in one tick.
  * @property {number} index
