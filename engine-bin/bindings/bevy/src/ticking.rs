@@ -93,11 +93,13 @@ fn write_back(mut transform: Mut<Transform>, entity: &ninegrid::Entity) {
     }
 }
 
+type Walked = (&'static mut Transform, &'static OnMap);
+
 /// One system does both ways, since a system does not see its own changes.
 pub(crate) fn tick(
     mut grid: ResMut<Ninegrid>,
     new_maps: Query<(Entity, &Map), Added<Map>>,
-    mut residents: ParamSet<(Query<Resident, Edited>, Query<(&mut Transform, &OnMap)>)>,
+    mut residents: ParamSet<(Query<Resident, Edited>, Query<Walked>)>,
     mut commands: Commands,
     mut alerts: MessageWriter<Alert>,
     mut refusals: MessageWriter<Refused>,

@@ -17,8 +17,7 @@ typedef struct {
 
 static world open_world(void) {
     world w = {0};
-    OK(ng_engine_new(SETTINGS(ng_flag("verify", true),  ng_number("tick_rate", 20)),
-                     &w.engine));
+    OK(ng_engine_new(SETTINGS(ng_flag("verify", true), ng_number("tick_rate", 20)), &w.engine));
     OK(ng_add_map(w.engine, AT(100, 100),
                   SETTINGS(ng_list("walls", (float[]){50, 0, 51, 90}, 4),
                            ng_list("update_rings", (float[]){15, 1, 30, 2}, 4)),
