@@ -30,6 +30,8 @@ pub(crate) enum Fault {
     SoundSleep,
     /// A walker that the host takes over gets no stop.
     SilentStops,
+    /// A frame forgets a teleport or a leg that it has to put off.
+    ShortFrames,
     /// Cones and stealth have the pace of a new rule. This must change no event.
     AllPairs,
 }
@@ -72,6 +74,7 @@ impl Planted {
             IgnoreDoors,
             SoundSleep,
             SilentStops,
+            ShortFrames,
             AllPairs,
         ];
         Self(all.into_iter().find(|fault| format!("{fault:?}") == name))

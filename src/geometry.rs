@@ -46,6 +46,12 @@ pub(crate) fn wrapped(degrees: f32) -> f32 {
     turn - if turn.abs() <= 180.0 { 0.0 } else { 360f32.copysign(turn) }
 }
 
+/// An angle from -180 to 180, in the nearest 256ths of a turn.
+#[inline(always)]
+pub(crate) fn facing_byte(degrees: f32) -> u8 {
+    (degrees * (256.0 / 360.0) + 256.5) as i32 as u8
+}
+
 /// The angle of a vector, from -180 to 180.
 pub(crate) fn degrees([x, y]: [f64; 2]) -> f64 {
     libm::atan2(y, x).to_degrees()

@@ -99,7 +99,8 @@ pub use inspect::{EntityInfo, GroupInfo, MapInfo, State};
 pub use pose::{IntoPose, Pose, Up};
 pub use settings::{Config, Domain, EntityDef, MapDef, Setting, Value, ViewMode};
 pub use snapshot::{
-    Create, Entity, Leg, Refusal, Share, Snapshot, SnapshotReader, Tick, Update, UpdateBatch, ViewBatch,
+    Create, Entity, Frame, Leg, Refusal, Share, Snapshot, SnapshotReader, Tick, Update, UpdateBatch,
+    ViewBatch,
 };
 pub use state::Force;
 pub use stats::{Counters, Timings};

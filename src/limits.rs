@@ -11,6 +11,12 @@ pub(crate) const MAX_ROWS: usize = (1 << 24) - 64;
 pub(crate) const MAX_MAPS: usize = 65_535;
 /// The most attachments from a child to the one that carries them all.
 pub(crate) const MAX_NESTING: usize = 8;
+pub(crate) const DATA_SLOTS: u8 = 8;
+/// In bytes.
+pub(crate) const MAX_DATA: usize = 1024;
+pub(crate) const MAX_MESSAGE: usize = 4096;
+/// With that, every place is a whole number of 31 bits.
+pub(crate) const FINEST_PRECISION: f32 = 1.0 / 1024.0;
 const MAX_SQUARES_ALONG_AXIS: f64 = (1 << 24) as f64;
 
 #[cold]

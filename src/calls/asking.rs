@@ -63,6 +63,8 @@ macro_rules! answers {
 
 answers! {
     Flag(bool),
+    Whole(u32),
+    Bytes(Vec<u8>),
     /// A number, or none.
     Number(Option<f32>),
     /// A place, or none.
@@ -78,6 +80,8 @@ answers! {
     Ranked(Vec<snapshot::Entity>),
     Threats(Vec<(EntityRef, f64)>),
     Legs(Vec<snapshot::Leg>),
+    Info(crate::EntityInfo),
+    Why(crate::Explanation),
 }
 
 /// What a method returns. A binding copies entities straight to its caller, so they are not collected.

@@ -44,6 +44,8 @@ engine_settings! {
     up: Domain::Word(&["y", "z"]), Value::Word(word) => if word == "y" { Up::Y } else { Up::Z };
     /// Has each tick list whose new place each client must be sent. Default off.
     updates: Domain::Flag, &Value::Flag(on) => on;
+    /// Has each tick write the bytes that each client must be sent. Default off.
+    frames: Domain::Flag, &Value::Flag(on) => on;
     /// Keeps a flight recording of at least the last so many seconds. Default 0: none.
     record: Domain::Seconds, &Value::Number(seconds) => seconds;
     /// Compares every tick with the all-pairs reference, which is slow. Default off.

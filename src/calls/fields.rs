@@ -79,6 +79,8 @@ sorts! {
     /// An `f64` that may be infinite.
     Seconds(Seconds),
     Flag(Flag),
+    /// A `u32`.
+    Whole(Whole),
     Byte(Byte),
     Bytes(Bytes),
     Force(Force),
@@ -109,6 +111,7 @@ impl<E, M> Argument<E, M> {
             Self::Number(number) => Argument::Number(number),
             Self::Seconds(seconds) => Argument::Seconds(seconds),
             Self::Flag(flag) => Argument::Flag(flag),
+            Self::Whole(whole) => Argument::Whole(whole),
             Self::Byte(byte) => Argument::Byte(byte),
             Self::Bytes(bytes) => Argument::Bytes(bytes),
             Self::Force(force) => Argument::Force(force),

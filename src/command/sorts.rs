@@ -17,6 +17,7 @@ pub(crate) type Length = f32;
 pub(crate) type Number = f64;
 pub(crate) type Seconds = f64;
 pub(crate) type Flag = bool;
+pub(crate) type Whole = u32;
 pub(crate) type Byte = u8;
 pub(crate) type Bytes = Vec<u8>;
 

@@ -39,6 +39,11 @@ impl Engine {
         Ok(self.still_there(self.latest().view_of(player)?))
     }
 
+    /// [`Snapshot::known_as`] for the latest tick, unless that one has been removed since.
+    pub fn known_as(&self, player: EntityId, frame_id: u32) -> Option<Entity> {
+        self.latest().known_as(player, frame_id).filter(|entity| self.is_still_there(entity.id))
+    }
+
     /// [`Snapshot::spotted_by`] for the latest tick, without those removed since.
     ///
     /// # Errors

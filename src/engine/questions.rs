@@ -11,7 +11,7 @@ use crate::limits;
 use crate::pose::{IntoPose, Pose};
 use crate::rules::Sight;
 use crate::settings::EntityDef;
-use crate::state::{Address, Map, Walker};
+use crate::state::{Address, Map, Walker, check_slot};
 use crate::terrain::{Aspect, Progress, RouteRequest};
 
 impl Engine {
@@ -220,6 +220,25 @@ impl Engine {
             .into_iter()
             .map(|(subject, threat)| (entities.entity_ref(subject, self.world.engine), threat))
             .collect())
+    }
+
+    /// The number by which [frames](crate::Tick::frames) name an entity, for as long as it stays on its map. A message
+    /// can so refer to one.
+    ///
+    /// # Errors
+    /// `UnknownEntity`.
+    pub fn frame_id(&self, entity: EntityId) -> Result<u32> {
+        Ok(self.address(entity)?.row)
+    }
+
+    /// What [`set_data`](Self::set_data) has put in one of an entity's slots.
+    ///
+    /// # Errors
+    /// `UnknownEntity`; `InvalidValue` if there is no such slot.
+    pub fn data_of(&self, entity: EntityId, slot: u8) -> Result<&[u8]> {
+        let Address { map, row, .. } = self.address(entity)?;
+        check_slot(slot)?;
+        Ok(self.world.map(map).data.bytes(row, slot))
     }
 
     /// The id that [`EntityId::to_bits`] made a number of. One that names no entity is refused when it is used.

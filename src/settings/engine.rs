@@ -18,6 +18,7 @@ pub struct Config {
     pub(crate) threads: u8,
     pub(crate) up: Up,
     pub(crate) updates: bool,
+    pub(crate) frames: bool,
     pub(crate) verify: bool,
     pub(crate) verify_one_in: u32,
     pub(crate) vector_kernel: bool,
@@ -39,6 +40,7 @@ impl Default for Config {
             threads: 2,
             up: Up::Z,
             updates: false,
+            frames: false,
             verify: false,
             verify_one_in: 1,
             vector_kernel: true,
@@ -85,6 +87,12 @@ impl Config {
     /// [`Tick::updates`](crate::Tick::updates). Default off.
     pub fn updates(self, updates: bool) -> Self {
         Self { updates, ..self }
+    }
+
+    /// Has each tick write, for each client, the bytes that it must be sent:
+    /// [`Tick::frames`](crate::Tick::frames). Default off.
+    pub fn frames(self, frames: bool) -> Self {
+        Self { frames, ..self }
     }
 
     /// Keeps a flight recording of at least the last so many seconds, and at most twice as many, for

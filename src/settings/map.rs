@@ -13,6 +13,8 @@ use crate::limits;
 use crate::named::named_enum;
 use crate::terrain::{Ground, SharedGround};
 
+pub(crate) const USUAL_LONGEST_STEP: f32 = 4.0;
+
 named_enum! {
     /// How a map decides what each player's client knows.
     #[derive(Default)]
@@ -79,9 +81,12 @@ settings! {
     /// power of two up to 64. The last holds beyond. Default: none, so every move is an update.
     update_rings(impl IntoIterator<Item = (f32, u8)> => rings): Arc<[Point]> = Arc::default(), Points, &[], ViewRings;
 
+    /// Frames round each place to a multiple of this, which is at least 1/1024. Default 1/64.
+    precision(f32): f32 = 1.0 / 64.0, Size, &[], Plain;
+
     /// The longest move in one tick that counts as a step, and so sets off the triggers that it passes through.
     /// A longer one is a teleport. Default 4; with 0, only where a move ends counts.
-    longest_step(f32): f32 = 4.0, Length, &[], Plain;
+    longest_step(f32): f32 = USUAL_LONGEST_STEP, Length, &[], Plain;
     /// A wanderer begins a stroll only while a player, or anything that sees for a team, is about this near to its home;
     /// may be infinite. Default: so far that no client sees one rest, and no player is within its radius.
     wake_radius(f32): Option<f32> = None, Reach, &[], Plain;
@@ -214,6 +219,10 @@ impl MapSettings {
         limits::squares("zone_size", self.zone_size, self.size)?;
         if let Some(piece_size) = self.piece_size {
             limits::squares("piece_size", piece_size, self.size)?;
+        }
+        if self.precision < limits::FINEST_PRECISION {
+            let complaint = format_args!("must be at least 1/1024, not {}", self.precision);
+            return Err(Error::invalid("precision", complaint));
         }
         if self.route_budget < 64 {
             return Err(Error::invalid(

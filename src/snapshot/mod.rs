@@ -5,6 +5,7 @@
 //! own, so one that does not change costs nothing.
 
 mod areas;
+mod frames;
 mod grid;
 mod legs;
 mod lists;
@@ -23,6 +24,8 @@ mod views;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
+pub use frames::Frame;
+pub(crate) use frames::FrameBox;
 pub use legs::Leg;
 use lookups::Lookups;
 pub(crate) use outbox::{Leaver, Outbox, Views};
@@ -52,18 +55,19 @@ pub(crate) struct Report {
 
 /// One finished tick.
 #[derive(Default)]
-struct Frame {
+struct Published {
     places: Arc<Places>,
     report: Report,
     lookups: Lookups,
     has_updates: bool,
+    has_frames: bool,
     /// Stands in for the map of an entity that is not there.
     nowhere: places::MapPlaces,
 }
 
 /// Loads the latest [`Snapshot`] from any thread, without a lock.
 #[derive(Clone)]
-pub struct SnapshotReader(Arc<ArcSwap<Frame>>);
+pub struct SnapshotReader(Arc<ArcSwap<Published>>);
 
 impl SnapshotReader {
     /// The world at the end of the latest tick. Before the first, an empty world at tick 0.

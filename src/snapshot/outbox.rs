@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::frames::{Frame, FrameBox};
 use crate::each::Each;
 use crate::event::{EntityRef, ViewChange};
 use crate::ids::{MapSlot, Row};
@@ -34,6 +35,7 @@ pub(super) struct Part {
     pub map: MapSlot,
     batches: Range<usize>,
     listeners: Range<usize>,
+    frames: [Range<usize>; 2],
 }
 
 /// What one thread wrote in a tick.
@@ -45,17 +47,26 @@ pub(crate) struct Outbox {
     /// Each viewer that was served, and its run of `updates`, which may be empty.
     listeners: Vec<(Row, [u32; 2])>,
     pub updates: Buffer,
+    pub frames: FrameBox,
     parts: Vec<Part>,
 }
 
 impl Outbox {
-    pub fn mark(&self) -> [usize; 2] {
-        [self.batches.len(), self.listeners.len()]
+    pub fn mark(&self) -> [usize; 4] {
+        let [farewells, frames] = self.frames.counts();
+        [self.batches.len(), self.listeners.len(), farewells, frames]
     }
 
-    pub fn close_part(&mut self, order: (usize, u32), map: MapSlot, start: [usize; 2]) {
-        let [batches, listeners] = [0, 1].each(|list| start[list]..self.mark()[list]);
-        self.parts.push(Part { order, outbox: 0, map, batches, listeners });
+    pub fn close_part(&mut self, order: (usize, u32), map: MapSlot, start: [usize; 4]) {
+        let end = self.mark();
+        let [batches, listeners, farewells, frames] = [0, 1, 2, 3].each(|list| start[list]..end[list]);
+        self.parts.push(Part { order, outbox: 0, map, batches, listeners, frames: [farewells, frames] });
+    }
+
+    /// For an engine that has them only for its frames: all updates, and the runs from this one on.
+    pub fn drop_updates(&mut self, first_run: usize) {
+        self.listeners.truncate(first_run);
+        self.updates.clear();
     }
 
     /// Gives each viewer its run of the updates, and returns the number of the first run.
@@ -90,17 +101,32 @@ impl Outbox {
         true
     }
 
-    fn sizes(&self) -> [usize; 5] {
-        let [batches, listeners] = self.mark();
-        [batches, listeners, self.changes.len(), self.updates.len(), self.parts.len()]
+    /// Takes some subjects out of a run.
+    pub fn retain_updates(&mut self, run: usize, stays: impl Fn(Row) -> bool) {
+        let [start, end] = &mut self.listeners[run].1;
+        let subjects = &mut self.updates[*start as usize..*end as usize];
+        let mut count = 0;
+        for index in 0..subjects.len() {
+            subjects[count] = subjects[index];
+            count += usize::from(stays(subjects[index]));
+        }
+        *end = *start + count as u32;
     }
 
-    fn recycle(&mut self, [batches, listeners, changes, updates, parts]: [usize; 5]) {
+    fn sizes(&self) -> [usize; 7] {
+        let [batches, listeners, _, frames] = self.mark();
+        let updates = self.updates.len();
+        [batches, listeners, self.changes.len(), updates, self.parts.len(), frames, self.frames.bytes.len()]
+    }
+
+    fn recycle(&mut self, [batches, listeners, changes, updates, parts, frames, bytes]: [usize; 7]) {
+        self.frames.recycle(frames, bytes);
         recycle_for(&mut self.batches, batches);
         recycle_for(&mut self.listeners, listeners);
         recycle_for(&mut self.changes, changes);
         recycle_for(&mut self.parts, parts);
-        self.updates.recycle_for(updates);
+        // Those that were dropped once the frames were written took less room than these.
+        self.updates.recycle_for(updates.max(bytes / 8));
         self.leavers.clear();
     }
 }
@@ -122,7 +148,7 @@ pub(crate) struct Views {
 impl Views {
     /// Takes the threads' outboxes, and leaves them empty ones.
     pub fn collect<T>(&mut self, threads: &mut [T], outbox_of: impl Fn(&mut T) -> &mut Outbox) {
-        let mut all = [0; 5];
+        let mut all = [0; 7];
         let mut used = 0;
         for outbox in threads.iter_mut().map(&outbox_of) {
             for (sum, size) in all.iter_mut().zip(outbox.sizes()) {
@@ -182,6 +208,15 @@ impl Views {
         runs.flat_map(|(outbox, run)| outbox.batches[run].iter().map(|batch| outbox.view(batch)))
     }
 
+    #[inline]
+    pub(super) fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
+        [0, 1].into_iter().flat_map(move |list| {
+            let of_part =
+                move |part: &Part| self.outboxes[part.outbox].frames.frames(list, part.frames[list].clone());
+            self.parts.iter().flat_map(of_part)
+        })
+    }
+
     pub(super) fn parts(&self) -> &[Part] {
         &self.parts
     }
@@ -198,9 +233,13 @@ impl Views {
 
 impl Outbox {
     #[inline]
-    fn view(&self, &(viewer, [start, middle, end]): &Batch) -> Changes<'_> {
-        let [disappeared, appeared] =
-            [start..middle, middle..end].each(|run| &self.changes[run.start as usize..run.end as usize]);
+    pub fn changes_within(&self, [start, middle, end]: [u32; 3]) -> [&[ViewChange]; 2] {
+        [start..middle, middle..end].each(|run| &self.changes[run.start as usize..run.end as usize])
+    }
+
+    #[inline]
+    fn view(&self, &(viewer, bounds): &Batch) -> Changes<'_> {
+        let [disappeared, appeared] = self.changes_within(bounds);
         Changes { viewer, disappeared, appeared }
     }
 }

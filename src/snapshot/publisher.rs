@@ -8,7 +8,7 @@ use super::lookups::{AllSpares, Sources};
 use super::pairs::{OBSERVER, PairLog};
 use super::places::{MapPlaces, Places, Roster};
 use super::pool::Pool;
-use super::{Frame, Report, Snapshot, SnapshotReader, Tick};
+use super::{Published, Report, Snapshot, SnapshotReader, Tick};
 use crate::event::{AlertKind, EntityKind, PackedAlert};
 use crate::geometry::Point;
 use crate::ids::MapSlot;
@@ -128,7 +128,7 @@ pub(crate) struct Publisher {
     place_pool: Pool<Places, 1>,
     directories: Pool<Vec<Address>, 1>,
     directory: Arc<Vec<Address>>,
-    frame_pool: Pool<Frame, 1>,
+    tick_pool: Pool<Published, 1>,
     nothing: Arc<Places>,
     latest_places: Latest<Arc<MapPlaces>>,
     latest_sources: Latest<Sources>,
@@ -137,10 +137,11 @@ pub(crate) struct Publisher {
 impl Publisher {
     pub fn new(world: &World) -> Self {
         let nothing = Arc::new(Places { engine: world.engine, ..Places::default() });
-        let first = Arc::new(Frame {
+        let first = Arc::new(Published {
             places: Arc::clone(&nothing),
             has_updates: world.config.updates,
-            ..Frame::default()
+            has_frames: world.config.frames,
+            ..Published::default()
         });
         Self {
             places: Arc::clone(&nothing),
@@ -149,7 +150,7 @@ impl Publisher {
             place_pool: Pool::default(),
             directories: Pool::default(),
             directory: Arc::default(),
-            frame_pool: Pool::default(),
+            tick_pool: Pool::default(),
             nothing,
             latest_places: Latest::new(),
             latest_sources: Latest::new(),
@@ -175,8 +176,8 @@ impl Publisher {
 
     /// Before a tick of these maps: what nobody holds must not keep their buffers from being reused.
     pub fn let_go_of(&mut self, maps: &[MapSlot]) {
-        for frame in self.frame_pool.unheld() {
-            frame.places = Arc::clone(&self.nothing);
+        for published in self.tick_pool.unheld() {
+            published.places = Arc::clone(&self.nothing);
         }
         for places in self.place_pool.unheld() {
             for &slot in maps.iter() {
@@ -229,23 +230,24 @@ impl Publisher {
     ) -> Tick {
         let places = Arc::clone(&self.places);
         let alerts = report.alerts.len();
-        let frame = self.frame_pool.publish([&self.latest_sources.changed], |frame, stale| {
-            frame.lookups.hand_back();
-            self.latest_sources.write(stale.map(|[maps]| maps), |slot, it| frame.lookups.set(slot, it));
-            frame.places = places;
-            frame.has_updates = config.updates;
+        let published = self.tick_pool.publish([&self.latest_sources.changed], |published, stale| {
+            published.lookups.hand_back();
+            self.latest_sources.write(stale.map(|[maps]| maps), |slot, it| published.lookups.set(slot, it));
+            published.places = places;
+            published.has_updates = config.updates;
+            published.has_frames = config.frames;
             finish(&mut report.timings);
-            std::mem::swap(&mut frame.report, report);
+            std::mem::swap(&mut published.report, report);
         });
         self.latest_sources.changed.clear();
         recycle_for(&mut report.alerts, alerts);
 
         report.refusals.clear();
         (report.batches, report.timings, report.counters) = Default::default();
-        self.reader.0.store(Arc::clone(&frame));
-        self.latest = Snapshot(frame);
-        for frame in self.frame_pool.unheld() {
-            frame.lookups.hand_back();
+        self.reader.0.store(Arc::clone(&published));
+        self.latest = Snapshot(published);
+        for published in self.tick_pool.unheld() {
+            published.lookups.hand_back();
         }
         Tick(self.latest.clone())
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Frame;
+use super::Published;
 use super::lookups::PairQuery;
 use crate::error::Result;
 use crate::event::{EntityKind, EntityRef};
@@ -49,7 +49,7 @@ impl Entity {
 /// Its lists agree with the events up to that tick. Their order follows from the commands alone, and is
 /// the same after a restore. An entity that is not in the snapshot, or is of the wrong kind for the question, has empty lists.
 #[derive(Clone)]
-pub struct Snapshot(pub(super) Arc<Frame>);
+pub struct Snapshot(pub(super) Arc<Published>);
 
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -109,6 +109,20 @@ impl Snapshot {
     /// None so far.
     pub fn view_of(&self, player: EntityId) -> Result<impl Iterator<Item = Entity>> {
         Ok(self.pair_entities(PairQuery::ViewOf, player))
+    }
+
+    /// The number by which [frames](crate::Tick::frames) name an entity, for as long as it stays on its map.
+    pub fn frame_id(&self, entity: EntityId) -> Option<u32> {
+        Some(self.address(entity)?.row)
+    }
+
+    /// Whom a player's client means by a number from its frames: its own player, or one that it knows. So a client
+    /// cannot aim at someone that it has not been told of.
+    pub fn known_as(&self, player: EntityId, frame_id: u32) -> Option<Entity> {
+        let (map, at) = self.0.places.find(player)?;
+        let knows =
+            || self.0.lookups.pairs(PairQuery::ViewOf, at.map, at.row).binary_search(&frame_id).is_ok();
+        if frame_id == at.row || knows() { map.entity(frame_id) } else { None }
     }
 
     /// Whom this monster has spotted, or who is inside this trigger.

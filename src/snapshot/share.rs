@@ -1,6 +1,6 @@
 //! A tick's clients, dealt out for reading on several threads.
 
-use super::{Tick, UpdateBatch, ViewBatch};
+use super::{Frame, Tick, UpdateBatch, ViewBatch};
 use crate::error::Result;
 use crate::event::EntityRef;
 use crate::scatter::GOLDEN_64;
@@ -46,6 +46,15 @@ impl Share {
     #[inline]
     pub fn views(&self) -> impl Iterator<Item = ViewBatch<'_>> {
         self.tick.views().filter(|batch| self.has(batch.viewer()))
+    }
+
+    /// Those of [`Tick::frames`] that are for its clients.
+    ///
+    /// # Errors
+    /// As for that.
+    #[inline]
+    pub fn frames(&self) -> Result<impl Iterator<Item = Frame<'_>>> {
+        Ok(self.tick.frames()?.filter(|frame| self.has(frame.viewer)))
     }
 
     /// Those of [`Tick::updates`] that are for its clients.

@@ -44,15 +44,15 @@ impl Tick {
     /// `NotEnabled` without [`Config::updates`](crate::Config::updates).
     #[inline]
     pub fn updates(&self) -> Result<impl Iterator<Item = UpdateBatch<'_>>> {
-        let frame = &*self.0.0;
+        let published = &*self.0.0;
         let views = &self.report().views;
-        if !frame.has_updates {
+        if !published.has_updates {
             return Err(Error::new(
                 ErrorKind::NotEnabled,
                 "this query needs the engine's setting `updates` to be on",
             ));
         }
-        let parts = views.parts().iter().filter_map(|part| Some((frame.places.map(part.map)?, part)));
+        let parts = views.parts().iter().filter_map(|part| Some((published.places.map(part.map)?, part)));
         Ok(parts.flat_map(|(places, part)| {
             views.updates_in(part).map(move |(viewer, subjects)| UpdateBatch { places, viewer, subjects })
         }))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
 use crate::event::{EntityKind, EntityRef, Reason};
-use crate::geometry::{Point, degrees, direction, distance_squared, wrapped};
+use crate::geometry::{Point, degrees, direction, distance_squared, facing_byte, wrapped};
 use crate::ids::{EntityId, Pair, Row, Slot, Time};
 use crate::limits::MAX_ROWS;
 use crate::pose::Pose;
@@ -59,6 +59,8 @@ pub(crate) struct Entities {
     angles: Vec<f32>,
     /// The same more finely, unless a move gave the angle.
     pub(super) headings: Paged<Option<Facing>>,
+    /// Turned in this tick. A turn of the engine's that no frame would show does not count.
+    pub(super) turned: BitSet,
     pub profiles: Profiles,
     pub(super) free: Vec<Row>,
     /// Came, went or was given settings in this tick.
@@ -214,6 +216,10 @@ impl Entities {
         &self.edited
     }
 
+    pub fn turned(&self) -> &BitSet {
+        &self.turned
+    }
+
     pub fn view_changed(&self) -> &BitSet {
         &self.view_changed
     }
@@ -288,13 +294,19 @@ impl Entities {
         }
     }
 
-    /// Starts loading what a walker's turn reads and writes of it.
+    /// And its facing.
     #[inline]
-    pub fn prefetch_stance(&self, row: Row) {
+    pub fn prefetch_pose(&self, row: Row) {
         self.prefetch_point(row);
         if let Some(angle) = self.angles.get(row as usize) {
             crate::store::prefetch(angle);
         }
+    }
+
+    /// Starts loading what a walker's turn reads and writes of it.
+    #[inline]
+    pub fn prefetch_stance(&self, row: Row) {
+        self.prefetch_pose(row);
         if let Some(heading) = self.headings.get(row) {
             crate::store::prefetch(heading);
         }
@@ -309,7 +321,11 @@ impl Entities {
 
     pub fn face(&mut self, row: Row, facing: Facing) {
         if self.headings.value(row) != Some(facing) && self.facing(row) != facing.0 {
-            self.load_facing(row, degrees(facing.0) as f32, Some(facing));
+            let angle = degrees(facing.0) as f32;
+            if facing_byte(angle) != facing_byte(self.angle(row)) {
+                self.turned.insert(row);
+            }
+            self.load_facing(row, angle, Some(facing));
             self.note_turn(row);
         }
     }
@@ -318,6 +334,7 @@ impl Entities {
     #[inline(always)]
     pub(super) fn turn(&mut self, row: Row, degrees: f32) {
         if self.angle(row) != wrapped(degrees) {
+            self.turned.insert(row);
             self.load_facing(row, wrapped(degrees), None);
             self.note_turn(row);
         }
@@ -471,6 +488,7 @@ impl Entities {
         }
         self.places.end_tick();
         self.heights.end_tick();
+        self.turned.clear();
         self.edited.clear();
         self.newcomers.clear();
         self.view_changed.clear();

@@ -65,6 +65,14 @@ impl Families {
         self.ancestors(row).last().unwrap_or(row)
     }
 
+    /// Those whose parent is another than at the end of the previous tick, in no order.
+    pub fn remounted(&self) -> impl Iterator<Item = Row> {
+        self.former
+            .iter()
+            .filter(|&(&child, &parent)| self.parent_of(child) != parent)
+            .map(|(&child, _)| child)
+    }
+
     /// How many ancestors it had at the end of the previous tick.
     pub fn former_depth(&self, row: Row) -> usize {
         let parent = |&row: &Row| self.former.get(&row).copied().unwrap_or_else(|| self.parent_of(row));

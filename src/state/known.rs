@@ -126,6 +126,13 @@ impl<'a> View<'a> {
             .map(|_| self.watched_start() + index)
     }
 
+    pub fn knows(self, subject: Row) -> bool {
+        match self.find_watched(subject) {
+            Some(place) => self.entry(place) & KNOWN != 0,
+            None => self.stills().iter().any(|&entry| subject_of(entry) == subject && entry & KNOWN != 0),
+        }
+    }
+
     /// The known entries with their places, in no order.
     pub fn known(self) -> impl Iterator<Item = (usize, Entry)> + 'a {
         let all = (0..).zip(self.stills()).chain((self.watched_start()..).zip(self.watched()));
@@ -257,6 +264,15 @@ impl ViewMut<'_> {
     }
 }
 
+/// One whose next place a client's frame has to tell whole.
+#[derive(Clone, Copy)]
+pub(crate) struct Unsent {
+    pub subject: Row,
+    /// It began a leg or stopped, so that goes out as soon as no wall hides it.
+    pub has_walked: bool,
+    pub has_teleported: bool,
+}
+
 /// The views of the players in one chunk of rows.
 #[derive(Default)]
 pub(crate) struct ViewChunk {
@@ -266,9 +282,16 @@ pub(crate) struct ViewChunk {
     pub lingering: Few<Vec<(Row, Time)>>,
     /// Updates that wait under a limit, in order of subject, each with its urgency.
     pub waiting: Few<Vec<(Row, u32)>>,
+    /// In order of subject.
+    pub unsent: Few<Vec<Unsent>>,
 }
 
 impl ViewChunk {
+    #[inline(always)]
+    pub fn read(&self, viewer: Row) -> View<'_> {
+        let layout = self.layouts.get(viewer).expect("each player has a view");
+        View { words: self.arena.of(layout.span), layout }
+    }
     #[inline(always)]
     pub fn view(&mut self, viewer: Row) -> ViewMut<'_> {
         ViewMut { arena: &mut self.arena, layout: self.layouts.entry(viewer) }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::chaser::{Order, Stance};
+use super::data::Data;
 use super::directives::Directives;
 use super::duty::Duty;
 use super::entities::{Body, Entities, Facing, Presence};
@@ -69,6 +70,7 @@ pub(crate) struct Map {
     pub walkers: Walkers,
     pub fights: Fights,
     pub holds: Holds,
+    pub data: Data,
 }
 
 impl Map {
@@ -109,6 +111,7 @@ impl Map {
             walkers: Walkers { streams: (config.seed, 0), ..Walkers::default() },
             fights: Fights::default(),
             holds: Holds::default(),
+            data: Data::default(),
             families: Families::default(),
             def,
             terrain,
@@ -406,6 +409,7 @@ impl Map {
     /// Makes now the new before.
     pub fn end_tick(&mut self, stays_awake: bool) {
         self.awake = stays_awake;
+        self.data.end_tick(&self.entities);
         self.entities.end_tick();
         self.zones.end_tick();
         self.families.end_tick();

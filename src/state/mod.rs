@@ -7,6 +7,7 @@
 
 mod chaser;
 mod control;
+mod data;
 mod directives;
 mod duty;
 mod edits;
@@ -31,6 +32,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 pub(crate) use chaser::{Chaser, Curiosity, Order, Pending, Pursuit, Retreat, Spot, Stance};
+pub(crate) use data::{Datum, check_slot};
 pub use directives::Force;
 pub(crate) use directives::{Answer, Directives, Forgotten, Provocation, Shun, Ties};
 pub(crate) use duty::Duty;
@@ -40,7 +42,8 @@ pub(crate) use fights::{Call, Fight, FightId, Fights, Noise};
 pub(crate) use following::Following;
 pub(crate) use holds::{Hold, Holds};
 pub(crate) use known::{
-    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, View, ViewChunk, ViewMut, subject_of,
+    ASK, BLOCK, DUE, Entry, KNOWN, NO_ENTRY, OFF_THE_RIM, RIM_BLOCK, Unsent, View, ViewChunk, ViewMut,
+    subject_of,
 };
 pub(crate) use leg::Leg;
 pub(crate) use map::{Map, Sighting};

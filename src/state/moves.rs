@@ -232,6 +232,8 @@ impl World {
         let born = old.entities.born(from.row);
         let blind = old.directives.blind.remove(&from.row);
         let hold = old.holds.get(from.row);
+        let data = old.data.of(from.row).to_vec();
+        let said = old.data.said_by(from.row);
         let old_time = old.time(tick);
         old.dismiss(from.row, Presence::Departed);
 
@@ -248,8 +250,10 @@ impl World {
         new.review_driven(row);
         if angle != new.entities.angle(row) || heading != new.entities.headings.value(row) {
             new.entities.load_facing(row, angle, heading);
+            new.entities.turned.insert(row);
         }
         new.directives.resent.set(row, is_resent);
+        new.data.take_in(row, data, said);
         new.entities.place(row, [x, y]);
         new.entities.raise(row, z);
         new.entities.places.touch(row);

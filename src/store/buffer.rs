@@ -57,6 +57,11 @@ impl<T: Copy + Default> Buffer<T> {
         self.len = 0;
     }
 
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     /// Empties it. It keeps room for twice as many as `len`, and gives back what only a burst needed.
     pub fn recycle_for(&mut self, len: usize) {
         self.clear();

@@ -31,6 +31,7 @@ mod sorts {
     pub(super) type Number = f64;
     pub(super) type Seconds = f64;
     pub(super) type Flag = bool;
+    pub(super) type Whole = u32;
     pub(super) type Byte = u8;
     pub(super) type Bytes = Vec<u8>;
 }
@@ -94,7 +95,7 @@ stored! {
         /// What the ground charged for that route.
         Steps([u32; 8], u32),
 /// The corners of that route to which an off-mesh link leads.
-Links([u32; 8], Vec<u32>),
+        Links([u32; 8], Vec<u32>),
     }
 
     pub(crate) enum Step {

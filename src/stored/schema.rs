@@ -31,6 +31,7 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("min_reach", Value::Number(0.0)),
     ("watches_in_fight", Value::Flag(true)),
     ("view_linger", Value::Number(0.0)),
+    ("precision", Value::Number(1.0 / 64.0)),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
@@ -83,6 +84,25 @@ stored! {
         pub profiles: Profiles,
         pub members: Vec<Member>,
         pub ties: Ties,
+        /// By member.
+        #[serde(default)]
+        pub data: Data,
+    }
+
+    /// The host's own bytes.
+    #[derive(Default)]
+    pub(crate) struct Data {
+        pub slots: Vec<Datum>,
+        /// Since the latest tick, in order, each with who said it.
+        pub said: Vec<(u32, Vec<u8>)>,
+    }
+
+    pub(crate) struct Datum {
+        pub owner: u32,
+        pub slot: u8,
+        /// Since the latest tick.
+        pub is_changed: bool,
+        pub bytes: Vec<u8>,
     }
 
     pub(crate) struct Member {
@@ -150,8 +170,8 @@ stored! {
         /// None while they are the same.
         pub walking_walls: Option<Walls>,
 /// Walls with a range of heights: those that bar sight, and those that bar walking.
-#[serde(default)]
-pub gates: [Vec<Gate>; 2],
+        #[serde(default)]
+        pub gates: [Vec<Gate>; 2],
         pub entities: Entities,
         pub views: Vec<View>,
         pub sightings: Vec<((Row, Row), Sighting)>,
@@ -182,6 +202,9 @@ pub gates: [Vec<Gate>; 2],
         /// Each with the first tick in which it is free, and whether it is stunned.
         #[serde(default)]
         pub holds: Vec<(Row, Time, bool)>,
+        /// By row.
+        #[serde(default)]
+        pub data: Data,
         pub walkers: Walkers,
         pub fights: Fights,
     }
@@ -238,6 +261,8 @@ pub gates: [Vec<Gate>; 2],
         pub angles: Vec<(Row, f32)>,
         /// The rest tell of what has happened since the latest tick. This, with where each was then.
         pub moved: Vec<(Row, [f32; 3])>,
+        #[serde(default)]
+        pub turned: Vec<Row>,
         pub edited: Vec<Row>,
         pub spawned: Vec<Row>,
         /// Came to the map, by spawning or from another.
@@ -271,6 +296,9 @@ pub gates: [Vec<Gate>; 2],
         /// Those of them that a wall hides, each with the tick in which it is no longer known.
         #[serde(default)]
         pub lingering: Vec<(Row, Time)>,
+        /// Those of them of whom frames have put news off: whether of a leg, and whether of a teleport.
+        #[serde(default)]
+        pub unsent: Vec<(Row, bool, bool)>,
     }
 
     pub(crate) enum Sighting { Spotted(Option<Time>), Suspected(Time), Inside }

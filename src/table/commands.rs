@@ -172,6 +172,30 @@ macro_rules! commands {
                 player as "name": Entity,
             } => World::resend;
 
+            /// Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames carry them with every
+            /// create, and to all who know the entity when they change.
+            ///
+            /// They are saved, and travel with the entity. `InvalidValue` if there is no such slot; `Limit` past the size.
+            SetData as "set_data" fn set_data {
+                /// The entity.
+                entity as "name": Entity,
+                /// From 0 to 7.
+                slot: Byte,
+                /// At most 1,024. None empties the slot.
+                bytes: Bytes,
+            } => World::set_data;
+
+            /// Has the next tick's frames carry the host's own bytes once, to all who know an entity and to itself: a hit, a
+            /// line of chat.
+            ///
+            /// `Limit` past the size.
+            Say as "say" fn say {
+                /// Who says it.
+                entity as "name": Entity,
+                /// At most 4,096.
+                bytes: Bytes,
+            } => World::say;
+
             /// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
             /// the attacker's threat.
             ///

@@ -28,6 +28,29 @@ macro_rules! questions {
                 player as "name": Entity,
             } -> Entities as "entities" = |it| it.engine.view_of(player);
 
+            /// Whom a player's client means by a number from its frames, as of the latest tick. That is nobody, unless it is
+            /// the player itself or one that its client knows.
+            known_as {
+                /// The player.
+                player as "name": Entity,
+                /// The number.
+                frame_id: Whole,
+            } -> OneEntity as "entities" = |it| Ok(it.engine.known_as(player, frame_id));
+
+            /// The number by which frames name an entity, for as long as it stays on its map.
+            frame_id {
+                /// The entity.
+                entity as "name": Entity,
+            } -> Whole as "frame_id" = |it| it.engine.frame_id(entity);
+
+            /// The bytes in one of an entity's slots of data.
+            data_of {
+                /// The entity.
+                entity as "name": Entity,
+                /// From 0 to 7.
+                slot: Byte,
+            } -> Bytes as "bytes" = |it| Ok(it.engine.data_of(entity, slot)?.to_vec());
+
             /// Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
             spotted_by {
                 /// The monster or trigger.
@@ -108,6 +131,20 @@ macro_rules! questions {
                 filter: Filter = default,
             } -> OneEntity as "entities" = |it| it.engine.nearest(map, to, |entity| filter.takes(entity));
 
+            /// An entity as it is now, with whom it fights and where it is going.
+            get {
+                /// The entity.
+                entity as "name": Entity,
+            } -> Info as "entity" = |it| it.engine.entity_info(entity);
+
+            /// Why a monster had or had not spotted someone in the latest tick, or a player's client did or did not know it.
+            explain {
+                /// A monster, a trigger or a player.
+                observer: Entity,
+                /// Whom it might spot or see.
+                subject: Entity,
+            } -> Why as "findings" = |it| it.engine.explain(observer, subject);
+
             /// Those on whom a monster has threat, the highest first.
             threat_of {
                 /// The monster.
@@ -155,7 +192,7 @@ macro_rules! questions {
                 map: Map,
                 /// The point.
                 at: Point,
-            } -> Flag = |it| it.engine.in_wall(map, at);
+            } -> Flag as "in_wall" = |it| it.engine.in_wall(map, at);
 
             /// The waypoints after the start that lead to the end, around walls and along the ground, if there is a route.
             route {

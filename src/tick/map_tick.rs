@@ -196,6 +196,12 @@ impl<'a> Step<'a> {
             view.update((self.world, self.slot, &map), self.kernel);
             view.tasks(serve);
             self.lap(|timings| &mut timings.view);
+        } else if self.world.config.frames {
+            let WorkerScratch { view: scratch, outbox, .. } = &mut *self.scratch;
+            let start = outbox.mark();
+            view.frame_players(self.world, &map, scratch, outbox);
+            outbox.close_part((self.turn, 0), self.slot, start);
+            self.lap(|timings| &mut timings.view);
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod ask;
 mod chasing;
+mod frames;
 mod join;
 mod map_tick;
 mod sight;

@@ -11,6 +11,7 @@ mod field;
 mod fights;
 mod fog;
 mod following;
+mod frames;
 mod ground;
 mod heartbeat;
 mod legs;

@@ -108,6 +108,7 @@ fn chaos_catches_every_planted_fault() {
         ("IgnoreDoors", "walls", "onto a blocked tile"),
         ("SoundSleep", "rest", "rests"),
         ("SilentStops", "legs", "is at"),
+        ("ShortFrames", "frames", "is at"),
     ] {
         assert!(finds(fault, check, words), "{fault} was not found by the {check}, as {words:?}");
     }

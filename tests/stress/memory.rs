@@ -26,9 +26,11 @@ fn bytes_in_use() -> usize {
 fn a_steady_tick_allocates_nothing() {
     let _turn = take_turn();
     let spec = Spec { side: 1300.0, players: 1000, monsters: 10_000, ..Spec::named("patrol").unwrap() };
-    for (job, threads) in [(Job::Both, 1), (Job::Serve, 2), (Job::Zones, 2)] {
+    for (job, threads, frames) in
+        [(Job::Both, 1, false), (Job::Serve, 2, false), (Job::Zones, 2, false), (Job::Both, 2, true)]
+    {
         let mut workload = Workload::new(spec, 1);
-        let mut host = Host::new(&workload, job, Config::new().threads(threads)).unwrap();
+        let mut host = Host::new(&workload, job, Config::new().threads(threads).frames(frames)).unwrap();
         let mut allocates = |_: &u32| {
             workload.advance();
             let before = allocations();

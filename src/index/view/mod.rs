@@ -151,6 +151,8 @@ pub(crate) struct ViewIndex {
     pub rechecking: BitSet,
     /// In order.
     pub arrivals: Vec<Arrival>,
+    /// The viewers that may have one with news for frames among those that stand.
+    pub near_news: BitSet,
 
     all_viewers: BitSet,
     /// Those that have a `visible_within`.
@@ -223,6 +225,7 @@ impl ViewIndex {
             renewed: BitSet::default(),
             rechecking: BitSet::default(),
             arrivals: Vec::new(),
+            near_news: BitSet::default(),
             all_viewers: BitSet::default(),
             rogues: BitSet::default(),
             rogue_count: 0,
@@ -257,8 +260,15 @@ impl ViewIndex {
             || [stills, movers, viewers, &self.crowded].iter().any(|grid| grid.is_wasteful())
     }
 
-    /// Brings the index up to this tick, and works out which viewers have to be served.
-    pub fn update(&mut self, on @ (world, _, map): OnMap, kernel: Kernel, carry_over: &mut CarryOver) {
+    /// Brings the index up to this tick, and works out which viewers have to be served. Among them are all who know
+    /// one that `has_news`.
+    pub fn update(
+        &mut self,
+        on @ (world, _, map): OnMap,
+        kernel: Kernel,
+        carry_over: &mut CarryOver,
+        has_news: &BitSet,
+    ) {
         let entities = &map.entities;
         if !self.is_new && self.review.is_due(entities, entities.view_changed()) && self.misfits(map) {
             *self = Self::new(map, &world.config);
@@ -271,6 +281,12 @@ impl ViewIndex {
         self.packed.resize(entities.rows() as usize, Packed::new([f32::INFINITY; 3], 0));
 
         self.follow_moves(map);
+        for row in has_news.iter() {
+            self.flagged.insert(row);
+            for ancestor in map.families.ancestors(row) {
+                self.flagged.insert(ancestor);
+            }
+        }
         if self.is_new {
             for row in entities.taken() {
                 self.repack(map, row);
@@ -305,6 +321,7 @@ impl ViewIndex {
             self.wake(simd, on, carry_over);
             self.look_for_teams(simd, map);
             self.fill_table(simd, map);
+            self.find_hearers(simd, has_news);
         });
         self.is_new = false;
     }

@@ -222,6 +222,21 @@ impl ViewIndex {
         }
     }
 
+    /// A viewer has in its lists of those that stand only the ones whose circles meet its own.
+    #[inline(always)]
+    pub(super) fn find_hearers<S: Simd>(&mut self, simd: S, has_news: &BitSet) {
+        self.near_news.clear();
+        // Past some number, it costs less to have all look.
+        let mut searches = self.awake.len() / 8 + 1;
+        for circle in has_news.iter().filter_map(|row| self.circles.stills.get(row)) {
+            if searches == 0 {
+                return self.near_news.extend(&self.awake);
+            }
+            searches -= 1;
+            self.circles.viewers.visit_meeting(simd, &circle, None, |row| self.near_news.insert(row));
+        }
+    }
+
     /// Fills the table with all that the viewers who will search it could see.
     #[inline(always)]
     pub(super) fn fill_table<S: Simd>(&mut self, simd: S, map: &Map) {

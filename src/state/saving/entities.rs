@@ -57,6 +57,7 @@ impl Map {
             facings: facings.map(|(row, facing)| (row, facing.0)).collect(),
             angles: angles.collect(),
             moved: entities.places.moved().iter().map(|row| (row, entities.earlier_point(row))).collect(),
+            turned: entities.turned.iter().collect(),
             edited: edited(|_| true),
             spawned: edited(|body| body.is_new),
             arrived: entities.newcomers.iter().collect(),
@@ -151,11 +152,12 @@ impl Map {
     /// Where the entities face, and where they were.
     fn load_stances(
         &mut self,
-        stored::Entities { free, z, facings, angles, moved, .. }: stored::Entities,
+        stored::Entities { free, z, facings, angles, moved, turned, .. }: stored::Entities,
     ) -> Result<()> {
         let is_sound = moved.iter().all(|&(row, was)| self.entities.is_taken(row) && self.is_place(was));
         ensure(is_sound, "the latest moves")?;
         let entities = &mut self.entities;
+        entities.turned = row_set(&turned, |row| entities.is_taken(row), "the latest turns")?;
         entities.free = free;
         if !z.is_empty() {
             entities.leave_the_ground();

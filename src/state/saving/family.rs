@@ -8,6 +8,7 @@ use crate::ids::{EntityId, Ids, MapId, Slot};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;
 use crate::settings::{load_profiles, store_profiles};
+use crate::state::data::Data;
 use crate::state::{Address, Map, World};
 use crate::stored;
 
@@ -49,12 +50,15 @@ impl World {
             members: family.iter().map(member).collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
             ties: self.store_ties_of(&family.iter().copied().collect()),
+            data: map.data.store(family.iter().map(|&slot| self.directory[slot as usize].row), |row| {
+                if entities.is_here(row) { places.get(&entities.body(row).slot).copied() } else { None }
+            }),
         }
     }
 
     pub fn put_family(
         &mut self,
-        stored::Family { profiles, members, ties }: stored::Family,
+        stored::Family { profiles, members, ties, data }: stored::Family,
         map: MapId,
         at: Pose,
         ids: &Ids,
@@ -77,6 +81,7 @@ impl World {
         };
         let defs = Option::<Vec<_>>::from_iter(members.iter().enumerate().map(def)).unwrap_or_default();
         ensure(!defs.is_empty(), "the entities")?;
+        Data::check(&data, |member| (member as usize) < members.len())?;
         let at = self.map(slot).on_floor(at, members[0].z);
         self.check_host(profiles.iter().any(|(_, settings)| settings.ask_host))?;
         let fresh = ids.new_entities(members.len())?;
@@ -89,6 +94,8 @@ impl World {
                 self.attach(id, fresh[member.parent as usize], member.offset)?;
             }
         }
+        let rows = Vec::from_iter(fresh.iter().map(|id| self.directory[id.slot as usize].row));
+        self.map_mut(slot).data.load(data, |member| rows[member as usize]);
         self.load_ties(ties, |slot| slots.get(&slot).copied());
         for id in fresh.iter() {
             self.reforce(id.slot);

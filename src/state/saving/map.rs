@@ -6,9 +6,11 @@ use crate::event::EntityKind;
 use crate::ids::{Row, Time};
 use crate::mirror::{Mirror, mirror};
 use crate::settings::{MapSettings, ViewMode};
+use crate::state::data::Data;
 use crate::state::families::Mount;
 use crate::state::{
-    Answer, DUE, Directives, Entry, Fights, Hold, KNOWN, Map, Shun, Sighting, Walkers, World, subject_of,
+    Answer, DUE, Directives, Entry, Fights, Hold, KNOWN, Map, Shun, Sighting, Unsent, Walkers, World,
+    subject_of,
 };
 use crate::stored;
 
@@ -60,6 +62,7 @@ impl Map {
             mounted: former.iter().filter(|(_, parent)| parent.is_none()).map(|&(child, _)| child).collect(),
             resent: resent.iter().collect(),
             holds,
+            data: self.data.store(self.entities.taken(), Some),
             walkers: self.walkers.store(),
             fights: self.fights.store(),
         }
@@ -81,7 +84,7 @@ impl Map {
         map.terrain.load(stored.sight_walls, stored.walking_walls)?;
         map.terrain.load_gates(stored.gates)?;
         map.load_entities(stored.entities, config)?;
-        map.load_views(stored.views)?;
+        map.load_views(stored.views, config.frames)?;
         let former = stored.parted.into_iter().map(|(parent, child)| (child, Some(parent)));
         map.load_families(
             Mirror::load(stored.mounts),
@@ -108,6 +111,8 @@ impl Map {
             ensure(map.entities.is_taken(row), "the holds")?;
             map.holds.set(row, Some(Hold { until, is_stun }));
         }
+        Data::check(&stored.data, |row| map.entities.is_taken(row))?;
+        map.data.load(stored.data, |row| row);
         map.check_loaded(now)?;
         for row in 0..map.entities.rows() {
             if map.entities.is_here(row) {
@@ -129,19 +134,21 @@ impl Map {
                 .filter(|&entry| entry & DUE != 0)
                 .map(|&it| (subject_of(it), (it & DUE) as u8));
             let chunk = self.known.chunk_of(viewer);
+            let unsent = chunk.unsent.get(viewer).into_iter().flatten();
             stored::View {
                 viewer,
                 knows: entries.iter().copied().map(subject_of).collect(),
                 owed: owed.collect(),
                 waiting: chunk.waiting.get(viewer).cloned().unwrap_or_default(),
                 lingering: chunk.lingering.get(viewer).cloned().unwrap_or_default(),
+                unsent: unsent.map(|it| (it.subject, it.has_walked, it.has_teleported)).collect(),
             }
         };
         let players = (0..self.entities.rows()).filter(|&row| self.is_player(row));
         players.map(view_of).filter(|view| !view.knows.is_empty()).collect()
     }
 
-    fn load_views(&mut self, mut views: Vec<stored::View>) -> Result<()> {
+    fn load_views(&mut self, mut views: Vec<stored::View>, has_frames: bool) -> Result<()> {
         for row in 0..self.entities.rows() {
             if self.is_player(row) {
                 self.known.make_room(row);
@@ -149,7 +156,7 @@ impl Map {
         }
         views.sort_unstable_by_key(|view| view.viewer);
         ensure(views.is_sorted_by(|a, b| a.viewer < b.viewer), "the views")?;
-        for stored::View { viewer, knows, owed, waiting, lingering } in views {
+        for stored::View { viewer, knows, owed, waiting, lingering, unsent } in views {
             ensure(
                 self.def.view != ViewMode::Off
                     && self.is_player(viewer)
@@ -160,6 +167,8 @@ impl Map {
                     && lingering
                         .iter()
                         .all(|(row, _)| self.def.view_walls && knows.binary_search(row).is_ok())
+                    && unsent.is_sorted_by(|a, b| a.0 < b.0)
+                    && unsent.iter().all(|(row, ..)| knows.binary_search(row).is_ok())
                     && owed.iter().all(|&(_, due_in)| Entry::from(due_in) <= DUE)
                     && knows.iter().all(|&row| row != viewer && self.entities.is_taken(row)),
                 "the views",
@@ -171,6 +180,12 @@ impl Map {
                 waiting,
                 lingering,
             );
+            // Without frames nothing would keep them up.
+            if has_frames && !unsent.is_empty() {
+                let load =
+                    |(subject, has_walked, has_teleported)| Unsent { subject, has_walked, has_teleported };
+                *self.known.chunk_of(viewer).unsent.entry(viewer) = unsent.into_iter().map(load).collect();
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! The checksum catches accidents. Loading refuses whatever could make the engine panic or hang.
 
 mod check;
+mod data;
 mod entities;
 mod family;
 mod fights;

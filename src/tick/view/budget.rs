@@ -65,7 +65,7 @@ impl ViewScratch {
     #[inline(never)]
     pub(super) fn ration_updates(
         &mut self,
-        Task { index, scene, .. }: &Task,
+        Task { world, map, index, scene, news, .. }: &Task,
         first_run: usize,
         infos: &mut Few<ViewerInfo>,
         views: &mut ViewChunk,
@@ -73,6 +73,13 @@ impl ViewScratch {
     ) {
         for (run, &row) in (first_run..).zip(&self.rows) {
             let info = infos.entry(row);
+            // No frame has the steps along a leg, so they take no room unless the host reads them as updates.
+            if let Some(news) = news
+                && !world.config.updates
+                && info.update_limit < u32::MAX
+            {
+                outbox.retain_updates(run, |subject| !news.is_on_leg(map, subject));
+            }
             let due = outbox.updates_of(run);
             let limit = info.update_limit as usize;
             if due.len() <= limit && views.waiting.get(row).is_none_or(Vec::is_empty) {

@@ -276,7 +276,8 @@ impl Decision {
         }
     }
 
-    /// Writes the viewer's batch, and takes back the updates of what ends. The cases must be in order.
+    /// Writes the viewer's batch, and takes back the updates of what ends. The cases must be in order. Returns where among
+    /// the outbox's changes the batch is.
     #[inline(always)]
     pub fn post(
         &mut self,
@@ -285,7 +286,7 @@ impl Decision {
         [begins, ends]: [u32; 2],
         (outbox, updates): (&mut Outbox, usize),
         flips: &mut Vec<u32>,
-    ) {
+    ) -> [u32; 3] {
         let entities = &map.entities;
         let start = outbox.changes.len();
         let viewer = entities.entity_ref(row, world.engine);
@@ -321,6 +322,7 @@ impl Decision {
         } else {
             outbox.batches.push(batch);
         }
+        batch.1
     }
 
     /// Rewrites a batch in the order that a client needs: children are deleted before their parents, and

@@ -9,6 +9,7 @@
 mod budget;
 mod decide;
 mod fog;
+mod framing;
 mod limit;
 mod lists;
 mod scan;
@@ -26,6 +27,7 @@ use lists::ListMaker;
 use parking_lot::Mutex;
 use scan::{Doubts, Job, Room, Scene, Served};
 
+use super::frames::{News, Writer};
 use crate::ids::{MapSlot, Pair, Row, Time};
 use crate::index::{CarryOver, ViewIndex, ViewerInfo};
 use crate::rules::Viewer;
@@ -41,6 +43,8 @@ const VIEWERS_IN_TASK: u32 = 128;
 pub(super) struct MapView {
     index: Option<ViewIndex>,
     carry_over: Mutex<CarryOver>,
+    /// Only in an engine with frames.
+    news: Option<Box<News>>,
     /// Each player that a chaser is after, and that chaser, in order.
     pub chasers: Vec<Pair>,
     pub log: PairLog,
@@ -55,7 +59,13 @@ impl MapView {
     /// Brings the index up to this tick.
     pub fn update(&mut self, on @ (world, _, map): OnMap, kernel: Kernel) {
         let index = self.index.get_or_insert_with(|| ViewIndex::new(map, &world.config));
-        index.update(on, kernel, self.carry_over.get_mut());
+        let mut unannounced = &BitSet::EMPTY;
+        if world.config.frames {
+            let news = self.news.get_or_insert_default();
+            news.update(world, map);
+            unannounced = &news.unannounced;
+        }
+        index.update(on, kernel, self.carry_over.get_mut(), unannounced);
         map.fights.list_chasers(&mut self.chasers);
         *self.tested.get_mut() = 0;
     }
@@ -112,6 +122,12 @@ pub(crate) struct ViewScratch {
     decision: Decision,
     places: Places,
     queue: budget::UpdateQueue,
+    /// Those of the served that have a batch, and where in the outbox that is.
+    batches: Vec<(Row, [u32; 3])>,
+    /// Their updates without the steps along legs, and where those of each end.
+    sifted: Buffer,
+    sifted_ends: Vec<usize>,
+    frame_writer: Writer,
     /// As in [`CarryOver`](crate::index::CarryOver), until the task is over.
     owed: BitSet,
     outdated: BitSet,
@@ -129,6 +145,7 @@ struct Task<'a> {
     map: &'a Map,
     index: &'a ViewIndex,
     chasers: &'a [Pair],
+    news: Option<&'a News>,
     scene: Scene<'a>,
     kernel: Kernel,
 }

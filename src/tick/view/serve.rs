@@ -37,16 +37,18 @@ impl MapView {
         outbox: &mut Outbox,
     ) {
         let index = self.index();
+        let sends_updates = world.config.updates || world.config.frames;
         let scene = Scene {
             packed: &index.packed,
-            rings: if world.config.updates { &map.def.update_rings } else { &[] },
+            rings: if sends_updates { &map.def.update_rings } else { &[] },
             now: map.time(world.tick),
-            sends_updates: world.config.updates,
+            sends_updates,
             has_vertical: map.def.view_vertical.is_some(),
             needs_rule: map.paces.view_needs_rule(),
             has_families: !map.families.is_empty(),
         };
-        let task = Task { world, slot, map, index, chasers: &self.chasers, scene, kernel };
+        let news = self.news.as_deref();
+        let task = Task { world, slot, map, index, chasers: &self.chasers, news, scene, kernel };
 
         let mut next = chunks.start * CHUNK_ROWS;
         while let Some(first) = index.awake.first_from(next).filter(|row| row / CHUNK_ROWS < chunks.end) {
@@ -150,7 +152,11 @@ impl ViewScratch {
         if task.index.has_update_limits || !views.waiting.is_unused() {
             self.ration_updates(task, first_run, infos, views, outbox);
         }
+        if let Some(news) = task.news {
+            self.write_frames(task, news, first_run, views, outbox);
+        }
         self.rows.clear();
+        self.batches.clear();
     }
 
     /// Returns the number of the first viewer's run of updates.

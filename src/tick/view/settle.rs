@@ -66,7 +66,10 @@ impl ViewScratch {
             if counts != [0; 2] {
                 view.recount(counts[0], counts[1]);
                 self.pairs_gained += i64::from(counts[0]) - i64::from(counts[1]);
-                self.decision.post(task, row, counts, (outbox, run), &mut self.flips);
+                let bounds = self.decision.post(task, row, counts, (outbox, run), &mut self.flips);
+                if task.news.is_some() {
+                    self.batches.push((row, bounds));
+                }
             }
             if !map.entities.is_here(row) {
                 view.rewrite(&[], [&[]; 2], &[]);

@@ -336,6 +336,10 @@ impl Round<'_> {
 
     fn list_stop(&mut self, row: Row, time: f64) {
         let Map { walkers, entities, .. } = &mut *self.map;
+        // Frames compare a stop with the leg that clients were told of, which this would not be.
+        if !walkers.moving.contains(row) {
+            walkers.legs.take(row);
+        }
         walkers.moving.remove(row);
         walkers.relaid.insert(row);
         if entities.is_here(row) {
