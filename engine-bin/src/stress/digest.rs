@@ -65,7 +65,7 @@ impl Checksum {
     }
 }
 
-/// Depends on every field of every event, and on their order.
+/// Depends on every field of every event, on every frame, and on their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EventHash {
     pub events: u64,
@@ -87,8 +87,16 @@ impl EventHash {
                 .flatten()
                 .fold(0, |sum: u64, it| sum.rotate_left(13) ^ u64::from(it.to_bits()));
             for value in [tick.number(), words, pose, event.observer, event.subject.unwrap_or(u64::MAX)] {
-                self.hash = mix(self.hash ^ value).wrapping_add(1);
+                self.add(value);
             }
         }
+        for frame in tick.frames().into_iter().flatten() {
+            self.add(frame.viewer.tag());
+            self.add(crc32fast::hash(frame.bytes).into());
+        }
+    }
+
+    fn add(&mut self, value: u64) {
+        self.hash = mix(self.hash ^ value).wrapping_add(1);
     }
 }

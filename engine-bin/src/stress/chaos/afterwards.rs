@@ -68,7 +68,7 @@ impl Chaos {
         }
         let failed = |error| format!("recording: up to tick {}, {error}", tick.number());
         let (mut engine, mut replay) =
-            Replay::open(&file, Config::new().threads(1), |tag| tag).map_err(failed)?;
+            Replay::open(&file, Config::new().threads(1).frames(true), |tag| tag).map_err(failed)?;
         for number in engine.snapshots().latest().tick() + 1..=tick.number() {
             let (again, age) = (replay.tick(&mut engine).map_err(failed)?, tick.number() - number);
             require!(

@@ -7,6 +7,7 @@ use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, 
 use super::Finding;
 use super::client::Clients;
 use super::control::Control;
+use super::frames::Frames;
 use super::ground::Land;
 use super::leaks::{Fog, Leaks};
 use super::legs::{Legs, check_rest};
@@ -18,6 +19,7 @@ use crate::dice::Dice;
 #[derive(Default)]
 pub struct Checkers {
     pub clients: Clients,
+    pub frames: Frames,
     pub referee: Referee,
     pub leaks: Leaks,
     pub legs: Legs,
@@ -75,6 +77,8 @@ impl Checkers {
         }
         self.legs.follow(tick, model)?;
         check_rest(tick, engine, model, &self.clients)?;
+        let placed = self.frames.follow(&fog, &self.clients)?;
+        self.leaks.check_news(&fog, placed)?;
         tick.alerts().try_for_each(|alert| self.follow_alert(alert))?;
         let round = Round { tick, engine, model, spotted: &self.spotted, targets: &self.targets };
         self.control.check(&round, &self.referee.screened)?;

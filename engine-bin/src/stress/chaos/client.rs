@@ -44,6 +44,14 @@ impl Clients {
         self.known.values().all(|belief| belief.deadline.is_none())
     }
 
+    pub fn is_behind(&self, pair: Pair) -> bool {
+        self.known[&pair].deadline.is_some()
+    }
+
+    pub fn known_to(&self, viewer: EntityId) -> impl Iterator<Item = EntityId> {
+        self.known.keys().filter(move |pair| pair.0 == viewer).map(|pair| pair.1)
+    }
+
     /// `fog` says of which pairs a wall may be holding the updates back.
     pub fn follow(&mut self, tick: &Tick, model: &Model, fog: &Fog) -> Result<(), Finding> {
         // Such a client knows nothing. One whose player has been removed is told as if it had not reconnected.

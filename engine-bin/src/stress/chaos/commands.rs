@@ -32,6 +32,7 @@ impl Chaos {
         let crowd = self.spec.players + self.spec.monsters;
         let storm = self.dice.chance(0.02).then(|| self.dice.below(5));
         for _ in 0..if storm.is_some() { crowd } else { self.dice.below(3 + crowd / 25) } {
+            self.talk()?;
             let choice = storm.unwrap_or_else(|| self.dice.below(20));
             let who = self.dice.below(self.model.entities.len());
             match choice {
@@ -110,7 +111,9 @@ impl Chaos {
         let budgets = [(); 2].map(|()| self.dice.chance(0.2).then(|| self.dice.pick(&[0, 1, 3, 8])));
         let def = budgets[0].into_iter().fold(def, MapDef::create_limit);
         let def = budgets[1].into_iter().fold(def, MapDef::update_limit);
-        let id = accepted(self.engine.add_map(def))?;
+        // With the finest, a frame's short numbers wrap around within a map.
+        let precision = self.talk_dice.pick(&[1.0 / 64.0, 1.0 / 1024.0, 1.0 / 1024.0, 0.3]);
+        let id = accepted(self.engine.add_map(def.precision(precision)))?;
         let ninegrid::MapInfo { bounds, view_walls, .. } = accepted(self.engine.map_info(id))?;
         self.model.maps.push(Place {
             id,
@@ -127,6 +130,7 @@ impl Chaos {
                 &[0.0]
             },
             wake_radius,
+            precision,
             takes_walls: view_walls || self.dice.chance(0.5),
             has_fog: view_walls,
             blocked: Default::default(),

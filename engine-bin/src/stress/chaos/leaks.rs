@@ -149,6 +149,11 @@ impl Leaks {
         for batch in fog.tick.updates().map_err(failed)? {
             news.extend(batch.moves().map(|it| (batch.viewer().id(), it.subject.id())));
         }
+        self.check_news(fog, news)
+    }
+
+    /// For pairs whose client has been told a place in this tick.
+    pub fn check_news(&self, fog: &Fog, news: Vec<Pair>) -> Result<(), Finding> {
         for pair in news {
             require!(
                 !self.hidden_for.contains_key(&pair),

@@ -20,6 +20,7 @@ mod client;
 mod commands;
 mod control;
 mod families;
+mod frames;
 mod ground;
 mod leaks;
 mod legs;
@@ -68,6 +69,8 @@ pub struct Chaos {
     dice: Dice,
     /// The checkers' own, so that what they sample changes nothing.
     checker_dice: Dice,
+    /// For data, messages and the like, which change no event.
+    talk_dice: Dice,
     model: Model,
     checkers: Checkers,
     /// How often each optional setting is used. Worlds with few show the engine's short cuts.
@@ -80,7 +83,7 @@ pub struct Chaos {
 
 impl Chaos {
     pub fn new(spec: ChaosSpec, config: Config) -> Result<Self, Finding> {
-        let config = config.seed(spec.seed).verify(true).updates(true);
+        let config = config.seed(spec.seed).verify(true).updates(true).frames(true);
         // Half of the worlds keep a recording.
         let config = config.record((spec.seed % 2) as f64);
         let (config, mut dice) = (with_grounds(config), Dice::new(spec.seed));
@@ -88,6 +91,7 @@ impl Chaos {
             engine: Engine::new(config.clone()).map_err(|error| error.to_string())?,
             exoticism: dice.pick(&[0.0, 0.05, 0.2, 0.4]),
             checker_dice: Dice::new(!spec.seed),
+            talk_dice: Dice::new(spec.seed ^ 1 << 63),
             model: Model::default(),
             checkers: Checkers::default(),
             lull: 0,

@@ -24,6 +24,7 @@ pub struct Place {
     pub heights: &'static [f32],
     pub takes_walls: bool,
     pub has_fog: bool,
+    pub precision: f32,
     /// Where it is named.
     pub wake_radius: Option<f32>,
     pub land: Land,
