@@ -20,7 +20,7 @@ class Refused(Exception):
 class Ninegrid:
     def __init__(self, binary: str, scenario: str) -> None:
         self._process = subprocess.Popen(
-            [binary, "pipe", scenario], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+            [binary, "pipe", scenario, "--frames"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
@@ -29,7 +29,7 @@ class Ninegrid:
 
     def send(self, do: str, **keys: Any) -> None:
         """Sends a command. If it is refused, that comes back among the next tick's events."""
-        self._input.write(json.dumps({"do": do, **keys}) + "\n")
+        self._input.write(json.dumps({"do": do, **keys}).encode() + b"\n")
         self._lines_sent += 1
 
     def tick(self) -> list[Message]:
@@ -59,6 +59,10 @@ class Ninegrid:
         if not line:
             raise EOFError("ninegrid has stopped; see its standard error")
         message: Message = json.loads(line)
+        if message["event"] == "frames":
+            # The bytes follow the line, and then an end of line of their own.
+            message["frames"] = [self._output.read(size) for size in message["sizes"]]
+            self._output.readline()
         return message
 
 
@@ -67,11 +71,18 @@ def main(binary: str, scenario: str) -> int:
     world.send("add_map", name="cellar", size=[60, 20], view="radius")
     world.send("spawn_monster", name="rat", map="cellar", at=[30, 10], radius=5)
     world.send("spawn_player", name="ada", map="cellar", at=[10, 10])
+    world.send("set_data", name="rat", slot=0, bytes="a grey rat")
+    # In a server, each player's socket.
+    sockets: dict[str, list[bytes]] = {"ada": []}
     for x in range(11, 41):
-        world.send("move", name="ada", to=[x, 10])
+        world.send("move_many", names=["ada"], to=[x, 10])
         for event in world.tick():
-            if event.get("observer") == "rat":
+            if event["event"] == "frames":
+                for name, frame in zip(event["to"], event["frames"]):
+                    sockets.setdefault(name, []).append(frame)
+            elif event.get("observer") == "rat":
                 print(f"tick {event['tick']}: rat {event['event']} {event['subject']}")
+    print("ada was sent", len(sockets["ada"]), "frames")
     print("ada sees", [entity["name"] for entity in world.ask("view_of", name="ada")["entities"]])
     return world.close()
 

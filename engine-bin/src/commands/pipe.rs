@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 
 use clap::Args;
 use ninegrid::ErrorKind;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::world::{EngineArgs, WorldArgs, show_refusals, unless_refused};
 use super::{Outcome, interrupt};
@@ -146,15 +146,16 @@ impl Conversation {
         self.session.save(path)
     }
 
-    fn log(&mut self, mut command: Value) -> Result<(), String> {
-        command
-            .as_object_mut()
-            .map(|keys| keys.shift_insert(0, "tick".into(), self.session.next_tick.into()));
-        let line = self.session.given.push_mut(command.to_string());
+    /// `command` is a JSON object with at least one key.
+    fn log(&mut self, command: &str) -> Result<(), String> {
+        let line = format!("{{\"tick\":{},{}", self.session.next_tick, &command[1..]);
+        // In JSON that is only ever space, but a reader of logs may take it for an end of line.
+        let line =
+            self.session.given.push_mut(if line.contains('\r') { line.replace('\r', " ") } else { line });
         self.record.iter_mut().try_for_each(|record| record.write(|out| writeln!(out, "{line}")))
     }
 
-    fn tick(&mut self, command: Value) -> Result<(), String> {
+    fn tick(&mut self, command: &str) -> Result<(), String> {
         // Logged first, so that a tick which fails can be replayed.
         self.log(command)?;
         self.record.iter_mut().try_for_each(Sink::flush)?;

@@ -37,6 +37,7 @@ fn of_shape(shape: Shape, domain: Option<Domain>) -> Value {
             json!({ "type": ["string", "array"], "minLength": 1, "items": row, "minItems": 2 })
         }
         Shape::Area => coordinates(4),
+        Shape::Bytes => json!({ "type": ["string", "array"], "items": of_shape(Shape::UpTo(255), None) }),
         Shape::OneOf(words) => json!({ "enum": words }),
         Shape::ListOf(item) => json!({ "type": "array", "items": of_shape(*item, None) }),
         Shape::Table => json!({ "type": "object" }),
@@ -53,6 +54,7 @@ fn of_key(key: &Key) -> Value {
         ("tick_rate", _) => schema = number("exclusiveMinimum", 0.0, 1000.0),
         ("count", _) => schema["maximum"] = MAX_ENTITIES.into(),
         ("route_budget", _) => schema["minimum"] = 64.into(),
+        ("precision", _) => schema = number("minimum", 1.0 / 1024.0, MAX_COORDINATE),
         ("threat_switch", _) => schema["minimum"] = 1.into(),
         ("size", Shape::Point) => schema["items"] = of_shape(Shape::Number, Some(Domain::Size)),
         ("radius", _) => schema["minimum"] = 0.into(),

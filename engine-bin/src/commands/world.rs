@@ -58,6 +58,9 @@ pub struct EngineArgs {
     /// Also write a `moved` event for each new place that a client must be sent
     #[arg(long)]
     moves: bool,
+    /// Write each client's frame, in place of `appear` and `disappear` events
+    #[arg(long)]
+    frames: bool,
     /// Go on from a save; the scenario gives only the commands and traces that are still to come
     #[arg(long, value_name = "FILE")]
     pub resume: Option<PathBuf>,
@@ -65,7 +68,7 @@ pub struct EngineArgs {
 
 impl EngineArgs {
     pub fn config(&self) -> Config {
-        Config::new().threads(self.threads).verify(self.verify).updates(self.moves)
+        Config::new().threads(self.threads).verify(self.verify).updates(self.moves).frames(self.frames)
     }
 }
 

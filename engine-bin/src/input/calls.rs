@@ -75,7 +75,8 @@ fn keys_of(field: &Field, height_key: &'static str) -> Vec<Key> {
         Sort::Seconds => vec![own(Shape::Seconds)],
         Sort::Flag => vec![own(Shape::Flag)],
         Sort::Byte => vec![own(Shape::UpTo(255))],
-        Sort::Bytes => vec![own(Shape::ListOf(&Shape::UpTo(255)))],
+        Sort::Whole => vec![own(Shape::UpTo(u32::MAX.into()))],
+        Sort::Bytes => vec![own(Shape::Bytes)],
         Sort::Force => vec![own(one_of(Force::ALL, Force::name))],
         Sort::Aspect => vec![own(one_of(Aspect::ALL, Aspect::name))],
         Sort::Filter => vec![
@@ -116,9 +117,11 @@ fn argument(field: &Field, height_key: &str, fields: &Fields) -> Option<NamedArg
         Sort::Seconds => Argument::Seconds(fields.get(key)?.number()?),
         Sort::Flag => Argument::Flag(fields.get(key)?.flag()?),
         Sort::Byte => Argument::Byte(fields.whole(key)? as u8),
-        Sort::Bytes => Argument::Bytes(
-            fields.get(key)?.items().iter().filter_map(Node::whole).map(|it| it as u8).collect(),
-        ),
+        Sort::Whole => Argument::Whole(fields.whole(key)? as u32),
+        Sort::Bytes => Argument::Bytes(match fields.text(key) {
+            Some(text) => text.into(),
+            None => fields.get(key)?.items().iter().filter_map(Node::whole).map(|it| it as u8).collect(),
+        }),
         Sort::Force => Argument::Force(chosen(fields.text(key)?, Force::ALL, Force::name)?),
         Sort::Aspect => Argument::Aspect(chosen(fields.text(key)?, Aspect::ALL, Aspect::name)?),
         Sort::Filter => Argument::Filter(Filter {
@@ -149,12 +152,12 @@ impl Verb {
     }
 }
 
-/// The commands that carry settings, whose keys are not in the library's table.
-const WITH_SETTINGS: [&str; 5] = ["spawn_player", "spawn_monster", "spawn_object", "set", "add_map"];
+/// The commands that carry settings or many moves, whose keys are not in the library's table.
+const OUR_OWN: [&str; 6] = ["spawn_player", "spawn_monster", "spawn_object", "set", "add_map", "move_many"];
 
 pub fn commands() -> impl Iterator<Item = &'static str> + Clone {
     let of_table = VERBS.iter().filter(|verb| verb.answer_key.is_none());
-    WITH_SETTINGS.into_iter().chain(of_table.map(|verb| verb.name))
+    OUR_OWN.into_iter().chain(of_table.map(|verb| verb.name))
 }
 
 pub fn queries() -> impl Iterator<Item = &'static str> + Clone {

@@ -6,6 +6,7 @@ use super::calls::{self, NamedArgument, Verb};
 use super::entity::Catalog;
 use super::fields::Fields;
 use super::model::{ByName, Command, Name};
+use super::moves::Moves;
 use super::node::Node;
 use super::problem::{Place, Problem, Problems};
 use super::{keys, map};
@@ -13,6 +14,8 @@ use crate::text::{lookalike_in, quoted, suggestion};
 
 /// The most bytes in one line of commands.
 pub const MAX_LINE: usize = 1 << 20;
+
+pub const TOO_LONG: &str = "the line passes the limit of 1 MiB";
 
 pub enum Line {
     Command(Command),
@@ -37,14 +40,14 @@ pub struct Query {
 }
 
 impl Line {
-    /// Reads one line of JSON. Returns it as parsed too, to be recorded.
+    /// Reads one line of JSON, with its tick if it is `timed`.
     pub fn from_json(
         text: &str,
         place: &Place,
         timed: bool,
         catalog: &Catalog,
         problems: &mut Problems,
-    ) -> Option<(u64, Self, serde_json::Value)> {
+    ) -> Option<(u64, Self)> {
         let parsed = match text.len() {
             ..=MAX_LINE => serde_json::from_str(text).map_err(|error| {
                 let cause = error.to_string();
@@ -55,11 +58,10 @@ impl Line {
                     lookalike_in(text)
                 )
             }),
-            _ => Err("the line passes the limit of 1 MiB".into()),
+            _ => Err(TOO_LONG.into()),
         };
         let json = problems.ok(parsed.map_err(|message| place.error(message)))?;
-        let (tick, line) = Self::read(&Node::from_json(place, &json), timed, catalog, problems)?;
-        Some((tick, line, json))
+        Self::read(&Node::from_json(place, &json), timed, catalog, problems)
     }
 
     /// A `timed` line has a tick, and cannot be a query.
@@ -94,6 +96,13 @@ impl Line {
             ("begin", _) => Self::Begin { seed: fields.whole("seed") },
             ("save", _) => Self::Save(fields.name("file")?),
             ("set", _) => Self::Command(set(&fields, catalog, problems)?),
+            ("move_many", _) if !fields.sound => return None,
+            ("move_many", _) => {
+                let moves = Moves::of(&fields).command();
+                Self::Command(Command::Other(
+                    problems.ok(moves.map_err(|(key, cause)| fields.place_of(key).error(cause)))?,
+                ))
+            }
             ("add_map", _) => Self::Command(add_map(&fields, catalog, problems)?),
             _ => {
                 let kind =

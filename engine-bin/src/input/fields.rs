@@ -25,6 +25,7 @@ impl Shape {
             Self::Place => Self::Point.fits(node) || node.floats::<3>().is_some(),
             Self::Grid => Self::Name.fits(node) || Self::ListOf(&Self::ListOf(&Self::Number)).fits(node),
             Self::Area => node.floats::<4>().is_some(),
+            Self::Bytes => node.text().is_some() || Self::ListOf(&Self::UpTo(255)).fits(node),
             Self::OneOf(words) => node.text().is_some_and(|word| words.contains(&word)),
             Self::ListOf(item) => {
                 matches!(&node.value, Value::List(items) if items.iter().all(|node| item.fits(node)))
@@ -67,6 +68,7 @@ impl Shape {
             Self::Name => "a name of one character or more, in quotes".into(),
             Self::Point => "two finite numbers, [x, y]".into(),
             Self::Place => "two finite numbers or three, [x, y] or [x, y, z]".into(),
+            Self::Bytes => "text in quotes, or a list of whole numbers from 0 to 255".into(),
             Self::Grid => "the name of a file, or a list of rows of numbers".into(),
             Self::Area => "four finite numbers, [x0, y0, x1, y1]".into(),
             Self::OneOf(words) => format!(

@@ -24,6 +24,8 @@ pub enum Shape {
     /// Two numbers or three.
     Place,
     Area,
+    /// Text, or numbers from 0 to 255.
+    Bytes,
     /// A file, or rows of numbers.
     Grid,
     OneOf(&'static [&'static str]),
@@ -264,6 +266,7 @@ pub(super) fn of_own_command(command: &str) -> Option<Vec<Key>> {
             [&of_map()[..], &[key("ground", Name, "A declared map whose size and ground it shares.")]]
                 .concat()
         }
+        "move_many" => super::moves::KEYS.into(),
         "tick" | "begin" => vec![],
         "save" => vec![required("file", Name, "Where to save the world.")],
         _ => return None,

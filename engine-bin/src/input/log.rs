@@ -148,7 +148,7 @@ impl Stream {
                 Line::from_json(text.json(), &text.place, true, catalog, &mut Problems::default())
             };
             match text.as_ref().and_then(read).zip(text) {
-                Some(((tick, Line::Command(command), _), Text { place, .. })) if tick >= self.tick => {
+                Some(((tick, Line::Command(command)), Text { place, .. })) if tick >= self.tick => {
                     self.tick = tick;
                     return Some(Ok(Timed { tick, command, place }));
                 }

@@ -32,6 +32,7 @@ pub mod keys;
 mod landscape;
 mod level;
 mod model;
+mod moves;
 mod node;
 mod numbers;
 mod problem;
@@ -42,7 +43,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use columns::{Mapping, TimeUnit, Up};
-pub use command::{Line, MAX_LINE, Query};
+pub use command::{Line, MAX_LINE, Query, TOO_LONG};
 pub use entity::{Catalog, check_count};
 pub use fields::ENDLESS;
 pub use landscape::Landscape;
@@ -50,6 +51,7 @@ pub use level::is_baked;
 pub use loader::Options;
 pub use log::{RecordedLog, read_line};
 pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, pose, unknown_map};
+pub use moves::read_moves_quickly;
 pub use problem::{Place, Problem, Problems, Source};
 
 pub use timeline::Timeline;

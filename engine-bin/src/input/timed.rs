@@ -63,7 +63,7 @@ impl Loader<'_> {
                 break;
             }
             match Line::from_json(text.json(), &text.place, true, &self.scenario.catalog, self.problems) {
-                Some((tick, Line::Command(command), _)) => {
+                Some((tick, Line::Command(command))) => {
                     let timed = Timed { tick, command, place: text.place };
                     self.note_map(&timed);
                     earliest = earliest.min(tick);
@@ -73,12 +73,12 @@ impl Loader<'_> {
                         held.push(timed)
                     }
                 }
-                Some((tick, Line::Tick { seed }, _)) => {
+                Some((tick, Line::Tick { seed })) => {
                     (first_tick, recorded_ticks) =
                         (first_tick.or(Some(tick)), recorded_ticks.max(Some(tick)));
                     self.scenario.seed = seed.unwrap_or(self.scenario.seed);
                 }
-                Some((tick, Line::Begin { seed }, _)) => {
+                Some((tick, Line::Begin { seed })) => {
                     (first_tick, is_whole) = (first_tick.or(Some(tick)), true);
                     self.scenario.seed = seed.unwrap_or(self.scenario.seed);
                 }

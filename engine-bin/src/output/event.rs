@@ -62,9 +62,18 @@ pub fn events(tick: &Tick) -> impl Iterator<Item = Event> {
     changes.chain(moves)
 }
 
-/// One JSON object a line.
+/// Frames take the place of creates and deletes, if the engine writes them.
+pub fn events_beside_frames(tick: &Tick) -> impl Iterator<Item = Event> {
+    let has_frames = tick.frames().is_ok();
+    events(tick).filter(move |event| !(has_frames && matches!(event.name, "appear" | "disappear")))
+}
+
+/// One JSON object a line, and then any frames.
 pub fn write_events(out: &mut impl Write, tick: &Tick, names: &Names) -> io::Result<()> {
-    events(tick).try_for_each(|event| event.write(out, tick.number(), names))
+    for event in events_beside_frames(tick) {
+        event.write(out, tick.number(), names)?;
+    }
+    super::write_frames(out, tick, names)
 }
 
 impl Event {

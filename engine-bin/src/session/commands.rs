@@ -4,25 +4,31 @@ use ninegrid::{EntityDef, EntityId, EntityKind, MapId, Pose};
 
 use super::{Refused, Session};
 use crate::input::{
-    ByName, Catalog, Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, check_count,
+    ByName, Catalog, Command, Line, MAX_LINE, MapSpec, Name, Problem, Problems, Source, Spawn, TOO_LONG,
+    check_count, read_moves_quickly,
 };
 use crate::text::quoted;
 
 impl Session {
-    /// One line of a pipe, and its JSON; or nothing, if it is blank.
-    pub fn parse(catalog: &Catalog, bytes: &[u8]) -> Result<Option<(Line, serde_json::Value)>, Refused> {
-        let text = if bytes.len() > MAX_LINE + 2 {
-            String::from_utf8_lossy(bytes)
-        } else {
-            str::from_utf8(bytes).map_err(|_| Refused::malformed("the line is not UTF-8"))?.into()
-        };
+    /// One line of a pipe, and its text without the space around it; or nothing, if it is blank.
+    pub fn parse<'a>(catalog: &Catalog, bytes: &'a [u8]) -> Result<Option<(Line, &'a str)>, Refused> {
+        if bytes.len() > MAX_LINE + 2 {
+            return Err(Refused::malformed(TOO_LONG));
+        }
+        let text = str::from_utf8(bytes).map_err(|_| Refused::malformed("the line is not UTF-8"))?;
         let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']);
-        if text.trim().is_empty() && text.len() <= MAX_LINE {
+        if text.len() > MAX_LINE {
+            return Err(Refused::malformed(TOO_LONG));
+        }
+        if text.trim().is_empty() {
             return Ok(None);
+        }
+        if let Some(moves) = read_moves_quickly(text) {
+            return Ok(Some((Line::Command(Command::Other(moves)), text.trim())));
         }
         let (mut problems, place) = (Problems::default(), Source::new("a line", String::new()).at(0..0));
         match Line::from_json(text, &place, false, catalog, &mut problems) {
-            Some((_, line, json)) => Ok(Some((line, json))),
+            Some((_, line)) => Ok(Some((line, text.trim()))),
             None => Err(Refused::malformed(
                 Vec::from_iter(problems.drain().map(|problem| problem.message)).join("; "),
             )),
@@ -37,7 +43,7 @@ impl Session {
         };
         let engine = &mut self.engine;
         let names = &mut self.names;
-        let is_step = matches!(command, ByName::Move { map: None, .. });
+        let is_step = matches!(command, ByName::Move { map: None, .. } | ByName::MoveMany { .. });
         let entity = |name: &Name| {
             if !is_step {
                 self.edited.push(name.clone());

@@ -1,7 +1,7 @@
 //! Queries by name, answered as JSON.
 
 use ninegrid::calls::{Answer, Argument, Asking};
-use ninegrid::{Entity, ErrorKind};
+use ninegrid::{Entity, EntityInfo, EntityRef, ErrorKind};
 use serde_json::{Value, json};
 
 use super::{Refused, Session};
@@ -18,6 +18,10 @@ pub fn with_keys(mut line: Value, keys: Vec<(&'static str, Value)>) -> Value {
         line[key] = value;
     }
     line
+}
+
+fn describe_spot(spot: Option<[f32; 3]>) -> Value {
+    spot.map_or(Value::Null, |[x, y, z]| json!({ "at": [exact(x), exact(y)], "z": exact(z) }))
 }
 
 fn refusal(error: ninegrid::Error) -> Refused {
@@ -42,12 +46,23 @@ impl Session {
         }
         let asking = Asking::new(&self.engine);
         let answer = asking.ask(query.verb.call, arguments.iter().cloned());
+        let mut beside = None;
         let value =
             match answer.expect("the arguments were read by the question's own fields").map_err(refusal)? {
                 Answer::Flag(flag) => flag.into(),
-                Answer::Number(None) | Answer::Spot(None) | Answer::Route(None) => Value::Null,
+                Answer::Whole(whole) => whole.into(),
+                Answer::Bytes(bytes) => bytes.into(),
+                Answer::Info(info) => self.describe_info(&info),
+                Answer::Why(explanation) => {
+                    beside = Some(("verdict", explanation.verdict.into()));
+                    let findings = explanation.findings.iter();
+                    findings
+                        .map(|it| json!({ "rule": it.rule.name(), "holds": it.holds, "detail": it.detail }))
+                        .collect()
+                }
+                Answer::Number(None) | Answer::Route(None) => Value::Null,
                 Answer::Number(Some(number)) => exact(number),
-                Answer::Spot(Some([x, y, z])) => json!({ "at": [exact(x), exact(y)], "z": exact(z) }),
+                Answer::Spot(spot) => describe_spot(spot),
                 Answer::Places(places) | Answer::Route(Some(places)) => {
                     let numbers = if self.has_heights(&arguments)? { 3 } else { 2 };
                     places.iter().map(|place| json!(place.map(exact)[..numbers])).collect()
@@ -71,6 +86,7 @@ impl Session {
                     .collect(),
             };
         let mut keys = vec![(query.verb.answer_key.expect("a query has one"), value)];
+        keys.extend(beside);
         if let ("goal_of", [Some(Argument::Entity(id))]) = (query.verb.name, &arguments[..]) {
             keys.push(("state", self.engine.entity_info(*id)?.state.name().into()));
         }
@@ -90,6 +106,26 @@ impl Session {
             }
         }
         Ok(false)
+    }
+
+    fn describe_info(&self, info: &EntityInfo) -> Value {
+        let name = |other: Option<EntityRef>| other.map(|it| self.names.of(it.tag()));
+        json!({
+            "name": self.names.of(info.tag),
+            "kind": info.kind.name(),
+            "map": self.names.of_map(info.map),
+            "at": info.position.map(exact),
+            "z": exact(info.z),
+            "facing": exact(info.facing),
+            "size": exact(info.size),
+            "parent": name(info.parent),
+            "state": info.state.name(),
+            "target": name(info.target),
+            "leader": name(info.leader),
+            "goal": describe_spot(info.goal),
+            "is_held": info.is_held,
+            "is_stunned": info.is_stunned,
+        })
     }
 
     fn describe_leg(&self, leg: &ninegrid::Leg) -> Value {

@@ -7,10 +7,11 @@ use serde_json::json;
 
 use crate::desk::{Desk, FIELD, finish, in_package};
 
-const WITH_SETTINGS: &str = "\
+const OUR_OWN: &str = "\
 | `spawn_player`, `spawn_monster`, `spawn_object` | its [settings](settings.md#every-entity) | Adds an entity. |
 | `set` | `name`, any settings, (`unset`) | Changes settings. `unset` lists those that go back to following the map's or another setting. |
 | `add_map` | its [settings](settings.md#maps), (`ground`) | Adds a map. `ground` names a declared map whose size and ground it shares. |
+| `move_many` | `names`, `to`, (`facings`) | Makes many moves, or none if any is refused. `to` is one flat list, with two numbers for each name or three. |
 ";
 
 fn row(verb: &Verb) -> String {
@@ -50,7 +51,7 @@ fn each_table_of_the_manual_is_current() {
     let rows = |of_queries: bool| {
         String::from_iter(VERBS.iter().filter(|verb| verb.answer_key.is_some() == of_queries).map(row))
     };
-    let commands = format!("{WITH_SETTINGS}{}", rows(false));
+    let commands = format!("{OUR_OWN}{}", rows(false));
     keep_current("../docs/scenarios.md", "| `do` | keys | what it does |\n|---|---|---|\n", &commands);
     keep_current(
         "../docs/pipe.md",
@@ -100,6 +101,7 @@ fn every_command_with_a_place_is_replayed_as_it_was_given_with_y_up() {
                 Sort::Number => Argument::Number(1.0),
                 Sort::Seconds => Argument::Seconds(1.0),
                 Sort::Flag => Argument::Flag(true),
+                Sort::Whole => Argument::Whole(1),
                 Sort::Byte => Argument::Byte(1),
                 Sort::Bytes => Argument::Bytes(vec![1]),
                 Sort::Force => Argument::Force(Force::Show),

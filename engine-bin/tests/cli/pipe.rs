@@ -116,8 +116,54 @@ fn the_python_client_runs() {
     .ok();
     assert_eq!(
         ran.out.lines().collect::<Vec<_>>(),
-        ["tick 15: rat spotted ada", "tick 26: rat lost ada", "ada sees ['rat']"]
+        ["tick 15: rat spotted ada", "tick 26: rat lost ada", "ada was sent 30 frames", "ada sees ['rat']"]
     );
+}
+
+#[test]
+fn many_moves_are_all_made_or_none_and_a_log_has_them() {
+    let desk = Desk::new();
+    desk.file("field.toml", FIELD);
+    let many = |names, to| json!({ "do": "move_many", "names": names, "to": to });
+    let input = lines(&[
+        json!({ "do": "spawn_player", "name": "ada", "at": [1, 1] }),
+        json!({ "do": "spawn_player", "name": "b\"o", "at": [90, 90] }),
+        many(json!(["ada"]), json!([2, 2])),
+        json!({ "do": "move_many", "names": ["b\"o"], "to": [3, 3, 1], "facings": [90] }),
+        many(json!(["ada", "cy"]), json!([9, 9, 9, 9])),
+        many(json!(["ada", "ada"]), json!([9, 9, -1, 9])),
+        many(json!(["ada"]), json!([9])),
+        json!({ "do": "move_many", "names": ["ada"], "to": [9, 9], "facings": null }),
+        json!({ "do": "tick" }),
+    ]);
+    let told = finish(&mut desk.ninegrid("pipe field.toml --record log"), &input).json();
+    let kinds = Vec::from_iter(told[..4].iter().map(|line| line["kind"].as_str().unwrap()));
+    assert_eq!(kinds, ["unknown_entity", "off_map", "malformed", "malformed"]);
+    assert_eq!(told[2]["reason"], "`to` must have 2 or 3 numbers for 1 name, not 1");
+    assert_eq!([&told[4]["z"], &told[4]["facing"], &told[5]["at"]], [&json!(1), &json!(90), &json!([2, 2])]);
+    assert_eq!(desk.run("run field.toml --commands log --events -").ok().json(), told[4..6]);
+}
+
+#[test]
+fn the_pipe_tells_of_an_entity_a_wall_and_a_verdict() {
+    let input = lines(&[
+        json!({ "do": "spawn_player", "name": "ada", "at": [1, 1] }),
+        json!({ "do": "spawn_monster", "name": "rat", "at": [9, 1], "chase": true }),
+        json!({ "do": "wall", "area": [50, 50, 52, 52], "blocked": true }),
+        json!({ "do": "set_data", "name": "rat", "slot": 1, "bytes": "é" }),
+        json!({ "do": "tick" }),
+        json!({ "do": "get", "name": "rat" }),
+        json!({ "do": "in_wall", "at": [51, 51] }),
+        json!({ "do": "explain", "observer": "rat", "subject": "ada" }),
+        json!({ "do": "data_of", "name": "rat", "slot": 1 }),
+        json!({ "do": "known_as", "name": "ada", "frame_id": 1 }),
+    ]);
+    let desk = Desk::new();
+    let told = finish(&mut desk.file("field.toml", FIELD).ninegrid("pipe field.toml"), &input).ok().json();
+    let [.., get, in_wall, explain, data, known] = &told[..] else { panic!("{told:?}") };
+    assert_eq!([&get["entity"]["state"], &get["entity"]["target"]], ["fighting", "ada"]);
+    assert_eq!([&in_wall["in_wall"], &explain["verdict"], &explain["findings"][0]["holds"]], [true; 3]);
+    assert_eq!([&data["bytes"], &known["entities"][0]["name"]], [&json!([0xC3, 0xA9]), &json!("rat")]);
 }
 
 #[test]

@@ -48,6 +48,7 @@ fn unit_and_range(key: &Key) -> (&'static str, String) {
         (Shape::ListOf(Shape::Place), _) => (unit, "list of `[x, y]` or `[x, y, z]`"),
         (Shape::Area, _) => (unit, "`[x0, y0, x1, y1]`"),
         (Shape::ListOf(Shape::Area), _) => (unit, "list of `[x0, y0, x1, y1]`"),
+        (Shape::Bytes, _) => ("", "text, or list of 0 to 255"),
         (Shape::Grid, _) => (unit, "rows of numbers, or a file"),
         (Shape::ListOf(_), _) => ("", "list of tables"),
         (Shape::Table | Shape::Columns, _) => ("", "a table"),

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use crate::desk::Desk;
 
 /// What the reader refuses because of other values or files, which a schema cannot see.
-const BEYOND_A_SCHEMA: [&str; 13] = [
+const BEYOND_A_SCHEMA: [&str; 15] = [
+    "as many numbers",
+    "numbers for",
     "off the map",
     "this row has",
     "unknown map",
@@ -76,6 +78,8 @@ fn least(schema: &Value) -> Value {
             json!("new")
         }
         ("name" | "observer", _) => json!("a"),
+        ("names", _) => json!(["a"]),
+        ("bytes", _) => json!("b"),
         ("area", _) => json!([1, 1, 5, 5]),
         (_, it) => match it["type"].as_str() {
             Some("array") => json!([9, 9]),
