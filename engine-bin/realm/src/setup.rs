@@ -20,6 +20,9 @@ pub struct Output {
     /// Also publish `moved` events: the new places that clients must be sent
     #[arg(long)]
     pub moves: bool,
+    /// Publish each client's frame, in place of `appear` and `disappear` events
+    #[arg(long)]
+    pub frames: bool,
 }
 
 pub struct MapSetup {
@@ -52,7 +55,7 @@ impl RealmSetup {
         }
         let fingerprints = [0, 1].map(|refused_queries| {
             let mut hasher = crc32fast::Hasher::new();
-            hasher.update(&[output.moves.into(), refused_queries]);
+            hasher.update(&[u8::from(output.moves) | u8::from(output.frames) << 1, refused_queries]);
             for bytes in &contents {
                 hasher.update(bytes);
             }
@@ -150,7 +153,12 @@ impl RealmSetup {
     fn config(&self, map: &str) -> Config {
         let cores = crate::cores::count().min(64);
         let threads = (8 * cores / self.maps.len().max(1)).clamp(1, cores) as u8;
-        Config::new().threads(threads).salt(crc32fast::hash(map.as_bytes()).into()).updates(self.output.moves)
+        let Output { moves, frames } = self.output;
+        Config::new()
+            .threads(threads)
+            .salt(crc32fast::hash(map.as_bytes()).into())
+            .updates(moves)
+            .frames(frames)
     }
 
     pub fn begin(&self, map: &str) -> Result<Session> {

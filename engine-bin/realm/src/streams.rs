@@ -118,7 +118,7 @@ impl StreamOptions {
             Some(had) => {
                 ensure!(
                     setup.fingerprints.into_iter().any(|it| had.description == Some(description(it))),
-                    "the realm {} runs another scenario, or with other --moves; give the same, or another --realm",
+                    "the realm {} runs another scenario, or with other --moves or --frames; give the same, or another --realm",
                     broker.realm
                 );
                 let max_age = if wanted.max_age.is_zero() { wanted.max_age } else { had.max_age };

@@ -18,9 +18,13 @@ object = [{ name = "flag", map = "east", at = [5, 5] }, { name = "well", map = "
 const GO_WEST: &str = r#"{"do":"move","name":"ada","map":"west","to":[-6,5],"z":2}"#;
 
 fn load(scenario: &str) -> Result<Arc<RealmSetup>, String> {
+    load_with(scenario, Output { moves: true, frames: false })
+}
+
+fn load_with(scenario: &str, output: Output) -> Result<Arc<RealmSetup>, String> {
     let (file, mut problems) = (tempfile::NamedTempFile::with_suffix(".toml").unwrap(), Problems::default());
     std::fs::write(&file, scenario).unwrap();
-    let setup = RealmSetup::load(file.path(), Output { moves: true }, &mut problems);
+    let setup = RealmSetup::load(file.path(), output, &mut problems);
     if problems.errors == 0 { Ok(setup.into()) } else { Err(problems.drain().map(|it| it.message).collect()) }
 }
 
@@ -78,6 +82,38 @@ fn a_traveller_arrives_once_with_what_it_carries_however_often_it_is_sent() {
     let back = r#"{"do":"move","name":"ada","map":"east","to":[1,1]}"#;
     let left_again = tick(&mut west, &[arrivals(&left), batch(back)].concat());
     assert_eq!(words(&left_again.events, KEYS)[2..], ["left ada 2", "left flag 2", "tick"]);
+}
+
+#[test]
+fn a_gateway_forwards_frames_through_a_take_over_and_a_journey() {
+    let setup = load_with(WORLD, Output { moves: false, frames: true }).unwrap();
+    let [mut east, mut west] = ["east", "west"].map(|name| Shard::begin(&setup, &name.into()).unwrap());
+    let mut client = ninegrid_client::FrameReader::new();
+    // Returns the events, and the data of all that the client then knows.
+    let mut forward = |outcome: &Outcome| {
+        let mut rest = &outcome.events[..];
+        let mut events = Vec::new();
+        while let Some(end) = rest.iter().position(|&byte| byte == b'\n') {
+            let line: Value = serde_json::from_slice(rest.split_off(..=end).unwrap()).unwrap();
+            if line["event"] == "frames" {
+                assert_eq!(line["to"], serde_json::json!(["ada"]));
+                let frame = rest.split_off(..line["sizes"][0].as_u64().unwrap() as usize).unwrap();
+                client.read(frame, 0.0, |_| {}).unwrap();
+                assert_eq!(rest.split_off_first(), Some(&b'\n'));
+            }
+            events.push(line["event"].as_str().unwrap().to_owned());
+        }
+        let known = Vec::from_iter(client.entities().map(|it| String::from_utf8_lossy(it.data(0))));
+        format!("{} {known:?}", events.join(" "))
+    };
+    let name = |name| batch(&format!(r#"{{"do":"set_data","name":"{name}","slot":0,"bytes":"{name}"}}"#));
+    assert_eq!(forward(&tick(&mut east, &name("ada"))), r#"frames tick ["ada", ""]"#);
+    let mut east = Shard::restore(&setup, &east.name, &east.checkpoint().unwrap()).unwrap();
+    assert_eq!(forward(&tick(&mut east, &name("flag"))), r#"frames tick ["ada", "flag"]"#);
+    let left = tick(&mut east, &batch(GO_WEST));
+    assert_eq!(forward(&left), "frames left tick []");
+    assert_eq!(forward(&tick(&mut west, &arrivals(&left))), r#"joined frames tick ["", "ada"]"#);
+    assert_ne!(setup.fingerprints, load_with(WORLD, Output::default()).unwrap().fingerprints);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub const PASSWORD: &str = "p@ss";
 
 pub fn load(scenario: &Path) -> Result<RealmSetup> {
     let mut problems = Problems::default();
-    let setup = RealmSetup::load(scenario, Output { moves: true }, &mut problems);
+    let setup = RealmSetup::load(scenario, Output { moves: true, frames: false }, &mut problems);
     ensure!(problems.errors == 0, String::from_iter(problems.drain().map(|problem| problem.render(false))));
     Ok(setup)
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use ninegrid::ErrorKind;
 use ninegrid_cli::input::{ByName, Command, Line, Name};
-use ninegrid_cli::output::events;
+use ninegrid_cli::output::{events_beside_frames, write_frames};
 use ninegrid_cli::session::{Refused, Session, Travellers, with_keys};
 use serde_json::{Value, json};
 
@@ -154,7 +154,7 @@ impl Shard {
         }
 
         let (ticked, names) = (self.session.tick()?, &self.session.names);
-        let mut events = events(&ticked);
+        let mut events = events_beside_frames(&ticked);
         while let Some(round) = next_round(&mut events) {
             let texts = in_ranges(&round, |events| {
                 let mut text = Vec::new();
@@ -162,6 +162,7 @@ impl Shard {
             });
             texts.into_iter().try_for_each(|text| out.events.write_all(&text?))?;
         }
+        write_frames(&mut out.events, &ticked, names)?;
         out.departures.drain(..).try_for_each(|line| writeln!(out.events, "{line}"))?;
         writeln!(out.events, r#"{{"tick":{tick},"event":"tick"}}"#)?;
         Ok(out)
