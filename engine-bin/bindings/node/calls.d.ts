@@ -87,6 +87,21 @@ export interface Calls {
    */
   resend(player: EntityId): void;
   /**
+   * Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames carry them with
+   * every create, and to all who know the entity when they change.
+   * @param entity The entity.
+   * @param slot From 0 to 7.
+   * @param bytes At most 1,024. None empties the slot.
+   */
+  setData(entity: EntityId, slot: number, bytes: Uint8Array | string): void;
+  /**
+   * Has the next tick's frames carry the host's own bytes once, to all who know an entity and to itself: a
+   * hit, a line of chat.
+   * @param entity Who says it.
+   * @param bytes At most 4,096.
+   */
+  say(entity: EntityId, bytes: Uint8Array | string): void;
+  /**
    * Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds
    * to the attacker's threat.
    * @param monster The monster.
@@ -145,6 +160,24 @@ export interface Calls {
   viewOf(player: EntityId): Entity[];
   /** The ids of `viewOf`: the start of `into`, or a new array if they do not fit. */
   viewOfIds(into: Float64Array, player: EntityId): Float64Array;
+  /**
+   * Whom a player's client means by a number from its frames, as of the latest tick. That is nobody, unless
+   * it is the player itself or one that its client knows.
+   * @param player The player.
+   * @param frameId The number.
+   */
+  knownAs(player: EntityId, frameId: number): Entity | null;
+  /**
+   * The number by which frames name an entity, for as long as it stays on its map.
+   * @param entity The entity.
+   */
+  frameId(entity: EntityId): number;
+  /**
+   * The bytes in one of an entity's slots of data.
+   * @param entity The entity.
+   * @param slot From 0 to 7.
+   */
+  dataOf(entity: EntityId, slot: number): Uint8Array;
   /**
    * Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
    * @param monster The monster or trigger.

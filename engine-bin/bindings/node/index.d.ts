@@ -31,6 +31,8 @@ export interface EngineSettings {
   up?: "y" | "z";
   /** Fills the table `updates`. Default off. */
   updates?: boolean;
+  /** Has each tick write the bytes that each client must be sent: see `eachFrame`. Default off. */
+  frames?: boolean;
   /** Keeps a flight recording of at least the last so many seconds, for `saveRecording`. Default 0: none. */
   record?: number;
   /** Compares every tick with the all-pairs reference, which is slow. Default off. */
@@ -87,6 +89,17 @@ export interface Creates extends Deletes, Updates {
   readonly parent: Float64Array;
 }
 
+/** Client number `c`, below `clients`, must be sent the bytes from `start[c]` up to `start[c + 1]`. */
+export interface Frames {
+  readonly clients: number;
+  readonly start: Uint32Array;
+  /** Each client's player. Those that were removed come first. */
+  readonly viewer: Float64Array;
+  readonly viewerTag: Float64Array;
+  /** The next tick overwrites them, so give them only to what copies at once. A socket does not: use `eachFrame`. */
+  readonly bytes: Uint8Array;
+}
+
 /** One tick. Send the deletes first, then the creates, then the updates. The next tick overwrites it all. */
 export interface Events {
   /** Ticks count from 1. */
@@ -96,6 +109,8 @@ export interface Events {
   readonly creates: Creates;
   /** Empty, unless the engine has the setting `updates`. */
   readonly updates: Updates;
+  /** Empty, unless the engine has the setting `frames`. */
+  readonly frames: Frames;
 }
 
 export interface Moves {
@@ -184,6 +199,8 @@ export class Engine {
    * rule. It must not call the engine, and if it throws the engine fails for good.
    */
   tick(isClear?: (line: Sightline) => boolean): Events;
+  /** Calls `send` with each client's frame of the latest tick, which it may keep. It needs the setting `frames`. */
+  eachFrame(send: (frame: Uint8Array, tag: number, player: EntityId) => void): void;
   /** The cost and size of the latest tick. */
   stats(): Stats | null;
 

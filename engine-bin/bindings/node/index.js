@@ -18,4 +18,15 @@ for (const name of Object.getOwnPropertyNames(Engine.prototype).filter((name) =>
   };
 }
 
+/** @type {(this: import("./index.js").Engine, send: (frame: Buffer, tag: number, player: number) => void) => void} */
+Engine.prototype.eachFrame = function (send) {
+  if (!this.events) return;
+  const { clients, start, viewer, viewerTag, bytes } = this.events.frames;
+  // A socket holds on to what it cannot write at once, and the next tick would overwrite that.
+  const kept = Buffer.from(bytes.subarray(0, start[clients]));
+  for (let client = 0; client < clients; client++) {
+    send(kept.subarray(start[client], start[client + 1]), viewerTag[client], viewer[client]);
+  }
+};
+
 export { AlertKind, Reason } from "./generated.js";

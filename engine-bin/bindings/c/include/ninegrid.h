@@ -458,6 +458,13 @@ typedef struct {
     size_t move_count;
 } ng_update_batch;
 
+// All that one player's client must be told in a tick. Send the bytes as they are.
+typedef struct {
+    ng_entity_ref viewer;
+    const uint8_t *data;
+    size_t size;
+} ng_frame;
+
 // All that one tick has to tell.
 typedef struct {
     // Ticks count from 1.
@@ -471,6 +478,9 @@ typedef struct {
     // None, unless the engine has the setting `updates`.
     const ng_update_batch *updates;
     size_t update_count;
+    // None, unless the engine has the setting `frames`. Those of players that were removed come first.
+    const ng_frame *frames;
+    size_t frame_count;
 } ng_events;
 
 // What the veto is asked: is this line clear?
@@ -509,6 +519,12 @@ typedef struct {
     ng_state state;
 } ng_entity_info;
 
+// A save, or the host's own bytes. A save that an engine gives lasts until that engine next saves or takes anything.
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} ng_bytes;
+
 // Whom a spatial query takes. A field that is 0 takes everyone.
 typedef struct {
     // An ng_entity_kind.
@@ -536,12 +552,6 @@ typedef struct {
     // It crosses an off-mesh link.
     bool is_link;
 } ng_leg;
-
-// A save. One that an engine gives lasts until that engine next saves or takes anything.
-typedef struct {
-    const uint8_t *data;
-    size_t size;
-} ng_bytes;
 
 // An entity's id in the engine it came from, and in this one.
 typedef struct {
@@ -604,7 +614,7 @@ ng_status ng_ground_free(ng_ground *ground);
 const char *ng_version(void);
 
 // Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates and
+// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, frames and
 // verify (off); the flag vector_kernel (on); and the word up ("z"), which says
 // whether y or z is the height wherever a place is three numbers.
 ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **engine);
@@ -777,6 +787,19 @@ ng_status ng_force(ng_engine *engine, uint64_t viewer, uint64_t subject, uint32_
 // `player`: The player.
 ng_status ng_resend(ng_engine *engine, uint64_t player);
 
+// Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames carry them with
+// every create, and to all who know the entity when they change.
+// `entity`: The entity.
+// `slot`: From 0 to 7.
+// `bytes`: At most 1,024. None empties the slot.
+ng_status ng_set_data(ng_engine *engine, uint64_t entity, uint8_t slot, ng_bytes bytes);
+
+// Has the next tick's frames carry the host's own bytes once, to all who know an entity and to itself: a
+// hit, a line of chat.
+// `entity`: Who says it.
+// `bytes`: At most 4,096.
+ng_status ng_say(ng_engine *engine, uint64_t entity, ng_bytes bytes);
+
 // Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
 // the attacker's threat.
 // `monster`: The monster.
@@ -819,6 +842,26 @@ ng_status ng_viewers_of(ng_engine *engine, uint64_t entity, ng_entity *found, si
 // All that a player's client knows as of the latest tick, parents first.
 // `player`: The player.
 ng_status ng_view_of(ng_engine *engine, uint64_t player, ng_entity *found, size_t capacity, size_t *count);
+
+// Whom a player's client means by a number from its frames, as of the latest tick. That is nobody, unless it
+// is the player itself or one that its client knows. 0 is none.
+// `player`: The player.
+// `frame_id`: The number.
+ng_status ng_known_as(ng_engine *engine, uint64_t player, uint32_t frame_id, uint64_t *found);
+
+// The number by which frames name an entity, for as long as it stays on its map.
+// `entity`: The entity.
+ng_status ng_frame_id(ng_engine *engine, uint64_t entity, uint32_t *found);
+
+// The bytes in one of an entity's slots of data.
+// `entity`: The entity.
+// `slot`: From 0 to 7.
+ng_status ng_data_of(ng_engine *engine,
+                     uint64_t entity,
+                     uint8_t slot,
+                     uint8_t *found,
+                     size_t capacity,
+                     size_t *count);
 
 // Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
 // `monster`: The monster or trigger.

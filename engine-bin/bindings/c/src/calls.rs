@@ -184,6 +184,37 @@ pub unsafe extern "C" fn ng_resend(engine: *mut EngineHandle, player: u64) -> St
     }
 }
 
+/// Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames carry them with
+/// every create, and to all who know the entity when they change.
+/// `entity`: The entity.
+/// `slot`: From 0 to 7.
+/// `bytes`: At most 1,024. None empties the slot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_set_data(engine: *mut EngineHandle, entity: u64, slot: u8, bytes: Bytes) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let bytes = array("bytes", bytes.data, bytes.size)?.to_vec();
+            Ok(host.engine.set_data(entity, slot, bytes)?)
+        })
+    }
+}
+
+/// Has the next tick's frames carry the host's own bytes once, to all who know an entity and to itself: a
+/// hit, a line of chat.
+/// `entity`: Who says it.
+/// `bytes`: At most 4,096.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_say(engine: *mut EngineHandle, entity: u64, bytes: Bytes) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let bytes = array("bytes", bytes.data, bytes.size)?.to_vec();
+            Ok(host.engine.say(entity, bytes)?)
+        })
+    }
+}
+
 /// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
 /// the attacker's threat.
 /// `monster`: The monster.
@@ -298,6 +329,51 @@ pub unsafe extern "C" fn ng_view_of(engine: *mut EngineHandle, player: u64, foun
             let player = known(&asking, player)?;
             let reply = asking.view_of(player)?;
             fill(reply.map(Entity::from), found, capacity, count)
+        })
+    }
+}
+
+/// Whom a player's client means by a number from its frames, as of the latest tick. That is nobody, unless it
+/// is the player itself or one that its client knows. 0 is none.
+/// `player`: The player.
+/// `frame_id`: The number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_known_as(engine: *mut EngineHandle, player: u64, frame_id: u32, found: *mut u64) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let player = host.engine.entity_id(player);
+            let reply = asking.known_as(player, frame_id)?;
+            Ok(reply.map_or(0, |entity| entity.id.to_bits()))
+        })
+    }
+}
+
+/// The number by which frames name an entity, for as long as it stays on its map.
+/// `entity`: The entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_frame_id(engine: *mut EngineHandle, entity: u64, found: *mut u32) -> Status {
+    unsafe {
+        answer(engine, ("found", found), |host| {
+            let asking = Asking::new(&host.engine);
+            let entity = host.engine.entity_id(entity);
+            let reply = asking.frame_id(entity)?;
+            Ok(reply)
+        })
+    }
+}
+
+/// The bytes in one of an entity's slots of data.
+/// `entity`: The entity.
+/// `slot`: From 0 to 7.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_data_of(engine: *mut EngineHandle, entity: u64, slot: u8, found: *mut u8, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let entity = host.engine.entity_id(entity);
+            let reply = asking.data_of(entity, slot)?;
+            fill(reply.into_iter(), found, capacity, count)
         })
     }
 }

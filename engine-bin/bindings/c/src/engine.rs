@@ -80,7 +80,7 @@ pub extern "C" fn ng_version() -> *const c_char {
 }
 
 /// Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-/// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates and
+/// (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, frames and
 /// verify (off); the flag vector_kernel (on); and the word up ("z"), which says
 /// whether y or z is the height wherever a place is three numbers.
 #[unsafe(no_mangle)]

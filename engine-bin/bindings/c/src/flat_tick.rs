@@ -55,6 +55,14 @@ pub struct UpdateBatch {
     pub move_count: usize,
 }
 
+/// All that one player's client must be told in a tick. Send the bytes as they are.
+#[repr(C)]
+pub struct Frame {
+    pub viewer: EntityRef,
+    pub data: *const u8,
+    pub size: usize,
+}
+
 /// All that one tick has to tell.
 #[repr(C)]
 pub struct Events {
@@ -69,6 +77,9 @@ pub struct Events {
     /// None, unless the engine has the setting `updates`.
     pub updates: *const UpdateBatch,
     pub update_count: usize,
+    /// None, unless the engine has the setting `frames`. Those of players that were removed come first.
+    pub frames: *const Frame,
+    pub frame_count: usize,
 }
 
 #[derive(Default)]
@@ -79,6 +90,9 @@ pub(crate) struct FlatTick {
     changes: Vec<Change>,
     batches: Vec<UpdateBatch>,
     updates: Vec<Update>,
+    frames: Vec<Frame>,
+    /// The frames point into it.
+    held: Option<Tick>,
 
     counters: Counters,
     timings: Timings,
@@ -163,6 +177,15 @@ impl FlatTick {
 
         self.read_views(tick);
         self.read_updates(tick);
+        let frames = self.held.insert(tick.clone()).frames().into_iter().flatten();
+        refill(
+            &mut self.frames,
+            frames.map(|it| Frame {
+                viewer: it.viewer.into(),
+                data: it.bytes.as_ptr(),
+                size: it.bytes.len(),
+            }),
+        );
         (self.counters, self.timings) = (*tick.counters(), *tick.timings());
         self.events.insert(Events {
             tick: tick.number(),
@@ -172,6 +195,8 @@ impl FlatTick {
             view_count: self.views.len(),
             updates: self.batches.as_ptr(),
             update_count: self.batches.len(),
+            frames: self.frames.as_ptr(),
+            frame_count: self.frames.len(),
         })
     }
 

@@ -7,7 +7,7 @@ use crate::settings::{Setting, config};
 use crate::status::{Status, array, guard, out};
 use crate::values::{Point, Renamed};
 
-/// A save. One that an engine gives lasts until that engine next saves or takes anything.
+/// A save, or the host's own bytes. A save that an engine gives lasts until that engine next saves or takes anything.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Bytes {

@@ -288,6 +288,28 @@ static void errors_and_warnings_have_the_names_and_numbers_of_c(void) {
     OK(ng_engine_free(w.engine));
 }
 
+static void frames_carry_data_and_messages(void) {
+    world w = {0};
+    const ng_bytes hello = {(const uint8_t *)"hello", 5};
+    uint8_t data[8];
+    size_t count = 0;
+    OK(ng_engine_new(SETTINGS(ng_flag("frames", true)), &w.engine));
+    OK(ng_add_map(w.engine, AT(100, 100), NULL, 0, &w.map));
+    OK(ng_spawn(w.engine, NG_ENTITY_KIND_PLAYER, w.map, AT(1, 1), NULL, 0, &w.ada));
+    OK(ng_set_data(w.engine, w.ada, 7, hello));
+    REFUSED(ng_set_data(w.engine, w.ada, 8, hello), INVALID_VALUE, "slot");
+    OK(ng_say(w.engine, w.ada, hello));
+    OK(ng_tick(w.engine, &w.events));
+    EXPECT(w.events->frame_count == 1);
+    const ng_frame *frame = w.events->frames;
+    EXPECT(frame->viewer.id == w.ada && memcmp(frame->data + frame->size - 5, "hello", 5) == 0);
+    OK(ng_data_of(w.engine, w.ada, 7, data, sizeof data, &count));
+    EXPECT(count == 5 && data[4] == 'o');
+    OK(ng_tick(w.engine, &w.events));
+    EXPECT(w.events->frame_count == 0);
+    OK(ng_engine_free(w.engine));
+}
+
 // The script that runs this looks for it on standard error.
 static void a_warning_is_printed_by_default(void) {
     world w = open_world();
@@ -301,6 +323,7 @@ int main(void) {
     errors_and_warnings_have_the_names_and_numbers_of_c();
     a_warning_is_printed_by_default();
     commands_reach_the_engine();
+    frames_carry_data_and_messages();
     queries_fill_arrays_and_say_when_those_are_short();
     settings_can_be_read_and_unset();
     the_veto_blocks_and_may_give_up();

@@ -143,6 +143,7 @@ inline Span<ng_change> disappeared(const ng_view_batch &view) {
 }
 inline Span<ng_change> appeared(const ng_view_batch &view) { return {view.appeared, view.appeared_count}; }
 inline Span<ng_update> moves(const ng_update_batch &batch) { return {batch.moves, batch.move_count}; }
+inline Span<std::uint8_t> bytes(const ng_frame &frame) { return {frame.data, frame.size}; }
 inline std::string version() { return ng_version(); }
 
 // The events of one tick. They last until the engine's next tick.
@@ -155,6 +156,7 @@ class Tick {
     [[nodiscard]] Span<ng_update_batch> updates() const noexcept {
         return {events_.updates, events_.update_count};
     }
+    [[nodiscard]] Span<ng_frame> frames() const noexcept { return {events_.frames, events_.frame_count}; }
 
   private:
     ng_events events_;

@@ -173,6 +173,17 @@ void what_the_veto_throws_comes_out() {
     EXPECT(was_caught && is_refused(NG_STATUS_PANIC, "veto", [&] { engine.tick(); }));
 }
 
+void frames_carry_data_and_messages() {
+    Engine engine(ninegrid::EngineSettings().frames(true));
+    const auto ada = engine.spawn(NG_ENTITY_KIND_PLAYER, engine.add_map({9, 9}), {1, 1});
+    const std::vector<std::uint8_t> bytes{4, 2};
+    engine.set_data(ada, 0, bytes);
+    engine.say(ada, bytes);
+    const auto frames = engine.tick().frames();
+    EXPECT(frames.size() == 1 && *(ninegrid::bytes(frames[0]).end() - 1) == 2);
+    EXPECT(engine.data_of(ada, 0) == bytes && engine.known_as(ada, engine.frame_id(ada)) == ada);
+}
+
 struct Quicksand {
     static std::optional<float> height(ng_point /*at*/, float /*around*/) { return 2; }
     static bool is_clear(ng_point3 /*from*/, ng_point3 /*to*/) { throw std::runtime_error("sunk"); }
@@ -201,6 +212,7 @@ int main() try {
     a_taunt_takes_the_highest_threat();
     monsters_are_held_scared_and_led_by_legs();
     lists_grow_and_engines_move();
+    frames_carry_data_and_messages();
     grounds_answer_and_may_throw();
     what_the_veto_throws_comes_out();
 } catch (const std::exception &error) {

@@ -92,6 +92,20 @@ namespace Ninegrid
             Check(Native.ng_resend(Handle, player));
         }
 
+        /// <summary>Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames
+        /// carry them with every create, and to all who know the entity when they change.</summary>
+        public void SetData(ulong entity, byte slot, ReadOnlySpan<byte> bytes)
+        {
+            fixed (byte* bytesData = bytes) Check(Native.ng_set_data(Handle, entity, slot, new Bytes { data = bytesData, size = (nuint)bytes.Length }));
+        }
+
+        /// <summary>Has the next tick's frames carry the host's own bytes once, to all who know an entity and
+        /// to itself: a hit, a line of chat.</summary>
+        public void Say(ulong entity, ReadOnlySpan<byte> bytes)
+        {
+            fixed (byte* bytesData = bytes) Check(Native.ng_say(Handle, entity, new Bytes { data = bytesData, size = (nuint)bytes.Length }));
+        }
+
         /// <summary>Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or
         /// grace, and adds to the attacker's threat.</summary>
         public void Provoke(ulong monster, ulong by, double threat = default)
@@ -146,6 +160,30 @@ namespace Ninegrid
         {
             nuint count;
             while (!Took(Native.ng_view_of(Handle, player, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
+        }
+
+        /// <summary>Whom a player's client means by a number from its frames, as of the latest tick. That is
+        /// nobody, unless it is the player itself or one that its client knows.</summary>
+        public ulong KnownAs(ulong player, uint frameId)
+        {
+            ulong answer;
+            Check(Native.ng_known_as(Handle, player, frameId, &answer));
+            return answer;
+        }
+
+        /// <summary>The number by which frames name an entity, for as long as it stays on its map.</summary>
+        public uint FrameId(ulong entity)
+        {
+            uint answer;
+            Check(Native.ng_frame_id(Handle, entity, &answer));
+            return answer;
+        }
+
+        /// <summary>The bytes in one of an entity's slots of data.</summary>
+        public void DataOf(ulong entity, byte slot, List<byte> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_data_of(Handle, entity, slot, (byte*)scratch, Room<byte>(), &count), count, into)) { }
         }
 
         /// <summary>Whom a monster has spotted, or who is inside a trigger, as of the latest tick.</summary>

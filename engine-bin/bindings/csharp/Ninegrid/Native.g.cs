@@ -81,7 +81,7 @@ namespace Ninegrid
 
         /// <summary>
         ///  Makes an engine with no maps. Its settings, with their defaults, are the numbers tick_rate (20), seed
-        ///  (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates and
+        ///  (1), threads (2), record (0 seconds) and verify_one_in (1); the flags updates, frames and
         ///  verify (off); the flag vector_kernel (on); and the word up ("z"), which says
         ///  whether y or z is the height wherever a place is three numbers.
         /// </summary>
@@ -341,6 +341,25 @@ namespace Ninegrid
         public static extern Status ng_resend(EngineHandle* engine, ulong player);
 
         /// <summary>
+        ///  Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames carry them with
+        ///  every create, and to all who know the entity when they change.
+        ///  `entity`: The entity.
+        ///  `slot`: From 0 to 7.
+        ///  `bytes`: At most 1,024. None empties the slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_set_data", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_set_data(EngineHandle* engine, ulong entity, byte slot, Bytes bytes);
+
+        /// <summary>
+        ///  Has the next tick's frames carry the host's own bytes once, to all who know an entity and to itself: a
+        ///  hit, a line of chat.
+        ///  `entity`: Who says it.
+        ///  `bytes`: At most 4,096.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_say", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_say(EngineHandle* engine, ulong entity, Bytes bytes);
+
+        /// <summary>
         ///  Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
         ///  the attacker's threat.
         ///  `monster`: The monster.
@@ -406,6 +425,30 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_view_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_view_of(EngineHandle* engine, ulong player, Entity* found, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Whom a player's client means by a number from its frames, as of the latest tick. That is nobody, unless it
+        ///  is the player itself or one that its client knows. 0 is none.
+        ///  `player`: The player.
+        ///  `frame_id`: The number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_known_as", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_known_as(EngineHandle* engine, ulong player, uint frame_id, ulong* found);
+
+        /// <summary>
+        ///  The number by which frames name an entity, for as long as it stays on its map.
+        ///  `entity`: The entity.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_frame_id", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_frame_id(EngineHandle* engine, ulong entity, uint* found);
+
+        /// <summary>
+        ///  The bytes in one of an entity's slots of data.
+        ///  `entity`: The entity.
+        ///  `slot`: From 0 to 7.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_data_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_data_of(EngineHandle* engine, ulong entity, byte slot, byte* found, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Whom a monster has spotted, or who is inside a trigger, as of the latest tick.
@@ -844,6 +887,17 @@ namespace Ninegrid
     }
 
     /// <summary>
+    ///  All that one player's client must be told in a tick. Send the bytes as they are.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Frame
+    {
+        public EntityRef Viewer;
+        internal byte* data;
+        internal nuint size;
+    }
+
+    /// <summary>
     ///  All that one tick has to tell.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -868,6 +922,11 @@ namespace Ninegrid
         /// </summary>
         internal UpdateBatch* updates;
         internal nuint update_count;
+        /// <summary>
+        ///  None, unless the engine has the setting `frames`. Those of players that were removed come first.
+        /// </summary>
+        internal Frame* frames;
+        internal nuint frame_count;
     }
 
     /// <summary>
@@ -979,7 +1038,7 @@ namespace Ninegrid
     }
 
     /// <summary>
-    ///  A save. One that an engine gives lasts until that engine next saves or takes anything.
+    ///  A save, or the host's own bytes. A save that an engine gives lasts until that engine next saves or takes anything.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct Bytes

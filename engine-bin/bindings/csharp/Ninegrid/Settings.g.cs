@@ -28,6 +28,9 @@ namespace Ninegrid
         /// <summary>Has each tick list whose new place each client must be sent. Default off.</summary>
         public bool? Updates { get => Get("updates") as bool?; set => Set("updates", value); }
 
+        /// <summary>Has each tick write the bytes that each client must be sent. Default off.</summary>
+        public bool? Frames { get => Get("frames") as bool?; set => Set("frames", value); }
+
         /// <summary>Keeps a flight recording of at least the last so many seconds. Default 0: none.</summary>
         public double? Record { get => Get("record") as double?; set => Set("record", value); }
 
@@ -104,6 +107,10 @@ namespace Ninegrid
         /// a power of two up to 64. The last holds beyond. Default: none, so every move is an
         /// update.</summary>
         public Point[]? UpdateRings { get => Get("update_rings") as Point[]; set => Set("update_rings", value); }
+
+        /// <summary>Frames round each place to a multiple of this, which is at least 1/1024. Default
+        /// 1/64.</summary>
+        public double? Precision { get => Get("precision") as double?; set => Set("precision", value); }
 
         /// <summary>The longest move in one tick that counts as a step, and so sets off the triggers that it
         /// passes through. A longer one is a teleport. Default 4; with 0, only where a move ends

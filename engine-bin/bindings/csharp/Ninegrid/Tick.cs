@@ -29,6 +29,9 @@ namespace Ninegrid
         /// <summary>One for each player whose client must be sent a place. Needs the setting "updates".</summary>
         public ReadOnlySpan<UpdateBatch> Updates => Span(events.updates, events.update_count);
 
+        /// <summary>One for each player whose client has news. Needs the setting "frames".</summary>
+        public ReadOnlySpan<Frame> Frames => Span(events.frames, events.frame_count);
+
         private ReadOnlySpan<T> Span<T>(T* items, nuint count) where T : unmanaged => engine.LatestTick == Number
             ? new ReadOnlySpan<T>(items, checked((int)count))
             : throw new InvalidOperationException("The engine has ticked again, or is disposed.");
@@ -41,6 +44,12 @@ namespace Ninegrid
 
         /// <summary>What to create.</summary>
         public readonly ReadOnlySpan<Change> Appeared => new ReadOnlySpan<Change>(appeared, (int)appeared_count);
+    }
+
+    public unsafe partial struct Frame
+    {
+        /// <summary>What to send.</summary>
+        public readonly ReadOnlySpan<byte> Bytes => new ReadOnlySpan<byte>(data, checked((int)size));
     }
 
     public unsafe partial struct UpdateBatch

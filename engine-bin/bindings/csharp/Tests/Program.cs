@@ -32,6 +32,7 @@ namespace Ninegrid.Tests
             ATauntTakesTheHighestThreat();
             MonstersAreHeldAndScared();
             AGroundAnswersAndMayThrow();
+            Frames.Run();
         }
 
         private sealed class Quicksand : IGround
@@ -62,7 +63,7 @@ namespace Ninegrid.Tests
             Expect(marsh.Thrown is KeyNotFoundException, "what the ground threw is lost");
         }
 
-        private static T Thrown<T>(Action call) where T : Exception
+        public static T Thrown<T>(Action call) where T : Exception
         {
             try
             {

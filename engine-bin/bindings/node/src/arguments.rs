@@ -39,7 +39,9 @@ takes! {
     Id: "an id",
     Place: "an array of 2 or 3 numbers",
     Byte: "a whole number from 0 to 255",
+    Whole: "a whole number from 0 to 4294967295",
     Bytes: "a Uint8Array",
+    Payload: "a Uint8Array or a string",
     Uint8ArraySlice<'_>: "a Uint8Array",
     Float32ArraySlice<'_>: "a Float32Array",
     Float64ArraySlice<'_>: "a Float64Array",
@@ -165,8 +167,12 @@ pub struct Numbers<const N: usize>(pub [f32; N]);
 /// An array of two numbers or three.
 pub struct Place(pub Pose);
 
-#[allow(dead_code, reason = "a sort may have no command yet")]
 pub struct Byte(pub u8);
+
+pub struct Whole(pub u32);
+
+/// Bytes, or text as UTF-8.
+pub struct Payload(pub Vec<u8>);
 
 /// A copy, since a callback or a getter could take the array's memory away.
 pub struct Bytes(pub Vec<u8>);
@@ -198,6 +204,22 @@ impl FromNapiValue for Byte {
     unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
         let number = unsafe { f64::from_napi_value(env, value) }?;
         if f64::from(number as u8) == number { Ok(Self(number as u8)) } else { Err(unsuited()) }
+    }
+}
+
+impl FromNapiValue for Whole {
+    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
+        let number = unsafe { f64::from_napi_value(env, value) }?;
+        if f64::from(number as u32) == number { Ok(Self(number as u32)) } else { Err(unsuited()) }
+    }
+}
+
+impl FromNapiValue for Payload {
+    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
+        if unsafe { Unknown::from_raw_unchecked(env, value) }.get_type()? == ValueType::String {
+            return Ok(Self(unsafe { String::from_napi_value(env, value) }?.into_bytes()));
+        }
+        Ok(Self(unsafe { Bytes::from_napi_value(env, value) }?.0))
     }
 }
 

@@ -4,12 +4,12 @@
 #![allow(clippy::needless_match, clippy::too_many_arguments, reason = "it serves any entry")]
 
 use napi::Env;
-use napi::bindgen_prelude::{Float64ArraySlice, Object};
+use napi::bindgen_prelude::{Buffer, Float64ArraySlice, Object};
 use napi_derive::napi;
 use ninegrid::calls::Asking;
 use serde_json::{Value, json};
 
-use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
+use crate::arguments::{Byte, Given, Numbers, Payload, Place, Whole};
 use crate::engine::Engine;
 use crate::failure::Result;
 use crate::questions::{Ids, describe, describe_leg, describe_threat, filter_of, ids_of};
@@ -148,6 +148,30 @@ impl Engine {
     }
 
     #[napi]
+    pub fn set_data(&self, entity: Given<Id>, slot: Given<Byte>, bytes: Given<Payload>) -> Result<()> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let slot = slot.get("slot")?;
+            let slot = slot.0;
+            let bytes = bytes.get("bytes")?;
+            let bytes = bytes.0;
+            Ok(host.engine.set_data(entity, slot, bytes)?)
+        })
+    }
+
+    #[napi]
+    pub fn say(&self, entity: Given<Id>, bytes: Given<Payload>) -> Result<()> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let bytes = bytes.get("bytes")?;
+            let bytes = bytes.0;
+            Ok(host.engine.say(entity, bytes)?)
+        })
+    }
+
+    #[napi]
     pub fn provoke(&self, monster: Given<Id>, by: Given<Id>, threat: Given<Option<f64>>) -> Result<()> {
         self.host.with(|host| {
             let monster = monster.get("monster")?;
@@ -274,6 +298,43 @@ impl Engine {
             let asking = Asking::new(&host.engine);
             let reply = asking.view_of(player)?;
             ids_of(env, reply, into.get("into")?, &mut host.ids)
+        })
+    }
+
+    #[napi]
+    pub fn known_as(&self, player: Given<Id>, frame_id: Given<Whole>) -> Result<Value> {
+        self.host.with(|host| {
+            let player = player.get("player")?;
+            let player = player.entity(&host.engine)?;
+            let frame_id = frame_id.get("frameId")?;
+            let frame_id = frame_id.0;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.known_as(player, frame_id)?;
+            Ok(json!(reply.as_ref().map(describe)))
+        })
+    }
+
+    #[napi]
+    pub fn frame_id(&self, entity: Given<Id>) -> Result<Value> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.frame_id(entity)?;
+            Ok(json!(reply))
+        })
+    }
+
+    #[napi]
+    pub fn data_of(&self, entity: Given<Id>, slot: Given<Byte>) -> Result<Buffer> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let slot = slot.get("slot")?;
+            let slot = slot.0;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.data_of(entity, slot)?;
+            Ok(reply.into())
         })
     }
 

@@ -15,23 +15,31 @@ trait Column {
     fn publish(&self, env: &Env, table: &mut Object, name: &str) -> Result<()>;
 }
 
+/// Has `fill` write the first so many items of a table's typed array.
+macro_rules! fill {
+    ($array:ident<$item:ty>, $env:expr, $table:expr, $name:expr, $count:expr, $fill:expr) => {
+        // It is looked up afresh, since the host may have transferred or replaced it.
+        match $table.get_named_property_unchecked::<Option<$array>>($name) {
+            Ok(Some(mut array)) if array.len() >= $count => {
+                // Safety: no JavaScript runs while it is borrowed.
+                $fill(unsafe { &mut array.as_mut()[..$count] });
+                Ok(())
+            }
+            _ => {
+                let mut roomy = vec![<$item>::default(); 2 * $count + 64];
+                $fill(&mut roomy[..$count]);
+                $table.set_named_property($name, $array::copy_from($env, roomy)?)
+            }
+        }
+    };
+}
+
 macro_rules! columns {
     ($($item:ty: $array:ident),*) => {$(
         impl Column for Vec<$item> {
             fn publish(&self, env: &Env, table: &mut Object, name: &str) -> Result<()> {
-                // It is looked up afresh, since the host may have transferred or replaced it.
-                match table.get_named_property_unchecked::<Option<$array>>(name) {
-                    Ok(Some(mut array)) if array.len() >= self.len() => {
-                        // Safety: no JavaScript runs while it is borrowed.
-                        unsafe { array.as_mut()[..self.len()].copy_from_slice(self) };
-                        Ok(())
-                    }
-                    _ => {
-                        let mut roomy = self.clone();
-                        roomy.resize(2 * self.len() + 64, <$item>::default());
-                        table.set_named_property(name, $array::copy_from(env, roomy)?)
-                    }
-                }
+                let copy = |room: &mut [$item]| room.copy_from_slice(self);
+                fill!($array<$item>, env, table, name, self.len(), copy)
             }
         }
     )*};
@@ -136,6 +144,30 @@ impl Tables {
         Ok(())
     }
 
+    fn publish_frames<'env>(&mut self, tick: &Tick, env: &'env Env, events: &mut Object<'env>) -> Result<()> {
+        let frames = || tick.frames().into_iter().flatten();
+        let mut size = 0;
+        for frame in frames() {
+            size += frame.bytes.len();
+            self.owners.push(Some(frame.viewer));
+            self.starts
+                .push(u32::try_from(size).map_err(|_| napi::Error::from_reason("the frames pass 4 GiB"))?);
+        }
+        let table = &mut child(env, events, "frames")?;
+        table.set_named_property("clients", self.owners.ids.len() as u32)?;
+        self.owners.ids.publish(env, table, "viewer")?;
+        self.owners.tags.publish(env, table, "viewerTag")?;
+        self.starts.publish(env, table, "start")?;
+        let gather = |mut room: &mut [u8]| {
+            for frame in frames() {
+                room.split_off_mut(..frame.bytes.len())
+                    .expect("they were measured")
+                    .copy_from_slice(frame.bytes);
+            }
+        };
+        fill!(Uint8ArraySlice<u8>, env, table, "bytes", size, gather)
+    }
+
     /// Writes the tick into the object's property `events`, and returns that.
     pub fn publish<'env>(
         &mut self,
@@ -186,6 +218,7 @@ impl Tables {
             self.end_client(batch.viewer());
         }
         self.flush(env, &mut events, "updates", &["viewer", "viewerTag", "start", "place", "facing"])?;
+        self.publish_frames(tick, env, &mut events)?;
         Ok(events)
     }
 }

@@ -68,6 +68,18 @@ void resend(EntityId player) {
     tell(ng_resend, player);
 }
 
+// Puts the host's own bytes in one of an entity's slots: a look, a name, health. Frames carry them with every
+// create, and to all who know the entity when they change.
+void set_data(EntityId entity, std::uint8_t slot, Span<std::uint8_t> bytes) {
+    tell(ng_set_data, entity, slot, Engine::bytes(bytes));
+}
+
+// Has the next tick's frames carry the host's own bytes once, to all who know an entity and to itself: a hit,
+// a line of chat.
+void say(EntityId entity, Span<std::uint8_t> bytes) {
+    tell(ng_say, entity, Engine::bytes(bytes));
+}
+
 // Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
 // the attacker's threat.
 void provoke(EntityId monster, EntityId by, double threat = {}) {
@@ -130,6 +142,27 @@ std::vector<ng_entity> view_of(EntityId player) {
 }
 void view_of(std::vector<ng_entity> &into, EntityId player) {
     fill(into, ng_view_of, player);
+}
+
+// Whom a player's client means by a number from its frames, as of the latest tick. That is nobody, unless it
+// is the player itself or one that its client knows.
+std::optional<EntityId> known_as(EntityId player, std::uint32_t frame_id) {
+    return maybe<EntityId>(ng_known_as, player, frame_id);
+}
+
+// The number by which frames name an entity, for as long as it stays on its map.
+std::uint32_t frame_id(EntityId entity) {
+    return ask<std::uint32_t>(ng_frame_id, entity);
+}
+
+// The bytes in one of an entity's slots of data.
+std::vector<std::uint8_t> data_of(EntityId entity, std::uint8_t slot) {
+    std::vector<std::uint8_t> found;
+    data_of(found, entity, slot);
+    return found;
+}
+void data_of(std::vector<std::uint8_t> &into, EntityId entity, std::uint8_t slot) {
+    fill(into, ng_data_of, entity, slot);
 }
 
 // Whom a monster has spotted, or who is inside a trigger, as of the latest tick.

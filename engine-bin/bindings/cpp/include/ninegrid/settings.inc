@@ -22,6 +22,8 @@ class EngineSettings : public TypedSettings<EngineSettings> {
     EngineSettings &up(UpMode mode) { return with({"up", detail::word(mode)}); }
     // Has each tick list whose new place each client must be sent. Default off.
     EngineSettings &updates(bool on) { return with({"updates", on}); }
+    // Has each tick write the bytes that each client must be sent. Default off.
+    EngineSettings &frames(bool on) { return with({"frames", on}); }
     // Keeps a flight recording of at least the last so many seconds. Default 0: none.
     EngineSettings &record(double number) { return with({"record", number}); }
     // Compares every tick with the all-pairs reference, which is slow. Default off.
@@ -87,6 +89,8 @@ class MapSettings : public TypedSettings<MapSettings> {
     // Rising distances, each with the period in ticks at which what is within it gets updates: a power of two
     // up to 64. The last holds beyond. Default: none, so every move is an update.
     MapSettings &update_rings(const std::vector<ng_point> &items) { return with({"update_rings", detail::flat(items)}); }
+    // Frames round each place to a multiple of this, which is at least 1/1024. Default 1/64.
+    MapSettings &precision(double number) { return with({"precision", number}); }
     // The longest move in one tick that counts as a step, and so sets off the triggers that it passes
     // through. A longer one is a teleport. Default 4; with 0, only where a move ends counts.
     MapSettings &longest_step(double number) { return with({"longest_step", number}); }

@@ -16,6 +16,9 @@ use Language::{C, Cpp, Csharp, Node};
 const LEFT_OUT: &[(&str, &[Language])] = &[
     // `get` has the goal.
     ("goal_of", &[C, Cpp, Csharp, Node]),
+    // By hand, since each language has its own form for these.
+    ("get", &[C, Cpp, Csharp, Node]),
+    ("explain", &[C, Cpp, Csharp, Node]),
     // `within` takes a height.
     ("within_sphere", &[Node]),
     // By hand: one answers with as many numbers as it was given, and the other takes a function.

@@ -11,12 +11,12 @@ const IMPORTS: &str = "#![allow(unused_imports, clippy::manual_map, clippy::manu
 #![allow(clippy::needless_match, clippy::too_many_arguments, reason = \"it serves any entry\")]
 
 use napi::Env;
-use napi::bindgen_prelude::{Float64ArraySlice, Object};
+use napi::bindgen_prelude::{Buffer, Float64ArraySlice, Object};
 use napi_derive::napi;
 use ninegrid::calls::Asking;
 use serde_json::{Value, json};
 
-use crate::arguments::{Byte, Bytes, Given, Numbers, Place};
+use crate::arguments::{Byte, Given, Numbers, Payload, Place, Whole};
 use crate::engine::Engine;
 use crate::failure::Result;
 use crate::questions::{Ids, describe, describe_leg, describe_threat, filter_of, ids_of};
@@ -79,7 +79,9 @@ fn method(method: &Method) -> String {
     body.push(format!("let reply = asking.{call};"));
     let ending = |last: String| [&body[..], &[last]].concat();
     let described = format!("Ok({})", spelling::of_answer(answer).node.replace('$', "reply"));
-    let mut text = function(&format!("{name}(&self, {parameters}) -> Result<Value>"), &ending(described));
+    let returned = if answer == AnswerSort::Bytes { "Buffer" } else { "Value" };
+    let mut text =
+        function(&format!("{name}(&self, {parameters}) -> Result<{returned}>"), &ending(described));
     if lists_entities(method) {
         let signature = format!(
             "{name}_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, {parameters}) -> Result<Ids<'env>>"

@@ -60,13 +60,16 @@ pub fn of_field(sort: Sort) -> Spelling {
             spelling(("f64", "$"), ("double", "$"), ("double", "$"), ("f64", "$"), "number")
         }
         Sort::Flag => spelling(("bool", "$"), ("bool", "$"), ("bool", "$"), ("bool", "$"), "boolean"),
+        Sort::Whole => {
+            spelling(("u32", "$"), ("std::uint32_t", "$"), ("uint", "$"), ("Whole", "$.0"), "number")
+        }
         Sort::Byte => spelling(("u8", "$"), ("std::uint8_t", "$"), ("byte", "$"), ("Byte", "$.0"), "number"),
         Sort::Bytes => spelling(
             ("Bytes", "array(\"$\", $.data, $.size)?.to_vec()"),
             ("Span<std::uint8_t>", "Engine::bytes($)"),
             ("ReadOnlySpan<byte>", "new Bytes { data = $Data, size = (nuint)$.Length }"),
-            ("Bytes", "$.0"),
-            "Uint8Array",
+            ("Payload", "$.0"),
+            "Uint8Array | string",
         ),
         Sort::Force => spelling(
             ("u32", "Visibility::force($)?"),
@@ -134,6 +137,25 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
             node: "json!($)",
             typescript: "boolean",
         },
+        AnswerSort::Whole => AnswerSpelling {
+            is_list: false,
+            c_note: "",
+            c: ("u32", "$"),
+            cpp: ("std::uint32_t", "std::uint32_t"),
+            csharp: ("uint", "uint", "$"),
+            node: "json!($)",
+            typescript: "number",
+        },
+        AnswerSort::Bytes => AnswerSpelling {
+            is_list: true,
+            c_note: "",
+            c: ("u8", "$.into_iter()"),
+            cpp: ("std::uint8_t", "std::vector<std::uint8_t>"),
+            csharp: ("byte", "void", ""),
+            node: "$.into()",
+            typescript: "Uint8Array",
+        },
+        AnswerSort::Info | AnswerSort::Why => unreachable!("each binding has its own"),
         AnswerSort::Number => AnswerSpelling {
             is_list: false,
             c_note: "NaN is none.",
