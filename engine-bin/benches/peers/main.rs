@@ -7,6 +7,7 @@ mod countryside;
 mod crowds;
 mod detour;
 mod fights;
+mod frames;
 mod indexes;
 mod levels;
 mod monsters;
@@ -40,10 +41,11 @@ type Report<'a> = &'a dyn Fn(&str, f64, &str);
 
 type Section = (&'static str, fn(Report));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("town", town::run),
     ("crowds", crowds::run),
     ("clients", clients::run),
+    ("frames", frames::run),
     ("fights", fights::run),
     ("levels", levels::run),
     ("server", server::run),
