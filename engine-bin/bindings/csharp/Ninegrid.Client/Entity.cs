@@ -42,7 +42,7 @@ namespace Ninegrid.Client
     /// <summary>An entity that the client knows. Times are in ticks, and facings from -180 to 180 degrees.</summary>
     public sealed class Entity
     {
-        internal readonly byte[][] data;
+        internal readonly byte[][] slots;
         internal bool wasParent;
         private readonly MapInfo map;
         /// <summary>The last second's, oldest first. Each holds until the next starts.</summary>
@@ -53,7 +53,7 @@ namespace Ninegrid.Client
 
         internal Entity(in Record create, MapInfo map, double tick)
         {
-            (Id, Kind, data, this.map) = (create.Id, create.Kind, create.Data, map);
+            (Id, Kind, slots, this.map) = (create.Id, create.Kind, create.Data, map);
             Tell(tick, create.Place);
             drawn.Add(told);
         }
@@ -73,7 +73,7 @@ namespace Ninegrid.Client
         public double ToldFacing => told.ToFacing;
 
         /// <summary>The bytes in one of its slots, from 0 to 7.</summary>
-        public ReadOnlySpan<byte> Data(int slot) => data[slot];
+        public ReadOnlySpan<byte> Data(int slot) => slots[slot];
 
         /// <summary>Where to draw it at the reader's time, or up to a second before.</summary>
         public Place PlaceAt(double time) => InUnits(Drawn(time).At(time));

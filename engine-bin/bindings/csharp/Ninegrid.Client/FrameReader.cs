@@ -137,7 +137,7 @@ namespace Ninegrid.Client
             {
                 case What.Create: Attach(entity, record.Parent); break;
                 case What.Delete: Delete(entity); break;
-                case What.Data: entity.data[record.Slot] = record.Bytes; break;
+                case What.Data: entity.slots[record.Slot] = record.Bytes; break;
                 case What.Parent: Attach(entity, record.Parent); return;
                 case What.Place: entity.MoveTo(Tick, record.Place, Player, isCrowded); return;
             }
