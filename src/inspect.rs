@@ -94,6 +94,8 @@ pub struct MapInfo {
     pub view_walls: bool,
     /// The view limit of a player without one of its own, as of now; 0 for none.
     pub view_limit: u32,
+    /// How many of its units make a metre.
+    pub units_per_metre: f32,
     /// The side of a wall tile.
     pub tile_size: f32,
     /// The [fingerprint](crate::Ground::fingerprint) of its ground.

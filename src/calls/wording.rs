@@ -3,7 +3,9 @@
 //! A message spells settings and calls in snake case, and puts what the host itself wrote in double quotes.
 
 use crate::engine::Engine;
-use crate::error::{Error, Id};
+use crate::error::{Error, Id, Result};
+use crate::ids::EntityId;
+use crate::settings::Settings;
 
 /// The error's message, with any id in it as `name` writes that.
 pub fn message(error: &Error, name: impl Fn(Id) -> String) -> String {
@@ -39,6 +41,16 @@ pub fn respell(text: &str, spell: impl Fn(&str) -> String) -> String {
 #[inline]
 pub fn keep_warnings(engine: &mut Engine) {
     engine.world.kept_warnings.get_or_insert_default();
+}
+
+/// A sentence for each of an entity's settings that can have no effect on its map.
+#[inline]
+pub fn warnings_of(engine: &Engine, entity: EntityId) -> Result<Vec<String>> {
+    let address = engine.world.address(entity)?;
+    let map = engine.world.map(address.map);
+    let kind = map.entities.profile(address.row).kind;
+    let metre = map.def.units_per_metre;
+    Ok(engine.entity_def(entity)?.over(Settings::defaults(metre)).warnings(kind, map.def.view, metre))
 }
 
 /// Each begins with the entity or map that it is about, as `name` writes that.

@@ -288,6 +288,7 @@ impl Engine {
             view_walls: def.view_walls,
             view_limit: def.view_limit.unwrap_or(found.usual_view_limit()),
             tile_size: def.tile_size,
+            units_per_metre: def.units_per_metre,
             ground: found.terrain.ground().map(|ground| ground.fingerprint()),
             piece_size: self.ticker.with_sight_index(map.slot, |index| SightIndex::piece_size(index, found)),
         })

@@ -129,7 +129,8 @@ pub(super) fn wrongly_asked(scene: &Scene, spotted: &BTreeMap<Two, Live>) -> Opt
         let answer = scene.map.directives.answers.get(&pair.rows());
         let age = answer.map(|answer| (scene.now - answer.given) as f64);
         let has_moved = |(then, now): ([f32; 3], [f32; 3])| {
-            (0..3).map(|axis| (then[axis] - now[axis]).powi(2)).sum::<f32>() > 1.0
+            (0..3).map(|axis| (then[axis] - now[axis]).powi(2)).sum::<f32>()
+                > scene.map.def.units_per_metre.powi(2)
         };
         let ends = answer.and_then(|answer| answer.ends).into_iter().flatten();
         if hinges {

@@ -20,7 +20,8 @@ use crate::pose::IntoPose;
 /// [`Engine::set`](crate::Engine::set) leaves the rest alone. Those calls check the values, and
 /// refuse a setting that is not for the entity's kind.
 ///
-/// Lengths are in map units, from 0 to 1,048,576. Layers are numbers from 0 to 63.
+/// Lengths are in map units, from 0 to 1,048,576, and their defaults in [metres](crate::MapDef::units_per_metre).
+/// Layers are numbers from 0 to 63.
 ///
 /// ```
 /// use ninegrid::{EntityDef, Value};
@@ -134,7 +135,7 @@ settings! {
     notice_time(f64): f64 = 0.0, Seconds, MONSTERS, Plain;
     /// Monsters: whether a host that embeds the engine is asked if its line of sight is clear. Default off.
     ask_host(bool): bool = false, Flag, MONSTERS, Plain;
-    /// Monsters: seconds for which the host's answer is kept, while neither moves by over a unit. Default 0: it is
+    /// Monsters: seconds for which the host's answer is kept, while neither moves by over a metre. Default 0: it is
     /// asked in every tick.
     ask_every(f64): f64 = 0.0, Seconds, MONSTERS, Plain;
     /// Whether a monster sees through `stealth`, and whoever has a view through `visible_within`. Default off.
@@ -292,6 +293,14 @@ impl fmt::Debug for EntityDef {
 }
 
 impl Settings {
+    /// On a map with this unit.
+    pub fn defaults(units_per_metre: f32) -> Self {
+        let mut defaults = Self::default();
+        for length in [&mut defaults.speed, &mut defaults.radius, &mut defaults.leash, &mut defaults.reach] {
+            *length *= units_per_metre;
+        }
+        defaults
+    }
     /// Without what is one entity's own.
     pub fn shared(&self) -> Self {
         Self {

@@ -14,6 +14,8 @@ use crate::named::named_enum;
 use crate::terrain::{Ground, SharedGround};
 
 pub(crate) const USUAL_LONGEST_STEP: f32 = 4.0;
+/// In units: the lengths of a metre with which every default is within its limits.
+const METRES: std::ops::RangeInclusive<f32> = 1.0 / 16.0..=4096.0;
 
 named_enum! {
     /// How a map decides what each player's client knows.
@@ -38,7 +40,8 @@ named_enum! {
 pub struct MapDef {
     pub(crate) settings: MapSettings,
     pub(crate) ground: Option<SharedGround>,
-    names_view: bool,
+    /// A bit for each setting that has been named, by its index.
+    named: u64,
 }
 
 settings! {
@@ -48,6 +51,9 @@ settings! {
     size: Point = [1.0; 2], Domain::Point, &[], Plain;
     /// The low corner. Default: the point 0, 0.
     origin(impl Into<[f32; 2]> => Value::point): Point = [0.0; 2], Domain::Point, &[], Plain;
+    /// How many of its units make a metre, from 1/16 to 4,096: about 32 for a map in pixels. Every default that is a
+    /// length or a speed, here and of the entities that are spawned here, is multiplied by it. Default 1.
+    units_per_metre(f32): f32 = 1.0, Size, &[], Plain;
     /// The side of the finest map pieces. It changes the cost of a tick, and no event.
     /// Default: fitted to the monsters' radii.
     piece_size(f32): Option<f32> = None, Size, &[], Plain;
@@ -112,11 +118,7 @@ fn rings(rings: impl IntoIterator<Item = (f32, u8)>) -> Value {
 impl MapDef {
     /// A map that covers `origin` to `origin + size`, edges included. Both sizes must be above 0.
     pub fn new(size: impl Into<[f32; 2]>) -> Self {
-        Self {
-            settings: MapSettings { size: size.into(), ..MapSettings::default() },
-            ground: None,
-            names_view: false,
-        }
+        Self { settings: MapSettings { size: size.into(), ..MapSettings::default() }, ground: None, named: 0 }
     }
 
     /// Gives the map floors and geometry. Walls work on top of any ground.
@@ -171,15 +173,43 @@ impl MapDef {
 
     fn name(mut self, index: usize, value: Value) -> Self {
         self.settings.set(index, &value);
-        self.names_view |= index == Index::view as usize;
-        if index == Index::view_radius as usize && !self.names_view {
+        self.named |= 1 << index;
+        let is_named = |index: usize| self.named >> index & 1 == 1;
+        if index == Index::view_radius as usize && !is_named(Index::view as usize) {
             self.settings.view = ViewMode::Radius;
+        }
+        if index == Index::units_per_metre as usize && METRES.contains(&self.settings.units_per_metre) {
+            let mut defaults = MapSettings::defaults(self.settings.units_per_metre);
+            for ((index, length), (_, default)) in self.settings.lengths().into_iter().zip(defaults.lengths())
+            {
+                if !is_named(index as usize) {
+                    *length = *default;
+                }
+            }
         }
         self
     }
 }
 
 impl MapSettings {
+    /// The settings whose defaults are in metres.
+    fn lengths(&mut self) -> [(Index, &mut f32); 5] {
+        [
+            (Index::zone_size, &mut self.zone_size),
+            (Index::view_radius, &mut self.view_radius),
+            (Index::precision, &mut self.precision),
+            (Index::longest_step, &mut self.longest_step),
+            (Index::tile_size, &mut self.tile_size),
+        ]
+    }
+
+    pub(super) fn defaults(units_per_metre: f32) -> Self {
+        let mut defaults = Self { units_per_metre, ..Self::default() };
+        for (_, length) in defaults.lengths() {
+            *length *= units_per_metre;
+        }
+        defaults
+    }
     pub fn bounds(&self) -> Rect {
         Rect { min: self.origin, max: [self.origin[0] + self.size[0], self.origin[1] + self.size[1]] }
     }
@@ -211,6 +241,10 @@ impl MapSettings {
     pub fn check(&self) -> Result<()> {
         for &side in self.size.iter() {
             limits::size("size", side)?;
+        }
+        if !METRES.contains(&self.units_per_metre) {
+            let complaint = format_args!("must be from 1/16 to 4,096, not {}", self.units_per_metre);
+            return Err(Error::invalid("units_per_metre", complaint));
         }
         for (setting, value) in MapDef::SETTINGS.iter().zip(self.values()) {
             setting.check(&value)?;

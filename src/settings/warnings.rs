@@ -1,8 +1,6 @@
 //! Settings that can have no effect where they stand.
 
-use std::sync::LazyLock;
-
-use super::{EntityDef, MapDef, MapSettings, Setting, Settings, Value, ViewMode};
+use super::{EntityDef, MapDef, MapSettings, Setting, Settings, ViewMode};
 use crate::event::EntityKind;
 
 /// Keys, whether they lack what they need, and what that is.
@@ -17,8 +15,7 @@ fn idle(table: &[Setting], needs: &[Need], is_unusual: impl Fn(usize) -> bool) -
 }
 
 impl Settings {
-    pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
-        static DEFAULTS: LazyLock<Vec<Value>> = LazyLock::new(|| Settings::default().values().collect());
+    pub fn warnings(&self, kind: EntityKind, view: ViewMode, units_per_metre: f32) -> Vec<String> {
         let is_object = kind == EntityKind::Object;
         let is_off = view == ViewMode::Off;
         let is_player = kind == EntityKind::Player;
@@ -53,7 +50,8 @@ impl Settings {
             ("memory", self.chase && self.search > 0.0, "beside search"),
         ];
         let values = Vec::from_iter(self.values());
-        idle(EntityDef::SETTINGS, &needs, |index| values[index] != DEFAULTS[index])
+        let defaults = Vec::from_iter(Self::defaults(units_per_metre).values());
+        idle(EntityDef::SETTINGS, &needs, |index| values[index] != defaults[index])
     }
 }
 
@@ -61,7 +59,7 @@ impl EntityDef {
     /// A sentence for each setting that can have no effect on such an entity, on a map with this view. The
     /// engine writes the same to its log.
     pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
-        self.over(Settings::default()).warnings(kind, view)
+        self.over(Settings::default()).warnings(kind, view, 1.0)
     }
 }
 
@@ -80,8 +78,8 @@ impl MapDef {
                 "while view is \"off\"",
             ),
         ];
-        let is_unusual =
-            |index| self.settings.values().nth(index) != MapSettings::default().values().nth(index);
+        let defaults = MapSettings::defaults(self.settings.units_per_metre);
+        let is_unusual = |index| self.settings.values().nth(index) != defaults.values().nth(index);
         idle(Self::SETTINGS, &needs, is_unusual)
     }
 }

@@ -154,10 +154,11 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
-    /// Whether neither has moved by over a unit.
-    pub fn is_near(&self, now: [[f32; 3]; 2]) -> bool {
-        self.ends
-            .is_none_or(|then| (0..2).all(|end| crate::geometry::squared_apart(then[end], now[end]) <= 1.0))
+    /// Whether neither has moved by over a metre.
+    pub fn is_near(&self, now: [[f32; 3]; 2], metre: f32) -> bool {
+        self.ends.is_none_or(|then| {
+            (0..2).all(|end| crate::geometry::squared_apart(then[end], now[end]) <= metre * metre)
+        })
     }
 }
 

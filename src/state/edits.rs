@@ -64,7 +64,8 @@ impl World {
         let tag = self.body(address).tag;
         if profile.users == 1 && (self.kept_warnings.is_some() || log::log_enabled!(log::Level::Warn)) {
             let kind = profile.kind;
-            let warnings = profile.warnings(profile.kind, self.map(map).def.view);
+            let def = &self.map(map).def;
+            let warnings = profile.warnings(kind, def.view, def.units_per_metre);
             self.warn(format_args!("the {kind} with tag {tag}"), Id::Entity(id.to_bits()), warnings);
         }
     }
@@ -157,7 +158,8 @@ impl World {
         }
         let slot = self.map_slot(map)?;
         self.map(slot).check_holds("at", at).and(self.map(slot).check_room(1))?;
-        let (shared, mut own) = checked(&def, Settings::default(), kind, self.map(slot), self.config.up)?;
+        let defaults = Settings::defaults(self.map(slot).def.units_per_metre);
+        let (shared, mut own) = checked(&def, defaults, kind, self.map(slot), self.config.up)?;
         own.z.0 = own.z.0.or_else(|| self.map(slot).terrain.floor_beside(at, 0.0));
         self.check_host(shared.ask_host)?;
         let serial = self.next_serial();

@@ -81,7 +81,11 @@ impl Map {
             if let Some(log) = &config.ground_log {
                 ground = log.watch(ground, config.up);
             }
-            terrain.lay(ground, config.up, def.eye_height)?;
+            terrain.lay(
+                ground,
+                config.up,
+                def.eye_height.unwrap_or(USUAL_EYE_HEIGHT * def.units_per_metre),
+            )?;
         }
         for (key, areas, only) in [
             ("walls", &mut def.walls, None),

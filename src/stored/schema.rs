@@ -32,6 +32,7 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
     ("watches_in_fight", Value::Flag(true)),
     ("view_linger", Value::Number(0.0)),
     ("precision", Value::Number(1.0 / 64.0)),
+    ("units_per_metre", Value::Number(1.0)),
 ];
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];

@@ -49,11 +49,11 @@ impl<'a, 'b> Asker<'a, 'b> {
 
     /// Drops the answers that are outdated, and asks the `questions` that this leaves open.
     pub fn ask_all(mut self, map: &mut Map, questions: impl FnOnce(&Map) -> Vec<Pair>) {
-        let Map { entities, directives, .. } = map;
+        let Map { entities, directives, def, .. } = map;
         directives.answers.retain(|&pair, answer| {
             entities.parted(pair).is_none()
                 && self.now - answer.given < entities.profile(pair.0).answer_ticks
-                && answer.is_near([pair.0, pair.1].each(|row| entities.point(row)))
+                && answer.is_near([pair.0, pair.1].each(|row| entities.point(row)), def.units_per_metre)
         });
         if !map.entities.askers.is_empty() {
             for pair in questions(map) {

@@ -27,3 +27,4 @@ mod storeys;
 mod teams;
 mod terrain;
 mod threat;
+mod units;

@@ -100,7 +100,7 @@ fn lint_entities(session: &Session, declared: &[(EntityId, Place)], lint: &mut L
                 format!("{} {} is inside a wall", entity.kind, name(&entity))
             });
         }
-        for warning in engine.entity_def(*id)?.warnings(entity.kind, engine.map_info(entity.map)?.view) {
+        for warning in ninegrid::calls::warnings_of(engine, *id)? {
             lint.warn("settings without effect", place, || {
                 format!("{} {}: {warning}", entity.kind, name(&entity))
             });

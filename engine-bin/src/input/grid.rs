@@ -50,5 +50,5 @@ pub fn read(source: &Arc<Source>) -> Result<MapDef, Problem> {
     if rows != i64::from(height) {
         return Err(start.error(format!("the grid has {rows} rows, but the height is {height}")));
     }
-    Ok(MapDef::new([width as f32, height as f32]).walls(walls.0))
+    Ok(MapDef::new([width as f32, height as f32]).tile_size(1.0).walls(walls.0))
 }

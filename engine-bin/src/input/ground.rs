@@ -86,8 +86,10 @@ impl Loader<'_> {
                 .and_then(|text| self.problems.ok(height_grid::of_text(&text)))?,
             None => self.problems.ok(height_grid::of_rows(node.items()))?,
         };
-        let (scale, tile) =
-            (keys.length("height_scale").unwrap_or(1.0), keys.length("tile_size").unwrap_or(1.0));
+        let (scale, tile) = (
+            keys.length("height_scale").unwrap_or(1.0),
+            keys.length("tile_size").or(keys.length("units_per_metre")).unwrap_or(1.0),
+        );
         heights.iter_mut().for_each(|height| *height *= scale);
         let point =
             |key| match from_file.and_then(|def| def.settings().find(|(setting, _)| setting.key() == key)) {

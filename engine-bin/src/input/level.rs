@@ -19,8 +19,8 @@ use crate::text::printable;
 /// Baking says nothing until it has taken so long.
 const QUIET_FOR: Duration = Duration::from_secs(1);
 
-const IN_CENTIMETRES: &str = "this level dwarfs its agent; if its units are centimetres, give agent_radius = 60, \
-    agent_height = 200, max_climb = 90 and eye_height = 160 in its [[map]]";
+const IN_CENTIMETRES: &str =
+    "this level dwarfs its agent; if its units are centimetres, give units_per_metre = 100 in its [[map]]";
 const SHRUNK_TWICE: &str = "this looks like a navmesh, and baking has shrunk it a second time; \
     if it is one, name it as the `navmesh` of a [[map]], not as its `file`";
 
@@ -72,10 +72,11 @@ fn baking_progress(path: &Path, mut hint: Option<&'static str>) -> impl FnMut(us
 pub(super) fn agent(keys: Option<&Fields>) -> Agent {
     let usual = Agent::default();
     let given = |key| keys?.length(key);
+    let metre = given("units_per_metre").unwrap_or(1.0);
     usual
-        .radius(given("agent_radius").unwrap_or(usual.radius))
-        .height(given("agent_height").unwrap_or(usual.height))
-        .max_climb(given("max_climb").unwrap_or(usual.max_climb))
+        .radius(given("agent_radius").unwrap_or(usual.radius * metre))
+        .height(given("agent_height").unwrap_or(usual.height * metre))
+        .max_climb(given("max_climb").unwrap_or(usual.max_climb * metre))
         .max_slope(given("max_slope").unwrap_or(usual.max_slope))
 }
 

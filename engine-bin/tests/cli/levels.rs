@@ -197,7 +197,7 @@ fn an_exported_navmesh_is_walked_as_it_is_and_baking_it_gets_a_warning() {
 fn a_level_in_centimetres_gets_a_hint_that_works() {
     let desk = Desk::new();
     desk.file("hall.obj", floors(&[[0.0, 0.0, 3000.0, 600.0, 0.0]]));
-    let keys = "agent_radius = 60, agent_height = 200, max_climb = 90";
+    let keys = "units_per_metre = 100";
     desk.file("w.toml", format!("map = [{{ name = 'm', file = 'hall.obj', {keys} }}]"));
     assert!(desk.run("check hall.obj").ok().err.contains("if its units are centimetres"));
     assert!(desk.run("check w.toml").ok().out.contains("0 warnings"));

@@ -70,7 +70,8 @@ impl News {
         self.now = map.time(world.tick);
         self.tick_rate = world.config.tick_rate;
         self.cells_in_unit = 1.0 / f64::from(def.precision);
-        self.longest_step = if def.longest_step > 0.0 { def.longest_step } else { USUAL_LONGEST_STEP };
+        self.longest_step =
+            if def.longest_step > 0.0 { def.longest_step } else { USUAL_LONGEST_STEP * def.units_per_metre };
         self.ahead = if def.view_walls { (SECONDS_AHEAD * self.tick_rate) as Time } else { TICKS_AHEAD };
         self.records.resize(entities.rows() as usize, Record::default());
         self.flags.resize(entities.rows() as usize, 0);

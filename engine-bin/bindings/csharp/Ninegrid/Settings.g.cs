@@ -55,6 +55,11 @@ namespace Ninegrid
         /// <summary>The low corner. Default: the point 0, 0.</summary>
         public Point? Origin { get => Get("origin") as Point?; set => Set("origin", value); }
 
+        /// <summary>How many of its units make a metre, from 1/16 to 4,096: about 32 for a map in pixels.
+        /// Every default that is a length or a speed, here and of the entities that are spawned here, is
+        /// multiplied by it. Default 1.</summary>
+        public double? UnitsPerMetre { get => Get("units_per_metre") as double?; set => Set("units_per_metre", value); }
+
         /// <summary>The side of the finest map pieces. It changes the cost of a tick, and no event. Default:
         /// fitted to the monsters' radii.</summary>
         public double? PieceSize { get => Get("piece_size") as double?; set => SetOrUnset("piece_size", value); }
@@ -287,7 +292,7 @@ namespace Ninegrid
         public bool? AskHost { get => Get("ask_host") as bool?; set => Set("ask_host", value); }
 
         /// <summary>Monsters: seconds for which the host's answer is kept, while neither moves by over a
-        /// unit. Default 0: it is asked in every tick.</summary>
+        /// metre. Default 0: it is asked in every tick.</summary>
         public double? AskEvery { get => Get("ask_every") as double?; set => Set("ask_every", value); }
 
         /// <summary>Whether a monster sees through <c>Stealth</c>, and whoever has a view through

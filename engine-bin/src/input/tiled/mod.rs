@@ -153,7 +153,12 @@ impl Loader<'_> {
             let message = "the map has no walls; a scenario can name its `wall_layers`";
             self.problems.push(root.place.error(message).warning());
         }
-        Ok(MapDef::new([x1 - x0, y1 - y0]).origin([x0, y0]).walls(walls).barriers(barriers).screens(screens))
+        Ok(MapDef::new([x1 - x0, y1 - y0])
+            .origin([x0, y0])
+            .tile_size(1.0)
+            .walls(walls)
+            .barriers(barriers)
+            .screens(screens))
     }
 }
 

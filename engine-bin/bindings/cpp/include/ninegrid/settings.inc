@@ -47,6 +47,10 @@ class MapSettings : public TypedSettings<MapSettings> {
     MapSettings &ground(const Ground &ground) { return with({"ground", ground}); }
     // The low corner. Default: the point 0, 0.
     MapSettings &origin(ng_point point) { return with({"origin", {point.x, point.y}}); }
+    // How many of its units make a metre, from 1/16 to 4,096: about 32 for a map in pixels. Every default
+    // that is a length or a speed, here and of the entities that are spawned here, is multiplied by it.
+    // Default 1.
+    MapSettings &units_per_metre(double number) { return with({"units_per_metre", number}); }
     // The side of the finest map pieces. It changes the cost of a tick, and no event. Default: fitted to the
     // monsters' radii.
     MapSettings &piece_size(double number) { return with({"piece_size", number}); }
@@ -215,7 +219,7 @@ class EntitySettings : public TypedSettings<EntitySettings> {
     EntitySettings &notice_time(double number) { return with({"notice_time", number}); }
     // Monsters: whether a host that embeds the engine is asked if its line of sight is clear. Default off.
     EntitySettings &ask_host(bool on) { return with({"ask_host", on}); }
-    // Monsters: seconds for which the host's answer is kept, while neither moves by over a unit. Default 0:
+    // Monsters: seconds for which the host's answer is kept, while neither moves by over a metre. Default 0:
     // it is asked in every tick.
     EntitySettings &ask_every(double number) { return with({"ask_every", number}); }
     // Whether a monster sees through `stealth`, and whoever has a view through `visible_within`. Default off.
