@@ -70,6 +70,7 @@ answers! {
     /// A place, or none.
     Spot(Option<Point3>),
     Places(Vec<Point3>),
+    Areas(Vec<Area>),
     /// Places, or none.
     Route(Option<Vec<Point3>>),
     /// An entity, or none.

@@ -194,6 +194,17 @@ macro_rules! questions {
                 at: Point,
             } -> Flag as "in_wall" = |it| it.engine.in_wall(map, at);
 
+            /// A map's walls, as rectangles that do not overlap: for a client to draw.
+            walls {
+                /// The map.
+                map: Map,
+                /// In their place: all that bars this, with the barriers or the screens.
+                only as "barring": Option<Aspect>,
+            } -> Areas as "areas" = |it| match only {
+                Some(aspect) => it.engine.obstacles(map, aspect),
+                None => it.engine.walls(map),
+            };
+
             /// The waypoints after the start that lead to the end, around walls and along the ground, if there is a route.
             route {
                 /// The map.

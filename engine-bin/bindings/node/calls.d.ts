@@ -260,6 +260,12 @@ export interface Calls {
    */
   inWall(map: MapId, at: Point): boolean;
   /**
+   * A map's walls, as rectangles that do not overlap: for a client to draw.
+   * @param map The map.
+   * @param only In their place: all that bars this, with the barriers or the screens.
+   */
+  walls(map: MapId, only?: Aspect): Area[];
+  /**
    * The corners that a walker has yet to pass.
    * @param entity The walker.
    */

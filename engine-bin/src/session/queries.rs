@@ -67,6 +67,7 @@ impl Session {
                     let numbers = if self.has_heights(&arguments)? { 3 } else { 2 };
                     places.iter().map(|place| json!(place.map(exact)[..numbers])).collect()
                 }
+                Answer::Areas(areas) => areas.iter().map(|area| json!(area.map(exact))).collect(),
                 Answer::OneEntity(entity) => self.describe_all(entity.as_slice()),
                 Answer::Ranked(entities) => self.describe_all(&entities),
                 Answer::Entities(mut entities) => {

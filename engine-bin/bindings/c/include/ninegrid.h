@@ -978,6 +978,16 @@ ng_status ng_ray(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, ng_p
 // `at`: The point.
 ng_status ng_in_wall(ng_engine *engine, uint64_t map, ng_point at, bool *found);
 
+// A map's walls, as rectangles that do not overlap: for a client to draw.
+// `map`: The map.
+// `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
+ng_status ng_walls(ng_engine *engine,
+                   uint64_t map,
+                   uint32_t obstacle,
+                   ng_area *found,
+                   size_t capacity,
+                   size_t *count);
+
 // The waypoints after the start that lead to the end, around walls and along the ground, if there is a
 // route. An empty list is none.
 // `map`: The map.

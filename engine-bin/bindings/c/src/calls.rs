@@ -591,6 +591,22 @@ pub unsafe extern "C" fn ng_in_wall(engine: *mut EngineHandle, map: u64, at: Poi
     }
 }
 
+/// A map's walls, as rectangles that do not overlap: for a client to draw.
+/// `map`: The map.
+/// `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_walls(engine: *mut EngineHandle, map: u64, obstacle: u32, found: *mut Area, capacity: usize, count: *mut usize) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let asking = Asking::new(&host.engine);
+            let map = host.engine.map_id(map);
+            let obstacle = Obstacle::only(obstacle)?;
+            let reply = asking.walls(map, obstacle)?;
+            fill(reply.into_iter().map(|[x0, y0, x1, y1]| Area { x0, y0, x1, y1 }), found, capacity, count)
+        })
+    }
+}
+
 /// The waypoints after the start that lead to the end, around walls and along the ground, if there is a
 /// route. An empty list is none.
 /// `map`: The map.

@@ -280,6 +280,13 @@ namespace Ninegrid
             return answer;
         }
 
+        /// <summary>A map's walls, as rectangles that do not overlap: for a client to draw.</summary>
+        public void Walls(ulong map, Obstacle obstacle, List<Area> into)
+        {
+            nuint count;
+            while (!Took(Native.ng_walls(Handle, map, (uint)obstacle, (Area*)scratch, Room<Area>(), &count), count, into)) { }
+        }
+
         /// <summary>The waypoints after the start that lead to the end, around walls and along the ground, if
         /// there is a route.</summary>
         public void Route(ulong map, Pose from, Pose to, List<Point3> into)

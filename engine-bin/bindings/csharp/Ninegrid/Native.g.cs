@@ -578,6 +578,14 @@ namespace Ninegrid
         public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* found, nuint capacity, nuint* count);
 
         /// <summary>
+        ///  A map's walls, as rectangles that do not overlap: for a client to draw.
+        ///  `map`: The map.
+        ///  `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_walls", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_walls(EngineHandle* engine, ulong map, uint obstacle, Area* found, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_legs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -573,6 +573,18 @@ impl Engine {
     }
 
     #[napi]
+    pub fn walls(&self, map: Given<Id>, only: Given<Option<String>>) -> Result<Value> {
+        self.host.with(|host| {
+            let map = map.get("map")?;
+            let map = map.map(&host.engine)?;
+            let only = match only.get("only")? { Some(only) => Some(choose("only", &only, ninegrid::Aspect::ALL, ninegrid::Aspect::name)?), None => None };
+            let asking = Asking::new(&host.engine);
+            let reply = asking.walls(map, only)?;
+            Ok(json!(reply))
+        })
+    }
+
+    #[napi]
     pub fn legs(&self) -> Result<Value> {
         self.host.with(|host| {
             let asking = Asking::new(&host.engine);

@@ -261,6 +261,16 @@ bool in_wall(MapId map, ng_point at) {
     return ask<bool>(ng_in_wall, map, at);
 }
 
+// A map's walls, as rectangles that do not overlap: for a client to draw.
+std::vector<ng_area> walls(MapId map, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
+    std::vector<ng_area> found;
+    walls(found, map, obstacle);
+    return found;
+}
+void walls(std::vector<ng_area> &into, MapId map, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
+    fill(into, ng_walls, map, obstacle);
+}
+
 // The waypoints after the start that lead to the end, around walls and along the ground, if there is a route.
 std::vector<ng_point3> route(MapId map, Pose from, Pose to) {
     std::vector<ng_point3> found;

@@ -175,6 +175,13 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
             typescript: "Point3 | null",
         },
         AnswerSort::Places => places,
+        AnswerSort::Areas => AnswerSpelling {
+            c: ("Area", "$.into_iter().map(|[x0, y0, x1, y1]| Area { x0, y0, x1, y1 })"),
+            cpp: ("ng_area", "std::vector<ng_area>"),
+            csharp: ("Area", "void", ""),
+            typescript: "Area[]",
+            ..places
+        },
         AnswerSort::Route => AnswerSpelling {
             c_note: "An empty list is none.",
             c: ("Point3", "$.into_iter().flatten().map(Point3::from)"),
