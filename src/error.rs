@@ -147,7 +147,7 @@ impl Error {
         self.0.setting
     }
 
-    /// For a refused [`move_many`](crate::Engine::move_many): the index of each move at fault, and its own error.
+    /// For a refused [`move_many`](crate::Engine::move_many) or `advance_many`: the index of each move at fault, and its own error.
     pub fn moves(&self) -> &[(usize, Self)] {
         &self.0.moves
     }

@@ -52,6 +52,8 @@ named_enum! {
         Returning = "returning",
         /// The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
         OutOfReach = "out_of_reach",
+        /// An [`advance`](crate::Engine::advance) did not get where it was asked to.
+        CutShort = "cut_short",
     }
 }
 
@@ -161,7 +163,7 @@ impl Alert {
         self.observer
     }
 
-    /// Whom it is about; `None` for `Returning`, `Home`, `Arrived`, `Blocked` and a noise by nobody.
+    /// Whom it is about; `None` for `Returning`, `Home`, `Arrived`, `Blocked`, `CutShort` and a noise by nobody.
     #[inline]
     pub fn subject(&self) -> Option<EntityRef> {
         self.subject

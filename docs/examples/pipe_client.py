@@ -70,12 +70,12 @@ def main(binary: str, scenario: str) -> int:
     world = Ninegrid(binary, scenario)
     world.send("add_map", name="cellar", size=[60, 20], view="radius")
     world.send("spawn_monster", name="rat", map="cellar", at=[30, 10], radius=5)
-    world.send("spawn_player", name="ada", map="cellar", at=[10, 10])
+    world.send("spawn_player", name="ada", map="cellar", at=[10, 10], speed=20)
     world.send("set_data", name="rat", slot=0, bytes="a grey rat")
     # In a server, each player's socket.
     sockets: dict[str, list[bytes]] = {"ada": []}
     for x in range(11, 41):
-        world.send("move_many", names=["ada"], to=[x, 10])
+        world.send("advance_many", names=["ada"], to=[x, 10])
         for event in world.tick():
             if event["event"] == "frames":
                 for name, frame in zip(event["to"], event["frames"]):

@@ -1,7 +1,7 @@
 //! A small game server on loopback. `cargo run --example tcp_server`, then `nc` to the port it prints.
 //!
 //! A client sends `join`, and is sent `you TAG`. If its connection drops, its player stays, and `join TAG` takes that
-//! up again; a real server would ask for a secret. Then it sends `X Y` to move, and `quit` to leave. In each tick it
+//! up again; a real server would ask for a secret. Then it sends `X Y` to step toward there, and `quit` to leave. In each tick it
 //! is sent `delete TAG`, `create TAG KIND X Y`, `move TAG X Y` and last `tick N`. From those alone it knows its world.
 
 use std::collections::HashMap;
@@ -46,6 +46,7 @@ struct Server {
 struct Gate {
     handle: Handle,
     map: MapId,
+    speed: f32,
     joining: Joining,
 }
 
@@ -63,7 +64,8 @@ fn start(tick_rate: f64) -> Result<(Server, Gate)> {
         )?;
     }
     let (heartbeat, joining) = (engine.start()?, Joining::default());
-    let gate = Gate { handle: heartbeat.handle(), map, joining: joining.clone() };
+    let gate =
+        Gate { handle: heartbeat.handle(), map, speed: 2.0 * tick_rate as f32, joining: joining.clone() };
     Ok((Server { heartbeat, joining, clients: HashMap::new() }, gate))
 }
 
@@ -140,7 +142,9 @@ impl Gate {
                 tag = old.tag;
                 old.id
             }
-            None => batch.spawn_player(self.map, [50.0, 50.0], EntityDef::new().tag(tag))?,
+            None => {
+                batch.spawn_player(self.map, [50.0, 50.0], EntityDef::new().tag(tag).speed(self.speed))?
+            }
         };
         writeln!(writer, "you {tag}")?;
         thread::spawn(move || {
@@ -157,9 +161,9 @@ impl Gate {
             thread::yield_now();
         }
         for line in lines {
-            // A place off the map comes back among the tick's refusals, and changes nothing.
+            // The engine holds the client to its speed.
             if let Some((Ok(x), Ok(y))) = line.trim().split_once(' ').map(|(x, y)| (x.parse(), y.parse())) {
-                batch.move_to(player, [x, y]);
+                batch.advance(player, [x, y]);
             } else if line.trim() == "quit" {
                 batch.despawn(player);
                 return self.send(&mut batch);
@@ -201,6 +205,7 @@ mod tests {
     /// Walks about until the server hangs up. Returns its tag, its world, and how often it deleted.
     fn play(stream: TcpStream) -> (u64, World, u32) {
         let (mut me, mut world, mut deletes) = (0, World::new(), 0);
+        let mut steps_home = 0;
         for line in BufReader::new(&stream).lines().map_while(|line| line.ok()) {
             let number = |word: &str| word.parse::<u64>().unwrap();
             let place = |x: &str, y: &str| [x.parse().unwrap(), y.parse().unwrap()];
@@ -211,10 +216,11 @@ mod tests {
                 ["delete", tag] => deletes += world.remove(&number(tag)).map(|_| 1).unwrap(),
                 // Stops in good time: writing to a closed socket would lose what is still unread.
                 ["tick", tick] if deletes < 20 => {
-                    _ = writeln!(&stream, "{} {}", (number(tick) * 7 + me * 13) % 100, 20 + me % 4 * 15)
+                    _ = writeln!(&stream, "{} {}", (number(tick) / 40 + me) % 2 * 100, 20 + me % 4 * 15)
                 }
-                ["tick", _] if deletes < 1000 => {
-                    deletes += writeln!(&stream, "50 {}", 1 + me % 4).map(|()| 1000).unwrap()
+                ["tick", _] if steps_home < 60 => {
+                    steps_home += 1;
+                    _ = writeln!(&stream, "50 {}", 1 + me % 4);
                 }
                 ["tick", _] => {}
                 _ => panic!("unknown message {line}"),
@@ -252,7 +258,7 @@ mod tests {
                 .unwrap()
                 .map(|entity| (entity.tag, entity.position))
                 .collect();
-            assert!((CLIENTS - 1..=VIEW_LIMIT as usize).contains(&expected.len()) && deletes > 20);
+            assert!((CLIENTS - 1..=VIEW_LIMIT as usize).contains(&expected.len()) && deletes >= 20);
             assert_eq!(world, expected);
         }
     }

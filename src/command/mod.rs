@@ -30,6 +30,17 @@ macro_rules! renamed {
     };
 }
 
+fn rename_moves<'a, E, F, X>(
+    moves: &'a [(E, Pose)],
+    mut new_entity: impl FnMut(&'a E) -> Result<F, X>,
+) -> Result<Vec<(F, Pose)>, X> {
+    let mut renamed = Vec::with_capacity(moves.len());
+    for (entity, to) in moves {
+        renamed.push((new_entity(entity)?, *to));
+    }
+    Ok(renamed)
+}
+
 macro_rules! command_enum {
     ($(
         $(#[$doc:meta])*
@@ -92,6 +103,12 @@ macro_rules! command_enum {
                 /// In order.
                 moves: Vec<(Entity, Pose)>,
             },
+            /// Makes many [advances](Self::Advance). If any is refused, none is made, and the error
+            /// [lists them](crate::Error::moves).
+            AdvanceMany {
+                /// In order.
+                moves: Vec<(Entity, Pose)>,
+            },
             $(
                 $(#[$doc])*
                 $variant { $($(#[$field_doc])* $field: $sort $(<$inner>)?,)* },
@@ -115,13 +132,8 @@ macro_rules! command_enum {
                         Command::Spawn { kind: *kind, map: new_map(map)?, at: *at, def: def.clone() }
                     }
                     Self::Set { entity, def } => Command::Set { entity: new_entity(entity)?, def: def.clone() },
-                    Self::MoveMany { moves } => {
-                        let mut renamed = Vec::with_capacity(moves.len());
-                        for (entity, to) in moves {
-                            renamed.push((new_entity(entity)?, *to));
-                        }
-                        Command::MoveMany { moves: renamed }
-                    }
+                    Self::MoveMany { moves } => Command::MoveMany { moves: rename_moves(moves, new_entity)? },
+                    Self::AdvanceMany { moves } => Command::AdvanceMany { moves: rename_moves(moves, new_entity)? },
                     $(Self::$variant { $($field),* } => Command::$variant {
                         $($field: renamed!($sort $(<$inner>)?, $field, new_entity, new_map),)*
                     },)*

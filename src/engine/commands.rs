@@ -37,6 +37,7 @@ macro_rules! carry_out {
                 (Command::AddMap { .. } | Command::Spawn { .. }, _) => unreachable!("the command reserved its id"),
                 (Command::Set { entity, def }, _) => world.set(entity, &def),
                 (Command::MoveMany { moves }, _) => self.move_many(&moves),
+                (Command::AdvanceMany { moves }, _) => self.advance_many(&moves),
                 $((Command::$variant { $($field),* }, _) => $logic(world, $($field.level(up)),*),)*
             }
         }
@@ -77,6 +78,26 @@ impl Engine {
         moves: &[(EntityId, impl IntoPose<N> + Copy)],
     ) -> Result<Vec<(usize, Error)>> {
         self.make_moves(moves, true)
+    }
+
+    /// Short for [`Command::AdvanceMany`], and it copies nothing.
+    ///
+    /// # Errors
+    /// Those of [`apply`](Self::apply).
+    pub fn advance_many<const N: usize>(
+        &mut self,
+        moves: &[(EntityId, impl IntoPose<N> + Copy)],
+    ) -> Result<()> {
+        let up = self.world.config.up;
+        self.sound()?.advance_many(moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose()))))?;
+        if let Some(recorder) = self.recorder() {
+            for &(entity, to) in moves {
+                if let Some(stored) = store_command(&Command::Advance { entity, to: to.into_pose() }, up) {
+                    recorder.add(Step::Command(stored, None));
+                }
+            }
+        }
+        Ok(())
     }
 
     #[inline]

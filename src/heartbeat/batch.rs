@@ -73,6 +73,12 @@ impl Batch {
         self.submit(Command::MoveMany { moves }, Added::Nothing);
     }
 
+    /// Short for [`Command::AdvanceMany`].
+    pub fn advance_many<const N: usize>(&mut self, moves: &[(EntityId, impl IntoPose<N> + Copy)]) {
+        let moves = moves.iter().map(|&(entity, to)| (entity, to.into_pose())).collect();
+        self.submit(Command::AdvanceMany { moves }, Added::Nothing);
+    }
+
     #[inline]
     fn submit(&mut self, command: Command, added: Added) {
         self.commands.push(match command {

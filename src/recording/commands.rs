@@ -135,7 +135,7 @@ macro_rules! both_ways {
                     settings: store_def(&def, up),
                 },
                 Command::Set { entity, def } => stored::Command::Set { entity, settings: store_def(&def, up) },
-                Command::MoveMany { .. } => return None,
+                Command::MoveMany { .. } | Command::AdvanceMany { .. } => return None,
                 $(Command::$variant { $($field),* } => {
                     stored::Command::$variant { $($field: $field.level(up).store()),* }
                 })*

@@ -27,7 +27,12 @@ impl World {
     pub fn hold(&mut self, id: EntityId, seconds: f64, is_stun: bool) -> Result<()> {
         let Address { map, row, .. } = self.address(id)?;
         let until = self.end_after(self.map(map), seconds)?;
-        self.edit(map).set_hold(row, until.map(|until| Hold { until, is_stun }));
+        let now = self.map(map).time(self.tick);
+        let map = self.edit(map);
+        if until.is_some() || map.holds.has(row) {
+            map.advances.free_from(row, until.unwrap_or(now));
+        }
+        map.set_hold(row, until.map(|until| Hold { until, is_stun }));
         Ok(())
     }
 

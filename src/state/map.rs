@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::advances::Advances;
 use super::chaser::{Order, Stance};
 use super::data::Data;
 use super::directives::Directives;
@@ -24,7 +25,7 @@ use crate::limits;
 use crate::pose::{Pose, Up};
 use crate::settings::{Config, EntityDef, MapSettings, Paces, Settings, ViewMode};
 use crate::store::{BitSet, rows_in};
-use crate::terrain::{Aspect, SharedGround, Terrain, Walls};
+use crate::terrain::{Aspect, SharedGround, Terrain, USUAL_EYE_HEIGHT, Walls};
 
 /// A map that names no `view_limit` has the first, or less if its players would then know more pairs than the second.
 const USUAL_VIEW_LIMIT: u64 = 1000;
@@ -70,6 +71,7 @@ pub(crate) struct Map {
     pub walkers: Walkers,
     pub fights: Fights,
     pub holds: Holds,
+    pub advances: Advances,
     pub data: Data,
 }
 
@@ -115,6 +117,7 @@ impl Map {
             walkers: Walkers { streams: (config.seed, 0), ..Walkers::default() },
             fights: Fights::default(),
             holds: Holds::default(),
+            advances: Advances::default(),
             data: Data::default(),
             families: Families::default(),
             def,
@@ -333,6 +336,7 @@ impl Map {
         self.walkers.stop(row);
         self.dismiss_followers(row);
         self.holds.set(row, None);
+        self.advances.forget(row);
         self.driven.remove(row);
         self.entities.set_presence(row, presence);
     }
@@ -419,6 +423,7 @@ impl Map {
         self.families.end_tick();
         self.walkers.end_tick();
         self.rewalled.clear();
+        self.advances.cut_short.clear();
         self.terrain.end_tick();
         self.directives.reforced.clear();
         self.directives.resent.clear();

@@ -5,6 +5,7 @@
 //! rows, and what is said of two entities wherever they go, belong to the [`World`]. Commands write
 //! here and note what they touched; the indexes catch up once a tick.
 
+mod advances;
 mod chaser;
 mod control;
 mod data;

@@ -232,6 +232,7 @@ impl World {
         let born = old.entities.born(from.row);
         let blind = old.directives.blind.remove(&from.row);
         let hold = old.holds.get(from.row);
+        let spent = old.advances.spent(from.row);
         let data = old.data.of(from.row).to_vec();
         let said = old.data.said_by(from.row);
         let old_time = old.time(tick);
@@ -254,6 +255,7 @@ impl World {
         }
         new.directives.resent.set(row, is_resent);
         new.data.take_in(row, data, said);
+        new.advances.spend(row, spent + ahead as f64);
         new.entities.place(row, [x, y]);
         new.entities.raise(row, z);
         new.entities.places.touch(row);

@@ -203,6 +203,11 @@ stored! {
         /// Each with the first tick in which it is free, and whether it is stunned.
         #[serde(default)]
         pub holds: Vec<(Row, Time, bool)>,
+        /// Each with the time up to which it has advanced.
+        #[serde(default)]
+        pub spent: Vec<(Row, f64)>,
+        #[serde(default)]
+        pub cut_short: Vec<Row>,
         /// By row.
         #[serde(default)]
         pub data: Data,

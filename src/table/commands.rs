@@ -70,6 +70,17 @@ macro_rules! commands {
                 to: Pose,
             } => World::move_to;
 
+            /// Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls and
+            /// the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert `cut_short`.
+            ///
+            /// Unused time is saved up for a second. No place is refused. `NotNow` if it is attached.
+            Advance as "advance" fn advance<N> {
+                /// The entity.
+                entity as "name": Entity,
+                /// Where its client says that it is. The height is the floor's to say.
+                to: Pose,
+            } => World::advance;
+
             /// Like a move, but its home, fight, path and wander go on: a knockback.
             Push as "push" fn push<N> {
                 /// The entity.

@@ -59,7 +59,7 @@ impl Terrain {
     }
 
     /// The map must have no walls yet.
-    pub fn lay(&mut self, ground: SharedGround, up: Up, eye_height: Option<f32>) -> Result<()> {
+    pub fn lay(&mut self, ground: SharedGround, up: Up, eye_height: f32) -> Result<()> {
         let barriers = ground.0.tile_barriers();
         self.surface = Some(Box::new(Surface::new(ground, up, eye_height, barriers.is_none())));
         for (area, tiles) in barriers

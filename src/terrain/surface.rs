@@ -13,7 +13,7 @@ use crate::each::Each;
 use crate::geometry::{Goal, Point, distance_squared, flat, squared_apart, with_z};
 use crate::pose::Up;
 
-const USUAL_EYE_HEIGHT: f32 = 1.6;
+pub(crate) const USUAL_EYE_HEIGHT: f32 = 1.6;
 /// In statures: how far above a floor a target counts as jumping, and how near to its goal a walk must end.
 const JUMP: f32 = 1.25;
 const ARRIVAL: f32 = 0.1;
@@ -40,9 +40,8 @@ pub(super) struct Surface {
 type Boxes = (Vec<[f32; 4]>, Vec<[f32; 2]>);
 
 impl Surface {
-    pub fn new(ground: SharedGround, up: Up, eye_height: Option<f32>, has_routes: bool) -> Self {
+    pub fn new(ground: SharedGround, up: Up, eye_height: f32, has_routes: bool) -> Self {
         let up = ground.0.up().unwrap_or(up);
-        let eye_height = eye_height.unwrap_or(USUAL_EYE_HEIGHT);
         Self {
             ground,
             up,
@@ -246,10 +245,22 @@ impl Terrain {
         reach: f32,
         longest: f32,
     ) -> Option<Vec<Corner>> {
+        self.route_ending_where(from, to, reach, longest, &|end| self.will_do(end, to, reach))
+    }
+
+    /// The same, with another judge of its end.
+    pub(super) fn route_ending_where(
+        &self,
+        from: [f32; 3],
+        to: [f32; 3],
+        reach: f32,
+        longest: f32,
+        will_do: &dyn Fn([f32; 3]) -> bool,
+    ) -> Option<Vec<Corner>> {
         let Surface { ground, up, walls, steps, .. } = &**self.surface.as_ref()?;
         let tiles = self.walking();
         let (walls, wall_heights) = walls.get_or_init(|| self.barred_boxes());
-        let accepts = |end| self.will_do(up.reorder(end), to, reach);
+        let accepts = |end| will_do(up.reorder(end));
         let query = RouteQuery {
             from: up.reorder(from),
             to: up.reorder(to),
@@ -296,7 +307,7 @@ impl Terrain {
         let links = query.links.take();
         let marked =
             (0..).zip(corners).map(|(index, it)| Corner { goal: it.into(), is_link: links.contains(&index) });
-        self.will_do(last, to, reach).then(|| marked.collect())
+        will_do(last).then(|| marked.collect())
     }
 
     /// What the ground's routes have cost since this was last asked.

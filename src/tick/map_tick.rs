@@ -14,7 +14,7 @@ use super::join::Join;
 use super::sight::MapSight;
 use super::view::{MapView, ViewScratch};
 use super::{chasing, walking};
-use crate::event::{Alert, EntityKind};
+use crate::event::{Alert, AlertKind, EntityKind, PackedAlert};
 use crate::ids::MapSlot;
 use crate::index::{Scratch, SightIndex, TreeCache};
 use crate::settings::{ViewMode, ticks};
@@ -267,6 +267,9 @@ impl<'a> Step<'a> {
             planner.charge_chasers(budget, route_steps);
         }
         self.lap(|timings| &mut timings.behaviour);
+        for row in map.advances.cut_short.iter() {
+            output.news.packed_alerts.push(PackedAlert::new(row, AlertKind::CutShort, None, None));
+        }
         output.list_alerts(world, &map);
         let [groups, marks, stale_marks] = sight.index.as_ref().map_or([0; 3], SightIndex::counts);
         let view = &mut *self.tick.view.write();

@@ -1,5 +1,6 @@
 //! The library, through its public API.
 
+mod advance;
 mod api;
 mod behaviour;
 mod casters;

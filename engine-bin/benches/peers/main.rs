@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench peers -- [--json] [WORKLOAD...] [JOB...] [SECTION...] [SPAWNS.csv] [MAP.tmx] [LEVEL.obj]`
 
+mod advances;
 mod clients;
 mod countryside;
 mod crowds;
@@ -41,11 +42,12 @@ type Report<'a> = &'a dyn Fn(&str, f64, &str);
 
 type Section = (&'static str, fn(Report));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 11] = [
     ("town", town::run),
     ("crowds", crowds::run),
     ("clients", clients::run),
     ("frames", frames::run),
+    ("advances", advances::run),
     ("fights", fights::run),
     ("levels", levels::run),
     ("server", server::run),

@@ -25,6 +25,14 @@ export interface Calls {
    */
   despawn(entity: EntityId): void;
   /**
+   * Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls
+   * and the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert
+   * `cutShort`.
+   * @param entity The entity.
+   * @param to Where its client says that it is. The height is the floor's to say.
+   */
+  advance(entity: EntityId, to: Place, facing?: number): void;
+  /**
    * Like a move, but its home, fight, path and wander go on: a knockback.
    * @param entity The entity.
    * @param to The place. A height or a facing that is left out stays.

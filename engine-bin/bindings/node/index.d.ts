@@ -219,6 +219,8 @@ export class Engine {
   moveToMap(entity: EntityId, map: MapId, to: Place, facing?: number): void;
   /** Many moves in one call, with no garbage. If any is refused, none is made. */
   moveMany(moves: Moves): void;
+  /** Does `advance` for many in one call. If any is refused, none is made. */
+  advanceMany(moves: Moves): void;
   /** Makes every move that can be made, and lists the others. */
   moveEach(moves: Moves): { index: number; code: ErrorCode; message: string }[];
 

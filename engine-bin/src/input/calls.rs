@@ -153,7 +153,8 @@ impl Verb {
 }
 
 /// The commands that carry settings or many moves, whose keys are not in the library's table.
-const OUR_OWN: [&str; 6] = ["spawn_player", "spawn_monster", "spawn_object", "set", "add_map", "move_many"];
+const OUR_OWN: [&str; 7] =
+    ["spawn_player", "spawn_monster", "spawn_object", "set", "add_map", "move_many", "advance_many"];
 
 pub fn commands() -> impl Iterator<Item = &'static str> + Clone {
     let of_table = VERBS.iter().filter(|verb| verb.answer_key.is_none());

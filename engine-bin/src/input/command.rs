@@ -96,9 +96,9 @@ impl Line {
             ("begin", _) => Self::Begin { seed: fields.whole("seed") },
             ("save", _) => Self::Save(fields.name("file")?),
             ("set", _) => Self::Command(set(&fields, catalog, problems)?),
-            ("move_many", _) if !fields.sound => return None,
-            ("move_many", _) => {
-                let moves = Moves::of(&fields).command();
+            ("move_many" | "advance_many", _) if !fields.sound => return None,
+            (verb @ ("move_many" | "advance_many"), _) => {
+                let moves = Moves::of(verb, &fields).command();
                 Self::Command(Command::Other(
                     problems.ok(moves.map_err(|(key, cause)| fields.place_of(key).error(cause)))?,
                 ))

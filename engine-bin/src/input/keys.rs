@@ -266,7 +266,7 @@ pub(super) fn of_own_command(command: &str) -> Option<Vec<Key>> {
             [&of_map()[..], &[key("ground", Name, "A declared map whose size and ground it shares.")]]
                 .concat()
         }
-        "move_many" => super::moves::KEYS.into(),
+        "move_many" | "advance_many" => super::moves::KEYS.into(),
         "tick" | "begin" => vec![],
         "save" => vec![required("file", Name, "Where to save the world.")],
         _ => return None,

@@ -1,4 +1,4 @@
-//! `move_many`: many moves in one command, as columns.
+//! `move_many` and `advance_many`: many moves in one command, as columns.
 
 use ninegrid::Pose;
 use serde::Deserialize;
@@ -38,24 +38,24 @@ fn present<'a, D: serde::Deserializer<'a>>(from: D) -> Result<Option<Vec<f64>>, 
     Vec::deserialize(from).map(Some)
 }
 
-/// Reads a line of the pipe without a tree of its values. Nothing, unless it is a plain and sound `move_many`: the reader
+/// Reads a line of the pipe without a tree of its values. Nothing, unless it is a plain and sound one of these: the reader
 /// of all commands then has the words for it.
 pub fn read_moves_quickly(line: &str) -> Option<ByName> {
-    if !line.starts_with('{') || !line.contains("\"move_many\"") {
+    if !line.starts_with('{') || !line.contains("_many\"") {
         return None;
     }
     let moves: Moves = serde_json::from_str(line).ok()?;
-    if moves.r#do != "move_many" || moves.names.contains(&"") {
+    if !matches!(moves.r#do, "move_many" | "advance_many") || moves.names.contains(&"") {
         return None;
     }
     moves.command().ok()
 }
 
 impl<'a> Moves<'a> {
-    pub fn of(fields: &Fields<'a>) -> Self {
+    pub fn of(verb: &'a str, fields: &Fields<'a>) -> Self {
         let numbers = |list: &Node| list.items().iter().filter_map(Node::number).collect();
         Self {
-            r#do: "move_many",
+            r#do: verb,
             names: fields.items("names").iter().filter_map(Node::text).collect(),
             to: fields.get("to").map(numbers).unwrap_or_default(),
             facings: fields.get("facings").map(numbers),
@@ -90,6 +90,6 @@ impl<'a> Moves<'a> {
             pose.facing = self.facings.as_ref().map(|facings| narrow(facings[index]));
             moves.push((Name::from(name), pose));
         }
-        Ok(ByName::MoveMany { moves })
+        Ok(if self.r#do == "move_many" { ByName::MoveMany { moves } } else { ByName::AdvanceMany { moves } })
     }
 }

@@ -9,7 +9,7 @@ use crate::session::{Names, Session};
 use crate::text::{counted, grouped, printable};
 
 const ALERTS_SHOWN: u64 = 16;
-const EVENT_ORDER: [&str; 19] = [
+const EVENT_ORDER: [&str; 20] = [
     "spotted",
     "lost",
     "appear",
@@ -23,6 +23,7 @@ const EVENT_ORDER: [&str; 19] = [
     "home",
     "arrived",
     "blocked",
+    "cut_short",
     "suspects",
     "dismissed",
     "entered",
@@ -53,6 +54,7 @@ fn sentence(alert: &Alert, names: &Names) -> String {
         AlertKind::Returning => format!("{observer} sets off home{reason}"),
         AlertKind::OutOfReach => format!("{subject} is out of the reach of {observer}"),
         AlertKind::Blocked => format!("{observer} is blocked"),
+        AlertKind::CutShort => format!("{observer} is cut short"),
         AlertKind::Heard if subject.is_empty() => format!("{observer} heard a noise"),
         AlertKind::Arrived => format!("{observer} arrived"),
         AlertKind::Disengaged => format!("{observer} disengaged from {subject}{reason}"),

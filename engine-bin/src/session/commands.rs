@@ -43,7 +43,13 @@ impl Session {
         };
         let engine = &mut self.engine;
         let names = &mut self.names;
-        let is_step = matches!(command, ByName::Move { map: None, .. } | ByName::MoveMany { .. });
+        let is_step = matches!(
+            command,
+            ByName::Move { map: None, .. }
+                | ByName::MoveMany { .. }
+                | ByName::Advance { .. }
+                | ByName::AdvanceMany { .. }
+        );
         let entity = |name: &Name| {
             if !is_step {
                 self.edited.push(name.clone());

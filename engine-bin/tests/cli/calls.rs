@@ -12,6 +12,7 @@ const OUR_OWN: &str = "\
 | `set` | `name`, any settings, (`unset`) | Changes settings. `unset` lists those that go back to following the map's or another setting. |
 | `add_map` | its [settings](settings.md#maps), (`ground`) | Adds a map. `ground` names a declared map whose size and ground it shares. |
 | `move_many` | `names`, `to`, (`facings`) | Makes many moves, or none if any is refused. `to` is one flat list, with two numbers for each name or three. |
+| `advance_many` | the same | Does `advance` for many, or for none if any is refused. |
 ";
 
 fn row(verb: &Verb) -> String {

@@ -37,6 +37,8 @@ impl Map {
         let mut holds =
             Vec::from_iter(self.holds.by_row.iter().map(|(&row, hold)| (row, hold.until, hold.is_stun)));
         holds.sort_unstable();
+        let mut spent = Vec::from_iter((0..).zip(self.advances.spent.iter().copied()));
+        spent.retain(|(_, until)| until.is_finite());
         stored::Map {
             version: self.version,
             serial: self.serial,
@@ -62,6 +64,8 @@ impl Map {
             mounted: former.iter().filter(|(_, parent)| parent.is_none()).map(|&(child, _)| child).collect(),
             resent: resent.iter().collect(),
             holds,
+            spent,
+            cut_short: self.advances.cut_short.iter().collect(),
             data: self.data.store(self.entities.taken(), Some),
             walkers: self.walkers.store(),
             fights: self.fights.store(),
@@ -111,6 +115,12 @@ impl Map {
             ensure(map.entities.is_taken(row), "the holds")?;
             map.holds.set(row, Some(Hold { until, is_stun }));
         }
+        for (row, until) in stored.spent {
+            ensure(map.entities.is_taken(row) && until.is_finite(), "the advances")?;
+            map.advances.spend(row, until);
+        }
+        map.advances.cut_short =
+            row_set(&stored.cut_short, |row| map.entities.is_taken(row), "the advances")?;
         Data::check(&stored.data, |row| map.entities.is_taken(row))?;
         map.data.load(stored.data, |row| row);
         map.check_loaded(now)?;

@@ -118,6 +118,8 @@ enum ng_alert_kind
     NG_ALERT_KIND_RETURNING = 15,
     // The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
     NG_ALERT_KIND_OUT_OF_REACH = 16,
+    // An advance did not get where it was asked to.
+    NG_ALERT_KIND_CUT_SHORT = 17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -672,10 +674,13 @@ ng_status ng_move_to_map(ng_engine *engine, uint64_t entity, uint64_t map, ng_po
 // Makes many moves, in order. If any is refused, none is made, and ng_refusals() lists them.
 ng_status ng_move_many(ng_engine *engine, const ng_step *steps, size_t count);
 
+// Does ng_advance() for many, in order. If any is refused, none is made, and ng_refusals() lists them.
+ng_status ng_advance_many(ng_engine *engine, const ng_step *steps, size_t count);
+
 // Like ng_move_many(), but it makes every move that can be made, and counts the others in `refused`.
 ng_status ng_move_each(ng_engine *engine, const ng_step *steps, size_t count, size_t *refused);
 
-// The moves that the latest ng_move_many() or ng_move_each() refused.
+// The moves that the latest ng_move_many(), ng_move_each() or ng_advance_many() refused.
 ng_status ng_refusals(ng_engine *engine, ng_refusal *found, size_t capacity, size_t *count);
 
 // Like ng_provoke_with(), with no threat.
@@ -733,6 +738,13 @@ ng_status ng_ground_changed(ng_engine *engine, uint64_t map, ng_area area);
 // Removes an entity. Its pairs end in the next tick, and those events still carry its tag.
 // `entity`: The entity.
 ng_status ng_despawn(ng_engine *engine, uint64_t entity);
+
+// Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls
+// and the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert
+// `cut_short`.
+// `entity`: The entity.
+// `to`: Where its client says that it is. The height is the floor's to say.
+ng_status ng_advance(ng_engine *engine, uint64_t entity, ng_pose to);
 
 // Like a move, but its home, fight, path and wander go on: a knockback.
 // `entity`: The entity.

@@ -50,6 +50,22 @@ pub unsafe extern "C" fn ng_despawn(engine: *mut EngineHandle, entity: u64) -> S
     }
 }
 
+/// Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls
+/// and the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert
+/// `cut_short`.
+/// `entity`: The entity.
+/// `to`: Where its client says that it is. The height is the floor's to say.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_advance(engine: *mut EngineHandle, entity: u64, to: Pose) -> Status {
+    unsafe {
+        with(engine, |host| {
+            let entity = host.engine.entity_id(entity);
+            let to = to.checked()?;
+            Ok(host.engine.advance(entity, to)?)
+        })
+    }
+}
+
 /// Like a move, but its home, fight, path and wander go on: a knockback.
 /// `entity`: The entity.
 /// `to`: The place. A height or a facing that is left out stays.

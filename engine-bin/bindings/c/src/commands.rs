@@ -150,6 +150,14 @@ impl Host {
         Ok(())
     }
 
+    /// Keeps the refusals of a call that makes all of its moves or none.
+    fn all_or_none(&mut self, outcome: ninegrid::Result<()>) -> ninegrid::Result<()> {
+        if let Err(error) = &outcome {
+            self.note_refusals(error.moves());
+        }
+        outcome
+    }
+
     fn note_refusals(&mut self, moves: &[(usize, ninegrid::Error)]) {
         self.refusals.extend(
             moves.iter().map(|(index, error)| Refusal { index: *index, status: error.kind().into() }),
@@ -164,10 +172,23 @@ pub unsafe extern "C" fn ng_move_many(engine: *mut EngineHandle, steps: *const S
         with(engine, |host| {
             host.read_steps(steps, count)?;
             let outcome = host.engine.move_many(&host.moves);
-            if let Err(error) = &outcome {
-                host.note_refusals(error.moves());
-            }
-            Ok(outcome?)
+            Ok(host.all_or_none(outcome)?)
+        })
+    }
+}
+
+/// Does ng_advance() for many, in order. If any is refused, none is made, and ng_refusals() lists them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_advance_many(
+    engine: *mut EngineHandle,
+    steps: *const Step,
+    count: usize,
+) -> Status {
+    unsafe {
+        with(engine, |host| {
+            host.read_steps(steps, count)?;
+            let outcome = host.engine.advance_many(&host.moves);
+            Ok(host.all_or_none(outcome)?)
         })
     }
 }
@@ -190,7 +211,7 @@ pub unsafe extern "C" fn ng_move_each(
     }
 }
 
-/// The moves that the latest ng_move_many() or ng_move_each() refused.
+/// The moves that the latest ng_move_many(), ng_move_each() or ng_advance_many() refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_refusals(
     engine: *mut EngineHandle,

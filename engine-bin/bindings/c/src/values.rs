@@ -118,6 +118,8 @@ pub enum AlertKind {
     Returning = 15,
     /// The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
     OutOfReach = 16,
+    /// An advance did not get where it was asked to.
+    CutShort = 17,
 }
 
 /// Why something began or ended.
@@ -279,7 +281,8 @@ macro_rules! same_variants {
 
 same_variants!(EntityKind: Player Monster Object);
 same_variants!(AlertKind:
-    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard Evades Returning OutOfReach);
+    Lost Disengaged Home Arrived Blocked Spotted Engaged Reached Suspects Dismissed Entered Exited Heard Evades Returning OutOfReach
+    CutShort);
 same_variants!(State: Idle Fighting Fleeing Returning);
 same_variants!(Reason:
     Sight Provoked Help Ordered Spawn View Despawn Map Hidden Leash Range Wall Lost Crowd Unseen Parent Resend

@@ -340,6 +340,7 @@ class Engine {
     void move(EntityId entity, Pose to) { tell(ng_move, entity, to); }
     void move_to_map(EntityId entity, MapId map, Pose to) { tell(ng_move_to_map, entity, map, to); }
     void move_many(Span<ng_step> steps) { tell(ng_move_many, steps.data(), steps.size()); }
+    void advance_many(Span<ng_step> steps) { tell(ng_advance_many, steps.data(), steps.size()); }
     std::vector<ng_refusal> move_each(Span<ng_step> steps) {
         const auto refused = ask<std::size_t>(ng_move_each, steps.data(), steps.size());
         return refused == 0 ? std::vector<ng_refusal>() : refusals();

@@ -31,6 +31,14 @@ namespace Ninegrid
             Check(Native.ng_despawn(Handle, entity));
         }
 
+        /// <summary>Makes a move that a client asked for. It goes as far as the entity's <c>Speed</c> allows,
+        /// slides along walls and the edge of a navmesh, and keeps to the floor. One that ends elsewhere than
+        /// asked has the alert <c>CutShort</c>.</summary>
+        public void Advance(ulong entity, Pose to)
+        {
+            Check(Native.ng_advance(Handle, entity, to));
+        }
+
         /// <summary>Like a move, but its home, fight, path and wander go on: a knockback.</summary>
         public void Push(ulong entity, Pose to)
         {

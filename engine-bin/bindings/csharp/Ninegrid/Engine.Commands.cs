@@ -59,6 +59,15 @@ namespace Ninegrid
             }
         }
 
+        /// <inheritdoc cref="Native.ng_advance_many"/>
+        public void AdvanceMany(ReadOnlySpan<Step> steps)
+        {
+            fixed (Step* first = steps)
+            {
+                Check(Native.ng_advance_many(Handle, first, (nuint)steps.Length));
+            }
+        }
+
         /// <summary>Makes every move that can be made, and lists the others.</summary>
         public void MoveEach(ReadOnlySpan<Step> steps, List<Refusal> refusals)
         {

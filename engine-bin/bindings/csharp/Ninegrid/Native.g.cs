@@ -157,13 +157,19 @@ namespace Ninegrid
         public static extern Status ng_move_many(EngineHandle* engine, Step* steps, nuint count);
 
         /// <summary>
+        ///  Does ng_advance() for many, in order. If any is refused, none is made, and ng_refusals() lists them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_advance_many", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_advance_many(EngineHandle* engine, Step* steps, nuint count);
+
+        /// <summary>
         ///  Like ng_move_many(), but it makes every move that can be made, and counts the others in `refused`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_move_each", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_move_each(EngineHandle* engine, Step* steps, nuint count, nuint* refused);
 
         /// <summary>
-        ///  The moves that the latest ng_move_many() or ng_move_each() refused.
+        ///  The moves that the latest ng_move_many(), ng_move_each() or ng_advance_many() refused.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_refusals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_refusals(EngineHandle* engine, Refusal* found, nuint capacity, nuint* count);
@@ -259,6 +265,16 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_despawn(EngineHandle* engine, ulong entity);
+
+        /// <summary>
+        ///  Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls
+        ///  and the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert
+        ///  `cut_short`.
+        ///  `entity`: The entity.
+        ///  `to`: Where its client says that it is. The height is the floor's to say.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_advance(EngineHandle* engine, ulong entity, Pose to);
 
         /// <summary>
         ///  Like a move, but its home, fight, path and wander go on: a knockback.
@@ -561,6 +577,14 @@ namespace Ninegrid
         public static extern Status ng_in_wall(EngineHandle* engine, ulong map, Point at, bool* found);
 
         /// <summary>
+        ///  A map's walls, as rectangles that do not overlap: for a client to draw.
+        ///  `map`: The map.
+        ///  `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_walls", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_walls(EngineHandle* engine, ulong map, uint obstacle, Area* found, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  The waypoints after the start that lead to the end, around walls and along the ground, if there is a
         ///  route. An empty list is none.
         ///  `map`: The map.
@@ -576,14 +600,6 @@ namespace Ninegrid
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_route_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_route_of(EngineHandle* engine, ulong entity, Point3* found, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  A map's walls, as rectangles that do not overlap: for a client to draw.
-        ///  `map`: The map.
-        ///  `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ng_walls", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_walls(EngineHandle* engine, ulong map, uint obstacle, Area* found, nuint capacity, nuint* count);
 
         /// <summary>
         ///  The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
@@ -1241,6 +1257,10 @@ namespace Ninegrid
         ///  The target that the chaser had reached is a quarter beyond its reach, or the line to it is barred.
         /// </summary>
         OutOfReach = 16,
+        /// <summary>
+        ///  An advance did not get where it was asked to.
+        /// </summary>
+        CutShort = 17,
     }
 
     /// <summary>

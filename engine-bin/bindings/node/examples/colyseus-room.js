@@ -11,17 +11,18 @@ const World = schema({ things: { map: Thing, view: true } });
 export class Camp extends Room {
   state = new World();
   engine = new Engine({ tickRate: 20 });
-  map = this.engine.addMap({ size: [400, 400], viewRadius: 30 });
+  map = this.engine.addMap({ size: [60, 20], viewRadius: 12, walls: [[8, 0, 9, 8]] });
   /** @type {Map<string, number>} The player of each session. */
   players = new Map();
   /** @type {Map<number, Client>} */
   clientOf = new Map();
 
   onCreate() {
-    this.track(this.engine.spawnMonster(this.map, [200, 200], { radius: 10, chase: true }));
+    this.track(this.engine.spawnMonster(this.map, [40, 10], { radius: 6, chase: true }));
     this.onMessage("move", (client, to) => {
       try {
-        this.engine.moveTo(this.players.get(client.sessionId) ?? 0, to);
+        // The engine holds the client to its speed, and out of the walls.
+        this.engine.advance(this.players.get(client.sessionId) ?? 0, to);
       } catch (refusal) {
         client.send("refused", String(refusal));
       }
@@ -39,7 +40,7 @@ export class Camp extends Room {
 
   /** @param {Client} client */
   onJoin(client) {
-    const player = this.engine.spawnPlayer(this.map, [20, 20]);
+    const player = this.engine.spawnPlayer(this.map, [5, 10], { speed: 20 });
     this.players.set(client.sessionId, player);
     this.clientOf.set(player, client);
     // A player is not in its own view.

@@ -47,6 +47,18 @@ impl Engine {
     }
 
     #[napi]
+    pub fn advance(&self, entity: Given<Id>, to: Given<Place>, facing: Given<Option<f64>>) -> Result<()> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let to = to.get("to")?;
+            let to = to.0;
+            let to = Place(to).facing(facing.get("facing")?);
+            Ok(host.engine.advance(entity, to)?)
+        })
+    }
+
+    #[napi]
     pub fn push(&self, entity: Given<Id>, to: Given<Place>, facing: Given<Option<f64>>) -> Result<()> {
         self.host.with(|host| {
             let entity = entity.get("entity")?;
@@ -562,17 +574,6 @@ impl Engine {
     }
 
     #[napi]
-    pub fn route_of(&self, entity: Given<Id>) -> Result<Value> {
-        self.host.with(|host| {
-            let entity = entity.get("entity")?;
-            let entity = entity.entity(&host.engine)?;
-            let asking = Asking::new(&host.engine);
-            let reply = asking.route_of(entity)?;
-            Ok(json!(reply))
-        })
-    }
-
-    #[napi]
     pub fn walls(&self, map: Given<Id>, only: Given<Option<String>>) -> Result<Value> {
         self.host.with(|host| {
             let map = map.get("map")?;
@@ -580,6 +581,17 @@ impl Engine {
             let only = match only.get("only")? { Some(only) => Some(choose("only", &only, ninegrid::Aspect::ALL, ninegrid::Aspect::name)?), None => None };
             let asking = Asking::new(&host.engine);
             let reply = asking.walls(map, only)?;
+            Ok(json!(reply))
+        })
+    }
+
+    #[napi]
+    pub fn route_of(&self, entity: Given<Id>) -> Result<Value> {
+        self.host.with(|host| {
+            let entity = entity.get("entity")?;
+            let entity = entity.entity(&host.engine)?;
+            let asking = Asking::new(&host.engine);
+            let reply = asking.route_of(entity)?;
             Ok(json!(reply))
         })
     }

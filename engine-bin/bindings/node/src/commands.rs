@@ -208,6 +208,14 @@ impl Engine {
     }
 
     #[napi]
+    pub fn advance_many(&self, moves: Given<Object>) -> Result<()> {
+        self.host.with(|host| {
+            host.read_moves(moves)?;
+            Ok(host.engine.advance_many(&host.moves)?)
+        })
+    }
+
+    #[napi]
     pub fn move_each(&self, moves: Given<Object>) -> Result<Vec<Value>> {
         self.host.with(|host| {
             host.read_moves(moves)?;

@@ -36,25 +36,28 @@ test("real clients are sent what their players see, and no more", { timeout: 60_
   const join = () => new Client(`http://127.0.0.1:${port}`).joinOrCreate("camp");
 
   const [ada, bob] = [await join(), await join()];
-  bob.send("move", [30, 20]);
-  await Promise.all([ada, bob].map((room) => has(room, "player 20,20", "player 30,20")));
+  /** @type {(room: Room, to: number[], ...wanted: string[]) => Promise<void>} */
+  const run = async (room, to, ...wanted) => {
+    const steps = setInterval(() => room.send("move", to), 20);
+    await has(room, ...wanted);
+    clearInterval(steps);
+  };
+  await run(bob, [10, 10], "player 5,10", "player 10,10");
+  await has(ada, "player 5,10", "player 10,10");
 
-  bob.send("move", [180, 200]);
-  await has(ada, "player 20,20");
-  await has(bob, "player 180,200", "monster 200,200");
+  await run(bob, [30, 10], "player 30,10", "monster 40,10");
+  await has(ada, "player 5,10");
 
   const spotted = hears(bob, "spotted");
-  bob.send("move", [195, 200]);
+  await run(bob, [35, 10], "player 35,10", "monster 36,10");
   assert.equal(await spotted, 1);
-  await has(bob, "player 195,200", "monster 196,200");
 
-  ada.send("move", [175, 200]);
-  await has(ada, "player 175,200", "player 195,200", "monster 196,200");
+  await run(ada, [29, 10], "player 29,10", "player 35,10", "monster 36,10");
   await bob.leave();
-  await has(ada, "player 175,200", "monster 200,200");
+  await has(ada, "player 29,10", "monster 40,10");
 
   const refused = hears(ada, "refused");
-  ada.send("move", [-5, 0]);
-  assert.match(String(await refused), /outside|off/);
+  ada.send("move", "anywhere");
+  assert.match(String(await refused), /takes an array/);
   await ada.leave();
 });

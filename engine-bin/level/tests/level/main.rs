@@ -1,5 +1,6 @@
 //! Levels as a host uses them.
 
+mod advances;
 mod baking;
 mod doors;
 mod fights;

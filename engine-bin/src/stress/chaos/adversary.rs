@@ -1,4 +1,4 @@
-//! Players who look for holes: they provoke, fidget, wade, jump, kite, taunt, kill with one shot and log out.
+//! Players who look for holes: they cheat, provoke, fidget, wade, jump, kite, taunt, kill with one shot and log out.
 
 use ninegrid::{Aspect, EntityId, EntityKind};
 
@@ -30,6 +30,9 @@ impl Chaos {
         let players =
             Vec::from_iter((0..self.model.entities.len()).filter(|&it| is_player(&self.model.entities[it])));
         let Some(&who) = players.get(self.dice.below(players.len())) else { return Ok(()) };
+        if self.dice.chance(0.2) {
+            return self.cheat(who);
+        }
         let Member { id: player, map, .. } = self.model.entities[who];
         let chasers =
             self.model.entities.iter().enumerate().filter(|(_, it)| it.map == map && it.fights.chase);

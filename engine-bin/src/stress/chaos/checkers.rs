@@ -75,6 +75,7 @@ impl Checkers {
                 || member.has_followed;
             check_walk(member, is_roused, self.control.leeway_of(member, tick, model), tick, model)?;
         }
+        super::cheats::check_alerts(tick, model)?;
         self.legs.follow(tick, model)?;
         check_rest(tick, engine, model, &self.clients)?;
         let placed = self.frames.follow(&fog, &self.clients)?;

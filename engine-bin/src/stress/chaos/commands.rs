@@ -23,6 +23,7 @@ impl Chaos {
     pub(super) fn command(&mut self) -> Result<(), Finding> {
         if self.dice.chance(0.01) {
             self.carry_map()?;
+            self.settle()?;
         }
         self.step_hosted()?;
         for _ in 0..self.dice.below((10.0 * self.exoticism) as usize + 2) {
@@ -215,6 +216,7 @@ impl Chaos {
             has_fled: false,
             held_for: 0.0,
             is_stun: false,
+            advances: Default::default(),
             facing: 0.0,
             state: ninegrid::State::Idle,
             may_climb: false,

@@ -34,6 +34,7 @@ impl Chaos {
         let is_stun = self.dice.chance(0.5) && !self.checkers.referee.taunts.contains_key(&member.id);
         member.held_for = seconds * 20.0;
         member.is_stun = is_stun;
+        member.free_to_advance();
         accepted(self.engine.hold(member.id, seconds, is_stun))
     }
 
@@ -88,6 +89,9 @@ impl Chaos {
             );
         }
         self.model.settle_families();
+        for member in &mut self.model.entities {
+            member.settle_advances();
+        }
         Ok(())
     }
 }

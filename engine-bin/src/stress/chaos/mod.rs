@@ -15,6 +15,7 @@ macro_rules! require {
 mod adversary;
 mod afterwards;
 mod calm;
+mod cheats;
 mod checkers;
 mod client;
 mod commands;
@@ -164,6 +165,7 @@ impl Chaos {
         self.check_recording(&tick)?;
         for member in &mut self.model.entities {
             member.held_for = (member.held_for - 1.0).max(0.0);
+            member.save_time();
         }
         Ok(tick)
     }

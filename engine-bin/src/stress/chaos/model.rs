@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use ninegrid::{Aspect, Engine, EntityDef, EntityId, EntityKind, MapId, State, Value};
 
 use super::Finding;
+use super::cheats::Advances;
 use super::ground::Land;
 
 pub type Pair = (EntityId, EntityId);
@@ -101,7 +102,7 @@ impl Place {
         self.is_surrounded(at, |tile| self.bars_walking(tile) || is_gated(tile))
     }
 
-    fn bars_walking(&self, tile: [i32; 2]) -> bool {
+    pub fn bars_walking(&self, tile: [i32; 2]) -> bool {
         self.blocked[0].contains(&tile) || self.land.is_cliff(tile)
     }
 
@@ -116,11 +117,16 @@ impl Place {
 
     /// Whether every tile of the map that touches the point is blocked.
     fn is_surrounded(&self, at: [f32; 2], is_blocked: impl Fn([i32; 2]) -> bool) -> bool {
+        self.tiles_touching(at).into_iter().all(is_blocked)
+    }
+
+    /// Inside a tile, that one four times.
+    pub fn tiles_touching(&self, at: [f32; 2]) -> [[i32; 2]; 4] {
         let [x, y] = [0, 1].map(|axis| {
             let along = (f64::from(at[axis]) - f64::from(self.bounds[axis])) / f64::from(self.scale);
             [along.floor() as i32, (along.ceil() as i32 - 1).max(0)]
         });
-        x.iter().all(|&x| y.iter().all(|&y| is_blocked([x, y])))
+        [[x[0], y[0]], [x[1], y[0]], [x[0], y[1]], [x[1], y[1]]]
     }
 }
 
@@ -154,6 +160,7 @@ pub struct Member {
     /// In ticks, from the coming one on.
     pub held_for: f64,
     pub is_stun: bool,
+    pub advances: Advances,
     /// Like its place, after the tick's commands.
     pub facing: f32,
     pub state: State,

@@ -18,6 +18,13 @@ void despawn(EntityId entity) {
     tell(ng_despawn, entity);
 }
 
+// Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls and
+// the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert
+// `cut_short`.
+void advance(EntityId entity, Pose to) {
+    tell(ng_advance, entity, to);
+}
+
 // Like a move, but its home, fight, path and wander go on: a knockback.
 void push(EntityId entity, Pose to) {
     tell(ng_push, entity, to);

@@ -1,0 +1,135 @@
+//! Moves that clients ask for: each goes as far as the entity's speed, its saved time and the terrain allow.
+
+use super::{Address, Map, World};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, flat, squared_apart, within};
+use crate::ids::{EntityId, Row, Time};
+use crate::limits::MAX_COORDINATE;
+use crate::pose::Pose;
+use crate::store::BitSet;
+use crate::terrain::Slide;
+
+const MOST_SECONDS_SAVED: f64 = 1.0;
+
+#[derive(Default)]
+pub(crate) struct Advances {
+    /// By row: the time up to which an entity has used its speed, or is held.
+    pub(super) spent: Vec<f64>,
+    /// Those that did not get where they asked to, since the latest tick.
+    pub cut_short: BitSet,
+}
+
+impl Advances {
+    pub(super) const UNSPENT: f64 = f64::NEG_INFINITY;
+
+    #[inline]
+    pub(super) fn spent(&self, row: Row) -> f64 {
+        self.spent.get(row as usize).copied().unwrap_or(Self::UNSPENT)
+    }
+
+    #[inline]
+    pub(super) fn spend(&mut self, row: Row, until: f64) {
+        if let Some(spent) = self.spent.get_mut(row as usize) {
+            *spent = until;
+        } else if until != Self::UNSPENT {
+            self.spent.resize(row as usize, Self::UNSPENT);
+            self.spent.push(until);
+        }
+    }
+
+    /// No time is saved up under a hold, or a dash afterwards would undo it.
+    pub(super) fn free_from(&mut self, row: Row, first_free_tick: Time) {
+        self.spend(row, first_free_tick as f64 - 1.0);
+    }
+
+    pub(super) fn forget(&mut self, row: Row) {
+        self.spend(row, Self::UNSPENT);
+        self.cut_short.remove(row);
+    }
+}
+
+impl Map {
+    /// Where an advance ends. Its time is spent, but the entity is not moved.
+    #[inline]
+    fn settle_advance(&mut self, row: Row, to: Pose, now: Time, tick_rate: f64) -> Pose {
+        let from = self.entities.point(row);
+        let profile = self.entities.profile(row);
+        let pace = f64::from(profile.speed) / tick_rate;
+        let saved = (now as f64 - self.advances.spent(row)).min((MOST_SECONDS_SAVED * tick_rate).max(1.0));
+        let mut end = from;
+        if saved > 0.0 && pace > 0.0 && !to.at[0].is_nan() && !to.at[1].is_nan() {
+            let slide = self.step_towards(row, self.bounds.clamp(to.at), (saved * pace) as f32, pace as f32);
+            self.advances.spend(row, now as f64 - (saved - f64::from(slide.way) / pace).max(0.0));
+            end = slide.end;
+        }
+        if !within(flat(end), to.at, self.def.precision) {
+            self.advances.cut_short.insert(row);
+        }
+        let is_stunned = self.holds.get(row).is_some_and(|hold| hold.is_stun && hold.until > now);
+        Pose {
+            at: flat(end),
+            z: self.terrain.has_ground().then_some(end[2]),
+            facing: to.facing.filter(|facing| facing.abs() <= MAX_COORDINATE && !is_stunned),
+        }
+    }
+
+    /// Saved time never makes a tick's move so long that it would count as a teleport, and pass triggers by.
+    #[inline]
+    fn step_towards(&self, row: Row, to: Point, mut most: f32, pace: f32) -> Slide {
+        let from = self.entities.point(row);
+        let size = self.entities.profile(row).size;
+        let before = self.entities.earlier_point(row);
+        let longest = self.def.longest_step.max(2.0 * pace);
+        let is_step = |end| squared_apart(before, end) <= longest * longest;
+        for _ in 0..4 {
+            let slide = self.terrain.slide(from, to, most, size);
+            if is_step(slide.end) || !is_step(from) || self.def.longest_step == 0.0 {
+                return slide;
+            }
+            // One that was put in the air falls at once.
+            let is_aloft = |floor: f32| (floor - from[2]).abs() > self.terrain.stature();
+            if self.terrain.floor_beside(flat(from), from[2]).is_some_and(is_aloft) {
+                return slide;
+            }
+            let [gone, whole] = [from, slide.end].map(|place| squared_apart(before, place).sqrt());
+            most = 0.999 * slide.way * (longest - gone) / (whole - gone);
+        }
+        Slide { end: from, way: 0.0 }
+    }
+}
+
+impl World {
+    #[inline]
+    fn check_advance(&self, id: EntityId) -> Result<Address> {
+        let address = self.address(id)?;
+        self.map(address.map).check_unattached(address.row)?;
+        Ok(address)
+    }
+
+    #[inline]
+    pub fn advance(&mut self, id: EntityId, to: Pose) -> Result<()> {
+        let Address { map, row, .. } = self.check_advance(id)?;
+        let (tick, tick_rate) = (self.tick, self.config.tick_rate);
+        let map = self.map_mut(map);
+        let end = map.settle_advance(row, to, map.time(tick), tick_rate);
+        if map.try_step(row, end) { Ok(()) } else { self.move_to(id, None, end) }
+    }
+
+    /// If any is refused, none is made.
+    #[inline]
+    pub fn advance_many(&mut self, moves: impl Iterator<Item = (EntityId, Pose)> + Clone) -> Result<()> {
+        let mut refused = Vec::new();
+        for (index, (id, _)) in moves.clone().enumerate() {
+            if let Err(error) = self.check_advance(id) {
+                refused.push((index, error));
+            }
+        }
+        if let Some(error) = Error::of_moves(refused) {
+            return Err(error);
+        }
+        for (id, to) in moves {
+            self.advance(id, to)?;
+        }
+        Ok(())
+    }
+}
