@@ -12,8 +12,6 @@ pub mod stress;
 pub mod output;
 pub mod session;
 
-pub mod input;
-
-pub mod dice;
 pub mod stored;
-pub mod text;
+
+pub use ninegrid_world::{dice, input, text};

@@ -272,6 +272,11 @@ impl Engine {
         Ok(self.world.map(map).def_of(row, self.world.config.up))
     }
 
+    /// Which of three numbers it takes for the height.
+    pub fn up(&self) -> crate::Up {
+        self.world.config.up
+    }
+
     /// A map's settings, and the piece size in use.
     ///
     /// # Errors

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod bake;
+mod baking;
 mod check;
 mod explain;
 pub mod interrupt;

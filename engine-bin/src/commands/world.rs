@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 use ninegrid::{Config, EntityId, EntityKind};
 
@@ -38,9 +39,11 @@ pub struct WorldArgs {
     columns: Vec<Mapping>,
     /// In meshes, and in tables with x, y and z: which is the height
     #[arg(long, value_name = "AXIS", help_heading = "World")]
+    #[arg(value_parser = PossibleValuesParser::new(["y", "z"]).map(|word| Up::named(&word)))]
     up: Option<Up>,
     /// In traces: what their times count [default: s]
     #[arg(long, value_name = "UNIT", help_heading = "World")]
+    #[arg(value_parser = PossibleValuesParser::new(["s", "ms"]).map(|word| TimeUnit::named(&word)))]
     time_unit: Option<TimeUnit>,
     /// The encoding of files without a byte-order mark, such as gbk or windows-1252 [default: guessed]
     #[arg(long, value_name = "NAME", value_parser = encoding, help_heading = "World")]
@@ -99,6 +102,8 @@ impl WorldArgs {
                 commands: self.commands.clone(),
                 resumes,
                 is_blank: resumes && is_save(&self.file),
+                show_baking: Some(super::baking::show_progress),
+                is_for_host: false,
             },
             problems,
         )

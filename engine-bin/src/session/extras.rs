@@ -45,6 +45,7 @@ impl Session {
                 spot: Spot::Among { areas: [area].into(), or_nearest: true },
                 def: def.into(),
                 place: place.clone(),
+                own: None,
             };
             self.spawn(&spawn, drop)?;
         }
@@ -80,6 +81,7 @@ impl Session {
                 spot: Spot::Among { areas: [self.engine.map_info(*map)?.bounds].into(), or_nearest: true },
                 def: def.clone().into(),
                 place: place.clone(),
+                own: None,
             };
             self.spawn(&spawn, &mut spawned)?;
         }

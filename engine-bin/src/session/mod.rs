@@ -23,7 +23,7 @@ pub use travel::Travellers;
 
 use crate::input::{
     Catalog, Command, MapSpec, Name, Problem, Problems, RecordedLog, Scenario, Spawn, Timed, Timeline, Track,
-    check_count, pose,
+    check_total, pose,
 };
 use crate::text::quoted;
 
@@ -84,13 +84,7 @@ impl Session {
         let errors_before = problems.errors;
         maps.iter().for_each(|map| _ = problems.ok(session.add_map(map).map_err(|(_, problem)| problem)));
         session.map_warnings.extend(maps.iter().flat_map(MapSpec::warnings));
-        let mut total = 0;
-        problems.ok(spawns.iter().try_for_each(|spawn| {
-            total += spawn.count() as u64;
-            check_count(total)
-                .map(drop)
-                .map_err(|message| spawn.place.error(format!("with these, {message}")))
-        }))?;
+        problems.ok(check_total(&spawns))?;
         let maps_failed = problems.errors > errors_before || errors_before > 0;
         for spawn in spawns {
             // A map that failed has been reported, and need not be again for all that is on it.
@@ -98,18 +92,11 @@ impl Session {
                 continue;
             }
             let outcome = session.spawn(&spawn, |id| spawned(&spawn, id));
-            problems.ok(outcome.map_err(|cause| {
-                spawn.place.error(format!("{} {}: {cause}", spawn.kind, quoted(&spawn.name)))
-            }));
+            problems.ok(outcome.map_err(|cause| spawn.blame(&cause)));
         }
         session.check_tracks(problems);
         if let Some((place, count)) = session.displaced.take() {
-            let areas = crate::text::counted(count, "spawn area");
-            problems.push(
-                place
-                    .error(format!("no open tile in {areas}, first here; using the nearest open ones"))
-                    .note(),
-            );
+            problems.push(ninegrid_world::scatter::displaced(&place, count));
         }
         Some(session)
     }

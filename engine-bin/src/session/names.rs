@@ -7,7 +7,7 @@ use ninegrid::{Engine, EntityId, ErrorKind, MapId};
 
 use super::Refused;
 use super::stored::StoredNames;
-use crate::input::{Name, unknown_map};
+use crate::input::{Name, choose_map};
 use crate::text::{quoted, suggestion};
 
 const HINTS_IN_TICK: u32 = 3;
@@ -70,17 +70,9 @@ impl Names {
 
     /// The map of that name, or else the only one.
     pub fn map(&self, name: Option<&str>) -> Result<MapId, Refused> {
-        let found = match (name, &self.maps[..]) {
-            (Some(name), _) => self
-                .map_ids
-                .get(name)
-                .copied()
-                .ok_or_else(|| unknown_map(name, self.maps().map(|(name, _)| name))),
-            (None, &[only]) => Ok(only),
-            (None, []) => Err("there is no map; add a [[map]]".into()),
-            (None, _) => Err("`map` is needed, since there are several".into()),
-        };
-        found.map_err(|reason| Refused::new(ErrorKind::UnknownMap, reason))
+        let names = self.maps().map(|(name, _)| name);
+        choose_map(name, names, |name| self.map_ids.get(name).copied())
+            .map_err(|reason| Refused::new(ErrorKind::UnknownMap, reason))
     }
 
     /// Those that the next entities to be added get.

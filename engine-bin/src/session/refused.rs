@@ -35,6 +35,16 @@ impl From<ninegrid::Error> for Refused {
     }
 }
 
+impl From<ninegrid_world::Error> for Refused {
+    fn from(error: ninegrid_world::Error) -> Self {
+        match error {
+            ninegrid_world::Error::Engine(error) => error.into(),
+            ninegrid_world::Error::Spawn(kind, reason) => Self::new(kind, reason),
+            other => Self::malformed(other.to_string()),
+        }
+    }
+}
+
 impl fmt::Display for Refused {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.reason)

@@ -23,3 +23,4 @@ mod tables;
 mod tiled_maps;
 mod tilesets;
 mod tools;
+mod world_files;

@@ -44,18 +44,18 @@ use std::path::Path;
 
 pub use columns::{Mapping, TimeUnit, Up};
 pub use command::{Line, MAX_LINE, Query, TOO_LONG};
-pub use entity::{Catalog, check_count};
+pub use entity::{Catalog, check_count, check_total};
 pub use fields::ENDLESS;
 pub use landscape::Landscape;
 pub use level::is_baked;
-pub use loader::Options;
+pub use loader::{Options, Progress};
 pub use log::{RecordedLog, read_line};
-pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, pose, unknown_map};
+pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, choose_map, pose, unknown_map};
 pub use moves::read_moves_quickly;
 pub use problem::{Place, Problem, Problems, Source};
 
 pub use timeline::Timeline;
-pub use world::Scenario;
+pub use world::{OwnOfMap, Scenario};
 
 use columns::Columns;
 use loader::{BULK, Loader, SCENARIO, extension, is_table};

@@ -18,6 +18,8 @@ pub struct Header {
     pub end: usize,
     pub separator: u8,
     pub names: Vec<String>,
+    /// The same, as the file spells them.
+    pub spellings: Vec<String>,
     pub used: Vec<bool>,
     pub x_and_y: [usize; 2],
     columns: Columns,
@@ -51,6 +53,7 @@ impl Header {
                         place: source.at(span),
                         separator,
                         names,
+                        spellings: record.iter().map(|cell| unquoted(cell).into()).collect(),
                         used,
                         x_and_y: [x, y],
                         columns,
@@ -121,25 +124,38 @@ impl Header {
         })
     }
 
-    /// Says what was guessed, and which columns nobody asked for. One of those may be a slip for one of `known`.
-    pub fn account<'a>(&self, known: impl Iterator<Item = &'a str> + Clone, problems: &mut Problems) {
+    /// The columns that have a name, and that nobody asked for.
+    pub fn unused(&self) -> impl Iterator<Item = usize> {
+        (0..self.names.len()).filter(|&index| !self.used[index] && !self.names[index].is_empty())
+    }
+
+    /// Says what was guessed, and which columns nobody asked for. One of those may be a slip for one of `known`. If they
+    /// `are_kept`, only such a slip is news.
+    pub fn account<'a>(
+        &self,
+        known: impl Iterator<Item = &'a str> + Clone,
+        are_kept: bool,
+        problems: &mut Problems,
+    ) {
         if !self.guesses.is_empty() {
             let guessed = self.guesses.iter().map(|&(key, index)| format!("{key}={}", self.names[index]));
             let guessed = Vec::from_iter(guessed).join(",");
             problems.push(self.place.error(format!("read as with --columns {guessed}")).note());
         }
 
-        let unused =
-            (0..self.names.len()).filter(|&index| !self.used[index]).map(|index| self.names[index].as_str());
-        let unused = Vec::from_iter(unused.filter(|name| !name.is_empty()));
+        let unused = Vec::from_iter(self.unused().map(|index| self.names[index].as_str()));
         let absent = known.filter(|known| self.names.iter().all(|name| name != known));
-        let mut slips =
-            unused.iter().filter(|name| name.len() > 4).map(|name| suggestion(name, absent.clone()));
+        let slips =
+            unused.iter().filter(|name| name.len() > 4).map(|name| (name, suggestion(name, absent.clone())));
+        let slip = slips.into_iter().find(|(_, hint)| !hint.is_empty());
 
-        if !unused.is_empty() {
+        if !are_kept && !unused.is_empty() {
             let names = some_quoted(unused.iter().copied());
-            let hint = slips.find(|hint| !hint.is_empty()).unwrap_or_default();
+            let hint = slip.map(|(_, hint)| hint).unwrap_or_default();
             problems.push(self.place.error(format!("ignoring the columns {names}{hint}")).note());
+        } else if let Some((name, hint)) = slip {
+            problems
+                .push(self.place.error(format!("the column {} is no setting{hint}", quoted(name))).note());
         }
     }
 }

@@ -112,6 +112,16 @@ impl Problem {
         Self { severity: Severity::Note, ..self }
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Its place and its message.
+    pub fn one_line(&self) -> String {
+        let message = printable(&self.message);
+        self.place.as_ref().map_or_else(|| message.to_string(), |place| format!("{place}: {message}"))
+    }
+
     /// An error shows its line; a warning or note only names it.
     pub fn render(&self, coloured: bool) -> String {
         let (label, message) =

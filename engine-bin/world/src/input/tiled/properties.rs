@@ -1,11 +1,18 @@
 //! The custom properties of an object or a tile.
 
+use ninegrid::Value;
+
 use super::element::Element;
 use crate::input::columns::column_name;
 use crate::input::problem::Place;
+use crate::own::Properties;
 
 pub struct Property<'a> {
     pub name: String,
+    /// The same, as the file spells it.
+    spelling: &'a str,
+    /// Tiled's word for its type.
+    pub sort: &'a str,
     /// A list has spaces between its items.
     pub text: String,
     pub place: &'a Place,
@@ -23,6 +30,8 @@ pub fn properties(element: &Element) -> Vec<Property<'_>> {
             named.partition(|(_, property)| property.child("properties").is_some());
         let plain = plain.into_iter().map(|(name, property)| Property {
             name,
+            spelling: property.attribute("name").unwrap_or_default(),
+            sort: property.attribute("type").unwrap_or_default(),
             text: text_of(property),
             place: &property.place,
         });
@@ -32,6 +41,19 @@ pub fn properties(element: &Element) -> Vec<Property<'_>> {
         found.extend(plain.chain(members).filter(|property| names.insert(property.name.clone())));
     }
     found
+}
+
+/// As a host is given them.
+pub fn own_properties<'a, 'b: 'a>(all: impl IntoIterator<Item = &'a Property<'b>>) -> Properties {
+    let typed = |Property { spelling, sort, text, .. }: &Property| {
+        let value = match (*sort, text.parse()) {
+            ("bool", _) => Value::Flag(text == "true" || text == "1"),
+            ("int" | "float" | "object", Ok(number)) => Value::Number(number),
+            _ => Value::Word(text.clone()),
+        };
+        (spelling.to_string(), value)
+    };
+    Properties::new(all.into_iter().map(typed).collect())
 }
 
 fn text_of(property: &Element) -> String {

@@ -97,10 +97,8 @@ impl Loader<'_> {
     }
 
     fn read_columns(&mut self, top: &Fields) {
-        self.columns.up = self.columns.up.or(top.text("up").map(|up| if up == "y" { Up::Y } else { Up::Z }));
-        let time_unit =
-            top.text("time_unit").map(|unit| if unit == "ms" { TimeUnit::Ms } else { TimeUnit::S });
-        self.columns.time_unit = self.columns.time_unit.or(time_unit);
+        self.columns.up = self.columns.up.or(top.text("up").map(Up::named));
+        self.columns.time_unit = self.columns.time_unit.or(top.text("time_unit").map(TimeUnit::named));
         let (Some(node), keys) = (top.get("columns"), Vec::from_iter(keys::of_columns())) else { return };
         let fields = Fields::read(node, &keys, "`columns`", self.problems);
         self.columns.mappings.extend(keys.iter().filter_map(|key| {

@@ -15,6 +15,9 @@ use super::problem::{Place, Problem, Problems, Source};
 use super::world::Scenario;
 use crate::text::{quoted, suggestion};
 
+/// Is told how many of a level's tiles have been baked, and how many there are.
+pub type Progress = Box<dyn FnMut(usize, usize)>;
+
 /// What the command line says about reading a world.
 #[derive(Clone, Default)]
 pub struct Options {
@@ -31,6 +34,10 @@ pub struct Options {
     pub resumes: bool,
     /// That save stands in place of the scenario.
     pub is_blank: bool,
+    /// Is given the file of a mesh that is to be baked, and perhaps a hint why that may take long.
+    pub show_baking: Option<fn(&Path, Option<&'static str>) -> Progress>,
+    /// A server is reading. It has no flags, and is given what the files hold for the game.
+    pub is_for_host: bool,
 }
 
 /// The state of reading one world from its files.
@@ -140,15 +147,18 @@ impl Loader<'_> {
             if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() },
         );
         let at = |offset: usize| source.at(offset..offset + 1);
+        let advice = |with_flags| if self.options.is_for_host { "save it as UTF-8" } else { with_flags };
         if let Some(offset) = source.text.find('\0') {
-            self.problems.push(at(offset).error(
-                "this is not a text file: it holds a zero byte; for UTF-16, give --encoding utf-16le",
-            ));
+            let advice = advice("give --encoding utf-16le");
+            self.problems.push(
+                at(offset)
+                    .error(format!("this is not a text file: it holds a zero byte; for UTF-16, {advice}")),
+            );
             return None;
         }
         if damaged {
-            let message =
-                format!("this is not valid {}; name the file's encoding with --encoding", encoding.name());
+            let advice = advice("name the file's encoding with --encoding");
+            let message = format!("this is not valid {}; {advice}", encoding.name());
             self.problems.push(at(source.text.find('\u{FFFD}').unwrap_or(0)).error(message));
             return None;
         }
@@ -158,13 +168,13 @@ impl Loader<'_> {
             self.problems.push(Problem::of_file(path, message).warning());
         }
         if named.is_none() && encoding == guess && guess != UTF_8 {
-            self.problems.push(
-                Problem::of_file(
-                    path,
-                    format_args!("read as {}, a guess that --encoding overrides", encoding.name()),
-                )
-                .note(),
-            );
+            let doubt = if self.options.is_for_host {
+                "a guess; if that is wrong, save it as UTF-8"
+            } else {
+                "a guess that --encoding overrides"
+            };
+            self.problems
+                .push(Problem::of_file(path, format_args!("read as {}, {doubt}", encoding.name())).note());
         }
         Some(source)
     }

@@ -2,16 +2,28 @@
 
 use std::sync::Arc;
 
-use ninegrid::{EntityDef, EntityKind};
+use ninegrid::{EntityDef, EntityKind, Value};
 
 use super::columns::Role;
 use super::entity::check_count;
 use super::header::Axes;
 use super::keys::{Shape, of_imported_monster};
 use super::loader::Loader;
-use super::model::{Spawn, Spot};
+use super::model::{OwnOfSpawn, Spawn, Spot};
 use super::problem::{Place, Problem, Problems};
 use super::sheet::{MapNames, Row, Sheet};
+use crate::own::Properties;
+
+/// `columns` are those that mean nothing to the engine, each with its name.
+fn own_of(row: &Row, kind: &str, columns: &[(usize, String)]) -> Box<OwnOfSpawn> {
+    let mut properties = Vec::new();
+    for (column, name) in columns {
+        if let Some(text) = row.text(Some(*column)) {
+            properties.push((name.clone(), Value::Word(text.into())));
+        }
+    }
+    Box::new(OwnOfSpawn { kind: Some(kind.into()), properties: Properties::new(properties) })
+}
 
 /// None, if its four cells are all blank or 0.
 fn area_of(row: &Row, corners: [Axes; 2]) -> Result<Option<[f32; 4]>, Problem> {
@@ -85,7 +97,10 @@ impl Loader<'_> {
         for setting in known.clone() {
             settings.extend(header.take(Role::of_setting(&setting))?.map(|column| (column, setting)));
         }
-        header.account(known.map(|setting| setting.name).chain(["count"]), self.problems);
+        let is_for_host = self.options.is_for_host;
+        header.account(known.map(|setting| setting.name).chain(["count"]), is_for_host, self.problems);
+        let own_columns =
+            Vec::from_iter(header.unused().map(|column| (column, header.spellings[column].clone())));
         let numeric =
             settings.iter().filter(|(_, setting)| matches!(setting.shape, Shape::Number | Shape::Seconds));
         sheet.learn_notation(
@@ -130,6 +145,7 @@ impl Loader<'_> {
                     .map_or(Spot::At(at), |area| Spot::Among { areas: [area].into(), or_nearest: true }),
                 def,
                 place: row.place.clone(),
+                own: is_for_host.then(|| own_of(row, kind, &own_columns)),
             });
             Ok(())
         });

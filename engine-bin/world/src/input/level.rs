@@ -1,11 +1,8 @@
 //! A 3D level from its files: a mesh to bake, a navmesh, or a level that has been baked.
 
-use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use ninegrid::Up;
 use ninegrid_level::{Agent, Filter, Level, Mesh};
 
@@ -14,10 +11,6 @@ use super::fields::Fields;
 use super::landscape::Landscape;
 use super::loader::{BULK, Loader, extension, failure, read};
 use super::problem::Problem;
-use crate::text::printable;
-
-/// Baking says nothing until it has taken so long.
-const QUIET_FOR: Duration = Duration::from_secs(1);
 
 const IN_CENTIMETRES: &str =
     "this level dwarfs its agent; if its units are centimetres, give units_per_metre = 100 in its [[map]]";
@@ -39,34 +32,6 @@ pub(super) fn is_level(path: &Path) -> bool {
 
 pub(super) fn is_tile_set(path: &Path) -> bool {
     matches!(extension(path).as_str(), "bin" | "nav" | "navmesh")
-}
-
-/// A bar on a terminal; elsewhere, a line for each quarter. Either comes after `hint`.
-fn baking_progress(path: &Path, mut hint: Option<&'static str>) -> impl FnMut(usize, usize) {
-    let started = Instant::now();
-    let name = printable(&path.to_string_lossy()).into_owned();
-    let style =
-        ProgressStyle::with_template("baking {msg} {wide_bar} {eta} left").expect("the template is valid");
-    let bar = ProgressBar::no_length().with_style(style).with_message(name.clone());
-    let mut next_quarter = 0;
-    move |done, tiles| {
-        if done == tiles {
-            return bar.finish_and_clear();
-        }
-        if started.elapsed() < QUIET_FOR {
-            return;
-        }
-        if let Some(hint) = hint.take() {
-            eprintln!("baking {name}: {hint}");
-        }
-        if std::io::stderr().is_terminal() {
-            bar.set_length(tiles as u64);
-            bar.set_position(done as u64);
-        } else if done * 4 / tiles >= next_quarter {
-            next_quarter = done * 4 / tiles + 1;
-            eprintln!("baking {name}: {done} of {tiles} tiles");
-        }
-    }
 }
 
 pub(super) fn agent(keys: Option<&Fields>) -> Agent {
@@ -181,7 +146,10 @@ impl Loader<'_> {
         if let Some(hint) = hint {
             self.problems.push(blame(path, "file", keys, &hint).warning());
         }
-        let level = Level::bake(mesh, agent, baking_progress(path, hint));
+        let level = match self.options.show_baking {
+            Some(show) => Level::bake(mesh, agent, show(path, hint)),
+            None => Level::bake(mesh, agent, |_, _| {}),
+        };
         let level = self.problems.ok(level.map_err(|error| blame(path, "file", keys, &error)))?;
         if level.seems_shrunk_twice() {
             self.problems.push(blame(path, "file", keys, &SHRUNK_TWICE).warning());

@@ -46,7 +46,7 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
 
 /// With commas between the thousands.
 pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    thousands::Separable::separate_with_commas(&number)
 }
 
 /// "1 map", "2,000 players".

@@ -37,7 +37,7 @@ impl Loader<'_> {
         let (clock, shape) = (role.key, if role.key == "time" { Shape::Number } else { Shape::Whole });
         let is_named_so = header.candidate(Role::PLAYER).is_some_and(|(_, grounds)| grounds == Grounds::Own);
         let id = if is_named_so { header.take(Role::ID)? } else { None };
-        header.account([].into_iter(), self.problems);
+        header.account([].into_iter(), false, self.problems);
         sheet.learn_notation(axes, when);
         if who.is_none() && sheet.repeats(when_column) {
             return Err(sheet.header.lacks("times repeat, so the trace needs a column `name` or `id`"));

@@ -5,7 +5,9 @@
 
 mod element;
 mod layers;
+mod markers;
 mod objects;
+mod patrol;
 mod projection;
 mod properties;
 mod shape;
@@ -26,10 +28,12 @@ use super::loader::Loader;
 use super::model::Name;
 use super::problem::{Place, Problem, Source};
 use super::runs::{Runs, check_tiles};
+use super::world::OwnOfMap;
 use crate::text::{counted, quoted, some_quoted};
 use element::Element;
 use layers::{Layer, WALL, extent, map_bounds};
 use objects::Object;
+use patrol::Patrol;
 use projection::Projection;
 use shape::Shape;
 use tilesets::{Library, Owner, Solid, TILE_BITS};
@@ -165,12 +169,22 @@ impl Loader<'_> {
 impl Import<'_, '_> {
     fn read(&mut self, layers: &[Layer], name: &Name) -> Result<(), Problem> {
         let mut objects = Vec::new();
+        let mut by_id = HashMap::new();
+        let mut markers = Vec::new();
         for (layer, own) in
             layers.iter().flat_map(|layer| layer.element.all("object").map(move |own| (layer, own)))
         {
             let object = Object::resolve(self.loader, &mut self.library, self.map, own)?;
-            objects.extend(self.shape_of(&object, layer)?.map(|shape| (shape, object, layer)));
+            let shape = self.shape_of(&object, layer)?;
+            let is_named = object.element.attribute("name").or(object.element.class()).is_some();
+            if self.loader.options.is_for_host && !object.is_spawn() && (shape.is_none() || is_named) {
+                markers.push(markers::marker(&object, layer, self.library.projection)?);
+            }
+            by_id.extend(own.attribute("id").map(|id| (id, (own, layer))));
+            objects.extend(shape.map(|shape| (shape, object, layer)));
         }
+        let properties = properties::own_properties(&properties::properties(self.map.0));
+        self.loader.scenario.own_of_maps.insert(name.clone(), OwnOfMap { properties, markers });
         if self.is_infinite {
             for (shape, ..) in &objects {
                 let area = shape.bounds();
@@ -190,14 +204,15 @@ impl Import<'_, '_> {
             let (mut covered, place) = (Runs::default(), &object.element.place);
             shape.cover(self.bounds, &mut covered, &mut self.work, place)?;
             if object.is_spawn() {
-                unused.extend(self.add_spawn(&object, &shape, covered, name)?);
+                let patrol = self.patrol_of(&object, &by_id)?;
+                unused.extend(self.add_spawn(&object, &shape, covered, patrol, name)?);
                 continue;
             }
             self.bare.extend(covered.0.is_empty().then(|| place.clone()));
             let sorts = if layer.obstacles.is_empty() { &[WALL] } else { &layer.obstacles[..] };
             sorts.iter().for_each(|&sort| self.obstacles[sort].0.extend(&covered.0));
         }
-        if !unused.is_empty() {
+        if !unused.is_empty() && !self.loader.options.is_for_host {
             let names = some_quoted(unused.iter().map(String::as_str));
 
             self.loader
@@ -205,6 +220,26 @@ impl Import<'_, '_> {
                 .push(self.map.0.place.error(format!("ignoring the spawn properties {names}")).note());
         }
         Ok(())
+    }
+
+    fn patrol_of(
+        &mut self,
+        spawn: &Object,
+        by_id: &HashMap<&str, (&Element, &Layer)>,
+    ) -> Result<Option<Patrol>, Problem> {
+        let all = properties::properties(&spawn.element);
+        let Some(path) = all.iter().find(|it| Patrol::is_named_by(it)) else { return Ok(None) };
+        let mut patrol = None;
+        if let Some(&(own, layer)) = by_id.get(path.text.as_str()) {
+            let line = Object::resolve(self.loader, &mut self.library, self.map, own)?;
+            patrol = Patrol::along(&line.element, layer, self.library.projection)?;
+        }
+        if patrol.is_none() {
+            let message =
+                format!("`path` names object {}, which is no polyline or polygon", quoted(&path.text));
+            self.loader.problems.push(path.place.error(message).warning());
+        }
+        Ok(patrol)
     }
 
     fn is_wall_tile(&self, gid: u32) -> bool {
@@ -239,6 +274,7 @@ impl Import<'_, '_> {
         object: &Object,
         shape: &Shape,
         Runs(mut areas): Runs,
+        patrol: Option<Patrol>,
         map: &Name,
     ) -> Result<Vec<String>, Problem> {
         let [x0, y0, x1, y1] = shape.bounds();
@@ -248,7 +284,7 @@ impl Import<'_, '_> {
         } else if areas.is_empty() {
             areas.push([x, y, x, y]);
         }
-        let added = object.spawn(self.loader, map, areas).map_err(|mut problem| {
+        let added = object.spawn(self.loader, map, areas, patrol).map_err(|mut problem| {
             // A JSON map gives no line, so the id has to lead to the object.
             problem
                 .message

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ninegrid::{EntityDef, EntityKind};
+use ninegrid::{EntityDef, EntityKind, Value};
 
 use super::element::Element;
-use super::properties::{Property, properties};
+use super::patrol::Patrol;
+use super::properties::{Property, own_properties, properties};
 use super::tilesets::{Library, Owner, TILE_BITS, Tile};
 use crate::input::columns::{Grounds, Role};
 use crate::input::entity::check_count;
 use crate::input::keys::{Key, Shape, key, of_imported_monster};
 use crate::input::loader::Loader;
-use crate::input::model::{Name, Spawn, Spot};
+use crate::input::model::{Name, OwnOfSpawn, Spawn, Spot};
 use crate::input::numbers::Notation;
 use crate::input::problem::Problem;
 
@@ -64,6 +65,7 @@ impl Object {
         loader: &mut Loader,
         map: &Name,
         areas: Vec<[f32; 4]>,
+        patrol: Option<Patrol>,
     ) -> Result<Vec<String>, Problem> {
         let (object, all) = (&self.element, properties(&self.element));
         let (names, mut used) =
@@ -95,6 +97,11 @@ impl Object {
                 def = catalog.set(def, &setting, &value(&setting, property)?);
             }
         }
+        if let Some(patrol) = patrol {
+            take(all.iter().position(Patrol::is_named_by));
+            let is_looped = def.get("loop") != Some(&Value::Flag(false));
+            def = def.path(patrol.waypoints(is_looped)).looped(is_looped);
+        }
         def.check(EntityKind::Monster).map_err(|error| object.place.error(error.to_string()))?;
         // The object's own count comes before an inherited one, whichever name each goes by.
         let count =
@@ -103,6 +110,9 @@ impl Object {
         let count = check_count(count.and_then(|count| count.whole()).unwrap_or(1))
             .map_err(|message| object.place.error(message))?;
         let (name, numbers) = catalog.number(kind, count, &object.place)?;
+        let unused = all.iter().zip(used).filter(|(it, used)| !used && !COUNTS.contains(&it.name.as_str()));
+        let unused = Vec::from_iter(unused.map(|(property, _)| property));
+        let own = OwnOfSpawn { kind: Some(name.clone()), properties: own_properties(unused.iter().copied()) };
         loader.scenario.spawns.push(Spawn {
             kind: EntityKind::Monster,
             name,
@@ -111,12 +121,8 @@ impl Object {
             spot: Spot::Among { areas: areas.into(), or_nearest: true },
             def: Arc::new(def),
             place: object.place.clone(),
+            own: Some(Box::new(own)),
         });
-        Ok(names
-            .into_iter()
-            .zip(used)
-            .filter(|(name, used)| !used && !COUNTS.contains(&name.as_str()))
-            .map(|(name, _)| name)
-            .collect())
+        Ok(unused.iter().map(|property| property.name.clone()).collect())
     }
 }

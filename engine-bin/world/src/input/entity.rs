@@ -9,7 +9,7 @@ use ninegrid::{EntityDef, EntityKind};
 use super::fields::Fields;
 use super::keys::{Key, MAX_ENTITIES, entity_settings};
 use super::landscape::Landscape;
-use super::model::{Name, Spawn, Spot};
+use super::model::{Name, OwnOfSpawn, Spawn, Spot};
 use super::node::Node;
 use super::problem::{Place, Problem, Problems};
 use crate::text::{grouped, quoted, suggestion};
@@ -41,7 +41,21 @@ pub fn check_count(count: u64) -> Result<u32, String> {
     Err(format!("a count of {} passes the limit of {} entities", grouped(count), grouped(MAX_ENTITIES)))
 }
 
+/// The same for all declarations together.
+pub fn check_total(spawns: &[Spawn]) -> Result<(), Problem> {
+    let mut total = 0;
+    for spawn in spawns {
+        total += spawn.count() as u64;
+        check_count(total).map_err(|message| spawn.place.error(format!("with these, {message}")))?;
+    }
+    Ok(())
+}
+
 impl Catalog {
+    /// The one whose ground has this fingerprint.
+    pub fn landscape(&self, fingerprint: u64) -> Option<&Landscape> {
+        self.landscapes.values().find(|it| it.ground.fingerprint() == fingerprint).map(|it| &**it)
+    }
     pub fn pack_name(&self, pack: u64) -> Option<String> {
         self.packs.lock().ok()?.get(&pack).cloned()
     }
@@ -90,6 +104,9 @@ impl Catalog {
             spot,
             def: def.into(),
             place,
+            own: fields
+                .name("kind")
+                .map(|kind| Box::new(OwnOfSpawn { kind: Some(kind), ..Default::default() })),
         })
     }
 

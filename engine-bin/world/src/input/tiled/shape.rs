@@ -50,22 +50,23 @@ pub struct Shape {
     projection: Projection,
 }
 
+/// Those of a polygon or a polyline, from its object's place.
+pub fn points_in(line: &Element) -> Result<Vec<Pixels>, Problem> {
+    let number = |text: &str| text.parse().ok().filter(|number: &f64| number.abs() < 1e12);
+    let point = |text: &str| text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
+    let points: Option<Vec<Pixels>> =
+        line.attribute("points").unwrap_or_default().split_whitespace().map(point).collect();
+    points
+        .filter(|points| !points.is_empty())
+        .ok_or_else(|| line.place.error(format!("the {}'s points are damaged", line.tag)))
+}
+
 fn outline_of(object: &Element) -> Result<Outline, Problem> {
     Ok(
         match object.children.iter().find(|child| {
             ["ellipse", "capsule", "point", "polyline", "polygon", "text"].contains(&&*child.tag)
         }) {
-            Some(polygon) if polygon.tag == "polygon" => {
-                let number = |text: &str| text.parse().ok().filter(|number: &f64| number.abs() < 1e12);
-                let point =
-                    |text: &str| text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
-                let points: Option<Vec<Pixels>> =
-                    polygon.attribute("points").unwrap_or_default().split_whitespace().map(point).collect();
-                let points = points.filter(|points| !points.is_empty());
-                Outline::Polygon(
-                    points.ok_or_else(|| polygon.place.error("the polygon's points are damaged"))?,
-                )
-            }
+            Some(polygon) if polygon.tag == "polygon" => Outline::Polygon(points_in(polygon)?),
             Some(child) if child.tag == "ellipse" => Outline::Ellipse,
             Some(child) if child.tag == "capsule" => Outline::Capsule,
             Some(_) => Outline::Thin,
@@ -159,13 +160,19 @@ impl Shape {
         if is_upright && way < 0.0 { turned } else { self.projection.to_map(turned) }
     }
 
+    /// In tiles: where a point of its box lies.
+    pub fn on_map(&self, point: Pixels) -> [f64; 2] {
+        let turned = self.turned(point, 1.0);
+        [0, 1].map(|axis| (self.pivot[axis] + turned[axis]) / self.projection.unit()[axis])
+    }
+
     /// Its bounding rectangle on the map, in tiles.
     pub fn bounds(&self) -> [f64; 4] {
-        bounds([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter().map(|share| {
-            let corner =
-                self.turned([0, 1].map(|axis| self.corner[axis] + share[axis] * self.size[axis]), 1.0);
-            [0, 1].map(|axis| (self.pivot[axis] + corner[axis]) / self.projection.unit()[axis])
-        }))
+        bounds(
+            [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter().map(|share| {
+                self.on_map([0, 1].map(|axis| self.corner[axis] + share[axis] * self.size[axis]))
+            }),
+        )
     }
 
     fn holds(&self, point: Pixels) -> bool {
@@ -264,7 +271,7 @@ impl Look {
     }
 }
 
-fn bounds(points: impl Iterator<Item = Pixels>) -> [f64; 4] {
+pub fn bounds(points: impl Iterator<Item = Pixels>) -> [f64; 4] {
     let nothing = [f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY];
     points.fold(nothing, |[x0, y0, x1, y1], [x, y]| [x0.min(x), y0.min(y), x1.max(x), y1.max(y)])
 }

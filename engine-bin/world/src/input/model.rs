@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, EntityKind, MapDef, Pose};
 
-use super::problem::Place;
+use super::problem::{Place, Problem};
+use crate::own::Properties;
 use crate::text::{quoted, suggestion};
 
 pub type Name = Arc<str>;
@@ -30,6 +31,14 @@ pub struct Spawn {
     pub spot: Spot,
     pub def: Arc<EntityDef>,
     pub place: Place,
+    pub own: Option<Box<OwnOfSpawn>>,
+}
+
+/// What a declaration holds for the game.
+#[derive(Clone, Default)]
+pub struct OwnOfSpawn {
+    pub kind: Option<Name>,
+    pub properties: Properties,
 }
 
 #[derive(Clone)]
@@ -96,6 +105,9 @@ pub fn pose(at @ [x, y]: [f32; 2], z: Option<f32>) -> Pose {
 }
 
 impl Spawn {
+    pub fn blame(&self, cause: &dyn std::fmt::Display) -> Problem {
+        self.place.error(format!("{} {}: {cause}", self.kind, quoted(&self.name)))
+    }
     pub fn count(&self) -> usize {
         self.numbers.as_ref().map_or(1, ExactSizeIterator::len)
     }
@@ -105,6 +117,23 @@ impl Spawn {
             self.numbers.clone().into_iter().flatten().map(|number| format!("{}-{number}", self.name).into());
         numbered.chain(self.numbers.is_none().then(|| self.name.clone()))
     }
+}
+
+/// What `find` gives for the map with this name, or without a name for the only one.
+pub fn choose_map<'a, T>(
+    name: Option<&str>,
+    mut known: impl Iterator<Item = &'a str>,
+    find: impl FnOnce(&str) -> Option<T>,
+) -> Result<T, String> {
+    let name = match name {
+        Some(name) => name,
+        None => match (known.next(), known.next()) {
+            (Some(only), None) => only,
+            (None, _) => return Err("there is no map; add a [[map]]".into()),
+            _ => return Err("`map` is needed, since there are several".into()),
+        },
+    };
+    find(name).ok_or_else(|| unknown_map(name, known))
 }
 
 pub fn unknown_map<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

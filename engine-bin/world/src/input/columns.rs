@@ -5,17 +5,29 @@ use super::problem::Place;
 use crate::text::{quoted, suggestion};
 
 /// The axis of a table that is its height.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Up {
     Y,
     Z,
 }
 
 /// What the times of a trace count.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum TimeUnit {
     S,
     Ms,
+}
+
+impl Up {
+    pub fn named(word: &str) -> Self {
+        if word == "y" { Self::Y } else { Self::Z }
+    }
+}
+
+impl TimeUnit {
+    pub fn named(word: &str) -> Self {
+        if word == "ms" { Self::Ms } else { Self::S }
+    }
 }
 
 /// The user's word that a key stands in a column.

@@ -134,11 +134,14 @@ impl Element {
 
     /// The members of a class are one object, as all properties were before Tiled 1.2.
     fn properties(json: &Json, place: &Place) -> Self {
-        let members = json
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, value)| json!({ "name": name, "value": value }));
+        let members = json.as_object().into_iter().flatten().map(|(name, value)| {
+            let sort = match value {
+                Json::Bool(_) => "bool",
+                Json::Number(_) => "float",
+                _ => "string",
+            };
+            json!({ "name": name, "type": sort, "value": value })
+        });
         let all = json.as_array().into_iter().flatten().cloned().chain(members);
         Self {
             children: all.map(|property| Self::from_json("property", &property, place)).collect(),
