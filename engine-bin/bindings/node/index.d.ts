@@ -196,9 +196,9 @@ export class Engine {
   readonly events?: Events;
   /**
    * Advances the world. `isClear` is asked about each pair of a monster with `askHost` that passes every other
-   * rule. It must not call the engine, and if it throws the engine fails for good.
+   * rule, and its answer counts as it would in an `if`. It must not call the engine, and if it throws the engine fails for good.
    */
-  tick(isClear?: (line: Sightline) => boolean): Events;
+  tick(isClear?: (line: Sightline) => unknown): Events;
   /** Calls `send` with each client's frame of the latest tick, which it may keep. It needs the setting `frames`. */
   eachFrame(send: (frame: Uint8Array, tag: number, player: EntityId) => void): void;
   /** The cost and size of the latest tick. */
@@ -262,6 +262,71 @@ export class Engine {
   putEntity(save: Uint8Array, map: MapId, at: Place): Arrival;
 }
 
+/** A file's own values, by their names as it spells them. Every cell of a table is a string. */
+export type Properties = Record<string, string | number | boolean | undefined>;
+
+/** An object of a Tiled map that is no spawn: a warp, a start, a region. Its places are in tiles. */
+export interface Marker {
+  /** Tiled's number for it, which is the value of a property that refers to it. */
+  id: number;
+  name: string;
+  /** Its class. */
+  kind: string;
+  layer: string;
+  /** The middle of its area. */
+  at: Point;
+  area: Area;
+  /** The corners of a polygon or a polyline. */
+  points: Point[];
+  properties: Properties;
+}
+
+export interface FileMap {
+  name: string;
+  bounds: Area;
+  properties: Properties;
+  markers: Marker[];
+}
+
+/** One entity of a file. A row or an object with a count gives that many. */
+export interface Spawn {
+  /** The tag that it is spawned with. A file's tags count from 1, in the order of its spawns. */
+  tag: number;
+  /** Such as "rat-3". */
+  name: string;
+  /** The file's word for its kind, such as "rat". */
+  kind: string;
+  entityKind: Entity["kind"];
+  /** The index of its map. */
+  map: number;
+  /** Where on the ground it is first spawned, and its height there. */
+  at: Point;
+  z: number;
+  /** Around where it is scattered, unless it has one place. */
+  area: Area | null;
+  /** Those that its file names, and its tag. A waypoint's height is its third number. */
+  settings: PlayerSettings & MonsterSettings & ObjectSettings;
+  /** The columns of its row, or the properties of its object, that are not settings. */
+  properties: Properties;
+}
+
+/** The maps and spawns of a Tiled map, a spawn table, a 3D level or a scenario. One can fill any number of engines. */
+export class WorldFile {
+  /** Reads it as the `ninegrid` command does. A mesh is baked here. It throws with the code "bad_file". */
+  constructor(path: string | URL);
+  /** For `new Engine` and `Engine.restore`: a scenario's tick rate and seed, and the grounds of its maps. */
+  readonly settings: EngineSettings;
+  readonly maps: FileMap[];
+  readonly spawns: Spawn[];
+  /** What may not mean what it says, each with its place. They are emitted as warnings too. */
+  readonly warnings: string[];
+  spawnOf(tag: number): Spawn | undefined;
+  /** Adds every map, each with these settings over its own, and spawns every entity. Called again, it makes another instance. */
+  spawnAll(engine: Engine, mapSettings?: Omit<MapSettings, "ground">): { maps: MapId[]; entities: EntityId[] };
+  /** Spawns the entity with this tag anew: at its place, or at a new one in its area. An earlier one that is still there stays. */
+  respawn(engine: Engine, tag: number, map: MapId): EntityId;
+}
+
 /** A 3D level: a mesh to bake a navmesh from, a tile set that Detour's tools have saved, or both. */
 export interface LevelSettings {
   /** The bytes of a Wavefront file. */
@@ -289,7 +354,7 @@ export interface GroundAnswers {
   fingerprint: number;
   /** The height of the floor, or null where one cannot stand. Of several floors, that nearest to `near`. */
   height: (at: Point, near: number) => number | null;
-  isClear: (from: Point3, to: Point3) => boolean;
+  isClear: (from: Point3, to: Point3) => unknown;
   /** The corners after the start, or null. A route that crosses one of the walls counts as none. Default: over the map's tiles. */
   route?: (query: { from: Point3; to: Point3; reach: number; walls: Area[]; wallHeights: ([low: number, high: number] | null)[] }) => Point3[] | null;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 
 const machine = `${process.platform}-${process.arch}`;
 const addon = `./ninegrid.${machine}.node`;
@@ -7,7 +8,8 @@ if (!existsSync(new URL(addon, import.meta.url))) {
   throw new Error(`this copy of ninegrid was not built for ${machine}: run \`npm pack\` in its source on such a machine`);
 }
 
-export const { Engine, Ground } = createRequire(import.meta.url)(addon);
+const native = createRequire(import.meta.url)(addon);
+export const { Engine, Ground } = native;
 // A view of an array costs far less to make here than in the addon.
 for (const name of Object.getOwnPropertyNames(Engine.prototype).filter((name) => name.endsWith("Ids"))) {
   const ask = Engine.prototype[name];
@@ -28,5 +30,39 @@ Engine.prototype.eachFrame = function (send) {
     send(kept.subarray(start[client], start[client + 1]), viewerTag[client], viewer[client]);
   }
 };
+
+export class WorldFile {
+  #file;
+  /** @type {import("./index.js").Spawn[] | undefined} */
+  #spawns;
+
+  /** @param {string | URL} path */
+  constructor(path) {
+    this.#file = new native.OpenFile(path instanceof URL ? fileURLToPath(path) : path);
+    this.settings = this.#file.settings();
+    this.maps = this.#file.maps();
+    this.warnings = this.#file.warnings();
+  }
+
+  // A table may have a million, which a server need never look at.
+  get spawns() {
+    return (this.#spawns ??= this.#file.spawns());
+  }
+
+  /** @param {number} tag */
+  spawnOf(tag) {
+    return this.spawns[tag - 1];
+  }
+
+  /** @type {import("./index.js").WorldFile["spawnAll"]} */
+  spawnAll(engine, mapSettings) {
+    return this.#file.spawnAll(engine, mapSettings);
+  }
+
+  /** @type {import("./index.js").WorldFile["respawn"]} */
+  respawn(engine, tag, map) {
+    return this.#file.respawn(engine, tag, map);
+  }
+}
 
 export { AlertKind, Reason } from "./generated.js";

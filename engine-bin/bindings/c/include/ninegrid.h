@@ -11,8 +11,8 @@
  *
  * Warnings. A setting that can have no effect is told of on standard error: see ng_keep_warnings().
  *
- * Ownership. The host frees engines and grounds, and nothing else. What it passes in is copied before the call
- * returns. Pointers that it is given belong to the engine, and each function says for how long.
+ * Ownership. The host frees engines, grounds and files, and nothing else. What it passes in is copied before the
+ * call returns. Pointers that it is given belong to the engine, and each function says for how long.
  * A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
  * may be null if its count is 0.
  *
@@ -71,6 +71,8 @@ enum ng_status
     NG_STATUS_MISMATCH = 14,
     // The library panicked, a thread could not start, or a callback gave up. The engine has failed.
     NG_STATUS_PANIC = 15,
+    // A world's file cannot be read. The message has a line for each problem, with its place.
+    NG_STATUS_BAD_FILE = 16,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -335,6 +337,9 @@ typedef struct ng_engine ng_engine;
 // take saves of such maps. Any number of maps and engines can share one.
 typedef struct ng_ground ng_ground;
 
+// The maps and spawns of a file, and of the files that it names. Any number of engines and threads can use one.
+typedef struct ng_world_file ng_world_file;
+
 // A place on the ground.
 typedef struct {
     float x;
@@ -567,6 +572,71 @@ typedef struct {
     const ng_renamed *entities;
     size_t entity_count;
 } ng_arrival;
+
+// An object of a Tiled map that is no spawn: a warp, a start, a region.
+typedef struct {
+    // Tiled's number for it, which is the value of a property that refers to it.
+    uint32_t id;
+    const char *name;
+    // Its class.
+    const char *kind;
+    const char *layer;
+    // The middle of its area.
+    ng_point at;
+    ng_area area;
+    // The corners of a polygon or a polyline.
+    const ng_point *points;
+    size_t point_count;
+    // Each a number, a flag or a word.
+    const ng_setting *properties;
+    size_t property_count;
+} ng_file_marker;
+
+// One map of a file.
+typedef struct {
+    const char *name;
+    ng_area bounds;
+    const ng_setting *properties;
+    size_t property_count;
+    const ng_file_marker *markers;
+    size_t marker_count;
+} ng_file_map;
+
+// One entity of a file.
+typedef struct {
+    // The tag that it is spawned with: one more than its index.
+    uint64_t tag;
+    const char *name;
+    // The file's word for its kind, such as "rat".
+    const char *kind;
+    ng_entity_kind entity_kind;
+    // The index of its map.
+    uint32_t map;
+    // Where it is first spawned, and its height there.
+    ng_point at;
+    float z;
+    // Around where it is scattered. For one that has one place, that point.
+    ng_area area;
+    // Those that its file names, and its tag. A waypoint's height is its third number.
+    const ng_setting *settings;
+    size_t setting_count;
+    // The columns of its row, or the properties of its object, that are not settings. A table's are all words.
+    const ng_setting *properties;
+    size_t property_count;
+} ng_file_spawn;
+
+// All that a file holds. It lasts until the file is freed.
+typedef struct {
+    // For ng_engine_new() and ng_engine_restore(): a scenario's tick_rate and seed, and the grounds of its maps.
+    const ng_setting *engine_settings;
+    size_t engine_setting_count;
+    const ng_file_map *maps;
+    size_t map_count;
+    const ng_file_spawn *spawns;
+    size_t spawn_count;
+    // What may not mean what it says: a line for each, with its place.
+    const char *warnings;
+} ng_file_contents;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1055,6 +1125,36 @@ ng_status ng_take_entity(ng_engine *engine, uint64_t entity, ng_bytes *save);
 
 // Spawns an entity that was taken out of any engine. It is the first of the arrival.
 ng_status ng_put_entity(ng_engine *engine, ng_bytes save, uint64_t map, ng_point at, ng_arrival *arrival);
+
+// Reads a scenario (.toml), a Tiled map, a spawn table, a grid, a mesh, a navmesh or a baked level, as the ninegrid
+// command does. A mesh is baked here. Unless `is_quiet`, its warnings also go to standard error.
+ng_status ng_world_file_open(const char *path,
+                             bool is_quiet,
+                             ng_world_file **file);
+
+// What a file holds.
+ng_status ng_world_file_contents(const ng_world_file *file, const ng_file_contents **contents);
+
+// Frees a file and its contents. What it has put into engines stays. Null is allowed.
+ng_status ng_world_file_free(ng_world_file *file);
+
+// Adds every map of a file, each with these settings over its own, and spawns every entity. Called again, it makes
+// another instance. `maps` and `entities` get the ids, and so need room for the file's maps and its spawns. Either may
+// be null.
+ng_status ng_spawn_all(ng_engine *engine,
+                       const ng_world_file *file,
+                       const ng_setting *map_settings,
+                       size_t count,
+                       uint64_t *maps,
+                       uint64_t *entities);
+
+// Spawns the file's entity with this tag anew: at its place, or at a new one in its area. `map` is the engine's id for
+// its map. An earlier one that is still there stays.
+ng_status ng_respawn(ng_engine *engine,
+                     const ng_world_file *file,
+                     uint64_t tag,
+                     uint64_t map,
+                     uint64_t *entity);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -618,7 +618,7 @@ pub unsafe extern "C" fn ng_walls(engine: *mut EngineHandle, map: u64, obstacle:
             let map = host.engine.map_id(map);
             let obstacle = Obstacle::only(obstacle)?;
             let reply = asking.walls(map, obstacle)?;
-            fill(reply.into_iter().map(|[x0, y0, x1, y1]| Area { x0, y0, x1, y1 }), found, capacity, count)
+            fill(reply.into_iter().map(Area::from), found, capacity, count)
         })
     }
 }

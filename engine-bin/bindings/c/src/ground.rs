@@ -10,7 +10,7 @@ use crate::values::{Area, Point, Point3};
 
 /// The floors and geometry of a level. Give it to maps with ng_on_ground(), and in the same way to an engine that is to
 /// take saves of such maps. Any number of maps and engines can share one.
-pub struct GroundHandle(Arc<dyn ninegrid::Ground>);
+pub struct GroundHandle(pub(crate) Arc<dyn ninegrid::Ground>);
 
 /// What a ground is asked for a route.
 #[repr(C)]

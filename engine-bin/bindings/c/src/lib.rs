@@ -10,8 +10,8 @@
 //!
 //! Warnings. A setting that can have no effect is told of on standard error: see ng_keep_warnings().
 //!
-//! Ownership. The host frees engines and grounds, and nothing else. What it passes in is copied before the call
-//! returns. Pointers that it is given belong to the engine, and each function says for how long.
+//! Ownership. The host frees engines, grounds and files, and nothing else. What it passes in is copied before the
+//! call returns. Pointers that it is given belong to the engine, and each function says for how long.
 //! A pointer that is not null must be valid for what it names, and text ends in a zero byte. An array
 //! may be null if its count is 0.
 //!
@@ -39,3 +39,4 @@ mod settings;
 mod status;
 mod values;
 mod warnings;
+mod world_file;

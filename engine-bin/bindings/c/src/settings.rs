@@ -137,7 +137,10 @@ pub(crate) unsafe fn entity_def(settings: *const Setting, count: usize) -> Resul
 }
 
 pub(crate) unsafe fn map_def(size: [f32; 2], settings: *const Setting, count: usize) -> Result<MapDef> {
-    let mut def = MapDef::new(size);
+    unsafe { map_def_over(MapDef::new(size), settings, count) }
+}
+
+pub(crate) unsafe fn map_def_over(mut def: MapDef, settings: *const Setting, count: usize) -> Result<MapDef> {
     for setting in unsafe { array("settings", settings, count) }? {
         if let Some(ground) = unsafe { setting.ground() }? {
             def = def.ground(ground);
@@ -163,7 +166,7 @@ pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Co
     Ok(config)
 }
 
-/// An entity's settings as the host reads them, with what their pointers lead to.
+/// Settings or properties as the host reads them, with what their pointers lead to.
 #[derive(Default)]
 pub(crate) struct Listing {
     pub settings: Vec<Setting>,
@@ -175,25 +178,46 @@ impl Listing {
     pub fn of(def: &EntityDef) -> Self {
         let mut listing = Self::default();
         for (setting, value) in def.settings() {
-            let key = listing.texts.push_mut(c_text(setting.key())).as_ptr();
-            let blank = Setting { key, sort: 0, number: 0.0, whole: 0, word: null(), list: null(), count: 0 };
-            let mut listed = |list: Vec<f32>| {
-                let list = listing.lists.push_mut(list);
-                Setting { sort: Sort::List as u32, list: list.as_ptr(), count: list.len(), ..blank }
-            };
-            listing.settings.push(match value {
-                &Value::Number(number) => Setting { sort: Sort::Number as u32, number, ..blank },
-                &Value::Whole(whole) => Setting { sort: Sort::Whole as u32, whole, ..blank },
-                &Value::Flag(on) => Setting { sort: Sort::Flag as u32, whole: on.into(), ..blank },
-                Value::Set(members) => listed(members.iter().copied().map(f32::from).collect()),
-                Value::Points(points) => listed(points.as_flattened().to_vec()),
-                Value::Waypoints(poses) => {
-                    let numbers = poses.iter().flat_map(|it| [it.at[0], it.at[1], it.z.unwrap_or_default()]);
-                    Setting { sort: Sort::Places as u32, ..listed(numbers.collect()) }
-                }
-                _ => Setting { sort: Sort::Unset as u32, ..blank },
-            });
+            listing.add(setting.key(), value);
         }
         listing
+    }
+
+    fn blank(&mut self, key: &str) -> Setting {
+        let key = self.texts.push_mut(c_text(key)).as_ptr();
+        Setting { key, sort: 0, number: 0.0, whole: 0, word: null(), list: null(), count: 0 }
+    }
+
+    pub fn add(&mut self, key: &str, value: &Value) {
+        let blank = self.blank(key);
+        let mut listed = |list: Vec<f32>| {
+            let list = self.lists.push_mut(list);
+            Setting { sort: Sort::List as u32, list: list.as_ptr(), count: list.len(), ..blank }
+        };
+        self.settings.push(match value {
+            &Value::Number(number) => Setting { sort: Sort::Number as u32, number, ..blank },
+            &Value::Whole(whole) => Setting { sort: Sort::Whole as u32, whole, ..blank },
+            &Value::Flag(on) => Setting { sort: Sort::Flag as u32, whole: on.into(), ..blank },
+            Value::Word(word) => {
+                Setting { sort: Sort::Word as u32, word: self.texts.push_mut(c_text(word)).as_ptr(), ..blank }
+            }
+            Value::Set(members) => listed(members.iter().copied().map(f32::from).collect()),
+            Value::Points(points) => listed(points.as_flattened().to_vec()),
+            Value::Waypoints(poses) if poses.iter().all(|it| it.z.is_none()) => {
+                listed(poses.iter().flat_map(|it| it.at).collect())
+            }
+            Value::Waypoints(poses) => {
+                let numbers = poses.iter().flat_map(|it| [it.at[0], it.at[1], it.z.unwrap_or_default()]);
+                Setting { sort: Sort::Places as u32, ..listed(numbers.collect()) }
+            }
+            _ => Setting { sort: Sort::Unset as u32, ..blank },
+        });
+    }
+
+    /// The ground must outlive the listing.
+    pub fn add_ground(&mut self, ground: &GroundHandle) {
+        let whole = std::ptr::from_ref(ground) as u64;
+        let blank = self.blank("ground");
+        self.settings.push(Setting { sort: Sort::Ground as u32, whole, ..blank });
     }
 }

@@ -44,6 +44,8 @@ pub enum Status {
     Mismatch = 14,
     /// The library panicked, a thread could not start, or a callback gave up. The engine has failed.
     Panic = 15,
+    /// A world's file cannot be read. The message has a line for each problem, with its place.
+    BadFile = 16,
 }
 
 /// Whose names for settings and calls a message uses.
@@ -118,6 +120,16 @@ impl From<ninegrid::Error> for Failure {
     }
 }
 
+impl From<ninegrid_world::Error> for Failure {
+    fn from(error: ninegrid_world::Error) -> Self {
+        match error {
+            ninegrid_world::Error::Engine(error) => error.into(),
+            ninegrid_world::Error::Spawn(kind, message) => Self(kind.into(), message),
+            other => Self(Status::BadFile, other.to_string()),
+        }
+    }
+}
+
 thread_local! {
     /// In each of the languages.
     static LAST_ERROR: RefCell<[CString; 3]> = RefCell::default();
@@ -149,8 +161,8 @@ pub(crate) fn guard(call: impl FnOnce() -> Result<()>) -> Status {
         return Status::Ok;
     };
     let messages = LANGUAGES.map(|language| match status {
-        // These quote source code, which has names of its own.
-        Status::Panic | Status::Mismatch | Status::BadSave => c_text(&message),
+        // These quote source code or files, which have names of their own.
+        Status::Panic | Status::Mismatch | Status::BadSave | Status::BadFile => c_text(&message),
         _ => c_text(&language.spell(&message)),
     });
     // A thread that is ending may have lost its storage, and still gets the status.

@@ -62,6 +62,12 @@ pub struct Area {
     pub y1: f32,
 }
 
+impl From<[f32; 4]> for Area {
+    fn from([x0, y0, x1, y1]: [f32; 4]) -> Self {
+        Self { x0, y0, x1, y1 }
+    }
+}
+
 /// An entity as an event names it. The tag stays good after the entity is gone.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]

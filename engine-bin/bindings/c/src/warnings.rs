@@ -9,8 +9,13 @@ use crate::status::{Language, Status, c_text, name_of};
 impl Host {
     /// For after a command that takes settings.
     pub(crate) fn pass_on_warnings(&mut self) {
+        self.pass_on_warnings_but(|_| false);
+    }
+
+    pub(crate) fn pass_on_warnings_but(&mut self, is_known: impl Fn(&str) -> bool) {
         for warning in ninegrid::calls::take_warnings(&mut self.engine, name_of) {
             match &mut self.warnings {
+                _ if is_known(&warning) => {}
                 Some(kept) => kept.push_back(warning),
                 // A server that has closed its standard error must not fail for that.
                 None => _ = writeln!(std::io::stderr(), "ninegrid: warning: {warning}"),

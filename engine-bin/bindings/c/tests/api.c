@@ -310,6 +310,28 @@ static void frames_carry_data_and_messages(void) {
     OK(ng_engine_free(w.engine));
 }
 
+static void a_file_fills_an_engine(void) {
+    world w = {0};
+    ng_world_file *file = NULL;
+    const ng_file_contents *all = NULL;
+    uint64_t entities[5];
+    ng_entity_info info;
+    REFUSED(ng_world_file_open("no_such_map.tmx", false, &file), BAD_FILE, "no_such_map.tmx: ");
+    OK(ng_world_file_open(getenv("NINEGRID_KEEP"), false, &file));
+    OK(ng_world_file_contents(file, &all));
+    EXPECT(all->map_count == 1 && all->spawn_count == 5 && strcmp(all->spawns[1].name, "watchman-1") == 0);
+    OK(ng_engine_new(all->engine_settings, all->engine_setting_count, &w.engine));
+    REFUSED(ng_spawn_all(w.engine, file, SETTINGS(ng_number("view_radius", -1)), NULL, NULL), INVALID_VALUE,
+            "view_radius");
+    OK(ng_spawn_all(w.engine, file, NULL, 0, &w.map, entities));
+    OK(ng_get(w.engine, entities[0], &info));
+    EXPECT(info.entity.tag == 1 && info.entity.at.z == all->spawns[0].z && info.entity.at.z > 3);
+    OK(ng_respawn(w.engine, file, 2, w.map, &w.guard));
+    OK(ng_world_file_free(file));
+    OK(ng_tick(w.engine, &w.events));
+    OK(ng_engine_free(w.engine));
+}
+
 // The script that runs this looks for it on standard error.
 static void a_warning_is_printed_by_default(void) {
     world w = open_world();
@@ -322,6 +344,7 @@ int main(void) {
     bad_arguments_are_errors_and_change_nothing();
     errors_and_warnings_have_the_names_and_numbers_of_c();
     a_warning_is_printed_by_default();
+    a_file_fills_an_engine();
     commands_reach_the_engine();
     frames_carry_data_and_messages();
     queries_fill_arrays_and_say_when_those_are_short();

@@ -1,7 +1,7 @@
 // ninegrid for C++17. Each method is the function of the same name in ninegrid.h, which has the details
 // and the rules for threads. A call that is refused throws ninegrid::Error; or, in a build without
-// exceptions, goes to ninegrid::on_error. Most methods of Engine are in ninegrid/calls.inc, and the typed
-// settings in ninegrid/settings.inc.
+// exceptions, goes to ninegrid::on_error. Most methods of Engine are in ninegrid/calls.inc, the typed
+// settings in ninegrid/settings.inc, and WorldFile in ninegrid/world_file.inc.
 
 #ifndef NINEGRID_HPP
 #define NINEGRID_HPP
@@ -241,10 +241,12 @@ class Setting {
         }
     }
     Setting(std::string key, const Ground &ground)
-        : key_(std::move(key)), ground_(ground), raw_(ng_on_ground(ground.handle())) {}
-    explicit Setting(const ng_setting &raw)
+        : key_(std::move(key)), owner_(std::make_shared<Ground>(ground)),
+          raw_(ng_on_ground(ground.handle())) {}
+    // `owner` keeps alive the ground that it names.
+    explicit Setting(const ng_setting &raw, std::shared_ptr<const void> owner = nullptr)
         : key_(raw.key), word_(raw.word != nullptr ? raw.word : ""), list_(raw.list, raw.list + raw.count),
-          raw_(raw) {}
+          owner_(std::move(owner)), raw_(raw) {}
 
     // Its pointers last as long as this does.
     [[nodiscard]] ng_setting raw() const noexcept {
@@ -255,7 +257,7 @@ class Setting {
     std::string key_;
     std::string word_;
     std::vector<float> list_;
-    std::optional<Ground> ground_;
+    std::shared_ptr<const void> owner_;
     ng_setting raw_;
 };
 
@@ -398,6 +400,7 @@ class Engine {
     }
 
   private:
+    friend class WorldFile;
     struct Free {
         void operator()(ng_engine *engine) const noexcept { ng_engine_free(engine); }
     };
@@ -473,6 +476,8 @@ class Engine {
     static Save copied(ng_bytes save) { return {save.data, save.data + save.size}; }
     static Arrival copied(ng_arrival it) { return {it.map, {it.entities, it.entities + it.entity_count}}; }
 };
+
+#include "ninegrid/world_file.inc"
 
 #ifndef NINEGRID_THROWS
 } // namespace without_exceptions

@@ -201,6 +201,24 @@ void grounds_answer_and_may_throw() {
     EXPECT(is_refused(NG_STATUS_PANIC, "ground", [&] { engine.line_of_sight(marsh, {1, 1}, {2, 2}); }));
 }
 
+void a_file_gives_its_contents_and_its_grounds() {
+    const ninegrid::WorldFile fort(std::getenv("NINEGRID_FORT"));
+    const ng_file_marker &patrol = ninegrid::markers(fort.maps()[0])[0];
+    EXPECT(std::string(patrol.layer) == "patrols" && ninegrid::points(patrol).size() == 4);
+    EXPECT(ninegrid::property(*fort.spawn_of(3), "gold")->number == 25 && fort.spawn_of(8) == nullptr);
+    Engine engine;
+    const ninegrid::MapId map = fort.spawn_all(engine, ninegrid::MapSettings().view_radius(9)).maps.at(0);
+    EXPECT(engine.get(fort.respawn(engine, 3, map)).entity.at.x == 33 && engine.walls(map).at(0).x1 == 48);
+
+    const auto settings = [&] {
+        const ninegrid::WorldFile keep(std::getenv("NINEGRID_KEEP"));
+        keep.spawn_all(engine);
+        return keep.settings();
+    }();
+    EXPECT(Engine::restore(engine.save(), settings).maps().size() == 2);
+    EXPECT(is_refused(NG_STATUS_BAD_FILE, "no.tmx: ", [] { return ninegrid::WorldFile("no.tmx"); }));
+}
+
 } // namespace
 
 int main() try {
@@ -214,6 +232,7 @@ int main() try {
     lists_grow_and_engines_move();
     frames_carry_data_and_messages();
     grounds_answer_and_may_throw();
+    a_file_gives_its_contents_and_its_grounds();
     what_the_veto_throws_comes_out();
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';

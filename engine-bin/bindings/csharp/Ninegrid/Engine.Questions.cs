@@ -34,7 +34,7 @@ namespace Ninegrid
             Setting* first;
             nuint count;
             Check(Native.ng_get_settings(Handle, entity, &first, &count));
-            return Settings.Read(new ReadOnlySpan<Setting>(first, (int)count));
+            return Settings.Read(first, count);
         }
 
         /// <inheritdoc cref="Native.ng_find"/>

@@ -45,7 +45,7 @@ namespace Ninegrid
 
         internal ulong LatestTick { get; private set; }
 
-        private EngineHandle* Handle => handle != null ? handle : throw new ObjectDisposedException(nameof(Engine));
+        internal EngineHandle* Handle => handle != null ? handle : throw new ObjectDisposedException(nameof(Engine));
 
         /// <inheritdoc cref="Native.ng_engine_free"/>
         public void Dispose()
@@ -87,7 +87,7 @@ namespace Ninegrid
             return new Tick(this, *events);
         }
 
-        private void PassOnWarnings()
+        internal void PassOnWarnings()
         {
             byte* warning;
             while (Native.ng_next_warning(handle, (uint)Language.Csharp, &warning) == Status.Ok && warning != null)

@@ -41,6 +41,7 @@ namespace Ninegrid
         private static readonly Native.ng_ground_new_route_delegate AskRoute = Route;
         private static readonly Native.ng_ground_new_release_delegate LetGo = Release;
         private readonly IGround? own;
+        private readonly bool isOfAFile;
         private GroundHandle* handle;
 
         /// <summary>A save names it by <paramref name="fingerprint"/>: a hash of the level. Any thread may ask it, one at a time unless it is thread-safe.</summary>
@@ -64,6 +65,12 @@ namespace Ninegrid
             }
         }
 
+        internal Ground(GroundHandle* ofAFile)
+        {
+            handle = ofAFile;
+            isOfAFile = true;
+        }
+
         /// <summary>What the host's ground has thrown, which fails the engine that asked.</summary>
         public Exception? Thrown { get; private set; }
 
@@ -72,7 +79,7 @@ namespace Ninegrid
         /// <inheritdoc cref="Native.ng_ground_free"/>
         public void Dispose()
         {
-            Check(Native.ng_ground_free(handle));
+            Check(Native.ng_ground_free(isOfAFile ? null : handle));
             handle = null;
         }
 

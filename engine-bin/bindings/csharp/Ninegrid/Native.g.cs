@@ -673,6 +673,40 @@ namespace Ninegrid
         [DllImport(__DllName, EntryPoint = "ng_put_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_put_entity(EngineHandle* engine, Bytes save, ulong map, Point at, Arrival* arrival);
 
+        /// <summary>
+        ///  Reads a scenario (.toml), a Tiled map, a spawn table, a grid, a mesh, a navmesh or a baked level, as the ninegrid
+        ///  command does. A mesh is baked here. Unless `is_quiet`, its warnings also go to standard error.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_world_file_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_world_file_open(byte* path, [MarshalAs(UnmanagedType.U1)] bool is_quiet, WorldFileHandle** file);
+
+        /// <summary>
+        ///  What a file holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_world_file_contents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_world_file_contents(WorldFileHandle* file, FileContents** contents);
+
+        /// <summary>
+        ///  Frees a file and its contents. What it has put into engines stays. Null is allowed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_world_file_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_world_file_free(WorldFileHandle* file);
+
+        /// <summary>
+        ///  Adds every map of a file, each with these settings over its own, and spawns every entity. Called again, it makes
+        ///  another instance. `maps` and `entities` get the ids, and so need room for the file's maps and its spawns. Either may
+        ///  be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_spawn_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_spawn_all(EngineHandle* engine, WorldFileHandle* file, Setting* map_settings, nuint count, ulong* maps, ulong* entities);
+
+        /// <summary>
+        ///  Spawns the file's entity with this tag anew: at its place, or at a new one in its area. `map` is the engine's id for
+        ///  its map. An earlier one that is still there stays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ng_respawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status ng_respawn(EngineHandle* engine, WorldFileHandle* file, ulong tag, ulong map, ulong* entity);
+
 
     }
 
@@ -1082,6 +1116,123 @@ namespace Ninegrid
         internal nuint entity_count;
     }
 
+    /// <summary>
+    ///  The maps and spawns of a file, and of the files that it names. Any number of engines and threads can use one.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WorldFileHandle
+    {
+    }
+
+    /// <summary>
+    ///  An object of a Tiled map that is no spawn: a warp, a start, a region.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct FileMarker
+    {
+        /// <summary>
+        ///  Tiled's number for it, which is the value of a property that refers to it.
+        /// </summary>
+        public uint Id;
+        internal byte* name;
+        /// <summary>
+        ///  Its class.
+        /// </summary>
+        internal byte* kind;
+        internal byte* layer;
+        /// <summary>
+        ///  The middle of its area.
+        /// </summary>
+        public Point At;
+        public Area Area;
+        /// <summary>
+        ///  The corners of a polygon or a polyline.
+        /// </summary>
+        internal Point* points;
+        internal nuint point_count;
+        /// <summary>
+        ///  Each a number, a flag or a word.
+        /// </summary>
+        internal Setting* properties;
+        internal nuint property_count;
+    }
+
+    /// <summary>
+    ///  One map of a file.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct FileMap
+    {
+        internal byte* name;
+        public Area Bounds;
+        internal Setting* properties;
+        internal nuint property_count;
+        internal FileMarker* markers;
+        internal nuint marker_count;
+    }
+
+    /// <summary>
+    ///  One entity of a file.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct FileSpawn
+    {
+        /// <summary>
+        ///  The tag that it is spawned with: one more than its index.
+        /// </summary>
+        public ulong Tag;
+        internal byte* name;
+        /// <summary>
+        ///  The file's word for its kind, such as "rat".
+        /// </summary>
+        internal byte* kind;
+        public EntityKind EntityKind;
+        /// <summary>
+        ///  The index of its map.
+        /// </summary>
+        public uint Map;
+        /// <summary>
+        ///  Where it is first spawned, and its height there.
+        /// </summary>
+        public Point At;
+        public float Z;
+        /// <summary>
+        ///  Around where it is scattered. For one that has one place, that point.
+        /// </summary>
+        public Area Area;
+        /// <summary>
+        ///  Those that its file names, and its tag. A waypoint's height is its third number.
+        /// </summary>
+        internal Setting* settings;
+        internal nuint setting_count;
+        /// <summary>
+        ///  The columns of its row, or the properties of its object, that are not settings. A table's are all words.
+        /// </summary>
+        internal Setting* properties;
+        internal nuint property_count;
+    }
+
+    /// <summary>
+    ///  All that a file holds. It lasts until the file is freed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct FileContents
+    {
+        /// <summary>
+        ///  For ng_engine_new() and ng_engine_restore(): a scenario's tick_rate and seed, and the grounds of its maps.
+        /// </summary>
+        internal Setting* engine_settings;
+        internal nuint engine_setting_count;
+        internal FileMap* maps;
+        internal nuint map_count;
+        internal FileSpawn* spawns;
+        internal nuint spawn_count;
+        /// <summary>
+        ///  What may not mean what it says: a line for each, with its place.
+        /// </summary>
+        internal byte* warnings;
+    }
+
 
     /// <summary>
     ///  How a call ended.
@@ -1148,6 +1299,10 @@ namespace Ninegrid
         ///  The library panicked, a thread could not start, or a callback gave up. The engine has failed.
         /// </summary>
         Panic = 15,
+        /// <summary>
+        ///  A world's file cannot be read. The message has a line for each problem, with its place.
+        /// </summary>
+        BadFile = 16,
     }
 
     /// <summary>

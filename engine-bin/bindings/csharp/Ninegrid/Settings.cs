@@ -13,16 +13,17 @@ namespace Ninegrid
     /// </summary>
     public sealed class Settings : Dictionary<string, object?>
     {
-        internal static unsafe Settings Read(ReadOnlySpan<Setting> raw)
+        internal static unsafe Settings Read(Setting* first, nuint count)
         {
             var settings = new Settings();
-            foreach (Setting it in raw)
+            foreach (Setting it in new ReadOnlySpan<Setting>(first, (int)count))
             {
-                settings[Marshal.PtrToStringUTF8((IntPtr)it.key)!] = (Sort)it.Sort switch
+                settings[Pins.Read(it.key)] = (Sort)it.Sort switch
                 {
                     Sort.Number => it.Number,
                     Sort.Whole => it.Whole,
                     Sort.Flag => it.Whole != 0,
+                    Sort.Word => Pins.Read(it.word),
                     Sort.List => new ReadOnlySpan<float>(it.list, (int)it.count).ToArray(),
                     Sort.Places => new ReadOnlySpan<Point3>(it.list, (int)it.count / 3).ToArray(),
                     _ => null,
@@ -36,6 +37,8 @@ namespace Ninegrid
     internal sealed unsafe class Pins : IDisposable
     {
         private readonly List<GCHandle> handles = new List<GCHandle>();
+
+        public static string Read(byte* text) => Marshal.PtrToStringUTF8((IntPtr)text)!;
 
         public byte* Text(string text) => text.Contains('\0', StringComparison.Ordinal)
             ? throw new ArgumentException("The text has a zero character.", nameof(text))

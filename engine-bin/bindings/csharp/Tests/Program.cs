@@ -32,7 +32,22 @@ namespace Ninegrid.Tests
             ATauntTakesTheHighestThreat();
             MonstersAreHeldAndScared();
             AGroundAnswersAndMayThrow();
+            AFileGivesItsContentsAndItsGrounds();
             Frames.Run();
+        }
+
+        private static void AFileGivesItsContentsAndItsGrounds()
+        {
+            using var fort = new WorldFile(Environment.GetEnvironmentVariable("NINEGRID_FORT")!);
+            using var keep = new WorldFile(Environment.GetEnvironmentVariable("NINEGRID_KEEP")!);
+            Expect(fort.Maps[0].Markers[0].Points.Count == 4 && fort.Maps[0].Markers[2].Kind == "start", "markers");
+            Expect(fort.SpawnOf(3)!.Properties["gold"] is 25.0 && fort.SpawnOf(8) == null, "properties");
+            using var engine = new Engine();
+            ulong map = fort.SpawnAll(engine, new MapSettings { ViewRadius = 9 }).Maps[0];
+            Expect(engine.Get(fort.Respawn(engine, 3, map)).Entity.At.X == 33, "a respawn");
+            ulong sentry = keep.SpawnAll(engine).Entities[0];
+            using var twin = Engine.Restore(engine.Save(), keep.Settings());
+            Expect(twin.Get(sentry).Entity.At.Z == keep.Spawns[0].Z, "a level");
         }
 
         private sealed class Quicksand : IGround

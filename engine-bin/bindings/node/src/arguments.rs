@@ -3,11 +3,11 @@
 use std::fmt::Display;
 
 use napi::bindgen_prelude::{
-    Float32ArraySlice, Float64ArraySlice, FromNapiValue, Function, FunctionRef, JsValuesTupleIntoVec, Object,
+    Float32ArraySlice, Float64ArraySlice, FromNapiValue, Function, JsValuesTupleIntoVec, Object,
     Uint8ArraySlice, Unknown,
 };
 use napi::sys::{napi_env, napi_value};
-use napi::{Status, ValueType};
+use napi::{JsValue, Status, ValueType};
 use ninegrid::Pose;
 
 use crate::failure::{Failure, Outcome};
@@ -35,6 +35,7 @@ macro_rules! takes {
 takes! {
     f64: "a number",
     bool: "true or false",
+    Truth: "true or false, at once",
     String: "a string",
     Id: "an id",
     Place: "an array of 2 or 3 numbers",
@@ -84,14 +85,6 @@ impl<A: JsValuesTupleIntoVec, R> Takes for Function<'_, A, R> {
     }
 }
 
-impl<A: JsValuesTupleIntoVec, R> Takes for FunctionRef<A, R> {
-    const ONLY: Option<ValueType> = Some(ValueType::Function);
-
-    fn what() -> String {
-        "a function".into()
-    }
-}
-
 /// An argument, which is not refused until its name is known.
 pub struct Given<T>(Result<T, Wrong>);
 
@@ -113,6 +106,7 @@ fn wrong(status: Status, value: Unknown) -> napi::Result<Wrong> {
         ValueType::Undefined => "undefined".into(),
         ValueType::Null => "null".into(),
         ValueType::Number => f64::from_unknown(value)?.to_string(),
+        ValueType::Object if value.is_promise()? => "a promise".into(),
         ValueType::Object => match napi::bindgen_prelude::Array::from_unknown(value) {
             Ok(array) => format!("this array of {}", array.len()),
             Err(_) => "this object".into(),
@@ -167,6 +161,9 @@ pub struct Numbers<const N: usize>(pub [f32; N]);
 /// An array of two numbers or three.
 pub struct Place(pub Pose);
 
+/// Any value, taken as `if` takes it. A promise would always be true, so it is refused.
+pub struct Truth(pub bool);
+
 pub struct Byte(pub u8);
 
 pub struct Whole(pub u32);
@@ -197,6 +194,13 @@ impl FromNapiValue for Place {
             [x, y, z] => Ok(Self(Pose::new([x as f32, y as f32, z as f32]))),
             _ => Err(unsuited()),
         }
+    }
+}
+
+impl FromNapiValue for Truth {
+    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
+        let value = unsafe { Unknown::from_raw_unchecked(env, value) };
+        if value.is_promise()? { Err(unsuited()) } else { value.coerce_to_bool().map(Self) }
     }
 }
 

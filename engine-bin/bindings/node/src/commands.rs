@@ -2,7 +2,8 @@
 
 use napi::Env;
 use napi::bindgen_prelude::{
-    Float32ArraySlice, Float64ArraySlice, FnArgs, FromNapiValue, Function, JsObjectValue, Object, Unknown,
+    Float32ArraySlice, Float64ArraySlice, FnArgs, FromNapiValue, Function, JsObjectValue, Object, This,
+    Unknown,
 };
 use napi_derive::napi;
 use ninegrid::{Added, Aspect, Command, EntityKind, Pose};
@@ -64,24 +65,26 @@ impl Host {
     }
 }
 
-fn emit_warning(env: &Env, warning: &str) -> napi::Result<()> {
-    let process: Object = env.get_global()?.get_named_property_unchecked("process")?;
-    let emit: Function<FnArgs<(&str, &str)>, Unknown> =
-        process.get_named_property_unchecked("emitWarning")?;
-    emit.apply(process, (warning, "NinegridWarning").into()).map(drop)
+pub fn emit_warnings(env: &Env, warnings: &[String]) -> Outcome<()> {
+    for warning in warnings {
+        let process: Object = env.get_global()?.get_named_property_unchecked("process")?;
+        let emit: Function<FnArgs<(&str, &str)>, Unknown> =
+            process.get_named_property_unchecked("emitWarning")?;
+        emit.apply(process, (&**warning, "NinegridWarning").into())?;
+    }
+    Ok(())
 }
 
 impl Engine {
     /// Carries out a command that takes settings, and warns of those that can have no effect. Returns the id of what
     /// it adds, or 0.
-    fn apply(&self, env: &Env, command: impl FnOnce(&Host) -> Outcome<Command>) -> Result<f64> {
+    fn apply(&self, env: &Env, command: impl FnOnce(&mut Host) -> Outcome<Command>) -> Result<f64> {
         let (added, warnings) = self.host.with(|host| {
-            let added = host.engine.apply(command(host)?)?;
-            Ok((added, wording::take_warnings(&mut host.engine)))
+            let command = command(host)?;
+            let added = host.engine.apply(command)?;
+            Ok((added, wording::take_warnings(&mut host.engine, |_| false)))
         })?;
-        for warning in warnings {
-            guard(|| Ok(emit_warning(env, &warning)?))?;
-        }
+        guard(|| emit_warnings(env, &warnings))?;
         Ok(match added {
             Added::Map(map) => map_number(map.to_bits()),
             Added::Entity(entity) => entity_number(entity.to_bits()),
@@ -107,10 +110,12 @@ impl Engine {
 #[napi]
 impl Engine {
     #[napi]
-    pub fn add_map(&self, env: &Env, settings: Given<Object>) -> Result<f64> {
-        self.apply(env, |host| {
-            Ok(Command::AddMap { def: map_def(settings.get("settings")?, host.threads)?.into() })
-        })
+    pub fn add_map(&self, env: &Env, this: This, settings: Given<Object>) -> Result<f64> {
+        let map = self.apply(env, |host| {
+            Ok(Command::AddMap { def: map_def(settings.get("settings")?, &mut host.grounds)?.into() })
+        })?;
+        self.host.with(|host| host.grounds.hold(env, &this.object, &host.engine))?;
+        Ok(map)
     }
 
     #[napi]

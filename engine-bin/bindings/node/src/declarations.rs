@@ -46,7 +46,7 @@ pub fn generated_files() -> Value {
     }
     types += &interface("MapSettings", MapDef::SETTINGS.iter());
     types += "export interface MapSettings {\n  /** Its floors. A level also gives `size` and `origin`. */\n  ground?: Ground;\n}\n";
-    let codes = ErrorKind::ALL.iter().map(|kind| kind.name()).chain(["busy", "panic"]);
+    let codes = ErrorKind::ALL.iter().map(|kind| kind.name()).chain(["bad_file", "busy", "panic"]);
     types += &format!("export type ErrorCode = {};\n", union(codes));
     types += &format!("export type Rule = {};\n", union(Rule::ALL.iter().map(|rule| rule.name())));
 

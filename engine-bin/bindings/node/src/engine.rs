@@ -1,12 +1,12 @@
 //! The class `Engine`: making one, and ticking it.
 
 use napi::Env;
-use napi::bindgen_prelude::{Function, Object, This};
+use napi::bindgen_prelude::{ClassInstance, Function, JavaScriptClassExt, Object, This};
 use napi_derive::napi;
 use ninegrid::Sightline;
 use serde_json::{Value, json};
 
-use crate::arguments::{Bytes, Given, answer_of};
+use crate::arguments::{Bytes, Given, Truth, answer_of};
 use crate::failure::{Result, guard};
 use crate::host::Guarded;
 use crate::ids::{entity_number, map_number};
@@ -33,20 +33,29 @@ fn question(&Sightline { observer, subject, map, from, to, .. }: &Sightline) -> 
 #[napi]
 impl Engine {
     #[napi(constructor)]
-    pub fn new(settings: Given<Option<Object>>) -> Result<Self> {
+    pub fn new(env: &Env, this: This, settings: Given<Option<Object>>) -> Result<Self> {
         guard(|| {
-            let (config, threads) = config(settings.get("settings")?)?;
-            Ok(Self { host: Guarded::new(ninegrid::Engine::new(config)?, threads) })
+            let (config, mut grounds) = config(settings.get("settings")?)?;
+            let engine = ninegrid::Engine::new(config)?;
+            grounds.hold(env, &this.object, &engine)?;
+            Ok(Self { host: Guarded::new(engine, grounds) })
         })
     }
 
-    #[napi(factory)]
-    pub fn restore(save: Given<Bytes>, settings: Given<Option<Object>>) -> Result<Self> {
-        guard(|| {
+    #[napi]
+    pub fn restore<'env>(
+        env: &'env Env,
+        save: Given<Bytes>,
+        settings: Given<Option<Object>>,
+    ) -> Result<ClassInstance<'env, Engine>> {
+        let restored = guard(|| {
             let save = save.get("save")?.0;
-            let (config, threads) = config(settings.get("settings")?)?;
-            Ok(Self { host: Guarded::new(ninegrid::Engine::restore(&*save, config)?, threads) })
-        })
+            let (config, grounds) = config(settings.get("settings")?)?;
+            let host = Guarded::new(ninegrid::Engine::restore(&*save, config)?, grounds);
+            Ok(Self { host }.into_instance(env)?)
+        })?;
+        restored.host.with(|host| host.grounds.hold(env, &restored, &host.engine))?;
+        Ok(restored)
     }
 
     #[napi]
@@ -59,13 +68,14 @@ impl Engine {
         &self,
         env: &'env Env,
         this: This<'env>,
-        is_clear: Given<Option<Function<Value, Given<bool>>>>,
+        is_clear: Given<Option<Function<Value, Given<Truth>>>>,
     ) -> Result<Object<'env>> {
         self.host.with(|host| {
             let tick = match is_clear.get("isClear")? {
                 None => host.engine.tick(),
-                Some(veto) => host.engine.tick_with(|line| answer_of("isClear", veto.call(question(line)))),
+                Some(veto) => host.engine.tick_with(|line| answer_of("isClear", veto.call(question(line))).0),
             }?;
+            host.grounds.let_go(env, &this.object, &host.engine)?;
             Ok(host.tables.publish(host.latest.insert(tick), env, this.object)?)
         })
     }

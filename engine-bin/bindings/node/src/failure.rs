@@ -26,6 +26,16 @@ impl From<ninegrid_level::Error> for Failure {
     }
 }
 
+impl From<ninegrid_world::Error> for Failure {
+    fn from(error: ninegrid_world::Error) -> Self {
+        match error {
+            ninegrid_world::Error::Engine(error) => error.into(),
+            ninegrid_world::Error::Spawn(kind, message) => Self(kind.name(), message),
+            other => Self("bad_file", other.to_string()),
+        }
+    }
+}
+
 impl From<napi::Error> for Failure {
     fn from(error: napi::Error) -> Self {
         invalid(&error.reason)

@@ -1,29 +1,29 @@
 //! The class `Ground`: hills, a 3D level, or the host's own answers.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Weak};
 
-use napi::Env;
 use napi::bindgen_prelude::{
-    ClassInstance, Float32ArraySlice, FnArgs, FunctionRef, JsValuesTupleIntoVec, Object, Uint8ArraySlice,
+    ClassInstance, Float32ArraySlice, JavaScriptClassExt, Object, Uint8ArraySlice, Unknown,
 };
+use napi::{Env, JsValue};
 use napi_derive::napi;
 use ninegrid::{Heights, MapDef, RouteQuery, Up};
 use ninegrid_level::{Agent, Level, Mesh};
 use serde_json::{Value, json};
 
-use crate::arguments::{Given, Numbers, Takes, answer_of};
+use crate::arguments::{Given, Numbers, Takes, Truth};
+use crate::callback::{Callback, hold};
 use crate::failure::{Outcome, Result, guard, invalid};
 use crate::fields::{fields, property};
 use crate::values::whole;
 
-type Callback<Arguments, Answer> = FunctionRef<FnArgs<Arguments>, Given<Answer>>;
 type Corners = Option<Vec<Numbers<3>>>;
 
 struct Callbacks {
-    env: Env,
     fingerprint: u64,
     height: Callback<(Vec<f32>, f32), Option<f64>>,
-    is_clear: Callback<(Vec<f32>, Vec<f32>), bool>,
+    is_clear: Callback<(Vec<f32>, Vec<f32>), Truth>,
     route: Option<Callback<(Value,), Corners>>,
 }
 
@@ -32,11 +32,9 @@ unsafe impl Send for Callbacks {}
 unsafe impl Sync for Callbacks {}
 
 impl Callbacks {
-    fn ask<A, T: Takes>(&self, name: &str, callback: &Callback<A, T>, arguments: A) -> T
-    where
-        FnArgs<A>: JsValuesTupleIntoVec,
-    {
-        answer_of(name, callback.borrow_back(&self.env).and_then(|it| it.call(FnArgs { data: arguments })))
+    fn functions(&self) -> Vec<Unknown<'_>> {
+        let all = [self.height.function(), self.is_clear.function()].into_iter();
+        all.chain(self.route.as_ref().map(Callback::function)).flatten().collect()
     }
 }
 
@@ -46,11 +44,11 @@ impl ninegrid::Ground for Callbacks {
     }
 
     fn height(&self, at: [f32; 2], near: f32) -> Option<f32> {
-        self.ask("the ground's height", &self.height, (at.into(), near)).map(|height| height as f32)
+        self.height.ask("the ground's height", (at.into(), near)).map(|height| height as f32)
     }
 
     fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
-        self.ask("the ground's isClear", &self.is_clear, (from.into(), to.into()))
+        self.is_clear.ask("the ground's isClear", (from.into(), to.into())).0
     }
 
     fn route(
@@ -59,7 +57,7 @@ impl ninegrid::Ground for Callbacks {
     ) -> Option<Vec<[f32; 3]>> {
         let heights = Vec::from_iter(wall_heights.iter().map(|range| range[0].is_finite().then_some(range)));
         let query = json!({ "from": from, "to": to, "reach": reach, "walls": walls, "wallHeights": heights });
-        let corners = self.ask("the ground's route", self.route.as_ref()?, (query,))?;
+        let corners = self.route.as_ref()?.ask("the ground's route", (query,))?;
         Some(corners.into_iter().map(|it| it.0).collect())
     }
 
@@ -69,7 +67,7 @@ impl ninegrid::Ground for Callbacks {
 }
 
 enum Source {
-    Heights(Arc<Heights>),
+    Shared(Arc<dyn ninegrid::Ground>),
     Level(Arc<Level>),
     Host(Arc<Callbacks>),
 }
@@ -134,7 +132,7 @@ impl Ground {
             let columns = whole("columns", columns.get("columns")?)? as usize;
             let heights = heights.get("heights")?.to_vec();
             let max_slope = max_slope.get("maxSlope")?.unwrap_or(45.0) as f32;
-            Ok(Self { source: Source::Heights(Heights::new(area, columns, heights, max_slope)?.into()) })
+            Ok(Self::shared(Arc::new(Heights::new(area, columns, heights, max_slope)?)))
         })
     }
 
@@ -150,36 +148,103 @@ impl Ground {
         })
     }
 
-    #[napi(factory)]
-    pub fn custom(env: Env, answers: Given<Object>) -> Result<Self> {
+    #[napi]
+    pub fn custom<'env>(env: &'env Env, answers: Given<Object>) -> Result<ClassInstance<'env, Ground>> {
         guard(|| {
             let answers = answers.get("answers")?;
-            let callbacks = Callbacks {
-                env,
+            let callbacks = Arc::new(Callbacks {
                 fingerprint: whole("fingerprint", property(&answers, "fingerprint")?)?,
                 height: property(&answers, "height")?,
                 is_clear: property(&answers, "isClear")?,
                 route: property(&answers, "route")?,
-            };
-            Ok(Self { source: Source::Host(callbacks.into()) })
+            });
+            let ground = Self { source: Source::Host(callbacks.clone()) }.into_instance(env)?;
+            hold(env, &ground, callbacks.functions())?;
+            Ok(ground)
         })
     }
 }
 
 impl Ground {
+    pub fn shared(ground: Arc<dyn ninegrid::Ground>) -> Self {
+        Self { source: Source::Shared(ground) }
+    }
+
     /// A map that covers it, if it is a level.
     pub fn map(&self) -> Option<MapDef> {
         if let Source::Level(level) = &self.source { Some(level.map()) } else { None }
     }
+}
 
-    pub fn for_engine(&self, threads: u8) -> Outcome<Arc<dyn ninegrid::Ground>> {
-        match &self.source {
-            Source::Heights(heights) => Ok(heights.clone()),
+/// Gives one engine its grounds, and keeps the functions of its custom ones alive for as long as it needs them.
+pub struct Grounds {
+    threads: u8,
+    /// Each with whether the engine's settings name it.
+    custom: Vec<(Weak<Callbacks>, bool)>,
+    /// How many maps there were when the functions were last held.
+    held_for: usize,
+}
+
+impl Grounds {
+    pub fn new(threads: u8) -> Self {
+        Self { threads, custom: Vec::new(), held_for: 0 }
+    }
+
+    pub fn for_map(&mut self, ground: &Ground) -> Outcome<Arc<dyn ninegrid::Ground>> {
+        self.take(ground, false)
+    }
+
+    pub fn for_saves(&mut self, ground: &Ground) -> Outcome<Arc<dyn ninegrid::Ground>> {
+        self.take(ground, true)
+    }
+
+    fn take(&mut self, ground: &Ground, is_named: bool) -> Outcome<Arc<dyn ninegrid::Ground>> {
+        match &ground.source {
+            Source::Shared(shared) => Ok(shared.clone()),
             Source::Level(level) => Ok(level.clone()),
-            Source::Host(callbacks) if threads == 1 => Ok(callbacks.clone()),
+            Source::Host(callbacks) if self.threads == 1 => {
+                if !self.custom.iter().any(|(known, _)| known.as_ptr() == Arc::as_ptr(callbacks)) {
+                    self.custom.push((Arc::downgrade(callbacks), is_named));
+                }
+                Ok(callbacks.clone())
+            }
             Source::Host(_) => {
                 Err(invalid("a custom ground needs `threads: 1`, since only one thread runs JavaScript"))
             }
         }
+    }
+
+    /// For after a map has come. `owner` is the engine's object.
+    pub fn hold<'env>(
+        &mut self,
+        env: &Env,
+        owner: &impl JsValue<'env>,
+        engine: &ninegrid::Engine,
+    ) -> Outcome<()> {
+        if self.custom.is_empty() {
+            return Ok(());
+        }
+        self.custom.retain(|(callbacks, _)| callbacks.strong_count() > 0);
+        let in_use =
+            HashSet::<u64>::from_iter(engine.maps().filter_map(|map| engine.map_info(map).ok()?.ground));
+        let mut needed = Vec::new();
+        for (callbacks, is_named) in &self.custom {
+            needed.extend(callbacks.upgrade().filter(|it| *is_named || in_use.contains(&it.fingerprint)));
+        }
+        self.held_for = engine.maps().count();
+        Ok(hold(env, owner, needed.iter().flat_map(|it| it.functions()).collect())?)
+    }
+
+    /// For after a tick: lets go of those whose maps have gone.
+    pub fn let_go<'env>(
+        &mut self,
+        env: &Env,
+        owner: &impl JsValue<'env>,
+        engine: &ninegrid::Engine,
+    ) -> Outcome<()> {
+        if !self.custom.is_empty() && engine.maps().count() != self.held_for {
+            self.hold(env, owner, engine)?;
+        }
+        Ok(())
     }
 }

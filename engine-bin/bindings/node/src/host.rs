@@ -6,10 +6,11 @@ use ninegrid::{Engine, EntityId, Pose, Tick};
 
 use crate::events::Tables;
 use crate::failure::{Failure, Outcome, Result, guard};
+use crate::ground::Grounds;
 
 pub struct Host {
     pub engine: Engine,
-    pub threads: u8,
+    pub grounds: Grounds,
     pub latest: Option<Tick>,
     pub tables: Tables,
     pub moves: Vec<(EntityId, Pose)>,
@@ -21,11 +22,11 @@ pub struct Host {
 pub struct Guarded(Mutex<Option<Host>>);
 
 impl Guarded {
-    pub fn new(mut engine: Engine, threads: u8) -> Self {
+    pub fn new(mut engine: Engine, grounds: Grounds) -> Self {
         ninegrid::calls::keep_warnings(&mut engine);
         Self(Mutex::new(Some(Host {
             engine,
-            threads,
+            grounds,
             latest: None,
             tables: Tables::default(),
             moves: Vec::new(),

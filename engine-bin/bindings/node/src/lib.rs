@@ -1,6 +1,7 @@
 //! The native half of the npm package `ninegrid`. `index.d.ts` documents what it exports.
 
 mod arguments;
+mod callback;
 #[rustfmt::skip]
 mod calls;
 mod commands;
@@ -17,3 +18,4 @@ mod saving;
 mod settings;
 mod values;
 mod wording;
+mod world_file;

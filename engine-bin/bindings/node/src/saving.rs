@@ -1,6 +1,7 @@
 //! The methods of `Engine` that save, and that take maps and entities to another engine.
 
-use napi::bindgen_prelude::Buffer;
+use napi::Env;
+use napi::bindgen_prelude::{Buffer, This};
 use napi_derive::napi;
 use ninegrid::Arrival;
 use serde_json::{Value, json};
@@ -47,8 +48,12 @@ impl Engine {
     }
 
     #[napi]
-    pub fn put_map(&self, save: Given<Bytes>) -> Result<Value> {
-        self.host.with(|host| Ok(describe(&host.engine.put_map(&*save.get("save")?.0)?)))
+    pub fn put_map(&self, env: &Env, this: This, save: Given<Bytes>) -> Result<Value> {
+        self.host.with(|host| {
+            let arrival = host.engine.put_map(&*save.get("save")?.0)?;
+            host.grounds.hold(env, &this.object, &host.engine)?;
+            Ok(describe(&arrival))
+        })
     }
 
     #[napi]

@@ -8,7 +8,7 @@ use ninegrid::{Config, EntityDef, MapDef, Setting, Value};
 
 use crate::failure::{Outcome, invalid};
 use crate::fields::{Field, fields};
-use crate::ground::Ground;
+use crate::ground::{Ground, Grounds};
 use crate::values::exactly;
 
 /// The key and the value of a field, as a setting of this table.
@@ -26,7 +26,7 @@ pub fn entity_def(settings: Option<Object>) -> Outcome<EntityDef> {
     Ok(def)
 }
 
-pub fn map_def(settings: Object, threads: u8) -> Outcome<MapDef> {
+pub fn map_def(settings: Object, grounds: &mut Grounds) -> Outcome<MapDef> {
     let mut fields = fields(Some(settings))?;
     let is_sized = fields.iter().any(|field| field.key == "size");
     let ground = fields.extract_if(.., |field| field.key == "ground").next();
@@ -37,25 +37,30 @@ pub fn map_def(settings: Object, threads: u8) -> Outcome<MapDef> {
         None => return Err(invalid("a map needs a size, unless its ground is a level")),
     };
     if let Some(ground) = ground {
-        def = def.ground(ground.for_engine(threads)?);
+        def = def.ground(grounds.for_map(&ground)?);
     }
-    for field in &fields {
+    map_def_over(def, &fields)
+}
+
+pub fn map_def_over(mut def: MapDef, fields: &[Field]) -> Outcome<MapDef> {
+    for field in fields {
         let (key, value) = setting(field, MapDef::SETTINGS)?;
         def = def.with(key, value)?;
     }
     Ok(def)
 }
 
-/// With its number of threads. The default is one: a Node server has a process for each core, and often
+/// The default is one thread: a Node server has a process for each core, and often
 /// an engine for each room.
-pub fn config(settings: Option<Object>) -> Outcome<(Config, u8)> {
+pub fn config(settings: Option<Object>) -> Outcome<(Config, Grounds)> {
     let fields = fields(settings)?;
     let threads = fields.iter().find(|field| field.key == "threads").map_or(Ok(1), Field::whole)?;
     let mut config = Config::new().threads(threads);
+    let mut grounds = Grounds::new(threads);
     for field in &fields {
         if field.key == "grounds" {
             for ground in field.get::<Vec<ClassInstance<Ground>>>()? {
-                config = config.ground(ground.for_engine(threads)?);
+                config = config.ground(grounds.for_saves(&ground)?);
             }
             continue;
         }
@@ -63,24 +68,28 @@ pub fn config(settings: Option<Object>) -> Outcome<(Config, u8)> {
             ENGINE_SETTINGS.iter().find(|setting| field.is(setting.key)).ok_or_else(|| field.unknown())?;
         config = setting.apply(config, &field.value(setting.domain)?)?;
     }
-    Ok((config, threads))
+    Ok((config, grounds))
 }
 
 pub fn listing<'env>(env: &'env Env, def: &EntityDef) -> Outcome<Object<'env>> {
     let mut object = Object::new(env)?;
     for (setting, value) in def.settings() {
-        let key = setting.key().to_lower_camel_case();
-        match value {
-            &Value::Number(number) => object.set(key, number),
-            &Value::Whole(whole) => object.set(key, exactly(whole)),
-            &Value::Flag(on) => object.set(key, on),
-            Value::Set(members) => object.set(key, members.clone()),
-            Value::Points(points) => object.set(key, Vec::from_iter(points.iter().map(|it| it.to_vec()))),
-            Value::Waypoints(poses) => {
-                object.set(key, Vec::from_iter(poses.iter().map(|it| [&it.at, it.z.as_slice()].concat())))
-            }
-            _ => object.set(key, napi::bindgen_prelude::Null),
-        }?;
+        set_value(&mut object, &setting.key().to_lower_camel_case(), value)?;
     }
     Ok(object)
+}
+
+pub fn set_value(object: &mut Object, key: &str, value: &Value) -> napi::Result<()> {
+    match value {
+        &Value::Number(number) => object.set(key, number),
+        &Value::Whole(whole) => object.set(key, exactly(whole)),
+        &Value::Flag(on) => object.set(key, on),
+        Value::Word(word) => object.set(key, &**word),
+        Value::Set(members) => object.set(key, members.clone()),
+        Value::Points(points) => object.set(key, Vec::from_iter(points.iter().map(|it| it.to_vec()))),
+        Value::Waypoints(poses) => {
+            object.set(key, Vec::from_iter(poses.iter().map(|it| [&it.at, it.z.as_slice()].concat())))
+        }
+        _ => object.set(key, napi::bindgen_prelude::Null),
+    }
 }

@@ -30,6 +30,10 @@ pub fn message(error: &ninegrid::Error) -> String {
     }
 }
 
-pub fn take_warnings(engine: &mut ninegrid::Engine) -> Vec<String> {
-    calls::take_warnings(engine, name_of).iter().map(|warning| spell(warning)).collect()
+pub fn take_warnings(engine: &mut ninegrid::Engine, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    calls::take_warnings(engine, name_of)
+        .iter()
+        .filter(|warning| !is_known(warning))
+        .map(|warning| spell(warning))
+        .collect()
 }

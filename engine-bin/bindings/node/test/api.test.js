@@ -116,7 +116,7 @@ test("an error has JavaScript's names and numbers, and a wrong type names its ar
     [() => loose.putMap("save"), "save takes a Uint8Array, not a string"],
     [() => loose.tick(true), "isClear takes a function, not a boolean"],
     [() => Ground.custom(/** @type {any} */ ({ fingerprint: 1, height: 2 })), "height takes a function, not 2"],
-    [() => loose.tick(() => 1), "the heartbeat thread panicked: the answer of isClear takes true or false, not 1"],
+    [() => loose.tick(async () => true), "the heartbeat thread panicked: the answer of isClear takes true or false, at once, not a promise"],
   ];
   for (const [call, start] of cases) {
     assert.throws(call, (/** @type {Error} */ { message }) => message.startsWith(start) || assert.fail(message));
@@ -150,7 +150,8 @@ test("the host can veto a line, and a callback that throws fails only its engine
     return false;
   });
   assert.deepEqual(told(events), []);
-  assert.deepEqual(told(engine.tick(() => true)), ["Spotted Sight"]);
+  assert.deepEqual(told(engine.tick(() => null)), []);
+  assert.deepEqual(told(engine.tick(() => 1)), ["Spotted Sight"]);
   assert.throws(() => engine.tick(() => assert.fail("no mesh")), { code: "thread", message: /no mesh/ });
   assert.throws(() => engine.tick(() => true), { code: "thread" });
 });
@@ -247,6 +248,38 @@ test("hills, a level and the host's own ground", () => {
 
   const broken = Ground.custom({ fingerprint: 2, height: () => assert.fail("no floor"), isClear: () => true });
   assert.throws(() => engine.floor(engine.addMap({ size: [5, 5], ground: broken }), [1, 1]), { code: "panic", message: /no floor/ });
+});
+
+test("a custom ground lives as long as an engine needs it, though it closes over its room", async () => {
+  /** @param {Engine} engine */
+  const open = (engine) => {
+    const room = { engine, height: 3, map: 0 };
+    const ground = Ground.custom({ fingerprint: 1, height: () => room.height, isClear: () => 1 });
+    room.map = engine.addMap({ size: [5, 5], ground });
+    return { room: new WeakRef(room), map: room.map, twin: new WeakRef(Engine.restore(engine.save(), { grounds: [ground] })) };
+  };
+  const collect = async () => {
+    for (let round = 0; round < 3; round++) {
+      await new Promise(setImmediate);
+      globalThis.gc?.();
+    }
+  };
+  const engine = new Engine();
+  const [kept, dropped] = [open(engine), open(new Engine())];
+  const twin = kept.twin.deref() ?? assert.fail();
+  await collect();
+  assert.deepEqual([engine.floor(kept.map, [1, 1]), dropped.room.deref()], [3, undefined]);
+
+  engine.removeMap(kept.map);
+  engine.tick();
+  await collect();
+  assert.equal(twin.floor(kept.map, [1, 1]), 3);
+
+  const instance = open(engine);
+  engine.removeMap(instance.map);
+  engine.tick();
+  await collect();
+  assert.equal(instance.room.deref(), undefined);
 });
 
 test("a worker thread can have an engine", async () => {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 13] = [
     "status",
     "values",
     "ground",
@@ -16,6 +16,7 @@ const MODULES: [&str; 12] = [
     "questions",
     "calls",
     "saving",
+    "world_file",
 ];
 
 /// Passed as plain numbers, so that an unknown value is an error and not undefined behaviour.
@@ -79,6 +80,11 @@ fn idiomatic(line: &str) -> String {
         "class Native",
         "struct EngineHandle",
         "struct GroundHandle",
+        "struct WorldFileHandle",
+        "struct FileContents",
+        "struct FileMap",
+        "struct FileMarker",
+        "struct FileSpawn",
         "struct Setting",
         "struct Events",
         "struct Bytes",

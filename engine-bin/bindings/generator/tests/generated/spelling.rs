@@ -176,7 +176,7 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
         },
         AnswerSort::Places => places,
         AnswerSort::Areas => AnswerSpelling {
-            c: ("Area", "$.into_iter().map(|[x0, y0, x1, y1]| Area { x0, y0, x1, y1 })"),
+            c: ("Area", "$.into_iter().map(Area::from)"),
             cpp: ("ng_area", "std::vector<ng_area>"),
             csharp: ("Area", "void", ""),
             typescript: "Area[]",
