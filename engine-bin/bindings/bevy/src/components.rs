@@ -49,11 +49,16 @@ pub struct PlayedBy(pub Entity);
 #[require(Transform, Settings)]
 pub(crate) struct Tracked;
 
+/// No client has it. Replicon judges everything anew for a client that is given its filter's component.
+#[derive(Component)]
+#[component(immutable)]
+pub(crate) struct Unused;
+
 impl VisibilityFilter for Tracked {
-    type ClientComponent = Self;
+    type ClientComponent = Unused;
     type Scope = Entity;
 
-    fn is_visible(&self, _: Entity, _: Option<&Self>) -> bool {
+    fn is_visible(&self, _: Entity, _: Option<&Unused>) -> bool {
         false
     }
 }

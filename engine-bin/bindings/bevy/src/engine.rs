@@ -33,6 +33,11 @@ impl Ninegrid {
         self.maps.get(&map).copied()
     }
 
+    /// The engine refuses the number 0 as an unknown map.
+    pub(crate) fn map_or_none(&self, map: Entity) -> MapId {
+        self.map(map).unwrap_or_else(|| self.map_id(0))
+    }
+
     /// The latest tick, with its snapshot. Each tag in it is an entity's `to_bits`.
     pub fn latest(&self) -> Option<&Tick> {
         self.latest.as_ref()

@@ -30,7 +30,9 @@
 //!
 //! The engine ticks once in each fixed step, at the rate that `Time<Fixed>` has when the app starts. An entity's
 //! `Transform` is its place on its map, with y up, and its forward is where it faces. The plugin writes it back for
-//! those that the engine moves.
+//! those that the engine moves. That of a child is relative to its parents as usual, up to one that is a [`Map`].
+//!
+//! [`spawn_all`] makes the maps and monsters of a [`WorldFile`]: a Tiled map, a spawn table, a 3D level or a scenario.
 //!
 //! Replicon keeps a record of each entity that is hidden from each client, so its memory, and the cost of a spawn
 //! or a login, grow with clients times entities. Without replicon's plugins, the rest works all the same.
@@ -40,6 +42,8 @@
 
 mod components;
 mod engine;
+mod files;
+mod places;
 mod ticking;
 mod visibility;
 
@@ -51,6 +55,8 @@ use ninegrid::{Config, Engine, Up};
 
 pub use components::{Map, Monster, Object, OnMap, PlayedBy, Player, Residents, Settings};
 pub use engine::Ninegrid;
+pub use files::{FromFile, respawn, spawn_all};
+pub use ninegrid_world::{self, WorldFile};
 pub use ticking::{Alert, Refused};
 
 /// Runs an engine with this config, but for its `up` and `tick_rate`, which are Bevy's.
@@ -78,7 +84,7 @@ impl Plugin for NinegridPlugin {
         ));
         app.add_observer(engine::take_out_entity).add_observer(engine::take_out_map);
         if app.world().contains_resource::<FilterRegistry>() {
-            app.add_visibility_filter::<components::Tracked>();
+            app.add_visibility_filter::<components::Tracked>().add_observer(visibility::hide_client);
             app.add_systems(FixedPostUpdate, visibility::update.in_set(NinegridSystems).after(ticking::tick));
         }
     }

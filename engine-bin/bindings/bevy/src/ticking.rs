@@ -1,11 +1,13 @@
 //! One fixed step: Bevy's changes go to the engine, and its alerts and moves come back.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use ninegrid::{AlertKind, Engine, EntityId, MapId, Pose, Reason};
 
 use crate::components::{Map, Monster, Object, OnMap, Player, Settings};
 use crate::engine::{Ninegrid, entity_of};
+use crate::places::{Ancestors, depth_of, frame_of, pose, write_back};
 
 /// Something that a monster or a trigger noticed or did, as in [`ninegrid::Alert`].
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,62 +46,52 @@ pub(crate) struct Resident {
 type Edited =
     Or<(Changed<Transform>, Changed<OnMap>, Changed<Settings>, Added<Player>, Added<Monster>, Added<Object>)>;
 
-/// In degrees. One that looks straight up or down has none.
-fn facing(transform: &Transform) -> Option<f32> {
-    let Vec3 { x, z, .. } = transform.rotation * Vec3::NEG_Z;
-    (x.abs().max(z.abs()) > 1e-4).then(|| ops::atan2(z, x).to_degrees())
-}
-
 impl ResidentItem<'_, '_> {
-    fn pose(&self) -> Pose {
-        let pose = Pose::new(self.transform.translation);
-        facing(&self.transform).map_or(pose, |degrees| pose.facing(degrees))
-    }
-
-    fn spawn(&self, engine: &mut Engine, map: MapId) -> ninegrid::Result<EntityId> {
+    fn spawn(&self, engine: &mut Engine, map: MapId, at: Pose) -> ninegrid::Result<EntityId> {
         let def = self.settings.0.clone().tag(self.entity.to_bits());
         match self.kind {
-            (Some(_), ..) => engine.spawn_player(map, self.pose(), def),
-            (_, Some(_), _) => engine.spawn_monster(map, self.pose(), def),
-            _ => engine.spawn_object(map, self.pose(), def),
+            (Some(_), ..) => engine.spawn_player(map, at, def),
+            (_, Some(_), _) => engine.spawn_monster(map, at, def),
+            _ => engine.spawn_object(map, at, def),
         }
     }
 
-    fn send(&self, grid: &mut Ninegrid) -> ninegrid::Result<()> {
-        // The engine refuses the number 0 as an unknown map.
-        let map = grid.map(self.on_map.0).unwrap_or_else(|| grid.map_id(0));
+    fn send(&self, grid: &mut Ninegrid, frame: Option<&GlobalTransform>) -> ninegrid::Result<()> {
+        let map = grid.map_or_none(self.on_map.0);
+        let at = pose(&self.transform, frame);
         let Some(id) = grid.id(self.entity) else {
-            return self.spawn(grid, map).map(|id| _ = grid.entities.insert(self.entity, id));
+            let id = self.spawn(grid, map, at)?;
+            grid.entities.insert(self.entity, id);
+            return Ok(());
         };
-        let is_moved = self.on_map.is_changed() || self.transform.is_changed();
-        let moved = if is_moved { grid.move_to_map(id, map, self.pose()) } else { Ok(()) };
-        let set = self
-            .settings
-            .is_changed()
-            .then(|| grid.set(id, self.settings.0.clone().tag(self.entity.to_bits())));
-        moved.and(set.unwrap_or(Ok(())))
+        let mut outcome = Ok(());
+        if self.on_map.is_changed() || self.transform.is_changed() {
+            outcome = grid.move_to_map(id, map, at);
+        }
+        if self.settings.is_changed() {
+            outcome = outcome.and(grid.set(id, self.settings.0.clone().tag(self.entity.to_bits())));
+        }
+        outcome
     }
 }
 
-/// Leaves alone what agrees already, so that a pitch stays and replicon sends nothing twice.
-fn write_back(mut transform: Mut<Transform>, entity: &ninegrid::Entity) {
-    if transform.translation != Vec3::from(entity.point) {
-        transform.translation = entity.point.into();
-    }
-    if facing(&transform)
-        .is_some_and(|was| ((was - entity.facing + 180.0).rem_euclid(360.0) - 180.0).abs() > 0.01)
-    {
-        transform.rotation = Quat::from_rotation_y(-(entity.facing + 90.0).to_radians());
+/// For one whose parent has moved, come or gone.
+fn carry(grid: &mut Ninegrid, entity: Entity, to: Pose) -> ninegrid::Result<()> {
+    match grid.id(entity) {
+        Some(id) if grid.entity_info(id)?.parent.is_none() => grid.move_to(id, to),
+        _ => Ok(()),
     }
 }
 
+type IsChild = (With<ChildOf>, With<OnMap>);
 type Walked = (&'static mut Transform, &'static OnMap);
 
 /// One system does both ways, since a system does not see its own changes.
 pub(crate) fn tick(
     mut grid: ResMut<Ninegrid>,
-    new_maps: Query<(Entity, &Map), Added<Map>>,
-    mut residents: ParamSet<(Query<Resident, Edited>, Query<Walked>)>,
+    (new_maps, children): (Query<(Entity, &Map), Added<Map>>, Query<Entity, IsChild>),
+    mut residents: ParamSet<(Query<Resident, Edited>, Query<Walked>, Ancestors)>,
+    mut frames: Local<EntityHashMap<GlobalTransform>>,
     mut commands: Commands,
     mut alerts: MessageWriter<Alert>,
     mut refusals: MessageWriter<Refused>,
@@ -113,7 +105,21 @@ pub(crate) fn tick(
     for (entity, Map(def)) in &new_maps {
         report(entity, grid.add_map(def.clone()).map(|id| _ = grid.maps.insert(entity, id)));
     }
-    residents.p0().iter().for_each(|resident| report(resident.entity, resident.send(&mut grid)));
+    let ancestors = residents.p2();
+    let before =
+        std::mem::replace(&mut *frames, children.iter().map(|it| (it, frame_of(it, &ancestors))).collect());
+    for resident in &residents.p0() {
+        report(resident.entity, resident.send(&mut grid, frames.get(&resident.entity)));
+    }
+    let mut carried = Vec::from_iter(frames.keys().chain(before.keys()).copied());
+    carried.retain(|entity| frames.get(entity) != before.get(entity));
+    carried.sort_unstable();
+    carried.dedup();
+    for entity in carried {
+        if let Ok((transform, _)) = residents.p1().get(entity) {
+            report(entity, carry(&mut grid, entity, pose(transform, frames.get(&entity))));
+        }
+    }
     for (entity, map) in std::mem::take(&mut grid.closed_maps) {
         report(entity, grid.remove_map(map));
     }
@@ -126,11 +132,16 @@ pub(crate) fn tick(
         subject: alert.subject().map(entity_of),
         reason: alert.reason(),
     }));
+    let mut moved_children = Vec::new();
     let mut transforms = residents.p1();
     for entity in tick.snapshot().moved() {
         let Some(ours) = Entity::try_from_bits(entity.tag) else { continue };
         let Ok((transform, on_map)) = transforms.get_mut(ours) else { continue };
-        write_back(transform, &entity);
+        if frames.contains_key(&ours) {
+            moved_children.push((ours, entity));
+        } else {
+            write_back(transform, None, &entity);
+        }
         // A follower goes with its leader.
         if grid.map(on_map.0).is_some_and(|map| map != entity.map)
             && grid.entity_info(entity.id).is_ok_and(|info| info.leader.is_some())
@@ -138,6 +149,15 @@ pub(crate) fn tick(
         {
             commands.entity(ours).insert(OnMap(map));
         }
+    }
+    let ancestors = residents.p2();
+    moved_children.sort_by_cached_key(|&(child, _)| depth_of(child, &ancestors));
+    for (child, entity) in moved_children {
+        // One that the engine has attached keeps up with its parent. Any other is carried along in the next step.
+        if entity.parent.is_some() {
+            frames.insert(child, frame_of(child, &residents.p2()));
+        }
+        write_back(residents.p1().get_mut(child)?.0, frames.get(&child), &entity);
     }
     grid.latest = Some(tick);
     Ok(())

@@ -24,6 +24,19 @@ pub(crate) struct Views {
     counts: HashMap<(Entity, Entity), u32>,
 }
 
+/// Replicon's filter passes over an entity that is itself a client.
+pub(crate) fn hide_client(
+    added: On<Add, Tracked>,
+    registry: Res<FilterRegistry>,
+    mut clients: Query<&mut ClientVisibility>,
+) {
+    if let (true, Some(bit)) = (clients.contains(added.entity), registry.get_bit::<Tracked>()) {
+        for mut visibility in &mut clients {
+            visibility.set(added.entity, bit, false);
+        }
+    }
+}
+
 pub(crate) fn update(
     (grid, registry): (Res<Ninegrid>, Res<FilterRegistry>),
     played: Query<(Entity, &PlayedBy)>,

@@ -201,3 +201,76 @@ fn a_follower_is_on_its_leaders_new_map() {
     assert_eq!(server.world().get::<OnMap>(dog).unwrap().0, cave);
     assert!(server.world().resource::<Ninegrid>().entity_info(follower).unwrap().leader.is_some());
 }
+
+#[test]
+fn a_player_on_its_clients_own_entity_is_sent_only_to_those_who_see_it() {
+    let mut server = app(true);
+    let map = add_map(server.world_mut());
+    let mut clients = [(); 2].map(|()| app(false));
+    let mut links = Vec::new();
+    for client in &mut clients {
+        server.connect_client(client);
+        links.push(**client.world().resource::<TestClientEntity>());
+    }
+    for (&link, x) in links.iter().zip([0.0, 90.0]) {
+        let player = (Player, PlayedBy(link), OnMap(map), Transform::from_xyz(x, 0.0, 0.0));
+        server.world_mut().entity_mut(link).insert((player, Replicated, Badge(link.to_bits())));
+    }
+    for (x, seen) in [(90.0, 1), (20.0, 2), (90.0, 1)] {
+        server.world_mut().entity_mut(links[1]).insert(Transform::from_xyz(x, 0.0, 0.0));
+        server.update();
+        for client in &mut clients {
+            exchange(&mut server, client);
+            assert_eq!(badges(client).len(), seen);
+        }
+    }
+}
+
+#[test]
+fn a_child_is_where_its_parents_put_it() {
+    let mut server = app(true);
+    let (map, world) = (add_map(server.world_mut()), server.world_mut());
+    let ship = world.spawn(Transform::from_xyz(50.0, 0.0, 50.0)).id();
+    let sailor = spawn(world, (Monster, OnMap(map), ChildOf(ship), Transform::from_xyz(2.0, 0.0, 0.0)));
+    let step = |server: &mut App| {
+        server.update();
+        let grid = server.world().resource::<Ninegrid>();
+        grid.entity_info(grid.id(sailor).unwrap()).unwrap().point
+    };
+    assert_eq!(step(&mut server), [52.0, 0.0, 50.0]);
+    server.world_mut().entity_mut(ship).insert(Transform::from_xyz(60.0, 0.0, 50.0));
+    assert_eq!(step(&mut server), [62.0, 0.0, 50.0]);
+
+    let mut grid = server.world_mut().resource_mut::<Ninegrid>();
+    let id = grid.id(sailor).unwrap();
+    grid.walk(id, [70.0, 50.0]).unwrap();
+    step(&mut server);
+    assert_eq!(step(&mut server), [62.5, 0.0, 50.0]);
+    assert_eq!(server.world().get::<Transform>(sailor).unwrap().translation, Vec3::new(2.5, 0.0, 0.0));
+
+    server.world_mut().entity_mut(sailor).remove::<ChildOf>();
+    assert_eq!(step(&mut server), [2.5, 0.0, 0.0]);
+}
+
+#[test]
+fn a_file_is_spawned_and_respawned() {
+    let mut server = app(true);
+    let file = WorldFile::open("../cpp/examples/keep.toml").unwrap();
+    let maps = spawn_all(&mut server.world_mut().commands(), &file);
+    server.world_mut().flush();
+    for _ in 0..21 {
+        server.update();
+    }
+    let mut all = server.world_mut().query::<(&Name, &Transform)>();
+    let (_, sentry) = all.iter(server.world()).find(|it| it.0.as_str() == "sentry").unwrap();
+    assert!(sentry.translation.abs_diff_eq(Vec3::new(12.0, 4.0, 8.0), 0.3), "{sentry:?}");
+
+    let again = server.world_mut().resource_scope(|world, grid: Mut<Ninegrid>| {
+        respawn(&mut world.commands(), &grid, &file, 2, maps[0]).unwrap()
+    });
+    server.world_mut().flush();
+    server.update();
+    assert_eq!(server.world().get(again), Some(&FromFile(2)));
+    assert!(server.world().resource::<Ninegrid>().id(again).is_some());
+    assert!(drain::<Refused>(&mut server).is_empty());
+}
