@@ -84,12 +84,13 @@ fn carry(grid: &mut Ninegrid, entity: Entity, to: Pose) -> ninegrid::Result<()> 
 }
 
 type IsChild = (With<ChildOf>, With<OnMap>);
+type NewMaps<'w, 's> = Query<'w, 's, (Entity, &'static Map), Added<Map>>;
 type Walked = (&'static mut Transform, &'static OnMap);
 
 /// One system does both ways, since a system does not see its own changes.
 pub(crate) fn tick(
     mut grid: ResMut<Ninegrid>,
-    (new_maps, children): (Query<(Entity, &Map), Added<Map>>, Query<Entity, IsChild>),
+    (new_maps, children): (NewMaps, Query<Entity, IsChild>),
     mut residents: ParamSet<(Query<Resident, Edited>, Query<Walked>, Ancestors)>,
     mut frames: Local<EntityHashMap<GlobalTransform>>,
     mut commands: Commands,

@@ -201,8 +201,13 @@ void grounds_answer_and_may_throw() {
     EXPECT(is_refused(NG_STATUS_PANIC, "ground", [&] { engine.line_of_sight(marsh, {1, 1}, {2, 2}); }));
 }
 
+std::string path_in(const char *variable) {
+    const char *path = std::getenv(variable);
+    return path == nullptr ? "" : path;
+}
+
 void a_file_gives_its_contents_and_its_grounds() {
-    const ninegrid::WorldFile fort(std::getenv("NINEGRID_FORT"));
+    const ninegrid::WorldFile fort(path_in("NINEGRID_FORT"));
     const ng_file_marker &patrol = ninegrid::markers(fort.maps()[0])[0];
     EXPECT(std::string(patrol.layer) == "patrols" && ninegrid::points(patrol).size() == 4);
     EXPECT(ninegrid::property(*fort.spawn_of(3), "gold")->number == 25 && fort.spawn_of(8) == nullptr);
@@ -211,7 +216,7 @@ void a_file_gives_its_contents_and_its_grounds() {
     EXPECT(engine.get(fort.respawn(engine, 3, map)).entity.at.x == 33 && engine.walls(map).at(0).x1 == 48);
 
     const auto settings = [&] {
-        const ninegrid::WorldFile keep(std::getenv("NINEGRID_KEEP"));
+        const ninegrid::WorldFile keep(path_in("NINEGRID_KEEP"));
         keep.spawn_all(engine);
         return keep.settings();
     }();
