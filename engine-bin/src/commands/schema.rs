@@ -55,6 +55,7 @@ fn of_key(key: &Key) -> Value {
         ("count", _) => schema["maximum"] = MAX_ENTITIES.into(),
         ("route_budget", _) => schema["minimum"] = 64.into(),
         ("precision", _) => schema = number("minimum", 1.0 / 1024.0, MAX_COORDINATE),
+        ("units_per_metre", _) => schema = number("minimum", 1.0 / 16.0, 4096.0),
         ("threat_switch", _) => schema["minimum"] = 1.into(),
         ("size", Shape::Point) => schema["items"] = of_shape(Shape::Number, Some(Domain::Size)),
         ("radius", _) => schema["minimum"] = 0.into(),
@@ -111,10 +112,24 @@ fn of_table(keys: &[Key]) -> Value {
     schema
 }
 
+/// A client may ask for any place.
+fn drop_bounds(properties: &mut Value, keys: &[&str]) {
+    for key in keys {
+        let Some(property) = properties.get_mut(key) else { continue };
+        let number = if property["type"] == "array" { &mut property["items"] } else { property };
+        if let Some(number) = number.as_object_mut() {
+            number.retain(|keyword, _| keyword != "minimum" && keyword != "maximum");
+        }
+    }
+}
+
 pub fn schema() -> Value {
     let command = |verb: &str| {
         let mut schema = of_table(&[&[keys::TICK, keys::DO], &calls::keys_of_verb(verb)?[..]].concat());
         schema["properties"]["do"] = json!({ "const": verb });
+        if verb.starts_with("advance") {
+            drop_bounds(&mut schema["properties"], &["to", "z", "facing", "facings"]);
+        }
         Some(schema)
     };
     let mut schema = of_table(keys::TOP);
