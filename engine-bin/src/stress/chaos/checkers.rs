@@ -253,8 +253,13 @@ fn check_walk(
     );
     let came_home =
         || tick.alerts().any(|alert| alert.kind() == AlertKind::Home && alert.observer().id() == id);
+    // On a level, the way out from under a barrier may graze it again.
+    let leaves_barrier = || {
+        let mut legs = tick.legs().filter(|leg| leg.walker.id() == id).chain(tick.snapshot().leg_of(id));
+        place.land == Land::Keep && legs.any(|leg| place.is_barred([leg.from[0], leg.from[1]]))
+    };
     require!(
-        !place.is_barred(to) || place.is_barred(from),
+        !place.is_barred(to) || place.is_barred(from) || leaves_barrier(),
         "walls: {id:?} went from {from:?} onto a blocked tile at {to:?}"
     );
     require!(
