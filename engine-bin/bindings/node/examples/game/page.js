@@ -71,13 +71,13 @@ onblur = () => {
   held.clear();
   sendStep();
 };
-document.forms[0].onsubmit = (event) => {
+document.forms[0].addEventListener("submit", (event) => {
   event.preventDefault();
   if (!input.value) return;
   send(`say ${input.value}`);
   input.value = "";
   input.blur();
-};
+});
 
 /** @type {(colour: string, radius: number, from?: number, to?: number) => void} */
 function disc(colour, radius, from = 0, to = 2 * Math.PI) {
