@@ -58,8 +58,12 @@ impl Engine {
     /// # Errors
     /// `UnknownMap`; `Io`.
     pub fn save_map(&self, map: MapId, to: impl Write) -> Result<()> {
+        self.write_map(map, false, to)
+    }
+
+    fn write_map(&self, map: MapId, is_leaving: bool, to: impl Write) -> Result<()> {
         self.check_sound()?;
-        write(&seal(&self.world.store_map(self.world.map_slot(map)?)), to)
+        write(&seal(&self.world.store_map(self.world.map_slot(map)?, is_leaving)), to)
     }
 
     /// Like [`save_map`](Self::save_map), and then takes the map out. No event comes of that: its pairs and
@@ -69,7 +73,7 @@ impl Engine {
     /// # Errors
     /// As for [`save_map`](Self::save_map), and then the map stays.
     pub fn take_map(&mut self, map: MapId, to: impl Write) -> Result<()> {
-        self.save_map(map, to)?;
+        self.write_map(map, true, to)?;
         let left_behind = self.world.drop_map(map.slot, &self.ids);
         if let Some(recorder) = self.recorder() {
             recorder.add(Step::TakeMap(map.slot.into(), left_behind));

@@ -1,7 +1,8 @@
 //! Forces and forgettings between two entities of which one has left the engine.
 //!
-//! Each of the two keeps a half, and both halves have the same link. The tie holds again as soon as one engine has
-//! both. A half goes when its holder is removed, and the other then never finds it.
+//! One of the two carries the tie, with a link to an anchor that the other has. It holds again as soon as one engine
+//! has both. The one who leaves is the carrier, and one anchor serves any number of ties, so those who never return
+//! leave nothing behind. Only a forgetting that runs out stays with its observer, whose clock counts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,6 +12,9 @@ use crate::event::EntityKind;
 use crate::ids::Slot;
 use crate::scatter::GOLDEN_64;
 
+/// A forgetting with more ticks left than this never runs out.
+const ENDLESS: u64 = 1 << 30;
+
 #[derive(Clone, Copy)]
 pub(super) enum Tie {
     Force(Force),
@@ -19,113 +23,180 @@ pub(super) enum Tie {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Half {
+pub(super) struct Carried {
+    pub holder: Slot,
     pub link: u64,
     pub is_observer: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Anchor {
+    pub holder: Slot,
+    pub link: u64,
+}
+
+/// What some entities have of their ties with others who are elsewhere.
+#[derive(Clone, Default)]
+pub(super) struct Ends {
+    pub carried: BTreeMap<Carried, Tie>,
+    pub anchors: BTreeSet<Anchor>,
+}
+
+#[derive(Default)]
+pub(super) struct Cut {
+    pub leaving: Ends,
+    pub staying: Ends,
+}
+
 #[derive(Default)]
 pub(super) struct Parted {
-    by_holder: BTreeMap<(Slot, Half), Tie>,
-    by_half: BTreeSet<(Half, Slot)>,
+    ends: Ends,
+    carried_by_link: BTreeSet<(u64, Slot, bool)>,
+    anchors_by_link: BTreeSet<(u64, Slot)>,
 }
 
 impl Parted {
-    fn take(&mut self, holder: Slot, half: Half) -> Option<Tie> {
-        self.by_half.remove(&(half, holder));
-        self.by_holder.remove(&(holder, half))
+    fn carried_by(&self, holder: Slot) -> impl Iterator<Item = (Carried, Tie)> {
+        let first = Carried { holder, link: 0, is_observer: false };
+        let last = Carried { holder, link: u64::MAX, is_observer: true };
+        self.ends.carried.range(first..=last).map(|(&carried, &tie)| (carried, tie))
     }
 
-    pub fn of(&self, holder: Slot) -> impl Iterator<Item = (Slot, Half, Tie)> {
-        let held = self.by_holder.range((holder, Half { link: 0, is_observer: false })..);
-        held.map(|(&(holder, half), &tie)| (holder, half, tie)).take_while(move |it| it.0 == holder)
+    fn anchors_of(&self, holder: Slot) -> impl Iterator<Item = Anchor> {
+        self.ends.anchors.range(Anchor { holder, link: 0 }..=Anchor { holder, link: u64::MAX }).copied()
     }
 
-    pub fn keep(&mut self, holder: Slot, half: Half, tie: Tie) {
-        self.by_holder.insert((holder, half), tie);
-        self.by_half.insert((half, holder));
+    fn carry(&mut self, carried: Carried, tie: Tie) {
+        self.ends.carried.insert(carried, tie);
+        self.carried_by_link.insert((carried.link, carried.holder, carried.is_observer));
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Slot, Half, Tie)> {
-        self.by_holder.iter().map(|(&(holder, half), &tie)| (holder, half, tie))
+    fn take(&mut self, carried: Carried) -> Option<Tie> {
+        self.carried_by_link.remove(&(carried.link, carried.holder, carried.is_observer));
+        self.ends.carried.remove(&carried)
+    }
+
+    fn anchor(&mut self, anchor: Anchor) {
+        self.ends.anchors.insert(anchor);
+        self.anchors_by_link.insert((anchor.link, anchor.holder));
+    }
+
+    pub fn all(&self) -> Ends {
+        self.ends.clone()
+    }
+
+    pub fn list(&self, holder: Slot, ends: &mut Ends) {
+        ends.carried.extend(self.carried_by(holder));
+        ends.anchors.extend(self.anchors_of(holder));
+    }
+
+    fn drop_run_out(&mut self, holder: Slot, tick: u64) {
+        for (carried, tie) in Vec::from_iter(self.carried_by(holder)) {
+            if matches!(tie, Tie::Forget(until) if until < tick) {
+                self.take(carried);
+            }
+        }
     }
 
     pub fn remove_all_of(&mut self, holder: Slot) {
-        for (_, half, _) in Vec::from_iter(self.of(holder)) {
-            self.take(holder, half);
+        for (carried, _) in Vec::from_iter(self.carried_by(holder)) {
+            self.take(carried);
+        }
+        for anchor in Vec::from_iter(self.anchors_of(holder)) {
+            self.ends.anchors.remove(&anchor);
+            self.anchors_by_link.remove(&(anchor.link, holder));
         }
     }
 }
 
 impl World {
-    /// The ties between these entities and any other. Each comes as the halves of the one among them, and of the other.
-    pub(super) fn ties_across(&self, among: &BTreeSet<Slot>) -> Vec<[(Slot, Half, Tie); 2]> {
-        let ties_of = |&slot: &Slot| {
-            let forced = &self.forced;
-            let forgotten = &self.forgotten.until;
-            let forces = forced.pairs_of(slot).filter_map(|pair| Some((pair, Tie::Force(forced.get(pair)?))));
-            forces.chain(
-                forgotten.pairs_of(slot).filter_map(|pair| Some((pair, Tie::Forget(forgotten.get(pair)?)))),
-            )
-        };
-        let across = among
-            .iter()
-            .flat_map(ties_of)
-            .filter(|(pair, _)| among.contains(&pair.0) != among.contains(&pair.1));
-        let halves = |((observer, subject), tie): ((Slot, Slot), Tie)| {
-            let link = self.link([observer, subject], tie);
-            let mut halves = [(observer, true), (subject, false)]
-                .each(|(holder, is_observer)| (holder, Half { link, is_observer }, tie));
-            if !among.contains(&observer) {
-                halves.swap(0, 1);
+    /// What becomes of the ties between these entities and any other, if they leave now.
+    pub(super) fn cut_ties(&self, leaving: &BTreeSet<Slot>) -> Cut {
+        let mut ties = Vec::new();
+        for &slot in leaving {
+            for pair in self.forced.pairs_of(slot) {
+                ties.extend(self.forced.get(pair).map(|force| (pair, Tie::Force(force))));
             }
-            halves
-        };
-        across.map(halves).collect()
-    }
-
-    /// It depends on the commands alone, so that a replay makes the same.
-    fn link(&self, pair: [Slot; 2], tie: Tie) -> u64 {
-        let words = pair.into_iter().flat_map(|slot| {
-            let address = self.directory[slot as usize];
-            let [x, y] =
-                self.map(address.map).entities.at(address.row).each(|along| u64::from(along.to_bits()));
-            [self.body(address).tag, self.body(address).serial, x << 32 | y]
-        });
-        let rest = [
-            self.config.salt,
-            self.config.seed,
-            self.tick,
-            self.serials,
-            matches!(tie, Tie::Force(_)).into(),
-        ];
-        words.chain(rest).fold(0, |link: u64, word| {
-            let product = u128::from(link ^ word ^ 0x2545_F491_4F6C_DD1D) * u128::from(GOLDEN_64);
-            product as u64 ^ (product >> 64) as u64
-        })
-    }
-
-    /// Gives their halves to those who stay, before these entities leave. Returns those halves.
-    pub fn part_from(&mut self, leaving: impl IntoIterator<Item = Slot>) -> crate::stored::Ties {
-        let staying = Vec::from_iter(
-            self.ties_across(&leaving.into_iter().collect()).into_iter().map(|[_, half]| half),
-        );
-        for &(holder, half, tie) in staying.iter() {
-            self.parted.keep(holder, half, tie);
+            for pair in self.forgotten.until.pairs_of(slot) {
+                ties.extend(self.forgotten.until.get(pair).map(|until| (pair, Tie::Forget(until))));
+            }
         }
-        self.store_halves(staying.into_iter())
+        let mut cut = Cut::default();
+        for ((observer, subject), tie) in ties {
+            if leaving.contains(&observer) == leaving.contains(&subject) {
+                continue;
+            }
+            let runs_out = matches!(tie, Tie::Forget(until) if until < self.tick + ENDLESS);
+            let is_observer = runs_out || leaving.contains(&observer);
+            let (holder, other) = if is_observer { (observer, subject) } else { (subject, observer) };
+            let anchor = self.anchor_for(other);
+            let Cut { leaving: going, staying } = &mut cut;
+            let (ours, theirs) = if leaving.contains(&holder) { (going, staying) } else { (staying, going) };
+            ours.carried.insert(Carried { holder, link: anchor.link, is_observer }, tie);
+            theirs.anchors.insert(anchor);
+        }
+        cut
     }
 
-    /// Ties the holder to the one with the other half, or else keeps this one.
-    pub(super) fn add_half(&mut self, holder: Slot, half: Half, tie: Tie) {
-        let other = Half { is_observer: !half.is_observer, ..half };
-        let partner = self.parted.by_half.range((other, 0)..=(other, Slot::MAX)).find(|it| it.1 != holder);
-        let Some(&(_, partner)) = partner else {
-            return self.parted.keep(holder, half, tie);
-        };
-        let theirs = self.parted.take(partner, other).unwrap_or(tie);
-        let (pair, tie) =
-            if half.is_observer { ((holder, partner), tie) } else { ((partner, holder), theirs) };
+    /// The one that it has, or else a new one. That depends on the commands alone, so that a replay makes the same.
+    fn anchor_for(&self, holder: Slot) -> Anchor {
+        if let Some(anchor) = self.parted.anchors_of(holder).next() {
+            return anchor;
+        }
+        let address = self.directory[holder as usize];
+        let [x, y] = self.map(address.map).entities.at(address.row).each(|along| u64::from(along.to_bits()));
+        let body = self.body(address);
+        let mut link = 0;
+        for word in
+            [body.tag, body.serial, x << 32 | y, self.config.salt, self.config.seed, self.tick, self.serials]
+        {
+            let product = u128::from(link ^ word ^ 0x2545_F491_4F6C_DD1D) * u128::from(GOLDEN_64);
+            link = product as u64 ^ (product >> 64) as u64;
+        }
+        Anchor { holder, link }
+    }
+
+    /// Gives their ends to those who stay, before these entities leave. Returns those ends.
+    pub fn part_from(&mut self, leaving: impl IntoIterator<Item = Slot>) -> crate::stored::Ties {
+        let staying = self.cut_ties(&leaving.into_iter().collect()).staying;
+        for holder in BTreeSet::from_iter(staying.carried.keys().map(|carried| carried.holder)) {
+            self.parted.drop_run_out(holder, self.tick);
+        }
+        for (&carried, &tie) in &staying.carried {
+            self.parted.carry(carried, tie);
+        }
+        for &anchor in &staying.anchors {
+            self.parted.anchor(anchor);
+        }
+        self.store_ends(staying)
+    }
+
+    /// Ties its holder to the one with the anchor, if that is here.
+    pub(super) fn add_carried(&mut self, carried: Carried, tie: Tie) {
+        let mut anchored = self.parted.anchors_by_link.range((carried.link, 0)..=(carried.link, Slot::MAX));
+        match anchored.find(|&&(_, other)| other != carried.holder) {
+            Some(&(_, other)) => self.tie(carried, other, tie),
+            None => self.parted.carry(carried, tie),
+        }
+    }
+
+    /// Ties its holder to all who are here and carry a link to it.
+    pub(super) fn add_anchor(&mut self, anchor: Anchor) {
+        self.parted.anchor(anchor);
+        let waiting =
+            self.parted.carried_by_link.range((anchor.link, 0, false)..=(anchor.link, Slot::MAX, true));
+        for (link, holder, is_observer) in Vec::from_iter(waiting.copied()) {
+            let carried = Carried { holder, link, is_observer };
+            if holder != anchor.holder
+                && let Some(tie) = self.parted.take(carried)
+            {
+                self.tie(carried, anchor.holder, tie);
+            }
+        }
+    }
+
+    fn tie(&mut self, carried: Carried, other: Slot, tie: Tie) {
+        let pair = if carried.is_observer { (carried.holder, other) } else { (other, carried.holder) };
         match tie {
             Tie::Force(force) if self.body(self.directory[pair.0 as usize]).kind == EntityKind::Player => {
                 self.forced.set(pair, Some(force));

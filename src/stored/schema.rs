@@ -141,11 +141,17 @@ stored! {
         pub threat: Vec<(f64, f64)>,
         /// With how many ticks that lasts from the coming one on.
         pub forgotten: Vec<((Slot, Slot), u64)>,
+        /// As release 0.2 wrote ties with one who is elsewhere: each of the two has a half with the same link.
         #[serde(default)]
         pub halves: Vec<Half>,
+        /// Ties with one who is elsewhere, and has the link among its anchors.
+        #[serde(default)]
+        pub carried: Vec<Half>,
+        #[serde(default)]
+        pub anchors: Vec<(Slot, u64)>,
     }
 
-    /// One entity's part of a tie with another that is elsewhere, whose half has the same link.
+    /// One entity's part of a tie with another that is elsewhere.
     pub(crate) struct Half {
         pub holder: Slot,
         pub link: u64,

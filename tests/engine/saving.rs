@@ -184,6 +184,34 @@ fn a_force_and_a_forgetting_hold_again_when_the_two_meet() -> Result<()> {
 }
 
 #[test]
+fn visitors_who_never_return_leave_no_ties_behind() -> Result<()> {
+    let mut engine = Engine::new(config())?;
+    let town = engine.add_map(MapDef::new([9.0; 2]))?;
+    let keeper = engine.spawn_player(town, [1.0; 2], def())?;
+    let wolf = engine.spawn_monster(town, [1.0; 2], def())?;
+    let mut sizes = Vec::new();
+    let mut luggage = Vec::new();
+    for _ in 0..300 {
+        let visitor = engine.spawn_player(town, [1.0; 2], def().tag(7))?;
+        engine.force(keeper, visitor, ninegrid::Force::Hide)?;
+        engine.force(visitor, keeper, ninegrid::Force::Hide)?;
+        engine.forget(wolf, visitor, f64::INFINITY)?;
+        luggage.clear();
+        engine.take_entity(visitor, &mut luggage)?;
+        engine.tick()?;
+        sizes.push(saved(&engine).len());
+    }
+    // Only the counts of ticks and of spawns take more room.
+    assert!(sizes[299] < sizes[9] + 50, "{} against {}", sizes[299], sizes[9]);
+
+    let visitor = engine.put_entity(&luggage[..], town, [1.0; 2])?.entities[0].1;
+    let tick = engine.tick()?;
+    assert_eq!(tick.counters().forced_pairs, 2);
+    assert!(tick.snapshot().spotted_by(wolf)?.all(|it| it.id != visitor));
+    Ok(())
+}
+
+#[test]
 fn a_started_engine_is_saved_even_while_nobody_reads_its_ticks() -> Result<()> {
     let mut engine = Engine::new(config().tick_rate(1000.0).tick_queue(1))?;
     let map = engine.add_map(MapDef::new([90.0; 2]))?;

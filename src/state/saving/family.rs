@@ -49,7 +49,7 @@ impl World {
         stored::Family {
             members: family.iter().map(member).collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
-            ties: self.store_ties_of(&family.iter().copied().collect()),
+            ties: self.store_ties_of(&family.iter().copied().collect(), true),
             data: map.data.store(family.iter().map(|&slot| self.directory[slot as usize].row), |row| {
                 if entities.is_here(row) { places.get(&entities.body(row).slot).copied() } else { None }
             }),

@@ -37,7 +37,7 @@ impl World {
             entity_ids: entity_ids.store(),
             map_ids: map_ids.store(),
             maps: self.maps().map(|(slot, map)| (slot, map.store(map.time(self.tick)))).collect(),
-            ties: self.store_ties(|slot| self.is_alive(slot), self.parted.iter()),
+            ties: self.store_ties(|slot| self.is_alive(slot), self.parted.all()),
             travellers,
             removed: self.removed.clone(),
         }
@@ -89,15 +89,15 @@ impl World {
         Ok((Self { engine: ids.engine, ..world }, ids))
     }
 
-    pub fn store_map(&self, slot: MapSlot) -> stored::LoneMap {
+    pub fn store_map(&self, slot: MapSlot, is_leaving: bool) -> stored::LoneMap {
         let map = self.map(slot);
-        let ties =
-            self.store_ties_of(&map.entities.present().map(|row| map.entities.body(row).slot).collect());
+        let living = map.entities.present().map(|row| map.entities.body(row).slot).collect();
+        let ties = self.store_ties_of(&living, is_leaving);
         let now = map.time(self.tick);
         stored::LoneMap { tick_rate: self.config.tick_rate, now, map: map.store(now), ties }
     }
 
-    /// Takes a map out at once. Its pairs do not end here, since they go on elsewhere. Returns the halves of
+    /// Takes a map out at once. Its pairs do not end here, since they go on elsewhere. Returns the ends of
     /// ties that stay behind.
     pub fn drop_map(&mut self, slot: MapSlot, ids: &Ids) -> stored::Ties {
         let entities = &self.map(slot).entities;
