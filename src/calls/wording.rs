@@ -53,8 +53,12 @@ pub fn warnings_of(engine: &Engine, entity: EntityId) -> Result<Vec<String>> {
     Ok(engine.entity_def(entity)?.over(Settings::defaults(metre)).warnings(kind, map.def.view, metre))
 }
 
-/// Each begins with the entity or map that it is about, as `name` writes that.
+/// Each begins with any entity or map that it is about, as `name` writes that.
 pub fn take_warnings(engine: &mut Engine, name: impl Fn(Id) -> String) -> Vec<String> {
     let Some(kept) = &mut engine.world.kept_warnings else { return Vec::new() };
-    kept.drain(..).map(|(id, warning)| format!("{}: {warning}", name(id))).collect()
+    let sentence = |(id, warning)| match id {
+        Some(id) => format!("{}: {warning}", name(id)),
+        None => warning,
+    };
+    kept.drain(..).map(sentence).collect()
 }

@@ -5,9 +5,11 @@ use std::io::Write;
 use super::Engine;
 use crate::error::Result;
 use crate::event::Sightline;
-use crate::recording::Recorder;
+use crate::ids::MapSlot;
+use crate::recording::{MOST_BYTES, Recorder};
+use crate::settings::Config;
 use crate::snapshot::Tick;
-use crate::stored::{TickRecord, seal, write};
+use crate::stored::{TickRecord, write};
 use crate::tick::Veto;
 
 /// What a replay has to arrive at too.
@@ -24,7 +26,7 @@ impl Engine {
     /// # Errors
     /// `NotEnabled` without that setting; `NotNow` before the first tick; `Io`.
     pub fn save_recording(&self, to: impl Write) -> Result<()> {
-        write(&seal(&Recorder::contents(self.recorder.as_deref())?), to)
+        write(&Recorder::contents(self.recorder.as_deref())?.into_file(), to)
     }
 
     /// None while there is nothing to note.
@@ -33,18 +35,41 @@ impl Engine {
         self.recorder.as_deref_mut().filter(|recorder| recorder.has_begun())
     }
 
+    /// Returns the maps whose indexes it has thrown away.
+    fn begin_segment(&mut self, recorder: &mut Recorder) -> Vec<MapSlot> {
+        let mut whole = Vec::new();
+        let mut of_host = Vec::new();
+        for (slot, map) in self.world.maps() {
+            match map.terrain.shared_ground() {
+                Some(ground) if ground.0.can_pack() => whole.push(ground.clone()),
+                Some(_) => of_host.push(slot),
+                None => {}
+            }
+        }
+        recorder.begin_segment(self.world.store(&self.ids), whole);
+        // A replay starts with no indexes, and so needs answers about pairs that this engine had settled long ago.
+        for &slot in &of_host {
+            self.ticker.forget_map(slot);
+            self.world.map_mut(slot).terrain.ask_ground_afresh();
+        }
+        of_host
+    }
+
+    fn warn_of_shortfall(&mut self, ticks: u64) {
+        let Config { record, tick_rate, .. } = self.world.config;
+        self.world.warn_of_engine(format!(
+            "the flight recording has room for about {:.1} of the {record} seconds that it was asked for: it keeps at \
+             most {} MiB of commands, and of the answers of a ground of your own",
+            ticks as f64 / tick_rate,
+            MOST_BYTES >> 20
+        ));
+    }
+
     pub(super) fn run_recorded(&mut self, recorder: &mut Recorder, veto: Option<&mut Veto>) -> Result<Tick> {
         let mut rebuilt = Vec::new();
         let mut vetoes = Vec::new();
         if recorder.is_due(self.world.tick) {
-            recorder.begin_segment(self.world.store(&self.ids));
-            // A replay starts with no indexes, and so asks about pairs that this engine had settled long ago.
-            rebuilt
-                .extend(self.world.maps().filter(|(_, map)| map.terrain.has_ground()).map(|(slot, _)| slot));
-            for &slot in &rebuilt {
-                self.ticker.forget_map(slot);
-                self.world.map_mut(slot).terrain.ask_ground_afresh();
-            }
+            rebuilt = self.begin_segment(recorder);
         }
         let outcome = match veto {
             Some(veto) => self.run(Some(&mut |line: &Sightline| {
@@ -58,7 +83,13 @@ impl Engine {
             rebuilt,
             vetoes,
             counts: outcome.as_ref().ok().map(counts_of),
+            micros: outcome.as_ref().ok().map(|tick| tick.timings().total.as_micros() as u64),
         }));
+        if outcome.is_ok()
+            && let Some(ticks) = recorder.shortfall(self.world.tick)
+        {
+            self.warn_of_shortfall(ticks);
+        }
         outcome
     }
 }

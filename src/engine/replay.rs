@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::sink;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -17,7 +18,7 @@ use crate::recording::{load_command, load_moves};
 use crate::settings::Config;
 use crate::snapshot::Tick;
 use crate::stored::{self, GroundAnswer, Step, Stretch, open, seal};
-use crate::terrain::RecordedGround;
+use crate::terrain::{Ground, RecordedGround};
 
 /// What is left to play of a recording. A save is one with no ticks.
 #[doc(hidden)]
@@ -29,6 +30,8 @@ pub struct Replay {
     /// Those that were given settings for the latest tick, and whether any walls or maps changed for it.
     pub edited: Vec<EntityId>,
     pub has_built: bool,
+    /// How long the latest tick took the host. Recordings of release 0.2 do not say.
+    pub host_time: Option<Duration>,
     /// It was made under the rules of an earlier release, so its commands may lead to other events.
     is_of_earlier_rules: bool,
     has_differed: bool,
@@ -81,8 +84,8 @@ fn find<T: Copy>(ids: &FxHashMap<Slot, T>, slot: Slot) -> Result<T> {
 }
 
 impl Replay {
-    /// `retag` is given the tag of each entity that there will ever be. A ground that `config` has is used in place of
-    /// its recorded answers.
+    /// `retag` is given the tag of each entity that there will ever be, and `unpack` each [packed](Ground::pack)
+    /// ground. A ground that `config` has is used in place of its recorded answers.
     ///
     /// # Errors
     /// Those of [`Engine::restore`].
@@ -90,9 +93,10 @@ impl Replay {
         file: &[u8],
         mut config: Config,
         mut retag: impl FnMut(u64) -> u64,
+        mut unpack: impl FnMut(&[u8]) -> std::result::Result<Arc<dyn Ground>, String>,
     ) -> Result<(Engine, Self)> {
         let is_recording = stored::holds::<stored::Recording>(file);
-        let stored::Recording { world, has_updates, rules, stretches } = if is_recording {
+        let stored::Recording { world, has_updates, rules, stretches, grounds: packed } = if is_recording {
             open(file)?
         } else {
             stored::Recording {
@@ -100,6 +104,7 @@ impl Replay {
                 has_updates: false,
                 rules: stored::RULES,
                 stretches: Vec::new(),
+                grounds: Vec::new(),
             }
         };
         let mut world = Arc::into_inner(world).expect("it has just been read");
@@ -109,6 +114,9 @@ impl Replay {
             retag_step(step, &mut retag)?;
         }
 
+        for ground in packed {
+            config = config.ground(unpack(ground.bytes()).map_err(Error::damaged_save)?);
+        }
         let mut grounds = FxHashMap::default();
         for (fingerprint, answer) in stretches.iter().flat_map(|stretch| &stretch.answers) {
             if matches!(answer, GroundAnswer::Nature { .. }) && !grounds.contains_key(fingerprint) {
@@ -129,6 +137,7 @@ impl Replay {
             maps: engine.maps().map(|map| (map.slot.into(), map)).collect(),
             edited: Vec::new(),
             has_built: false,
+            host_time: None,
             is_of_earlier_rules: rules < stored::RULES,
             has_differed: false,
             tick_rate,
@@ -165,6 +174,7 @@ impl Replay {
                     engine.world.map_mut(map.slot);
                 }
             }
+            self.host_time = record.micros.map(Duration::from_micros);
             let mut vetoes = record.vetoes.into_iter();
             let tick = engine.tick_with(|_| vetoes.next().unwrap_or(true))?;
             if record.counts.is_some_and(|counts| counts != counts_of(&tick)) {
@@ -221,15 +231,14 @@ impl Replay {
             }
         };
         // The links that this engine has made are of other tags than those that the host will bring back.
-        let holders = left_behind
-            .halves
-            .iter()
-            .filter_map(|half| Some((half.holder, self.entities.get(&half.holder)?)));
-        let slots = FxHashMap::from_iter(
-            holders
-                .filter(|(_, id)| engine.world.address(**id).is_ok())
-                .map(|(theirs, id)| (theirs, id.slot)),
-        );
+        let mut slots = FxHashMap::default();
+        for holder in left_behind.holders() {
+            if let Some(&id) = self.entities.get(&holder)
+                && engine.world.address(id).is_ok()
+            {
+                slots.insert(holder, id.slot);
+            }
+        }
         engine.world.load_ties(left_behind, |slot| slots.get(&slot).copied());
         Ok(())
     }

@@ -29,7 +29,8 @@ impl Handle {
     /// # Errors
     /// Those of that call and of [`ask`](Self::ask).
     pub fn save_recording(&self, to: impl std::io::Write) -> Result<()> {
-        write(&seal(&self.ask(|engine| Recorder::contents(engine.recorder.as_deref()))??), to)
+        let contents = self.ask(|engine| Recorder::contents(engine.recorder.as_deref()))??;
+        write(&contents.into_file(), to)
     }
 
     /// Calls [`Engine::take_map`], and appends the map to `to`.

@@ -52,9 +52,16 @@ impl World {
                 continue;
             }
             match &mut self.kept_warnings {
-                Some(kept) => kept.push((id, warning)),
+                Some(kept) => kept.push((Some(id), warning)),
                 None => log::warn!("{about}: {warning}"),
             }
+        }
+    }
+
+    pub fn warn_of_engine(&mut self, warning: String) {
+        match &mut self.kept_warnings {
+            Some(kept) => kept.push((None, warning)),
+            None => log::warn!("{warning}"),
         }
     }
 

@@ -144,7 +144,7 @@ pub(crate) struct World {
     /// What the log has been told of settings without effect.
     warned: BTreeSet<String>,
     /// For a binding, whose user reads no log: those that it has yet to pass on.
-    pub kept_warnings: Option<Vec<(crate::error::Id, String)>>,
+    pub kept_warnings: Option<Vec<(Option<crate::error::Id>, String)>>,
     /// A command has changed something since the last tick.
     commanded: bool,
     overwritten: Overwritten,

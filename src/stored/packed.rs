@@ -15,6 +15,17 @@ impl<T> Default for Packed<T> {
     }
 }
 
+/// A byte is its own record.
+impl Packed<u8> {
+    pub fn of_bytes(bytes: Vec<u8>) -> Self {
+        Self(bytes, PhantomData)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
 impl<T: Serialize> Packed<T> {
     pub fn push(&mut self, record: &T) {
         self.0 = postcard::to_extend(record, std::mem::take(&mut self.0)).expect("a record is plain numbers");

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Packed;
 use super::schema::{Force, Kind, Ties, World, stored};
 use crate::table::commands;
 
@@ -65,6 +66,9 @@ stored! {
         #[serde(default)]
         pub rules: u32,
         pub stretches: Vec<Arc<Stretch>>,
+        /// The [packed](crate::Ground::pack) grounds. Stretches have the answers of all others.
+        #[serde(default)]
+        pub grounds: Vec<Packed<u8>>,
     }
 
     /// Commands during which no ground changed, and perhaps the tick after them.
@@ -83,6 +87,9 @@ stored! {
         pub vetoes: Vec<bool>,
         /// Its alerts, sight pairs and view pairs. None, if it failed.
         pub counts: Option<[u64; 3]>,
+        /// How long it took the host.
+        #[serde(default)]
+        pub micros: Option<u64>,
     }
 
     /// Numbers in questions are the bits of an `f32`.
@@ -103,7 +110,7 @@ stored! {
         Moves(Vec<u32>),
         /// With the slot of what it added.
         Command(Command, Option<Slot>),
-        /// With the halves of ties that stayed behind.
+        /// With the ends of ties that stayed behind.
         TakeMap(Slot, Ties),
         TakeEntity(Slot, Ties),
         /// The save, the map that it went onto, and the slots of the entities that came.

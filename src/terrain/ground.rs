@@ -69,6 +69,18 @@ pub trait Ground: Send + Sync {
     #[doc(hidden)]
     fn prefetch(&self, _at: [f32; 2]) {}
 
+    /// Whether the `ninegrid` command can make this ground again from [`pack`](Self::pack). A flight recording then
+    /// holds those bytes, and none of its answers.
+    #[doc(hidden)]
+    fn can_pack(&self) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn pack(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
     /// Which of three numbers is the height, for this ground. By default it is [the engine's](crate::Config::up).
     fn up(&self) -> Option<Up> {
         None

@@ -12,6 +12,9 @@ use crate::pose::Up;
 /// A line that only touches the surface is clear.
 const GRAZE: f64 = 1e-4;
 
+/// What a packed grid begins with. Postcard follows: the area, the columns, the heights and the steepest slope.
+const MAGIC: &[u8] = b"ninegrid heights\n";
+
 /// The side of a patch, in cells.
 const PATCH: usize = 16;
 
@@ -68,6 +71,8 @@ impl Sheets {
 /// # Ok::<(), ninegrid::Error>(())
 /// ```
 pub struct Heights {
+    area: [f32; 4],
+    max_slope: f32,
     origin: [f64; 2],
     cell_size: [f64; 2],
     /// How many cells there are along each axis: one less than the heights.
@@ -120,6 +125,8 @@ impl Heights {
             fingerprint: words.fold(0xCBF2_9CE4_8422_2325, |hash, word| {
                 (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01B3)
             }),
+            area,
+            max_slope,
             origin: widen(min),
             cell_size: [0, 1]
                 .each(|axis| (f64::from(max[axis]) - f64::from(min[axis])) / f64::from(cells[axis])),
@@ -128,6 +135,13 @@ impl Heights {
             cells,
             heights: Sheets::new(&heights, columns),
         })
+    }
+
+    /// What [`Ground::pack`] was asked of, and its area. None, if the bytes are not of a grid.
+    #[doc(hidden)]
+    pub fn unpack(bytes: &[u8]) -> Option<(Self, [f32; 4])> {
+        let (area, columns, heights, max_slope) = postcard::from_bytes(bytes.strip_prefix(MAGIC)?).ok()?;
+        Some((Self::new(area, columns, heights, max_slope).ok()?, area))
     }
 
     /// Whether a short line is so far above the surface at both ends that nothing between them can reach it.
@@ -258,6 +272,20 @@ impl Ground for Heights {
 
     fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
         self.is_well_above(from, to) || self.first_buried(from, to).is_none()
+    }
+
+    fn can_pack(&self) -> bool {
+        true
+    }
+
+    fn pack(&self) -> Vec<u8> {
+        let [columns, rows] = self.cells.each(|cells| cells as usize + 1);
+        let mut heights = Vec::with_capacity(columns * rows);
+        for y in 0..rows {
+            heights.extend((0..columns).map(|x| *self.heights.get(x, y)));
+        }
+        postcard::to_extend(&(self.area, columns, heights, self.max_slope), MAGIC.to_vec())
+            .expect("a grid is plain numbers")
     }
 
     fn prefetch(&self, at: [f32; 2]) {

@@ -33,7 +33,11 @@ fn route_key(query: &RouteQuery) -> [u32; 8] {
 
 /// What the grounds of one engine have said since it was last taken.
 #[derive(Clone, Default)]
-pub(crate) struct GroundLog(Arc<Mutex<Vec<(u64, GroundAnswer)>>>);
+pub(crate) struct GroundLog {
+    answers: Arc<Mutex<Vec<(u64, GroundAnswer)>>>,
+    /// Those that have been given to maps, and are kept whole in place of their answers.
+    whole: Arc<Mutex<Vec<SharedGround>>>,
+}
 
 impl std::fmt::Debug for GroundLog {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -42,14 +46,22 @@ impl std::fmt::Debug for GroundLog {
 }
 
 impl GroundLog {
-    pub fn take(&self) -> Vec<(u64, GroundAnswer)> {
-        let mut answers = self.0.lock();
+    pub fn take_whole(&self) -> Vec<SharedGround> {
+        std::mem::take(&mut self.whole.lock())
+    }
+
+    pub fn take_answers(&self) -> Vec<(u64, GroundAnswer)> {
+        let mut answers = self.answers.lock();
         let room = Vec::with_capacity(answers.len() + answers.len() / 8);
         std::mem::replace(&mut answers, room)
     }
 
     /// `up` is the engine's.
     pub fn watch(&self, SharedGround(ground): SharedGround, up: Up) -> SharedGround {
+        if ground.can_pack() {
+            self.whole.lock().push(SharedGround(Arc::clone(&ground)));
+            return SharedGround(ground);
+        }
         let fingerprint = ground.fingerprint();
         let up = ground.up().unwrap_or(up);
         SharedGround(Arc::new(Watched { ground, fingerprint, up, log: self.clone() }))
@@ -65,7 +77,7 @@ struct Watched {
 
 impl Watched {
     fn note<T: Clone>(&self, answer: T, entry: impl FnOnce(T) -> GroundAnswer) -> T {
-        self.log.0.lock().push((self.fingerprint, entry(answer.clone())));
+        self.log.answers.lock().push((self.fingerprint, entry(answer.clone())));
         answer
     }
 }

@@ -372,6 +372,10 @@ impl Terrain {
         self.redo_storeys(self.sight.tiles);
     }
 
+    pub fn shared_ground(&self) -> Option<&SharedGround> {
+        Some(&self.surface.as_ref()?.ground)
+    }
+
     /// Has the ground say again all that a restored engine would need of it.
     pub fn ask_ground_afresh(&mut self) {
         if let Some(surface) = &mut self.surface {

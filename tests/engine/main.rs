@@ -22,6 +22,7 @@ mod movement;
 mod pairs;
 mod properties;
 mod queries;
+mod recording;
 mod rest;
 mod saving;
 mod storeys;

@@ -45,7 +45,7 @@ pub fn open_place(engine: &Engine, map: MapId, dice: &mut Dice) -> [f32; 3] {
 }
 
 /// An open place near another, that can be walked to from there.
-fn near(engine: &Engine, map: MapId, from @ [x, y, z]: [f32; 3], dice: &mut Dice) -> [f32; 3] {
+pub fn near(engine: &Engine, map: MapId, from @ [x, y, z]: [f32; 3], dice: &mut Dice) -> [f32; 3] {
     let is_open = |&to: &[f32; 3]| {
         engine.route(map, from, to).is_ok_and(|route| route.is_some_and(|route| route.len() < 12))
     };

@@ -104,7 +104,7 @@ impl Level {
         })
     }
 
-    /// A map that covers the level, with the level as its ground. Set its `eye_height` if your units are not metres.
+    /// A map that covers the level, with the level as its ground. Set its `units_per_metre` if your units are not metres.
     pub fn map(self: &Arc<Self>) -> MapDef {
         let [low, high] = self.bounds;
         let origin = [0, 1].map(|axis| (low[axis].floor() - 1.0).max(-MOST));
@@ -158,6 +158,14 @@ impl Ground for Level {
         let Some(solid) = &self.solid else { return Some("the edge of the navmesh".into()) };
         let (triangle, [x, y, z]) = solid.first_hit(from, to)?;
         Some(format!("{}, at [{x:.1}, {y:.1}] and a height of {z:.1},", solid.mesh.describe(triangle)))
+    }
+
+    fn can_pack(&self) -> bool {
+        true
+    }
+
+    fn pack(&self) -> Vec<u8> {
+        self.to_bytes()
     }
 
     fn up(&self) -> Option<Up> {

@@ -116,7 +116,8 @@ fn every_command_with_a_place_is_replayed_as_it_was_given_with_y_up() {
 
         let mut recording = Vec::new();
         engine.save_recording(&mut recording).unwrap();
-        let (mut twin, mut replay) = Replay::open(&recording, Config::new(), |tag| tag).unwrap();
+        let (mut twin, mut replay) =
+            Replay::open(&recording, Config::new(), |tag| tag, |_| Err("a ground".into())).unwrap();
         for _ in 0..2 {
             replay.tick(&mut twin).unwrap_or_else(|error| panic!("{}: {error}", call.name));
         }

@@ -2,6 +2,7 @@
 
 use ninegrid::{Config, EntityId, ErrorKind, Explanation, Replay, Rule, Tick};
 
+use super::ground::unpack_ground;
 use super::{Chaos, Finding};
 use crate::stress::digest::EventHash;
 
@@ -58,7 +59,7 @@ impl Chaos {
         Ok(())
     }
 
-    /// The replay has neither the grounds nor the reference, and other threads.
+    /// The replay has only the grounds that the recording holds, no reference, and other threads.
     pub(super) fn check_recording(&mut self, tick: &Tick) -> Result<(), Finding> {
         let mut file = Vec::new();
         self.hashes.push_front(hash_of(tick));
@@ -68,7 +69,8 @@ impl Chaos {
         }
         let failed = |error| format!("recording: up to tick {}, {error}", tick.number());
         let (mut engine, mut replay) =
-            Replay::open(&file, Config::new().threads(1).frames(true), |tag| tag).map_err(failed)?;
+            Replay::open(&file, Config::new().threads(1).frames(true), |tag| tag, unpack_ground)
+                .map_err(failed)?;
         for number in engine.snapshots().latest().tick() + 1..=tick.number() {
             let (again, age) = (replay.tick(&mut engine).map_err(failed)?, tick.number() - number);
             require!(

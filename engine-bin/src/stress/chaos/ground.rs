@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use ninegrid::{Config, Ground, Heights, MapDef, Up};
+use ninegrid::{Config, Ground, Heights, MapDef, RouteQuery, Up};
 use ninegrid_level::{Agent, Level, Mesh};
 
 use super::Finding;
@@ -37,9 +37,49 @@ pub enum Land {
     Hills,
 }
 
+/// One of ours in the guise of a host's own, so that a recording has to keep its answers.
+struct OfHost(Arc<dyn Ground>);
+
+impl Ground for OfHost {
+    fn fingerprint(&self) -> u64 {
+        !self.0.fingerprint()
+    }
+
+    fn height(&self, at: [f32; 2], near: f32) -> Option<f32> {
+        self.0.height(at, near)
+    }
+
+    fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        self.0.is_clear(from, to)
+    }
+
+    fn route(&self, query: &RouteQuery) -> Option<Vec<[f32; 3]>> {
+        self.0.route(query)
+    }
+
+    fn tile_barriers(&self) -> Option<Vec<[f32; 4]>> {
+        self.0.tile_barriers()
+    }
+
+    fn up(&self) -> Option<Up> {
+        self.0.up()
+    }
+}
+
 /// A config that can restore what chaos has saved.
-pub fn with_grounds(config: Config) -> Config {
-    config.ground(KEEP.1.clone()).ground(HILL_GROUND.clone())
+pub fn with_grounds(mut config: Config) -> Config {
+    for ground in [KEEP.1.clone() as Arc<dyn Ground>, HILL_GROUND.clone()] {
+        config = config.ground(ground.clone()).ground(Arc::new(OfHost(ground)));
+    }
+    config
+}
+
+/// For a recording of chaos.
+pub(super) fn unpack_ground(bytes: &[u8]) -> Result<Arc<dyn Ground>, String> {
+    if let Some((hills, _)) = Heights::unpack(bytes) {
+        return Ok(Arc::new(hills));
+    }
+    Ok(Level::from_bytes(bytes).map_err(|error| error.to_string())?)
 }
 
 fn crosses(from: [f32; 3], to: [f32; 3], [a, b, c]: [[f32; 3]; 3]) -> bool {
@@ -59,14 +99,13 @@ fn meets_keep(from: [f32; 3], to: [f32; 3]) -> bool {
 }
 
 impl Land {
-    pub fn map(self) -> Option<MapDef> {
-        match self {
-            Self::Flat => None,
-            Self::Keep => Some(KEEP.1.map()),
-            Self::Hills => {
-                Some(MapDef::new([60.0, 45.0]).origin([HILLS[0], HILLS[1]]).ground(HILL_GROUND.clone()))
-            }
-        }
+    pub fn map(self, is_of_host: bool) -> Option<MapDef> {
+        let (def, ground): (_, Arc<dyn Ground>) = match self {
+            Self::Flat => return None,
+            Self::Keep => (KEEP.1.map(), KEEP.1.clone()),
+            Self::Hills => (MapDef::new([60.0, 45.0]).origin([HILLS[0], HILLS[1]]), HILL_GROUND.clone()),
+        };
+        Some(def.ground(if is_of_host { Arc::new(OfHost(ground)) } else { ground }))
     }
 
     /// Whether a tile is on a face of the hills that is steeper than 45 degrees at one of its corners.

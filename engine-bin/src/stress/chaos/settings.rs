@@ -43,7 +43,7 @@ impl Chaos {
             &[(0.0, 64), (12.0, 2), (13.0, 16)],
         ]);
         let mut def = land
-            .map()
+            .map(self.model.maps.len() % 2 == 1)
             .unwrap_or(MapDef::new([side, side * 0.75]).origin([origin; 2]))
             .view(view)
             .zone_size(dice.pick(&[5.0, 7.3, 20.0]) * scale)

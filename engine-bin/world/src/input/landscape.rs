@@ -45,6 +45,14 @@ impl Landscape {
         Self::new(MapDef::new([x1 - x0, y1 - y0]).origin([x0, y0]).ground(ground.clone()), polygons, ground)
     }
 
+    /// One that a flight recording holds.
+    pub fn unpack(bytes: &[u8]) -> Result<Self, String> {
+        if let Some((hills, area)) = Heights::unpack(bytes) {
+            return Ok(Self::of_hills(hills, area));
+        }
+        Ok(Self::of_level(Level::from_bytes(bytes).map_err(|error| error.to_string())?))
+    }
+
     /// A storey ends where a floor lies over another of that storey.
     fn new(def: MapDef, mut polygons: Vec<Vec<[f32; 3]>>, ground: Arc<dyn Ground>) -> Self {
         polygons.sort_by(|a, b| middle(a)[2].total_cmp(&middle(b)[2]));
