@@ -695,7 +695,7 @@ ng_status ng_engine_new(const ng_setting *settings, size_t count, ng_engine **en
 ng_status ng_engine_free(ng_engine *engine);
 
 // Has the engine's warnings wait for ng_next_warning(), in place of going to standard error. They come of
-// ng_add_map(), ng_spawn() and ng_set(), and each sentence comes once, so few can wait.
+// ng_add_map(), ng_spawn(), ng_set() and ticks, and each sentence comes once, so few can wait.
 ng_status ng_keep_warnings(ng_engine *engine);
 
 // The oldest warning that waits, or null. `language` is an ng_language. The text lasts until this is next called.

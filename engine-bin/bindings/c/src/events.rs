@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use crate::engine::{EngineHandle, Host, answer};
+use crate::engine::{EngineHandle, answer};
 use crate::flat_tick::Events;
 use crate::status::{Failure, Status, bad_argument, text};
 use crate::values::{EntityRef, Point3};
@@ -20,7 +20,13 @@ pub struct Sightline {
 /// Runs one tick. The events last until the next tick, so commands can be given while they are read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_tick(engine: *mut EngineHandle, events: *mut *const Events) -> Status {
-    unsafe { answer(engine, ("events", events), |host| Ok(host.tick.read(&host.engine.tick()?))) }
+    unsafe {
+        answer(engine, ("events", events), |host| {
+            let tick = host.engine.tick()?;
+            host.pass_on_warnings();
+            Ok(host.tick.read(&tick))
+        })
+    }
 }
 
 /// Like ng_tick(), for a host with a collision mesh of its own. The veto is asked about each pair of a
@@ -35,7 +41,7 @@ pub unsafe extern "C" fn ng_tick_with(
     events: *mut *const Events,
 ) -> Status {
     unsafe {
-        answer(engine, ("events", events), |Host { engine, tick, .. }| {
+        answer(engine, ("events", events), |host| {
             let veto = veto.ok_or_else(|| bad_argument("veto", "is null"))?;
             let is_clear = |line: &ninegrid::Sightline| {
                 let line = Sightline {
@@ -50,7 +56,9 @@ pub unsafe extern "C" fn ng_tick_with(
                     other => std::panic::resume_unwind(Box::new(format!("the veto gave up, with {other}"))),
                 }
             };
-            Ok(tick.read(&engine.tick_with(is_clear)?))
+            let tick = host.engine.tick_with(is_clear)?;
+            host.pass_on_warnings();
+            Ok(host.tick.read(&tick))
         })
     }
 }

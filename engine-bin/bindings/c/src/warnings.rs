@@ -7,7 +7,7 @@ use crate::engine::{EngineHandle, Host, answer, with};
 use crate::status::{Language, Status, c_text, name_of};
 
 impl Host {
-    /// For after a command that takes settings.
+    /// For after a tick, or a command that takes settings.
     pub(crate) fn pass_on_warnings(&mut self) {
         self.pass_on_warnings_but(|_| false);
     }
@@ -25,7 +25,7 @@ impl Host {
 }
 
 /// Has the engine's warnings wait for ng_next_warning(), in place of going to standard error. They come of
-/// ng_add_map(), ng_spawn() and ng_set(), and each sentence comes once, so few can wait.
+/// ng_add_map(), ng_spawn(), ng_set() and ticks, and each sentence comes once, so few can wait.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_keep_warnings(engine: *mut EngineHandle) -> Status {
     unsafe {

@@ -351,6 +351,9 @@ class Engine {
 
     Tick tick() {
         const auto *events = ask<const ng_events *>(ng_tick);
+        if (events != nullptr) {
+            pass_on_warnings();
+        }
         return Tick(events != nullptr ? *events : ng_events{});
     }
 
@@ -369,7 +372,11 @@ class Engine {
         if (context.thrown) {
             std::rethrow_exception(context.thrown);
         }
-        return Tick(detail::accepted(status) ? *events : ng_events{});
+        if (!detail::accepted(status)) {
+            return Tick(ng_events{});
+        }
+        pass_on_warnings();
+        return Tick(*events);
     }
 
     std::uint64_t counter(const std::string &name) { return ask<std::uint64_t>(ng_counter, name.c_str()); }

@@ -63,6 +63,7 @@ namespace Ninegrid
             Events* events;
             Check(Native.ng_tick(Handle, &events));
             LatestTick = events->Tick;
+            PassOnWarnings();
             return new Tick(this, *events);
         }
 
@@ -84,6 +85,7 @@ namespace Ninegrid
             thrown?.Throw();
             Check(status);
             LatestTick = events->Tick;
+            PassOnWarnings();
             return new Tick(this, *events);
         }
 

@@ -96,7 +96,7 @@ namespace Ninegrid
 
         /// <summary>
         ///  Has the engine's warnings wait for ng_next_warning(), in place of going to standard error. They come of
-        ///  ng_add_map(), ng_spawn() and ng_set(), and each sentence comes once, so few can wait.
+        ///  ng_add_map(), ng_spawn(), ng_set() and ticks, and each sentence comes once, so few can wait.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_keep_warnings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status ng_keep_warnings(EngineHandle* engine);

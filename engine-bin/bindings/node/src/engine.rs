@@ -70,14 +70,17 @@ impl Engine {
         this: This<'env>,
         is_clear: Given<Option<Function<Value, Given<Truth>>>>,
     ) -> Result<Object<'env>> {
-        self.host.with(|host| {
+        let (tick, warnings) = self.host.with(|host| {
             let tick = match is_clear.get("isClear")? {
                 None => host.engine.tick(),
                 Some(veto) => host.engine.tick_with(|line| answer_of("isClear", veto.call(question(line))).0),
             }?;
             host.grounds.let_go(env, &this.object, &host.engine)?;
-            Ok(host.tables.publish(host.latest.insert(tick), env, this.object)?)
-        })
+            let tick = host.tables.publish(host.latest.insert(tick), env, this.object)?;
+            Ok((tick, crate::wording::take_warnings(&mut host.engine, |_| false)))
+        })?;
+        guard(|| crate::commands::emit_warnings(env, &warnings))?;
+        Ok(tick)
     }
 
     #[napi]
