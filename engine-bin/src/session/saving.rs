@@ -34,12 +34,21 @@ pub fn is_save(path: &Path) -> bool {
         && matches!(start.split_last(), Some((..=8, b"ninegrid")))
 }
 
-/// What follows the engine's save, if it is this command's.
-fn names_in(file: &[u8]) -> Option<&[u8]> {
+/// What follows the engine's save.
+fn rest_of(file: &[u8]) -> Option<&[u8]> {
     let length = u64::from_le_bytes(*file.get(13..)?.first_chunk()?);
-    let (sealed, checksum) =
-        file.get(usize::try_from(length).ok()?.checked_add(25)?..)?.split_last_chunk()?;
+    file.get(usize::try_from(length).ok()?.checked_add(25)?..)
+}
+
+/// The names, if this command wrote the save and it is whole.
+fn names_in(file: &[u8]) -> Option<&[u8]> {
+    let (sealed, checksum) = rest_of(file)?.split_last_chunk()?;
     (crc32fast::hash(sealed).to_le_bytes() == *checksum && !sealed.is_empty()).then_some(sealed)
+}
+
+/// Whether what follows the engine's save begins as names do: a version, a count of fields, and the first field.
+fn has_start_of_names(file: &[u8]) -> bool {
+    rest_of(file).and_then(|rest| rest.get(2..)).is_some_and(|fields| fields.starts_with(b"\xA9tick_rate"))
 }
 
 impl Session {
@@ -85,15 +94,7 @@ impl Session {
     pub fn resume_from(scenario: Scenario, config: Config, file: &[u8]) -> Result<Self, Failure> {
         let config =
             scenario.catalog.landscapes.values().fold(config, |config, it| config.ground(it.ground.clone()));
-        // A host may have put anything after its save, and has no scenario with entities.
-        let Some(names) = names_in(file) else {
-            let is_bare = scenario.spawns.is_empty() && scenario.tracks.is_empty();
-            let session = Self::of_host(scenario, config, file)?;
-            return match is_bare || session.is_recording() {
-                true => Ok(session),
-                false => Err("the save is cut short or damaged: it has no names; if a host wrote it, give it in place of the scenario".into()),
-            };
-        };
+        let Some(names) = names_in(file) else { return Self::resume_without_names(scenario, config, file) };
         let (engine, saved) =
             (Engine::restore(file, config)?, stored::read::<StoredSession, v1::Session>(names)?.0);
         if saved.tick_rate != scenario.tick_rate && !scenario.is_blank {
@@ -125,6 +126,25 @@ impl Session {
                 playback.track.rows.partition_point(|row| row.tick < next_tick + u64::from(tick_begun));
             playback.next < playback.track.rows.len()
         });
+        Ok(session)
+    }
+
+    /// A host may have put anything after its save, and has no scenario with entities.
+    fn resume_without_names(scenario: Scenario, config: Config, file: &[u8]) -> Result<Self, Failure> {
+        if has_start_of_names(file) {
+            return Err("the save is cut short or damaged, within its names".into());
+        }
+        let is_bare = scenario.spawns.is_empty() && scenario.tracks.is_empty();
+        let session = Self::of_host(scenario, config, file)?;
+        if session.is_recording() {
+            return Ok(session);
+        }
+        if !is_bare {
+            return Err("the save is cut short or damaged: it has no names; if a host wrote it, give it in place of the scenario".into());
+        }
+        log::warn!(
+            "the save has no names, so entities go by their tags; unless a host wrote it, it is cut short"
+        );
         Ok(session)
     }
 

@@ -51,7 +51,7 @@ fn host(ticks: u64) -> Result<(Engine, Vec<String>)> {
 }
 
 #[test]
-fn a_recording_gives_the_host_s_events_and_answers_without_its_ground() -> Result<()> {
+fn a_recording_gives_the_host_s_events_with_nothing_else_at_hand() -> Result<()> {
     let ((engine, told), desk, mut file) = (host(75)?, Desk::new(), Vec::new());
     engine.save_recording(&mut file)?;
     let replayed = desk.file("server.rec", &file).run("run server.rec --events -").ok().json();
@@ -72,12 +72,14 @@ fn a_recording_gives_the_host_s_events_and_answers_without_its_ground() -> Resul
 
     let why = desk.run(&format!("explain server.rec {BOSS} {ADA}")).ok().out;
     assert!(
-        why.starts_with("tick 75") && why.contains("NO   wall          the ground is between their eyes"),
+        why.starts_with("tick 75") && why.contains("NO   wall          the hill at [30.0, 35.1]"),
         "{why}"
     );
     desk.run("explain server.rec --tick 40 1 2").fails(2, &["the ticks 41 to 75"]);
     assert!(desk.run("plot server.rec -o -").ok().out.contains(">9001<"));
     desk.run("run server.rec --replay server.html").ok();
+    let page = desk.read("server.html");
+    assert!(page.contains(r#""isOfHost":true"#) && page.contains(r#""landscape":0"#));
     desk.run("pipe server.rec").fails(2, &["takes no commands"]);
     desk.file("cut", &file[..file.len() - 9]).run("run cut").fails(2, &["cut short"]);
     Ok(())
@@ -101,4 +103,18 @@ fn a_host_s_save_opens_with_its_tags_as_names() -> Result<()> {
     assert!(desk.run("explain ours 9001 0#3").ok().out.starts_with("tick 500"));
     desk.run("run camp.toml --resume host.save").fails(2, &["in place of the scenario"]);
     Ok(())
+}
+
+#[test]
+fn a_save_that_is_cut_in_its_names_never_passes_for_a_host_s_in_silence() {
+    let desk = Desk::new();
+    desk.run("run camp.toml --ticks 3 --save whole").ok();
+    let whole = std::fs::read(desk.path("whole")).unwrap();
+    let names = whole.windows(10).rposition(|it| it == b"\xA9tick_rate").unwrap() - 2;
+    for end in [names + 12, names + 40, whole.len() - 1] {
+        desk.file("cut", &whole[..end]).run("run cut").fails(2, &["cut short"]);
+    }
+    for end in [names, names + 5] {
+        assert!(desk.file("cut", &whole[..end]).run("run cut").ok().err.contains("it is cut short"));
+    }
 }
