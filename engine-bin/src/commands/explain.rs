@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use ninegrid::Config;
 
-use super::world::{WorldArgs, run_to, unless_refused, usual_tick};
+use super::world::{WorldArgs, run_to, unless_refused};
 use super::{Outcome, print};
 use crate::input::Problem;
 use crate::output::explanation::{answer, question, verdict};
@@ -18,7 +18,7 @@ use crate::text::printable;
     after_help = "Examples:\n  ninegrid explain camp.toml --tick 40 guard scout\n  ninegrid explain server.recording 9001 4711"
 )]
 pub struct Explain {
-    /// The tick to explain [default: the last of a recording, that of a save, or else 1]
+    /// The tick to explain [default: that of a save, or else the last]
     #[arg(long, value_name = "N", value_parser = super::from_one)]
     tick: Option<u64>,
     /// Go on from a save, as `run` does
@@ -37,7 +37,8 @@ pub struct Explain {
 impl Explain {
     pub fn execute(self) -> Outcome {
         let (mut session, _) = self.world.open(Config::new(), self.resume.as_deref(), &[])?;
-        let tick = self.tick.unwrap_or(usual_tick(&session));
+        let is_of_save = session.next_tick > 1 && !session.is_recording();
+        let tick = self.tick.unwrap_or(if is_of_save { session.next_tick - 1 } else { session.ticks.max(1) });
         let refused = run_to(&mut session, tick)?;
         let unusable = |cause: String| Problem::general(format!("in tick {tick}, {cause}"));
         let (engine, names) = (&session.engine, &session.names);
