@@ -42,6 +42,7 @@
 pub mod calls;
 
 // What a host holds.
+mod clock;
 mod command;
 mod engine;
 mod heartbeat;

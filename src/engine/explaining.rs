@@ -3,9 +3,10 @@
 use super::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::EntityKind;
-use crate::explain::Explanation;
-use crate::ids::EntityId;
-use crate::state::Address;
+use crate::explain::{Explanation, LatestView};
+use crate::ids::{EntityId, MapSlot};
+use crate::snapshot::Tick;
+use crate::state::{Address, World};
 
 impl Engine {
     /// Why, in the latest tick, a monster had or had not spotted the subject, a trigger did or did not hold
@@ -39,16 +40,7 @@ impl Engine {
         };
         let ours = find(observer)?;
         let theirs = find(subject)?;
-        let angle_then = |row| {
-            Some(
-                latest
-                    .snapshot()
-                    .get(self.world.map(ours.map).entities.entity_ref(row, self.world.engine).id)?
-                    .facing,
-            )
-        };
-        let rewound =
-            self.world.has_changes().then(|| self.world.rewound(ours.map, angle_then)).transpose()?;
+        let rewound = self.rewound(ours.map, &latest)?;
         let world = rewound.as_ref().unwrap_or(&self.world);
         let pair = (ours.row, theirs.row);
         match world.body(ours).kind {
@@ -61,11 +53,22 @@ impl Engine {
             _ if ours.map != theirs.map || ours == theirs => Ok(Explanation::of_strangers(ours == theirs)),
             EntityKind::Player => {
                 let chasers = self.ticker.latest_chasers(world, ours.map);
-                Ok(Explanation::of_view((world, ours.map), pair, &latest, &chasers))
+                Ok(LatestView::new((world, ours.map), ours.row, &latest, &chasers).explain(theirs.row))
             }
-            _ => Ok(self.ticker.with_latest_sight(world, ours.map, pair, |sight, before| {
-                Explanation::of_sight(sight, pair, before)
+            _ => Ok(self.ticker.with_latest_sight(world, ours.map, ours.row, |sight, before| {
+                Explanation::of_sight(sight, pair, before(theirs.row))
             })),
         }
+    }
+
+    /// A copy of one map as the latest tick left it. None, if no command has come since.
+    pub(super) fn rewound(&self, slot: MapSlot, latest: &Tick) -> Result<Option<World>> {
+        if !self.world.has_changes() {
+            return Ok(None);
+        }
+        let entities = &self.world.map(slot).entities;
+        let angle_then =
+            |row| Some(latest.snapshot().get(entities.entity_ref(row, self.world.engine).id)?.facing);
+        self.world.rewound(slot, angle_then).map(Some)
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod explaining;
+mod limited;
 mod queries;
 mod questions;
 mod recording;

@@ -1,20 +1,17 @@
 //! Why a pair is live or not: the engine's own rule, asked again with a trace that listens.
 
+mod deciding;
 mod sentences;
+mod view;
 
 use sentences::Listener;
+pub(crate) use view::LatestView;
 
-use crate::each::Each;
-use crate::event::{Reason, ViewChange};
-use crate::ids::{MapSlot, Pair};
+use crate::ids::Pair;
 use crate::inspect::State;
-use crate::limits::or_endless;
 use crate::named::named_enum;
-use crate::rules::{
-    Chase, FREE_CHILDREN, Grounds, Linger, Sight, Team, Viewer, list_forces, reach_of, sight_limit,
-};
-use crate::snapshot::Tick;
-use crate::state::{Map, Sighting, World, subject_of};
+use crate::rules::{Chase, Sight, reach_of, sight_limit};
+use crate::state::{Map, Sighting};
 
 named_enum! {
     /// One rule of sight or view.
@@ -100,6 +97,9 @@ pub struct Finding {
     pub rule: Rule,
     /// Whether it speaks for the pair.
     pub holds: bool,
+    /// Whether the verdict hangs on it. For a pair that is not live, those are the rules that fail and that no other
+    /// makes up for. For one that is, they are any that override others, such as a memory or a force.
+    pub decides: bool,
     /// Where the rule compares numbers: the one measured, and the one it is held against.
     pub numbers: Option<[f64; 2]>,
     /// For a wall in the way, the tile that blocks, as `[x0, y0, x1, y1]`.
@@ -120,15 +120,21 @@ pub struct Explanation {
     pub findings: Vec<Finding>,
 }
 
+/// Whether a record is of one who is spotted, or in a trigger.
+pub(crate) fn is_spotted(record: Option<Sighting>) -> bool {
+    record.is_some_and(|record| !matches!(record, Sighting::Suspected(_)))
+}
+
 impl Explanation {
     fn starting(holds: bool, detail: &str) -> Self {
-        let mut explanation = Self::default();
-        explanation.note(Rule::Map, holds, None, detail.into());
+        let mut explanation = Self { verdict: true, ..Self::default() };
+        explanation.overrule(Rule::Map, holds, detail.into());
         explanation
     }
 
+    /// Adds a finding that does not bear on the verdict.
     fn note(&mut self, rule: Rule, holds: bool, numbers: Option<[f64; 2]>, detail: String) {
-        self.findings.push(Finding { rule, holds, numbers, tile: None, detail });
+        self.findings.push(Finding { rule, holds, decides: false, numbers, tile: None, detail });
     }
 
     /// For two that are no pair at all.
@@ -138,11 +144,9 @@ impl Explanation {
 
     /// `before` is the pair's record a tick earlier.
     pub(crate) fn of_sight(sight: Sight, pair: Pair, before: Option<Sighting>) -> Self {
-        let is_live =
-            |record: Option<Sighting>| record.is_some_and(|record| !matches!(record, Sighting::Suspected(_)));
-        let mut listener = Listener::new(sight.map, pair, is_live(before));
+        let mut listener = Listener::new(sight.map, pair, is_spotted(before));
         listener.now = sight.now;
-        let verdict = is_live(sight.judge(pair, before, &mut listener).record);
+        let verdict = is_spotted(sight.judge(pair, before, &mut listener).record);
         let mut explanation = Self { verdict, ..listener.explanation };
         let map = sight.map;
         let limit = sight_limit(sight.map, pair.0);
@@ -153,13 +157,13 @@ impl Explanation {
                 "the monster is at its sight limit",
             );
         }
-        explanation.note_kept(is_live(map.sightings.get(&pair).copied()));
+        explanation.note_kept(is_spotted(map.sightings.get(&pair).copied()));
         if explanation.verdict && map.entities.profile(pair.0).chase {
             explanation.note_fight(map, pair);
         }
         explanation.note_state(map, pair);
         explanation.note_rest(map, pair);
-        explanation
+        explanation.settled()
     }
 
     fn note_state(&mut self, map: &Map, (monster, subject): Pair) {
@@ -221,81 +225,6 @@ impl Explanation {
         }
     }
 
-    pub(crate) fn of_view(
-        (world, slot): (&World, MapSlot),
-        pair @ (viewer, subject): Pair,
-        latest: &Tick,
-        chasers: &[Pair],
-    ) -> Self {
-        let map = world.map(slot);
-        let [viewer_ref, subject_ref] =
-            [viewer, subject].each(|row| map.entities.entity_ref(row, world.engine));
-        let find =
-            |changes: &[ViewChange]| changes.iter().find(|it| it.subject == subject_ref).map(|it| it.reason);
-        let batch = latest.views().find(|batch| batch.viewer() == viewer_ref);
-        let known = map.known.entries(viewer);
-        let knows = |row| known.binary_search_by_key(&row, |&entry| subject_of(entry)).is_ok();
-        let is_known = knows(subject);
-        let was_live =
-            match batch.map_or((None, None), |batch| (find(batch.disappeared()), find(batch.appeared()))) {
-                (Some(reason), _) => reason != Reason::Map,
-                (None, began) => is_known && began.is_none_or(|reason| reason == Reason::Resend),
-            };
-        let mut listener = Listener::new(map, pair, was_live);
-        let mut forced = Vec::new();
-        list_forces(world, (slot, map), viewer, &mut forced);
-        let lingering = map.known.chunk_of(viewer).lingering.get(viewer).cloned().unwrap_or_default();
-        let mut viewer = Viewer::new(map, viewer, &forced);
-        viewer.chasers = chasers;
-        // Whoever began to linger in that tick is listed by now.
-        viewer.linger = Linger { subjects: &lingering, now: map.time(world.tick - 1), ticks: 0 };
-        let mut team = Team::default();
-        if viewer.appearance.team != 0 {
-            team.members.extend(map.entities.team(viewer.appearance.team));
-            team.look_around(map);
-            viewer.team = Some(&team);
-        }
-        let grounds = viewer.sees(subject, was_live, &mut listener);
-        let mut explanation = Self { verdict: grounds.is_ok(), ..listener.explanation };
-        let takes_place = match grounds {
-            Ok(Grounds::Near) => true,
-            Ok(Grounds::CarriedBy(parent)) => {
-                // Its parent's create may still be waiting.
-                explanation.verdict = knows(parent) || is_known;
-                let knows = if knows(parent) { "knows" } else { "does not know" };
-                explanation.note(
-                    Rule::Parent,
-                    explanation.verdict,
-                    None,
-                    format!("the subject is attached, and the client {knows} its parent"),
-                );
-                explanation.verdict && !map.families.is_among_first(subject, FREE_CHILDREN)
-            }
-            _ => false,
-        };
-        let limit = viewer.appearance.view_limit.map_or(map.usual_view_limit(), or_endless);
-        let [creates, _] = map.budgets(viewer.appearance);
-        if explanation.verdict
-            && !is_known
-            && batch.is_some_and(|batch| batch.appeared().len() == creates as usize)
-        {
-            explanation.note(
-                Rule::CreateLimit,
-                false,
-                None,
-                format!(
-                    "the client got its {creates} creates in this tick, and the subject ranks after them"
-                ),
-            );
-            explanation.verdict = false;
-        } else if takes_place && known.len() >= limit as usize {
-            explanation.note_crowd(is_known, limit, "the player has a view limit");
-        }
-        explanation.note_kept(is_known);
-        explanation.note_rest(map, pair);
-        explanation
-    }
-
     fn note_rest(&mut self, map: &Map, (observer, subject): Pair) {
         for (role, row) in [("observer", observer), ("subject", subject)] {
             if map.walkers.resting.contains(row) {
@@ -307,25 +236,19 @@ impl Explanation {
 
     /// A save holds a tick's results, but not every answer, change and setting that led to them.
     fn note_kept(&mut self, is_live: bool) {
-        if std::mem::replace(&mut self.verdict, is_live) != is_live {
-            self.note(
-                Rule::Kept,
-                is_live,
-                None,
-                "this is the tick's kept result; what decided it is no longer at hand".into(),
-            );
+        if self.verdict != is_live {
+            let detail = "this is the tick's kept result; what decided it is no longer at hand";
+            self.overrule(Rule::Kept, is_live, detail.into());
         }
     }
 
     /// Ranks depend on every other candidate, so this one finding is the tick's own result.
     fn note_crowd(&mut self, is_kept: bool, places: u32, cause: &str) {
         let among = if is_kept { "is" } else { "is not" };
-        self.note(
+        self.overrule(
             Rule::Crowd,
             is_kept,
-            None,
             format!("{cause}, and the subject {among} among the first {places}"),
         );
-        self.verdict = is_kept;
     }
 }

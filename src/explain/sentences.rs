@@ -331,7 +331,8 @@ impl Trace for Listener<'_> {
         if let Question::SeenFrom(row) = question {
             self.pair.0 = row;
         }
-        self.explanation.findings.push(super::Finding { rule, holds, numbers, tile, detail });
+        self.explanation
+            .weigh(question, super::Finding { rule, holds, decides: false, numbers, tile, detail });
         holds
     }
 }

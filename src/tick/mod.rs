@@ -13,7 +13,9 @@ mod thread_pool;
 mod view;
 mod walking;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 pub(crate) use ask::Veto;
 use map_tick::MapTick;
@@ -22,7 +24,7 @@ use thread_pool::ThreadPool;
 pub(crate) use thread_pool::spawn_thread;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::ids::{Ids, MapSlot, Pair};
+use crate::ids::{Ids, MapSlot, Pair, Row};
 use crate::index::SightIndex;
 use crate::reference::Reference;
 use crate::rules::Sight;
@@ -109,7 +111,7 @@ impl Stage {
 impl Ticker {
     pub fn new(world: &World) -> Result<Self> {
         let kernel = Kernel::new(world.config.vector_kernel);
-        let workers = world.config.threads.into();
+        let workers = if cfg!(target_family = "wasm") { 1 } else { world.config.threads.into() };
         log::debug!("new engine: {workers} threads, {} kernel", kernel.name());
         Ok(Self {
             thread_pool: ThreadPool::new(workers, Stage::new(kernel, workers))?,
@@ -282,14 +284,14 @@ impl Ticker {
         chasers
     }
 
-    /// `read` gets the rule as it stood in the latest tick, and the record that a pair had before it. If the map has
-    /// been restored since, that is the record after it.
+    /// `read` gets the rule as it stood in the latest tick, and the record that the observer had of any subject before
+    /// it. If the map has been restored since, that is the record after it.
     pub fn with_latest_sight<T>(
         &self,
         world: &World,
         slot: MapSlot,
-        pair: Pair,
-        read: impl FnOnce(Sight, Option<Sighting>) -> T,
+        observer: Row,
+        read: impl FnOnce(Sight, &dyn Fn(Row) -> Option<Sighting>) -> T,
     ) -> T {
         let map = world.map(slot);
         let stage = self.thread_pool.stage().read();
@@ -299,8 +301,11 @@ impl Ticker {
             restored.read_fights(world, map);
             &restored
         });
-        let changed = sight.journal.iter().find(|entry| entry.0 == pair).map(|&(_, before, _)| before);
-        let before = changed.unwrap_or_else(|| map.sightings.get(&pair).copied());
-        read(sight.rule(world, map, world.tick - 1), before)
+        let changes = Vec::from_iter(sight.journal.iter().filter(|entry| entry.0.0 == observer));
+        let before = |subject| match changes.iter().find(|entry| entry.0.1 == subject) {
+            Some(&&(_, before, _)) => before,
+            None => map.sightings.get(&(observer, subject)).copied(),
+        };
+        read(sight.rule(world, map, world.tick - 1), &before)
     }
 }

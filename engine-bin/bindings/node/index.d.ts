@@ -243,7 +243,7 @@ export class Engine {
   /** The corners after `from`, with as many numbers as that has, or null if there is no route. */
   route<P extends Place>(map: MapId, from: P, to: Place): (P extends Point ? Point : Point3)[] | null;
   /** Why a monster had or had not spotted the subject in the latest tick, or a player's client did or did not know it. */
-  explain(observer: EntityId, subject: EntityId): { verdict: boolean; findings: { rule: Rule; holds: boolean; detail: string }[] };
+  explain(observer: EntityId, subject: EntityId): { verdict: boolean; findings: { rule: Rule; holds: boolean; decides: boolean; detail: string }[] };
 
   /** The nearest on the ground that `accept` takes, as of the latest tick. */
   nearest(map: MapId, to: Point, accept?: (entity: Entity) => boolean): Entity | null;

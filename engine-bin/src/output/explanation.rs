@@ -10,8 +10,14 @@ pub fn question(explanation: &Explanation) -> &'static str {
     }
 }
 
+/// In capitals, if the verdict hangs on it.
 pub fn answer(finding: &Finding) -> &'static str {
-    if finding.holds { "yes" } else { "NO" }
+    match (finding.holds, finding.decides) {
+        (true, true) => "YES",
+        (true, false) => "yes",
+        (false, true) => "NO",
+        (false, false) => "no",
+    }
 }
 
 /// What stands between the two names.

@@ -2,6 +2,7 @@
 
 mod account;
 mod event;
+mod event_lines;
 pub mod explanation;
 mod frames;
 mod positions;
@@ -9,7 +10,8 @@ mod sink;
 mod times;
 
 pub use account::Account;
-pub use event::{Event, events, events_beside_frames, write_events};
+pub use event::{Event, events};
+pub use event_lines::{events_beside_frames, write_events};
 pub use frames::write_frames;
 pub use positions::PositionLog;
 pub use sink::{Sink, check_outputs, is_standard_output};

@@ -47,45 +47,46 @@ impl Session {
         let asking = Asking::new(&self.engine);
         let answer = asking.ask(query.verb.call, arguments.iter().cloned());
         let mut beside = None;
-        let value =
-            match answer.expect("the arguments were read by the question's own fields").map_err(refusal)? {
-                Answer::Flag(flag) => flag.into(),
-                Answer::Whole(whole) => whole.into(),
-                Answer::Bytes(bytes) => bytes.into(),
-                Answer::Info(info) => self.describe_info(&info),
-                Answer::Why(explanation) => {
-                    beside = Some(("verdict", explanation.verdict.into()));
-                    let findings = explanation.findings.iter();
-                    findings
-                        .map(|it| json!({ "rule": it.rule.name(), "holds": it.holds, "detail": it.detail }))
+        let value = match answer
+            .expect("the arguments were read by the question's own fields")
+            .map_err(refusal)?
+        {
+            Answer::Flag(flag) => flag.into(),
+            Answer::Whole(whole) => whole.into(),
+            Answer::Bytes(bytes) => bytes.into(),
+            Answer::Info(info) => self.describe_info(&info),
+            Answer::Why(explanation) => {
+                beside = Some(("verdict", explanation.verdict.into()));
+                let findings = explanation.findings.iter();
+                findings
+                        .map(|it| json!({ "rule": it.rule.name(), "holds": it.holds, "decides": it.decides, "detail": it.detail }))
                         .collect()
+            }
+            Answer::Number(None) | Answer::Route(None) => Value::Null,
+            Answer::Number(Some(number)) => exact(number),
+            Answer::Spot(spot) => describe_spot(spot),
+            Answer::Places(places) | Answer::Route(Some(places)) => {
+                let numbers = if self.has_heights(&arguments)? { 3 } else { 2 };
+                places.iter().map(|place| json!(place.map(exact)[..numbers])).collect()
+            }
+            Answer::Areas(areas) => areas.iter().map(|area| json!(area.map(exact))).collect(),
+            Answer::OneEntity(entity) => self.describe_all(entity.as_slice()),
+            Answer::Ranked(entities) => self.describe_all(&entities),
+            Answer::Entities(mut entities) => {
+                entities.sort_by_cached_key(|entity| names.of(entity.tag));
+                if query.verb.name == "view_of" {
+                    let parent = |child: &Entity| asking.latest().get(child.parent?.id());
+                    entities
+                        .sort_by_cached_key(|&entity| std::iter::successors(Some(entity), parent).count());
                 }
-                Answer::Number(None) | Answer::Route(None) => Value::Null,
-                Answer::Number(Some(number)) => exact(number),
-                Answer::Spot(spot) => describe_spot(spot),
-                Answer::Places(places) | Answer::Route(Some(places)) => {
-                    let numbers = if self.has_heights(&arguments)? { 3 } else { 2 };
-                    places.iter().map(|place| json!(place.map(exact)[..numbers])).collect()
-                }
-                Answer::Areas(areas) => areas.iter().map(|area| json!(area.map(exact))).collect(),
-                Answer::OneEntity(entity) => self.describe_all(entity.as_slice()),
-                Answer::Ranked(entities) => self.describe_all(&entities),
-                Answer::Entities(mut entities) => {
-                    entities.sort_by_cached_key(|entity| names.of(entity.tag));
-                    if query.verb.name == "view_of" {
-                        let parent = |child: &Entity| asking.latest().get(child.parent?.id());
-                        entities.sort_by_cached_key(|&entity| {
-                            std::iter::successors(Some(entity), parent).count()
-                        });
-                    }
-                    self.describe_all(&entities)
-                }
-                Answer::Legs(legs) => legs.iter().map(|leg| self.describe_leg(leg)).collect(),
-                Answer::Threats(threats) => threats
-                    .iter()
-                    .map(|(it, threat)| json!({ "name": names.of(it.tag()), "threat": threat }))
-                    .collect(),
-            };
+                self.describe_all(&entities)
+            }
+            Answer::Legs(legs) => legs.iter().map(|leg| self.describe_leg(leg)).collect(),
+            Answer::Threats(threats) => threats
+                .iter()
+                .map(|(it, threat)| json!({ "name": names.of(it.tag()), "threat": threat }))
+                .collect(),
+        };
         let mut keys = vec![(query.verb.answer_key.expect("a query has one"), value)];
         keys.extend(beside);
         if let ("goal_of", [Some(Argument::Entity(id))]) = (query.verb.name, &arguments[..]) {

@@ -182,8 +182,10 @@ pub unsafe extern "C" fn ng_explain(
         answer(engine, ("text", text), |Host { engine: it, explanation, .. }| {
             let found = it.explain(it.entity_id(observer), it.entity_id(subject))?;
             let word = |holds| if holds { "yes" } else { "no" };
-            let lines =
-                found.findings.iter().map(|it| format!("{} {}: {}\n", word(it.holds), it.rule, it.detail));
+            let lines = found.findings.iter().map(|it| {
+                let weight = if it.decides { " (this decides)" } else { "" };
+                format!("{} {}: {}{weight}\n", word(it.holds), it.rule, it.detail)
+            });
             *explanation = c_text(&format!("{}verdict: {}\n", String::from_iter(lines), word(found.verdict)));
             Ok(explanation.as_ptr())
         })

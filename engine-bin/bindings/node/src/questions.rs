@@ -150,7 +150,7 @@ impl Engine {
             let findings = found
                 .findings
                 .iter()
-                .map(|it| json!({ "rule": it.rule.name(), "holds": it.holds, "detail": it.detail }));
+                .map(|it| json!({ "rule": it.rule.name(), "holds": it.holds, "decides": it.decides, "detail": it.detail }));
             Ok(json!({ "verdict": found.verdict, "findings": Value::from_iter(findings) }))
         })
     }

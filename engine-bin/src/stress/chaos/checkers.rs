@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, Snapshot, Tick};
+use ninegrid::{Alert, AlertKind, Counters, Engine, Entity, EntityId, ErrorKind, Rule, Snapshot, Tick};
 
 use super::Finding;
 use super::client::Clients;
@@ -219,12 +219,42 @@ impl Checkers {
         };
         let live = self.clients.known.contains_key(&pair) || self.spotted.contains(&pair);
         require!(
-            explanation.verdict == live
-                && explanation.findings.iter().all(|it| it.rule != ninegrid::Rule::Kept),
+            explanation.verdict == live && explanation.findings.iter().all(|it| it.rule != Rule::Kept),
             "explain: for {pair:?} the events say {live}, against {explanation:?}"
         );
+        let findings = &explanation.findings;
+        let bears = |it: &&ninegrid::Finding| ![Rule::State, Rule::Rest].contains(&it.rule);
+        require!(
+            live || findings.iter().any(|it| it.decides) || findings.iter().filter(bears).all(|it| it.holds),
+            "explain: for {pair:?} nothing decides in {explanation:?}"
+        );
+        // The lists take long to make.
+        let is_limited = findings.iter().any(|it| [Rule::Crowd, Rule::CreateLimit].contains(&it.rule));
+        if snapshot.tick().is_multiple_of(if is_limited { 4 } else { 64 }) {
+            check_left_out(pair, findings, engine)?;
+        }
         Ok(())
     }
+}
+
+/// The replay page's lists of who is left out agree with the findings.
+fn check_left_out(
+    pair @ (observer, subject): Pair,
+    findings: &[ninegrid::Finding],
+    engine: &Engine,
+) -> Result<(), Finding> {
+    let failed = |error| format!("explain: {error}");
+    let map = engine.entity_info(observer).map_err(failed)?.map;
+    let limited = engine.limited(map, &mut { usize::MAX }).map_err(failed)?;
+    let lists = limited.into_iter().find(|it| it.observer.id() == observer).and_then(|it| it.left_out);
+    for (list, rule) in lists.unwrap_or_default().iter().zip([Rule::Crowd, Rule::CreateLimit]) {
+        require!(
+            list.iter().any(|it| it.id() == subject)
+                == findings.iter().any(|it| it.rule == rule && !it.holds),
+            "explain: for {pair:?} the list of those left out by {rule} disagrees with {findings:?}"
+        );
+    }
+    Ok(())
 }
 
 /// Nobody walks into a wall, off the map or faster than its speed, or moves unannounced. A follower has the
