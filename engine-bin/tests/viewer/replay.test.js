@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { find, folder, go, open, picture, shows, tickOf } from "./browser.js";
+import { find, folder, frame, go, open, picture, shows, tickOf } from "./browser.js";
 
 test("it plays, pauses, steps and scrubs", async (t) => {
   const page = await open(t, "../../scenarios/camp.toml");
@@ -35,10 +35,14 @@ test("layers, panning and zooming change the picture", async (t) => {
   assert.equal(pictures.add(await picture(page)).size, 8);
 });
 
-test("an event jumps to its tick and place, where a click selects", async (t) => {
+test("an event jumps to its tick, place and pair, and leaves the space bar to play", async (t) => {
   const page = await open(t, "../../scenarios/pack.toml");
   await page.click("#events button:has-text('runt engaged hunter')");
   assert.equal(await tickOf(page), 61);
+  await shows(page, "#verdict", "runt has spotted hunter");
+  await page.keyboard.press("Space");
+  await shows(page, "#play", "Pause");
+  await page.click("#events button:has-text('runt engaged hunter')");
   await page.click("#world");
   await shows(page, "#details", "runt (monster)");
   await shows(page, "#details", "chases hunter");
@@ -106,6 +110,8 @@ test("heights, barriers, triggers, riders and suspicion are drawn, and are in th
   assert.notEqual(await picture(page), all);
   assert.match(page.url(), /z=-14/);
   await page.click("#events button:has-text('trap was entered by knight')");
+  await shows(page, "#verdict", "trap holds knight");
+  await find(page, "knight");
   await shows(page, "#details", "inside trap");
 });
 
@@ -180,4 +186,48 @@ test("clicks go through a pile, a shaky one keeps following, and a search change
   await page.fill("#floor", "0");
   await find(page, "tower");
   await shows(page, "#heights", "z 30");
+});
+
+test("on stairs, the one who is chased is shown and can be picked", async (t) => {
+  const file = join(folder, "stairs.toml");
+  const people = '[[monster]]\nname = "imp"\nat = [20, 25]\nchase = true\nspeed = 0\n[[player]]\nname = "ada"\nat = [25, 25]\nz = 1\n';
+  writeFileSync(file, `ticks = 3\n[[map]]\nname = "m"\nsize = [50, 50]\n${people}`);
+  const page = await open(t, file);
+  await go(page, "tick=3&z=0");
+  await find(page, "imp");
+  await frame(page);
+  const scale = await page.evaluate(() => {
+    const recording = new Recording(JSON.parse(document.getElementById("recording").textContent));
+    const [piece, { reach }] = [recording.data.maps[0].pieceSizes[1], recording.figure(recording.named("imp", 2), 2)];
+    const { clientWidth: width, clientHeight: height } = document.getElementById("world");
+    return Math.max(height / Math.max(3.4 * piece, 2.4 * reach), Math.min(0.92 * width, 0.86 * height) / 50);
+  });
+  const { width, height } = await page.locator("#world").boundingBox();
+  await page.click("#world", { position: { x: width / 2 + 5 * scale, y: height / 2 } });
+  await shows(page, "#verdict", "imp has spotted ada");
+  await shows(page, "#heights", "z 0");
+  assert.doesNotMatch(await page.textContent("#legend"), /faint/);
+});
+
+test("the busiest ticks, places and clients are listed, and lead there", async (t) => {
+  const file = join(folder, "raid.toml");
+  const rats = '[[command]]\ntick = 30\ndo = "spawn_monster"\nname = "rat"\nat = [80, 20]\n';
+  const swarm = Array.from({ length: 40 }, (_, rat) => rats.replace('"rat"', `"rat${rat}"`)).join("");
+  const players = '[[player]]\nname = "ada"\nat = [81, 21]\n[[player]]\nname = "bo"\nat = [5, 90]\n';
+  writeFileSync(file, `ticks = 60\n[[map]]\nname = "m"\nsize = [100, 100]\nview_radius = 20\n${players}${swarm}`);
+  const page = await open(t, file);
+  const cold = await picture(page);
+  await page.keyboard.press("6");
+  assert.notEqual(await picture(page), cold);
+  await shows(page, "#legend", "heat");
+  assert.equal(await page.locator("#busiest-ticks button").count(), 5);
+  assert.match(await page.textContent("#busiest-places button"), /^(79|80)[.\d]*, (19|20)[.\d]*: 40$/);
+  await page.click("#busiest-clients button:has-text('ada: 40, and 40 of those in tick 30')");
+  await shows(page, "#details", "ada (player)");
+  assert.equal(await tickOf(page), 30);
+  await shows(page, "#count", "80 events");
+  await shows(page, "#time", / ms$/);
+  const { width } = await page.locator("#strip").boundingBox();
+  await page.click("#strip", { position: { x: width * 10.5 / 60, y: 5 } });
+  assert.equal(await tickOf(page), 11);
 });

@@ -50,7 +50,9 @@ test("the findings are those of explain", async (t) => {
   for (const tick of [7, 15, 22]) {
     for (const [observer, subject] of NAMES.flatMap((one) => NAMES.filter((other) => other !== one).map((other) => [one, other]))) {
       await go(page, `tick=${tick}&select=${observer}&subject=${subject}`);
-      assert.deepEqual(await why(page), explained(ninegrid("explain", WORLD, "--tick", `${tick}`, observer, subject)));
+      const [question, ...rest] = explained(ninegrid("explain", WORLD, "--tick", `${tick}`, observer, subject));
+      const decides = (line) => /^(YES|NO) /.test(line);
+      assert.deepEqual(await why(page), [question, ...rest.filter(decides), ...rest.filter((line) => !decides(line))]);
     }
   }
 });
@@ -216,4 +218,67 @@ test("a large world has findings for neutrals, hunters, those seen from afar, an
     return [alerts.length > 100, alerts.filter(({ observer, subject, tick }) => !recording.explanation(observer, subject, tick)).length];
   });
   assert.deepEqual(missing, [true, 0]);
+});
+
+/** Each pair whose verdict, in any tick, is not what the panel's lists have; and how many were looked at. */
+const disagreements = (page) => page.evaluate(() => {
+  const recording = new Recording(JSON.parse(document.getElementById("recording").textContent));
+  const { ticks, findings, entities, firstTick } = recording.data;
+  const wrong = [];
+  let count = 0;
+  for (let tick = 0; tick < ticks; tick++) {
+    for (const [observer, subject] of Object.entries(findings).flatMap(([one, others]) => Object.keys(others).map((other) => [+one, +other]))) {
+      const explanation = recording.explanation(observer, subject, tick);
+      if (!explanation) continue;
+      count++;
+      let agrees = recording.subjectsOf(observer, tick).includes(subject) === !explanation.verdict.includes("not");
+      for (const limit of ["crowd", "create_limit"]) {
+        const { count: all, nearest } = recording.leftOutBy(observer, tick, limit);
+        const isLeftOut = explanation.findings.some(([holds, rule]) => holds === "NO" && rule === limit);
+        agrees &&= nearest.includes(subject) === isLeftOut || (isLeftOut && all > nearest.length);
+      }
+      if (!agrees) wrong.push(`${firstTick + tick} ${entities[observer][0]} ${entities[subject][0]}`);
+    }
+  }
+  return { wrong, count };
+});
+
+test("in every tick the panel's lists agree with the verdicts, after a resend too", async (t) => {
+  for (const world of ["../frozen/0.2/raid.toml", "team.toml", WORLD]) {
+    const { wrong, count } = await disagreements(await open(t, world));
+    assert.deepEqual(wrong, [], world);
+    assert.ok(count > 100, world);
+  }
+});
+
+test("a crowd's outcasts are counted, and the nearest named", async (t) => {
+  const file = join(folder, "throng.toml");
+  writeFileSync(file, 'ticks = 3\n[[map]]\nname = "m"\nsize = [9, 9]\nview_limit = 20\n[[player]]\nname = "p"\ncount = 300\narea = [0, 0, 9, 9]\n');
+  const page = await open(t, file);
+  await find(page, "p-150");
+  await shows(page, "#details", "leaves out, in a crowd: 279, of which the nearest are p-");
+});
+
+test("a subject that logs in again is followed, and a suspicion from before a save is known", async (t) => {
+  const [file, save] = [join(folder, "again.toml"), join(folder, "again.save")];
+  const again = '[[command]]\ntick = 8\ndo = "despawn"\nname = "ada"\n[[command]]\ntick = 9\ndo = "spawn_player"\nname = "ada"\nat = [2, 2]\n';
+  const people = '[[monster]]\nname = "imp"\nat = [1, 1]\nnotice_time = 5\n[[player]]\nname = "ada"\nat = [2, 2]\n';
+  writeFileSync(file, `ticks = 12\n[[map]]\nname = "m"\nsize = [9, 9]\n${people}${again}`);
+  ninegrid("run", file, "--ticks", "3", "--save", save);
+  const page = await open(t, file, "--resume", save);
+  await go(page, "tick=4&select=imp&subject=ada");
+  await shows(page, "#details", "suspects ada");
+  await page.keyboard.press("End");
+  await shows(page, "#clock", "0.60 s");
+  await shows(page, "#verdict", "imp has not spotted ada");
+});
+
+test("the rows that decided come first, and are in view on a small screen", async (t) => {
+  const page = await open(t, "../../scenarios/stealth.toml");
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await go(page, "tick=150&select=warden&subject=thief");
+  const answers = await page.locator("#why tr td:first-child").allTextContents();
+  assert.match(answers.join(" "), /^(NO )+(yes ?)+$/);
+  const [panel, row] = await Promise.all(["#selection", "#why .decides"].map((it) => page.locator(it).last().boundingBox()));
+  assert.ok(row.y + row.height <= panel.y + panel.height);
 });

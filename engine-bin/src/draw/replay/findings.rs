@@ -6,7 +6,7 @@ use std::fmt::Write;
 use ninegrid::{Engine, Entity, EntityDef, EntityId, EntityKind, Explanation, Result, Tick, Value};
 use serde::Serialize;
 
-use super::timeline::{Moment, Table, Timeline};
+use super::timeline::{Moment, Table};
 use crate::output::explanation::{answer, question, verdict};
 
 const MOST_BYTES: usize = 12_000_000;
@@ -32,8 +32,6 @@ pub struct Findings {
     forms: Table<String>,
     /// By observer and then by subject.
     findings: BTreeMap<u32, BTreeMap<u32, Vec<Row>>>,
-    /// 1 in the ticks in which no close pair was left out.
-    has_all_close: Timeline,
     #[serde(skip)]
     bytes: usize,
 }
@@ -84,12 +82,12 @@ fn form_and_numbers(observer: EntityKind, explanation: &Explanation) -> (String,
     (form + rest, numbers)
 }
 
-/// The nearest for their observer's radius come first, and sight before view. Also says if those are all.
+/// The nearest for their observer's radius come first, and sight before view.
 fn close_pairs(
     engine: &Engine,
     (entities, reaches): (&[Entity], &Reaches),
     most: usize,
-) -> Result<(Vec<[Entity; 2]>, bool)> {
+) -> Result<Vec<[Entity; 2]>> {
     let key = |entity: &Entity| (entity.map.to_bits(), entity.position[0]);
     let mut everyone = entities.to_vec();
     everyone
@@ -124,11 +122,10 @@ fn close_pairs(
             tries -= 1;
         }
     }
-    let are_all = tries > 0 && pairs.len() <= most;
     if pairs.len() > most {
         pairs.select_nth_unstable_by(most, |a, b| a.0.total_cmp(&b.0));
     }
-    Ok((pairs.into_iter().take(most).map(|(_, pair)| pair).collect(), are_all))
+    Ok(pairs.into_iter().take(most).map(|(_, pair)| pair).collect())
 }
 
 fn view_reach(engine: &Engine, player: &Entity) -> Result<f32> {
@@ -151,20 +148,14 @@ impl Findings {
         let share = (MOST_BYTES.saturating_sub(self.bytes) / BYTES_A_ROW) as u64 / ticks_left.max(1);
         let (most, is_small) =
             ((share as usize).clamp(*PAIRS_A_TICK.start(), *PAIRS_A_TICK.end()), entities.len() <= SMALL);
-        let (pairs, are_all) = if is_small {
-            (
-                entities
-                    .iter()
-                    .flat_map(|&observer| entities.iter().map(move |&subject| [observer, subject]))
-                    .collect(),
-                true,
-            )
+        let mut pairs = Vec::new();
+        if is_small {
+            for &observer in entities {
+                pairs.extend(entities.iter().map(|&subject| [observer, subject]));
+            }
         } else if self.bytes < MOST_BYTES {
-            close_pairs(engine, (entities, reaches), most)?
-        } else {
-            (Vec::new(), false)
-        };
-        self.has_all_close.set(now, &[are_all.into()]);
+            pairs = close_pairs(engine, (entities, reaches), most)?;
+        }
         // Whoever reads an alert will ask why.
         let snapshot = tick.snapshot();
         let alerted = tick.alerts().filter_map(|alert| {

@@ -5,15 +5,17 @@
 
 mod entities;
 mod findings;
+mod limits;
+mod load;
 mod maps;
+mod pairs;
 mod timeline;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use ninegrid::{EntityKind, Result, Snapshot, Tick};
+use ninegrid::{Result, Snapshot, Tick};
 use serde::Serialize;
 
 use crate::output::events;
@@ -21,13 +23,16 @@ use crate::session::Session;
 use crate::text::xml_escaped;
 use entities::Entities;
 use findings::Findings;
+use limits::Limits;
+use load::Load;
 use maps::Maps;
+use pairs::{FORGETS, LivePairs};
 use timeline::{Moment, Table};
 
 /// The recording stops when it holds about this much, besides the findings of close pairs.
 const MOST_MEGABYTES: usize = 60;
 const BYTES_PER_NUMBER: usize = 7;
-const ENDS: [&str; 5] = ["lost", "disappear", "dismissed", "exited", "disengaged"];
+const ENDS: [&str; 6] = ["lost", "disappear", "dismissed", "exited", "disengaged", FORGETS];
 
 const PAGE: &str = include_str!("../viewer/page.html");
 const STYLE: &str = include_str!("../viewer/page.css");
@@ -40,6 +45,7 @@ const SCRIPT: &str = concat!(
     include_str!("../viewer/paint.js"),
     include_str!("../viewer/details.js"),
     include_str!("../viewer/events.js"),
+    include_str!("../viewer/busy.js"),
     include_str!("../viewer/search.js"),
     include_str!("../viewer/link.js"),
     include_str!("../viewer/app.js"),
@@ -71,6 +77,10 @@ pub struct Recorder {
     entities: Entities,
     #[serde(flatten)]
     findings: Findings,
+    #[serde(flatten)]
+    limits: Limits,
+    #[serde(flatten)]
+    load: Load,
     events: Vec<i32>,
     #[serde(skip)]
     last_tick: u64,
@@ -78,9 +88,10 @@ pub struct Recorder {
     only_map: Option<String>,
     #[serde(skip)]
     numbers: usize,
-    /// Until the recording starts: the live pairs by tags, each with the event that began it.
     #[serde(skip)]
-    live: BTreeMap<(u64, u64), &'static str>,
+    pairs: LivePairs,
+    #[serde(skip)]
+    map_count: usize,
 }
 
 impl Recorder {
@@ -97,16 +108,6 @@ impl Recorder {
             ..Self::default()
         };
         let saved = session.engine.snapshots().latest();
-        for observer in saved.entities() {
-            let pairs = |subjects: &mut dyn Iterator<Item = ninegrid::Entity>, begin| {
-                Vec::from_iter(subjects.map(|subject| ((observer.tag, subject.tag), begin)))
-            };
-            recorder.live.extend(match observer.kind {
-                EntityKind::Player => pairs(&mut saved.view_of(observer.id)?, "appear"),
-                EntityKind::Monster => pairs(&mut saved.spotted_by(observer.id)?, "spotted"),
-                _ => pairs(&mut saved.spotted_by(observer.id)?, "entered"),
-            });
-        }
         if saved.tick() > 0 {
             recorder.lead_in(&saved, session)?;
         }
@@ -121,7 +122,6 @@ impl Recorder {
 
     pub fn record(&mut self, tick: &Tick, session: &Session) -> Result<()> {
         if tick.number() < self.first_tick {
-            self.follow_pairs(tick);
             return self.lead_in(tick.snapshot(), session);
         }
         if self.numbers * BYTES_PER_NUMBER > MOST_MEGABYTES * 1_000_000 || self.ticks >= 1 << 24 {
@@ -136,6 +136,15 @@ impl Recorder {
         for event in events(tick).filter(|event| event.name != "moved") {
             self.record_event(now, event.name, event.observer, event.subject, event.reason);
         }
+        self.pairs.follow(tick);
+        let map_count = session.engine.maps().count();
+        if std::mem::replace(&mut self.map_count, map_count) != map_count || !self.pairs.agrees_with(tick) {
+            self.read_pairs(now, tick.snapshot(), session)?;
+        }
+        let index_of = |tag| self.entities.index_of(tag).filter(|_| self.entities.is_in_sight(tag, false));
+        let kept = session.engine.maps().filter(|&map| self.maps.keeps(map));
+        self.numbers += self.limits.record(now, &session.engine, kept, index_of)?;
+        self.load.record(now, tick, session, index_of);
         entities.retain(|entity| self.maps.keeps(entity.map));
         let (time, index_of) =
             ((now, self.last_tick.saturating_sub(tick.number()) + 1), |tag| self.entities.index_of(tag));
@@ -150,27 +159,18 @@ impl Recorder {
         Ok(())
     }
 
-    fn follow_pairs(&mut self, tick: &Tick) {
-        for (event, pair) in
-            events(tick).filter_map(|event| Some((event.name, (event.observer, event.subject?))))
-        {
-            match event {
-                "spotted" | "appear" | "suspects" | "entered" => _ = self.live.insert(pair, event),
-                "disengaged" => {}
-                _ if ENDS.contains(&event) => _ = self.live.remove(&pair),
-                _ => {}
-            }
+    fn read_pairs(&mut self, now: Moment, snapshot: &Snapshot, session: &Session) -> Result<()> {
+        for ((observer, subject), event) in self.pairs.read(&session.engine, snapshot)? {
+            self.record_event(now, event, observer, Some(subject), None);
         }
+        Ok(())
     }
 
     /// If it is the tick before the first, records it as if all its pairs began in it.
     fn lead_in(&mut self, snapshot: &Snapshot, session: &Session) -> Result<()> {
         if snapshot.tick() + 1 == self.first_tick {
             self.record_world(-1, snapshot, session)?;
-
-            for ((observer, subject), begin) in std::mem::take(&mut self.live) {
-                self.record_event(-1, begin, observer, Some(subject), None);
-            }
+            self.read_pairs(-1, snapshot, session)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 // The controls, and the state they change.
 
 /** @type {[keyof Layers, string][]} */
-const LAYER_NAMES = [["walls", "Walls"], ["pieces", "Pieces"], ["zones", "Zones"], ["groups", "Group rectangles"], ["senses", "Radii, cones, triggers"]];
+const LAYER_NAMES = [["walls", "Walls"], ["pieces", "Pieces"], ["zones", "Zones"], ["groups", "Group rectangles"], ["senses", "Radii, cones, triggers"], ["heat", "Heat"]];
 
 /**
  * Whether the focused control has a use of its own for the key.
@@ -21,6 +21,7 @@ class App {
     this.legend = new Legend();
     this.shadows = new Shadows();
     this.details = new Details(this);
+    this.busy = new Busy(this);
     this.events = new EventList(recording, (event) => this.jumpTo(event));
     this.maps = recording.keptMaps();
     /** @type {ViewState} */
@@ -30,7 +31,7 @@ class App {
       selected: -1,
       subject: -1,
       floor: -1,
-      layers: { walls: true, pieces: true, zones: false, groups: true, senses: true },
+      layers: { walls: true, pieces: true, zones: false, groups: true, senses: true, heat: false },
     };
     /** Those on the map in this tick. @type {Figure[]} */
     this.figures = [];
@@ -95,6 +96,11 @@ class App {
       this.redraw();
     }, (left, top) => this.pick(left, top));
     document.onkeydown = (event) => this.press(event);
+    // What the mouse has clicked would keep the space bar for itself.
+    document.onclick = ({ detail, target }) => {
+      const isControl = target instanceof Element && target.closest("button, summary, [type=checkbox]");
+      if (detail > 0 && isControl) byId("world", HTMLElement).focus();
+    };
     window.onhashchange = () => this.openLink();
   }
 
@@ -198,7 +204,8 @@ class App {
     const { recording, state } = this;
     const asks = state.selected >= 0 && state.subject < 0 && canObserve(recording.figure(state.selected, state.tick));
     const apart = (/** @type {Figure} */ { x, y }) => Math.hypot(this.camera.left(x) - left, this.camera.top(y) - top);
-    const near = this.figures.filter((figure) => isOnFloor(recording, state, figure) && apart(figure) < 16).sort((a, b) => apart(a) - apart(b));
+    const shown = inTheOpen(recording, state, this.figures);
+    const near = this.figures.filter((figure) => shown.has(figure.index) && apart(figure) < 16).sort((a, b) => apart(a) - apart(b));
     const pile = near.filter(({ x, y }) => Math.hypot(x - near[0].x, y - near[0].y) * this.camera.scale < 3).map(({ index }) => index).sort((a, b) => a - b);
     const latest = pile.length > 1 ? pile.indexOf(state.subject < 0 ? state.selected : state.subject) : -1;
     const picked = pile[(latest + 1) % pile.length] ?? -1;
@@ -236,9 +243,22 @@ class App {
   }
 
   /** @param {Happening} event */
-  jumpTo({ tick, observer, reason }) {
+  jumpTo({ tick, observer, subject, reason }) {
+    const { follows } = this;
     this.step(tick - this.state.tick);
+    this.ask(observer, subject);
+    this.follows = follows;
     if (!this.follows) this.centreOn(this.recording.figure(observer, reason === "map" ? tick - 1 : tick), true);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  lookAt(x, y) {
+    this.follows = false;
+    Object.assign(this.camera, { x, y });
+    this.redraw();
   }
 
   /**
@@ -272,12 +292,16 @@ class App {
       this.playing = state.tick + played < ticks - 1 ? { time: now, part: played % 1 } : null;
       this.seek(state.tick + Math.floor(played));
     }
+    // One who logs in again is another entity, of the same name.
+    state.selected = recording.living(state.selected, state.tick);
+    state.subject = recording.living(state.subject, state.tick);
     if (this.follows && state.selected >= 0) this.centreOn(recording.figure(state.selected, state.tick), false);
     this.figures = recording.figuresOn(state.map, state.tick);
     const pen = this.camera.canvas.getContext("2d");
     if (pen) new Painter(pen, this, this.figures).paint();
     this.legend.show();
     this.details.show();
+    this.busy.show();
     this.events.show(state, !!this.playing);
     this.showControls();
     this.showNotices();

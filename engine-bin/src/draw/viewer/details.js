@@ -35,9 +35,7 @@ class Details {
     const { name, kind, x, y, z, facing, target, parent, leader, state, hold, settings } = figure;
     const title = element("h3", {}, `${name} (${kind > MONSTER && canObserve(figure) ? "trigger" : KIND_NAMES[kind]})`);
     if (!recording.isAlive(selected, tick)) {
-      const namesake = recording.named(name, tick);
-      const offer = recording.isAlive(namesake, tick) ? ["; ", button("namesake", () => this.app.choose(namesake), "another of its name"), " is"] : [];
-      return [title, element("p", {}, recording.data.maps.every((it) => it.isKept) ? "not in the world in this tick" : "not in this replay in this tick", ...offer)];
+      return [title, element("p", {}, recording.data.maps.every((it) => it.isKept) ? "not in the world in this tick" : "not in this replay in this tick")];
     }
     const home = recording.data.maps[figure.map];
     if (!home?.isKept) return [title, element("p", {}, `on another map${home ? `, ${home.name},` : ""} which this replay leaves out`)];
@@ -47,8 +45,6 @@ class Details {
     const observers = (kind, suspected) => around.filter((other) => other.kind === kind && recording.subjectsOf(other.index, tick, suspected).includes(selected)).map(({ index }) => index);
     const place = `at ${+x.toFixed(2)}, ${+y.toFixed(2)}${z ? `, z ${+z.toFixed(2)}` : ""}${settings.fov === undefined ? "" : `, facing ${facing}°`}`;
     const elsewhere = figure.map === map ? [] : [element("p", { "data-key": "away", class: "away" }, `on another map: ${home.name}. `, button("go", () => this.app.goToSelected(), "Go there (G)"))];
-    // What a team sees may be far from this member.
-    const atLeast = isOn(recording.data.hasAllClose, tick) && !settings.team ? ":" : ", at least:";
     const threat = recording.threatOf(selected, tick);
     const doing = [settings.chase || state !== "idle" ? state : "", hold].filter(Boolean).join(", and ");
     return [
@@ -57,8 +53,8 @@ class Details {
       element("p", {}, place),
       ...(doing ? [element("p", { "data-key": "state" }, `is ${doing}`)] : []),
       ...this.list(["client knows", "has spotted", "holds"][kind], recording.subjectsOf(selected, tick), true, canObserve(figure)),
-      ...this.list(`leaves out, in a crowd${atLeast}`, recording.leftOutBy(selected, tick, "crowd"), true),
-      ...this.list(`creates that wait${atLeast}`, recording.leftOutBy(selected, tick, "create_limit"), true),
+      ...this.leftOut("leaves out, in a crowd", "crowd"),
+      ...(kind === PLAYER ? this.leftOut("creates that wait", "create_limit") : []),
       ...this.list(`in team ${settings.team} with`, teammatesOf(figure, around).map(({ index }) => index), true),
       ...this.list("has threat on", [...threat.keys()], true, false, (index) => ` (${+(threat.get(index) ?? 0).toPrecision(6)})`),
       ...this.list("suspects", recording.subjectsOf(selected, tick, true), true),
@@ -72,6 +68,18 @@ class Details {
       ...this.list("seen by", observers(PLAYER), false, kind !== PLAYER),
       this.settings(figure),
     ];
+  }
+
+  /**
+   * @param {string} label
+   * @param {"crowd" | "create_limit"} limit
+   */
+  leftOut(label, limit) {
+    const { recording, state: { selected, tick } } = this.app;
+    const { count, nearest } = recording.leftOutBy(selected, tick, limit);
+    if (count === nearest.length) return this.list(`${label}:`, nearest, true);
+    if (nearest.length > 0) return this.list(`${label}: ${count}, of which the nearest are`, nearest, true);
+    return [element("p", { "data-key": label }, `${label}: ${count < 0 ? "not known, as too many are at a limit in this tick" : count}`)];
   }
 
   /**
@@ -121,7 +129,8 @@ class Details {
       }, "Copy");
       return [element("p", {}, "The replay has no findings for this pair in this tick. This gives them:"), element("code", { id: "command" }, command), element("p", {}, copy, " ", swap)];
     }
-    const rows = explanation.findings.map(([holds, rule, detail]) => element("tr", { class: holds }, element("td", {}, holds), element("th", {}, rule), element("td", {}, detail)));
+    const decides = (/** @type {string[]} */ [holds]) => +(holds === holds.toUpperCase());
+    const rows = explanation.findings.sort((a, b) => decides(b) - decides(a)).map(([holds, rule, detail]) => element("tr", decides([holds]) ? { class: "decides" } : { class: "" }, element("td", {}, holds), element("th", {}, rule), element("td", {}, detail)));
     return [
       element("h3", { id: "verdict" }, `${pair[0].name} ${explanation.verdict} ${pair[1].name}`),
       element("p", {}, `${explanation.question} `, swap),

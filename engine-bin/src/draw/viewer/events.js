@@ -6,7 +6,7 @@ const EVENTS_AROUND = 40;
 /** What stands between the observer and the subject, where that is not the event's name. @type {Record<string, string | undefined>} */
 const VERBS = {
   appear: "now sees", disappear: "no longer sees", disengaged: "stopped chasing", dismissed: "no longer suspects", entered: "was entered by",
-  exited: "was left by", out_of_reach: "no longer reaches", returning: "set off home",
+  forgets: "no longer has", exited: "was left by", out_of_reach: "no longer reaches", returning: "set off home",
   home: "is home again", arrived: "arrived at its goal", blocked: "has no route to its goal",
 };
 /** @type {Record<string, string | undefined>} */
@@ -54,7 +54,7 @@ class EventList {
       this.listed = [];
       for (let index = 0; index < recording.eventCount; index++) {
         const event = recording.event(index);
-        if (event.tick < 0 || (!withView && event.name.endsWith("appear"))) continue;
+        if (event.tick < 0 || (!withView && ["appear", "disappear", "forgets"].includes(event.name))) continue;
         if (selected < 0 ? this.mapOf(event) === map : event.observer === selected || event.subject === selected) this.listed.push(index);
       }
     }

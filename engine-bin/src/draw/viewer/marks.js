@@ -41,6 +41,7 @@ const MARKS = {
   cell: { label: "group cell", form: "area", stroke: "#5d6979", dash: [5, 5] },
   lit: { label: "with an intruder", form: "area", fill: `${ORANGE}12`, stroke: ORANGE },
   group: { label: "group's posts", form: "area", stroke: GREEN },
+  heat: { label: "heat: events in the whole replay", form: "area", fill: "#ff5533" },
   nine: { label: "its nine pieces", form: "area", fill: `${SKY}0d`, stroke: `${SKY}99` },
   view: { label: "its view", form: "disc", stroke: SKY, width: 2, dash: [2, 5] },
 };

@@ -1,6 +1,6 @@
 // Draws one map in one tick.
 
-/** @typedef {{walls: boolean, pieces: boolean, zones: boolean, groups: boolean, senses: boolean}} Layers */
+/** @typedef {{walls: boolean, pieces: boolean, zones: boolean, groups: boolean, senses: boolean, heat: boolean}} Layers */
 /** @typedef {{map: number, tick: number, selected: number, subject: number, floor: number, layers: Layers}} ViewState -1 is nobody, or all floors. */
 
 /** With more than this on screen, names or radii would only be clutter. */
@@ -18,13 +18,30 @@ function isOnFloor(recording, { map, floor }, { z }) {
   return (floor === 0 || floors[floor][0] <= z) && z < (floors[floor + 1]?.[0] ?? Infinity);
 }
 
+/**
+ * Those on the chosen floor, and whoever they fight or are asked about with, who may be a step above or below.
+ * @param {Recording} recording
+ * @param {ViewState} state
+ * @param {Figure[]} figures
+ */
+function inTheOpen(recording, state, figures) {
+  const onFloor = new Set(figures.filter((figure) => isOnFloor(recording, state, figure)).map(({ index }) => index));
+  const shown = new Set(onFloor);
+  for (const [one, other] of [[state.selected, state.subject], ...figures.map(({ index, target }) => [index, target])]) {
+    if (onFloor.has(one) || onFloor.has(other)) shown.add(one).add(other);
+  }
+  return shown;
+}
+
 class Painter {
   /**
    * @param {CanvasRenderingContext2D} pen
-   * @param {{camera: Camera, recording: Recording, state: ViewState, legend: Legend, shadows: Shadows}} app
+   * @param {{camera: Camera, recording: Recording, state: ViewState, legend: Legend, shadows: Shadows, busy: Busy}} app
    * @param {Figure[]} figures Those on the map.
    */
-  constructor(pen, { camera, recording, state, legend, shadows }, figures) {
+  constructor(pen, { camera, recording, state, legend, shadows, busy }, figures) {
+    this.busy = busy;
+    this.inTheOpen = inTheOpen(recording, state, figures);
     this.pen = pen;
     this.camera = camera;
     this.recording = recording;
@@ -58,6 +75,7 @@ class Painter {
     pen.beginPath();
     this.rect(map.bounds);
     pen.clip();
+    if (layers.heat) this.heat();
     if (layers.groups) this.groups();
     if (layers.senses && monsters.length <= MOST_SENSES) this.senses(monsters, alerted);
     if (layers.senses) figures.forEach((figure) => this.trigger(figure));
@@ -67,7 +85,7 @@ class Painter {
     figures.filter(({ index }) => figures.length <= MOST_SENSES || index === this.state.selected).forEach((figure) => this.route(figure));
     monsters.forEach((monster) => this.links(monster));
     this.markers(shown, alerted);
-    this.names(shown.filter((figure) => isOnFloor(recording, this.state, figure)));
+    this.names(shown.filter(({ index }) => this.inTheOpen.has(index)));
   }
 
   /** @param {Rect} rect */
@@ -181,6 +199,13 @@ class Painter {
     }
   }
 
+  heat() {
+    const squares = this.busy.squaresOf(this.state.map);
+    for (const { rect, events } of squares) {
+      this.draw("heat", () => this.rect(rect), { alpha: 0.08 + 0.72 * Math.sqrt(events / squares[0].events) });
+    }
+  }
+
   groups() {
     const groups = this.current(this.map.groups);
     // Many cells overlap, so they fade as they get more.
@@ -195,7 +220,7 @@ class Painter {
 
   /** @param {Figure} figure */
   opacity(figure) {
-    if (isOnFloor(this.recording, this.state, figure) && this.known?.has(figure.index) !== false) return 1;
+    if (this.inTheOpen.has(figure.index) && this.known?.has(figure.index) !== false) return 1;
     this.legend.drawn.add("dimmed");
     return DIMMED;
   }
@@ -288,8 +313,8 @@ class Painter {
       if (figure.settings.hidden) this.stamp("hidden", figure, size * 1.9, alpha);
     }
     if (selected) {
-      recording.leftOutBy(selected.index, tick, "crowd").forEach((index) => this.stamp("leftOut", recording.figure(index, tick), Math.max(3, size)));
-      recording.leftOutBy(selected.index, tick, "create_limit").forEach((index) => this.stamp("waits", recording.figure(index, tick), size + 4));
+      recording.leftOutBy(selected.index, tick, "crowd").nearest.forEach((index) => this.stamp("leftOut", recording.figure(index, tick), Math.max(3, size)));
+      recording.leftOutBy(selected.index, tick, "create_limit").nearest.forEach((index) => this.stamp("waits", recording.figure(index, tick), size + 4));
       teammatesOf(selected, figures).forEach((mate) => this.stamp("teammate", mate, size + 6));
       this.stamp("selected", selected, size + 8);
     }

@@ -45,8 +45,13 @@
  * @property {number[]} events Rows of tick, name, observer, subject and reason; -1 for none. Older pairs begin in tick -1.
  * @property {string[]} forms Explanations with `#` for each number.
  * @property {Record<number, Record<number, FindingRow[] | undefined> | undefined>} findings By observer and subject.
- * @property {Timeline} hasAllClose Whether `findings` has every close pair.
+ * @property {Record<number, LeftOutRow[] | undefined>} leftOut By observer, for the ticks in which it is at a limit.
+ * @property {(number | null)[]} micros How long each tick took.
+ * @property {boolean} isOfHost Whether those are the times of a flight recording's host.
+ * @property {boolean} hasUpdates
+ * @property {Record<number, [all: number, most: number, when: number]>} told What each client was sent, and the most in one tick.
  */
+/** @typedef {[first: number, last: number, crowd: number[], waiting: number[]]} LeftOutRow Each list is a count, or -1 if that is not known, and then the nearest. */
 /** @typedef {{chase?: boolean, fov?: number, near_radius?: number, hidden?: boolean, trigger_radius?: number, trigger_polygon?: number[][], team?: string, view_radius?: number}} Settings */
 /**
  * @typedef {object} Figure An entity in one tick.
@@ -80,7 +85,7 @@ const STATE_NAMES = ["idle", "fighting", "fleeing", "returning"];
 const HOLD_NAMES = ["", "rooted", "stunned"];
 const EVENT_WIDTH = 5;
 const BEGINS = ["spotted", "appear", "suspects", "entered"];
-const ENDS = ["lost", "disappear", "dismissed", "exited"];
+const ENDS = ["lost", "disappear", "dismissed", "exited", "forgets"];
 /** With more heights than this, a map is cut into so many bands. */
 const MOST_FLOORS = 24;
 
@@ -326,14 +331,27 @@ class Recording {
   }
 
   /**
-   * Those that an observer would have but for a limit, as far as that was recorded.
+   * How many an observer would have but for a limit, or -1 if that is not known; and the nearest of those.
    * @param {number} observer
    * @param {number} tick
    * @param {"crowd" | "create_limit"} limit
    */
   leftOutBy(observer, tick, limit) {
-    const isCrowdedOut = (/** @type {string[]} */ [holds, rule]) => holds === "NO" && rule === limit;
-    return Object.keys(this.data.findings[observer] ?? {}).map(Number).filter((subject) => this.explanation(observer, subject, tick)?.findings.some(isCrowdedOut));
+    const rows = this.data.leftOut[observer] ?? [];
+    const row = rows[countUpTo(rows.length, (at) => rows[at][0], tick) - 1];
+    const [count, ...nearest] = !row || row[1] < tick ? [0] : row[limit === "crowd" ? 2 : 3];
+    return { count, nearest };
+  }
+
+  /**
+   * The entity, or else one of its name that lives in `tick`.
+   * @param {number} index
+   * @param {number} tick
+   */
+  living(index, tick) {
+    if (index < 0 || this.isAlive(index, tick)) return index;
+    const namesake = this.named(this.data.entities[index][0], tick);
+    return this.isAlive(namesake, tick) ? namesake : index;
   }
 }
 
@@ -345,15 +363,6 @@ class Recording {
 function nearestInTime(indexes, lifeOf, tick) {
   const apart = (/** @type {number} */ index) => Math.max(lifeOf(index)[0] - tick, tick - lifeOf(index)[1]);
   return indexes.sort((a, b) => apart(a) - apart(b))[0] ?? -1;
-}
-
-/**
- * Whether a timeline of 0 and 1 is on; it is off before its first row.
- * @param {Timeline} timeline
- * @param {number} tick
- */
-function isOn(timeline, tick) {
-  return timeline[0] <= tick && timeline[rowAt(timeline, 2, tick) + 1] === 1;
 }
 
 /**
