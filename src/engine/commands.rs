@@ -107,7 +107,7 @@ impl Engine {
         in_part: bool,
     ) -> Result<Vec<(usize, Error)>> {
         let up = self.world.config.up;
-        let started = (moves.len() >= 64).then(std::time::Instant::now);
+        let started = (moves.len() >= 64).then(crate::clock::Instant::now);
         let moves = moves.iter().map(|&(entity, to)| (entity, up.level(to.into_pose())));
         let refused = self.sound()?.move_many(moves.clone(), in_part);
         if let Some(recorder) = self.recorder() {

@@ -76,6 +76,7 @@ impl Scan<'_> {
             .filter(|scan_bounds| scan_bounds.is_plain() && self.visitors.wide.is_empty());
         let tries = &mut [Try::default(); HITS];
         found_pairs.allow_for(self.space.places.at().len());
+        // Only x86 needs the four tries inlined. Unoptimised, they would not fit WebAssembly's stack together.
         with_simd!(self.kernel, simd => {
             for (index, &id) in groups.iter().enumerate() {
                 self.prefetch::<M>(cells, &groups[index..]);
@@ -238,7 +239,7 @@ impl Scan<'_> {
         found
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
     fn try_stills<M: Measure, const PLAIN: bool>(
         &self,
         simd: impl Simd,
@@ -312,7 +313,7 @@ impl Scan<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
     fn try_movers<M: Measure, const PLAIN: bool>(
         &self,
         simd: impl Simd,

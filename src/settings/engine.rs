@@ -71,7 +71,7 @@ impl Config {
     }
 
     /// From 1 to 64, the heartbeat included. The second (the default is 2) is the map manager, and any more help those
-    /// two. A tick wakes only as many as it has work for. The events are identical for any number.
+    /// two. A tick wakes only as many as it has work for. The events are identical for any number. On WebAssembly there is only the one.
     pub fn threads(self, threads: u8) -> Self {
         Self { threads, ..self }
     }

@@ -35,8 +35,9 @@ impl Directory {
     #[inline(always)]
     fn get(&self, square @ [x, y]: Square) -> u32 {
         if (x as u32) < self.across[0] {
-            let index = y as u32 as usize * self.across[0] as usize + x as usize;
-            return self.listed.get(index).copied().unwrap_or(0);
+            // A negative `y` gives an index that would not fit 32 bits.
+            let index = u64::from(y as u32) * u64::from(self.across[0]) + x as u64;
+            return self.listed.get(usize::try_from(index).unwrap_or(usize::MAX)).copied().unwrap_or(0);
         }
         self.get_hashed(square)
     }

@@ -3,7 +3,9 @@
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 use parking_lot::{
     MappedRwLockReadGuard, MappedRwLockWriteGuard, Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard,
@@ -102,7 +104,7 @@ impl<'a> Step<'a> {
     /// Puts the time since the last lap down to a phase.
     fn lap(&mut self, phase: impl FnOnce(&mut Timings) -> &mut Duration) -> Duration {
         let now = Instant::now();
-        let took = now - std::mem::replace(&mut self.lap, now);
+        let took = now.duration_since(std::mem::replace(&mut self.lap, now));
         *phase(&mut self.scratch.timings) += took;
         took
     }

@@ -13,7 +13,9 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 use parking_lot::Mutex;
 
@@ -131,7 +133,7 @@ impl Stage {
         if matches!(job, Job::Confirm | Job::Index | Job::Serve(_)) {
             joins = Some((judged, own(Lane::Heartbeat), Job::Settle));
         }
-        let took = step.lap - started;
+        let took = step.lap.duration_since(started);
         work.fetch_add(took.as_nanos() as u64, Relaxed);
         for (_, task) in later.iter_mut() {
             task.chain += took;

@@ -10,11 +10,12 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle, Thread};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 
 use super::stage::{Lane, Stage, Task};
+use crate::clock::Instant;
 use crate::error::{Error, ErrorKind, Result};
 
 const SPIN_WITHIN_TICK: Duration = Duration::from_micros(400);

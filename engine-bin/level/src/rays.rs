@@ -5,7 +5,9 @@
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::builder::build_bvh2;
+use obvhs::bvh2::leaf_collapser::collapse;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::ploc::PlocBuilder;
 use obvhs::ray::Ray;
 
 use crate::mesh::Mesh;
@@ -45,7 +47,18 @@ impl Solid {
         let boxes = Vec::from_iter(mesh.triangles.iter().map(bounds).map(|[low, high]| {
             Aabb::new(low.map(|along| along - pad).into(), high.map(|along| along + pad).into())
         }));
-        Self { tree: build_bvh2(&boxes, BvhBuildParams::fast_build(), &mut Default::default()), mesh }
+        // Step by step, since the crate's one call for this reads a clock, which WebAssembly lacks.
+        let fast = BvhBuildParams::fast_build();
+        let mut tree = PlocBuilder::with_capacity(boxes.len()).build(
+            fast.ploc_search_distance,
+            &boxes,
+            (0..boxes.len() as u32).collect(),
+            fast.sort_precision,
+            fast.search_depth_threshold,
+        );
+        ReinsertionOptimizer::default().run(&mut tree, fast.reinsertion_batch_ratio, None);
+        collapse(&mut tree, fast.max_prims_per_leaf, fast.collapse_traversal_cost);
+        Self { tree, mesh }
     }
 
     fn ray(from: Place, to: Place) -> Ray {
