@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use async_nats::{Client, ConnectOptions};
+use async_nats::ConnectOptions;
 use percent_encoding::percent_decode_str;
 
 /// A broker that has frozen is left after three of these.
 const PING_EVERY: Duration = Duration::from_secs(1);
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Broker")]
 pub struct Address {
     /// The broker, or several of one cluster with commas between; tls:// requires TLS
@@ -59,8 +59,8 @@ pub fn plain_name(name: &str) -> Result<String, &'static str> {
 }
 
 impl Address {
-    pub async fn connect(self) -> Result<Client> {
-        let Self { nats, user, password, token, nkey, creds, tls_ca, tls_cert, tls_key, .. } = self;
+    pub async fn options(&self) -> Result<ConnectOptions> {
+        let Self { nats, user, password, token, nkey, creds, tls_ca, tls_cert, tls_key, .. } = self.clone();
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let in_url =
             nats.iter().find_map(|url| Some((decoded(url.username()?), url.password().map(decoded))));
@@ -71,6 +71,8 @@ impl Address {
         };
         // Requests that were given up on wait here while the broker is away.
         let mut options = ConnectOptions::new().name("ninegrid-realm").client_capacity(128);
+        // By this, `users.conf` keeps the broker's answers from gateways.
+        options = options.custom_inbox_prefix("_INBOX.ninegrid");
         options = options.ping_interval(PING_EVERY).connection_timeout(2 * PING_EVERY);
         options =
             options.reconnect_delay_callback(|attempt| Duration::from_millis(50 * attempt.min(10) as u64));
@@ -90,6 +92,6 @@ impl Address {
                 .await
                 .with_context(|| format!("cannot read {}", file.display()))?;
         }
-        options.connect(nats).await.context("cannot connect to the broker")
+        Ok(options)
     }
 }

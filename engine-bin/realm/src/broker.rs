@@ -11,9 +11,10 @@ use async_nats::jetstream::publish::PublishAck;
 use async_nats::jetstream::response::Response;
 use async_nats::jetstream::stream::{RawMessage, Stream};
 use async_nats::jetstream::{self, ErrorCode};
-use async_nats::{Client, HeaderMap, header};
+use async_nats::{Client, HeaderMap};
+use bytes::Bytes;
 use futures_util::TryStreamExt;
-use ninegrid_cli::text::printable;
+use ninegrid_cli::text::{counted, printable, quoted};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -31,6 +32,15 @@ pub fn described(error: &anyhow::Error) -> String {
     let new =
         |told: String, cause: String| if told.contains(&cause) { told } else { format!("{told}: {cause}") };
     printable(&error.chain().map(ToString::to_string).reduce(new).unwrap_or_default()).into()
+}
+
+/// `last` is the sequence of the latest of them.
+pub fn report_strays(topic: &str, map: &str, count: u64, last: u64) {
+    let strays = counted(count, "message");
+    log::warn!(
+        "map {}: skipped {strays} that no node wrote, up to sequence {last} of the {topic}",
+        quoted(map)
+    );
 }
 
 /// Another has appended to the subject.
@@ -59,12 +69,24 @@ pub struct Broker {
 
 impl Broker {
     pub async fn connect(address: Address) -> Result<Self> {
-        let (realm, client) = (address.realm.clone(), address.connect().await?);
+        let client =
+            address.options().await?.connect(address.nats).await.context("cannot connect to the broker")?;
+        Self::around(client, address.realm)
+    }
+
+    pub fn around(client: Client, realm: String) -> Result<Self> {
         let least = PIECE_BYTES + HEADER_BYTES;
         ensure!(client.max_payload() >= least, "the broker's max_payload must be at least {least}");
         let mut context = jetstream::new(client.clone());
         context.set_timeout(PATIENCE);
         Ok(Self { client, context, realm })
+    }
+
+    pub fn max_payload(&self) -> usize {
+        if cfg!(feature = "_drill") && std::env::var_os("NINEGRID_SMALL_PARTS").is_some() {
+            return 40 << 10;
+        }
+        self.client.max_payload()
     }
 
     /// A name is one token, whatever it holds.
@@ -104,7 +126,13 @@ impl Broker {
     }
 
     /// Returns once the broker has stored it, with its sequence.
-    pub async fn store(&self, topic: &str, name: &str, headers: HeaderMap, payload: Vec<u8>) -> Result<u64> {
+    pub async fn store(
+        &self,
+        topic: &str,
+        name: &str,
+        headers: HeaderMap,
+        payload: impl Into<Bytes>,
+    ) -> Result<u64> {
         let stored = async {
             let answer =
                 in_time(self.client.request_with_headers(self.subject(topic, name), headers, payload.into()));
@@ -146,6 +174,36 @@ impl Broker {
         self.get(topic, json!({ "last_by_subj": self.subject(topic, name) })).await
     }
 
+    /// The latest message that a node wrote.
+    pub async fn last_from_a_node(&self, topic: &str, name: &str) -> Result<Option<Part>> {
+        let Some(last) = self.last(topic, name).await? else { return Ok(None) };
+        if last.is_from_a_node(topic) {
+            return Ok(Some(last));
+        }
+        // A subject can be read only forwards, so ever longer stretches before the strays are.
+        let mut end = last.sequence;
+        let mut span = 16;
+        while end > 1 {
+            let start = end.saturating_sub(span).max(1);
+            let mut after = start - 1;
+            let mut found = None;
+            while let Some(part) = self.next(topic, name, after).await?
+                && part.sequence < end
+            {
+                after = part.sequence;
+                if part.is_from_a_node(topic) {
+                    found = Some(part);
+                }
+            }
+            if found.is_some() {
+                return Ok(found);
+            }
+            end = start;
+            span *= 2;
+        }
+        Ok(None)
+    }
+
     /// Removes the subject's messages below a sequence.
     pub async fn trim(&self, topic: &str, name: &str, below: u64) -> Result<()> {
         // To the broker, a low one means all.
@@ -154,29 +212,5 @@ impl Broker {
                 .await?;
         }
         Ok(())
-    }
-}
-
-/// The right to append to a subject, which lasts until anyone else does.
-pub struct Appender {
-    pub topic: &'static str,
-    /// The sequence of the subject's latest message.
-    pub last: u64,
-}
-
-impl Appender {
-    /// Returns the message's sequence.
-    pub async fn append(
-        &mut self,
-        broker: &Broker,
-        name: &str,
-        mut headers: HeaderMap,
-        part: Vec<u8>,
-    ) -> Result<u64> {
-        if !(cfg!(feature = "_unfenced") && std::env::var_os("NINEGRID_UNFENCED").is_some()) {
-            headers.insert(header::NATS_EXPECTED_LAST_SUBJECT_SEQUENCE, self.last.to_string());
-        }
-        self.last = broker.store(self.topic, name, headers, part).await?;
-        Ok(self.last)
     }
 }

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::broker::{Appender, Broker, in_time};
+use crate::appender::Appender;
+use crate::broker::{Broker, in_time};
 use crate::parts::{Part, headers, split};
 use crate::streams::Limits;
 
@@ -49,7 +50,7 @@ impl History {
             trimmed: None,
         };
         let (Some(first), Some(last)) =
-            (broker.next("events", map, 0).await?, broker.last("events", map).await?)
+            (broker.next("events", map, 0).await?, broker.last_from_a_node("events", map).await?)
         else {
             return Ok(history);
         };
@@ -68,7 +69,7 @@ impl History {
     pub async fn publish(&mut self, broker: &Broker, map: &str, tick: u64, events: &[u8]) -> Result<()> {
         let offset = self.unpublished.filter(|begun| begun.0 == tick).map_or(0, |begun| begun.1);
         let of_tick = headers([("Tick", &tick)]);
-        for (mut headers, part) in split(&of_tick, events, offset, broker.client.max_payload()) {
+        for (mut headers, part) in split(&of_tick, events, offset, broker.max_payload()) {
             self.trim(broker, map).await?;
             let bytes = part.len() as u64 + OVERHEAD;
             self.total += bytes;

@@ -6,7 +6,7 @@
 
 use anyhow::Result;
 
-use crate::broker::Broker;
+use crate::broker::{Broker, report_strays};
 use crate::parts::{Part, headers, now};
 use crate::reader::Reader;
 use crate::shard::{Cursor, Cursors, Input, bundle, unbundle};
@@ -29,7 +29,7 @@ pub struct Inbox {
 
 /// Stores pieces of parcels for a map, in order and in as few messages as fit.
 pub async fn send_pieces(broker: &Broker, map: &str, pieces: &[Vec<u8>]) -> Result<()> {
-    for bundle in bundle(pieces, broker.client.max_payload() - crate::parts::HEADER_BYTES / 2) {
+    for bundle in bundle(pieces, broker.max_payload() - crate::parts::HEADER_BYTES / 2) {
         broker.store("arrivals", map, headers([("Entry", &"pieces")]), bundle).await?;
     }
     Ok(())
@@ -82,6 +82,10 @@ impl Inbox {
         for part in self.arrivals.read(BYTES_A_TICK, self.held.1).await? {
             self.cursors.arrivals = Cursor { sequence: part.sequence, time: part.time };
             let pieces = match part.text("Entry") {
+                _ if !part.is_from_a_node("arrivals") => {
+                    report_strays("arrivals", &self.map, 1, part.sequence);
+                    Vec::new()
+                }
                 Some("barrier") => Vec::new(),
                 Some("pieces") if let Ok(pieces) = unbundle(&part.payload) => pieces,
                 _ => vec![part.payload],

@@ -20,6 +20,9 @@ pub mod reader;
 pub mod sharing;
 pub mod streams;
 
+mod appender;
+pub mod syncing;
+
 pub mod broker;
 
 pub mod address;

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use async_nats::HeaderMap;
 
-use crate::broker::{Appender, Broker, Fenced, PATIENCE};
+use crate::appender::Appender;
+use crate::broker::{Broker, Fenced, PATIENCE};
 use crate::parts::{Joiner, Part, headers, split};
 use crate::reader::Reader;
 use crate::shard::Cursor;
@@ -40,12 +41,8 @@ impl Log {
     /// Fences the owner, who may be alive and win the race a few times.
     pub async fn claim(broker: &Broker, map: &str, node: &str) -> Result<Self> {
         for _ in 0..20 {
-            let mut log = Self::after(
-                broker,
-                map,
-                node,
-                broker.last("log", map).await?.map_or(0, |last| last.sequence),
-            );
+            let last = broker.last_from_a_node("log", map).await?;
+            let mut log = Self::after(broker, map, node, last.map_or(0, |last| last.sequence));
             match log.append("claim", HeaderMap::new(), &[]).await {
                 Err(error) if error.is::<Fenced>() => {}
                 claimed => return claimed.map(|_| log),
@@ -56,7 +53,8 @@ impl Log {
 
     /// Has a damaged map go on from what its log still holds.
     pub async fn resume(broker: &Broker, map: &str) -> Result<()> {
-        let last = broker.last("log", map).await?.filter(|last| last.text("Entry") == Some("damaged"));
+        let last =
+            broker.last_from_a_node("log", map).await?.filter(|last| last.text("Entry") == Some("damaged"));
         let last = last.context("there is no damaged map of that name; `status` lists them")?;
         let mut log = Self::after(broker, map, last.text("Node").unwrap_or_default(), last.sequence);
         log.append("resume", headers([]), &[]).await.map(drop)
@@ -67,14 +65,15 @@ impl Log {
         headers.insert("Entry", sort);
         headers.insert("Node", &*self.node);
         let mut first = None;
-        for (headers, part) in split(&headers, payload, 0, self.broker.client.max_payload()) {
+        for (headers, part) in split(&headers, payload, 0, self.broker.max_payload()) {
             first.get_or_insert(self.appender.append(&self.broker, &self.map, headers, part).await?);
         }
         Ok(first.unwrap_or(self.appender.last))
     }
 
-    pub async fn is_taken(&self) -> Result<bool> {
-        Ok(self.broker.next("log", &self.map, self.appender.last).await?.is_some())
+    /// Fails if another node has claimed it.
+    pub async fn check_held(&mut self) -> Result<()> {
+        self.appender.pass_strays(&self.broker, &self.map).await.map(drop)
     }
 
     /// All before the claim that was just made.
@@ -87,6 +86,10 @@ impl Log {
                 heard = Instant::now();
                 if part.sequence >= claim {
                     return if part.sequence == claim { Ok(contents) } else { Err(Fenced.into()) };
+                }
+                // Whoever appended next has reported it.
+                if !part.is_from_a_node("log") {
+                    continue;
                 }
                 let Some(entry) = joiner.take(part)? else { continue };
                 match entry.text("Entry") {

@@ -73,7 +73,7 @@ pub async fn own(context: NodeContext, map: Name, load: Arc<Load>) -> bool {
                     ["commands", "arrivals", "events"].map(|topic| broker.next(topic, &map, 1 << 62)),
                 )
                 .await?;
-                broker.last("log", &map).await
+                broker.last_from_a_node("log", &map).await
             };
             let next_probe = Instant::now() + PROBE_EVERY;
             match timeout(patience, probe).await {
@@ -125,7 +125,8 @@ impl Owner {
             .count();
         let end = first + whole as u64;
         let published = self.history.unpublished.map_or(0, |(tick, offset)| tick + u64::from(offset > 0));
-        let barrier = broker.last("arrivals", &map).await?.and_then(|last| last.number("Tick").ok());
+        let barrier =
+            broker.last_from_a_node("arrivals", &map).await?.and_then(|last| last.number("Tick").ok());
         let reached = published.max(barrier.unwrap_or(0));
         let mut loss = None;
         if whole < ticks.len() || reached > end {
@@ -167,7 +168,7 @@ impl Owner {
         );
         while *self.context.stage.borrow() != Stage::Ending {
             sleep(PROBE_EVERY).await;
-            ensure!(!self.log.is_taken().await?, Fenced);
+            self.log.check_held().await?;
         }
         Ok(())
     }
@@ -222,7 +223,7 @@ impl Owner {
         try_join_all(outcome.pieces.iter().map(|(to, pieces)| send_pieces(broker, to, pieces))).await?;
         let of_reply = headers([("Tick", &tick), ("Map", &Broker::token(map))]);
         for (sender, reply) in &outcome.replies {
-            for (headers, part) in split(&of_reply, reply, 0, broker.client.max_payload()) {
+            for (headers, part) in split(&of_reply, reply, 0, broker.max_payload()) {
                 in_time(broker.client.publish_with_headers(
                     broker.subject("replies", sender),
                     headers,

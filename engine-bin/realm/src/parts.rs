@@ -56,6 +56,18 @@ impl Part {
         self.headers.get(header).map(|value| value.as_str())
     }
 
+    /// Whether it has the headers that a node gives to all that it publishes on a topic.
+    pub fn is_from_a_node(&self, topic: &str) -> bool {
+        let has_number = |header| self.number(header).is_ok();
+        let is_a_part = has_number("Offset") && has_number("Length");
+        match topic {
+            "log" => is_a_part && self.text("Entry").is_some() && self.text("Node").is_some(),
+            "events" => is_a_part && has_number("Tick"),
+            // The first release sent each piece bare, beginning with its version.
+            _ => self.text("Entry").is_some() || self.payload.first() == Some(&1),
+        }
+    }
+
     pub fn number(&self, header: &str) -> Result<u64> {
         let number = self.text(header).and_then(|text| text.parse().ok());
         number.with_context(|| format!("message {} has no number in its header {header}", self.sequence))

@@ -46,7 +46,7 @@ impl Status {
         let (names, nodes, mut maps) = (broker.maps().await?, broker.nodes().await?, Vec::new());
         for map in names {
             let mut status = MapStatus { state: "unowned", ..MapStatus::default() };
-            let entry = broker.last("log", &map).await?;
+            let entry = broker.last_from_a_node("log", &map).await?;
             status.owner = entry.as_ref().and_then(|entry| entry.text("Node")).map(String::from);
             let is_damaged = entry.as_ref().is_some_and(|entry| entry.text("Entry") == Some("damaged"));
             let read = entry.map_or(Some(0), |entry| entry.number("Read").ok());
@@ -58,7 +58,7 @@ impl Status {
             if let Some(read) = read {
                 status.waiting = backlog(broker, &map, read).await.ok();
             }
-            if let Some(events) = broker.last("events", &map).await? {
+            if let Some(events) = broker.last_from_a_node("events", &map).await? {
                 (status.tick, status.age_ms) =
                     (events.number("Tick")?, Some(now().saturating_sub(events.time) / 1_000_000));
             }

@@ -7,7 +7,6 @@ use async_nats::jetstream::ErrorCode;
 use async_nats::jetstream::response::Response;
 use async_nats::jetstream::stream::{Config, DiscardPolicy, Info};
 use ninegrid_cli::commands::interrupt;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::broker::{Broker, described, in_time};
 use crate::setup::RealmSetup;
@@ -32,9 +31,9 @@ pub struct StreamOptions {
     /// For how long a subscriber can still read a tick's events
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     keep_events: u32,
-    /// A broker's monitoring port, at which the node checks that it syncs each message to its disk
-    #[arg(long, value_name = "HOST:PORT")]
-    monitor: Option<String>,
+    /// Every broker's monitoring port, with commas between, at which the node checks that each syncs to its disk
+    #[arg(long, value_name = "HOST:PORT", value_delimiter = ',')]
+    monitor: Vec<String>,
 }
 
 /// What holds for the realm, whatever this node was given.
@@ -54,28 +53,6 @@ pub fn check_version(broker: &Broker) -> Result<()> {
         server.server_name,
         server.version
     );
-    Ok(())
-}
-
-async fn syncs(monitor: &str) -> Result<bool> {
-    let (mut link, mut answer) = (tokio::net::TcpStream::connect(monitor).await?, String::new());
-    link.write_all(b"GET /varz HTTP/1.0\r\n\r\n").await?;
-    link.take(1 << 20).read_to_string(&mut answer).await?;
-    let state: serde_json::Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap_or_default().1)?;
-    Ok(state["jetstream"]["config"]["sync_always"] == true)
-}
-
-async fn warn_unless_synced(monitor: Option<&str>) -> Result<()> {
-    let doubt = match monitor {
-        None => "without --monitor, this node cannot tell whether the broker syncs",
-        Some(port)
-            if in_time(syncs(port)).await.with_context(|| format!("cannot read --monitor {port}"))? =>
-        {
-            return Ok(());
-        }
-        Some(_) => "the broker does not sync",
-    };
-    log::warn!("{doubt}; a power cut loses up to two minutes, unless it has `sync_interval: always`");
     Ok(())
 }
 
@@ -145,7 +122,9 @@ impl StreamOptions {
             "the broker runs without JetStream; start it with -js"
         );
         check_version(broker)?;
-        warn_unless_synced(self.monitor.as_deref()).await?;
+        for doubt in crate::syncing::doubts(&self.monitor, server.connect_urls.len() as u64).await {
+            log::warn!("{doubt}; without `sync_interval: always`, a power cut loses up to two minutes");
+        }
         let plain = |topic: &str| Config {
             name: format!("{}_{topic}", broker.realm),
             subjects: vec![format!("{}.{topic}.*", broker.realm)],
