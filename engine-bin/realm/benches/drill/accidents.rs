@@ -1,4 +1,4 @@
-//! The drill on one broker: bad headers, repeats, long outages, floods, and a store that loses things.
+//! The drill on one broker: bad headers, strays, repeats, long outages, floods, and a store that loses things.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use async_nats::Subscriber;
+use async_nats::jetstream::consumer::pull::OrderedConfig;
 use futures_util::StreamExt;
 use ninegrid_realm::broker::Broker;
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use crate::gateway::send;
-use crate::rig::{DEADLINE, PASSWORD, POLL, Rig, USER};
+use crate::rig::{DEADLINE, GATEWAY, POLL, Rig, STRAY};
 
 const WORLD: &str = "map = [{ name = 'east', size = [50, 50] }, { name = 'west', size = [50, 50] }]";
 
@@ -27,13 +28,12 @@ struct Drill {
 
 impl Drill {
     async fn start_node(&mut self, flags: &str) -> Result<()> {
-        let flags =
-            format!("--lease 500 --stream-size 16 --monitor 127.0.0.1:{} {flags}", self.rig.ports[0][2]);
+        let flags = format!("--lease 500 --stream-size 16 {flags}");
         // All that the last node published is in by the time of this answer.
         self.broker.stream("events").await?.get_info().await.ok();
         while let Some(Some(_)) = futures_util::FutureExt::now_or_never(self.events.next()) {}
         self.heard.clear();
-        self.rig.start_node("node", &self.rig.path("world.toml"), flags.trim(), true)
+        self.rig.start_node("node", &self.rig.path("world.toml"), flags.trim(), &[])
     }
 
     async fn hear(&mut self, text: &str) -> Result<()> {
@@ -71,7 +71,7 @@ impl Drill {
             "{command} fails"
         );
         self.rig.start_broker("broker0")?;
-        self.broker = self.rig.connect().await?;
+        self.broker = self.rig.gateway().await?;
         self.events = self.broker.client.subscribe("ninegrid.events.*").await?;
         Ok(())
     }
@@ -80,7 +80,7 @@ impl Drill {
         // The client would not send it.
         let mut link = std::net::TcpStream::connect(("127.0.0.1", self.rig.ports[0][0]))?;
         let (login, header) = (
-            json!({ "user": USER, "pass": PASSWORD, "headers": true }),
+            json!({ "user": GATEWAY[0], "pass": GATEWAY[1], "headers": true }),
             b"NATS/1.0\r\nSender: caf\xE9\r\n\r\n",
         );
         let publish = format!("CONNECT {login}\r\nHPUB ninegrid.commands.east {0} {0}\r\n", header.len());
@@ -92,6 +92,60 @@ impl Drill {
             .context("the broker refuses it")?;
         self.hear("the Sender header is not UTF-8").await?;
         self.travel("after the header").await
+    }
+
+    /// It can read the events with a consumer, and can neither write nor read anything of the nodes'.
+    async fn gateway_is_kept_in(&mut self) -> Result<()> {
+        let consumer = self.broker.stream("events").await?.create_consumer(OrderedConfig::default()).await?;
+        timeout(DEADLINE, consumer.messages().await?.next()).await?.context("a consumer reads nothing")??;
+        let client = self.broker.client.clone();
+        let subjects =
+            ["log.east", "events.east", "arrivals.east", "nodes.x"].map(|it| format!("ninegrid.{it}"));
+        let purge = "$JS.API.STREAM.PURGE.ninegrid_events".to_string();
+        for subject in subjects.iter().chain([&purge]) {
+            client.publish(subject.clone(), STRAY.into()).await?;
+        }
+        let secrets = ["ninegrid.log.*", "_INBOX.ninegrid.>"];
+        let _subscriptions = [client.subscribe(secrets[0]).await?, client.subscribe(secrets[1]).await?];
+        self.travel("after the trespass").await?;
+        let log = self.rig.log_of("broker0");
+        for subject in subjects.iter().chain([&purge]).map(String::as_str).chain(secrets) {
+            let is_refusal = |line: &str| line.contains("Violation") && line.contains(subject);
+            ensure!(log.lines().any(is_refusal), "a gateway may use {subject}");
+        }
+        Ok(())
+    }
+
+    /// While the node runs, and then as the last thing on each subject when it starts.
+    async fn strays(&mut self) -> Result<()> {
+        let operator = self.rig.operator().await?;
+        let litter = async |count| {
+            for topic in ["log", "events", "arrivals"] {
+                for _ in 0..count {
+                    operator.store(topic, "east", Default::default(), STRAY).await?;
+                }
+            }
+            anyhow::Ok(())
+        };
+        litter(1).await?;
+        self.travel("after a stray").await?;
+        self.rig.stop(&["node".into()]).await?;
+        litter(40).await?;
+        ensure!(self.rig.realm("status").output()?.status.success(), "status fails");
+        self.start_node("").await?;
+        self.travel("after many strays").await?;
+        ensure!(
+            !self.heard.contains("damaged") && !self.heard.contains("after a stray"),
+            "the map was harmed"
+        );
+        let log = self.rig.log_of("node");
+        for (strays, topic) in [("1 message", "arrivals"), ("40 messages", "log"), ("40 messages", "events")]
+        {
+            let is_report =
+                |line: &str| line.contains(&format!("skipped {strays} that")) && line.ends_with(topic);
+            ensure!(log.lines().any(is_report), "strays in the {topic} are not reported");
+        }
+        Ok(())
     }
 
     async fn repeats(&mut self) -> Result<()> {
@@ -195,6 +249,8 @@ impl Drill {
         self.start_node("").await?;
         self.hear(r#""event":"tick""#).await?;
         self.bad_header().await.context("a header that is not UTF-8")?;
+        self.gateway_is_kept_in().await.context("a gateway that strays")?;
+        self.strays().await.context("what no node wrote")?;
         self.repeats().await.context("a batch that is sent again")?;
         self.outage_longer_than_events_are_kept().await.context("a long outage")?;
         for topic in ["commands", "arrivals", "events", "log"] {
@@ -202,19 +258,16 @@ impl Drill {
         }
         self.missing_log().await.context("a missing log")?;
         self.flood().await.context("a flood")?;
-        ensure!(
-            !std::fs::read_to_string(self.rig.path("node.log"))?.contains("sync"),
-            "a broker that syncs is warned of"
-        );
+        ensure!(!self.rig.log_of("node").contains("sync"), "a broker that syncs is warned of");
         println!("all well through the accidents of one broker");
         Ok(())
     }
 }
 
 pub async fn drill() -> Result<()> {
-    let rig = Rig::new(1, 1 << 20, "sync_interval: always")?;
+    let rig = Rig::single()?;
     std::fs::write(rig.path("world.toml"), WORLD)?;
-    let broker = rig.connect().await?;
+    let broker = rig.gateway().await?;
     let events = broker.client.subscribe("ninegrid.events.*").await?;
     let mut drill = Drill { rig, broker, events, heard: String::new(), number: 0 };
     drill.run().await.inspect_err(|_| eprint!("{}", drill.rig.logs()))

@@ -81,9 +81,9 @@ fn embedded(scenario: &Path, crowd: &Crowd) -> Result<f64> {
 
 /// The share of its ticks that the slowest map got, and the megabytes of events a second.
 async fn on_a_node(scenario: &Path, setup: &RealmSetup, crowd: &Crowd) -> Result<(f64, f64)> {
-    let mut rig = Rig::new(1, 1 << 20, "")?;
-    let (broker, bytes) = (rig.connect().await?, Arc::new(AtomicU64::new(0)));
-    rig.start_node("a", scenario, "--moves", true)?;
+    let mut rig = Rig::cluster().await?;
+    let (broker, bytes) = (rig.gateway().await?, Arc::new(AtomicU64::new(0)));
+    rig.start_node("a", scenario, "--moves", &[])?;
     let mut ticks = Vec::new();
     for map in setup.maps.keys() {
         let (mut events, bytes) =
@@ -117,7 +117,7 @@ async fn on_a_node(scenario: &Path, setup: &RealmSetup, crowd: &Crowd) -> Result
         }
         let sends = batches
             .into_iter()
-            .map(|((map, _), lines)| broker.store("commands", map, HeaderMap::new(), lines.into()));
+            .map(|((map, _), lines)| broker.store("commands", map, HeaderMap::new(), lines));
         for sent in futures_util::future::join_all(sends).await {
             sent?;
         }

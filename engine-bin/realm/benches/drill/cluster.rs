@@ -9,11 +9,12 @@ use futures_util::StreamExt;
 use ninegrid_cli::input::Name;
 use ninegrid_realm::broker::Broker;
 use ninegrid_realm::setup::RealmSetup;
+use ninegrid_realm::syncing::doubts;
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use crate::gateway::{self, Progress, SIDE, departures, send_all};
-use crate::rig::{DEADLINE, POLL, Rig};
+use crate::rig::{DEADLINE, POLL, Rig, STRAY};
 use crate::tape::{self, Tape, lines};
 use crate::verdict;
 
@@ -62,6 +63,8 @@ fn scenario() -> String {
 struct Drill {
     rig: Rig,
     broker: Broker,
+    /// With only the rights of one.
+    gateway: Broker,
     tape: Tape,
     is_fenced: bool,
     /// Those that run, the oldest first.
@@ -74,7 +77,9 @@ impl Drill {
         self.started += 1;
         let (scenario, name) =
             (self.rig.path("world.toml"), self.nodes.push_mut(format!("n{}", self.started)));
-        self.rig.start_node(name, &scenario, FLAGS, self.is_fenced)
+        // Small parts have payloads split.
+        let switches = ["NINEGRID_SMALL_PARTS", "NINEGRID_UNFENCED"];
+        self.rig.start_node(name, &scenario, FLAGS, &switches[..if self.is_fenced { 1 } else { 2 }])
     }
 
     /// Each map's latest tick and its owner, as heard.
@@ -122,7 +127,7 @@ impl Drill {
 
     /// Sends bad lines, which must be refused to their sender, and times their way back as events.
     async fn probe(&self) -> Result<()> {
-        let (broker, mut delays) = (&self.broker, Vec::new());
+        let (broker, mut delays) = (&self.gateway, Vec::new());
         let mut replies = broker.client.subscribe(broker.subject("replies", "probe")).await?;
         let mut events = broker.client.subscribe(broker.subject("events", MAPS[0])).await?;
         for probe in 0..40 {
@@ -154,17 +159,17 @@ impl Drill {
         let (from, to, mut number, mut heard) = (Name::from(MAPS[0]), MAPS[other], 1, 0);
         let ghosts = || (0..GHOSTS).map(|ghost| (format!("ghost{ghost}"), [ghost % 100, ghost / 100]));
         let spawns = ghosts().map(|(name, at)| json!({ "do": "spawn_player", "name": name, "at": at, "hidden": true, "view_radius": 0 }));
-        send_all(&self.broker, &from, ("crowd", &mut number), &Vec::from_iter(spawns)).await;
+        send_all(&self.gateway, &from, ("crowd", &mut number), &Vec::from_iter(spawns)).await;
         self.rig.signal(&standing[other].1, "STOP")?;
         let travel = async {
             let moves = ghosts().map(|(name, at)| json!({ "do": "move", "name": name, "map": to, "to": at }));
-            send_all(&self.broker, &from, ("crowd", &mut number), &Vec::from_iter(moves)).await;
+            send_all(&self.gateway, &from, ("crowd", &mut number), &Vec::from_iter(moves)).await;
             let mut left = 0;
             while left < GHOSTS {
                 let gone = departures(&self.tape, &from, &mut heard, r#""left","name":"ghost"#);
                 let despawns =
                     Vec::from_iter(gone.iter().map(|it| json!({ "do": "despawn", "name": it["name"] })));
-                send_all(&self.broker, to, ("crowd", &mut number), &despawns).await;
+                send_all(&self.gateway, to, ("crowd", &mut number), &despawns).await;
                 left += gone.len();
                 sleep(POLL).await;
             }
@@ -194,6 +199,10 @@ impl Drill {
 
     async fn harm(&mut self, fault: Fault) -> Result<()> {
         let (oldest, leader) = (self.nodes[0].clone(), self.leader().await?);
+        // A stray must neither stop a map, nor let a node that has been replaced go on.
+        for topic in ["log", "events"] {
+            _ = self.broker.store(topic, MAPS[self.started % MAPS.len()], Default::default(), STRAY).await;
+        }
         match fault {
             Fault::NodePausesPastItsLease | Fault::BrokerFreezes => {
                 let (victim, awake) =
@@ -215,6 +224,11 @@ impl Drill {
             Fault::BrokerIsKilled => {
                 self.rig.kill(&leader)?;
                 self.settle(&self.nodes).await?;
+                let doubts = doubts(&self.rig.monitors(), 3).await;
+                ensure!(
+                    matches!(&doubts[..], [it] if it.contains("cannot tell")),
+                    "of a dead broker: {doubts:?}"
+                );
                 self.rig.start_broker(&leader)?;
             }
             Fault::AllNodesAndABrokerAreKilled => {
@@ -249,14 +263,21 @@ impl Drill {
     async fn run(&mut self, setup: &Arc<RealmSetup>, faults: usize, journeys: u64) -> Result<()> {
         (0..3).try_for_each(|_| self.start_node())?;
         let (maps, progress) = (Vec::from_iter(MAPS.map(Name::from)), Arc::new(Progress::default()));
-        for topic in ["log", "events"] {
-            maps.iter().for_each(|map| tape::record(&self.broker, &self.tape, topic, map));
+        for map in &maps {
+            tape::record(&self.broker, &self.tape, "log", map);
+            tape::record(&self.gateway, &self.tape, "events", map);
         }
         self.settle(&self.nodes).await?;
+        ensure!(!self.rig.log_of(&self.nodes[0]).contains("sync"), "brokers that sync are warned of");
+        let of_one = doubts(&self.rig.monitors()[..1], 1).await;
+        ensure!(
+            of_one.concat().contains("1 of 3 brokers"),
+            "two brokers that were not asked are not warned of"
+        );
         self.probe().await?;
         self.chase_a_crowd_with_commands().await?;
         let gateway =
-            tokio::spawn(gateway::play(self.broker.clone(), self.tape.clone(), maps, progress.clone()));
+            tokio::spawn(gateway::play(self.gateway.clone(), self.tape.clone(), maps, progress.clone()));
         let mut done = 0;
         while done < faults || progress.journeys.load(Ordering::Relaxed) < journeys {
             let (fault, began) = (IN_TURN[done % FAULTS], Instant::now());
@@ -288,12 +309,12 @@ impl Drill {
 
 /// Goes on until it has had at least so many faults and journeys.
 pub async fn drill(faults: usize, journeys: u64, is_fenced: bool) -> Result<()> {
-    // So low a limit has payloads split.
-    let mut rig = Rig::new(BROKERS.len(), 40 << 10, "")?;
-    rig.form_cluster().await?;
+    let rig = Rig::cluster().await?;
     std::fs::write(rig.path("world.toml"), scenario())?;
-    let (setup, broker) = (Arc::new(crate::rig::load(&rig.path("world.toml"))?), rig.connect().await?);
-    let mut drill = Drill { broker, rig, tape: Tape::default(), is_fenced, nodes: Vec::new(), started: 0 };
+    let setup = Arc::new(crate::rig::load(&rig.path("world.toml"))?);
+    let (broker, gateway) = (rig.operator().await?, rig.gateway().await?);
+    let mut drill =
+        Drill { broker, gateway, rig, tape: Tape::default(), is_fenced, nodes: Vec::new(), started: 0 };
     let outcome = drill.run(&setup, faults, journeys).await;
     // A forked log is the cause of whatever else went wrong.
     verdict::check_logs(&drill.tape).and(outcome).inspect_err(|_| eprint!("{}", drill.rig.logs()))

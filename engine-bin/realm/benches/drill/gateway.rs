@@ -36,14 +36,8 @@ pub fn baggage(player: usize) -> impl Iterator<Item = String> {
 
 /// Until the broker has it. The map refuses a repeat by its number.
 pub async fn send(broker: &Broker, map: &str, (sender, number): (&str, u64), batch: String) {
-    let store = || {
-        broker.store(
-            "commands",
-            map,
-            headers([("Sender", &sender), ("Number", &number)]),
-            batch.clone().into(),
-        )
-    };
+    let store =
+        || broker.store("commands", map, headers([("Sender", &sender), ("Number", &number)]), batch.clone());
     while !matches!(timeout(Duration::from_secs(1), store()).await, Ok(Ok(_))) {
         sleep(Duration::from_millis(100)).await;
     }

@@ -11,11 +11,23 @@ use ninegrid_cli::input::Problems;
 use ninegrid_realm::address::Address;
 use ninegrid_realm::broker::Broker;
 use ninegrid_realm::setup::{Output, RealmSetup};
+use ninegrid_realm::syncing::state_of;
 
 pub const POLL: Duration = Duration::from_millis(10);
 pub const DEADLINE: Duration = Duration::from_secs(60);
-pub const USER: &str = "drill";
-pub const PASSWORD: &str = "p@ss";
+pub const NODE: [&str; 2] = ["node", "p@ss"];
+pub const GATEWAY: [&str; 2] = ["gateway", "w@y"];
+/// What the drill publishes where only nodes should.
+pub const STRAY: &[u8] = b"{}";
+
+/// Those of `nats.conf`, with ports of its own and the users of the cluster.
+const SINGLE: &str = "listen: $CLIENTS\nhttp: $MONITOR\ninclude users.conf\njetstream { store_dir: $STORE, sync_interval: always }\n";
+
+/// An authority, and one certificate for all the brokers.
+const MAKE_CERTIFICATES: &str = "key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
+    openssl req -x509 $key -subj /CN=authority -keyout ca.key -out ca.pem &&
+    openssl req -x509 $key -subj /CN=broker -keyout broker.key -out broker.pem -CA ca.pem -CAkey ca.key \
+        -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
 
 pub fn load(scenario: &Path) -> Result<RealmSetup> {
     let mut problems = Problems::default();
@@ -32,59 +44,62 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// Starts so many brokers. `storage` goes into the JetStream block of each.
-    pub fn new(brokers: usize, max_payload: usize, storage: &str) -> Result<Self> {
+    fn new(brokers: usize, config: &str) -> Result<Self> {
         let taken = (0..3 * brokers)
             .map(|_| std::net::TcpListener::bind("127.0.0.1:0"))
             .collect::<Result<Vec<_>, _>>()?;
         let ports =
             taken.into_iter().map(|port| Ok(port.local_addr()?.port())).collect::<Result<Vec<_>>>()?;
-        let mut rig = Self {
+        let rig = Self {
             folder: tempfile::tempdir()?,
             ports: ports.as_chunks().0.into(),
             processes: BTreeMap::new(),
         };
-        let routes = Vec::from_iter(rig.ports.iter().map(|ports| format!("nats://127.0.0.1:{}", ports[1])));
-        for (index, [port, route, monitor]) in rig.ports.clone().into_iter().enumerate() {
-            // With pools of routes, servers that started together have been seen to lose their quorum to one freeze.
-            let cluster = format!(
-                "cluster {{ name: drill, pool_size: -1, listen: '127.0.0.1:{route}', routes: {routes:?} }}"
-            );
-            let config = format!(
-                "server_name: broker{index}\nlisten: 127.0.0.1:{port}\nhttp: 127.0.0.1:{monitor}\nmax_payload: {max_payload}\n\
-                 authorization {{ user: {USER}, password: '{PASSWORD}' }}\njetstream {{ store_dir: store{index}\n{storage}\n}}\n{}\n",
-                if brokers > 1 { &cluster } else { "" }
-            );
-            std::fs::write(rig.path(&format!("broker{index}.conf")), config)?;
+        std::fs::write(rig.path("broker.conf"), config)?;
+        std::fs::write(rig.path("users.conf"), include_str!("../../users.conf"))?;
+        Ok(rig)
+    }
+
+    pub fn single() -> Result<Self> {
+        let mut rig = Self::new(1, SINGLE)?;
+        rig.start_broker("broker0")?;
+        Ok(rig)
+    }
+
+    /// Three brokers with the configuration that is shipped, once each knows their leader.
+    pub async fn cluster() -> Result<Self> {
+        let mut rig = Self::new(3, include_str!("../../cluster.conf"))?;
+        let made =
+            Command::new("sh").args(["-c", MAKE_CERTIFICATES]).current_dir(rig.folder.path()).output()?;
+        ensure!(made.status.success(), "openssl fails: {}", String::from_utf8_lossy(&made.stderr));
+        for index in 0..3 {
             rig.start_broker(&format!("broker{index}"))?;
+        }
+        let began = Instant::now();
+        for monitor in rig.monitors() {
+            while !state_of(&monitor)
+                .await
+                .is_ok_and(|state| state["jetstream"]["meta"]["leader"].is_string())
+            {
+                ensure!(began.elapsed() < DEADLINE, "the brokers do not form a cluster\n{}", rig.logs());
+                tokio::time::sleep(10 * POLL).await;
+            }
         }
         Ok(rig)
     }
 
-    /// Waits until every broker knows the leader. Now and then one that starts with the others never hears of it, and
-    /// is started again.
-    pub async fn form_cluster(&mut self) -> Result<()> {
-        let began = Instant::now();
-        for name in (0..self.ports.len()).map(|index| format!("broker{index}")) {
-            let mut started = Instant::now();
-            while !std::fs::read_to_string(self.path(&format!("{name}.log")))?.contains("metadata leader") {
-                ensure!(began.elapsed() < DEADLINE, "{name} does not join the cluster\n{}", self.logs());
-                if started.elapsed() > DEADLINE / 6 {
-                    println!("{name} has not joined the cluster, and is started again");
-                    self.kill(&name)?;
-                    self.start_broker(&name)?;
-                    started = Instant::now();
-                }
-                tokio::time::sleep(POLL).await;
-            }
-        }
-        Ok(())
+    pub fn monitors(&self) -> Vec<String> {
+        self.ports.iter().map(|ports| format!("127.0.0.1:{}", ports[2])).collect()
     }
 
-    fn urls(&self) -> impl Iterator<Item = String> {
-        self.ports
-            .iter()
-            .map(|ports| format!("nats://{USER}:{}@127.0.0.1:{}", Broker::token(PASSWORD), ports[0]))
+    fn address(&self, [user, password]: [&str; 2]) -> (Vec<String>, Option<PathBuf>) {
+        let url =
+            |ports: &[u16; 3]| format!("nats://{user}:{}@127.0.0.1:{}", Broker::token(password), ports[0]);
+        (self.ports.iter().map(url).collect(), (self.ports.len() > 1).then(|| self.path("ca.pem")))
+    }
+
+    pub fn log_of(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(&format!("{name}.log"))).unwrap_or_default()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -102,33 +117,63 @@ impl Rig {
     pub fn start_broker(&mut self, name: &str) -> Result<()> {
         // Debian puts it where only root looks.
         let path = format!("{}:/usr/sbin", std::env::var("PATH")?);
-        self.start(
-            name,
-            Command::new("nats-server").env("PATH", path).args(["--config", &format!("{name}.conf")]),
-        )
+        let index: usize = name.trim_start_matches("broker").parse()?;
+        let [clients, peers, monitor] = self.ports[index].map(|port| format!("127.0.0.1:{port}"));
+        let routes = Vec::from_iter(self.ports.iter().map(|ports| format!("nats://127.0.0.1:{}", ports[1])));
+        let environment = [
+            ("PATH", &*path),
+            ("NAME", name),
+            ("CLIENTS", &clients),
+            ("PEERS", &peers),
+            ("MONITOR", &monitor),
+            ("STORE", &format!("store{index}")),
+            ("ROUTES", &format!("{routes:?}")),
+            ("CERT", "broker.pem"),
+            ("KEY", "broker.key"),
+            ("CA", "ca.pem"),
+            ("NODE_PASSWORD", NODE[1]),
+            ("GATEWAY_PASSWORD", GATEWAY[1]),
+        ];
+        self.start(name, Command::new("nats-server").envs(environment).args(["--config", "broker.conf"]))
     }
 
     pub fn realm(&self, action: &str) -> Command {
+        let (urls, authority) = self.address(NODE);
         let mut command = Command::new(env!("CARGO_BIN_EXE_ninegrid-realm"));
-        command.args([action, "--nats", &Vec::from_iter(self.urls()).join(",")]);
+        command.args([action, "--nats", &urls.join(",")]).envs(authority.map(|file| ("NATS_CA", file)));
         command
     }
 
-    pub fn start_node(&mut self, name: &str, scenario: &Path, flags: &str, is_fenced: bool) -> Result<()> {
+    /// `switches` are the variables of its environment by which the drill changes a node.
+    pub fn start_node(&mut self, name: &str, scenario: &Path, flags: &str, switches: &[&str]) -> Result<()> {
         let mut command = self.realm("node");
-        command.arg(scenario).args(["--name", name]).args(flags.split(' '));
-        self.start(name, command.envs((!is_fenced).then_some(("NINEGRID_UNFENCED", "1"))))
+        command
+            .arg(scenario)
+            .args(["--name", name, "--monitor", &self.monitors().join(",")])
+            .args(flags.split(' '));
+        self.start(name, command.envs(switches.iter().map(|switch| (switch, "1"))))
     }
 
-    pub async fn connect(&self) -> Result<Broker> {
+    async fn connect(&self, user: [&str; 2], inbox: &str) -> Result<Broker> {
+        let (urls, tls_ca) = self.address(user);
+        let nats = urls.iter().map(|url| url.parse()).collect::<Result<_, _>>()?;
+        let address = Address { nats, tls_ca, ..Address::default() };
         let began = Instant::now();
         loop {
-            let nats = self.urls().map(|url| url.parse()).collect::<Result<_, _>>()?;
-            match Broker::connect(Address { nats, realm: "ninegrid".into(), ..Address::default() }).await {
+            match address.options().await?.custom_inbox_prefix(inbox).connect(&address.nats).await {
                 Err(_) if began.elapsed().as_secs() < 10 => tokio::time::sleep(POLL).await,
-                connected => return connected,
+                connected => return Broker::around(connected?, "ninegrid".into()),
             }
         }
+    }
+
+    /// It may do anything.
+    pub async fn operator(&self) -> Result<Broker> {
+        self.connect(NODE, "_INBOX.ninegrid").await
+    }
+
+    pub async fn gateway(&self) -> Result<Broker> {
+        self.connect(GATEWAY, "_INBOX").await
     }
 
     pub fn signal(&self, name: &str, signal: &str) -> Result<()> {
@@ -166,7 +211,7 @@ impl Rig {
     /// The end of what each process has said.
     pub fn logs(&self) -> String {
         let tail = |name: &String| {
-            let log = std::fs::read_to_string(self.path(&format!("{name}.log"))).unwrap_or_default();
+            let log = self.log_of(name);
             let lines = Vec::from_iter(log.lines());
             format!("--- {name}\n{}\n", lines[lines.len().saturating_sub(30)..].join("\n"))
         };

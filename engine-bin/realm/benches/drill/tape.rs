@@ -12,7 +12,7 @@ use ninegrid_realm::reader::Reader;
 use ninegrid_realm::shard::Cursor;
 use serde_json::Value;
 
-use crate::rig::POLL;
+use crate::rig::{POLL, STRAY};
 
 #[derive(Default)]
 pub struct Track {
@@ -48,8 +48,12 @@ async fn listen(broker: &Broker, tape: &Tape, key: &(&'static str, Name)) -> Res
         for part in tokio::time::timeout(100 * POLL, reader.read(256 << 10, u64::MAX)).await?? {
             let mut tape = tape.lock().unwrap();
             let track = tape.entry(key.clone()).or_default();
-            (track.sequence, track.messages, track.bytes) =
-                (part.sequence, track.messages + 1, track.bytes + part.payload.len());
+            track.sequence = part.sequence;
+            if part.payload == STRAY {
+                continue;
+            }
+            track.messages += 1;
+            track.bytes += part.payload.len();
             match track.joiner.take(part) {
                 Ok(whole) => track.entries.extend(whole.map(|whole| (Instant::now(), whole))),
                 Err(error) => track.fault = Some(error.to_string()),
