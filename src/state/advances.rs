@@ -2,7 +2,7 @@
 
 use super::{Address, Map, World};
 use crate::error::{Error, Result};
-use crate::geometry::{Point, flat, squared_apart, within};
+use crate::geometry::{Point, distance_squared, flat, squared_apart, within};
 use crate::ids::{EntityId, Row, Time};
 use crate::limits::MAX_COORDINATE;
 use crate::pose::Pose;
@@ -10,6 +10,8 @@ use crate::store::BitSet;
 use crate::terrain::Slide;
 
 const MOST_SECONDS_SAVED: f64 = 1.0;
+/// As a share of `longest_step`. Less is what an honest client's steps make, when they hug a corner.
+const LEAST_DETOUR: f32 = 1.0 / 16.0;
 
 #[derive(Default)]
 pub(crate) struct Advances {
@@ -49,18 +51,46 @@ impl Advances {
 }
 
 impl Map {
+    /// In ticks.
+    #[inline(always)]
+    fn time_saved(&self, row: Row, now: Time, tick_rate: f64) -> f64 {
+        (now as f64 - self.advances.spent(row)).min((MOST_SECONDS_SAVED * tick_rate).max(1.0))
+    }
+
+    /// Makes the common advance: the first of a tick, within its speed, with no ground and no wall near.
+    #[inline(always)]
+    fn try_free_advance(&mut self, row: Row, to: Pose, now: Time, tick_rate: f64) -> bool {
+        let from = self.entities.at(row);
+        let profile = self.entities.profile(row);
+        let way = distance_squared(from, to.at).sqrt();
+        let left =
+            self.time_saved(row, now, tick_rate) - f64::from(way) * tick_rate / f64::from(profile.speed);
+        let is_free = left > 0.0
+            && way < self.def.longest_step
+            && from == self.entities.places.was()[row as usize]
+            && to.facing.is_none_or(|facing| facing.abs() <= MAX_COORDINATE)
+            && self.terrain.is_open_between(from, to.at, profile.size)
+            && self.try_step(row, Pose { z: None, ..to });
+        if is_free {
+            self.advances.spend(row, now as f64 - left);
+        }
+        is_free
+    }
+
     /// Where an advance ends. Its time is spent, but the entity is not moved.
-    #[inline]
+    #[inline(never)]
     fn settle_advance(&mut self, row: Row, to: Pose, now: Time, tick_rate: f64) -> Pose {
         let from = self.entities.point(row);
         let profile = self.entities.profile(row);
         let pace = f64::from(profile.speed) / tick_rate;
-        let saved = (now as f64 - self.advances.spent(row)).min((MOST_SECONDS_SAVED * tick_rate).max(1.0));
+        let saved = self.time_saved(row, now, tick_rate);
         let mut end = from;
         if saved > 0.0 && pace > 0.0 && !to.at[0].is_nan() && !to.at[1].is_nan() {
             let slide = self.step_towards(row, self.bounds.clamp(to.at), (saved * pace) as f32, pace as f32);
-            self.advances.spend(row, now as f64 - (saved - f64::from(slide.way) / pace).max(0.0));
-            end = slide.end;
+            if !self.turns_corner(row, slide.end) {
+                self.advances.spend(row, now as f64 - (saved - f64::from(slide.way) / pace).max(0.0));
+                end = slide.end;
+            }
         }
         if !within(flat(end), to.at, self.def.precision) {
             self.advances.cut_short.insert(row);
@@ -73,13 +103,31 @@ impl Map {
         }
     }
 
+    /// Triggers take a tick's moves for one straight step, so those must not add up to a way round a corner.
+    fn turns_corner(&self, row: Row, end: [f32; 3]) -> bool {
+        let before = self.entities.earlier_point(row);
+        let from = self.entities.point(row);
+        let longest = self.def.longest_step;
+        if before == from || squared_apart(before, from) > longest * longest {
+            return false;
+        }
+        let [first, second, chord] =
+            [[before, from], [from, end], [before, end]].map(|[one, other]| squared_apart(one, other).sqrt());
+        if first + second - chord <= longest * LEAST_DETOUR {
+            return false;
+        }
+        let straight = self.terrain.slide(before, flat(end), first + second, self.entities.profile(row).size);
+        !within(flat(straight.end), flat(end), longest * LEAST_DETOUR)
+    }
+
     /// Saved time never makes a tick's move so long that it would count as a teleport, and pass triggers by.
     #[inline]
     fn step_towards(&self, row: Row, to: Point, mut most: f32, pace: f32) -> Slide {
         let from = self.entities.point(row);
         let size = self.entities.profile(row).size;
         let before = self.entities.earlier_point(row);
-        let longest = self.def.longest_step.max(2.0 * pace);
+        // One whose every step is longer than that must still be able to catch up.
+        let longest = if pace <= self.def.longest_step { self.def.longest_step } else { 2.0 * pace };
         let is_step = |end| squared_apart(before, end) <= longest * longest;
         for _ in 0..4 {
             let slide = self.terrain.slide(from, to, most, size);
@@ -108,9 +156,19 @@ impl World {
 
     #[inline]
     pub fn advance(&mut self, id: EntityId, to: Pose) -> Result<()> {
-        let Address { map, row, .. } = self.check_advance(id)?;
+        self.check_advance(id)?;
+        self.make_advance(id, to)
+    }
+
+    /// It must have been checked.
+    #[inline(always)]
+    fn make_advance(&mut self, id: EntityId, to: Pose) -> Result<()> {
+        let Address { map, row, .. } = self.directory[id.slot as usize];
         let (tick, tick_rate) = (self.tick, self.config.tick_rate);
         let map = self.map_mut(map);
+        if map.try_free_advance(row, to, map.time(tick), tick_rate) {
+            return Ok(());
+        }
         let end = map.settle_advance(row, to, map.time(tick), tick_rate);
         if map.try_step(row, end) { Ok(()) } else { self.move_to(id, None, end) }
     }
@@ -128,7 +186,7 @@ impl World {
             return Err(error);
         }
         for (id, to) in moves {
-            self.advance(id, to)?;
+            self.make_advance(id, to)?;
         }
         Ok(())
     }

@@ -226,6 +226,7 @@ impl World {
     }
 
     /// Also has the coming tick visit the map.
+    #[inline]
     pub fn map_mut(&mut self, slot: MapSlot) -> &mut Map {
         let map = self.maps[usize::from(slot)].as_deref_mut().expect("the slot is in use");
         if !std::mem::replace(&mut map.awake, true) {

@@ -2,7 +2,7 @@
 
 use super::{Passage, Terrain};
 use crate::each::Each;
-use crate::geometry::{Point, distance, distance_squared, flat, lerp, squared_apart, with_z};
+use crate::geometry::{Point, Rect, distance, distance_squared, flat, lerp, squared_apart, with_z};
 
 /// In tiles. Even a body without a size keeps this far from walls, so that it is never on an edge or between two corners.
 const LEAST_SIZE: f32 = 1.0 / 32.0;
@@ -34,6 +34,16 @@ fn apart(one: Point, other: Point) -> f32 {
 }
 
 impl Terrain {
+    /// Whether a body is sure to get from the one place to the other, if there is no ground.
+    #[inline(always)]
+    pub fn is_open_between(&self, from: Point, to: Point, size: f32) -> bool {
+        let walls = self.walking();
+        let room = size + 2.0 * LEAST_SIZE * walls.tile_size as f32;
+        let min = [0, 1].each(|axis| from[axis].min(to[axis]) - room);
+        let max = [0, 1].each(|axis| from[axis].max(to[axis]) + room);
+        self.walking_gates.is_empty() && (walls.is_empty() || !walls.any_near(Rect { min, max }))
+    }
+
     /// Goes no further than `most`.
     #[inline]
     pub fn slide(&self, from: [f32; 3], to: Point, most: f32, size: f32) -> Slide {

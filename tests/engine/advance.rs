@@ -1,6 +1,6 @@
 //! Moves that clients ask for.
 
-use ninegrid::{Config, Engine, ErrorKind, MapDef, Pose, Up};
+use ninegrid::{AlertKind, Config, Engine, ErrorKind, MapDef, Pose, Result, Up};
 
 use crate::field::{Field, def};
 
@@ -123,4 +123,23 @@ fn with_y_up_the_second_number_is_ignored() {
     let ada = engine.spawn_player(map, [1.0, 7.0, 1.0], def()).unwrap();
     engine.advance(ada, [1.0, 9.0, 2.0]).unwrap();
     assert_eq!(engine.entity_info(ada).unwrap().point, [1.0, 7.0, 2.0]);
+}
+
+#[test]
+fn neither_saved_time_nor_several_moves_in_a_tick_pass_a_trigger_by() -> Result<()> {
+    let corner = [[0.0, 0.0, 4.0, 20.0], [5.0, 5.0, 20.0, 20.0], [4.0, 0.0, 20.0, 4.0]];
+    let dash = (&[][..], 60.0, [2.5, 4.5], &[[19.0, 4.5]][..]);
+    let turn = (&corner[..], 6.0, [4.5, 6.5], &[[4.5, 4.5], [6.4, 4.5]][..]);
+    for (walls, speed, start, places) in [dash, turn] {
+        let mut engine = Engine::new(Config::new().threads(1))?;
+        let map = engine.add_map(MapDef::new([20.0; 2]).walls(walls.iter().copied()))?;
+        let player = engine.spawn_player(map, start, def().speed(speed))?;
+        engine.spawn_object(map, [4.5, 4.5], def().trigger_radius(0.5))?;
+        engine.tick()?;
+        for &place in places {
+            engine.advance(player, place)?;
+        }
+        assert!(engine.tick()?.alerts().any(|alert| alert.kind() == AlertKind::Entered), "{places:?}");
+    }
+    Ok(())
 }
