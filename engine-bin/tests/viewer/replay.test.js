@@ -10,7 +10,7 @@ test("it plays, pauses, steps and scrubs", async (t) => {
   const first = await picture(page);
   await page.selectOption("#speed", "16");
   await page.click("#play");
-  await shows(page, "#clock", "of 400, 20.00 s");
+  await shows(page, "#clock", "of 400, at 20.00 s");
   await shows(page, "#play", "Play");
   assert.notEqual(await picture(page), first);
   await page.fill("#scrub", "99");
@@ -221,7 +221,7 @@ test("the busiest ticks, places and clients are listed, and lead there", async (
   assert.notEqual(await picture(page), cold);
   await shows(page, "#legend", "heat");
   assert.equal(await page.locator("#busiest-ticks button").count(), 5);
-  assert.match(await page.textContent("#busiest-places button"), /^(79|80)[.\d]*, (19|20)[.\d]*: 40$/);
+  assert.match(await page.textContent("#busiest-places button"), /^40 events at (79|80)[.\d]*, (19|20)[.\d]*$/);
   await page.click("#busiest-clients button:has-text('ada: 40, and 40 of those in tick 30')");
   await shows(page, "#details", "ada (player)");
   assert.equal(await tickOf(page), 30);

@@ -321,7 +321,7 @@ class App {
     Object.assign(byId("follow", HTMLInputElement), { checked: this.follows, disabled: selected < 0 });
     renew(byId("play", HTMLElement), [new Text(this.playing ? "Pause" : "Play")]);
     if (document.activeElement?.id !== "tick") byId("tick", HTMLInputElement).valueAsNumber = firstTick + tick;
-    byId("clock", HTMLElement).textContent = `of ${firstTick + ticks - 1}, ${((firstTick + tick) / tickRate).toFixed(2)} s`;
+    byId("clock", HTMLElement).textContent = `of ${firstTick + ticks - 1}, at ${((firstTick + tick) / tickRate).toFixed(2)} s`;
   }
 
   showNotices() {

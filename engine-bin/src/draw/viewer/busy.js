@@ -16,6 +16,11 @@ function greatest(numbers) {
   return most;
 }
 
+/** @param {number} count */
+function eventsOf(count) {
+  return count === 1 ? "1 event" : `${count} events`;
+}
+
 /** @param {number} micros */
 function milliseconds(micros) {
   return `${+(micros / 1000).toPrecision(3)} ms`;
@@ -113,15 +118,16 @@ class Busy {
     const { recording: { data }, state: { tick, map, layers } } = this.app;
     const time = data.micros[tick];
     byId("time", HTMLElement).textContent = time === null ? "no times" : `${milliseconds(time)}${data.isOfHost ? " on the host" : ""}`;
-    byId("count", HTMLElement).textContent = `${this.events[tick]} events`;
+    byId("count", HTMLElement).textContent = eventsOf(this.events[tick]);
     const panel = byId("busiest", HTMLElement);
     panel.hidden = !layers.heat;
     if (!layers.heat || this.listed === map) return;
     this.listed = map;
     const told = data.hasUpdates ? "creates, deletes and updates" : "creates and deletes";
     panel.replaceChildren(
-      element("h2", {}, "Busiest ticks"), element("div", { id: "busiest-ticks" }, ...this.ticks()),
-      element("h2", {}, "Places, by events"), element("div", { id: "busiest-places" }, ...this.places(map)),
+      element("summary", {}, "The busiest"),
+      element("h2", {}, "Ticks"), element("div", { id: "busiest-ticks" }, ...this.ticks()),
+      element("h2", {}, "Places"), element("div", { id: "busiest-places" }, ...this.places(map)),
       element("h2", {}, `Clients, by ${told}`), element("div", { id: "busiest-clients" }, ...this.clients()),
     );
   }
@@ -131,7 +137,7 @@ class Busy {
     const load = this.load();
     return [...load.keys()].sort((a, b) => load[b] - load[a]).slice(0, BUSIEST).map((tick) => {
       const time = load === this.micros ? `${milliseconds(this.micros[tick])}, ` : "";
-      return button(`${tick}`, () => app.step(tick - app.state.tick), `${app.recording.data.firstTick + tick}: ${time}${this.events[tick]} events`);
+      return button(`${tick}`, () => app.step(tick - app.state.tick), `${app.recording.data.firstTick + tick}: ${time}${eventsOf(this.events[tick])}`);
     });
   }
 
@@ -139,7 +145,7 @@ class Busy {
   places(map) {
     return this.squaresOf(map).slice(0, BUSIEST).map(({ rect: [x0, y0, x1, y1], events }) => {
       const [x, y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-      return button(`${x} ${y}`, () => this.app.lookAt(x, y), `${+x.toFixed(1)}, ${+y.toFixed(1)}: ${events}`);
+      return button(`${x} ${y}`, () => this.app.lookAt(x, y), `${eventsOf(events)} at ${+x.toFixed(1)}, ${+y.toFixed(1)}`);
     });
   }
 
