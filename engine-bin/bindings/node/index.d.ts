@@ -321,7 +321,7 @@ export class WorldFile {
   /** What may not mean what it says, each with its place. They are emitted as warnings too. */
   readonly warnings: string[];
   spawnOf(tag: number): Spawn | undefined;
-  /** Adds every map, each with these settings over its own, and spawns every entity. Called again, it makes another instance. */
+  /** Adds every map, each with these settings over its own and any walls besides, and spawns every entity. Called again, it makes another instance. */
   spawnAll(engine: Engine, mapSettings?: Omit<MapSettings, "ground">): { maps: MapId[]; entities: EntityId[] };
   /** Spawns the entity with this tag anew: at its place, or at a new one in its area. An earlier one that is still there stays. */
   respawn(engine: Engine, tag: number, map: MapId): EntityId;

@@ -51,7 +51,7 @@ export class WorldFile {
 
   /** @param {number} tag */
   spawnOf(tag) {
-    return this.spawns[tag - 1];
+    return Number.isInteger(tag) ? this.spawns[tag - 1] : undefined;
   }
 
   /** @type {import("./index.js").WorldFile["spawnAll"]} */
