@@ -12,7 +12,7 @@ const INTRODUCTION: &str = "# Settings
 The keys are spelt as in a [scenario](scenarios.md), and as in C, C++ and C#. In Rust each setting of a map or an entity \
 is a method of `MapDef` or `EntityDef`, with `looped` for `loop`, and Node spells them in camel case.
 
-A *unit* is your world's unit of length, and the defaults suit metres. No length or coordinate may be larger than \
+A *unit* is your world's unit of length, and the defaults suit metres unless the map has `units_per_metre`. No length or coordinate may be larger than \
 1,048,576. A *chaser* is a monster with `chase`, and a *subject* is whoever is looked at.
 ";
 
