@@ -63,8 +63,6 @@ pub(crate) struct Recorder {
     /// None until the first tick, whose world holds all that came before.
     newer: Option<Segment>,
     steps: Vec<Step>,
-    /// Of the segment before the older. They are freed a few at a time, since all would make a long tick.
-    spent: Vec<Arc<Stretch>>,
 }
 
 impl Recorder {
@@ -77,7 +75,6 @@ impl Recorder {
             older: None,
             newer: None,
             steps: Vec::new(),
-            spent: Vec::new(),
         }))
     }
 
@@ -115,9 +112,7 @@ impl Recorder {
         add_grounds(&mut grounds, whole);
         let segment =
             Segment { world: world.into(), grounds, stretches: Vec::new(), bytes: 0, first_bytes: 0 };
-        if let Some(oldest) = std::mem::replace(&mut self.older, self.newer.replace(segment)) {
-            self.spent = oldest.stretches;
-        }
+        self.older = self.newer.replace(segment);
     }
 
     /// How many ticks there is room for, the first time that this is seen to be fewer than were asked for.
@@ -142,7 +137,6 @@ impl Recorder {
     }
 
     pub fn end_stretch(&mut self, tick: Option<TickRecord>) {
-        self.spent.truncate(self.spent.len().saturating_sub(4));
         let answers = self.ground.take_answers();
         let whole = self.ground.take_whole();
         let steps = std::mem::take(&mut self.steps);
