@@ -1,5 +1,7 @@
 // From moves to every client's bytes, beside nengi and Colyseus. Two thirds of the entities move, and in each tick a tenth
 // change their health. No socket is opened.
+import { createRequire } from "node:module";
+import { compileFunction } from "node:vm";
 import { Encoder, schema, StateView } from "@colyseus/schema";
 import { build } from "esbuild";
 import { Engine } from "ninegrid";
@@ -10,18 +12,21 @@ const [WARM, TIMED] = [30, 30];
 /** @typedef {{players: number, all: number, side: number, places: Float32Array}} World */
 /** @typedef {{prepare?: () => void, tick: (number: number) => number}} Racer Its tick returns how many bytes it sent. */
 
-/** Its own loader does not run on this Node, and its sockets are not needed. */
-async function loadNengi() {
-  const { outputFiles } = await build({
-    stdin: { contents: 'export { default } from "nengi/index-es6.js";', resolveDir: import.meta.dirname },
-    bundle: true,
-    format: "esm",
-    write: false,
-    logLevel: "error",
-  });
-  return (await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`)).default;
+// Its own loader does not run on this Node.
+const { outputFiles: [bundledNengi] } = await build({
+  stdin: { contents: 'export { default } from "nengi/index-es6.js";', resolveDir: import.meta.dirname },
+  bundle: true,
+  platform: "node",
+  write: false,
+  logLevel: "error",
+});
+
+/** It keeps the protocols of its first instance, so each race needs a copy of its own. */
+function loadNengi() {
+  const module = { exports: /** @type {{default?: any}} */ ({}) };
+  compileFunction(bundledNengi.text, ["module", "require"])(module, createRequire(import.meta.url));
+  return module.exports.default;
 }
-const nengi = await loadNengi();
 
 /** @param {World} world */
 function populate({ players, all, side, places }, frames = true) {
@@ -52,6 +57,7 @@ function withNinegrid(world) {
 
 /** @type {(world: World) => Racer} Its view is a square, here of the same area as the circle. */
 function withNengi({ players, all, places }) {
+  const nengi = loadNengi();
   class Thing {
     static protocol = { x: nengi.Float32, y: nengi.Float32, hp: nengi.UInt8 };
     x = 0;
