@@ -217,6 +217,22 @@ fn under_fog_a_leg_is_told_half_a_second_ahead() -> Result<()> {
 }
 
 #[test]
+fn one_that_stops_on_the_steepest_leg_is_at_its_height() -> Result<()> {
+    let mut game = Game::new(meadow().precision(1.0 / 256.0));
+    game.ada();
+    let diver = game.engine.spawn_monster(game.map, [0.0, 5.0, 550_000.0], def().speed(40.0))?;
+    game.engine.walk(diver, [4.27, 5.0, 0.0])?;
+    game.tick();
+    game.tick();
+    game.engine.walk(diver, game.engine.snapshots().latest().get(diver).unwrap().point)?;
+    game.tick();
+    let z = f64::from(game.engine.snapshots().latest().get(diver).unwrap().z);
+    let drawn = game.seen(diver).place_at(game.now)[2];
+    assert!(z > 1000.0 && (drawn - z).abs() < 0.01, "{drawn} against {z}");
+    Ok(())
+}
+
+#[test]
 fn a_runner_in_a_slow_ring_is_drawn_at_an_even_pace() -> Result<()> {
     let mut game = Game::new(meadow().update_rings([(3.0, 1), (30.0, 8)]));
     game.ada();

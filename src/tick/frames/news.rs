@@ -205,8 +205,11 @@ impl News {
     fn note_place(&mut self, map @ Map { entities, .. }: &Map, row: Row, mut flags: u8) {
         let mut place = self.place(map, row);
         place.is_teleport = self.has_teleported(map, row);
-        place.is_whole =
-            place.is_teleport || is_beyond_short(self.cell(entities.earlier_point(row)), place.at);
+        // Without ground a leg may be so steep that its rounded time leaves a client far off in height.
+        let may_be_off = flags & WALKED != 0 && entities.is_tall() && !map.terrain.has_ground();
+        place.is_whole = place.is_teleport
+            || may_be_off
+            || is_beyond_short(self.cell(entities.earlier_point(row)), place.at);
         if place.is_teleport {
             flags |= TELEPORTED;
         }
