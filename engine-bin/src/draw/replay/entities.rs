@@ -94,9 +94,10 @@ impl Entities {
         self.by_tag.get(&tag).map(|&(index, _)| index)
     }
 
-    /// Whether it is on a map of the recording; or, for an event that ends something, was a tick before.
-    pub fn is_in_sight(&self, tag: u64, is_end: bool) -> bool {
-        self.by_tag.get(&tag).is_some_and(|&(_, [now, before])| now || is_end && before)
+    /// Only if it is on a map of the recording; or, for an event that ends something, was a tick before.
+    pub fn index_if_kept(&self, tag: u64, is_end: bool) -> Option<u32> {
+        let &(index, [now, before]) = self.by_tag.get(&tag)?;
+        if now || is_end && before { Some(index) } else { None }
     }
 
     /// Returns how many numbers were added.

@@ -141,7 +141,7 @@ impl Recorder {
         if std::mem::replace(&mut self.map_count, map_count) != map_count || !self.pairs.agrees_with(tick) {
             self.read_pairs(now, tick.snapshot(), session)?;
         }
-        let index_of = |tag| self.entities.index_of(tag).filter(|_| self.entities.is_in_sight(tag, false));
+        let index_of = |tag| self.entities.index_if_kept(tag, false);
         let kept = session.engine.maps().filter(|&map| self.maps.keeps(map));
         self.numbers += self.limits.record(now, &session.engine, kept, index_of)?;
         self.load.record(now, tick, session, index_of);
@@ -195,12 +195,7 @@ impl Recorder {
         subject: Option<u64>,
         reason: Option<&'static str>,
     ) {
-        let index_of = |tag| {
-            self.entities
-                .index_of(tag)
-                .filter(|_| self.entities.is_in_sight(tag, ENDS.contains(&name)))
-                .map(|index| index as i32)
-        };
+        let index_of = |tag| self.entities.index_if_kept(tag, ENDS.contains(&name)).map(|index| index as i32);
         if let (Some(observer), Some(subject)) = (index_of(observer), subject.map_or(Some(-1), index_of)) {
             let [name, reason] =
                 [Some(name), reason].map(|word| word.map_or(-1, |word| self.words.index_of(word) as i32));
