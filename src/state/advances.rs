@@ -148,10 +148,9 @@ impl Map {
 
 impl World {
     #[inline]
-    fn check_advance(&self, id: EntityId) -> Result<Address> {
+    fn check_advance(&self, id: EntityId) -> Result<()> {
         let address = self.address(id)?;
-        self.map(address.map).check_unattached(address.row)?;
-        Ok(address)
+        self.map(address.map).check_unattached(address.row)
     }
 
     #[inline]
