@@ -7,8 +7,8 @@ use ninegrid_cli::stress::digest::Checksum;
 use ninegrid_cli::stress::host::{Host, Job};
 use ninegrid_cli::stress::workload::{OPEN, Spec, Workload};
 
+use crate::hosts::{beside, host, plain, roomy, workload};
 use crate::race::{Runner, cost, percentile};
-use crate::scaling::{beside, host, plain, roomy, workload};
 use crate::{Contender, Report, SEED, town};
 
 const VALID: &str = "the workload is valid";

@@ -2,14 +2,15 @@
 
 use std::time::Instant;
 
-use ninegrid::{Config, EntityDef, EntityId, MapDef};
+use ninegrid::{EntityDef, EntityId};
 use ninegrid_cli::dice::Dice;
 use ninegrid_cli::stress::digest::Checksum;
-use ninegrid_cli::stress::host::{Host, Job};
+use ninegrid_cli::stress::host::Host;
 use ninegrid_cli::stress::workload::{OPEN, Spec, VIEW_RADIUS, Workload};
 
-use crate::race::{Runner, percentile};
-use crate::scaling::{beside, host, peak_memory, plain, roomy, workload};
+use crate::hosts::{beside, host, plain, roomy, strollers, workload};
+use crate::memory::peak_memory;
+use crate::race::percentile;
 use crate::{Contender, Report, SEED};
 
 const VALID: &str = "the workload is valid";
@@ -62,12 +63,6 @@ pub fn run(report: Report) {
             format!("{} with heights, layers, priorities, mixed radii and a high limit", world.spec.name);
         report(&figure, beside(&world, plain(&world), mixed), "x");
     }
-}
-
-pub fn strollers() -> Runner {
-    let spot = Workload::new(Spec { side: 10.0, players: 5000, monsters: 0, step: 0.1, ..OPEN }, SEED);
-    let host = Host::with(&spot, Job::Serve, Config::new(), &[MapDef::new([200.0; 2])], |_, def| def);
-    Runner::new("strollers", &spot, host.expect(VALID))
 }
 
 /// A world in which nothing moves but one object, and those attached to it.

@@ -9,7 +9,8 @@ use ninegrid_cli::dice::Dice;
 use ninegrid_level::{Agent, Level, Mesh};
 
 use crate::detour::{Detour, Pair, TILES};
-use crate::fights::{chase, dungeon};
+use crate::dungeon::dungeon;
+use crate::fights::chase;
 use crate::race::percentile;
 use crate::{Report, SEED};
 

@@ -7,10 +7,13 @@ mod clients;
 mod countryside;
 mod crowds;
 mod detour;
+mod dungeon;
 mod fights;
 mod frames;
+mod hosts;
 mod indexes;
 mod levels;
+mod memory;
 mod monsters;
 mod peer;
 mod plain_server;
@@ -140,8 +143,8 @@ fn compare(workload: &Workload, job: Job, as_json: bool) {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let has = |word: &str| arguments.iter().any(|argument| argument == word);
-    if has(scaling::MEMORY_CHILD) {
-        return scaling::print_peak_memory(has("large"));
+    if has(memory::MEMORY_CHILD) {
+        return memory::print_peak_memory(has("large"));
     }
     let words = [
         &["--json"][..],

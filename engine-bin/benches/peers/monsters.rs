@@ -6,7 +6,7 @@ use ninegrid::{Config, Engine, EntityDef, MapDef, Result, ViewMode};
 use ninegrid_cli::dice::Dice;
 
 use crate::SEED;
-use crate::fights::{dungeon, open_place};
+use crate::dungeon::{dungeon, open_place};
 use crate::race::percentile;
 
 fn median_tick(engine: &mut Engine) -> Result<f64> {

@@ -6,7 +6,8 @@ use ninegrid_cli::stress::host::{Host, Job};
 use ninegrid_cli::stress::workload::{OPEN, Spec, Workload};
 use ninegrid_level::{Agent, Level, Mesh};
 
-use crate::fights::{hunt, near, open_place};
+use crate::dungeon::{near, open_place};
+use crate::fights::hunt;
 use crate::race::{Runner, cost, percentile};
 use crate::{Report, SEED};
 

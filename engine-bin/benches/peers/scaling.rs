@@ -1,4 +1,4 @@
-//! What must cost little or nothing, each beside the same world without it; saving; and peak memory.
+//! What must cost little or nothing, each beside the same world without it; and saving.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -9,27 +9,10 @@ use ninegrid_cli::stress::digest::Checksum;
 use ninegrid_cli::stress::host::{Host, Job};
 use ninegrid_cli::stress::workload::{OPEN, Spec, VIEW_RADIUS, Workload};
 
-use crate::race::{Runner, cost, percentile};
+use crate::hosts::{beside, host, plain, roomy, workload};
+use crate::memory::peak_memory;
+use crate::race::percentile;
 use crate::{Contender, Report, SEED};
-
-/// Memory is measured in a process of its own, which this argument starts.
-pub const MEMORY_CHILD: &str = "--peak-memory-of";
-
-pub fn workload(name: &str) -> Workload {
-    Workload::new(Spec::named(name).expect("it is a workload"), SEED)
-}
-
-pub fn roomy() -> MapDef {
-    Job::Serve.map([20_000.0; 2])
-}
-
-pub fn host(workload: &Workload, maps: &[MapDef], dress: impl Fn(u32, EntityDef) -> EntityDef) -> Host {
-    Host::with(workload, Job::Serve, Config::new().threads(1), maps, dress).expect("the workload is valid")
-}
-
-pub fn plain(workload: &Workload) -> Host {
-    host(workload, &[roomy()], |_, def| def)
-}
 
 /// A host that keeps its last ten ticks.
 struct Hoarder(Host, VecDeque<Tick>);
@@ -64,10 +47,6 @@ impl Contender for Strip {
         self.2.moves.extend(workload.moves.iter().map(|&(id, at)| (id, Self::place(self.1, at))));
         Contender::tick(&mut self.0, &self.2, checksum);
     }
-}
-
-pub fn beside(workload: &Workload, usual: impl Contender + 'static, other: impl Contender + 'static) -> f64 {
-    cost(Runner::new("usual", workload, usual), Runner::new("other", workload, other), 60)
 }
 
 pub fn run(report: Report) {
@@ -125,15 +104,6 @@ pub fn run(report: Report) {
     heights_and_triggers(&open, report);
     save_large(report);
     peak_memory("large", "peak memory of large without updates, the workload's own included", report);
-}
-
-pub fn peak_memory(world: &str, figure: &str, report: Report) {
-    let program = std::env::current_exe().expect("the benchmark has a path");
-    let child = std::process::Command::new(program).args([MEMORY_CHILD, world]).output();
-    match child.ok().and_then(|child| String::from_utf8_lossy(&child.stdout).trim().parse().ok()) {
-        Some(megabytes) => report(figure, megabytes, "MB"),
-        None => eprintln!("peak memory cannot be measured here"),
-    }
 }
 
 /// A host whose entities stand on rolling hills.
@@ -229,20 +199,4 @@ fn instance_cost(mut open: Workload, mut host: Host) -> f64 {
     }
     let [plain, creating] = times.map(|times| percentile(times, 0.5));
     creating / plain
-}
-
-pub fn print_peak_memory(is_of_large: bool) {
-    if is_of_large {
-        let mut large = workload("large");
-        let mut host = Host::new(&large, Job::Both, Config::new()).expect("the workload is valid");
-        for _ in 0..300 {
-            host.tick(&large).expect("the workload is valid");
-            large.advance();
-        }
-    } else {
-        crate::crowds::strollers().time(40);
-    }
-    if let Some(bytes) = ninegrid_cli::stress::memory::peak() {
-        println!("{}", bytes as f64 / 1e6);
-    }
 }

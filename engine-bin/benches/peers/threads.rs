@@ -5,7 +5,8 @@ use ninegrid_cli::stress::digest::Checksum;
 use ninegrid_cli::stress::host::{Host, Job};
 use ninegrid_cli::stress::workload::{OPEN, Spec, Workload};
 
-use crate::fights::{dungeon, hunt};
+use crate::dungeon::dungeon;
+use crate::fights::hunt;
 use crate::race::{Runner, percentile, race};
 use crate::{Contender, Report, SEED, town};
 
