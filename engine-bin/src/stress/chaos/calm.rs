@@ -6,7 +6,8 @@ use ninegrid::{AlertKind, EntityDef, EntityKind, Reason, State, Tick, Value};
 use super::commands::accepted;
 use super::control::check_at_heel;
 use super::ground::Land;
-use super::model::{Member, distance};
+use super::ground::distance;
+use super::model::Member;
 use super::referee::gap;
 use super::{Chaos, Finding};
 

@@ -2,25 +2,16 @@
 
 use std::collections::HashSet;
 
-use ninegrid::{AlertKind, EntityId, MapId, Pose, Tick};
+use ninegrid::{AlertKind, Pose, Tick};
 
 use super::commands::accepted;
-use super::model::{Member, Model, Place, distance};
+use super::ground::{Land, distance};
+use super::model::{Advances, Member, Model, Place};
 use super::{Chaos, Finding};
 
 const MOST_TICKS_SAVED: f64 = 20.0;
 /// A longer way is not searched for.
 const MOST_TILES: f64 = 48.0;
-
-/// What is known of a member's advances.
-#[derive(Clone, Copy, Default)]
-pub struct Advances {
-    /// Its id and its map when it last advanced, for as long as it keeps both.
-    made_as: Option<(EntityId, MapId)>,
-    /// The ticks of its saved time that it has used at the least.
-    used: f64,
-    is_cut_short: bool,
-}
 
 impl Member {
     /// After any command. One that has travelled starts afresh.
@@ -94,7 +85,7 @@ impl Chaos {
                 place.land.check_step(from, info.point, allowed as f32)?;
             }
         }
-        require!(info.z == from[2] || place.land != super::ground::Land::Flat, "walls: {}, upward", story());
+        require!(info.z == from[2] || place.land != Land::Flat, "walls: {}, upward", story());
 
         let [dx, dy] = [end[0] - asked.at[0], end[1] - asked.at[1]];
         let has_arrived = dx * dx + dy * dy <= place.precision * place.precision;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use ninegrid::{AlertKind, Engine, EntityId, ErrorKind, Reason, State, Tick};
 
 use super::commands::{accepted, refused};
-use super::model::{Member, Model, Pair, distance};
+use super::ground::distance;
+use super::model::{Member, Model, Pair};
 use super::referee::{Round, gap, rounding};
 use super::{Chaos, Finding};
 

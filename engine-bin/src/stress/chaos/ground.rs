@@ -146,7 +146,7 @@ impl Land {
     /// to have taken the stairs to the floor above.
     pub fn check_step(self, from: [f32; 3], to: [f32; 3], longest: f32) -> Result<(), Finding> {
         let at_waist = |[x, y, z]: [f32; 3]| [x, y, z + WAIST];
-        let is_short = super::model::distance([from[0], from[1]], [to[0], to[1]]) < 0.5 && longest < 10.0;
+        let is_short = distance([from[0], from[1]], [to[0], to[1]]) < 0.5 && longest < 10.0;
         require!(
             self.is_on_floor(to) || self == Self::Keep && !self.carries(from),
             "ground: a walker left the floor, from {from:?} to {to:?}"
@@ -160,4 +160,8 @@ impl Land {
         );
         Ok(())
     }
+}
+
+pub fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
+    (f64::from(a[0]) - f64::from(b[0])).hypot(f64::from(a[1]) - f64::from(b[1]))
 }

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use ninegrid::{Engine, Entity, EntityId, EntityKind, Force, Tick, Value};
 
 use super::Finding;
-use super::model::{Model, Pair, distance};
+use super::ground::distance;
+use super::model::{Model, Pair};
 use crate::dice::clamp_to;
 
 /// The longest `view_linger` that chaos uses, in ticks.

@@ -82,7 +82,7 @@ pub fn check_rest(tick: &Tick, engine: &Engine, model: &Model, clients: &Clients
                 let viewer = clients.known.keys().find(|pair| pair.1 == member.id);
                 require!(viewer.is_none(), "rest: {info:?} rests in the view of {viewer:?}");
                 for other in tick.snapshot().entities() {
-                    let apart = super::model::distance(other.position, info.position);
+                    let apart = super::ground::distance(other.position, info.position);
                     let is_player_here = other.kind == EntityKind::Player && other.map == info.map;
                     require!(
                         !is_player_here

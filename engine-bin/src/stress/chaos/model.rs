@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use ninegrid::{Aspect, Engine, EntityDef, EntityId, EntityKind, MapId, State, Value};
 
 use super::Finding;
-use super::cheats::Advances;
 use super::ground::Land;
 
 pub type Pair = (EntityId, EntityId);
@@ -130,6 +129,16 @@ impl Place {
     }
 }
 
+/// What is known of a member's advances.
+#[derive(Clone, Copy, Default)]
+pub struct Advances {
+    /// Its id and its map when it last advanced, for as long as it keeps both.
+    pub made_as: Option<(EntityId, MapId)>,
+    /// The ticks of its saved time that it has used at the least.
+    pub used: f64,
+    pub is_cut_short: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Member {
     pub id: EntityId,
@@ -193,10 +202,6 @@ impl FightSettings {
         search: 0.0,
         spacing: 0.0,
     };
-}
-
-pub fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
-    (f64::from(a[0]) - f64::from(b[0])).hypot(f64::from(a[1]) - f64::from(b[1]))
 }
 
 impl Member {

@@ -3,7 +3,8 @@
 use ninegrid::{Engine, Entity, EntityId, Snapshot};
 
 use super::Finding;
-use super::model::{Member, distance};
+use super::ground::distance;
+use super::model::Member;
 use super::settings::LIMIT;
 use crate::dice::Dice;
 

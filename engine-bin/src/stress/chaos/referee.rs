@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use ninegrid::{Alert, AlertKind, Engine, Entity, EntityId, EntityKind, Reason, Rule, State, Tick};
 
 use super::Finding;
-use super::model::{Member, Model, Pair, distance};
+use super::ground::distance;
+use super::model::{Member, Model, Pair};
 
 #[derive(Default)]
 pub struct Referee {
