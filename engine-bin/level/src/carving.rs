@@ -1,4 +1,4 @@
-//! What a set of walls and shut doors changes in a navmesh. It holds only that, so it costs what its walls do.
+//! Cutting walls and shut doors out of a navmesh.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,10 +7,10 @@ use ninegrid::RouteQuery;
 use rustc_hash::FxHashMap;
 
 use crate::grid::Grid;
-use crate::islands::{Crossing, crossings, parted};
+use crate::islands::{crossings, parted};
 use crate::navmesh::{Link, Navmesh, Polygon, Spot};
 use crate::plane::{Corners, Place, bounds, clip, edges, holds, middle, shared, split, winding};
-use crate::walkable::Walkable;
+use crate::walkable::{Carving, Walkable};
 
 /// A hole is wider than its wall by so many slacks, so that no route grazes the wall.
 const CLEARANCE: f32 = 10.0;
@@ -22,19 +22,6 @@ pub(crate) type Hole = [Place; 2];
 pub(crate) fn holes(query: &RouteQuery) -> impl Iterator<Item = Hole> {
     let walls = query.walls.iter().zip(query.wall_heights);
     walls.map(|(&[x0, y0, x1, y1], &[low, high])| [[x0, y0, low], [x1, y1, high]])
-}
-
-pub(crate) struct Carving {
-    /// What is left of the polygons that walls have cut up, and which of those are where.
-    pub pieces: Vec<Polygon>,
-    pub grid: Grid,
-    /// In place of the navmesh's own: the polygons that are cut up, and those whose links have changed.
-    pub changed: FxHashMap<u32, Box<Polygon>>,
-    /// More than the number of any link.
-    pub links: u32,
-    /// In order: each polygon that walls have parted from its island, and its new one.
-    pub parted: Vec<[u32; 2]>,
-    pub crossings: Vec<Crossing>,
 }
 
 fn has_area(corners: &Corners) -> bool {

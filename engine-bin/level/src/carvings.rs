@@ -8,8 +8,9 @@ use ninegrid::RouteQuery;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashSet, FxHasher};
 
-use crate::carving::{Carving, holes};
+use crate::carving::holes;
 use crate::navmesh::Navmesh;
+use crate::walkable::Carving;
 
 /// How many bytes are kept at first, and at most. The room grows whenever a carving that was dropped is wanted again, so
 /// doors that keep changing fill little of it, and maps that take turns get what they need.

@@ -4,11 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use crate::navmesh::Jump;
+use crate::navmesh::{Crossing, Jump};
 use crate::walkable::Walkable;
-
-/// The island that a one-way jump leaves, and the one that it lands on.
-pub(crate) type Crossing = [u32; 2];
 
 /// For each of so many polygons, the lowest number of any on its island.
 pub(crate) fn label_islands<I: Iterator<Item = u32>>(

@@ -44,6 +44,7 @@ mod overpasses;
 mod walkable;
 
 // The navmesh.
+mod assembly;
 mod islands;
 mod joining;
 mod navmesh;

@@ -2,16 +2,16 @@
 
 use smallvec::SmallVec;
 
-use crate::error::{Error, Result};
 use crate::grid::Grid;
-use crate::islands::{Crossing, crossings, label_islands};
-use crate::joining::join_edges;
-use crate::plan::{Build, OffMeshLink, Outline, Plan};
-use crate::plane::{Corners, Place, apart_in_space, bounds, holds, nearest_on_edges, squared, winding};
+use crate::plan::{Build, OffMeshLink};
+use crate::plane::{Corners, Place, apart_in_space, holds, nearest_on_edges, squared, winding};
 use crate::surface::Surface;
 
 /// A polygon, and a place on it.
 pub(crate) type Spot = (u32, Place);
+
+/// The island that a one-way jump leaves, and the one that it lands on.
+pub(crate) type Crossing = [u32; 2];
 
 /// The way into a neighbour. Its ends are on the left and the right of one who goes through.
 #[derive(Clone, Copy)]
@@ -74,56 +74,6 @@ pub(crate) fn orient(corners: &mut [Place]) -> bool {
 }
 
 impl Navmesh {
-    /// `if_empty` gives the complaint about a plan with nothing to walk on.
-    pub fn new(plan: Plan, if_empty: impl FnOnce() -> Error) -> Result<Self> {
-        let Plan { mut outlines, off_mesh_links, build } = plan;
-        outlines.retain_mut(|outline| orient(&mut outline.corners));
-        if outlines.is_empty() {
-            return Err(if_empty());
-        }
-        let boxes = Vec::from_iter(outlines.iter().map(|outline| bounds(&outline.corners)));
-        let [low, high] = bounds(boxes.as_flattened());
-        let size = (-low[0]).max(-low[1]).max(high[0]).max(high[1]);
-        let slack = (build.agent_height / 400.0).max(4.0 * f32::EPSILON * size);
-        let mut navmesh = Self {
-            polygons: Vec::with_capacity(outlines.len()),
-            surfaces: Vec::with_capacity(outlines.len()),
-            tiles: outlines.iter().map(|outline| outline.tile).collect(),
-            islands: Vec::new(),
-            crossings: Vec::new(),
-            links: 0,
-            jumps: Vec::new(),
-            off_mesh_links,
-            grid: Grid::new(&boxes, slack, 8.0),
-            build,
-            costs: [f32::INFINITY, 0.0],
-            slack,
-        };
-        for (whole, Outline { mut corners, triangles, cost, .. }) in (0..).zip(outlines) {
-            let surface = Surface::new(&corners, triangles, slack);
-            for corner in &mut corners {
-                *corner = surface.under(*corner);
-            }
-            navmesh.surfaces.push(surface);
-            navmesh.polygons.push(Polygon { corners, whole, cost, ..Polygon::default() });
-        }
-        join_edges(&mut navmesh)?;
-        navmesh.add_jumps();
-        for polygon in &mut navmesh.polygons {
-            polygon.first_link = navmesh.links;
-            navmesh.links += polygon.links.len() as u32;
-        }
-        for cost in navmesh.polygons.iter().map(|it| it.cost).chain(navmesh.jumps.iter().map(|it| it.cost)) {
-            navmesh.costs = [navmesh.costs[0].min(cost), navmesh.costs[1].max(cost)];
-        }
-        navmesh.islands = label_islands(navmesh.polygons.len(), |number| {
-            navmesh.polygons[number].links.iter().filter(|link| navmesh.is_two_way(link)).map(|link| link.to)
-        });
-        let ends = navmesh.jumps.iter().map(|jump| (jump, [jump.from.0, jump.to.0]));
-        navmesh.crossings = crossings(ends, |number| navmesh.islands[number as usize]);
-        Ok(navmesh)
-    }
-
     /// Where the ends of an off-mesh link are on the polygons, if both are near enough to one.
     pub fn moorings(&self, link: &OffMeshLink) -> Option<[Spot; 2]> {
         let radius = link.radius + self.slack;
@@ -137,25 +87,6 @@ impl Navmesh {
                 .min_by_key(|&(_, place)| apart_in_space(place, end).to_bits())
         };
         Some([moor(link.ends[0])?, moor(link.ends[1])?])
-    }
-
-    fn add_jumps(&mut self) {
-        for link in &self.off_mesh_links {
-            let Some([from, to]) = self.moorings(link) else { continue };
-            let OffMeshLink { is_two_way, cost, .. } = *link;
-            self.jumps.push(Jump { from, to, is_two_way, cost });
-            if is_two_way {
-                self.jumps.push(Jump { from: to, to: from, is_two_way, cost });
-            }
-        }
-        for (number, &Jump { from: (from, start), to: (to, _), .. }) in (0..).zip(&self.jumps) {
-            self.polygons[from as usize].links.push(Link {
-                to,
-                left: start,
-                right: start,
-                jump: Some(number),
-            });
-        }
     }
 
     /// Whether there is a link back for this one.

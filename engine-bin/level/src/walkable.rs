@@ -1,10 +1,25 @@
 //! A navmesh as one map has it: with that map's walls and shut doors cut out.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::carving::Carving;
-use crate::navmesh::{Link, Navmesh, Polygon, Spot};
+use crate::grid::Grid;
+use crate::navmesh::{Crossing, Link, Navmesh, Polygon, Spot};
 use crate::plane::{Place, holds, side};
+
+/// What a set of walls changes in a navmesh. It holds only that, so it costs what its walls do.
+pub(crate) struct Carving {
+    /// What is left of the polygons that walls have cut up, and which of those are where.
+    pub pieces: Vec<Polygon>,
+    pub grid: Grid,
+    /// In place of the navmesh's own: the polygons that are cut up, and those whose links have changed.
+    pub changed: FxHashMap<u32, Box<Polygon>>,
+    /// More than the number of any link.
+    pub links: u32,
+    /// In order: each polygon that walls have parted from its island, and its new one.
+    pub parted: Vec<[u32; 2]>,
+    pub crossings: Vec<Crossing>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Walkable<'a> {
