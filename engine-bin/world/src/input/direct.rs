@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use ninegrid::{EntityDef, MapDef, ViewMode};
 
+use super::formats::{is_level, is_tile_set};
 use super::keys::MAX_COORDINATE;
-use super::level::{is_level, is_tile_set};
 use super::loader::Loader;
 use super::model::{MapSpec, Name, Spot};
 use super::problem::{Place, Problem, Source};

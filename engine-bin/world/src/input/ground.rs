@@ -6,26 +6,12 @@ use std::sync::Arc;
 use ninegrid::{Heights, MapDef, Value};
 
 use super::fields::Fields;
+use super::formats::{extension, is_level, is_mesh, is_raw};
 use super::height_grid;
 use super::landscape::Landscape;
-use super::level::{agent, is_level, is_mesh, is_tile_set};
-use super::loader::{BULK, Loader, extension, failure};
+use super::level::agent;
+use super::loader::{BULK, Loader, failure};
 use super::problem::Place;
-
-fn is_raw(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "raw" | "r16")
-}
-
-/// For a file of ground that is named where text is wanted.
-pub(super) fn advice_on(path: &Path) -> Option<&'static str> {
-    if is_raw(path) || extension(path) == "png" {
-        Some("a heightmap must be named as the `heights` of a [[map]] in a scenario")
-    } else if is_tile_set(path) && extension(path) != "bin" {
-        Some("Detour's tiles must be named as the `navmesh` of a [[map]]")
-    } else {
-        None
-    }
-}
 
 impl Loader<'_> {
     /// Reports the keys of ground that have nothing to bear on.

@@ -251,6 +251,19 @@ pub fn of_columns() -> impl Iterator<Item = Key> + Clone {
 pub const TICK: Key = required("tick", Whole, "The tick in which it is applied, from 1.");
 pub const DO: Key = required("do", Name, "The command.");
 
+const MOVES: [Key; 3] = [
+    Key { required: true, ..key("names", Shape::ListOf(&Shape::Name), "The entities.") },
+    Key {
+        required: true,
+        ..key(
+            "to",
+            Shape::ListOf(&Shape::Number),
+            "Their places in one flat list: two numbers for each, or three for each.",
+        )
+    },
+    key("facings", Shape::ListOf(&Shape::Number), "In degrees, one for each."),
+];
+
 /// The keys of a command that is not in the library's table, besides `tick` and `do`.
 pub(super) fn of_own_command(command: &str) -> Option<Vec<Key>> {
     Some(match command {
@@ -266,7 +279,7 @@ pub(super) fn of_own_command(command: &str) -> Option<Vec<Key>> {
             [&of_map()[..], &[key("ground", Name, "A declared map whose size and ground it shares.")]]
                 .concat()
         }
-        "move_many" | "advance_many" => super::moves::KEYS.into(),
+        "move_many" | "advance_many" => MOVES.into(),
         "tick" | "begin" => vec![],
         "save" => vec![required("file", Name, "Where to save the world.")],
         _ => return None,

@@ -8,31 +8,15 @@ use ninegrid_level::{Agent, Filter, Level, Mesh};
 
 use super::columns;
 use super::fields::Fields;
+use super::formats::{extension, is_baked, is_mesh};
 use super::landscape::Landscape;
-use super::loader::{BULK, Loader, extension, failure, read};
+use super::loader::{BULK, Loader, failure, read};
 use super::problem::Problem;
 
 const IN_CENTIMETRES: &str =
     "this level dwarfs its agent; if its units are centimetres, give units_per_metre = 100 in its [[map]]";
 const SHRUNK_TWICE: &str = "this looks like a navmesh, and baking has shrunk it a second time; \
     if it is one, name it as the `navmesh` of a [[map]], not as its `file`";
-
-pub(super) fn is_mesh(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "obj" | "glb" | "gltf")
-}
-
-pub fn is_baked(path: &Path) -> bool {
-    extension(path) == "level"
-}
-
-/// What can be a map's `file`.
-pub(super) fn is_level(path: &Path) -> bool {
-    is_mesh(path) || is_baked(path)
-}
-
-pub(super) fn is_tile_set(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "bin" | "nav" | "navmesh")
-}
 
 pub(super) fn agent(keys: Option<&Fields>) -> Agent {
     let usual = Agent::default();

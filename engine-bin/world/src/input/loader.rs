@@ -9,6 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::columns::{Columns, Mapping, TimeUnit, Up};
+use super::formats::{advice_on, foreign_format, is_table};
 use super::landscape::Landscape;
 use super::model::Name;
 use super::problem::{Place, Problem, Problems, Source};
@@ -55,31 +56,6 @@ pub(super) struct Loader<'a> {
     pub maps_added: BTreeSet<Name>,
     /// By their files and settings; none for one that has failed.
     pub levels: BTreeMap<String, Option<Arc<Landscape>>>,
-}
-
-pub(super) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-pub(super) fn is_table(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "csv" | "tsv" | "txt")
-}
-
-pub(super) const LDTK: &str =
-    "this is an LDtk project, which cannot be read; LDtk can export its levels as Tiled maps";
-
-fn foreign_format(path: &Path) -> Option<&'static str> {
-    match extension(path).as_str() {
-        "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" | "fods" | "numbers" => {
-            Some("this is a spreadsheet's workbook, which cannot be read; save the sheet as CSV")
-        }
-        "sql" | "sqlite" | "sqlite3" => Some("this is SQL, which cannot be read; export the table as CSV"),
-        "fbx" | "blend" | "dae" | "usd" | "usdz" => {
-            Some("this mesh format cannot be read; export the level as .obj or .glb")
-        }
-        "ldtk" | "ldtkl" => Some(LDTK),
-        _ => None,
-    }
 }
 
 /// The most bytes that a sort of file may have, and what to say past that.
@@ -131,7 +107,7 @@ impl Loader<'_> {
         limit: &SizeLimit,
         named_at: Option<&Place>,
     ) -> Option<Arc<Source>> {
-        if let Some(advice) = super::ground::advice_on(path) {
+        if let Some(advice) = advice_on(path) {
             self.problems.push(failure(path, named_at, &advice));
             return None;
         }

@@ -5,10 +5,10 @@ use std::path::Path;
 use ninegrid::MapDef;
 
 use super::fields::Fields;
+use super::formats::{extension, is_level};
 use super::grid;
 use super::keys::{self, TILED_LAYERS, TILED_TILES};
-use super::level;
-use super::loader::{BULK, Loader, extension};
+use super::loader::{BULK, Loader};
 use super::map::spec;
 use super::model::Name;
 use super::node::Node;
@@ -20,7 +20,7 @@ impl Loader<'_> {
         let Some(name) = fields.name("name") else { return };
         let is_tiled = fields
             .text("file")
-            .is_some_and(|file| extension(file.as_ref()) != "map" && !level::is_level(file.as_ref()));
+            .is_some_and(|file| extension(file.as_ref()) != "map" && !is_level(file.as_ref()));
         for key in
             TILED_LAYERS.iter().chain(&TILED_TILES).filter(|key| !is_tiled && fields.get(key.name).is_some())
         {
@@ -31,7 +31,7 @@ impl Loader<'_> {
         let errors = self.problems.errors;
         self.check_ground_keys(&fields);
         let [file, navmesh] = ["file", "navmesh"].map(|key| fields.text(key).map(|file| folder.join(file)));
-        let is_level = navmesh.is_some() || file.as_deref().is_some_and(level::is_level);
+        let is_level = navmesh.is_some() || file.as_deref().is_some_and(is_level);
         let is_given = |key: &&str| {
             fields.get(key).is_some() && (is_level || file.is_some()) && !(is_level && *key == "tile_size")
         };

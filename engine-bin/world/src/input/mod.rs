@@ -28,6 +28,7 @@ mod timeline;
 pub mod calls;
 mod columns;
 mod fields;
+mod formats;
 pub mod keys;
 mod landscape;
 mod level;
@@ -46,8 +47,8 @@ pub use columns::{Mapping, TimeUnit, Up};
 pub use command::{Line, MAX_LINE, Query, TOO_LONG};
 pub use entity::{Catalog, check_count, check_total};
 pub use fields::ENDLESS;
+pub use formats::is_baked;
 pub use landscape::Landscape;
-pub use level::is_baked;
 pub use loader::{Options, Progress};
 pub use log::{RecordedLog, read_line};
 pub use model::{ByName, Command, MapSpec, Name, Spawn, Spot, Timed, Track, choose_map, pose, unknown_map};
@@ -58,7 +59,8 @@ pub use timeline::Timeline;
 pub use world::{OwnOfMap, Scenario};
 
 use columns::Columns;
-use loader::{BULK, Loader, SCENARIO, extension, is_table};
+use formats::{extension, is_level, is_table, is_tile_set};
+use loader::{BULK, Loader, SCENARIO};
 
 /// Reads a scenario, or a table, Tiled map, grid or level in its place. The result is whole only if
 /// `problems` has no error.
@@ -76,7 +78,7 @@ pub fn load(path: &Path, options: &Options, problems: &mut Problems) -> Scenario
     };
     match extension(path).as_str() {
         _ if options.is_blank => loader.scenario.is_blank = true,
-        _ if level::is_level(path) || level::is_tile_set(path) => loader.read_direct(path, None),
+        _ if is_level(path) || is_tile_set(path) => loader.read_direct(path, None),
         "tmx" | "tmj" | "json" | "xml" | "map" => loader.read_direct(path, None),
         extension => {
             let source = loader.open(path, if extension == "toml" { &SCENARIO } else { &BULK }, None);

@@ -4,23 +4,9 @@ use ninegrid::Pose;
 use serde::Deserialize;
 
 use super::fields::Fields;
-use super::keys::{Key, Shape, key};
 use super::model::{ByName, Name};
 use super::node::{Node, narrow};
 use crate::text::counted;
-
-pub const KEYS: [Key; 3] = [
-    Key { required: true, ..key("names", Shape::ListOf(&Shape::Name), "The entities.") },
-    Key {
-        required: true,
-        ..key(
-            "to",
-            Shape::ListOf(&Shape::Number),
-            "Their places in one flat list: two numbers for each, or three for each.",
-        )
-    },
-    key("facings", Shape::ListOf(&Shape::Number), "In degrees, one for each."),
-];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use crate::input::loader::LDTK;
+use crate::input::formats::LDTK;
 use crate::input::problem::{Place, Problem, Source};
 use crate::text::quoted;
 
