@@ -2,20 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::parse::{Map, Place};
-
-pub(crate) const SLOTS: usize = 8;
-
-/// What an entity was spawned as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// A player.
-    Player,
-    /// A monster.
-    Monster,
-    /// An object.
-    Object,
-}
+use crate::parse::{Kind, Map, Place, SLOTS};
 
 /// The rest of the straight line that an entity walks.
 #[derive(Clone, Copy, Debug, PartialEq)]

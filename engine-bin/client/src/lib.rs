@@ -26,6 +26,6 @@ mod entity;
 mod parse;
 mod reader;
 
-pub use entity::{Entity, Kind, Leg};
-pub use parse::{Damaged, frame_length};
+pub use entity::{Entity, Leg};
+pub use parse::{Damaged, Kind, frame_length};
 pub use reader::{Event, FrameReader};

@@ -2,12 +2,22 @@
 
 use std::fmt;
 
-use crate::entity::{Kind, SLOTS};
-
 const VERSION: u8 = 1;
 /// No number has more bytes, so JavaScript holds each exactly.
 const LONGEST_NUMBER: usize = 7;
 const IDS: u64 = 1 << 24;
+pub(crate) const SLOTS: usize = 8;
+
+/// What an entity was spawned as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A player.
+    Player,
+    /// A monster.
+    Monster,
+    /// An object.
+    Object,
+}
 
 /// Why a frame was refused. It has changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]

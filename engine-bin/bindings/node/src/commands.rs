@@ -2,8 +2,7 @@
 
 use napi::Env;
 use napi::bindgen_prelude::{
-    Float32ArraySlice, Float64ArraySlice, FnArgs, FromNapiValue, Function, JsObjectValue, Object, This,
-    Unknown,
+    Float32ArraySlice, Float64ArraySlice, FromNapiValue, JsObjectValue, Object, This, Unknown,
 };
 use napi_derive::napi;
 use ninegrid::{Added, Aspect, Command, EntityKind, Pose};
@@ -65,16 +64,6 @@ impl Host {
     }
 }
 
-pub fn emit_warnings(env: &Env, warnings: &[String]) -> Outcome<()> {
-    for warning in warnings {
-        let process: Object = env.get_global()?.get_named_property_unchecked("process")?;
-        let emit: Function<FnArgs<(&str, &str)>, Unknown> =
-            process.get_named_property_unchecked("emitWarning")?;
-        emit.apply(process, (&**warning, "NinegridWarning").into())?;
-    }
-    Ok(())
-}
-
 impl Engine {
     /// Carries out a command that takes settings, and warns of those that can have no effect. Returns the id of what
     /// it adds, or 0.
@@ -84,7 +73,7 @@ impl Engine {
             let added = host.engine.apply(command)?;
             Ok((added, wording::take_warnings(&mut host.engine, |_| false)))
         })?;
-        guard(|| emit_warnings(env, &warnings))?;
+        guard(|| Ok(wording::emit_warnings(env, &warnings)?))?;
         Ok(match added {
             Added::Map(map) => map_number(map.to_bits()),
             Added::Entity(entity) => entity_number(entity.to_bits()),

@@ -79,7 +79,7 @@ impl Engine {
             let tick = host.tables.publish(host.latest.insert(tick), env, this.object)?;
             Ok((tick, crate::wording::take_warnings(&mut host.engine, |_| false)))
         })?;
-        guard(|| crate::commands::emit_warnings(env, &warnings))?;
+        guard(|| Ok(crate::wording::emit_warnings(env, &warnings)?))?;
         Ok(tick)
     }
 

@@ -1,6 +1,7 @@
 //! The library's errors and warnings, in JavaScript's names and with its numbers for ids.
 
 use heck::ToLowerCamelCase;
+use napi::bindgen_prelude::{Env, FnArgs, Function, JsObjectValue, Object, Unknown};
 use ninegrid::ErrorKind;
 use ninegrid::calls::{self, Id};
 
@@ -36,4 +37,14 @@ pub fn take_warnings(engine: &mut ninegrid::Engine, is_known: impl Fn(&str) -> b
         .filter(|warning| !is_known(warning))
         .map(|warning| spell(warning))
         .collect()
+}
+
+pub fn emit_warnings(env: &Env, warnings: &[String]) -> napi::Result<()> {
+    for warning in warnings {
+        let process: Object = env.get_global()?.get_named_property_unchecked("process")?;
+        let emit: Function<FnArgs<(&str, &str)>, Unknown> =
+            process.get_named_property_unchecked("emitWarning")?;
+        emit.apply(process, (&**warning, "NinegridWarning").into())?;
+    }
+    Ok(())
 }

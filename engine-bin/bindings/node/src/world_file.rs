@@ -8,7 +8,6 @@ use ninegrid_world::{Map, Marker, Properties, Spawn};
 use serde_json::{Value, json};
 
 use crate::arguments::{Given, Takes};
-use crate::commands::emit_warnings;
 use crate::engine::Engine;
 use crate::failure::{Outcome, Result, guard};
 use crate::fields::fields;
@@ -17,6 +16,7 @@ use crate::ids::{entity_number, map_number};
 use crate::settings::{listing, map_def_over, set_value};
 use crate::values::{Id, exactly, whole};
 use crate::wording;
+use crate::wording::emit_warnings;
 
 #[napi]
 pub struct OpenFile {
@@ -130,7 +130,7 @@ impl OpenFile {
                 self.file.spawn_all_with(&mut host.engine, |_| defs.pop().expect("each map has a def"))?;
             Ok((spawned, wording::take_warnings(&mut host.engine, |it| self.file.has_warned(it))))
         })?;
-        guard(|| emit_warnings(env, &warnings))?;
+        guard(|| Ok(emit_warnings(env, &warnings)?))?;
         Ok(json!({
             "maps": Value::from_iter(spawned.maps.iter().map(|map| map_number(map.to_bits()))),
             "entities": Value::from_iter(spawned.entities.iter().map(|it| entity_number(it.to_bits()))),
