@@ -1,13 +1,9 @@
-//! What `view_walls` adds to serving a viewer: a short cut to the line between a pair, and those that linger.
+//! Under `view_walls`: a short cut to the line between a pair.
 
-use super::decide::Decision;
-use crate::fault::{Fault, Planted};
 use crate::geometry::{distance_squared, flat};
-use crate::ids::{Row, Time};
 use crate::index::{Packed, ViewIndex, ViewRange};
 use crate::rules::{Viewer, is_in_view};
-use crate::snapshot::Outbox;
-use crate::state::{ASK, DUE, Entry, KNOWN, ViewChunk, subject_of};
+use crate::state::{ASK, Entry, KNOWN, subject_of};
 use crate::terrain::NearBoxes;
 
 /// A viewer's first so many lines are traced one by one.
@@ -56,43 +52,5 @@ impl Lines {
             && !theirs.has(Packed::CHANGED | Packed::UNUSUAL)
             && distance_squared(viewer.at, flat(theirs.point())) <= range.squared[usize::from(is_known)]
             && is_in_view(viewer.map, (from, is_clear), (subject, theirs.point()), &mut ()) == is_known
-    }
-}
-
-impl Decision {
-    /// Lists those that linger, and puts their updates off until they show again. Returns whether there are any. The
-    /// cases must be in order.
-    pub fn keep_lingering(
-        &self,
-        viewer: &Viewer,
-        views: &mut ViewChunk,
-        (outbox, run): (&mut Outbox, usize),
-        planted: Planted,
-    ) -> bool {
-        let is_leaky = planted.is(Fault::LeakyFog);
-        let row = viewer.row;
-        let mut lingering: Vec<(Row, Time)> =
-            views.lingering.get_mut(row).map(std::mem::take).unwrap_or_default();
-        lingering.clear();
-        for case in self.cases.iter().filter(|case| case.lingers && case.verdict.is_ok()) {
-            lingering.push((case.subject, viewer.linger.end_of(case.subject)));
-            let mut was_due = !is_leaky && outbox.withdraw_update(run, case.subject);
-            if let Some(waiting) = views.waiting.get_mut(row)
-                && let Ok(found) = waiting.binary_search_by_key(&case.subject, |it| it.0)
-            {
-                waiting.remove(found);
-                was_due = true;
-            }
-            if was_due {
-                let mut view = views.view(row);
-                let entry = view.read().entry(case.place as usize);
-                view.set(case.place as usize, entry & !DUE | 1);
-            }
-        }
-        let lingers = !lingering.is_empty();
-        if lingering.capacity() > 0 {
-            *views.lingering.entry(row) = lingering;
-        }
-        lingers
     }
 }

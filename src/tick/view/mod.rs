@@ -11,6 +11,7 @@ mod decide;
 mod fog;
 mod framing;
 mod limit;
+mod lingering;
 mod lists;
 mod scan;
 mod serve;
