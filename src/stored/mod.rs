@@ -1,5 +1,6 @@
 //! The stored form of worlds, maps and entities. It imports no live type, so no change elsewhere alters it.
 
+mod common;
 mod envelope;
 mod packed;
 mod recording;
@@ -9,6 +10,7 @@ mod steppers;
 mod v1;
 mod walkers;
 
+pub(crate) use common::Goal;
 pub(crate) use envelope::{holds, open, seal, write};
 pub(crate) use packed::Packed;
 pub(crate) use recording::*;

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Packed;
-use super::schema::{Force, Kind, Ties, World, stored};
+use super::common::stored;
+use super::schema::{Force, Kind, Ties, World};
 use crate::table::commands;
 
 /// Goes up with each release in which the same commands can give other events.

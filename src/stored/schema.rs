@@ -11,8 +11,10 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::common::{Goal, Point, Row, Tile, Time, stored};
 use super::packed::Packed;
-use super::walkers::Walkers;
+use super::steppers::Stepper;
+use super::walkers::{Following, Leg, Mission, Planner, Walker};
 
 /// Settings that an earlier release did not have, each with the value that keeps an earlier save as it was.
 pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
@@ -37,22 +39,9 @@ pub(crate) const ADDED_SETTINGS: &[(&str, Value)] = &[
 /// Settings that a save may hold, and that no longer mean anything.
 pub(crate) const RETIRED_SETTINGS: &[&str] = &["shed_above", "shed_to"];
 
-type Row = u32;
 type Slot = u32;
-type Time = i64;
-type Point = [f32; 2];
-type Tile = [i32; 2];
 /// A unit vector.
 type Facing = [f64; 2];
-
-macro_rules! stored {
-    ($($item:item)*) => {$(
-        #[derive(Serialize, Deserialize)]
-        #[serde(deny_unknown_fields)]
-        $item
-    )*};
-}
-pub(super) use stored;
 
 stored! {
     pub(crate) struct World {
@@ -120,9 +109,36 @@ stored! {
         pub parent: u32,
     }
 
-    /// Perhaps with a height.
-    #[serde(untagged)]
-    pub(crate) enum Goal { Flat(Point), High([f32; 3]) }
+    pub(crate) struct Walkers {
+        /// Only in saves of 0.2 and before.
+        #[serde(default, rename = "all", skip_serializing)]
+        pub steppers: Vec<(Row, Stepper)>,
+        #[serde(default)]
+        pub packed: Packed<Walker>,
+        #[serde(default)]
+        pub missions: Vec<(Row, Mission)>,
+        /// Of those whose latest leg is no stop.
+        #[serde(default)]
+        pub legs: Packed<(Row, Leg)>,
+        #[serde(default)]
+        pub followers: Vec<(Row, Following)>,
+        /// For each walker with an off-mesh link in its route: which of its corners one leads to.
+        #[serde(default)]
+        pub links: Vec<(Row, u32)>,
+        /// Those that are due.
+        pub active: Vec<Row>,
+        pub stuck: Vec<Row>,
+        /// Where walls have gone up since the latest tick.
+        #[serde(default)]
+        pub blocked: Vec<[f32; 4]>,
+        /// Searches of 0.2 and before are begun again.
+        #[serde(default, rename = "planner", skip_serializing)]
+        pub _planner: IgnoredAny,
+        #[serde(default)]
+        pub searches: Option<Planner>,
+        /// The seed of the map's strolls, and how many have begun.
+        pub streams: (u64, u64),
+    }
 
     pub(crate) struct Ids {
         /// By slot. Odd while it is in use.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::schema::Goal;
+use super::common::Goal;
 use super::walkers::{self as today, Corner, Errand, Mission};
 
 #[derive(Deserialize)]

@@ -3,49 +3,12 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::packed::Packed;
-use super::schema::{Goal, stored};
-use super::steppers::Stepper;
+use super::common::{Goal, Point, Row, Tile, Time, stored};
 
-type Row = u32;
-type Time = i64;
-type Point = [f32; 2];
-type Tile = [i32; 2];
 /// A place, perhaps with a height, in a record that is packed.
 pub(crate) type Corner = (Point, Option<f32>);
 
 stored! {
-    pub(crate) struct Walkers {
-        /// Only in saves of 0.2 and before.
-        #[serde(default, rename = "all", skip_serializing)]
-        pub steppers: Vec<(Row, Stepper)>,
-        #[serde(default)]
-        pub packed: Packed<Walker>,
-        #[serde(default)]
-        pub missions: Vec<(Row, Mission)>,
-        /// Of those whose latest leg is no stop.
-        #[serde(default)]
-        pub legs: Packed<(Row, Leg)>,
-        #[serde(default)]
-        pub followers: Vec<(Row, Following)>,
-        /// For each walker with an off-mesh link in its route: which of its corners one leads to.
-        #[serde(default)]
-        pub links: Vec<(Row, u32)>,
-        /// Those that are due.
-        pub active: Vec<Row>,
-        pub stuck: Vec<Row>,
-        /// Where walls have gone up since the latest tick.
-        #[serde(default)]
-        pub blocked: Vec<[f32; 4]>,
-        /// Searches of 0.2 and before are begun again.
-        #[serde(default, rename = "planner", skip_serializing)]
-        pub _planner: IgnoredAny,
-        #[serde(default)]
-        pub searches: Option<Planner>,
-        /// The seed of the map's strolls, and how many have begun.
-        pub streams: (u64, u64),
-    }
-
     /// It is packed, so a later field takes a list of its own in [`Walkers`]. A later variant of its parts goes last.
     pub(crate) struct Walker {
         pub row: Row,
