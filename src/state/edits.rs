@@ -183,7 +183,7 @@ impl World {
             serial,
             kind,
         };
-        let row = map.admit(body, map.time(tick), [at[0], at[1], own.z.0.unwrap_or(0.0)]);
+        let row = map.admit(body, map.time(tick), [at[0], at[1], own.z.0.unwrap_or(0.0)], tick);
         map.take_own(row, own);
         let address = Address { version: id.version, row, map: slot };
         self.register(address);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::free_rows::FreeRows;
 use super::profile::{Profile, ProfileId, Profiles};
 use super::trail::Trail;
 use crate::event::{EntityKind, EntityRef, Reason};
@@ -62,7 +63,7 @@ pub(crate) struct Entities {
     /// Turned in this tick. A turn of the engine's that no frame would show does not count.
     pub(super) turned: BitSet,
     pub profiles: Profiles,
-    pub(super) free: Vec<Row>,
+    pub(super) free: FreeRows,
     /// Came, went or was given settings in this tick.
     edited: BitSet,
     /// Those of them that came.
@@ -370,8 +371,8 @@ impl Entities {
     }
 
     /// The body's profile must have been acquired.
-    pub(super) fn add(&mut self, body: Body, born: Time, [x, y, z]: [f32; 3]) -> Row {
-        let row = self.free.pop().unwrap_or(self.rows());
+    pub(super) fn add(&mut self, body: Body, born: Time, [x, y, z]: [f32; 3], now: Time) -> Row {
+        let row = self.free.take(now).unwrap_or(self.rows());
         self.put(row, body, born, [x, y, z]);
         self.newcomers.insert(row);
         self.note_edit(row, true);
@@ -471,11 +472,11 @@ impl Entities {
 
     /// Whether so many more can be given a row in this tick.
     pub(super) fn has_room(&self, more: usize) -> bool {
-        self.bodies.len() - self.free.len() + more <= MAX_ROWS
+        self.bodies.len() - self.free.ready.len() + more <= MAX_ROWS
     }
 
     /// Makes now the new before, and frees the rows that were left.
-    pub(super) fn end_tick(&mut self) {
+    pub(super) fn end_tick(&mut self, now: Time, tick_rate: f64) {
         for row in self.edited.iter() {
             let body = &mut self.bodies[row as usize];
             body.is_new = false;
@@ -483,7 +484,7 @@ impl Entities {
                 body.presence = Presence::Vacant;
                 self.profiles.release(body.profile);
                 self.headings.take(row);
-                self.free.push(row);
+                self.free.put(row, now, tick_rate);
             }
         }
         self.places.end_tick();

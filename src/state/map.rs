@@ -314,8 +314,8 @@ impl Map {
         steps
     }
 
-    pub(super) fn admit(&mut self, body: Body, born: Time, at: [f32; 3]) -> Row {
-        let row = self.entities.add(body, born, at);
+    pub(super) fn admit(&mut self, body: Body, born: Time, at: [f32; 3], tick: u64) -> Row {
+        let row = self.entities.add(body, born, at, self.time(tick));
         if self.def.view == ViewMode::Zones {
             self.zones.start(row, self.zone_at([at[0], at[1]]));
         }
@@ -415,10 +415,10 @@ impl Map {
     }
 
     /// Makes now the new before.
-    pub fn end_tick(&mut self, stays_awake: bool) {
+    pub fn end_tick(&mut self, tick: u64, tick_rate: f64, stays_awake: bool) {
         self.awake = stays_awake;
         self.data.end_tick(&self.entities);
-        self.entities.end_tick();
+        self.entities.end_tick(self.time(tick), tick_rate);
         self.zones.end_tick();
         self.families.end_tick();
         self.walkers.end_tick();

@@ -16,6 +16,7 @@ mod entities;
 mod families;
 mod fights;
 mod following;
+mod free_rows;
 mod holds;
 mod known;
 mod leg;

@@ -246,7 +246,7 @@ impl World {
             origin.row
         } else {
             let profile = new.entities.profiles.acquire(body.kind, settings, &config);
-            new.admit(Body { profile, ..body }, born + ahead, to)
+            new.admit(Body { profile, ..body }, born + ahead, to, tick)
         };
         new.review_driven(row);
         if angle != new.entities.angle(row) || heading != new.entities.headings.value(row) {

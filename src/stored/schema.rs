@@ -275,6 +275,9 @@ stored! {
     pub(crate) struct Entities {
         /// The next to be used is last.
         pub free: Vec<Row>,
+        /// The last so many of those are not to be used before these times.
+        #[serde(default)]
+        pub held_back: Vec<Time>,
         /// This and the next two have an entry for each row that is not free.
         pub bodies: Packed<Body>,
         /// Empty on a flat map.

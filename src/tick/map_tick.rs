@@ -292,7 +292,7 @@ impl<'a> Step<'a> {
         };
         output.is_unfinished = false;
         output.buffers.bookmark_pairs(&map, &mut view.log, &output.news.packed_alerts);
-        output.end_tick(&mut map, &sight, view);
+        output.end_tick(world, &mut map, &sight, view);
         self.lap(|timings| &mut timings.publish);
     }
 }
@@ -315,12 +315,13 @@ impl MapOutput {
     }
 
     /// After this, the map no longer knows what changed in the tick.
-    fn end_tick(&mut self, map: &mut Map, sight: &MapSight, view: &mut MapView) {
+    fn end_tick(&mut self, world: &World, map: &mut Map, sight: &MapSight, view: &mut MapView) {
         let news = &mut self.news;
         // What chasers decided bears on ranks in the next tick, and nudges are kept for one.
         let has_news = !(news.packed_alerts.is_empty() && map.directives.nudged.is_empty());
         let is_moving = map.walkers.are_busy() || map.fights.is_busy() || map.holds.next_end().is_some();
-        map.end_tick(has_news || is_moving || sight.is_busy(map) || view.is_busy());
+        let stays_awake = has_news || is_moving || sight.is_busy(map) || view.is_busy();
+        map.end_tick(world.tick, world.config.tick_rate, stays_awake);
         recycle(&mut news.packed_alerts);
         news.outcomes.clear();
         news.lasting.clear();

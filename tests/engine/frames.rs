@@ -118,7 +118,10 @@ fn data_goes_with_each_create_and_again_when_it_changes() -> Result<()> {
     game.engine.resend(ada)?;
     assert_eq!(game.tick(), ["delete 0", "delete 1", "create 0", "create 1 open"]);
     game.engine.despawn(chest)?;
-    game.tick();
+    // Until its number is used again.
+    for _ in 0..61 {
+        game.tick();
+    }
     let next = game.engine.spawn_object(game.map, [5.0, 0.0], def())?;
     assert_eq!(game.tick(), ["create 1"]);
     assert_eq!(game.engine.data_of(next, 0)?, b"");
@@ -177,7 +180,7 @@ fn a_traveller_takes_its_data_and_hears_itself_once() -> Result<()> {
     game.engine.say(ada, "up")?;
     game.engine.take_entity(ada, &mut parcel)?;
     game.engine.put_entity(&parcel[..], game.map, [3.0, 3.0])?;
-    assert_eq!(game.tick(), ["delete 0", "create 0 Ada", "0 says up"]);
+    assert_eq!(game.tick(), ["delete 0", "create 1 Ada", "1 says up"]);
     Ok(())
 }
 
@@ -325,5 +328,28 @@ fn shares_hold_each_frame_once() -> Result<()> {
     dealt.sort_by_key(|frame| frame.viewer.tag());
     assert_eq!(dealt, Vec::from_iter(tick.frames()?));
     assert_eq!(dealt.len(), 40);
+    Ok(())
+}
+
+#[test]
+fn a_late_click_on_one_that_has_died_hits_nobody_else() -> Result<()> {
+    let mut engine = Engine::new(Config::new().frames(true))?;
+    let map = engine.add_map(MapDef::new([20.0; 2]))?;
+    let ada = engine.spawn_player(map, [5.0; 2], def())?;
+    let rat = engine.spawn_monster(map, [6.0; 2], def())?;
+    engine.tick()?;
+    let clicked = engine.frame_id(rat)?;
+    engine.despawn(rat)?;
+    let mut save = Vec::new();
+    engine.tick()?;
+    engine.save(&mut save)?;
+
+    let mut engine = Engine::restore(&save[..], Config::new().frames(true))?;
+    let (ada, map) = (engine.entity_id(ada.to_bits()), engine.map_id(map.to_bits()));
+    for tick in 0..=60 {
+        engine.spawn_object(map, [6.0; 2], def())?;
+        engine.tick()?;
+        assert_eq!(engine.known_as(ada, clicked).is_some(), tick == 60, "the number is used again after 3 s");
+    }
     Ok(())
 }

@@ -46,7 +46,8 @@ impl Map {
         });
         let zones = self.zones.at();
         stored::Entities {
-            free: entities.free.clone(),
+            free: entities.free.all(),
+            held_back: entities.free.held_back.iter().map(|&(_, until)| until).collect(),
             bodies: entities.taken().map(body).collect(),
             z: entities.taken().map_while(|row| entities.heights.at().get(row as usize).copied()).collect(),
             zone: entities
@@ -152,13 +153,15 @@ impl Map {
     /// Where the entities face, and where they were.
     fn load_stances(
         &mut self,
-        stored::Entities { free, z, facings, angles, moved, turned, .. }: stored::Entities,
+        stored::Entities { mut free, held_back, z, facings, angles, moved, turned, .. }: stored::Entities,
     ) -> Result<()> {
         let is_sound = moved.iter().all(|&(row, was)| self.entities.is_taken(row) && self.is_place(was));
         ensure(is_sound, "the latest moves")?;
         let entities = &mut self.entities;
         entities.turned = row_set(&turned, |row| entities.is_taken(row), "the latest turns")?;
-        entities.free = free;
+        ensure(held_back.len() <= free.len(), "the free rows")?;
+        entities.free.held_back = free.drain(free.len() - held_back.len()..).zip(held_back).collect();
+        entities.free.ready = free;
         if !z.is_empty() {
             entities.leave_the_ground();
         }
