@@ -77,6 +77,9 @@ stored! {
         /// By member.
         #[serde(default)]
         pub data: Data,
+        /// Each with its member, the seconds that are left of it, and whether it is a stun.
+        #[serde(default)]
+        pub holds: Vec<(u32, f64, bool)>,
     }
 
     /// The host's own bytes.

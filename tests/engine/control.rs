@@ -194,3 +194,22 @@ fn holds_flights_and_followers_go_on_after_a_save() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_stun_goes_along_to_another_engine() -> Result<()> {
+    let mut field = Field::new(&[]);
+    let ada = field.player("ada", [0.0; 2], def());
+    field.engine.hold(ada, 1.5, true)?;
+    field.run(10);
+    let mut bytes = Vec::new();
+    field.engine.take_entity(ada, &mut bytes)?;
+
+    let mut other = Field::with(Config::new().tick_rate(10.0), &[]);
+    let ada = other.engine.put_entity(&bytes[..], other.map, [0.0; 2])?.entities[0].1;
+    other.engine.walk(ada, [50.0, 0.0])?;
+    for tick in 1..=11 {
+        other.engine.tick()?;
+        assert_eq!(other.at(ada) == [0.0; 2], tick <= 10, "tick {tick}");
+    }
+    Ok(())
+}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Renaming;
 use crate::error::{Result, ensure};
-use crate::ids::{EntityId, Ids, MapId, Slot};
+use crate::ids::{EntityId, Ids, MapId, Slot, Time};
 use crate::limits::{self, MAX_COORDINATE, MAX_NESTING};
 use crate::pose::Pose;
 use crate::settings::{load_profiles, store_profiles};
@@ -46,7 +46,18 @@ impl World {
                     .unwrap_or(0),
             }
         };
+        let mut holds = Vec::new();
+        for (member, &slot) in (0..).zip(family) {
+            let now = map.time(self.tick);
+            if let Some(hold) = map.holds.get(self.directory[slot as usize].row)
+                && hold.until > now
+            {
+                let ticks = if hold.until == Time::MAX { f64::INFINITY } else { (hold.until - now) as f64 };
+                holds.push((member, ticks / self.config.tick_rate, hold.is_stun));
+            }
+        }
         stored::Family {
+            holds,
             members: family.iter().map(member).collect(),
             profiles: store_profiles(used.iter().map(|profile| (profile.kind, &profile.settings))),
             ties: self.store_ties_of(&family.iter().copied().collect(), true),
@@ -58,7 +69,7 @@ impl World {
 
     pub fn put_family(
         &mut self,
-        stored::Family { profiles, members, ties, data }: stored::Family,
+        stored::Family { profiles, members, ties, data, holds }: stored::Family,
         map: MapId,
         at: Pose,
         ids: &Ids,
@@ -82,6 +93,12 @@ impl World {
         let defs = Option::<Vec<_>>::from_iter(members.iter().enumerate().map(def)).unwrap_or_default();
         ensure(!defs.is_empty(), "the entities")?;
         Data::check(&data, |member| (member as usize) < members.len())?;
+        for &(member, seconds, _) in &holds {
+            ensure(
+                (member as usize) < members.len() && limits::seconds("seconds", seconds).is_ok(),
+                "the holds",
+            )?;
+        }
         let at = self.map(slot).on_floor(at, members[0].z);
         self.check_host(profiles.iter().any(|(_, settings)| settings.ask_host))?;
         let fresh = ids.new_entities(members.len())?;
@@ -96,6 +113,9 @@ impl World {
         }
         let rows = Vec::from_iter(fresh.iter().map(|id| self.directory[id.slot as usize].row));
         self.map_mut(slot).data.load(data, |member| rows[member as usize]);
+        for (member, seconds, is_stun) in holds {
+            self.hold(fresh[member as usize], seconds, is_stun)?;
+        }
         self.load_ties(ties, |slot| slots.get(&slot).copied());
         for id in fresh.iter() {
             self.reforce(id.slot);

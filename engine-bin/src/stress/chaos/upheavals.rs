@@ -63,9 +63,6 @@ impl Chaos {
         require!(self.engine.find(tag) == Some(id), "saving: {id:?} is not found by its tag");
         let (ids, member) = (HashMap::<_, _>::from_iter(arrival.entities), &mut self.model.entities[who]);
         (member.map, member.at, member.mount) = (map, at, None);
-        for member in self.model.entities.iter_mut().filter(|it| ids.contains_key(&it.id.to_bits())) {
-            member.held_for = 0.0;
-        }
         // Only a provocation within the family travels with it.
         for (pair, _) in &mut self.checkers.referee.provocations {
             *pair =
