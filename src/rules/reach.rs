@@ -5,8 +5,9 @@ use crate::ids::Pair;
 use crate::state::{Entities, Families, Map, Shun};
 use crate::terrain::Terrain;
 
-/// A search that found no route is trusted until the subject has gone this far: over tiles, and by a ground.
-const SEARCH_HOLDS_WITHIN: [f32; 2] = [2.0, 0.5];
+/// A search that found no route is trusted until the subject has gone so many tiles, or by a ground so many eye heights.
+const TRUSTED_TILES: f32 = 2.0;
+const TRUSTED_EYE_HEIGHTS: f32 = 0.3125;
 
 /// What reach reads of a map.
 #[derive(Clone, Copy)]
@@ -106,13 +107,25 @@ impl<'a> Chase<'a> {
         Shun { walls: self.terrain.walking().version, searched }
     }
 
+    /// [`review`](Self::review) for a provocation. A ground answers at once, so it is asked again after any step.
+    pub fn review_provoked(&self, pair: Pair, mut shun: Shun) -> Option<Shun> {
+        if self.terrain.has_own_routes() && shun.searched != Some(self.entities.point(pair.1)) {
+            shun.searched = None;
+        }
+        self.review(pair, shun)
+    }
+
     /// The mark as it now stands, if there is still no route.
     pub fn review(&self, pair: Pair, shun @ Shun { walls, searched }: Shun) -> Option<Shun> {
         let has_routes = self.terrain.has_own_routes();
+        let trusted = if has_routes {
+            TRUSTED_EYE_HEIGHTS * self.terrain.eye_height()
+        } else {
+            TRUSTED_TILES * self.terrain.walking().tile_size as f32
+        };
         let is_as_searched = searched.is_some_and(|was| {
             walls == self.terrain.walking().version
-                && squared_apart(was, self.entities.point(pair.1))
-                    <= SEARCH_HOLDS_WITHIN[usize::from(has_routes)].powi(2)
+                && squared_apart(was, self.entities.point(pair.1)) <= trusted * trusted
         });
         if self.entities.parted(pair).is_some() || !self.entities.profile(pair.0).chase {
             None

@@ -104,7 +104,7 @@ impl Sight<'_> {
         let shun = if is_under_way { None } else { directives.shunned.get(&pair) };
         self.watches_for(pair, &mut ())
             && self.heeds(pair.0, &mut ())
-            && shun.is_none_or(|&shun| Chase::of(self.map).review(pair, shun).is_none())
+            && shun.is_none_or(|&shun| Chase::of(self.map).review_provoked(pair, shun).is_none())
     }
 
     /// Whether a chaser would answer a provocation with `evades`, if nothing else changed first.
@@ -120,7 +120,7 @@ impl Sight<'_> {
         // One that is idle takes up the fight, and then waits for a route.
         !self.heeds(chaser, &mut ())
             || fights.chasers.get(chaser).is_some_and(|it| it.is_out_of_the_fight(entities, chaser))
-            || directives.shunned.get(&pair).is_some_and(|&shun| chase.review(pair, shun).is_some())
+            || directives.shunned.get(&pair).is_some_and(|&shun| chase.review_provoked(pair, shun).is_some())
             || fights.chasers.get(chaser).is_some_and(|it| it.is_in_a_fight()) && !chase.can_get_to(pair)
     }
 

@@ -254,4 +254,11 @@ impl Directives {
     pub fn shuns(&self, pair: Pair) -> bool {
         !self.shunned.is_empty() && self.shunned.contains_key(&pair)
     }
+
+    /// For a chaser that the host has put elsewhere: it may have a route from there.
+    pub(super) fn doubt_searches_of(&mut self, chaser: Row) {
+        for (_, shun) in self.shunned.range_mut((chaser, 0)..=(chaser, Row::MAX)) {
+            shun.searched = None;
+        }
+    }
 }

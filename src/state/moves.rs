@@ -193,6 +193,7 @@ impl World {
             walker.leave_leg();
         }
         map.walkers.rouse(row);
+        map.directives.doubt_searches_of(row);
         map.entities.pose(row, to);
         Ok(())
     }
@@ -203,6 +204,7 @@ impl World {
         let map = self.map_mut(map);
         map.walkers.stop(row);
         map.release(row);
+        map.directives.doubt_searches_of(row);
         map.review_driven(row);
     }
 

@@ -77,6 +77,12 @@ pub(super) fn before_sight(map: &mut Map, now: Time) {
         true
     });
     while let Some((pair, provocation)) = directives.provoked.pop() {
+        if let Some(shun) = directives.shunned.remove(&pair) {
+            match chase.review_provoked(pair, shun) {
+                Some(kept) => _ = directives.shunned.insert(pair, kept),
+                None => fights.turned_away.push(pair.0),
+            }
+        }
         if fights.fighting.contains(pair.0) && !directives.shuns(pair) && !chase.can_get_to(pair) {
             directives.shunned.insert(pair, chase.shun(pair));
         }

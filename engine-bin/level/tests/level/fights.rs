@@ -213,3 +213,27 @@ proptest! {
         prop_assert!(on_mesh <= on_tiles.map(|length| 1.05 * length + 0.1), "{:?} {:?}", on_mesh, on_tiles);
     }
 }
+
+#[test]
+fn no_route_is_not_trusted_once_either_has_been_put_elsewhere() {
+    let mut scene = crate::scenes::Scene::default();
+    scene.floor([0.0, 0.0, 10.0, 10.0], 0.0);
+    scene.floor([14.0, 0.0, 30.0, 10.0], 0.0);
+    let level = scene.bake(Agent::default());
+    let archer = wolf().reach(5.0).patience(60.0);
+
+    // The wolf gets to about x = 9.4, so the first place is just out of its reach.
+    let mut keep = Keep::on(&level);
+    let [wolf, ada] = keep.fight([2.0, 5.0, 0.0], archer.clone(), [14.65, 5.0, 0.0]);
+    keep.run(5);
+    assert!(keep.engine.would_evade(wolf, ada).unwrap());
+    keep.engine.move_to(ada, [14.2, 5.0, 0.0]).unwrap();
+    keep.engine.provoke(wolf, ada).unwrap();
+    assert_eq!(keep.run(60), [Reached]);
+
+    let mut keep = Keep::on(&level);
+    let [wolf, _] = keep.fight([2.0, 5.0, 0.0], archer, [28.0, 5.0, 0.0]);
+    keep.run(5);
+    keep.engine.push(wolf, [16.0, 5.0, 0.0]).unwrap();
+    assert_eq!(keep.run(60), [Reached]);
+}
