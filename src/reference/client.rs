@@ -118,7 +118,13 @@ impl Client<'_> {
             alone.sees(subject, already).is_ok()
         };
         let (tier, from) = if is_own { (0, alone.team) } else { (if is_member { 1 } else { 2 }, self.team) };
-        let nearest = from.iter().map(|member| subject.space_squared(member)).fold(f32::INFINITY, f32::min);
+        let mut nearest = f32::INFINITY;
+        for member in from {
+            let is_spectator = member.settings.hidden && member.settings.view_radius == Some(0.0);
+            if is_own || !is_spectator {
+                nearest = nearest.min(subject.space_squared(member));
+            }
+        }
         let squared = nearest * if already { 0.5 } else { 1.0 };
         (!chases, tier, Reverse(subject.settings.priority), squared.to_bits(), subject.serial)
     }

@@ -30,7 +30,10 @@ pub(crate) fn usual_reach(def: &MapSettings) -> f32 {
 /// How far a player, or anything that sees for a team, keeps wanderers going.
 pub(crate) fn reach_of_looker(map @ Map { def, entities, .. }: &Map, row: Row) -> Option<f32> {
     let profile = entities.profile(row);
-    if !entities.is_here(row) || profile.kind != EntityKind::Player && profile.team == 0 {
+    if !entities.is_here(row)
+        || profile.is_spectator()
+        || profile.kind != EntityKind::Player && profile.team == 0
+    {
         return None;
     }
     let Viewpoint { radius, margin, .. } = Viewpoint::of(map, row)?;

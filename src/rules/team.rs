@@ -28,7 +28,7 @@ pub(crate) struct Team {
     ranges: Discs,
     /// The longest of those.
     pub furthest: f32,
-    /// The members' x, y and z.
+    /// The x, y and z of the members, but for spectators.
     points: [Vec<f32>; 3],
     /// Answers worked out once for all its players, in order of subject.
     pub glimpses: Vec<Glimpse>,
@@ -74,9 +74,15 @@ impl Team {
                 self.furthest = self.furthest.max(furthest);
             }
         }
-        for (axis, column) in self.points.iter_mut().enumerate() {
+        for column in &mut self.points {
             column.clear();
-            column.extend(self.members.iter().map(|&row| map.entities.point(row)[axis]));
+        }
+        for &row in &self.members {
+            if !map.entities.profile(row).is_spectator() {
+                for (column, along) in self.points.iter_mut().zip(map.entities.point(row)) {
+                    column.push(along);
+                }
+            }
         }
     }
 
@@ -84,7 +90,7 @@ impl Team {
     #[inline(always)]
     pub fn distances(&self, [x, y, z]: [f32; 3]) -> [f32; 2] {
         // Such numbers order as their bits do, and for whole numbers the compiler takes several at once.
-        let mut nearest = [u32::MAX; 2];
+        let mut nearest = [f32::INFINITY.to_bits(); 2];
         let [xs, ys, zs] = &self.points;
         for ((&their_x, &their_y), &their_z) in xs.iter().zip(ys).zip(zs) {
             let ground = distance_squared([their_x, their_y], [x, y]);

@@ -71,6 +71,10 @@ impl Deref for Profile {
 }
 
 impl Profile {
+    /// Whether it sees nothing by itself, and nobody sees it. Its place then bears on nothing.
+    pub fn is_spectator(&self) -> bool {
+        self.appearance.hidden && self.appearance.view_radius == Some(0.0)
+    }
     fn new(kind: EntityKind, settings: Settings, &Config { tick_rate, planted, .. }: &Config) -> Self {
         let mut paces = settings.paces();
         if planted.is(Fault::AllPairs) && (settings.fov < 360.0 || settings.stealth > 0.0) {

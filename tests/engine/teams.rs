@@ -95,3 +95,22 @@ fn a_spectator_and_a_member_in_another_phase_give_nobody_away() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn where_a_spectator_stands_changes_no_rank_and_wakes_nobody() -> Result<()> {
+    let (mut engine, map) = world(field().view(ViewMode::Radius))?;
+    let ada = engine.spawn_player(map, [5.0; 2], def().team(1).view_limit(2))?;
+    engine.spawn_object(map, [300.0; 2], def().tag(1).team(1).view_radius(20.0))?;
+    engine.spawn_object(map, [305.0, 300.0], def().tag(2))?;
+    engine.spawn_object(map, [315.0, 300.0], def().tag(3))?;
+    let rat = engine.spawn_monster(map, [600.0; 2], def().wander(3.0))?;
+    for at in [[315.0, 300.0], [600.0; 2]] {
+        engine.spawn_player(map, at, def().team(1).hidden(true).view_radius(0.0))?;
+    }
+    engine.tick()?;
+    let mut known = Vec::from_iter(engine.view_of(ada)?.map(|entity| entity.tag));
+    known.sort_unstable();
+    assert_eq!(known, [1, 2]);
+    assert!(engine.entity_info(rat)?.is_resting);
+    Ok(())
+}

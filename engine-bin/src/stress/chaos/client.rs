@@ -131,6 +131,7 @@ impl Clients {
             let (rings, viewer, there) = (model.place(subject.map).rings, members[&pair.0], subject.position);
             let team = if viewer.team == 0 { std::slice::from_ref(viewer) } else { &model.entities };
             let team = team.iter().filter(|it| (it.team, it.map) == (viewer.team, viewer.map));
+            let team = team.filter(|it| it.team == 0 || !it.is_spectator());
             let team = team.filter_map(|it| tick.snapshot().get(it.id));
             let ring = rings
                 .iter()

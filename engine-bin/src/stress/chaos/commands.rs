@@ -214,6 +214,8 @@ impl Chaos {
             leader: None,
             has_followed: false,
             has_fled: false,
+            is_hidden: false,
+            is_blind: false,
             held_for: 0.0,
             is_stun: false,
             advances: Default::default(),

@@ -81,7 +81,8 @@ pub fn check_rest(tick: &Tick, engine: &Engine, model: &Model, clients: &Clients
             None => {
                 let viewer = clients.known.keys().find(|pair| pair.1 == member.id);
                 require!(viewer.is_none(), "rest: {info:?} rests in the view of {viewer:?}");
-                for other in tick.snapshot().entities() {
+                for other in model.entities.iter().filter(|it| !it.is_spectator()) {
+                    let Some(other) = tick.snapshot().get(other.id) else { continue };
                     let apart = super::ground::distance(other.position, info.position);
                     let is_player_here = other.kind == EntityKind::Player && other.map == info.map;
                     require!(

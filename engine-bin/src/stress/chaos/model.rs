@@ -157,6 +157,9 @@ pub struct Member {
     /// It has stood in a wall, and not in the open since.
     pub is_breaking_out: bool,
     pub team: u64,
+    pub is_hidden: bool,
+    /// Its `view_radius` is 0.
+    pub is_blind: bool,
     pub budgets: Budgets,
     /// The step that the host gives it each tick, if the host moves it.
     pub step: Option<[f32; 2]>,
@@ -208,6 +211,10 @@ impl Member {
     pub fn is_stunned(&self) -> bool {
         self.is_stun && self.held_for > 0.0
     }
+    pub fn is_spectator(&self) -> bool {
+        self.is_hidden && self.is_blind
+    }
+
     /// Takes in the settings that the checkers need.
     pub fn follow(&mut self, def: &EntityDef) {
         let whole = |key| if let Some(&Value::Whole(whole)) = def.get(key) { Some(whole) } else { None };
@@ -246,6 +253,12 @@ impl Member {
             }
         }
         self.has_levels |= def.get("radius_per_level").is_some();
+        if let Some(&Value::Flag(hidden)) = def.get("hidden") {
+            self.is_hidden = hidden;
+        }
+        if let Some(radius) = def.get("view_radius") {
+            self.is_blind = *radius == Value::Number(0.0);
+        }
         self.team = whole("team").unwrap_or(self.team);
         self.budgets = [whole("create_limit").or(self.budgets[0]), whole("update_limit").or(self.budgets[1])];
     }
