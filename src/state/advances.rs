@@ -85,7 +85,8 @@ impl Map {
         let pace = f64::from(profile.speed) / tick_rate;
         let saved = self.time_saved(row, now, tick_rate);
         let mut end = from;
-        if saved > 0.0 && pace > 0.0 && !to.at[0].is_nan() && !to.at[1].is_nan() {
+        let can_walk = saved > 0.0 && pace > 0.0 && !self.families.is_child(row);
+        if can_walk && !to.at[0].is_nan() && !to.at[1].is_nan() {
             let slide = self.step_towards(row, self.bounds.clamp(to.at), (saved * pace) as f32, pace as f32);
             if !self.turns_corner(row, slide.end) {
                 self.advances.spend(row, now as f64 - (saved - f64::from(slide.way) / pace).max(0.0));
@@ -148,28 +149,30 @@ impl Map {
 
 impl World {
     #[inline]
-    fn check_advance(&self, id: EntityId) -> Result<()> {
-        let address = self.address(id)?;
-        self.map(address.map).check_unattached(address.row)
-    }
-
-    #[inline]
     pub fn advance(&mut self, id: EntityId, to: Pose) -> Result<()> {
-        self.check_advance(id)?;
+        self.address(id)?;
         self.make_advance(id, to)
     }
 
-    /// It must have been checked.
+    /// The entity must exist.
     #[inline(always)]
     fn make_advance(&mut self, id: EntityId, to: Pose) -> Result<()> {
-        let Address { map, row, .. } = self.directory[id.slot as usize];
+        let Address { map: slot, row, .. } = self.directory[id.slot as usize];
         let (tick, tick_rate) = (self.tick, self.config.tick_rate);
-        let map = self.map_mut(map);
+        let map = self.map_mut(slot);
         if map.try_free_advance(row, to, map.time(tick), tick_rate) {
             return Ok(());
         }
         let end = map.settle_advance(row, to, map.time(tick), tick_rate);
-        if map.try_step(row, end) { Ok(()) } else { self.move_to(id, None, end) }
+        if map.try_step(row, end) {
+            return Ok(());
+        }
+        // A passenger's client may well be walking still.
+        if map.families.is_child(row) {
+            self.edit(slot).entities.pose(row, end);
+            return Ok(());
+        }
+        self.move_to(id, None, end)
     }
 
     /// If any is refused, none is made.
@@ -177,7 +180,7 @@ impl World {
     pub fn advance_many(&mut self, moves: impl Iterator<Item = (EntityId, Pose)> + Clone) -> Result<()> {
         let mut refused = Vec::new();
         for (index, (id, _)) in moves.clone().enumerate() {
-            if let Err(error) = self.check_advance(id) {
+            if let Err(error) = self.address(id) {
                 refused.push((index, error));
             }
         }

@@ -73,7 +73,7 @@ macro_rules! commands {
             /// Makes a move that a client asked for. It goes as far as the entity's `speed` allows, slides along walls and
             /// the edge of a navmesh, and keeps to the floor. One that ends elsewhere than asked has the alert `cut_short`.
             ///
-            /// Unused time is saved up for a second. No place is refused. `NotNow` if it is attached.
+            /// Unused time is saved up for a second. No place is refused. One that is attached only turns.
             Advance as "advance" fn advance<N> {
                 /// The entity.
                 entity as "name": Entity,

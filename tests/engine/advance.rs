@@ -110,10 +110,23 @@ fn a_save_keeps_the_time_that_was_spent() {
 #[test]
 fn of_many_none_is_made_if_one_is_refused() {
     let mut field = Field::new(&[]);
+    let [ada, gone] = ["ada", "gone"].map(|name| field.player(name, [0.0, 0.0], def()));
+    field.engine.despawn(gone).unwrap();
+    let error = field.engine.advance_many(&[(ada, [0.1, 0.0]), (gone, [0.1, 0.0])]).unwrap_err();
+    assert_eq!((error.kind(), field.at(ada)), (ErrorKind::UnknownEntity, [0.0, 0.0]));
+}
+
+#[test]
+fn a_passenger_only_turns_and_holds_up_nobody() {
+    let mut field = Field::new(&[]);
     let [ada, rider] = ["ada", "rider"].map(|name| field.player(name, [0.0, 0.0], def()));
     field.engine.attach(rider, ada, [0.0; 3]).unwrap();
-    let error = field.engine.advance_many(&[(ada, [0.1, 0.0]), (rider, [0.1, 0.0])]).unwrap_err();
-    assert_eq!((error.kind(), field.at(ada)), (ErrorKind::NotNow, [0.0, 0.0]));
+    field.tick();
+    let moves = [(rider, Pose::new([0.0, 0.2]).facing(90.0)), (ada, Pose::new([0.1, 0.0]))];
+    field.engine.advance_many(&moves).unwrap();
+    assert_eq!(field.tick(), ["rider cut_short"]);
+    assert_eq!([field.at(ada), field.at(rider)], [[0.1, 0.0]; 2]);
+    assert_eq!(field.engine.entity_info(rider).unwrap().facing, 90.0);
 }
 
 #[test]
