@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 pub(crate) use commands::{load_command, load_moves, store_command};
 
+use postcard::experimental::serialized_size;
+
 use crate::error::{Error, ErrorKind, Result};
 use crate::ids::EntityId;
 use crate::pose::Pose;
@@ -145,6 +147,7 @@ impl Recorder {
         let size = |step: &Step| match step {
             Step::Moves(words) => size_of_val(&words[..]),
             Step::Put { save, .. } => save.len(),
+            Step::Command(command, _) => size_of::<Step>() + serialized_size(command).unwrap_or(0),
             _ => 2 * size_of::<Step>(),
         };
         segment.bytes +=

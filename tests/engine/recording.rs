@@ -59,3 +59,19 @@ fn a_recording_that_will_not_fit_says_so_at_once() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn what_is_said_counts_toward_its_size() -> Result<()> {
+    let mut engine = Engine::new(Config::new().threads(1).record(600.0))?;
+    calls::keep_warnings(&mut engine);
+    let map = engine.add_map(MapDef::new([10.0; 2]))?;
+    let crier = engine.spawn_object(map, [5.0; 2], def())?;
+    for _ in 0..15 {
+        for _ in 0..10 {
+            engine.say(crier, vec![0; 4096])?;
+        }
+        engine.tick()?;
+    }
+    assert_eq!(calls::take_warnings(&mut engine, |_| String::new()).len(), 1);
+    Ok(())
+}
