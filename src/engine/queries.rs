@@ -1,7 +1,7 @@
 //! The latest snapshot's questions, asked of an engine. It knows who has been removed since, and leaves them out.
 
 use super::Engine;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::ids::{EntityId, MapId};
 use crate::snapshot::{Entity, Snapshot};
 
@@ -26,16 +26,18 @@ impl Engine {
     /// since. The entity itself may have been.
     ///
     /// # Errors
-    /// None so far.
+    /// Only that of an engine that has failed.
     pub fn viewers_of(&self, entity: EntityId) -> Result<impl Iterator<Item = Entity>> {
+        self.check_sound()?;
         Ok(self.still_there(self.latest().viewers_of(entity)?))
     }
 
     /// [`Snapshot::view_of`] for the latest tick, without those removed since.
     ///
     /// # Errors
-    /// None so far.
+    /// Only that of an engine that has failed.
     pub fn view_of(&self, player: EntityId) -> Result<impl Iterator<Item = Entity>> {
+        self.check_sound()?;
         Ok(self.still_there(self.latest().view_of(player)?))
     }
 
@@ -47,8 +49,9 @@ impl Engine {
     /// [`Snapshot::spotted_by`] for the latest tick, without those removed since.
     ///
     /// # Errors
-    /// None so far.
+    /// Only that of an engine that has failed.
     pub fn spotted_by(&self, monster: EntityId) -> Result<impl Iterator<Item = Entity>> {
+        self.check_sound()?;
         Ok(self.still_there(self.latest().spotted_by(monster)?))
     }
 
@@ -63,7 +66,7 @@ impl Engine {
         centre: impl Into<[f32; 2]>,
         radius: f32,
     ) -> Result<impl Iterator<Item = Entity>> {
-        Ok(self.still_there(self.latest().within(map, centre, radius)?))
+        self.found_on(map, self.latest().within(map, centre, radius))
     }
 
     /// [`Snapshot::within_sphere`] for the latest tick, without those removed since.
@@ -76,7 +79,7 @@ impl Engine {
         centre: impl Into<[f32; 3]>,
         radius: f32,
     ) -> Result<impl Iterator<Item = Entity>> {
-        Ok(self.still_there(self.latest().within_sphere(map, centre, radius)?))
+        self.found_on(map, self.latest().within_sphere(map, centre, radius))
     }
 
     /// [`Snapshot::within_cone`] for the latest tick, without those removed since.
@@ -91,7 +94,7 @@ impl Engine {
         fov: f32,
         radius: f32,
     ) -> Result<impl Iterator<Item = Entity>> {
-        Ok(self.still_there(self.latest().within_cone(map, apex, facing, fov, radius)?))
+        self.found_on(map, self.latest().within_cone(map, apex, facing, fov, radius))
     }
 
     /// [`Snapshot::along`] for the latest tick, without those removed since.
@@ -105,7 +108,7 @@ impl Engine {
         to: impl Into<[f32; 2]>,
         width: f32,
     ) -> Result<impl Iterator<Item = Entity>> {
-        Ok(self.still_there(self.latest().along(map, from, to, width)?))
+        self.found_on(map, self.latest().along(map, from, to, width))
     }
 
     /// [`Snapshot::inside`] for the latest tick, without those removed since.
@@ -113,7 +116,7 @@ impl Engine {
     /// # Errors
     /// As for that.
     pub fn inside(&self, map: MapId, area: [f32; 4]) -> Result<impl Iterator<Item = Entity>> {
-        Ok(self.still_there(self.latest().inside(map, area)?))
+        self.found_on(map, self.latest().inside(map, area))
     }
 
     /// [`Snapshot::nearest`] for the latest tick, of those that have not been removed since.
@@ -126,6 +129,29 @@ impl Engine {
         to: impl Into<[f32; 2]>,
         mut accept: impl FnMut(&Entity) -> bool,
     ) -> Result<Option<Entity>> {
-        self.latest().nearest(map, to, |entity| self.is_still_there(entity.id) && accept(entity))
+        let found = self.latest().nearest(map, to, |entity| self.is_still_there(entity.id) && accept(entity));
+        Ok(self.unless_new(map, found)?.flatten())
+    }
+
+    /// None for a map that was added since the latest tick, and so had nobody on it.
+    #[inline(always)]
+    fn unless_new<T>(&self, map: MapId, answer: Result<T>) -> Result<Option<T>> {
+        self.check_sound()?;
+        match answer {
+            Err(error) if error.kind() == ErrorKind::UnknownMap && self.world.map_slot(map).is_ok() => {
+                Ok(None)
+            }
+            answer => answer.map(Some),
+        }
+    }
+
+    #[inline(always)]
+    fn found_on(
+        &self,
+        map: MapId,
+        answer: Result<impl Iterator<Item = Entity>>,
+    ) -> Result<impl Iterator<Item = Entity>> {
+        let mut found = self.unless_new(map, answer)?;
+        Ok(self.still_there(std::iter::from_fn(move || found.as_mut()?.next())))
     }
 }

@@ -113,3 +113,14 @@ fn a_ray_stops_just_short_of_a_wall_or_a_hill() -> Result<()> {
     assert!((x - 8.0).abs() < 0.01, "from eye to eye, it is {x}");
     Ok(())
 }
+
+#[test]
+fn a_map_that_has_had_no_tick_has_nobody_on_it() -> Result<()> {
+    let (mut engine, map) = world(field())?;
+    engine.spawn_monster(map, [5.0; 2], def())?;
+    assert_eq!(engine.within(map, [5.0; 2], 9.0)?.count(), 0);
+    assert!(engine.nearest(map, [5.0; 2], |_| true)?.is_none());
+    engine.remove_map(map)?;
+    assert_eq!(engine.within(map, [5.0; 2], 9.0).err().map(|it| it.kind()), Some(ErrorKind::UnknownMap));
+    Ok(())
+}
