@@ -12,7 +12,7 @@ use super::sweep::Touch;
 use super::walls::MAX_DEPTH_IN_WALL;
 use super::{Terrain, Walls};
 use crate::each::Each;
-use crate::geometry::{Point, Rect, Square, Squares, distance_squared, floor, within};
+use crate::geometry::{Point, Rect, Square, Squares, distance, distance_squared, floor, within};
 
 /// In tiles. A wider body counts as this wide.
 const WIDEST: usize = 32;
@@ -196,7 +196,7 @@ impl Passage<'_> {
         if solid.holds(goal) {
             return None;
         }
-        let tile = self.walls.nearest_open(goal, goal, solid, self.width / 2)?;
+        let tile = self.walls.nearest_open(goal, goal, |place| !solid.bars(goal, place), self.width / 2)?;
         Some((tile, self.walls.centre(tile)))
     }
 
@@ -204,10 +204,31 @@ impl Passage<'_> {
     fn way_out(&self, point: Point, towards: Point) -> Option<Square> {
         let solid = self.solid;
         if !solid.holds(point) {
-            return self.walls.nearest_open(point, towards, solid, MAX_DEPTH_IN_WALL);
+            return self.walls.nearest_open(
+                point,
+                towards,
+                |place| !solid.bars(point, place),
+                MAX_DEPTH_IN_WALL,
+            );
         }
         let reach = 2.0 * MAX_DEPTH_IN_WALL as f32 * solid.tile_size as f32;
-        self.walls.nearest_open(point, towards, &self.terrain.walls_around(point, reach), MAX_DEPTH_IN_WALL)
+        let walls = self.terrain.walls_around(point, reach);
+        let can_go_to =
+            |place| !walls.bars(point, place) && (self.width == 1 || self.stays_out(point, place));
+        self.walls.nearest_open(point, towards, can_go_to, MAX_DEPTH_IN_WALL)
+    }
+
+    /// Whether a line that starts in a blocked tile enters none again once it is out. A wide body may have far to go
+    /// until it fits, and that must not take it across another barrier.
+    fn stays_out(&self, from: Point, to: Point) -> bool {
+        let steps = (16.0 * distance(from, to) / self.solid.tile_size) as u32 + 1;
+        for step in 1..steps {
+            let place = [0, 1].each(|axis| from[axis] + (to[axis] - from[axis]) * step as f32 / steps as f32);
+            if !self.solid.holds(place) {
+                return !self.solid.bars(place, to);
+            }
+        }
+        true
     }
 
     /// A place, or the nearest that the body fits. With none near, it is `otherwise`.

@@ -198,19 +198,19 @@ impl Walls {
         Err(limits::past_limit("area", message))
     }
 
-    /// The nearest open tile that a point in a wall can get to without crossing `solid`, if one is about so
+    /// The nearest open tile that a point in a wall can go to, if one is about so
     /// near; of equals, the one nearer `towards`.
     pub(super) fn nearest_open(
         &self,
         point: Point,
         towards: Point,
-        solid: &Self,
+        can_go_to: impl Fn(Point) -> bool,
         most: i32,
     ) -> Option<Square> {
         let here = self.in_tiles(point).each(floor);
         let distances =
             |&tile: &Square| [point, towards].each(|to| distance_squared(self.centre(tile), to).to_bits());
-        let is_exit = |&tile: &Square| self.is_open(tile) && !solid.bars(point, self.centre(tile));
+        let is_exit = |&tile: &Square| self.is_open(tile) && can_go_to(self.centre(tile));
         let around = |depth| Squares::spanning(here, here).widened(depth).iter().filter(is_exit);
         let mut depth = 1;
         while around(depth).next().is_none() {

@@ -93,3 +93,17 @@ fn a_stroll_keeps_near_its_start_and_does_not_depend_on_the_others() {
     assert!(alone.iter().all(|[x, y]| x.hypot(*y) <= 6.001) && alone.iter().any(|[x, y]| x.hypot(*y) > 4.0));
     assert_eq!(alone, stroll(3));
 }
+
+#[test]
+fn a_wide_body_that_leaves_a_barrier_crosses_no_other() -> ninegrid::Result<()> {
+    let mut engine = ninegrid::Engine::new(ninegrid::Config::new())?;
+    let rivers = [[0.0, 0.0, 5.0, 20.0], [8.0, 0.0, 12.0, 20.0]];
+    let map = engine.add_map(ninegrid::MapDef::new([40.0, 20.0]).barriers(rivers))?;
+    let ogre = engine.spawn_monster(map, [4.0, 10.0], def().size(3.0))?;
+    engine.walk(ogre, [30.0, 10.0])?;
+    for _ in 0..100 {
+        engine.tick()?;
+        assert!(engine.entity_info(ogre)?.position[0] <= 8.0);
+    }
+    Ok(())
+}
