@@ -219,3 +219,20 @@ fn a_property_named_like_any_setting_is_read() {
     desk.file("m.tmx", xml(&spawn(r#"type="spawn""#, r#"<property name="z" value="7"/>"#)));
     assert!(desk.run("run m.tmx --ticks 1 --positions - --with-z").ok().out.ends_with(",7\n"));
 }
+
+#[test]
+fn a_thin_wall_bars_the_tiles_that_it_runs_through() {
+    let desk = Desk::new();
+    let of = |object: &str| walls(desk.file("m.tmx", xml(&colliding(object))), "m.tmx");
+    assert_eq!(of(r#"<object x="16" y="33" width="48" height="2"/>"#), Tiles::from([(1, 2), (2, 2), (3, 2)]));
+    assert_eq!(
+        of(r#"<object x="18" y="16" width="32" height="2" rotation="90"/>"#),
+        Tiles::from([(1, 1), (1, 2)])
+    );
+    assert_eq!(
+        of(r#"<object x="20" y="20"><polyline points="0,0 16,0 48,32"/></object>"#),
+        Tiles::from([(1, 1), (2, 1), (3, 2), (4, 3)])
+    );
+    desk.file("m.tmx", xml(&colliding(r#"<object x="17" y="17" width="3" height="3"/>"#)));
+    desk.run("check m.tmx").fails(0, &["no wall comes of 1 collision shape"]);
+}

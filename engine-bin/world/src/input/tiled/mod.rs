@@ -123,7 +123,7 @@ impl Loader<'_> {
         if let Some(first) = bare.first() {
             let shapes = counted(bare.len() as u64, "collision shape");
             let message = format!(
-                "no wall comes of {shapes}, first here: a point, a polyline, a sliver or a shape off the map holds no tile centre"
+                "no wall comes of {shapes}, first here: it is off the map, or too small to hold the centre of a tile"
             );
             self.problems.push(first.error(message).warning());
         }
@@ -208,7 +208,10 @@ impl Import<'_, '_> {
                 unused.extend(self.add_spawn(&object, &shape, covered, patrol, name)?);
                 continue;
             }
-            self.bare.extend(covered.0.is_empty().then(|| place.clone()));
+            covered.add_line(&shape.spine(), self.bounds, &mut self.work, place)?;
+            if covered.0.is_empty() {
+                self.bare.push(place.clone());
+            }
             let sorts = if layer.obstacles.is_empty() { &[WALL] } else { &layer.obstacles[..] };
             sorts.iter().for_each(|&sort| self.obstacles[sort].0.extend(&covered.0));
         }

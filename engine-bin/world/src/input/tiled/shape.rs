@@ -32,7 +32,8 @@ enum Outline {
     Ellipse,
     Capsule,
     Polygon(Vec<Pixels>),
-    /// A point, a polyline or a text.
+    Polyline(Vec<Pixels>),
+    /// A point or a text.
     Thin,
     /// A tile's collision shapes, with its flips. The box is then upright on the screen.
     Shapes(Rc<Look>, u32),
@@ -67,6 +68,7 @@ fn outline_of(object: &Element) -> Result<Outline, Problem> {
             ["ellipse", "capsule", "point", "polyline", "polygon", "text"].contains(&&*child.tag)
         }) {
             Some(polygon) if polygon.tag == "polygon" => Outline::Polygon(points_in(polygon)?),
+            Some(line) if line.tag == "polyline" => points_in(line).map_or(Outline::Thin, Outline::Polyline),
             Some(child) if child.tag == "ellipse" => Outline::Ellipse,
             Some(child) if child.tag == "capsule" => Outline::Capsule,
             Some(_) => Outline::Thin,
@@ -146,7 +148,9 @@ impl Shape {
     }
 
     pub fn is_empty(&self) -> bool {
-        matches!(self.outline, Outline::Thin) || self.size[0] <= 0.0 || self.size[1] <= 0.0
+        matches!(self.outline, Outline::Thin | Outline::Polyline(_))
+            || self.size[0] <= 0.0
+            || self.size[1] <= 0.0
     }
 
     /// Turns a point about the pivot, as on the screen: with `way` 1 from its box to the map, and with -1 back.
@@ -188,7 +192,7 @@ impl Shape {
                     <= radius * radius
             }
             Outline::Polygon(points) => in_polygon(point, points),
-            Outline::Thin => false,
+            Outline::Thin | Outline::Polyline(_) => false,
             Outline::Shapes(look, gid) => {
                 x < half[0]
                     && y < half[1]
@@ -205,6 +209,24 @@ impl Shape {
             Outline::Polygon(points) => (points.len() as u64).div_ceil(4),
             Outline::Shapes(look, _) => look.shapes.iter().map(Self::cost).sum(),
             _ => 1,
+        }
+    }
+
+    /// In tiles: the line that it comes down to, if it is a polyline, or at least a tile long and under a tile wide.
+    pub fn spine(&self) -> Vec<[f64; 2]> {
+        let unit = self.projection.unit();
+        let long = usize::from(self.size[1] / unit[1] > self.size[0] / unit[0]);
+        let is_sliver = self.size[long] >= unit[long] && self.size[1 - long] < unit[1 - long];
+        match &self.outline {
+            Outline::Polyline(points) => points.iter().map(|&point| self.on_map(point)).collect(),
+            Outline::Thin | Outline::Shapes(..) => Vec::new(),
+            _ if is_sliver => {
+                let mut ends = [[0, 1].map(|axis| self.corner[axis] + self.size[axis] / 2.0); 2];
+                ends[0][long] = self.corner[long];
+                ends[1][long] = self.corner[long] + self.size[long];
+                ends.map(|end| self.on_map(end)).into()
+            }
+            _ => Vec::new(),
         }
     }
 
