@@ -20,4 +20,4 @@ pub use asking::{Answer, AnswerSort, Asking, QUESTIONS};
 pub use commands::{COMMANDS, command};
 pub use config::{ENGINE_SETTINGS, EngineSetting};
 pub use fields::{Argument, Call, Field, Filter, Presence, Sort};
-pub use wording::{keep_warnings, message, respell, take_warnings, warnings_of};
+pub use wording::{keep_warnings, message, respell, take_warnings, warnings_of, warnings_on};

@@ -4,8 +4,9 @@
 
 use crate::engine::Engine;
 use crate::error::{Error, Id, Result};
+use crate::event::EntityKind;
 use crate::ids::EntityId;
-use crate::settings::Settings;
+use crate::settings::{EntityDef, Settings, ViewMode};
 
 /// The error's message, with any id in it as `name` writes that.
 pub fn message(error: &Error, name: impl Fn(Id) -> String) -> String {
@@ -49,8 +50,12 @@ pub fn warnings_of(engine: &Engine, entity: EntityId) -> Result<Vec<String>> {
     let address = engine.world.address(entity)?;
     let map = engine.world.map(address.map);
     let kind = map.entities.profile(address.row).kind;
-    let metre = map.def.units_per_metre;
-    Ok(engine.entity_def(entity)?.over(Settings::defaults(metre)).warnings(kind, map.def.view, metre))
+    Ok(warnings_on(&engine.entity_def(entity)?, kind, map.def.view, map.def.units_per_metre))
+}
+
+/// The same for one that has yet to be spawned.
+pub fn warnings_on(def: &EntityDef, kind: EntityKind, view: ViewMode, units_per_metre: f32) -> Vec<String> {
+    def.over(Settings::defaults(units_per_metre)).warnings(kind, view, units_per_metre)
 }
 
 /// Each begins with any entity or map that it is about, as `name` writes that.

@@ -56,7 +56,7 @@ impl Settings {
 }
 
 impl EntityDef {
-    /// A sentence for each setting that can have no effect on such an entity, on a map with this view. The
+    /// A sentence for each setting that can have no effect on such an entity, on a map in metres with this view. The
     /// engine writes the same to its log.
     pub fn warnings(&self, kind: EntityKind, view: ViewMode) -> Vec<String> {
         self.over(Settings::default()).warnings(kind, view, 1.0)

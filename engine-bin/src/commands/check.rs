@@ -218,7 +218,8 @@ fn lint_commands(session: &mut Session, lint: &mut Lint) -> u64 {
                 .map(spawn.map.as_deref())
                 .ok()
                 .and_then(|map| session.engine.map_info(map).ok());
-            for warning in spawn.def.warnings(spawn.kind, map.map_or(ViewMode::Radius, |map| map.view)) {
+            let (view, metre) = map.map_or((ViewMode::Radius, 1.0), |map| (map.view, map.units_per_metre));
+            for warning in ninegrid::calls::warnings_on(&spawn.def, spawn.kind, view, metre) {
                 lint.warn("settings without effect", place, || {
                     format!("{} {}: {warning}", spawn.kind, quoted(&spawn.name))
                 });

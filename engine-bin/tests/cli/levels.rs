@@ -244,3 +244,20 @@ fn a_baked_file_stands_in_for_its_mesh_even_for_a_save() {
     assert_eq!(first + &desk.run("run keep.toml --events - --resume half").ok().out, whole);
     assert!(desk.run("check keep.level").ok().out.contains("navmesh: "));
 }
+
+#[test]
+fn an_instance_has_the_units_of_its_level() {
+    let desk = Desk::new();
+    desk.file("hall.obj", floors(&[[0.0, 0.0, 3000.0, 600.0, 0.0]])).file(
+        "w.toml",
+        "map = [{ name = 'm', file = 'hall.obj', units_per_metre = 100 }]
+         command = [
+           { tick = 1, do = 'add_map', name = 'copy', ground = 'm' },
+           { tick = 1, do = 'spawn_monster', name = 'rat', map = 'copy', at = [300, 300], chase = true, min_reach = 50 },
+           { tick = 1, do = 'spawn_player', name = 'ada', map = 'copy', at = [900, 300] },
+           { tick = 1, do = 'spawn_monster', name = 'bat', map = 'm', at = [300, 300], chase = true, min_reach = 50 },
+         ]",
+    );
+    assert!(desk.run("run w.toml --ticks 1").ok().out.contains("rat spotted ada"));
+    assert!(!desk.run("check w.toml").ok().err.contains("`bat`: min_reach"));
+}

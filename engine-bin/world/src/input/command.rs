@@ -164,7 +164,7 @@ fn add_map(fields: &Fields, catalog: &Catalog, problems: &mut Problems) -> Optio
     Some(Command::AddMap(problems.ok(map::spec(fields, base))?.into()))
 }
 
-/// The size and ground of a declared map.
+/// The size, units and ground of a declared map.
 fn shared_ground(name: &str, fields: &Fields, catalog: &Catalog) -> Result<MapDef, Problem> {
     for key in ["size", "origin"] {
         if fields.get(key).is_some() {
@@ -176,5 +176,5 @@ fn shared_ground(name: &str, fields: &Fields, catalog: &Catalog) -> Result<MapDe
         let message = format!("unknown map {} among those that are declared with ground{hint}", quoted(name));
         return Err(fields.place_of("ground").error(message));
     };
-    Ok(landscape.def.clone())
+    Ok(landscape.def.clone().units_per_metre(catalog.units_per_metre.get(name).copied().unwrap_or(1.0)))
 }

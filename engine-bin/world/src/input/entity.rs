@@ -21,6 +21,8 @@ const MOST_PACK_NAMES: usize = 100_000;
 pub struct Catalog {
     /// Of the declared maps that have ground.
     pub landscapes: BTreeMap<Name, Arc<Landscape>>,
+    /// Of those of them that name it.
+    pub(super) units_per_metre: HashMap<Name, f32>,
     pub(super) kinds: HashMap<Name, Arc<EntityDef>>,
     /// What an imported monster of an undeclared kind starts from.
     pub(super) undeclared: Arc<EntityDef>,

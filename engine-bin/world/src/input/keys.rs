@@ -276,7 +276,7 @@ pub(super) fn of_own_command(command: &str) -> Option<Vec<Key>> {
             [NAME, unset].into_iter().chain(entity_settings().map(Key::from)).collect()
         }
         "add_map" => {
-            [&of_map()[..], &[key("ground", Name, "A declared map whose size and ground it shares.")]]
+            [&of_map()[..], &[key("ground", Name, "A declared map whose size, units and ground it shares.")]]
                 .concat()
         }
         "move_many" | "advance_many" => MOVES.into(),

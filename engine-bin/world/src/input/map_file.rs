@@ -56,6 +56,9 @@ impl Loader<'_> {
             from_file = Some(
                 from_file.map_or_else(|| landscape.def.clone(), |def| def.ground(landscape.ground.clone())),
             );
+            if let Some(metre) = fields.length("units_per_metre") {
+                self.scenario.catalog.units_per_metre.insert(name.clone(), metre);
+            }
             self.scenario.catalog.landscapes.insert(name, landscape);
         }
         if from_file.is_some()
