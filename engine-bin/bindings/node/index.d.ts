@@ -290,7 +290,7 @@ export interface FileMap {
 
 /** One entity of a file. A row or an object with a count gives that many. */
 export interface Spawn {
-  /** The tag that it is spawned with. A file's tags count from 1, in the order of its spawns. */
+  /** The tag that it is spawned with. A file's tags count up from its `firstTag`, in the order of its spawns. */
   tag: number;
   /** Such as "rat-3". */
   name: string;
@@ -312,8 +312,9 @@ export interface Spawn {
 
 /** The maps and spawns of a Tiled map, a spawn table, a 3D level or a scenario. One can fill any number of engines. */
 export class WorldFile {
-  /** Reads it as the `ninegrid` command does. A mesh is baked here. It throws with the code "bad_file". */
-  constructor(path: string | URL);
+  /** Reads it as the `ninegrid` command does. A mesh is baked here. It throws with the code "bad_file".
+   * Its spawns' tags count from `firstTag`, 1 by default. Give each file of an engine a range of its own. */
+  constructor(path: string | URL, options?: { firstTag?: number });
   /** For `new Engine` and `Engine.restore`: a scenario's tick rate and seed, and the grounds of its maps. */
   readonly settings: EngineSettings;
   readonly maps: FileMap[];
@@ -327,7 +328,10 @@ export class WorldFile {
   respawn(engine: Engine, tag: number, map: MapId): EntityId;
 }
 
-/** A 3D level: a mesh to bake a navmesh from, a tile set that Detour's tools have saved, or both. */
+/**
+ * A 3D level: a mesh to bake a navmesh from, a tile set that Detour's tools have saved, or both. The agent's defaults are
+ * in metres, whatever the map's `unitsPerMetre`. A `WorldFile` also opens baked levels and exported navmeshes.
+ */
 export interface LevelSettings {
   /** The bytes of a Wavefront file. */
   obj?: Uint8Array;

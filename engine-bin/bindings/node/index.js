@@ -31,14 +31,22 @@ Engine.prototype.eachFrame = function (send) {
   }
 };
 
+const nearest = Engine.prototype.nearest;
+/** @type {import("./index.js").Engine["nearest"]} */
+Engine.prototype.nearest = function (map, to, accept) {
+  return typeof accept === "object" ? nearest.call(this, map, to, undefined, accept) : nearest.call(this, map, to, accept);
+};
+
 export class WorldFile {
   #file;
   /** @type {import("./index.js").Spawn[] | undefined} */
   #spawns;
+  #firstTag;
 
   /** @param {string | URL} path */
-  constructor(path) {
-    this.#file = new native.OpenFile(path instanceof URL ? fileURLToPath(path) : path);
+  constructor(path, { firstTag = 1 } = {}) {
+    this.#file = new native.OpenFile(path instanceof URL ? fileURLToPath(path) : path, firstTag);
+    this.#firstTag = firstTag;
     this.settings = this.#file.settings();
     this.maps = this.#file.maps();
     this.warnings = this.#file.warnings();
@@ -51,7 +59,7 @@ export class WorldFile {
 
   /** @param {number} tag */
   spawnOf(tag) {
-    return Number.isInteger(tag) ? this.spawns[tag - 1] : undefined;
+    return Number.isInteger(tag) ? this.spawns[tag - this.#firstTag] : undefined;
   }
 
   /** @type {import("./index.js").WorldFile["spawnAll"]} */

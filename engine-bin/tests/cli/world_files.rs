@@ -119,3 +119,18 @@ fn a_refused_spawn_all_leaves_nothing() {
     assert!(matches!(error, Error::Engine(error) if error.kind() == ErrorKind::OffMap));
     assert_eq!((engine.maps().count(), engine.tick().unwrap().counters().monsters), (0, 0));
 }
+
+#[test]
+fn two_files_share_an_engine_without_sharing_tags() -> Result<(), Error> {
+    let desk = Desk::new();
+    let path = desk.file("town.tmx", TOWN).path("town.tmx");
+    let [one, other] = [WorldFile::open(&path)?, WorldFile::open_with_tags(&path, 1000)?];
+    let mut engine = Engine::new(Config::new())?;
+    one.spawn_all(&mut engine)?;
+    let spawned = other.spawn_all(&mut engine)?;
+    assert_eq!(engine.find(1001), Some(spawned.entities[1]));
+    assert_eq!(other.spawn_of(1001).map(|it| &it.name), one.spawn_of(2).map(|it| &it.name));
+    assert!(other.spawn_of(2).is_none() && other.respawn(&mut engine, 1001, spawned.maps[0]).is_ok());
+    assert!(WorldFile::open_with_tags(&path, u64::MAX).is_err());
+    Ok(())
+}

@@ -26,7 +26,7 @@ pub struct Map {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Spawn {
-    /// The tag that it is spawned with. A file's tags count from 1, in the order of its spawns.
+    /// The tag that it is spawned with. A file's tags count up, by default from 1, in the order of its spawns.
     pub tag: u64,
     /// Such as `rat-3`.
     pub name: String,

@@ -14,6 +14,7 @@ use crate::scatter::Scatter;
 pub struct WorldFile {
     pub(crate) tick_rate: f64,
     pub(crate) seed: u64,
+    pub(crate) first_tag: u64,
     pub(crate) maps: Vec<Map>,
     pub(crate) spawns: Vec<Spawn>,
     pub(crate) warnings: Vec<String>,
@@ -50,7 +51,7 @@ impl WorldFile {
 
     /// The spawn with this tag, if the file has one.
     pub fn spawn_of(&self, tag: u64) -> Option<&Spawn> {
-        self.spawns.get(usize::try_from(tag.checked_sub(1)?).ok()?)
+        self.spawns.get(usize::try_from(tag.checked_sub(self.first_tag)?).ok()?)
     }
 
     /// What in the files may not mean what it says, each with its place.
@@ -122,8 +123,9 @@ impl WorldFile {
         if spawn.area.is_none() {
             return Ok(spawn.place(engine.up()));
         }
+        let number = (tag - self.first_tag) as u32 + 1;
         let alone = input::Spawn {
-            numbers: Some(tag as u32..tag as u32 + 1),
+            numbers: Some(number..number + 1),
             ..self.declarations[spawn.declaration].clone()
         };
         let tick = Asking::new(engine).latest().tick() + 1;
@@ -134,7 +136,11 @@ impl WorldFile {
 
     fn known(&self, tag: u64) -> Result<&Spawn, Error> {
         self.spawn_of(tag).ok_or_else(|| {
-            let message = format!("the file has no spawn with the tag {tag}; it has {}", self.spawns.len());
+            let message = format!(
+                "the file has no spawn with the tag {tag}; it has {}, from the tag {}",
+                self.spawns.len(),
+                self.first_tag
+            );
             Error::Spawn(ErrorKind::InvalidValue, message)
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use ninegrid::{Engine, MapId, calls};
+use ninegrid::{Engine, ErrorKind, MapId, calls};
 
 use crate::contents::{Map, Spawn};
 use crate::error::Error;
@@ -19,6 +19,20 @@ impl WorldFile {
     /// # Errors
     /// [`Error::File`], with every problem that was found.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with_tags(path, 1)
+    }
+
+    /// Like [`open`](Self::open), with tags that count from `first_tag` and not from 1. Give each file of an engine a
+    /// range of its own.
+    ///
+    /// # Errors
+    /// Also if `first_tag` is over 2^52.
+    pub fn open_with_tags(path: impl AsRef<Path>, first_tag: u64) -> Result<Self, Error> {
+        // So that JavaScript holds every tag exactly.
+        if first_tag > 1 << 52 {
+            let message = format!("the first tag is {first_tag}, and may be at most 2^52");
+            return Err(Error::Spawn(ErrorKind::InvalidValue, message));
+        }
         let path = path.as_ref();
         let mut problems = Problems::default();
         let scenario = input::load(path, &Options { is_for_host: true, ..Options::default() }, &mut problems);
@@ -28,7 +42,7 @@ impl WorldFile {
         }
         let mut file = None;
         if problems.errors == 0 {
-            file = Trial::run(scenario, &mut problems)?;
+            file = Trial::run(scenario, first_tag, &mut problems)?;
         }
         let (errors, warnings): (Vec<_>, Vec<_>) = problems.drain().partition(Problem::is_error);
         let lines = |problems: Vec<Problem>| Vec::from_iter(problems.iter().map(Problem::one_line));
@@ -54,8 +68,13 @@ struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     /// None, if it has found an error.
-    fn run(mut scenario: Scenario, problems: &'a mut Problems) -> Result<Option<WorldFile>, Error> {
+    fn run(
+        mut scenario: Scenario,
+        first_tag: u64,
+        problems: &'a mut Problems,
+    ) -> Result<Option<WorldFile>, Error> {
         let file = WorldFile {
+            first_tag,
             tick_rate: scenario.tick_rate,
             seed: scenario.seed,
             catalog: std::mem::take(&mut scenario.catalog),
@@ -140,7 +159,7 @@ impl<'a> Trial<'a> {
             self.file.spawns.last().is_some_and(|it| it.map == map && it.def == declaration.def);
         for (number, (name, pose)) in declaration.names().zip(places.poses).enumerate() {
             let mut spawn = Spawn {
-                tag: self.file.spawns.len() as u64 + 1,
+                tag: self.file.first_tag + self.file.spawns.len() as u64,
                 name: name.to_string(),
                 kind: kind.clone(),
                 entity_kind: declaration.kind,

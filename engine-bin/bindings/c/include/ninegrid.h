@@ -1127,8 +1127,10 @@ ng_status ng_take_entity(ng_engine *engine, uint64_t entity, ng_bytes *save);
 ng_status ng_put_entity(ng_engine *engine, ng_bytes save, uint64_t map, ng_point at, ng_arrival *arrival);
 
 // Reads a scenario (.toml), a Tiled map, a spawn table, a grid, a mesh, a navmesh or a baked level, as the ninegrid
-// command does. A mesh is baked here. Unless `is_quiet`, its warnings also go to standard error.
+// command does. A mesh is baked here. Its spawns' tags count from `first_tag`, so give each file of an engine a range
+// of its own. Unless `is_quiet`, its warnings also go to standard error.
 ng_status ng_world_file_open(const char *path,
+                             uint64_t first_tag,
                              bool is_quiet,
                              ng_world_file **file);
 

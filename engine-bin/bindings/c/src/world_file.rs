@@ -199,16 +199,18 @@ unsafe fn opened<'a>(file: *const WorldFileHandle) -> Result<&'a WorldFileHandle
 }
 
 /// Reads a scenario (.toml), a Tiled map, a spawn table, a grid, a mesh, a navmesh or a baked level, as the ninegrid
-/// command does. A mesh is baked here. Unless `is_quiet`, its warnings also go to standard error.
+/// command does. A mesh is baked here. Its spawns' tags count from `first_tag`, so give each file of an engine a range
+/// of its own. Unless `is_quiet`, its warnings also go to standard error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_world_file_open(
     path: *const c_char,
+    first_tag: u64,
     is_quiet: bool,
     file: *mut *mut WorldFileHandle,
 ) -> Status {
     guard(|| unsafe {
         let handle = out("file", file)?;
-        let file = WorldFile::open(text("path", path)?)?;
+        let file = WorldFile::open_with_tags(text("path", path)?, first_tag)?;
         if !is_quiet {
             for warning in file.warnings() {
                 _ = writeln!(std::io::stderr(), "ninegrid: warning: {warning}");

@@ -316,8 +316,8 @@ static void a_file_fills_an_engine(void) {
     const ng_file_contents *all = NULL;
     uint64_t entities[5];
     ng_entity_info info;
-    REFUSED(ng_world_file_open("no_such_map.tmx", false, &file), BAD_FILE, "no_such_map.tmx: ");
-    OK(ng_world_file_open(getenv("NINEGRID_KEEP"), false, &file));
+    REFUSED(ng_world_file_open("no_such_map.tmx", 1, false, &file), BAD_FILE, "no_such_map.tmx: ");
+    OK(ng_world_file_open(getenv("NINEGRID_KEEP"), 1, false, &file));
     OK(ng_world_file_contents(file, &all));
     EXPECT(all->map_count == 1 && all->spawn_count == 5 && strcmp(all->spawns[1].name, "watchman-1") == 0);
     OK(ng_engine_new(all->engine_settings, all->engine_setting_count, &w.engine));

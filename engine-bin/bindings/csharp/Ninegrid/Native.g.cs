@@ -675,10 +675,11 @@ namespace Ninegrid
 
         /// <summary>
         ///  Reads a scenario (.toml), a Tiled map, a spawn table, a grid, a mesh, a navmesh or a baked level, as the ninegrid
-        ///  command does. A mesh is baked here. Unless `is_quiet`, its warnings also go to standard error.
+        ///  command does. A mesh is baked here. Its spawns' tags count from `first_tag`, so give each file of an engine a range
+        ///  of its own. Unless `is_quiet`, its warnings also go to standard error.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_world_file_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_world_file_open(byte* path, [MarshalAs(UnmanagedType.U1)] bool is_quiet, WorldFileHandle** file);
+        public static extern Status ng_world_file_open(byte* path, ulong first_tag, [MarshalAs(UnmanagedType.U1)] bool is_quiet, WorldFileHandle** file);
 
         /// <summary>
         ///  What a file holds.

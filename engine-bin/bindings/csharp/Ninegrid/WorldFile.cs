@@ -13,15 +13,19 @@ namespace Ninegrid
     {
         private readonly Settings engineSettings;
         private readonly List<Ground> grounds = new List<Ground>();
+        private readonly ulong firstTag;
         private WorldFileHandle* handle;
 
         /// <summary>Reads it as the ninegrid command does. A mesh is baked here. Warnings go to <see cref="Engine.OnWarning"/>.</summary>
-        public WorldFile(string path)
+        /// <param name="path">The file.</param>
+        /// <param name="firstTag">The tag of its first spawn. Give each file of an engine a range of its own.</param>
+        public WorldFile(string path, ulong firstTag = 1)
         {
+            this.firstTag = firstTag;
             using var pins = new Pins();
             WorldFileHandle* opened;
             FileContents* contents;
-            Check(Native.ng_world_file_open(pins.Text(path), true, &opened));
+            Check(Native.ng_world_file_open(pins.Text(path), firstTag, true, &opened));
             handle = opened;
             Check(Native.ng_world_file_contents(handle, &contents));
 
@@ -55,7 +59,7 @@ namespace Ninegrid
         /// <summary>In the order of the file.</summary>
         public IReadOnlyList<WorldMap> Maps { get; }
 
-        /// <summary>In the order of their tags, which count from 1.</summary>
+        /// <summary>In the order of their tags.</summary>
         public IReadOnlyList<WorldSpawn> Spawns { get; }
 
         /// <summary>What may not mean what it says, each with its place.</summary>
@@ -72,7 +76,7 @@ namespace Ninegrid
         };
 
         /// <summary>The spawn with this tag, if the file has one.</summary>
-        public WorldSpawn? SpawnOf(ulong tag) => tag > 0 && tag <= (ulong)Spawns.Count ? Spawns[(int)tag - 1] : null;
+        public WorldSpawn? SpawnOf(ulong tag) => tag >= firstTag && tag - firstTag < (ulong)Spawns.Count ? Spawns[(int)(tag - firstTag)] : null;
 
         /// <summary>
         /// Adds every map, each with these settings over its own, and spawns every entity. Returns an id for each. Called

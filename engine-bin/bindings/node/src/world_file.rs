@@ -78,9 +78,10 @@ fn describe_spawn<'env>(env: &'env Env, spawn: &Spawn) -> Outcome<Object<'env>> 
 #[napi]
 impl OpenFile {
     #[napi(constructor)]
-    pub fn new(env: &Env, path: Given<String>) -> Result<Self> {
+    pub fn new(env: &Env, path: Given<String>, first_tag: Given<f64>) -> Result<Self> {
         guard(|| {
-            let file = ninegrid_world::WorldFile::open(path.get("path")?)?;
+            let first_tag = whole("firstTag", first_tag.get("firstTag")?)?;
+            let file = ninegrid_world::WorldFile::open_with_tags(path.get("path")?, first_tag)?;
             emit_warnings(env, file.warnings())?;
             Ok(Self { file })
         })

@@ -22,10 +22,10 @@ struct Spawned {
 // The maps and spawns of a Tiled map, a spawn table, a 3D level or a scenario. Copies share them.
 class WorldFile {
   public:
-    // Its warnings go to on_warning.
-    explicit WorldFile(const std::string &path) {
+    // Its warnings go to on_warning. Its spawns' tags count from first_tag: give each file of an engine its own range.
+    explicit WorldFile(const std::string &path, std::uint64_t first_tag = 1) : first_tag_(first_tag) {
         ng_world_file *opened = nullptr;
-        if (!detail::accepted(ng_world_file_open(path.c_str(), true, &opened))) {
+        if (!detail::accepted(ng_world_file_open(path.c_str(), first_tag, true, &opened))) {
             return;
         }
         file_.reset(opened, ng_world_file_free);
@@ -52,7 +52,8 @@ class WorldFile {
     }
     // The spawn with this tag, or null.
     [[nodiscard]] const ng_file_spawn *spawn_of(std::uint64_t tag) const noexcept {
-        return tag > 0 && tag <= contents_.spawn_count ? &contents_.spawns[tag - 1] : nullptr;
+        const std::uint64_t index = tag - first_tag_;
+        return index < contents_.spawn_count ? &contents_.spawns[index] : nullptr;
     }
     [[nodiscard]] std::vector<std::string> warnings() const {
         std::vector<std::string> lines;
@@ -76,6 +77,7 @@ class WorldFile {
     }
 
   private:
+    std::uint64_t first_tag_;
     std::shared_ptr<ng_world_file> file_;
     ng_file_contents contents_{};
 };
