@@ -81,6 +81,8 @@ answers! {
     Ranked(Vec<snapshot::Entity>),
     Threats(Vec<(EntityRef, f64)>),
     Legs(Vec<snapshot::Leg>),
+    /// A leg, or none.
+    OneLeg(Option<snapshot::Leg>),
     Info(crate::EntityInfo),
     Why(crate::Explanation),
 }

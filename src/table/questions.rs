@@ -224,11 +224,11 @@ macro_rules! questions {
             /// The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
             legs {} -> Legs as "legs" = |it| Ok(it.latest().legs().collect());
 
-            /// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+            /// The leg that an entity is on as of the latest tick, unless it stands.
             leg_of {
                 /// The walker.
                 entity as "name": Entity,
-            } -> Legs as "legs" = |it| Ok(Vec::from_iter(it.latest().leg_of(entity)));
+            } -> OneLeg as "leg" = |it| Ok(it.latest().leg_of(entity));
 
             /// The height of the floor at a place, if the map's ground has one there. Of several floors, it is the nearest
             /// to the place's own height, or else to 0.

@@ -283,10 +283,10 @@ export interface Calls {
    */
   legs(): Leg[];
   /**
-   * The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+   * The leg that an entity is on as of the latest tick, unless it stands.
    * @param entity The walker.
    */
-  legOf(entity: EntityId): Leg[];
+  legOf(entity: EntityId): Leg | null;
   /**
    * The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
    * nearest to the place's own height, or else to 0.

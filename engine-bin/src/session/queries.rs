@@ -82,6 +82,7 @@ impl Session {
                 self.describe_all(&entities)
             }
             Answer::Legs(legs) => legs.iter().map(|leg| self.describe_leg(leg)).collect(),
+            Answer::OneLeg(leg) => leg.map_or(Value::Null, |leg| self.describe_leg(&leg)),
             Answer::Threats(threats) => threats
                 .iter()
                 .map(|(it, threat)| json!({ "name": names.of(it.tag()), "threat": threat }))

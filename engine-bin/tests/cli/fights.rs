@@ -220,7 +220,7 @@ fn the_pipe_holds_follows_and_tells_of_states_and_legs() {
     let told = finish(&mut desk.ninegrid("pipe w.toml"), lines.join("\n").as_bytes()).ok().json();
     let answers = Vec::from_iter(told.iter().filter(|line| line["event"] == "answer"));
     assert_eq!(answers[0]["state"], "fleeing");
-    assert_eq!((&answers[1]["legs"][0]["to"][0], &answers[2]["evades"]), (&7.into(), &false.into()));
+    assert_eq!((&answers[1]["leg"]["to"][0], &answers[2]["evades"]), (&7.into(), &false.into()));
     assert_eq!(answers[3]["legs"][0]["from"], answers[3]["legs"][0]["to"]);
     desk.run("run w.toml --ticks 5").fails(0, &["1 wanderer never woke"]);
 }

@@ -1090,9 +1090,9 @@ ng_status ng_route_of(ng_engine *engine, uint64_t entity, ng_point3 *found, size
 // The legs that walkers began in the latest tick, with their stops: what to send in place of steps.
 ng_status ng_legs(ng_engine *engine, ng_leg *found, size_t capacity, size_t *count);
 
-// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+// The leg that an entity is on as of the latest tick, unless it stands. A leg whose walker is 0 is none.
 // `entity`: The walker.
-ng_status ng_leg_of(ng_engine *engine, uint64_t entity, ng_leg *found, size_t capacity, size_t *count);
+ng_status ng_leg_of(ng_engine *engine, uint64_t entity, ng_leg *found);
 
 // The height of the floor at a place, if the map's ground has one there. Of several floors, it is the
 // nearest to the place's own height, or else to 0. NaN is none.

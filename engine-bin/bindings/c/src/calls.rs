@@ -668,16 +668,16 @@ pub unsafe extern "C" fn ng_legs(engine: *mut EngineHandle, found: *mut Leg, cap
     }
 }
 
-/// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+/// The leg that an entity is on as of the latest tick, unless it stands. A leg whose walker is 0 is none.
 /// `entity`: The walker.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ng_leg_of(engine: *mut EngineHandle, entity: u64, found: *mut Leg, capacity: usize, count: *mut usize) -> Status {
+pub unsafe extern "C" fn ng_leg_of(engine: *mut EngineHandle, entity: u64, found: *mut Leg) -> Status {
     unsafe {
-        with(engine, |host| {
+        answer(engine, ("found", found), |host| {
             let asking = Asking::new(&host.engine);
             let entity = host.engine.entity_id(entity);
             let reply = asking.leg_of(entity)?;
-            fill(reply.into_iter().map(Leg::from), found, capacity, count)
+            Ok(reply.map(Leg::from).unwrap_or_default())
         })
     }
 }

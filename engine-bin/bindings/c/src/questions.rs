@@ -48,6 +48,7 @@ pub struct Threat {
 
 /// A straight line that the engine walks an entity along, at an even pace. For a stop, its two ends are the same.
 #[repr(C)]
+#[derive(Default)]
 pub struct Leg {
     pub walker: EntityRef,
     pub from: Point3,

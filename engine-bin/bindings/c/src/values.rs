@@ -14,7 +14,7 @@ pub struct Point {
 
 /// A place with a height, which is z unless the engine has the setting `up` at "y".
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Point3 {
     pub x: f32,
     pub y: f32,

@@ -479,6 +479,7 @@ class Engine {
     static bool is_none(EntityId id) { return id == 0; }
     static bool is_none(float number) { return std::isnan(number); }
     static bool is_none(ng_point3 place) { return std::isnan(place.x); }
+    static bool is_none(const ng_leg &leg) { return leg.walker.id == 0; }
     static ng_bytes bytes(Span<std::uint8_t> save) { return {save.data(), save.size()}; }
     static Save copied(ng_bytes save) { return {save.data, save.data + save.size}; }
     static Arrival copied(ng_arrival it) { return {it.map, {it.entities, it.entities + it.entity_count}}; }

@@ -131,7 +131,7 @@ void monsters_are_held_scared_and_led_by_legs() {
     engine.follow(wolf, ada, {-2, 0});
     engine.set_wall_between(map, {52, 0, 53, 99}, 3, 9, true);
     engine.tick();
-    EXPECT(engine.get(wolf).is_stunned && engine.leg_of(wolf).empty() && !engine.would_evade(wolf, ada));
+    EXPECT(engine.get(wolf).is_stunned && !engine.leg_of(wolf) && !engine.would_evade(wolf, ada));
 }
 
 void lists_grow_and_engines_move() {

@@ -318,12 +318,12 @@ namespace Ninegrid
             while (!Took(Native.ng_legs(Handle, (Leg*)scratch, Room<Leg>(), &count), count, into)) { }
         }
 
-        /// <summary>The leg that an entity is on as of the latest tick, as a list that is empty while it
-        /// stands.</summary>
-        public void LegOf(ulong entity, List<Leg> into)
+        /// <summary>The leg that an entity is on as of the latest tick, unless it stands.</summary>
+        public Leg? LegOf(ulong entity)
         {
-            nuint count;
-            while (!Took(Native.ng_leg_of(Handle, entity, (Leg*)scratch, Room<Leg>(), &count), count, into)) { }
+            Leg answer;
+            Check(Native.ng_leg_of(Handle, entity, &answer));
+            return answer.Walker.Id == 0 ? (Leg?)null : answer;
         }
 
         /// <summary>The height of the floor at a place, if the map's ground has one there. Of several floors,

@@ -608,11 +608,11 @@ namespace Ninegrid
         public static extern Status ng_legs(EngineHandle* engine, Leg* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
+        ///  The leg that an entity is on as of the latest tick, unless it stands. A leg whose walker is 0 is none.
         ///  `entity`: The walker.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ng_leg_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status ng_leg_of(EngineHandle* engine, ulong entity, Leg* found, nuint capacity, nuint* count);
+        public static extern Status ng_leg_of(EngineHandle* engine, ulong entity, Leg* found);
 
         /// <summary>
         ///  The height of the floor at a place, if the map's ground has one there. Of several floors, it is the

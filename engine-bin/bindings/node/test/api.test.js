@@ -326,6 +326,6 @@ test("monsters are held, scared and led, by legs", () => {
   engine.setWall(map, [97, 0, 98, 200], true, undefined, [3, 9]);
   engine.tick();
   const { isStunned, leader } = engine.get(guard);
-  assert.deepEqual([isStunned, leader, engine.legOf(guard), engine.wouldEvade(guard, scout)], [true, scout, [], false]);
+  assert.deepEqual([isStunned, leader, engine.legOf(guard), engine.wouldEvade(guard, scout)], [true, scout, null, false]);
   assert.deepEqual([0, 4].map((z) => engine.lineOfSight(map, [90, 60, z], [99, 60, z])), [true, false]);
 });

@@ -308,14 +308,9 @@ void legs(std::vector<ng_leg> &into) {
     fill(into, ng_legs);
 }
 
-// The leg that an entity is on as of the latest tick, as a list that is empty while it stands.
-std::vector<ng_leg> leg_of(EntityId entity) {
-    std::vector<ng_leg> found;
-    leg_of(found, entity);
-    return found;
-}
-void leg_of(std::vector<ng_leg> &into, EntityId entity) {
-    fill(into, ng_leg_of, entity);
+// The leg that an entity is on as of the latest tick, unless it stands.
+std::optional<ng_leg> leg_of(EntityId entity) {
+    return maybe<ng_leg>(ng_leg_of, entity);
 }
 
 // The height of the floor at a place, if the map's ground has one there. Of several floors, it is the nearest

@@ -215,6 +215,15 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
             node: "$.iter().map(describe_leg).collect()",
             typescript: "Leg[]",
         },
+        AnswerSort::OneLeg => AnswerSpelling {
+            is_list: false,
+            c_note: "A leg whose walker is 0 is none.",
+            c: ("Leg", "$.map(Leg::from).unwrap_or_default()"),
+            cpp: ("ng_leg", "std::optional<ng_leg>"),
+            csharp: ("Leg", "Leg?", "$.Walker.Id == 0 ? (Leg?)null : $"),
+            node: "json!($.as_ref().map(describe_leg))",
+            typescript: "Leg | null",
+        },
         AnswerSort::Threats => AnswerSpelling {
             is_list: true,
             c_note: "",
