@@ -194,7 +194,7 @@ export interface Calls {
   /** The ids of `spottedBy`: the start of `into`, or a new array if they do not fit. */
   spottedByIds(into: Float64Array, monster: EntityId): Float64Array;
   /**
-   * Those within a circle as of the latest tick, or a sphere if the centre has a height.
+   * Those within a circle as of the latest tick; or a sphere, where the centre can have a height and has one.
    * @param map The map.
    * @param centre The centre.
    * @param radius How far to look.
@@ -254,25 +254,17 @@ export interface Calls {
    */
   lineOfSight(map: MapId, from: Place, to: Place): boolean;
   /**
-   * Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
-   * eyes of one who stands there.
-   * @param map The map.
-   * @param from The start.
-   * @param to The end, which may be off the map.
-   */
-  ray(map: MapId, from: Place, to: Place): Point3 | null;
-  /**
-   * Whether a point is inside a wall or barrier.
+   * Whether a point is inside a wall or barrier that has no `zRange`.
    * @param map The map.
    * @param at The point.
    */
   inWall(map: MapId, at: Point): boolean;
   /**
-   * A map's walls, as rectangles that do not overlap: for a client to draw.
+   * A map's walls that have no `zRange`, as rectangles that do not overlap: for a client to draw.
    * @param map The map.
-   * @param only In their place: all that bars this, with the barriers or the screens.
+   * @param barring In their place: all that bars this, with the barriers or the screens.
    */
-  walls(map: MapId, only?: Aspect): Area[];
+  walls(map: MapId, barring?: Aspect): Area[];
   /**
    * The corners that a walker has yet to pass.
    * @param entity The walker.

@@ -11,7 +11,7 @@ export type Point3 = readonly [number, number, number];
 export type Place = Point | Point3;
 /** A rectangle on the ground: x0, y0, x1, y1. */
 export type Area = readonly [number, number, number, number];
-/** Never 0. It is refused once the entity is despawned, and it holds across a restore. */
+/** Never 0. It is refused once the entity is despawned, and it holds across a restore. Another engine may take it for one of its own. */
 export type EntityId = number;
 export type MapId = number;
 
@@ -91,6 +91,8 @@ export interface Creates extends Deletes, Updates {
 
 /** Client number `c`, below `clients`, must be sent the bytes from `start[c]` up to `start[c + 1]`. */
 export interface Frames {
+  /** Whether the engine has the setting `frames`. */
+  readonly isEnabled: boolean;
   readonly clients: number;
   readonly start: Uint32Array;
   /** Each client's player. Those that were removed come first. */
@@ -242,11 +244,16 @@ export class Engine {
   maps(): MapId[];
   /** The corners after `from`, with as many numbers as that has, or null if there is no route. */
   route<P extends Place>(map: MapId, from: P, to: Place): (P extends Point ? Point : Point3)[] | null;
+  /**
+   * Where a line first meets a wall, a screen or the ground, with as many numbers as `from` has; or null. An end without a
+   * height is at the eyes of one who stands there. One with a height is taken as it is, and an entity's `place` is its feet.
+   */
+  ray<P extends Place>(map: MapId, from: P, to: Place): (P extends Point ? Point : Point3) | null;
   /** Why a monster had or had not spotted the subject in the latest tick, or a player's client did or did not know it. */
   explain(observer: EntityId, subject: EntityId): { verdict: boolean; findings: { rule: Rule; holds: boolean; decides: boolean; detail: string }[] };
 
   /** The nearest on the ground that `accept` takes, as of the latest tick. */
-  nearest(map: MapId, to: Point, accept?: (entity: Entity) => boolean): Entity | null;
+  nearest(map: MapId, to: Point, accept?: Filter | ((entity: Entity) => boolean)): Entity | null;
 
   /** The whole world, with the commands given since the latest tick. */
   save(): Uint8Array;
@@ -339,7 +346,12 @@ export interface LevelSettings {
   glb?: Uint8Array;
   /** Nine numbers for each. */
   triangles?: Float32Array;
+  /** The bytes of Detour's tiles. */
   detour?: Uint8Array;
+  /** For those: what a unit of a route costs in each area. Default 1. */
+  areaCosts?: readonly (readonly [area: number, cost: number])[];
+  /** For those: polygons and links with any of these flags are left out. Default 0x10. */
+  excludeFlags?: number;
   /** Which axis of the mesh is up. Default "y". */
   up?: "y" | "z";
   /** How far a walker keeps from walls and ledges. Default 0.6. */

@@ -23,7 +23,8 @@ for (const name of Object.getOwnPropertyNames(Engine.prototype).filter((name) =>
 /** @type {(this: import("./index.js").Engine, send: (frame: Buffer, tag: number, player: number) => void) => void} */
 Engine.prototype.eachFrame = function (send) {
   if (!this.events) return;
-  const { clients, start, viewer, viewerTag, bytes } = this.events.frames;
+  const { isEnabled, clients, start, viewer, viewerTag, bytes } = this.events.frames;
+  if (!isEnabled) throw Object.assign(new Error("eachFrame needs the engine's setting `frames` to be on"), { code: "not_enabled" });
   // A socket holds on to what it cannot write at once, and the next tick would overwrite that.
   const kept = Buffer.from(bytes.subarray(0, start[clients]));
   for (let client = 0; client < clients; client++) {

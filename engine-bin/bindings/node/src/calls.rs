@@ -546,21 +546,6 @@ impl Engine {
     }
 
     #[napi]
-    pub fn ray(&self, map: Given<Id>, from: Given<Place>, to: Given<Place>) -> Result<Value> {
-        self.host.with(|host| {
-            let map = map.get("map")?;
-            let map = map.map(&host.engine)?;
-            let from = from.get("from")?;
-            let from = from.0;
-            let to = to.get("to")?;
-            let to = to.0;
-            let asking = Asking::new(&host.engine);
-            let reply = asking.ray(map, from, to)?;
-            Ok(json!(reply))
-        })
-    }
-
-    #[napi]
     pub fn in_wall(&self, map: Given<Id>, at: Given<Numbers<2>>) -> Result<Value> {
         self.host.with(|host| {
             let map = map.get("map")?;
@@ -574,13 +559,13 @@ impl Engine {
     }
 
     #[napi]
-    pub fn walls(&self, map: Given<Id>, only: Given<Option<String>>) -> Result<Value> {
+    pub fn walls(&self, map: Given<Id>, barring: Given<Option<String>>) -> Result<Value> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
-            let only = match only.get("only")? { Some(only) => Some(choose("only", &only, ninegrid::Aspect::ALL, ninegrid::Aspect::name)?), None => None };
+            let barring = match barring.get("barring")? { Some(barring) => Some(choose("barring", &barring, ninegrid::Aspect::ALL, ninegrid::Aspect::name)?), None => None };
             let asking = Asking::new(&host.engine);
-            let reply = asking.walls(map, only)?;
+            let reply = asking.walls(map, barring)?;
             Ok(json!(reply))
         })
     }
@@ -612,7 +597,7 @@ impl Engine {
             let entity = entity.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.leg_of(entity)?;
-            Ok(reply.iter().map(describe_leg).collect())
+            Ok(json!(reply.as_ref().map(describe_leg)))
         })
     }
 

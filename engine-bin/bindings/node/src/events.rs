@@ -154,6 +154,7 @@ impl Tables {
                 .push(u32::try_from(size).map_err(|_| napi::Error::from_reason("the frames pass 4 GiB"))?);
         }
         let table = &mut child(env, events, "frames")?;
+        table.set_named_property("isEnabled", tick.frames().is_ok())?;
         table.set_named_property("clients", self.owners.ids.len() as u32)?;
         self.owners.ids.publish(env, table, "viewer")?;
         self.owners.tags.publish(env, table, "viewerTag")?;

@@ -9,7 +9,7 @@ use napi::bindgen_prelude::{
 use napi::{Env, JsValue};
 use napi_derive::napi;
 use ninegrid::{Heights, MapDef, RouteQuery, Up};
-use ninegrid_level::{Agent, Level, Mesh};
+use ninegrid_level::{Agent, Filter, Level, Mesh};
 use serde_json::{Value, json};
 
 use crate::arguments::{Given, Numbers, Takes, Truth};
@@ -84,11 +84,12 @@ impl Takes for ClassInstance<'_, Ground> {
 }
 
 /// The mesh that the settings name, if any, and who walks it.
-fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<Vec<u8>>, Agent)> {
+fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<(Vec<u8>, Filter)>, Agent)> {
     let fields = fields(Some(settings))?;
     let mut mesh = None;
     let mut tile_set = None;
     let mut agent = Agent::default();
+    let mut filter = Filter::default();
     let up = fields.iter().find(|field| field.key == "up").map_or(Ok(Up::Y), |field| field.up())?;
     for field in &fields {
         let bytes = || field.get::<Uint8ArraySlice>();
@@ -107,6 +108,15 @@ fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<Vec<u8>>, Agent)> {
                 _ => return Err(invalid("triangles takes nine numbers for each")),
             },
             "detour" => tile_set = Some(bytes()?.to_vec()),
+            "areaCosts" => {
+                for Numbers([area, cost]) in field.get::<Vec<Numbers<2>>>()? {
+                    if !(0.0..64.0).contains(&area) || area.fract() != 0.0 {
+                        return Err(invalid("an area of areaCosts is a whole number from 0 to 63"));
+                    }
+                    filter = filter.area_cost(area as u8, cost);
+                }
+            }
+            "excludeFlags" => filter = filter.exclude_flags(field.whole()?),
             "up" => {}
             "agentRadius" => agent.radius = field.number()?,
             "agentHeight" => agent.height = field.number()?,
@@ -115,7 +125,7 @@ fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<Vec<u8>>, Agent)> {
             _ => return Err(field.unknown()),
         }
     }
-    Ok((mesh, tile_set, agent))
+    Ok((mesh, tile_set.map(|bytes| (bytes, filter)), agent))
 }
 
 #[napi]
@@ -140,7 +150,7 @@ impl Ground {
     pub fn level(settings: Given<Object>) -> Result<Self> {
         guard(|| {
             let level = match level(settings.get("settings")?)? {
-                (mesh, Some(tile_set), _) => Level::from_detour(&tile_set, mesh)?,
+                (mesh, Some((tile_set, filter)), _) => Level::from_detour_with(&tile_set, mesh, &filter)?,
                 (Some(mesh), None, agent) => Level::bake(mesh, agent, |_, _| {})?,
                 (None, None, _) => return Err(invalid("a level needs obj, glb, triangles or detour")),
             };

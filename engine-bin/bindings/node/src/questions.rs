@@ -143,6 +143,19 @@ impl Engine {
     }
 
     #[napi]
+    pub fn ray(&self, map: Given<Id>, from: Given<Place>, to: Given<Place>) -> Result<Value> {
+        self.host.with(|Host { engine, .. }| {
+            let map = map.get("map")?.map(engine)?;
+            let from = from.get("from")?.0;
+            let to = to.get("to")?.0;
+            Ok(match from.z {
+                Some(_) => json!(engine.ray(map, from, to)?),
+                None => json!(engine.ray(map, from.at, to)?),
+            })
+        })
+    }
+
+    #[napi]
     pub fn explain(&self, observer: Given<Id>, subject: Given<Id>) -> Result<Value> {
         self.host.with(|Host { engine, .. }| {
             let observer = observer.get("observer")?.entity(engine)?;
@@ -161,14 +174,19 @@ impl Engine {
         map: Given<Id>,
         to: Given<Numbers<2>>,
         accept: Given<Option<Function<Value, Given<bool>>>>,
+        filter: Given<Option<Object>>,
     ) -> Result<Option<Value>> {
         self.host.with(|Host { engine, .. }| {
             let map = map.get("map")?.map(engine)?;
             let to = to.get("to")?.0;
             let accept = accept.get("accept")?;
+            let filter = match filter.get("filter")? {
+                Some(filter) => filter_of(filter, engine)?,
+                None => Default::default(),
+            };
             let ask = |entity: &Entity| match &accept {
                 Some(accept) => accept.call(describe(entity))?.get("the answer of accept"),
-                None => Ok(true),
+                None => Ok(filter.takes(entity)),
             };
             let mut failure = None;
             // Once the function has failed, everyone is taken, which ends the search soonest.

@@ -21,8 +21,9 @@ const LEFT_OUT: &[(&str, &[Language])] = &[
     ("explain", &[C, Cpp, Csharp, Node]),
     // `within` takes a height.
     ("within_sphere", &[Node]),
-    // By hand: one answers with as many numbers as it was given, and the other takes a function.
+    // By hand: two answer with as many numbers as they were given, and the other takes a function.
     ("route", &[Node]),
+    ("ray", &[Node]),
     ("nearest", &[Node]),
 ];
 
