@@ -28,6 +28,9 @@ namespace Ninegrid
 
         /// <summary>For each of those, the lowest (X) and the highest (Y) that a walker's feet are barred at. Most are infinite.</summary>
         public readonly ReadOnlySpan<Point> ObstacleHeights => new ReadOnlySpan<Point>(wall_heights, (int)wall_count);
+
+        /// <summary>One for each of the corners that Route was given, all false. Set those to which an off-mesh link leads.</summary>
+        public readonly Span<bool> LinksOf(Span<Point3> corners) => new Span<bool>(links, corners.Length);
     }
 
     /// <summary>
