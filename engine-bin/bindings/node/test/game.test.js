@@ -1,7 +1,10 @@
 // The example game, in headless Chromium. Needs `chromium` on PATH or in CHROMIUM.
+// With RUST_GAME, which names the built server in Rust, it plays on that one.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { FrameReader } from "ninegrid/client";
@@ -13,9 +16,19 @@ const slow = { timeout: 120_000 };
 /** @type {(bytes: Uint8Array) => any} */
 const decode = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
 
+/** @type {(t: import("node:test").TestContext, program: string) => import("node:child_process").ChildProcessWithoutNullStreams} */
+function startInRust(t, program) {
+  const cwd = mkdtempSync(`${tmpdir()}/fort-`);
+  t.after(() => rmSync(cwd, { recursive: true }));
+  cpSync("examples/game", cwd, { recursive: true });
+  cpSync("client.js", `${cwd}/client.js`);
+  return spawn(program, { cwd, env: { PORT: "0" } });
+}
+
 /** @type {(t: import("node:test").TestContext, ...flags: string[]) => Promise<string>} */
 async function serve(t, ...flags) {
-  const server = spawn(process.execPath, ["examples/game/server.js", "--port", "0", ...flags]);
+  const { RUST_GAME } = process.env;
+  const server = RUST_GAME ? startInRust(t, RUST_GAME) : spawn(process.execPath, ["examples/game/server.js", "--port", "0", ...flags]);
   let complaints = "";
   server.stderr.on("data", (text) => (complaints += text));
   t.after(() => {
@@ -128,6 +141,14 @@ test("a client that asks for too much stays inside the walls, and bots play", sl
   const cheat = await join(await serve(t, "--bots", "3"), "cheat");
   for (const line of ["step x y", "", "say", "step -1000 0"]) cheat.socket.send(line);
   await cheat.until(() => cheat.placeOf(cheat.player)[0] < 1.5);
-  await cheat.until(() => cheat.heard.some(({ swings }) => swings));
+  if (!process.env.RUST_GAME) await cheat.until(() => cheat.heard.some(({ swings }) => swings));
   assert.ok(cheat.placeOf(cheat.player)[0] > 1.35);
+});
+
+test("a client that joins again takes its player over", slow, async (t) => {
+  const address = await serve(t);
+  const first = await join(address, "ada");
+  const [[, reason], second] = await Promise.all([once(first.socket, "close"), join(address, "ada")]);
+  assert.equal(String(reason), "you have joined elsewhere");
+  assert.deepEqual([second.player.id, second.named("rat").length], [first.player.id, 4]);
 });
