@@ -56,7 +56,7 @@ impl Engine {
 
     /// Where a line first meets a wall, a screen or the ground, or `None` if it does not on the map: a shot, or a blink.
     /// The place is just short of that, and has a height unless `from` is two numbers. An end without a height is at the
-    /// eyes of one who stands there.
+    /// eyes of one who stands there. One with a height is taken as it is, and an entity's own is that of its feet.
     ///
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight), but `to` may be off the map.
@@ -95,7 +95,7 @@ impl Engine {
         Ok(map.terrain.floor(at, z.unwrap_or(0.0)))
     }
 
-    /// Whether a point is inside a wall or barrier. One on its face is not.
+    /// Whether a point is inside a wall or barrier that has no `z_range`. One on its face is not.
     ///
     /// # Errors
     /// As for [`line_of_sight`](Self::line_of_sight).
@@ -299,7 +299,7 @@ impl Engine {
         })
     }
 
-    /// A map's walls as rectangles `[x0, y0, x1, y1]` that do not overlap.
+    /// A map's walls that have no `z_range`, as rectangles `[x0, y0, x1, y1]` that do not overlap.
     ///
     /// # Errors
     /// `UnknownMap`.

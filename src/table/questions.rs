@@ -57,7 +57,7 @@ macro_rules! questions {
                 monster as "name": Entity,
             } -> Entities as "entities" = |it| it.engine.spotted_by(monster);
 
-            /// Those within a circle as of the latest tick, or a sphere if the centre has a height.
+            /// Those within a circle as of the latest tick; or a sphere, where the centre can have a height and has one.
             within {
                 /// The map.
                 map: Map,
@@ -176,7 +176,7 @@ macro_rules! questions {
             } -> Flag as "clear" = |it| it.engine.line_of_sight(map, from, to);
 
             /// Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the eyes of
-            /// one who stands there.
+            /// one who stands there. One with a height is taken as it is, and an entity's own is that of its feet.
             ray {
                 /// The map.
                 map: Map,
@@ -186,7 +186,7 @@ macro_rules! questions {
                 to: Place,
             } -> Spot as "hit" = |it| it.engine.ray(map, from, to);
 
-            /// Whether a point is inside a wall or barrier.
+            /// Whether a point is inside a wall or barrier that has no `z_range`.
             in_wall {
                 /// The map.
                 map: Map,
@@ -194,13 +194,13 @@ macro_rules! questions {
                 at: Point,
             } -> Flag as "in_wall" = |it| it.engine.in_wall(map, at);
 
-            /// A map's walls, as rectangles that do not overlap: for a client to draw.
+            /// A map's walls that have no `z_range`, as rectangles that do not overlap: for a client to draw.
             walls {
                 /// The map.
                 map: Map,
                 /// In their place: all that bars this, with the barriers or the screens.
-                only as "barring": Option<Aspect>,
-            } -> Areas as "areas" = |it| match only {
+                barring: Option<Aspect>,
+            } -> Areas as "areas" = |it| match barring {
                 Some(aspect) => it.engine.obstacles(map, aspect),
                 None => it.engine.walls(map),
             };

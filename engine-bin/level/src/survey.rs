@@ -79,6 +79,7 @@ impl Level {
 
     /// Whether it was baked from what looks like a navmesh, and so belongs in [`from_faces`](Self::from_faces): a mesh
     /// with no walls, which baking has cut apart or mostly taken away.
+    #[doc(hidden)]
     pub fn seems_shrunk_twice(&self) -> bool {
         let build = self.navmesh.build;
         let Some(solid) = &self.solid else { return false };
@@ -111,6 +112,7 @@ fn median(mut numbers: Vec<f32>) -> Option<f32> {
 impl Mesh {
     /// Whether its units seem to be far smaller than the agent's, as when it is in centimetres. That is so if it is wide, and
     /// most of its walls are a dozen agents high; or, without walls, if it is vast and made of vast faces.
+    #[doc(hidden)]
     pub fn dwarfs(&self, agent: Agent) -> bool {
         let in_heights = |corners: &[Place]| {
             let [low, high] = bounds(corners);

@@ -194,7 +194,7 @@ fn lint_chasers(session: &Session, declared: &[(EntityId, Place)], lint: &mut Li
         if let Some((one, other, place)) = too_far {
             lint.warn("packs spread wider than their leash", place, || {
                 format!(
-                    "{} is {:.1} from {} of its pack, further than its leash, so it cannot come to help",
+                    "{} is {:.1} from {} of its pack, further than its leash, so it gives up on its way to help, and may take the pack home with it",
                     name(one),
                     apart(one, other),
                     name(other)

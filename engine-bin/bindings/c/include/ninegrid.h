@@ -23,7 +23,7 @@
  * those restored from its saves. Another engine may take it for one of its own.
  *
  * Later releases. They add functions, settings, counters and enum values, and fields at the end of
- * ng_events. No other struct changes. Ignore kinds of alert that you do not know.
+ * ng_events and ng_route_query. No other struct changes its size or moves a field. Ignore kinds of alert that you do not know.
  *
  * Generated from the Rust source. Do not edit.
  */
@@ -953,7 +953,7 @@ ng_status ng_spotted_by(ng_engine *engine,
                         size_t capacity,
                         size_t *count);
 
-// Those within a circle as of the latest tick, or a sphere if the centre has a height.
+// Those within a circle as of the latest tick; or a sphere, where the centre can have a height and has one.
 // `map`: The map.
 // `centre`: The centre.
 // `radius`: How far to look.
@@ -1049,18 +1049,19 @@ ng_status ng_would_evade(ng_engine *engine, uint64_t monster, uint64_t by, bool 
 ng_status ng_line_of_sight(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, bool *found);
 
 // Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
-// eyes of one who stands there. A place whose numbers are NaN is none.
+// eyes of one who stands there. One with a height is taken as it is, and an entity's own is that of its
+// feet. A place whose numbers are NaN is none.
 // `map`: The map.
 // `from`: The start.
 // `to`: The end, which may be off the map.
 ng_status ng_ray(ng_engine *engine, uint64_t map, ng_pose from, ng_pose to, ng_point3 *found);
 
-// Whether a point is inside a wall or barrier.
+// Whether a point is inside a wall or barrier that has no `z_range`.
 // `map`: The map.
 // `at`: The point.
 ng_status ng_in_wall(ng_engine *engine, uint64_t map, ng_point at, bool *found);
 
-// A map's walls, as rectangles that do not overlap: for a client to draw.
+// A map's walls that have no `z_range`, as rectangles that do not overlap: for a client to draw.
 // `map`: The map.
 // `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
 ng_status ng_walls(ng_engine *engine,

@@ -408,7 +408,7 @@ pub unsafe extern "C" fn ng_spotted_by(engine: *mut EngineHandle, monster: u64, 
     }
 }
 
-/// Those within a circle as of the latest tick, or a sphere if the centre has a height.
+/// Those within a circle as of the latest tick; or a sphere, where the centre can have a height and has one.
 /// `map`: The map.
 /// `centre`: The centre.
 /// `radius`: How far to look.
@@ -573,7 +573,8 @@ pub unsafe extern "C" fn ng_line_of_sight(engine: *mut EngineHandle, map: u64, f
 }
 
 /// Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
-/// eyes of one who stands there. A place whose numbers are NaN is none.
+/// eyes of one who stands there. One with a height is taken as it is, and an entity's own is that of its
+/// feet. A place whose numbers are NaN is none.
 /// `map`: The map.
 /// `from`: The start.
 /// `to`: The end, which may be off the map.
@@ -591,7 +592,7 @@ pub unsafe extern "C" fn ng_ray(engine: *mut EngineHandle, map: u64, from: Pose,
     }
 }
 
-/// Whether a point is inside a wall or barrier.
+/// Whether a point is inside a wall or barrier that has no `z_range`.
 /// `map`: The map.
 /// `at`: The point.
 #[unsafe(no_mangle)]
@@ -607,7 +608,7 @@ pub unsafe extern "C" fn ng_in_wall(engine: *mut EngineHandle, map: u64, at: Poi
     }
 }
 
-/// A map's walls, as rectangles that do not overlap: for a client to draw.
+/// A map's walls that have no `z_range`, as rectangles that do not overlap: for a client to draw.
 /// `map`: The map.
 /// `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
 #[unsafe(no_mangle)]

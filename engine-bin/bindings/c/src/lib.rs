@@ -22,7 +22,7 @@
 //! those restored from its saves. Another engine may take it for one of its own.
 //!
 //! Later releases. They add functions, settings, counters and enum values, and fields at the end of
-//! ng_events. No other struct changes. Ignore kinds of alert that you do not know.
+//! ng_events and ng_route_query. No other struct changes its size or moves a field. Ignore kinds of alert that you do not know.
 
 #![allow(clippy::missing_safety_doc, reason = "the rules above hold for every function")]
 

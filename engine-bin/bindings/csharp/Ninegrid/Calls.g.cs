@@ -201,8 +201,8 @@ namespace Ninegrid
             while (!Took(Native.ng_spotted_by(Handle, monster, (Entity*)scratch, Room<Entity>(), &count), count, into)) { }
         }
 
-        /// <summary>Those within a circle as of the latest tick, or a sphere if the centre has a
-        /// height.</summary>
+        /// <summary>Those within a circle as of the latest tick; or a sphere, where the centre can have a
+        /// height and has one.</summary>
         public void Within(ulong map, Point centre, float radius, Filter filter, List<Entity> into)
         {
             nuint count;
@@ -272,7 +272,8 @@ namespace Ninegrid
         }
 
         /// <summary>Where a line first meets a wall, a screen or the ground, if it does. An end without a
-        /// height is at the eyes of one who stands there.</summary>
+        /// height is at the eyes of one who stands there. One with a height is taken as it is, and an
+        /// entity's own is that of its feet.</summary>
         public Point3? Ray(ulong map, Pose from, Pose to)
         {
             Point3 answer;
@@ -280,7 +281,7 @@ namespace Ninegrid
             return float.IsNaN(answer.X) ? (Point3?)null : answer;
         }
 
-        /// <summary>Whether a point is inside a wall or barrier.</summary>
+        /// <summary>Whether a point is inside a wall or barrier that has no <c>ZRange</c>.</summary>
         public bool InWall(ulong map, Point at)
         {
             bool answer;
@@ -288,7 +289,8 @@ namespace Ninegrid
             return answer;
         }
 
-        /// <summary>A map's walls, as rectangles that do not overlap: for a client to draw.</summary>
+        /// <summary>A map's walls that have no <c>ZRange</c>, as rectangles that do not overlap: for a client
+        /// to draw.</summary>
         public void Walls(ulong map, Obstacle obstacle, List<Area> into)
         {
             nuint count;

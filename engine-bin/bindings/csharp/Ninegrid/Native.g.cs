@@ -474,7 +474,7 @@ namespace Ninegrid
         public static extern Status ng_spotted_by(EngineHandle* engine, ulong monster, Entity* found, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Those within a circle as of the latest tick, or a sphere if the centre has a height.
+        ///  Those within a circle as of the latest tick; or a sphere, where the centre can have a height and has one.
         ///  `map`: The map.
         ///  `centre`: The centre.
         ///  `radius`: How far to look.
@@ -560,7 +560,8 @@ namespace Ninegrid
 
         /// <summary>
         ///  Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the
-        ///  eyes of one who stands there. A place whose numbers are NaN is none.
+        ///  eyes of one who stands there. One with a height is taken as it is, and an entity's own is that of its
+        ///  feet. A place whose numbers are NaN is none.
         ///  `map`: The map.
         ///  `from`: The start.
         ///  `to`: The end, which may be off the map.
@@ -569,7 +570,7 @@ namespace Ninegrid
         public static extern Status ng_ray(EngineHandle* engine, ulong map, Pose from, Pose to, Point3* found);
 
         /// <summary>
-        ///  Whether a point is inside a wall or barrier.
+        ///  Whether a point is inside a wall or barrier that has no `z_range`.
         ///  `map`: The map.
         ///  `at`: The point.
         /// </summary>
@@ -577,7 +578,7 @@ namespace Ninegrid
         public static extern Status ng_in_wall(EngineHandle* engine, ulong map, Point at, bool* found);
 
         /// <summary>
-        ///  A map's walls, as rectangles that do not overlap: for a client to draw.
+        ///  A map's walls that have no `z_range`, as rectangles that do not overlap: for a client to draw.
         ///  `map`: The map.
         ///  `obstacle`: In their place: all that bars this, with the barriers or the screens. An ng_obstacle.
         /// </summary>

@@ -182,7 +182,7 @@ void spotted_by(std::vector<ng_entity> &into, EntityId monster) {
     fill(into, ng_spotted_by, monster);
 }
 
-// Those within a circle as of the latest tick, or a sphere if the centre has a height.
+// Those within a circle as of the latest tick; or a sphere, where the centre can have a height and has one.
 std::vector<ng_entity> within(MapId map, ng_point centre, float radius, ng_filter filter = {}) {
     std::vector<ng_entity> found;
     within(found, map, centre, radius, filter);
@@ -258,17 +258,17 @@ bool line_of_sight(MapId map, Pose from, Pose to) {
 }
 
 // Where a line first meets a wall, a screen or the ground, if it does. An end without a height is at the eyes
-// of one who stands there.
+// of one who stands there. One with a height is taken as it is, and an entity's own is that of its feet.
 std::optional<ng_point3> ray(MapId map, Pose from, Pose to) {
     return maybe<ng_point3>(ng_ray, map, from, to);
 }
 
-// Whether a point is inside a wall or barrier.
+// Whether a point is inside a wall or barrier that has no `z_range`.
 bool in_wall(MapId map, ng_point at) {
     return ask<bool>(ng_in_wall, map, at);
 }
 
-// A map's walls, as rectangles that do not overlap: for a client to draw.
+// A map's walls that have no `z_range`, as rectangles that do not overlap: for a client to draw.
 std::vector<ng_area> walls(MapId map, ng_obstacle obstacle = NG_OBSTACLE_WALL) {
     std::vector<ng_area> found;
     walls(found, map, obstacle);
