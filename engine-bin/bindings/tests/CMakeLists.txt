@@ -1,7 +1,7 @@
 # The C and C++ examples and tests, built against an installed ninegrid as any other project would be.
 cmake_minimum_required(VERSION 3.20)
 project(ninegrid_tests LANGUAGES C CXX)
-find_package(ninegrid 0.2 REQUIRED)
+find_package(ninegrid 0.3 REQUIRED)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
