@@ -97,8 +97,8 @@ settings! {
     /// may be infinite. Default: so far that no client sees one rest, and no player is within its radius.
     wake_radius(f32): Option<f32> = None, Reach, &[], Plain;
     /// How many steps its route searches may take in a tick, at least 64. A step is about one place where a route could
-    /// turn. Default 16,384.
-    route_budget(u32): u32 = 16_384, Whole(u32::MAX as u64), &[], Plain;
+    /// turn. Default 65,536.
+    route_budget(u32): u32 = 65_536, Whole(u32::MAX as u64), &[], Plain;
     /// On a map with ground, how far above each of its ends a line of sight runs. Default 1.6.
     eye_height(f32): Option<f32> = None, Length, &[], Plain;
     /// The side of a wall tile. Default 1.
