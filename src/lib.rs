@@ -89,6 +89,10 @@ mod table;
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/recipes.md")]
+struct Recipes;
+
 pub use command::{Added, Command};
 pub use engine::{Arrival, Engine, Replay, retag};
 pub use error::{Error, ErrorKind, Result};

@@ -78,7 +78,9 @@ impl Game {
         let name = spawn.kind.to_string();
         self.show(id, Fighter { name, health, most: health, gold, ..Fighter::default() })
     }
+}
 
+impl Game {
     fn join(&mut self, secret: String) -> Result {
         let player;
         if let Some(client) = self.clients.get(&secret) {
@@ -130,7 +132,9 @@ impl Game {
         }
         Ok(())
     }
+}
 
+impl Game {
     fn swing(&mut self, player: EntityId, is_stun: bool) -> Result {
         let Some(hero) = self.fighters.get_mut(&player).filter(|it| self.now >= it.ready_at) else {
             return Ok(());
@@ -213,7 +217,9 @@ impl Game {
         }
         Ok(())
     }
+}
 
+impl Game {
     fn tick(&mut self) -> Result {
         for (secret, event) in self.net.events() {
             match event {

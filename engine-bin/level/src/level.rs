@@ -47,6 +47,11 @@ pub(crate) fn faces_as_navmesh(faces: &Mesh, agent: Agent) -> Result<Navmesh> {
 impl Level {
     /// Bakes a navmesh for an agent. `progress` is told how many tiles are done, and how many there are.
     ///
+    /// The triangles are sorted into cells of half a radius, so a steep bank that is narrower than that counts as a step,
+    /// and a crack of up to a whole radius may be walked over. In a gap that barely fits, walkers keep only about half a
+    /// radius from the walls. A radius of under a tenth of the height gets coarser cells on a level that is over 1,000
+    /// radii across, and one of under a fiftieth always does; gaps then need two more cells.
+    ///
     /// # Errors
     /// If nothing is walkable; for a bad number in `agent`; if the level is over 6,000 agent heights tall, or is
     /// wider than both 8,192 agent radii and 819 agent heights; and for a heap of large faces that would take long.
@@ -104,7 +109,8 @@ impl Level {
         })
     }
 
-    /// A map that covers the level, with the level as its ground. Set its `units_per_metre` if your units are not metres.
+    /// A map that covers the level, with the level as its ground. If your units are not metres, set its
+    /// `units_per_metre`, and bake for an [`Agent`] in your units.
     pub fn map(self: &Arc<Self>) -> MapDef {
         let [low, high] = self.bounds;
         let origin = [0, 1].map(|axis| (low[axis].floor() - 1.0).max(-MOST));

@@ -10,7 +10,7 @@ use crate::desk::{Desk, FIELD, finish, in_package};
 const OUR_OWN: &str = "\
 | `spawn_player`, `spawn_monster`, `spawn_object` | its [settings](settings.md#every-entity) | Adds an entity. |
 | `set` | `name`, any settings, (`unset`) | Changes settings. `unset` lists those that go back to following the map's or another setting. |
-| `add_map` | its [settings](settings.md#maps), (`ground`) | Adds a map. `ground` names a declared map whose size and ground it shares. |
+| `add_map` | its [settings](settings.md#maps), (`ground`) | Adds a map. `ground` names a declared map whose size, units and ground it shares. |
 | `move_many` | `names`, `to`, (`facings`) | Makes many moves, or none if any is refused. `to` is one flat list, with two numbers for each name or three. |
 | `advance_many` | the same | Does `advance` for many, or for none if any is refused. |
 ";
@@ -25,9 +25,9 @@ fn row(verb: &Verb) -> String {
         listed.push(format!("({})", keys(false).join(", ")));
     }
     let answer = verb.answer_key.map_or(String::new(), |key| format!(" `{key}` |"));
-    // The pipe has its own switch for the engine's settings that a question needs.
-    let summary = verb.call.summary();
-    let summary = summary.split(" It needs `").next().unwrap();
+    // The page says that once for all.
+    let summary =
+        verb.call.summary().replace(", as of the latest tick", "").replace(" as of the latest tick", "");
     format!("| `{}` | {} |{answer} {summary} |\n", verb.name, listed.join(", "))
 }
 
@@ -36,7 +36,7 @@ fn keep_current(page: &str, head: &str, rows: &str) {
     let path = in_package(page);
     let old = std::fs::read_to_string(&path).unwrap();
     let (before, rest) = old.split_once(head).unwrap();
-    let (_, after) = rest.split_once("\n\n").unwrap();
+    let after = rest.strip_prefix('\n').unwrap_or_else(|| rest.split_once("\n\n").unwrap().1);
     let new = format!("{before}{head}{rows}\n{after}");
     if new != old {
         assert!(
@@ -53,10 +53,10 @@ fn each_table_of_the_manual_is_current() {
         String::from_iter(VERBS.iter().filter(|verb| verb.answer_key.is_some() == of_queries).map(row))
     };
     let commands = format!("{OUR_OWN}{}", rows(false));
-    keep_current("../docs/scenarios.md", "| `do` | keys | what it does |\n|---|---|---|\n", &commands);
+    keep_current("../docs/calls.md", "| `do` | keys | what it does |\n|---|---|---|\n", &commands);
     keep_current(
-        "../docs/pipe.md",
-        "| query | keys | answer | what it gives |\n|---|---|---|---|\n",
+        "../docs/calls.md",
+        "| query | keys | the pipe's answer | what it gives |\n|---|---|---|---|\n",
         &rows(true),
     );
 }

@@ -36,14 +36,20 @@ fn try_page(page: &Path) -> usize {
             ran += 1;
         }
     }
-    for link in text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-        assert!(
-            link.starts_with("https:") || page.with_file_name(link).exists() || link.is_empty(),
-            "{}: no {link}",
-            page.display()
-        );
+    for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        assert!(link.starts_with("https:") || leads_somewhere(page, link), "{}: no {link}", page.display());
     }
     ran
+}
+
+fn leads_somewhere(page: &Path, link: &str) -> bool {
+    let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+    let file = if file.is_empty() { page.into() } else { page.with_file_name(file) };
+    let is_the_heading = |line: &str| {
+        let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        line.starts_with('#') && words.replace(|it: char| !it.is_alphanumeric() && it != '-', "") == anchor
+    };
+    file.exists() && (anchor.is_empty() || std::fs::read_to_string(file).unwrap().lines().any(is_the_heading))
 }
 
 #[test]
@@ -59,15 +65,20 @@ fn the_manual_runs() {
     assert!(ran >= 15, "only {ran} snippets were found");
 }
 
-/// The programs themselves are run by their own tests.
+/// But for their doc comments. The programs themselves are run by their own tests.
 #[test]
 fn the_tutorial_s_blocks_make_up_its_programs() {
     let read = |file| std::fs::read_to_string(in_package(file)).unwrap();
     let tutorial = read("../docs/tutorial.md");
     for (language, file) in
-        [("rust\n", "../docs/examples/tutorial.rs"), ("js\n", "bindings/node/examples/tutorial.js")]
+        [("rust\n", "game/src/main.rs"), ("js\n", "bindings/node/examples/game/server.js")]
     {
         let blocks = Vec::from_iter(tutorial.split("```").filter_map(|block| block.strip_prefix(language)));
-        assert_eq!(blocks.join("\n"), read(file).split("\n#[cfg(test)]").next().unwrap());
+        let program = read(file);
+        let is_doc = |line: &str| ["//!", "///", "/**"].iter().any(|start| line.trim().starts_with(start));
+        assert_eq!(
+            blocks.join("\n"),
+            String::from_iter(program.split_inclusive('\n').filter(|line| !is_doc(line)))
+        );
     }
 }

@@ -9,12 +9,17 @@ const INTRODUCTION: &str = "# Settings
 
 <!-- Generated from the declarations of the settings. Do not edit. -->
 
-The keys are spelt as in a [scenario](scenarios.md), and as in C, C++ and C#. In Rust each setting of a map or an entity \
-is a method of `MapDef` or `EntityDef`, with `looped` for `loop`, and Node spells them in camel case.
+Each table begins with the settings that most games use, in bold. The keys are spelt as in a [scenario](scenarios.md). In Rust \
+and C++ those of maps and entities are methods, with `looped` for `loop`; Node and C# spell them in their own case. Those \
+that are for files alone come last, and a program gets them by [opening the file](importing.md).
 
-A *unit* is your world's unit of length, and the defaults suit metres unless the map has `units_per_metre`. No length or coordinate may be larger than \
-1,048,576. A *chaser* is a monster with `chase`, and a *subject* is whoever is looked at.
+A *unit* is your world's unit of length, and the defaults suit metres unless the map has `units_per_metre`. A *chaser* is a \
+monster with `chase`, and a *subject* is whoever is looked at.
 ";
+
+/// Those that most games use.
+const COMMON: &str = "size view_radius walls view_walls view_limit units_per_metre speed path loop wander hidden team \
+    radius fov chase chase_speed reach leash help_radius trigger_radius file navmesh heights agent_radius";
 
 fn unit_and_range(key: &Key) -> (&'static str, String) {
     let unit = match key.name {
@@ -26,7 +31,7 @@ fn unit_and_range(key: &Key) -> (&'static str, String) {
     };
     let (unit, range) = match (key.shape, key.domain) {
         _ if key.name == "threat_switch" => (unit, "1 or more"),
-        _ if key.name == "route_budget" => ("tiles", "64 or more"),
+        _ if key.name == "route_budget" => ("steps", "64 or more"),
         _ if key.name == "area_costs" => ("", "list of `[area, cost]`"),
         _ if key.name == "update_rings" => ("units, ticks", "list of `[distance, period]`"),
         (_, Some(Domain::UpTo(most))) => return (unit, format!("0 to {most}")),
@@ -57,11 +62,24 @@ fn unit_and_range(key: &Key) -> (&'static str, String) {
 }
 
 fn table(title: &str, lead: &str, keys: impl IntoIterator<Item = Key>) -> String {
+    let is_common = |key: &Key| COMMON.split_whitespace().any(|name| name == key.name);
+    let mut keys = Vec::from_iter(keys);
+    keys.sort_by_key(|key| !is_common(key));
     let row = |key: Key| {
         let (meaning, default) = key.doc.split_once(" Default").unwrap_or((key.doc, ""));
         let default = if key.required { "required" } else { default.trim_matches([':', ' ', '.']) };
         let (unit, range) = unit_and_range(&key);
-        format!("| `{}` | {unit} | {range} | {default} | {meaning} |\n", key.name)
+        let bold = if is_common(&key) { "**" } else { "" };
+        let meaning = meaning
+            .trim_start_matches("Monsters: ")
+            .trim_start_matches("Players: ")
+            .trim_start_matches("Objects: ");
+        let (initial, rest) = meaning.split_at(1);
+        format!(
+            "| {bold}`{}`{bold} | {unit} | {range} | {default} | {}{rest} |\n",
+            key.name,
+            initial.to_uppercase()
+        )
     };
     let rows = String::from_iter(keys.into_iter().map(row));
     format!(
@@ -77,26 +95,31 @@ fn reference() -> String {
         |keys: &[Key], others: &[Key]| Vec::from_iter(keys.iter().copied().filter(|key| !has(others, key)));
     let shared =
         Vec::from_iter(players.iter().copied().filter(|key| has(&monsters, key) && has(&objects, key)));
+    let is_of_files = |key: &Key| ["name", "map", "at", "count", "area", "kind"].contains(&key.name);
+    let of_files = Vec::from_iter(monsters.iter().copied().filter(is_of_files));
     let not_of_kinds = but(&Vec::from_iter(keys::of_imported_monster()), &keys::of_kind_table());
     let not_of_kinds = String::from_iter(not_of_kinds.iter().map(|key| format!("`{}`, ", key.name)));
-    let of_monsters = format!(
-        "[Sight](rules.md#sight) and [fights](fights.md) have the rules. In a scenario, a table `[kind.NAME]` holds settings \
+    let in_scenarios = format!(
+        "These keys are for each `[[player]]`, `[[monster]]` or `[[object]]`. A table `[kind.NAME]` holds settings \
          that several monsters share: any but {not_of_kinds}and `path`."
     );
     [
         INTRODUCTION.into(),
-        table("Maps", "Each is a `[[map]]` in a scenario. Outside scenarios a map has no `name`.", keys::of_map()),
+        table("Maps", "Only in a scenario does a map have a `name`.", keys::of_map()),
         table(
             "Every entity",
-            "Each is a `[[player]]`, `[[monster]]` or `[[object]]` in a scenario. The first five keys are for scenarios \
-             alone. A program gives the map and the place as it spawns, and perhaps a `tag`: its own number for the \
-             entity, which comes back in every event.",
-            shared.clone(),
+            "A program may also give a `tag`: its own number for the entity, which comes back in every event.",
+            but(&shared, &of_files),
         ),
-        table("Players", "[Serving clients](clients.md) and [crowds](crowds.md) have the rules.", but(&players, &shared)),
-        table("Monsters", &of_monsters, but(&monsters, &shared)),
-        table("Objects", "An object with a shape is a [trigger](rules.md#triggers).", but(&objects, &shared)),
-        table("The top of a scenario", "A program sets `tick_rate` and `seed` on its `Config`.", keys::TOP.to_vec()),
+        table("Monsters", "See [sight](rules.md#sight) and [fights](fights.md).", but(&but(&monsters, &shared), &of_files)),
+        table("Players", "See [crowds](clients.md#crowds).", but(&players, &shared)),
+        table(
+            "Objects",
+            "An object with a shape is a [trigger](rules.md#triggers). It also takes `vertical`, `column`, `ignores` and `hunts`.",
+            but(&objects, &monsters),
+        ),
+        table("Entities in a scenario", &in_scenarios, of_files),
+        table("The top of a scenario", "A program gives `tick_rate` and `seed` to its engine.", keys::TOP.to_vec()),
         table(
             "Maps from files",
             "These keys of a `[[map]]` are for [Tiled maps](importing.md#tiled-maps) and for [ground](ground.md). A `file` \

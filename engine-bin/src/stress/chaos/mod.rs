@@ -2,6 +2,17 @@
 //!
 //! What it does depends on the seed and the events alone, so a seed reproduces any failure, and
 //! runs with other threads, kernels or piece sizes must give identical events.
+//!
+//! Beside the engine's all-pairs reference and each index's own validation, these checkers see only the public API:
+//!
+//! - `checkers`: every begin gets one end, and nobody walks into a wall or too fast.
+//! - `client`, `frames` and `legs`: clients that are fed only events, only frames or only legs have the world right.
+//! - `leaks`: no client is told of a place behind a wall.
+//! - `referee` and `calm`: every provocation ends in a fight or an `evades`, every fight ends, and nobody is stuck.
+//! - `control`: holds, flights, followers and reach are as they are told.
+//! - `cheats` and `ground`: no client gets through a wall or past its speed, and nobody leaves the floor.
+//! - `families` and `queries`: children are carried, and queries equal a look at everyone.
+//! - `afterwards`: the flight recording plays, and `explain` holds after commands have come.
 
 macro_rules! require {
     ($condition:expr, $($finding:tt)*) => {{
