@@ -141,6 +141,9 @@ impl Map {
                 return slide;
             }
             let [gone, whole] = [from, slide.end].map(|place| squared_apart(before, place).sqrt());
+            if gone >= longest || gone >= whole {
+                break;
+            }
             most = 0.999 * slide.way * (longest - gone) / (whole - gone);
         }
         Slide { end: from, way: 0.0 }
