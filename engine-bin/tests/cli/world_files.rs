@@ -134,3 +134,13 @@ fn two_files_share_an_engine_without_sharing_tags() -> Result<(), Error> {
     assert!(WorldFile::open_with_tags(&path, u64::MAX).is_err());
     Ok(())
 }
+
+#[test]
+fn a_property_that_is_nearly_a_setting_gets_a_warning() -> Result<(), Error> {
+    let desk = Desk::new();
+    let map = TOWN.replace(r#"name="HP""#, r#"name="raduis""#);
+    let file = WorldFile::open(desk.file("town.tmx", map).path("town.tmx"))?;
+    assert!(file.warnings().iter().any(|it| it.contains("`raduis` is no setting; did you mean `radius`?")));
+    assert_eq!(WorldFile::open(in_package("bindings/node/examples/game/fort.tmx"))?.warnings(), [""; 0]);
+    Ok(())
+}

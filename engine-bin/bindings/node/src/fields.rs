@@ -56,10 +56,13 @@ impl Field<'_> {
         choose(&self.key, &self.get::<String>()?, Up::ALL, Up::name)
     }
 
-    pub fn unknown(&self) -> Failure {
+    /// `known` are the keys that it may be a slip for, in snake case.
+    pub fn unknown<'a>(&self, known: impl IntoIterator<Item = &'a str>) -> Failure {
         let camel = self.key.to_lower_camel_case();
         if camel == self.key {
-            invalid(format!("there is no setting {:?}", self.key))
+            let known = Vec::from_iter(known.into_iter().map(str::to_lower_camel_case));
+            let hint = ninegrid_world::text::suggestion(&camel, known.iter().map(String::as_str));
+            invalid(format!("there is no setting {:?}{hint}", self.key))
         } else {
             invalid(format!("there is no setting {:?}; keys are spelt like {camel:?}", self.key))
         }

@@ -122,10 +122,14 @@ fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<(Vec<u8>, Filter)>, 
             "agentHeight" => agent.height = field.number()?,
             "maxClimb" => agent.max_climb = field.number()?,
             "maxSlope" => agent.max_slope = field.number()?,
-            _ => return Err(field.unknown()),
+            _ => return Err(field.unknown([])),
         }
     }
-    Ok((mesh, tile_set.map(|bytes| (bytes, filter)), agent))
+    match (mesh, tile_set) {
+        (mesh, Some(tile_set)) => Ok(Level::from_detour_with(&tile_set, mesh, &filter)?),
+        (Some(mesh), None) => Ok(Level::bake(mesh, agent, |_, _| {})?),
+        (None, None) => Err(invalid("a level needs obj, glb, triangles or detour")),
+    }
 }
 
 #[napi]

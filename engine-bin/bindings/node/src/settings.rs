@@ -13,7 +13,8 @@ use crate::values::exactly;
 
 /// The key and the value of a field, as a setting of this table.
 fn setting(field: &Field, table: &[Setting]) -> Outcome<(&'static str, Value)> {
-    let setting = table.iter().find(|setting| field.is(setting.key())).ok_or_else(|| field.unknown())?;
+    let unknown = || field.unknown(table.iter().map(Setting::key));
+    let setting = table.iter().find(|setting| field.is(setting.key())).ok_or_else(unknown)?;
     Ok((setting.key(), field.value(setting.domain())?))
 }
 
@@ -64,8 +65,8 @@ pub fn config(settings: Option<Object>) -> Outcome<(Config, Grounds)> {
             }
             continue;
         }
-        let setting =
-            ENGINE_SETTINGS.iter().find(|setting| field.is(setting.key)).ok_or_else(|| field.unknown())?;
+        let unknown = || field.unknown(ENGINE_SETTINGS.iter().map(|setting| setting.key));
+        let setting = ENGINE_SETTINGS.iter().find(|setting| field.is(setting.key)).ok_or_else(unknown)?;
         config = setting.apply(config, &field.value(setting.domain)?)?;
     }
     Ok((config, grounds))

@@ -37,6 +37,17 @@ pub fn names_in(record: &StringRecord) -> Vec<String> {
     record.iter().map(|cell| column_name(unquoted(cell))).collect()
 }
 
+/// The first name that is much like a known one, with the hint that says so.
+pub fn first_slip<'a, 'b>(
+    names: impl Iterator<Item = &'a str>,
+    known: impl Iterator<Item = &'b str> + Clone,
+) -> Option<(&'a str, String)> {
+    // `health` is no slip for `stealth`.
+    let alike = |name: &'a str| known.clone().filter(move |it| it.chars().next() == name.chars().next());
+    let hints = names.filter(|name| name.len() > 4).map(|name| (name, suggestion(name, alike(name))));
+    hints.into_iter().find(|(_, hint)| !hint.is_empty())
+}
+
 impl Header {
     /// The first row that has both axes, by any separator.
     pub fn find(source: &Arc<Source>, columns: &Columns) -> Option<Self> {
@@ -145,9 +156,7 @@ impl Header {
 
         let unused = Vec::from_iter(self.unused().map(|index| self.names[index].as_str()));
         let absent = known.filter(|known| self.names.iter().all(|name| name != known));
-        let slips =
-            unused.iter().filter(|name| name.len() > 4).map(|name| (name, suggestion(name, absent.clone())));
-        let slip = slips.into_iter().find(|(_, hint)| !hint.is_empty());
+        let slip = first_slip(unused.iter().copied(), absent);
 
         if !are_kept && !unused.is_empty() {
             let names = some_quoted(unused.iter().copied());

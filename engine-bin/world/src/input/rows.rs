@@ -14,7 +14,7 @@ impl Loader<'_> {
     pub(super) fn read_sheet(&mut self, source: Arc<Source>, is_trace: Option<bool>) {
         let Some(header) = Header::find(&source, &self.columns) else {
             let message = "no header row has the columns `x` and `y`, separated by commas, semicolons, tabs or bars; \
-                if they have other names, give --columns x=NAME,y=NAME";
+                if they have other names, give --columns x=NAME,y=NAME, or `columns` in a scenario";
             return self.problems.push(source.at(0..0).error(message));
         };
         self.columns_met.extend(header.names.iter().cloned());

@@ -23,7 +23,8 @@ use ninegrid::MapDef;
 
 use super::columns::column_name;
 use super::fields::Fields;
-use super::keys::TILED_LAYERS;
+use super::header::first_slip;
+use super::keys::{TILED_LAYERS, of_imported_monster};
 use super::loader::Loader;
 use super::model::Name;
 use super::problem::{Place, Problem, Source};
@@ -63,7 +64,7 @@ fn projection_of(root: &Element) -> Result<Projection, Problem> {
     let tile = root.pair(["tilewidth", "tileheight"])?;
     if !["map", "tileset", "template"].contains(&&*root.tag) {
         return Err(root.place.error(format!(
-            "this is XML of {}, not a Tiled map; to import its spawns, convert it to a CSV table with the columns `x`, `y` and `kind`",
+            "this file holds {}, not a Tiled map; to import its spawns, convert it to a CSV table with the columns `x`, `y` and `kind`",
             quoted(&root.tag)
         )));
     }
@@ -215,12 +216,15 @@ impl Import<'_, '_> {
             let sorts = if layer.obstacles.is_empty() { &[WALL] } else { &layer.obstacles[..] };
             sorts.iter().for_each(|&sort| self.obstacles[sort].0.extend(&covered.0));
         }
-        if !unused.is_empty() && !self.loader.options.is_for_host {
-            let names = some_quoted(unused.iter().map(String::as_str));
-
-            self.loader
-                .problems
-                .push(self.map.0.place.error(format!("ignoring the spawn properties {names}")).note());
+        let place = &self.map.0.place;
+        let unused = || unused.iter().map(String::as_str);
+        if let Some((name, hint)) = first_slip(unused(), of_imported_monster().map(|key| key.name)) {
+            let message = format!("the spawn property {} is no setting{hint}", quoted(name));
+            self.loader.problems.push(place.error(message).note());
+        }
+        if unused().next().is_some() && !self.loader.options.is_for_host {
+            let message = format!("ignoring the spawn properties {}", some_quoted(unused()));
+            self.loader.problems.push(place.error(message).note());
         }
         Ok(())
     }
