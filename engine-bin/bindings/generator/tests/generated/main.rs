@@ -49,7 +49,7 @@ fn every_binding_is_current() {
 fn the_commands_that_releases_have_recorded_keep_their_fields() {
     let released = [
         "RemoveMap map:Map",
-        "Wall map:Map area:Area only:Aspect? blocked:Flag",
+        "Wall map:Map area:Area only:Aspect? blocked:Flag z_range:Point?",
         "GroundChanged map:Map area:Area",
         "Despawn entity:Entity",
         "Move entity:Entity map:Map? to:Pose",
@@ -63,6 +63,12 @@ fn the_commands_that_releases_have_recorded_keep_their_fields() {
         "Noise map:Map at:Place radius:Length by:Entity?",
         "Forget monster:Entity subject:Entity seconds:Seconds",
         "Target chaser:Entity subject:Entity seconds:Seconds",
+        "Advance entity:Entity to:Pose",
+        "Hold entity:Entity seconds:Seconds stun:Flag",
+        "Flee entity:Entity from:Entity seconds:Seconds",
+        "Follow entity:Entity leader:Entity offset:Point",
+        "SetData entity:Entity slot:Byte bytes:Bytes",
+        "Say entity:Entity bytes:Bytes",
     ];
     for entry in released {
         let (name, fields) = entry.split_once(' ').unwrap();
