@@ -207,6 +207,8 @@ std::string path_in(const char *variable) {
 }
 
 void a_file_gives_its_contents_and_its_grounds() {
+    const ninegrid::WorldFile later(path_in("NINEGRID_FORT"), 100);
+    EXPECT(later.spawn_of(1) == nullptr && later.spawn_of(100) == later.spawns().data());
     const ninegrid::WorldFile fort(path_in("NINEGRID_FORT"));
     const ng_file_marker &patrol = ninegrid::markers(fort.maps()[0])[0];
     EXPECT(std::string(patrol.layer) == "patrols" && ninegrid::points(patrol).size() == 4);

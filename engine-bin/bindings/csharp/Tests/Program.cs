@@ -48,6 +48,8 @@ namespace Ninegrid.Tests
             ulong sentry = keep.SpawnAll(engine).Entities[0];
             using var twin = Engine.Restore(engine.Save(), keep.Settings());
             Expect(twin.Get(sentry).Entity.At.Z == keep.Spawns[0].Z, "a level");
+            using var later = new WorldFile(Environment.GetEnvironmentVariable("NINEGRID_FORT")!, 100);
+            Expect(later.SpawnOf(1) == null && later.SpawnOf(100)?.Tag == 100, "a first tag");
         }
 
         private sealed class Quicksand : IGround
@@ -59,6 +61,7 @@ namespace Ninegrid.Tests
             public int Route(in RouteQuery query, Span<Point3> corners)
             {
                 corners[0] = query.To;
+                query.LinksOf(corners)[0] = true;
                 return query.Obstacles.Length;
             }
         }
@@ -74,6 +77,11 @@ namespace Ninegrid.Tests
             var route = new List<Point3>();
             engine.Route(swamp, new Point(1, 1), new Point(3, 1), route);
             Expect(engine.Floor(ridge, new Point(10, 1)) == 4 && route.Single().Z == 2, "the ground was not asked");
+            ulong frog = engine.Spawn(EntityKind.Monster, swamp, new Point(1, 1));
+            Expect(engine.LegOf(frog) == null, "it stands");
+            engine.Walk(frog, new Point(5, 1));
+            engine.Tick();
+            Expect(engine.LegOf(frog)?.IsLink == true, "the link was not marked");
             Thrown<NinegridException>(() => engine.LineOfSight(swamp, new Point(1, 1), new Point(2, 2)));
             Expect(marsh.Thrown is KeyNotFoundException, "what the ground threw is lost");
         }

@@ -83,8 +83,7 @@ impl Takes for ClassInstance<'_, Ground> {
     }
 }
 
-/// The mesh that the settings name, if any, and who walks it.
-fn level(settings: Object) -> Outcome<(Option<Mesh>, Option<(Vec<u8>, Filter)>, Agent)> {
+fn level(settings: Object) -> Outcome<Arc<Level>> {
     let fields = fields(Some(settings))?;
     let mut mesh = None;
     let mut tile_set = None;
@@ -153,11 +152,7 @@ impl Ground {
     #[napi(factory)]
     pub fn level(settings: Given<Object>) -> Result<Self> {
         guard(|| {
-            let level = match level(settings.get("settings")?)? {
-                (mesh, Some((tile_set, filter)), _) => Level::from_detour_with(&tile_set, mesh, &filter)?,
-                (Some(mesh), None, agent) => Level::bake(mesh, agent, |_, _| {})?,
-                (None, None, _) => return Err(invalid("a level needs obj, glb, triangles or detour")),
-            };
+            let level = level(settings.get("settings")?)?;
             Ok(Self { source: Source::Level(level) })
         })
     }

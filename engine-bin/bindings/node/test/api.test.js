@@ -329,3 +329,21 @@ test("monsters are held, scared and led, by legs", () => {
   assert.deepEqual([isStunned, leader, engine.legOf(guard), engine.wouldEvade(guard, scout)], [true, scout, null, false]);
   assert.deepEqual([0, 4].map((z) => engine.lineOfSight(map, [90, 60, z], [99, 60, z])), [true, false]);
 });
+
+test("a ray answers as it was asked, nearest takes a filter, and slips are named", () => {
+  const { engine, map, guard } = camp({ up: "y" });
+  engine.setWall(map, [110, 0, 111, 100], true);
+  engine.tick();
+  assert.deepEqual(engine.ray(map, [100, 60], [120, 60])?.map(Math.round), [110, 60]);
+  assert.deepEqual(engine.ray(map, [100, 1, 60], [120, 1, 60])?.map(Math.round), [110, 1, 60]);
+  assert.equal(engine.nearest(map, [95, 60], { kind: "monster" })?.id, guard);
+  assert.throws(() => engine.eachFrame(() => {}), { code: "not_enabled" });
+  assert.throws(() => engine.set(guard, Object({ chaseSped: 1 })), /did you mean `chaseSpeed`/);
+});
+
+test("Detour's polygons are left out by their flags", () => {
+  const detour = readFileSync("../../level/tests/level/keep.bin");
+  assert.ok(Ground.level({ detour, areaCosts: [[1, 10]], excludeFlags: 0 }));
+  assert.throws(() => Ground.level({ detour, excludeFlags: 0xffff }), /flag|walk/);
+  assert.throws(() => Ground.level({ detour, areaCosts: [[64, 1]] }), /0 to 63/);
+});

@@ -34,3 +34,8 @@ test("a level is baked, and its saves open with the file's settings", () => {
 test("a file that cannot be read is named as it was given", () => {
   assert.throws(() => new WorldFile("no_such_map.tmx"), { code: "bad_file", message: /^no_such_map.tmx: / });
 });
+
+test("a file's tags start where the host says", () => {
+  const file = new WorldFile("examples/game/fort.tmx", { firstTag: 100 });
+  assert.deepEqual([file.spawnOf(1), file.spawnOf(100)?.tag], [undefined, 100]);
+});
