@@ -199,8 +199,8 @@ fn two_hundred_walks_across_a_maze_share_the_budget_and_all_end() -> Result<()> 
         engine.walk(walker, to)?;
         walkers.push((walker, from));
     }
-    for _ in 0..360 {
-        assert!(engine.tick()?.counters().route_steps < 17_000);
+    for _ in 0..90 {
+        assert!(engine.tick()?.counters().route_steps < 66_200);
     }
     for &(walker, from) in &walkers {
         assert_ne!(engine.entity_info(walker)?.position, from);

@@ -126,7 +126,8 @@ fn a_soak_under_churn_keeps_memory_flat() {
         }
     }
     println!("bytes in use after each tenth of {ticks} ticks: {samples:?}");
-    assert!(samples[9] < samples[4] + 40_000, "{samples:?}");
+    let [early, late] = [&samples[..5], &samples[5..]].map(|half| half.iter().sum::<usize>() / 5);
+    assert!(late < early + 40_000, "{samples:?}");
 }
 
 #[test]

@@ -142,9 +142,9 @@ impl Game {
         hero.ready_at = self.now + if is_stun { 30 } else { 8 };
         self.engine.say(player, r#"{"swings":true}"#)?;
         let hero = self.engine.entity_info(player)?;
-        for it in
-            Vec::from_iter(self.engine.within_cone(self.fort, hero.position, hero.facing, 120.0, 2.0)?)
-        {
+        let hit =
+            Vec::from_iter(self.engine.within_cone(self.fort, hero.position, hero.facing, 120.0, 2.0)?);
+        for it in hit {
             if it.kind != EntityKind::Monster
                 || !self.engine.line_of_sight(self.fort, hero.position, it.position)?
             {

@@ -86,7 +86,7 @@ fn the_schema_and_the_manual_know_every_key() {
     keys(&schema, &mut found);
     let page =
         |name| std::fs::read_to_string(crate::desk::in_package(&format!("../docs/{name}.md"))).unwrap();
-    let manual = ["settings", "calls", "scenarios"].map(page).concat();
+    let manual = ["settings", "calls", "importing"].map(page).concat();
     assert!(found.len() > 100);
     found.retain(|key| {
         ![format!("`{key}`"), format!("[{key}")].iter().any(|mention| manual.contains(mention))

@@ -128,7 +128,7 @@ namespace Ninegrid
         public double? WakeRadius { get => Get("wake_radius") as double?; set => SetOrUnset("wake_radius", value); }
 
         /// <summary>How many steps its route searches may take in a tick, at least 64. A step is about one
-        /// place where a route could turn. Default 16,384.</summary>
+        /// place where a route could turn. Default 65,536.</summary>
         public uint? RouteBudget { get => Get("route_budget") as uint?; set => Set("route_budget", value); }
 
         /// <summary>On a map with ground, how far above each of its ends a line of sight runs. Default

@@ -104,7 +104,7 @@ class MapSettings : public TypedSettings<MapSettings> {
     MapSettings &wake_radius(double number) { return with({"wake_radius", number}); }
     MapSettings &wake_radius(std::nullopt_t unset) { return with({"wake_radius", unset}); }
     // How many steps its route searches may take in a tick, at least 64. A step is about one place where a
-    // route could turn. Default 16,384.
+    // route could turn. Default 65,536.
     MapSettings &route_budget(std::uint32_t number) { return with({"route_budget", number}); }
     // On a map with ground, how far above each of its ends a line of sight runs. Default 1.6.
     MapSettings &eye_height(double number) { return with({"eye_height", number}); }
