@@ -284,7 +284,7 @@ fn a_payload_is_joined_also_when_another_owner_finishes_it() {
 /// What a released realm left in its broker: a map's checkpoint, and an entry of each map's log.
 #[test]
 fn released_checkpoints_and_logs_go_on() {
-    ["frozen", "frozen/0.2"].into_iter().for_each(go_on_from);
+    ["frozen", "frozen/0.2", "frozen/0.3"].into_iter().for_each(go_on_from);
 }
 
 fn go_on_from(folder: &str) {

@@ -81,6 +81,7 @@ pub fn check_folder(folder: &str, cases: usize, counts: fn(&Value) -> bool) {
 fn the_later_keys_give_their_events() {
     check_folder("tests/frozen", 1, |_| true);
     check_folder("tests/frozen/0.2", 1, |_| true);
+    check_folder("tests/frozen/0.3", 1, |_| true);
 }
 
 #[test]
@@ -89,6 +90,8 @@ fn released_saves_logs_and_recordings_go_on_with_their_events() {
         ("", "later-keys.toml --commands later-keys.commands --resume later-keys.save", "later-keys.resumed"),
         ("0.2", "raid.toml --resume raid.save --commands raid.log", "raid.resumed"),
         ("0.2", "host.recording", "host"),
+        ("0.3", "hunt.toml --resume hunt.save --commands hunt.log", "hunt.resumed"),
+        ("0.3", "host.recording", "host"),
     ] {
         let (desk, folder) = (Desk::new(), in_package("tests/frozen").join(folder));
         let mut command = desk.ninegrid(&format!("run {run} --verify --events -"));
@@ -99,7 +102,19 @@ fn released_saves_logs_and_recordings_go_on_with_their_events() {
 #[test]
 fn released_maps_and_families_arrive_whole() -> ninegrid::Result<()> {
     check_arrivals("tests/frozen", "later-keys.save")?;
-    check_arrivals("tests/frozen/0.2", "host.save")
+    check_arrivals("tests/frozen/0.2", "host.save")?;
+    check_arrivals("tests/frozen/0.3", "host.save")
+}
+
+#[test]
+fn a_released_family_keeps_its_data_and_its_stun() -> ninegrid::Result<()> {
+    let save = std::fs::read(in_package("tests/frozen/0.3/horse.save")).unwrap();
+    let mut engine = Engine::new(Config::new())?;
+    let map = engine.add_map(ninegrid::MapDef::new([9.0; 2]))?;
+    let (_, knight) = engine.put_entity(&save[..], map, [5.0; 2])?.entities[1];
+    assert_eq!(engine.data_of(knight, 2)?, b"plate");
+    assert!(engine.entity_info(knight)?.is_stunned);
+    Ok(())
 }
 
 /// The map and the family were taken out of the world.
