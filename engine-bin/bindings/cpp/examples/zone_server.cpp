@@ -47,7 +47,7 @@ class Zone {
         map_ = spawned.maps.at(0);
         for (const ng_file_spawn &spawn : file_.spawns()) {
             if (std::string(spawn.name) == "start") {
-                start_ = spawn.at;
+                start_ = {spawn.at.x, spawn.at.y, spawn.z};
             } else if (spawn.entity_kind == NG_ENTITY_KIND_MONSTER) {
                 enlist(spawned.entities[spawn.tag - 1], spawn.name);
             }
@@ -92,7 +92,7 @@ class Zone {
     ninegrid::WorldFile file_;
     ninegrid::Engine engine_;
     ninegrid::MapId map_;
-    ng_point start_{};
+    ng_point3 start_{};
     std::uint64_t now_ = 0;
     std::map<EntityId, Client> clients_;
     std::map<EntityId, Fighter> fighters_;
@@ -187,7 +187,7 @@ class Zone {
             return;
         }
         if (clients_.count(id) > 0) {
-            engine_.move(id, {start_.x, start_.y, 0});
+            engine_.move(id, start_);
             set_health(id, full_health);
         } else {
             respawns_.emplace(now_ + ticks_to_respawn, engine_.get(id).entity.tag);
