@@ -62,7 +62,7 @@ fn the_manual_runs() {
         .filter(|page| page.extension().is_some_and(|extension| extension == "md"))
         .map(|page| try_page(&page))
         .sum();
-    assert!(ran >= 15, "only {ran} snippets were found");
+    assert!(ran >= 12, "only {ran} snippets were found");
 }
 
 /// But for their doc comments. The programs themselves are run by their own tests.

@@ -9,7 +9,7 @@ const INTRODUCTION: &str = "# Settings
 
 <!-- Generated from the declarations of the settings. Do not edit. -->
 
-Each table begins with the settings that most games use, in bold. The keys are spelt as in a [scenario](scenarios.md). In Rust \
+The settings that most games use come first, in bold. The keys are spelt as in a [scenario](scenarios.md). In Rust \
 and C++ those of maps and entities are methods, with `looped` for `loop`; Node and C# spell them in their own case. Those \
 that are for files alone come last, and a program gets them by [opening the file](importing.md).
 
@@ -87,6 +87,18 @@ fn table(title: &str, lead: &str, keys: impl IntoIterator<Item = Key>) -> String
     )
 }
 
+fn of_engine() -> String {
+    let mut text = String::from(
+        "\n## The engine\n\nA program gives these as it makes or restores an engine. A save holds only `tick_rate` and `seed`. \
+         In Node, `threads` is 1 by default.\n\n| key | default | meaning |\n|---|---|---|\n",
+    );
+    for setting in ninegrid::calls::ENGINE_SETTINGS {
+        let (meaning, default) = setting.doc.split_once(" Default ").unwrap();
+        text += &format!("| `{}` | {} | {meaning} |\n", setting.key, default.trim_end_matches('.'));
+    }
+    text
+}
+
 fn reference() -> String {
     let [players, monsters, objects] =
         [EntityKind::Player, EntityKind::Monster, EntityKind::Object].map(keys::of_entity);
@@ -105,6 +117,7 @@ fn reference() -> String {
     );
     [
         INTRODUCTION.into(),
+of_engine(),
         table("Maps", "Only in a scenario does a map have a `name`.", keys::of_map()),
         table(
             "Every entity",
@@ -119,7 +132,7 @@ fn reference() -> String {
             but(&objects, &monsters),
         ),
         table("Entities in a scenario", &in_scenarios, of_files),
-        table("The top of a scenario", "A program gives `tick_rate` and `seed` to its engine.", keys::TOP.to_vec()),
+        table("The top of a scenario", "These keys stand before its first table.", keys::TOP.to_vec()),
         table(
             "Maps from files",
             "These keys of a `[[map]]` are for [Tiled maps](importing.md#tiled-maps) and for [ground](ground.md). A `file` \

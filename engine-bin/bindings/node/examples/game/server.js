@@ -27,7 +27,7 @@ function show(id, fighter) {
 
 /** @type {(id: number) => void} */
 function enlist(id) {
-  const { kind, properties } = file.spawns[engine.get(id).tag - 1];
+  const { kind = "", properties = {} } = file.spawnOf(engine.get(id).tag) ?? {};
   const health = Number(properties.health);
   show(id, { name: kind, health, most: health, gold: Number(properties.gold), readyAt: 0 });
 }
