@@ -65,7 +65,9 @@ pub(crate) fn find(
     route: &mut Route,
 ) -> Option<()> {
     let navmesh = walkable.navmesh;
-    let start = footing(walkable, solid, query.from, &mut route.steps)?;
+    // One that has been knocked into a wall sees no floor, and leaves by the nearest.
+    let start = footing(walkable, solid, query.from, &mut route.steps)
+        .or_else(|| footing(walkable, None, query.from, &mut route.steps))?;
     let islands = walkable.islands_from(start.0);
     let can_get_to = |number| islands.binary_search(&walkable.island(number)).is_ok();
     let goal = match walkable.floor(query.to) {

@@ -48,3 +48,15 @@ fn one_that_pushes_any_way_keeps_to_the_floor_and_slides_along_its_edge() {
     }
     assert!(slides > 300, "{slides}");
 }
+
+#[test]
+fn one_that_is_knocked_into_a_wall_walks_out() {
+    let mut scene = crate::scenes::Scene::default();
+    scene.floor([0.0, 0.0, 10.0, 10.0], 0.0);
+    scene.block([10.0, 0.0, 11.0, 10.0], [-1.0, 9.0]);
+    let mut walks = Walks::on(&scene.bake(ninegrid_level::Agent::default()));
+    let player = walks.engine.spawn_player(walks.map, [8.0, 5.0, 0.0], EntityDef::new()).unwrap();
+    walks.engine.push(player, [10.4, 5.0, 0.0]).unwrap();
+    let places = Vec::from_iter((0..20).map(|_| push(&mut walks, player, [-0.2, 0.0])));
+    assert!(places[19][0] < 8.0 && places[19][2].abs() < 0.01, "{places:?}");
+}
