@@ -46,7 +46,7 @@ impl World {
     }
 
     /// Each sentence once, so that a spawn table cannot flood the log.
-    fn warn(&mut self, about: std::fmt::Arguments, id: Id, warnings: Vec<String>) {
+    pub(super) fn warn(&mut self, about: std::fmt::Arguments, id: Id, warnings: Vec<String>) {
         for warning in warnings {
             if !self.warned.insert(warning.clone()) {
                 continue;

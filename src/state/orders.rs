@@ -1,7 +1,7 @@
 //! Commands about what one entity makes of another.
 
 use super::{Address, Call, Force, Noise, World};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Id, Result};
 use crate::event::EntityKind;
 use crate::ids::{EntityId, MapId, MapSlot, Pair, Row, Slot};
 use crate::limits;
@@ -70,6 +70,22 @@ impl World {
             return Err(Error::invalid("threat", format_args!("must be a finite number, not {threat}")));
         }
         self.check_foe(monster, by, "only a player or another monster can provoke a monster")?;
+        let [ours, theirs] = [monster, by].map(|id| {
+            let Address { map, row, .. } = self.directory[id.slot as usize];
+            self.map(map).entities.profile(row)
+        });
+        if theirs.kind == EntityKind::Monster && !ours.hunts.has(theirs.faction) {
+            let warning = format!(
+                "a provocation by a monster of faction {} has no effect, since that is not in its hunts",
+                theirs.faction
+            );
+            let tag = self.body(self.directory[monster.slot as usize]).tag;
+            self.warn(
+                format_args!("the monster with tag {tag}"),
+                Id::Entity(monster.to_bits()),
+                vec![warning],
+            );
+        }
         let provocation = self.provoked.entry((monster.slot, by.slot)).or_default();
         *provocation = provocation.then(threat);
         self.commanded = true;
@@ -152,7 +168,7 @@ impl World {
         let unknown = || {
             Error::new(
                 ErrorKind::NotNow,
-                "a chaser can only target someone it has spotted; provoke it first, unless it has given up",
+                "a chaser can only target someone it has spotted; provoke it first, by one that it watches for, unless it has given up",
             )
         };
         let target = self.row_on(map, subject.slot).filter(is_known).ok_or_else(unknown)?;

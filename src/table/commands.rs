@@ -208,7 +208,7 @@ macro_rules! commands {
             } => World::say;
 
             /// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
-            /// the attacker's threat.
+            /// the attacker's threat. The attacker must be of a faction that it watches for.
             ///
             /// It does nothing if `by` is then hidden, on a layer or map that the monster does not see, or not watched
             /// for. A chaser that has given up, or has no route to `by`, answers with

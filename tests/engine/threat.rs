@@ -196,3 +196,15 @@ fn help_passes_a_door_and_no_wall_however_many_call() {
             && infos.iter().any(|it| it.target.is_some())
     );
 }
+
+#[test]
+fn a_provocation_by_a_faction_that_is_not_hunted_gets_a_warning() {
+    let mut field = Field::new(&[]);
+    ninegrid::calls::keep_warnings(&mut field.engine);
+    let hound = field.monster("hound", [0.0; 2], chaser().hunts([2]));
+    for (faction, warnings) in [(2, 0), (0, 1), (0, 0)] {
+        let boar = field.monster("boar", [5.0, 0.0], chaser().faction(faction));
+        field.engine.provoke(hound, boar).unwrap();
+        assert_eq!(ninegrid::calls::take_warnings(&mut field.engine, |_| String::new()).len(), warnings);
+    }
+}

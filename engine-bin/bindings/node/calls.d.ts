@@ -111,7 +111,7 @@ export interface Calls {
   say(entity: EntityId, bytes: Uint8Array | string): void;
   /**
    * Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds
-   * to the attacker's threat.
+   * to the attacker's threat. The attacker must be of a faction that it watches for.
    * @param monster The monster.
    * @param by Who provokes it.
    * @param threat Added to the threat of the pair; may be negative.

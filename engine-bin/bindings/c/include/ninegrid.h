@@ -883,7 +883,7 @@ ng_status ng_set_data(ng_engine *engine, uint64_t entity, uint8_t slot, ng_bytes
 ng_status ng_say(ng_engine *engine, uint64_t entity, ng_bytes bytes);
 
 // Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
-// the attacker's threat.
+// the attacker's threat. The attacker must be of a faction that it watches for.
 // `monster`: The monster.
 // `by`: Who provokes it.
 // `threat`: Added to the threat of the pair; may be negative.

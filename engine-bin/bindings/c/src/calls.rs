@@ -232,7 +232,7 @@ pub unsafe extern "C" fn ng_say(engine: *mut EngineHandle, entity: u64, bytes: B
 }
 
 /// Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
-/// the attacker's threat.
+/// the attacker's threat. The attacker must be of a faction that it watches for.
 /// `monster`: The monster.
 /// `by`: Who provokes it.
 /// `threat`: Added to the threat of the pair; may be negative.

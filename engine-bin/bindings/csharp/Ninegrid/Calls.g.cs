@@ -115,7 +115,8 @@ namespace Ninegrid
         }
 
         /// <summary>Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or
-        /// grace, and adds to the attacker's threat.</summary>
+        /// grace, and adds to the attacker's threat. The attacker must be of a faction that it watches
+        /// for.</summary>
         public void Provoke(ulong monster, ulong by, double threat = default)
         {
             Check(Native.ng_provoke_with(Handle, monster, by, threat));

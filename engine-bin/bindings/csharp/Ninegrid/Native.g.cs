@@ -377,7 +377,7 @@ namespace Ninegrid
 
         /// <summary>
         ///  Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
-        ///  the attacker's threat.
+        ///  the attacker's threat. The attacker must be of a faction that it watches for.
         ///  `monster`: The monster.
         ///  `by`: Who provokes it.
         ///  `threat`: Added to the threat of the pair; may be negative.

@@ -88,7 +88,7 @@ void say(EntityId entity, Span<std::uint8_t> bytes) {
 }
 
 // Has a monster spot its attacker in the next tick, whatever the distance, cone, walls or grace, and adds to
-// the attacker's threat.
+// the attacker's threat. The attacker must be of a faction that it watches for.
 void provoke(EntityId monster, EntityId by, double threat = {}) {
     tell(ng_provoke_with, monster, by, threat);
 }
