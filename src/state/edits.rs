@@ -103,7 +103,7 @@ impl World {
             .chain(self.grounds.iter().filter_map(Weak::upgrade))
             .find(|it| it.fingerprint() == fingerprint);
         found.map(SharedGround).ok_or_else(|| {
-            Error::bad_save(format_args!("has a map on the ground {fingerprint:016x}, which was not given; it needs the very level that it was saved on"))
+            Error::bad_save(format_args!("has a map on the ground {fingerprint:016x}, which was not given; give the very level that it was saved on, which a world file's settings hold"))
         })
     }
 

@@ -169,7 +169,7 @@ impl Walls {
         };
         if tiles.count() == 0 {
             let complaint = format!(
-                "{area:?} holds no tile centre of the map; widen it, or lower tile_size ({})",
+                "{area:?} holds no tile centre of the map; it is off the map, or too thin for the tile_size of {}",
                 self.tile_size as f32
             );
             return Err(Error::invalid("area", complaint));

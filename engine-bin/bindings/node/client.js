@@ -376,7 +376,7 @@ export class FrameReader {
 
   /** @type {(tick: number, records: FrameRecord[], enters: boolean) => void} Tries the records on the ids alone. */
   #check(tick, records, enters) {
-    if (!enters && (!this.#map || tick <= this.tick)) throw new DamagedFrame(0, "it does not follow the frame before it");
+    if (!enters && (!this.#map || tick <= this.tick)) throw new DamagedFrame(0, "it does not follow the frame before it; a new reader needs a resend");
     /** @type {Map<number, boolean>} */
     const changed = new Map();
     const isKnown = (/** @type {number} */ id) => changed.get(id) ?? (!enters && this.entities.has(id));

@@ -45,7 +45,11 @@ export class WorldFile {
   #firstTag;
 
   /** @param {string | URL} path */
-  constructor(path, { firstTag = 1 } = {}) {
+  constructor(path, options = {}) {
+    const { firstTag = 1, ...others } = /** @type {{ firstTag?: number }} */ (options);
+    if (typeof options !== "object" || Object.keys(others).length > 0) {
+      throw Object.assign(new Error("the only option of a WorldFile is { firstTag }"), { code: "invalid_value" });
+    }
     this.#file = new native.OpenFile(path instanceof URL ? fileURLToPath(path) : path, firstTag);
     this.#firstTag = firstTag;
     this.settings = this.#file.settings();

@@ -70,7 +70,10 @@ impl FrameReader {
     fn check(&self, Frame { tick, records, .. }: &Frame) -> Result<(), Damaged> {
         let enters = matches!(records[0].what, What::Enter(_));
         if !enters && (self.map.is_none() || *tick <= self.tick) {
-            return Err(Damaged { byte: 0, cause: "it does not follow the frame before it" });
+            return Err(Damaged {
+                byte: 0,
+                cause: "it does not follow the frame before it; a new reader needs a resend",
+            });
         }
         let mut changed = BTreeMap::new();
         for (index, &Record { byte, id, ref what }) in records.iter().enumerate() {

@@ -84,7 +84,10 @@ fn a_frame_that_is_cut_repeated_or_out_of_turn_is_refused() {
     let frames = frames_of("town");
     let mut reader = FrameReader::new();
     let refusal = reader.read(&frames[1], 0.0, |_| {}).unwrap_err();
-    assert_eq!(refusal.to_string(), "the frame is refused at byte 0: it does not follow the frame before it");
+    assert_eq!(
+        refusal.to_string(),
+        "the frame is refused at byte 0: it does not follow the frame before it; a new reader needs a resend"
+    );
     for frame in &frames {
         for end in 0..frame.len() {
             assert!(reader.read(&frame[..end], 0.0, |_| panic!("it told of a part")).is_err());

@@ -44,6 +44,11 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
     }
 }
 
+/// The same for a name that may well be the game's own: `health` is no slip for `stealth`.
+pub fn suggestion_of_setting<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    suggestion(word, known.into_iter().filter(|other| other.chars().next() == word.chars().next()))
+}
+
 /// With commas between the thousands.
 pub fn grouped(number: u64) -> String {
     thousands::Separable::separate_with_commas(&number)

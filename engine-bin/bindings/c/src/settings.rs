@@ -118,13 +118,14 @@ impl Setting {
     /// Its key and value, as a setting of this table.
     unsafe fn among(&self, table: &[ninegrid::Setting]) -> Result<(&str, Value)> {
         let key = unsafe { self.key() }?;
-        let declared = table.iter().find(|setting| setting.key() == key).ok_or_else(|| unknown(key))?;
+        let unknown = || unknown(key, table.iter().map(ninegrid::Setting::key));
+        let declared = table.iter().find(|setting| setting.key() == key).ok_or_else(unknown)?;
         Ok((key, unsafe { self.value(key, declared.domain()) }?))
     }
 }
 
-fn unknown(key: &str) -> Failure {
-    invalid(format!("there is no setting {key:?}"))
+fn unknown<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> Failure {
+    invalid(format!("there is no setting {key:?}{}", ninegrid_world::text::suggestion_of_setting(key, known)))
 }
 
 pub(crate) unsafe fn entity_def(settings: *const Setting, count: usize) -> Result<EntityDef> {
@@ -160,7 +161,8 @@ pub(crate) unsafe fn config(settings: *const Setting, count: usize) -> Result<Co
             continue;
         }
         let key = unsafe { setting.key() }?;
-        let declared = ENGINE_SETTINGS.iter().find(|it| it.key == key).ok_or_else(|| unknown(key))?;
+        let unknown = || unknown(key, ENGINE_SETTINGS.iter().map(|it| it.key));
+        let declared = ENGINE_SETTINGS.iter().find(|it| it.key == key).ok_or_else(unknown)?;
         config = declared.apply(config, &unsafe { setting.value(key, declared.domain) }?)?;
     }
     Ok(config)

@@ -101,7 +101,7 @@ namespace Ninegrid.Client
         {
             if (!enters && (map == null || tick <= Tick))
             {
-                throw new DamagedFrameException(0, "it does not follow the frame before it");
+                throw new DamagedFrameException(0, "it does not follow the frame before it; a new reader needs a resend");
             }
             changed.Clear();
             bool IsKnown(int id) => changed.TryGetValue(id, out bool isKnown) ? isKnown : !enters && entities.ContainsKey(id);

@@ -61,7 +61,7 @@ impl Field<'_> {
         let camel = self.key.to_lower_camel_case();
         if camel == self.key {
             let known = Vec::from_iter(known.into_iter().map(str::to_lower_camel_case));
-            let hint = ninegrid_world::text::suggestion(&camel, known.iter().map(String::as_str));
+            let hint = ninegrid_world::text::suggestion_of_setting(&camel, known.iter().map(String::as_str));
             invalid(format!("there is no setting {:?}{hint}", self.key))
         } else {
             invalid(format!("there is no setting {:?}; keys are spelt like {camel:?}", self.key))

@@ -38,4 +38,5 @@ test("a file that cannot be read is named as it was given", () => {
 test("a file's tags start where the host says", () => {
   const file = new WorldFile("examples/game/fort.tmx", { firstTag: 100 });
   assert.deepEqual([file.spawnOf(1), file.spawnOf(100)?.tag], [undefined, 100]);
+  assert.throws(() => new WorldFile("examples/game/fort.tmx", Object({ first_tag: 100 })), { code: "invalid_value" });
 });

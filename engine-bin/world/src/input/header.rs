@@ -7,7 +7,7 @@ use csv::StringRecord;
 use super::columns::{Columns, Grounds, Role, Up, column_name};
 use super::problem::{Place, Problem, Problems, Source};
 use super::records::{records, unquoted};
-use crate::text::{quoted, some_quoted, suggestion};
+use crate::text::{quoted, some_quoted, suggestion_of_setting};
 
 /// How far down it may stand, below titles and empty rows.
 const WITHIN: usize = 100;
@@ -42,9 +42,8 @@ pub fn first_slip<'a, 'b>(
     names: impl Iterator<Item = &'a str>,
     known: impl Iterator<Item = &'b str> + Clone,
 ) -> Option<(&'a str, String)> {
-    // `health` is no slip for `stealth`.
-    let alike = |name: &'a str| known.clone().filter(move |it| it.chars().next() == name.chars().next());
-    let hints = names.filter(|name| name.len() > 4).map(|name| (name, suggestion(name, alike(name))));
+    let hints =
+        names.filter(|name| name.len() > 4).map(|name| (name, suggestion_of_setting(name, known.clone())));
     hints.into_iter().find(|(_, hint)| !hint.is_empty())
 }
 

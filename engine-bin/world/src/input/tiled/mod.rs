@@ -155,7 +155,8 @@ impl Loader<'_> {
         }
         let is_meant = names_walls || keys.is_some_and(|keys| keys.get("walls").is_some());
         if walls.is_empty() && barriers.is_empty() && screens.is_empty() && !is_meant {
-            let message = "the map has no walls; a scenario can name its `wall_layers`";
+            let message =
+                "the map has no walls; name their layer \"collision\", or give `wall_layers` in a scenario";
             self.problems.push(root.place.error(message).warning());
         }
         Ok(MapDef::new([x1 - x0, y1 - y0])
