@@ -296,3 +296,16 @@ fn a_carried_chaser_fights_what_is_within_its_reach() -> Result<()> {
     assert_eq!(engine.entity_info(hound)?.position, [105.0, 5.0]);
     Ok(())
 }
+
+#[test]
+fn a_rider_in_the_next_zone_shows_its_mount_on_the_same_spot() -> Result<()> {
+    let (mut engine, map) = world(ninegrid::MapDef::new([100.0; 2]).zone_size(10.0))?;
+    let ada = engine.spawn_player(map, [5.0; 2], def())?;
+    let horse = engine.spawn_object(map, [20.5, 5.0], def())?;
+    let rider = engine.spawn_monster(map, [15.0, 5.0], def().radius(0.0))?;
+    engine.tick()?;
+    engine.attach(rider, horse, [0.0, 0.0, 1.0])?;
+    engine.tick()?;
+    assert_eq!(Vec::from_iter(engine.view_of(ada)?.map(|it| it.id)), [horse, rider]);
+    Ok(())
+}

@@ -38,7 +38,11 @@ impl ViewIndex {
     /// Call first, for an entity that came, went or was edited.
     pub(super) fn note_spread(&mut self, map: &Map, row: Row) {
         let is_root = map.entities.is_here(row) && !map.families.is_child(row);
-        let spread = if is_root { Spread::of(map, row) } else { Spread::default() };
+        let mut spread = if is_root { Spread::of(map, row) } else { Spread::default() };
+        // Within the margin, a child on its parent's very spot may be in another zone.
+        if is_root && self.space.has_zones && map.families.is_parent(row) {
+            spread.extent = spread.extent.max(map.def.usual_margin());
+        }
         let former = if spread.extent + spread.visible_from > 0.0 {
             self.spreads.insert(row, spread)
         } else if self.spreads.is_empty() {
