@@ -281,10 +281,13 @@ stored! {
         /// The last so many of those are not to be used before these times.
         #[serde(default)]
         pub held_back: Vec<Time>,
-        /// This and the next two have an entry for each row that is not free.
+        /// This, `z` and `zone` have an entry for each row that is not free.
         pub bodies: Packed<Body>,
         /// Empty on a flat map.
         pub z: Vec<f32>,
+        /// The map has had heights, and has nobody left to show it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub was_tall: bool,
         /// Its column and row. Empty on a map without zones.
         pub zone: Vec<[u32; 2]>,
         pub profiles: Profiles,

@@ -353,3 +353,24 @@ fn a_late_click_on_one_that_has_died_hits_nobody_else() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_map_that_was_saved_empty_gives_the_same_frames() -> Result<()> {
+    let mut engine = Engine::new(Config::new().frames(true))?;
+    let map = engine.add_map(MapDef::new([20.0; 2]))?;
+    let bat = engine.spawn_monster(map, [6.0, 6.0, 3.0], def())?;
+    engine.despawn(bat)?;
+    engine.tick()?;
+    let mut save = Vec::new();
+    engine.save(&mut save)?;
+
+    let mut streams = Vec::new();
+    for mut engine in [Engine::restore(&save[..], Config::new().frames(true))?, engine] {
+        let ada = engine.spawn_player(engine.map_id(map.to_bits()), [5.0; 2], def())?;
+        engine.tick()?;
+        engine.walk(ada, [9.0; 2])?;
+        streams.push(Vec::from_iter(engine.tick()?.frames()?.map(|frame| frame.bytes.to_vec())));
+    }
+    assert_eq!(streams[0], streams[1]);
+    Ok(())
+}

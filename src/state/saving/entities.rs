@@ -50,6 +50,7 @@ impl Map {
             held_back: entities.free.held_back.iter().map(|&(_, until)| until).collect(),
             bodies: entities.taken().map(body).collect(),
             z: entities.taken().map_while(|row| entities.heights.at().get(row as usize).copied()).collect(),
+            was_tall: entities.is_tall() && entities.taken().next().is_none(),
             zone: entities
                 .taken()
                 .map_while(|row| Some(zones.get(row as usize)?.each(|along| along as u32)))
@@ -153,7 +154,7 @@ impl Map {
     /// Where the entities face, and where they were.
     fn load_stances(
         &mut self,
-        stored::Entities { mut free, held_back, z, facings, angles, moved, turned, .. }: stored::Entities,
+        stored::Entities { mut free, held_back, z, was_tall, facings, angles, moved, turned, .. }: stored::Entities,
     ) -> Result<()> {
         let is_sound = moved.iter().all(|&(row, was)| self.entities.is_taken(row) && self.is_place(was));
         ensure(is_sound, "the latest moves")?;
@@ -162,7 +163,7 @@ impl Map {
         ensure(held_back.len() <= free.len(), "the free rows")?;
         entities.free.held_back = free.drain(free.len() - held_back.len()..).zip(held_back).collect();
         entities.free.ready = free;
-        if !z.is_empty() {
+        if was_tall || !z.is_empty() {
             entities.leave_the_ground();
         }
         for (row, [x, y, z]) in moved {
