@@ -315,8 +315,13 @@ fn check_walk(
         (speed / 20.0).max(leeway as f32),
     )?;
     let rounding = 4.0 * f64::from(f32::EPSILON) * (distance(from, [0.0; 2]) + distance(to, [0.0; 2]));
+    // One that is in the air ends its leg at the speed that it began with.
+    let sets_off = |leg: ninegrid::Leg| leg.walker.id() == id && leg.starts == tick.number() as f64 - 1.0;
+    let is_falling = place.land == Land::Keep
+        && !place.land.carries([from[0], from[1], member.z])
+        && !tick.legs().any(sets_off);
     require!(
-        distance(from, to) <= leeway.max(f64::from(speed) / 20.0) + rounding,
+        is_falling || distance(from, to) <= leeway.max(f64::from(speed) / 20.0) + rounding,
         "speed: {id:?} jumped from {from:?} to {to:?}, with the leader {:?}",
         member.leader
     );

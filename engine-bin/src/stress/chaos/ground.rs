@@ -12,7 +12,7 @@ const HILLS: [f32; 4] = [-20.0, -20.0, 40.0, 25.0];
 const LEEWAY: f32 = 1.2;
 const WAIST: f32 = 1.0;
 /// How far from the floor a leg may be: a sixteenth of the eye height, and rounding.
-const OFF_THE_FLOOR: f32 = 0.101;
+pub const OFF_THE_FLOOR: f32 = 0.101;
 
 static KEEP: LazyLock<(Mesh, Arc<Level>)> = LazyLock::new(|| {
     let mesh =

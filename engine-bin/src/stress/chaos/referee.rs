@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ninegrid::{Alert, AlertKind, Engine, Entity, EntityId, EntityKind, Reason, Rule, State, Tick};
 
 use super::Finding;
-use super::ground::distance;
+use super::ground::{OFF_THE_FLOOR, distance};
 use super::model::{Member, Model, Pair};
 
 #[derive(Default)]
@@ -217,8 +217,16 @@ impl Referee {
             {
                 let posts = self.posts.remove(&chaser).unwrap_or_default();
                 let has_set_off_here = posts.iter().any(|post| post[..2] == here.position);
+                // One whose post has no room ends where it stands, on the very floor and not on a leg.
+                let leeway = if round.engine.floor(here.map, here.point).is_ok_and(|it| it.is_some()) {
+                    OFF_THE_FLOOR
+                } else {
+                    0.0
+                };
+                let is_here =
+                    |post: &[f32; 3]| post[..2] == here.position && (post[2] - here.z).abs() <= leeway;
                 require!(
-                    !has_set_off_here || posts.contains(&here.point),
+                    !has_set_off_here || posts.iter().any(is_here),
                     "fights: {alert:?} at the wrong height"
                 );
             }
