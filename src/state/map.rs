@@ -391,7 +391,8 @@ impl Map {
             self.rewalled.push(changed);
         }
         if self.terrain.walking().version != walking {
-            self.walkers.note_walls(blocked.then_some(changed));
+            // One that is leaving a wall must not go on into it from a tile that has been opened.
+            self.walkers.note_walls(Some(changed));
             if blocked && z_range.is_some() {
                 self.walkers.reroute(changed, self.entities.places.at());
             }

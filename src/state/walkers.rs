@@ -156,7 +156,7 @@ pub(crate) struct Walkers {
     pub due: BitSet,
     /// On a path with no route to the next waypoint, until a wall changes.
     pub stuck: BitSet,
-    /// Where walls have gone up since the latest tick.
+    /// Where walls have gone up or down since the latest tick.
     pub blocked: Vec<Rect>,
     pub planner: Option<Box<Planner>>,
     /// The engine's seed when the map was made, and how many wander streams the map has begun.
@@ -356,7 +356,7 @@ impl Walkers {
         }
     }
 
-    /// For a change of what bars walking. `blocked` is where walls went up.
+    /// For a change of what bars walking. `blocked` is where walls went up or down.
     pub(super) fn note_walls(&mut self, blocked: Option<Rect>) {
         self.due.extend(&self.stuck);
         self.stuck.clear();

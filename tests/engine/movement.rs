@@ -107,3 +107,14 @@ fn a_wide_body_that_leaves_a_barrier_crosses_no_other() -> ninegrid::Result<()> 
     }
     Ok(())
 }
+
+#[test]
+fn one_that_is_freed_on_its_way_out_of_a_wall_does_not_walk_back_in() {
+    let mut field = Field::new(&[[-10.0, -10.0, 5.0, 10.0]]);
+    let rat = field.monster("rat", [0.5, 0.5], def().speed(2.0));
+    field.engine.walk(rat, [20.0, 0.5]).unwrap();
+    field.tick();
+    field.engine.set_wall(field.map, [0.0, 0.0, 2.0, 1.0], false).unwrap();
+    assert_eq!(field.run(60), ["rat blocked"]);
+    assert!(field.at(rat)[0] < 2.0);
+}

@@ -190,7 +190,7 @@ fn ring_alarms(Map { walkers, entities, .. }: &mut Map, now: Time) {
     }
 }
 
-/// Has those whose leg a new wall is in plan it anew.
+/// Has those whose leg is barred, where walls have changed, plan it anew.
 fn mind_walls(Map { walkers, entities, terrain, .. }: &mut Map) {
     if walkers.blocked.is_empty() {
         return;
