@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import { makeEntitiesHere } from "./entities.js";
 
 const machine = `${process.platform}-${process.arch}`;
 const addon = `./ninegrid.${machine}.node`;
@@ -10,15 +11,7 @@ if (!existsSync(new URL(addon, import.meta.url))) {
 
 const native = createRequire(import.meta.url)(addon);
 export const { Engine, Ground } = native;
-// A view of an array costs far less to make here than in the addon.
-for (const name of Object.getOwnPropertyNames(Engine.prototype).filter((name) => name.endsWith("Ids"))) {
-  const ask = Engine.prototype[name];
-  /** @type {(into: Float64Array, ...rest: unknown[]) => Float64Array} */
-  Engine.prototype[name] = function (into, ...rest) {
-    const answer = ask.call(this, into, ...rest);
-    return typeof answer === "number" ? into.subarray(0, answer) : answer;
-  };
-}
+makeEntitiesHere(Engine.prototype);
 
 /** @type {(this: import("./index.js").Engine, send: (frame: Buffer, tag: number, player: number) => void) => void} */
 Engine.prototype.eachFrame = function (send) {
@@ -30,12 +23,6 @@ Engine.prototype.eachFrame = function (send) {
   for (let client = 0; client < clients; client++) {
     send(kept.subarray(start[client], start[client + 1]), viewerTag[client], viewer[client]);
   }
-};
-
-const nearest = Engine.prototype.nearest;
-/** @type {import("./index.js").Engine["nearest"]} */
-Engine.prototype.nearest = function (map, to, accept) {
-  return typeof accept === "object" ? nearest.call(this, map, to, undefined, accept) : nearest.call(this, map, to, accept);
 };
 
 export class WorldFile {

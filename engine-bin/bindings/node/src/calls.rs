@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Byte, Given, Numbers, Payload, Place, Whole};
 use crate::engine::Engine;
 use crate::failure::Result;
-use crate::questions::{Ids, describe, describe_leg, describe_threat, filter_of, ids_of};
+use crate::questions::{Written, describe_leg, describe_threat, filter_of, id_of, row_of, write};
 use crate::values::{Id, choose};
 
 #[napi]
@@ -234,82 +234,82 @@ impl Engine {
     }
 
     #[napi]
-    pub fn entities(&self) -> Result<Value> {
+    pub fn entities<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let asking = Asking::new(&host.engine);
             let reply = asking.entities()?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn entities_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Ids<'env>> {
+    pub fn entities_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let asking = Asking::new(&host.engine);
             let reply = asking.entities()?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn moved(&self) -> Result<Value> {
+    pub fn moved<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let asking = Asking::new(&host.engine);
             let reply = asking.moved()?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn moved_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Ids<'env>> {
+    pub fn moved_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let asking = Asking::new(&host.engine);
             let reply = asking.moved()?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn viewers_of(&self, entity: Given<Id>) -> Result<Value> {
+    pub fn viewers_of<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, entity: Given<Id>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let entity = entity.get("entity")?;
             let entity = entity.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.viewers_of(entity)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn viewers_of_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, entity: Given<Id>) -> Result<Ids<'env>> {
+    pub fn viewers_of_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, entity: Given<Id>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let entity = entity.get("entity")?;
             let entity = entity.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.viewers_of(entity)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn view_of(&self, player: Given<Id>) -> Result<Value> {
+    pub fn view_of<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, player: Given<Id>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let player = player.get("player")?;
             let player = player.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.view_of(player)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn view_of_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, player: Given<Id>) -> Result<Ids<'env>> {
+    pub fn view_of_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, player: Given<Id>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let player = player.get("player")?;
             let player = player.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.view_of(player)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
@@ -322,7 +322,7 @@ impl Engine {
             let frame_id = frame_id.0;
             let asking = Asking::new(&host.engine);
             let reply = asking.known_as(player, frame_id)?;
-            Ok(json!(reply.as_ref().map(describe)))
+            Ok(json!(reply.as_ref().map(row_of)))
         })
     }
 
@@ -351,29 +351,29 @@ impl Engine {
     }
 
     #[napi]
-    pub fn spotted_by(&self, monster: Given<Id>) -> Result<Value> {
+    pub fn spotted_by<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, monster: Given<Id>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let monster = monster.get("monster")?;
             let monster = monster.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.spotted_by(monster)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn spotted_by_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, monster: Given<Id>) -> Result<Ids<'env>> {
+    pub fn spotted_by_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, monster: Given<Id>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let monster = monster.get("monster")?;
             let monster = monster.entity(&host.engine)?;
             let asking = Asking::new(&host.engine);
             let reply = asking.spotted_by(monster)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn within(&self, map: Given<Id>, centre: Given<Place>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Value> {
+    pub fn within<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, centre: Given<Place>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -384,12 +384,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.within(map, centre, radius, filter)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn within_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, centre: Given<Place>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+    pub fn within_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, centre: Given<Place>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -400,12 +400,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.within(map, centre, radius, filter)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn within_cone(&self, map: Given<Id>, apex: Given<Numbers<2>>, facing: Given<f64>, fov: Given<f64>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Value> {
+    pub fn within_cone<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, apex: Given<Numbers<2>>, facing: Given<f64>, fov: Given<f64>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -420,12 +420,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.within_cone(map, apex, facing, fov, radius, filter)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn within_cone_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, apex: Given<Numbers<2>>, facing: Given<f64>, fov: Given<f64>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+    pub fn within_cone_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, apex: Given<Numbers<2>>, facing: Given<f64>, fov: Given<f64>, radius: Given<f64>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -440,12 +440,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.within_cone(map, apex, facing, fov, radius, filter)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn along(&self, map: Given<Id>, from: Given<Numbers<2>>, to: Given<Numbers<2>>, width: Given<Option<f64>>, filter: Given<Option<Object>>) -> Result<Value> {
+    pub fn along<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, from: Given<Numbers<2>>, to: Given<Numbers<2>>, width: Given<Option<f64>>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -457,12 +457,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.along(map, from, to, width, filter)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn along_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, from: Given<Numbers<2>>, to: Given<Numbers<2>>, width: Given<Option<f64>>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+    pub fn along_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, from: Given<Numbers<2>>, to: Given<Numbers<2>>, width: Given<Option<f64>>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -474,12 +474,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.along(map, from, to, width, filter)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn inside(&self, map: Given<Id>, area: Given<Numbers<4>>, filter: Given<Option<Object>>) -> Result<Value> {
+    pub fn inside<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, area: Given<Numbers<4>>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -488,12 +488,12 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.inside(map, area, filter)?;
-            Ok(reply.map(|entity| describe(&entity)).collect())
+            write(env, reply.map(|it| row_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 
     #[napi]
-    pub fn inside_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, area: Given<Numbers<4>>, filter: Given<Option<Object>>) -> Result<Ids<'env>> {
+    pub fn inside_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, map: Given<Id>, area: Given<Numbers<4>>, filter: Given<Option<Object>>) -> Result<Written<'env>> {
         self.host.with(|host| {
             let map = map.get("map")?;
             let map = map.map(&host.engine)?;
@@ -502,7 +502,7 @@ impl Engine {
             let filter = match filter.get("filter")? { Some(filter) => filter_of(filter, &host.engine)?, None => Default::default() };
             let asking = Asking::new(&host.engine);
             let reply = asking.inside(map, area, filter)?;
-            ids_of(env, reply, into.get("into")?, &mut host.ids)
+            write(env, reply.map(|it| id_of(&it)), into.get("into")?, &mut host.numbers)
         })
     }
 

@@ -14,8 +14,8 @@ pub struct Host {
     pub latest: Option<Tick>,
     pub tables: Tables,
     pub moves: Vec<(EntityId, Pose)>,
-    /// Of the latest answer that was ids.
-    pub ids: Vec<f64>,
+    /// Of the latest answer that was entities or ids.
+    pub numbers: Vec<f64>,
 }
 
 /// Refuses a call from a callback, one after a panic, and one after `close`.
@@ -30,7 +30,7 @@ impl Guarded {
             latest: None,
             tables: Tables::default(),
             moves: Vec::new(),
-            ids: Vec::new(),
+            numbers: Vec::new(),
         })))
     }
 

@@ -21,38 +21,39 @@ fn number(entity: EntityRef) -> f64 {
     entity_number(entity.id().to_bits())
 }
 
-pub fn describe(it: &Entity) -> Value {
-    json!({
-        "id": entity_number(it.id.to_bits()),
-        "tag": exactly(it.tag),
-        "kind": it.kind.name(),
-        "map": map_number(it.map.to_bits()),
-        "place": it.point,
-        "facing": it.facing,
-        "size": it.size,
-        "parent": it.parent.map(number),
-    })
+/// `entities.js` makes an object of it, in a twentieth of the time that it would take here.
+pub fn row_of(it: &Entity) -> [f64; 10] {
+    let [x, y, z] = it.point.map(f64::from);
+    let (id, map) = (entity_number(it.id.to_bits()), map_number(it.map.to_bits()));
+    let parent = it.parent.map_or(0.0, number);
+    [id, exactly(it.tag), (it.kind as u8).into(), map, x, y, z, it.facing.into(), it.size.into(), parent]
 }
 
-/// How many were written to the caller's array, or a new one. `index.js` makes an array of either.
-pub type Ids<'env> = Either<u32, Float64ArraySlice<'env>>;
+pub fn id_of(it: &Entity) -> [f64; 1] {
+    [entity_number(it.id.to_bits())]
+}
 
-pub fn ids_of<'env>(
+/// How many numbers were written to the caller's array, or a new one.
+pub type Written<'env> = Either<u32, Float64ArraySlice<'env>>;
+
+pub fn write<'env, const N: usize>(
     env: &'env Env,
-    entities: impl Iterator<Item = Entity>,
+    rows: impl Iterator<Item = [f64; N]>,
     mut into: Float64ArraySlice,
-    ids: &mut Vec<f64>,
-) -> Outcome<Ids<'env>> {
-    ids.clear();
-    ids.extend(entities.map(|it| entity_number(it.id.to_bits())));
-    if ids.len() > into.len() {
-        return Ok(Either::B(Float64ArraySlice::copy_from(env, &*ids)?));
+    numbers: &mut Vec<f64>,
+) -> Outcome<Written<'env>> {
+    numbers.clear();
+    for row in rows {
+        numbers.extend_from_slice(&row);
     }
-    if !ids.is_empty() {
+    if numbers.len() > into.len() {
+        return Ok(Either::B(Float64ArraySlice::copy_from(env, &*numbers)?));
+    }
+    if !numbers.is_empty() {
         // Safety: no JavaScript runs while it is borrowed.
-        unsafe { into.as_mut()[..ids.len()].copy_from_slice(ids) };
+        unsafe { into.as_mut()[..numbers.len()].copy_from_slice(numbers) };
     }
-    Ok(Either::A(ids.len() as u32))
+    Ok(Either::A(numbers.len() as u32))
 }
 
 pub fn describe_threat((subject, threat): (EntityRef, f64)) -> Value {
@@ -86,26 +87,27 @@ pub fn filter_of(object: Object, engine: &ninegrid::Engine) -> Outcome<Filter> {
 #[napi]
 impl Engine {
     #[napi]
-    pub fn get(&self, entity: Given<Id>) -> Result<Value> {
-        self.host.with(|Host { engine, .. }| {
+    pub fn get<'env>(
+        &self,
+        env: &'env Env,
+        into: Given<Float64ArraySlice>,
+        entity: Given<Id>,
+    ) -> Result<Written<'env>> {
+        self.host.with(|Host { engine, numbers, .. }| {
             let id = entity.get("entity")?;
             let it = engine.entity_info(id.entity(engine)?)?;
-            Ok(json!({
-                "id": id.0,
-                "tag": exactly(it.tag),
-                "kind": it.kind.name(),
-                "map": map_number(it.map.to_bits()),
-                "place": it.point,
-                "facing": it.facing,
-                "size": it.size,
-                "parent": it.parent.map(number),
-                "target": it.target.map(number),
-                "goal": it.goal,
-                "state": it.state.name(),
-                "isHeld": it.is_held,
-                "isStunned": it.is_stunned,
-                "leader": it.leader.map(number),
-            }))
+            let [x, y, z] = it.point.map(f64::from);
+            let [parent, target, leader] =
+                [it.parent, it.target, it.leader].map(|other| other.map_or(0.0, number));
+            let [kind, state, is_held, is_stunned] =
+                [it.kind as u8, it.state as u8, it.is_held.into(), it.is_stunned.into()].map(f64::from);
+            let [goal_x, goal_y, goal_z] = it.goal.unwrap_or([f32::NAN; 3]).map(f64::from);
+            let map = map_number(it.map.to_bits());
+            let rows = [
+                [id.0, exactly(it.tag), kind, map, x, y, z, it.facing.into(), it.size.into(), parent],
+                [target, goal_x, goal_y, goal_z, state, is_held, is_stunned, leader, 0.0, 0.0],
+            ];
+            write(env, rows.into_iter(), into.get("into")?, numbers)
         })
     }
 
@@ -173,9 +175,9 @@ impl Engine {
         &self,
         map: Given<Id>,
         to: Given<Numbers<2>>,
-        accept: Given<Option<Function<Value, Given<bool>>>>,
+        accept: Given<Option<Function<Vec<f64>, Given<bool>>>>,
         filter: Given<Option<Object>>,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Option<Vec<f64>>> {
         self.host.with(|Host { engine, .. }| {
             let map = map.get("map")?.map(engine)?;
             let to = to.get("to")?.0;
@@ -185,7 +187,7 @@ impl Engine {
                 None => Default::default(),
             };
             let ask = |entity: &Entity| match &accept {
-                Some(accept) => accept.call(describe(entity))?.get("the answer of accept"),
+                Some(accept) => accept.call(row_of(entity).into())?.get("the answer of accept"),
                 None => Ok(filter.takes(entity)),
             };
             let mut failure = None;
@@ -201,7 +203,7 @@ impl Engine {
             })?;
             match failure {
                 Some(failure) => Err(failure),
-                None => Ok(found.as_ref().map(describe)),
+                None => Ok(found.map(|it| row_of(&it).into())),
             }
         })
     }

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Byte, Given, Numbers, Payload, Place, Whole};
 use crate::engine::Engine;
 use crate::failure::Result;
-use crate::questions::{Ids, describe, describe_leg, describe_threat, filter_of, ids_of};
+use crate::questions::{Written, describe_leg, describe_threat, filter_of, id_of, row_of, write};
 use crate::values::{Id, choose};
 ";
 
@@ -78,18 +78,19 @@ fn method(method: &Method) -> String {
     body.push("let asking = Asking::new(&host.engine);".into());
     body.push(format!("let reply = asking.{call};"));
     let ending = |last: String| [&body[..], &[last]].concat();
+    if lists_entities(method) {
+        let twins = [("", "row_of"), ("_ids", "id_of")].map(|(suffix, row)| {
+        let signature = format!(
+            "{name}{suffix}<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, {parameters}) -> Result<Written<'env>>"
+        );
+        let last = format!("write(env, reply.map(|it| {row}(&it)), into.get(\"into\")?, &mut host.numbers)");
+        function(&signature, &ending(last))
+    });
+        return twins.concat();
+    }
     let described = format!("Ok({})", spelling::of_answer(answer).node.replace('$', "reply"));
     let returned = if answer == AnswerSort::Bytes { "Buffer" } else { "Value" };
-    let mut text =
-        function(&format!("{name}(&self, {parameters}) -> Result<{returned}>"), &ending(described));
-    if lists_entities(method) {
-        let signature = format!(
-            "{name}_ids<'env>(&self, env: &'env Env, into: Given<Float64ArraySlice>, {parameters}) -> Result<Ids<'env>>"
-        );
-        text +=
-            &function(&signature, &ending("ids_of(env, reply, into.get(\"into\")?, &mut host.ids)".into()));
-    }
-    text
+    function(&format!("{name}(&self, {parameters}) -> Result<{returned}>"), &ending(described))
 }
 
 fn function(signature: &str, body: &[String]) -> String {

@@ -194,7 +194,7 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
             c: ("u64", "$.map_or(0, |entity| entity.id.to_bits())"),
             cpp: ("EntityId", "std::optional<EntityId>"),
             csharp: ("ulong", "ulong", "$"),
-            node: "json!($.as_ref().map(describe))",
+            node: "json!($.as_ref().map(row_of))",
             typescript: "Entity | null",
         },
         AnswerSort::Entities | AnswerSort::Ranked => AnswerSpelling {
@@ -203,7 +203,7 @@ pub fn of_answer(sort: AnswerSort) -> AnswerSpelling {
             c: ("Entity", "$.map(Entity::from)"),
             cpp: ("ng_entity", "std::vector<ng_entity>"),
             csharp: ("Entity", "void", ""),
-            node: "$.map(|entity| describe(&entity)).collect()",
+            node: "$",
             typescript: "Entity[]",
         },
         AnswerSort::Legs => AnswerSpelling {
