@@ -179,7 +179,10 @@ impl Referee {
             }
         }
         for (chaser, (subject, ticks)) in std::mem::take(&mut self.taunts) {
-            if round.targets.get(&chaser) == Some(&subject) {
+            // A later order calls a taunt off. The chaser may then take the same target of its own accord.
+            let engaged = round.alert(AlertKind::Engaged, (chaser, subject));
+            let is_called_off = engaged.is_some_and(|it| it.reason() != Some(Reason::Ordered));
+            if round.targets.get(&chaser) == Some(&subject) && !is_called_off {
                 let highest =
                     self.threat.iter().filter(|it| it.0.0 == chaser).map(|it| *it.1).fold(0.0, f64::max);
                 self.threat.extend((highest > 0.0).then_some(((chaser, subject), highest)));
