@@ -55,7 +55,8 @@ class Zone {
     }
 
     void join(int socket) {
-        const EntityId player = engine_.spawn(NG_ENTITY_KIND_PLAYER, map_, start_, {{"speed", 7}});
+        const EntityId player =
+            engine_.spawn(NG_ENTITY_KIND_PLAYER, map_, {start_.x, start_.y}, {{"speed", 7}, {"z", start_.z}});
         enlist(player, "player");
         clients_[player] = {socket, {}, {}};
     }
