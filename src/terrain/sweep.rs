@@ -70,10 +70,12 @@ impl Walls {
         for line in whole(low[1] - outer)..whole(high[1] + outer) + 1 {
             let [first, last] = span(line, outer);
             if self.bits.any_in_line(AXIS, line, first, last) {
-                let [first, last] = span(line, inner);
-                let is_met = line >= whole(low[1] - inner) && line <= whole(high[1] + inner) && first <= last;
-                if is_met && self.bits.any_in_line(AXIS, line, first, last) {
-                    return Touch::Deep;
+                // On a line that it does not get to, the span of an all but level segment would be far off the map.
+                if line >= whole(low[1] - inner) && line <= whole(high[1] + inner) {
+                    let [first, last] = span(line, inner);
+                    if first <= last && self.bits.any_in_line(AXIS, line, first, last) {
+                        return Touch::Deep;
+                    }
                 }
                 touch = Touch::Close;
             }

@@ -104,3 +104,13 @@ fn a_long_line_finds_one_tile_in_open_country() {
     assert_eq!(engine.line_of_sight(map, [0.0, 0.25], [1e6, 500_000.25]), Ok(false));
     assert_eq!(engine.line_of_sight(map, [0.0, 1.0], [1e6, 500_001.0]), Ok(true));
 }
+
+#[test]
+fn an_all_but_level_line_grazes_a_wall() {
+    let mut engine = Engine::new(Config::new().threads(1)).unwrap();
+    let walls = [[-8.0, 0.0, 8.0, 1.0], [-8.0, -1.0, -7.0, 0.0]];
+    let map = engine.add_map(MapDef::new([20.0; 2]).origin([-10.0; 2]).walls(walls)).unwrap();
+    for [from, to] in [[-5.0, 5.0], [5.0, -5.0]] {
+        assert_eq!(engine.line_of_sight(map, [from, -2e-15], [to, 0.0]), Ok(true));
+    }
+}
