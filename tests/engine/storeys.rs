@@ -138,3 +138,16 @@ fn a_perch_out_of_reach_gives_no_free_kills_though_a_jump_changes_nothing() -> R
     assert!((115..135).contains(&evades[0]) && evades.len() == 200 - evades[0], "{evades:?}");
     Ok(())
 }
+
+#[test]
+fn a_chaser_that_was_lifted_while_it_had_no_speed_does_not_dive_at_its_target() -> Result<()> {
+    let mut field = Field::new(&[]);
+    let mob = field.monster("mob", [0.0; 2], chaser().speed(0.0));
+    let ada = field.player("ada", [10.0, 0.0], def());
+    field.engine.provoke(mob, ada)?;
+    field.run(3);
+    field.engine.set(mob, def().z(100.0).speed(10.0))?;
+    field.run(3);
+    assert_eq!(field.engine.entity_info(mob)?.z, 100.0);
+    Ok(())
+}

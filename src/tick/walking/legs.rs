@@ -30,6 +30,10 @@ impl Stride<'_> {
             return None;
         };
         let mut from = self.here;
+        // Before the route is cut short, which holds only for a leg from where it now stands.
+        if step == 0.0 && (is_link || flat(from) != corner.at) {
+            return Some(Next::Event);
+        }
         let mut to = if is_link { with_z(corner.at, z) } else { self.cut_short(with_z(corner.at, z)) };
         // A route over tiles knows only the gates at the height where it began.
         if !terrain.has_ground() && from[2] != to[2] && !terrain.walking_gates.is_empty() {
@@ -38,9 +42,6 @@ impl Stride<'_> {
                 self.walker.receive(&Progress::NoRoute, terrain.walking().version);
                 return None;
             }
-        }
-        if step == 0.0 && (is_link || flat(from) != flat(to)) {
-            return Some(Next::Event);
         }
         self.grazes = self.passage.grazes(flat(from), flat(to));
         if terrain.has_ground() && !is_link {
