@@ -13,6 +13,8 @@ const LEEWAY: f32 = 1.2;
 const WAIST: f32 = 1.0;
 /// How far from the floor a leg may be: a sixteenth of the eye height, and rounding.
 pub const OFF_THE_FLOOR: f32 = 0.101;
+/// A third of the eye height.
+const BETWEEN_SAMPLES: f32 = 0.54;
 
 static KEEP: LazyLock<(Mesh, Arc<Level>)> = LazyLock::new(|| {
     let mesh =
@@ -127,7 +129,10 @@ impl Land {
                 let parts = (0..130)
                     .map(|index| [index % 13, index / 13])
                     .map(|it| hill_height(it) * weight(it[0], across) * weight(it[1], along));
-                (parts.sum::<f32>() - z).abs() <= OFF_THE_FLOOR
+                // Only where two edges of the grid meet can a dip and a crest hide between two samples.
+                let is_at_corner =
+                    [across, along].iter().all(|it| (it - it.round()).abs() * 5.0 < BETWEEN_SAMPLES);
+                (parts.sum::<f32>() - z).abs() <= OFF_THE_FLOOR * if is_at_corner { 2.0 } else { 1.0 }
             }
         }
     }
