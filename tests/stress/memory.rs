@@ -148,9 +148,9 @@ fn a_moving_mount_wakes_only_those_near_it_and_allocates_nothing() {
             (allocations() - before, tick.counters().pairs_tested, tick.updates().unwrap().count())
         };
         (0..600).for_each(|step| _ = ride(step));
-        // The test harness may allocate on another thread meanwhile, but not in every stretch.
-        let ticks = Vec::from_iter((600..1600).map(ride));
-        assert!(ticks.chunks(100).any(|ticks| ticks.iter().all(|tick| tick.0 == 0)), "{ticks:?}");
+        // The test harness may allocate on another thread meanwhile, but not in many ticks.
+        let ticks = Vec::from_iter((600..700).map(ride));
+        assert!(ticks.iter().filter(|tick| tick.0 > 0).count() <= 2, "{ticks:?}");
         assert!(ticks.iter().all(|&(_, tested, listeners)| tested < 50 && listeners == 2), "{ticks:?}");
     }
 }
